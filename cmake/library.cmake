@@ -1,0 +1,51 @@
+find_package(Threads REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(hwy 1.0 REQUIRED)
+find_package(ZLIB REQUIRED)
+
+# The settings for every file of the library.
+function(wick_library_settings target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                       PRIVATE ${PROJECT_SOURCE_DIR})
+  # Fused multiply-adds are written out where they are wanted, so that results do not depend on the optimiser.
+  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
+                                           -fno-semantic-interposition -Wall -Wextra $<$<BOOL:${WICK_WERROR}>:-Werror>)
+  target_link_libraries(${target} PRIVATE fmt::fmt hwy::hwy Threads::Threads)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden
+                                             VISIBILITY_INLINES_HIDDEN ON POSITION_INDEPENDENT_CODE ON)
+endfunction()
+
+file(GLOB_RECURSE wick_sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB wick_kernel_sources CONFIGURE_DEPENDS kernels/common/*.cpp kernels/cpu/*.cpp)
+file(GLOB_RECURSE wick_simd_sources CONFIGURE_DEPENDS kernels/cpu/simd/*.cpp)
+
+add_library(wick SHARED ${wick_sources} ${wick_kernel_sources})
+add_library(wick::wick ALIAS wick)
+wick_library_settings(wick)
+target_link_libraries(wick PRIVATE ZLIB::ZLIB)
+target_link_options(wick PRIVATE LINKER:-Bsymbolic-functions)
+
+# The kernels under kernels/cpu/simd are compiled once for each instruction set: see Note [SIMD targets].
+set(wick_highway_target_avx512 HWY_AVX3)
+set(wick_highway_target_avx2 HWY_AVX2)
+set(wick_highway_target_neon HWY_NEON)
+set(wick_highway_target_portable HWY_BASELINE_SCALAR)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(wick_default_cpu_targets avx512 avx2 portable)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  set(wick_default_cpu_targets neon portable)
+else()
+  set(wick_default_cpu_targets portable)
+endif()
+set(WICK_CPU_TARGETS "${wick_default_cpu_targets}" CACHE STRING "The instruction sets to compile CPU kernels for")
+
+foreach(simd IN LISTS WICK_CPU_TARGETS)
+  add_library(wick_${simd} OBJECT ${wick_simd_sources})
+  wick_library_settings(wick_${simd})
+  target_compile_definitions(wick_${simd} PRIVATE WICK_SIMD=${simd} HWY_COMPILE_ONLY_STATIC
+                                                  HWY_BASELINE_TARGETS=${wick_highway_target_${simd}})
+  string(TOUPPER ${simd} upper)
+  target_compile_definitions(wick PRIVATE WICK_HAS_${upper})
+  target_sources(wick PRIVATE $<TARGET_OBJECTS:wick_${simd}>)
+endforeach()

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <wick/core/export.h>
+
+#include <exception>
+#include <sstream>
+#include <string>
+#include <string_view>
+
+namespace wick {
+
+/// The exception that Wick throws. Its message reads "operator: what was wrong; what to do".
+class WICK_API Error : public std::exception {
+ public:
+  explicit Error(std::string message);
+  Error(std::string_view op, std::string message);
+
+  const char* what() const noexcept override;
+  const char* what_without_backtrace() const noexcept { return what(); }
+  const std::string& msg() const { return message_; }
+
+  /// Starts the message with the name of `op`, unless it already names an operator.
+  void attribute_to(std::string_view op);
+
+ private:
+  std::string message_;
+  bool attributed_ = false;
+};
+
+/// Joins the arguments as `<<` prints them.
+template <class... Parts>
+std::string str(const Parts&... parts) {
+  std::ostringstream out;
+  static_cast<void>((out << ... << parts));
+  return out.str();
+}
+
+namespace detail {
+
+[[noreturn]] WICK_API void throw_failed_check(const char* condition, const std::string& message);
+
+}  // namespace detail
+}  // namespace wick
+
+/// Throws `wick::Error` unless `condition` holds. The other arguments form the message, and are evaluated only then.
+#define WICK_CHECK(condition, ...) \
+  ((condition) ? static_cast<void>(0) : ::wick::detail::throw_failed_check(#condition, ::wick::str(__VA_ARGS__)))

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <wick/core/export.h>
+
+#include <cstdint>
+#include <memory>
+
+namespace wick {
+
+/// A position in a Philox stream. Each counter value yields four 32-bit words.
+struct PhiloxState {
+  uint64_t seed;
+  uint64_t counter;
+};
+
+/// A shared handle to a stream of random numbers. One generator serves every device, and any number of threads.
+class WICK_API Generator {
+ public:
+  /// The seed of the default generator in a fresh process.
+  static constexpr uint64_t kDefaultSeed = 0x5769636b;
+
+  explicit Generator(uint64_t seed = kDefaultSeed);
+
+  uint64_t current_seed() const;
+  /// Restarts the stream from `seed`.
+  void set_current_seed(uint64_t seed) const;
+  /// Restarts the stream from a seed that the operating system picks, and returns it.
+  uint64_t seed() const;
+  /// An independent generator at the same position.
+  Generator clone() const;
+
+  /// For kernels: claims the next `counters` counter values and returns the first.
+  PhiloxState reserve(uint64_t counters) const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+/// The generator that random operators use when given none.
+WICK_API const Generator& default_generator();
+
+/// Restarts the default generator from `seed`.
+WICK_API void manual_seed(uint64_t seed);
+
+}  // namespace wick

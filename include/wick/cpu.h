@@ -1,0 +1,22 @@
+#pragma once
+
+#include <wick/core/export.h>
+
+#include <cstddef>
+
+namespace wick::cpu {
+
+/// The bytes in large blocks that tensors are using. Small tensors come straight from `malloc` and are not counted.
+WICK_API size_t memory_allocated();
+
+/// The bytes in freed blocks that are kept for reuse.
+WICK_API size_t memory_cached();
+
+/// Returns the cached blocks to the operating system.
+WICK_API void empty_cache();
+
+/// The instruction set whose kernels are in use: "avx512", "avx2", "neon" or "portable". It is the best that the
+/// processor has, unless `WICK_CPU_TARGET` names another.
+WICK_API const char* target();
+
+}  // namespace wick::cpu

@@ -1,0 +1,141 @@
+#pragma once
+
+#include <wick/core/function_ref.h>
+#include <wick/dispatch/derivative.h>
+
+#include <atomic>
+#include <span>
+
+namespace wick {
+
+/// What the dispatcher must know about an operator. Tags combine with `|`.
+enum class Tags : uint8_t {
+  None = 0,
+  /// Each output element depends on the matching input elements alone. The kernel accepts an output with any strides,
+  /// or one that is also an input, and takes 0-dim CPU tensors on any device.
+  Pointwise = 1,
+  /// The output is a view of the first argument, as the rule describes it. There is no kernel.
+  View = 2,
+  /// The output is left uninitialised. There is no kernel.
+  Uninitialised = 4,
+  /// The kernel draws from a generator.
+  Random = 8,
+  /// The input and the output are on different devices. The kernel is that of the one that is not the CPU.
+  CrossDevice = 16,
+};
+constexpr Tags operator|(Tags a, Tags b) { return static_cast<Tags>(static_cast<int>(a) | static_cast<int>(b)); }
+
+/// Where a call puts its result: in new tensors, over an operand (`add_`), or in tensors that it resizes (`add_out`).
+enum class Form : uint8_t { Functional, InPlace, Out };
+
+class Operator;
+
+namespace detail {
+
+/// One call on its way through the dispatcher.
+struct Call {
+  const Operator& op;
+  Form form;
+  /// Filled in by a functional call, and given by the others.
+  std::span<Tensor> outputs;
+  /// For each argument, the tensors in it.
+  ArrayRef<TensorList> inputs;
+  /// The `Device` argument of a factory, if any; `Operator::route` replaces it with the outputs' device.
+  optional<Device> device;
+};
+
+}  // namespace detail
+
+/// An operator seen without its C++ signature, as modes and boxed fallbacks see it. `Op` is the typed form.
+class WICK_API Operator {
+ public:
+  Operator(const Operator&) = delete;
+  Operator& operator=(const Operator&) = delete;
+
+  const char* name() const { return schema_.name(); }
+  const Schema& schema() const { return schema_; }
+  size_t output_count() const { return output_count_; }
+  bool has(Tags tag) const { return (static_cast<int>(tags_) & static_cast<int>(tag)) != 0; }
+
+  bool is_differentiable() const { return differentiable_; }
+  ArrayRef<Formula> formulas() const { return {formulas_.data(), formula_count_}; }
+
+  bool needs_kernel() const { return !has(Tags::View | Tags::Uninitialised); }
+  /// Whether a kernel is registered for `device`. A backend that has not been loaded has none.
+  bool has_kernel(DeviceType device) const { return kernel(device) != nullptr; }
+
+  /// Calls the operator with boxed arguments, through every active mode, exactly as a typed call would.
+  std::vector<Tensor> call(ArrayRef<Value> arguments) const;
+
+  /// For modes: runs the rule and the kernel, and nothing else.
+  void execute_boxed(const detail::Call& call, ArrayRef<Value> arguments) const {
+    thunks_->execute(call, arguments.data());
+  }
+
+ protected:
+  using ErasedKernel = void (*)();
+  /// Runs a kernel on the given outputs; given null, it runs the backend's boxed fallback.
+  using Launch = FunctionRef<void(ErasedKernel, const Tensor* outputs, DeviceType)>;
+
+  /// The way back from boxed arguments to typed ones, instantiated once for each signature.
+  struct Thunks {
+    void (*invoke)(const Operator&, std::span<Tensor> outputs, const Value* arguments);
+    void (*execute)(const detail::Call&, const Value* arguments);
+  };
+
+  constexpr Operator(const Schema& schema, Tags tags, size_t argument_count, size_t output_count, const Thunks& thunks)
+      : tags_(tags), output_count_(output_count), thunks_(&thunks), schema_(schema) {
+    if (schema.arguments().size() != argument_count) detail::throw_bad_definition("name each argument in the schema");
+  }
+  ~Operator() = default;
+
+  constexpr void add_derivative(NoFormula reason) { differentiable_ = reason == NoFormula::Missing; }
+  constexpr void add_derivative(const detail::NamedFormula& named) {
+    if (formula_count_ == formulas_.size()) detail::throw_bad_definition("an operator may have at most 4 formulas");
+    formulas_[formula_count_++] = named.resolve(schema_);
+  }
+
+  void set_erased_kernel(DeviceType device, ErasedKernel kernel);
+
+  /// Checks that the tensors are defined and on one device, and stores that device in `call`. Returns whether a mode
+  /// wants to see the call, which must then be boxed.
+  bool route(detail::Call& call) const;
+  static void run_modes(const detail::Call& call, ArrayRef<Value> arguments);
+  /// Allocates or prepares the outputs that the rule described, runs the kernel, and records the writes.
+  void produce(const detail::Call& call, const TensorSpec* specs, Launch launch) const;
+  void run_fallback(DeviceType device, const Tensor* outputs, ArrayRef<Value> arguments) const;
+  /// Puts the name of the called form, such as "add_", on an error from the rule or the kernel.
+  void claim(Error& error, Form form) const;
+
+ private:
+  ErasedKernel kernel(DeviceType device) const {
+    return kernels_[static_cast<size_t>(device)].load(std::memory_order_acquire);
+  }
+  void run_kernel(const detail::Call& call, const Tensor* outputs, Launch launch) const;
+
+  std::array<std::atomic<ErasedKernel>, kDeviceTypeCount> kernels_{};
+  Tags tags_;
+  bool differentiable_ = true;
+  size_t output_count_;
+  const Thunks* thunks_;
+  Schema schema_;
+  std::array<Formula, 4> formulas_{};
+  size_t formula_count_ = 0;
+};
+
+/// Lists an operator in the registry, which `Op::set_kernel` also does. Throws if another one has its name.
+WICK_API void register_operator(const Operator& op);
+
+/// Every registered operator, sorted by name.
+WICK_API std::vector<const Operator*> registered_operators();
+
+/// The registered operator of that name, or null.
+WICK_API const Operator* find_operator(std::string_view name);
+
+/// Whether this thread's calls are being traced.
+WICK_API bool is_tracing();
+
+/// For kernels: names the algorithm that this call chose, for the trace. Costs a branch when there is no trace.
+WICK_API void trace_algorithm(std::string_view algorithm);
+
+}  // namespace wick

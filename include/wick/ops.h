@@ -1,0 +1,19 @@
+#pragma once
+
+#include <wick/ops/activation.h>
+#include <wick/ops/binary.h>
+#include <wick/ops/compare.h>
+#include <wick/ops/convolution.h>
+#include <wick/ops/copy.h>
+#include <wick/ops/create.h>
+#include <wick/ops/loss.h>
+#include <wick/ops/matrix.h>
+#include <wick/ops/normalization.h>
+#include <wick/ops/operators.h>
+#include <wick/ops/pooling.h>
+#include <wick/ops/random.h>
+#include <wick/ops/reduce.h>
+#include <wick/ops/softmax.h>
+#include <wick/ops/ternary.h>
+#include <wick/ops/unary.h>
+#include <wick/ops/view.h>

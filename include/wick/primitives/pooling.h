@@ -1,0 +1,3 @@
+#pragma once
+
+#include <wick/dispatch/op.h>

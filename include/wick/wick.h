@@ -1,0 +1,10 @@
+#pragma once
+
+// All of Wick but <wick/extension.h>.
+
+#include <wick/autograd.h>
+#include <wick/core/parallel.h>
+#include <wick/core/trace.h>
+#include <wick/cpu.h>
+#include <wick/ops.h>
+#include <wick/tensor.h>

@@ -1,0 +1,243 @@
+#pragma once
+
+// Note [SIMD targets]: every source under kernels/cpu/simd is compiled once for each instruction set, with
+// WICK_SIMD naming its namespace. Only code between HWY_BEFORE_NAMESPACE() and HWY_AFTER_NAMESPACE() uses that
+// instruction set, and all of it lies in that namespace, so no copy of a shared inline function can carry
+// instructions that the processor lacks. Hence: include everything first, and never pass a vector through a function
+// from outside the namespace, such as std::apply.
+
+#include <hwy/highway.h>
+
+#include <array>
+#include <cstring>
+#include <type_traits>
+
+HWY_BEFORE_NAMESPACE();
+namespace wick::cpu::WICK_SIMD {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class T>
+using Tag = hn::ScalableTag<T>;
+
+/// The elements of type `T` in one vector.
+template <class T>
+inline constexpr int64_t kLanes = HWY_LANES(T);
+
+/// The vector registers that the instruction set has.
+inline constexpr int kRegisters = (HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64) ? 32 : 16;
+
+/// A Highway vector with the syntax of a number, so that one formula serves vectors and a GPU's scalars.
+template <class T>
+struct Vec {
+  using Element = T;
+  using Raw = hn::Vec<Tag<T>>;
+
+  HWY_INLINE Vec() {}  // NOLINT(modernize-use-equals-default): a defaulted one would not get the target's attributes
+  HWY_INLINE Vec(Raw vector) : raw(vector) {}
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  HWY_INLINE Vec(Number value) : raw(hn::Set(Tag<T>(), static_cast<T>(value))) {}
+
+  Raw raw;
+};
+
+/// The result of comparing two `Vec<T>`. Combine masks with `&`, `|` and `!`.
+template <class T>
+struct Mask {
+  hn::Mask<Tag<T>> raw;
+};
+
+template <class T>
+HWY_INLINE Vec<T> load(const T* from) {
+  return hn::LoadU(Tag<T>(), from);
+}
+
+template <class T>
+HWY_INLINE void store(Vec<T> value, T* to) {
+  hn::StoreU(value.raw, Tag<T>(), to);
+}
+
+/// Loads the first `count` lanes, from none to all, and sets the others to `fill`. It touches no memory beyond them.
+template <class T>
+HWY_INLINE Vec<T> load_first(const T* from, int64_t count, std::type_identity_t<T> fill = 0) {
+#if HWY_TARGET == HWY_AVX3 && !HWY_MEM_OPS_MIGHT_FAULT
+  const auto wanted = hn::FirstN(Tag<T>(), static_cast<size_t>(count));
+  return hn::IfThenElse(wanted, hn::MaskedLoad(wanted, Tag<T>(), from), hn::Set(Tag<T>(), fill));
+#else
+  if (count == kLanes<T>) return load(from);
+  std::array<T, kLanes<T>> padded;
+  for (int64_t i = 0; i < kLanes<T>; ++i) padded[i] = i < count ? from[i] : fill;
+  return load(padded.data());
+#endif
+}
+
+/// Stores the first `count` lanes, from none to all.
+template <class T>
+HWY_INLINE void store_first(Vec<T> value, T* to, int64_t count) {
+#if HWY_TARGET == HWY_AVX3 && !HWY_MEM_OPS_MIGHT_FAULT
+  hn::BlendedStore(value.raw, hn::FirstN(Tag<T>(), static_cast<size_t>(count)), Tag<T>(), to);
+#else
+  if (count == kLanes<T>) return store(value, to);
+  std::array<T, kLanes<T>> padded;
+  store(value, padded.data());
+  for (int64_t i = 0; i < kLanes<T>; ++i) {
+    if (i < count) to[i] = padded[i];
+  }
+#endif
+}
+
+/// The lanes of a vector, for what has no vector instruction.
+template <class T>
+HWY_INLINE std::array<T, kLanes<T>> lanes_of(Vec<T> value) {
+  std::array<T, kLanes<T>> lanes;
+  store(value, lanes.data());
+  return lanes;
+}
+
+/// Applies a scalar function to each lane.
+template <class T, class Function>
+HWY_INLINE Vec<T> per_lane(Function function, Vec<T> x) {
+  auto lanes = lanes_of(x);
+  for (T& lane : lanes) lane = function(lane);
+  return load(lanes.data());
+}
+
+template <class T, class Function>
+HWY_INLINE Vec<T> per_lane(Function function, Vec<T> a, Vec<T> b) {
+  auto lanes = lanes_of(a);
+  const auto others = lanes_of(b);
+  for (int64_t i = 0; i < kLanes<T>; ++i) lanes[i] = function(lanes[i], others[i]);
+  return load(lanes.data());
+}
+
+/// The unsigned lanes of the same width, in which integer arithmetic wraps around on every target.
+template <class T>
+HWY_INLINE auto bits_of(Vec<T> x) {
+  return hn::BitCast(hn::RebindToUnsigned<Tag<T>>(), x.raw);
+}
+
+template <class T>
+HWY_INLINE Vec<T> sum_of(Vec<T> a, Vec<T> b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return hn::Add(a.raw, b.raw);
+  } else {
+    return hn::BitCast(Tag<T>(), hn::Add(bits_of(a), bits_of(b)));
+  }
+}
+
+template <class T>
+HWY_INLINE Vec<T> difference_of(Vec<T> a, Vec<T> b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return hn::Sub(a.raw, b.raw);
+  } else {
+    return hn::BitCast(Tag<T>(), hn::Sub(bits_of(a), bits_of(b)));
+  }
+}
+
+template <class T>
+HWY_INLINE Vec<T> product_of(Vec<T> a, Vec<T> b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return hn::Mul(a.raw, b.raw);
+  } else {
+    using Unsigned = std::make_unsigned_t<T>;
+    return per_lane([](T x, T y) { return static_cast<T>(static_cast<Unsigned>(x) * static_cast<Unsigned>(y)); }, a, b);
+  }
+}
+
+template <class T>
+HWY_INLINE Mask<T> at_most(Vec<T> a, Vec<T> b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return {hn::Le(a.raw, b.raw)};
+  } else {
+    return {hn::Not(hn::Gt(a.raw, b.raw))};
+  }
+}
+
+// Each operator takes two vectors, or a vector and a number on either side.
+#define WICK_VEC_OPERATOR(symbol, Result, expression)                              \
+  template <class T>                                                               \
+  HWY_INLINE Result<T> operator symbol(Vec<T> a, std::type_identity_t<Vec<T>> b) { \
+    return {expression};                                                           \
+  }                                                                                \
+  template <class Number, class T>                                                 \
+    requires std::is_arithmetic_v<Number>                                          \
+  HWY_INLINE Result<T> operator symbol(Number a, Vec<T> b) {                       \
+    return Vec<T>(a) symbol b;                                                     \
+  }
+WICK_VEC_OPERATOR(+, Vec, sum_of(a, b))
+WICK_VEC_OPERATOR(-, Vec, difference_of(a, b))
+WICK_VEC_OPERATOR(*, Vec, product_of(a, b))
+WICK_VEC_OPERATOR(/, Vec, hn::Div(a.raw, b.raw))
+WICK_VEC_OPERATOR(&, Vec, hn::And(a.raw, b.raw))
+WICK_VEC_OPERATOR(|, Vec, hn::Or(a.raw, b.raw))
+WICK_VEC_OPERATOR(^, Vec, hn::Xor(a.raw, b.raw))
+WICK_VEC_OPERATOR(==, Mask, hn::Eq(a.raw, b.raw))
+WICK_VEC_OPERATOR(!=, Mask, hn::Not(hn::Eq(a.raw, b.raw)))
+WICK_VEC_OPERATOR(<, Mask, hn::Lt(a.raw, b.raw))
+WICK_VEC_OPERATOR(>, Mask, hn::Gt(a.raw, b.raw))
+WICK_VEC_OPERATOR(<=, Mask, at_most(a, b))
+WICK_VEC_OPERATOR(>=, Mask, at_most(b, a))
+#undef WICK_VEC_OPERATOR
+
+template <class T>
+HWY_INLINE Vec<T> operator-(Vec<T> x) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return hn::Neg(x.raw);
+  } else {
+    return 0 - x;
+  }
+}
+
+template <class T>
+HWY_INLINE Mask<T> operator&(Mask<T> a, Mask<T> b) {
+  return {hn::And(a.raw, b.raw)};
+}
+
+template <class T>
+HWY_INLINE Mask<T> operator|(Mask<T> a, Mask<T> b) {
+  return {hn::Or(a.raw, b.raw)};
+}
+
+template <class T>
+HWY_INLINE Mask<T> operator^(Mask<T> a, Mask<T> b) {
+  return {hn::Xor(a.raw, b.raw)};
+}
+
+template <class T>
+HWY_INLINE Mask<T> operator!(Mask<T> mask) {
+  return {hn::Not(mask.raw)};
+}
+
+template <class T>
+HWY_INLINE bool all_of(Mask<T> mask) {
+  return hn::AllTrue(Tag<T>(), mask.raw);
+}
+
+template <class T>
+HWY_INLINE bool any_of(Mask<T> mask) {
+  return !hn::AllFalse(Tag<T>(), mask.raw);
+}
+
+template <class T>
+HWY_INLINE Vec<T> select(Mask<T> mask, std::type_identity_t<Vec<T>> yes, std::type_identity_t<Vec<T>> no) {
+  return hn::IfThenElse(mask.raw, yes.raw, no.raw);
+}
+
+/// a * b + c, with one rounding where the target has the instruction.
+template <class T>
+HWY_INLINE Vec<T> mul_add(Vec<T> a, std::type_identity_t<Vec<T>> b, std::type_identity_t<Vec<T>> c) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return hn::MulAdd(a.raw, b.raw, c.raw);
+  } else {
+    return (a * b) + c;
+  }
+}
+
+template <class T>
+HWY_INLINE T sum_of_lanes(Vec<T> x) {
+  return static_cast<T>(hn::GetLane(hn::SumOfLanes(Tag<T>(), x.raw)));
+}
+
+}  // namespace wick::cpu::WICK_SIMD
+HWY_AFTER_NAMESPACE();
