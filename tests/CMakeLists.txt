@@ -1,0 +1,49 @@
+# One executable for each folder, test_FOLDER, made of every source file in it.
+find_package(GTest REQUIRED)
+
+# What support/main.cpp returns when the processor lacks the instruction set that WICK_CPU_TARGET names.
+set(wick_skip_code 77)
+
+file(GLOB wick_support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support STATIC ${wick_support_sources})
+target_link_libraries(test_support PUBLIC wick::wick GTest::gtest Threads::Threads)
+target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(test_support PRIVATE WICK_SKIP_CODE=${wick_skip_code})
+# Optimising a test takes longer than running it unoptimised.
+target_compile_options(test_support PUBLIC -O0 -Wall -Wextra $<$<BOOL:${WICK_WERROR}>:-Werror>)
+
+function(wick_add_test name folder)
+  add_test(NAME ${name} COMMAND test_${folder} --gtest_brief=1 ${ARGN})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${wick_skip_code} TIMEOUT 900)
+endfunction()
+
+# Suites with "Thread" in their name run once more under the label `threading`, which is what TSan runs.
+function(wick_add_threading_test folder)
+  foreach(source IN LISTS ARGN)
+    file(STRINGS ${source} suites REGEX "^TEST(_F|_P)?\\([A-Za-z0-9]*Thread")
+    if(suites)
+      wick_add_test(${folder}.threading ${folder} --gtest_filter=*Thread*.*)
+      set_tests_properties(${folder}.threading PROPERTIES LABELS threading)
+      return()
+    endif()
+  endforeach()
+endfunction()
+
+foreach(folder core dispatch autograd ops kernels nn optim data)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE test_support fmt::fmt ZLIB::ZLIB)
+
+  if(folder MATCHES "^(ops|kernels)$")
+    foreach(simd IN LISTS WICK_CPU_TARGETS)
+      wick_add_test(${folder}.${simd} ${folder})
+      set_tests_properties(${folder}.${simd} PROPERTIES ENVIRONMENT WICK_CPU_TARGET=${simd})
+    endforeach()
+  else()
+    wick_add_test(${folder} ${folder})
+  endif()
+  wick_add_threading_test(${folder} ${sources})
+endforeach()
