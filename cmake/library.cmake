@@ -10,21 +10,37 @@ function(wick_library_settings target)
                                        PRIVATE ${PROJECT_SOURCE_DIR})
   # Fused multiply-adds are written out where they are wanted, so that results do not depend on the optimiser.
   target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
-                                           -fno-semantic-interposition -Wall -Wextra $<$<BOOL:${WICK_WERROR}>:-Werror>)
+                                           -fno-semantic-interposition -fno-plt)
   target_link_libraries(${target} PRIVATE fmt::fmt hwy::hwy Threads::Threads)
-  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden
-                                             VISIBILITY_INLINES_HIDDEN ON POSITION_INDEPENDENT_CODE ON)
+  # The shared and the static library compile alike, so a compiler cache serves both.
+  set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
+                                             POSITION_INDEPENDENT_CODE ON DEFINE_SYMBOL "")
 endfunction()
 
 file(GLOB_RECURSE wick_sources CONFIGURE_DEPENDS src/*.cpp)
 file(GLOB wick_kernel_sources CONFIGURE_DEPENDS kernels/common/*.cpp kernels/cpu/*.cpp)
 file(GLOB_RECURSE wick_simd_sources CONFIGURE_DEPENDS kernels/cpu/simd/*.cpp)
 
-add_library(wick SHARED ${wick_sources} ${wick_kernel_sources})
+add_library(wick ${wick_sources} ${wick_kernel_sources})
 add_library(wick::wick ALIAS wick)
 wick_library_settings(wick)
 target_link_libraries(wick PRIVATE ZLIB::ZLIB)
-target_link_options(wick PRIVATE LINKER:-Bsymbolic-functions)
+
+# Before 1.0, each minor version may break the ABI.
+set_target_properties(wick PROPERTIES VERSION ${PROJECT_VERSION}
+                                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(BUILD_SHARED_LIBS)
+  set(wick_exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
+  target_link_options(wick PRIVATE LINKER:-Bsymbolic-functions,--as-needed,--version-script=${wick_exports})
+  set_target_properties(wick PROPERTIES LINK_DEPENDS ${wick_exports})
+endif()
+
+# wick::torch adds LibTorch's header names and namespaces.
+add_library(wick_torch INTERFACE)
+add_library(wick::torch ALIAS wick_torch)
+set_target_properties(wick_torch PROPERTIES EXPORT_NAME torch)
+target_include_directories(wick_torch INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/wick/compat>)
+target_link_libraries(wick_torch INTERFACE wick)
 
 # The kernels under kernels/cpu/simd are compiled once for each instruction set: see Note [SIMD targets].
 set(wick_highway_target_avx512 HWY_AVX3)
@@ -41,6 +57,9 @@ endif()
 set(WICK_CPU_TARGETS "${wick_default_cpu_targets}" CACHE STRING "The instruction sets to compile CPU kernels for")
 
 foreach(simd IN LISTS WICK_CPU_TARGETS)
+  if(NOT simd IN_LIST wick_default_cpu_targets)
+    message(FATAL_ERROR "WICK_CPU_TARGETS names '${simd}'; for this processor choose from ${wick_default_cpu_targets}.")
+  endif()
   add_library(wick_${simd} OBJECT ${wick_simd_sources})
   wick_library_settings(wick_${simd})
   target_compile_definitions(wick_${simd} PRIVATE WICK_SIMD=${simd} HWY_COMPILE_ONLY_STATIC

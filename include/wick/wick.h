@@ -8,3 +8,4 @@
 #include <wick/cpu.h>
 #include <wick/ops.h>
 #include <wick/tensor.h>
+#include <wick/version.h>

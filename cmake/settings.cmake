@@ -1,0 +1,21 @@
+# The settings for all of Wick's code. They are scoped to its directory, so a parent project keeps its own.
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_SHARED_LIBS "Build libwick.so rather than libwick.a" ON)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+elseif(NOT DEFINED BUILD_SHARED_LIBS)
+  set(BUILD_SHARED_LIBS ON)
+endif()
+
+# Unoptimised kernels are too slow to use, so they take an explicit build type.
+get_property(wick_multi_config GLOBAL PROPERTY GENERATOR_IS_MULTI_CONFIG)
+if(NOT CMAKE_BUILD_TYPE AND NOT wick_multi_config)
+  if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+  else()
+    string(PREPEND CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS_RELEASE} ")
+  endif()
+endif()
+
+set(CMAKE_CXX_EXTENSIONS OFF)
+add_compile_options(-Wall -Wextra $<$<BOOL:${WICK_WERROR}>:-Werror>)
