@@ -1,0 +1,14 @@
+#pragma once
+
+// Neural networks. Each family's header has its modules, their options and their `nn::functional` forms.
+
+#include <wick/nn/activation.h>
+#include <wick/nn/containers.h>
+#include <wick/nn/convolution.h>
+#include <wick/nn/dropout.h>
+#include <wick/nn/init.h>
+#include <wick/nn/linear.h>
+#include <wick/nn/loss.h>
+#include <wick/nn/module.h>
+#include <wick/nn/normalization.h>
+#include <wick/nn/pooling.h>

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <wick/core/arg.h>
+#include <wick/nn/module.h>
+
+namespace wick::nn {
+namespace functional {
+
+/// input [..., in] by the transpose of weight [out, in], plus bias [out].
+WICK_API Tensor linear(const Tensor& input, const Tensor& weight, const Tensor& bias = {});
+
+}  // namespace functional
+
+/// Returns its input.
+class WICK_API IdentityImpl : public Cloneable<IdentityImpl> {
+ public:
+  Tensor forward(const Tensor& input);
+  void reset() override {}
+  void pretty_print(std::ostream& out) const override;
+};
+WICK_MODULE(Identity);
+
+struct LinearOptions {
+  LinearOptions(int64_t in_features, int64_t out_features) : in_features_(in_features), out_features_(out_features) {}
+
+  WICK_ARG(int64_t, in_features);
+  WICK_ARG(int64_t, out_features);
+  WICK_ARG(bool, bias) = true;
+};
+
+/// An affine map of the last dimension, with `weight` [out_features, in_features] and `bias` [out_features].
+class WICK_API LinearImpl : public Cloneable<LinearImpl> {
+ public:
+  LinearImpl(int64_t in_features, int64_t out_features);
+  explicit LinearImpl(const LinearOptions& settings);
+
+  Tensor forward(const Tensor& input);
+  void reset() override;
+  void reset_parameters();
+  void pretty_print(std::ostream& out) const override;
+
+  LinearOptions options;
+  Tensor weight;
+  Tensor bias;
+};
+WICK_MODULE(Linear);
+
+struct FlattenOptions {
+  WICK_ARG(int64_t, start_dim) = 1;
+  WICK_ARG(int64_t, end_dim) = -1;
+};
+
+/// Merges dimensions, by default all but the batch.
+class WICK_API FlattenImpl : public Cloneable<FlattenImpl> {
+ public:
+  explicit FlattenImpl(const FlattenOptions& settings = {});
+
+  Tensor forward(const Tensor& input);
+  void reset() override {}
+  void pretty_print(std::ostream& out) const override;
+
+  FlattenOptions options;
+};
+WICK_MODULE(Flatten);
+
+}  // namespace wick::nn

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <wick/core/arg.h>
+#include <wick/nn/expanding_array.h>
+#include <wick/nn/module.h>
+
+namespace wick::nn {
+
+template <size_t D>
+struct MaxPoolOptions {
+  MaxPoolOptions(ExpandingArray<D> kernel_size) : kernel_size_(kernel_size), stride_(kernel_size) {}
+
+  WICK_ARG(ExpandingArray<D>, kernel_size);
+  WICK_ARG(ExpandingArray<D>, stride);
+  WICK_ARG(ExpandingArray<D>, padding) = 0;
+  WICK_ARG(ExpandingArray<D>, dilation) = 1;
+  /// Whether to keep a last, partial window.
+  WICK_ARG(bool, ceil_mode) = false;
+};
+using MaxPool1dOptions = MaxPoolOptions<1>;
+using MaxPool2dOptions = MaxPoolOptions<2>;
+
+template <size_t D>
+struct AvgPoolOptions {
+  AvgPoolOptions(ExpandingArray<D> kernel_size) : kernel_size_(kernel_size), stride_(kernel_size) {}
+
+  WICK_ARG(ExpandingArray<D>, kernel_size);
+  WICK_ARG(ExpandingArray<D>, stride);
+  WICK_ARG(ExpandingArray<D>, padding) = 0;
+  /// Whether to keep a last, partial window.
+  WICK_ARG(bool, ceil_mode) = false;
+  WICK_ARG(bool, count_include_pad) = true;
+  /// What to divide each window's sum by, in place of its count.
+  WICK_ARG(optional<int64_t>, divisor_override);
+};
+using AvgPool2dOptions = AvgPoolOptions<2>;
+
+template <class Sizes>
+struct AdaptiveAvgPoolOptions {
+  AdaptiveAvgPoolOptions(Sizes output_size) : output_size_(output_size) {}
+
+  /// `nullopt` keeps the input's size.
+  WICK_ARG(Sizes, output_size);
+};
+using AdaptiveAvgPool2dOptions = AdaptiveAvgPoolOptions<ExpandingArrayWithOptionalElem<2>>;
+
+namespace functional {
+
+using MaxPool1dFuncOptions = MaxPool1dOptions;
+using MaxPool2dFuncOptions = MaxPool2dOptions;
+using AvgPool2dFuncOptions = AvgPool2dOptions;
+using AdaptiveAvgPool2dFuncOptions = AdaptiveAvgPool2dOptions;
+
+/// The largest value in each window, and its position in the flattened image.
+WICK_API Tensor max_pool1d(const Tensor& input, const MaxPool1dFuncOptions& options);
+WICK_API Tensor max_pool2d(const Tensor& input, const MaxPool2dFuncOptions& options);
+WICK_API std::tuple<Tensor, Tensor> max_pool2d_with_indices(const Tensor& input, const MaxPool2dFuncOptions& options);
+
+/// The mean of each window.
+WICK_API Tensor avg_pool2d(const Tensor& input, const AvgPool2dFuncOptions& options);
+
+/// The means of windows chosen so that the result has `output_size`.
+WICK_API Tensor adaptive_avg_pool2d(const Tensor& input, const AdaptiveAvgPool2dFuncOptions& options);
+
+}  // namespace functional
+
+/// `functional::max_pool2d` as a module.
+class WICK_API MaxPool2dImpl : public Cloneable<MaxPool2dImpl> {
+ public:
+  MaxPool2dImpl(ExpandingArray<2> kernel_size);
+  explicit MaxPool2dImpl(const MaxPool2dOptions& settings);
+
+  Tensor forward(const Tensor& input);
+  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input);
+  void reset() override {}
+  void pretty_print(std::ostream& out) const override;
+
+  MaxPool2dOptions options;
+};
+WICK_MODULE(MaxPool2d);
+
+/// `functional::avg_pool2d` as a module.
+class WICK_API AvgPool2dImpl : public Cloneable<AvgPool2dImpl> {
+ public:
+  AvgPool2dImpl(ExpandingArray<2> kernel_size);
+  explicit AvgPool2dImpl(const AvgPool2dOptions& settings);
+
+  Tensor forward(const Tensor& input);
+  void reset() override {}
+  void pretty_print(std::ostream& out) const override;
+
+  AvgPool2dOptions options;
+};
+WICK_MODULE(AvgPool2d);
+
+/// `functional::adaptive_avg_pool2d` as a module.
+class WICK_API AdaptiveAvgPool2dImpl : public Cloneable<AdaptiveAvgPool2dImpl> {
+ public:
+  AdaptiveAvgPool2dImpl(ExpandingArrayWithOptionalElem<2> output_size);
+  explicit AdaptiveAvgPool2dImpl(const AdaptiveAvgPool2dOptions& settings);
+
+  Tensor forward(const Tensor& input);
+  void reset() override {}
+  void pretty_print(std::ostream& out) const override;
+
+  AdaptiveAvgPool2dOptions options;
+};
+WICK_MODULE(AdaptiveAvgPool2d);
+
+}  // namespace wick::nn
