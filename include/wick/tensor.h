@@ -431,6 +431,9 @@ class WICK_API Tensor {
   Tensor softmax(int64_t dim, optional<ScalarType> dtype = nullopt) const;
   Tensor log_softmax(int64_t dim, optional<ScalarType> dtype = nullopt) const;
 
+  /// An address that all handles to this tensor share, such as an optimizer keeps its state under.
+  detail::TensorImpl* unsafeGetTensorImpl() const { return impl_.get(); }
+
   /// For the library's own use.
   detail::TensorImpl& impl() const {
     if (!defined()) throw_undefined();

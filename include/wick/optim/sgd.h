@@ -1,0 +1,37 @@
+#pragma once
+
+#include <wick/core/arg.h>
+#include <wick/optim/optimizer.h>
+
+namespace wick::optim {
+
+struct WICK_API SGDOptions : OptimizerCloneableOptions<SGDOptions> {
+  SGDOptions(double lr);
+
+  double get_lr() const override;
+  void set_lr(double lr) override;
+
+  WICK_INHERITABLE_ARG(SGDOptions, double, lr) = 0;
+  WICK_INHERITABLE_ARG(SGDOptions, double, momentum) = 0;
+  /// The share of each gradient but the first that is kept out of the momentum.
+  WICK_INHERITABLE_ARG(SGDOptions, double, dampening) = 0;
+  WICK_INHERITABLE_ARG(SGDOptions, double, weight_decay) = 0;
+  WICK_INHERITABLE_ARG(SGDOptions, bool, nesterov) = false;
+
+  void complete(const OptimizerOptions& defaults) override;
+};
+
+struct WICK_API SGDParamState : OptimizerCloneableParamState<SGDParamState> {
+  WICK_ARG(Tensor, momentum_buffer);
+};
+
+/// Stochastic gradient descent, with momentum if wanted.
+class WICK_API SGD : public Optimizer {
+ public:
+  explicit SGD(const std::vector<OptimizerParamGroup>& param_groups, const SGDOptions& defaults);
+  explicit SGD(std::vector<Tensor> params, const SGDOptions& defaults);
+
+  Tensor step(LossClosure closure = nullptr) override;
+};
+
+}  // namespace wick::optim
