@@ -1,0 +1,167 @@
+#pragma once
+
+#include <wick/core/arg.h>
+#include <wick/core/error.h>
+#include <wick/data/samplers.h>
+
+#include <chrono>
+#include <functional>
+#include <memory>
+
+namespace wick::data {
+
+struct DataLoaderOptions {
+  DataLoaderOptions() = default;
+  DataLoaderOptions(size_t batch_size) : batch_size_(batch_size) {}
+
+  WICK_ARG(size_t, batch_size) = 1;
+  /// The threads that prepare batches, each from its own copy of the dataset. With none, the caller does.
+  WICK_ARG(size_t, workers) = 0;
+  /// How many batches the workers may prepare ahead. The default is two for each.
+  WICK_ARG(optional<size_t>, max_jobs);
+  /// How long to wait for the workers before throwing.
+  WICK_ARG(optional<std::chrono::milliseconds>, timeout);
+  /// Whether batches come in the sampler's order, rather than as they are finished.
+  WICK_ARG(bool, enforce_ordering) = true;
+  /// Whether to leave out a last batch that is smaller than the others.
+  WICK_ARG(bool, drop_last) = false;
+};
+
+/// A loader's options, checked and with their defaults filled in.
+struct WICK_API FullDataLoaderOptions {
+  explicit FullDataLoaderOptions(const DataLoaderOptions& options);
+
+  size_t batch_size;
+  size_t workers;
+  size_t max_jobs;
+  optional<std::chrono::milliseconds> timeout;
+  bool enforce_ordering;
+  bool drop_last;
+};
+
+}  // namespace wick::data
+
+namespace wick::detail {
+
+/// The part of a loader that does not depend on its types: the workers, and the batches that they prepare ahead.
+class WICK_API Prefetcher {
+ public:
+  /// Makes a batch from the given worker's dataset.
+  using Job = std::function<std::shared_ptr<void>(size_t worker)>;
+
+  /// `next_job` is called by the thread that iterates, and returns an empty job once the epoch is over.
+  Prefetcher(const data::FullDataLoaderOptions& options, std::function<Job()> next_job);
+  ~Prefetcher();
+
+  /// Abandons the current epoch and returns the number of a new one.
+  size_t start_epoch();
+  /// The next batch of that epoch, or null after its last. Throws what the batch's job threw.
+  std::shared_ptr<void> next(size_t epoch);
+  void join();
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+[[noreturn]] WICK_API void throw_past_last_batch();
+
+}  // namespace wick::detail
+
+namespace wick::data {
+
+/// An input iterator over the batches of one epoch. An exception from the dataset comes out of the step to that batch.
+template <class Batch>
+class Iterator {
+ public:
+  using iterator_category = std::input_iterator_tag;
+  using difference_type = std::ptrdiff_t;
+  using value_type = Batch;
+  using pointer = Batch*;
+  using reference = Batch&;
+
+  /// The end of any epoch.
+  Iterator() = default;
+  Iterator(detail::Prefetcher& source, size_t epoch) : source_(&source), epoch_(epoch), batch_(source.next(epoch)) {}
+
+  Batch* operator->() const {
+    if (batch_ == nullptr) detail::throw_past_last_batch();
+    return static_cast<Batch*>(batch_.get());
+  }
+  Batch& operator*() const { return *operator->(); }
+
+  Iterator& operator++() {
+    if (batch_ == nullptr) detail::throw_past_last_batch();
+    batch_ = source_->next(epoch_);
+    return *this;
+  }
+  void operator++(int) { ++*this; }
+
+  bool operator==(const Iterator& other) const { return batch_ == other.batch_; }
+
+ private:
+  detail::Prefetcher* source_ = nullptr;
+  size_t epoch_ = 0;
+  std::shared_ptr<void> batch_;
+};
+
+/// The batches of a dataset, as a sampler chooses them. Each loop over it is one epoch.
+template <class Dataset, class Sampler>
+class StatelessDataLoader {
+ public:
+  using BatchType = typename Dataset::BatchType;
+  using BatchRequestType = typename Sampler::BatchRequestType;
+
+  StatelessDataLoader(Dataset dataset, Sampler sampler, const DataLoaderOptions& options)
+      : options_(options), sampler_(std::move(sampler)), prefetcher_(options_, [this] { return next_job(); }) {
+    datasets_.reserve(options_.workers);
+    while (datasets_.size() + 1 < options_.workers) datasets_.push_back(dataset);
+    datasets_.push_back(std::move(dataset));
+  }
+
+  /// Starts an epoch. The iterators of an unfinished one can no longer advance.
+  Iterator<BatchType> begin() {
+    const size_t epoch = prefetcher_.start_epoch();
+    sampler_.reset(nullopt);
+    return {prefetcher_, epoch};
+  }
+  Iterator<BatchType> end() const { return {}; }
+
+  /// Stops the workers for good, as the destructor does.
+  void join() { prefetcher_.join(); }
+
+  const FullDataLoaderOptions& options() const noexcept { return options_; }
+
+ private:
+  detail::Prefetcher::Job next_job() {
+    optional<BatchRequestType> request = sampler_.next(options_.batch_size);
+    if (!request || (options_.drop_last && request->size() < options_.batch_size)) return nullptr;
+    return [this, request = std::move(*request)](size_t worker) -> std::shared_ptr<void> {
+      return std::make_shared<BatchType>(datasets_[worker].get_batch(request));
+    };
+  }
+
+  FullDataLoaderOptions options_;
+  std::vector<Dataset> datasets_;
+  Sampler sampler_;
+  // Last, so that the workers are gone before their datasets.
+  detail::Prefetcher prefetcher_;
+};
+
+/// A loader that draws with `sampler`.
+template <class Dataset, class Sampler>
+std::unique_ptr<StatelessDataLoader<Dataset, Sampler>> make_data_loader(Dataset dataset, Sampler sampler,
+                                                                        const DataLoaderOptions& options) {
+  return std::make_unique<StatelessDataLoader<Dataset, Sampler>>(std::move(dataset), std::move(sampler), options);
+}
+
+/// A loader that draws from the whole dataset with a new `Sampler`, which by default shuffles.
+template <class Sampler = samplers::RandomSampler, class Dataset>
+std::unique_ptr<StatelessDataLoader<Dataset, Sampler>> make_data_loader(Dataset dataset,
+                                                                        const DataLoaderOptions& options = {}) {
+  const optional<size_t> size = dataset.size();
+  WICK_CHECK(size.has_value(), "make_data_loader: the dataset does not know its size; pass a sampler too");
+  return make_data_loader(std::move(dataset), Sampler(*size), options);
+}
+
+}  // namespace wick::data

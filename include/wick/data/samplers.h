@@ -1,0 +1,54 @@
+#pragma once
+
+#include <wick/core/tensor_options.h>
+
+#include <vector>
+
+namespace wick::data::samplers {
+
+/// Chooses the examples of each batch.
+template <class BatchRequest = std::vector<size_t>>
+class Sampler {
+ public:
+  using BatchRequestType = BatchRequest;
+
+  virtual ~Sampler() = default;
+
+  /// Starts an epoch, over `new_size` examples if given.
+  virtual void reset(optional<size_t> new_size) = 0;
+  /// Up to `batch_size` more indices, or nothing once the epoch is over.
+  virtual optional<BatchRequest> next(size_t batch_size) = 0;
+};
+
+/// Each index once, in rising order.
+class WICK_API SequentialSampler : public Sampler<> {
+ public:
+  explicit SequentialSampler(size_t size) : size_(size) {}
+
+  void reset(optional<size_t> new_size = nullopt) override;
+  optional<std::vector<size_t>> next(size_t batch_size) override;
+  /// The number of indices that this epoch has given so far.
+  size_t index() const noexcept { return position_; }
+
+ private:
+  size_t size_;
+  size_t position_ = 0;
+};
+
+/// Each index once, in an order that each epoch draws anew from the default generator.
+class WICK_API RandomSampler : public Sampler<> {
+ public:
+  /// `index_dtype` has no effect.
+  explicit RandomSampler(int64_t size, Dtype index_dtype = kLong);
+
+  void reset(optional<size_t> new_size = nullopt) override;
+  optional<std::vector<size_t>> next(size_t batch_size) override;
+  /// The number of indices that this epoch has given so far.
+  size_t index() const noexcept { return positions_.index(); }
+
+ private:
+  std::vector<size_t> order_;
+  SequentialSampler positions_;
+};
+
+}  // namespace wick::data::samplers
