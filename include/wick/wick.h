@@ -6,6 +6,10 @@
 #include <wick/core/parallel.h>
 #include <wick/core/trace.h>
 #include <wick/cpu.h>
+#include <wick/cuda.h>
+#include <wick/data.h>
+#include <wick/nn.h>
 #include <wick/ops.h>
+#include <wick/optim.h>
 #include <wick/tensor.h>
 #include <wick/version.h>

@@ -1,0 +1,26 @@
+#pragma once
+
+// LibTorch's names for Wick. They are aliases, so a program cannot reopen these namespaces.
+
+#include <wick/autograd.h>
+#include <wick/core/parallel.h>
+#include <wick/ops.h>
+#include <wick/tensor.h>
+
+// Programs written for LibTorch count on getting these through its headers.
+#include <algorithm>
+#include <cassert>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <iostream>
+#include <map>
+#include <numeric>
+
+namespace at = wick;     // NOLINT(misc-unused-alias-decls)
+namespace c10 = wick;    // NOLINT(misc-unused-alias-decls)
+namespace torch = wick;  // NOLINT(misc-unused-alias-decls)
+
+#define TORCH_CHECK WICK_CHECK
+#define TORCH_INTERNAL_ASSERT WICK_CHECK
+#define AT_ASSERT WICK_CHECK
