@@ -12,7 +12,11 @@ option(WICK_INSTALL "Add the install rules" ON)
 option(WICK_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/settings.cmake)
+include(cmake/cpu_targets.cmake)
 include(cmake/library.cmake)
+if(WICK_INSTALL)
+  include(cmake/install.cmake)
+endif()
 
 # Adds `directory` if `option` is on and `package` is present. The library builds without any of these packages.
 function(wick_add_part option directory package debian_packages)
@@ -23,13 +27,14 @@ function(wick_add_part option directory package debian_packages)
   if(${package}_FOUND)
     add_subdirectory(${directory})
   else()
-    message(WARNING "Wick skips ${directory}/ because ${package} is missing. "
-                    "Install it (on Debian: apt install ${debian_packages}), or pass -D${option}=OFF.")
+    message(NOTICE "Wick skips ${directory}/ because ${package} is missing. "
+                   "Install it (on Debian: apt install ${debian_packages}), or pass -D${option}=OFF.")
   endif()
 endfunction()
 
 if(WICK_BUILD_TESTS)
   enable_testing()
+  add_subdirectory(tests/packaging)
 endif()
 wick_add_part(WICK_BUILD_TESTS tests GTest "libgtest-dev libgmock-dev")
 wick_add_part(WICK_BUILD_EXAMPLES examples CLI11 libcli11-dev)

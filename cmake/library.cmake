@@ -1,7 +1,15 @@
+# The targets wick::wick and wick::torch.
+
 find_package(Threads REQUIRED)
-find_package(fmt 9 REQUIRED)
-find_package(hwy 1.0 REQUIRED)
-find_package(ZLIB REQUIRED)
+find_package(fmt 9 QUIET)
+find_package(hwy 1.0 QUIET)
+find_package(ZLIB QUIET)
+foreach(package fmt hwy ZLIB)
+  if(NOT ${package}_FOUND)
+    message(FATAL_ERROR "Wick needs fmt 9, Highway 1.0 and zlib, and CMake found no suitable ${package}. "
+                        "On Debian: apt install libfmt-dev libhwy-dev zlib1g-dev")
+  endif()
+endforeach()
 
 # The settings for every file of the library.
 function(wick_library_settings target)
@@ -31,6 +39,7 @@ set_target_properties(wick PROPERTIES VERSION ${PROJECT_VERSION}
                                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 if(BUILD_SHARED_LIBS)
   set(wick_exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
+  # --as-needed leaves out libhwy, which only Highway's debug assertions call and which takes 5 ms to load.
   target_link_options(wick PRIVATE LINKER:-Bsymbolic-functions,--as-needed,--version-script=${wick_exports})
   set_target_properties(wick PROPERTIES LINK_DEPENDS ${wick_exports})
 endif()
@@ -43,23 +52,7 @@ target_include_directories(wick_torch INTERFACE $<BUILD_INTERFACE:${PROJECT_SOUR
 target_link_libraries(wick_torch INTERFACE wick)
 
 # The kernels under kernels/cpu/simd are compiled once for each instruction set: see Note [SIMD targets].
-set(wick_highway_target_avx512 HWY_AVX3)
-set(wick_highway_target_avx2 HWY_AVX2)
-set(wick_highway_target_neon HWY_NEON)
-set(wick_highway_target_portable HWY_BASELINE_SCALAR)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(wick_default_cpu_targets avx512 avx2 portable)
-elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
-  set(wick_default_cpu_targets neon portable)
-else()
-  set(wick_default_cpu_targets portable)
-endif()
-set(WICK_CPU_TARGETS "${wick_default_cpu_targets}" CACHE STRING "The instruction sets to compile CPU kernels for")
-
 foreach(simd IN LISTS WICK_CPU_TARGETS)
-  if(NOT simd IN_LIST wick_default_cpu_targets)
-    message(FATAL_ERROR "WICK_CPU_TARGETS names '${simd}'; for this processor choose from ${wick_default_cpu_targets}.")
-  endif()
   add_library(wick_${simd} OBJECT ${wick_simd_sources})
   wick_library_settings(wick_${simd})
   target_compile_definitions(wick_${simd} PRIVATE WICK_SIMD=${simd} HWY_COMPILE_ONLY_STATIC

@@ -1,0 +1,36 @@
+# The install rules. No installed file names the prefix, so the tree can be moved.
+
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+
+set(wick_config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/wick)
+set(wick_pkgconfig_dir ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+set_target_properties(wick PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS wick EXPORT wick-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS wick_torch EXPORT wick-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/wick/compat)
+install(DIRECTORY include/wick TYPE INCLUDE)
+install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/wick)
+
+# find_package(wick)
+configure_package_config_file(cmake/wick-config.cmake.in package/wick-config.cmake
+                              INSTALL_DESTINATION ${wick_config_dir} NO_SET_AND_CHECK_MACRO)
+write_basic_package_version_file(package/wick-config-version.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT wick-targets NAMESPACE wick:: DESTINATION ${wick_config_dir})
+install(FILES ${PROJECT_BINARY_DIR}/package/wick-config.cmake ${PROJECT_BINARY_DIR}/package/wick-config-version.cmake
+        DESTINATION ${wick_config_dir})
+
+# pkg-config
+cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}
+           OUTPUT_VARIABLE wick_includedir_from_libdir)
+set(wick_private_libs "-lfmt -lhwy -lz -pthread")
+if(NOT BUILD_SHARED_LIBS)
+  # With only the archive installed, every link is static, with or without pkg-config's --static.
+  set(wick_extra_libs ${wick_private_libs})
+elseif(NOT CMAKE_INSTALL_PREFIX STREQUAL "/usr" AND NOT CMAKE_SKIP_INSTALL_RPATH)
+  set(wick_extra_libs "-Wl,-rpath,\${libdir}")
+endif()
+foreach(name wick wick-torch)
+  configure_file(cmake/${name}.pc.in package/${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/package/${name}.pc DESTINATION ${wick_pkgconfig_dir})
+endforeach()

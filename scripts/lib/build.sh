@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# What the scripts share: where the project is, its packages, and how to build it. Progress goes to standard error.
+
+root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/../.." && pwd -P)
+build_dir=${WICK_BUILD_DIR:-$root/build}
+
+# shellcheck source=scripts/lib/packages.sh
+source "$root/scripts/lib/packages.sh"
+
+# The defaults for a new build directory. One that exists keeps its own generator and launcher.
+export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
+export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
+if command -v ccache >/dev/null; then
+  export CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER-ccache}
+fi
+# With paths made relative to the clone, one cache serves clones in any folder.
+export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+
+# configure [CMAKE_OPTION...]
+configure() {
+  cmake -S "$root" -B "$build_dir" --log-level=WARNING "$@" >&2
+}
+
+# build [TARGET...]
+build() {
+  cmake --build "$build_dir" --target "${@:-all}" >&2
+}

@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# The Debian 12 packages that each job needs, and a way to install them.
+
+declare -A packages=(
+  [library]="g++ cmake ninja-build libfmt-dev libhwy-dev zlib1g-dev"
+  [examples]="libcli11-dev dataset-fashion-mnist"
+  [tests]="libgtest-dev libgmock-dev"
+  [bench]="libbenchmark-dev python3 time"
+  [ci]="ccache clang-format-19 clang-tidy-19 git pkgconf python3-venv shellcheck"
+)
+
+is_installed() {
+  dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -x installed >/dev/null
+}
+
+apt_install() {
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || return
+    apt=(sudo "${apt[@]}")
+  fi
+  # One unreachable source fails the update, though the others may hold all that is needed.
+  "${apt[@]}" update >&2 || true
+  "${apt[@]}" install --yes --no-install-recommends "$@" >&2
+}
+
+# install_packages GROUP...: installs what is missing from those groups. Without apt it lists them and carries on, as
+# they may be present under other names; CMake stops if they are not.
+install_packages() {
+  local group package wanted=() missing=()
+  for group; do
+    for package in ${packages[$group]}; do wanted+=("$package"); done
+  done
+  if ! command -v apt-get >/dev/null; then
+    echo "This system has no apt. Wick needs its equivalents of these Debian packages: ${wanted[*]}" >&2
+    return 0
+  fi
+
+  for package in "${wanted[@]}"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  echo "Installing missing packages: ${missing[*]}" >&2
+  if ! apt_install "${missing[@]}"; then
+    echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
+    return 1
+  fi
+}
