@@ -1,0 +1,82 @@
+"""Measures Wick, beside LibTorch if its prefix is given, and prints a Markdown table.
+
+Each figure is the median of the rounds. A ratio above 1 favours Wick; its range over the rounds follows it.
+"""
+
+import argparse
+import math
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import footprint
+import speed
+from libraries import ROOT, Library, LibTorch, Wick
+
+
+def positive(kind: Callable[[str], float]) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not 0 < kind(text) < math.inf:
+            raise argparse.ArgumentTypeError(f"{text} is not a positive number")
+        return kind(text)
+
+    return number
+
+
+def pattern(text: str) -> re.Pattern[str]:
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a regular expression: {error}") from error
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
+    what = parser.add_mutually_exclusive_group().add_argument
+    what("filter", nargs="?", type=pattern, help="a regular expression for the cases, such as '^matmul/' (all)")
+    what("--footprint", action="store_true", help="measure a five-line program and the library's size instead")
+    what("--build-time", action="store_true", help="time a clean build of Wick instead")
+    option = parser.add_argument
+    libtorch = os.environ.get("WICK_LIBTORCH") or None
+    option("--libtorch", type=Path, default=libtorch, metavar="PREFIX", help="where LibTorch is ($WICK_LIBTORCH)")
+    option("--threads", type=positive(int), default=2, metavar="N", help="threads, or build jobs (%(default)s)")
+    option("--rounds", type=positive(int), default=3, metavar="N", help="turns for each library (%(default)s)")
+    option("--min-time", type=positive(float), default=0.2, metavar="SECONDS", help="for a case's turn (%(default)s)")
+    return parser.parse_args()
+
+
+def processor() -> str:
+    match = re.search(r"^model name\s*: (.*)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
+    return match[1] if match else os.uname().machine
+
+
+def main() -> None:
+    arguments = parse_arguments()
+    if arguments.build_time:
+        footprint.time_clean_build(arguments.threads)
+        return
+
+    peers: list[Library] = [LibTorch(arguments.libtorch.resolve())] if arguments.libtorch else []
+    libraries = [Wick(Path(os.environ.get("WICK_BUILD_DIR") or ROOT / "build").resolve()), *peers]
+    if not peers:
+        print("To compare with LibTorch, pass --libtorch PREFIX.", file=sys.stderr)
+    for variable in ("WICK_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[variable] = str(arguments.threads)
+    print(f"{processor()}; threads: {arguments.threads}; rounds: {arguments.rounds}", file=sys.stderr)
+
+    if arguments.footprint:
+        footprint.compare(libraries, arguments.rounds)
+    else:
+        speed.compare(libraries, arguments.filter or pattern(""), arguments.rounds, arguments.min_time)
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except subprocess.CalledProcessError as error:
+        sys.exit(f"{error.cmd[0]} failed with status {error.returncode}.")
+    except KeyboardInterrupt:
+        sys.exit(130)
