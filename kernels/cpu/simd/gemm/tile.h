@@ -1,0 +1,60 @@
+#pragma once
+
+#include "kernels/cpu/simd/vec.h"
+
+// The micro-kernel under every matrix product and convolution. It reaches its operands through tables of offsets, so a
+// matrix in place, a packed panel and the patches of an image are all the same to it.
+
+namespace wick::cpu::WICK_SIMD {
+
+// A tile's sums, one row of B and one element of A fill the registers: 24 + 4 + 1 of 32, or 12 + 2 + 1 of 16.
+inline constexpr int kTileRows = 6;
+inline constexpr int kTileVectors = kRegisters / 8;
+
+/// The columns of a tile, and so of a panel of B.
+template <class T>
+inline constexpr int64_t kPanelWidth = kTileVectors * kLanes<T>;
+
+/// What a block of B may take of the second-level cache, from which it is read once for each tile's rows: half of the
+/// 1 MB that processors with 32 vector registers tend to have, or of the others' 512 KB.
+inline constexpr int64_t kCacheBlockBytes = kRegisters * 16 * 1024;
+
+/// out = alpha * (row_bias + A B) + column_bias, with A [rows, depth] and B [depth, columns].
+template <class T>
+struct BlockProduct {
+  int64_t rows = 0;
+  int64_t columns = 0;
+  int64_t depth = 0;
+
+  /// A(i, k) is `a[a_rows[i] + a_steps[k]]`.
+  const T* a = nullptr;
+  const int64_t* a_rows = nullptr;
+  const int64_t* a_steps = nullptr;
+
+  /// Row k of panel p of B starts at `b[p * panel_stride + b_steps[k]]`. Rows are read in whole vectors.
+  const T* b = nullptr;
+  const int64_t* b_steps = nullptr;
+  int64_t panel_stride = kPanelWidth<T>;
+
+  /// Row i of the result starts at `out[out_rows[i]]`.
+  T* out = nullptr;
+  const int64_t* out_rows = nullptr;
+
+  T alpha = 1;
+  /// One value for each row, or null.
+  const T* row_bias = nullptr;
+  /// One value for each column, or null.
+  const T* column_bias = nullptr;
+  /// Adds alpha * A B to what `out` holds, and ignores the biases.
+  bool accumulates = false;
+};
+
+template <class T>
+void multiply_block(const BlockProduct<T>& block);
+
+/// Fills a table with the multiples of `stride`.
+inline void list_offsets(int64_t* offsets, int64_t count, int64_t stride) {
+  for (int64_t i = 0; i < count; ++i) offsets[i] = i * stride;
+}
+
+}  // namespace wick::cpu::WICK_SIMD
