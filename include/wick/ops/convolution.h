@@ -9,8 +9,20 @@ namespace wick {
 WICK_API Tensor conv2d(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias = nullopt,
                        IntArrayRef stride = 1, IntArrayRef padding = 0, IntArrayRef dilation = 1, int64_t groups = 1);
 
+namespace detail {
+
+WICK_API Tensor conv2d_with_named_padding(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias,
+                                          IntArrayRef stride, std::string_view padding, IntArrayRef dilation,
+                                          int64_t groups);
+
+}  // namespace detail
+
 /// The same with `padding` "valid" (none) or "same" (the output is as large as the input).
-WICK_API Tensor conv2d(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
-                       std::string_view padding, IntArrayRef dilation = 1, int64_t groups = 1);
+/// It is a template so that a padding of `0` or `{0, 0}`, which also converts to a string, picks the other overload.
+template <class = void>
+Tensor conv2d(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
+              std::string_view padding, IntArrayRef dilation = 1, int64_t groups = 1) {
+  return detail::conv2d_with_named_padding(input, weight, bias, stride, padding, dilation, groups);
+}
 
 }  // namespace wick

@@ -1,0 +1,126 @@
+#include "kernels/cpu/correlation.h"
+
+#include <map>
+
+namespace wick::cpu {
+namespace {
+
+CorrelationAxis forward_axis(size_t axis, IntArrayRef input, IntArrayRef weight, IntArrayRef output,
+                             const ConvolutionSteps& steps) {
+  std::vector<Tap> taps(weight[2 + axis]);
+  for (int64_t i = 0; i < weight[2 + axis]; ++i) taps[i] = {(i * steps.dilation[axis]) - steps.padding[axis], 0};
+  return {input[2 + axis], output[2 + axis], steps.stride[axis], 1, std::move(taps)};
+}
+
+void reverse(CorrelationAxis& axis) {
+  std::swap(axis.source_size, axis.target_size);
+  std::swap(axis.source_step, axis.target_step);
+  for (Tap& tap : axis.taps) {
+    const int64_t steps = ceil_div(-tap.offset, axis.target_step);
+    tap = {steps, tap.offset + (steps * axis.target_step)};
+  }
+}
+
+/// For each phase that is inside the target, its taps.
+std::map<int64_t, std::vector<int64_t>> taps_by_phase(const CorrelationAxis& axis) {
+  std::map<int64_t, std::vector<int64_t>> taps;
+  for (int64_t i = 0; i < std::ssize(axis.taps); ++i) {
+    if (axis.taps[i].phase < axis.target_size) taps[axis.taps[i].phase].push_back(i);
+  }
+  return taps;
+}
+
+bool has_gaps(const CorrelationAxis& axis) {
+  return axis.target_step > 1 && std::ssize(taps_by_phase(axis)) < std::min(axis.target_step, axis.target_size);
+}
+
+}  // namespace
+
+Span CorrelationAxis::target_span(Span grid) const {
+  const int64_t first = grid.first * target_step;
+  return {first, std::min(grid.count * target_step, target_size - first)};
+}
+
+int64_t CorrelationAxis::count_in_phase(Span grid, int64_t phase) const {
+  return ceil_div(target_span(grid).count - phase, target_step);
+}
+
+Span CorrelationAxis::inside_source(int64_t first, int64_t count) const {
+  const int64_t begin = std::clamp<int64_t>(ceil_div(-first, source_step), 0, count);
+  const int64_t end = std::clamp<int64_t>(ceil_div(source_size - first, source_step), begin, count);
+  return {begin, end - begin};
+}
+
+Correlation Correlation::forward(IntArrayRef input, IntArrayRef weight, IntArrayRef output,
+                                 const ConvolutionSteps& steps) {
+  return {.images = input[0],
+          .groups = steps.groups,
+          .sources = weight[1],
+          .targets = weight[0] / steps.groups,
+          .down = forward_axis(0, input, weight, output, steps),
+          .across = forward_axis(1, input, weight, output, steps)};
+}
+
+Correlation Correlation::backward(IntArrayRef input, IntArrayRef weight, IntArrayRef output,
+                                  const ConvolutionSteps& steps) {
+  Correlation shape = forward(input, weight, output, steps);
+  std::swap(shape.sources, shape.targets);
+  reverse(shape.down);
+  reverse(shape.across);
+  return shape;
+}
+
+std::vector<Phase> Correlation::phases() const {
+  std::vector<Phase> all;
+  const auto by_column = taps_by_phase(across);
+  for (const auto& [row, row_taps] : taps_by_phase(down)) {
+    for (const auto& [column, column_taps] : by_column) {
+      Phase& phase = all.emplace_back(Phase{row, column, {}});
+      phase.taps.reserve(row_taps.size() * column_taps.size());
+      for (const int64_t r : row_taps) {
+        for (const int64_t s : column_taps) phase.taps.push_back((r * std::ssize(across.taps)) + s);
+      }
+    }
+  }
+  return all;
+}
+
+bool Correlation::leaves_gaps() const { return has_gaps(down) || has_gaps(across); }
+
+int64_t Correlation::threads(int64_t lanes) const {
+  return threads_for({images, groups, sources, taps(), ceil_div(targets * grid_pixels(), lanes)});
+}
+
+Regions::Regions(const Correlation& shape, int64_t pixels, int64_t images)
+    : sizes_{shape.images, shape.down.grid_size(), shape.across.grid_size()} {
+  const int64_t rows = pixels / sizes_.columns;
+  parts_ = {ceil_div(sizes_.images, std::clamp<int64_t>(rows / sizes_.rows, 1, images)),
+            ceil_div(sizes_.rows, std::max<int64_t>(rows, 1)), ceil_div(sizes_.columns, pixels)};
+}
+
+void Regions::balance(int64_t jobs, int64_t threads) {
+  while (parts_to_balance(count() * jobs, threads) > 1) {
+    if (parts_.images < sizes_.images) {
+      ++parts_.images;
+    } else if (parts_.rows < sizes_.rows) {
+      ++parts_.rows;
+    } else {
+      return;
+    }
+  }
+}
+
+Region Regions::operator[](int64_t position) const {
+  const int64_t band = position / parts_.columns;
+  return {share_of(sizes_.images, band / parts_.rows, parts_.images, 1),
+          share_of(sizes_.rows, band % parts_.rows, parts_.rows, 1),
+          share_of(sizes_.columns, position % parts_.columns, parts_.columns, 1)};
+}
+
+Region Regions::largest() const {
+  return {{0, ceil_div(sizes_.images, parts_.images)},
+          {0, ceil_div(sizes_.rows, parts_.rows)},
+          {0, ceil_div(sizes_.columns, parts_.columns)}};
+}
+
+}  // namespace wick::cpu

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <wick/core/array_ref.h>
+
+#include <vector>
+
+#include "kernels/cpu/work.h"
+
+// Note [Correlations]: a convolution's output and its input gradient are one computation. Along each axis, for each
+// position u of a grid and each tap of the weight,
+//
+//   target[u * target_step + tap.phase] += weight[tap] * source[u * source_step + tap.offset]
+//
+// where the source is zero outside its bounds. The output steps through its source by the stride. The input gradient
+// steps through its target instead, and each tap reaches one phase of it, so a stride costs no products with zeros.
+
+namespace wick::cpu {
+
+struct Tap {
+  int64_t offset;
+  int64_t phase;
+};
+
+struct CorrelationAxis {
+  int64_t source_size;
+  int64_t target_size;
+  int64_t source_step;
+  int64_t target_step;
+  std::vector<Tap> taps;
+
+  int64_t grid_size() const { return ceil_div(target_size, target_step); }
+  /// The part of the target that a span of the grid covers.
+  Span target_span(Span grid) const;
+  /// How many positions of a span of the grid have that phase inside the target.
+  int64_t count_in_phase(Span grid, int64_t phase) const;
+  /// Of `count` positions of the source, a step apart from `first` on, those that are inside it.
+  Span inside_source(int64_t first, int64_t count) const;
+};
+
+/// The target's pixels that have one phase along each axis, and the taps that reach them, numbered row by row.
+struct Phase {
+  int64_t row;
+  int64_t column;
+  std::vector<int64_t> taps;
+};
+
+/// The arguments that the convolution operators share.
+struct ConvolutionSteps {
+  IntArrayRef stride;
+  IntArrayRef padding;
+  IntArrayRef dilation;
+  int64_t groups;
+};
+
+/// The sizes of a correlation. See Note [Correlations].
+struct Correlation {
+  /// From the input to the output, given the sizes of all three tensors.
+  static Correlation forward(IntArrayRef input, IntArrayRef weight, IntArrayRef output, const ConvolutionSteps& steps);
+  /// From the output's gradient to the input's.
+  static Correlation backward(IntArrayRef input, IntArrayRef weight, IntArrayRef output, const ConvolutionSteps& steps);
+
+  int64_t taps() const { return static_cast<int64_t>(down.taps.size() * across.taps.size()); }
+  int64_t grid_pixels() const { return down.grid_size() * across.grid_size(); }
+  bool steps_through_target() const { return down.target_step > 1 || across.target_step > 1; }
+  /// The phases that a tap reaches.
+  std::vector<Phase> phases() const;
+  /// Whether some pixels of the target are in none of them.
+  bool leaves_gaps() const;
+  /// The threads that are worth using, with vectors of that many lanes.
+  int64_t threads(int64_t lanes) const;
+
+  int64_t images;
+  int64_t groups;
+  /// The channels in one group of the source, and of the target.
+  int64_t sources;
+  int64_t targets;
+  CorrelationAxis down;
+  CorrelationAxis across;
+};
+
+/// A part of a correlation's grid: whole images, whole rows of one image, or a part of one row.
+struct Region {
+  Span images;
+  Span rows;
+  Span columns;
+
+  int64_t pixels() const { return images.count * rows.count * columns.count; }
+};
+
+/// A correlation's grid, cut into nearly equal regions.
+class Regions {
+ public:
+  /// The fewest regions that have at most that many pixels and images.
+  Regions(const Correlation& shape, int64_t pixels, int64_t images);
+
+  /// Cuts finer, if it can, until `jobs` for each region make an even share for each thread.
+  void balance(int64_t jobs, int64_t threads);
+
+  int64_t count() const { return parts_.images * parts_.rows * parts_.columns; }
+  Region operator[](int64_t position) const;
+  /// A region at the origin than which none is larger along any dimension.
+  Region largest() const;
+
+ private:
+  struct Counts {
+    int64_t images;
+    int64_t rows;
+    int64_t columns;
+  };
+
+  Counts sizes_;
+  Counts parts_;
+};
+
+}  // namespace wick::cpu

@@ -1,0 +1,279 @@
+#include "kernels/cpu/simd/conv/channel_lanes.h"
+
+#include <optional>
+
+#include "kernels/cpu/simd/conv/partial_gradients.h"
+#include "kernels/cpu/simd/conv/patches.h"
+#include "kernels/cpu/simd/gemm/tile.h"
+
+namespace wick::cpu::WICK_SIMD {
+namespace {
+
+// The sources times taps of one block of weights: 64 channels of a 3 x 3 window.
+constexpr int64_t kBlockTaps = 576;
+// The targets of one block: four cache lines, which are one panel or several.
+template <class T>
+constexpr int64_t kBlockTargets = 256 / sizeof(T);
+// A block of weights is packed once for each region, so regions are as large as leaves their sums half a cache block.
+constexpr int64_t kRegionPixels = kCacheBlockBytes / 2 / 256;
+// For the weight's gradient a region's pixels are the depth of the product.
+constexpr int64_t kGradientPixels = 512;
+
+/// The B of a product, whose columns are up to `kBlockTargets` channels of some images and whose rows are their pixels.
+template <class T>
+class PackedChannels {
+ public:
+  explicit PackedChannels(int64_t depth, int64_t channels)
+      : panel_stride_(checked_mul(depth, kPanelWidth<T>)),
+        panels_(ceil_div(std::min(channels, kBlockTargets<T>), kPanelWidth<T>)),
+        buffer_(checked_mul(panels_, panel_stride_)) {
+    // Stale memory in spare lanes would never reach a result, but a subnormal there slows some processors.
+    if (channels % kLanes<T> != 0) std::fill_n(buffer_.data(), panels_ * panel_stride_, T{0});
+  }
+
+  void pack(Images<const T> from, ImageDims sizes) const {
+    const int64_t row = sizes.column * kPanelWidth<T>;
+    for (const Span panel : Spans(sizes.channel, kPanelWidth<T>)) {
+      T* const to = &buffer_[panel.first / kPanelWidth<T> * panel_stride_];
+      copy_images<T>(from.from(0, panel.first), {to, {sizes.row * row, 1, row, kPanelWidth<T>}},
+                     {sizes.image, panel.count, sizes.row, sizes.column});
+    }
+  }
+
+  const T* data() const { return buffer_.data(); }
+  int64_t panel_stride() const { return panel_stride_; }
+
+ private:
+  int64_t panel_stride_;
+  int64_t panels_;
+  Scratch<T> buffer_;
+};
+
+template <class T>
+PatchOrder order_like(const Images<T>& source) {
+  return source.strides.channel == 1 && source.strides.column > 1 ? PatchOrder::Interleaved : PatchOrder::Planar;
+}
+
+/// One thread's state for `correlate_in_channel_lanes`.
+template <class T>
+class Correlator {
+ public:
+  Correlator(const Correlation& shape, const Operands<T>& operands, const Region& largest)
+      : shape_(shape),
+        operands_(operands),
+        // Phases divide the taps among them, and each product should still be deep.
+        block_sources_(even_size(
+            shape.sources, std::max<int64_t>((shape.steps_through_target() ? 2 : 1) * kBlockTaps / shape.taps(), 1))),
+        layout_(shape, largest, shape.sources, order_like(operands.source)),
+        patches_(shape, layout_),
+        weights_(block_sources_ * shape.taps(), shape.targets) {
+    for (Phase& phase : shape.phases()) {
+      phases_.push_back({phase.row, phase.column, std::ssize(phase.taps),
+                         layout_.offsets_of(block_sources_, phase.taps),
+                         list_taps(block_sources_, phase.taps, shape.taps() * kPanelWidth<T>, kPanelWidth<T>)});
+    }
+    sums_ = operands.target;
+    if (operands.target.strides.channel != 1) make_room_for_sums(largest);
+  }
+
+  void correlate(const Region& region, int64_t group, Span targets) {
+    patches_.load(operands_.source.from(0, group * shape_.sources), shape_.sources, region);
+    list_pixels_of(region);
+    const Span rows = shape_.down.target_span(region.rows);
+    const Span columns = shape_.across.target_span(region.columns);
+    for (Span block : Spans(targets.count, kBlockTargets<T>)) {
+      block.first += targets.first;
+      const Images<T> target =
+          operands_.target.from(region.images.first, (group * shape_.targets) + block.first, rows.first, columns.first);
+      multiply(buffer_ ? sums_ : target, group, block);
+      if (buffer_) copy_images<T>(sums_, target, {region.images.count, block.count, rows.count, columns.count});
+    }
+  }
+
+ private:
+  /// The offsets for the product of one phase.
+  struct PhaseTables {
+    int64_t row;
+    int64_t column;
+    int64_t taps;
+    std::vector<int64_t> patch_steps;
+    std::vector<int64_t> weight_steps;
+    std::vector<int64_t> patch_pixels{};
+    std::vector<int64_t> sum_pixels{};
+  };
+
+  /// A target that is not channels last gets its sums from a buffer that is.
+  void make_room_for_sums(const Region& largest) {
+    const int64_t pixel = std::min(shape_.targets, kBlockTargets<T>);
+    const int64_t row = shape_.across.target_span(largest.columns).count * pixel;
+    const int64_t image = shape_.down.target_span(largest.rows).count * row;
+    sums_ = {buffer_.emplace(largest.images.count * image).data(), {image, 1, row, pixel}};
+    if (shape_.leaves_gaps()) std::fill_n(sums_.data, largest.images.count * image, T{0});
+  }
+
+  void list_pixels_of(const Region& region) {
+    const ImageDims sum_strides = sums_.every(shape_.down.target_step, shape_.across.target_step).strides;
+    for (PhaseTables& phase : phases_) {
+      const ImageDims sizes{region.images.count, 1, shape_.down.count_in_phase(region.rows, phase.row),
+                            shape_.across.count_in_phase(region.columns, phase.column)};
+      list_pixels(phase.patch_pixels, sizes, layout_.strides);
+      list_pixels(phase.sum_pixels, sizes, sum_strides);
+    }
+  }
+
+  void multiply(Images<T> sums, int64_t group, Span targets) {
+    for (const Span sources : Spans(shape_.sources, block_sources_)) {
+      const Images<T> weights = operands_.weight.from(group, targets.first, sources.first);
+      if (weights.data != packed_) weights_.pack(weights, {1, targets.count, sources.count, shape_.taps()});
+      packed_ = weights.data;
+      for (const PhaseTables& phase : phases_) {
+        if (phase.patch_pixels.empty()) continue;
+        multiply_block<T>(
+            {.rows = std::ssize(phase.patch_pixels),
+             .columns = targets.count,
+             .depth = sources.count * phase.taps,
+             .a = patches_.channel(sources.first),
+             .a_rows = phase.patch_pixels.data(),
+             .a_steps = phase.patch_steps.data(),
+             .b = weights_.data(),
+             .b_steps = phase.weight_steps.data(),
+             .panel_stride = weights_.panel_stride(),
+             .out = sums.from(0, 0, phase.row, phase.column).data,
+             .out_rows = phase.sum_pixels.data(),
+             .column_bias = operands_.bias ? operands_.bias + (group * shape_.targets) + targets.first : nullptr,
+             .accumulates = sources.first > 0});
+      }
+    }
+  }
+
+  const Correlation& shape_;
+  const Operands<T>& operands_;
+  int64_t block_sources_;
+  PatchLayout layout_;
+  Patches<T> patches_;
+  PackedChannels<T> weights_;
+  /// The first weight of the block that `weights_` holds.
+  const T* packed_ = nullptr;
+  std::vector<PhaseTables> phases_;
+  std::optional<Scratch<T>> buffer_;
+  Images<T> sums_;
+};
+
+/// One thread's state for `weight_gradient_in_channel_lanes`. It sums a block of the gradient, in cache, over regions.
+template <class T>
+class GradientSummer {
+ public:
+  GradientSummer(const Correlation& shape, const Operands<T>& operands, const Region& largest, int64_t sources,
+                 int64_t targets)
+      : shape_(shape),
+        operands_(operands),
+        layout_(shape, largest, sources, order_like(operands.source)),
+        patches_(shape, layout_),
+        gradients_(largest.pixels(), shape.targets),
+        patch_rows_(layout_.offsets_of(sources, shape.phases().front().taps)),
+        sum_rows_(patch_rows_.size()),
+        gradient_steps_(largest.pixels()),
+        sums_(std::ssize(sum_rows_) * round_up(targets, kBlockTargets<T>)) {
+    list_offsets(sum_rows_.data(), std::ssize(sum_rows_), kBlockTargets<T>);
+    list_offsets(gradient_steps_.data(), largest.pixels(), kPanelWidth<T>);
+  }
+
+  void add(const Region& region, int64_t group, Span sources, Span targets, bool is_first) {
+    patches_.load(operands_.source.from(0, (group * shape_.sources) + sources.first), sources.count, region);
+    ImageDims sizes{region.images.count, 1, region.rows.count, region.columns.count};
+    list_pixels(patch_steps_, sizes, layout_.strides);
+    const Images<T> gradient = operands_.target.from(region.images.first, (group * shape_.targets) + targets.first,
+                                                     region.rows.first, region.columns.first);
+    for (const Span block : Spans(targets.count, kBlockTargets<T>)) {
+      sizes.channel = block.count;
+      gradients_.pack(gradient.from(0, block.first), sizes);
+      multiply_block<T>({.rows = sources.count * shape_.taps(),
+                         .columns = block.count,
+                         .depth = region.pixels(),
+                         .a = patches_.channel(0),
+                         .a_rows = patch_rows_.data(),
+                         .a_steps = patch_steps_.data(),
+                         .b = gradients_.data(),
+                         .b_steps = gradient_steps_.data(),
+                         .panel_stride = gradients_.panel_stride(),
+                         .out = sums_of(block),
+                         .out_rows = sum_rows_.data(),
+                         .accumulates = !is_first});
+    }
+  }
+
+  void write(Images<T> weights, int64_t sources, int64_t targets) const {
+    for (const Span block : Spans(targets, kBlockTargets<T>)) {
+      copy_images<T>({sums_of(block), {0, 1, shape_.taps() * kBlockTargets<T>, kBlockTargets<T>}},
+                     weights.from(0, block.first), {1, block.count, sources, shape_.taps()});
+    }
+  }
+
+ private:
+  T* sums_of(Span block) const { return &sums_[block.first * std::ssize(sum_rows_)]; }
+
+  const Correlation& shape_;
+  const Operands<T>& operands_;
+  PatchLayout layout_;
+  Patches<T> patches_;
+  PackedChannels<T> gradients_;
+  std::vector<int64_t> patch_rows_;
+  std::vector<int64_t> sum_rows_;
+  std::vector<int64_t> patch_steps_;
+  std::vector<int64_t> gradient_steps_;
+  Scratch<T> sums_;
+};
+
+}  // namespace
+
+template <class T>
+void correlate_in_channel_lanes(const Correlation& shape, const Operands<T>& operands) {
+  const int64_t threads = shape.threads(kLanes<T>);
+  Regions regions(shape, shape.steps_through_target() ? kRegionPixels / 2 : kRegionPixels, shape.images);
+  // Threads that share a region each copy its patches, and threads that share targets each pack their weights.
+  if (regions.largest().pixels() > 2 * shape.targets) regions.balance(shape.groups, threads);
+  const int64_t jobs = regions.count() * shape.groups;
+  const int64_t parts = std::min(parts_to_balance(jobs, threads), ceil_div(shape.targets, kLanes<T>));
+  share_out(jobs * parts, threads, [&](int64_t first, int64_t last) {
+    Correlator<T> correlator(shape, operands, regions.largest());
+    for (int64_t item = first; item < last; ++item) {
+      correlator.correlate(regions[item % jobs / shape.groups], item % shape.groups,
+                           share_of(shape.targets, item / jobs, parts, kLanes<T>));
+    }
+  });
+}
+
+template <class T>
+void weight_gradient_in_channel_lanes(const Correlation& shape, const Operands<T>& operands) {
+  const int64_t threads = shape.threads(kLanes<T>);
+  const int64_t sources = even_size(shape.sources, std::max<int64_t>(kBlockTaps / shape.taps(), 1));
+  const int64_t targets = std::min<int64_t>(shape.targets, kCacheBlockBytes / (kGradientPixels * sizeof(T)));
+  const int64_t source_blocks = ceil_div(shape.sources, sources);
+  const int64_t target_blocks = ceil_div(shape.targets, targets);
+  const int64_t jobs = shape.groups * source_blocks * target_blocks;
+  Regions regions(shape, kGradientPixels, shape.images);
+  regions.balance(jobs, threads);
+  const PartialGradients<T> parts(shape, operands.weight, regions.count(), jobs, threads);
+  share_out(parts.count() * jobs, threads, [&](int64_t first, int64_t last) {
+    GradientSummer<T> summer(shape, operands, regions.largest(), sources, targets);
+    for (int64_t item = first; item < last; ++item) {
+      const int64_t group = item % jobs / (source_blocks * target_blocks);
+      const Span source_span = span_at(item / target_blocks % source_blocks, sources, shape.sources);
+      const Span target_span = span_at(item % target_blocks, targets, shape.targets);
+      const Span span = parts.regions_of(item / jobs);
+      for (int64_t i = 0; i < span.count; ++i) {
+        summer.add(regions[span.first + i], group, source_span, target_span, i == 0);
+      }
+      summer.write(parts[item / jobs].from(group, target_span.first, source_span.first), source_span.count,
+                   target_span.count);
+    }
+  });
+  parts.add_up();
+}
+
+template void correlate_in_channel_lanes(const Correlation&, const Operands<float>&);
+template void correlate_in_channel_lanes(const Correlation&, const Operands<double>&);
+template void weight_gradient_in_channel_lanes(const Correlation&, const Operands<float>&);
+template void weight_gradient_in_channel_lanes(const Correlation&, const Operands<double>&);
+
+}  // namespace wick::cpu::WICK_SIMD

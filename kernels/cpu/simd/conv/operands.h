@@ -1,0 +1,34 @@
+#pragma once
+
+#include "kernels/cpu/correlation.h"
+#include "kernels/cpu/images.h"
+
+namespace wick::cpu::WICK_SIMD {
+
+/// Where the weights of a correlation lie.
+template <class T>
+struct Filters {
+  T* data;
+  int64_t group_stride;
+  int64_t target_stride;
+  int64_t source_stride;
+  int64_t tap_stride;
+
+  /// Those from that target and source of a group on, as one image whose channels are the targets, whose rows are the
+  /// sources and whose columns are the taps.
+  Images<T> from(int64_t group, int64_t target, int64_t source) const {
+    return Images<T>{data, {group_stride, target_stride, source_stride, tap_stride}}.from(group, target, source);
+  }
+};
+
+/// The tensors of a correlation, of which a kernel writes one. The target is contiguous or channels last.
+template <class T>
+struct Operands {
+  Images<T> source;
+  Filters<T> weight;
+  Images<T> target;
+  /// One value for each channel of the target, or null.
+  const T* bias = nullptr;
+};
+
+}  // namespace wick::cpu::WICK_SIMD

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "kernels/cpu/patch_layout.h"
+#include "kernels/cpu/scratch.h"
+
+namespace wick::cpu::WICK_SIMD {
+
+/// Copies images between any two layouts.
+template <class T>
+void copy_images(Images<const T> from, Images<T> to, const ImageDims& sizes);
+
+/// One thread's buffer of patches. See Note [Patches]. A vector may be read from any element of it.
+template <class T>
+class Patches {
+ public:
+  Patches(const Correlation& shape, const PatchLayout& layout);
+
+  /// Fills the buffer from the first `channels` of `source`.
+  void load(Images<const T> source, int64_t channels, const Region& region);
+
+  const T* channel(int64_t position) const { return &buffer_[position * layout_.strides.channel]; }
+
+ private:
+  const Correlation& shape_;
+  const PatchLayout& layout_;
+  Scratch<T> buffer_;
+  /// The region for which the buffer has zeros where the padding is.
+  Region padded_{};
+};
+
+}  // namespace wick::cpu::WICK_SIMD

@@ -1,0 +1,173 @@
+#include <wick/ops/convolution.h>
+#include <wick/primitives/convolution.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "src/core/arithmetic.h"
+
+namespace wick {
+namespace {
+
+// Strides, paddings and dilations stay within 32 bits, so that kernels may multiply them by sizes.
+constexpr int64_t kLargestStep = std::numeric_limits<int32_t>::max();
+
+void require_steps(std::string_view name, IntArrayRef values, size_t count, int64_t least) {
+  require(values.size() == count, "{} {} must have {} values", name, values, count);
+  require(std::ranges::all_of(values, [least](int64_t value) { return value >= least && value <= kLargestStep; }),
+          "each value of {} {} must be from {} to {}", name, values, least, kLargestStep);
+}
+
+void require_operands_fit(IntArrayRef input, IntArrayRef weight, int64_t groups) {
+  require(input.size() == 4, "input {} must be [N, C, H, W] or [C, H, W]", input);
+  require(weight.size() == 4 && weight[2] > 0 && weight[3] > 0,
+          "weight {} must be [K, C / groups, R, S] with R and S at least 1", weight);
+  require(groups > 0, "groups is {} but must be at least 1", groups);
+  require(weight[0] % groups == 0, "weight {} has {} output channels, which {} groups do not divide", weight, weight[0],
+          groups);
+  require(input[1] == checked_mul(weight[1], groups),
+          "input {} has {} channels, but weight {} with groups = {} needs {}", input, input[1], weight, groups,
+          weight[1] * groups);
+}
+
+/// Validates a convolution of tensors with these sizes, and gives the sizes of its output.
+Dims output_sizes(IntArrayRef input, IntArrayRef weight, IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation,
+                  int64_t groups) {
+  require_operands_fit(input, weight, groups);
+  require_steps("stride", stride, 2, 1);
+  require_steps("dilation", dilation, 2, 1);
+  require_steps("padding", padding, 4, 0);
+  Dims sizes{input[0], weight[0]};
+  for (size_t axis = 0; axis < 2; ++axis) {
+    const int64_t padded = checked_add(input[2 + axis], padding[axis] + padding[2 + axis]);
+    const int64_t window = checked_add(checked_mul(weight[2 + axis] - 1, dilation[axis]), 1);
+    require(window <= padded,
+            "weight {} spans {} pixels where the padded input {} has {}; pad more or shrink the weight", weight, window,
+            input, padded);
+    sizes.push_back(((padded - window) / stride[axis]) + 1);
+  }
+  return sizes;
+}
+
+void require_dtype_of_weight(std::string_view name, ScalarType dtype, ScalarType weight) {
+  require(dtype == weight, "{} is {} and weight is {}; convert one with .to()", name, dtype, weight);
+}
+
+TensorSpec conv2d_rule(const Tensor& input, const Tensor& weight, const Tensor& bias, IntArrayRef stride,
+                       IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
+  const Dims sizes = output_sizes(input.sizes(), weight.sizes(), stride, padding, dilation, groups);
+  require_dtype_of_weight("input", input.scalar_type(), weight.scalar_type());
+  require(input.scalar_type() != kBool, "bool is not supported; convert the operands with .to()");
+  if (bias.defined()) {
+    require_dtype_of_weight("bias", bias.scalar_type(), weight.scalar_type());
+    require(bias.sizes() == weight.sizes().slice(0, 1), "bias {} does not fit weight {}: it must be [{}]", bias.sizes(),
+            weight.sizes(), weight.size(0));
+  }
+  const bool channels_last = input.suggest_memory_format() == MemoryFormat::ChannelsLast;
+  return TensorSpec::dense(sizes, input.scalar_type(),
+                           channels_last ? MemoryFormat::ChannelsLast : weight.suggest_memory_format());
+}
+
+void require_gradient_fits(const Tensor& grad_output, const Dims& sizes, const Tensor& operand) {
+  require(sizes == grad_output.sizes(), "grad_output is {} but the convolution's output is {}", grad_output.sizes(),
+          sizes);
+  require(grad_output.is_floating_point() && grad_output.scalar_type() == operand.scalar_type(),
+          "the operands are {} and {} but need one floating dtype; convert them with .to()", grad_output.scalar_type(),
+          operand.scalar_type());
+}
+
+TensorSpec backward_input_rule(const Tensor& grad_output, const Tensor& weight, IntArrayRef sizes, MemoryFormat format,
+                               IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
+  require_gradient_fits(grad_output, output_sizes(sizes, weight.sizes(), stride, padding, dilation, groups), weight);
+  return TensorSpec::dense(sizes, weight.scalar_type(), format);
+}
+
+TensorSpec backward_weight_rule(const Tensor& grad_output, const Tensor& input, IntArrayRef sizes, MemoryFormat format,
+                                IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
+  require_gradient_fits(grad_output, output_sizes(input.sizes(), sizes, stride, padding, dilation, groups), input);
+  return TensorSpec::dense(sizes, input.scalar_type(), format);
+}
+
+// Each of the three tensors of a convolution from the other two. They are every formula of the three operators.
+
+constexpr auto kOutputFrom = [](const Tensor& input, const Tensor& weight, IntArrayRef stride, IntArrayRef padding,
+                                IntArrayRef dilation, int64_t groups) {
+  return ops::conv2d(input, weight, Tensor(), stride, padding, dilation, groups);
+};
+
+constexpr auto kInputFrom = [](const Tensor& output, const Tensor& weight, const TensorSpec& input, IntArrayRef stride,
+                               IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
+  return ops::conv2d_backward_input(output, weight, input.sizes, input.suggest_memory_format(), stride, padding,
+                                    dilation, groups);
+};
+
+constexpr auto kWeightFrom = [](const Tensor& output, const Tensor& input, const TensorSpec& weight, IntArrayRef stride,
+                                IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
+  return ops::conv2d_backward_weight(output, input, weight.sizes, weight.suggest_memory_format(), stride, padding,
+                                     dilation, groups);
+};
+
+/// A list of one value or two, as {height, width}.
+Dims per_axis(std::string_view name, IntArrayRef values) {
+  check(values.size() == 1 || values.size() == 2, "conv2d", "{} {} must have 1 or 2 values", name, values);
+  return {values.front(), values.back()};
+}
+
+/// The padding that keeps the input's size. An odd pixel goes after the image.
+Dims same_padding(const Tensor& weight, IntArrayRef stride, IntArrayRef dilation) {
+  require(stride[0] == 1 && stride[1] == 1, "padding \"same\" needs a stride of 1, not {}; give the padding as numbers",
+          stride);
+  require(weight.defined() && weight.dim() == 4, "weight must be [K, C / groups, R, S]");
+  const int64_t height = checked_mul(weight.size(2) - 1, dilation[0]);
+  const int64_t width = checked_mul(weight.size(3) - 1, dilation[1]);
+  return {height / 2, width / 2, height - (height / 2), width - (width / 2)};
+}
+
+Tensor convolve(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
+                IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
+  if (input.defined() && input.dim() == 3) {
+    return convolve(input.unsqueeze(0), weight, bias, stride, padding, dilation, groups).squeeze(0);
+  }
+  return ops::conv2d(input, weight, bias.value_or(Tensor()), stride, padding, dilation, groups);
+}
+
+}  // namespace
+
+constinit decltype(ops::conv2d) ops::conv2d{
+    "conv2d(input, weight, bias?, stride, padding, dilation, groups)",
+    conv2d_rule,
+    Tags::None,
+    gradient("input", "grad, weight, input, stride, padding, dilation, groups", kInputFrom),
+    gradient("weight", "grad, input, weight, stride, padding, dilation, groups", kWeightFrom),
+    gradient("bias", "grad", [](const Tensor& grad) { return grad.sum({0, 2, 3}); })};
+
+constinit decltype(ops::conv2d_backward_input) ops::conv2d_backward_input{
+    "conv2d_backward_input(grad_output, weight, sizes, format, stride, padding, dilation, groups)", backward_input_rule,
+    Tags::None, gradient("grad_output", "grad, weight, stride, padding, dilation, groups", kOutputFrom),
+    gradient("weight", "grad_output, grad, weight, stride, padding, dilation, groups", kWeightFrom)};
+
+constinit decltype(ops::conv2d_backward_weight) ops::conv2d_backward_weight{
+    "conv2d_backward_weight(grad_output, input, sizes, format, stride, padding, dilation, groups)",
+    backward_weight_rule, Tags::None,
+    gradient("grad_output", "input, grad, stride, padding, dilation, groups", kOutputFrom),
+    gradient("input", "grad_output, grad, input, stride, padding, dilation, groups", kInputFrom)};
+
+Tensor conv2d(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
+              IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
+  const Dims sides = per_axis("padding", padding);
+  return convolve(input, weight, bias, per_axis("stride", stride), {sides[0], sides[1], sides[0], sides[1]},
+                  per_axis("dilation", dilation), groups);
+}
+
+Tensor detail::conv2d_with_named_padding(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias,
+                                         IntArrayRef stride, std::string_view padding, IntArrayRef dilation,
+                                         int64_t groups) {
+  if (padding == "valid") return conv2d(input, weight, bias, stride, 0, dilation, groups);
+  check(padding == "same", "conv2d", R"(padding "{}" is unknown; use "valid", "same" or numbers)", padding);
+  const Dims strides = per_axis("stride", stride);
+  const Dims dilations = per_axis("dilation", dilation);
+  const Dims sides = in_name_of("conv2d", [&] { return same_padding(weight, strides, dilations); });
+  return convolve(input, weight, bias, strides, sides, dilations, groups);
+}
+
+}  // namespace wick
