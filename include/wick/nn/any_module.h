@@ -151,7 +151,6 @@ class WICK_API AnyModule {
  private:
   friend class SequentialImpl;
 
-  Module& module() const;
   AnyValue call(AnyValue* values, size_t count) const;
 
   std::shared_ptr<Module> module_;

@@ -69,6 +69,7 @@ class WICK_API SequentialImpl : public Cloneable<SequentialImpl> {
 
  private:
   void append(std::string name, AnyModule module);
+  void follow_child(const std::string& name, const std::shared_ptr<Module>& module) override;
   const AnyModule& link(size_t position) const;
   AnyValue run(AnyValue* values, size_t count) const;
 

@@ -130,6 +130,9 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
   void convert_own_tensors(optional<Device> device, optional<Dtype> dtype, bool non_blocking);
   void print_tree(std::ostream& out, const std::string& indent) const;
 
+  /// Lets a container follow, or refuse, the replacement of a child. A null `module` means its removal.
+  virtual void follow_child(const std::string& name, const std::shared_ptr<Module>& module);
+
   // For `Cloneable`.
   void forget_registered();
   void copy_registered(const Module& original, const optional<Device>& device);

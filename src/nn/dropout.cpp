@@ -1,0 +1,58 @@
+#include <wick/nn/dropout.h>
+
+#include <wick/ops/random.h>
+
+#include "src/core/check.h"
+
+namespace wick::nn {
+namespace {
+
+void check_probability(const char* op, double p) {
+  check(p >= 0 && p <= 1, op, "p is {}; a probability lies between 0 and 1", p);
+}
+
+functional::DropoutFuncOptions call_options(const DropoutOptions& options, bool training) {
+  return functional::DropoutFuncOptions().p(options.p()).inplace(options.inplace()).training(training);
+}
+
+void print(std::ostream& out, const char* name, const DropoutOptions& options) {
+  out << str(std::boolalpha, "wick::nn::", name, "(p=", options.p(), ", inplace=", options.inplace(), ')');
+}
+
+}  // namespace
+
+Tensor functional::dropout(const Tensor& input, const DropoutFuncOptions& options) {
+  return options.inplace() ? dropout_(input, options.p(), options.training())
+                           : wick::dropout(input, options.p(), options.training());
+}
+
+Tensor functional::dropout2d(const Tensor& input, const Dropout2dFuncOptions& options) {
+  check_probability("dropout2d", options.p());
+  if (!options.training() || options.p() == 0) return input;
+  check(input.dim() >= 2, "dropout2d", "the input {} has no channels; pass one of sizes [N, C, ...]", input.sizes());
+  return in_name_of("dropout2d", [&]() -> Tensor {
+    Dims one_for_each_channel(input.sizes().size(), 1);
+    one_for_each_channel[0] = input.size(0);
+    one_for_each_channel[1] = input.size(1);
+    const Tensor factors = wick::dropout(input.new_ones(one_for_each_channel), options.p(), /*train=*/true);
+    return options.inplace() ? input.mul_(factors) : input.mul(factors);
+  });
+}
+
+DropoutImpl::DropoutImpl(const DropoutOptions& settings) : options(settings) { DropoutImpl::reset(); }
+void DropoutImpl::reset() { check_probability("Dropout", options.p()); }
+void DropoutImpl::pretty_print(std::ostream& out) const { print(out, "Dropout", options); }
+
+Tensor DropoutImpl::forward(const Tensor& input) {
+  return functional::dropout(input, call_options(options, is_training()));
+}
+
+Dropout2dImpl::Dropout2dImpl(const Dropout2dOptions& settings) : options(settings) { Dropout2dImpl::reset(); }
+void Dropout2dImpl::reset() { check_probability("Dropout2d", options.p()); }
+void Dropout2dImpl::pretty_print(std::ostream& out) const { print(out, "Dropout2d", options); }
+
+Tensor Dropout2dImpl::forward(const Tensor& input) {
+  return functional::dropout2d(input, call_options(options, is_training()));
+}
+
+}  // namespace wick::nn

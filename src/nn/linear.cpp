@@ -1,0 +1,49 @@
+#include <wick/nn/linear.h>
+
+#include <wick/ops/create.h>
+#include <wick/ops/matrix.h>
+
+#include "src/core/check.h"
+#include "src/nn/default_init.h"
+
+namespace wick::nn {
+
+Tensor functional::linear(const Tensor& input, const Tensor& weight, const Tensor& bias) {
+  return wick::linear(input, weight, bias);
+}
+
+Tensor IdentityImpl::forward(const Tensor& input) { return input; }
+void IdentityImpl::pretty_print(std::ostream& out) const { out << "wick::nn::Identity()"; }
+
+LinearImpl::LinearImpl(int64_t in_features, int64_t out_features)
+    : LinearImpl(LinearOptions(in_features, out_features)) {}
+
+LinearImpl::LinearImpl(const LinearOptions& settings) : options(settings) { LinearImpl::reset(); }
+
+Tensor LinearImpl::forward(const Tensor& input) { return functional::linear(input, weight, bias); }
+
+void LinearImpl::reset() {
+  const int64_t in = options.in_features();
+  const int64_t out = options.out_features();
+  check(in >= 0 && out >= 0, "Linear", "in_features is {} and out_features is {}; neither may be negative", in, out);
+  weight = register_parameter("weight", empty({out, in}));
+  bias = register_parameter("bias", options.bias() ? empty({out}) : Tensor());
+  reset_parameters();
+}
+
+void LinearImpl::reset_parameters() { default_init(weight, bias); }
+
+void LinearImpl::pretty_print(std::ostream& out) const {
+  out << str(std::boolalpha, "wick::nn::Linear(in_features=", options.in_features(),
+             ", out_features=", options.out_features(), ", bias=", options.bias(), ')');
+}
+
+FlattenImpl::FlattenImpl(const FlattenOptions& settings) : options(settings) {}
+
+Tensor FlattenImpl::forward(const Tensor& input) { return input.flatten(options.start_dim(), options.end_dim()); }
+
+void FlattenImpl::pretty_print(std::ostream& out) const {
+  out << "wick::nn::Flatten(start_dim=" << options.start_dim() << ", end_dim=" << options.end_dim() << ')';
+}
+
+}  // namespace wick::nn
