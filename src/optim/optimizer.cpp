@@ -1,0 +1,114 @@
+#include <wick/optim/optimizer.h>
+
+#include "src/core/check.h"
+#include "src/nn/clear_grad.h"
+#include "src/nn/type_name.h"
+
+#include <unordered_set>
+#include <utility>
+
+namespace wick::optim {
+namespace {
+
+std::vector<OptimizerParamGroup> one_group(std::vector<Tensor> parameters) {
+  std::vector<OptimizerParamGroup> groups;
+  if (!parameters.empty()) groups.emplace_back(std::move(parameters));
+  return groups;
+}
+
+void check_new_parameters(const std::vector<Tensor>& parameters, const std::vector<OptimizerParamGroup>& groups) {
+  std::unordered_set<const void*> seen;
+  for (const OptimizerParamGroup& group : groups) {
+    for (const Tensor& parameter : group.params()) seen.insert(parameter.unsafeGetTensorImpl());
+  }
+  for (const Tensor& parameter : parameters) {
+    check(parameter.defined(), "Optimizer", "a parameter is an undefined tensor; leave it out");
+    check(parameter.is_leaf(), "Optimizer",
+          "a parameter {} is the result of an operator, so it gets no gradient; pass its .detach().requires_grad_()",
+          parameter.sizes());
+    check(seen.insert(parameter.unsafeGetTensorImpl()).second, "Optimizer",
+          "a parameter {} is listed twice, so it would take two steps; list it once", parameter.sizes());
+  }
+}
+
+}  // namespace
+
+OptimizerParamState::~OptimizerParamState() = default;
+
+OptimizerOptions::~OptimizerOptions() = default;
+void OptimizerOptions::complete(const OptimizerOptions& /*defaults*/) {}
+
+double OptimizerOptions::get_lr() const {
+  fail("get_lr", "{} has no learning rate; override get_lr", nn::type_name(typeid(*this)));
+}
+
+void OptimizerOptions::set_lr(double /*lr*/) {
+  fail("set_lr", "{} has no learning rate; override set_lr", nn::type_name(typeid(*this)));
+}
+
+OptimizerParamGroup::OptimizerParamGroup(std::vector<Tensor> params) : params_(std::move(params)) {}
+
+OptimizerParamGroup::OptimizerParamGroup(std::vector<Tensor> params, std::unique_ptr<OptimizerOptions> options)
+    : params_(std::move(params)), options_(std::move(options)) {}
+
+OptimizerParamGroup::OptimizerParamGroup(const OptimizerParamGroup& other)
+    : params_(other.params_), options_(other.has_options() ? other.options_->clone() : nullptr) {}
+
+OptimizerParamGroup::OptimizerParamGroup(OptimizerParamGroup&& other) noexcept = default;
+OptimizerParamGroup::~OptimizerParamGroup() = default;
+
+OptimizerParamGroup& OptimizerParamGroup::operator=(OptimizerParamGroup other) noexcept {
+  params_ = std::move(other.params_);
+  options_ = std::move(other.options_);
+  return *this;
+}
+
+bool OptimizerParamGroup::has_options() const { return options_ != nullptr; }
+void OptimizerParamGroup::set_options(std::unique_ptr<OptimizerOptions> options) { options_ = std::move(options); }
+
+const OptimizerOptions& OptimizerParamGroup::options() const {
+  check(has_options(), "OptimizerParamGroup", "the group has no options; give it some with set_options");
+  return *options_;
+}
+
+OptimizerOptions& OptimizerParamGroup::options() {
+  return const_cast<OptimizerOptions&>(std::as_const(*this).options());
+}
+
+Optimizer::Optimizer(const std::vector<OptimizerParamGroup>& param_groups, std::unique_ptr<OptimizerOptions> defaults)
+    : defaults_(std::move(defaults)) {
+  check(defaults_ != nullptr, "Optimizer", "the default options are null; pass an object");
+  check(!param_groups.empty(), "Optimizer",
+        "there are no parameters; a module lists those that it gave to register_parameter or register_module");
+  defaults_->complete(*defaults_);
+  for (const OptimizerParamGroup& group : param_groups) add_param_group(group);
+}
+
+Optimizer::Optimizer(std::vector<Tensor> parameters, std::unique_ptr<OptimizerOptions> defaults)
+    : Optimizer(one_group(std::move(parameters)), std::move(defaults)) {}
+
+Optimizer::Optimizer(Optimizer&& other) noexcept = default;
+Optimizer& Optimizer::operator=(Optimizer&& other) noexcept = default;
+Optimizer::~Optimizer() = default;
+
+OptimizerOptions& Optimizer::defaults() noexcept { return *defaults_; }
+const OptimizerOptions& Optimizer::defaults() const noexcept { return *defaults_; }
+
+void Optimizer::add_param_group(const OptimizerParamGroup& param_group) {
+  check_new_parameters(param_group.params(), param_groups_);
+  const OptimizerOptions& fallback = defaults();
+  const OptimizerOptions& given = param_group.has_options() ? param_group.options() : fallback;
+  check(typeid(given) == typeid(fallback), "Optimizer", "a group's options are {}; give it {}",
+        nn::type_name(typeid(given)), nn::type_name(typeid(fallback)));
+  std::unique_ptr<OptimizerOptions> options = given.clone();
+  options->complete(fallback);
+  param_groups_.emplace_back(param_group.params(), std::move(options));
+}
+
+void Optimizer::zero_grad(bool set_to_none) {
+  for (const OptimizerParamGroup& group : param_groups_) {
+    for (const Tensor& parameter : group.params()) nn::clear_grad(parameter, set_to_none);
+  }
+}
+
+}  // namespace wick::optim

@@ -1,0 +1,51 @@
+#include <wick/optim/sgd.h>
+
+#include <wick/ops/create.h>
+#include <wick/primitives/optimizer.h>
+
+#include "src/optim/step.h"
+
+namespace wick::optim {
+
+SGDOptions::SGDOptions(double lr) { lr_.choose(lr); }
+double SGDOptions::get_lr() const { return lr(); }
+void SGDOptions::set_lr(double lr) { lr_.choose(lr); }
+
+void SGDOptions::complete(const OptimizerOptions& defaults) {
+  const auto& from = static_cast<const SGDOptions&>(defaults);
+  momentum_.inherit(from.momentum_);
+  dampening_.inherit(from.dampening_);
+  weight_decay_.inherit(from.weight_decay_);
+  nesterov_.inherit(from.nesterov_);
+
+  check_not_negative("SGD", "lr", lr());
+  check_not_negative("SGD", "momentum", momentum());
+  check_not_negative("SGD", "weight_decay", weight_decay());
+  check(!nesterov() || (momentum() > 0 && dampening() == 0), "SGD",
+        "momentum is {} and dampening is {}; nesterov needs some momentum and no dampening", momentum(), dampening());
+}
+
+SGD::SGD(const std::vector<OptimizerParamGroup>& param_groups, const SGDOptions& defaults)
+    : Optimizer(param_groups, defaults.clone()) {}
+
+SGD::SGD(std::vector<Tensor> params, const SGDOptions& defaults) : Optimizer(std::move(params), defaults.clone()) {}
+
+Tensor SGD::step(LossClosure closure) {
+  return step_each<SGDOptions>("SGD", *this, closure, [this](const Tensor& parameter, const SGDOptions& options) {
+    Tensor buffer;
+    double dampening = options.dampening();
+    if (options.momentum() != 0) {
+      Tensor& kept = state_of<SGDParamState>(*this, parameter).momentum_buffer();
+      if (!kept.defined()) {
+        // The momentum starts as the whole first gradient.
+        kept = zeros_like(parameter);
+        dampening = 0;
+      }
+      buffer = kept;
+    }
+    ops::sgd_step(parameter, parameter.grad(), buffer, options.lr(), options.momentum(), dampening,
+                  options.weight_decay(), options.nesterov());
+  });
+}
+
+}  // namespace wick::optim

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <wick/core/grad_mode.h>
+#include <wick/optim/optimizer.h>
+
+#include "src/core/check.h"
+
+// What the built-in optimizers share. `name` is the optimizer's, for errors.
+
+namespace wick::optim {
+
+inline void check_not_negative(const char* name, const char* option, double value) {
+  check(value >= 0, name, "{} is {}; it must be 0 or more", option, value);
+}
+
+/// Runs the closure, if any, and then `update(parameter, options)` for each parameter that has a gradient.
+template <class Options, class Update>
+Tensor step_each(const char* name, Optimizer& optimizer, const Optimizer::LossClosure& closure, const Update& update) {
+  Tensor loss;
+  if (closure) {
+    const AutoGradMode with_grad(true);
+    loss = closure();
+  }
+  const NoGradGuard no_grad;
+  for (const OptimizerParamGroup& group : optimizer.param_groups()) {
+    const auto* options = dynamic_cast<const Options*>(&group.options());
+    check(options != nullptr, name, "a group has the options of another optimizer; give it {}Options", name);
+    for (const Tensor& parameter : group.params()) {
+      if (parameter.grad().defined()) in_name_of(name, [&] { update(parameter, *options); });
+    }
+  }
+  return loss;
+}
+
+/// The state of a parameter, which is default-constructed on first use.
+template <class State>
+State& state_of(Optimizer& optimizer, const Tensor& parameter) {
+  std::unique_ptr<OptimizerParamState>& slot = optimizer.state()[parameter.unsafeGetTensorImpl()];
+  if (slot == nullptr) slot = std::make_unique<State>();
+  auto* state = dynamic_cast<State*>(slot.get());
+  require(state != nullptr, "a parameter {} has the state of another optimizer; clear state()", parameter.sizes());
+  return *state;
+}
+
+}  // namespace wick::optim
