@@ -1,0 +1,56 @@
+#include <wick/data/samplers.h>
+
+#include <wick/ops/random.h>
+
+#include "src/core/check.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace wick::data::samplers {
+
+void SequentialSampler::reset(optional<size_t> new_size) {
+  size_ = new_size.value_or(size_);
+  position_ = 0;
+}
+
+optional<std::vector<size_t>> SequentialSampler::next(size_t batch_size) {
+  check(batch_size > 0, "Sampler", "batch_size is 0; ask for at least one index");
+  if (position_ == size_) return nullopt;
+  std::vector<size_t> indices(std::min(batch_size, size_ - position_));
+  std::iota(indices.begin(), indices.end(), position_);
+  position_ += indices.size();
+  return indices;
+}
+
+RandomSampler::RandomSampler(int64_t size, Dtype /*index_dtype*/) : positions_(0) {
+  RandomSampler::reset(static_cast<size_t>(size));
+}
+
+void RandomSampler::reset(optional<size_t> new_size) {
+  const auto size = static_cast<int64_t>(new_size.value_or(order_.size()));
+  check(size >= 0, "RandomSampler", "the size is {}; it may not be negative", size);
+  // The draws are so much larger than any size that their remainders are as good as uniform.
+  constexpr int64_t kDrawLimit = int64_t{1} << 62;
+  const Tensor draws = randint(kDrawLimit, {size}, kLong);
+  const int64_t* draw = draws.const_data_ptr<int64_t>();
+
+  // Fisher and Yates's shuffle, built up from the front.
+  order_.resize(size);
+  for (int64_t i = 0; i < size; ++i) {
+    const int64_t place = draw[i] % (i + 1);
+    order_[i] = order_[place];
+    order_[place] = i;
+  }
+  positions_.reset(size);
+}
+
+optional<std::vector<size_t>> RandomSampler::next(size_t batch_size) {
+  optional<std::vector<size_t>> indices = positions_.next(batch_size);
+  if (indices) {
+    for (size_t& index : *indices) index = order_[index];
+  }
+  return indices;
+}
+
+}  // namespace wick::data::samplers
