@@ -1,10 +1,6 @@
 #include "tests/support/assertions.h"
 
-#include <wick/core/parallel.h>
-#include <wick/core/trace.h>
-
 #include <cmath>
-#include <sstream>
 
 namespace wick::test {
 namespace {
@@ -58,16 +54,5 @@ AssertionResult throws(FunctionRef<void()> body, std::initializer_list<std::stri
   }
   return AssertionFailure() << "nothing was thrown";
 }
-
-std::string trace_of(FunctionRef<void()> body) {
-  std::ostringstream lines;
-  const TraceGuard guard(lines);
-  body();
-  return lines.str();
-}
-
-ThreadCount::ThreadCount(int count) : previous_(get_num_threads()) { set_num_threads(count); }
-
-ThreadCount::~ThreadCount() { set_num_threads(previous_); }
 
 }  // namespace wick::test

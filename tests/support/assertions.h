@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tests/support/scopes.h"
 #include "tests/support/tensors.h"
 
 #include <wick/core/function_ref.h>
@@ -25,20 +26,5 @@ testing::AssertionResult mentions(const std::string& text, std::initializer_list
 
 /// Whether `body` throws a `wick::Error` whose message has each of `parts` in it.
 testing::AssertionResult throws(FunctionRef<void()> body, std::initializer_list<std::string_view> parts = {});
-
-/// What a `TraceGuard` prints while `body` runs.
-std::string trace_of(FunctionRef<void()> body);
-
-/// Sets the number of threads for a scope.
-class ThreadCount {
- public:
-  explicit ThreadCount(int count);
-  ThreadCount(const ThreadCount&) = delete;
-  ThreadCount& operator=(const ThreadCount&) = delete;
-  ~ThreadCount();
-
- private:
-  int previous_;
-};
 
 }  // namespace wick::test

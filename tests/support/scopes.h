@@ -1,0 +1,26 @@
+#pragma once
+
+#include <wick/core/function_ref.h>
+
+#include <string>
+
+// Settings that a test changes for a while.
+
+namespace wick::test {
+
+/// What a `TraceGuard` prints while `body` runs.
+std::string trace_of(FunctionRef<void()> body);
+
+/// Sets the number of threads for a scope.
+class ThreadCount {
+ public:
+  explicit ThreadCount(int count);
+  ThreadCount(const ThreadCount&) = delete;
+  ThreadCount& operator=(const ThreadCount&) = delete;
+  ~ThreadCount();
+
+ private:
+  int previous_;
+};
+
+}  // namespace wick::test
