@@ -9,12 +9,14 @@ namespace wick {
 /// The sum, computed in `dtype` if given. Integers and bools sum to int64.
 WICK_API Tensor sum(const Tensor& self, optional<ScalarType> dtype = nullopt);
 WICK_API Tensor sum(const Tensor& self, IntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt);
+WICK_API Tensor& sum_out(Tensor& out, const Tensor& self, optional<ScalarType> dtype = nullopt);
 WICK_API Tensor& sum_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim = false,
                          optional<ScalarType> dtype = nullopt);
 
 /// The mean of floating values. That of nothing is NaN.
 WICK_API Tensor mean(const Tensor& self, optional<ScalarType> dtype = nullopt);
 WICK_API Tensor mean(const Tensor& self, IntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt);
+WICK_API Tensor& mean_out(Tensor& out, const Tensor& self, optional<ScalarType> dtype = nullopt);
 WICK_API Tensor& mean_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim = false,
                           optional<ScalarType> dtype = nullopt);
 
@@ -25,6 +27,8 @@ WICK_API Tensor& amax_out(Tensor& out, const Tensor& self, IntArrayRef dims = {}
 WICK_API Tensor& amin_out(Tensor& out, const Tensor& self, IntArrayRef dims = {}, bool keepdim = false);
 WICK_API Tensor max(const Tensor& self);
 WICK_API Tensor min(const Tensor& self);
+WICK_API Tensor& max_out(Tensor& out, const Tensor& self);
+WICK_API Tensor& min_out(Tensor& out, const Tensor& self);
 
 /// The largest or smallest values along a dimension, and the first index of each, which gets the whole gradient.
 WICK_API std::tuple<Tensor, Tensor> max(const Tensor& self, int64_t dim, bool keepdim = false);
@@ -45,5 +49,9 @@ WICK_API Tensor all(const Tensor& self);
 WICK_API Tensor all(const Tensor& self, int64_t dim, bool keepdim = false);
 WICK_API Tensor any(const Tensor& self);
 WICK_API Tensor any(const Tensor& self, int64_t dim, bool keepdim = false);
+WICK_API Tensor& all_out(Tensor& out, const Tensor& self);
+WICK_API Tensor& all_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim = false);
+WICK_API Tensor& any_out(Tensor& out, const Tensor& self);
+WICK_API Tensor& any_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim = false);
 
 }  // namespace wick

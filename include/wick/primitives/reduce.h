@@ -2,9 +2,28 @@
 
 #include <wick/dispatch/op.h>
 
+// An empty list of dimensions means all of them, and a negative one counts from the end. Results are contiguous.
+
 namespace wick::ops {
 
-/// Sums over `dims` (all, if empty), after converting each element to `dtype`.
-extern WICK_API Op<Tensor(const Tensor& self, IntArrayRef dims, bool keepdim, ScalarType dtype)> sum;
+using AccumulatingOp = Op<Tensor(const Tensor& self, IntArrayRef dims, bool keepdim, ScalarType dtype)>;
+using ReducingOp = Op<Tensor(const Tensor& self, IntArrayRef dims, bool keepdim)>;
+using SelectingOp = Op<std::tuple<Tensor, Tensor>(const Tensor& self, int64_t dim, bool keepdim)>;
+using LocatingOp = Op<Tensor(const Tensor& self, int64_t dim, bool keepdim)>;
+
+/// The sum or the mean, after converting each element to `dtype`.
+extern WICK_API AccumulatingOp sum, mean;
+
+/// The largest or smallest value, or NaN if there is one.
+extern WICK_API ReducingOp amax, amin;
+
+/// Whether all elements, or any, are non-zero. The result is uint8 for uint8 elements, and otherwise bool.
+extern WICK_API ReducingOp all, any;
+
+/// `amax` or `amin` over one dimension, and the int64 index at which that value first occurs.
+extern WICK_API SelectingOp max_dim, min_dim;
+
+/// Those indices alone.
+extern WICK_API LocatingOp argmax, argmin;
 
 }  // namespace wick::ops

@@ -1,7 +1,193 @@
+#include <wick/primitives/reduce.h>
+
+#include "kernels/common/reduction.h"
+#include "kernels/cpu/reducer.h"
 #include "kernels/cpu/simd/kernels.h"
+#include "kernels/cpu/simd/ranking.h"
+#include "kernels/cpu/simd/sweep.h"
 
+HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
+namespace {
 
-void register_reduce_kernels() {}
+template <class T>
+class Sum final : public Reducer {
+ public:
+  constexpr Sum() : Reducer(kScalarTypeOf<T>, kScalarTypeOf<Total<T>>) {}
+
+  void start(Totals totals, int64_t count) const override { std::fill_n(sums(totals), count, 0); }
+
+  void take_rows(Totals totals, const Block& block) const override {
+    for (int64_t row = 0; row < block.rows; ++row) {
+      add_to(sums(totals)[row], sum_grid<T>({1, block.columns, 0, row * block.stride}, terms_of(block))[0]);
+    }
+  }
+
+  void take_columns(Totals totals, const Block& block) const override {
+    sum_columns<T>({block.rows, block.columns, block.stride}, {sums(totals)}, terms_of(block));
+  }
+
+  void merge(Totals totals, Totals later, int64_t count) const override {
+    for (int64_t i = 0; i < count; ++i) add_to(sums(totals)[i], sums(later)[i]);
+  }
+
+ private:
+  static Total<T>* sums(Totals totals) { return static_cast<Total<T>*>(totals.values); }
+  static auto terms_of(const Block& block) {
+    return [terms = static_cast<const T*>(block.terms)](auto lanes) { return lanes.load(terms); };
+  }
+};
+
+/// The largest or smallest term, and the index at which it first occurs.
+template <class T, bool kLargest>
+class Extreme final : public Reducer {
+ public:
+  constexpr Extreme() : Reducer(kScalarTypeOf<T>, kScalarTypeOf<T>) {}
+
+  void start(Totals totals, int64_t count) const override {
+    std::fill_n(bests(totals), count, Rank::kLast);
+    if (totals.indices != nullptr) std::fill_n(totals.indices, count, 0);
+  }
+
+  void take_rows(Totals totals, const Block& block) const override {
+    // A stretch that holds a new best is searched again for its index, while it is still in the first-level cache.
+    constexpr int64_t kStretch = 2048;
+    for (int64_t row = 0; row < block.rows; ++row) {
+      for (int64_t column = 0; column < block.columns; column += kStretch) {
+        const T* terms = static_cast<const T*>(block.terms) + (row * block.stride) + column;
+        const int64_t count = std::min(kStretch, block.columns - column);
+        const T best = Rank::best_of(terms, count);
+        if (!Rank::beats(best, bests(totals)[row])) continue;
+        bests(totals)[row] = best;
+        if (totals.indices != nullptr) totals.indices[row] = block.first + column + find(best, terms, count);
+      }
+    }
+  }
+
+  void take_columns(Totals totals, const Block& block) const override {
+    const auto* terms = static_cast<const T*>(block.terms);
+    const Grid grid{block.rows, block.columns, block.stride};
+    for_each_band<T>(grid, [=, first = block.first](auto top, int64_t first_row, int64_t rows) {
+      Vec<T> best = load(bests(totals) + top.column);
+      Vec<T> best_row = rows;
+      Vec<T> this_row = 0;
+      for (int64_t row = 0; row < rows; ++row) {
+        const Vec<T> x = top.moved_by(row * grid.stride).load(terms);
+        const Mask<T> wins = Rank::beats(x, best);
+        best = select(wins, x, best);
+        best_row = select(wins, this_row, best_row);
+        this_row = this_row + 1;
+      }
+      store(best, bests(totals) + top.column);
+      if (totals.indices != nullptr && any_of(best_row != Vec<T>(rows))) {
+        note_rows(totals.indices + top.column, lanes_of(best_row).data(), first + first_row, rows);
+      }
+    });
+  }
+
+  void merge(Totals totals, Totals later, int64_t count) const override {
+    for (int64_t i = 0; i < count; ++i) {
+      if (!Rank::beats(bests(later)[i], bests(totals)[i])) continue;
+      bests(totals)[i] = bests(later)[i];
+      if (totals.indices != nullptr) totals.indices[i] = later.indices[i];
+    }
+  }
+
+ private:
+  using Rank = Ranking<T, kLargest>;
+
+  static T* bests(Totals totals) { return static_cast<T*>(totals.values); }
+
+  /// The first position of `best`, which is the best of the terms.
+  static HWY_INLINE int64_t find(T best, const T* terms, int64_t count) {
+    for (int64_t i = 0;; i += kLanes<T>) {
+      const Vec<T> x = i + kLanes<T> <= count ? load(terms + i) : load_first(terms + i, count - i, best);
+      const intptr_t lane = hn::FindFirstTrue(Tag<T>(), ((x == Vec<T>(best)) | Rank::is_nan(x)).raw);
+      if (lane >= 0 || i + kLanes<T> >= count) return i + std::max<intptr_t>(lane, 0);
+    }
+  }
+
+  /// Sets a vector's worth of indices to `first` plus their rows, except where the row is `none`.
+  static HWY_NOINLINE void note_rows(int64_t* HWY_RESTRICT indices, const T* rows, int64_t first, int64_t none) {
+#pragma GCC unroll 1  // Unrolled first, it would not be vectorised.
+    for (int64_t lane = 0; lane < kLanes<T>; ++lane) {
+      const int64_t row = static_cast<int32_t>(rows[lane]);
+      indices[lane] = row == none ? indices[lane] : first + row;
+    }
+  }
+};
+
+template <class Concrete>
+constexpr Concrete kReducer;
+
+const Reducer& summer(ScalarType type) {
+  if (type == kDouble) return kReducer<Sum<double>>;
+  if (isFloatingType(type)) return kReducer<Sum<float>>;
+  return kReducer<Sum<int64_t>>;
+}
+
+template <bool kLargest>
+const Reducer& selector(ScalarType type) {
+  if (type == kDouble) return kReducer<Extreme<double, kLargest>>;
+  if (isFloatingType(type)) return kReducer<Extreme<float, kLargest>>;
+  if (type == kLong) return kReducer<Extreme<int64_t, kLargest>>;
+  if (type == kBool || type == kByte) return kReducer<Extreme<uint8_t, kLargest>>;
+  return kReducer<Extreme<int32_t, kLargest>>;
+}
+
+/// `self`, converted to `dtype` only if summing it as it is would give another result.
+Tensor summands(const Tensor& self, ScalarType dtype) {
+  const ScalarType own = self.scalar_type();
+  const bool widens = isFloatingType(own) == isFloatingType(dtype) && promote_types(own, dtype) == dtype;
+  return widens ? self : self.to(dtype);
+}
+
+void sum_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/, ScalarType dtype) {
+  reduce(summer(dtype), summands(self, dtype), dims, out);
+}
+
+void mean_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/, ScalarType dtype) {
+  reduce(summer(dtype), summands(self, dtype), dims, out, {}, term_count(self.sizes(), dims));
+}
+
+template <bool kLargest>
+void extreme_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/) {
+  reduce(selector<kLargest>(self.scalar_type()), self, dims, out);
+}
+
+template <bool kAny>
+void truth_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/) {
+  if (self.numel() == 0) {
+    out.fill_(!kAny);
+  } else {
+    reduce(selector<kAny>(kBool), self.to(kBool), dims, out);
+  }
+}
+
+template <bool kLargest>
+void select_kernel(const Tensor& values, const Tensor& indices, const Tensor& self, int64_t dim, bool /*keepdim*/) {
+  reduce(selector<kLargest>(self.scalar_type()), self, dim, values, indices);
+}
+
+template <bool kLargest>
+void locate_kernel(const Tensor& indices, const Tensor& self, int64_t dim, bool keepdim) {
+  select_kernel<kLargest>({}, indices, self, dim, keepdim);
+}
+
+}  // namespace
+
+void register_reduce_kernels() {
+  ops::sum.set_kernel(kCPU, sum_kernel);
+  ops::mean.set_kernel(kCPU, mean_kernel);
+  ops::amax.set_kernel(kCPU, extreme_kernel<true>);
+  ops::amin.set_kernel(kCPU, extreme_kernel<false>);
+  ops::any.set_kernel(kCPU, truth_kernel<true>);
+  ops::all.set_kernel(kCPU, truth_kernel<false>);
+  ops::max_dim.set_kernel(kCPU, select_kernel<true>);
+  ops::min_dim.set_kernel(kCPU, select_kernel<false>);
+  ops::argmax.set_kernel(kCPU, locate_kernel<true>);
+  ops::argmin.set_kernel(kCPU, locate_kernel<false>);
+}
 
 }  // namespace wick::cpu::WICK_SIMD
+HWY_AFTER_NAMESPACE();
