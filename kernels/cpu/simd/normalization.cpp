@@ -1,7 +1,204 @@
+#include <wick/primitives/normalization.h>
+
+#include <cmath>
+
+#include "kernels/cpu/dense_operands.h"
+#include "kernels/cpu/simd/channel_sweep.h"
 #include "kernels/cpu/simd/kernels.h"
+#include "src/core/visit_dtype.h"
 
+HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
+namespace {
 
-void register_normalization_kernels() {}
+/// Sets the mean and the biased variance of each channel in a group.
+///
+/// One pass gives the variance as the mean square less the squared mean. That cancels where the mean is large beside
+/// the spread, and then a second pass measures from the mean that the first one found.
+template <class T, class Group>
+void measure(Group& group, const T* x, int64_t count, SumPair* sums, T* mean, double* variance) {
+  // It costs the variance about three bits.
+  constexpr double kLargestSquaredOffset = 8;
+  std::fill(mean + group.first, mean + group.last, 0);
+  bool accurate = false;
+  for (int pass = 0; pass < 2 && !accurate; ++pass) {
+    const auto offset = [x, origin = group.spread(mean)](auto lanes) { return lanes.load(x) - lanes.pick(origin); };
+    group.sum(sums, offset, [=](auto lanes) { return offset(lanes) * offset(lanes); });
+    accurate = true;
+    for (int64_t c = group.first; c < group.last; ++c) {
+      const double shift = sums[c][0] / count;
+      mean[c] = static_cast<T>(mean[c] + shift);
+      variance[c] = std::max((sums[c][1] / count) - (shift * shift), 0.0);
+      accurate &= std::isfinite(variance[c]) && shift * shift <= kLargestSquaredOffset * variance[c];
+    }
+  }
+}
+
+/// The tensors that both forms of the forward pass have.
+struct Forward {
+  const Tensor& result;
+  const Tensor& mean;
+  const Tensor& inverse_std;
+  const Tensor& input;
+  const Tensor& weight;
+  const Tensor& bias;
+};
+
+/// Fills the result. For each group, `prepare(group, x)` must first set those channels' mean and inverse_std.
+template <class T, class Prepare>
+void normalise(const Forward& tensors, const Prepare& prepare) {
+  const MemoryFormat format = tensors.input.suggest_memory_format();
+  const ChannelLayout layout(tensors.input, format);
+  const DenseInput<T> input(tensors.input, format);
+  const DenseInput<T> weight(tensors.weight);
+  const DenseInput<T> bias(tensors.bias);
+  const DenseOutput<T> result(tensors.result);
+  const Scratch<T> factors(2 * layout.channels);
+  T* scales = factors.data();
+  T* shifts = scales + layout.channels;
+  const T* means = tensors.mean.data_ptr<T>();
+  const T* inverse_stds = tensors.inverse_std.data_ptr<T>();
+
+  for_each_channel_group<T>(
+      layout, [&, x = input.data(), y = result.data(), w = weight.data(), b = bias.data()](auto&& group) {
+        prepare(group, x);
+        for (int64_t c = group.first; c < group.last; ++c) {
+          scales[c] = inverse_stds[c] * (w == nullptr ? 1 : w[c]);
+          shifts[c] = b == nullptr ? 0 : b[c];
+        }
+        const auto mean = group.spread(means);
+        const auto scale = group.spread(scales);
+        const auto shift = group.spread(shifts);
+        group.for_each([=](auto lanes) {
+          lanes.store(mul_add(lanes.load(x) - lanes.pick(mean), lanes.pick(scale), lanes.pick(shift)), y);
+        });
+      });
+  result.commit();
+}
+
+/// Moves a running statistic toward `factor` times the batch's.
+template <class Statistic>
+void track(const Tensor& running, const Statistic* batch, double factor, double momentum) {
+  if (!running.defined()) return;
+  visit_floating(running.scalar_type(), [&]<class T> {
+    const auto values = running.accessor<T, 1>();
+    for (int64_t c = 0; c < running.numel(); ++c) {
+      values[c] = static_cast<Widened<T>>((momentum * factor * batch[c]) + ((1 - momentum) * values[c]));
+    }
+  });
+}
+
+void training_kernel(const Tensor& result, const Tensor& mean, const Tensor& inverse_std, const Tensor& input,
+                     const Tensor& weight, const Tensor& bias, const Tensor& running_mean, const Tensor& running_var,
+                     double momentum, double eps) {
+  if (input.numel() == 0) {
+    mean.zero_();
+    inverse_std.zero_();
+    return;
+  }
+  visit_widened(input.scalar_type(), [&]<class T> {
+    const int64_t count = input.numel() / mean.numel();
+    const Scratch<SumPair> sums(mean.numel());
+    const Scratch<double> variances(mean.numel());
+    T* means = mean.data_ptr<T>();
+    T* inverse_stds = inverse_std.data_ptr<T>();
+    normalise<T>({result, mean, inverse_std, input, weight, bias}, [&](auto& group, const T* x) {
+      measure(group, x, count, sums.data(), means, variances.data());
+      for (int64_t c = group.first; c < group.last; ++c) {
+        // Without an eps, a constant channel normalises to zeros.
+        inverse_stds[c] = variances[c] + eps == 0 ? 0 : static_cast<T>(1 / std::sqrt(variances[c] + eps));
+      }
+    });
+    track(running_mean, means, 1, momentum);
+    track(running_var, variances.data(), count / (count - 1.0), momentum);
+  });
+}
+
+void inference_kernel(const Tensor& result, const Tensor& mean, const Tensor& inverse_std, const Tensor& input,
+                      const Tensor& weight, const Tensor& bias, const Tensor& running_mean, const Tensor& running_var,
+                      double eps) {
+  visit_widened(input.scalar_type(), [&]<class T> {
+    std::copy_n(DenseInput<T>(running_mean).data(), mean.numel(), mean.data_ptr<T>());
+    const DenseInput<T> variances(running_var);
+    std::transform(variances.data(), variances.data() + mean.numel(), inverse_std.data_ptr<T>(),
+                   [eps](T variance) { return 1 / std::sqrt(variance + static_cast<T>(eps)); });
+    if (input.numel() == 0) return;
+    normalise<T>({result, mean, inverse_std, input, weight, bias}, [](auto& /*group*/, const T* /*x*/) {});
+  });
+}
+
+/// The arrays of the backward pass. The weight may be null.
+template <class T>
+struct Backward {
+  T* dx;
+  T* grad_weight;
+  T* grad_bias;
+  const T* dy;
+  const T* x;
+  const T* weight;
+  const T* mean;
+  const T* inverse_std;
+};
+
+/// dx = (dy - level - (x - mean) * slope) * scale. The level and the slope come through the batch's own statistics.
+template <class T>
+void differentiate(const ChannelLayout& layout, const Backward<T>& arrays, bool training) {
+  const Scratch<SumPair> sums(layout.channels);
+  const Scratch<T> factors(3 * layout.channels);
+  T* levels = factors.data();
+  T* slopes = levels + layout.channels;
+  T* scales = slopes + layout.channels;
+  for_each_channel_group<T>(layout, [&](auto&& group) {
+    const auto grad = [dy = arrays.dy](auto lanes) { return lanes.load(dy); };
+    const auto centred = [x = arrays.x, mean = group.spread(arrays.mean)](auto lanes) {
+      return lanes.load(x) - lanes.pick(mean);
+    };
+    group.sum(sums.data(), grad, [=](auto lanes) { return grad(lanes) * centred(lanes); });
+    for (int64_t c = group.first; c < group.last; ++c) {
+      const double inverse_std = arrays.inverse_std[c];
+      arrays.grad_bias[c] = static_cast<T>(sums[c][0]);
+      arrays.grad_weight[c] = static_cast<T>(sums[c][1] * inverse_std);
+      levels[c] = static_cast<T>(sums[c][0] / layout.count);
+      slopes[c] = static_cast<T>(sums[c][1] * inverse_std * inverse_std / layout.count);
+      scales[c] = arrays.inverse_std[c] * (arrays.weight == nullptr ? 1 : arrays.weight[c]);
+    }
+    T* dx = arrays.dx;
+    const auto scale = group.spread(scales);
+    if (!training) return group.for_each([=](auto lanes) { lanes.store(grad(lanes) * lanes.pick(scale), dx); });
+    group.for_each([=, level = group.spread(levels), slope = group.spread(slopes)](auto lanes) {
+      lanes.store((grad(lanes) - mul_add(centred(lanes), lanes.pick(slope), lanes.pick(level))) * lanes.pick(scale),
+                  dx);
+    });
+  });
+}
+
+void backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const Tensor& grad_bias,
+                     const Tensor& grad_output, const Tensor& input, const Tensor& weight, const Tensor& mean,
+                     const Tensor& inverse_std, bool training) {
+  if (input.numel() == 0) {
+    grad_weight.zero_();
+    grad_bias.zero_();
+    return;
+  }
+  visit_widened(input.scalar_type(), [&]<class T> {
+    const MemoryFormat format = input.suggest_memory_format();
+    const DenseOutput<T> dx(grad_input);
+    differentiate<T>(ChannelLayout(input, format),
+                     {dx.data(), grad_weight.data_ptr<T>(), grad_bias.data_ptr<T>(),
+                      DenseInput<T>(grad_output, format).data(), DenseInput<T>(input, format).data(),
+                      DenseInput<T>(weight).data(), DenseInput<T>(mean).data(), DenseInput<T>(inverse_std).data()},
+                     training);
+    dx.commit();
+  });
+}
+
+}  // namespace
+
+void register_normalization_kernels() {
+  ops::batch_norm_training.set_kernel(kCPU, training_kernel);
+  ops::batch_norm_inference.set_kernel(kCPU, inference_kernel);
+  ops::batch_norm_backward.set_kernel(kCPU, backward_kernel);
+}
 
 }  // namespace wick::cpu::WICK_SIMD
+HWY_AFTER_NAMESPACE();
