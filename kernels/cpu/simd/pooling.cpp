@@ -1,7 +1,0 @@
-#include "kernels/cpu/simd/kernels.h"
-
-namespace wick::cpu::WICK_SIMD {
-
-void register_pooling_kernels() {}
-
-}  // namespace wick::cpu::WICK_SIMD

@@ -1,0 +1,209 @@
+#include <wick/core/parallel.h>
+#include <wick/primitives/pooling.h>
+
+#include <vector>
+
+#include "kernels/common/pooling_axis.h"
+#include "kernels/cpu/dense_operands.h"
+#include "kernels/cpu/scratch.h"
+#include "kernels/cpu/simd/pooling/pooling.h"
+#include "kernels/cpu/simd/sweep.h"
+#include "src/core/visit_dtype.h"
+
+// Averages are separable: a row of windows is summed down the input's rows, and then across one row of sums.
+
+HWY_BEFORE_NAMESPACE();
+namespace wick::cpu::WICK_SIMD {
+namespace {
+
+/// The pixels that a window covers along one axis, and that axis's factor in its divisor.
+struct Extent {
+  int64_t first;
+  int64_t count;
+  double divisor;
+};
+
+struct Windows {
+  std::vector<Extent> rows;
+  std::vector<Extent> columns;
+};
+
+/// `divisor` overrides the windows' lengths unless it is 0.
+std::vector<Extent> sliding_extents(const PoolingAxis& axis, int64_t windows, bool count_include_pad, int64_t divisor) {
+  std::vector<Extent> extents(windows);
+  for (int64_t window = 0; window < windows; ++window) {
+    const PoolingAxis::Taps taps = axis.taps(window);
+    const int64_t inside = taps.last - taps.first;
+    // What overhangs the padding in ceil mode never counts.
+    const int64_t padded = std::min(axis.kernel, axis.size + axis.padding - axis.start(window));
+    const int64_t length = count_include_pad ? padded : inside;
+    extents[window] = {axis.start(window) + taps.first, inside, static_cast<double>(divisor != 0 ? divisor : length)};
+  }
+  return extents;
+}
+
+Windows sliding_windows(const std::array<PoolingAxis, 2>& axes, const Tensor& pooled, bool count_include_pad,
+                        int64_t divisor) {
+  return {sliding_extents(axes[0], pooled.size(2), count_include_pad, divisor),
+          sliding_extents(axes[1], pooled.size(3), count_include_pad, divisor != 0 ? 1 : 0)};
+}
+
+std::vector<Extent> adaptive_extents(int64_t size, int64_t windows) {
+  std::vector<Extent> extents(windows);
+  for (int64_t window = 0; window < windows; ++window) {
+    const int64_t last = ceil_div(checked_mul(window + 1, size), windows);
+    const int64_t first = window * size / windows;
+    extents[window] = {first, last - first, static_cast<double>(last - first)};
+  }
+  return extents;
+}
+
+Windows adaptive_windows(IntArrayRef sizes, const Tensor& pooled) {
+  return {adaptive_extents(sizes[2], pooled.size(2)), adaptive_extents(sizes[3], pooled.size(3))};
+}
+
+/// Writes one row of means from `sums`, the sums down its windows. `pixel` is working memory.
+template <class T>
+HWY_INLINE void average_across(const Windows& windows, double divisor, int64_t depth, const double* sums, double* pixel,
+                               T* y) {
+  for (const Extent& window : windows.columns) {
+    const double* from = sums + (window.first * depth);
+    const auto area = static_cast<T>(divisor * window.divisor);
+    if (depth == 1) {
+      double sum = from[0];
+      for (int64_t i = 1; i < window.count; ++i) sum += from[i];
+      *y++ = static_cast<T>(sum) / area;
+      continue;
+    }
+    for_each_vector<double>({1, depth}, [=, count = window.count](auto lanes) {
+      Vec<double> sum = lanes.load(from);
+      for (int64_t i = 1; i < count; ++i) sum = sum + lanes.load(from + (i * depth));
+      lanes.store(sum, pixel);
+    });
+    for (int64_t c = 0; c < depth; ++c) y[c] = static_cast<T>(pixel[c]) / area;
+    y += depth;
+  }
+}
+
+template <class T>
+void average(const Images& input, const Windows& windows, T* y, const T* x) {
+  const auto height = static_cast<int64_t>(windows.rows.size());
+  const auto row_size = static_cast<int64_t>(windows.columns.size()) * input.depth;
+  const int64_t grain = pooling_grain(windows.rows[0].count * input.row_size());
+  parallel_for(0, input.count * height, grain, [&](int64_t first, int64_t last) {
+    const int64_t padded = round_up(input.row_size(), kLanes<T>);
+    const Scratch<double> scratch(padded + input.depth);
+    double* sums = scratch.data();
+    for (int64_t row = first; row < last; ++row) {
+      const Extent& window = windows.rows[row % height];
+      const int64_t top = (row / height * input.height) + window.first;
+      std::fill_n(sums, padded, 0);
+      sum_columns<T>({window.count, input.row_size(), input.row_size(), top * input.row_size()}, {sums},
+                     [x](auto lanes) { return lanes.load(x); });
+      average_across(windows, window.divisor, input.depth, sums, sums + padded, y + (row * row_size));
+    }
+  });
+}
+
+/// Adds each window's share of one row of `dy` to the pixels that it covers in a row of `shares`.
+template <class T>
+HWY_INLINE void spread_across(const Windows& windows, double divisor, int64_t depth, const T* dy, T* shares) {
+  for (const Extent& window : windows.columns) {
+    T* to = shares + (window.first * depth);
+    const auto area = static_cast<T>(divisor * window.divisor);
+    if (depth == 1) {
+      const T share = *dy / area;
+      for (int64_t i = 0; i < window.count; ++i) to[i] += share;
+    } else {
+      for_each_vector<T>({1, depth}, [=, count = window.count](auto lanes) {
+        const Vec<T> share = lanes.load(dy) / area;
+        for (T* pixel = to; pixel < to + (count * depth); pixel += depth) lanes.store(lanes.load(pixel) + share, pixel);
+      });
+    }
+    dy += depth;
+  }
+}
+
+template <class T>
+void spread(const Images& input, const Windows& windows, T* dx, const T* dy) {
+  const auto row_size = static_cast<int64_t>(windows.columns.size()) * input.depth;
+  const int64_t size = input.image_size();
+  parallel_for(0, input.count, pooling_grain(size), [&](int64_t first, int64_t last) {
+    const Scratch<T> scratch(input.row_size());
+    T* shares = scratch.data();
+    ZeroedAhead<T> zeroed(dx + (first * size), dx + (last * size));
+    const T* grad = dy + (first * static_cast<int64_t>(windows.rows.size()) * row_size);
+    for (int64_t image = first; image < last; ++image) {
+      for (const Extent& window : windows.rows) {
+        std::fill_n(shares, input.row_size(), 0);
+        spread_across(windows, window.divisor, input.depth, grad, shares);
+        grad += row_size;
+        T* top = dx + (image * size) + (window.first * input.row_size());
+        zeroed.reach(top + (window.count * input.row_size()));
+        for_each_vector<T>({window.count, input.row_size(), input.row_size()},
+                           [=](auto lanes) { lanes.store(lanes.load(top) + lanes.pick(shares), top); });
+      }
+    }
+    zeroed.finish();
+  });
+}
+
+void pool(const Tensor& out, const Tensor& self, const Windows& windows) {
+  const MemoryFormat format = self.suggest_memory_format();
+  visit_widened(out.scalar_type(), [&]<class T> {
+    const DenseOutput<T> y(out);
+    average(Images(self.sizes(), format), windows, y.data(), DenseInput<T>(self, format).data());
+    y.commit();
+  });
+}
+
+void unpool(const Tensor& out, const Tensor& grad_output, MemoryFormat format, const Windows& windows) {
+  visit_widened(out.scalar_type(), [&]<class T> {
+    const DenseOutput<T> dx(out);
+    spread(Images(out.sizes(), format), windows, dx.data(), DenseInput<T>(grad_output, format).data());
+    dx.commit();
+  });
+}
+
+void sliding_kernel(const Tensor& out, const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride,
+                    IntArrayRef padding, bool /*ceil_mode*/, bool count_include_pad, int64_t divisor) {
+  const auto axes = pooling_axes(self.sizes(), kernel_size, stride, padding);
+  pool(out, self, sliding_windows(axes, out, count_include_pad, divisor));
+}
+
+void sliding_backward_kernel(const Tensor& out, const Tensor& grad_output, IntArrayRef sizes, MemoryFormat format,
+                             IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding, bool /*ceil_mode*/,
+                             bool count_include_pad, int64_t divisor) {
+  const auto axes = pooling_axes(sizes, kernel_size, stride, padding);
+  unpool(out, grad_output, format, sliding_windows(axes, grad_output, count_include_pad, divisor));
+}
+
+bool is_global(const Tensor& pooled) { return pooled.size(2) == 1 && pooled.size(3) == 1; }
+
+void adaptive_kernel(const Tensor& out, const Tensor& self, IntArrayRef /*output_size*/) {
+  if (is_global(out)) {
+    out.data().copy_(self.mean({2, 3}, true));
+  } else {
+    pool(out, self, adaptive_windows(self.sizes(), out));
+  }
+}
+
+void adaptive_backward_kernel(const Tensor& out, const Tensor& grad_output, IntArrayRef sizes, MemoryFormat format) {
+  if (is_global(grad_output)) {
+    out.data().copy_(grad_output.div(sizes[2] * sizes[3]));
+  } else {
+    unpool(out, grad_output, format, adaptive_windows(sizes, grad_output));
+  }
+}
+
+}  // namespace
+
+void register_average_pooling_kernels() {
+  ops::avg_pool2d.set_kernel(kCPU, sliding_kernel);
+  ops::avg_pool2d_backward.set_kernel(kCPU, sliding_backward_kernel);
+  ops::adaptive_avg_pool2d.set_kernel(kCPU, adaptive_kernel);
+  ops::adaptive_avg_pool2d_backward.set_kernel(kCPU, adaptive_backward_kernel);
+}
+
+}  // namespace wick::cpu::WICK_SIMD
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,253 @@
+#include <wick/ops/pooling.h>
+
+#include <wick/ops/binary.h>
+#include <wick/ops/create.h>
+#include <wick/ops/operators.h>
+#include <wick/primitives/pooling.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "kernels/common/pooling_axis.h"
+#include "src/ops/requirements.h"
+
+namespace wick {
+namespace {
+
+// Rules.
+
+constexpr std::array<int64_t, 2> kNoDilation{1, 1};
+
+void require_pair(std::string_view name, IntArrayRef values, int64_t least) {
+  // Within 32 bits, the product of two cannot overflow.
+  constexpr int64_t kMost = std::numeric_limits<int32_t>::max();
+  require(values.size() == 2, "{} {} must have 2 values", name, values);
+  require(std::ranges::min(values) >= least && std::ranges::max(values) <= kMost,
+          "each value of {} {} must be from {} to {}", name, values, least, kMost);
+}
+
+void require_images(IntArrayRef sizes) {
+  require(sizes.size() == 4, "the input has sizes {} but must be [N, C, H, W] or [C, H, W]", sizes);
+  require(sizes[2] > 0 && sizes[3] > 0, "the images in {} are empty; only the batch may be", sizes);
+}
+
+int64_t window_count(const PoolingAxis& axis, bool ceil_mode) {
+  require(axis.padding <= axis.kernel / 2, "padding {} is more than half of kernel_size {}; pad less", axis.padding,
+          axis.kernel);
+  const int64_t room = checked_add(axis.size, (2 * axis.padding) + (ceil_mode ? axis.stride - 1 : 0)) - axis.span();
+  require(room >= 0, "a window spans {} pixels where the padded input has {}; shrink it or pad more", axis.span(),
+          axis.size + (2 * axis.padding));
+  int64_t count = (room / axis.stride) + 1;
+  if (axis.start(count - 1) >= axis.size) --count;
+  // A dilated window that starts in the padding can step over the whole image.
+  for (int64_t window = 0; axis.dilation > axis.size && window < count; ++window) {
+    require(axis.taps(window).first < axis.taps(window).last,
+            "with dilation {}, a window misses all {} pixels of the input; dilate or pad less", axis.dilation,
+            axis.size);
+  }
+  return count;
+}
+
+/// Validates windows that slide over an input of `sizes`, and gives the sizes of the result.
+Dims pooled_sizes(IntArrayRef sizes, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
+                  IntArrayRef dilation, bool ceil_mode) {
+  require_images(sizes);
+  require_pair("kernel_size", kernel_size, 1);
+  require_pair("stride", stride, 1);
+  require_pair("padding", padding, 0);
+  require_pair("dilation", dilation, 1);
+  const auto [rows, columns] = pooling_axes(sizes, kernel_size, stride, padding, dilation);
+  return {sizes[0], sizes[1], window_count(rows, ceil_mode), window_count(columns, ceil_mode)};
+}
+
+ScalarType choice_dtype(IntArrayRef kernel_size) { return kernel_size[0] * kernel_size[1] <= 256 ? kByte : kLong; }
+
+TensorSpec mean_spec(const Tensor& self, IntArrayRef sizes) {
+  require_floating("the input", self.scalar_type());
+  return TensorSpec::dense(sizes, self.scalar_type(), self.suggest_memory_format());
+}
+
+TensorSpec gradient_spec(const Tensor& grad_output, IntArrayRef pooled, IntArrayRef sizes, MemoryFormat format) {
+  require_floating("grad_output", grad_output.scalar_type());
+  require_sizes("grad_output", grad_output, pooled);
+  return TensorSpec::dense(sizes, grad_output.scalar_type(), format);
+}
+
+std::array<TensorSpec, 2> max_rule(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
+                                   IntArrayRef dilation, bool ceil_mode) {
+  require(self.scalar_type() != kBool, "bool is not supported; convert the tensor with .to(kByte)");
+  const TensorSpec result =
+      TensorSpec::dense(pooled_sizes(self.sizes(), kernel_size, stride, padding, dilation, ceil_mode),
+                        self.scalar_type(), self.suggest_memory_format());
+  return {result, TensorSpec{result.sizes, result.strides, choice_dtype(kernel_size)}};
+}
+
+TensorSpec max_backward_rule(const Tensor& grad_output, const Tensor& choices, IntArrayRef sizes, MemoryFormat format,
+                             IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation,
+                             bool ceil_mode) {
+  const Dims pooled = pooled_sizes(sizes, kernel_size, stride, padding, dilation, ceil_mode);
+  require_sizes("choices", choices, pooled);
+  require_dtype("choices", choices, choice_dtype(kernel_size));
+  return gradient_spec(grad_output, pooled, sizes, format);
+}
+
+TensorSpec average_rule(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
+                        bool ceil_mode, bool /*count_include_pad*/, int64_t /*divisor*/) {
+  return mean_spec(self, pooled_sizes(self.sizes(), kernel_size, stride, padding, kNoDilation, ceil_mode));
+}
+
+TensorSpec average_backward_rule(const Tensor& grad_output, IntArrayRef sizes, MemoryFormat format,
+                                 IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding, bool ceil_mode,
+                                 bool /*count_include_pad*/, int64_t /*divisor*/) {
+  return gradient_spec(grad_output, pooled_sizes(sizes, kernel_size, stride, padding, kNoDilation, ceil_mode), sizes,
+                       format);
+}
+
+TensorSpec adaptive_rule(const Tensor& self, IntArrayRef output_size) {
+  require_images(self.sizes());
+  require_pair("output_size", output_size, 0);
+  return mean_spec(self, {self.size(0), self.size(1), output_size[0], output_size[1]});
+}
+
+TensorSpec adaptive_backward_rule(const Tensor& grad_output, IntArrayRef sizes, MemoryFormat format) {
+  require_images(sizes);
+  return gradient_spec(grad_output, {sizes[0], sizes[1], grad_output.size(-2), grad_output.size(-1)}, sizes, format);
+}
+
+// Arguments.
+
+/// A list of one value or two, as {height, width}.
+Dims per_axis(std::string_view name, IntArrayRef values) {
+  require(values.size() == 1 || values.size() == 2, "{} {} must have 1 or 2 values", name, values);
+  return {values.front(), values.back()};
+}
+
+struct Window {
+  Window(IntArrayRef kernel_sizes, IntArrayRef strides, IntArrayRef paddings, IntArrayRef dilations)
+      : kernel_size(per_axis("kernel_size", kernel_sizes)),
+        stride(strides.empty() ? kernel_size : per_axis("stride", strides)),
+        padding(per_axis("padding", paddings)),
+        dilation(per_axis("dilation", dilations)) {}
+
+  Dims kernel_size;
+  Dims stride;
+  Dims padding;
+  Dims dilation;
+};
+
+/// One image, [C, H, W], as a batch, and a result for it as one image again.
+Tensor batched(const Tensor& self) { return self.dim() == 3 ? self.contiguous().unsqueeze(0) : self; }
+Tensor unbatched(const Tensor& result, const Tensor& self) { return self.dim() == 3 ? result.squeeze(0) : result; }
+
+std::tuple<Tensor, Tensor> maxima_and_choices(const Tensor& batch, const Window& window, bool ceil_mode) {
+  return ops::max_pool2d(batch, window.kernel_size, window.stride, window.padding, window.dilation, ceil_mode);
+}
+
+/// Positions in windows as positions in the flattened image, which is `width` wide.
+Tensor indices_from(const Tensor& choices, const Window& window, int64_t width) {
+  const Tensor taps = choices.to(kLong);
+  const auto starts = [&](size_t axis) {
+    return (arange(taps.sizes()[2 + axis], taps.options()) * window.stride[axis]) - window.padding[axis];
+  };
+  const Tensor rows = (floor_divide(taps, window.kernel_size[1]) * window.dilation[0]) + starts(0).unsqueeze(1);
+  const Tensor columns = ((taps % window.kernel_size[1]) * window.dilation[1]) + starts(1);
+  return add(columns, rows, width);
+}
+
+}  // namespace
+
+constinit decltype(ops::max_pool2d) ops::max_pool2d{
+    "max_pool2d(self, kernel_size, stride, padding, dilation, ceil_mode) -> result, choices", max_rule, Tags::None,
+    gradient("self", "grad, choices, self, kernel_size, stride, padding, dilation, ceil_mode",
+             [](const Tensor& grad, const Tensor& choices, const TensorSpec& self, IntArrayRef kernel_size,
+                IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, bool ceil_mode) {
+               return ops::max_pool2d_backward(grad, choices, self.sizes, self.suggest_memory_format(), kernel_size,
+                                               stride, padding, dilation, ceil_mode);
+             })};
+
+constinit decltype(ops::max_pool2d_backward) ops::max_pool2d_backward{
+    "max_pool2d_backward(grad_output, choices, sizes, format, kernel_size, stride, padding, dilation, ceil_mode)",
+    max_backward_rule, Tags::None, kNoDerivative};
+
+constinit decltype(ops::avg_pool2d) ops::avg_pool2d{
+    "avg_pool2d(self, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor)", average_rule, Tags::None,
+    gradient("self", "grad, self, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor",
+             [](const Tensor& grad, const TensorSpec& self, IntArrayRef kernel_size, IntArrayRef stride,
+                IntArrayRef padding, bool ceil_mode, bool count_include_pad, int64_t divisor) {
+               return ops::avg_pool2d_backward(grad, self.sizes, self.suggest_memory_format(), kernel_size, stride,
+                                               padding, ceil_mode, count_include_pad, divisor);
+             })};
+
+constinit decltype(ops::avg_pool2d_backward) ops::avg_pool2d_backward{
+    "avg_pool2d_backward(grad_output, sizes, format, kernel_size, stride, padding, ceil_mode, count_include_pad, "
+    "divisor)",
+    average_backward_rule, Tags::None,
+    gradient("grad_output", "grad, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor",
+             [](const Tensor& grad, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding, bool ceil_mode,
+                bool count_include_pad, int64_t divisor) {
+               return ops::avg_pool2d(grad, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor);
+             })};
+
+constinit decltype(ops::adaptive_avg_pool2d) ops::adaptive_avg_pool2d{
+    "adaptive_avg_pool2d(self, output_size)", adaptive_rule, Tags::None,
+    gradient("self", "grad, self", [](const Tensor& grad, const TensorSpec& self) {
+      return ops::adaptive_avg_pool2d_backward(grad, self.sizes, self.suggest_memory_format());
+    })};
+
+constinit decltype(ops::adaptive_avg_pool2d_backward) ops::adaptive_avg_pool2d_backward{
+    "adaptive_avg_pool2d_backward(grad_output, sizes, format)", adaptive_backward_rule, Tags::None,
+    gradient("grad_output", "grad, grad_output", [](const Tensor& grad, const TensorSpec& grad_output) {
+      return ops::adaptive_avg_pool2d(grad, IntArrayRef(grad_output.sizes).slice(2));
+    })};
+
+Tensor max_pool2d(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
+                  IntArrayRef dilation, bool ceil_mode) {
+  return in_name_of("max_pool2d", [&] {
+    const Window window(kernel_size, stride, padding, dilation);
+    return unbatched(std::get<0>(maxima_and_choices(batched(self), window, ceil_mode)), self);
+  });
+}
+
+std::tuple<Tensor, Tensor> max_pool2d_with_indices(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride,
+                                                   IntArrayRef padding, IntArrayRef dilation, bool ceil_mode) {
+  return in_name_of("max_pool2d_with_indices", [&] {
+    const Window window(kernel_size, stride, padding, dilation);
+    const auto [maxima, choices] = maxima_and_choices(batched(self), window, ceil_mode);
+    return std::tuple(unbatched(maxima, self), unbatched(indices_from(choices, window, self.size(-1)), self));
+  });
+}
+
+Tensor max_pool1d(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
+                  IntArrayRef dilation, bool ceil_mode) {
+  return in_name_of("max_pool1d", [&] {
+    require(self.dim() == 2 || self.dim() == 3, "the input has sizes {} but must be [N, C, L] or [C, L]", self.sizes());
+    const auto in_one_row = [](std::string_view name, IntArrayRef values, int64_t for_height) {
+      require(values.size() == 1, "{} {} must have 1 value", name, values);
+      return Dims{for_height, values[0]};
+    };
+    const Dims kernel = in_one_row("kernel_size", kernel_size, 1);
+    return max_pool2d(self.contiguous().unsqueeze(-2), kernel,
+                      stride.empty() ? kernel : in_one_row("stride", stride, 1), in_one_row("padding", padding, 0),
+                      in_one_row("dilation", dilation, 1), ceil_mode)
+        .squeeze(-2);
+  });
+}
+
+Tensor avg_pool2d(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding, bool ceil_mode,
+                  bool count_include_pad, optional<int64_t> divisor_override) {
+  return in_name_of("avg_pool2d", [&] {
+    require(divisor_override != 0, "divisor_override is 0; leave it out to divide by the size of the window");
+    const Window window(kernel_size, stride, padding, kNoDilation);
+    return unbatched(ops::avg_pool2d(batched(self), window.kernel_size, window.stride, window.padding, ceil_mode,
+                                     count_include_pad, divisor_override.value_or(0)),
+                     self);
+  });
+}
+
+Tensor adaptive_avg_pool2d(const Tensor& self, IntArrayRef output_size) {
+  return in_name_of("adaptive_avg_pool2d", [&] {
+    return unbatched(ops::adaptive_avg_pool2d(batched(self), per_axis("output_size", output_size)), self);
+  });
+}
+
+}  // namespace wick
