@@ -64,7 +64,7 @@ void require(bool condition, detail::Message<Args...> message, const Args&... ar
   if (!condition) reject(message, args...);
 }
 
-/// Runs the body of a composite operator, and puts its name on any error that has none.
+/// Runs the body of a composite operator, and puts its name on any error, since that is the name the user knows.
 template <class Body>
 decltype(auto) in_name_of(std::string_view op, const Body& body) {
   try {

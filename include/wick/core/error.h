@@ -19,12 +19,12 @@ class WICK_API Error : public std::exception {
   const char* what_without_backtrace() const noexcept { return what(); }
   const std::string& msg() const { return message_; }
 
-  /// Starts the message with the name of `op`, unless it already names an operator.
+  /// Starts the message with the name of `op`, in place of any operator that it named.
   void attribute_to(std::string_view op);
 
  private:
   std::string message_;
-  bool attributed_ = false;
+  size_t name_length_ = 0;
 };
 
 /// Joins the arguments as `<<` prints them.

@@ -28,8 +28,9 @@ class VersionCounter {
 };
 
 struct WICK_API StorageImpl : RefCounted {
-  /// Who gives the memory back.
-  enum class Owner : int8_t { Inline, Backend, User };
+  /// Whose memory `data` is: this object's own allocation, the device's allocator's, the user's, or that of another
+  /// storage which `user_deleter` keeps alive.
+  enum class Owner : int8_t { Inline, Backend, User, Storage };
 
   static void destroy(StorageImpl* storage);
 
@@ -57,6 +58,9 @@ class WICK_API Storage {
   Device device() const { return impl_->device; }
   int64_t use_count() const { return impl_->use_count(); }
   bool is_alias_of(const Storage& other) const { return impl_.get() == other.impl_.get(); }
+
+  /// Whether the memory is the user's.
+  bool is_borrowed() const;
 
   /// Makes room for at least `nbytes`, keeping the contents. Every view follows.
   void reserve(size_t nbytes) const;

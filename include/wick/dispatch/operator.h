@@ -42,6 +42,8 @@ struct Call {
   ArrayRef<TensorList> inputs;
   /// The `Device` argument of a factory, if any; `Operator::route` replaces it with the outputs' device.
   optional<Device> device;
+  /// Whether autograd records the call; `Operator::route` decides.
+  bool recorded = false;
 };
 
 }  // namespace detail

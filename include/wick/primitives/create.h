@@ -6,7 +6,7 @@ namespace wick::ops {
 
 extern WICK_API Op<Tensor(const TensorSpec& spec, Device device)> empty;
 
-extern WICK_API Op<Tensor(const TensorSpec& spec, Device device, const Scalar& value)> full;
+extern WICK_API Op<Tensor(const TensorSpec& spec, Device device, const Scalar& value)> fill;
 
 /// Element i is start + i * step: in int64 if both are integers, and otherwise in float64.
 extern WICK_API Op<Tensor(int64_t count, ScalarType dtype, Device device, const Scalar& start, const Scalar& step)>

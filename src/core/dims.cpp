@@ -1,0 +1,36 @@
+#include <wick/core/dims.h>
+
+#include "src/core/check.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace wick {
+
+void Dims::insert(size_t position, int64_t value) {
+  push_back(value);
+  std::rotate(begin() + position, end() - 1, end());
+}
+
+void Dims::erase(size_t position) {
+  std::copy(begin() + position + 1, end(), begin() + position);
+  --size_;
+}
+
+void Dims::grow(size_t capacity) {
+  capacity = std::max<size_t>(capacity, size_t{2} * capacity_);
+  auto* larger = new int64_t[capacity]();
+  std::copy(begin(), end(), larger);
+  if (data_ != inline_.data()) delete[] data_;
+  data_ = larger;
+  capacity_ = static_cast<uint32_t>(capacity);
+}
+
+std::string describe(IntArrayRef sizes) { return fmt::format("[{}]", fmt::join(sizes, ", ")); }
+
+void detail::throw_bad_position(size_t position, size_t size) {
+  fail("ArrayRef", "position {} is beyond its {} elements; check size() first", static_cast<int64_t>(position), size);
+}
+
+}  // namespace wick

@@ -1,0 +1,45 @@
+#include <wick/core/generator.h>
+
+#include <atomic>
+#include <random>
+
+namespace wick {
+
+struct Generator::State {
+  std::atomic<uint64_t> seed;
+  std::atomic<uint64_t> counter;
+};
+
+Generator::Generator(uint64_t seed) : state_(std::make_shared<State>()) { set_current_seed(seed); }
+
+uint64_t Generator::current_seed() const { return state_->seed; }
+
+void Generator::set_current_seed(uint64_t seed) const {
+  state_->seed = seed;
+  state_->counter = 0;
+}
+
+uint64_t Generator::seed() const {
+  std::random_device entropy;
+  const uint64_t fresh = (uint64_t{entropy()} << 32) | entropy();
+  set_current_seed(fresh);
+  return fresh;
+}
+
+Generator Generator::clone() const {
+  Generator copy(current_seed());
+  copy.state_->counter = state_->counter.load();
+  return copy;
+}
+
+PhiloxState Generator::reserve(uint64_t counters) const { return {state_->seed, state_->counter.fetch_add(counters)}; }
+
+const Generator& default_generator() {
+  // Never destroyed, since a static object's destructor may still draw from it.
+  static const auto* const generator = new Generator;
+  return *generator;
+}
+
+void manual_seed(uint64_t seed) { default_generator().set_current_seed(seed); }
+
+}  // namespace wick

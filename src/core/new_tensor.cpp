@@ -1,0 +1,32 @@
+#include "src/core/new_tensor.h"
+
+#include "src/core/arithmetic.h"
+
+namespace wick {
+
+size_t storage_bytes(const TensorSpec& spec) {
+  require(spec.dtype >= kByte && spec.dtype < ScalarType::Undefined,
+          "the dtype is undefined; name one, such as kFloat");
+  require(spec.offset >= 0, "the storage offset {} is negative; use 0 or more", spec.offset);
+  const int64_t extent = spec.extent();
+  if (extent == 0) return 0;
+  return checked_mul(checked_add(spec.offset, extent), static_cast<int64_t>(elementSize(spec.dtype)));
+}
+
+Tensor allocate_tensor(const TensorSpec& spec, Device device) {
+  return Tensor(detail::Ref(new detail::TensorImpl(Storage(storage_bytes(spec), device), spec)));
+}
+
+Tensor alias_of(const Tensor& tensor, const TensorSpec& spec) {
+  detail::Ref alias(new detail::TensorImpl(tensor.storage(), spec));
+  alias->private_version = tensor.impl().private_version;
+  return Tensor(std::move(alias));
+}
+
+void resize_tensor(const Tensor& tensor, const TensorSpec& layout) {
+  const TensorSpec resized{layout.sizes, layout.strides, tensor.scalar_type(), tensor.storage_offset()};
+  tensor.storage().reserve(storage_bytes(resized));
+  tensor.impl().rebind(tensor.storage(), resized);
+}
+
+}  // namespace wick

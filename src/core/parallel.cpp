@@ -1,0 +1,70 @@
+#include <wick/core/parallel.h>
+
+#include "src/core/arithmetic.h"
+#include "src/core/thread_pool.h"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cstdlib>
+#include <fstream>
+#include <thread>
+
+namespace wick {
+namespace {
+
+/// More than any machine has cores. It keeps a typing mistake from exhausting the system's threads.
+constexpr int kMostThreads = 4096;
+
+/// A positive count from the environment, or 0. OMP_NUM_THREADS may be a list, whose first entry counts.
+int64_t count_from_environment(const char* name) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? 0 : std::max<int64_t>(std::strtoll(text, nullptr, 10), 0);
+}
+
+int64_t usable_processors() {
+  int64_t count = std::thread::hardware_concurrency();
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) count = CPU_COUNT(&allowed);
+  // A container's quota, as microseconds of processor time in each period. Without one the file starts with "max".
+  std::ifstream limit("/sys/fs/cgroup/cpu.max");
+  int64_t quota = 0;
+  int64_t period = 0;
+  if (limit >> quota >> period && quota > 0 && period > 0) count = std::min(count, ceil_div(quota, period));
+#endif
+  return count;
+}
+
+std::atomic<int>& thread_count() {
+  static std::atomic<int> count = [] {
+    int64_t wanted = count_from_environment("WICK_NUM_THREADS");
+    if (wanted == 0) wanted = count_from_environment("OMP_NUM_THREADS");
+    if (wanted == 0) wanted = usable_processors();
+    return static_cast<int>(std::clamp<int64_t>(wanted, 1, kMostThreads));
+  }();
+  return count;
+}
+
+}  // namespace
+
+int get_num_threads() { return thread_count().load(std::memory_order_relaxed); }
+
+void set_num_threads(int count) {
+  check(count >= 1 && count <= kMostThreads, "set_num_threads", "{} is no thread count; pass 1 to {}", count,
+        kMostThreads);
+  thread_count().store(count, std::memory_order_relaxed);
+}
+
+void detail::run_in_chunks(int64_t begin, int64_t end, int64_t grain, FunctionRef<void(int64_t, int64_t)> body) {
+  const int64_t length = end - begin;
+  const int64_t chunks = std::min<int64_t>(get_num_threads(), ceil_div(length, std::max<int64_t>(grain, 1)));
+  if (chunks == 1) return body(begin, end);
+  const auto start_of = [&](int64_t chunk) {
+    return begin + (length / chunks * chunk) + std::min(chunk, length % chunks);
+  };
+  run_on_pool(static_cast<int>(chunks), [&](int chunk) { body(start_of(chunk), start_of(chunk + 1)); });
+}
+
+}  // namespace wick

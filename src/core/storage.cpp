@@ -1,0 +1,91 @@
+#include <wick/core/storage.h>
+
+#include "src/core/check.h"
+#include "src/core/device_hooks.h"
+#include "src/core/host_allocator.h"
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+namespace wick {
+namespace {
+
+using detail::StorageImpl;
+using Owner = StorageImpl::Owner;
+
+constexpr size_t kCacheLine = 64;
+
+/// Small host data follows its header in one allocation.
+StorageImpl* new_storage(Device device, size_t inline_bytes) {
+  constexpr size_t kPlainAlignment = __STDCPP_DEFAULT_NEW_ALIGNMENT__;
+  constexpr size_t kHeader = (sizeof(StorageImpl) + kPlainAlignment - 1) / kPlainAlignment * kPlainAlignment;
+  const size_t alignment = inline_bytes < kCacheLine ? kPlainAlignment : kCacheLine;
+  auto* bytes = static_cast<char*>(::operator new(kHeader + inline_bytes + alignment - kPlainAlignment));
+  auto* storage = new (bytes) StorageImpl;
+  storage->device = device;
+  storage->data = bytes + kHeader + (-reinterpret_cast<uintptr_t>(bytes + kHeader) & (alignment - 1));
+  storage->nbytes = inline_bytes;
+  return storage;
+}
+
+void release_data(StorageImpl& storage) {
+  if (storage.owner == Owner::Backend && storage.device.is_cpu()) {
+    release_host_block(storage.data, storage.nbytes);
+  } else if (storage.owner == Owner::Backend) {
+    release_on_device(storage.data, storage.nbytes, storage.device);
+  } else if (storage.user_deleter) {
+    storage.user_deleter(storage.data);
+  }
+}
+
+}  // namespace
+
+void StorageImpl::destroy(StorageImpl* storage) {
+  release_data(*storage);
+  storage->~StorageImpl();
+  ::operator delete(storage);
+}
+
+Storage::Storage(size_t nbytes, Device device) {
+  if (device.is_cpu() && nbytes < kSmallestCachedBlock) {
+    impl_ = detail::Ref(new_storage(kCPU, nbytes));
+    return;
+  }
+  impl_ = detail::Ref(new_storage(resolve_device(device), 0));
+  impl_->data = nullptr;
+  if (nbytes == 0) return;
+  impl_->data = device.is_cpu() ? allocate_host_block(nbytes) : allocate_on_device(nbytes, impl_->device);
+  impl_->nbytes = nbytes;
+  impl_->owner = Owner::Backend;
+}
+
+Storage::Storage(void* data, size_t nbytes, Device device, std::function<void(void*)> deleter)
+    : impl_(new_storage(resolve_device(device), 0)) {
+  impl_->owner = Owner::User;
+  impl_->data = data;
+  impl_->nbytes = nbytes;
+  impl_->user_deleter = std::move(deleter);
+}
+
+bool Storage::is_borrowed() const { return impl_->owner == Owner::User; }
+
+void Storage::reserve(size_t nbytes) const {
+  if (nbytes <= impl_->nbytes) return;
+  require(!is_borrowed(), "the {} bytes that from_blob was given cannot grow to {}; clone the tensor first",
+          impl_->nbytes, nbytes);
+  const Storage larger(nbytes, device());
+  if (device().is_cpu()) {
+    std::memcpy(larger.data(), data(), impl_->nbytes);
+  } else if (impl_->nbytes > 0) {
+    copy_on_device(larger.data(), data(), impl_->nbytes, device());
+  }
+  release_data(*impl_);
+  // The data may lie inside the larger storage's own allocation, so this one keeps it whole rather than taking it.
+  impl_->owner = Owner::Storage;
+  impl_->data = larger.data();
+  impl_->nbytes = nbytes;
+  impl_->user_deleter = [larger](void* /*data*/) {};
+}
+
+}  // namespace wick

@@ -1,0 +1,45 @@
+#include <wick/tensor.h>
+
+#include "src/core/check.h"
+
+namespace wick {
+namespace detail {
+
+AutogradRecord::~AutogradRecord() = default;
+
+TensorImpl::TensorImpl(Storage storage, const TensorSpec& spec) : storage_(std::move(storage)), spec_(spec) {
+  summarise_spec();
+}
+
+void TensorImpl::destroy(TensorImpl* impl) { delete impl; }
+
+void TensorImpl::rebind(Storage storage, const TensorSpec& spec) {
+  storage_ = std::move(storage);
+  spec_ = spec;
+  summarise_spec();
+}
+
+void TensorImpl::summarise_spec() {
+  numel_ = spec_.numel();
+  contiguous_ = spec_.is_contiguous();
+}
+
+}  // namespace detail
+
+void Tensor::check_accessor(size_t rank) const {
+  check(sizes().size() == rank, "accessor", "the tensor has sizes {}, not {} dimensions; ask for its own rank", sizes(),
+        rank);
+  check(is_cpu(), "accessor", "the tensor is on {}, which the host cannot read; call .cpu() first", device());
+}
+
+void Tensor::throw_undefined() { reject("the tensor is undefined; assign it a value, or check defined() first"); }
+
+void Tensor::throw_bad_dim(int64_t dim, const char* op) const {
+  fail(op, "a tensor of sizes {} has no dimension {}; check dim() first", sizes(), dim);
+}
+
+void Tensor::throw_wrong_type(ScalarType wanted) const {
+  fail("data_ptr", "the elements are {}, not {}; ask for that type, or convert with .to()", scalar_type(), wanted);
+}
+
+}  // namespace wick
