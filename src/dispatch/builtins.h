@@ -1,0 +1,23 @@
+#pragma once
+
+// The library's own operators and kernels are registered by explicit calls and not by static initialisers, so that a
+// static library needs no whole-archive flag.
+
+namespace wick {
+
+/// Makes those calls, once. Every other registration comes after them, so it cannot take a built-in name.
+void load_builtins();
+
+/// Lists the operators that have no kernel to list them.
+void register_kernelless_operators();
+
+namespace cpu {
+
+void register_backend();
+
+/// The function that registers the kernels of the instruction set in use. Throws if WICK_CPU_TARGET cannot be met.
+using RegisterKernels = void (*)();
+RegisterKernels choose_kernels();
+
+}  // namespace cpu
+}  // namespace wick

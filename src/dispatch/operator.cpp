@@ -1,0 +1,196 @@
+#include <wick/dispatch/operator.h>
+
+#include <wick/dispatch/backend.h>
+#include <wick/primitives/copy.h>
+
+#include "src/core/check.h"
+#include "src/core/device_hooks.h"
+#include "src/core/modes.h"
+#include "src/core/new_tensor.h"
+#include "src/dispatch/modes.h"
+#include "src/dispatch/writes.h"
+
+#include <algorithm>
+
+namespace wick {
+namespace {
+
+using detail::Call;
+
+/// Calls `visit(tensor, name)` on each defined input and each given output.
+template <class Visit>
+void for_each_operand(const Call& call, const Visit& visit) {
+  for (size_t i = 0; i < call.inputs.size(); ++i) {
+    for (const Tensor& input : call.inputs[i]) {
+      if (input.defined()) visit(input, call.op.schema().arguments()[i]);
+    }
+  }
+  if (call.form == Form::Functional) return;
+  for (const Tensor& output : call.outputs) visit(output, call.form == Form::InPlace ? "self" : "out");
+}
+
+/// The one device of a call that involves more than the CPU.
+Device common_device(const Call& call) {
+  if (call.op.has(Tags::CrossDevice)) return resolve_device(*call.device);
+  optional<Device> device = call.device ? optional(resolve_device(*call.device)) : nullopt;
+  std::string_view decided_by = "the result";
+  for_each_operand(call, [&](const Tensor& tensor, std::string_view name) {
+    const bool is_written = call.form != Form::Functional && tensor.is_same(call.outputs.front());
+    if (call.op.has(Tags::Pointwise) && tensor.is_cpu() && tensor.dim() == 0 && !is_written) return;
+    if (!device) {
+      device = tensor.device();
+      decided_by = name;
+    }
+    require(tensor.device() == *device, "{} is on {} and {} is on {}; move one with .to()", decided_by, *device, name,
+            tensor.device());
+  });
+  return device.value_or(kCPU);
+}
+
+/// Whether autograd has work to do if an operand requires grad.
+bool concerns_autograd(const Call& call) {
+  return is_active(mode::kAutograd) &&
+         (call.op.is_differentiable() || call.form != Form::Functional || call.op.schema().arguments().any_mutated());
+}
+
+Tensor make_view(const Operator& op, const Tensor& self, const TensorSpec& spec) {
+  Tensor view = alias_of(self, spec);
+  if (!op.is_differentiable()) return view;
+  if (is_active(mode::kAutograd)) {
+    view.impl().base = self.impl().base ? self.impl().base : self.impl_ref();
+  } else {
+    view.impl().untracked_view = true;
+  }
+  return view;
+}
+
+void allocate_outputs(std::span<Tensor> outputs, const TensorSpec* specs, Device device) {
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    const bool omitted = outputs.size() > 1 && specs[i].dtype == ScalarType::Undefined;
+    if (!omitted) outputs[i] = allocate_tensor(specs[i], device);
+  }
+}
+
+/// Checks, and then counts, the writes to the arguments that the schema marks with `!`.
+void prepare_mutated_arguments(const Call& call) {
+  const auto for_each_mutated = [&call](const auto& visit) {
+    for (size_t i = 0; i < call.inputs.size(); ++i) {
+      if (!call.op.schema().arguments().is_mutated(i)) continue;
+      for (const Tensor& tensor : call.inputs[i]) {
+        if (tensor.defined()) visit(tensor);
+      }
+    }
+  };
+  for_each_mutated(require_distinct_elements);
+  for_each_mutated([&call](const Tensor& tensor) { tensor.impl().version().bump(call.op.name()); });
+}
+
+}  // namespace
+
+void detail::throw_bad_definition(const char* problem) { fail("Op", "{}", problem); }
+
+std::string called_name(const Operator& op, Form form) {
+  if (form == Form::Functional) return op.name();
+  return std::string(op.name()) + (form == Form::InPlace ? "_" : "_out");
+}
+
+DeviceType kernel_device(const Call& call) {
+  if (call.device->is_cpu() && call.op.has(Tags::CrossDevice)) return call.inputs[0][0].device().type();
+  return call.device->type();
+}
+
+std::vector<Tensor> Operator::call(ArrayRef<Value> arguments) const {
+  check(arguments.size() == schema_.arguments().size(), name(), "it takes {} arguments, not {}; pass them all",
+        schema_.arguments().size(), arguments.size());
+  std::vector<Tensor> outputs(output_count_);
+  in_name_of(name(), [&] { thunks_->invoke(*this, outputs, arguments.data()); });
+  return outputs;
+}
+
+void Operator::set_erased_kernel(DeviceType device, ErasedKernel kernel) {
+  check(static_cast<size_t>(device) < kDeviceTypeCount, name(), "there is no device type {}; use one of DeviceType's",
+        static_cast<int>(device));
+  register_operator(*this);
+  kernels_[static_cast<size_t>(device)].store(kernel, std::memory_order_release);
+}
+
+bool Operator::route(Call& call) const {
+  bool all_on_cpu = !call.device || call.device->is_cpu();
+  bool requires_grad = false;
+  const auto note = [&](const Tensor& tensor) {
+    all_on_cpu &= tensor.is_cpu();
+    requires_grad |= tensor.requires_grad();
+  };
+  try {
+    for (size_t i = 0; i < call.inputs.size(); ++i) {
+      for (const Tensor& input : call.inputs[i]) {
+        if (input.defined()) {
+          note(input);
+        } else if (!schema_.arguments().is_optional(i)) {
+          reject("{} is an undefined tensor; assign it a value first", schema_.arguments()[i]);
+        }
+      }
+    }
+    if (call.form != Form::Functional) {
+      require(!has(Tags::View), "a view cannot be written to another tensor; use copy_");
+      for (const Tensor& output : call.outputs) note(output);
+    }
+    call.device = all_on_cpu ? Device(kCPU) : common_device(call);
+  } catch (Error& error) {
+    claim(error, call.form);
+    throw;
+  }
+  call.recorded = requires_grad && concerns_autograd(call);
+  return call.recorded || is_active(mode::kTrace);
+}
+
+void Operator::run_modes(const Call& call, ArrayRef<Value> arguments) {
+  const auto below_autograd = [&] { trace_call(call, arguments); };
+  if (call.recorded) return autograd::record_call(call, arguments, below_autograd);
+  below_autograd();
+}
+
+void Operator::produce(const Call& call, const TensorSpec* specs, Launch launch) const {
+  if (has(Tags::View)) {
+    call.outputs[0] = make_view(*this, call.inputs[0][0], specs[0]);
+    return;
+  }
+  if (call.form == Form::Functional) {
+    allocate_outputs(call.outputs, specs, *call.device);
+    return run_kernel(call, call.outputs.data(), launch);
+  }
+  bool direct = true;
+  for (size_t i = 0; i < output_count_; ++i) direct &= prepare_write(call, call.outputs[i], specs[i]);
+  for (const Tensor& output : call.outputs) output.impl().version().bump(name());
+  if (direct) return run_kernel(call, call.outputs.data(), launch);
+
+  std::vector<Tensor> staged(output_count_);
+  for (size_t i = 0; i < output_count_; ++i)
+    staged[i] = allocate_tensor(specs[i].dense_like(specs[i].dtype), *call.device);
+  run_kernel(call, staged.data(), launch);
+  const KernelScope scope;
+  for (size_t i = 0; i < output_count_; ++i) {
+    // Through an alias with a counter of its own, since the write has been counted.
+    const Tensor uncounted = call.outputs[i].data();
+    ops::copy.in_place(uncounted, staged[i], uncounted.spec());
+  }
+}
+
+void Operator::run_kernel(const Call& call, const Tensor* outputs, Launch launch) const {
+  const auto is_empty = [](const Tensor& output) { return output.numel() == 0; };
+  if (!needs_kernel() || (output_count_ > 0 && std::all_of(outputs, outputs + output_count_, is_empty))) return;
+  if (schema_.arguments().any_mutated()) prepare_mutated_arguments(call);
+  const DeviceType device = kernel_device(call);
+  // Loading a backend fills its slots.
+  if (kernel(device) == nullptr) backend_for(device);
+  const KernelScope scope;
+  launch(kernel(device), outputs, device);
+}
+
+void Operator::run_fallback(DeviceType device, const Tensor* outputs, ArrayRef<Value> arguments) const {
+  backend_for(device).fallback(*this, {outputs, output_count_}, arguments);
+}
+
+void Operator::claim(Error& error, Form form) const { error.attribute_to(called_name(*this, form)); }
+
+}  // namespace wick

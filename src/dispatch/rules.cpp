@@ -1,0 +1,93 @@
+#include <wick/dispatch/rules.h>
+
+#include "src/core/check.h"
+#include "src/core/dim_order.h"
+#include "src/core/new_tensor.h"
+
+#include <algorithm>
+
+namespace wick {
+
+ScalarType promoted_type(ArrayRef<const Tensor*> operands) {
+  enum Rank : int8_t { kDimensioned, kZeroDim, kNumber };
+  std::array<optional<ScalarType>, 3> by_rank;
+  for (const Tensor* operand : operands) {
+    ScalarType type = operand->scalar_type();
+    Rank rank = operand->dim() > 0 ? kDimensioned : kZeroDim;
+    if (operand->impl().wrapped_number) {
+      rank = kNumber;
+      if (type == kDouble) type = get_default_dtype();
+    }
+    by_rank[rank] = by_rank[rank] ? promote_types(*by_rank[rank], type) : type;
+  }
+  optional<ScalarType> result;
+  for (const optional<ScalarType> type : by_rank) {
+    if (type && (!result || !can_cast(*type, *result))) result = type;
+  }
+  return result.value_or(ScalarType::Undefined);
+}
+
+Dims broadcast_sizes(IntArrayRef a, IntArrayRef b) {
+  const IntArrayRef shorter = a.size() < b.size() ? a : b;
+  Dims sizes = a.size() < b.size() ? b : a;
+  int64_t* aligned = sizes.end() - shorter.size();
+  for (size_t dim = 0; dim < shorter.size(); ++dim) {
+    if (aligned[dim] == 1) aligned[dim] = shorter[dim];
+    require(shorter[dim] == aligned[dim] || shorter[dim] == 1,
+            "sizes {} and {} do not broadcast: {} and {} differ and neither is 1; reshape or expand one", a, b,
+            aligned[dim], shorter[dim]);
+  }
+  return sizes;
+}
+
+TensorSpec pointwise_spec(ArrayRef<const Tensor*> operands, ScalarType dtype) {
+  const Tensor& first = *operands.front();
+  const auto follows_first = [&first](const Tensor* operand) {
+    return operand->dim() == 0 || (operand->sizes() == first.sizes() && operand->strides() == first.strides());
+  };
+  if (first.is_contiguous() && first.numel() > 0 && std::ranges::all_of(operands, follows_first)) {
+    return {first.spec().sizes, first.spec().strides, dtype};
+  }
+  Dims sizes;
+  for (const Tensor* operand : operands) sizes = broadcast_sizes(sizes, operand->sizes());
+  if (std::ranges::all_of(operands, [](const Tensor* operand) { return operand->is_contiguous(); })) {
+    return TensorSpec::dense(sizes, dtype);
+  }
+  std::vector<Dims> strides;
+  strides.reserve(operands.size());
+  for (const Tensor* operand : operands) strides.push_back(broadcast_strides(operand->spec(), sizes));
+  return dense_in_order(sizes, dims_by_stride(sizes, strides), dtype);
+}
+
+int64_t wrap_dim(int64_t dim, int64_t rank) {
+  const int64_t range = std::max<int64_t>(rank, 1);
+  require(dim >= -range && dim < range, "dimension {} is out of range for {} dimensions; use {} to {}", dim, rank,
+          -range, range - 1);
+  return dim < 0 ? dim + range : dim;
+}
+
+Dims wrap_dims(IntArrayRef dims, int64_t rank) {
+  Dims wrapped;
+  for (const int64_t dim : dims) {
+    const int64_t position = wrap_dim(dim, rank);
+    require(std::ranges::find(wrapped, position) == wrapped.end(), "dimension {} is repeated in {}; name each once",
+            position, dims);
+    wrapped.push_back(position);
+  }
+  return wrapped;
+}
+
+Tensor wrap_number(const Scalar& number) {
+  Tensor wrapped = allocate_tensor({{}, {}, number.type()}, kCPU);
+  wrapped.impl().wrapped_number = true;
+  if (number.isFloatingPoint()) {
+    *wrapped.data_ptr<double>() = number.toDouble();
+  } else if (number.isBoolean()) {
+    *wrapped.data_ptr<bool>() = number.toBool();
+  } else {
+    *wrapped.data_ptr<int64_t>() = number.toLong();
+  }
+  return wrapped;
+}
+
+}  // namespace wick

@@ -1,0 +1,73 @@
+#include "src/dispatch/writes.h"
+
+#include "src/core/check.h"
+#include "src/core/new_tensor.h"
+
+namespace wick {
+namespace {
+
+bool share_memory(const Tensor& a, const Tensor& b) {
+  // Two storages can cover the same memory only through from_blob.
+  if (!a.is_alias_of(b) && !a.storage().is_borrowed() && !b.storage().is_borrowed()) return false;
+  if (a.numel() == 0 || b.numel() == 0 || a.device() != b.device()) return false;
+  const auto first = [](const Tensor& t) { return reinterpret_cast<uintptr_t>(t.data_ptr()); };
+  const auto end = [&first](const Tensor& t) { return first(t) + (t.spec().extent() * t.element_size()); };
+  return first(a) < end(b) && first(b) < end(a);
+}
+
+bool same_elements(const Tensor& a, const Tensor& b) {
+  return a.is_same(b) ||
+         (a.data_ptr() == b.data_ptr() && a.element_size() == b.element_size() && a.spec().same_layout(b.spec()));
+}
+
+/// Whether the kernel could overwrite an element of `input` before it has read it.
+bool clobbers(const Operator& op, const Tensor& out, const Tensor& input) {
+  if (!input.defined()) return false;
+  if (same_elements(out, input)) {
+    return !op.has(Tags::Pointwise) || (!out.is_contiguous() && out.spec().may_overlap_itself());
+  }
+  if (!share_memory(out, input)) return false;
+  require(!out.spec().is_dense() || !input.spec().is_dense(),
+          "the written tensor {} and an input {} overlap in memory; clone the input first", out.sizes(), input.sizes());
+  return true;
+}
+
+void resize_output(const detail::Call& call, const Tensor& out, const TensorSpec& spec) {
+  require(call.form == Form::Out,
+          "the result has sizes {} and cannot be written over sizes {}; use the functional form", spec.sizes,
+          out.sizes());
+  for (const TensorList inputs : call.inputs) {
+    for (const Tensor& input : inputs) {
+      require(!input.defined() || !input.is_alias_of(out),
+              "out shares its storage with an input and would have to be resized from {} to {}; pass another tensor",
+              out.sizes(), spec.sizes);
+    }
+  }
+  resize_tensor(out, spec);
+}
+
+}  // namespace
+
+void require_distinct_elements(const Tensor& written) {
+  if (written.is_contiguous()) return;
+  for (int64_t dim = 0; dim < written.dim(); ++dim) {
+    require(written.strides()[dim] != 0 || written.sizes()[dim] <= 1,
+            "the elements of the written tensor overlap in memory (sizes {}, strides {}); clone it first",
+            written.sizes(), written.strides());
+  }
+}
+
+bool prepare_write(const detail::Call& call, const Tensor& out, const TensorSpec& spec) {
+  require(can_cast(spec.dtype, out.scalar_type()),
+          "the result is {} and cannot be written to a tensor of {}; use the functional form, or convert with .to()",
+          spec.dtype, out.scalar_type());
+  if (out.sizes() != spec.sizes) resize_output(call, out, spec);
+  require_distinct_elements(out);
+  bool direct = out.scalar_type() == spec.dtype && (call.op.has(Tags::Pointwise) || out.spec().same_layout(spec));
+  for (const TensorList inputs : call.inputs) {
+    for (const Tensor& input : inputs) direct &= !clobbers(call.op, out, input);
+  }
+  return direct;
+}
+
+}  // namespace wick
