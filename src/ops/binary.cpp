@@ -1,0 +1,206 @@
+#include <wick/ops/binary.h>
+
+#include <wick/ops/operators.h>
+#include <wick/ops/ternary.h>
+#include <wick/primitives/pointwise.h>
+
+#include "src/core/visit_dtype.h"
+#include "src/ops/forms.h"
+#include "src/ops/pointwise_rules.h"
+
+namespace wick {
+namespace ops {
+namespace {
+
+void reject_bool_difference(const Tensor& self, const Tensor& other) {
+  require(self.scalar_type() != kBool && other.scalar_type() != kBool,
+          "a bool cannot be subtracted, or subtracted from; use ^ or ~, or convert with .to()");
+}
+
+TensorSpec sub_rule(const Tensor& self, const Tensor& other) {
+  reject_bool_difference(self, other);
+  return rules::promoted(self, other);
+}
+
+TensorSpec add_scaled_rule(const Tensor& self, const Tensor& other, const Tensor& alpha) {
+  const ScalarType type = promoted_type({&self, &other});
+  require(isFloatingType(type) || !alpha.is_floating_point(),
+          "alpha is a real number but the result is {}; pass an integer, or convert with .to()", type);
+  require(type == kBool || alpha.scalar_type() != kBool, "alpha is a bool but the result is {}; pass a number", type);
+  return pointwise_spec({&self, &other, &alpha}, type);
+}
+
+/// The gradient of one of two candidates: none where it lost, and half where they tied.
+Tensor share_on_tie(const Tensor& grad, const Tensor& tie, const Tensor& lost) {
+  return wick::where(lost, 0, wick::where(tie, grad / 2, grad));
+}
+
+Tensor over_squared_radius(const Tensor& value, const Tensor& y, const Tensor& x) {
+  const Tensor squared = (y * y) + (x * x);
+  return value * wick::where(squared == 0, 0, squared.reciprocal());
+}
+
+}  // namespace
+
+constinit BinaryOp add{"add(self, other)", rules::promoted, Tags::Pointwise, same_gradient("self"),
+                       same_gradient("other")};
+
+constinit BinaryOp sub{"sub(self, other)", sub_rule, Tags::Pointwise, same_gradient("self"),
+                       gradient("other", "grad", [](const Tensor& grad) { return -grad; })};
+
+constinit TernaryOp add_scaled{
+    "add_scaled(self, other, alpha)", add_scaled_rule, Tags::Pointwise, same_gradient("self"),
+    gradient("other", "grad, alpha", [](const Tensor& grad, const Tensor& alpha) { return grad * alpha; })};
+
+constinit BinaryOp mul{
+    "mul(self, other)", rules::promoted, Tags::Pointwise,
+    gradient("self", "grad, other", [](const Tensor& grad, const Tensor& other) { return grad * other; }),
+    gradient("other", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * self; })};
+
+constinit BinaryOp div{
+    "div(self, other)", rules::floating, Tags::Pointwise,
+    gradient("self", "grad, other", [](const Tensor& grad, const Tensor& other) { return grad / other; }),
+    gradient("other", "grad, self, other", [](const Tensor& grad, const Tensor& self, const Tensor& other) {
+      return -grad * (self / other / other);
+    })};
+
+constinit BinaryOp trunc_divide{"trunc_divide(self, other)", rules::numeric, Tags::Pointwise, zero_gradient("self"),
+                                zero_gradient("other")};
+
+constinit BinaryOp floor_divide{"floor_divide(self, other)", rules::numeric, Tags::Pointwise, zero_gradient("self"),
+                                zero_gradient("other")};
+
+constinit BinaryOp remainder{
+    "remainder(self, other)", rules::numeric, Tags::Pointwise, same_gradient("self"),
+    gradient("other", "grad, self, other", [](const Tensor& grad, const Tensor& self, const Tensor& other) {
+      return -grad * floor_divide(self, other);
+    })};
+
+constinit BinaryOp fmod{
+    "fmod(self, other)", rules::numeric, Tags::Pointwise, same_gradient("self"),
+    gradient("other", "grad, self, other", [](const Tensor& grad, const Tensor& self, const Tensor& other) {
+      return -grad * trunc_divide(self, other);
+    })};
+
+constinit BinaryOp pow{"pow(self, other)", rules::numeric, Tags::Pointwise,
+                       gradient("self", "grad, self, other",
+                                [](const Tensor& grad, const Tensor& self, const Tensor& other) {
+                                  const Tensor exponent = other.to(other.dim() == 0 ? kDouble : grad.scalar_type());
+                                  return wick::where(exponent == 0, 0, grad * (exponent * pow(self, exponent - 1)));
+                                }),
+                       gradient("other", "grad, self, other, result",
+                                [](const Tensor& grad, const Tensor& self, const Tensor& other, const Tensor& result) {
+                                  const Tensor base = self.to(widened(result.scalar_type()));
+                                  return grad * wick::where((base == 0) & (other >= 0), 0, result * base.log());
+                                })};
+
+constinit BinaryOp atan2{
+    "atan2(self, other)", rules::floating, Tags::Pointwise,
+    gradient("self", "grad, self, other",
+             [](const Tensor& grad, const Tensor& y, const Tensor& x) { return over_squared_radius(grad * x, y, x); }),
+    gradient("other", "grad, self, other", [](const Tensor& grad, const Tensor& y, const Tensor& x) {
+      return over_squared_radius(-grad * y, y, x);
+    })};
+
+constinit BinaryOp maximum{
+    "maximum(self, other)", rules::promoted, Tags::Pointwise,
+    gradient("self", "grad, self, other",
+             [](const Tensor& grad, const Tensor& a, const Tensor& b) { return share_on_tie(grad, a == b, a < b); }),
+    gradient("other", "grad, self, other",
+             [](const Tensor& grad, const Tensor& a, const Tensor& b) { return share_on_tie(grad, a == b, b < a); })};
+
+constinit BinaryOp minimum{
+    "minimum(self, other)", rules::promoted, Tags::Pointwise,
+    gradient("self", "grad, self, other",
+             [](const Tensor& grad, const Tensor& a, const Tensor& b) { return share_on_tie(grad, a == b, a > b); }),
+    gradient("other", "grad, self, other",
+             [](const Tensor& grad, const Tensor& a, const Tensor& b) { return share_on_tie(grad, a == b, b > a); })};
+
+constinit BinaryOp bitwise_and{"bitwise_and(self, other)", rules::integral, Tags::Pointwise, kNotDifferentiable};
+constinit BinaryOp bitwise_or{"bitwise_or(self, other)", rules::integral, Tags::Pointwise, kNotDifferentiable};
+constinit BinaryOp bitwise_xor{"bitwise_xor(self, other)", rules::integral, Tags::Pointwise, kNotDifferentiable};
+
+}  // namespace ops
+
+namespace {
+
+bool is_plain_one(const Scalar& alpha) { return alpha.type() == kLong && alpha.toDouble() == 1; }
+
+constexpr auto add_body = [](const auto& to, const Tensor& self, const auto& other,
+                             const Scalar& alpha) -> decltype(auto) {
+  return is_plain_one(alpha) ? to(ops::add, self, other) : to(ops::add_scaled, self, other, alpha);
+};
+
+constexpr auto sub_body = [](const auto& to, const auto& self, const auto& other,
+                             const Scalar& alpha) -> decltype(auto) {
+  if (is_plain_one(alpha)) return to(ops::sub, self, other);
+  ops::reject_bool_difference(forms::operand(self), forms::operand(other));
+  return to(ops::add_scaled, self, other, -alpha);
+};
+
+constexpr auto rounded_div_body = [](const auto& to, const Tensor& self, const auto& other,
+                                     optional<std::string_view> mode) -> decltype(auto) {
+  if (!mode) return to(ops::div, self, other);
+  require(mode == "trunc" || mode == "floor", R"(the rounding mode is "{}"; use "trunc", "floor" or nullopt)", *mode);
+  return to(mode == "trunc" ? ops::trunc_divide : ops::floor_divide, self, other);
+};
+
+/// The commonest powers have cheaper operators.
+constexpr auto pow_of_number_body = [](const auto& to, const Tensor& self, const Scalar& exponent) -> decltype(auto) {
+  const double power = exponent.toDouble();
+  if (!self.is_floating_point()) {
+    require(exponent.isFloatingPoint() || power >= 0,
+            "an integer to the power {} is a fraction; convert to a floating dtype with .to()", exponent);
+    return to(ops::pow, self, exponent);
+  }
+  if (power == 1) return to(ops::mul, self, 1);
+  if (power == 2) return to(ops::square, self);
+  if (power == 0.5) return to(ops::sqrt, self);
+  if (power == -0.5) return to(ops::rsqrt, self);
+  if (power == -1) return to(ops::reciprocal, self);
+  if (power == 3 && !isReducedFloatingType(self.scalar_type())) return to(ops::mul, self, self.square());
+  return to(ops::pow, self, exponent);
+};
+
+}  // namespace
+
+WICK_BINARY(add, add_body, const Scalar&)
+WICK_BINARY(sub, sub_body, const Scalar&)
+WICK_BINARY(mul, ops::mul)
+WICK_BINARY(div, ops::div)
+WICK_BINARY(div, rounded_div_body, optional<std::string_view>)
+WICK_BINARY(floor_divide, ops::floor_divide)
+WICK_BINARY(remainder, ops::remainder)
+WICK_BINARY(fmod, ops::fmod)
+WICK_BINARY(bitwise_and, ops::bitwise_and)
+WICK_BINARY(bitwise_or, ops::bitwise_or)
+WICK_BINARY(bitwise_xor, ops::bitwise_xor)
+WICK_BINARY_FOR(pow, ops::pow, Tensor)
+WICK_BINARY_FOR(pow, pow_of_number_body, Scalar)
+WICK_BINARY_FOR(atan2, ops::atan2, Tensor)
+WICK_BINARY_FUNCTIONS(remainder, ops::remainder, Scalar, Tensor)
+WICK_BINARY_FUNCTIONS(pow, ops::pow, Scalar, Tensor)
+WICK_BINARY_FUNCTIONS(bitwise_and, ops::bitwise_and, Scalar, Tensor)
+WICK_BINARY_FUNCTIONS(bitwise_or, ops::bitwise_or, Scalar, Tensor)
+WICK_BINARY_FUNCTIONS(bitwise_xor, ops::bitwise_xor, Scalar, Tensor)
+WICK_BINARY_FUNCTIONS(maximum, ops::maximum, Tensor, Tensor)
+WICK_BINARY_FUNCTIONS(minimum, ops::minimum, Tensor, Tensor)
+
+Tensor Tensor::maximum(const Tensor& other) const { return ops::maximum(*this, other); }
+Tensor Tensor::minimum(const Tensor& other) const { return ops::minimum(*this, other); }
+Tensor max(const Tensor& self, const Tensor& other) { return ops::maximum(self, other); }
+Tensor min(const Tensor& self, const Tensor& other) { return ops::minimum(self, other); }
+
+Tensor rsub(const Tensor& self, const Tensor& other, const Scalar& alpha) {
+  return forms::run("rsub", forms::Fresh{}, sub_body, other, self, alpha);
+}
+Tensor rsub(const Tensor& self, const Scalar& other, const Scalar& alpha) {
+  return forms::run("rsub", forms::Fresh{}, sub_body, other, self, alpha);
+}
+
+ScalarType result_type(const Tensor& a, const Tensor& b) { return promoted_type({&a, &b}); }
+ScalarType result_type(const Tensor& a, const Scalar& b) { return result_type(a, wrap_number(b)); }
+ScalarType result_type(const Scalar& a, const Tensor& b) { return result_type(wrap_number(a), b); }
+ScalarType result_type(const Scalar& a, const Scalar& b) { return result_type(wrap_number(a), wrap_number(b)); }
+
+}  // namespace wick

@@ -1,0 +1,80 @@
+#include <wick/ops/compare.h>
+
+#include <wick/core/grad_mode.h>
+#include <wick/ops/operators.h>
+#include <wick/primitives/pointwise.h>
+
+#include "src/ops/forms.h"
+#include "src/ops/pointwise_rules.h"
+
+namespace wick {
+namespace ops {
+
+constinit BinaryOp eq{"eq(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
+constinit BinaryOp ne{"ne(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
+constinit BinaryOp lt{"lt(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
+constinit BinaryOp le{"le(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
+constinit BinaryOp gt{"gt(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
+constinit BinaryOp ge{"ge(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
+constinit BinaryOp logical_and{"logical_and(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
+constinit BinaryOp logical_or{"logical_or(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
+constinit BinaryOp logical_xor{"logical_xor(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
+
+}  // namespace ops
+
+namespace {
+
+/// Kernels compute 16-bit floats in float32, where a half's 0.1 is not the number 0.1. So both are rounded first.
+constexpr auto comparing(const ops::BinaryOp& op) {
+  return [&op](const auto& to, const Tensor& self, const auto& other) -> decltype(auto) {
+    const Tensor& right = forms::operand(other);
+    if (!self.defined() || !right.defined()) return to(op, self, right);
+    const ScalarType common = promoted_type({&self, &right});
+    return isReducedFloatingType(common) ? to(op, self.to(common), right.to(common)) : to(op, self, right);
+  };
+}
+
+}  // namespace
+
+WICK_BINARY(eq, comparing(ops::eq))
+WICK_BINARY(ne, comparing(ops::ne))
+WICK_BINARY(lt, comparing(ops::lt))
+WICK_BINARY(le, comparing(ops::le))
+WICK_BINARY(gt, comparing(ops::gt))
+WICK_BINARY(ge, comparing(ops::ge))
+WICK_BINARY_FOR(logical_and, ops::logical_and, Tensor)
+WICK_BINARY_FOR(logical_or, ops::logical_or, Tensor)
+WICK_BINARY_FOR(logical_xor, ops::logical_xor, Tensor)
+
+Tensor isclose(const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) {
+  return in_name_of("isclose", [&] {
+    require(self.scalar_type() == other.scalar_type(), "the tensors are {} and {}; convert one with .to()",
+            self.scalar_type(), other.scalar_type());
+    require(rtol >= 0 && atol >= 0, "rtol is {} and atol is {}; use 0 or more", rtol, atol);
+    const NoGradGuard no_grad;
+    Tensor close = self == other;
+    if (equal_nan) close |= self.isnan() & other.isnan();
+    if (rtol == 0 && atol == 0) return close;
+    const Tensor expected = other.is_floating_point() ? other : other.to(kDouble);
+    const Tensor error = (self.to(expected.scalar_type()) - expected).abs();
+    return close | (error.isfinite() & (error <= atol + (rtol * expected).abs()));
+  });
+}
+
+bool allclose(const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) {
+  return in_name_of("allclose", [&] { return isclose(self, other, rtol, atol, equal_nan).all().item<bool>(); });
+}
+
+bool equal(const Tensor& self, const Tensor& other) {
+  return in_name_of("equal", [&] { return self.sizes() == other.sizes() && (self == other).all().item<bool>(); });
+}
+
+Tensor Tensor::isclose(const Tensor& other, double rtol, double atol, bool equal_nan) const {
+  return wick::isclose(*this, other, rtol, atol, equal_nan);
+}
+bool Tensor::allclose(const Tensor& other, double rtol, double atol, bool equal_nan) const {
+  return wick::allclose(*this, other, rtol, atol, equal_nan);
+}
+bool Tensor::equal(const Tensor& other) const { return wick::equal(*this, other); }
+
+}  // namespace wick

@@ -1,0 +1,197 @@
+#include <wick/ops/copy.h>
+
+#include <wick/primitives/copy.h>
+
+#include "src/core/arithmetic.h"
+#include "src/core/device_hooks.h"
+#include "src/core/visit_dtype.h"
+#include "src/ops/factory.h"
+#include "src/ops/pointwise_rules.h"
+
+#include <algorithm>
+
+namespace wick {
+namespace ops {
+namespace {
+
+TensorSpec copy_rule(const Tensor& source, const TensorSpec& spec) {
+  require(source.sizes() == spec.sizes || broadcast_sizes(source.sizes(), spec.sizes) == spec.sizes,
+          "sizes {} do not broadcast to {}; reshape the source", source.sizes(), spec.sizes);
+  return {spec.sizes, spec.strides, spec.dtype};
+}
+
+TensorSpec transfer_rule(const Tensor& source, Device device, bool /*non_blocking*/) {
+  require(source.spec().is_dense(), "the tensor has gaps (sizes {}, strides {}); clone it first", source.sizes(),
+          source.strides());
+  require(source.is_cpu() || device.is_cpu() || source.device().type() == device.type(),
+          "there is no link from {} to {}; go through the CPU", source.device(), device);
+  return source.spec().dense_like(source.scalar_type());
+}
+
+TensorSpec cat_rule(TensorList tensors, int64_t dim) {
+  require(!tensors.empty(), "the list is empty; pass at least one tensor");
+  const Tensor& first = tensors.front();
+  require(dim >= 0 && dim < first.dim(), "sizes {} have no dimension {} to join along; use stack", first.sizes(), dim);
+  Dims sizes = first.sizes();
+  int64_t length = 0;
+  ScalarType dtype = first.scalar_type();
+  MemoryFormat format = first.suggest_memory_format();
+  for (const Tensor& tensor : tensors) {
+    if (tensor.dim() == first.dim()) sizes[dim] = tensor.size(dim);
+    require(tensor.sizes() == sizes, "sizes {} and {} differ outside dimension {}; make them agree", first.sizes(),
+            tensor.sizes(), dim);
+    length = checked_add(length, sizes[dim]);
+    dtype = promote_types(dtype, tensor.scalar_type());
+    if (tensor.suggest_memory_format() != format) format = MemoryFormat::Contiguous;
+  }
+  sizes[dim] = length;
+  return TensorSpec::dense(sizes, dtype, format);
+}
+
+std::vector<Tensor> cat_gradients(const Tensor& grad, const std::vector<TensorSpec>& tensors, int64_t dim) {
+  std::vector<Tensor> pieces;
+  int64_t start = 0;
+  for (const TensorSpec& tensor : tensors) {
+    pieces.push_back(grad.narrow(dim, start, tensor.sizes[dim]));
+    start += tensor.sizes[dim];
+  }
+  return pieces;
+}
+
+}  // namespace
+
+constinit decltype(copy) copy{"copy(source, spec)", copy_rule, Tags::Pointwise, same_gradient("source")};
+
+constinit decltype(transfer) transfer{"transfer(source, device, non_blocking)", transfer_rule, Tags::CrossDevice,
+                                      same_gradient("source")};
+
+constinit decltype(cat) cat{"cat(tensors, dim)", cat_rule, Tags::None,
+                            gradient("tensors", "grad, tensors, dim",
+                                     [](const Tensor& grad, const std::vector<TensorSpec>& tensors, int64_t dim) {
+                                       return cat_gradients(grad, tensors, dim);
+                                     })};
+
+}  // namespace ops
+
+namespace {
+
+/// A copy on another device, in the same order in memory.
+Tensor moved(const Tensor& source, Device device, bool non_blocking) {
+  if (!source.is_cpu() && !device.is_cpu() && source.device().type() != device.type()) {
+    return moved(moved(source, kCPU, /*non_blocking=*/false), device, non_blocking);
+  }
+  return ops::transfer(source.spec().is_dense() ? source : source.clone(), device, non_blocking);
+}
+
+/// The arguments of the primitive `cat`.
+struct Join {
+  std::vector<Tensor> tensors;
+  int64_t dim;
+};
+
+Join cat_arguments(TensorList tensors, int64_t dim) {
+  require(!tensors.empty(), "the list is empty; pass at least one tensor");
+  // A tensor of sizes [0] joins any others, so that a loop can start from one.
+  const auto is_blank = [](const Tensor& tensor) { return tensor.sizes().equals({0}); };
+  const Tensor* model = std::ranges::find_if_not(tensors, is_blank);
+  if (model == tensors.end()) return {tensors.vec(), 0};
+  Join join{tensors.vec(), wrap_dim(dim, model->dim())};
+  for (Tensor& tensor : join.tensors) {
+    if (!is_blank(tensor) || model->dim() == 0) continue;
+    Dims sizes = model->sizes();
+    sizes[join.dim] = 0;
+    tensor = tensor.view(sizes);
+  }
+  return join;
+}
+
+Join stack_arguments(TensorList tensors, int64_t dim) {
+  require(!tensors.empty(), "the list is empty; pass at least one tensor");
+  Join join{{}, wrap_dim(dim, tensors[0].dim() + 1)};
+  for (const Tensor& tensor : tensors) {
+    require(tensor.sizes() == tensors[0].sizes(), "sizes {} and {} differ; make them equal, or use cat",
+            tensors[0].sizes(), tensor.sizes());
+    join.tensors.push_back(tensor.unsqueeze(join.dim));
+  }
+  return join;
+}
+
+Tensor joined(const Join& join) { return ops::cat(join.tensors, join.dim); }
+void join_out(Tensor& out, const Join& join) { ops::cat.out(out, join.tensors, join.dim); }
+
+}  // namespace
+
+Tensor clone(const Tensor& self, optional<MemoryFormat> format) {
+  return in_name_of("clone", [&] { return ops::copy(self, spec_like(self, {}, format)); });
+}
+
+Tensor Tensor::clone(optional<MemoryFormat> format) const { return wick::clone(*this, format); }
+
+Tensor Tensor::contiguous(MemoryFormat format) const {
+  return in_name_of("contiguous", [&] {
+    if (format == MemoryFormat::Contiguous ? is_contiguous() : is_contiguous(format)) return *this;
+    require(format != MemoryFormat::Preserve, "Preserve names no layout; use Contiguous or ChannelsLast");
+    return clone(format);
+  });
+}
+
+Tensor& Tensor::copy_(const Tensor& source, bool non_blocking) const {
+  return in_name_of("copy_", [&]() -> Tensor& {
+    if (source.device() == device()) return ops::copy.in_place(*this, source, spec());
+    const bool bytes_match =
+        source.scalar_type() == scalar_type() && spec().same_layout(source.spec()) && spec().is_dense();
+    if (bytes_match && (is_cpu() || source.is_cpu()))
+      return ops::transfer.in_place(*this, source, device(), non_blocking);
+    // The host is about to read what it receives, so it must wait for it.
+    return ops::copy.in_place(*this, moved(source, device(), non_blocking && !is_cpu()), spec());
+  });
+}
+
+Tensor Tensor::to(TensorOptions options, bool non_blocking, bool copy, optional<MemoryFormat> format) const {
+  return in_name_of("to", [&] {
+    require(!options.requires_grad(), "the options ask for requires_grad; call requires_grad_() on the result instead");
+    const MemoryFormat layout = format_for(options, format, MemoryFormat::Preserve);
+    const Device target = options.has_device() ? resolve_device(options.device()) : device();
+    const bool converts = options.dtype_opt().value_or(scalar_type()) != scalar_type() ||
+                          (layout != MemoryFormat::Preserve && layout != suggest_memory_format());
+    const bool moves = target != device();
+    Tensor converted = converts || (copy && !moves) ? ops::copy(*this, spec_like(*this, options, layout)) : *this;
+    return moves ? moved(converted, target, non_blocking) : converted;
+  });
+}
+
+Tensor Tensor::to(Device device, ScalarType dtype, bool non_blocking, bool copy, optional<MemoryFormat> format) const {
+  return to(TensorOptions(dtype).device(device), non_blocking, copy, format);
+}
+
+Tensor Tensor::to(const Tensor& other, bool non_blocking, bool copy, optional<MemoryFormat> format) const {
+  return to(other.options(), non_blocking, copy, format);
+}
+
+Scalar Tensor::item() const {
+  return in_name_of("item", [&] {
+    require(impl().numel() == 1, "the tensor has sizes {}, not one element; index or reduce it first", sizes());
+    const Tensor& host = is_cpu() ? *this : detach().cpu();
+    return visit_dtype(scalar_type(), [&host]<class T> { return Scalar(*host.data_ptr<T>()); });
+  });
+}
+
+Tensor cat(TensorList tensors, int64_t dim) {
+  return in_name_of("cat", [&] { return joined(cat_arguments(tensors, dim)); });
+}
+
+Tensor& cat_out(Tensor& out, TensorList tensors, int64_t dim) {
+  in_name_of("cat_out", [&] { join_out(out, cat_arguments(tensors, dim)); });
+  return out;
+}
+
+Tensor stack(TensorList tensors, int64_t dim) {
+  return in_name_of("stack", [&] { return joined(stack_arguments(tensors, dim)); });
+}
+
+Tensor& stack_out(Tensor& out, TensorList tensors, int64_t dim) {
+  in_name_of("stack_out", [&] { join_out(out, stack_arguments(tensors, dim)); });
+  return out;
+}
+
+}  // namespace wick

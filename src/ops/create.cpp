@@ -1,0 +1,264 @@
+#include <wick/ops/create.h>
+
+#include <wick/primitives/create.h>
+
+#include "src/core/new_tensor.h"
+#include "src/core/visit_dtype.h"
+#include "src/ops/factory.h"
+
+#include <cmath>
+
+namespace wick {
+namespace ops {
+namespace {
+
+TensorSpec empty_rule(const TensorSpec& spec, Device /*device*/) { return spec; }
+
+TensorSpec fill_rule(const TensorSpec& spec, Device /*device*/, const Scalar& value) {
+  require(value.fits(spec.dtype), "{} does not fit in {}; use a wider dtype", value, spec.dtype);
+  return spec;
+}
+
+template <class Bound>
+TensorSpec sequence_rule(int64_t count, ScalarType dtype, Device /*device*/, Bound /*first*/, Bound /*second*/) {
+  require(dtype != kBool, "a sequence cannot be bool; use an integer dtype");
+  require(count >= 0, "the number of steps is {}; use 0 or more", count);
+  return TensorSpec::dense(count, dtype);
+}
+
+}  // namespace
+
+constinit decltype(empty) empty{"empty(spec, device)", empty_rule, Tags::Uninitialised, kNotDifferentiable};
+constinit decltype(fill) fill{"fill(spec, device, value)", fill_rule, Tags::Pointwise, kNotDifferentiable};
+constinit decltype(arange) arange{"arange(count, dtype, device, start, step)", sequence_rule, Tags::None,
+                                  kNotDifferentiable};
+constinit decltype(linspace) linspace{"linspace(count, dtype, device, start, end)", sequence_rule, Tags::None,
+                                      kNotDifferentiable};
+
+}  // namespace ops
+
+namespace {
+
+Tensor filled(std::string_view op, IntArrayRef sizes, const Scalar& value, const TensorOptions& options) {
+  return in_name_of(op, [&] { return finish(ops::fill(spec_for(sizes, options), options.device(), value), options); });
+}
+
+Tensor filled_like(std::string_view op, const Tensor& self, const Scalar& value, const TensorOptions& options,
+                   optional<MemoryFormat> format) {
+  return in_name_of(op, [&] {
+    return finish(ops::fill(spec_like(self, options, format), options.device_opt().value_or(self.device()), value),
+                  options);
+  });
+}
+
+Tensor& fill_out(std::string_view op, Tensor& out, IntArrayRef sizes, const Scalar& value) {
+  in_name_of(op, [&] { ops::fill.out(out, spec_for(sizes, out.options()), out.device(), value); });
+  return out;
+}
+
+/// `options`, with a dtype of the kind of `type` unless they name one.
+TensorOptions defaulting_to(ScalarType type, const TensorOptions& options) {
+  return options.has_dtype() || type == kDouble ? options : options.dtype(type);
+}
+
+int64_t arange_count(const Scalar& start, const Scalar& end, const Scalar& step) {
+  const bool integral = start.isIntegral(true) && end.isIntegral(true) && step.isIntegral(true);
+  // Wide enough for the difference of any two int64.
+  const __int128 span = integral ? static_cast<__int128>(end.toLong()) - start.toLong() : 0;
+  const double steps = (integral ? static_cast<double>(span) : end.toDouble() - start.toDouble()) / step.toDouble();
+  require(steps >= 0 && steps < 0x1p62,
+          "steps of {} do not lead from {} to {}; use finite bounds and a step toward the end", step, start, end);
+  if (!integral) return static_cast<int64_t>(std::ceil(steps));
+  return static_cast<int64_t>((span / step.toLong()) + (span % step.toLong() != 0 ? 1 : 0));
+}
+
+Tensor wrap_memory(void* data, const TensorSpec& spec, std::function<void(void*)> deleter,
+                   const TensorOptions& options) {
+  const size_t nbytes = storage_bytes(spec);
+  require(spec.numel() == 0 || data != nullptr, "the pointer is null but the sizes are {}; pass the elements' address",
+          spec.sizes);
+  require(reinterpret_cast<uintptr_t>(data) % elementSize(spec.dtype) == 0,
+          "the address {} is not aligned for {}; copy the bytes to aligned memory", data, spec.dtype);
+  Storage storage(data, nbytes, options.device(), std::move(deleter));
+  return finish(Tensor(detail::Ref(new detail::TensorImpl(std::move(storage), spec))), options);
+}
+
+}  // namespace
+
+Tensor empty(IntArrayRef sizes, TensorOptions options, optional<MemoryFormat> format) {
+  return in_name_of("empty",
+                    [&] { return finish(ops::empty(spec_for(sizes, options, format), options.device()), options); });
+}
+
+Tensor empty_like(const Tensor& self, TensorOptions options, optional<MemoryFormat> format) {
+  return in_name_of("empty_like", [&] {
+    return finish(ops::empty(spec_like(self, options, format), options.device_opt().value_or(self.device())), options);
+  });
+}
+
+Tensor empty_strided(IntArrayRef sizes, IntArrayRef strides, TensorOptions options) {
+  return in_name_of("empty_strided",
+                    [&] { return finish(ops::empty({sizes, strides, options.dtype()}, options.device()), options); });
+}
+
+Tensor& empty_out(Tensor& out, IntArrayRef sizes, optional<MemoryFormat> format) {
+  in_name_of("empty_out", [&] { out.resize_(sizes, format); });
+  return out;
+}
+
+Tensor zeros(IntArrayRef sizes, TensorOptions options) { return filled("zeros", sizes, 0, options); }
+Tensor ones(IntArrayRef sizes, TensorOptions options) { return filled("ones", sizes, 1, options); }
+Tensor full(IntArrayRef sizes, const Scalar& value, TensorOptions options) {
+  return filled("full", sizes, value, defaulting_to(value.type(), options));
+}
+Tensor scalar_tensor(const Scalar& value, TensorOptions options) { return filled("scalar_tensor", {}, value, options); }
+
+Tensor zeros_like(const Tensor& self, TensorOptions options, optional<MemoryFormat> format) {
+  return filled_like("zeros_like", self, 0, options, format);
+}
+Tensor ones_like(const Tensor& self, TensorOptions options, optional<MemoryFormat> format) {
+  return filled_like("ones_like", self, 1, options, format);
+}
+Tensor full_like(const Tensor& self, const Scalar& value, TensorOptions options, optional<MemoryFormat> format) {
+  return filled_like("full_like", self, value, options, format);
+}
+
+Tensor& zeros_out(Tensor& out, IntArrayRef sizes) { return fill_out("zeros_out", out, sizes, 0); }
+Tensor& ones_out(Tensor& out, IntArrayRef sizes) { return fill_out("ones_out", out, sizes, 1); }
+Tensor& full_out(Tensor& out, IntArrayRef sizes, const Scalar& value) {
+  return fill_out("full_out", out, sizes, value);
+}
+
+Tensor& fill_(const Tensor& self, const Scalar& value) {
+  return in_name_of("fill_", [&]() -> Tensor& {
+    // Elements that share an address may be filled, since they all get one value.
+    Tensor distinct = self;
+    for (int64_t dim = 0; dim < self.dim(); ++dim) {
+      if (self.stride(dim) == 0 && self.size(dim) > 1) distinct = distinct.narrow(dim, 0, 1);
+    }
+    ops::fill.in_place(distinct, distinct.spec(), self.device(), value);
+    return const_cast<Tensor&>(self);
+  });
+}
+
+Tensor& fill_(const Tensor& self, const Tensor& value) {
+  return in_name_of("fill_", [&]() -> Tensor& {
+    require(value.dim() == 0, "the value has sizes {}; pass a 0-dim tensor, or use copy_", value.sizes());
+    return self.copy_(value.is_alias_of(self) ? value.clone() : value);
+  });
+}
+
+Tensor& zero_(const Tensor& self) {
+  return in_name_of("zero_", [&]() -> Tensor& { return fill_(self, 0); });
+}
+
+Tensor eye(int64_t n, TensorOptions options) { return eye(n, n, options); }
+
+Tensor eye(int64_t rows, int64_t columns, TensorOptions options) {
+  Tensor matrix = filled("eye", {rows, columns}, 0, options.requires_grad(false));
+  matrix.diagonal().fill_(1);
+  return finish(std::move(matrix), options);
+}
+
+Tensor& eye_out(Tensor& out, int64_t n) { return eye_out(out, n, n); }
+
+Tensor& eye_out(Tensor& out, int64_t rows, int64_t columns) {
+  fill_out("eye_out", out, {rows, columns}, 0).diagonal().fill_(1);
+  return out;
+}
+
+Tensor arange(const Scalar& end, TensorOptions options) { return arange(0, end, 1, options); }
+Tensor arange(const Scalar& start, const Scalar& end, TensorOptions options) { return arange(start, end, 1, options); }
+
+Tensor arange(const Scalar& start, const Scalar& end, const Scalar& step, TensorOptions options) {
+  const bool real = start.isFloatingPoint() || end.isFloatingPoint() || step.isFloatingPoint();
+  const ScalarType dtype = defaulting_to(real ? kDouble : kLong, options).dtype();
+  return in_name_of("arange", [&] {
+    return finish(ops::arange(arange_count(start, end, step), dtype, options.device(), start, step), options);
+  });
+}
+
+Tensor& arange_out(Tensor& out, const Scalar& end) { return arange_out(out, 0, end, 1); }
+
+Tensor& arange_out(Tensor& out, const Scalar& start, const Scalar& end, const Scalar& step) {
+  in_name_of("arange_out", [&] {
+    ops::arange.out(out, arange_count(start, end, step), out.scalar_type(), out.device(), start, step);
+  });
+  return out;
+}
+
+Tensor linspace(const Scalar& start, const Scalar& end, int64_t steps, TensorOptions options) {
+  return finish(ops::linspace(steps, options.dtype(), options.device(), start.toDouble(), end.toDouble()), options);
+}
+
+Tensor& linspace_out(Tensor& out, const Scalar& start, const Scalar& end, int64_t steps) {
+  ops::linspace.out(out, steps, out.scalar_type(), out.device(), start.toDouble(), end.toDouble());
+  return out;
+}
+
+Tensor tensor(const TensorLiteral& values, TensorOptions options) {
+  const ScalarType given = values.type();
+  const ScalarType dtype = defaulting_to(given == kInt ? kLong : given == kFloat ? kDouble : given, options).dtype();
+  return in_name_of("tensor", [&] {
+    if (values.elements() != nullptr) {
+      const Tensor borrowed = from_blob(const_cast<void*>(values.elements()), values.sizes(), given);
+      return finish(borrowed.to(options.device(), dtype, false, /*copy=*/true), options);
+    }
+    const Tensor host = empty(values.sizes(), dtype);
+    visit_dtype(dtype, [&]<class T> {
+      T* element = host.data_ptr<T>();
+      for (const Scalar& number : values.numbers()) *element++ = number.to<T>();
+    });
+    return finish(host.to(options.device()), options);
+  });
+}
+
+Tensor from_blob(void* data, IntArrayRef sizes, TensorOptions options) {
+  return from_blob(data, sizes, std::function<void(void*)>(), options);
+}
+
+Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides, TensorOptions options) {
+  return from_blob(data, sizes, strides, {}, options);
+}
+
+Tensor from_blob(void* data, IntArrayRef sizes, std::function<void(void*)> deleter, TensorOptions options) {
+  return in_name_of("from_blob",
+                    [&] { return wrap_memory(data, spec_for(sizes, options), std::move(deleter), options); });
+}
+
+Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides, std::function<void(void*)> deleter,
+                 TensorOptions options) {
+  return in_name_of("from_blob",
+                    [&] { return wrap_memory(data, {sizes, strides, options.dtype()}, std::move(deleter), options); });
+}
+
+Tensor Tensor::new_empty(IntArrayRef sizes, TensorOptions options) const {
+  return empty(sizes, this->options().merge_in(options));
+}
+Tensor Tensor::new_empty_strided(IntArrayRef sizes, IntArrayRef strides, TensorOptions options) const {
+  return empty_strided(sizes, strides, this->options().merge_in(options));
+}
+Tensor Tensor::new_zeros(IntArrayRef sizes, TensorOptions options) const {
+  return filled("new_zeros", sizes, 0, this->options().merge_in(options));
+}
+Tensor Tensor::new_ones(IntArrayRef sizes, TensorOptions options) const {
+  return filled("new_ones", sizes, 1, this->options().merge_in(options));
+}
+Tensor Tensor::new_full(IntArrayRef sizes, const Scalar& value, TensorOptions options) const {
+  return filled("new_full", sizes, value, this->options().merge_in(options));
+}
+
+Tensor& Tensor::fill_(const Scalar& value) const { return wick::fill_(*this, value); }
+Tensor& Tensor::fill_(const Tensor& value) const { return wick::fill_(*this, value); }
+Tensor& Tensor::zero_() const { return wick::zero_(*this); }
+
+const Tensor& Tensor::resize_(IntArrayRef sizes, optional<MemoryFormat> format) const {
+  in_name_of("resize_", [&] {
+    if (sizes == this->sizes() && !format) return;
+    require(!requires_grad(), "a tensor that requires grad cannot be resized; detach it, or use reshape");
+    resize_tensor(*this, spec_for(sizes, options(), format));
+  });
+  return *this;
+}
+
+}  // namespace wick

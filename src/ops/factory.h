@@ -1,0 +1,24 @@
+#pragma once
+
+#include <wick/tensor.h>
+
+// What the factories share: reading `TensorOptions`.
+
+namespace wick {
+
+/// The format that a call names, in its argument or its options, or else `usual`.
+MemoryFormat format_for(const TensorOptions& options, optional<MemoryFormat> format, MemoryFormat usual);
+
+/// The layout of a new tensor of these sizes.
+TensorSpec spec_for(IntArrayRef sizes, const TensorOptions& options, optional<MemoryFormat> format = nullopt);
+
+/// The layout of a new tensor like `model`, which `options` override.
+TensorSpec spec_like(const Tensor& model, const TensorOptions& options, optional<MemoryFormat> format);
+
+/// Gives a new tensor the rest of its options.
+inline Tensor finish(Tensor tensor, const TensorOptions& options) {
+  if (options.requires_grad()) tensor.requires_grad_();
+  return tensor;
+}
+
+}  // namespace wick

@@ -1,0 +1,87 @@
+#pragma once
+
+#include <wick/dispatch/op.h>
+#include <wick/dispatch/rules.h>
+
+#include "src/core/check.h"
+
+// The functional, in-place and _out forms of a public pointwise function, from one body. That body is a primitive, or
+// a generic lambda which takes a destination first and ends by calling it: `to(primitive, operands...)`.
+
+namespace wick::forms {
+
+inline const Tensor& operand(const Tensor& tensor) { return tensor; }
+inline Tensor operand(const Scalar& number) { return wrap_number(number); }
+
+struct Fresh {
+  template <class Primitive, class... Operands>
+  Tensor operator()(const Primitive& op, const Operands&... operands) const {
+    return op(operand(operands)...);
+  }
+};
+
+struct Over {
+  const Tensor& target;
+
+  template <class Primitive, class... Operands>
+  Tensor& operator()(const Primitive& op, const Operands&... operands) const {
+    return op.in_place(target, operand(operands)...);
+  }
+};
+
+struct Into {
+  Tensor& out;
+
+  template <class Primitive, class... Operands>
+  Tensor& operator()(const Primitive& op, const Operands&... operands) const {
+    op.out(out, operand(operands)...);
+    return out;
+  }
+};
+
+template <class Destination, class Body, class... Arguments>
+decltype(auto) run(std::string_view name, const Destination& to, const Body& body, const Arguments&... arguments) {
+  return in_name_of(name, [&]() -> decltype(auto) {
+    if constexpr (std::is_base_of_v<Operator, Body>) {
+      return to(body, arguments...);
+    } else {
+      return body(to, arguments...);
+    }
+  });
+}
+
+}  // namespace wick::forms
+
+/// Defines `name(self)`, `name_(self)`, `name_out(out, self)` and the two methods.
+#define WICK_UNARY(name, body)                                                                         \
+  Tensor name(const Tensor& self) { return forms::run(#name, forms::Fresh{}, body, self); }            \
+  Tensor& name##_(const Tensor& self) { return forms::run(#name "_", forms::Over{self}, body, self); } \
+  Tensor& name##_out(Tensor& out, const Tensor& self) {                                                \
+    return forms::run(#name "_out", forms::Into{out}, body, self);                                     \
+  }                                                                                                    \
+  Tensor Tensor::name() const { return wick::name(*this); }                                            \
+  Tensor& Tensor::name##_() const { return wick::name##_(*this); }
+
+/// Defines `name(self, other)` and `name_out(out, self, other)`. A last argument is the type of a third parameter.
+#define WICK_BINARY_FUNCTIONS(name, body, Self, Other, ...)                                               \
+  Tensor name(const Self& self, const Other& other __VA_OPT__(, __VA_ARGS__ third)) {                     \
+    return forms::run(#name, forms::Fresh{}, body, self, other __VA_OPT__(, third));                      \
+  }                                                                                                       \
+  Tensor& name##_out(Tensor& out, const Self& self, const Other& other __VA_OPT__(, __VA_ARGS__ third)) { \
+    return forms::run(#name "_out", forms::Into{out}, body, self, other __VA_OPT__(, third));             \
+  }
+
+/// Defines those for a tensor on the left, and the methods `name` and `name_`.
+#define WICK_BINARY_FOR(name, body, Other, ...)                                               \
+  WICK_BINARY_FUNCTIONS(name, body, Tensor, Other, __VA_ARGS__)                               \
+  Tensor Tensor::name(const Other& other __VA_OPT__(, __VA_ARGS__ third)) const {             \
+    return wick::name(*this, other __VA_OPT__(, third));                                      \
+  }                                                                                           \
+  Tensor& Tensor::name##_(const Other& other __VA_OPT__(, __VA_ARGS__ third)) const {         \
+    return forms::run(#name "_", forms::Over{*this}, body, *this, other __VA_OPT__(, third)); \
+  }
+
+/// Defines all that for a tensor and for a number on the right.
+#define WICK_BINARY(name, body, ...)               \
+  WICK_BINARY_FOR(name, body, Tensor, __VA_ARGS__) \
+  WICK_BINARY_FOR(name, body, Scalar, __VA_ARGS__)

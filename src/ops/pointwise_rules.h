@@ -1,0 +1,58 @@
+#pragma once
+
+#include <wick/dispatch/derivative.h>
+#include <wick/dispatch/rules.h>
+#include <wick/ops/create.h>
+
+#include "src/core/check.h"
+
+// The rules of pointwise operators, which differ only in the dtype of the result.
+
+namespace wick::rules {
+
+template <class... Operands>
+TensorSpec promoted(const Operands&... operands) {
+  return pointwise_spec({&operands...}, promoted_type({&operands...}));
+}
+
+/// Integers give the default floating type.
+template <class... Operands>
+TensorSpec floating(const Operands&... operands) {
+  const ScalarType type = promoted_type({&operands...});
+  return pointwise_spec({&operands...}, isFloatingType(type) ? type : get_default_dtype().toScalarType());
+}
+
+template <class... Operands>
+TensorSpec numeric(const Operands&... operands) {
+  TensorSpec spec = promoted(operands...);
+  require(spec.dtype != kBool, "bool is not supported; use a logical operator, or convert with .to()");
+  return spec;
+}
+
+template <class... Operands>
+TensorSpec integral(const Operands&... operands) {
+  TensorSpec spec = promoted(operands...);
+  require(!isFloatingType(spec.dtype), "{} has no bits to work on; convert to an integer dtype with .to()", spec.dtype);
+  return spec;
+}
+
+template <class... Operands>
+TensorSpec boolean(const Operands&... operands) {
+  return pointwise_spec({&operands...}, kBool);
+}
+
+}  // namespace wick::rules
+
+namespace wick {
+
+/// The formula for an input on which the result depends in steps.
+constexpr auto zero_gradient(std::string_view input) {
+  return gradient(input, "grad", [](const Tensor& grad) { return zeros_like(grad); });
+}
+
+/// The formula for an input that reaches the result unscaled.
+constexpr auto same_gradient(std::string_view input) {
+  return gradient(input, "grad", [](const Tensor& grad) { return grad; });
+}
+
+}  // namespace wick

@@ -1,0 +1,47 @@
+#include "src/ops/storage_gradient.h"
+
+#include <algorithm>
+
+namespace wick {
+namespace {
+
+/// `target += values`, where elements of `target` may share an address.
+void add_overlapping(const Tensor& target, const Tensor& values) {
+  if (!target.spec().may_overlap_itself()) {
+    target.add_(values);
+    return;
+  }
+  // One slice at a time, along the dimension that has the fewest; or all at once, if they lie on top of each other.
+  int64_t shortest = -1;
+  for (int64_t dim = 0; dim < target.dim(); ++dim) {
+    if (target.size(dim) == 1) continue;
+    if (target.stride(dim) == 0) return add_overlapping(target.select(dim, 0), values.sum(dim));
+    if (shortest < 0 || target.size(dim) < target.size(shortest)) shortest = dim;
+  }
+  for (int64_t i = 0; i < target.size(shortest); ++i) {
+    add_overlapping(target.select(shortest, i), values.select(shortest, i));
+  }
+}
+
+}  // namespace
+
+StorageGradient::StorageGradient(const Tensor& gradient, const TensorSpec& from, const TensorSpec& other)
+    : first_(std::min(from.offset, other.offset)),
+      flat_(gradient.new_zeros(std::max(from.offset + from.extent(), other.offset + other.extent()) - first_)) {
+  add_overlapping(window(flat_, from), gradient);
+}
+
+Tensor StorageGradient::share_of(const TensorSpec& view) const {
+  if (!view.may_overlap_itself()) return window(flat_, view);
+  const Tensor sharers = window(flat_.new_zeros(flat_.sizes()), view);
+  add_overlapping(sharers, flat_.new_ones({}).expand(view.sizes));
+  return window(flat_, view).div(sharers);
+}
+
+void StorageGradient::clear(const TensorSpec& view) const { window(flat_, view).zero_(); }
+
+Tensor StorageGradient::window(const Tensor& flat, const TensorSpec& view) const {
+  return flat.as_strided(view.sizes, view.strides, view.offset - first_);
+}
+
+}  // namespace wick
