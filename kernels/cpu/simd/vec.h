@@ -154,21 +154,23 @@ HWY_INLINE Mask<T> at_most(Vec<T> a, Vec<T> b) {
   }
 }
 
-// Each operator takes two vectors, or a vector and a number on either side.
+// The right operand may be a number, and so may the left one of an arithmetic operator.
 #define WICK_VEC_OPERATOR(symbol, Result, expression)                              \
   template <class T>                                                               \
   HWY_INLINE Result<T> operator symbol(Vec<T> a, std::type_identity_t<Vec<T>> b) { \
     return {expression};                                                           \
-  }                                                                                \
-  template <class Number, class T>                                                 \
-    requires std::is_arithmetic_v<Number>                                          \
-  HWY_INLINE Result<T> operator symbol(Number a, Vec<T> b) {                       \
-    return Vec<T>(a) symbol b;                                                     \
   }
-WICK_VEC_OPERATOR(+, Vec, sum_of(a, b))
-WICK_VEC_OPERATOR(-, Vec, difference_of(a, b))
-WICK_VEC_OPERATOR(*, Vec, product_of(a, b))
-WICK_VEC_OPERATOR(/, Vec, hn::Div(a.raw, b.raw))
+#define WICK_VEC_ARITHMETIC(symbol, expression)           \
+  WICK_VEC_OPERATOR(symbol, Vec, expression)              \
+  template <class Number, class T>                        \
+    requires std::is_arithmetic_v<Number>                 \
+  HWY_INLINE Vec<T> operator symbol(Number a, Vec<T> b) { \
+    return Vec<T>(a) symbol b;                            \
+  }
+WICK_VEC_ARITHMETIC(+, sum_of(a, b))
+WICK_VEC_ARITHMETIC(-, difference_of(a, b))
+WICK_VEC_ARITHMETIC(*, product_of(a, b))
+WICK_VEC_ARITHMETIC(/, hn::Div(a.raw, b.raw))
 WICK_VEC_OPERATOR(&, Vec, hn::And(a.raw, b.raw))
 WICK_VEC_OPERATOR(|, Vec, hn::Or(a.raw, b.raw))
 WICK_VEC_OPERATOR(^, Vec, hn::Xor(a.raw, b.raw))
@@ -178,6 +180,7 @@ WICK_VEC_OPERATOR(<, Mask, hn::Lt(a.raw, b.raw))
 WICK_VEC_OPERATOR(>, Mask, hn::Gt(a.raw, b.raw))
 WICK_VEC_OPERATOR(<=, Mask, at_most(a, b))
 WICK_VEC_OPERATOR(>=, Mask, at_most(b, a))
+#undef WICK_VEC_ARITHMETIC
 #undef WICK_VEC_OPERATOR
 
 template <class T>

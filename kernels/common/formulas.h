@@ -1,0 +1,90 @@
+#pragma once
+
+// What each pointwise operator computes, written once for every device. `V` is a vector or a scalar of float, double,
+// int32 or int64, and truth is 1 or 0 in that type.
+//
+// The includer defines WICK_FORMULA (the functions' attributes), `kIsFloating<V>`, and the vocabulary: arithmetic,
+// comparisons, `select`, `mul_add`, `is_nan`, `copysign`, `nearbyint`, and each operator in the table of
+// kernels/common/pointwise.h that has no formula here.
+
+namespace wick::formulas {
+
+// clang-format off
+template <class V, class M> WICK_FORMULA V truth(M holds) { return select(holds, V(1), V(0)); }
+
+template <class V> WICK_FORMULA V neg(V x) { return -x; }
+template <class V> WICK_FORMULA V sign(V x) { return truth<V>(x > 0) - truth<V>(x < 0); }
+template <class V> WICK_FORMULA V reciprocal(V x) { return 1 / x; }
+template <class V> WICK_FORMULA V square(V x) { return x * x; }
+template <class V> WICK_FORMULA V rsqrt(V x) { return 1 / sqrt(x); }
+template <class V> WICK_FORMULA V round(V x) { return nearbyint(x); }
+template <class V> WICK_FORMULA V sigmoid(V x) { return 1 / (1 + exp(-x)); }
+template <class V> WICK_FORMULA V relu(V x) { return select(x < 0, V(0), x); }
+
+// x * 0 is 0 for a finite x, and NaN for any other.
+template <class V> WICK_FORMULA V isnan(V x) { return truth<V>(is_nan(x)); }
+template <class V> WICK_FORMULA V isfinite(V x) { return truth<V>(x * 0 == 0); }
+template <class V> WICK_FORMULA V isinf(V x) { return truth<V>(is_nan(x * 0) & !is_nan(x)); }
+
+template <class V> WICK_FORMULA V add(V a, V b) { return a + b; }
+template <class V> WICK_FORMULA V sub(V a, V b) { return a - b; }
+template <class V> WICK_FORMULA V mul(V a, V b) { return a * b; }
+template <class V> WICK_FORMULA V div(V a, V b) { return a / b; }
+template <class V> WICK_FORMULA V add_scaled(V a, V b, V alpha) { return mul_add(b, alpha, a); }
+
+template <class V> WICK_FORMULA V bitwise_not(V x) { return x ^ -1; }
+template <class V> WICK_FORMULA V bitwise_and(V a, V b) { return a & b; }
+template <class V> WICK_FORMULA V bitwise_or(V a, V b) { return a | b; }
+template <class V> WICK_FORMULA V bitwise_xor(V a, V b) { return a ^ b; }
+
+template <class V> WICK_FORMULA V eq(V a, V b) { return truth<V>(a == b); }
+template <class V> WICK_FORMULA V ne(V a, V b) { return truth<V>(a != b); }
+template <class V> WICK_FORMULA V lt(V a, V b) { return truth<V>(a < b); }
+template <class V> WICK_FORMULA V le(V a, V b) { return truth<V>(a <= b); }
+template <class V> WICK_FORMULA V gt(V a, V b) { return truth<V>(a > b); }
+template <class V> WICK_FORMULA V ge(V a, V b) { return truth<V>(a >= b); }
+
+template <class V> WICK_FORMULA V logical_not(V x) { return truth<V>(x == 0); }
+template <class V> WICK_FORMULA V logical_and(V a, V b) { return truth<V>((a != 0) & (b != 0)); }
+template <class V> WICK_FORMULA V logical_or(V a, V b) { return truth<V>((a != 0) | (b != 0)); }
+template <class V> WICK_FORMULA V logical_xor(V a, V b) { return truth<V>((a != 0) ^ (b != 0)); }
+
+template <class V> WICK_FORMULA V where(V condition, V yes, V no) { return select(condition != 0, yes, no); }
+template <class V> WICK_FORMULA V masked_scale(V x, V mask, V scale) { return x * (mask * scale); }
+
+template <class V> WICK_FORMULA V relu_backward(V grad, V y) { return select(y <= 0, V(0), grad); }
+template <class V> WICK_FORMULA V sigmoid_backward(V grad, V y) { return grad * (1 - y) * y; }
+template <class V> WICK_FORMULA V tanh_backward(V grad, V y) { return grad * mul_add(-y, y, V(1)); }
+// clang-format on
+
+template <class V>
+WICK_FORMULA V nan_to_num(V x, V nan, V posinf, V neginf) {
+  return select(x * 0 == 0, x, select(is_nan(x), nan, select(x > 0, posinf, neginf)));
+}
+
+/// Whether division toward zero, which left `rest`, ended above the exact quotient.
+template <class V>
+WICK_FORMULA auto rounded_up(V rest, V divisor) {
+  return (rest != 0) & ((rest < 0) ^ (divisor < 0));
+}
+
+template <class V>
+WICK_FORMULA V remainder(V a, V b) {
+  const V rest = fmod(a, b);
+  return select(rounded_up(rest, b), rest + b, rest);
+}
+
+template <class V>
+WICK_FORMULA V floor_divide(V a, V b) {
+  const V rest = fmod(a, b);
+  const V correction = truth<V>(rounded_up(rest, b));
+  if constexpr (kIsFloating<V>) {
+    // floor(a / b) is one too high where the division rounds up to an integer, as 1 / 0.1 does.
+    const V whole = nearbyint((a - rest) / b) - correction;
+    return select(b == 0, a / b, select(whole == 0, copysign(V(0), a / b), whole));
+  } else {
+    return trunc_divide(a, b) - correction;
+  }
+}
+
+}  // namespace wick::formulas

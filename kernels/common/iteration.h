@@ -1,0 +1,27 @@
+#pragma once
+
+#include <wick/tensor.h>
+
+namespace wick {
+
+/// The loops that visit an output and the inputs that broadcast to it: as few as the strides allow, the innermost
+/// first, in the order of the output's memory. There are always at least two.
+struct Iteration {
+  static constexpr size_t kMaxOperands = 5;
+
+  struct Operand {
+    char* data = nullptr;
+    ScalarType dtype = ScalarType::Undefined;
+    /// In elements; 0 where the operand is broadcast or the size is 1.
+    Dims strides;
+  };
+
+  Iteration(const Tensor& out, ArrayRef<const Tensor*> inputs);
+
+  Dims sizes;
+  /// The output, then the inputs.
+  std::array<Operand, kMaxOperands> operands;
+  size_t operand_count;
+};
+
+}  // namespace wick

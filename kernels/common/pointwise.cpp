@@ -1,0 +1,23 @@
+#include "kernels/common/pointwise.h"
+
+#include <wick/dispatch/rules.h>
+
+#include "src/core/visit_dtype.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace wick {
+
+ScalarType compute_type(const Tensor& out, ArrayRef<const Tensor*> inputs) {
+  const ScalarType type = out.scalar_type() == kBool ? promoted_type(inputs) : out.scalar_type();
+  if (isFloatingType(type)) return widened(type);
+  // A 0-dim int64 does not promote the result, but a comparison or a division must still see all of it.
+  const auto needs_int64 = [](const Tensor* input) {
+    if (input->scalar_type() != kLong) return false;
+    return input->dim() > 0 || !input->is_cpu() || !std::in_range<int32_t>(*input->data_ptr<int64_t>());
+  };
+  return type == kLong || std::ranges::any_of(inputs, needs_int64) ? kLong : kInt;
+}
+
+}  // namespace wick

@@ -1,0 +1,69 @@
+#include "kernels/cpu/simd/convert.h"
+
+#include "kernels/common/cast.h"
+#include "kernels/cpu/simd/vec.h"
+#include "src/core/visit_dtype.h"
+
+#include <utility>
+
+HWY_BEFORE_NAMESPACE();
+namespace wick::cpu::WICK_SIMD {
+namespace {
+
+/// Bools move as bytes, which the compiler vectorises, and of which any but 0 is true.
+template <class T>
+using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
+
+template <class To, class From>
+HWY_INLINE Stored<To> convert_one(Stored<From> value) {
+  if constexpr (std::is_same_v<From, bool>) {
+    return cast<To>(value != 0 ? 1 : 0);
+  } else {
+    return cast<To>(value);
+  }
+}
+
+template <class To, class From>
+void convert_rows(const Block& to, const Block& from, int64_t rows, int64_t columns) {
+  const int64_t to_step = to.column_stride;
+  const int64_t from_step = from.column_stride;
+  for (int64_t row = 0; row < rows; ++row) {
+    auto* out = reinterpret_cast<Stored<To>*>(to.data) + (row * to.row_stride);
+    const auto* in = reinterpret_cast<const Stored<From>*>(from.data) + (row * from.row_stride);
+    if (to_step == 1 && from_step == 1) {
+      for (int64_t i = 0; i < columns; ++i) out[i] = convert_one<To, From>(in[i]);
+    } else if (std::is_same_v<To, From> && to_step == 1 && from_step == 0) {
+      const Stored<To> value = convert_one<To, From>(*in);
+      for (int64_t i = 0; i < columns; ++i) out[i] = value;
+    } else {
+      for (int64_t i = 0; i < columns; ++i) out[i * to_step] = convert_one<To, From>(in[i * from_step]);
+    }
+  }
+}
+
+/// Whether the rectangle is better walked column by column.
+bool prefers_columns(const Block& to, const Block& from, int64_t rows, int64_t columns) {
+  constexpr int64_t kShort = 8;
+  if (rows < kShort || columns < kShort) return rows > columns;
+  return to.column_stride + from.column_stride > 2 &&
+         to.row_stride + from.row_stride < to.column_stride + from.column_stride;
+}
+
+}  // namespace
+
+void convert(Block to, Block from, int64_t rows, int64_t columns) {
+  if (to.row_stride == to.column_stride * columns && from.row_stride == from.column_stride * columns) {
+    columns *= std::exchange(rows, 1);
+  } else if (prefers_columns(to, from, rows, columns)) {
+    std::swap(to.row_stride, to.column_stride);
+    std::swap(from.row_stride, from.column_stride);
+    std::swap(rows, columns);
+  }
+  const auto loop = visit_dtype(to.dtype, [&from]<class To> {
+    return visit_dtype(from.dtype, []<class From> { return &convert_rows<To, From>; });
+  });
+  loop(to, from, rows, columns);
+}
+
+}  // namespace wick::cpu::WICK_SIMD
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,49 @@
+#include <wick/core/parallel.h>
+#include <wick/primitives/copy.h>
+
+#include "kernels/cpu/simd/convert.h"
+#include "kernels/cpu/simd/kernels.h"
+#include "src/core/new_tensor.h"
+
+namespace wick::cpu::WICK_SIMD {
+namespace {
+
+void copy_elements(const Tensor& out, const Tensor& source) {
+  if (out.is_contiguous() && source.is_contiguous() && out.numel() == source.numel()) {
+    trace_algorithm("flat");
+    return parallel_for(0, out.numel(), kElementGrain, [&](int64_t first, int64_t last) {
+      const auto at_first = [first](const Tensor& t) {
+        return static_cast<char*>(t.data_ptr()) + (first * t.element_size());
+      };
+      convert(at_first(out), out.scalar_type(), at_first(source), source.scalar_type(), last - first);
+    });
+  }
+  const Iteration iteration(out, &source);
+  const Tiling tiling(iteration);
+  trace_algorithm(tiling.is_square() ? "square tiles" : "strips");
+  parallel_for(0, tiling.count(), tiling.grain(), [&tiling](int64_t first, int64_t last) {
+    tiling.for_each(first, last,
+                    [](const Tile& tile) { convert(tile.blocks[0], tile.blocks[1], tile.rows, tile.columns); });
+  });
+}
+
+void copy(const Tensor& out, const Tensor& source, const TensorSpec& /*spec*/) { copy_elements(out, source); }
+
+void cat(const Tensor& out, TensorList tensors, int64_t dim) {
+  TensorSpec part = out.spec();
+  for (const Tensor& tensor : tensors) {
+    if (tensor.numel() == 0) continue;
+    part.sizes[dim] = tensor.size(dim);
+    copy_elements(alias_of(out, part), tensor);
+    part.offset += part.sizes[dim] * part.strides[dim];
+  }
+}
+
+}  // namespace
+
+void register_copy_kernels() {
+  ops::copy.set_kernel(kCPU, copy);
+  ops::cat.set_kernel(kCPU, cat);
+}
+
+}  // namespace wick::cpu::WICK_SIMD

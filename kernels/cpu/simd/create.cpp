@@ -1,0 +1,58 @@
+#include <wick/primitives/create.h>
+
+#include "kernels/cpu/simd/generate.h"
+#include "kernels/cpu/simd/kernels.h"
+#include "src/core/visit_dtype.h"
+
+#include <cstring>
+
+namespace wick::cpu::WICK_SIMD {
+namespace {
+
+void fill(const Tensor& out, const TensorSpec& /*spec*/, Device /*device*/, const Scalar& value) {
+  alignas(double) std::array<char, sizeof(double)> element;
+  visit_dtype(out.scalar_type(), [&]<class T> { new (element.data()) T(value.to<T>()); });
+  const Block source{element.data(), out.scalar_type(), 0, 0};
+  const Iteration iteration(out, {});
+  const Tiling tiling(iteration);
+  parallel_for(0, tiling.count(), tiling.grain(), [&](int64_t first, int64_t last) {
+    tiling.for_each(first, last,
+                    [&source](const Tile& tile) { convert(tile.blocks[0], source, tile.rows, tile.columns); });
+  });
+}
+
+/// Element i is `element(i)`, converted to the dtype.
+template <class Element>
+void tabulate(const Tensor& out, const Element& element) {
+  using T = decltype(element(0));
+  generate<T>(out, [&element](int64_t first, int64_t count, T* values) {
+    for (int64_t i = 0; i < count; ++i) values[i] = element(first + i);
+  });
+}
+
+void arange(const Tensor& out, int64_t /*count*/, ScalarType /*dtype*/, Device /*device*/, const Scalar& start,
+            const Scalar& step) {
+  if (start.isFloatingPoint() || step.isFloatingPoint()) {
+    return tabulate(out, [from = start.toDouble(), by = step.toDouble()](int64_t i) { return from + (by * i); });
+  }
+  // Unsigned, since i * step may overflow where the sum does not.
+  const auto from = static_cast<uint64_t>(start.toLong());
+  const auto by = static_cast<uint64_t>(step.toLong());
+  tabulate(out, [from, by](int64_t i) { return static_cast<int64_t>(from + (by * i)); });
+}
+
+void linspace(const Tensor& out, int64_t count, ScalarType /*dtype*/, Device /*device*/, double start, double end) {
+  const double step = count > 1 ? (end - start) / (count - 1) : 0;
+  const int64_t half = std::max<int64_t>(count / 2, 1);
+  tabulate(out, [=](int64_t i) { return i < half ? start + (step * i) : end - (step * (count - 1 - i)); });
+}
+
+}  // namespace
+
+void register_create_kernels() {
+  ops::fill.set_kernel(kCPU, fill);
+  ops::arange.set_kernel(kCPU, arange);
+  ops::linspace.set_kernel(kCPU, linspace);
+}
+
+}  // namespace wick::cpu::WICK_SIMD

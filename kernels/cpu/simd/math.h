@@ -1,0 +1,213 @@
+#pragma once
+
+// The vocabulary of element math for vectors. Highway's functions hold only on a range each, and lose NaN; these hold
+// everywhere, and a lane's result never depends on its neighbours.
+
+#include "kernels/common/integer_math.h"
+#include "kernels/cpu/simd/vec.h"
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+HWY_BEFORE_NAMESPACE();
+namespace wick::cpu::WICK_SIMD {
+
+template <class T>
+inline constexpr T kInfinity = std::numeric_limits<T>::infinity();
+
+template <class T>
+HWY_INLINE Mask<T> is_nan(Vec<T> x) {
+  return x != x;  // NOLINT(misc-redundant-expression): NaN alone differs from itself
+}
+
+template <class T>
+HWY_INLINE Vec<T> abs(Vec<T> x) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return hn::Abs(x.raw);
+  } else {
+    return select(x < 0, -x, x);
+  }
+}
+
+template <class T>
+HWY_INLINE Vec<T> copysign(Vec<T> magnitude, Vec<T> sign) {
+  return hn::CopySign(magnitude.raw, sign.raw);
+}
+
+/// NaN if either is.
+template <class T>
+HWY_INLINE Vec<T> maximum(Vec<T> a, std::type_identity_t<Vec<T>> b) {
+  return select((a > b) | is_nan(a), a, b);
+}
+
+template <class T>
+HWY_INLINE Vec<T> minimum(Vec<T> a, std::type_identity_t<Vec<T>> b) {
+  return select((a < b) | is_nan(a), a, b);
+}
+
+template <class T>
+HWY_INLINE Vec<T> sqrt(Vec<T> x) {
+  return hn::Sqrt(x.raw);
+}
+
+// Highway's roundings pass through an integer on the one-lane target, which loses the sign of zero.
+#define WICK_ROUNDING(name, Highway)                        \
+  template <class T>                                        \
+  HWY_INLINE Vec<T> name(Vec<T> x) {                        \
+    if constexpr (!std::is_floating_point_v<T>) {           \
+      return x;                                             \
+    } else if constexpr (kLanes<T> == 1) {                  \
+      return per_lane([](T v) { return std::name(v); }, x); \
+    } else {                                                \
+      return hn::Highway(x.raw);                            \
+    }                                                       \
+  }
+WICK_ROUNDING(floor, Floor)
+WICK_ROUNDING(ceil, Ceil)
+WICK_ROUNDING(trunc, Trunc)
+WICK_ROUNDING(nearbyint, Round)
+#undef WICK_ROUNDING
+
+/// `fast` in the lanes where it `holds`, and the C library's `exact` in the others.
+template <class T, class Exact>
+HWY_INLINE Vec<T> guarded(Mask<T> holds, std::type_identity_t<Vec<T>> fast, Exact exact, Vec<T> x) {
+  if (HWY_LIKELY(all_of(holds))) return fast;
+  return select(holds, fast, per_lane(exact, x));
+}
+
+// Highway sees 1, which every function accepts, in the lanes outside `range`.
+#define WICK_GUARDED(name, Highway, range)                                                                      \
+  template <class T>                                                                                            \
+  HWY_INLINE Vec<T> name(Vec<T> x) {                                                                            \
+    const Mask<T> holds = range;                                                                                \
+    return guarded(holds, hn::Highway(Tag<T>(), select(holds, x, 1).raw), [](T v) { return std::name(v); }, x); \
+  }
+WICK_GUARDED(log, Log, (x > 0) & (x < kInfinity<T>))
+WICK_GUARDED(log1p, Log1p, (x > -1) & (x < kInfinity<T>))
+WICK_GUARDED(expm1, Expm1, abs(x) < 80)
+WICK_GUARDED(sinh, Sinh, abs(x) < 80)
+WICK_GUARDED(sin, Sin, abs(x) < 39000)
+WICK_GUARDED(cos, Cos, abs(x) < 39000)
+WICK_GUARDED(asin, Asin, abs(x) <= 1)
+WICK_GUARDED(acos, Acos, abs(x) <= 1)
+WICK_GUARDED(atan, Atan, !is_nan(x))
+WICK_GUARDED(tanh, Tanh, !is_nan(x))
+#undef WICK_GUARDED
+
+template <class T>
+HWY_INLINE Vec<T> exp(Vec<T> x) {
+  // Just past where the result overflows. Highway gives 0 for what is far below zero, but not far above it.
+  constexpr T kLimit = sizeof(T) == 4 ? 89 : 710;
+  const Vec<T> bounded = select(abs(x) < 1.2 * kLimit, x, copysign(Vec<T>(1.2 * kLimit), x));
+  return select(is_nan(x), x, hn::Exp(Tag<T>(), bounded.raw));
+}
+
+template <class T>
+using Bits = hn::RebindToSigned<Tag<T>>;
+
+template <class T>
+inline constexpr int kMantissaBits = std::numeric_limits<T>::digits - 1;
+
+/// Exact at the integers.
+template <class T>
+HWY_INLINE Vec<T> exp2(Vec<T> x) {
+  constexpr int kBias = std::numeric_limits<T>::max_exponent - 1;
+  const Mask<T> holds = abs(x) < kBias - 1;
+  const Vec<T> tame = select(holds, x, 0);
+  const Vec<T> whole = nearbyint(tame);
+  const auto power = hn::ShiftLeft<kMantissaBits<T>>(hn::ConvertTo(Bits<T>(), (whole + kBias).raw));
+  const Vec<T> rest = hn::Exp(Tag<T>(), ((tame - whole) * std::numbers::ln2).raw);
+  return guarded(holds, rest * hn::BitCast(Tag<T>(), power), [](T v) { return std::exp2(v); }, x);
+}
+
+/// Exact at the powers of two.
+template <class T>
+HWY_INLINE Vec<T> log2(Vec<T> x) {
+  const Mask<T> holds = (x >= std::numeric_limits<T>::min()) & (x < kInfinity<T>);
+  // x = 2^exponent * mantissa, with the mantissa between sqrt(1/2) and sqrt(2).
+  const auto bits = hn::BitCast(Bits<T>(), select(holds, x, 1).raw);
+  const auto least = hn::BitCast(Bits<T>(), Vec<T>(std::numbers::sqrt2 / 2).raw);
+  const auto exponent = hn::ShiftRight<kMantissaBits<T>>(hn::Sub(bits, least));
+  const auto mantissa = hn::BitCast(Tag<T>(), hn::Sub(bits, hn::ShiftLeft<kMantissaBits<T>>(exponent)));
+  const Vec<T> fraction = hn::Log(Tag<T>(), mantissa);
+  const Vec<T> sum = mul_add(fraction, std::numbers::log2e, hn::ConvertTo(Tag<T>(), exponent));
+  return guarded(holds, sum, [](T v) { return std::log2(v); }, x);
+}
+
+/// Lane by lane, since a scaled `log` is inexact at the powers of ten, which programs count digits with.
+template <class T>
+HWY_INLINE Vec<T> log10(Vec<T> x) {
+  return per_lane([](T v) { return std::log10(v); }, x);
+}
+
+template <class T>
+HWY_INLINE Vec<T> tan(Vec<T> x) {
+  return sin(x) / cos(x);
+}
+
+template <class T>
+HWY_INLINE Vec<T> cosh(Vec<T> x) {
+  const Vec<T> grown = exp(abs(x));
+  return guarded(abs(x) < 80, (0.5 * grown) + (0.5 / grown), [](T v) { return std::cosh(v); }, x);
+}
+
+/// Horner's rule, from the highest power down.
+template <class T, size_t N>
+HWY_INLINE Vec<T> polynomial(Vec<T> x, const std::array<T, N>& coefficients) {
+  Vec<T> sum = coefficients[0];
+  for (size_t i = 1; i < N; ++i) sum = mul_add(sum, x, coefficients[i]);
+  return sum;
+}
+
+HWY_INLINE Vec<float> erf(Vec<float> x) {
+  // Minimax fits, each good to 3e-9 in erf: erf(x) / x - 1 in x^2 on [0, 1], and log(1 - erf(x)) in x - 1 on [1, 4].
+  constexpr std::array kNear{7.85378886e-05F, -0.000801017371F, 0.00518832565F, -0.026853811F,
+                             0.112835851F,    -0.376126258F,    0.128379166F};
+  constexpr std::array kFar{0.000166693836F, -0.00176056496F, 0.00981075117F, -0.0414586846F,
+                            -0.843127514F,   -2.63896615F,    -1.84960552F};
+  const Vec<float> size = select(abs(x) < 4, abs(x), 4);
+  const Vec<float> tail = hn::Exp(Tag<float>(), polynomial(size - 1, kFar).raw);
+  return select(abs(x) >= 1, copysign(1 - tail, x), mul_add(x, polynomial(x * x, kNear), x));
+}
+
+HWY_INLINE Vec<double> erf(Vec<double> x) {
+  return per_lane([](double v) { return std::erf(v); }, x);
+}
+
+template <class T>
+HWY_INLINE Vec<T> atan2(Vec<T> y, Vec<T> x) {
+  return per_lane([](T a, T b) { return std::atan2(a, b); }, y, x);
+}
+
+template <class T>
+HWY_INLINE Vec<T> pow(Vec<T> base, Vec<T> exponent) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return per_lane([](T a, T b) { return std::pow(a, b); }, base, exponent);
+  } else {
+    return per_lane(integer::power<T>, base, exponent);
+  }
+}
+
+template <class T>
+HWY_INLINE Vec<T> fmod(Vec<T> a, Vec<T> b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return per_lane([](T x, T y) { return std::fmod(x, y); }, a, b);
+  } else {
+    return per_lane(integer::modulo<T>, a, b);
+  }
+}
+
+template <class T>
+HWY_INLINE Vec<T> trunc_divide(Vec<T> a, Vec<T> b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return trunc(a / b);
+  } else {
+    return per_lane(integer::quotient<T>, a, b);
+  }
+}
+
+}  // namespace wick::cpu::WICK_SIMD
+HWY_AFTER_NAMESPACE();

@@ -1,0 +1,101 @@
+#include "kernels/common/pointwise.h"
+
+#include "kernels/cpu/simd/kernels.h"
+#include "kernels/cpu/simd/math.h"
+#include "kernels/cpu/simd/pointwise_driver.h"
+#include "src/core/check.h"
+
+HWY_BEFORE_NAMESPACE();
+
+namespace wick::formulas {
+template <class V>
+inline constexpr bool kIsFloating = std::is_floating_point_v<typename V::Element>;
+}
+
+// Included here, so that the formulas are compiled for this instruction set.
+#define WICK_FORMULA HWY_INLINE
+#include "kernels/common/formulas.h"
+
+namespace wick::formulas {
+namespace {
+
+// A function template cannot be a template's argument, so each gets a type.
+#define WICK_FUNCTOR(name, domain)              \
+  struct name##_functor {                       \
+    template <class... V>                       \
+    static HWY_INLINE auto apply(V... values) { \
+      return name(values...);                   \
+    }                                           \
+  };
+WICK_FOR_EACH_POINTWISE(WICK_FUNCTOR)
+
+}  // namespace
+}  // namespace wick::formulas
+
+namespace wick::cpu::WICK_SIMD {
+namespace {
+
+/// Reads a stream a vector at a time, with no branch on whether it repeats.
+template <class T>
+class Reader {
+ public:
+  HWY_INLINE Reader(Stream stream, T* spare)
+      : data_(static_cast<const T*>(stream.data)), mask_(stream.repeats ? 0 : -1) {
+    if (!stream.repeats) return;
+    store(Vec<T>(*data_), spare);
+    data_ = spare;
+  }
+
+  HWY_INLINE const T* at(int64_t position) const { return data_ + (position & mask_); }
+
+ private:
+  const T* data_;
+  int64_t mask_;
+};
+
+template <class Functor, class T, size_t... I>
+void loop(void* out, const Stream* inputs, int64_t count) {
+  std::array<std::array<T, kLanes<T>>, sizeof...(I)> spares;
+  const std::array readers{Reader<T>(inputs[I], spares[I].data())...};
+  T* results = static_cast<T*>(out);
+  int64_t i = 0;
+  for (; i + kLanes<T> <= count; i += kLanes<T>) store(Functor::apply(load(readers[I].at(i))...), results + i);
+  // The padding is 1, on which no formula takes a slow path.
+  if (i < count) store_first(Functor::apply(load_first(readers[I].at(i), count - i, 1)...), results + i, count - i);
+}
+
+template <class Functor, Domain kDomain, size_t... I>
+Loop loop_for(ScalarType type, std::index_sequence<I...> /*inputs*/) {
+  if constexpr (kDomain != Domain::Integer) {
+    if (type == kFloat) return loop<Functor, float, I...>;
+    if (type == kDouble) return loop<Functor, double, I...>;
+  }
+  if constexpr (kDomain != Domain::Floating) {
+    if (type == kInt) return loop<Functor, int32_t, I...>;
+    if (type == kLong) return loop<Functor, int64_t, I...>;
+  }
+  reject("{} is not supported here; convert the tensor with .to()", type);
+}
+
+/// Runs before anything is written, so that an in-place division that fails changes nothing.
+void require_nonzero(const Tensor& divisor) {
+  require(divisor.all().item<bool>(), "integer division by zero; use a floating dtype to get infinity or NaN");
+}
+
+template <class Functor, Domain kDomain, class... Inputs>
+void kernel(const Tensor& out, const Inputs&... operands) {
+  const std::array inputs{&operands...};
+  const ScalarType type = compute_type(out, inputs);
+  if (kDomain == Domain::Division && !isFloatingType(type)) require_nonzero(*inputs.back());
+  run_pointwise(loop_for<Functor, kDomain>(type, std::index_sequence_for<Inputs...>()), type, out, inputs);
+}
+
+}  // namespace
+
+void register_pointwise_kernels() {
+#define WICK_REGISTER(name, domain) ops::name.set_kernel(kCPU, kernel<formulas::name##_functor, Domain::domain>);
+  WICK_FOR_EACH_POINTWISE(WICK_REGISTER)
+}
+
+}  // namespace wick::cpu::WICK_SIMD
+HWY_AFTER_NAMESPACE();

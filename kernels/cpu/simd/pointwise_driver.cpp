@@ -1,0 +1,100 @@
+#include "kernels/cpu/simd/pointwise_driver.h"
+
+#include <wick/core/parallel.h>
+#include <wick/dispatch/operator.h>
+
+#include "kernels/cpu/scratch.h"
+#include "kernels/cpu/simd/convert.h"
+
+#include <algorithm>
+
+namespace wick::cpu::WICK_SIMD {
+namespace {
+
+constexpr size_t kMaxInputs = Iteration::kMaxOperands - 1;
+
+/// Rows shorter than this are packed end to end, since a call of the loop would cost more than moving them.
+constexpr int64_t kShortRow = 24;
+
+/// The common case: every tensor is one element, or lies as the dense output does and has the compute type.
+bool run_flat(Loop loop, ScalarType type, const Tensor& out, ArrayRef<const Tensor*> inputs) {
+  if (out.scalar_type() != type || !out.is_contiguous()) return false;
+  std::array<Stream, kMaxInputs> streams;
+  alignas(double) std::array<std::array<char, sizeof(double)>, kMaxInputs> numbers;
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const Tensor& input = *inputs[i];
+    if (input.scalar_type() == type && input.numel() == out.numel() && input.is_contiguous()) {
+      streams[i] = {input.data_ptr(), false};
+    } else if (input.numel() == 1) {
+      convert(numbers[i].data(), type, input.data_ptr(), input.scalar_type(), 1);
+      streams[i] = {numbers[i].data(), true};
+    } else {
+      return false;
+    }
+  }
+  trace_algorithm("flat");
+  parallel_for(0, out.numel(), kElementGrain, [&](int64_t first, int64_t last) {
+    const size_t skipped = first * elementSize(type);
+    std::array<Stream, kMaxInputs> part;
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      part[i] = {static_cast<const char*>(streams[i].data) + (streams[i].repeats ? 0 : skipped), streams[i].repeats};
+    }
+    loop(static_cast<char*>(out.data_ptr()) + skipped, part.data(), last - first);
+  });
+  return true;
+}
+
+/// Runs a loop on one thread's tiles. An operand that the loop cannot reach in place passes through a buffer.
+class TileRunner {
+ public:
+  TileRunner(Loop loop, ScalarType type, size_t operands)
+      : loop_(loop), type_(type), operands_(operands), buffers_(static_cast<int64_t>(operands) * buffer_bytes()) {}
+
+  void operator()(const Tile& tile) const {
+    const auto is_one_run = [&tile](const Block& block) {
+      return block.row_stride == block.column_stride * tile.columns;
+    };
+    std::array<Block, Iteration::kMaxOperands> blocks = tile.blocks;
+    for (size_t i = 0; i < operands_; ++i) {
+      const Block& block = tile.blocks[i];
+      const bool packs = tile.columns < kShortRow && tile.rows > 1 && !is_one_run(block);
+      if (block.dtype == type_ && block.column_stride <= 1 && !packs) continue;
+      // An input is not repeated in its buffer, unless the rows must be packed.
+      const int64_t columns = block.column_stride == 0 && !packs ? 1 : tile.columns;
+      const int64_t rows = block.row_stride == 0 && !packs ? 1 : tile.rows;
+      blocks[i] = {&buffers_[static_cast<int64_t>(i) * buffer_bytes()], type_, columns > 1 ? 1 : 0,
+                   rows > 1 ? columns : 0};
+      if (i > 0) convert(blocks[i], block, rows, columns);
+    }
+
+    const bool one_run = std::all_of(blocks.begin(), blocks.begin() + operands_, is_one_run);
+    for (int64_t row = 0; row < (one_run ? 1 : tile.rows); ++row) {
+      std::array<Stream, kMaxInputs> streams;
+      for (size_t i = 1; i < operands_; ++i) streams[i - 1] = {blocks[i].row(row), blocks[i].column_stride == 0};
+      loop_(blocks[0].row(row), streams.data(), one_run ? tile.rows * tile.columns : tile.columns);
+    }
+    if (blocks[0].data != tile.blocks[0].data) convert(tile.blocks[0], blocks[0], tile.rows, tile.columns);
+  }
+
+ private:
+  int64_t buffer_bytes() const { return kTileElements * static_cast<int64_t>(elementSize(type_)); }
+
+  Loop loop_;
+  ScalarType type_;
+  size_t operands_;
+  Scratch<char> buffers_;
+};
+
+}  // namespace
+
+void run_pointwise(Loop loop, ScalarType type, const Tensor& out, ArrayRef<const Tensor*> inputs) {
+  if (run_flat(loop, type, out, inputs)) return;
+  const Iteration iteration(out, inputs);
+  const Tiling tiling(iteration);
+  trace_algorithm(tiling.is_square() ? "square tiles" : "strips");
+  parallel_for(0, tiling.count(), tiling.grain(), [&](int64_t first, int64_t last) {
+    tiling.for_each(first, last, TileRunner(loop, type, iteration.operand_count));
+  });
+}
+
+}  // namespace wick::cpu::WICK_SIMD

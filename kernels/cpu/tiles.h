@@ -1,0 +1,58 @@
+#pragma once
+
+#include <wick/core/function_ref.h>
+
+#include "kernels/common/iteration.h"
+
+namespace wick::cpu {
+
+/// The most elements in a tile. The buffers of a float32 operator's operands fit the first-level cache together.
+inline constexpr int64_t kTileElements = 2048;
+
+/// The elements of cheap work that repay waking another thread.
+inline constexpr int64_t kElementGrain = 32768;
+
+/// One operand's share of a tile. Strides count elements.
+struct Block {
+  char* data;
+  ScalarType dtype;
+  int64_t column_stride;
+  int64_t row_stride;
+
+  char* row(int64_t index) const { return data + (index * row_stride * static_cast<int64_t>(elementSize(dtype))); }
+};
+
+/// A rectangle of an iteration's two innermost loops.
+struct Tile {
+  int64_t rows;
+  int64_t columns;
+  std::array<Block, Iteration::kMaxOperands> blocks;
+};
+
+/// Cuts an iteration into tiles: long strips as a rule, and squares where an input runs across the output, so that
+/// both use every cache line whole.
+class Tiling {
+ public:
+  explicit Tiling(const Iteration& iteration);
+
+  int64_t count() const { return count_; }
+  /// The number of tiles that repays a thread.
+  int64_t grain() const { return kElementGrain / (rows_ * columns_); }
+  bool is_square() const { return square_; }
+
+  /// Visits the tiles numbered [first, last).
+  void for_each(int64_t first, int64_t last, FunctionRef<void(const Tile&)> visit) const;
+
+ private:
+  const Iteration& iteration_;
+  /// The loop that runs over a tile's rows.
+  size_t row_dim_ = 1;
+  bool square_ = false;
+  int64_t rows_;
+  int64_t columns_;
+  /// The tiles along each loop.
+  Dims counts_;
+  int64_t count_ = 1;
+};
+
+}  // namespace wick::cpu
