@@ -1,0 +1,40 @@
+#include "src/autograd/accumulator.h"
+
+#include <wick/core/grad_mode.h>
+#include <wick/primitives/copy.h>
+
+#include <limits>
+
+namespace wick::autograd {
+
+Accumulator::Accumulator(const Tensor& owner) {
+  ports.emplace_back(owner);
+  // Running at once frees the incoming gradient early.
+  priority = std::numeric_limits<uint64_t>::max();
+}
+
+void Accumulator::add(Tensor gradient) {
+  const std::scoped_lock lock(mutex_);
+  if (abandoned_ || !gradient.defined()) return;
+  if (grad.defined()) {
+    if (GradMode::is_enabled()) {
+      grad = grad.add(gradient);
+    } else {
+      grad.add_(gradient);
+    }
+    return;
+  }
+  // A gradient lies in memory as its tensor does, so that an optimizer can walk both together.
+  const TensorSpec layout = ports[0].spec.dense_like(ports[0].spec.dtype);
+  const bool can_keep = is_exclusive(gradient) && gradient.strides() == layout.strides;
+  grad = can_keep ? std::move(gradient) : ops::copy(gradient, layout);
+}
+
+void Accumulator::abandon() {
+  Tensor dropped;
+  const std::scoped_lock lock(mutex_);
+  abandoned_ = true;
+  std::swap(dropped, grad);
+}
+
+}  // namespace wick::autograd

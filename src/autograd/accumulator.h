@@ -1,0 +1,29 @@
+#pragma once
+
+#include "src/autograd/step.h"
+
+#include <mutex>
+
+namespace wick::autograd {
+
+/// The step at which the graph ends. It holds a tensor's `grad`, and adds to it.
+class Accumulator final : public Step {
+ public:
+  explicit Accumulator(const Tensor& owner);
+
+  std::string name() const override { return "AccumulateGrad"; }
+  void apply(std::span<Tensor> gradients, std::span<Owed> /*owed*/) override { add(std::move(gradients[0])); }
+
+  void add(Tensor gradient);
+  /// Drops the gradient, and any that a surviving graph sends later. A gradient made with `create_graph` leads back
+  /// here, and would otherwise never be freed.
+  void abandon();
+
+  Tensor grad;
+
+ private:
+  std::mutex mutex_;
+  bool abandoned_ = false;
+};
+
+}  // namespace wick::autograd

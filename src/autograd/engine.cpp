@@ -1,0 +1,172 @@
+#include "src/autograd/engine.h"
+
+#include <wick/core/grad_mode.h>
+
+#include "src/autograd/accumulator.h"
+#include "src/core/check.h"
+
+#include <algorithm>
+#include <memory_resource>
+#include <unordered_map>
+
+namespace wick::autograd {
+namespace {
+
+/// Undoes the broadcasting, promotion and move between devices that a tensor went through.
+Tensor conform(Tensor gradient, const Port& port, const Step& sender) {
+  if (gradient.sizes() != port.spec.sizes) {
+    gradient = in_name_of(sender.name(), [&] { return gradient.sum_to_size(port.spec.sizes); });
+  }
+  if (gradient.scalar_type() == port.spec.dtype && gradient.device() == port.device) return gradient;
+  return gradient.to(port.device, port.spec.dtype);
+}
+
+void add_to(Tensor& sum, Tensor gradient) {
+  const auto can_overwrite = [](const Tensor& t) {
+    return !GradMode::is_enabled() && is_exclusive(t) && t.spec().is_dense();
+  };
+  if (!sum.defined()) {
+    sum = std::move(gradient);
+    return;
+  }
+  if (!can_overwrite(sum)) std::swap(sum, gradient);
+  sum = can_overwrite(sum) ? sum.add_(gradient) : sum.add(gradient);
+}
+
+void run_hooks(const Port& port, Tensor& gradient) {
+  // By number and by copy, since a hook may add or remove hooks.
+  for (size_t i = 0; i < port.hooks.size(); ++i) {  // NOLINT(modernize-loop-convert)
+    const std::shared_ptr<Hook> hook = port.hooks[i];
+    Tensor replacement = hook ? (*hook)(gradient) : Tensor();
+    if (!replacement.defined()) continue;
+    check(replacement.sizes() == gradient.sizes() && replacement.scalar_type() == gradient.scalar_type() &&
+              replacement.device() == gradient.device(),
+          "backward", "a hook turned a gradient of {} {} on {} into {} {} on {}; keep all three",
+          gradient.scalar_type(), gradient.sizes(), gradient.device(), replacement.scalar_type(), replacement.sizes(),
+          replacement.device());
+    gradient = std::move(replacement);
+  }
+}
+
+/// One run of the graph. Nothing in it recurses, so a graph may be deeper than the stack.
+class Pass {
+ public:
+  Pass(std::span<const Edge> targets, bool retain_graph)
+      : targets_(targets), captured_(targets.size()), retain_graph_(retain_graph) {
+    for (size_t i = 0; i < targets.size(); ++i) task_of(*targets[i].step).captures.push_back(i);
+  }
+
+  std::vector<Tensor> run(std::vector<Root>& roots) {
+    for (const Root& root : roots) explore(*root.edge.step);
+    for (const Root& root : roots) ++task_of(*root.edge.step).awaited;
+    for (Root& root : roots) deliver(root.edge, std::move(root.gradient));
+    while (!ready_.empty()) {
+      std::ranges::pop_heap(ready_, {}, &Step::priority);
+      Step& step = *ready_.back();
+      ready_.pop_back();
+      execute(step);
+    }
+    return std::move(captured_);
+  }
+
+ private:
+  struct Task {
+    bool explored = false;
+    /// Whether the step's own gradients are needed.
+    bool applies = false;
+    /// The gradients that have yet to arrive.
+    size_t awaited = 0;
+    /// One for each port.
+    std::pmr::vector<Tensor> gradients;
+    /// The targets that lie on this step.
+    std::vector<size_t> captures{};
+
+    bool is_wanted() const { return applies || !captures.empty(); }
+  };
+
+  Task& task_of(const Step& step) {
+    const auto found = tasks_.find(&step);
+    if (found != tasks_.end()) return found->second;
+    return tasks_.emplace(&step, Task{.gradients = std::pmr::vector<Tensor>(step.ports.size(), &arena_)}).first->second;
+  }
+
+  /// Finds the steps behind `root` that must run, and how many gradients each must wait for.
+  void explore(const Step& root) {
+    struct Frame {
+      const Step* step;
+      Task* task;
+      size_t edge;
+    };
+    std::pmr::vector<Frame> stack(&arena_);
+    const auto enter = [&](const Step& step, Task& task) {
+      if (std::exchange(task.explored, true)) return false;
+      task.applies = targets_.empty();
+      stack.push_back({&step, &task, 0});
+      return true;
+    };
+    enter(root, task_of(root));
+    while (!stack.empty()) {
+      const auto [step, task, edge] = stack.back();
+      if (edge == step->edges.size()) {
+        stack.pop_back();
+        continue;
+      }
+      if (const Step* next = step->edges[edge].step.get()) {
+        Task& next_task = task_of(*next);
+        if (enter(*next, next_task)) continue;  // This edge comes up again when `next` is done.
+        task->applies |= next_task.is_wanted();
+        ++next_task.awaited;
+      }
+      ++stack.back().edge;
+    }
+  }
+
+  void deliver(const Edge& edge, Tensor gradient) {
+    Task& task = task_of(*edge.step);
+    if (gradient.defined()) add_to(task.gradients[edge.port], std::move(gradient));
+    if (--task.awaited > 0 || !task.is_wanted()) return;
+    ready_.push_back(edge.step.get());
+    std::ranges::push_heap(ready_, {}, &Step::priority);
+  }
+
+  void execute(Step& step) {
+    Task& task = task_of(step);
+    for (size_t i = 0; i < step.ports.size(); ++i) {
+      if (!task.gradients[i].defined()) continue;
+      run_hooks(step.ports[i], task.gradients[i]);
+      if (targets_.empty() && step.ports[i].retainer) step.ports[i].retainer->add(task.gradients[i]);
+    }
+    for (const size_t target : task.captures) captured_[target] = task.gradients[targets_[target].port];
+    if (!task.applies) return;
+
+    owed_.clear();
+    for (const Edge& edge : step.edges) owed_.push_back({edge.step && task_of(*edge.step).is_wanted(), Tensor()});
+    if (std::ranges::any_of(task.gradients, &Tensor::defined)) step.apply(task.gradients, owed_);
+    task.gradients.clear();
+    if (!retain_graph_) step.release_saved();
+
+    for (size_t i = 0; i < owed_.size(); ++i) {
+      Tensor gradient = std::move(owed_[i].gradient);
+      if (!owed_[i].wanted) continue;
+      const Edge& edge = step.edges[i];
+      deliver(edge, gradient.defined() ? conform(std::move(gradient), edge.step->ports[edge.port], step) : Tensor());
+    }
+  }
+
+  std::span<const Edge> targets_;
+  std::vector<Tensor> captured_;
+  bool retain_graph_;
+  std::pmr::monotonic_buffer_resource arena_;
+  std::pmr::unordered_map<const Step*, Task> tasks_{&arena_};
+  /// A heap of the steps whose gradients have all arrived.
+  std::pmr::vector<Step*> ready_{&arena_};
+  std::pmr::vector<Owed> owed_{&arena_};
+};
+
+}  // namespace
+
+std::vector<Tensor> run_backward(std::vector<Root> roots, std::span<const Edge> targets, bool retain_graph) {
+  return Pass(targets, retain_graph).run(roots);
+}
+
+}  // namespace wick::autograd

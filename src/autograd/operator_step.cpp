@@ -1,0 +1,185 @@
+#include "src/autograd/operator_step.h"
+
+#include <wick/core/grad_mode.h>
+
+#include "src/autograd/history.h"
+#include "src/core/check.h"
+
+#include <algorithm>
+#include <cctype>
+
+namespace wick::autograd {
+namespace {
+
+using Kind = Formula::Source::Kind;
+
+std::span<const uint8_t> inputs_of(const Formula& formula) { return {formula.inputs.data(), formula.input_count}; }
+
+/// Saves an argument, as a copy if the call is about to write to its storage.
+SavedTensor save_argument(const Tensor& tensor, const detail::Call& call) {
+  const auto shares_storage = [&tensor](const Tensor& other) {
+    return tensor.defined() && other.defined() && tensor.is_alias_of(other);
+  };
+  bool written = call.form == Form::InPlace && shares_storage(call.outputs[0]);
+  for (size_t i = 0; i < call.inputs.size(); ++i) {
+    written |= call.op.schema().arguments().is_mutated(i) && std::ranges::any_of(call.inputs[i], shares_storage);
+  }
+  if (!written) return SavedTensor(tensor);
+  const NoGradGuard no_grad;
+  return SavedTensor(tensor.clone());
+}
+
+TensorSpec spec_of(const Tensor& tensor) { return tensor.defined() ? tensor.spec() : TensorSpec(); }
+
+}  // namespace
+
+template <class Predicate>
+bool OperatorStep::serves(const Formula& formula, const Predicate& holds) const {
+  for (const size_t input : inputs_of(formula)) {
+    for (size_t edge = first_edge_[input]; edge < first_edge_[input + 1]; ++edge) {
+      if (holds(edge)) return true;
+    }
+  }
+  return false;
+}
+
+bool OperatorStep::is_needed(const Formula& formula) const {
+  return serves(formula, [this](size_t edge) { return edges[edge].step != nullptr; });
+}
+
+template <class Visit>
+void OperatorStep::for_each_parameter(const Visit& visit) {
+  Parameter* parameter = parameters_.data();
+  for (const Formula& formula : op_.formulas()) {
+    if (!is_needed(formula)) continue;
+    for (size_t i = 0; i < formula.source_count; ++i) visit(formula.sources[i], *parameter++);
+  }
+}
+
+OperatorStep::OperatorStep(const detail::Call& call, ArrayRef<Value> arguments) : op_(call.op) {
+  overwrites_ = call.form == Form::InPlace && call.outputs[0].requires_grad();
+  edges.reserve(arguments.size() + 1);
+  for (size_t i = 0; i < arguments.size() && op_.is_differentiable(); ++i) {
+    for (const Tensor& input : call.inputs[i]) {
+      edges.push_back(edge_of(input));
+      overwrites_ &= !input.is_same(call.outputs[0]);
+    }
+    first_edge_[i + 1] = edges.size();
+  }
+  if (overwrites_) edges.push_back(edge_of(call.outputs[0]));
+
+  size_t count = 0;
+  for (const Formula& formula : op_.formulas()) count += is_needed(formula) ? formula.source_count : 0;
+  parameters_.resize(count);
+  for_each_parameter([&](Formula::Source source, Parameter& parameter) {
+    if (source.kind != Kind::Argument) return;
+    const Value& argument = arguments[source.position];
+    if (const auto* tensor = std::get_if<Tensor>(&argument.variant())) {
+      if (source.spec_only) {
+        parameter.plain = spec_of(*tensor);
+      } else {
+        parameter.tensor = save_argument(*tensor, call);
+      }
+    } else if (!std::holds_alternative<std::vector<Tensor>>(argument.variant())) {
+      parameter.plain = argument;
+    } else if (source.spec_only) {
+      std::vector<TensorSpec> specs;
+      std::ranges::transform(argument.tensors(), std::back_inserter(specs), spec_of);
+      parameter.plain = std::move(specs);
+    } else {
+      parameter.list.emplace();
+      for (const Tensor& each : argument.tensors()) parameter.list->push_back(save_argument(each, call));
+    }
+  });
+}
+
+void OperatorStep::finish(std::span<const Tensor> outputs) {
+  ports.emplace_back(outputs[0]);
+  for_each_parameter([outputs](Formula::Source source, Parameter& parameter) {
+    if (source.kind != Kind::Output) return;
+    if (source.spec_only) {
+      parameter.plain = spec_of(outputs[source.position]);
+    } else {
+      parameter.tensor.emplace(outputs[source.position]);
+    }
+  });
+}
+
+std::string OperatorStep::name() const {
+  std::string name;
+  bool starts_word = true;
+  for (const char c : std::string_view(op_.name())) {
+    if (c != '_') name += starts_word ? static_cast<char>(std::toupper(c)) : c;
+    starts_word = c == '_';
+  }
+  return name + "Backward0";
+}
+
+Value OperatorStep::unpack(Formula::Source source, const Parameter& parameter) {
+  if (!parameter.tensor && !parameter.list) return parameter.plain;
+  check(!released_, "backward",
+        "the tensors that {} saved were freed by an earlier backward; pass retain_graph=true to that call", op_.name());
+  if (source.kind == Kind::Output) {
+    const bool has_history = source.position == 0 && GradMode::is_enabled();
+    return parameter.tensor->unpack(has_history ? Edge{shared_from_this()} : Edge(), op_.name());
+  }
+  const Edge* edge = edges.data() + first_edge_[source.position];
+  if (parameter.tensor) return parameter.tensor->unpack(*edge, op_.name());
+  std::vector<Tensor> list;
+  for (const SavedTensor& saved : *parameter.list) list.push_back(saved.unpack(*edge++, op_.name()));
+  return list;
+}
+
+void OperatorStep::check_formulas_cover(std::span<const Owed> owed) const {
+  const detail::NameList& names = op_.schema().arguments();
+  for (size_t i = 0; i < names.size(); ++i) {
+    const auto covers = [i](const Formula& formula) { return std::ranges::count(inputs_of(formula), i) > 0; };
+    for (size_t edge = first_edge_[i]; edge < first_edge_[i + 1]; ++edge) {
+      check(!owed[edge].wanted || std::ranges::any_of(op_.formulas(), covers), "backward",
+            "{} has no derivative with respect to {}; detach that tensor first", op_.name(), names[i]);
+    }
+  }
+}
+
+void OperatorStep::apply(std::span<Tensor> gradients, std::span<Owed> owed) {
+  check_formulas_cover(owed);
+  const Tensor& grad = gradients[0];
+  if (overwrites_ && owed.back().wanted) owed.back().gradient = grad.new_zeros({}).expand(grad.sizes());
+
+  std::vector<Value> values;
+  std::vector<Tensor> results;
+  const Parameter* next = parameters_.data();
+  for (const Formula& formula : op_.formulas()) {
+    if (!is_needed(formula)) continue;
+    const Parameter* parameters = std::exchange(next, next + formula.source_count);
+    if (!serves(formula, [owed](size_t edge) { return owed[edge].wanted; })) continue;
+    values.clear();
+    values.reserve(formula.source_count);
+    for (size_t i = 0; i < formula.source_count; ++i) {
+      const std::scoped_lock lock(mutex_);
+      values.push_back(formula.sources[i].kind == Kind::Grad ? Value(grad) : unpack(formula.sources[i], parameters[i]));
+    }
+    results.clear();
+    formula.evaluate(values.data(), results);
+
+    size_t taken = 0;
+    for (const size_t input : inputs_of(formula)) {
+      for (size_t edge = first_edge_[input]; edge < first_edge_[input + 1]; ++edge) {
+        check(taken < results.size(), "backward",
+              "a formula of {} returned too few gradients; return one for each input", op_.name());
+        owed[edge].gradient = std::move(results[taken++]);
+      }
+    }
+  }
+}
+
+void OperatorStep::release_saved() {
+  const std::scoped_lock lock(mutex_);
+  released_ = true;
+  for (Parameter& parameter : parameters_) {
+    if (parameter.tensor) parameter.tensor.emplace(Tensor());
+    if (parameter.list) parameter.list->clear();
+  }
+}
+
+}  // namespace wick::autograd

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <wick/dispatch/operator.h>
+
+#include "src/autograd/saved_tensor.h"
+
+#include <mutex>
+
+namespace wick::autograd {
+
+/// The step for a call of any operator. It has an edge for each tensor among the arguments, in their order, and runs
+/// the operator's formulas.
+class OperatorStep final : public Step {
+ public:
+  /// Saves what the formulas need of the arguments. The call has yet to run.
+  OperatorStep(const detail::Call& call, ArrayRef<Value> arguments);
+  /// Saves what they need of the outputs.
+  void finish(std::span<const Tensor> outputs);
+
+  std::string name() const override;
+  void apply(std::span<Tensor> gradients, std::span<Owed> owed) override;
+  void release_saved() override;
+
+ private:
+  /// A parameter of a formula: a plain value, or tensors.
+  struct Parameter {
+    Value plain;
+    optional<SavedTensor> tensor;
+    optional<std::vector<SavedTensor>> list;
+  };
+
+  /// Calls `visit(source, parameter)` on the parameters of each formula that some edge needs.
+  template <class Visit>
+  void for_each_parameter(const Visit& visit);
+  /// Whether `holds(edge)` for an edge of one of the formula's inputs.
+  template <class Predicate>
+  bool serves(const Formula& formula, const Predicate& holds) const;
+  bool is_needed(const Formula& formula) const;
+
+  Value unpack(Formula::Source source, const Parameter& parameter);
+  void check_formulas_cover(std::span<const Owed> owed) const;
+
+  const Operator& op_;
+  /// The edges of argument i are [first_edge_[i], first_edge_[i + 1]).
+  std::array<uint32_t, detail::NameList::kCapacity + 1> first_edge_{};
+  /// The last edge leads to the old value of a tensor that the call overwrote without reading it.
+  bool overwrites_ = false;
+
+  /// Guards the rest, since threads may run one graph at once.
+  std::mutex mutex_;
+  std::vector<Parameter> parameters_;
+  bool released_ = false;
+};
+
+}  // namespace wick::autograd

@@ -1,0 +1,51 @@
+// The autograd mode: how a call enters the graph.
+
+#include "src/autograd/history.h"
+#include "src/autograd/operator_step.h"
+#include "src/core/check.h"
+#include "src/dispatch/modes.h"
+
+#include <algorithm>
+
+namespace wick::autograd {
+namespace {
+
+bool any_requires_grad(TensorList tensors) { return std::ranges::any_of(tensors, &Tensor::requires_grad); }
+
+/// Throws if the call writes in a way that the graph cannot describe.
+void check_side_effects(const detail::Call& call) {
+  const detail::NameList& names = call.op.schema().arguments();
+  for (size_t i = 0; i < names.size(); ++i) {
+    check(!names.is_mutated(i) || !any_requires_grad(call.inputs[i]), call.op.name(),
+          "{} is changed in place and so cannot require grad; detach it, or use a NoGradGuard", names[i]);
+  }
+  if (call.form != Form::Out) return;
+  const bool tracks_inputs = call.op.is_differentiable() && call.outputs[0].is_floating_point() &&
+                             std::ranges::any_of(call.inputs, any_requires_grad);
+  check(!tracks_inputs && !any_requires_grad(call.outputs), called_name(call.op, call.form),
+        "an _out form has no derivative, but a tensor requires grad; use the functional form, or a NoGradGuard");
+}
+
+bool joins_graph(const detail::Call& call) {
+  if (call.outputs.empty() || call.form == Form::Out) return false;
+  if (call.form == Form::Functional) return call.op.is_differentiable();
+  return call.outputs[0].requires_grad() || (call.op.is_differentiable() && call.outputs[0].is_floating_point());
+}
+
+}  // namespace
+
+void record_call(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void()> proceed) {
+  check_side_effects(call);
+  if (!joins_graph(call)) return proceed();
+  if (call.form == Form::InPlace) check_writable(call.outputs[0], called_name(call.op, call.form));
+
+  auto step = std::make_shared<OperatorStep>(call, arguments);
+  proceed();
+  const Tensor& result = call.outputs[0];
+  if (!result.defined() || !result.is_floating_point()) return;
+  step->finish(call.outputs);
+  if (call.form == Form::InPlace) return record_write(result, {std::move(step)});
+  set_edge(result, {std::move(step)});
+}
+
+}  // namespace wick::autograd

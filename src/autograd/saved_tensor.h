@@ -1,0 +1,20 @@
+#pragma once
+
+#include "src/autograd/step.h"
+
+namespace wick::autograd {
+
+/// A tensor's elements, kept for a step that will need them as they are now.
+class SavedTensor {
+ public:
+  explicit SavedTensor(const Tensor& tensor);
+
+  /// The tensor again, with `origin` as its history if gradients are being recorded. Throws if it has been changed.
+  Tensor unpack(const Edge& origin, std::string_view saver) const;
+
+ private:
+  Tensor elements_;
+  uint32_t version_ = 0;
+};
+
+}  // namespace wick::autograd

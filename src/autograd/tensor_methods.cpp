@@ -1,0 +1,155 @@
+// The methods of Tensor that read or change its place in the graph.
+
+#include <wick/autograd/backward.h>
+#include <wick/core/grad_mode.h>
+
+#include "src/autograd/accumulator.h"
+#include "src/autograd/history.h"
+#include "src/core/check.h"
+#include "src/core/new_tensor.h"
+
+namespace wick {
+namespace {
+
+using autograd::Edge;
+using autograd::History;
+
+/// The port that receives the tensor's gradient. It lives as long as the tensor's present history.
+autograd::Port& port_of(const Tensor& tensor, std::string_view op) {
+  const Edge edge = autograd::edge_of(tensor);
+  check(edge.step != nullptr, op, "the tensor does not require grad; call requires_grad_() first");
+  return edge.step->ports[edge.port];
+}
+
+/// Makes `self` what `take_view` returns for it.
+template <class TakeView>
+Tensor& become_view(const Tensor& self, std::string_view op, const TakeView& take_view) {
+  if (self.requires_grad() && GradMode::is_enabled()) autograd::check_writable(self, op);
+  // A history must fit the tensor's sizes, so it follows even while gradients are off.
+  const bool has_history = !self.is_leaf();
+  const AutoGradMode mode(has_history);
+  const Tensor view = in_name_of(op, take_view);
+  Edge edge = autograd::edge_of(view);
+  autograd::rebind(self, view);
+  if (has_history) autograd::set_edge(self, std::move(edge));
+  return const_cast<Tensor&>(self);
+}
+
+}  // namespace
+
+const Tensor& Tensor::requires_grad_(bool wanted) const {
+  if (!is_leaf()) {
+    check(wanted, "requires_grad_", "only a leaf can stop requiring grad; use detach()");
+    return *this;
+  }
+  if (wanted == impl().tracked) return *this;
+  if (wanted) {
+    check(is_floating_point(), "requires_grad_", "a tensor of {} has no gradient; convert it to a floating dtype",
+          scalar_type());
+    autograd::accumulator_of(*this);
+    ++autograd::history_of(*this).generation;
+    // A leaf is the root of its own views.
+    impl().base = {};
+    impl().untracked_view = false;
+  }
+  impl().tracked = wanted;
+  return *this;
+}
+
+const Tensor& Tensor::grad() const {
+  static const Tensor kNone;
+  const History* history = autograd::find_history(*this);
+  return history != nullptr && history->accumulator ? history->accumulator->grad : kNone;
+}
+
+Tensor& Tensor::mutable_grad() const { return autograd::accumulator_of(*this).grad; }
+
+std::shared_ptr<autograd::Node> Tensor::grad_fn() const {
+  const Edge edge = autograd::edge_of(*this);
+  return edge.step && edge.step != autograd::history_of(*this).accumulator ? edge.step : nullptr;
+}
+
+bool Tensor::is_leaf() const { return grad_fn() == nullptr; }
+
+void Tensor::backward(const Tensor& gradient, optional<bool> retain_graph, bool create_graph,
+                      optional<TensorList> inputs) const {
+  check(!inputs || !inputs->empty(), "backward", "the list of inputs is empty; leave it out to reach every leaf");
+  autograd::backward({*this}, {gradient}, retain_graph, create_graph, inputs.value_or(TensorList()).vec());
+}
+
+void Tensor::retain_grad() const {
+  autograd::Port& port = port_of(*this, "retain_grad");
+  if (is_leaf()) return;
+  autograd::accumulator_of(*this);
+  History& history = autograd::history_of(*this);
+  history.retains_grad = true;
+  port.retainer = history.accumulator;
+}
+
+unsigned Tensor::add_hook(std::function<Tensor(const Tensor&)> hook) const {
+  auto& hooks = port_of(*this, "register_hook").hooks;
+  hooks.push_back(std::make_shared<autograd::Hook>(std::move(hook)));
+  return hooks.size() - 1;
+}
+
+void Tensor::remove_hook(unsigned position) const {
+  auto& hooks = port_of(*this, "remove_hook").hooks;
+  check(position < hooks.size(), "remove_hook", "there is no hook {}; pass a number that register_hook returned",
+        position);
+  hooks[position] = nullptr;
+}
+
+Tensor& Tensor::detach_() const {
+  if (History* history = autograd::find_history(*this)) {
+    history->edge = {};
+    history->retains_grad = false;
+  }
+  impl().tracked = false;
+  impl().base = {};
+  return const_cast<Tensor&>(*this);
+}
+
+Tensor Tensor::data() const {
+  Tensor alias = alias_of(*this, spec());
+  alias.impl().private_version = std::make_shared<detail::VersionCounter>();
+  return alias;
+}
+
+void Tensor::set_data(const Tensor& other) const {
+  check(!requires_grad() || other.is_floating_point(), "set_data",
+        "a tensor that requires grad cannot hold {}; pass a floating tensor", other.scalar_type());
+  check(is_leaf() || (sizes() == other.sizes() && device() == other.device()), "set_data",
+        "a result {} on {} that has a history cannot become {} on {}; detach it first", sizes(), device(),
+        other.sizes(), other.device());
+  if (!is_alias_of(other)) impl().base = {};
+  autograd::rebind(*this, other);
+  impl().private_version = other.impl().private_version;
+}
+
+Tensor& Tensor::squeeze_() const {
+  return become_view(*this, "squeeze_", [&] { return squeeze(); });
+}
+
+Tensor& Tensor::squeeze_(int64_t dim) const { return squeeze_(IntArrayRef(dim)); }
+
+Tensor& Tensor::squeeze_(IntArrayRef dims) const {
+  return become_view(*this, "squeeze_", [&] { return squeeze(dims); });
+}
+
+Tensor& Tensor::unsqueeze_(int64_t dim) const {
+  return become_view(*this, "unsqueeze_", [&] { return unsqueeze(dim); });
+}
+
+Tensor& Tensor::transpose_(int64_t dim0, int64_t dim1) const {
+  return become_view(*this, "transpose_", [&] { return transpose(dim0, dim1); });
+}
+
+Tensor& Tensor::t_() const {
+  return become_view(*this, "t_", [&] { return t(); });
+}
+
+const Tensor& Tensor::as_strided_(IntArrayRef sizes, IntArrayRef strides, optional<int64_t> storage_offset) const {
+  return become_view(*this, "as_strided_", [&] { return as_strided(sizes, strides, storage_offset); });
+}
+
+}  // namespace wick
