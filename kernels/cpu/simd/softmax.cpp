@@ -1,7 +1,162 @@
+#include <wick/core/parallel.h>
+#include <wick/dispatch/rules.h>
+#include <wick/primitives/softmax.h>
+
+#include <cmath>
+
+#include "kernels/cpu/dense_operands.h"
 #include "kernels/cpu/simd/kernels.h"
+#include "kernels/cpu/simd/math.h"
+#include "kernels/cpu/simd/ranking.h"
+#include "kernels/cpu/simd/sweep.h"
+#include "src/core/arithmetic.h"
+#include "src/core/visit_dtype.h"
 
+HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
+namespace {
 
-void register_softmax_kernels() {}
+// The exponentials of this many elements take about as long as waking a thread.
+constexpr int64_t kGrain = 8192;
+
+// A line is the elements along `dim` that are normalised together. `Row` is one line, and `Columns` is many. Each gives
+// a statistic of its lines in a form that `Lanes::pick` takes.
+
+template <class T>
+struct Row {
+  HWY_INLINE T maxima(const T* x) const { return Ranking<T, true>::best_of(x + grid.offset, grid.columns); }
+
+  /// `finish` of the sum of `term` over each line.
+  template <class Finish, class Term>
+  HWY_INLINE T sums(Finish finish, Term term) const {
+    return finish(static_cast<T>(sum_grid<T>(grid, term)[0]));
+  }
+
+  Grid grid;
+};
+
+template <class T>
+class Columns {
+ public:
+  // Wide enough for the prefetcher, and narrow enough that lines of some hundreds stay in the second-level cache.
+  static constexpr int64_t kMaxWidth = 256;
+
+  explicit Columns(Grid lines) : grid(lines) {}
+
+  HWY_INLINE const T* maxima(const T* x) {
+    maxima_.fill(Ranking<T, true>::kLast);
+    for_each_vector<T>(grid, [x, best = maxima_.data()](auto lanes) {
+      store(Ranking<T, true>::better(load(best + lanes.column), lanes.load(x)), best + lanes.column);
+    });
+    return maxima_.data();
+  }
+
+  template <class Finish, class Term>
+  HWY_INLINE const T* sums(Finish finish, Term term) {
+    std::array<double, kMaxWidth> totals{};
+    sum_columns<T>(grid, {totals.data()}, term);
+    for (int64_t i = 0; i < grid.columns; ++i) sums_[i] = static_cast<T>(totals[i]);
+    for_each_vector<T>({1, grid.columns},
+                       [&](auto lanes) { lanes.store(finish(lanes.load(sums_.data())), sums_.data()); });
+    return sums_.data();
+  }
+
+  Grid grid;
+
+ private:
+  std::array<T, kMaxWidth> maxima_;
+  std::array<T, kMaxWidth> sums_;
+};
+
+/// Calls `body` with rows or columns that cover a contiguous tensor.
+template <class T, class Body>
+void for_all_lines(const Tensor& tensor, int64_t dim, Body body) {
+  const int64_t axis = wrap_dim(dim, tensor.dim());
+  const int64_t length = tensor.dim() == 0 ? 1 : tensor.size(axis);
+  int64_t inner = 1;
+  for (int64_t later = axis + 1; later < tensor.dim(); ++later) inner *= tensor.size(later);
+  const int64_t outer = tensor.numel() / length / inner;
+  trace_algorithm(inner == 1 ? "rows" : "columns");
+  if (inner == 1) {
+    parallel_for(0, outer, ceil_div(kGrain, length + (4 * kLanes<T>)), [&](int64_t first, int64_t last) {
+      for (int64_t row = first; row < last; ++row) body(Row<T>{{1, length, 0, row * length}});
+    });
+    return;
+  }
+  const int64_t share = round_up(ceil_div(inner, ceil_div(get_num_threads(), outer)), kLanes<T>);
+  const int64_t width = std::min(share, Columns<T>::kMaxWidth);
+  const int64_t tiles = ceil_div(inner, width);
+  parallel_for(0, outer * tiles, ceil_div(kGrain, length * width), [&](int64_t first, int64_t last) {
+    for (int64_t job = first; job < last; ++job) {
+      const int64_t column = job % tiles * width;
+      body(Columns<T>({length, std::min(width, inner - column), inner, (job / tiles * length * inner) + column}));
+    }
+  });
+}
+
+template <class T, bool kLog>
+void softmax(const Tensor& out, int64_t dim, T* y, const T* x) {
+  for_all_lines<T>(out, dim, [=](auto&& lines) {
+    using std::log;
+    const auto top = lines.maxima(x);
+    const auto shifted = [=](auto lanes) { return lanes.load(x) - lanes.pick(top); };
+    if constexpr (kLog) {
+      const auto log_sum =
+          lines.sums([](auto sum) { return log(sum); }, [=](auto lanes) { return exp(shifted(lanes)); });
+      for_each_vector<T>(lines.grid, [=](auto lanes) { lanes.store(shifted(lanes) - lanes.pick(log_sum), y); });
+    } else {
+      const auto stored_power = [=](auto lanes) {
+        const Vec<T> power = exp(shifted(lanes));
+        lanes.store(power, y);
+        return power;
+      };
+      const auto scale = lines.sums([](auto sum) { return 1 / sum; }, stored_power);
+      for_each_vector<T>(lines.grid, [=](auto lanes) { lanes.store(lanes.load(y) * lanes.pick(scale), y); });
+    }
+  });
+}
+
+template <class T, bool kLog>
+void softmax_backward(const Tensor& out, int64_t dim, T* dx, const T* dy, const T* y) {
+  for_all_lines<T>(out, dim, [=](auto&& lines) {
+    const auto sum = lines.sums([](auto total) { return total; },
+                                [=](auto lanes) { return kLog ? lanes.load(dy) : lanes.load(dy) * lanes.load(y); });
+    for_each_vector<T>(lines.grid, [=](auto lanes) {
+      if constexpr (kLog) {
+        lanes.store(lanes.load(dy) - (exp(lanes.load(y)) * lanes.pick(sum)), dx);
+      } else {
+        lanes.store((lanes.load(dy) - lanes.pick(sum)) * lanes.load(y), dx);
+      }
+    });
+  });
+}
+
+template <bool kLog>
+void softmax_kernel(const Tensor& out, const Tensor& self, int64_t dim) {
+  visit_widened(out.scalar_type(), [&]<class T> {
+    const DenseOutput<T> y(out);
+    softmax<T, kLog>(out, dim, y.data(), DenseInput<T>(self).data());
+    y.commit();
+  });
+}
+
+template <bool kLog>
+void backward_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& output, int64_t dim) {
+  visit_widened(out.scalar_type(), [&]<class T> {
+    const DenseOutput<T> dx(out);
+    softmax_backward<T, kLog>(out, dim, dx.data(), DenseInput<T>(grad_output).data(), DenseInput<T>(output).data());
+    dx.commit();
+  });
+}
+
+}  // namespace
+
+void register_softmax_kernels() {
+  ops::softmax.set_kernel(kCPU, softmax_kernel<false>);
+  ops::log_softmax.set_kernel(kCPU, softmax_kernel<true>);
+  ops::softmax_backward.set_kernel(kCPU, backward_kernel<false>);
+  ops::log_softmax_backward.set_kernel(kCPU, backward_kernel<true>);
+}
 
 }  // namespace wick::cpu::WICK_SIMD
+HWY_AFTER_NAMESPACE();
