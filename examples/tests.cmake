@@ -1,0 +1,31 @@
+# Runs `example` with the remaining arguments, and checks its exit status and that its output matches `pattern`.
+function(wick_add_example_test name example status pattern)
+  add_test(NAME examples.${name}
+           COMMAND sh -c [["$@" 2>&1; echo "exit status $?"]] sh $<TARGET_FILE:${example}> ${ARGN})
+  set_tests_properties(examples.${name} PROPERTIES PASS_REGULAR_EXPRESSION "${pattern}.*exit status ${status}\n"
+                                                   TIMEOUT 900)
+endfunction()
+
+wick_add_example_test(tensor_basics tensor_basics 0 "CPUIntType.*wick] add\\(.*wick] conv")
+wick_add_example_test(linear_regression linear_regression 0 "The loss is 0\\.000[0-9]+ after")
+
+wick_add_example_test(fashion_mnist.help fashion_mnist 0 "--epochs.*--device.*--data" --help)
+wick_add_example_test(fashion_mnist.bad_epochs fashion_mnist 2 "--epochs" --epochs 0)
+wick_add_example_test(fashion_mnist.bad_device fashion_mnist 1 "abacus" --device abacus)
+wick_add_example_test(fashion_mnist.no_data fashion_mnist 1 "cannot find .*train-images.*apt install"
+                      --data ${CMAKE_CURRENT_SOURCE_DIR})
+
+set(wick_fashion_mnist_data /usr/share/datasets/fashion-mnist)
+if(NOT EXISTS ${wick_fashion_mnist_data})
+  message(WARNING "Wick skips the tests that train on Fashion-MNIST because ${wick_fashion_mnist_data} is missing. "
+                  "Install it (on Debian: apt install dataset-fashion-mnist).")
+  return()
+endif()
+
+wick_add_example_test(fashion_mnist.short fashion_mnist 0 "images/s.*test accuracy [7-9][0-9]\\."
+                      --epochs 1 --limit 2500)
+
+# The whole demo, in the builds that are fast enough for it.
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  wick_add_example_test(fashion_mnist.accuracy fashion_mnist 0 "Final test accuracy 9[0-9]\\.")
+endif()
