@@ -37,7 +37,7 @@ foreach(folder core dispatch autograd ops kernels nn optim data)
     continue()
   endif()
   add_executable(test_${folder} ${sources})
-  target_link_libraries(test_${folder} PRIVATE test_support fmt::fmt ZLIB::ZLIB)
+  target_link_libraries(test_${folder} PRIVATE test_support wick::torch fmt::fmt ZLIB::ZLIB)
 
   if(folder MATCHES "^(ops|kernels)$")
     foreach(simd IN LISTS WICK_CPU_TARGETS)
