@@ -6,6 +6,7 @@
 #include <array>
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "examples/fashion_mnist/model.h"
 
@@ -39,7 +40,7 @@ void add_operation(const std::string& name, Operation operation, const Sizes&...
 
 std::string join(const std::vector<int64_t>& sizes) {
   std::string text;
-  for (const int64_t size : sizes) text += (text.empty() ? "" : "x") + std::to_string(size);
+  for (const int64_t size : sizes) text += torch::str(text.empty() ? "" : "x", size);
   return text;
 }
 
@@ -55,7 +56,7 @@ void time_matmul(State& state, const Tensor& a, const Tensor& b) {
 
 void add_matmul_cases() {
   for (const int64_t n : {512, 768, 1000, 1024, 1536, 2048}) {
-    add_case("matmul/" + std::to_string(n),
+    add_case(torch::str("matmul/", n),
              [n](State& state) { time_matmul(state, torch::randn({n, n}), torch::randn({n, n})); });
   }
 
@@ -67,7 +68,7 @@ void add_matmul_cases() {
                                                        {{2048, 2048}, {2048}},
                                                        {{48, 128, 64}, {48, 64, 128}}}};
   for (const auto& [a, b] : shapes) {
-    add_case("matmul_other/" + join(a) + "_by_" + join(b),
+    add_case(torch::str("matmul_other/", join(a), "_by_", join(b)),
              [a, b](State& state) { time_matmul(state, torch::randn(a), torch::randn(b)); });
   }
 
@@ -86,8 +87,8 @@ struct Convolution {
   int64_t stride;
 
   std::string name() const {
-    return std::to_string(in_channels) + "to" + std::to_string(out_channels) + "_" + join({kernel_side, kernel_side}) +
-           "_s" + std::to_string(stride) + "_on" + std::to_string(image_side);
+    return torch::str(in_channels, "to", out_channels, "_", kernel_side, "x", kernel_side, "_s", stride, "_on",
+                      image_side);
   }
 };
 
