@@ -5,8 +5,6 @@
 #include "src/core/host_allocator.h"
 #include "src/dispatch/builtins.h"
 
-#include <hwy/targets.h>
-
 #include <cstdlib>
 #include <cstring>
 
@@ -22,36 +20,49 @@ namespace portable { void register_kernels(); }
 
 namespace {
 
+// Highway can answer these too, but its library spends milliseconds calibrating a timer when it is loaded.
+#ifdef __x86_64__
+[[maybe_unused]] bool has_avx2() {
+  __builtin_cpu_init();
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+}
+
+[[maybe_unused]] bool has_avx512() {
+  return has_avx2() && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+         __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+}
+#endif
+
+[[maybe_unused]] bool always() { return true; }
+
 struct Target {
   const char* name;
-  /// The bits of `hwy::SupportedTargets()` that it needs.
-  int64_t needs;
+  bool (*is_supported)();
   RegisterKernels register_kernels;
 };
 
 /// The best first.
 constexpr std::array kTargets{
 #ifdef WICK_HAS_AVX512
-    Target{"avx512", HWY_AVX3, avx512::register_kernels},
+    Target{"avx512", has_avx512, avx512::register_kernels},
 #endif
 #ifdef WICK_HAS_AVX2
-    Target{"avx2", HWY_AVX2, avx2::register_kernels},
+    Target{"avx2", has_avx2, avx2::register_kernels},
 #endif
 #ifdef WICK_HAS_NEON
-    Target{"neon", HWY_NEON, neon::register_kernels},
+    Target{"neon", always, neon::register_kernels},
 #endif
 #ifdef WICK_HAS_PORTABLE
-    Target{"portable", 0, portable::register_kernels},
+    Target{"portable", always, portable::register_kernels},
 #endif
 };
 
 const Target& pick_target() {
   const char* setting = std::getenv("WICK_CPU_TARGET");
   const std::string_view wanted = setting == nullptr ? "" : setting;
-  const int64_t supported = hwy::SupportedTargets();
   std::string usable;
   for (const Target& target : kTargets) {
-    if ((supported & target.needs) != target.needs) continue;
+    if (!target.is_supported()) continue;
     if (wanted.empty() || wanted == target.name) return target;
     usable += fmt::format("{}{}", usable.empty() ? "" : ", ", target.name);
   }

@@ -6,7 +6,7 @@
 
 namespace wick::cpu {
 
-/// A kernel's uninitialised working memory, from the caching allocator. It is aligned to a cache line unless tiny.
+/// A kernel's uninitialised working memory, from the caching allocator. It is aligned to a cache line.
 template <class T>
 class Scratch {
  public:

@@ -1,7 +1,5 @@
 #include "src/core/dim_order.h"
 
-#include "src/core/arithmetic.h"
-
 #include <algorithm>
 #include <utility>
 
@@ -40,11 +38,7 @@ Dims dims_by_stride(IntArrayRef sizes, ArrayRef<Dims> operand_strides) {
 TensorSpec dense_in_order(IntArrayRef sizes, IntArrayRef order, ScalarType dtype) {
   TensorSpec spec{sizes, Dims(sizes.size(), 0), dtype};
   int64_t stride = 1;
-  for (const int64_t dim : order) {
-    require(sizes[dim] >= 0, "sizes {} include a negative one; use 0 or more", sizes);
-    spec.strides[dim] = stride;
-    stride = checked_mul(stride, std::max<int64_t>(sizes[dim], 1));
-  }
+  for (const int64_t dim : order) spec.strides[dim] = std::exchange(stride, stride_beyond(stride, sizes, dim));
   return spec;
 }
 

@@ -1,6 +1,7 @@
 #include "src/core/new_tensor.h"
 
 #include "src/core/arithmetic.h"
+#include "src/core/dim_order.h"
 
 namespace wick {
 
@@ -8,7 +9,8 @@ size_t storage_bytes(const TensorSpec& spec) {
   require(spec.dtype >= kByte && spec.dtype < ScalarType::Undefined,
           "the dtype is undefined; name one, such as kFloat");
   require(spec.offset >= 0, "the storage offset {} is negative; use 0 or more", spec.offset);
-  const int64_t extent = spec.extent();
+  const int64_t count = row_major_count(spec);
+  const int64_t extent = count > 0 ? count : spec.extent();
   if (extent == 0) return 0;
   return checked_mul(checked_add(spec.offset, extent), static_cast<int64_t>(elementSize(spec.dtype)));
 }

@@ -3,6 +3,7 @@
 #include "src/core/check.h"
 #include "src/core/device_hooks.h"
 #include "src/core/host_allocator.h"
+#include "src/core/small_blocks.h"
 
 #include <algorithm>
 #include <cstring>
@@ -16,15 +17,17 @@ using Owner = StorageImpl::Owner;
 
 constexpr size_t kCacheLine = 64;
 
-/// Small host data follows its header in one allocation.
+constexpr size_t kPlainAlignment = __STDCPP_DEFAULT_NEW_ALIGNMENT__;
+constexpr size_t kHeader = (sizeof(StorageImpl) + kPlainAlignment - 1) / kPlainAlignment * kPlainAlignment;
+/// The most data that fits a small block behind the header, once it is aligned.
+constexpr size_t kTiny = kSmallBlock - kHeader - (kCacheLine - kPlainAlignment);
+
+/// Small host data follows its header in one allocation, aligned to a cache line.
 StorageImpl* new_storage(Device device, size_t inline_bytes) {
-  constexpr size_t kPlainAlignment = __STDCPP_DEFAULT_NEW_ALIGNMENT__;
-  constexpr size_t kHeader = (sizeof(StorageImpl) + kPlainAlignment - 1) / kPlainAlignment * kPlainAlignment;
-  const size_t alignment = inline_bytes < kCacheLine ? kPlainAlignment : kCacheLine;
-  auto* bytes = static_cast<char*>(::operator new(kHeader + inline_bytes + alignment - kPlainAlignment));
+  auto* bytes = static_cast<char*>(inline_bytes <= kTiny ? allocate_small_block() : ::operator new(kSmallBlock - kTiny + inline_bytes));
   auto* storage = new (bytes) StorageImpl;
   storage->device = device;
-  storage->data = bytes + kHeader + (-reinterpret_cast<uintptr_t>(bytes + kHeader) & (alignment - 1));
+  storage->data = bytes + kHeader + (-reinterpret_cast<uintptr_t>(bytes + kHeader) & (kCacheLine - 1));
   storage->nbytes = inline_bytes;
   return storage;
 }
@@ -43,7 +46,9 @@ void release_data(StorageImpl& storage) {
 
 void StorageImpl::destroy(StorageImpl* storage) {
   release_data(*storage);
+  const bool is_small = storage->owner != Owner::Inline || storage->nbytes <= kTiny;
   storage->~StorageImpl();
+  if (is_small) return release_small_block(storage);
   ::operator delete(storage);
 }
 

@@ -1,6 +1,8 @@
 #include <wick/tensor.h>
 
 #include "src/core/check.h"
+#include "src/core/dim_order.h"
+#include "src/core/small_blocks.h"
 
 namespace wick {
 namespace detail {
@@ -13,6 +15,13 @@ TensorImpl::TensorImpl(Storage storage, const TensorSpec& spec) : storage_(std::
 
 void TensorImpl::destroy(TensorImpl* impl) { delete impl; }
 
+void* TensorImpl::operator new(size_t /*size*/) {
+  static_assert(sizeof(TensorImpl) <= kSmallBlock);
+  return allocate_small_block();
+}
+
+void TensorImpl::operator delete(void* block) { release_small_block(block); }
+
 void TensorImpl::rebind(Storage storage, const TensorSpec& spec) {
   storage_ = std::move(storage);
   spec_ = spec;
@@ -20,8 +29,9 @@ void TensorImpl::rebind(Storage storage, const TensorSpec& spec) {
 }
 
 void TensorImpl::summarise_spec() {
-  numel_ = spec_.numel();
-  contiguous_ = spec_.is_contiguous();
+  const int64_t count = row_major_count(spec_);
+  numel_ = count > 0 ? count : spec_.numel();
+  contiguous_ = count > 0 || spec_.is_contiguous();
 }
 
 }  // namespace detail

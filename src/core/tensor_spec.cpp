@@ -4,6 +4,7 @@
 #include "src/core/dim_order.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace wick {
 namespace {
@@ -34,9 +35,10 @@ TensorSpec TensorSpec::dense(IntArrayRef sizes, ScalarType dtype, MemoryFormat f
     require(sizes.size() == 4, "channels last needs 4 dimensions, not sizes {}; use MemoryFormat::Contiguous", sizes);
     return dense_in_order(sizes, kChannelsLastOrder, dtype);
   }
-  Dims order;
-  for (size_t dim = sizes.size(); dim-- > 0;) order.push_back(static_cast<int64_t>(dim));
-  return dense_in_order(sizes, order, dtype);
+  TensorSpec spec{sizes, Dims(sizes.size(), 1), dtype};
+  int64_t stride = 1;
+  for (size_t dim = sizes.size(); dim-- > 0;) spec.strides[dim] = std::exchange(stride, stride_beyond(stride, sizes, dim));
+  return spec;
 }
 
 TensorSpec TensorSpec::dense_like(ScalarType new_dtype) const {

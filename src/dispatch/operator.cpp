@@ -30,7 +30,7 @@ void for_each_operand(const Call& call, const Visit& visit) {
 }
 
 /// The one device of a call that involves more than the CPU.
-Device common_device(const Call& call) {
+[[gnu::noinline]] Device common_device(const Call& call) {
   if (call.op.has(Tags::CrossDevice)) return resolve_device(*call.device);
   optional<Device> device = call.device ? optional(resolve_device(*call.device)) : nullopt;
   std::string_view decided_by = "the result";
@@ -72,7 +72,7 @@ void allocate_outputs(std::span<Tensor> outputs, const TensorSpec* specs, Device
 }
 
 /// Checks, and then counts, the writes to the arguments that the schema marks with `!`.
-void prepare_mutated_arguments(const Call& call) {
+[[gnu::noinline]] void prepare_mutated_arguments(const Call& call) {
   const auto for_each_mutated = [&call](const auto& visit) {
     for (size_t i = 0; i < call.inputs.size(); ++i) {
       if (!call.op.schema().arguments().is_mutated(i)) continue;
@@ -178,7 +178,8 @@ void Operator::produce(const Call& call, const TensorSpec* specs, Launch launch)
 
 void Operator::run_kernel(const Call& call, const Tensor* outputs, Launch launch) const {
   const auto is_empty = [](const Tensor& output) { return output.numel() == 0; };
-  if (!needs_kernel() || (output_count_ > 0 && std::all_of(outputs, outputs + output_count_, is_empty))) return;
+  if (!needs_kernel()) return;
+  if (output_count_ > 0 && is_empty(outputs[0]) && std::all_of(outputs, outputs + output_count_, is_empty)) return;
   if (schema_.arguments().any_mutated()) prepare_mutated_arguments(call);
   const DeviceType device = kernel_device(call);
   // Loading a backend fills its slots.

@@ -8,9 +8,12 @@
 
 namespace wick {
 
-ScalarType promoted_type(ArrayRef<const Tensor*> operands) {
+namespace {
+
+ScalarType promote_by_rank(ArrayRef<const Tensor*> operands) {
   enum Rank : int8_t { kDimensioned, kZeroDim, kNumber };
-  std::array<optional<ScalarType>, 3> by_rank;
+  constexpr ScalarType kNone = ScalarType::Undefined;
+  std::array by_rank{kNone, kNone, kNone};
   for (const Tensor* operand : operands) {
     ScalarType type = operand->scalar_type();
     Rank rank = operand->dim() > 0 ? kDimensioned : kZeroDim;
@@ -18,13 +21,44 @@ ScalarType promoted_type(ArrayRef<const Tensor*> operands) {
       rank = kNumber;
       if (type == kDouble) type = get_default_dtype();
     }
-    by_rank[rank] = by_rank[rank] ? promote_types(*by_rank[rank], type) : type;
+    by_rank[rank] = by_rank[rank] == kNone ? type : promote_types(by_rank[rank], type);
   }
-  optional<ScalarType> result;
-  for (const optional<ScalarType> type : by_rank) {
-    if (type && (!result || !can_cast(*type, *result))) result = type;
+  ScalarType result = kNone;
+  for (const ScalarType type : by_rank) {
+    if (type != kNone && (result == kNone || !can_cast(type, result))) result = type;
   }
-  return result.value_or(ScalarType::Undefined);
+  return result;
+}
+
+/// Whether `operand` adds nothing to the layout of `first`.
+bool follows(const TensorSpec& operand, const TensorSpec& first) {
+  if (operand.sizes.size() != first.sizes.size()) return operand.sizes.empty();
+  for (size_t dim = 0; dim < first.sizes.size(); ++dim) {
+    if (operand.sizes[dim] != first.sizes[dim] || operand.strides[dim] != first.strides[dim]) return false;
+  }
+  return true;
+}
+
+[[gnu::noinline]] TensorSpec broadcast_spec(ArrayRef<const Tensor*> operands, ScalarType dtype) {
+  Dims sizes;
+  for (const Tensor* operand : operands) sizes = broadcast_sizes(sizes, operand->sizes());
+  if (std::ranges::all_of(operands, [](const Tensor* operand) { return operand->is_contiguous(); })) {
+    return TensorSpec::dense(sizes, dtype);
+  }
+  std::vector<Dims> strides;
+  strides.reserve(operands.size());
+  for (const Tensor* operand : operands) strides.push_back(broadcast_strides(operand->spec(), sizes));
+  return dense_in_order(sizes, dims_by_stride(sizes, strides), dtype);
+}
+
+}  // namespace
+
+ScalarType promoted_type(ArrayRef<const Tensor*> operands) {
+  const ScalarType first = operands.front()->scalar_type();
+  for (const Tensor* operand : operands) {
+    if (operand->scalar_type() != first || operand->impl().wrapped_number) return promote_by_rank(operands);
+  }
+  return first;
 }
 
 Dims broadcast_sizes(IntArrayRef a, IntArrayRef b) {
@@ -41,22 +75,11 @@ Dims broadcast_sizes(IntArrayRef a, IntArrayRef b) {
 }
 
 TensorSpec pointwise_spec(ArrayRef<const Tensor*> operands, ScalarType dtype) {
-  const Tensor& first = *operands.front();
-  const auto follows_first = [&first](const Tensor* operand) {
-    return operand->dim() == 0 || (operand->sizes() == first.sizes() && operand->strides() == first.strides());
-  };
-  if (first.is_contiguous() && first.numel() > 0 && std::ranges::all_of(operands, follows_first)) {
-    return {first.spec().sizes, first.spec().strides, dtype};
-  }
-  Dims sizes;
-  for (const Tensor* operand : operands) sizes = broadcast_sizes(sizes, operand->sizes());
-  if (std::ranges::all_of(operands, [](const Tensor* operand) { return operand->is_contiguous(); })) {
-    return TensorSpec::dense(sizes, dtype);
-  }
-  std::vector<Dims> strides;
-  strides.reserve(operands.size());
-  for (const Tensor* operand : operands) strides.push_back(broadcast_strides(operand->spec(), sizes));
-  return dense_in_order(sizes, dims_by_stride(sizes, strides), dtype);
+  const detail::TensorImpl& first = operands.front()->impl();
+  bool alike = first.is_contiguous() && first.numel() > 0;
+  for (const Tensor* operand : operands.slice(1)) alike = alike && follows(operand->spec(), first.spec());
+  if (!alike) return broadcast_spec(operands, dtype);
+  return {first.spec().sizes, first.spec().strides, dtype};
 }
 
 int64_t wrap_dim(int64_t dim, int64_t rank) {

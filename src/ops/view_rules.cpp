@@ -49,10 +49,11 @@ Dims infer_sizes(IntArrayRef sizes, int64_t count) {
 }
 
 optional<TensorSpec> try_view(const TensorSpec& self, IntArrayRef sizes) {
-  TensorSpec result = TensorSpec::dense(infer_sizes(sizes, self.numel()), self.dtype);
+  const int64_t count = self.numel();
+  TensorSpec result = TensorSpec::dense(infer_sizes(sizes, count), self.dtype);
   result.offset = self.offset;
-  if (self.numel() == 0 && result.sizes == self.sizes) return self;
-  if (self.numel() == 0 || self.dim() == 0) return result;
+  if (count == 0 && result.sizes == self.sizes) return self;
+  if (count == 0 || self.dim() == 0) return result;
 
   // From the inside out, each run of dimensions that is evenly spaced in memory must be split among whole new ones.
   int64_t next = result.dim() - 1;

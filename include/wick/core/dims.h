@@ -18,7 +18,9 @@ class WICK_API Dims {
     reserve(count);
     while (size_ < count) data_[size_++] = value;
   }
-  Dims(const Dims& other) { *this = other; }
+  Dims(const Dims& other) : inline_(other.inline_), size_(other.size_) {
+    if (other.data_ != other.inline_.data()) *this = other;
+  }
   Dims& operator=(const Dims& other) {
     if (this == &other) return *this;
     if (other.size_ <= kInline) {

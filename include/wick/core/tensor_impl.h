@@ -21,6 +21,8 @@ class WICK_API TensorImpl : public RefCounted {
   /// `spec` must lie inside `storage`.
   TensorImpl(Storage storage, const TensorSpec& spec);
   static void destroy(TensorImpl* impl);
+  static void* operator new(size_t size);
+  static void operator delete(void* block);
 
   const Storage& storage() const { return storage_; }
   const TensorSpec& spec() const { return spec_; }

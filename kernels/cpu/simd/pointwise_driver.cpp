@@ -16,17 +16,17 @@ constexpr size_t kMaxInputs = Iteration::kMaxOperands - 1;
 /// Rows shorter than this are packed end to end, since a call of the loop would cost more than moving them.
 constexpr int64_t kShortRow = 24;
 
-/// The common case: every tensor is one element, or lies as the dense output does and has the compute type.
-bool run_flat(Loop loop, ScalarType type, const Tensor& out, ArrayRef<const Tensor*> inputs) {
-  if (out.scalar_type() != type || !out.is_contiguous()) return false;
+/// The common case: every tensor is one element, or lies as the contiguous output does and has the compute type.
+bool run_flat(Loop loop, ScalarType type, const detail::TensorImpl& out, ArrayRef<const Tensor*> inputs) {
+  if (out.spec().dtype != type || !out.is_contiguous()) return false;
   std::array<Stream, kMaxInputs> streams;
   alignas(double) std::array<std::array<char, sizeof(double)>, kMaxInputs> numbers;
   for (size_t i = 0; i < inputs.size(); ++i) {
-    const Tensor& input = *inputs[i];
-    if (input.scalar_type() == type && input.numel() == out.numel() && input.is_contiguous()) {
-      streams[i] = {input.data_ptr(), false};
+    const detail::TensorImpl& input = inputs[i]->impl();
+    if (input.spec().dtype == type && input.numel() == out.numel() && input.is_contiguous()) {
+      streams[i] = {input.data(), false};
     } else if (input.numel() == 1) {
-      convert(numbers[i].data(), type, input.data_ptr(), input.scalar_type(), 1);
+      convert(numbers[i].data(), type, input.data(), input.spec().dtype, 1);
       streams[i] = {numbers[i].data(), true};
     } else {
       return false;
@@ -34,12 +34,13 @@ bool run_flat(Loop loop, ScalarType type, const Tensor& out, ArrayRef<const Tens
   }
   trace_algorithm("flat");
   parallel_for(0, out.numel(), kElementGrain, [&](int64_t first, int64_t last) {
+    if (first == 0) return loop(out.data(), streams.data(), last);
     const size_t skipped = first * elementSize(type);
     std::array<Stream, kMaxInputs> part;
     for (size_t i = 0; i < inputs.size(); ++i) {
       part[i] = {static_cast<const char*>(streams[i].data) + (streams[i].repeats ? 0 : skipped), streams[i].repeats};
     }
-    loop(static_cast<char*>(out.data_ptr()) + skipped, part.data(), last - first);
+    loop(static_cast<char*>(out.data()) + skipped, part.data(), last - first);
   });
   return true;
 }
@@ -85,16 +86,19 @@ class TileRunner {
   Scratch<char> buffers_;
 };
 
-}  // namespace
-
-void run_pointwise(Loop loop, ScalarType type, const Tensor& out, ArrayRef<const Tensor*> inputs) {
-  if (run_flat(loop, type, out, inputs)) return;
+[[gnu::noinline]] void run_tiled(Loop loop, ScalarType type, const Tensor& out, ArrayRef<const Tensor*> inputs) {
   const Iteration iteration(out, inputs);
   const Tiling tiling(iteration);
   trace_algorithm(tiling.is_square() ? "square tiles" : "strips");
   parallel_for(0, tiling.count(), tiling.grain(), [&](int64_t first, int64_t last) {
     tiling.for_each(first, last, TileRunner(loop, type, iteration.operand_count));
   });
+}
+
+}  // namespace
+
+void run_pointwise(Loop loop, ScalarType type, const Tensor& out, ArrayRef<const Tensor*> inputs) {
+  if (!run_flat(loop, type, out.impl(), inputs)) run_tiled(loop, type, out, inputs);
 }
 
 }  // namespace wick::cpu::WICK_SIMD
