@@ -1,9 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
-#include "kernels/cpu/simd/vec.h"
+#include "kernels/cpu/simd/math.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
@@ -16,7 +17,7 @@ struct Ranking {
                                                   : (kLargest ? Limits::lowest() : Limits::max());
 
   /// Whether `x` comes strictly before `best`.
-  static HWY_INLINE bool beats(T x, T best) { return !(kLargest ? x <= best : x >= best) && !is_nan(best); }
+  static HWY_INLINE bool beats(T x, T best) { return !(kLargest ? x <= best : x >= best) && !std::isnan(best); }
   static HWY_INLINE Mask<T> beats(Vec<T> x, Vec<T> best) {
     return (!(kLargest ? x <= best : x >= best)) & !is_nan(best);
   }
@@ -50,11 +51,6 @@ struct Ranking {
     }
     return Limits::has_quiet_NaN && any_of(unordered) ? Limits::quiet_NaN() : best_lane(best);
   }
-
-  // NOLINTBEGIN(misc-redundant-expression): only NaN differs from itself
-  static HWY_INLINE bool is_nan(T x) { return x != x; }
-  static HWY_INLINE Mask<T> is_nan(Vec<T> x) { return x != x; }
-  // NOLINTEND(misc-redundant-expression)
 
  private:
   static HWY_INLINE T best_lane(Vec<T> x) {

@@ -31,7 +31,7 @@ template <class T>
 struct Leaders {
   HWY_INLINE Leaders() : values(Ranking<T, true>::kLast), taps(0) {}
 
-  HWY_INLINE Mask<T> yield_to(Vec<T> x) const { return (!(x < values)) & !Ranking<T, true>::is_nan(values); }
+  HWY_INLINE Mask<T> yield_to(Vec<T> x) const { return (!(x < values)) & !is_nan(values); }
 
   HWY_INLINE void replace(Mask<T> which, Vec<T> x, Vec<T> tap) {
     values = select(which, x, values);
@@ -140,7 +140,7 @@ HWY_INLINE void pool_one_by_one(const Geometry& g, const T* x, const Strip& stri
     for (int64_t i = strip.taps.last; i-- > strip.taps.first; offset -= strip.row_step) {
       for (int64_t j = taps.last; j-- > taps.first;) {
         const T value = x[offset + (j * g.columns.dilation)];
-        if (value < best || Ranking<T, true>::is_nan(best)) continue;
+        if (value < best || std::isnan(best)) continue;
         best = value;
         choice = (i * g.columns.kernel) + j;
       }

@@ -2,7 +2,7 @@
 
 #include <wick/tensor.h>
 
-namespace wick::cpu {
+namespace wick::cpu::WICK_SIMD {
 
 /// The arithmetic of a reduction, on consecutive terms of one dtype. `reduce` brings it any tensor in that form.
 class Reducer {
@@ -14,7 +14,7 @@ class Reducer {
   };
 
   /// Rows of consecutive terms that lie `stride` apart. Each output has had `first` terms before these.
-  struct Block {
+  struct Batch {
     const void* terms;
     int64_t rows;
     int64_t columns;
@@ -30,8 +30,8 @@ class Reducer {
   /// Sets `count` totals to the result for no terms.
   virtual void start(Totals totals, int64_t count) const = 0;
   /// Reduces each row, or each column, into a total of its own.
-  virtual void take_rows(Totals totals, const Block& block) const = 0;
-  virtual void take_columns(Totals totals, const Block& block) const = 0;
+  virtual void take_rows(Totals totals, const Batch& batch) const = 0;
+  virtual void take_columns(Totals totals, const Batch& batch) const = 0;
   /// Takes in `count` totals of later terms.
   virtual void merge(Totals totals, Totals later, int64_t count) const = 0;
 
@@ -44,9 +44,8 @@ class Reducer {
 };
 
 /// Reduces `self` over `dims` into contiguous `values` and `indices`, either of which may be undefined.
-/// Floating totals are divided by `divisor`. The dtypes of `self`, the reducer and `values` must be all floating or
-/// all not.
+/// Floating totals are divided by `divisor`.
 void reduce(const Reducer& reducer, const Tensor& self, IntArrayRef dims, const Tensor& values,
             const Tensor& indices = {}, int64_t divisor = 1);
 
-}  // namespace wick::cpu
+}  // namespace wick::cpu::WICK_SIMD

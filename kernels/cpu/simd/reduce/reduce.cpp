@@ -1,9 +1,9 @@
 #include <wick/primitives/reduce.h>
 
 #include "kernels/common/reduction.h"
-#include "kernels/cpu/reducer.h"
 #include "kernels/cpu/simd/kernels.h"
 #include "kernels/cpu/simd/ranking.h"
+#include "kernels/cpu/simd/reduce/reducer.h"
 #include "kernels/cpu/simd/sweep.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -17,14 +17,14 @@ class Sum final : public Reducer {
 
   void start(Totals totals, int64_t count) const override { std::fill_n(sums(totals), count, 0); }
 
-  void take_rows(Totals totals, const Block& block) const override {
-    for (int64_t row = 0; row < block.rows; ++row) {
-      add_to(sums(totals)[row], sum_grid<T>({1, block.columns, 0, row * block.stride}, terms_of(block))[0]);
+  void take_rows(Totals totals, const Batch& batch) const override {
+    for (int64_t row = 0; row < batch.rows; ++row) {
+      add_to(sums(totals)[row], sum_grid<T>({1, batch.columns, 0, row * batch.stride}, terms_of(batch))[0]);
     }
   }
 
-  void take_columns(Totals totals, const Block& block) const override {
-    sum_columns<T>({block.rows, block.columns, block.stride}, {sums(totals)}, terms_of(block));
+  void take_columns(Totals totals, const Batch& batch) const override {
+    sum_columns<T>({batch.rows, batch.columns, batch.stride}, {sums(totals)}, terms_of(batch));
   }
 
   void merge(Totals totals, Totals later, int64_t count) const override {
@@ -33,8 +33,8 @@ class Sum final : public Reducer {
 
  private:
   static Total<T>* sums(Totals totals) { return static_cast<Total<T>*>(totals.values); }
-  static auto terms_of(const Block& block) {
-    return [terms = static_cast<const T*>(block.terms)](auto lanes) { return lanes.load(terms); };
+  static auto terms_of(const Batch& batch) {
+    return [terms = static_cast<const T*>(batch.terms)](auto lanes) { return lanes.load(terms); };
   }
 };
 
@@ -49,25 +49,25 @@ class Extreme final : public Reducer {
     if (totals.indices != nullptr) std::fill_n(totals.indices, count, 0);
   }
 
-  void take_rows(Totals totals, const Block& block) const override {
+  void take_rows(Totals totals, const Batch& batch) const override {
     // A stretch that holds a new best is searched again for its index, while it is still in the first-level cache.
     constexpr int64_t kStretch = 2048;
-    for (int64_t row = 0; row < block.rows; ++row) {
-      for (int64_t column = 0; column < block.columns; column += kStretch) {
-        const T* terms = static_cast<const T*>(block.terms) + (row * block.stride) + column;
-        const int64_t count = std::min(kStretch, block.columns - column);
+    for (int64_t row = 0; row < batch.rows; ++row) {
+      for (int64_t column = 0; column < batch.columns; column += kStretch) {
+        const T* terms = static_cast<const T*>(batch.terms) + (row * batch.stride) + column;
+        const int64_t count = std::min(kStretch, batch.columns - column);
         const T best = Rank::best_of(terms, count);
         if (!Rank::beats(best, bests(totals)[row])) continue;
         bests(totals)[row] = best;
-        if (totals.indices != nullptr) totals.indices[row] = block.first + column + find(best, terms, count);
+        if (totals.indices != nullptr) totals.indices[row] = batch.first + column + find(best, terms, count);
       }
     }
   }
 
-  void take_columns(Totals totals, const Block& block) const override {
-    const auto* terms = static_cast<const T*>(block.terms);
-    const Grid grid{block.rows, block.columns, block.stride};
-    for_each_band<T>(grid, [=, first = block.first](auto top, int64_t first_row, int64_t rows) {
+  void take_columns(Totals totals, const Batch& batch) const override {
+    const auto* terms = static_cast<const T*>(batch.terms);
+    const Grid grid{batch.rows, batch.columns, batch.stride};
+    for_each_band<T>(grid, [=, first = batch.first](auto top, int64_t first_row, int64_t rows) {
       Vec<T> best = load(bests(totals) + top.column);
       Vec<T> best_row = rows;
       Vec<T> this_row = 0;
@@ -102,7 +102,7 @@ class Extreme final : public Reducer {
   static HWY_INLINE int64_t find(T best, const T* terms, int64_t count) {
     for (int64_t i = 0;; i += kLanes<T>) {
       const Vec<T> x = i + kLanes<T> <= count ? load(terms + i) : load_first(terms + i, count - i, best);
-      const intptr_t lane = hn::FindFirstTrue(Tag<T>(), ((x == Vec<T>(best)) | Rank::is_nan(x)).raw);
+      const intptr_t lane = hn::FindFirstTrue(Tag<T>(), ((x == Vec<T>(best)) | is_nan(x)).raw);
       if (lane >= 0 || i + kLanes<T> >= count) return i + std::max<intptr_t>(lane, 0);
     }
   }
