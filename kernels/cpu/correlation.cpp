@@ -30,6 +30,39 @@ std::map<int64_t, std::vector<int64_t>> taps_by_phase(const CorrelationAxis& axi
   return taps;
 }
 
+/// A `Phase` along one axis.
+struct AxisPhase {
+  int64_t phase;
+  Span grid;
+  std::vector<int64_t> taps;
+};
+
+/// Makes a phase of one position at an end of `all`, if it needs fewer taps.
+void trim_border(const CorrelationAxis& axis, bool at_start, std::vector<AxisPhase>& phases, AxisPhase& all) {
+  AxisPhase border{all.phase, {at_start ? all.grid.first : all.grid.end() - 1, 1}, all.taps};
+  const size_t skipped = std::erase_if(border.taps, [&](int64_t tap) {
+    return axis.inside_source(axis.taps[tap].offset + (border.grid.first * axis.source_step), 1).count == 0;
+  });
+  if (skipped == 0 || all.grid.count == 1) return;
+  phases.push_back(std::move(border));
+  all.grid = {all.grid.first + (at_start ? 1 : 0), all.grid.count - 1};
+}
+
+std::vector<AxisPhase> phases_along(const CorrelationAxis& axis, bool trim_borders) {
+  // On a longer axis the saving is under 2%.
+  constexpr int64_t kLongestTrimmed = 32;
+  std::vector<AxisPhase> phases;
+  for (auto& [phase, taps] : taps_by_phase(axis)) {
+    AxisPhase all{phase, {0, ceil_div(axis.target_size - phase, axis.target_step)}, std::move(taps)};
+    if (trim_borders && all.grid.count <= kLongestTrimmed) {
+      trim_border(axis, /*at_start=*/true, phases, all);
+      trim_border(axis, /*at_start=*/false, phases, all);
+    }
+    phases.push_back(std::move(all));
+  }
+  return phases;
+}
+
 bool has_gaps(const CorrelationAxis& axis) {
   return axis.target_step > 1 && std::ssize(taps_by_phase(axis)) < std::min(axis.target_step, axis.target_size);
 }
@@ -39,10 +72,6 @@ bool has_gaps(const CorrelationAxis& axis) {
 Span CorrelationAxis::target_span(Span grid) const {
   const int64_t first = grid.first * target_step;
   return {first, std::min(grid.count * target_step, target_size - first)};
-}
-
-int64_t CorrelationAxis::count_in_phase(Span grid, int64_t phase) const {
-  return ceil_div(target_span(grid).count - phase, target_step);
 }
 
 Span CorrelationAxis::inside_source(int64_t first, int64_t count) const {
@@ -70,15 +99,15 @@ Correlation Correlation::backward(IntArrayRef input, IntArrayRef weight, IntArra
   return shape;
 }
 
-std::vector<Phase> Correlation::phases() const {
+std::vector<Phase> Correlation::phases(bool trim_borders) const {
   std::vector<Phase> all;
-  const auto by_column = taps_by_phase(across);
-  for (const auto& [row, row_taps] : taps_by_phase(down)) {
-    for (const auto& [column, column_taps] : by_column) {
-      Phase& phase = all.emplace_back(Phase{row, column, {}});
-      phase.taps.reserve(row_taps.size() * column_taps.size());
-      for (const int64_t r : row_taps) {
-        for (const int64_t s : column_taps) phase.taps.push_back((r * std::ssize(across.taps)) + s);
+  const std::vector<AxisPhase> columns = phases_along(across, trim_borders);
+  for (const AxisPhase& row : phases_along(down, trim_borders)) {
+    for (const AxisPhase& column : columns) {
+      Phase& phase = all.emplace_back(Phase{row.phase, column.phase, row.grid, column.grid, {}});
+      phase.taps.reserve(row.taps.size() * column.taps.size());
+      for (const int64_t r : row.taps) {
+        for (const int64_t s : column.taps) phase.taps.push_back((r * std::ssize(across.taps)) + s);
       }
     }
   }

@@ -31,16 +31,17 @@ struct CorrelationAxis {
   int64_t grid_size() const { return ceil_div(target_size, target_step); }
   /// The part of the target that a span of the grid covers.
   Span target_span(Span grid) const;
-  /// How many positions of a span of the grid have that phase inside the target.
-  int64_t count_in_phase(Span grid, int64_t phase) const;
   /// Of `count` positions of the source, a step apart from `first` on, those that are inside it.
   Span inside_source(int64_t first, int64_t count) const;
 };
 
-/// The target's pixels that have one phase along each axis, and the taps that reach them, numbered row by row.
+/// The target's pixels that have one phase along each axis, in a part of the grid.
 struct Phase {
   int64_t row;
   int64_t column;
+  Span rows;
+  Span columns;
+  /// The taps that reach those pixels, numbered row by row.
   std::vector<int64_t> taps;
 };
 
@@ -62,8 +63,9 @@ struct Correlation {
   int64_t taps() const { return static_cast<int64_t>(down.taps.size() * across.taps.size()); }
   int64_t grid_pixels() const { return down.grid_size() * across.grid_size(); }
   bool steps_through_target() const { return down.target_step > 1 || across.target_step > 1; }
-  /// The phases that a tap reaches.
-  std::vector<Phase> phases() const;
+  /// The phases that a tap reaches. `trim_borders` gives the edges of a small grid phases of their own, without the
+  /// taps that read only padding there: for a 3 x 3 window on 7 x 7 pixels those are 18% of the products.
+  std::vector<Phase> phases(bool trim_borders = false) const;
   /// Whether some pixels of the target are in none of them.
   bool leaves_gaps() const;
   /// The threads that are worth using, with vectors of that many lanes.

@@ -17,8 +17,8 @@ void add_plane(const Correlation& shape, Images<uint64_t> source, Images<uint64_
       const int64_t left = shape.across.taps[s].offset;
       const Span columns = shape.across.inside_source(left, shape.across.target_size);
       const uint64_t factor = *weight.from(0, 0, r, s).data;
-      for (int64_t y = rows.first; y < rows.first + rows.count; ++y) {
-        for (int64_t x = columns.first; x < columns.first + columns.count; ++x) {
+      for (int64_t y = rows.first; y < rows.end(); ++y) {
+        for (int64_t x = columns.first; x < columns.end(); ++x) {
           *target.from(0, 0, y, x).data +=
               factor *
               *source.from(0, 0, top + (y * shape.down.source_step), left + (x * shape.across.source_step)).data;

@@ -5,9 +5,6 @@
 namespace wick::cpu {
 namespace {
 
-// The floats in a cache line.
-constexpr int64_t kLine = 16;
-
 /// The runs along one axis, and for each tap its run and how far into it the tap starts.
 struct Runs {
   struct Place {
@@ -39,16 +36,13 @@ struct Runs {
   std::vector<Place> places;
 };
 
-/// At least `count`, and an odd number of cache lines, so that its multiples spread over the sets of a cache.
-int64_t odd_lines(int64_t count) { return checked_mul(ceil_div(count, kLine) | 1, kLine); }
-
 }  // namespace
 
 PatchLayout::PatchLayout(const Correlation& shape, const Region& largest, int64_t channels, PatchOrder order) {
   Runs down(shape.down, largest.rows.count);
   Runs across(shape.across, order == PatchOrder::Gapless ? 0 : largest.columns.count);
   const bool interleaved = order == PatchOrder::Interleaved;
-  strides.column = interleaved ? (channels < kLine ? channels : odd_lines(channels)) : 1;
+  strides.column = interleaved ? (channels < kLineFloats ? channels : odd_lines(channels)) : 1;
   strides.row =
       checked_mul(largest.columns.count + std::ranges::max(across.runs, {}, &Run::extra).extra, strides.column);
 
@@ -58,7 +52,7 @@ PatchLayout::PatchLayout(const Correlation& shape, const Region& largest, int64_
     run.offset = plane;
     plane = checked_add(plane, checked_mul(largest.rows.count + run.extra, strides.row));
   }
-  if (!interleaved) plane = round_up(plane, kLine);
+  if (!interleaved) plane = round_up(plane, kLineFloats);
   for (Run& run : across.runs) {
     run.offset = strides.image;
     strides.image = checked_add(strides.image, plane);
@@ -93,15 +87,14 @@ std::vector<int64_t> list_taps(int64_t channels, IntArrayRef taps, int64_t chann
   return offsets;
 }
 
-void list_pixels(std::vector<int64_t>& offsets, const ImageDims& sizes, const ImageDims& strides) {
-  offsets.resize(sizes.image * sizes.row * sizes.column);
-  const int64_t columns = sizes.column;
-  const int64_t column_stride = strides.column;
+void list_pixels(std::vector<int64_t>& offsets, Region region, const ImageDims& strides) {
+  offsets.resize(region.pixels());
+  const int64_t step = strides.column;
   int64_t* next = offsets.data();
-  for (int64_t image = 0; image < sizes.image; ++image) {
-    for (int64_t row = 0; row < sizes.row; ++row) {
-      const int64_t first = (image * strides.image) + (row * strides.row);
-      for (int64_t column = 0; column < columns; ++column) *next++ = first + (column * column_stride);
+  for (int64_t image = region.images.first; image < region.images.end(); ++image) {
+    for (int64_t row = region.rows.first; row < region.rows.end(); ++row) {
+      const int64_t start = (image * strides.image) + (row * strides.row);
+      for (int64_t column = region.columns.first; column < region.columns.end(); ++column) *next++ = start + (column * step);
     }
   }
 }

@@ -50,7 +50,7 @@ class PatchLayout {
 /// For each of `channels` and then each of `taps`, channel * channel_stride + tap * tap_stride.
 std::vector<int64_t> list_taps(int64_t channels, IntArrayRef taps, int64_t channel_stride, int64_t tap_stride);
 
-/// Replaces `offsets` with those of the pixels of images that have these sizes and strides, in order.
-void list_pixels(std::vector<int64_t>& offsets, const ImageDims& sizes, const ImageDims& strides);
+/// Replaces `offsets` with those of a region's pixels, in order.
+void list_pixels(std::vector<int64_t>& offsets, Region region, const ImageDims& strides);
 
 }  // namespace wick::cpu

@@ -11,10 +11,19 @@
 
 namespace wick::cpu {
 
+/// The bytes that a kernel may keep in the second-level cache while others stream through it: half of that cache.
+int64_t cache_block_bytes();
+
+inline constexpr int64_t kLineFloats = 16;
+
+/// A stride of at least `count`, and an odd number of cache lines, so that its multiples spread over a cache's sets.
+inline int64_t odd_lines(int64_t count) { return checked_mul(ceil_div(count, kLineFloats) | 1, kLineFloats); }
+
 struct Span {
   int64_t first;
   int64_t count;
 
+  int64_t end() const { return first + count; }
   friend bool operator==(Span, Span) = default;
 };
 
@@ -34,6 +43,12 @@ class Spans {
   int64_t size_;
   int64_t first_ = 0;
 };
+
+/// The part of `outer` that is in `other` too, counted from the start of `outer`.
+inline Span within(Span outer, Span other) {
+  const int64_t first = std::clamp<int64_t>(other.first - outer.first, 0, outer.count);
+  return {first, std::clamp(other.end() - outer.first, first, outer.count) - first};
+}
 
 /// The span at that position among `Spans(total, size)`.
 inline Span span_at(int64_t position, int64_t size, int64_t total) {

@@ -14,10 +14,10 @@ constexpr int64_t kBlockTaps = 576;
 // The targets of one block: four cache lines, which are one panel or several.
 template <class T>
 constexpr int64_t kBlockTargets = 256 / sizeof(T);
-// A block of weights is packed once for each region, so regions are as large as leaves their sums half a cache block.
-constexpr int64_t kRegionPixels = kCacheBlockBytes / 2 / 256;
 // For the weight's gradient a region's pixels are the depth of the product.
 constexpr int64_t kGradientPixels = 512;
+// The targets that share one copy of those pixels.
+constexpr int64_t kGradientTargets = 256;
 
 /// The B of a product, whose columns are up to `kBlockTargets` channels of some images and whose rows are their pixels.
 template <class T>
@@ -67,10 +67,10 @@ class Correlator {
         layout_(shape, largest, shape.sources, order_like(operands.source)),
         patches_(shape, layout_),
         weights_(block_sources_ * shape.taps(), shape.targets) {
-    for (Phase& phase : shape.phases()) {
-      phases_.push_back({phase.row, phase.column, std::ssize(phase.taps),
-                         layout_.offsets_of(block_sources_, phase.taps),
-                         list_taps(block_sources_, phase.taps, shape.taps() * kPanelWidth<T>, kPanelWidth<T>)});
+    for (const Phase& phase : shape.phases(/*trim_borders=*/true)) {
+      PhaseTables& tables = phases_.emplace_back(PhaseTables{phase, layout_.offsets_of(block_sources_, phase.taps)});
+      if (std::ssize(phase.taps) == shape.taps()) continue;
+      tables.weight_steps = list_taps(block_sources_, phase.taps, shape.taps() * kPanelWidth<T>, kPanelWidth<T>);
     }
     sums_ = operands.target;
     if (operands.target.strides.channel != 1) make_room_for_sums(largest);
@@ -92,12 +92,10 @@ class Correlator {
 
  private:
   /// The offsets for the product of one phase.
-  struct PhaseTables {
-    int64_t row;
-    int64_t column;
-    int64_t taps;
+  struct PhaseTables : Phase {
     std::vector<int64_t> patch_steps;
-    std::vector<int64_t> weight_steps;
+    /// Empty if the phase has every tap.
+    std::vector<int64_t> weight_steps{};
     std::vector<int64_t> patch_pixels{};
     std::vector<int64_t> sum_pixels{};
   };
@@ -112,12 +110,14 @@ class Correlator {
   }
 
   void list_pixels_of(const Region& region) {
-    const ImageDims sum_strides = sums_.every(shape_.down.target_step, shape_.across.target_step).strides;
+    const int64_t down = shape_.down.target_step;
+    const int64_t across = shape_.across.target_step;
+    const Images<T> sums = sums_.every(down, across);
     for (PhaseTables& phase : phases_) {
-      const ImageDims sizes{region.images.count, 1, shape_.down.count_in_phase(region.rows, phase.row),
-                            shape_.across.count_in_phase(region.columns, phase.column)};
-      list_pixels(phase.patch_pixels, sizes, layout_.strides);
-      list_pixels(phase.sum_pixels, sizes, sum_strides);
+      const Span rows = within(region.rows, phase.rows);
+      const Span columns = within(region.columns, phase.columns);
+      list_pixels(phase.patch_pixels, {{0, region.images.count}, rows, columns}, layout_.strides);
+      list_pixels(phase.sum_pixels, {{0, region.images.count}, rows, columns}, sums.strides);
     }
   }
 
@@ -131,12 +131,12 @@ class Correlator {
         multiply_block<T>(
             {.rows = std::ssize(phase.patch_pixels),
              .columns = targets.count,
-             .depth = sources.count * phase.taps,
+             .depth = sources.count * std::ssize(phase.taps),
              .a = patches_.channel(sources.first),
              .a_rows = phase.patch_pixels.data(),
              .a_steps = phase.patch_steps.data(),
              .b = weights_.data(),
-             .b_steps = phase.weight_steps.data(),
+             .b_steps = phase.weight_steps.empty() ? nullptr : phase.weight_steps.data(),
              .panel_stride = weights_.panel_stride(),
              .out = sums.from(0, 0, phase.row, phase.column).data,
              .out_rows = phase.sum_pixels.data(),
@@ -172,16 +172,16 @@ class GradientSummer {
         gradients_(largest.pixels(), shape.targets),
         patch_rows_(layout_.offsets_of(sources, shape.phases().front().taps)),
         sum_rows_(patch_rows_.size()),
-        gradient_steps_(largest.pixels()),
+        
         sums_(std::ssize(sum_rows_) * round_up(targets, kBlockTargets<T>)) {
     list_offsets(sum_rows_.data(), std::ssize(sum_rows_), kBlockTargets<T>);
-    list_offsets(gradient_steps_.data(), largest.pixels(), kPanelWidth<T>);
+    
   }
 
   void add(const Region& region, int64_t group, Span sources, Span targets, bool is_first) {
     patches_.load(operands_.source.from(0, (group * shape_.sources) + sources.first), sources.count, region);
     ImageDims sizes{region.images.count, 1, region.rows.count, region.columns.count};
-    list_pixels(patch_steps_, sizes, layout_.strides);
+    list_pixels(patch_steps_, {{0, sizes.image}, {0, sizes.row}, {0, sizes.column}}, layout_.strides);
     const Images<T> gradient = operands_.target.from(region.images.first, (group * shape_.targets) + targets.first,
                                                      region.rows.first, region.columns.first);
     for (const Span block : Spans(targets.count, kBlockTargets<T>)) {
@@ -194,7 +194,7 @@ class GradientSummer {
                          .a_rows = patch_rows_.data(),
                          .a_steps = patch_steps_.data(),
                          .b = gradients_.data(),
-                         .b_steps = gradient_steps_.data(),
+                         
                          .panel_stride = gradients_.panel_stride(),
                          .out = sums_of(block),
                          .out_rows = sum_rows_.data(),
@@ -220,7 +220,7 @@ class GradientSummer {
   std::vector<int64_t> patch_rows_;
   std::vector<int64_t> sum_rows_;
   std::vector<int64_t> patch_steps_;
-  std::vector<int64_t> gradient_steps_;
+  
   Scratch<T> sums_;
 };
 
@@ -229,7 +229,9 @@ class GradientSummer {
 template <class T>
 void correlate_in_channel_lanes(const Correlation& shape, const Operands<T>& operands) {
   const int64_t threads = shape.threads(kLanes<T>);
-  Regions regions(shape, shape.steps_through_target() ? kRegionPixels / 2 : kRegionPixels, shape.images);
+  // A block of weights is packed once for each region, so regions are as large as keeps their sums in cache.
+  const int64_t pixels = cache_block_bytes() / (shape.steps_through_target() ? 4 : 2) / (kBlockTargets<T> * sizeof(T));
+  Regions regions(shape, pixels, shape.images);
   // Threads that share a region each copy its patches, and threads that share targets each pack their weights.
   if (regions.largest().pixels() > 2 * shape.targets) regions.balance(shape.groups, threads);
   const int64_t jobs = regions.count() * shape.groups;
@@ -247,7 +249,7 @@ template <class T>
 void weight_gradient_in_channel_lanes(const Correlation& shape, const Operands<T>& operands) {
   const int64_t threads = shape.threads(kLanes<T>);
   const int64_t sources = even_size(shape.sources, std::max<int64_t>(kBlockTaps / shape.taps(), 1));
-  const int64_t targets = std::min<int64_t>(shape.targets, kCacheBlockBytes / (kGradientPixels * sizeof(T)));
+  const int64_t targets = std::min<int64_t>(shape.targets, kGradientTargets);
   const int64_t source_blocks = ceil_div(shape.sources, sources);
   const int64_t target_blocks = ceil_div(shape.targets, targets);
   const int64_t jobs = shape.groups * source_blocks * target_blocks;

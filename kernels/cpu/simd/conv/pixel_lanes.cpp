@@ -22,7 +22,7 @@ struct Plan {
       : bundle(std::min(shape.groups, ceil_div(lanes, std::min(shape.sources, shape.targets)))),
         bundles(ceil_div(shape.groups, bundle)),
         threads(shape.threads(lanes)),
-        regions(shape, std::max(kCacheBlockBytes / (bundle * per_pixel(shape) * element_size), kFewestPixels), 1) {
+        regions(shape, std::max(cache_block_bytes() / (bundle * per_pixel(shape) * element_size), kFewestPixels), 1) {
     regions.balance(bundles, threads);
   }
 
@@ -71,8 +71,7 @@ class Correlator {
     list_offsets(weight_rows_.data(), shape.targets, weight.target_stride);
     list_offsets(sum_rows_.data(), shape.targets, space_.planes.strides.channel);
     for (const Phase& phase : shape.phases()) {
-      phases_.push_back({phase.row, phase.column, std::ssize(phase.taps),
-                         space_.layout.offsets_of(block_sources_, phase.taps),
+      phases_.push_back({phase, space_.layout.offsets_of(block_sources_, phase.taps),
                          list_taps(block_sources_, phase.taps, weight.source_stride, weight.tap_stride)});
     }
   }
@@ -80,9 +79,8 @@ class Correlator {
   void correlate(const Region& region, Span groups) {
     space_.patches.load(operands_.source.from(0, groups.first * shape_.sources), groups.count * shape_.sources, region);
     for (const PhaseTables& phase : phases_) {
-      const ImageDims sizes{1, groups.count * shape_.targets, shape_.down.count_in_phase(region.rows, phase.row),
-                            shape_.across.count_in_phase(region.columns, phase.column)};
-      if (sizes.row == 0 || sizes.column == 0) continue;
+      const ImageDims sizes{1, groups.count * shape_.targets, within(region.rows, phase.rows).count, within(region.columns, phase.columns).count};
+if (sizes.row == 0 || sizes.column == 0) continue;
       const Images<T> target = operands_.target.from(region.images.first, groups.first * shape_.targets,
                                                      shape_.down.target_span(region.rows).first + phase.row,
                                                      shape_.across.target_span(region.columns).first + phase.column);
@@ -95,11 +93,8 @@ class Correlator {
 
  private:
   /// The offsets for the product of one phase.
-  struct PhaseTables {
-    int64_t row;
-    int64_t column;
-    int64_t taps;
-    std::vector<int64_t> patch_steps;
+  struct PhaseTables : Phase {
+std::vector<int64_t> patch_steps;
     std::vector<int64_t> weight_steps;
   };
 
@@ -109,7 +104,7 @@ class Correlator {
       for (const Span sources : Spans(shape_.sources, block_sources_)) {
         multiply_block<T>({.rows = shape_.targets,
                            .columns = pixels,
-                           .depth = sources.count * phase.taps,
+                           .depth = sources.count * std::ssize(phase.taps),
                            .a = operands_.weight.from(group, 0, sources.first).data,
                            .a_rows = weight_rows_.data(),
                            .a_steps = phase.weight_steps.data(),

@@ -105,15 +105,17 @@ class RowSweep {
  public:
   /// The blocks have at most `depth` rows, which lie `b_stride` apart.
   RowSweep(const Part<In>& part, int64_t depth, int64_t b_stride) : part_(part) {
-    const bool by_rows = part.a.column_stride == 1;
-    const bool in_place = by_rows || part.rows == 1 || part.is_small(part.a.column_stride);
+    const bool in_place = part.a.column_stride == 1 || part.rows == 1 || part.is_small(part.a.column_stride);
     if (!std::is_floating_point_v<In> || !in_place) {
-      buffer_.emplace(kBlockRows * depth);
-      packed_ = {buffer_->data(), by_rows ? depth : 1, by_rows ? 1 : kBlockRows};
+      const int64_t stride = odd_lines(depth);
+      packed_ = {buffer_.emplace(std::min(part.rows, kBlockRows) * stride).data(), stride};
     }
     list_offsets(a_rows_.data(), std::min(part.rows, kBlockRows), buffer_ ? packed_.row_stride : part.a.row_stride);
-    list_offsets(a_steps_.data(), depth, buffer_ ? packed_.column_stride : part.a.column_stride);
-    list_offsets(b_steps_.data(), depth, b_stride);
+    const int64_t a_stride = buffer_ ? 1 : part.a.column_stride;
+    lists_b_ = b_stride != kPanelWidth<T>;
+    lists_a_ = lists_b_ || a_stride != 1;
+    if (lists_a_) list_offsets(a_steps_.data(), depth, a_stride);
+    if (lists_b_) list_offsets(b_steps_.data(), depth, b_stride);
     list_offsets(out_rows_.data(), std::min(part.rows, kBlockRows), part.out.row_stride);
   }
 
@@ -125,9 +127,9 @@ class RowSweep {
                          .depth = steps.count,
                          .a = read_a(rows, steps),
                          .a_rows = a_rows_.data(),
-                         .a_steps = a_steps_.data(),
+                         .a_steps = lists_a_ ? a_steps_.data() : nullptr,
                          .b = b,
-                         .b_steps = b_steps_.data(),
+                         .b_steps = lists_b_ ? b_steps_.data() : nullptr,
                          .panel_stride = panel_stride,
                          .out = region.out.data,
                          .out_rows = out_rows_.data(),
@@ -149,6 +151,8 @@ class RowSweep {
   const Part<In>& part_;
   std::optional<Scratch<T>> buffer_;
   StridedMatrix<T> packed_;
+  bool lists_a_;
+  bool lists_b_;
   std::array<int64_t, kBlockRows> a_rows_;
   std::array<int64_t, kBlockRows> out_rows_;
   std::array<int64_t, kBlockDepth> a_steps_;
@@ -160,7 +164,7 @@ void multiply_packed(const Part<In>& part) {
   using T = Widened<In>;
   const int64_t depth = even_size(part.depth, kBlockDepth);
   const int64_t panel_size = depth * kPanelWidth<T>;
-  const int64_t room = part.rows <= kSkinny ? 1 : kCacheBlockBytes / (panel_size * int64_t{sizeof(T)});
+  const int64_t room = part.rows <= kSkinny ? 1 : cache_block_bytes() / (panel_size * int64_t{sizeof(T)});
   const int64_t panels = even_size(ceil_div(part.columns, kPanelWidth<T>), room);
   const Scratch<T> packed(panels * panel_size);
   const RowSweep<In> sweep(part, depth, kPanelWidth<T>);

@@ -43,46 +43,60 @@ HWY_INLINE void copy_alternate(const T* from, T* to, int64_t count) {
   store_first<T>(hn::ConcatEven(Tag<T>(), high.raw, low.raw), to + i, count - i);
 }
 
-/// Each round rotates the bits of an element's position by one, so that row and column end up exchanged.
+// The elements in the 16 bytes within which shuffles are cheap.
 template <class T>
-HWY_INLINE void transpose_square(Vec<T> (&rows)[kLanes<T>]) {
-  constexpr int kHalfway = kLanes<T> / 2;
+constexpr int kStripRows = 16 / sizeof(T);
+
+/// A vector whose blocks of 16 bytes come from `first` and from every `kStripRows`-th column after it.
+template <class T, class D, bool Whole>
+HWY_INLINE hn::Vec<D> gather_blocks(const T* from, int64_t stride, int64_t first, int64_t last) {
+  if constexpr (hn::MaxLanes(D()) == kStripRows<T>) {
+    return hn::LoadU(D(), from + ((Whole ? first : std::min(first, last)) * stride));
+  } else {
+    using Part = hn::Half<D>;
+    return hn::Combine(D(), gather_blocks<T, Part, Whole>(from, stride, first + hn::MaxLanes(Part()), last),
+                       gather_blocks<T, Part, Whole>(from, stride, first, last));
+  }
+}
+
+/// Copies `kStripRows` rows of at most a vector's worth of columns, from contiguous columns to contiguous rows. The
+/// loads move the blocks, which leaves only shuffles within them.
+template <class T, bool Whole>
+HWY_INLINE void copy_strip(const T* from, int64_t from_stride, T* to, int64_t to_stride, int64_t columns) {
+  constexpr int kRows = kStripRows<T>;
+  Vec<T> rows[kRows];
 #pragma GCC unroll 4
-  for (int round = 0; round < __builtin_ctz(kLanes<T>); ++round) {
-    Vec<T> next[kLanes<T>];
-#pragma GCC unroll 8
-    for (int i = 0; i < kHalfway; ++i) {
-      next[i] = hn::ConcatEven(Tag<T>(), rows[(2 * i) + 1].raw, rows[2 * i].raw);
-      next[kHalfway + i] = hn::ConcatOdd(Tag<T>(), rows[(2 * i) + 1].raw, rows[2 * i].raw);
+  for (int i = 0; i < kRows; ++i) rows[i] = gather_blocks<T, Tag<T>, Whole>(from, from_stride, i, columns - 1);
+#pragma GCC unroll 2
+  for (int round = 0; round < kRows / 2; ++round) {
+    Vec<T> next[kRows];
+#pragma GCC unroll 2
+    for (int i = 0; i < kRows / 2; ++i) {
+      next[2 * i] = hn::InterleaveLower(Tag<T>(), rows[i].raw, rows[i + (kRows / 2)].raw);
+      next[(2 * i) + 1] = hn::InterleaveUpper(Tag<T>(), rows[i].raw, rows[i + (kRows / 2)].raw);
     }
-#pragma GCC unroll 16
-    for (int i = 0; i < kLanes<T>; ++i) rows[i] = next[i];
+#pragma GCC unroll 4
+    for (int i = 0; i < kRows; ++i) rows[i] = next[i];
   }
+#pragma GCC unroll 4
+  for (int i = 0; i < kRows; ++i) store_first(rows[i], to + (i * to_stride), Whole ? kLanes<T> : columns);
 }
 
-/// Copies at most a vector's worth of rows and columns, from contiguous columns to contiguous rows.
-template <class T>
-HWY_INLINE void copy_square(const T* from, int64_t from_stride, T* to, int64_t to_stride, int64_t rows,
-                            int64_t columns) {
-  Vec<T> square[kLanes<T>];
-#pragma GCC unroll 16
-  for (int j = 0; j < kLanes<T>; ++j) square[j] = j < columns ? load_first(from + (j * from_stride), rows) : 0;
-  transpose_square(square);
-#pragma GCC unroll 16
-  for (int i = 0; i < kLanes<T>; ++i) {
-    if (i < rows) store_first(square[i], to + (i * to_stride), columns);
-  }
-}
-
+/// A last strip or vector that would be partial overlaps the one before it.
 template <class T>
 void copy_transposing(StridedMatrix<const T> from, StridedMatrix<T> to, int64_t rows, int64_t columns) {
-  for (int64_t j = 0; j < columns; j += kLanes<T>) {
-    for (int64_t i = 0; i < rows; i += kLanes<T>) {
-      if (i + kLanes<T> <= rows && j + kLanes<T> <= columns) {
-        copy_square(from.at(i, j), from.column_stride, to.at(i, j), to.row_stride, kLanes<T>, kLanes<T>);
-      } else {
-        copy_square(from.at(i, j), from.column_stride, to.at(i, j), to.row_stride, std::min(rows - i, kLanes<T>),
-                    std::min(columns - j, kLanes<T>));
+  // The side with the longer stride is the likelier to come from memory, so it is walked as a few streams.
+  const int64_t band = to.row_stride > from.column_stride ? 4 * kStripRows<T> : rows;
+  for (int64_t top = 0; top < rows; top += band) {
+    for (int64_t j = 0; j < columns; j += kLanes<T>) {
+      for (int64_t i = top; i < std::min(top + band, rows); i += kStripRows<T>) {
+        const int64_t row = std::min(i, rows - kStripRows<T>);
+        if (columns >= kLanes<T>) {
+          const int64_t column = std::min(j, columns - kLanes<T>);
+          copy_strip<T, true>(from.at(row, column), from.column_stride, to.at(row, column), to.row_stride, kLanes<T>);
+        } else {
+          copy_strip<T, false>(from.at(row, 0), from.column_stride, to.at(row, 0), to.row_stride, columns);
+        }
       }
     }
   }
@@ -98,9 +112,9 @@ bool copy_by_vectors(StridedMatrix<const T> from, StridedMatrix<T> to, int64_t r
     return true;
   }
 #if HWY_TARGET != HWY_SCALAR
-  // A square costs the same however little of it is wanted.
-  if (from.row_stride == 1 && std::min(rows, columns) * 4 > kLanes<T>) {
-    copy_transposing(from, to, rows, columns);
+  // A strip costs the same however few of its columns are wanted.
+  if (from.row_stride == 1 && rows >= kStripRows<T> && columns * 3 > kLanes<T>) {
+copy_transposing(from, to, rows, columns);
     return true;
   }
   if (from.column_stride == 2) {

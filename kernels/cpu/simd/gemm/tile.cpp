@@ -10,7 +10,7 @@ namespace wick::cpu::WICK_SIMD {
 namespace {
 
 template <class T>
-constexpr std::array<T, kPanelWidth<T>> kZeroRow{};
+constexpr std::array<T, std::max<size_t>(kPanelWidth<T>, kTileRows)> kZeroRow{};
 
 // Every loop over a tile is unrolled, or its sums would not stay in registers.
 template <class T, int Rows, int Vectors>
@@ -34,57 +34,80 @@ HWY_INLINE void store_tile(const BlockProduct<T>& block, int64_t row, int64_t co
   }
 }
 
+/// Hides where a pointer came from. Otherwise the compiler factors a common base out of several, and pays for it with
+/// an instruction in each step.
+template <class T>
+HWY_INLINE const T* opaque(const T* pointer) {
+  asm("" : "+r"(pointer));
+  return pointer;
+}
+
 template <class T, int Rows, int Vectors>
+HWY_INLINE void add_step(const T* (&a)[Rows], int64_t a_step, const T* b_row, Vec<T> (&sums)[Rows][Vectors]) {
+  Vec<T> b[Vectors];
+#pragma GCC unroll 8
+  for (int j = 0; j < Vectors; ++j) b[j] = load(b_row + (j * kLanes<T>));
+#pragma GCC unroll 8
+  for (int i = 0; i < Rows; ++i) {
+    const Vec<T> factor = a[i][a_step];
+#pragma GCC unroll 8
+    for (int j = 0; j < Vectors; ++j) sums[i][j] = mul_add(factor, b[j], sums[i][j]);
+  }
+}
+
+/// Which operands take their steps from tables. Each look-up costs a few percent where a core runs two threads.
+enum class Tables { None, A, Both };
+
+template <class T, Tables Listed, int Rows, int Vectors>
 void multiply_tile(const BlockProduct<T>& block, int64_t row, int64_t column) {
   const T* a[Rows];
   Vec<T> sums[Rows][Vectors];
+  const T* const bias = block.row_bias && !block.accumulates ? block.row_bias + row : kZeroRow<T>.data();
 #pragma GCC unroll 8
   for (int i = 0; i < Rows; ++i) {
-    a[i] = block.a + block.a_rows[row + i];
-    const Vec<T> bias = block.row_bias && !block.accumulates ? block.row_bias[row + i] : T{0};
+    a[i] = opaque(block.a + block.a_rows[row + i]);
 #pragma GCC unroll 8
     for (int j = 0; j < Vectors; ++j) {
-      sums[i][j] = bias;
+      sums[i][j] = bias[i];
       __builtin_prefetch(block.out + block.out_rows[row + i] + column + (j * kLanes<T>));
     }
   }
-  const T* const panel = block.b + (column / kPanelWidth<T> * block.panel_stride);
-  for (int64_t k = 0; k < block.depth; ++k) {
-    const int64_t a_step = block.a_steps[k];
-    const T* const b_row = panel + block.b_steps[k];
-    Vec<T> b[Vectors];
-#pragma GCC unroll 8
-    for (int j = 0; j < Vectors; ++j) b[j] = load(b_row + (j * kLanes<T>));
-#pragma GCC unroll 8
-    for (int i = 0; i < Rows; ++i) {
-      const Vec<T> factor = a[i][a_step];
-#pragma GCC unroll 8
-      for (int j = 0; j < Vectors; ++j) sums[i][j] = mul_add(factor, b[j], sums[i][j]);
-    }
+  const T* b = block.b + (column / kPanelWidth<T> * block.panel_stride);
+  if constexpr (Listed == Tables::None) {
+#pragma GCC unroll 4
+    for (int64_t k = 0; k < block.depth; ++k, b += kPanelWidth<T>) add_step(a, k, b, sums);
+  } else if constexpr (Listed == Tables::A) {
+    const int64_t* const end = block.a_steps + block.depth;
+#pragma GCC unroll 4
+    for (const int64_t* step = block.a_steps; step != end; ++step, b += kPanelWidth<T>) add_step(a, *step, b, sums);
+  } else {
+#pragma GCC unroll 2
+    for (int64_t k = 0; k < block.depth; ++k) add_step(a, block.a_steps[k], opaque(b + block.b_steps[k]), sums);
   }
   store_tile(block, row, column, sums);
 }
 
 /// A kernel for each size of tile, by rows and then by vectors.
-template <class T, int... Sizes>
+template <class T, Tables Listed, int... Sizes>
 constexpr auto list_tiles(std::integer_sequence<int, Sizes...> /*sizes*/) {
-  return std::array{&multiply_tile<T, (Sizes / kTileVectors) + 1, (Sizes % kTileVectors) + 1>...};
+  return std::array{&multiply_tile<T, Listed, (Sizes / kTileVectors) + 1, (Sizes % kTileVectors) + 1>...};
 }
 
-template <class T>
-constexpr auto kTiles = list_tiles<T>(std::make_integer_sequence<int, kTileRows * kTileVectors>());
+template <class T, Tables Listed>
+constexpr auto kTiles = list_tiles<T, Listed>(std::make_integer_sequence<int, kTileRows * kTileVectors>());
 
 }  // namespace
 
 template <class T>
 void multiply_block(const BlockProduct<T>& block) {
+  const auto& tiles = block.b_steps ? kTiles<T, Tables::Both> : block.a_steps ? kTiles<T, Tables::A> : kTiles<T, Tables::None>;
   for (int64_t row = 0, rows = 0; row < block.rows; row += rows) {
     // The last two tiles share their rows evenly, since a tile of one or two has too few sums to hide their latency.
     const int64_t left = block.rows - row;
     rows = left <= kTileRows ? left : std::min<int64_t>((left + 1) / 2, kTileRows);
     for (int64_t column = 0; column < block.columns; column += kPanelWidth<T>) {
       const int64_t vectors = ceil_div(std::min(block.columns - column, kPanelWidth<T>), kLanes<T>);
-      kTiles<T>[((rows - 1) * kTileVectors) + vectors - 1](block, row, column);
+      tiles[((rows - 1) * kTileVectors) + vectors - 1](block, row, column);
     }
   }
 }

@@ -15,10 +15,6 @@ inline constexpr int kTileVectors = kRegisters / 8;
 template <class T>
 inline constexpr int64_t kPanelWidth = kTileVectors * kLanes<T>;
 
-/// What a block of B may take of the second-level cache, from which it is read once for each tile's rows: half of the
-/// 1 MB that processors with 32 vector registers tend to have, or of the others' 512 KB.
-inline constexpr int64_t kCacheBlockBytes = kRegisters * 16 * 1024;
-
 /// out = alpha * (row_bias + A B) + column_bias, with A [rows, depth] and B [depth, columns].
 template <class T>
 struct BlockProduct {
@@ -32,6 +28,7 @@ struct BlockProduct {
   const int64_t* a_steps = nullptr;
 
   /// Row k of panel p of B starts at `b[p * panel_stride + b_steps[k]]`. Rows are read in whole vectors.
+  /// Without `b_steps` the panels are packed: their rows follow one another.
   const T* b = nullptr;
   const int64_t* b_steps = nullptr;
   int64_t panel_stride = kPanelWidth<T>;
