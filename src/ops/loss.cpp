@@ -31,7 +31,7 @@ TensorSpec mse_rule(const Tensor& self, const Tensor& target, int64_t reduction)
 
 constexpr auto kMseGradient = [](const Tensor& grad, const Tensor& input, const Tensor& other, int64_t reduction) {
   const double slope = reduction == Reduction::Mean ? 2.0 / static_cast<double>(input.numel()) : 2.0;
-  return (input - other) * (grad.to(widened(grad.scalar_type())) * slope);
+  return (input - other).mul_(grad.to(widened(grad.scalar_type())) * slope);
 };
 
 int64_t class_dim(IntArrayRef scores) {

@@ -122,16 +122,20 @@ TEST(MaxPool, EveryWindowOnNarrowAndWideImages) {
   }
 }
 
+TEST(MaxPool, HalvesImagesOfEveryEvenWidth) {
+  for (int64_t width = 2; width < 72; width += 2) expect_max_pool(noise({2, 3, 4, width}), {{2, 2}, {2, 2}});
+}
+
 TEST(MaxPool, ChoosesItsLoopsByLayout) {
   const Tensor x = noise({2, 3, 9, 9});
   EXPECT_TRUE(mentions(trace_of([&] { max_pool2d(x.contiguous(MemoryFormat::ChannelsLast), 2); }), {"channels\n"}));
-  EXPECT_TRUE(mentions(trace_of([&] { max_pool2d(x, 3); }), {"one by one"}));
+  EXPECT_TRUE(mentions(trace_of([&] { max_pool2d(x, 9); }), {"one by one"}));
 }
 
 TEST(MaxPool, TiesGoToTheFirstAndNanToTheLast) {
-  Reals values = values_of(noise({2, 5, 7, 37}));
+  Reals values = values_of(noise({2, 5, 8, 38}));
   for (double& value : values) value = value > 0.8 ? kNan : (value > 0.3 ? 1 : -kInf);
-  for (const Sliding& sliding : slidings()) expect_max_pool(make(values, {2, 5, 7, 37}), sliding);
+  for (const Sliding& sliding : slidings()) expect_max_pool(make(values, {2, 5, 8, 38}), sliding);
 }
 
 TEST(MaxPool, EveryDtype) {
@@ -204,7 +208,7 @@ TEST(Pooling, RejectsBadInput) {
 
 TEST(Pooling, RejectsChoicesThatNoWindowHas) {
   const auto backward = [] {
-    ops::max_pool2d_backward(ones({1, 1, 1, 1}), full({1, 1, 1, 1}, 4, kByte), {1, 1, 2, 2}, MemoryFormat::Contiguous,
+    ops::max_pool2d_backward(ones({1, 1, 1, 1}), full({1, 1, 1, 1}, 4, kByte), {1, 1, 3, 3}, MemoryFormat::Contiguous,
                              {2, 2}, {2, 2}, {0, 0}, {1, 1}, false);
   };
   EXPECT_TRUE(throws(backward, {"max_pool2d_backward: ", "choice"}));
@@ -212,7 +216,7 @@ TEST(Pooling, RejectsChoicesThatNoWindowHas) {
 
 TEST(PoolingThreads, EverySplitGivesTheSameResult) {
   const ThreadCount threads(3);
-  const Tensor x = noise({4, 17, 29, 27});
+  const Tensor x = noise({4, 17, 30, 26});
   for (const Sliding& sliding : {slidings()[0], slidings()[3]}) {
     expect_max_pool(x, sliding);
     expect_avg_pool(x, sliding);

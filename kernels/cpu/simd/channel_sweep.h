@@ -13,6 +13,7 @@
 // members that `ChannelPlanes` and `ChannelColumns` share:
 //
 //   first, last       the channels that the group covers
+//   ahead             how far ahead of the lanes to prefetch
 //   spread(values)    an array with a value for each channel, in the form that `Lanes::pick` takes
 //   sum(sums, a, b)   sets each channel's entry in `sums` to the sums of a(lanes) and b(lanes)
 //   for_each(body)    calls body(lanes) on every vector
@@ -21,6 +22,9 @@ HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
 
 using SumPair = std::array<double, 2>;
+
+// The processor's own prefetcher stops at the end of a page, and cannot follow a channel from image to image.
+inline constexpr int64_t kPrefetchDistance = 1024;
 
 /// The tensor as a contiguous [outer, channels, inner].
 struct ChannelLayout {
@@ -63,6 +67,7 @@ class ChannelPlanes {
   ChannelPlanes(const ChannelLayout& layout, int64_t channel, int64_t threads)
       : first(channel),
         last(channel + 1),
+ahead(layout.inner > kPrefetchDistance ? kPrefetchDistance : layout.channels * layout.inner * ceil_div(kPrefetchDistance / 2, layout.inner)),
         grid_{layout.outer, layout.inner, layout.channels * layout.inner, channel * layout.inner},
         parts_(share_count(grid_, threads)) {}
 
@@ -84,6 +89,7 @@ class ChannelPlanes {
 
   int64_t first;
   int64_t last;
+  int64_t ahead;
 
  private:
   Grid grid_;
@@ -141,6 +147,7 @@ class ChannelColumns {
 
   int64_t first = 0;
   int64_t last;
+  int64_t ahead = kPrefetchDistance;
 
  private:
   template <class Visit>

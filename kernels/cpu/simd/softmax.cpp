@@ -18,6 +18,8 @@ namespace {
 
 // The exponentials of this many elements take about as long as waking a thread.
 constexpr int64_t kGrain = 8192;
+// Further ahead than this many elements, a prefetch would be evicted before its use.
+constexpr int64_t kFurthestPrefetch = 2048;
 
 // A line is the elements along `dim` that are normalised together. `Row` is one line, and `Columns` is many. Each gives
 // a statistic of its lines in a form that `Lanes::pick` takes.
@@ -100,15 +102,20 @@ void softmax(const Tensor& out, int64_t dim, T* y, const T* x) {
     using std::log;
     const auto top = lines.maxima(x);
     const auto shifted = [=](auto lanes) { return lanes.load(x) - lanes.pick(top); };
+    // Memory would lie idle during the exponentials, so they fetch the next row.
+    const auto power = [=, ahead = std::min(lines.grid.columns, kFurthestPrefetch)](auto lanes) {
+      lanes.prefetch(x, ahead);
+      lanes.prefetch(y, ahead);
+      return exp(shifted(lanes));
+    };
     if constexpr (kLog) {
-      const auto log_sum =
-          lines.sums([](auto sum) { return log(sum); }, [=](auto lanes) { return exp(shifted(lanes)); });
+      const auto log_sum = lines.sums([](auto sum) { return log(sum); }, power);
       for_each_vector<T>(lines.grid, [=](auto lanes) { lanes.store(shifted(lanes) - lanes.pick(log_sum), y); });
     } else {
       const auto stored_power = [=](auto lanes) {
-        const Vec<T> power = exp(shifted(lanes));
-        lanes.store(power, y);
-        return power;
+        const Vec<T> value = power(lanes);
+lanes.store(value, y);
+return value;
       };
       const auto scale = lines.sums([](auto sum) { return 1 / sum; }, stored_power);
       for_each_vector<T>(lines.grid, [=](auto lanes) { lanes.store(lanes.load(y) * lanes.pick(scale), y); });

@@ -3,6 +3,7 @@
 
 #include "kernels/common/pooling_axis.h"
 #include "kernels/cpu/dense_operands.h"
+#include "kernels/cpu/simd/pooling/halving.h"
 #include "kernels/cpu/simd/pooling/pooling.h"
 #include "kernels/cpu/simd/ranking.h"
 #include "kernels/cpu/simd/sweep.h"
@@ -18,6 +19,18 @@ struct Geometry {
   PoolingAxis rows;
   PoolingAxis columns;
 };
+
+/// Whether `halve` applies.
+bool is_halving(const Geometry& g) {
+  const auto halves = [](const PoolingAxis& axis) {
+    return axis.kernel == 2 && axis.stride == 2 && axis.padding == 0 && axis.dilation == 1 && axis.size % 2 == 0;
+  };
+  return g.input.depth == 1 && halves(g.rows) && halves(g.columns);
+}
+
+/// Only float32 is worth the code of the loops that put neighbouring windows in one vector.
+template <class T>
+constexpr bool kHasNeighbourLoops = std::is_same_v<T, float> && kLanes<T> > 1;
 
 Geometry geometry_of(IntArrayRef input, IntArrayRef output, MemoryFormat format,
                      const std::array<PoolingAxis, 2>& axes) {
@@ -149,16 +162,19 @@ HWY_INLINE void pool_one_by_one(const Geometry& g, const T* x, const Strip& stri
   }
 }
 
+/// Loads elements that lie `stride` apart. `kStride` is that stride if it is 1 or 2, and otherwise 0.
 template <int kStride, class T>
-HWY_INLINE Vec<T> load_strided(const T* from) {
+HWY_INLINE Vec<T> load_strided(const T* from, int64_t stride) {
+  if constexpr (kStride == 1) return load(from);
 #if HWY_TARGET != HWY_SCALAR
   if constexpr (kStride == 2) return hn::ConcatEven(Tag<T>(), load(from + kLanes<T>).raw, load(from).raw);
 #endif
-  return load(from);
+  const Tag<int32_t> ints;
+  return hn::GatherIndex(Tag<T>(), from, hn::Mul(hn::Iota(ints, 0), hn::Set(ints, static_cast<int32_t>(stride))));
 }
 
 /// Vectors hold neighbouring windows. Lanes that fall outside a row read other rows, and are ignored.
-template <int kStride, bool kClipped, class T>
+template <int kStride, class T>
 HWY_INLINE void pool_neighbours(const Geometry& g, const T* x, const Strip& strip, ResultWriter<T>& writer) {
   const PoolingAxis& axis = g.columns;
   const int64_t rows = strip.taps.last - strip.taps.first;
@@ -166,22 +182,21 @@ HWY_INLINE void pool_neighbours(const Geometry& g, const T* x, const Strip& stri
   const int64_t total = g.input.count * g.input.image_size();
   for (int64_t window = 0; window < g.output.width; window += kLanes<T>) {
     const int64_t count = std::min(kLanes<T>, g.output.width - window);
-    const int64_t start = (window * kStride) - axis.padding;
+    const int64_t start = axis.start(window);
     const int64_t right = start + axis.span() - 1;
-    if (HWY_UNLIKELY(top + start < 0 || strip.offset + right + (kStride * kLanes<T>) > total)) {
+    if (HWY_UNLIKELY(top + start < 0 || strip.offset + right + (axis.stride * kLanes<T>) > total)) {
       pool_one_by_one(g, x, strip, window, window + count, writer);
       continue;
     }
     Leaders<T> leaders;
     Vec<T> tap = (strip.taps.last * axis.kernel) - 1;
-    const Vec<T> last_column = mul_add(Vec<T>(hn::Iota(Tag<T>(), 0)), kStride, right);
+    const Vec<T> last_column = mul_add(Vec<T>(hn::Iota(Tag<T>(), 0)), axis.stride, right);
     for (int64_t i = 0; i < rows; ++i) {
       const T* from = x + (strip.offset + right - (i * strip.row_step));
       Vec<T> column = last_column;
       for (int64_t j = 0; j < axis.kernel; ++j, tap = tap - 1, column = column - axis.dilation) {
-        const Vec<T> value = load_strided<kStride>(from - (j * axis.dilation));
-        const Mask<T> wins = leaders.yield_to(value);
-        leaders.replace(kClipped ? wins & (column >= 0) & (column < axis.size) : wins, value, tap);
+        const Vec<T> value = load_strided<kStride>(from - (j * axis.dilation), axis.stride);
+leaders.replace(leaders.yield_to(value) & (column >= 0) & (column < axis.size), value, tap);
       }
     }
     writer.write(leaders, count);
@@ -213,16 +228,8 @@ void for_each_strip(const Geometry& geometry, T* y, const Tensor& choices, Pool 
 
 template <int kStride, class T>
 void pool_planes(const Geometry& geometry, T* y, const Tensor& choices, const T* x) {
-  const PoolingAxis& axis = geometry.columns;
-  if (axis.padding > 0 || axis.taps(geometry.output.width - 1).last < axis.kernel) {
-    for_each_strip(geometry, y, choices, [x](auto& g, const Strip& strip, auto& writer) {
-      pool_neighbours<kStride, true>(g, x, strip, writer);
-    });
-  } else {
-    for_each_strip(geometry, y, choices, [x](auto& g, const Strip& strip, auto& writer) {
-      pool_neighbours<kStride, false>(g, x, strip, writer);
-    });
-  }
+  trace_algorithm("neighbours");
+  for_each_strip(geometry, y, choices, [x](auto& g, const Strip& strip, auto& writer) { pool_neighbours<kStride>(g, x, strip, writer); });
 }
 
 template <class T>
@@ -232,12 +239,15 @@ void max_pool(const Geometry& geometry, T* y, const Tensor& choices, const T* x)
     return for_each_strip(geometry, y, choices,
                           [x](auto& g, const Strip& strip, auto& writer) { pool_channels(g, x, strip, writer); });
   }
-  if constexpr (std::is_same_v<T, float> && kLanes<T> > 1) {
-    if (geometry.columns.stride <= 2) {
-      trace_algorithm("neighbours");
-      return geometry.columns.stride == 1 ? pool_planes<1>(geometry, y, choices, x)
-                                          : pool_planes<2>(geometry, y, choices, x);
+  if constexpr (kHasNeighbourLoops<T>) {
+    if (is_halving(geometry)) {
+      trace_algorithm("halving");
+      return halve(y, choices.data_ptr<uint8_t>(), x, geometry.output.count * geometry.output.height, geometry.input.width);
     }
+    if (geometry.columns.stride == 1) return pool_planes<1>(geometry, y, choices, x);
+    if (geometry.columns.stride == 2) return pool_planes<2>(geometry, y, choices, x);
+    // A gather pays for every lane, so it needs enough windows to fill some of them.
+    if (geometry.output.width > kLanes<T> / 4) return pool_planes<0>(geometry, y, choices, x);
   }
   trace_algorithm("one by one");
   for_each_strip(geometry, y, choices, [x](auto& g, const Strip& strip, auto& writer) {
@@ -296,11 +306,8 @@ void scatter(const Geometry& geometry, T* dx, const T* dy, const Choice* choices
   });
 }
 
-void max_pool_backward_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& choices, IntArrayRef sizes,
-                              MemoryFormat format, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
-                              IntArrayRef dilation, bool /*ceil_mode*/) {
-  const Geometry g =
-      geometry_of(sizes, grad_output.sizes(), format, pooling_axes(sizes, kernel_size, stride, padding, dilation));
+template <class T>
+void max_pool_backward(const Geometry& g, T* dx, const T* dy, const Tensor& choices, MemoryFormat format) {
   const int64_t tap_count = g.rows.kernel * g.columns.kernel;
   constexpr int64_t kNowhere = std::numeric_limits<int64_t>::min() / 2;
   const auto distance = [&](int64_t tap) {
@@ -308,17 +315,24 @@ void max_pool_backward_kernel(const Tensor& out, const Tensor& grad_output, cons
     const int64_t down = tap / g.columns.kernel * g.rows.dilation;
     return ((down * g.input.width) + (tap % g.columns.kernel * g.columns.dilation)) * g.input.depth;
   };
+  if (choices.scalar_type() == kLong) return scatter(g, dx, dy, DenseInput<int64_t>(choices, format).data(), distance);
+  const DenseInput<uint8_t> bytes(choices, format);
+  if constexpr (kHasNeighbourLoops<T>) {
+    if (is_halving(g)) return halve_backward(dx, dy, bytes.data(), g.output.count * g.output.height, g.input.width);
+  }
+  std::array<int64_t, 256> distances;
+  for (int64_t tap = 0; tap < 256; ++tap) distances[tap] = distance(tap);
+  scatter(g, dx, dy, bytes.data(), [&](uint8_t tap) { return distances[tap]; });
+}
+
+void max_pool_backward_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& choices, IntArrayRef sizes,
+                              MemoryFormat format, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
+                              IntArrayRef dilation, bool /*ceil_mode*/) {
+  const Geometry geometry =
+      geometry_of(sizes, grad_output.sizes(), format, pooling_axes(sizes, kernel_size, stride, padding, dilation));
   visit_widened(out.scalar_type(), [&]<class T> {
     const DenseOutput<T> dx(out);
-    const DenseInput<T> dy(grad_output, format);
-    if (choices.scalar_type() == kByte) {
-      std::array<int64_t, 256> distances;
-      for (int64_t tap = 0; tap < 256; ++tap) distances[tap] = distance(tap);
-      scatter(g, dx.data(), dy.data(), DenseInput<uint8_t>(choices, format).data(),
-              [&](uint8_t tap) { return distances[tap]; });
-    } else {
-      scatter(g, dx.data(), dy.data(), DenseInput<int64_t>(choices, format).data(), distance);
-    }
+    max_pool_backward(geometry, dx.data(), DenseInput<T>(grad_output, format).data(), choices, format);
     dx.commit();
   });
 }

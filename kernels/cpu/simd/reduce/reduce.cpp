@@ -19,7 +19,8 @@ class Sum final : public Reducer {
 
   void take_rows(Totals totals, const Batch& batch) const override {
     for (int64_t row = 0; row < batch.rows; ++row) {
-      add_to(sums(totals)[row], sum_grid<T>({1, batch.columns, 0, row * batch.stride}, terms_of(batch))[0]);
+      const Grid grid{1, batch.columns, 0, row * batch.stride};
+      add_to(sums(totals)[row], batch.columns < kShortRow ? short_sum(grid, batch) : sum_grid<T>(grid, terms_of(batch))[0]);
     }
   }
 
@@ -32,9 +33,17 @@ class Sum final : public Reducer {
   }
 
  private:
+  // A row of a few vectors would spend longer entering and leaving the loops of a long sum than in them.
+  static constexpr int64_t kShortRow = 8 * kLanes<T>;
+
   static Total<T>* sums(Totals totals) { return static_cast<Total<T>*>(totals.values); }
   static auto terms_of(const Batch& batch) {
     return [terms = static_cast<const T*>(batch.terms)](auto lanes) { return lanes.load(terms); };
+  }
+  static HWY_INLINE T short_sum(Grid grid, const Batch& batch) {
+    Vec<T> sum = 0;
+    for_each_vector<T>(grid, [&](auto lanes) { sum = sum + lanes.load(static_cast<const T*>(batch.terms)); });
+    return sum_of_lanes(sum);
   }
 };
 
