@@ -72,10 +72,10 @@ WICK_ROUNDING(nearbyint, Round)
 #undef WICK_ROUNDING
 
 /// `fast` in the lanes where it `holds`, and the C library's `exact` in the others.
-template <class T, class Exact>
-HWY_INLINE Vec<T> guarded(Mask<T> holds, std::type_identity_t<Vec<T>> fast, Exact exact, Vec<T> x) {
+template <class T, class Exact, class... Arguments>
+HWY_INLINE Vec<T> guarded(Mask<T> holds, std::type_identity_t<Vec<T>> fast, Exact exact, Arguments... arguments) {
   if (HWY_LIKELY(all_of(holds))) return fast;
-  return select(holds, fast, per_lane(exact, x));
+  return select(holds, fast, per_lane(exact, arguments...));
 }
 
 // Highway sees 1, which every function accepts, in the lanes outside `range`.
@@ -99,9 +99,9 @@ WICK_GUARDED(tanh, Tanh, !is_nan(x))
 
 template <class T>
 HWY_INLINE Vec<T> exp(Vec<T> x) {
-  // Just past where the result overflows. Highway gives 0 for what is far below zero, but not far above it.
-  constexpr T kLimit = sizeof(T) == 4 ? 89 : 710;
-  const Vec<T> bounded = select(abs(x) < 1.2 * kLimit, x, copysign(Vec<T>(1.2 * kLimit), x));
+  // Past both overflow and underflow, but within what Highway can scale by.
+  constexpr T kLimit = sizeof(T) == 4 ? 105 : 750;
+  const Vec<T> bounded = select(abs(x) < kLimit, x, copysign(Vec<T>(kLimit), x));
   return select(is_nan(x), x, hn::Exp(Tag<T>(), bounded.raw));
 }
 
@@ -137,10 +137,11 @@ HWY_INLINE Vec<T> log2(Vec<T> x) {
   return guarded(holds, sum, [](T v) { return std::log2(v); }, x);
 }
 
-/// Lane by lane, since a scaled `log` is inexact at the powers of ten, which programs count digits with.
+/// Exact at the powers of ten, which programs count digits with.
 template <class T>
 HWY_INLINE Vec<T> log10(Vec<T> x) {
-  return per_lane([](T v) { return std::log10(v); }, x);
+  const Vec<T> scaled = log(x) * std::numbers::log10e;
+  return guarded(abs(scaled - nearbyint(scaled)) > 1e-4, scaled, [](T v) { return std::log10(v); }, x);
 }
 
 template <class T>
@@ -179,7 +180,10 @@ HWY_INLINE Vec<double> erf(Vec<double> x) {
 
 template <class T>
 HWY_INLINE Vec<T> atan2(Vec<T> y, Vec<T> x) {
-  return per_lane([](T a, T b) { return std::atan2(a, b); }, y, x);
+  const Vec<T> slope = y / x;
+  const Vec<T> acute = atan(slope);
+  const Vec<T> angle = select(copysign(Vec<T>(1), x) < 0, acute + copysign(Vec<T>(std::numbers::pi), y), acute);
+  return guarded(!is_nan(slope), angle, [](T a, T b) { return std::atan2(a, b); }, y, x);
 }
 
 template <class T>
@@ -191,10 +195,32 @@ HWY_INLINE Vec<T> pow(Vec<T> base, Vec<T> exponent) {
   }
 }
 
+/// exp(exponent * log(base)), in double, whose spare digits absorb the error that the product magnifies.
+HWY_INLINE Vec<float> pow(Vec<float> base, Vec<float> exponent) {
+  const Mask<float> is_whole = exponent == trunc(exponent);
+  const Mask<float> holds = ((base > 0) | ((base < 0) & is_whole)) & (abs(base) + abs(exponent) < kInfinity<float>);
+  auto lanes = lanes_of(select(holds, abs(base), 1));
+  const auto exponents = lanes_of(exponent);
+  const hn::Rebind<float, Tag<double>> narrow;
+  for (int64_t i = 0; i < kLanes<float>; i += kLanes<double>) {
+    const Vec<double> logarithm = hn::Log(Tag<double>(), hn::PromoteTo(Tag<double>(), hn::LoadU(narrow, &lanes[i])));
+    const Vec<double> power = exp(logarithm * hn::PromoteTo(Tag<double>(), hn::LoadU(narrow, &exponents[i])));
+    hn::StoreU(hn::DemoteTo(narrow, power.raw), narrow, &lanes[i]);
+  }
+  const Vec<float> size = load(lanes.data());
+  const Mask<float> negative = (base < 0) & (exponent * 0.5 != trunc(exponent * 0.5));
+  // The one-lane target demotes by clamping, so an overflow is left to the C library too.
+  return guarded(holds & (size < std::numeric_limits<float>::max()), select(negative, -size, size), [](float a, float b) { return std::pow(a, b); }, base, exponent);
+}
+
 template <class T>
 HWY_INLINE Vec<T> fmod(Vec<T> a, Vec<T> b) {
   if constexpr (std::is_floating_point_v<T>) {
-    return per_lane([](T x, T y) { return std::fmod(x, y); }, a, b);
+    // With a fused multiply-add this is exact while the quotient is, even where the division rounded up to it.
+    const Vec<T> quotient = trunc(abs(a / b));
+    const Vec<T> rest = mul_add(-quotient, abs(b), abs(a));
+    const T limit = HWY_NATIVE_FMA != 0 ? 1 / std::numeric_limits<T>::epsilon() : 0;
+    return guarded((quotient < limit) & !is_nan(rest), copysign(select(rest < 0, rest + abs(b), rest), a), [](T x, T y) { return std::fmod(x, y); }, a, b);
   } else {
     return per_lane(integer::modulo<T>, a, b);
   }

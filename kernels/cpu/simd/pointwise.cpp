@@ -74,6 +74,7 @@ Loop loop_for(ScalarType type, std::index_sequence<I...> /*inputs*/) {
     if (type == kInt) return loop<Functor, int32_t, I...>;
     if (type == kLong) return loop<Functor, int64_t, I...>;
   }
+  if constexpr (kDomain == Domain::Integer) return loop<Functor, uint8_t, I...>;
   reject("{} is not supported here; convert the tensor with .to()", type);
 }
 
@@ -85,7 +86,9 @@ void require_nonzero(const Tensor& divisor) {
 template <class Functor, Domain kDomain, class... Inputs>
 void kernel(const Tensor& out, const Inputs&... operands) {
   const std::array inputs{&operands...};
-  const ScalarType type = compute_type(out, inputs);
+  // Bits need no room to carry into, so masks are combined as the bytes that they are.
+  const bool in_bytes = kDomain == Domain::Integer && out.element_size() == 1;
+  const ScalarType type = in_bytes ? out.scalar_type() : compute_type(out, inputs);
   if (kDomain == Domain::Division && !isFloatingType(type)) require_nonzero(*inputs.back());
   run_pointwise(loop_for<Functor, kDomain>(type, std::index_sequence_for<Inputs...>()), type, out, inputs);
 }
