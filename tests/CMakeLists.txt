@@ -12,6 +12,11 @@ target_compile_definitions(test_support PRIVATE WICK_SKIP_CODE=${wick_skip_code}
 # Optimising a test takes longer than running it unoptimised.
 target_compile_options(test_support PUBLIC -O0)
 
+# These files are the exception: they touch every element of every sample.
+set_source_files_properties(support/tensors.cpp ops/harness/array.cpp ops/harness/inputs.cpp ops/harness/placement.cpp
+                            ops/harness/random_checks.cpp ops/harness/row.cpp ops/harness/trial.cpp ops/rows/reduce.cpp
+                            PROPERTIES COMPILE_OPTIONS -O1)
+
 function(wick_add_test name folder filter)
   add_test(NAME ${name} COMMAND test_${folder} --gtest_brief=1 --gtest_filter=${filter})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${wick_skip_code} TIMEOUT 900 ${ARGN})

@@ -92,7 +92,8 @@ Tensor& draw_out(std::string_view name, const ops::RandomRealOp& op, Tensor& out
   return out;
 }
 
-bool drops_any(std::string_view op, double p, bool train) {
+bool drops_any(std::string_view op, const Tensor& self, double p, bool train) {
+  check(self.defined(), op, "self is an undefined tensor; assign it a value first");
   check(p >= 0 && p <= 1, op, "the probability is {}; use 0 to 1", p);
   return train && p > 0;
 }
@@ -155,11 +156,11 @@ Tensor& Tensor::normal_(double mean, double std, const optional<Generator>& gene
 }
 
 Tensor dropout(const Tensor& self, double p, bool train) {
-  return drops_any("dropout", p, train) ? forms::run("dropout", forms::Fresh{}, dropout_body, self, p) : self;
+  return drops_any("dropout", self, p, train) ? forms::run("dropout", forms::Fresh{}, dropout_body, self, p) : self;
 }
 
 Tensor& dropout_(const Tensor& self, double p, bool train) {
-  if (!drops_any("dropout_", p, train)) return const_cast<Tensor&>(self);
+  if (!drops_any("dropout_", self, p, train)) return const_cast<Tensor&>(self);
   return forms::run("dropout_", forms::Over{self}, dropout_body, self, p);
 }
 

@@ -78,23 +78,24 @@ HWY_INLINE Vec<T> guarded(Mask<T> holds, std::type_identity_t<Vec<T>> fast, Exac
   return select(holds, fast, per_lane(exact, arguments...));
 }
 
-// Highway sees 1, which every function accepts, in the lanes outside `range`.
-#define WICK_GUARDED(name, Highway, range)                                                                      \
-  template <class T>                                                                                            \
-  HWY_INLINE Vec<T> name(Vec<T> x) {                                                                            \
-    const Mask<T> holds = range;                                                                                \
-    return guarded(holds, hn::Highway(Tag<T>(), select(holds, x, 1).raw), [](T v) { return std::name(v); }, x); \
+// Highway sees 1, which every function accepts, in the lanes outside `range`. Some of its functions turn -0 into 0.
+#define WICK_GUARDED(name, Highway, range, mends_zero)                                                         \
+  template <class T>                                                                                           \
+  HWY_INLINE Vec<T> name(Vec<T> x) {                                                                           \
+    const Mask<T> holds = range;                                                                               \
+    const Vec<T> fast = hn::Highway(Tag<T>(), select(holds, x, 1).raw);                                        \
+    return guarded(holds, (mends_zero) ? select(x == 0, x, fast) : fast, [](T v) { return std::name(v); }, x); \
   }
-WICK_GUARDED(log, Log, (x > 0) & (x < kInfinity<T>))
-WICK_GUARDED(log1p, Log1p, (x > -1) & (x < kInfinity<T>))
-WICK_GUARDED(expm1, Expm1, abs(x) < 80)
-WICK_GUARDED(sinh, Sinh, abs(x) < 80)
-WICK_GUARDED(sin, Sin, abs(x) < 39000)
-WICK_GUARDED(cos, Cos, abs(x) < 39000)
-WICK_GUARDED(asin, Asin, abs(x) <= 1)
-WICK_GUARDED(acos, Acos, abs(x) <= 1)
-WICK_GUARDED(atan, Atan, !is_nan(x))
-WICK_GUARDED(tanh, Tanh, !is_nan(x))
+WICK_GUARDED(log, Log, (x > 0) & (x < kInfinity<T>), false)
+WICK_GUARDED(log1p, Log1p, (x > -1) & (x < kInfinity<T>), false)
+WICK_GUARDED(expm1, Expm1, abs(x) < 80, true)
+WICK_GUARDED(sinh, Sinh, abs(x) < 80, false)
+WICK_GUARDED(sin, Sin, abs(x) < 39000, true)
+WICK_GUARDED(cos, Cos, abs(x) < 39000, false)
+WICK_GUARDED(asin, Asin, abs(x) <= 1, false)
+WICK_GUARDED(acos, Acos, abs(x) <= 1, false)
+WICK_GUARDED(atan, Atan, !is_nan(x), false)
+WICK_GUARDED(tanh, Tanh, !is_nan(x), false)
 #undef WICK_GUARDED
 
 template <class T>

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "tests/ops/harness/table.h"
+
+// The table of operators, one function for each family. Note [Rows] says how to write a row.
+
+namespace wick::test {
+
+void add_pointwise_rows(Table& table);
+void add_create_rows(Table& table);
+void add_view_rows(Table& table);
+void add_reduce_rows(Table& table);
+void add_product_rows(Table& table);
+void add_pooling_rows(Table& table);
+void add_training_rows(Table& table);
+
+}  // namespace wick::test
