@@ -94,7 +94,8 @@ void list_pixels(std::vector<int64_t>& offsets, Region region, const ImageDims& 
   for (int64_t image = region.images.first; image < region.images.end(); ++image) {
     for (int64_t row = region.rows.first; row < region.rows.end(); ++row) {
       const int64_t start = (image * strides.image) + (row * strides.row);
-      for (int64_t column = region.columns.first; column < region.columns.end(); ++column) *next++ = start + (column * step);
+      for (int64_t column = region.columns.first; column < region.columns.end(); ++column)
+        *next++ = start + (column * step);
     }
   }
 }

@@ -28,7 +28,8 @@ inline int64_t row_major_count(const TensorSpec& spec) {
   if (spec.sizes.size() != spec.strides.size()) return 0;
   int64_t count = 1;
   for (size_t dim = spec.sizes.size(); dim-- > 0;) {
-    if (spec.strides[dim] != count || spec.sizes[dim] <= 0 || __builtin_mul_overflow(count, spec.sizes[dim], &count)) return 0;
+    if (spec.strides[dim] != count || spec.sizes[dim] <= 0 || __builtin_mul_overflow(count, spec.sizes[dim], &count))
+      return 0;
   }
   return count;
 }

@@ -37,7 +37,8 @@ TensorSpec TensorSpec::dense(IntArrayRef sizes, ScalarType dtype, MemoryFormat f
   }
   TensorSpec spec{sizes, Dims(sizes.size(), 1), dtype};
   int64_t stride = 1;
-  for (size_t dim = sizes.size(); dim-- > 0;) spec.strides[dim] = std::exchange(stride, stride_beyond(stride, sizes, dim));
+  for (size_t dim = sizes.size(); dim-- > 0;)
+    spec.strides[dim] = std::exchange(stride, stride_beyond(stride, sizes, dim));
   return spec;
 }
 

@@ -67,7 +67,9 @@ class ChannelPlanes {
   ChannelPlanes(const ChannelLayout& layout, int64_t channel, int64_t threads)
       : first(channel),
         last(channel + 1),
-ahead(layout.inner > kPrefetchDistance ? kPrefetchDistance : layout.channels * layout.inner * ceil_div(kPrefetchDistance / 2, layout.inner)),
+        ahead(layout.inner > kPrefetchDistance
+                  ? kPrefetchDistance
+                  : layout.channels * layout.inner * ceil_div(kPrefetchDistance / 2, layout.inner)),
         grid_{layout.outer, layout.inner, layout.channels * layout.inner, channel * layout.inner},
         parts_(share_count(grid_, threads)) {}
 

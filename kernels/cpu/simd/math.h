@@ -211,7 +211,9 @@ HWY_INLINE Vec<float> pow(Vec<float> base, Vec<float> exponent) {
   const Vec<float> size = load(lanes.data());
   const Mask<float> negative = (base < 0) & (exponent * 0.5 != trunc(exponent * 0.5));
   // The one-lane target demotes by clamping, so an overflow is left to the C library too.
-  return guarded(holds & (size < std::numeric_limits<float>::max()), select(negative, -size, size), [](float a, float b) { return std::pow(a, b); }, base, exponent);
+  return guarded(
+      holds & (size < std::numeric_limits<float>::max()), select(negative, -size, size),
+      [](float a, float b) { return std::pow(a, b); }, base, exponent);
 }
 
 template <class T>
@@ -221,7 +223,8 @@ HWY_INLINE Vec<T> fmod(Vec<T> a, Vec<T> b) {
     const Vec<T> quotient = trunc(abs(a / b));
     const Vec<T> rest = mul_add(-quotient, abs(b), abs(a));
     const T limit = HWY_NATIVE_FMA != 0 ? 1 / std::numeric_limits<T>::epsilon() : 0;
-    return guarded((quotient < limit) & !is_nan(rest), copysign(select(rest < 0, rest + abs(b), rest), a), [](T x, T y) { return std::fmod(x, y); }, a, b);
+    return guarded((quotient < limit) & !is_nan(rest), copysign(select(rest < 0, rest + abs(b), rest), a),
+                   [](T x, T y) { return std::fmod(x, y); }, a, b);
   } else {
     return per_lane(integer::modulo<T>, a, b);
   }

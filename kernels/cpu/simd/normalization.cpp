@@ -23,7 +23,10 @@ void measure(Group& group, const T* x, int64_t count, SumPair* sums, T* mean, do
   bool accurate = false;
   for (int pass = 0; pass < 2 && !accurate; ++pass) {
     const auto offset = [x, origin = group.spread(mean)](auto lanes) { return lanes.load(x) - lanes.pick(origin); };
-    group.sum(sums, offset, [=, ahead = group.ahead](auto lanes) { lanes.prefetch(x, ahead); return offset(lanes) * offset(lanes); });
+    group.sum(sums, offset, [=, ahead = group.ahead](auto lanes) {
+      lanes.prefetch(x, ahead);
+      return offset(lanes) * offset(lanes);
+    });
     accurate = true;
     for (int64_t c = group.first; c < group.last; ++c) {
       const double shift = sums[c][0] / count;
@@ -69,7 +72,10 @@ void normalise(const Forward& tensors, const Prepare& prepare) {
         const auto mean = group.spread(means);
         const auto scale = group.spread(scales);
         const auto shift = group.spread(shifts);
-        group.for_each([=, ahead = group.ahead](auto lanes) { lanes.prefetch(x, ahead); lanes.prefetch(y, ahead); lanes.store(mul_add(lanes.load(x) - lanes.pick(mean), lanes.pick(scale), lanes.pick(shift)), y);
+        group.for_each([=, ahead = group.ahead](auto lanes) {
+          lanes.prefetch(x, ahead);
+          lanes.prefetch(y, ahead);
+          lanes.store(mul_add(lanes.load(x) - lanes.pick(mean), lanes.pick(scale), lanes.pick(shift)), y);
         });
       });
   result.commit();
@@ -153,7 +159,11 @@ void differentiate(const ChannelLayout& layout, const Backward<T>& arrays, bool 
     const auto centred = [x = arrays.x, mean = group.spread(arrays.mean)](auto lanes) {
       return lanes.load(x) - lanes.pick(mean);
     };
-    group.sum(sums.data(), grad, [=, x = arrays.x, dy = arrays.dy](auto lanes) { lanes.prefetch(x, ahead); lanes.prefetch(dy, ahead); return grad(lanes) * centred(lanes); });
+    group.sum(sums.data(), grad, [=, x = arrays.x, dy = arrays.dy](auto lanes) {
+      lanes.prefetch(x, ahead);
+      lanes.prefetch(dy, ahead);
+      return grad(lanes) * centred(lanes);
+    });
     for (int64_t c = group.first; c < group.last; ++c) {
       const double inverse_std = arrays.inverse_std[c];
       arrays.grad_bias[c] = static_cast<T>(sums[c][0]);
@@ -165,7 +175,8 @@ void differentiate(const ChannelLayout& layout, const Backward<T>& arrays, bool 
     T* dx = arrays.dx;
     const auto scale = group.spread(scales);
     if (!training) return group.for_each([=](auto lanes) { lanes.store(grad(lanes) * lanes.pick(scale), dx); });
-    group.for_each([=, level = group.spread(levels), slope = group.spread(slopes)](auto lanes) { lanes.prefetch(dx, ahead);
+    group.for_each([=, level = group.spread(levels), slope = group.spread(slopes)](auto lanes) {
+      lanes.prefetch(dx, ahead);
       lanes.store((grad(lanes) - mul_add(centred(lanes), lanes.pick(slope), lanes.pick(level))) * lanes.pick(scale),
                   dx);
     });

@@ -114,8 +114,8 @@ void softmax(const Tensor& out, int64_t dim, T* y, const T* x) {
     } else {
       const auto stored_power = [=](auto lanes) {
         const Vec<T> value = power(lanes);
-lanes.store(value, y);
-return value;
+        lanes.store(value, y);
+        return value;
       };
       const auto scale = lines.sums([](auto sum) { return 1 / sum; }, stored_power);
       for_each_vector<T>(lines.grid, [=](auto lanes) { lanes.store(lanes.load(y) * lanes.pick(scale), y); });

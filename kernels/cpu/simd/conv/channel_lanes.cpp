@@ -172,10 +172,9 @@ class GradientSummer {
         gradients_(largest.pixels(), shape.targets),
         patch_rows_(layout_.offsets_of(sources, shape.phases().front().taps)),
         sum_rows_(patch_rows_.size()),
-        
+
         sums_(std::ssize(sum_rows_) * round_up(targets, kBlockTargets<T>)) {
     list_offsets(sum_rows_.data(), std::ssize(sum_rows_), kBlockTargets<T>);
-    
   }
 
   void add(const Region& region, int64_t group, Span sources, Span targets, bool is_first) {
@@ -194,7 +193,7 @@ class GradientSummer {
                          .a_rows = patch_rows_.data(),
                          .a_steps = patch_steps_.data(),
                          .b = gradients_.data(),
-                         
+
                          .panel_stride = gradients_.panel_stride(),
                          .out = sums_of(block),
                          .out_rows = sum_rows_.data(),
@@ -220,7 +219,7 @@ class GradientSummer {
   std::vector<int64_t> patch_rows_;
   std::vector<int64_t> sum_rows_;
   std::vector<int64_t> patch_steps_;
-  
+
   Scratch<T> sums_;
 };
 

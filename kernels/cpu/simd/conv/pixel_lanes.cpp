@@ -79,8 +79,9 @@ class Correlator {
   void correlate(const Region& region, Span groups) {
     space_.patches.load(operands_.source.from(0, groups.first * shape_.sources), groups.count * shape_.sources, region);
     for (const PhaseTables& phase : phases_) {
-      const ImageDims sizes{1, groups.count * shape_.targets, within(region.rows, phase.rows).count, within(region.columns, phase.columns).count};
-if (sizes.row == 0 || sizes.column == 0) continue;
+      const ImageDims sizes{1, groups.count * shape_.targets, within(region.rows, phase.rows).count,
+                            within(region.columns, phase.columns).count};
+      if (sizes.row == 0 || sizes.column == 0) continue;
       const Images<T> target = operands_.target.from(region.images.first, groups.first * shape_.targets,
                                                      shape_.down.target_span(region.rows).first + phase.row,
                                                      shape_.across.target_span(region.columns).first + phase.column);
@@ -94,7 +95,7 @@ if (sizes.row == 0 || sizes.column == 0) continue;
  private:
   /// The offsets for the product of one phase.
   struct PhaseTables : Phase {
-std::vector<int64_t> patch_steps;
+    std::vector<int64_t> patch_steps;
     std::vector<int64_t> weight_steps;
   };
 

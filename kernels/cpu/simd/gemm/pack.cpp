@@ -114,7 +114,7 @@ bool copy_by_vectors(StridedMatrix<const T> from, StridedMatrix<T> to, int64_t r
 #if HWY_TARGET != HWY_SCALAR
   // A strip costs the same however few of its columns are wanted.
   if (from.row_stride == 1 && rows >= kStripRows<T> && columns * 3 > kLanes<T>) {
-copy_transposing(from, to, rows, columns);
+    copy_transposing(from, to, rows, columns);
     return true;
   }
   if (from.column_stride == 2) {

@@ -100,7 +100,9 @@ constexpr auto kTiles = list_tiles<T, Listed>(std::make_integer_sequence<int, kT
 
 template <class T>
 void multiply_block(const BlockProduct<T>& block) {
-  const auto& tiles = block.b_steps ? kTiles<T, Tables::Both> : block.a_steps ? kTiles<T, Tables::A> : kTiles<T, Tables::None>;
+  const auto& tiles = block.b_steps   ? kTiles<T, Tables::Both>
+                      : block.a_steps ? kTiles<T, Tables::A>
+                                      : kTiles<T, Tables::None>;
   for (int64_t row = 0, rows = 0; row < block.rows; row += rows) {
     // The last two tiles share their rows evenly, since a tile of one or two has too few sums to hide their latency.
     const int64_t left = block.rows - row;

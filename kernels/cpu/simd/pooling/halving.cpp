@@ -52,7 +52,7 @@ void halve(float* y, uint8_t* choices, const float* x, int64_t strips, int64_t w
     for (int64_t strip = first; strip < last; ++strip) {
       for (int64_t window = 0; window < half; window += kWidth) {
         const int64_t top = (strip * 4 * half) + (2 * window);
-const int64_t bottom = top + (2 * half);
+        const int64_t bottom = top + (2 * half);
         const auto top_left = input.load(top);
         const auto top_right = input.load(top + kWidth);
         const auto bottom_left = input.load(bottom);
@@ -88,8 +88,10 @@ void halve_backward(float* dx, const float* dy, const uint8_t* choices, int64_t 
       for (int64_t window = 0; window < half; window += kWidth / 2) {
         const int64_t at = (strip * half) + window;
         const auto grad = hn::TableLookupLanes(grads.load(at), hn::IndicesFromVec(Floats(), each_twice));
-        const auto choice = hn::TableLookupLanes(hn::PromoteTo(Words(), winners.load(at)), hn::IndicesFromVec(Words(), each_twice));
-        result.store(hn::IfThenElseZero(hn::RebindMask(Floats(), hn::Eq(choice, taps)), grad), 2 * ((row * half) + window));
+        const auto choice =
+            hn::TableLookupLanes(hn::PromoteTo(Words(), winners.load(at)), hn::IndicesFromVec(Words(), each_twice));
+        result.store(hn::IfThenElseZero(hn::RebindMask(Floats(), hn::Eq(choice, taps)), grad),
+                     2 * ((row * half) + window));
       }
     };
     for (int64_t strip = first; strip < last; ++strip) {

@@ -196,7 +196,7 @@ HWY_INLINE void pool_neighbours(const Geometry& g, const T* x, const Strip& stri
       Vec<T> column = last_column;
       for (int64_t j = 0; j < axis.kernel; ++j, tap = tap - 1, column = column - axis.dilation) {
         const Vec<T> value = load_strided<kStride>(from - (j * axis.dilation), axis.stride);
-leaders.replace(leaders.yield_to(value) & (column >= 0) & (column < axis.size), value, tap);
+        leaders.replace(leaders.yield_to(value) & (column >= 0) & (column < axis.size), value, tap);
       }
     }
     writer.write(leaders, count);
@@ -229,7 +229,8 @@ void for_each_strip(const Geometry& geometry, T* y, const Tensor& choices, Pool 
 template <int kStride, class T>
 void pool_planes(const Geometry& geometry, T* y, const Tensor& choices, const T* x) {
   trace_algorithm("neighbours");
-  for_each_strip(geometry, y, choices, [x](auto& g, const Strip& strip, auto& writer) { pool_neighbours<kStride>(g, x, strip, writer); });
+  for_each_strip(geometry, y, choices,
+                 [x](auto& g, const Strip& strip, auto& writer) { pool_neighbours<kStride>(g, x, strip, writer); });
 }
 
 template <class T>
@@ -242,7 +243,8 @@ void max_pool(const Geometry& geometry, T* y, const Tensor& choices, const T* x)
   if constexpr (kHasNeighbourLoops<T>) {
     if (is_halving(geometry)) {
       trace_algorithm("halving");
-      return halve(y, choices.data_ptr<uint8_t>(), x, geometry.output.count * geometry.output.height, geometry.input.width);
+      return halve(y, choices.data_ptr<uint8_t>(), x, geometry.output.count * geometry.output.height,
+                   geometry.input.width);
     }
     if (geometry.columns.stride == 1) return pool_planes<1>(geometry, y, choices, x);
     if (geometry.columns.stride == 2) return pool_planes<2>(geometry, y, choices, x);

@@ -20,7 +20,8 @@ class Sum final : public Reducer {
   void take_rows(Totals totals, const Batch& batch) const override {
     for (int64_t row = 0; row < batch.rows; ++row) {
       const Grid grid{1, batch.columns, 0, row * batch.stride};
-      add_to(sums(totals)[row], batch.columns < kShortRow ? short_sum(grid, batch) : sum_grid<T>(grid, terms_of(batch))[0]);
+      add_to(sums(totals)[row],
+             batch.columns < kShortRow ? short_sum(grid, batch) : sum_grid<T>(grid, terms_of(batch))[0]);
     }
   }
 
