@@ -152,9 +152,11 @@ Tensor Tensor::to(TensorOptions options, bool non_blocking, bool copy, optional<
     require(!options.requires_grad(), "the options ask for requires_grad; call requires_grad_() on the result instead");
     const MemoryFormat layout = format_for(options, format, MemoryFormat::Preserve);
     const Device target = options.has_device() ? resolve_device(options.device()) : device();
-    const bool converts = options.dtype_opt().value_or(scalar_type()) != scalar_type() ||
-                          (layout != MemoryFormat::Preserve && layout != suggest_memory_format());
     const bool moves = target != device();
+    // As in PyTorch, a tensor that only resembles the layout is returned as it is, but a new one has it exactly.
+    const bool rearranges =
+        layout != MemoryFormat::Preserve && (layout != suggest_memory_format() || (moves && !is_contiguous(layout)));
+    const bool converts = rearranges || options.dtype_opt().value_or(scalar_type()) != scalar_type();
     Tensor converted = converts || (copy && !moves) ? ops::copy(*this, spec_like(*this, options, layout)) : *this;
     return moves ? moved(converted, target, non_blocking) : converted;
   });

@@ -145,6 +145,14 @@ TEST(Devices, ExchangeStridedTensorsOfAnyDtype) {
   EXPECT_TRUE(mentions(str(there[2]), {"3", "6", "{4}"}));
 }
 
+TEST(Devices, ReceiveTheLayoutThatWasAskedFor) {
+  const Tensor transposed = make({1, 2, 3, 4, 5, 6}, {2, 3}).t();
+  EXPECT_EQ(transposed.to(mirror_device()).strides(), transposed.strides());
+  const Tensor there = transposed.to(mirror_device(), kFloat, false, false, MemoryFormat::Contiguous);
+  EXPECT_TRUE(there.is_contiguous());
+  EXPECT_TRUE(holds(there, {1, 4, 2, 5, 3, 6}));
+}
+
 TEST(Devices, PassGradientsBackAndFreeTheirMemory) {
   const size_t before = mirror_bytes_in_use();
   const Tensor x = make({1, 2}).requires_grad_();
