@@ -23,6 +23,17 @@ void bring_forward(std::array<CopyDim, 3>& dims, size_t first, int64_t CopyDim::
   }
 }
 
+/// Short rows are read mostly by partial loads, and processors do not prefetch for those.
+template <class T>
+void prefetch_short_rows(const T* from, const CopyDim& rows, const CopyDim& columns) {
+  constexpr int64_t kLine = 64 / sizeof(T);
+  const int64_t length = columns.size * columns.from;
+  if (length > 4 * kLine) return;
+  for (int64_t row = 0; row < rows.size; ++row) {
+    for (int64_t at = 0; at < length; at += kLine) __builtin_prefetch(from + (row * rows.from) + at);
+  }
+}
+
 }  // namespace
 
 template <class T>
@@ -37,10 +48,13 @@ void copy_images(Images<const T> from, Images<T> to, const ImageDims& sizes) {
   bring_forward(dims, 0, &CopyDim::to);
   bring_forward(dims, 1, &CopyDim::from);
   const auto [inner, middle, outer] = dims;
+  constexpr int64_t kMatricesAhead = 4;
   for (int64_t image = 0; image < sizes.image; ++image) {
     for (int64_t i = 0; i < outer.size; ++i) {
-      copy_matrix<T>({from.from(image, 0).data + (i * outer.from), middle.from, inner.from},
-                     {to.from(image, 0).data + (i * outer.to), middle.to, inner.to}, middle.size, inner.size);
+      const T* const matrix = from.from(image, 0).data + (i * outer.from);
+      if (i + kMatricesAhead < outer.size) prefetch_short_rows(matrix + (kMatricesAhead * outer.from), middle, inner);
+      copy_matrix<T>({matrix, middle.from, inner.from}, {to.from(image, 0).data + (i * outer.to), middle.to, inner.to},
+                     middle.size, inner.size);
     }
   }
 }
