@@ -239,7 +239,14 @@ HWY_INLINE Vec<T> mul_add(Vec<T> a, std::type_identity_t<Vec<T>> b, std::type_id
 
 template <class T>
 HWY_INLINE T sum_of_lanes(Vec<T> x) {
-  return static_cast<T>(hn::GetLane(hn::SumOfLanes(Tag<T>(), x.raw)));
+  if constexpr (std::is_floating_point_v<T>) {
+    return hn::GetLane(hn::SumOfLanes(Tag<T>(), x.raw));
+  } else {
+    // Highway adds 64-bit lanes as signed numbers, whose overflow is undefined.
+    std::make_unsigned_t<T> sum = 0;
+    for (const T lane : lanes_of(x)) sum += lane;
+    return static_cast<T>(sum);
+  }
 }
 
 }  // namespace wick::cpu::WICK_SIMD
