@@ -232,7 +232,8 @@ void correlate_in_channel_lanes(const Correlation& shape, const Operands<T>& ope
   const int64_t pixels = cache_block_bytes() / (shape.steps_through_target() ? 4 : 2) / (kBlockTargets<T> * sizeof(T));
   Regions regions(shape, pixels, shape.images);
   // Threads that share a region each copy its patches, and threads that share targets each pack their weights.
-  if (regions.largest().pixels() > 2 * shape.targets) regions.balance(shape.groups, threads);
+  const int64_t source_pixels = regions.largest().pixels() * shape.down.source_step * shape.across.source_step;
+  if (source_pixels > 2 * shape.targets) regions.balance(shape.groups, threads);
   const int64_t jobs = regions.count() * shape.groups;
   const int64_t parts = std::min(parts_to_balance(jobs, threads), ceil_div(shape.targets, kLanes<T>));
   share_out(jobs * parts, threads, [&](int64_t first, int64_t last) {
