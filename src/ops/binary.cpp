@@ -167,11 +167,11 @@ constexpr auto pow_of_number_body = [](const auto& to, const Tensor& self, const
 
 }  // namespace
 
-WICK_BINARY(add, add_body, const Scalar&)
-WICK_BINARY(sub, sub_body, const Scalar&)
+WICK_BINARY(add, add_body, const Scalar&, alpha)
+WICK_BINARY(sub, sub_body, const Scalar&, alpha)
 WICK_BINARY(mul, ops::mul)
 WICK_BINARY(div, ops::div)
-WICK_BINARY(div, rounded_div_body, optional<std::string_view>)
+WICK_BINARY(div, rounded_div_body, optional<std::string_view>, rounding_mode)
 WICK_BINARY(floor_divide, ops::floor_divide)
 WICK_BINARY(remainder, ops::remainder)
 WICK_BINARY(fmod, ops::fmod)

@@ -10,6 +10,7 @@
 
 namespace wick::forms {
 
+// NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): the result is used within the same expression
 inline const Tensor& operand(const Tensor& tensor) { return tensor; }
 inline Tensor operand(const Scalar& number) { return wrap_number(number); }
 
@@ -62,23 +63,27 @@ decltype(auto) run(std::string_view name, const Destination& to, const Body& bod
   Tensor Tensor::name() const { return wick::name(*this); }                                            \
   Tensor& Tensor::name##_() const { return wick::name##_(*this); }
 
-/// Defines `name(self, other)` and `name_out(out, self, other)`. A last argument is the type of a third parameter.
-#define WICK_BINARY_FUNCTIONS(name, body, Self, Other, ...)                                               \
-  Tensor name(const Self& self, const Other& other __VA_OPT__(, __VA_ARGS__ third)) {                     \
-    return forms::run(#name, forms::Fresh{}, body, self, other __VA_OPT__(, third));                      \
-  }                                                                                                       \
-  Tensor& name##_out(Tensor& out, const Self& self, const Other& other __VA_OPT__(, __VA_ARGS__ third)) { \
-    return forms::run(#name "_out", forms::Into{out}, body, self, other __VA_OPT__(, third));             \
+// A further parameter, given as its type and its name, or nothing.
+#define WICK_PARAMETER(Type, ...) __VA_OPT__(, Type __VA_ARGS__)
+#define WICK_ARGUMENT(Type, ...) __VA_OPT__(, __VA_ARGS__)
+
+/// Defines `name(self, other)` and `name_out(out, self, other)`. Last may come a third parameter's type and name.
+#define WICK_BINARY_FUNCTIONS(name, body, Self, Other, ...)                                           \
+  Tensor name(const Self& self, const Other& other WICK_PARAMETER(__VA_ARGS__)) {                     \
+    return forms::run(#name, forms::Fresh{}, body, self, other WICK_ARGUMENT(__VA_ARGS__));           \
+  }                                                                                                   \
+  Tensor& name##_out(Tensor& out, const Self& self, const Other& other WICK_PARAMETER(__VA_ARGS__)) { \
+    return forms::run(#name "_out", forms::Into{out}, body, self, other WICK_ARGUMENT(__VA_ARGS__));  \
   }
 
 /// Defines those for a tensor on the left, and the methods `name` and `name_`.
-#define WICK_BINARY_FOR(name, body, Other, ...)                                               \
-  WICK_BINARY_FUNCTIONS(name, body, Tensor, Other, __VA_ARGS__)                               \
-  Tensor Tensor::name(const Other& other __VA_OPT__(, __VA_ARGS__ third)) const {             \
-    return wick::name(*this, other __VA_OPT__(, third));                                      \
-  }                                                                                           \
-  Tensor& Tensor::name##_(const Other& other __VA_OPT__(, __VA_ARGS__ third)) const {         \
-    return forms::run(#name "_", forms::Over{*this}, body, *this, other __VA_OPT__(, third)); \
+#define WICK_BINARY_FOR(name, body, Other, ...)                                                      \
+  WICK_BINARY_FUNCTIONS(name, body, Tensor, Other, __VA_ARGS__)                                      \
+  Tensor Tensor::name(const Other& other WICK_PARAMETER(__VA_ARGS__)) const {                        \
+    return wick::name(*this, other WICK_ARGUMENT(__VA_ARGS__));                                      \
+  }                                                                                                  \
+  Tensor& Tensor::name##_(const Other& other WICK_PARAMETER(__VA_ARGS__)) const {                    \
+    return forms::run(#name "_", forms::Over{*this}, body, *this, other WICK_ARGUMENT(__VA_ARGS__)); \
   }
 
 /// Defines all that for a tensor and for a number on the right.

@@ -158,8 +158,8 @@ std::vector<Tensor> chunk(const Tensor& self, int64_t chunks, int64_t dim) {
 
 std::vector<Tensor> unbind(const Tensor& self, int64_t dim) {
   return in_name_of("unbind", [&] {
-    std::vector<Tensor> pieces;
-    for (int64_t index = 0; index < length_of(self, dim); ++index) pieces.push_back(ops::select(self, dim, index));
+    std::vector<Tensor> pieces(length_of(self, dim));
+    for (int64_t index = 0; index < std::ssize(pieces); ++index) pieces[index] = ops::select(self, dim, index);
     return pieces;
   });
 }

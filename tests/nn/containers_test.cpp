@@ -11,6 +11,7 @@ struct Scale : nn::Module {
 };
 
 struct Total : nn::Module {
+  // NOLINTNEXTLINE(performance-unnecessary-value-param): LibTorch programs take tensors by value
   double forward(Tensor x) const { return x.mul_(sign).sum().item<double>(); }
 
   int sign = 1;
