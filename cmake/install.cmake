@@ -9,6 +9,11 @@ set(wick_pkgconfig_dir ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 set_target_properties(wick PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS wick EXPORT wick-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS wick_torch EXPORT wick-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/wick/compat)
+if(wick_has_cuda)
+  # libwick looks for it in its own directory. It remembers where cuBLAS and cuDNN are.
+  set_target_properties(wick_cuda PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS wick_cuda LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+endif()
 install(DIRECTORY include/wick TYPE INCLUDE)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/wick)
 

@@ -17,8 +17,8 @@ function(wick_library_settings target)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                        PRIVATE ${PROJECT_SOURCE_DIR})
   # Fused multiply-adds are written out where they are wanted, so that results do not depend on the optimiser.
-  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math
-                                           -fno-semantic-interposition -fno-plt)
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -fno-math-errno
+                                           -fno-trapping-math -fno-semantic-interposition -fno-plt>)
   target_link_libraries(${target} PRIVATE fmt::fmt hwy::hwy Threads::Threads)
   # The shared and the static library compile alike, so a compiler cache serves both.
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON
@@ -32,7 +32,7 @@ file(GLOB_RECURSE wick_simd_sources CONFIGURE_DEPENDS kernels/cpu/simd/*.cpp)
 add_library(wick ${wick_sources} ${wick_kernel_sources})
 add_library(wick::wick ALIAS wick)
 wick_library_settings(wick)
-target_link_libraries(wick PRIVATE ZLIB::ZLIB)
+target_link_libraries(wick PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # Before 1.0, each minor version may break the ABI.
 set_target_properties(wick PROPERTIES VERSION ${PROJECT_VERSION}
@@ -42,6 +42,8 @@ if(BUILD_SHARED_LIBS)
   # --as-needed leaves out libhwy, which only Highway's debug assertions call and which takes 5 ms to load.
   target_link_options(wick PRIVATE LINKER:-Bsymbolic-functions,--as-needed,--version-script=${wick_exports})
   set_target_properties(wick PROPERTIES LINK_DEPENDS ${wick_exports})
+else()
+  set_source_files_properties(src/dispatch/cuda_module.cpp PROPERTIES COMPILE_DEFINITIONS WICK_STATIC_LIBRARY)
 endif()
 
 # wick::torch adds LibTorch's header names and namespaces.

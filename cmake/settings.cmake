@@ -18,4 +18,4 @@ if(NOT CMAKE_BUILD_TYPE AND NOT wick_multi_config)
 endif()
 
 set(CMAKE_CXX_EXTENSIONS OFF)
-add_compile_options(-Wall -Wextra $<$<BOOL:${WICK_WERROR}>:-Werror>)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;$<$<BOOL:${WICK_WERROR}>:-Werror>>")

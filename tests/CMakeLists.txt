@@ -1,7 +1,7 @@
 # One executable for each folder, test_FOLDER, made of every source file in it.
-find_package(GTest REQUIRED)
 
-# What support/main.cpp returns when the processor lacks the instruction set that WICK_CPU_TARGET names.
+# What support/main.cpp returns when the processor lacks the instruction set that WICK_CPU_TARGET names, or
+# the machine the GPU that WICK_TEST_DEVICE asks for.
 set(wick_skip_code 77)
 
 file(GLOB wick_support_sources CONFIGURE_DEPENDS support/*.cpp)
@@ -36,13 +36,14 @@ function(wick_add_tests name folder sources)
   wick_add_test(${name} ${folder} * ${ARGN})
 endfunction()
 
+function(wick_add_test_program folder)
+  add_executable(test_${folder} ${ARGN})
+  target_link_libraries(test_${folder} PRIVATE test_support wick::torch fmt::fmt ZLIB::ZLIB)
+endfunction()
+
 foreach(folder core dispatch autograd ops kernels nn optim data)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(NOT sources)
-    continue()
-  endif()
-  add_executable(test_${folder} ${sources})
-  target_link_libraries(test_${folder} PRIVATE test_support wick::torch fmt::fmt ZLIB::ZLIB)
+  wick_add_test_program(${folder} ${sources})
 
   if(folder MATCHES "^(ops|kernels)$")
     foreach(simd IN LISTS WICK_CPU_TARGETS)
@@ -52,3 +53,12 @@ foreach(folder core dispatch autograd ops kernels nn optim data)
     wick_add_tests(${folder} ${folder} "${sources}")
   endif()
 endforeach()
+
+if(wick_has_cuda)
+  file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)
+  wick_add_test_program(cuda ${sources})
+  # These are skipped on a machine without a GPU.
+  wick_add_test(gpu.ops ops Every*:OperatorTable.* ENVIRONMENT WICK_TEST_DEVICE=cuda)
+  wick_add_test(gpu.cuda cuda * ENVIRONMENT WICK_TEST_DEVICE=cuda RUN_SERIAL ON)
+  add_subdirectory(cuda_sim)
+endif()

@@ -12,6 +12,9 @@ namespace wick {
 namespace autograd {
 class Node;
 }
+namespace cuda {
+class Stream;
+}
 
 class Tensor;
 using TensorList = ArrayRef<Tensor>;
@@ -165,6 +168,11 @@ class WICK_API Tensor {
   Tensor type_as(const Tensor& other) const { return to(other); }
   Tensor cpu() const { return to(kCPU); }
   Tensor cuda() const { return is_cuda() ? *this : to(kCUDA); }
+  /// A `non_blocking` copy between a GPU and pinned memory does not hold up the host. Pinned memory cannot grow.
+  Tensor pin_memory() const;
+  bool is_pinned() const;
+  /// Tells the allocator that a kernel of your own uses the tensor on `stream`. Wick's operators do that themselves.
+  void record_stream(wick::cuda::Stream stream) const;
 
   // View: <wick/ops/view.h>.
   /// The same elements in the same order with other sizes, one of which may be -1. Throws if that needs a copy.

@@ -3,9 +3,9 @@
 // What each pointwise operator computes, written once for every device. `V` is a vector or a scalar of float, double,
 // int32 or int64, and truth is 1 or 0 in that type.
 //
-// The includer defines WICK_FORMULA (the functions' attributes), `kIsFloating<V>`, and the vocabulary: arithmetic,
-// comparisons, `select`, `mul_add`, `is_nan`, `copysign`, `nearbyint`, and each operator in the table of
-// kernels/common/pointwise.h that has no formula here.
+// The includer has included kernels/common/pointwise.h, and defines WICK_FORMULA (the functions' attributes) and the
+// vocabulary: `V::Element`, arithmetic, comparisons, `select`, `mul_add`, `is_nan`, `copysign`, `nearbyint`, and each
+// operator in that file's table that has no formula here.
 
 namespace wick::formulas {
 
@@ -78,7 +78,7 @@ template <class V>
 WICK_FORMULA V floor_divide(V a, V b) {
   const V rest = fmod(a, b);
   const V correction = truth<V>(rounded_up(rest, b));
-  if constexpr (kIsFloating<V>) {
+  if constexpr (std::is_floating_point_v<typename V::Element>) {
     // floor(a / b) is one too high where the division rounds up to an integer, as 1 / 0.1 does.
     const V whole = nearbyint((a - rest) / b) - correction;
     return select(b == 0, a / b, select(whole == 0, copysign(V(0), a / b), whole));
@@ -87,4 +87,18 @@ WICK_FORMULA V floor_divide(V a, V b) {
   }
 }
 
+namespace {
+
+// A function template cannot be a template's argument, so each gets a type.
+#define WICK_FUNCTOR(name, domain)                \
+  struct name##_functor {                         \
+    template <class... V>                         \
+    static WICK_FORMULA auto apply(V... values) { \
+      return name(values...);                     \
+    }                                             \
+  };
+WICK_FOR_EACH_POINTWISE(WICK_FUNCTOR)
+#undef WICK_FUNCTOR
+
+}  // namespace
 }  // namespace wick::formulas

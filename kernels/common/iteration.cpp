@@ -13,11 +13,12 @@ int64_t stride_along(const Tensor& tensor, int64_t dim, const Tensor& out) {
 
 }  // namespace
 
-Iteration::Iteration(const Tensor& out, ArrayRef<const Tensor*> inputs) : operand_count(inputs.size() + 1) {
+Iteration::Iteration(const Tensor& out, ArrayRef<const Tensor*> inputs, IntArrayRef skipped)
+    : operand_count(inputs.size() + 1) {
   const auto tensor = [&](size_t i) -> const Tensor& { return i == 0 ? out : *inputs[i - 1]; };
   Dims order;
   for (int64_t dim = out.dim() - 1; dim >= 0; --dim) {
-    if (out.sizes()[dim] != 1) order.push_back(dim);
+    if (out.sizes()[dim] != 1 && (skipped.empty() || skipped[dim] == 0)) order.push_back(dim);
   }
   std::ranges::sort(order, {}, [&out](int64_t dim) { return out.strides()[dim]; });
 

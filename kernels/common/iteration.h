@@ -16,7 +16,8 @@ struct Iteration {
     Dims strides;
   };
 
-  Iteration(const Tensor& out, ArrayRef<const Tensor*> inputs);
+  /// `skipped`, if given, has a flag for each dimension. Those whose flag is set stay at index 0.
+  Iteration(const Tensor& out, ArrayRef<const Tensor*> inputs, IntArrayRef skipped = {});
 
   Dims sizes;
   /// The output, then the inputs.

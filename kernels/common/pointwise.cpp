@@ -20,4 +20,8 @@ ScalarType compute_type(const Tensor& out, ArrayRef<const Tensor*> inputs) {
   return type == kLong || std::ranges::any_of(inputs, needs_int64) ? kLong : kInt;
 }
 
+void require_nonzero(const Tensor& divisor) {
+  require(divisor.all().item<bool>(), "integer division by zero; use a floating dtype to get infinity or NaN");
+}
+
 }  // namespace wick

@@ -10,6 +10,9 @@ enum class Domain : int8_t { Floating, Integer, Any, Division };
 /// The type in which a pointwise kernel computes: float32, float64, int32 or int64.
 ScalarType compute_type(const Tensor& out, ArrayRef<const Tensor*> inputs);
 
+/// Call it before anything is written, so that an in-place integer division that fails changes nothing.
+void require_nonzero(const Tensor& divisor);
+
 }  // namespace wick
 
 /// Calls `ROW(name, Domain)` for each pointwise primitive. Its function in kernels/common/formulas.h has its name.

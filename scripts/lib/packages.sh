@@ -4,7 +4,7 @@
 declare -A packages=(
   [library]="g++ cmake ninja-build libfmt-dev libhwy-dev zlib1g-dev"
   [examples]="libcli11-dev dataset-fashion-mnist"
-  [tests]="libgtest-dev libgmock-dev"
+  [tests]="libgtest-dev libgmock-dev libboost-context-dev"
   [bench]="libbenchmark-dev python3 time"
   [ci]="ccache clang-format-19 clang-tidy-19 git pkgconf python3-venv shellcheck"
 )

@@ -78,7 +78,8 @@ bool Storage::is_borrowed() const { return impl_->owner == Owner::User; }
 
 void Storage::reserve(size_t nbytes) const {
   if (nbytes <= impl_->nbytes) return;
-  require(!is_borrowed(), "the {} bytes that from_blob was given cannot grow to {}; clone the tensor first",
+  require(!is_borrowed(),
+          "the {} bytes are pinned or come from from_blob, and cannot grow to {}; clone the tensor first",
           impl_->nbytes, nbytes);
   const Storage larger(nbytes, device());
   if (device().is_cpu()) {

@@ -4,7 +4,9 @@
 
 #include "src/core/check.h"
 #include "src/core/device_hooks.h"
+#include "src/dispatch/accelerator.h"
 #include "src/dispatch/builtins.h"
+#include "src/dispatch/cuda_module.h"
 
 namespace wick {
 namespace {
@@ -26,6 +28,8 @@ void transfer_kernel(const Tensor& out, const Tensor& source, Device /*device*/,
 }  // namespace
 
 Backend::~Backend() = default;
+detail::Accelerator::~Accelerator() = default;
+detail::DeviceEvent::~DeviceEvent() = default;
 
 void Backend::fallback(const Operator& op, ArrayRef<Tensor> /*outputs*/, ArrayRef<Value> /*arguments*/) {
   fail(op.name(), "there is no kernel for {}; register one with set_kernel, or move the tensors with .to()", name());
@@ -34,21 +38,34 @@ void Backend::fallback(const Operator& op, ArrayRef<Tensor> /*outputs*/, ArrayRe
 void register_backend(DeviceType type, std::unique_ptr<Backend> backend) {
   check(backend != nullptr, "register_backend", "the backend is null; pass an object");
   load_builtins();
+  std::atomic<Backend*>& slot = slot_of(type);
+  // First, since another thread may use the backend as soon as it is in its slot.
+  if (slot.load() == nullptr) ops::transfer.set_kernel(type, transfer_kernel);
   Backend* existing = nullptr;
-  if (!slot_of(type).compare_exchange_strong(existing, backend.get())) {
+  if (!slot.compare_exchange_strong(existing, backend.get())) {
     fail("register_backend", R"(that device type already has the backend "{}"; use a free one)", existing->name());
   }
   static_cast<void>(backend.release());  // NOLINT(bugprone-unused-return-value): the slot owns it
-  ops::transfer.set_kernel(type, transfer_kernel);
 }
 
 Backend& backend_for(DeviceType type) {
   if (type == kCPU) load_builtins();
-  Backend* backend = slot_of(type).load(std::memory_order_acquire);
-  if (backend != nullptr) return *backend;
-  require(type != kCUDA, "CUDA is not available: this build of Wick has no CUDA module; use the CPU");
-  reject("no backend is registered for {}; call register_backend first", Device(type));
+  const std::atomic<Backend*>& slot = slot_of(type);
+  if (Backend* backend = slot.load(std::memory_order_acquire)) return *backend;
+  if (type == kCUDA) load_cuda_module();
+  require(slot.load() != nullptr, "no backend is registered for {}; call register_backend first", Device(type));
+  return *slot.load();
 }
+
+detail::Accelerator& detail::cuda_backend() {
+  Backend& backend = backend_for(kCUDA);
+  auto* accelerator = dynamic_cast<Accelerator*>(&backend);
+  require(accelerator != nullptr, R"(kCUDA has the backend "{}", which has no streams; leave kCUDA to Wick's module)",
+          backend.name());
+  return *accelerator;
+}
+
+detail::Accelerator* detail::cuda_backend_if_loaded() { return dynamic_cast<Accelerator*>(slot_of(kCUDA).load()); }
 
 std::string backend_name(DeviceType type) {
   const Backend* backend = slot_of(type).load(std::memory_order_acquire);

@@ -80,7 +80,7 @@ Tensor wrap_memory(void* data, const TensorSpec& spec, std::function<void(void*)
   require(reinterpret_cast<uintptr_t>(data) % elementSize(spec.dtype) == 0,
           "the address {} is not aligned for {}; copy the bytes to aligned memory", data, spec.dtype);
   Storage storage(data, nbytes, options.device(), std::move(deleter));
-  return finish(Tensor(detail::Ref(new detail::TensorImpl(std::move(storage), spec))), options);
+  return finish(Tensor(detail::Ref(new detail::TensorImpl(std::move(storage), spec))), options.pinned_memory(false));
 }
 
 }  // namespace

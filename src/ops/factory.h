@@ -17,6 +17,7 @@ TensorSpec spec_like(const Tensor& model, const TensorOptions& options, optional
 
 /// Gives a new tensor the rest of its options.
 inline Tensor finish(Tensor tensor, const TensorOptions& options) {
+  if (options.pinned_memory()) tensor = tensor.pin_memory();
   if (options.requires_grad()) tensor.requires_grad_();
   return tensor;
 }

@@ -1,7 +1,9 @@
 #include "tests/ops/harness/checks.h"
 #include "tests/ops/rows/rows.h"
 #include "tests/support/mirror_device.h"
+#include "tests/support/scopes.h"
 
+#include <wick/dispatch/backend.h>
 #include <wick/dispatch/operator.h>
 
 #include <gtest/gtest.h>
@@ -32,10 +34,11 @@ struct NamedDevice {
 };
 
 /// A new backend needs one entry here.
-constexpr std::array kDevices{
-    NamedDevice{"cpu", [] { return TestDevice{kCPU}; }},
-    NamedDevice{"mirror", [] { return TestDevice{mirror_device(), /*is_slow=*/true}; }},
-};
+std::vector<NamedDevice> devices() {
+  if (is_testing_cuda()) return {{"cuda", [] { return TestDevice{kCUDA}; }}};
+  return {{"cpu", [] { return TestDevice{kCPU}; }},
+          {"mirror", [] { return TestDevice{mirror_device(), /*is_slow=*/true}; }}};
+}
 
 /// The rows of one name, on one device.
 struct Subject {
@@ -51,7 +54,7 @@ std::vector<Subject> all_subjects() {
   std::set<std::string> names;
   for (const Row& row : all_rows()) names.insert(row.name);
   std::vector<Subject> subjects;
-  for (const NamedDevice& device : kDevices) {
+  for (const NamedDevice& device : devices()) {
     for (const std::string& name : names) subjects.push_back({device, name});
   }
   return subjects;
@@ -93,7 +96,7 @@ INSTANTIATE_TEST_SUITE_P(, EveryThreadedOperator, testing::ValuesIn(all_subjects
 
 TEST(OperatorTable, ReachesEveryRegisteredOperator) {
   std::set<std::string> reached;
-  for (const NamedDevice& device : kDevices) {
+  for (const NamedDevice& device : devices()) {
     for (const Row& row : all_rows()) reached.merge(dispatched_by(row, device.open()));
   }
   ASSERT_FALSE(registered_operators().empty());
@@ -101,6 +104,14 @@ TEST(OperatorTable, ReachesEveryRegisteredOperator) {
     const std::string name = op->name();
     EXPECT_TRUE(reached.contains(name) || reached.contains(name + "_") || reached.contains(name + "_out"))
         << "no row reaches " << name << "; add one under tests/ops/rows";
+  }
+}
+
+TEST(OperatorTable, EveryOperatorHasAKernelOfItsOwn) {
+  const DeviceType device = devices().front().open().device.type();
+  backend_for(device);
+  for (const Operator* op : registered_operators()) {
+    EXPECT_TRUE(!op->needs_kernel() || op->has_kernel(device)) << op->name() << " has no kernel for " << device;
   }
 }
 

@@ -1,5 +1,8 @@
 #include <wick/core/error.h>
 #include <wick/cpu.h>
+#include <wick/cuda.h>
+
+#include "tests/support/scopes.h"
 
 #include <gtest/gtest.h>
 
@@ -10,8 +13,13 @@ int main(int argc, char** argv) {
   try {
     const char* target = wick::cpu::target();
     std::cout << "CPU kernels: " << target << '\n';
+    if (wick::test::is_testing_cuda()) {
+      wick::cuda::synchronize();
+      // Many tests compare the bits of two calls.
+      wick::cuda::set_deterministic(true);
+    }
   } catch (const wick::Error& error) {
-    // CTest names only targets that were built, so it is the processor that lacks this one.
+    // CTest names only what was built, so it is the machine that lacks the instruction set or the GPU.
     std::cout << error.what() << '\n';
     return WICK_SKIP_CODE;
   }

@@ -11,6 +11,9 @@ namespace wick::test {
 /// What a `TraceGuard` prints while `body` runs.
 std::string trace_of(FunctionRef<void()> body);
 
+/// Whether WICK_TEST_DEVICE=cuda asks for the tests of the CUDA backend, on a GPU or on the simulation.
+bool is_testing_cuda();
+
 /// Sets the number of threads for a scope.
 class ThreadCount {
  public:

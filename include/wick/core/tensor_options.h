@@ -40,6 +40,9 @@ class TensorOptions {
   [[nodiscard]] TensorOptions requires_grad(optional<bool> wanted) const {
     return with(&TensorOptions::requires_grad_, wanted);
   }
+  [[nodiscard]] TensorOptions pinned_memory(optional<bool> wanted) const {
+    return with(&TensorOptions::pinned_memory_, wanted);
+  }
   [[nodiscard]] TensorOptions memory_format(optional<MemoryFormat> format) const {
     return with(&TensorOptions::memory_format_, format);
   }
@@ -48,6 +51,7 @@ class TensorOptions {
   Device device() const { return device_.value_or(kCPU); }
   static Layout layout() { return kStrided; }
   bool requires_grad() const { return requires_grad_.value_or(false); }
+  bool pinned_memory() const { return pinned_memory_.value_or(false); }
 
   bool has_dtype() const { return dtype_.has_value(); }
   bool has_device() const { return device_.has_value(); }
@@ -60,6 +64,7 @@ class TensorOptions {
     if (!other.dtype_) other.dtype_ = dtype_;
     if (!other.device_) other.device_ = device_;
     if (!other.requires_grad_) other.requires_grad_ = requires_grad_;
+    if (!other.pinned_memory_) other.pinned_memory_ = pinned_memory_;
     if (!other.memory_format_) other.memory_format_ = memory_format_;
     return other;
   }
@@ -75,6 +80,7 @@ class TensorOptions {
   optional<ScalarType> dtype_;
   optional<Device> device_;
   optional<bool> requires_grad_;
+  optional<bool> pinned_memory_;
   optional<MemoryFormat> memory_format_;
 };
 

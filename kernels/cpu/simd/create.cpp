@@ -1,5 +1,6 @@
 #include <wick/primitives/create.h>
 
+#include "kernels/common/sequences.h"
 #include "kernels/cpu/simd/generate.h"
 #include "kernels/cpu/simd/kernels.h"
 #include "src/core/visit_dtype.h"
@@ -32,19 +33,11 @@ void tabulate(const Tensor& out, const Element& element) {
 
 void arange(const Tensor& out, int64_t /*count*/, ScalarType /*dtype*/, Device /*device*/, const Scalar& start,
             const Scalar& step) {
-  if (start.isFloatingPoint() || step.isFloatingPoint()) {
-    return tabulate(out, [from = start.toDouble(), by = step.toDouble()](int64_t i) { return from + (by * i); });
-  }
-  // Unsigned, since i * step may overflow where the sum does not.
-  const auto from = static_cast<uint64_t>(start.toLong());
-  const auto by = static_cast<uint64_t>(step.toLong());
-  tabulate(out, [from, by](int64_t i) { return static_cast<int64_t>(from + (by * i)); });
+  visit_progression(start, step, [&out](const auto& progression) { tabulate(out, progression); });
 }
 
 void linspace(const Tensor& out, int64_t count, ScalarType /*dtype*/, Device /*device*/, double start, double end) {
-  const double step = count > 1 ? (end - start) / (count - 1) : 0;
-  const int64_t half = std::max<int64_t>(count / 2, 1);
-  tabulate(out, [=](int64_t i) { return i < half ? start + (step * i) : end - (step * (count - 1 - i)); });
+  tabulate(out, EvenSteps(start, end, count));
 }
 
 }  // namespace

@@ -7,30 +7,9 @@
 
 HWY_BEFORE_NAMESPACE();
 
-namespace wick::formulas {
-template <class V>
-inline constexpr bool kIsFloating = std::is_floating_point_v<typename V::Element>;
-}
-
 // Included here, so that the formulas are compiled for this instruction set.
 #define WICK_FORMULA HWY_INLINE
 #include "kernels/common/formulas.h"
-
-namespace wick::formulas {
-namespace {
-
-// A function template cannot be a template's argument, so each gets a type.
-#define WICK_FUNCTOR(name, domain)              \
-  struct name##_functor {                       \
-    template <class... V>                       \
-    static HWY_INLINE auto apply(V... values) { \
-      return name(values...);                   \
-    }                                           \
-  };
-WICK_FOR_EACH_POINTWISE(WICK_FUNCTOR)
-
-}  // namespace
-}  // namespace wick::formulas
 
 namespace wick::cpu::WICK_SIMD {
 namespace {
@@ -76,11 +55,6 @@ Loop loop_for(ScalarType type, std::index_sequence<I...> /*inputs*/) {
   }
   if constexpr (kDomain == Domain::Integer) return loop<Functor, uint8_t, I...>;
   reject("{} is not supported here; convert the tensor with .to()", type);
-}
-
-/// Runs before anything is written, so that an in-place division that fails changes nothing.
-void require_nonzero(const Tensor& divisor) {
-  require(divisor.all().item<bool>(), "integer division by zero; use a floating dtype to get infinity or NaN");
 }
 
 template <class Functor, Domain kDomain, class... Inputs>

@@ -2,6 +2,7 @@
 
 #include "tests/ops/harness/inputs.h"
 
+#include <wick/cuda.h>
 #include <wick/ops/create.h>
 
 #include <algorithm>
@@ -232,6 +233,8 @@ void Trial::verify_refusal(const CallForm& form, Destination destination) const 
             binding.outs = {empty({0}, binding.options.dtype(first)), empty({0}, binding.options.dtype(kLong))};
             try {
               form.call(binding);
+              // A GPU finds a bad index only when it gets there.
+              if (device_.is_cuda()) cuda::synchronize();
             } catch (const Error& error) {
               demand(names_an_operator(error.msg()), "the error names no operator: ", error.msg());
               for (const Placed& input : placed) {

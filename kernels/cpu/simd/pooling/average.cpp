@@ -16,51 +16,20 @@ HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
 namespace {
 
-/// The pixels that a window covers along one axis, and that axis's factor in its divisor.
-struct Extent {
-  int64_t first;
-  int64_t count;
-  double divisor;
-};
-
 struct Windows {
+  template <class Axis>
+  explicit Windows(const std::array<Axis, 2>& axes) : rows(list(axes[0])), columns(list(axes[1])) {}
+
+  template <class Axis>
+  static std::vector<Extent> list(const Axis& axis) {
+    std::vector<Extent> extents(axis.count);
+    for (int64_t window = 0; window < axis.count; ++window) extents[window] = axis[window];
+    return extents;
+  }
+
   std::vector<Extent> rows;
   std::vector<Extent> columns;
 };
-
-/// `divisor` overrides the windows' lengths unless it is 0.
-std::vector<Extent> sliding_extents(const PoolingAxis& axis, int64_t windows, bool count_include_pad, int64_t divisor) {
-  std::vector<Extent> extents(windows);
-  for (int64_t window = 0; window < windows; ++window) {
-    const PoolingAxis::Taps taps = axis.taps(window);
-    const int64_t inside = taps.last - taps.first;
-    // What overhangs the padding in ceil mode never counts.
-    const int64_t padded = std::min(axis.kernel, axis.size + axis.padding - axis.start(window));
-    const int64_t length = count_include_pad ? padded : inside;
-    extents[window] = {axis.start(window) + taps.first, inside, static_cast<double>(divisor != 0 ? divisor : length)};
-  }
-  return extents;
-}
-
-Windows sliding_windows(const std::array<PoolingAxis, 2>& axes, const Tensor& pooled, bool count_include_pad,
-                        int64_t divisor) {
-  return {sliding_extents(axes[0], pooled.size(2), count_include_pad, divisor),
-          sliding_extents(axes[1], pooled.size(3), count_include_pad, divisor != 0 ? 1 : 0)};
-}
-
-std::vector<Extent> adaptive_extents(int64_t size, int64_t windows) {
-  std::vector<Extent> extents(windows);
-  for (int64_t window = 0; window < windows; ++window) {
-    const int64_t last = ceil_div(checked_mul(window + 1, size), windows);
-    const int64_t first = window * size / windows;
-    extents[window] = {first, last - first, static_cast<double>(last - first)};
-  }
-  return extents;
-}
-
-Windows adaptive_windows(IntArrayRef sizes, const Tensor& pooled) {
-  return {adaptive_extents(sizes[2], pooled.size(2)), adaptive_extents(sizes[3], pooled.size(3))};
-}
 
 /// Writes one row of means from `sums`, the sums down its windows. `pixel` is working memory.
 template <class T>
@@ -168,14 +137,14 @@ void unpool(const Tensor& out, const Tensor& grad_output, MemoryFormat format, c
 void sliding_kernel(const Tensor& out, const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride,
                     IntArrayRef padding, bool /*ceil_mode*/, bool count_include_pad, int64_t divisor) {
   const auto axes = pooling_axes(self.sizes(), kernel_size, stride, padding);
-  pool(out, self, sliding_windows(axes, out, count_include_pad, divisor));
+  pool(out, self, Windows(sliding_windows(axes, out.sizes(), count_include_pad, divisor)));
 }
 
 void sliding_backward_kernel(const Tensor& out, const Tensor& grad_output, IntArrayRef sizes, MemoryFormat format,
                              IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding, bool /*ceil_mode*/,
                              bool count_include_pad, int64_t divisor) {
   const auto axes = pooling_axes(sizes, kernel_size, stride, padding);
-  unpool(out, grad_output, format, sliding_windows(axes, grad_output, count_include_pad, divisor));
+  unpool(out, grad_output, format, Windows(sliding_windows(axes, grad_output.sizes(), count_include_pad, divisor)));
 }
 
 bool is_global(const Tensor& pooled) { return pooled.size(2) == 1 && pooled.size(3) == 1; }
@@ -184,7 +153,7 @@ void adaptive_kernel(const Tensor& out, const Tensor& self, IntArrayRef /*output
   if (is_global(out)) {
     out.data().copy_(self.mean({2, 3}, true));
   } else {
-    pool(out, self, adaptive_windows(self.sizes(), out));
+    pool(out, self, Windows(adaptive_windows(self.sizes(), out.sizes())));
   }
 }
 
@@ -192,7 +161,7 @@ void adaptive_backward_kernel(const Tensor& out, const Tensor& grad_output, IntA
   if (is_global(grad_output)) {
     out.data().copy_(grad_output.div(sizes[2] * sizes[3]));
   } else {
-    unpool(out, grad_output, format, adaptive_windows(sizes, grad_output));
+    unpool(out, grad_output, format, Windows(adaptive_windows(sizes, grad_output.sizes())));
   }
 }
 

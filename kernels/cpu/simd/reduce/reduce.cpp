@@ -145,13 +145,6 @@ const Reducer& selector(ScalarType type) {
   return kReducer<Extreme<int32_t, kLargest>>;
 }
 
-/// `self`, converted to `dtype` only if summing it as it is would give another result.
-Tensor summands(const Tensor& self, ScalarType dtype) {
-  const ScalarType own = self.scalar_type();
-  const bool widens = isFloatingType(own) == isFloatingType(dtype) && promote_types(own, dtype) == dtype;
-  return widens ? self : self.to(dtype);
-}
-
 void sum_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/, ScalarType dtype) {
   reduce(summer(dtype), summands(self, dtype), dims, out);
 }

@@ -1,0 +1,99 @@
+# The CUDA backend: the module wick_cuda, which libwick loads on first use. Sets `wick_has_cuda`.
+
+set(WICK_CUDA AUTO CACHE STRING "Build the CUDA backend: AUTO (if the toolkit and cuDNN are found), ON or OFF")
+set_property(CACHE WICK_CUDA PROPERTY STRINGS AUTO ON OFF)
+string(TOUPPER "${WICK_CUDA}" wick_cuda_choice)
+set(wick_has_cuda OFF)
+
+macro(wick_skip_cuda reason)
+  if(wick_cuda_choice STREQUAL "AUTO")
+    message(STATUS "Wick is built without CUDA because ${reason}.")
+    return()
+  endif()
+  message(FATAL_ERROR "WICK_CUDA is ${WICK_CUDA}, but ${reason}.")
+endmacro()
+
+if(NOT WICK_CUDA)
+  return()
+endif()
+if(NOT BUILD_SHARED_LIBS)
+  wick_skip_cuda("a static library is CPU-only; pass -DBUILD_SHARED_LIBS=ON")
+endif()
+
+find_package(CUDAToolkit 13 QUIET)
+if(NOT CUDAToolkit_FOUND)
+  wick_skip_cuda("the CUDA toolkit, 13 or later, was not found; put nvcc on PATH, or set CUDAToolkit_ROOT")
+endif()
+
+# A pip wheel has no unversioned library name.
+set(wick_cudnn_hints ${CUDNN_ROOT} $ENV{CUDNN_ROOT} ${CUDAToolkit_BIN_DIR}/..)
+find_path(WICK_CUDNN_INCLUDE_DIR cudnn_graph.h HINTS ${wick_cudnn_hints} PATH_SUFFIXES include)
+find_library(WICK_CUDNN_LIBRARY NAMES libcudnn.so.9 HINTS ${wick_cudnn_hints} PATH_SUFFIXES lib lib64)
+mark_as_advanced(WICK_CUDNN_INCLUDE_DIR WICK_CUDNN_LIBRARY)
+if(NOT WICK_CUDNN_INCLUDE_DIR OR NOT WICK_CUDNN_LIBRARY)
+  wick_skip_cuda("cuDNN 9 was not found; install it, or set CUDNN_ROOT")
+endif()
+
+if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+  set(ENV{CUDACXX} ${CUDAToolkit_NVCC_EXECUTABLE})
+endif()
+include(CheckLanguage)
+check_language(CUDA)
+if(NOT CMAKE_CUDA_COMPILER)
+  wick_skip_cuda("nvcc cannot compile a test program; set CUDAHOSTCXX to a compiler that it supports")
+endif()
+
+# Enabling the language sets CMAKE_CUDA_ARCHITECTURES to nvcc's default, so a user's choice is read before.
+set(wick_chosen_architectures ${CMAKE_CUDA_ARCHITECTURES})
+if(NOT wick_chosen_architectures)
+  set(wick_chosen_architectures $ENV{CUDAARCHS})
+endif()
+enable_language(CUDA)
+if(NOT wick_chosen_architectures AND CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
+  set(wick_chosen_architectures native)
+elseif(NOT wick_chosen_architectures)
+  # The oldest that CUDA 13 supports, with PTX that the driver compiles for any later one.
+  set(wick_chosen_architectures 75)
+endif()
+set(WICK_CUDA_ARCHITECTURES "${wick_chosen_architectures}" CACHE STRING "The GPUs to compile for, such as 80;90 or native")
+
+# CMake 3.25 does not know nvcc's option for C++20.
+set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+set(wick_has_cuda ON)
+
+# The settings for every file of the backend, and of its simulation.
+function(wick_cuda_settings target)
+  wick_library_settings(${target})
+  target_include_directories(${target} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${WICK_CUDNN_INCLUDE_DIR})
+endfunction()
+
+# Completes a module that has the kernels, with the host code and all but the CUDA runtime and cuBLAS.
+function(wick_cuda_module target)
+  set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/cuda_exports.map)
+  wick_cuda_settings(${target})
+  target_link_libraries(${target} PRIVATE wick_cuda_host wick ${WICK_CUDNN_LIBRARY})
+  target_link_options(${target} PRIVATE LINKER:--as-needed,--version-script=${exports})
+  # A sanitizer's runtime comes with the program.
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+    target_link_options(${target} PRIVATE LINKER:--no-undefined)
+  endif()
+  set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endfunction()
+
+file(GLOB_RECURSE wick_cuda_host_sources CONFIGURE_DEPENDS kernels/cuda/*.cpp kernels/common/*.cpp)
+file(GLOB_RECURSE wick_cuda_device_sources CONFIGURE_DEPENDS kernels/cuda/*.cu)
+
+add_library(wick_cuda_host OBJECT ${wick_cuda_host_sources})
+wick_cuda_settings(wick_cuda_host)
+
+add_library(wick_cuda MODULE ${wick_cuda_device_sources})
+wick_cuda_module(wick_cuda)
+target_link_libraries(wick_cuda PRIVATE CUDA::cublas)
+set_target_properties(wick_cuda PROPERTIES CUDA_ARCHITECTURES "${WICK_CUDA_ARCHITECTURES}" CUDA_STANDARD 20
+                                           CUDA_RUNTIME_LIBRARY Static CUDA_VISIBILITY_PRESET hidden)
+# As on the CPU, fused multiply-adds are written out where they are wanted. Without -Werror, calling a host function
+# from a kernel's template would only be a warning.
+target_compile_options(wick_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false --expt-relaxed-constexpr
+                       -DFMT_USE_CONSTEXPR=1 -Xcompiler=-Wall,-Wextra
+                       $<IF:$<BOOL:${WICK_WERROR}>,-Werror=all-warnings,-Werror=cross-execution-space-call>>)

@@ -1,0 +1,144 @@
+#include <wick/cuda.h>
+#include <wick/ops/create.h>
+#include <wick/primitives/convolution.h>
+
+#include "kernels/cuda/cudnn/plans.h"
+#include "kernels/cuda/integer_products.h"
+#include "kernels/cuda/kernels.h"
+#include "src/core/visit_dtype.h"
+
+#include <algorithm>
+#include <bit>
+#include <limits>
+
+// Each step here removes something that cuDNN's engines lack, and hands on to the one above it.
+
+namespace wick::gpu {
+namespace {
+
+/// Two tensors of a convolution, and room for the third.
+struct Convolution {
+  const Tensor& result() const { return tensors[unknown]; }
+
+  Role unknown;
+  /// Whether the result is added to what its tensor holds.
+  bool accumulates;
+  std::array<Tensor, 3> tensors;
+  IntArrayRef stride;
+  /// {top, left, bottom, right}.
+  Dims padding;
+  IntArrayRef dilation;
+};
+
+/// Solves it with each tensor dense in `format` and of `dtype`, through copies where one is not.
+bool try_as(const Convolution& convolution, MemoryFormat format, ScalarType dtype) {
+  ConvolutionProblem problem{.unknown = convolution.unknown,
+                             .accumulates = convolution.accumulates,
+                             .dtype = dtype,
+                             .format = format,
+                             .sizes = {},
+                             .alignments = {},
+                             .stride = {convolution.stride[0], convolution.stride[1]},
+                             .padding = {convolution.padding[0], convolution.padding[1]},
+                             .dilation = {convolution.dilation[0], convolution.dilation[1]},
+                             .allows_tf32 = cuda::allow_tf32(),
+                             .must_be_deterministic = cuda::deterministic()};
+  std::array<Tensor, 3> dense;
+  std::array<void*, 3> data{};
+  for (const Role role : {kInput, kWeight, kOutput}) {
+    dense[role] = convolution.tensors[role].to(dtype).contiguous(format);
+    data[role] = dense[role].data_ptr();
+    std::ranges::copy(dense[role].sizes(), problem.sizes[role].begin());
+    // No engine asks for more, and finer distinctions would only multiply the plans.
+    constexpr uintptr_t kEnough = 16;
+    problem.alignments[role] = int64_t{1} << std::countr_zero(reinterpret_cast<uintptr_t>(data[role]) | kEnough);
+  }
+  if (!try_to_solve(problem, data)) return false;
+  if (!dense[problem.unknown].is_same(convolution.result())) convolution.result().copy_(dense[problem.unknown]);
+  return true;
+}
+
+void solve_in_any_form(const Convolution& convolution) {
+  const auto is_channels_last = [](const Tensor& t) { return t.suggest_memory_format() == MemoryFormat::ChannelsLast; };
+  const ScalarType dtype = convolution.result().scalar_type();
+  const bool solved = (std::ranges::any_of(convolution.tensors, is_channels_last) &&
+                       try_as(convolution, MemoryFormat::ChannelsLast, dtype)) ||
+                      try_as(convolution, MemoryFormat::Contiguous, dtype) ||
+                      try_as(convolution, MemoryFormat::Contiguous, widened(dtype));
+  require(solved, "cuDNN has no{} engine for input {} and weight {} in {}; use smaller images, or the CPU",
+          cuda::deterministic() ? " deterministic" : "", convolution.tensors[kInput].sizes(),
+          convolution.tensors[kWeight].sizes(), dtype);
+}
+
+/// Most engines count elements in 32 bits.
+void solve_in_small_batches(const Convolution& whole) {
+  const int64_t images = whole.tensors[kInput].size(0);
+  const int64_t per_image = std::max(whole.tensors[kInput].numel(), whole.tensors[kOutput].numel()) / images;
+  const int64_t most = std::max<int64_t>(std::numeric_limits<int32_t>::max() / per_image, 1);
+  if (images <= most) return solve_in_any_form(whole);
+  for (int64_t first = 0; first < images; first += most) {
+    Convolution part = whole;
+    for (const Role role : {kInput, kOutput}) part.tensors[role] = whole.tensors[role].slice(0, first, first + most);
+    part.accumulates |= first > 0 && whole.unknown == kWeight;
+    solve_in_any_form(part);
+  }
+}
+
+/// Few engines pad one side more than the other, so the excess becomes zeros in a larger input.
+void solve_with_even_padding(Convolution convolution) {
+  const Dims padding = convolution.padding;
+  if (padding[0] == padding[2] && padding[1] == padding[3]) return solve_in_small_batches(convolution);
+  const Tensor input = convolution.tensors[kInput];
+  Dims sizes = input.sizes();
+  for (size_t axis = 0; axis < 2; ++axis) {
+    convolution.padding[axis] = convolution.padding[2 + axis] = std::min(padding[axis], padding[2 + axis]);
+    sizes[2 + axis] += std::abs(padding[axis] - padding[2 + axis]);
+  }
+  convolution.tensors[kInput] = zeros(sizes, input.options().memory_format(input.suggest_memory_format()));
+  const Tensor inside = convolution.tensors[kInput]
+                            .narrow(2, padding[0] - convolution.padding[0], input.size(2))
+                            .narrow(3, padding[1] - convolution.padding[1], input.size(3));
+  if (convolution.unknown != kInput) inside.copy_(input);
+  solve_in_small_batches(convolution);
+  if (convolution.unknown == kInput) input.copy_(inside);
+}
+
+void solve(const Convolution& convolution) {
+  if (std::ranges::none_of(convolution.tensors, [](const Tensor& tensor) { return tensor.numel() == 0; })) {
+    solve_with_even_padding(convolution);
+  } else if (!convolution.accumulates) {
+    convolution.result().zero_();
+  }
+}
+
+// The results go through data(), since the dispatcher has counted those writes.
+
+void conv2d_kernel(const Tensor& out, const Tensor& input, const Tensor& weight, const Tensor& bias, IntArrayRef stride,
+                   IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
+  if (!out.is_floating_point()) return integer_convolution(out, input, weight, bias, stride, padding, dilation, groups);
+  // Adding the bias afterwards would round 16-bit floats twice.
+  if (bias.defined()) out.data().copy_(bias.unsqueeze(1).unsqueeze(2));
+  solve({kOutput, bias.defined(), {input, weight, out.data()}, stride, padding, dilation});
+}
+
+void backward_input_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& weight, IntArrayRef /*sizes*/,
+                           MemoryFormat /*format*/, IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation,
+                           int64_t /*groups*/) {
+  solve({kInput, false, {out.data(), weight, grad_output}, stride, padding, dilation});
+}
+
+void backward_weight_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& input, IntArrayRef /*sizes*/,
+                            MemoryFormat /*format*/, IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation,
+                            int64_t /*groups*/) {
+  solve({kWeight, false, {input, out.data(), grad_output}, stride, padding, dilation});
+}
+
+}  // namespace
+
+void register_convolution_kernels() {
+  set_kernel<conv2d_kernel>(ops::conv2d);
+  set_kernel<backward_input_kernel>(ops::conv2d_backward_input);
+  set_kernel<backward_weight_kernel>(ops::conv2d_backward_weight);
+}
+
+}  // namespace wick::gpu

@@ -1,0 +1,115 @@
+#pragma once
+
+#include <wick/dispatch/operator.h>
+
+#include "kernels/cuda/device/positions.cuh"
+#include "kernels/cuda/device/team.cuh"
+
+#include <bit>
+
+// Reductions, softmax and batch norm all work on lines: the elements that differ only in the reduced dimensions.
+
+namespace wick::gpu {
+
+/// Whether teams in several blocks may each take a part of a line, where lines are too few to fill the GPU.
+enum class Parts : bool { One, Several };
+
+/// The lines of `N` tensors, and the teams that work on them.
+template <size_t N>
+struct Lines {
+  /// `reduced` has a flag for each dimension of `lead`, whose layout decides the order. The others broadcast to it.
+  Lines(const Tensor& lead, ArrayRef<const Tensor*> others, IntArrayRef reduced, Parts allowed)
+      : Lines(Iteration(lead, others, reduced), Iteration(lead, others, inverted(reduced)), allowed) {}
+
+  __device__ int teams_per_block() const { return static_cast<int>(blockDim.x) / team.members; }
+
+  Positions<N> starts;
+  Packs<N> terms;
+  Team team{};
+  int block = 0;
+  int parts = 1;
+
+ private:
+  Lines(const Iteration& across, const Iteration& along, Parts allowed) : starts(across), terms(along) {
+    // Neighbouring threads read neighbouring memory: that of one line, or else one term of neighbouring lines.
+    const bool is_row = starts.count() == 1 || along.operands[0].strides[0] <= across.operands[0].strides[0];
+    trace_algorithm(is_row ? "rows" : "columns");
+    const int64_t packs = terms.count();
+    const int64_t spare_threads = ceil_div(resident_threads(), starts.count());
+    // With this many packs each, members spend longer reading than combining.
+    constexpr int64_t kPacksPerMember = 8;
+    const int64_t for_row = std::max(packs / kPacksPerMember, std::min(packs, std::max<int64_t>(spare_threads, kWarp)));
+    team.members = is_row ? power_of_two(for_row, kBlock)
+                          : power_of_two(std::min(packs, spare_threads), kBlock / power_of_two(starts.count(), kWarp));
+    block = power_of_two(std::max<int64_t>(starts.count() * team.members, kWarp), kBlock);
+    team.spacing = is_row ? 1 : block / team.members;
+    if (allowed == Parts::One) return;
+    constexpr int64_t kMostParts = 1024;
+    parts = static_cast<int>(
+        std::clamp<int64_t>(std::min(spare_threads, packs / kPacksPerMember) / team.members, 1, kMostParts));
+  }
+
+  /// The least that is at least `wanted`, but at most `limit`.
+  static int power_of_two(int64_t wanted, int limit) {
+    return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min<int64_t>(wanted, limit))));
+  }
+
+  static Dims inverted(Dims flags) {
+    for (int64_t& flag : flags) flag = 1 - flag;
+    return flags;
+  }
+};
+
+/// One thread's view of its team's line. The last block's teams may have none, but must still take part in `fold`.
+template <size_t N>
+class Line {
+ public:
+  __device__ Line(const Lines<N>& lines, int64_t index)
+      : lines_(lines), index_(index), start_(lines.starts[exists() ? index : 0]) {}
+
+  __device__ bool exists() const { return index_ < lines_.starts.count(); }
+  __device__ int64_t index() const { return index_; }
+  /// The offsets of the line's first elements.
+  __device__ const Offsets<N>& start() const { return start_; }
+  __device__ bool is_leader() const { return exists() && lines_.team.member() == 0; }
+
+  /// Calls `visit` on this thread's share of the line.
+  template <class Visit>
+  __device__ __forceinline__ void for_each_pack(const Visit& visit) const {
+    if (!exists()) return;
+    const int members = lines_.team.members;
+    const int64_t first = (int64_t{blockIdx.y} * members) + lines_.team.member();
+    for (int64_t i = first; i < lines_.terms.count(); i += members * lines_.parts) visit(lines_.terms.at(i, start_));
+  }
+
+  /// Merges `total_of(pack)` over the team's part of the line. Each member gets the result.
+  template <class Total, class TotalOf>
+  __device__ __forceinline__ Total fold(const TotalOf& total_of) const {
+    Total total = Total::none();
+    for_each_pack([&](const Pack<N>& pack) { total = merge(total, total_of(pack)); });
+    return lines_.team.combine(total);
+  }
+
+ private:
+  const Lines<N>& lines_;
+  int64_t index_;
+  Offsets<N> start_;
+};
+
+template <size_t N, class Body>
+static __global__ void __launch_bounds__(kBlock)
+    line_kernel(const __grid_constant__ Lines<N> lines, const __grid_constant__ Body body) {
+  const int64_t teams = lines.teams_per_block();
+  for (int64_t first = blockIdx.x * teams; first < lines.starts.count(); first += gridDim.x * teams) {
+    body(Line<N>(lines, first + lines.team.slot()));
+  }
+}
+
+/// Queues `body(line)` for each member of each team.
+template <size_t N, class Body>
+void for_each_line(const Lines<N>& lines, const Body& body) {
+  const unsigned blocks = blocks_for(ceil_div(lines.starts.count(), lines.block / lines.team.members));
+  launch(line_kernel<N, Body>, dim3(blocks, lines.parts), lines.block, lines, body);
+}
+
+}  // namespace wick::gpu

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "kernels/cuda/device/operand.cuh"
+
+#include <limits>
+
+// What reductions gather. Each total has `none()`, and a `merge` that does not depend on the order of its two operands.
+
+namespace wick::gpu {
+
+/// `kCount` sums. `T` is double, so that the error does not grow with the length, or uint64, which wraps around.
+template <class T, int kCount = 1>
+struct Sums {
+  static __device__ Sums none() { return {}; }
+
+  friend __device__ Sums merge(Sums a, Sums b) {
+#pragma unroll
+    for (int i = 0; i < kCount; ++i) a.values[i] += b.values[i];
+    return a;
+  }
+
+  T values[kCount];
+};
+
+/// The sum of `term(lane)` over a pack. It stays in the terms' type, as most GPUs are slow at double.
+template <class T, class Term>
+__device__ __forceinline__ T sum_lanes(int count, const Term& term) {
+  T sum = 0;
+  for_each_lane(count, [&](int lane) { sum += term(lane); });
+  return sum;
+}
+
+/// The largest or smallest value, or NaN if there is one, and the index at which it first occurs.
+template <class T, bool kLargest>
+struct Best {
+  static __device__ Best none() {
+    using Limits = std::numeric_limits<T>;
+    constexpr T kHighest = Limits::has_infinity ? Limits::infinity() : Limits::max();
+    constexpr T kLowest = Limits::has_infinity ? -kHighest : Limits::lowest();
+    return {kLargest ? kLowest : kHighest, std::numeric_limits<int64_t>::max()};
+  }
+
+  friend __device__ Best merge(Best a, Best b) { return b.beats(a) || (!a.beats(b) && b.index < a.index) ? b : a; }
+
+  __device__ bool beats(Best other) const {
+    const bool other_is_number = other.value == other.value;  // NOLINT(misc-redundant-expression)
+    return other_is_number && !(kLargest ? value <= other.value : value >= other.value);
+  }
+
+  T value;
+  int64_t index;
+};
+
+}  // namespace wick::gpu

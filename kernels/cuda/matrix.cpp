@@ -1,0 +1,63 @@
+#include <wick/primitives/matrix.h>
+
+#include "kernels/common/matrix_product.h"
+#include "kernels/cuda/cublas.h"
+#include "kernels/cuda/integer_products.h"
+#include "kernels/cuda/kernels.h"
+
+namespace wick::gpu {
+namespace {
+
+/// One side of a product as [batch, rows, columns]. It is a view unless its batch dimensions cannot be merged.
+Tensor as_batch(const Tensor& tensor, const MatrixProduct& product, const MatrixProduct::Operand& operand, int64_t rows,
+                int64_t columns) {
+  Dims sizes = product.batch;
+  Dims strides = operand.batch_strides;
+  sizes.append({rows, columns});
+  strides.append({operand.row_stride, operand.column_stride});
+  return tensor.as_strided(sizes, strides).reshape({product.batch_count(), rows, columns});
+}
+
+/// out = alpha * matmul(a, b) + beta * addend, where the addend is undefined or broadcasts to the result.
+void multiply(const Tensor& result, const Tensor& a, const Tensor& b, const Tensor& addend = {}, const Scalar& beta = 1,
+              const Scalar& alpha = 1) {
+  // The dispatcher has counted this write.
+  const Tensor out = result.data();
+  const bool has_product = a.size(-1) > 0 && alpha.toDouble() != 0;
+  const bool by_cublas = has_product && out.is_floating_point();
+  if (addend.defined()) {
+    out.copy_(addend);
+    if (!by_cublas && beta.toDouble() != 1) out.mul_(out.is_floating_point() ? beta : Scalar(beta.toLong()));
+  } else if (!by_cublas) {
+    out.zero_();
+  }
+  if (!has_product) return;
+
+  const MatrixProduct product(a.spec(), b.spec());
+  const Tensor left = as_batch(a, product, product.a, product.rows, product.depth);
+  const Tensor right = as_batch(b, product, product.b, product.depth, product.columns);
+  const Tensor sums = out.view({product.batch_count(), product.rows, product.columns});
+  if (by_cublas) return gemm(sums, left, right, alpha.toDouble(), addend.defined() ? beta.toDouble() : 0);
+  add_integer_product(sums, left, right, alpha.toLong());
+}
+
+void matmul_kernel(const Tensor& out, const Tensor& self, const Tensor& other) { multiply(out, self, other); }
+
+void addmm_kernel(const Tensor& out, const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta,
+                  const Scalar& alpha) {
+  multiply(out, a, b, beta.toDouble() == 0 ? Tensor() : self, beta, alpha);
+}
+
+void linear_kernel(const Tensor& out, const Tensor& input, const Tensor& weight, const Tensor& bias) {
+  multiply(out, input, weight.t(), bias);
+}
+
+}  // namespace
+
+void register_matrix_kernels() {
+  set_kernel<matmul_kernel>(ops::matmul);
+  set_kernel<addmm_kernel>(ops::addmm);
+  set_kernel<linear_kernel>(ops::linear);
+}
+
+}  // namespace wick::gpu

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <wick/core/device.h>
+
+namespace wick::gpu {
+
+/// Wick uses no more GPUs than these.
+inline constexpr int kMaxDevices = 64;
+
+/// Throws, naming the cause, if there is none.
+int device_count();
+
+/// The current device is the runtime's, so Wick and the program's own CUDA code agree on it.
+DeviceIndex current_device();
+void set_device(DeviceIndex device);
+
+/// The number of threads that the current device can hold at once.
+int64_t resident_threads();
+
+class DeviceScope {
+ public:
+  explicit DeviceScope(DeviceIndex device);
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  ~DeviceScope();
+
+ private:
+  DeviceIndex previous_;
+  DeviceIndex device_;
+};
+
+}  // namespace wick::gpu

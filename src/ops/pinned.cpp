@@ -1,0 +1,41 @@
+// The tensor methods that deal with memory which a GPU's streams may be using.
+
+#include <wick/ops/copy.h>
+
+#include "src/core/check.h"
+#include "src/core/new_tensor.h"
+#include "src/dispatch/accelerator.h"
+
+#include <algorithm>
+
+namespace wick {
+
+bool Tensor::is_pinned() const {
+  const detail::Accelerator* backend = detail::cuda_backend_if_loaded();
+  return is_cpu() && backend != nullptr && backend->is_pinned(storage().data());
+}
+
+Tensor Tensor::pin_memory() const {
+  return in_name_of("pin_memory", [&] {
+    require(is_cpu(), "the tensor is on {}, and only host memory can be pinned; call .cpu() first", device());
+    if (is_pinned()) return *this;
+    detail::Accelerator& backend = detail::cuda_backend();
+    const TensorSpec layout = spec().dense_like(scalar_type());
+    const size_t nbytes = storage_bytes(layout);
+    const Storage pinned(backend.allocate_pinned(std::max<size_t>(nbytes, 1)), nbytes, kCPU,
+                         [&backend](void* data) { backend.release_pinned(data); });
+    return Tensor(detail::Ref(new detail::TensorImpl(pinned, layout))).copy_(*this);
+  });
+}
+
+void Tensor::record_stream(wick::cuda::Stream stream) const {
+  in_name_of("record_stream", [&] {
+    require(is_cuda() || is_pinned(), "the tensor is on {} and not pinned, so no stream can use it; move or pin it",
+            device());
+    detail::cuda_backend().note_use(storage().data(), device(), {stream.device_index(), stream.id()});
+  });
+}
+
+Tensor pin_memory(const Tensor& self) { return self.pin_memory(); }
+
+}  // namespace wick

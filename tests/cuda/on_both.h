@@ -1,0 +1,27 @@
+#pragma once
+
+#include <wick/wick.h>
+
+#include "tests/support/assertions.h"
+
+// These tests run on whichever module is loaded: on a GPU, or on the simulation.
+
+namespace wick::test {
+
+/// Whether `function` gives on the GPU what it gives on the CPU, where floating operands are float64.
+template <class Function, class... Tensors>
+testing::AssertionResult agrees(double tolerance, const Function& function, const Tensors&... operands) {
+  const auto exact = [](const Tensor& tensor) { return tensor.is_floating_point() ? tensor.to(kDouble) : tensor; };
+  const Tensor result = function(operands.cuda()...);
+  if (!result.is_cuda()) return testing::AssertionFailure() << "the result is on " << result.device();
+  return matches(exact(result.cpu()), function(exact(operands)...), tolerance);
+}
+
+/// Queues enough on the current stream that a real GPU is still at it when the host has queued its next few calls.
+inline void keep_busy() {
+  const bool is_simulated = std::getenv("WICK_CUDA_MODULE") != nullptr;
+  const Tensor x = ones({is_simulated ? 16 : 1 << 24}, kCUDA);
+  for (int round = 0; round < 200; ++round) x.sin_();
+}
+
+}  // namespace wick::test

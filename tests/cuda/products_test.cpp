@@ -1,0 +1,136 @@
+#include "tests/cuda/on_both.h"
+
+namespace wick::test {
+namespace {
+
+/// Changes one of the switches in <wick/cuda.h> for a scope.
+class Switch {
+ public:
+  Switch(void (*set)(bool), bool value) : set_(set), value_(value) { set_(value_); }
+  Switch(const Switch&) = delete;
+  Switch& operator=(const Switch&) = delete;
+  ~Switch() { set_(!value_); }
+
+ private:
+  void (*set_)(bool);
+  bool value_;
+};
+
+/// The bytes that `compute` needs beyond those of its result.
+size_t extra_bytes(FunctionRef<Tensor()> compute) {
+  cuda::reset_peak_memory_stats();
+  const Tensor result = compute();
+  return cuda::max_memory_allocated() - cuda::memory_allocated();
+}
+
+double largest_error(const Tensor& actual, const Tensor& exact) {
+  return (actual.cpu() - exact).abs().max().item<double>();
+}
+
+TEST(CudaProducts, TransposesGapsAndBatchesNeedNoCopy) {
+  const Tensor host = noise({4, 12, 12});
+  const Tensor there = host.cuda();
+  const auto check = [&](const char* algorithm, const auto& product) {
+    EXPECT_TRUE(agrees(1e-5, product, host)) << algorithm;
+    EXPECT_TRUE(mentions(trace_of([&] { product(there); }), {str("algorithm: cuBLAS ", algorithm, '\n')}));
+    EXPECT_EQ(extra_bytes([&] { return product(there); }), 0U) << algorithm;
+  };
+  check("NN", [](const Tensor& x) { return x[0].slice(1, 1, 8).mm(x[1].slice(0, 3, 10)); });
+  check("TN", [](const Tensor& x) { return x[0].t().mm(x[1]); });
+  check("NT", [](const Tensor& x) { return linear(x, x[1], x[2][0]); });
+  check("TT, strided batch", [](const Tensor& x) { return x.transpose(1, 2).bmm(x.transpose(1, 2)); });
+  check("NN, strided batch", [](const Tensor& x) { return x[0].matmul(x.view({2, 2, 12, 12})); });
+}
+
+TEST(CudaProducts, OtherStridesTakeACopy) {
+  const Tensor x = noise({3, 4, 6, 6});
+  EXPECT_TRUE(agrees(1e-5, [](const Tensor& t) { return t.transpose(0, 1).matmul(t[0][0].slice(1, 0, 6, 2)); }, x));
+  EXPECT_TRUE(agrees(1e-5, [](const Tensor& t) { return t.unsqueeze(1).matmul(t); }, x));
+  EXPECT_TRUE(agrees(1e-5, [](const Tensor& t) { return t[0][0][0].expand({6, 6}).matmul(t); }, x));
+}
+
+TEST(CudaProducts, SixteenBitFloatsAreSummedInFloat32) {
+  for (const ScalarType type : {kHalf, kBFloat16}) {
+    const Tensor x = ones({8, 4096}, dtype(type).device(kCUDA));
+    EXPECT_TRUE(holds(x.mm(x.t()), Reals(64, 4096)));
+    EXPECT_TRUE(holds(conv2d(x.view({8, 256, 4, 4}), x.view({8, 256, 4, 4})), Reals(64, 4096)));
+  }
+}
+
+TEST(CudaProducts, Tf32IsOffUntilItIsAllowed) {
+  const Tensor a = noise({64, 64});
+  const Tensor images = noise({2, 32, 8, 8}).contiguous(MemoryFormat::ChannelsLast);
+  const Tensor weight = noise({32, 32, 1, 1}, 1);
+  const auto product_error = [&] { return largest_error(a.cuda().mm(a.cuda()), a.to(kDouble).mm(a.to(kDouble))); };
+  const auto convolution_error = [&] {
+    return largest_error(conv2d(images.cuda(), weight.cuda()), conv2d(images.to(kDouble), weight.to(kDouble)));
+  };
+  EXPECT_LT(product_error(), 1e-5);
+  EXPECT_LT(convolution_error(), 1e-5);
+  const Switch allowed(cuda::set_allow_tf32, true);
+  EXPECT_TRUE(mentions(trace_of([&] { EXPECT_LT(product_error(), 3e-2); }), {"cuBLAS NN, TF32"}));
+  EXPECT_LT(convolution_error(), 3e-2);
+}
+
+TEST(CudaProducts, TheDeterministicSwitchGivesEqualBits) {
+  const Tensor images = noise({8, 3, 12, 12}).cuda().requires_grad_();
+  const Tensor weight = noise({4, 3, 3, 3}, 1).cuda().requires_grad_();
+  const auto gradients = [&] {
+    const std::vector<Tensor> both = autograd::grad({conv2d(images, weight).square().sum()}, {images, weight});
+    return cat({both[0].flatten(), both[1].flatten()}).cpu();
+  };
+  ASSERT_TRUE(cuda::deterministic());
+  const Tensor first = gradients();
+  EXPECT_EQ(trace_of(gradients).find("nondeterministic"), std::string::npos);
+  for (int run = 0; run < 3; ++run) EXPECT_TRUE(matches(gradients(), first));
+  const Switch free(cuda::set_deterministic, false);
+  EXPECT_TRUE(matches(gradients(), first, 1e-4));
+}
+
+TEST(CudaProducts, ConvolutionsOfEveryKindHaveAPlan) {
+  struct Case {
+    Ints input;
+    Ints weight;
+    int64_t stride;
+    int64_t padding;
+    int64_t dilation;
+  };
+  const std::array<Case, 7> cases{{{{2, 3, 20, 20}, {16, 3, 7, 7}, 2, 3, 1},
+                                   {{2, 32, 6, 6}, {32, 32, 3, 3}, 1, 1, 1},
+                                   {{2, 16, 7, 7}, {32, 16, 1, 1}, 2, 0, 1},
+                                   {{2, 16, 6, 6}, {16, 1, 3, 3}, 1, 1, 1},
+                                   {{1, 6, 9, 8}, {4, 3, 2, 3}, 2, 4, 2},
+                                   {{3, 5, 1, 1}, {7, 5, 1, 1}, 1, 0, 1},
+                                   {{1, 1, 1, 30}, {1, 1, 1, 5}, 3, 0, 1}}};
+  for (const Case& c : cases) {
+    const auto with_gradients = [&c](const Tensor& x, const Tensor& w) {
+      const Tensor input = x.detach().requires_grad_();
+      const Tensor weight = w.detach().requires_grad_();
+      const Tensor y = conv2d(input, weight, {}, c.stride, c.padding, c.dilation, c.input[1] / c.weight[1]);
+      const auto grads = autograd::grad({y}, {input, weight}, {noise(y.sizes(), 2).round().to(y.options())});
+      return cat({y.flatten(), grads[0].flatten(), grads[1].flatten()});
+    };
+    for (const ScalarType type : {kHalf, kBFloat16, kFloat, kDouble}) {
+      for (const MemoryFormat format : {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast}) {
+        // cuDNN may use Winograd's algorithm on a wide layer.
+        const double tolerance = std::max(8 * epsilon_of(type), type == kFloat ? 1e-4 : 1e-12);
+        EXPECT_TRUE(
+            agrees(tolerance, with_gradients, noise(c.input, 0, type).contiguous(format), noise(c.weight, 1, type)))
+            << IntArrayRef(c.input) << IntArrayRef(c.weight) << ' ' << type << ' ' << format;
+      }
+    }
+  }
+}
+
+TEST(CudaProducts, APlanIsNotReusedForALessAlignedTensor) {
+  const Tensor flat = noise({300}, 0, kHalf);
+  for (const int64_t offset : {0, 8, 4, 2, 1}) {
+    const auto convolve = [offset](const Tensor& x) {
+      return conv2d(x.narrow(0, offset, 256).view({1, 4, 8, 8}), x.narrow(0, offset, 72).view({2, 4, 3, 3}));
+    };
+    EXPECT_TRUE(agrees(1e-3, convolve, flat)) << offset;
+  }
+}
+
+}  // namespace
+}  // namespace wick::test

@@ -1,0 +1,64 @@
+# libwick_cuda_sim.so: the CUDA backend's own sources, built for the host against stand-ins for NVIDIA's libraries.
+
+find_package(Boost 1.74 CONFIG QUIET COMPONENTS context)
+if(NOT Boost_FOUND)
+  message(NOTICE "Wick skips the CUDA simulation because Boost.Context is missing. "
+                 "Install it (on Debian: apt install libboost-context-dev).")
+  return()
+endif()
+
+file(READ h100.json wick_h100_profile)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS h100.json)
+file(CONFIGURE OUTPUT h100_profile.h CONTENT [[constexpr const char* kH100Profile = R"(@wick_h100_profile@)";]] @ONLY)
+
+# The stand-ins that need no cuDNN.
+add_library(cuda_stand_ins OBJECT cublas.cpp fiber.cpp launch.cpp memory.cpp queues.cpp runtime.cpp threads.cpp)
+wick_cuda_settings(cuda_stand_ins)
+target_link_libraries(cuda_stand_ins PUBLIC Boost::context)
+
+# wick_simulate(SOURCE...): compiles .cu files as C++ in this directory. More optimisation would cost more than it saves.
+function(wick_simulate)
+  set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS
+                              "-include;tests/cuda_sim/device_code.h;-fno-strict-aliasing;-Wno-unknown-pragmas;-O1")
+endfunction()
+
+wick_simulate(${wick_cuda_device_sources})
+add_library(wick_cuda_sim MODULE ${wick_cuda_device_sources} cudnn.cpp cudnn_records.cpp)
+wick_cuda_module(wick_cuda_sim)
+target_include_directories(wick_cuda_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(wick_cuda_sim PRIVATE cuda_stand_ins)
+foreach(function Create SetStream BackendCreateDescriptor BackendDestroyDescriptor BackendSetAttribute
+                 BackendGetAttribute BackendFinalize BackendExecute)
+  target_link_options(wick_cuda_sim PRIVATE LINKER:--wrap=cudnn${function})
+endforeach()
+
+# wick_add_simulated_test(NAME FOLDER FILTER [VARIABLE=VALUE...]): unlike on a GPU, a missing device is a failure here.
+function(wick_add_simulated_test name folder filter)
+  add_test(NAME cuda_sim.${name} COMMAND test_${folder} --gtest_brief=1 --gtest_filter=${filter})
+  set_tests_properties(cuda_sim.${name} PROPERTIES TIMEOUT 1800 ENVIRONMENT
+    "WICK_TEST_DEVICE=cuda;WICK_CUDA_MODULE=$<TARGET_FILE:wick_cuda_sim>;CUDA_VISIBLE_DEVICES=0,1;${ARGN}")
+endfunction()
+
+# Without the cache, each tensor has margins of its own. With it, work stays queued for longer.
+wick_add_simulated_test(ops ops EveryOperator.*:OperatorTable.* WICK_CUDA_CACHE=0)
+wick_add_simulated_test(ops.large ops EveryThreadedOperator.* WICK_CUDA_CACHE=0)
+wick_add_simulated_test(kernels cuda CudaKernels.*:CudaProducts.*:CudaTraining.* WICK_CUDA_CACHE=0)
+wick_add_simulated_test(backend cuda -CudaBillions.*)
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  wick_add_simulated_test(billions cuda CudaBillions.*)
+endif()
+
+# The tests of the simulation itself, and of loading a module.
+add_library(cuda_other_version MODULE other_version.cpp)
+target_link_libraries(cuda_other_version PRIVATE wick::wick)
+target_include_directories(cuda_other_version PRIVATE ${PROJECT_SOURCE_DIR})
+
+wick_simulate(planted_faults_test.cu)
+wick_add_test_program(cuda_sim loading_test.cpp planted_faults_test.cu)
+target_include_directories(test_cuda_sim SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+target_link_libraries(test_cuda_sim PRIVATE cuda_stand_ins ${CMAKE_DL_LIBS})
+target_compile_definitions(test_cuda_sim PRIVATE WICK_SIMULATED_MODULE="$<TARGET_FILE:wick_cuda_sim>"
+                                                 WICK_OTHER_VERSION="$<TARGET_FILE:cuda_other_version>"
+                                                 WICK_LIBRARY="$<TARGET_FILE:wick>")
+add_dependencies(test_cuda_sim wick_cuda_sim cuda_other_version)
+wick_add_test(cuda_sim.itself cuda_sim *)

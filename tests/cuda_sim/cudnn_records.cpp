@@ -1,0 +1,136 @@
+#include "tests/cuda_sim/cudnn_records.h"
+
+#include "tests/cuda_sim/fault.h"
+#include "tests/cuda_sim/machine.h"
+
+#include <h100_profile.h>
+
+#include <array>
+
+extern "C" {
+decltype(cudnnBackendCreateDescriptor) __real_cudnnBackendCreateDescriptor, __wrap_cudnnBackendCreateDescriptor;
+decltype(cudnnBackendDestroyDescriptor) __real_cudnnBackendDestroyDescriptor, __wrap_cudnnBackendDestroyDescriptor;
+decltype(cudnnBackendSetAttribute) __real_cudnnBackendSetAttribute, __wrap_cudnnBackendSetAttribute;
+decltype(cudnnBackendGetAttribute) __real_cudnnBackendGetAttribute, __wrap_cudnnBackendGetAttribute;
+decltype(cudnnBackendFinalize) __real_cudnnBackendFinalize, __wrap_cudnnBackendFinalize;
+}
+
+namespace wick::sim {
+namespace {
+
+std::map<cudnnBackendDescriptor_t, std::shared_ptr<Record>>& records() {
+  static auto* const all = new std::map<cudnnBackendDescriptor_t, std::shared_ptr<Record>>;
+  return *all;
+}
+
+void expect_success(cudnnStatus_t status) {
+  if (status != CUDNN_STATUS_SUCCESS) fault("cuDNN {} answered {}", cudnnGetVersion(), cudnnGetErrorString(status));
+}
+
+/// What stands in for a handle, which would need a GPU.
+cudnnBackendDescriptor_t device_profile() {
+  static auto* const profile = [] {
+    // cuDNN takes only a profile that names its own version.
+    const std::string json = fmt::format(R"({{"cudnnVersion": {}, {})", cudnnGetVersion(), kH100Profile + 1);
+    cudnnBackendDescriptor_t descriptor = nullptr;
+    expect_success(__real_cudnnBackendCreateDescriptor(CUDNN_BACKEND_DEVICEPROP_DESCRIPTOR, &descriptor));
+    expect_success(__real_cudnnBackendSetAttribute(descriptor, CUDNN_ATTR_DEVICEPROP_JSON_REPRESENTATION,
+                                                   CUDNN_TYPE_CHAR, static_cast<int64_t>(json.size() + 1),
+                                                   json.c_str()));
+    expect_success(__real_cudnnBackendFinalize(descriptor));
+    return descriptor;
+  }();
+  return profile;
+}
+
+void give_profile(cudnnBackendDescriptor_t descriptor, cudnnBackendAttributeName_t name) {
+  auto* const profile = device_profile();
+  expect_success(__real_cudnnBackendSetAttribute(descriptor, name, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &profile));
+}
+
+void keep(Record& record, cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type, int64_t count,
+          const void* values) {
+  const bool is_wide =
+      type == CUDNN_TYPE_INT64 || type == CUDNN_TYPE_DOUBLE || type == CUDNN_TYPE_VOID_PTR || type == CUDNN_TYPE_HANDLE;
+  const auto* bytes = static_cast<const char*>(values);
+  record.values[name].assign(bytes, bytes + (count * (is_wide ? 8 : 4)));
+}
+
+void keep_notes(Record& record, cudnnBackendDescriptor_t configuration) {
+  cudnnBackendDescriptor_t engine = nullptr;
+  std::array<cudnnBackendNumericalNote_t, CUDNN_NUMERICAL_NOTE_TYPE_COUNT> notes{};
+  int64_t count = 0;
+  expect_success(__real_cudnnBackendCreateDescriptor(CUDNN_BACKEND_ENGINE_DESCRIPTOR, &engine));
+  expect_success(__real_cudnnBackendGetAttribute(configuration, CUDNN_ATTR_ENGINECFG_ENGINE,
+                                                 CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &count, &engine));
+  expect_success(__real_cudnnBackendGetAttribute(engine, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, CUDNN_TYPE_NUMERICAL_NOTE,
+                                                 notes.size(), &count, notes.data()));
+  keep(record, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, CUDNN_TYPE_NUMERICAL_NOTE, count, notes.data());
+  __real_cudnnBackendDestroyDescriptor(engine);
+}
+
+}  // namespace
+
+const Record& record_of(cudnnBackendDescriptor_t descriptor) { return *records().at(descriptor); }
+
+}  // namespace wick::sim
+
+using namespace wick::sim;
+
+cudnnStatus_t __wrap_cudnnBackendCreateDescriptor(cudnnBackendDescriptorType_t type,
+                                                  cudnnBackendDescriptor_t* descriptor) {
+  const auto lock = lock_machine();
+  const cudnnStatus_t status = __real_cudnnBackendCreateDescriptor(type, descriptor);
+  if (status == CUDNN_STATUS_SUCCESS) records()[*descriptor] = std::make_shared<Record>(Record{type});
+  return status;
+}
+
+cudnnStatus_t __wrap_cudnnBackendDestroyDescriptor(cudnnBackendDescriptor_t descriptor) {
+  const auto lock = lock_machine();
+  records().erase(descriptor);
+  return __real_cudnnBackendDestroyDescriptor(descriptor);
+}
+
+cudnnStatus_t __wrap_cudnnBackendSetAttribute(cudnnBackendDescriptor_t descriptor, cudnnBackendAttributeName_t name,
+                                              cudnnBackendAttributeType_t type, int64_t count, const void* values) {
+  const auto lock = lock_machine();
+  Record& record = *records().at(descriptor);
+  if (type == CUDNN_TYPE_BACKEND_DESCRIPTOR) {
+    if (count != 1) fault("only graphs of one operation are simulated");
+    auto* const child = *static_cast<const cudnnBackendDescriptor_t*>(values);
+    if (name == CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG) keep_notes(*records().at(child), child);
+    record.children[name] = records().at(child);
+  } else {
+    keep(record, name, type, count, values);
+  }
+  if (type == CUDNN_TYPE_HANDLE) return CUDNN_STATUS_SUCCESS;
+  return __real_cudnnBackendSetAttribute(descriptor, name, type, count, values);
+}
+
+cudnnStatus_t __wrap_cudnnBackendGetAttribute(cudnnBackendDescriptor_t descriptor, cudnnBackendAttributeName_t name,
+                                              cudnnBackendAttributeType_t type, int64_t room, int64_t* count,
+                                              void* values) {
+  const auto lock = lock_machine();
+  for (int64_t i = 0; name == CUDNN_ATTR_ENGINEHEUR_RESULTS && i < room; ++i) {
+    records().at(static_cast<cudnnBackendDescriptor_t*>(values)[i])->children[CUDNN_ATTR_ENGINE_OPERATION_GRAPH] =
+        record_of(descriptor).children.at(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH);
+  }
+  return __real_cudnnBackendGetAttribute(descriptor, name, type, room, count, values);
+}
+
+cudnnStatus_t __wrap_cudnnBackendFinalize(cudnnBackendDescriptor_t descriptor) {
+  const auto lock = lock_machine();
+  Record& record = *records().at(descriptor);
+  const bool is_plan = record.type == CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR;
+  if (is_plan) give_profile(descriptor, CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP);
+  if (record.type == CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR) give_profile(descriptor, CUDNN_ATTR_ENGINEHEUR_DEVICEPROP);
+  const cudnnStatus_t status = __real_cudnnBackendFinalize(descriptor);
+  if (is_plan && status == CUDNN_STATUS_SUCCESS) {
+    int64_t bytes = 0;
+    int64_t count = 0;
+    expect_success(__real_cudnnBackendGetAttribute(descriptor, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE,
+                                                   CUDNN_TYPE_INT64, 1, &count, &bytes));
+    keep(record, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, 1, &bytes);
+  }
+  return status;
+}

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cudnn.h>
+
+#include <cstring>
+#include <map>
+#include <memory>
+#include <vector>
+
+// The real cuDNN checks every descriptor and builds every plan, for the H100 that h100.json describes. The linker
+// routes its calls through here, because a descriptor does not give back all that it was told.
+
+namespace wick::sim {
+
+/// The attributes that a descriptor was given.
+struct Record {
+  template <class T>
+  std::vector<T> list(cudnnBackendAttributeName_t name) const {
+    const std::vector<char>& raw = values.at(name);
+    std::vector<T> result(raw.size() / sizeof(T));
+    std::memcpy(result.data(), raw.data(), raw.size());
+    return result;
+  }
+  template <class T>
+  T one(cudnnBackendAttributeName_t name) const {
+    return list<T>(name).at(0);
+  }
+  const Record& child(cudnnBackendAttributeName_t name) const { return *children.at(name); }
+
+  cudnnBackendDescriptorType_t type;
+  std::map<cudnnBackendAttributeName_t, std::vector<char>> values{};
+  std::map<cudnnBackendAttributeName_t, std::shared_ptr<const Record>> children{};
+};
+
+/// An engine configuration's record also has its graph, under CUDNN_ATTR_ENGINE_OPERATION_GRAPH, and its engine's
+/// CUDNN_ATTR_ENGINE_NUMERICAL_NOTE. A plan's has CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE.
+const Record& record_of(cudnnBackendDescriptor_t descriptor);
+
+}  // namespace wick::sim

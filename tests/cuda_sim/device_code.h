@@ -1,0 +1,38 @@
+#pragma once
+
+// The compiler includes this ahead of each .cu file, and so builds CUDA C++ for the host.
+
+#include <cuda_runtime.h>
+// Without it, an unqualified abs(-1.5F) would be the integer function here and the real one under nvcc.
+#include <math.h>  // NOLINT(modernize-deprecated-headers)
+
+#include "tests/cuda_sim/launch.h"
+#include "tests/cuda_sim/threads.h"
+
+#include <cstdint>
+
+#undef __shared__
+#undef __grid_constant__
+#undef __launch_bounds__
+#undef __forceinline__
+// Blocks run one at a time, and like a GPU's, each finds what the last one left.
+#define __shared__ static
+#define __grid_constant__
+#define __launch_bounds__(threads)
+#define __forceinline__ inline
+
+#define cudaLaunchKernelEx ::wick::sim::launch
+
+inline const uint3& threadIdx = wick::sim::running.thread;
+inline const uint3& blockIdx = wick::sim::running.block;
+inline const dim3& blockDim = wick::sim::running.block_size;
+inline const dim3& gridDim = wick::sim::running.grid_size;
+
+inline void __syncthreads() { wick::sim::wait_for_block(); }
+inline void __threadfence_system() {}
+
+inline unsigned __shfl_xor_sync(unsigned mask, unsigned value, int distance) {
+  return wick::sim::swap_in_warp(mask, value, distance);
+}
+
+inline uint64_t __umul64hi(uint64_t a, uint64_t b) { return static_cast<uint64_t>((__uint128_t{a} * b) >> 64); }

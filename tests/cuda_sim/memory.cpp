@@ -1,0 +1,159 @@
+#include "tests/cuda_sim/memory.h"
+
+#include "tests/cuda_sim/fault.h"
+#include "tests/cuda_sim/machine.h"
+
+#include <fcntl.h>
+#include <sanitizer/asan_interface.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include <cerrno>
+#include <cstring>
+#include <map>
+
+namespace wick::sim {
+namespace {
+
+/// CUDA's alignment, and the width of the margin on each side of an allocation.
+constexpr size_t kMargin = 256;
+constexpr unsigned char kFiller = 0xff;
+/// A larger allocation is left as untouched pages, so that tests can afford tensors of billions of elements.
+constexpr size_t kMostFilled = size_t{64} << 20;
+constexpr uintptr_t kDeviceBit = uintptr_t{1} << 55;
+constexpr uintptr_t kForbiddenBit = uintptr_t{1} << 54;
+
+struct Allocation {
+  unsigned char* bytes;
+  size_t size;
+  int place;
+};
+
+struct Memory {
+  /// By the real address of the first byte, the highest first, so that `lower_bound` finds the allocation around one.
+  std::map<uintptr_t, Allocation, std::greater<>> allocations;
+  std::map<int, size_t> bytes_in_use;
+};
+
+Memory& memory() {
+  static auto* const instance = new Memory;
+  return *instance;
+}
+
+/// The end counts as inside, since a pointer may stand there.
+const Allocation* find_around(uintptr_t real_address) {
+  const auto found = memory().allocations.lower_bound(real_address);
+  const bool is_inside = found != memory().allocations.end() && real_address - found->first <= found->second.size;
+  return is_inside ? &found->second : nullptr;
+}
+
+bool is_in(int place, uintptr_t real_address) {
+  const Allocation* allocation = find_around(real_address);
+  return allocation != nullptr && allocation->place == place;
+}
+
+size_t with_margins(size_t nbytes) { return (((nbytes + kMargin - 1) / kMargin) + 2) * kMargin; }
+
+void* map_pages(size_t nbytes) {
+  void* pages = mmap(nullptr, nbytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (pages == MAP_FAILED) fault("the host cannot map {} bytes", nbytes);
+  return pages;
+}
+
+/// Whether a word of a kernel's arguments points at the host's heap or stack, rather than being a number.
+bool is_host_pointer(uint64_t word) {
+  // Linux puts those of a position-independent program here. A system call tells what is readable without faulting.
+  if (word < uint64_t{1} << 46 || word >= uint64_t{1} << 48) return false;
+  return syscall(SYS_faccessat, AT_FDCWD, word, F_OK) == 0 || errno != EFAULT;
+}
+
+[[gnu::no_sanitize_address]] bool is_filler(const unsigned char* margin) {
+  unsigned char all = kFiller;
+  for (size_t i = 0; i < kMargin; ++i) all &= margin[i];
+  return all == kFiller;
+}
+
+}  // namespace
+
+void* allocate(size_t nbytes, int place) {
+  Memory& state = memory();
+  if (nbytes > kDeviceBytes - state.bytes_in_use[place]) return nullptr;
+  state.bytes_in_use[place] += nbytes;
+
+  const size_t total = with_margins(nbytes);
+  const bool is_filled = nbytes <= kMostFilled;
+  void* block = is_filled ? std::aligned_alloc(kMargin, total) : map_pages(total);
+  const Allocation allocation{static_cast<unsigned char*>(block) + kMargin, nbytes, place};
+  if (is_filled) std::memset(allocation.bytes, kFiller, nbytes);
+  for (unsigned char* margin : {allocation.bytes - kMargin, allocation.bytes + nbytes}) {
+    std::memset(margin, kFiller, kMargin);
+    ASAN_POISON_MEMORY_REGION(margin, kMargin);
+  }
+
+  state.allocations.emplace(reinterpret_cast<uintptr_t>(allocation.bytes), allocation);
+  return allocation.bytes + (place == kPinned ? 0 : kDeviceBit);
+}
+
+bool release(void* address, bool pinned) {
+  Memory& state = memory();
+  const auto found = state.allocations.find(reinterpret_cast<uintptr_t>(address) ^ (pinned ? 0 : kDeviceBit));
+  if (found == state.allocations.end() || (found->second.place == kPinned) != pinned) return false;
+  const auto [bytes, size, place] = found->second;
+  state.allocations.erase(found);
+  state.bytes_in_use[place] -= size;
+  ASAN_UNPOISON_MEMORY_REGION(bytes - kMargin, kMargin);
+  ASAN_UNPOISON_MEMORY_REGION(bytes + size, kMargin);
+  if (size <= kMostFilled) {
+    std::free(bytes - kMargin);
+  } else {
+    munmap(bytes - kMargin, with_margins(size));
+  }
+  return true;
+}
+
+size_t bytes_in_use(int place) { return memory().bytes_in_use[place]; }
+
+bool is_device_address(const void* address) { return (reinterpret_cast<uintptr_t>(address) & kDeviceBit) != 0; }
+
+void* resolve(const void* address, size_t nbytes, int device, const char* user) {
+  if (!is_device_address(address)) fault("{} was given the host pointer {}", user, address);
+  const uintptr_t real_address = reinterpret_cast<uintptr_t>(address) ^ kDeviceBit;
+  const Allocation* allocation = find_around(real_address);
+  if (allocation == nullptr) fault("{} was given {}, which is freed or was never allocated", user, address);
+  const auto [bytes, size, place] = *allocation;
+  const size_t offset = real_address - reinterpret_cast<uintptr_t>(bytes);
+  if (place != device) fault("{} on device {} was given memory of device {}", user, device, place);
+  if (nbytes > size - offset)
+    fault("{} overruns an allocation of {} bytes, with {} from byte {} on", user, size, nbytes, offset);
+  return bytes + offset;
+}
+
+void check_kernel_pointer(const void* address, int device) {
+  if (address != nullptr && !is_in(kPinned, reinterpret_cast<uintptr_t>(address)))
+    resolve(address, 0, device, "a kernel");
+}
+
+void resolve_arguments(std::span<uint64_t> words, int device) {
+  for (uint64_t& word : words) {
+    if ((word & kDeviceBit) != 0) {
+      if (is_in(device, word ^ kDeviceBit)) word ^= kDeviceBit;
+    } else if (is_host_pointer(word) && !is_in(kPinned, word)) {
+      word |= kForbiddenBit;
+    }
+  }
+}
+
+void check_margins(std::span<const uint64_t> words) {
+  for (const uint64_t word : words) {
+    const Allocation* allocation = find_around(word);
+    if (allocation != nullptr &&
+        !(is_filler(allocation->bytes - kMargin) && is_filler(allocation->bytes + allocation->size))) {
+      fault("a kernel overran an allocation of {} bytes", allocation->size);
+    }
+  }
+}
+
+}  // namespace wick::sim

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+// Note [Device addresses]: `cudaMalloc` returns a real address with a high bit set, which no processor maps. So the
+// host faults as it would beside a GPU, and work gets the real addresses when it is queued.
+//
+// A kernel's pointers may lie anywhere in its arguments. Each word there that points into its device's memory loses
+// the bit, and each that points into the host's gains another. Whatever the kernel may not use then faults when it is
+// used. Stale bytes in a struct's padding can look like either, but those two bits are then padding too.
+
+namespace wick::sim {
+
+/// The place of pinned memory, where a device's number would stand.
+inline constexpr int kPinned = -1;
+
+/// Null if the place is full. New memory holds 0xFF, which is NaN in every floating type.
+void* allocate(size_t nbytes, int place);
+/// Says whether `address` was the start of an allocation in pinned memory, or else on a device.
+bool release(void* address, bool pinned);
+size_t bytes_in_use(int place);
+
+bool is_device_address(const void* address);
+
+/// The real address of `nbytes` at a device address. Faults unless they lie in one allocation on `device`.
+void* resolve(const void* address, size_t nbytes, int device, const char* user);
+
+/// Faults unless a kernel on `device` may use the pointer.
+void check_kernel_pointer(const void* address, int device);
+
+/// See Note [Device addresses].
+void resolve_arguments(std::span<uint64_t> words, int device);
+
+/// Faults if something has written just outside an allocation that the resolved arguments point into.
+void check_margins(std::span<const uint64_t> words);
+
+}  // namespace wick::sim

@@ -1,0 +1,54 @@
+#include "tests/cuda_sim/queues.h"
+
+#include "tests/cuda_sim/machine.h"
+
+namespace wick::sim {
+namespace {
+
+/// Each device's default stream, and then the others.
+std::deque<Queue>& all_queues() {
+  static auto* const queues = [] {
+    auto* defaults = new std::deque<Queue>;
+    for (int device = 0; device < kDeviceCount; ++device) defaults->emplace_back(device);
+    return defaults;
+  }();
+  return *queues;
+}
+
+}  // namespace
+
+void Queue::submit(std::function<void()> work) {
+  // A driver, too, holds the host back once about this much is queued.
+  constexpr size_t kCapacity = 1024;
+  if (waiting_.size() == kCapacity) run_until(done_ + 1);
+  waiting_.push_back(std::move(work));
+  polls_ = 0;
+}
+
+void Queue::run_until(uint64_t position) {
+  while (!has_reached(position)) {
+    waiting_.front()();
+    waiting_.pop_front();
+    ++done_;
+  }
+}
+
+bool Queue::poll(uint64_t position) {
+  constexpr int kPatience = 64;
+  if (!has_reached(position) && ++polls_ > kPatience) run_until(position);
+  return has_reached(position);
+}
+
+cudaStream_t new_stream() { return reinterpret_cast<cudaStream_t>(&all_queues().emplace_back(current_device)); }
+
+Queue& queue_of(cudaStream_t stream) {
+  return stream == nullptr ? all_queues()[current_device] : *reinterpret_cast<Queue*>(stream);
+}
+
+void drain(int device) {
+  for (Queue& queue : all_queues()) {
+    if (queue.device() == device) queue.run_until(queue.end());
+  }
+}
+
+}  // namespace wick::sim
