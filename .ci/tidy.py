@@ -7,6 +7,7 @@ the source and the project headers that it reaches. Paths are relative to the pr
 import argparse
 import functools
 import hashlib
+import itertools
 import json
 import os
 import re
@@ -27,9 +28,9 @@ Entry = dict[str, str]
 
 
 def read_entries(build_dir: Path) -> dict[Path, Entry]:
-    """The first entry for each source, so that a SIMD source is checked for one target only."""
+    """The first C++ entry for each source: a SIMD one is checked for one target, and a CUDA one as it is simulated."""
     entries = json.loads((build_dir / "compile_commands.json").read_text())
-    return {Path(entry["file"]).resolve(): entry for entry in reversed(entries)}
+    return {Path(entry["file"]).resolve(): entry for entry in reversed(entries) if " -x cu " not in entry["command"]}
 
 
 @functools.cache
@@ -42,8 +43,10 @@ def direct_includes(file: Path, directories: tuple[Path, ...]) -> frozenset[Path
 
 def inputs_of(source: Path, command: str) -> set[Path]:
     """`source`, the project headers that it reaches, and the configuration files above them."""
-    directories = tuple(Path(flag.removeprefix("-I")) for flag in shlex.split(command) if flag.startswith("-I"))
-    reached, pending = {source}, [source]
+    flags = shlex.split(command)
+    directories = tuple(Path(flag.removeprefix("-I")) for flag in flags if flag.startswith("-I"))
+    pending = [source, *(ROOT / name for flag, name in itertools.pairwise(flags) if flag == "-include")]
+    reached = set(pending)
     while pending:
         fresh = direct_includes(pending.pop(), directories) - reached
         reached |= fresh

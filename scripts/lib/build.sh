@@ -26,3 +26,8 @@ configure() {
 build() {
   cmake --build "$build_dir" --target "${@:-all}" >&2
 }
+
+# has_target TARGET
+has_target() {
+  grep -q "/$1\.dir\$" "$build_dir/CMakeFiles/TargetDirectories.txt"
+}

@@ -7,5 +7,6 @@ if(BUILD_SHARED_LIBS)
 endif()
 
 # This target puts the consumers in compile_commands.json, for editors and clang-tidy.
-add_library(wick_consumers OBJECT EXCLUDE_FROM_ALL consumer/uses_torch.cpp consumer/uses_wick.cpp)
+add_library(wick_consumers OBJECT EXCLUDE_FROM_ALL consumer/asks_for_cuda.cpp consumer/uses_torch.cpp
+                                                    consumer/uses_wick.cpp)
 target_link_libraries(wick_consumers PRIVATE wick::torch)

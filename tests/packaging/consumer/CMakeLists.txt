@@ -39,3 +39,6 @@ target_link_libraries(uses_wick PRIVATE wick::wick)
 
 add_executable(uses_torch uses_torch.cpp)
 target_link_libraries(uses_torch PRIVATE wick::torch)
+
+add_executable(asks_for_cuda asks_for_cuda.cpp)
+target_link_libraries(asks_for_cuda PRIVATE wick::wick)
