@@ -2,7 +2,7 @@
 //
 // Usage: wick_gpu_bench [--small] [PEER_TIMES]
 //
-// PEER_TIMES is what peer.py printed. --small shrinks the tensors to what the simulation can run.
+// PEER_TIMES is what peer.py wrote. --small shrinks the tensors to what the simulation can run.
 
 #include <torch/torch.h>
 
@@ -92,9 +92,11 @@ void add_product_cases(Table& table, int64_t shrink, const std::string& suffix, 
   const int64_t side = shrink == 1 ? 28 : 3;
   const Tensor input = wick::randn({64 / shrink, 128, side, side}, options).contiguous(format).requires_grad_();
   const Tensor weight = wick::randn({128, 128, 3, 3}, options).contiguous(format).requires_grad_();
+  const Tensor bias = wick::randn({128}, options);
   const auto forward = [&] { return wick::conv2d(input, weight, {}, 1, 1); };
   const Tensor grad = wick::randn_like(forward());
   table.add("conv2d" + suffix, forward);
+  table.add("conv2d_bias" + suffix, [&] { wick::conv2d(input, weight, bias, 1, 1); });
   table.add("conv2d_grad" + suffix, [&] { wick::autograd::grad({forward()}, {input, weight}, {grad}); });
 }
 

@@ -1,6 +1,11 @@
-"""Times the cases of cases.cpp in Python PyTorch, in the same way, and prints each name with its microseconds."""
+"""Times the cases of cases.cpp in Python PyTorch, in the same way, and writes each name with its microseconds.
 
+Usage: peer.py FILE
+"""
+
+import contextlib
 import statistics
+import sys
 from collections.abc import Callable
 
 import torch  # type: ignore[import-not-found,unused-ignore]
@@ -46,8 +51,10 @@ def report_product_cases(suffix: str, dtype: torch.dtype, layout: torch.memory_f
 
     images = torch.randn(64, 128, 28, 28, dtype=dtype, device=GPU).contiguous(memory_format=layout).requires_grad_()
     weight = torch.randn(128, 128, 3, 3, dtype=dtype, device=GPU).contiguous(memory_format=layout).requires_grad_()
+    bias = torch.randn(128, dtype=dtype, device=GPU)
     grad = torch.randn_like(torch.conv2d(images, weight, None, 1, 1))
     report("conv2d" + suffix, lambda: torch.conv2d(images, weight, None, 1, 1))
+    report("conv2d_bias" + suffix, lambda: torch.conv2d(images, weight, bias, 1, 1))
     report(
         "conv2d_grad" + suffix,
         lambda: torch.autograd.grad(torch.conv2d(images, weight, None, 1, 1), (images, weight), grad),
@@ -77,12 +84,17 @@ def report_launch_bound_cases() -> None:
 
 
 def main() -> None:
+    if not torch.cuda.is_available():
+        print(f"PyTorch {torch.__version__} has no GPU, so there is nothing to compare with.")
+        return
+    print(f"PyTorch {torch.__version__} on {torch.cuda.get_device_name()}")
     # Wick's default is full float32 in convolutions too.
     torch.backends.cudnn.allow_tf32 = False
-    report_memory_cases()
-    report_product_cases("", torch.float32, torch.contiguous_format)
-    report_product_cases("_float16", torch.float16, torch.channels_last)
-    report_launch_bound_cases()
+    with open(sys.argv[1], "w") as file, contextlib.redirect_stdout(file):
+        report_memory_cases()
+        report_product_cases("", torch.float32, torch.contiguous_format)
+        report_product_cases("_float16", torch.float16, torch.channels_last)
+        report_launch_bound_cases()
 
 
 if __name__ == "__main__":

@@ -15,6 +15,7 @@ class CudaBackend final : public detail::Accelerator {
   int device_count() const override { return gpu::device_count(); }
   DeviceIndex current_device() const override { return gpu::current_device(); }
   void set_device(DeviceIndex device) override { gpu::set_device(device); }
+  void restore_device(DeviceIndex device) noexcept override { gpu::restore_device(device); }
   void synchronize(DeviceIndex device) override { gpu::synchronize(device); }
 
   StreamId next_side_stream(DeviceIndex device) override { return gpu::next_side_stream(device); }
@@ -34,6 +35,8 @@ class CudaBackend final : public detail::Accelerator {
   void* allocate_pinned(size_t nbytes) override { return pinned_pool().allocate(nbytes); }
   void release_pinned(void* data) noexcept override { pinned_pool().release(data); }
   bool is_pinned(const void* data) const override { return pinned_pool().contains(data); }
+
+  Device locate(const void* data, Device named) const override { return device_holding(data, named); }
 
   void copy(void* to, Device to_device, const void* from, Device from_device, size_t nbytes,
             bool non_blocking) override {

@@ -21,13 +21,13 @@ struct Convolution {
   const Tensor& result() const { return tensors[unknown]; }
 
   Role unknown;
-  /// Whether the result is added to what its tensor holds.
-  bool accumulates;
   std::array<Tensor, 3> tensors;
   IntArrayRef stride;
   /// {top, left, bottom, right}.
   Dims padding;
   IntArrayRef dilation;
+  /// Whether the result is added to what its tensor holds.
+  bool accumulates = false;
 };
 
 /// Solves it with each tensor dense in `format` and of `dtype`, through copies where one is not.
@@ -65,7 +65,7 @@ void solve_in_any_form(const Convolution& convolution) {
                        try_as(convolution, MemoryFormat::ChannelsLast, dtype)) ||
                       try_as(convolution, MemoryFormat::Contiguous, dtype) ||
                       try_as(convolution, MemoryFormat::Contiguous, widened(dtype));
-  require(solved, "cuDNN has no{} engine for input {} and weight {} in {}; use smaller images, or the CPU",
+  require(solved, "cuDNN has no{} engine for input {} and weight {} in {}; free some memory, or use smaller images",
           cuda::deterministic() ? " deterministic" : "", convolution.tensors[kInput].sizes(),
           convolution.tensors[kWeight].sizes(), dtype);
 }
@@ -79,7 +79,7 @@ void solve_in_small_batches(const Convolution& whole) {
   for (int64_t first = 0; first < images; first += most) {
     Convolution part = whole;
     for (const Role role : {kInput, kOutput}) part.tensors[role] = whole.tensors[role].slice(0, first, first + most);
-    part.accumulates |= first > 0 && whole.unknown == kWeight;
+    part.accumulates = first > 0 && whole.unknown == kWeight;
     solve_in_any_form(part);
   }
 }
@@ -106,7 +106,7 @@ void solve_with_even_padding(Convolution convolution) {
 void solve(const Convolution& convolution) {
   if (std::ranges::none_of(convolution.tensors, [](const Tensor& tensor) { return tensor.numel() == 0; })) {
     solve_with_even_padding(convolution);
-  } else if (!convolution.accumulates) {
+  } else {
     convolution.result().zero_();
   }
 }
@@ -116,21 +116,21 @@ void solve(const Convolution& convolution) {
 void conv2d_kernel(const Tensor& out, const Tensor& input, const Tensor& weight, const Tensor& bias, IntArrayRef stride,
                    IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
   if (!out.is_floating_point()) return integer_convolution(out, input, weight, bias, stride, padding, dilation, groups);
-  // Adding the bias afterwards would round 16-bit floats twice.
-  if (bias.defined()) out.data().copy_(bias.unsqueeze(1).unsqueeze(2));
-  solve({kOutput, bias.defined(), {input, weight, out.data()}, stride, padding, dilation});
+  solve({kOutput, {input, weight, out.data()}, stride, padding, dilation});
+  // Some of the fastest engines cannot add to what the output holds.
+  if (bias.defined()) out.data().add_(bias.unsqueeze(1).unsqueeze(2));
 }
 
 void backward_input_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& weight, IntArrayRef /*sizes*/,
                            MemoryFormat /*format*/, IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation,
                            int64_t /*groups*/) {
-  solve({kInput, false, {out.data(), weight, grad_output}, stride, padding, dilation});
+  solve({kInput, {out.data(), weight, grad_output}, stride, padding, dilation});
 }
 
 void backward_weight_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& input, IntArrayRef /*sizes*/,
                             MemoryFormat /*format*/, IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation,
                             int64_t /*groups*/) {
-  solve({kWeight, false, {input, out.data(), grad_output}, stride, padding, dilation});
+  solve({kWeight, {input, out.data(), grad_output}, stride, padding, dilation});
 }
 
 }  // namespace

@@ -19,6 +19,7 @@ elif (($# > 0)); then
 fi
 results=${OUT:-$here/results}
 mkdir -p "$results" || exit
+rm -f "$results/pytorch.times"
 python=${PYTHON:-python3}
 
 # Where NVIDIA's libraries may be, beyond the places that the loader knows.
@@ -27,21 +28,25 @@ nvidia_directories() {
   "$python" -c 'import glob, sys; print(*(d for p in sys.path for d in glob.glob(p + "/nvidia/*/lib")), sep="\n")' 2>/dev/null
 }
 
-# Only Wick's programs get these, so that Python keeps its own libraries.
+# Only Wick's programs get these libraries, so that Python keeps its own.
 libraries=$here/lib:${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$(nvidia_directories | grep . | paste -sd:)
-if LD_LIBRARY_PATH=$libraries ldd "$here/bin/test_cuda" 2>&1 | grep 'not found' >/dev/null; then
-  libraries=$here/lib/runtime:$libraries
-fi
 wick=(env LD_LIBRARY_PATH="$libraries" WICK_TEST_DEVICE=cuda)
+loader=()
+if ! "${wick[@]}" WICK_TEST_DEVICE= "$here/bin/test_cuda" --gtest_list_tests &>/dev/null; then
+  echo "This system's C or C++ runtime is too old, so the bundle's own are used."
+  loader=("$here"/lib/runtime/ld-linux* --library-path "$here/lib/runtime:$libraries")
+fi
+test_ops=("${loader[@]}" "$here/bin/test_ops" --gtest_brief=1)
+test_cuda=("${loader[@]}" "$here/bin/test_cuda" --gtest_brief=1)
 
 summary=()
 failed=0
 
-# step NAME SECONDS COMMAND...: the limits add up to 460 seconds.
+# step NAME DEADLINE COMMAND...: the deadline counts seconds from the start, so a step has what earlier ones left over.
 step() {
   local start=$SECONDS verdict=passed
   echo "==== $1"
-  timeout --kill-after=2 "$2" "${@:3}" >"$results/$1.log" 2>&1 || {
+  timeout --kill-after=2 $(($2 - start)) "${@:3}" >"$results/$1.log" 2>&1 || {
     verdict="FAILED (status $?)"
     failed=1
   }
@@ -50,34 +55,34 @@ step() {
   [[ $verdict == passed ]]
 }
 
-# sanitize TOOL SECONDS FILTER
+# sanitize TOOL DEADLINE FILTER: NVIDIA's libraries probe with calls that fail, and those are no errors.
 sanitize() {
-  step "$1" "$2" "${wick[@]}" WICK_CUDA_CACHE=0 "$sanitizer" --tool "$1" --error-exitcode 1 \
-    "$here/bin/test_cuda" --gtest_brief=1 --gtest_filter="$3"
+  step "$1" "$2" "${wick[@]}" WICK_CUDA_CACHE=0 "$sanitizer" --tool "$1" --error-exitcode 1 --report-api-errors no \
+    "${test_cuda[@]}" --gtest_filter="$3"
 }
 
 nvidia-smi --query-gpu=name,driver_version,memory.total --format=csv,noheader 2>/dev/null | tee "$results/gpu.log"
-step start 30 "${wick[@]}" "$here/bin/test_cuda" --gtest_brief=1 --gtest_filter='CudaDevices.*' || exit 1
-step operators 130 "${wick[@]}" "$here/bin/test_ops" --gtest_brief=1 --gtest_filter='Every*:OperatorTable.*'
-step backend 80 "${wick[@]}" "$here/bin/test_cuda" --gtest_brief=1 --gtest_filter="$tests"
+step start 120 "${wick[@]}" "${test_cuda[@]}" --gtest_filter='CudaDevices.*' || exit 1
+step operators 200 "${wick[@]}" "${test_ops[@]}" --gtest_filter='Every*:OperatorTable.*'
+step backend 250 "${wick[@]}" "${test_cuda[@]}" --gtest_filter="$tests"
+
+if "$python" -c 'import importlib.util, sys; sys.exit(not importlib.util.find_spec("torch"))' 2>/dev/null &&
+  [[ -z ${WICK_CUDA_MODULE-} ]]; then
+  step pytorch 320 "$python" "$here/peer.py" "$results/pytorch.times"
+  [[ ! -s $results/pytorch.times ]] || bench_options+=("$results/pytorch.times")
+else
+  summary+=("pytorch: not run, as $python lacks it or there is no GPU")
+fi
+step benchmarks 350 "${wick[@]}" "${loader[@]}" "$here/bin/wick_gpu_bench" "${bench_options[@]}"
 
 sanitizer=$(PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin command -v compute-sanitizer)
 if [[ -n $sanitizer && -z ${WICK_CUDA_MODULE-} ]]; then
-  sanitize memcheck 80 'CudaKernels.*:CudaTraining.*-*Past32Bits'
-  sanitize racecheck 40 'CudaKernels.Reduce*:CudaKernels.Transpose*:CudaKernels.BatchNorm*'
-  sanitize synccheck 20 'CudaKernels.Reduce*:CudaKernels.Transpose*'
+  sanitize memcheck 410 'CudaKernels.*:CudaTraining.*-*Past32Bits'
+  sanitize synccheck 435 'CudaKernels.Reduce*:CudaKernels.Transpose*'
+  sanitize racecheck 470 'CudaKernels.Reduce*:CudaKernels.Transpose*:CudaKernels.BatchNorm*'
 else
   summary+=("compute-sanitizer: not run, as it is missing or there is no GPU")
 fi
-
-if timeout 15 "$python" -c 'import sys, torch; print("PyTorch", torch.__version__); sys.exit(not torch.cuda.is_available())' 2>/dev/null; then
-  # shellcheck disable=SC2016 # The inner shell expands them.
-  step pytorch 35 sh -c '"$0" "$1" >"$2"' "$python" "$here/peer.py" "$results/pytorch.times" &&
-    bench_options+=("$results/pytorch.times")
-else
-  summary+=("pytorch: not run, as $python has no PyTorch with a GPU")
-fi
-step benchmarks 30 "${wick[@]}" "$here/bin/wick_gpu_bench" "${bench_options[@]}"
 
 echo "==== Summary"
 printf '%s\n' "${summary[@]}" | tee "$results/summary.log"

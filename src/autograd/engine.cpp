@@ -3,6 +3,7 @@
 #include <wick/core/grad_mode.h>
 
 #include "src/autograd/accumulator.h"
+#include "src/autograd/stream_order.h"
 #include "src/core/check.h"
 
 #include <algorithm>
@@ -66,6 +67,7 @@ class Pass {
       ready_.pop_back();
       execute(step);
     }
+    streams_.hand_back();
     return std::move(captured_);
   }
 
@@ -101,6 +103,7 @@ class Pass {
     const auto enter = [&](const Step& step, Task& task) {
       if (std::exchange(task.explored, true)) return false;
       task.applies = targets_.empty();
+      for (const Port& port : step.ports) streams_.follow(port.device, port.stream);
       stack.push_back({&step, &task, 0});
       return true;
     };
@@ -156,6 +159,7 @@ class Pass {
   std::span<const Edge> targets_;
   std::vector<Tensor> captured_;
   bool retain_graph_;
+  StreamOrder streams_;
   std::pmr::monotonic_buffer_resource arena_;
   std::pmr::unordered_map<const Step*, Task> tasks_{&arena_};
   /// A heap of the steps whose gradients have all arrived.

@@ -1,5 +1,7 @@
 #include "src/autograd/step.h"
 
+#include "src/autograd/stream_order.h"
+
 namespace wick::autograd {
 namespace {
 
@@ -8,6 +10,8 @@ constinit thread_local uint64_t steps_made = 0;
 }  // namespace
 
 Node::~Node() = default;
+
+Port::Port(const Tensor& tensor) : spec(tensor.spec()), device(tensor.device()), stream(stream_number(device)) {}
 
 Step::Step() : priority(steps_made++) {}
 

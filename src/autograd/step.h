@@ -22,10 +22,12 @@ struct Edge {
 
 /// Receives the gradient of one tensor.
 struct Port {
-  explicit Port(const Tensor& tensor) : spec(tensor.spec()), device(tensor.device()) {}
+  explicit Port(const Tensor& tensor);
 
   TensorSpec spec;
   Device device;
+  /// The stream on which the tensor was computed.
+  int8_t stream;
   /// A removed hook leaves a null, so that the others keep their numbers.
   std::vector<std::shared_ptr<Hook>> hooks;
   /// Set by `retain_grad`.

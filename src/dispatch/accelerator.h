@@ -38,6 +38,8 @@ class WICK_API Accelerator : public Backend {
   ~Accelerator() override;
 
   virtual void set_device(DeviceIndex device) = 0;
+  /// Goes back to a device that was current, which need not ever have been used.
+  virtual void restore_device(DeviceIndex device) noexcept = 0;
 
   virtual StreamId next_side_stream(DeviceIndex device) = 0;
   virtual StreamId current_stream(DeviceIndex device) const = 0;

@@ -70,12 +70,7 @@ DeviceGuard::DeviceGuard(int64_t device_index) : previous_(resolve_index("cuda::
 
 DeviceGuard::DeviceGuard(Device device) : DeviceGuard(index_of(device)) {}
 
-DeviceGuard::~DeviceGuard() {
-  try {
-    cuda_backend().set_device(previous_);
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): only a broken context refuses, and its next use says so
-  }
-}
+DeviceGuard::~DeviceGuard() { cuda_backend().restore_device(previous_); }
 
 Stream::Stream(int64_t device_index)
     : device_index_(resolve_index("cuda::Stream", device_index)),

@@ -158,6 +158,7 @@ Tensor Tensor::to(TensorOptions options, bool non_blocking, bool copy, optional<
         layout != MemoryFormat::Preserve && (layout != suggest_memory_format() || (moves && !is_contiguous(layout)));
     const bool converts = rearranges || options.dtype_opt().value_or(scalar_type()) != scalar_type();
     Tensor converted = converts || (copy && !moves) ? ops::copy(*this, spec_like(*this, options, layout)) : *this;
+    if (moves && target.is_cpu() && options.pinned_memory()) return pinned_copy(converted, non_blocking);
     return finish(moves ? moved(converted, target, non_blocking) : std::move(converted), options);
   });
 }

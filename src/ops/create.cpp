@@ -1,5 +1,6 @@
 #include <wick/ops/create.h>
 
+#include <wick/dispatch/backend.h>
 #include <wick/primitives/create.h>
 
 #include "src/core/new_tensor.h"
@@ -79,7 +80,9 @@ Tensor wrap_memory(void* data, const TensorSpec& spec, std::function<void(void*)
           spec.sizes);
   require(reinterpret_cast<uintptr_t>(data) % elementSize(spec.dtype) == 0,
           "the address {} is not aligned for {}; copy the bytes to aligned memory", data, spec.dtype);
-  Storage storage(data, nbytes, options.device(), std::move(deleter));
+  const Device named = options.device();
+  const Device device = named.is_cpu() || nbytes == 0 ? named : backend_for(named.type()).locate(data, named);
+  Storage storage(data, nbytes, device, std::move(deleter));
   return finish(Tensor(detail::Ref(new detail::TensorImpl(std::move(storage), spec))), options.pinned_memory(false));
 }
 

@@ -15,6 +15,9 @@ TensorSpec spec_for(IntArrayRef sizes, const TensorOptions& options, optional<Me
 /// The layout of a new tensor like `model`, which `options` override.
 TensorSpec spec_like(const Tensor& model, const TensorOptions& options, optional<MemoryFormat> format);
 
+/// A pinned copy of a tensor on any device, in the same order in memory.
+Tensor pinned_copy(const Tensor& source, bool non_blocking = false);
+
 /// Gives a new tensor the rest of its options.
 inline Tensor finish(Tensor tensor, const TensorOptions& options) {
   if (options.pinned_memory()) tensor = tensor.pin_memory();

@@ -5,10 +5,20 @@
 #include "src/core/check.h"
 #include "src/core/new_tensor.h"
 #include "src/dispatch/accelerator.h"
+#include "src/ops/factory.h"
 
 #include <algorithm>
 
 namespace wick {
+
+Tensor pinned_copy(const Tensor& source, bool non_blocking) {
+  detail::Accelerator& backend = detail::cuda_backend();
+  const TensorSpec layout = source.spec().dense_like(source.scalar_type());
+  const size_t nbytes = storage_bytes(layout);
+  const Storage pinned(backend.allocate_pinned(std::max<size_t>(nbytes, 1)), nbytes, kCPU,
+                       [&backend](void* data) { backend.release_pinned(data); });
+  return Tensor(detail::Ref(new detail::TensorImpl(pinned, layout))).copy_(source, non_blocking);
+}
 
 bool Tensor::is_pinned() const {
   const detail::Accelerator* backend = detail::cuda_backend_if_loaded();
@@ -18,13 +28,7 @@ bool Tensor::is_pinned() const {
 Tensor Tensor::pin_memory() const {
   return in_name_of("pin_memory", [&] {
     require(is_cpu(), "the tensor is on {}, and only host memory can be pinned; call .cpu() first", device());
-    if (is_pinned()) return *this;
-    detail::Accelerator& backend = detail::cuda_backend();
-    const TensorSpec layout = spec().dense_like(scalar_type());
-    const size_t nbytes = storage_bytes(layout);
-    const Storage pinned(backend.allocate_pinned(std::max<size_t>(nbytes, 1)), nbytes, kCPU,
-                         [&backend](void* data) { backend.release_pinned(data); });
-    return Tensor(detail::Ref(new detail::TensorImpl(pinned, layout))).copy_(*this);
+    return is_pinned() ? *this : pinned_copy(*this);
   });
 }
 

@@ -74,7 +74,8 @@ TEST_F(CudaMemory, ABlockIsNotReusedWhileAnotherStreamReadsIt) {
   const cuda::Stream side;
   Tensor input = full({256}, 3.0, kCUDA);
   const void* address = input.data_ptr();
-  Tensor result;
+  // A kernel's first launch loads it, which may take longer than the side stream stays busy.
+  Tensor result = input.sum();
   {
     side.wait_stream(cuda::current_stream());
     const cuda::StreamGuard guard(side);
@@ -109,6 +110,28 @@ TEST_F(CudaMemory, AStreamDoesNotTakeTheBlocksOfAnother) {
   EXPECT_NE(bytes(4096).data_ptr(), address);
 }
 
+TEST_F(CudaMemory, FromBlobRefusesHostMemory) {
+  std::array<float, 4> host{};
+  EXPECT_TRUE(throws([&] { from_blob(host.data(), {4}, kCUDA); }, {"from_blob", "not in a GPU's memory"}));
+}
+
+TEST_F(CudaMemory, AConvolutionMakesDoWithoutItsWorkspace) {
+  const Tensor images = ones({4, 64, 12, 12}, dtype(kHalf).device(kCUDA));
+  const Tensor weight = ones({64, 64, 3, 3}, images.options());
+  const auto largest = [&] { return conv2d(images, weight).max().item<float>(); };
+  EXPECT_EQ(largest(), 576);
+  // Room for the results stays in the cache, and for nothing else.
+  std::vector<Tensor> results{empty({4, 64, 10, 10}, images.options()), bytes(1), bytes(1)};
+  std::vector<Tensor> rest;
+  for (int64_t size = 1024 * kMebi; size >= kMebi / 16; size /= 4) {
+    EXPECT_TRUE(throws([&] {
+      for (;;) rest.push_back(bytes(size));
+    }));
+  }
+  results.clear();
+  EXPECT_EQ(largest(), 576);
+}
+
 TEST_F(CudaMemory, GrowingKeepsTheElements) {
   const Tensor x = arange(3, kCUDA) + 1;
   x.resize_({100000});
@@ -133,9 +156,13 @@ TEST(CudaPinned, IsACopyWithTheSameElementsAndLayout) {
 TEST(CudaPinned, CopiesDoNotHoldUpTheHost) {
   const Tensor up = make({1, 2, 3}).pin_memory();
   const Tensor down = zeros({3}).pin_memory();
+  Tensor fresh;
   const auto round_trip = [&] {
+    fresh.reset();
     keep_busy();
-    down.copy_(up.to(kCUDA, /*non_blocking=*/true) * 2, /*non_blocking=*/true);
+    const Tensor doubled = up.to(kCUDA, /*non_blocking=*/true) * 2;
+    down.copy_(doubled, /*non_blocking=*/true);
+    fresh = doubled.to(device(kCPU).pinned_memory(true), /*non_blocking=*/true);
   };
   // The first one allocates and loads kernels, which may synchronise.
   round_trip();
@@ -145,6 +172,8 @@ TEST(CudaPinned, CopiesDoNotHoldUpTheHost) {
   EXPECT_FALSE(cuda::current_stream().query());
   cuda::synchronize();
   EXPECT_TRUE(holds(down, {2, 4, 6}));
+  EXPECT_TRUE(fresh.is_pinned());
+  EXPECT_TRUE(holds(fresh, {2, 4, 6}));
 }
 
 TEST(CudaPinned, ASourceMayGoBeforeItsCopyHasRun) {

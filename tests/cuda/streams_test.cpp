@@ -74,6 +74,14 @@ TEST_F(TwoGpus, ACopyIsInOrderWithTheWorkOnBoth) {
   EXPECT_TRUE(holds(source.add_(7).to(kSecond), {7, 7, 7, 7}));
 }
 
+TEST_F(TwoGpus, FromBlobFindsTheDeviceOfItsPointer) {
+  const Tensor owner = full({2}, 3.0, kSecond);
+  const Tensor borrowed = from_blob(owner.data_ptr(), {2}, kCUDA);
+  EXPECT_EQ(borrowed.device(), kSecond);
+  EXPECT_TRUE(holds(borrowed + 1, {4, 4}));
+  EXPECT_TRUE(throws([&] { from_blob(owner.data_ptr(), {2}, Device(kCUDA, 0)); }, {"from_blob", "not on cuda:0"}));
+}
+
 TEST_F(TwoGpus, GradientsGoBackToTheirDevices) {
   const Tensor x = make({1, 2}).cuda().requires_grad_();
   x.to(kSecond).square().sum().backward();
@@ -134,6 +142,19 @@ TEST(CudaStreams, OneWaitsForAnother) {
   }
   cuda::current_stream().wait_event(side.record_event());
   EXPECT_TRUE(matches(result.cpu(), products(-x), 1e-5));
+}
+
+TEST(CudaStreams, BackwardIsInOrderWithTheStreamsOfTheForwardPass) {
+  const cuda::Stream side;
+  const Tensor weight = full({2}, 3.0, kCUDA).requires_grad_();
+  cuda::synchronize();
+  const auto on_side = [&side](FunctionRef<Tensor()> work) {
+    const cuda::StreamGuard guard(side);
+    keep_busy();
+    return work();
+  };
+  on_side([&] { return (weight * 2).square().sum(); }).backward();
+  EXPECT_TRUE(holds(on_side([&] { return weight.grad().cpu(); }), {24, 24}));
 }
 
 TEST(CudaEvents, TimeTheWorkBetweenThem) {

@@ -2,7 +2,7 @@
 
 #include <cudnn.h>
 
-#include <cstring>
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <vector>
@@ -18,7 +18,7 @@ struct Record {
   std::vector<T> list(cudnnBackendAttributeName_t name) const {
     const std::vector<char>& raw = values.at(name);
     std::vector<T> result(raw.size() / sizeof(T));
-    std::memcpy(result.data(), raw.data(), raw.size());
+    std::ranges::copy(raw, reinterpret_cast<char*>(result.data()));
     return result;
   }
   template <class T>

@@ -38,6 +38,22 @@ TEST(LoadingDeathTest, ManyThreadsMayBeTheFirst) {
   });
 }
 
+TEST(LoadingDeathTest, AProgramThatUsesOnlyTheSecondGpuLeavesTheFirstAlone) {
+  expect_in_child([] {
+    setenv("WICK_SIM_TAKEN_DEVICE", "0", 1);
+    setenv("WICK_CUDA_MODULE", WICK_SIMULATED_MODULE, 1);
+    unsetenv("CUDA_VISIBLE_DEVICES");
+    const Tensor x = ones({2, 2}).to(Device(kCUDA, 1), kFloat, /*non_blocking=*/true);
+    {
+      const cuda::StreamGuard guard{cuda::Stream(1)};
+      zeros({3}, kCUDA);
+    }
+    cuda::empty_cache();
+    if (cuda::current_device() != 0) return testing::AssertionFailure() << "the current device has changed";
+    return holds(x.mm(x).cpu().pin_memory(), {2, 2, 2, 2});
+  });
+}
+
 TEST(LoadingDeathTest, ABareFileNameMeansTheWorkingDirectory) {
   expect_in_child([] {
     const fs::path module = WICK_SIMULATED_MODULE;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <cstdlib>
 #include <mutex>
 
 // The simulated machine.
@@ -9,9 +9,22 @@ namespace wick::sim {
 
 inline constexpr int kDeviceCount = 2;
 inline constexpr size_t kDeviceBytes = size_t{16} << 30;
-/// So few that modest tensors already make kernels stride over their grids.
-inline constexpr int kMultiprocessors = 2;
 inline constexpr int kThreadsPerMultiprocessor = 2048;
+
+/// A number from the environment.
+inline int setting(const char* name, int otherwise) {
+  const char* text = std::getenv(name);
+  return text == nullptr ? otherwise : std::atoi(text);
+}
+
+/// By default so few that modest tensors already make kernels stride over their grids. An H100 has 132.
+inline int multiprocessors() { return setting("WICK_SIM_MULTIPROCESSORS", 2); }
+
+/// A device that another process holds, so that it refuses a context.
+inline int taken_device() {
+  static const int device = setting("WICK_SIM_TAKEN_DEVICE", -1);
+  return device;
+}
 
 inline constinit thread_local int current_device = 0;
 

@@ -118,6 +118,11 @@ size_t bytes_in_use(int place) { return memory().bytes_in_use[place]; }
 
 bool is_device_address(const void* address) { return (reinterpret_cast<uintptr_t>(address) & kDeviceBit) != 0; }
 
+std::optional<int> place_of(const void* address) {
+  const Allocation* allocation = find_around(reinterpret_cast<uintptr_t>(address) & ~kDeviceBit);
+  return allocation == nullptr ? std::nullopt : std::optional(allocation->place);
+}
+
 void* resolve(const void* address, size_t nbytes, int device, const char* user) {
   if (!is_device_address(address)) fault("{} was given the host pointer {}", user, address);
   const uintptr_t real_address = reinterpret_cast<uintptr_t>(address) ^ kDeviceBit;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 
 // Note [Device addresses]: `cudaMalloc` returns a real address with a high bit set, which no processor maps. So the
@@ -23,6 +24,8 @@ bool release(void* address, bool pinned);
 size_t bytes_in_use(int place);
 
 bool is_device_address(const void* address);
+/// Empty for an address that no allocation has.
+std::optional<int> place_of(const void* address);
 
 /// The real address of `nbytes` at a device address. Faults unless they lie in one allocation on `device`.
 void* resolve(const void* address, size_t nbytes, int device, const char* user);

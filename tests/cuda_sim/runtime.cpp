@@ -1,10 +1,14 @@
 // Stand-ins for the functions of the CUDA runtime that the backend calls. Using another one fails to link.
 
+#include <cuda.h>
+
 #include "tests/cuda_sim/fault.h"
 #include "tests/cuda_sim/machine.h"
 #include "tests/cuda_sim/memory.h"
 #include "tests/cuda_sim/queues.h"
 
+#include <array>
+#include <atomic>
 #include <chrono>
 #include <cstring>
 #include <memory>
@@ -27,7 +31,20 @@ namespace {
 
 bool is_device(int device) { return device >= 0 && device < kDeviceCount; }
 
+constinit std::array<std::atomic<bool>, kDeviceCount> has_context{};
+
+void open_context(int device) {
+  if (device == taken_device()) fault("device {} belongs to another process, and was asked for a context", device);
+  has_context[device] = true;
+}
+
+CUresult get_context_state(CUdevice device, unsigned* /*flags*/, int* is_active) {
+  *is_active = has_context.at(device) ? 1 : 0;
+  return CUDA_SUCCESS;
+}
+
 cudaError_t allocate_in(int place, void** address, size_t nbytes) {
+  open_context(current_device);
   const auto lock = lock_machine();
   *address = allocate(nbytes, place);
   return *address == nullptr ? cudaErrorMemoryAllocation : cudaSuccess;
@@ -78,7 +95,37 @@ cudaError_t cudaGetDevice(int* device) {
 
 cudaError_t cudaSetDevice(int device) {
   if (!is_device(device)) return cudaErrorInvalidDevice;
+  open_context(device);
   current_device = device;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned /*version*/,
+                                             unsigned long long /*flags*/,
+                                             cudaDriverEntryPointQueryResult* /*result*/) {
+  if (std::strcmp(name, "cuDevicePrimaryCtxGetState") != 0) fault("{} is not simulated", name);
+  *function = reinterpret_cast<void*>(get_context_state);
+  return cudaSuccess;
+}
+
+/// The first device can reach the second, but not the other way round. Kernels never use that.
+cudaError_t cudaDeviceCanAccessPeer(int* is_possible, int device, int peer) {
+  *is_possible = device < peer ? 1 : 0;
+  return cudaSuccess;
+}
+
+cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned flags) {
+  if (flags != 0 || current_device >= peer) fault("device {} cannot have access to device {}", current_device, peer);
+  return cudaSuccess;
+}
+
+cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* address) {
+  const auto lock = lock_machine();
+  const std::optional<int> place = place_of(address);
+  attributes->type = !place              ? cudaMemoryTypeUnregistered
+                     : *place == kPinned ? cudaMemoryTypeHost
+                                         : cudaMemoryTypeDevice;
+  attributes->device = place.value_or(cudaInvalidDeviceId);
   return cudaSuccess;
 }
 
@@ -87,7 +134,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
   if (attribute != cudaDevAttrMultiProcessorCount && attribute != cudaDevAttrMaxThreadsPerMultiProcessor) {
     return cudaErrorNotSupported;
   }
-  *value = attribute == cudaDevAttrMultiProcessorCount ? kMultiprocessors : kThreadsPerMultiprocessor;
+  *value = attribute == cudaDevAttrMultiProcessorCount ? multiprocessors() : kThreadsPerMultiprocessor;
   return cudaSuccess;
 }
 

@@ -37,6 +37,9 @@ class WICK_API Backend {
   virtual void copy(void* to, Device to_device, const void* from, Device from_device, size_t nbytes,
                     bool non_blocking) = 0;
 
+  /// The device that holds memory which `from_blob` was given for `named`, whose index may be -1. Throws if none does.
+  virtual Device locate(const void* /*data*/, Device named) const { return named; }
+
   /// Waits for all work on the device.
   virtual void synchronize(DeviceIndex /*device*/) {}
 

@@ -92,15 +92,28 @@ optional<Plan> build_plan(cudnnHandle_t handle, const Descriptor& configuration,
   return Plan{std::move(plan), bytes, engine.name()};
 }
 
-cudnnStatus_t execute(cudnnHandle_t handle, const Plan& plan, const std::array<void*, 3>& data) {
+optional<Storage> try_to_allocate(size_t nbytes) {
+  try {
+    return Storage(nbytes, kCUDA);
+  } catch (const Error&) {
+    return nullopt;
+  }
+}
+
+/// False if the plan's workspace does not fit, or if cuDNN finds only now that it cannot run it.
+bool try_to_execute(cudnnHandle_t handle, const Plan& plan, const std::array<void*, 3>& data) {
   trace_algorithm(plan.name);
-  const Storage workspace(plan.workspace_bytes, kCUDA);
+  const optional<Storage> workspace = try_to_allocate(plan.workspace_bytes);
+  if (!workspace) return false;
   Descriptor pointers(CUDNN_BACKEND_VARIANT_PACK_DESCRIPTOR);
   pointers.set(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS, {kInput, kWeight, kOutput})
       .set<void*>(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS, CUDNN_TYPE_VOID_PTR, data)
-      .set_one(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, workspace.data())
+      .set_one(CUDNN_ATTR_VARIANT_PACK_WORKSPACE, CUDNN_TYPE_VOID_PTR, workspace->data())
       .finalise();
-  return cudnnBackendExecute(handle, plan.descriptor.get(), pointers.get());
+  const cudnnStatus_t status = cudnnBackendExecute(handle, plan.descriptor.get(), pointers.get());
+  if (CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED) return false;
+  require_success(status, "convolve");
+  return true;
 }
 
 /// Some engines ask for gigabytes to solve a small problem.
@@ -123,15 +136,15 @@ optional<Plan> search(cudnnHandle_t handle, const ConvolutionProblem& problem, c
         if (!engine.is_accurate_enough(problem) || (engine.needs_compiling() && !is_last_resort)) continue;
         optional<Plan> plan = build_plan(handle, configuration, engine);
         if (!plan || (plan->workspace_bytes > modest_workspace(problem) && !is_last_resort)) continue;
-        const cudnnStatus_t status = execute(handle, *plan, data);
-        if (CUDNN_STATUS_CATEGORY(status) == CUDNN_STATUS_NOT_SUPPORTED) continue;
-        require_success(status, "convolve");
-        return plan;
+        if (try_to_execute(handle, *plan, data)) return plan;
       }
     }
   }
   return nullopt;
 }
+
+/// Queued work may need a plan's compiled code, so this comes before a plan that has run is destroyed.
+void finish_queued_plans() { require_success(cudaDeviceSynchronize(), "finish the GPU's work"); }
 
 }  // namespace
 
@@ -139,14 +152,15 @@ bool try_to_solve(const ConvolutionProblem& problem, const std::array<void*, 3>&
   auto& [handle, plans] = for_this_thread<Planner>();
   require_success(cudnnSetStream(handle, handle_of(current_stream())), "use the stream");
   if (const auto found = plans.find(problem); found != plans.end()) {
-    if (found->second) require_success(execute(handle, *found->second, data), "convolve");
-    return found->second.has_value();
+    if (!found->second || try_to_execute(handle, *found->second, data)) return found->second.has_value();
+    // Memory has run short since, so a plan with a smaller workspace takes this one's place.
+    finish_queued_plans();
+    plans.erase(found);
   }
   // Far more than any one model needs, and a bound for a program whose sizes keep changing.
   constexpr size_t kMostPlans = 4096;
   if (plans.size() == kMostPlans) {
-    // Queued work may need a plan's compiled code.
-    require_success(cudaDeviceSynchronize(), "finish the GPU's work");
+    finish_queued_plans();
     plans.clear();
   }
   return plans.emplace(problem, search(handle, problem, data)).first->second.has_value();

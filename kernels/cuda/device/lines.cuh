@@ -43,10 +43,13 @@ struct Lines {
                           : power_of_two(std::min(packs, spare_threads), kBlock / power_of_two(starts.count(), kWarp));
     block = power_of_two(std::max<int64_t>(starts.count() * team.members, kWarp), kBlock);
     team.spacing = is_row ? 1 : block / team.members;
-    if (allowed == Parts::One) return;
-    constexpr int64_t kMostParts = 1024;
-    parts = static_cast<int>(
-        std::clamp<int64_t>(std::min(spare_threads, packs / kPacksPerMember) / team.members, 1, kMostParts));
+    // Merging takes a block for each line, which pays only while lines are few.
+    if (allowed == Parts::One || spare_threads <= team.members) return;
+    // Several waves of blocks, since how many are resident at once depends on the kernel, and the last wave is partial.
+    constexpr int64_t kWaves = 4;
+    const int64_t threads_per_line = std::min(kWaves * resident_threads() / starts.count(), packs / kPacksPerMember);
+    constexpr int64_t kTallestGrid = 65535;
+    parts = static_cast<int>(std::clamp<int64_t>(threads_per_line / team.members, 1, kTallestGrid));
   }
 
   /// The least that is at least `wanted`, but at most `limit`.

@@ -28,16 +28,17 @@ struct ReducePart {
   Total* partial;
 };
 
-/// Each block is one warp, and merges the parts of one line.
+/// Each block merges the parts of one line.
 template <size_t N, class Reducer>
-static __global__ void __launch_bounds__(kWarp)
+static __global__ void __launch_bounds__(kBlock)
     merge_parts_kernel(const __grid_constant__ Lines<N> lines, const __grid_constant__ ReducePart<N, Reducer> body) {
   const Line<N> line(lines, blockIdx.x);
   auto total = Reducer::Total::none();
-  for (auto part = static_cast<int>(threadIdx.x); part < lines.parts; part += kWarp) {
+  const Team block{static_cast<int>(blockDim.x), 1};
+  for (int part = block.member(); part < lines.parts; part += block.members) {
     total = merge(total, body.partial[(line.index() * lines.parts) + part]);
   }
-  total = Team{kWarp, 1}.combine(total);
+  total = block.combine(total);
   if (threadIdx.x == 0) body.reducer.finish(line, total);
 }
 
@@ -48,7 +49,8 @@ void reduce(const Lines<N>& lines, const Reducer& reducer) {
   const Storage partial(lines.starts.count() * lines.parts * sizeof(Total), kCUDA);
   const ReducePart<N, Reducer> body{reducer, static_cast<Total*>(partial.data())};
   for_each_line(lines, body);
-  launch(merge_parts_kernel<N, Reducer>, static_cast<unsigned>(lines.starts.count()), kWarp, lines, body);
+  launch(merge_parts_kernel<N, Reducer>, static_cast<unsigned>(lines.starts.count()),
+         lines.parts > kBlock ? kBlock : kWarp, lines, body);
 }
 
 }  // namespace wick::gpu

@@ -31,8 +31,9 @@ void throw_bad_index(StreamId stream) {
   if (reports == nullptr) return;
   BadIndex& report = (*reports)[stream.device][stream.number];
   if (std::atomic_ref(report.use).exchange(IndexUse::None) == IndexUse::None) return;
-  reject("an earlier nll_loss on {} met target {}, which is not among the {} classes; use 0 to {}, or ignore_index",
-         Device(kCUDA, stream.device), report.index, report.limit, report.limit - 1);
+  reject(
+      "an earlier nll_loss on {} met target {}, which is not among the {} classes; count from 0, or use ignore_index",
+      Device(kCUDA, stream.device), report.index, report.limit);
 }
 
 }  // namespace wick::gpu

@@ -7,6 +7,7 @@
 #include <bit>
 #include <cstdlib>
 #include <deque>
+#include <optional>
 #include <utility>
 
 namespace wick::gpu {
@@ -30,6 +31,12 @@ size_t size_class(size_t nbytes) {
   constexpr size_t kLargestStep = size_t{32} << 20;
   const size_t step = std::clamp(std::bit_floor(nbytes) / 8, kSmallestStep, kLargestStep);
   return std::max(nbytes, (nbytes + step - 1) / step * step);
+}
+
+/// Pinned memory takes whichever context the thread has.
+std::optional<DeviceScope> scope_of(Device place) {
+  if (place.is_cpu()) return std::nullopt;
+  return std::optional<DeviceScope>(std::in_place, place.index());
 }
 
 std::string in_mebibytes(size_t bytes) { return fmt::format("{:.1f} MiB", static_cast<double>(bytes) / (1 << 20)); }
@@ -120,7 +127,7 @@ char* BlockPool::take_from_driver(size_t size) {
 }
 
 char* BlockPool::try_driver(size_t size) const {
-  const DeviceScope scope(place_.is_cpu() ? current_device() : place_.index());
+  const auto scope = scope_of(place_);
   void* data = nullptr;
   const cudaError_t status =
       place_.is_cpu() ? cudaHostAlloc(&data, size, cudaHostAllocPortable) : cudaMalloc(&data, size);
@@ -160,7 +167,7 @@ void BlockPool::free_cached() {
     retire(std::move(waiting_.front().block));
   }
   if (cached_.empty()) return;
-  const DeviceScope scope(place_.is_cpu() ? current_device() : place_.index());
+  const auto scope = scope_of(place_);
   // cudaFree does not promise to wait for the work of a block's own stream.
   if (!place_.is_cpu()) require_success(cudaDeviceSynchronize(), "finish the GPU's work");
   while (!cached_.empty()) {

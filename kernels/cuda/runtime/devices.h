@@ -13,6 +13,15 @@ int device_count();
 /// The current device is the runtime's, so Wick and the program's own CUDA code agree on it.
 DeviceIndex current_device();
 void set_device(DeviceIndex device);
+/// `set_device`, except that a GPU which the process has never used gets no context, at half a gigabyte, for it.
+void restore_device(DeviceIndex device) noexcept;
+
+/// `Backend::locate`.
+Device device_holding(const void* data, Device named);
+
+/// Lets the current device reach another's memory directly, if the hardware can. Otherwise copies pass through the
+/// host.
+void enable_peer_access(DeviceIndex peer);
 
 /// The number of threads that the current device can hold at once.
 int64_t resident_threads();

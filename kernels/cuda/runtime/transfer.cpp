@@ -46,6 +46,7 @@ void upload(void* to, const void* from, size_t nbytes, StreamId stream, bool non
 void copy_between(void* to, StreamId target, const void* from, StreamId source, size_t nbytes) {
   Event(target).block(source);
   const DeviceScope scope(source.device);
+  enable_peer_access(target.device);
   require_success(cudaMemcpyPeerAsync(to, target.device, from, source.device, nbytes, handle_of(source)),
                   "copy between GPUs");
   Event(source).block(target);

@@ -82,6 +82,8 @@ enum class Trait : uint8_t {
   AnyZeroSign,
   /// It is made of several operators, so 16-bit values are rounded between them.
   RoundsBetweenSteps,
+  /// The same, but only on CUDA.
+  RoundsBetweenStepsOnCuda,
   /// The result never requires grad, although it is floating.
   Detached,
   /// Differentiating the gradient must throw.

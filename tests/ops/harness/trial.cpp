@@ -32,7 +32,7 @@ bool is_same_value(Real a, Real b) {
 }
 
 /// How far an element of `wanted` may be missed.
-Real tolerance(const Row& row, const Array& wanted, int64_t position) {
+Real tolerance(const Row& row, Device device, const Array& wanted, int64_t position) {
   if (row.epsilons == 0 || !isFloatingType(wanted.dtype)) return 0;
   const Real size = std::abs(wanted.values[position]);
   if (row.has(Trait::FlushesSubnormals) && size < smallest(wanted.dtype) / epsilon_of(wanted.dtype)) return size;
@@ -40,7 +40,9 @@ Real tolerance(const Row& row, const Array& wanted, int64_t position) {
   if (!isReducedFloatingType(wanted.dtype)) {
     return row.epsilons * ((epsilon_of(wanted.dtype) * magnitude) + smallest(wanted.dtype));
   }
-  const Real rounding = row.has(Trait::RoundsBetweenSteps) ? 2 * magnitude : size / 2;
+  const bool rounds_twice =
+      row.has(Trait::RoundsBetweenSteps) || (device.is_cuda() && row.has(Trait::RoundsBetweenStepsOnCuda));
+  const Real rounding = rounds_twice ? 2 * magnitude : size / 2;
   return (row.epsilons * epsilon_of(kFloat) * magnitude) + (epsilon_of(wanted.dtype) * rounding) +
          smallest(wanted.dtype);
 }
@@ -211,7 +213,7 @@ void Trial::verify_values(const Array& actual, const Array& wanted, ScalarType s
     const Real nearest = rounded(rounded(exact, wanted.dtype), stored_dtype);
     if (is_same_value(got, nearest)) continue;
     const bool wrong_zero = signs_zeros && exact == 0 && got == 0;
-    const bool is_near = std::isfinite(exact) && std::abs(got - exact) <= tolerance(*row_, wanted, i);
+    const bool is_near = std::isfinite(exact) && std::abs(got - exact) <= tolerance(*row_, device_, wanted, i);
     if (!wrong_zero && (got == nearest || is_near)) continue;
 
     std::ostringstream message;

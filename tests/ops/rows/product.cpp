@@ -188,6 +188,7 @@ void add_convolution_rows(Table& table) {
         how.same
             ? table.add(FORMS(conv2d), kX, kY, kZ.only_if(biased), how.stride, "same", how.dilation, how.groups)
             : table.add(FORMS(conv2d), kX, kY, kZ.only_if(biased), how.stride, how.padding, how.dilation, how.groups);
+    if (biased) row.is(Trait::RoundsBetweenStepsOnCuda);
     return row.takes(kNumbers).within(kError).is(Trait::KeepsChannelsLast).expect(how);
   };
   add({})
