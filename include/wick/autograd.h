@@ -4,3 +4,10 @@
 #include <wick/autograd/gradcheck.h>
 #include <wick/autograd/node.h>
 #include <wick/core/grad_mode.h>
+
+namespace wick::autograd {
+
+using wick::AutoGradMode;  // NOLINT(misc-unused-using-decls)
+using wick::GradMode;      // NOLINT(misc-unused-using-decls)
+
+}  // namespace wick::autograd

@@ -177,6 +177,12 @@ class WICK_API Tensor {
   // View: <wick/ops/view.h>.
   /// The same elements in the same order with other sizes, one of which may be -1. Throws if that needs a copy.
   Tensor view(IntArrayRef sizes) const;
+  /// The same bytes as another dtype, outside the autograd graph. If its size differs, so does the last dimension.
+  template <class Dtype>  // A template, or `view({})` would choose it.
+    requires std::is_same_v<Dtype, ScalarType>
+  Tensor view(Dtype dtype) const {
+    return reinterpreted(dtype);
+  }
   Tensor view_as(const Tensor& other) const { return view(other.sizes()); }
   /// Repeats dimensions of size 1, and adds leading ones, without copying. A size of -1 keeps a dimension.
   Tensor expand(IntArrayRef sizes, bool implicit = false) const;
@@ -198,6 +204,7 @@ class WICK_API Tensor {
   Tensor movedim(IntArrayRef source, IntArrayRef destination) const;
   Tensor broadcast_to(IntArrayRef sizes) const;
   Tensor narrow(int64_t dim, int64_t start, int64_t length) const;
+  Tensor narrow(int64_t dim, const Tensor& start, int64_t length) const;
   Tensor slice(int64_t dim = 0, optional<int64_t> start = nullopt, optional<int64_t> end = nullopt,
                int64_t step = 1) const;
   Tensor select(int64_t dim, int64_t index) const;
@@ -407,10 +414,16 @@ class WICK_API Tensor {
   // Reduce: <wick/ops/reduce.h>.
   Tensor sum(optional<ScalarType> dtype = nullopt) const;
   Tensor sum(IntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
+  Tensor sum(std::nullopt_t /*all*/, bool keepdim, optional<ScalarType> dtype = nullopt) const {
+    return sum(IntArrayRef(), keepdim, dtype);
+  }
   /// Undoes broadcasting: sums until the result has `sizes`.
   Tensor sum_to_size(IntArrayRef sizes) const;
   Tensor mean(optional<ScalarType> dtype = nullopt) const;
   Tensor mean(IntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
+  Tensor mean(std::nullopt_t /*all*/, bool keepdim, optional<ScalarType> dtype = nullopt) const {
+    return mean(IntArrayRef(), keepdim, dtype);
+  }
   Tensor amax(IntArrayRef dims = {}, bool keepdim = false) const;
   Tensor amin(IntArrayRef dims = {}, bool keepdim = false) const;
   Tensor max() const;
@@ -455,6 +468,7 @@ class WICK_API Tensor {
     if (dim < -rank || dim >= rank) throw_bad_dim(dim, op);
     return static_cast<size_t>(dim < 0 ? dim + rank : dim);
   }
+  Tensor reinterpreted(ScalarType dtype) const;
   void check_accessor(size_t rank) const;
   unsigned add_hook(std::function<Tensor(const Tensor&)> hook) const;
   [[noreturn]] static void throw_undefined();

@@ -3,6 +3,8 @@
 #include <wick/core/grad_mode.h>
 #include <wick/primitives/copy.h>
 
+#include "src/core/check.h"
+
 #include <limits>
 
 namespace wick::autograd {
@@ -15,6 +17,14 @@ Accumulator::Accumulator(const Tensor& owner) {
 
 void Accumulator::add(Tensor gradient) {
   const std::scoped_lock lock(mutex_);
+  if (successor_ && gradient.defined()) {
+    const Port& port = successor_->ports[0];
+    check(
+        gradient.sizes() == port.spec.sizes, "backward",
+        "a leaf of sizes {} has since become {}, by set_data or a change of shape in place; run the forward pass again",
+        gradient.sizes(), port.spec.sizes);
+    return successor_->add(gradient.to(port.device, port.spec.dtype));
+  }
   if (abandoned_ || !gradient.defined()) return;
   if (grad.defined()) {
     if (GradMode::is_enabled()) {
@@ -30,10 +40,11 @@ void Accumulator::add(Tensor gradient) {
   grad = can_keep ? std::move(gradient) : ops::copy(gradient, layout);
 }
 
-void Accumulator::abandon() {
+void Accumulator::abandon(std::shared_ptr<Accumulator> successor) {
   Tensor dropped;
   const std::scoped_lock lock(mutex_);
   abandoned_ = true;
+  successor_ = std::move(successor);
   std::swap(dropped, grad);
 }
 

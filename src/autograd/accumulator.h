@@ -17,13 +17,15 @@ class Accumulator final : public Step {
   void add(Tensor gradient);
   /// Drops the gradient, and any that a surviving graph sends later. A gradient made with `create_graph` leads back
   /// here, and would otherwise never be freed.
-  void abandon();
+  /// If the tensor has changed its kind and so has a `successor`, later gradients go there instead.
+  void abandon(std::shared_ptr<Accumulator> successor = nullptr);
 
   Tensor grad;
 
  private:
   std::mutex mutex_;
   bool abandoned_ = false;
+  std::shared_ptr<Accumulator> successor_;
 };
 
 }  // namespace wick::autograd

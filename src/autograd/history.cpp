@@ -93,10 +93,10 @@ void rebind(const Tensor& tensor, const Tensor& like) {
     return;
   }
   // Graphs that exist send gradients of the old kind, and keep the old accumulator.
-  auto replacement = std::make_shared<Accumulator>(tensor);
+  const auto replacement = std::make_shared<Accumulator>(tensor);
   replacement->ports[0].hooks = std::move(port.hooks);
   replacement->grad = history->accumulator->grad;
-  std::exchange(history->accumulator, std::move(replacement))->abandon();
+  std::exchange(history->accumulator, replacement)->abandon(replacement);
   ++history->generation;
 }
 

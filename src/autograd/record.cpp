@@ -36,8 +36,10 @@ bool joins_graph(const detail::Call& call) {
 
 void record_call(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void()> proceed) {
   check_side_effects(call);
+  if (call.form != Form::Functional && call.outputs[0].is_floating_point()) {
+    check_writable(call.outputs[0], called_name(call.op, call.form));
+  }
   if (!joins_graph(call)) return proceed();
-  if (call.form == Form::InPlace) check_writable(call.outputs[0], called_name(call.op, call.form));
 
   auto step = std::make_shared<OperatorStep>(call, arguments);
   proceed();

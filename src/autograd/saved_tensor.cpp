@@ -1,12 +1,24 @@
 #include "src/autograd/saved_tensor.h"
 
 #include <wick/core/grad_mode.h>
+#include <wick/dispatch/operator.h>
 
 #include "src/autograd/history.h"
 #include "src/core/check.h"
 #include "src/core/new_tensor.h"
 
 namespace wick::autograd {
+namespace {
+
+[[noreturn]] void report_overwrite(const Tensor& tensor, std::string_view saver, std::string_view writer) {
+  // Such an operator, an optimizer's step for one, has no form that leaves its arguments alone.
+  const Operator* op = find_operator(writer);
+  const bool always_writes = op != nullptr && op->schema().arguments().any_mutated();
+  fail("backward", "a tensor {} saved by {} was later changed in place by {}, or clone it first", tensor.sizes(), saver,
+       always_writes ? fmt::format("{}; call backward before that", writer) : fmt::format("{0}_; use {0}", writer));
+}
+
+}  // namespace
 
 SavedTensor::SavedTensor(const Tensor& tensor) {
   if (!tensor.defined()) return;
@@ -18,9 +30,7 @@ SavedTensor::SavedTensor(const Tensor& tensor) {
 Tensor SavedTensor::unpack(const Edge& origin, std::string_view saver) const {
   if (!elements_.defined()) return {};
   const detail::VersionCounter& version = elements_.impl().version();
-  check(version.value() == version_, "backward",
-        "a tensor {0} saved by {1} was later changed in place by {2}_; use {2}, or clone it first", elements_.sizes(),
-        saver, version.last_writer());
+  if (version.value() != version_) report_overwrite(elements_, saver, version.last_writer());
   if (!origin.step || !GradMode::is_enabled()) return elements_;
   Tensor attached = alias_of(elements_, elements_.spec());
   set_edge(attached, origin);

@@ -51,6 +51,7 @@ const Tensor& Tensor::requires_grad_(bool wanted) const {
     // A leaf is the root of its own views.
     impl().base = {};
     impl().untracked_view = false;
+    impl().hides_history = false;
   }
   impl().tracked = wanted;
   return *this;
@@ -105,6 +106,7 @@ Tensor& Tensor::detach_() const {
     history->retains_grad = false;
   }
   impl().tracked = false;
+  impl().hides_history = false;
   impl().base = {};
   return const_cast<Tensor&>(*this);
 }
@@ -121,7 +123,10 @@ void Tensor::set_data(const Tensor& other) const {
   check(is_leaf() || (sizes() == other.sizes() && device() == other.device()), "set_data",
         "a result {} on {} that has a history cannot become {} on {}; detach it first", sizes(), device(),
         other.sizes(), other.device());
-  if (!is_alias_of(other)) impl().base = {};
+  if (!is_alias_of(other)) {
+    impl().base = {};
+    impl().hides_history = false;
+  }
   autograd::rebind(*this, other);
   impl().private_version = other.impl().private_version;
 }

@@ -19,6 +19,9 @@ void Dims::erase(size_t position) {
 }
 
 void Dims::grow(size_t capacity) {
+  // Doubling must leave the capacity within 32 bits.
+  constexpr size_t kMost = size_t{1} << 30;
+  require(capacity <= kMost, "a list of {} sizes is too long; use at most {}", capacity, kMost);
   capacity = std::max<size_t>(capacity, size_t{2} * capacity_);
   auto* larger = new int64_t[capacity]();
   std::copy(begin(), end(), larger);

@@ -4,6 +4,14 @@
 #include <random>
 
 namespace wick {
+namespace {
+
+uint64_t fresh_seed() {
+  std::random_device entropy;
+  return (uint64_t{entropy()} << 32) | entropy();
+}
+
+}  // namespace
 
 struct Generator::State {
   std::atomic<uint64_t> seed;
@@ -20,8 +28,7 @@ void Generator::set_current_seed(uint64_t seed) const {
 }
 
 uint64_t Generator::seed() const {
-  std::random_device entropy;
-  const uint64_t fresh = (uint64_t{entropy()} << 32) | entropy();
+  const uint64_t fresh = fresh_seed();
   set_current_seed(fresh);
   return fresh;
 }
@@ -36,7 +43,7 @@ PhiloxState Generator::reserve(uint64_t counters) const { return {state_->seed, 
 
 const Generator& default_generator() {
   // Never destroyed, since a static object's destructor may still draw from it.
-  static const auto* const generator = new Generator;
+  static const auto* const generator = new Generator(fresh_seed());
   return *generator;
 }
 

@@ -42,7 +42,9 @@ void Tensor::check_accessor(size_t rank) const {
   check(is_cpu(), "accessor", "the tensor is on {}, which the host cannot read; call .cpu() first", device());
 }
 
-void Tensor::throw_undefined() { reject("the tensor is undefined; assign it a value, or check defined() first"); }
+void Tensor::throw_undefined() {
+  fail("Tensor", "the tensor is undefined; assign it a value, or check defined() first");
+}
 
 void Tensor::throw_bad_dim(int64_t dim, const char* op) const {
   fail(op, "a tensor of sizes {} has no dimension {}; check dim() first", sizes(), dim);

@@ -53,6 +53,10 @@ bool concerns_autograd(const Call& call) {
          (call.op.is_differentiable() || call.form != Form::Functional || call.op.schema().arguments().any_mutated());
 }
 
+const detail::TensorImpl& root_of(const Tensor& tensor) {
+  return tensor.impl().base ? *tensor.impl().base : tensor.impl();
+}
+
 Tensor make_view(const Operator& op, const Tensor& self, const TensorSpec& spec) {
   Tensor view = alias_of(self, spec);
   if (!op.is_differentiable()) return view;
@@ -60,6 +64,7 @@ Tensor make_view(const Operator& op, const Tensor& self, const TensorSpec& spec)
     view.impl().base = self.impl().base ? self.impl().base : self.impl_ref();
   } else {
     view.impl().untracked_view = true;
+    view.impl().hides_history = self.requires_grad() || root_of(self).hides_history;
   }
   return view;
 }
@@ -133,7 +138,11 @@ bool Operator::route(Call& call) const {
     }
     if (call.form != Form::Functional) {
       require(!has(Tags::View), "a view cannot be written to another tensor; use copy_");
-      for (const Tensor& output : call.outputs) note(output);
+      for (const Tensor& output : call.outputs) {
+        note(output);
+        // Autograd refuses such a write, although no operand requires grad.
+        requires_grad |= root_of(output).hides_history && output.storage().use_count() > (output.impl().base ? 2 : 1);
+      }
     }
     call.device = all_on_cpu ? Device(kCPU) : common_device(call);
   } catch (Error& error) {

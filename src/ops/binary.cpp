@@ -193,6 +193,8 @@ Tensor Tensor::maximum(const Tensor& other) const { return ops::maximum(*this, o
 Tensor Tensor::minimum(const Tensor& other) const { return ops::minimum(*this, other); }
 Tensor max(const Tensor& self, const Tensor& other) { return ops::maximum(self, other); }
 Tensor min(const Tensor& self, const Tensor& other) { return ops::minimum(self, other); }
+Tensor& max_out(Tensor& out, const Tensor& self, const Tensor& other) { return maximum_out(out, self, other); }
+Tensor& min_out(Tensor& out, const Tensor& self, const Tensor& other) { return minimum_out(out, self, other); }
 
 Tensor rsub(const Tensor& self, const Tensor& other, const Scalar& alpha) {
   return forms::run("rsub", forms::Fresh{}, sub_body, other, self, alpha);

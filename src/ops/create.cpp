@@ -73,6 +73,10 @@ int64_t arange_count(const Scalar& start, const Scalar& end, const Scalar& step)
   return static_cast<int64_t>((span / step.toLong()) + (span % step.toLong() != 0 ? 1 : 0));
 }
 
+Scalar bound_in(const Tensor& bound) {
+  return in_name_of("linspace", [&] { return bound.item(); });
+}
+
 Tensor wrap_memory(void* data, const TensorSpec& spec, std::function<void(void*)> deleter,
                    const TensorOptions& options) {
   const size_t nbytes = storage_bytes(spec);
@@ -130,6 +134,21 @@ Tensor& zeros_out(Tensor& out, IntArrayRef sizes) { return fill_out("zeros_out",
 Tensor& ones_out(Tensor& out, IntArrayRef sizes) { return fill_out("ones_out", out, sizes, 1); }
 Tensor& full_out(Tensor& out, IntArrayRef sizes, const Scalar& value) {
   return fill_out("full_out", out, sizes, value);
+}
+
+Tensor& zeros_like_out(Tensor& out, const Tensor& self) { return fill_out("zeros_like_out", out, self.sizes(), 0); }
+Tensor& ones_like_out(Tensor& out, const Tensor& self) { return fill_out("ones_like_out", out, self.sizes(), 1); }
+Tensor& full_like_out(Tensor& out, const Tensor& self, const Scalar& value) {
+  return fill_out("full_like_out", out, self.sizes(), value);
+}
+
+// Through a clone, so that `self` gets a gradient of zeros, as it does from `fill_`.
+Tensor fill(const Tensor& self, const Scalar& value) {
+  return in_name_of("fill", [&] { return self.clone().fill_(value); });
+}
+
+Tensor fill(const Tensor& self, const Tensor& value) {
+  return in_name_of("fill", [&] { return self.clone().fill_(value); });
 }
 
 Tensor& fill_(const Tensor& self, const Scalar& value) {
@@ -192,6 +211,18 @@ Tensor& arange_out(Tensor& out, const Scalar& start, const Scalar& end, const Sc
 
 Tensor linspace(const Scalar& start, const Scalar& end, int64_t steps, TensorOptions options) {
   return finish(ops::linspace(steps, options.dtype(), options.device(), start.toDouble(), end.toDouble()), options);
+}
+
+Tensor linspace(const Tensor& start, const Tensor& end, int64_t steps, TensorOptions options) {
+  return linspace(bound_in(start), bound_in(end), steps, options);
+}
+
+Tensor linspace(const Tensor& start, const Scalar& end, int64_t steps, TensorOptions options) {
+  return linspace(bound_in(start), end, steps, options);
+}
+
+Tensor linspace(const Scalar& start, const Tensor& end, int64_t steps, TensorOptions options) {
+  return linspace(start, bound_in(end), steps, options);
 }
 
 Tensor& linspace_out(Tensor& out, const Scalar& start, const Scalar& end, int64_t steps) {

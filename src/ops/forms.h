@@ -2,6 +2,7 @@
 
 #include <wick/dispatch/op.h>
 #include <wick/dispatch/rules.h>
+#include <wick/primitives/copy.h>
 
 #include "src/core/check.h"
 
@@ -49,6 +50,16 @@ decltype(auto) run(std::string_view name, const Destination& to, const Body& bod
       return body(to, arguments...);
     }
   });
+}
+
+/// The _out form of a composite function: a copy of what `compute` returns.
+template <class Compute>
+Tensor& copied_out(std::string_view name, Tensor& out, const Compute& compute) {
+  in_name_of(name, [&] {
+    const Tensor result = compute();
+    ops::copy.out(out, result, result.spec().dense_like(result.scalar_type()));
+  });
+  return out;
 }
 
 }  // namespace wick::forms

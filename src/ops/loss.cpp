@@ -6,6 +6,7 @@
 #include <wick/primitives/loss.h>
 
 #include "src/core/visit_dtype.h"
+#include "src/ops/forms.h"
 #include "src/ops/requirements.h"
 
 namespace wick {
@@ -146,6 +147,10 @@ Tensor mse_loss(const Tensor& self, const Tensor& target, int64_t reduction) {
     const Dims sizes = broadcast_sizes(self.sizes(), target.sizes());
     return ops::mse_loss(self.to(dtype).expand(sizes), target.to(dtype).expand(sizes), reduction);
   });
+}
+
+Tensor& mse_loss_out(Tensor& out, const Tensor& self, const Tensor& target, int64_t reduction) {
+  return forms::copied_out("mse_loss_out", out, [&] { return mse_loss(self, target, reduction); });
 }
 
 Tensor nll_loss(const Tensor& self, const Tensor& target, const optional<Tensor>& weight, int64_t reduction,

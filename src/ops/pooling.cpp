@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "kernels/common/pooling_axis.h"
+#include "src/ops/forms.h"
 #include "src/ops/requirements.h"
 
 namespace wick {
@@ -248,6 +249,18 @@ Tensor adaptive_avg_pool2d(const Tensor& self, IntArrayRef output_size) {
   return in_name_of("adaptive_avg_pool2d", [&] {
     return unbatched(ops::adaptive_avg_pool2d(batched(self), per_axis("output_size", output_size)), self);
   });
+}
+
+Tensor& avg_pool2d_out(Tensor& out, const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride,
+                       IntArrayRef padding, bool ceil_mode, bool count_include_pad,
+                       optional<int64_t> divisor_override) {
+  return forms::copied_out("avg_pool2d_out", out, [&] {
+    return avg_pool2d(self, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override);
+  });
+}
+
+Tensor& adaptive_avg_pool2d_out(Tensor& out, const Tensor& self, IntArrayRef output_size) {
+  return forms::copied_out("adaptive_avg_pool2d_out", out, [&] { return adaptive_avg_pool2d(self, output_size); });
 }
 
 }  // namespace wick

@@ -185,6 +185,8 @@ WICK_UNARY(bitwise_not, bitwise_not_body)
 
 Tensor isnan(const Tensor& self) { return ops::isnan(self); }
 Tensor isinf(const Tensor& self) { return ops::isinf(self); }
+Tensor& isnan_out(Tensor& out, const Tensor& self) { return forms::Into{out}(ops::isnan, self); }
+Tensor& isinf_out(Tensor& out, const Tensor& self) { return forms::Into{out}(ops::isinf, self); }
 Tensor isfinite(const Tensor& self) { return ops::isfinite(self); }
 Tensor Tensor::isnan() const { return ops::isnan(*this); }
 Tensor Tensor::isinf() const { return ops::isinf(*this); }

@@ -111,6 +111,14 @@ Tensor narrow(const Tensor& self, int64_t dim, int64_t start, int64_t length) {
   });
 }
 
+Tensor narrow(const Tensor& self, int64_t dim, const Tensor& start, int64_t length) {
+  return in_name_of("narrow", [&] {
+    require(start.dim() == 0 && isIntegralType(start.scalar_type(), /*include_bool=*/false),
+            "start is {} {}; pass a 0-dim integer tensor", start.scalar_type(), start.sizes());
+    return narrow(self, dim, start.item<int64_t>(), length);
+  });
+}
+
 Tensor slice(const Tensor& self, int64_t dim, optional<int64_t> start, optional<int64_t> end, int64_t step) {
   return ops::slice(self, dim, start.value_or(0), end.value_or(std::numeric_limits<int64_t>::max()), step);
 }
@@ -175,6 +183,9 @@ Tensor as_strided(const Tensor& self, IntArrayRef sizes, IntArrayRef strides, op
 Tensor detach(const Tensor& self) { return ops::detach(self); }
 
 Tensor Tensor::view(IntArrayRef sizes) const { return ops::view(*this, sizes); }
+Tensor Tensor::reinterpreted(ScalarType dtype) const {
+  return in_name_of("view", [&] { return ops::view_dtype(*this, dtype); });
+}
 Tensor Tensor::expand(IntArrayRef sizes, bool /*implicit*/) const { return ops::expand(*this, sizes); }
 Tensor Tensor::unfold(int64_t dim, int64_t size, int64_t step) const { return ops::unfold(*this, dim, size, step); }
 
@@ -199,6 +210,9 @@ Tensor Tensor::movedim(IntArrayRef source, IntArrayRef destination) const {
   return wick::movedim(*this, source, destination);
 }
 Tensor Tensor::broadcast_to(IntArrayRef sizes) const { return wick::broadcast_to(*this, sizes); }
+Tensor Tensor::narrow(int64_t dim, const Tensor& start, int64_t length) const {
+  return wick::narrow(*this, dim, start, length);
+}
 Tensor Tensor::narrow(int64_t dim, int64_t start, int64_t length) const {
   return wick::narrow(*this, dim, start, length);
 }

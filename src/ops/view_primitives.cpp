@@ -25,6 +25,13 @@ TensorSpec as_strided_rule(const Tensor& self, IntArrayRef sizes, IntArrayRef st
   return spec;
 }
 
+TensorSpec view_dtype_rule(const Tensor& self, ScalarType dtype) {
+  TensorSpec spec = views::view_dtype(self.spec(), dtype);
+  require(reinterpret_cast<uintptr_t>(self.storage().data()) % elementSize(dtype) == 0,
+          "the memory that from_blob was given is not aligned for {}; clone the tensor first", dtype);
+  return spec;
+}
+
 constexpr auto kReshapeBack =
     gradient("self", "grad, self", [](const Tensor& grad, const TensorSpec& self) { return grad.reshape(self.sizes); });
 
@@ -93,12 +100,14 @@ constinit decltype(as_strided) as_strided{
 constinit decltype(detach) detach{"detach(self)", [](const Tensor& self) { return self.spec(); }, Tags::View,
                                   kNotDifferentiable};
 
+constinit decltype(view_dtype) view_dtype{"view_dtype(self, dtype)", view_dtype_rule, Tags::View, kNotDifferentiable};
+
 }  // namespace ops
 
 void register_kernelless_operators() {
   for (const Operator* op : std::initializer_list<const Operator*>{
            &ops::empty, &ops::view, &ops::squeeze, &ops::unsqueeze, &ops::expand, &ops::permute, &ops::transpose,
-           &ops::slice, &ops::select, &ops::diagonal, &ops::unfold, &ops::as_strided, &ops::detach}) {
+           &ops::slice, &ops::select, &ops::diagonal, &ops::unfold, &ops::as_strided, &ops::detach, &ops::view_dtype}) {
     register_operator(*op);
   }
 }

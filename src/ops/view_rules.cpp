@@ -78,6 +78,30 @@ TensorSpec view(const TensorSpec& self, IntArrayRef sizes) {
   return *result;
 }
 
+TensorSpec view_dtype(const TensorSpec& self, ScalarType dtype) {
+  require(dtype >= kByte && dtype < ScalarType::Undefined, "the dtype is undefined; name one, such as kFloat");
+  const auto from = static_cast<int64_t>(elementSize(self.dtype));
+  const auto to = static_cast<int64_t>(elementSize(dtype));
+  TensorSpec result{self.sizes, self.strides, dtype, self.offset};
+  if (from == to) return result;
+  require(
+      self.dim() > 0 && self.strides.back() == 1,
+      "{} and {} differ in size, so the last dimension of sizes {} and strides {} must have a stride of 1; make the "
+      "tensor contiguous",
+      self.dtype, dtype, self.sizes, self.strides);
+  const auto rescale = [&](int64_t& count) {
+    const int64_t bytes = checked_mul(count, from);
+    require(bytes % to == 0,
+            "sizes {}, strides {} and offset {} of {} do not make whole elements of {}; slice or clone first",
+            self.sizes, self.strides, self.offset, self.dtype, dtype);
+    count = bytes / to;
+  };
+  rescale(result.sizes.back());
+  rescale(result.offset);
+  for (int64_t dim = 0; dim + 1 < self.dim(); ++dim) rescale(result.strides[dim]);
+  return result;
+}
+
 TensorSpec expand(const TensorSpec& self, IntArrayRef sizes) {
   require(sizes.size() >= self.sizes.size(),
           "sizes {} cannot expand to the fewer dimensions of {}; give a size for each", self.sizes, sizes);

@@ -13,6 +13,7 @@ Dims infer_sizes(IntArrayRef sizes, int64_t count);
 optional<TensorSpec> try_view(const TensorSpec& self, IntArrayRef sizes);
 
 TensorSpec view(const TensorSpec& self, IntArrayRef sizes);
+TensorSpec view_dtype(const TensorSpec& self, ScalarType dtype);
 TensorSpec expand(const TensorSpec& self, IntArrayRef sizes);
 TensorSpec permute(const TensorSpec& self, IntArrayRef dims);
 TensorSpec squeeze(const TensorSpec& self, IntArrayRef dims);

@@ -2,6 +2,7 @@
 
 #include <wick/autograd.h>
 #include <wick/ops.h>
+#include <wick/optim.h>
 
 // In-place writes, alone and through views.
 
@@ -181,6 +182,42 @@ TEST(ViewWrites, OfAGradientToAViewTakenWithoutGradientsAreRefused) {
   EXPECT_TRUE(throws([&] { view.mul_(leaf({3})[0]); }, {"mul_", "view"}));
 
   EXPECT_TRUE(holds(base, {2, 4}));
+}
+
+TEST(ViewWrites, OfAnythingAreRefusedIfSuchAViewHidesAHistory) {
+  const Tensor x = leaf({1, 2});
+  for (const Tensor& base : {x, x * 1}) {
+    Tensor view;
+    {
+      const NoGradGuard no_grad;
+      view = base.unsqueeze(0).slice(1, 1);
+      view.mul_(1);
+    }
+    EXPECT_TRUE(throws([&] { view.mul_(5); }, {"mul_", "gradients were off"}));
+    EXPECT_TRUE(throws([&] { view[0].zero_(); }, {"zero_", "gradients were off"}));
+    EXPECT_TRUE(throws([&] { ones_out(view, {1, 1}); }, {"ones_out", "gradients were off"}));
+    EXPECT_TRUE(holds(base, {1, 2}));
+    EXPECT_FALSE(view.detach().mul_(1).requires_grad());
+  }
+}
+
+TEST(SetData, KeepsAGraphThatExistsOrRefusesIt) {
+  const Tensor x = leaf({1, 2});
+  const Tensor first = (x * 2).sum();
+  const Tensor second = (x * 3).sum();
+  x.set_data(make({3, 4}, kHalf));
+  first.backward();
+  EXPECT_TRUE(matches(x.grad(), make({2, 2}, kHalf)));
+  x.set_data(make({3, 4, 5}));
+  EXPECT_TRUE(throws([&] { second.backward(); }, {"backward", "[2]", "[3]", "set_data"}));
+}
+
+TEST(Versions, NameAnOptimizerStepAsWhatItIs) {
+  const Tensor x = leaf({1, 2});
+  const Tensor loss = (x * x).sum();
+  loss.backward({}, /*retain_graph=*/true);
+  optim::SGD({x}, 0.1).step();
+  EXPECT_TRUE(throws([&] { loss.backward(); }, {"saved by mul", "by sgd_step; call backward before that"}));
 }
 
 TEST(SetData, SwapsTheElementsOfALeaf) {

@@ -26,6 +26,14 @@ TEST(Generator, LeavesTheDefaultStreamAlone) {
   EXPECT_EQ(default_generator().current_seed(), 3U);
 }
 
+TEST(Generator, HasLibTorchsSpellings) {
+  const Tensor expected = rand({3}, Generator(5));
+  EXPECT_TRUE(matches(rand({3}, make_generator<CPUGeneratorImpl>(5)), expected));
+  EXPECT_TRUE(matches(rand({3}, detail::createCPUGenerator(5)), expected));
+  manual_seed(5);
+  EXPECT_TRUE(matches(rand({3}, detail::getDefaultCPUGenerator()), expected));
+}
+
 TEST(Generator, UsesEveryBitOfItsSeed) {
   EXPECT_FALSE(matches(rand({4}, Generator(1)), rand({4}, Generator((uint64_t{1} << 63) + 1))));
   const Generator generator;

@@ -42,6 +42,26 @@ TEST(Conv2d, PadsByName) {
   EXPECT_EQ(nn::Conv2d(nn::Conv2dOptions(1, 2, 4).padding(kValid))(x).sizes(), IntArrayRef({2, 3, 3}));
 }
 
+TEST(Conv2d, PadsWithTheImagesOwnPixels) {
+  // A weight of one 1 shows the padded input.
+  const auto padded = [](nn::Conv2dOptions::padding_mode_t mode, int64_t rows, int64_t columns) {
+    nn::Conv2d layer(nn::Conv2dOptions(1, 1, 1).bias(false).padding({rows, columns}).padding_mode(mode));
+    nn::init::ones_(layer->weight);
+    return layer(make({1, 2, 3, 4, 5, 6}, {1, 2, 3}));
+  };
+  EXPECT_TRUE(holds(padded(kReflect, 0, 2), {3, 2, 1, 2, 3, 2, 1, 6, 5, 4, 5, 6, 5, 4}));
+  EXPECT_TRUE(holds(padded(kReplicate, 0, 2), {1, 1, 1, 2, 3, 3, 3, 4, 4, 4, 5, 6, 6, 6}));
+  EXPECT_TRUE(holds(padded(kCircular, 1, 1), {6, 4, 5, 6, 4, 3, 1, 2, 3, 1, 6, 4, 5, 6, 4, 3, 1, 2, 3, 1}));
+  EXPECT_TRUE(holds(padded(kZeros, 0, 1), {0, 1, 2, 3, 0, 0, 4, 5, 6, 0}));
+  EXPECT_TRUE(throws([&] { padded(kReflect, 2, 0); }, {"conv2d", "kReflect cannot pad 2 pixels by 2"}));
+  EXPECT_TRUE(throws([&] { padded(kCircular, 0, 4); }, {"kCircular cannot pad 3 pixels by 4"}));
+
+  nn::Conv2d same(nn::Conv2dOptions(1, 1, {1, 2}).bias(false).padding(kSame).padding_mode(kCircular));
+  nn::init::ones_(same->weight);
+  EXPECT_TRUE(holds(same(make({1, 2, 4}, {1, 1, 3})), {3, 6, 5}));
+  EXPECT_TRUE(mentions(str(same), {"bias=false, padding_mode=kCircular)"}));
+}
+
 TEST(Conv2d, RefusesImpossibleOptions) {
   EXPECT_TRUE(throws([] { nn::Conv2d(nn::Conv2dOptions(4, 6, 3).groups(0)); }, {"Conv2d", "0 groups"}));
   EXPECT_TRUE(throws([] { nn::Conv2d(nn::Conv2dOptions(4, 6, 3).groups(4)); }, {"Conv2d", "4 groups"}));

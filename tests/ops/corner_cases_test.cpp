@@ -77,6 +77,26 @@ TEST(Views, RefuseArgumentsThatMakeNoSense) {
   EXPECT_EQ(x.diagonal(kLowestLong).numel(), 0);
 }
 
+TEST(Views, ReadTheSameBytesAsAnotherDtype) {
+  const Tensor x = make({1, -2, 0.5, 0}, {2, 2});
+  EXPECT_TRUE(holds(x.t().view(kInt), {0x3f800000, 0x3f000000, -0x40000000, 0}));
+  EXPECT_TRUE(holds(x.slice(1, 1).view(kBFloat16), {0, -2, 0, 0}));
+  EXPECT_EQ(x.view(kLong).sizes(), IntArrayRef({2, 1}));
+  EXPECT_EQ(x[0][0].view({}).scalar_type(), kFloat);
+  EXPECT_TRUE(throws([&] { x.t().view(kByte); }, {"view", "stride of 1"}));
+  EXPECT_TRUE(throws([&] { x.flatten().slice(0, 1, 3).view(kDouble); }, {"view", "whole elements of float64"}));
+  EXPECT_TRUE(throws([] { empty({0}).chunk(std::numeric_limits<int64_t>::max()); }, {"chunk", "too long"}));
+}
+
+TEST(Arguments, MayBeTensorsOrLeftOut) {
+  const Tensor x = make({1, 2, 3, 6}, {2, 2});
+  EXPECT_TRUE(holds(linspace(x[0][0], x[1][0], 3), {1, 2, 3}));
+  EXPECT_TRUE(holds(linspace(x[0][1], 4, 2) + linspace(0, x[1][1], 2), {2, 10}));
+  EXPECT_TRUE(holds(x.narrow(0, full({}, 1), 1), {3, 6}));
+  EXPECT_TRUE(throws([&] { x.narrow(0, x[0][0], 1); }, {"narrow", "integer"}));
+  EXPECT_TRUE(matches(sum(x, nullopt, true) + mean(x, nullopt, true), make({15}, {1, 1})));
+}
+
 TEST(Cat, SkipsAnEmptyVectorOfAnyRank) {
   const Tensor x = noise({2, 3}).requires_grad_();
   const Tensor joined = cat({empty({0}), x}, 1);

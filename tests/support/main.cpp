@@ -1,4 +1,5 @@
 #include <wick/core/error.h>
+#include <wick/core/generator.h>
 #include <wick/cpu.h>
 #include <wick/cuda.h>
 
@@ -10,6 +11,7 @@
 
 int main(int argc, char** argv) {
   testing::InitGoogleTest(&argc, argv);
+  wick::manual_seed(wick::Generator::kDefaultSeed);
   try {
     const char* target = wick::cpu::target();
     std::cout << "CPU kernels: " << target << '\n';

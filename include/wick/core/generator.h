@@ -16,7 +16,6 @@ struct PhiloxState {
 /// A shared handle to a stream of random numbers. One generator serves every device, and any number of threads.
 class WICK_API Generator {
  public:
-  /// The seed of the default generator in a fresh process.
   static constexpr uint64_t kDefaultSeed = 0x5769636b;
 
   explicit Generator(uint64_t seed = kDefaultSeed);
@@ -37,10 +36,25 @@ class WICK_API Generator {
   std::shared_ptr<State> state_;
 };
 
-/// The generator that random operators use when given none.
+/// The generator that random operators use when given none. Until `manual_seed`, its seed differs from run to run.
 WICK_API const Generator& default_generator();
 
 /// Restarts the default generator from `seed`.
 WICK_API void manual_seed(uint64_t seed);
+
+// LibTorch's ways to a generator.
+struct CPUGeneratorImpl;
+
+template <class Kind>
+Generator make_generator(uint64_t seed = Generator::kDefaultSeed) {
+  return Generator(seed);
+}
+
+namespace detail {
+
+inline Generator createCPUGenerator(uint64_t seed = Generator::kDefaultSeed) { return Generator(seed); }
+inline const Generator& getDefaultCPUGenerator() { return default_generator(); }
+
+}  // namespace detail
 
 }  // namespace wick

@@ -49,6 +49,8 @@ class WICK_API TensorImpl : public RefCounted {
   bool wrapped_number = false;
   /// A view taken while gradients were off. It has no `base`.
   bool untracked_view = false;
+  /// Such a view of a tensor that required grad.
+  bool hides_history = false;
   /// For a view, the tensor at the root of the chain of views.
   Ref<TensorImpl> base;
   std::unique_ptr<AutogradRecord> autograd;

@@ -13,6 +13,9 @@ namespace wick::detail {
 template <size_t D>
 using ConvPadding = std::variant<ExpandingArray<D>, enumtype::kValid, enumtype::kSame>;
 
+/// What the padding holds: zeros, the image mirrored about its edge, the edge itself, or the image's other side.
+using ConvPaddingMode = std::variant<enumtype::kZeros, enumtype::kReflect, enumtype::kReplicate, enumtype::kCircular>;
+
 }  // namespace wick::detail
 
 namespace wick::nn {
@@ -41,6 +44,7 @@ WICK_API Tensor conv2d(const Tensor& input, const Tensor& weight, const Conv2dFu
 template <size_t D>
 struct ConvOptions {
   using padding_t = detail::ConvPadding<D>;
+  using padding_mode_t = detail::ConvPaddingMode;
 
   ConvOptions(int64_t in_channels, int64_t out_channels, ExpandingArray<D> kernel_size)
       : in_channels_(in_channels), out_channels_(out_channels), kernel_size_(kernel_size) {}
@@ -55,6 +59,7 @@ struct ConvOptions {
   WICK_ARG(ExpandingArray<D>, dilation) = 1;
   WICK_ARG(int64_t, groups) = 1;
   WICK_ARG(bool, bias) = true;
+  WICK_ARG(padding_mode_t, padding_mode) = kZeros;
 };
 using Conv2dOptions = ConvOptions<2>;
 

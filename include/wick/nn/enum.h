@@ -21,6 +21,10 @@ WICK_WORD(kSum);
 // How a convolution pads.
 WICK_WORD(kValid);
 WICK_WORD(kSame);
+WICK_WORD(kZeros);
+WICK_WORD(kReflect);
+WICK_WORD(kReplicate);
+WICK_WORD(kCircular);
 
 // Which direction an initialisation keeps the variance in.
 WICK_WORD(kFanIn);

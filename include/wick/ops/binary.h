@@ -109,6 +109,8 @@ WICK_API Tensor rsub(const Tensor& self, const Scalar& other, const Scalar& alph
 /// Other names for `maximum` and `minimum`.
 WICK_API Tensor max(const Tensor& self, const Tensor& other);
 WICK_API Tensor min(const Tensor& self, const Tensor& other);
+WICK_API Tensor& max_out(Tensor& out, const Tensor& self, const Tensor& other);
+WICK_API Tensor& min_out(Tensor& out, const Tensor& self, const Tensor& other);
 
 /// The dtype that arithmetic on the two gives. Numbers and 0-dim tensors count only if they are of a higher kind.
 WICK_API ScalarType result_type(const Tensor& a, const Tensor& b);

@@ -18,18 +18,23 @@ WICK_API Tensor& empty_out(Tensor& out, IntArrayRef sizes, optional<MemoryFormat
 WICK_API Tensor zeros(IntArrayRef sizes, TensorOptions options = {});
 WICK_API Tensor zeros_like(const Tensor& self, TensorOptions options = {}, optional<MemoryFormat> format = nullopt);
 WICK_API Tensor& zeros_out(Tensor& out, IntArrayRef sizes);
+WICK_API Tensor& zeros_like_out(Tensor& out, const Tensor& self);
 WICK_API Tensor& zero_(const Tensor& self);
 
 /// All ones.
 WICK_API Tensor ones(IntArrayRef sizes, TensorOptions options = {});
 WICK_API Tensor ones_like(const Tensor& self, TensorOptions options = {}, optional<MemoryFormat> format = nullopt);
 WICK_API Tensor& ones_out(Tensor& out, IntArrayRef sizes);
+WICK_API Tensor& ones_like_out(Tensor& out, const Tensor& self);
 
 /// All `value`, whose kind (bool, integer or floating) sets the dtype of `full`.
 WICK_API Tensor full(IntArrayRef sizes, const Scalar& value, TensorOptions options = {});
 WICK_API Tensor full_like(const Tensor& self, const Scalar& value, TensorOptions options = {},
                           optional<MemoryFormat> format = nullopt);
 WICK_API Tensor& full_out(Tensor& out, IntArrayRef sizes, const Scalar& value);
+WICK_API Tensor& full_like_out(Tensor& out, const Tensor& self, const Scalar& value);
+WICK_API Tensor fill(const Tensor& self, const Scalar& value);
+WICK_API Tensor fill(const Tensor& self, const Tensor& value);
 WICK_API Tensor& fill_(const Tensor& self, const Scalar& value);
 WICK_API Tensor& fill_(const Tensor& self, const Tensor& value);
 
@@ -51,6 +56,9 @@ WICK_API Tensor& arange_out(Tensor& out, const Scalar& start, const Scalar& end,
 
 /// `steps` evenly spaced values from `start` to `end`, both included.
 WICK_API Tensor linspace(const Scalar& start, const Scalar& end, int64_t steps, TensorOptions options = {});
+WICK_API Tensor linspace(const Tensor& start, const Tensor& end, int64_t steps, TensorOptions options = {});
+WICK_API Tensor linspace(const Tensor& start, const Scalar& end, int64_t steps, TensorOptions options = {});
+WICK_API Tensor linspace(const Scalar& start, const Tensor& end, int64_t steps, TensorOptions options = {});
 WICK_API Tensor& linspace_out(Tensor& out, const Scalar& start, const Scalar& end, int64_t steps);
 
 /// A copy of a number, of nested brace lists of numbers, or of a vector. Integers give int64.

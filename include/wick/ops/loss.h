@@ -11,6 +11,8 @@ struct Reduction {
 
 /// (self - target)^2.
 WICK_API Tensor mse_loss(const Tensor& self, const Tensor& target, int64_t reduction = Reduction::Mean);
+WICK_API Tensor& mse_loss_out(Tensor& out, const Tensor& self, const Tensor& target,
+                              int64_t reduction = Reduction::Mean);
 
 /// Minus the log-probability, in self [C] or [N, C, ...], of the class in int64 target [] or [N, ...], times that
 /// class's `weight`. A target of `ignore_index` counts for nothing, and the mean divides by the sum of the weights.

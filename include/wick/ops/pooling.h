@@ -22,8 +22,12 @@ WICK_API Tensor max_pool1d(const Tensor& self, IntArrayRef kernel_size, IntArray
 WICK_API Tensor avg_pool2d(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {},
                            IntArrayRef padding = 0, bool ceil_mode = false, bool count_include_pad = true,
                            optional<int64_t> divisor_override = nullopt);
+WICK_API Tensor& avg_pool2d_out(Tensor& out, const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {},
+                                IntArrayRef padding = 0, bool ceil_mode = false, bool count_include_pad = true,
+                                optional<int64_t> divisor_override = nullopt);
 
 /// The means of windows chosen so that the result has `output_size`.
 WICK_API Tensor adaptive_avg_pool2d(const Tensor& self, IntArrayRef output_size);
+WICK_API Tensor& adaptive_avg_pool2d_out(Tensor& out, const Tensor& self, IntArrayRef output_size);
 
 }  // namespace wick

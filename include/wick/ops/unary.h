@@ -169,6 +169,8 @@ WICK_API Tensor& round_out(Tensor& out, const Tensor& self, int64_t decimals);
 WICK_API Tensor isnan(const Tensor& self);
 WICK_API Tensor isinf(const Tensor& self);
 WICK_API Tensor isfinite(const Tensor& self);
+WICK_API Tensor& isnan_out(Tensor& out, const Tensor& self);
+WICK_API Tensor& isinf_out(Tensor& out, const Tensor& self);
 
 /// Replaces NaN (by 0 unless given) and the infinities (by the dtype's extremes unless given).
 WICK_API Tensor nan_to_num(const Tensor& self, optional<double> nan = nullopt, optional<double> posinf = nullopt,

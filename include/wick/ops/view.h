@@ -41,6 +41,7 @@ WICK_API Tensor broadcast_to(const Tensor& self, IntArrayRef sizes);
 
 /// `length` positions of a dimension, from `start` on.
 WICK_API Tensor narrow(const Tensor& self, int64_t dim, int64_t start, int64_t length);
+WICK_API Tensor narrow(const Tensor& self, int64_t dim, const Tensor& start, int64_t length);
 
 /// Every `step`-th position of a dimension in [start, end). Bounds beyond the dimension are clamped.
 WICK_API Tensor slice(const Tensor& self, int64_t dim = 0, optional<int64_t> start = nullopt,
@@ -69,5 +70,6 @@ WICK_API Tensor as_strided(const Tensor& self, IntArrayRef sizes, IntArrayRef st
 
 /// The same elements, outside the autograd graph.
 WICK_API Tensor detach(const Tensor& self);
+inline Tensor& detach_(const Tensor& self) { return self.detach_(); }
 
 }  // namespace wick

@@ -16,5 +16,6 @@ extern WICK_API Op<Tensor(const Tensor& self, int64_t offset, int64_t dim1, int6
 extern WICK_API Op<Tensor(const Tensor& self, int64_t dim, int64_t size, int64_t step)> unfold;
 extern WICK_API Op<Tensor(const Tensor& self, IntArrayRef sizes, IntArrayRef strides, int64_t offset)> as_strided;
 extern WICK_API Op<Tensor(const Tensor& self)> detach;
+extern WICK_API Op<Tensor(const Tensor& self, ScalarType dtype)> view_dtype;
 
 }  // namespace wick::ops

@@ -34,6 +34,8 @@ void add_reshaping_rows(Table& table) {
   table.add(FORMS(expand_as), kX, kY.constant()).on({3}, {2, 3}).views({2, 3}, {0, 1});
   table.add(FORMS(broadcast_to), kX, Ints{2, 3}).on({2, 1}).views({2, 3}, {1, 0}).refuses({{1, 2, 3}});
   table.add(FORMS(detach), kX).on({2, 3}).views({2, 3}, {3, 1}).is(Trait::Detached);
+  const Forms through_bytes("view_dtype", [](const Tensor& x) { return x.view(kByte).view(x.scalar_type()); });
+  table.add(through_bytes, kX).on({2, 3}).views({2, 3}, {3, 1}).is(Trait::Detached).is(Trait::NeedsContiguous);
 }
 
 void add_reordering_rows(Table& table) {
