@@ -7,6 +7,7 @@ import contextlib
 import statistics
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
 import torch  # type: ignore[import-not-found,unused-ignore]
 
@@ -90,7 +91,7 @@ def main() -> None:
     print(f"PyTorch {torch.__version__} on {torch.cuda.get_device_name()}")
     # Wick's default is full float32 in convolutions too.
     torch.backends.cudnn.allow_tf32 = False
-    with open(sys.argv[1], "w") as file, contextlib.redirect_stdout(file):
+    with Path(sys.argv[1]).open("w") as file, contextlib.redirect_stdout(file):
         report_memory_cases()
         report_product_cases("", torch.float32, torch.contiguous_format)
         report_product_cases("_float16", torch.float16, torch.channels_last)

@@ -116,6 +116,7 @@ TEST_F(CudaMemory, FromBlobRefusesHostMemory) {
 }
 
 TEST_F(CudaMemory, AConvolutionMakesDoWithoutItsWorkspace) {
+  if (!is_simulated()) GTEST_SKIP() << "a GPU this full has no room for the other engine's code either";
   const Tensor images = ones({4, 64, 12, 12}, dtype(kHalf).device(kCUDA));
   const Tensor weight = ones({64, 64, 3, 3}, images.options());
   const auto largest = [&] { return conv2d(images, weight).max().item<float>(); };

@@ -17,10 +17,14 @@ testing::AssertionResult agrees(double tolerance, const Function& function, cons
   return matches(exact(result.cpu()), function(exact(operands)...), tolerance);
 }
 
+inline bool is_simulated() {
+  const char* module = std::getenv("WICK_CUDA_MODULE");
+  return module != nullptr && std::string_view(module).ends_with("_sim.so");
+}
+
 /// Queues enough on the current stream that a real GPU is still at it when the host has queued its next few calls.
 inline void keep_busy() {
-  const bool is_simulated = std::getenv("WICK_CUDA_MODULE") != nullptr;
-  const Tensor x = ones({is_simulated ? 16 : 1 << 24}, kCUDA);
+  const Tensor x = ones({is_simulated() ? 16 : 1 << 24}, kCUDA);
   for (int round = 0; round < 200; ++round) x.sin_();
 }
 
