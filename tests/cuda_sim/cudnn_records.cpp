@@ -4,8 +4,13 @@
 #include "tests/cuda_sim/machine.h"
 
 #include <h100_profile.h>
+#include <sanitizer/lsan_interface.h>
 
 #include <array>
+
+// They are null in a program without LeakSanitizer.
+#pragma weak __lsan_disable
+#pragma weak __lsan_enable
 
 extern "C" {
 decltype(cudnnBackendCreateDescriptor) __real_cudnnBackendCreateDescriptor, __wrap_cudnnBackendCreateDescriptor;
@@ -21,6 +26,15 @@ namespace {
 std::map<cudnnBackendDescriptor_t, std::shared_ptr<Record>>& records() {
   static auto* const all = new std::map<cudnnBackendDescriptor_t, std::shared_ptr<Record>>;
   return *all;
+}
+
+/// While it lists engines and builds plans with no GPU, cuDNN leaks the cuBLASLt handles that it fails to start.
+template <class Call>
+cudnnStatus_t ignoring_leaks(const Call& call) {
+  if (__lsan_disable != nullptr) __lsan_disable();
+  const cudnnStatus_t status = call();
+  if (__lsan_enable != nullptr) __lsan_enable();
+  return status;
 }
 
 void expect_success(cudnnStatus_t status) {
@@ -115,7 +129,7 @@ cudnnStatus_t __wrap_cudnnBackendGetAttribute(cudnnBackendDescriptor_t descripto
     records().at(static_cast<cudnnBackendDescriptor_t*>(values)[i])->children[CUDNN_ATTR_ENGINE_OPERATION_GRAPH] =
         record_of(descriptor).children.at(CUDNN_ATTR_ENGINEHEUR_OPERATION_GRAPH);
   }
-  return __real_cudnnBackendGetAttribute(descriptor, name, type, room, count, values);
+  return ignoring_leaks([&] { return __real_cudnnBackendGetAttribute(descriptor, name, type, room, count, values); });
 }
 
 cudnnStatus_t __wrap_cudnnBackendFinalize(cudnnBackendDescriptor_t descriptor) {
@@ -124,7 +138,7 @@ cudnnStatus_t __wrap_cudnnBackendFinalize(cudnnBackendDescriptor_t descriptor) {
   const bool is_plan = record.type == CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR;
   if (is_plan) give_profile(descriptor, CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP);
   if (record.type == CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR) give_profile(descriptor, CUDNN_ATTR_ENGINEHEUR_DEVICEPROP);
-  const cudnnStatus_t status = __real_cudnnBackendFinalize(descriptor);
+  const cudnnStatus_t status = ignoring_leaks([&] { return __real_cudnnBackendFinalize(descriptor); });
   if (is_plan && status == CUDNN_STATUS_SUCCESS) {
     int64_t bytes = 0;
     int64_t count = 0;
