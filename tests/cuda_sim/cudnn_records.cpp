@@ -59,7 +59,8 @@ cudnnBackendDescriptor_t device_profile() {
 
 void give_profile(cudnnBackendDescriptor_t descriptor, cudnnBackendAttributeName_t name) {
   auto* const profile = device_profile();
-  expect_success(__real_cudnnBackendSetAttribute(descriptor, name, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &profile));
+  expect_success(__real_cudnnBackendSetAttribute(descriptor, name, CUDNN_TYPE_BACKEND_DESCRIPTOR, 1,
+                                                 static_cast<const void*>(&profile)));
 }
 
 void keep(Record& record, cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type, int64_t count,
@@ -76,7 +77,8 @@ void keep_notes(Record& record, cudnnBackendDescriptor_t configuration) {
   int64_t count = 0;
   expect_success(__real_cudnnBackendCreateDescriptor(CUDNN_BACKEND_ENGINE_DESCRIPTOR, &engine));
   expect_success(__real_cudnnBackendGetAttribute(configuration, CUDNN_ATTR_ENGINECFG_ENGINE,
-                                                 CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &count, &engine));
+                                                 CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &count,
+                                                 static_cast<void*>(&engine)));
   expect_success(__real_cudnnBackendGetAttribute(engine, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, CUDNN_TYPE_NUMERICAL_NOTE,
                                                  notes.size(), &count, notes.data()));
   keep(record, CUDNN_ATTR_ENGINE_NUMERICAL_NOTE, CUDNN_TYPE_NUMERICAL_NOTE, count, notes.data());

@@ -17,7 +17,7 @@ struct Record {
   template <class T>
   std::vector<T> list(cudnnBackendAttributeName_t name) const {
     const std::vector<char>& raw = values.at(name);
-    std::vector<T> result(raw.size() / sizeof(T));
+    std::vector<T> result(raw.size() / sizeof(T));  // NOLINT(bugprone-sizeof-expression): T may be a handle
     std::ranges::copy(raw, reinterpret_cast<char*>(result.data()));
     return result;
   }

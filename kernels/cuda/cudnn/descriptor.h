@@ -20,7 +20,8 @@ class Descriptor {
 
   template <class T>
   Descriptor& set(cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type, ArrayRef<T> values) {
-    require_success(cudnnBackendSetAttribute(get(), name, type, static_cast<int64_t>(values.size()), values.data()),
+    require_success(cudnnBackendSetAttribute(get(), name, type, static_cast<int64_t>(values.size()),
+                                             static_cast<const void*>(values.data())),
                     "describe a convolution");
     return *this;
   }
@@ -41,7 +42,8 @@ class Descriptor {
   template <class T>
   int64_t read(cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type, T* values, int64_t room) const {
     int64_t count = 0;
-    require_success(cudnnBackendGetAttribute(get(), name, type, room, &count, values), "describe an engine");
+    require_success(cudnnBackendGetAttribute(get(), name, type, room, &count, static_cast<void*>(values)),
+                    "describe an engine");
     return count;
   }
   int64_t read_integer(cudnnBackendAttributeName_t name) const;
