@@ -65,7 +65,7 @@ void solve_in_any_form(const Convolution& convolution) {
                        try_as(convolution, MemoryFormat::ChannelsLast, dtype)) ||
                       try_as(convolution, MemoryFormat::Contiguous, dtype) ||
                       try_as(convolution, MemoryFormat::Contiguous, widened(dtype));
-  require(solved, "cuDNN has no{} engine for input {} and weight {} in {}; free some memory, or use smaller images",
+  require(solved, "cuDNN has no{} engine for input {} and weight {} in {}; use smaller images, or the CPU",
           cuda::deterministic() ? " deterministic" : "", convolution.tensors[kInput].sizes(),
           convolution.tensors[kWeight].sizes(), dtype);
 }

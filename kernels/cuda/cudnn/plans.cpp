@@ -129,6 +129,7 @@ size_t modest_workspace(const ConvolutionProblem& problem) {
 optional<Plan> search(cudnnHandle_t handle, const ConvolutionProblem& problem, const std::array<void*, 3>& data) {
   std::vector<Descriptor> parts;
   const Descriptor graph = problem.graph(handle, parts);
+  size_t refused_workspace = 0;
   for (const bool is_last_resort : {false, true}) {
     for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
       for (const Descriptor& configuration : suggestions(graph, mode)) {
@@ -137,9 +138,13 @@ optional<Plan> search(cudnnHandle_t handle, const ConvolutionProblem& problem, c
         optional<Plan> plan = build_plan(handle, configuration, engine);
         if (!plan || (plan->workspace_bytes > modest_workspace(problem) && !is_last_resort)) continue;
         if (try_to_execute(handle, *plan, data)) return plan;
+        refused_workspace = std::max(refused_workspace, plan->workspace_bytes);
       }
     }
   }
+  // A shortage passes, so it must not be remembered as a lack of engines.
+  require(refused_workspace == 0,
+          "out of memory: cuDNN's engines need up to {} bytes of workspace; use a smaller batch", refused_workspace);
   return nullopt;
 }
 
