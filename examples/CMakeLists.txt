@@ -1,8 +1,10 @@
-add_executable(tensor_basics tensor_basics.cpp)
-target_link_libraries(tensor_basics PRIVATE wick::wick)
+foreach(example tensor_basics linear_regression custom_op custom_device)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE wick::wick)
+endforeach()
 
-add_executable(linear_regression linear_regression.cpp)
-target_link_libraries(linear_regression PRIVATE wick::wick)
+add_executable(resnet18 resnet18.cpp)
+target_link_libraries(resnet18 PRIVATE wick::torch)
 
 add_executable(fashion_mnist fashion_mnist/flags.cpp fashion_mnist/main.cpp fashion_mnist/progress_bar.cpp)
 target_link_libraries(fashion_mnist PRIVATE wick::torch CLI11::CLI11)

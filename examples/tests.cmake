@@ -8,6 +8,14 @@ endfunction()
 
 wick_add_example_test(tensor_basics tensor_basics 0 "CPUIntType.*wick] add\\(.*wick] conv")
 wick_add_example_test(linear_regression linear_regression 0 "The loss is 0\\.000[0-9]+ after")
+wick_add_example_test(custom_op custom_op 0 "agree with finite differences.*step 300: loss 0\\.000")
+wick_add_example_test(custom_device custom_device 0 "4 of 4 answers are right, on fpga:0.*board ran [1-9]")
+
+set(wick_is_fast_build OFF)
+if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  set(wick_is_fast_build ON)
+  wick_add_example_test(resnet18 resnet18 0 "has 11689512 parameters.*step 1: loss [67]\\..*step 6: loss [0-2]\\.")
+endif()
 
 wick_add_example_test(fashion_mnist.help fashion_mnist 0 "--epochs.*--device.*--data" --help)
 wick_add_example_test(fashion_mnist.bad_epochs fashion_mnist 2 "--epochs" --epochs 0)
@@ -25,7 +33,6 @@ endif()
 wick_add_example_test(fashion_mnist.short fashion_mnist 0 "images/s.*test accuracy [7-9][0-9]\\."
                       --epochs 1 --limit 2500)
 
-# The whole demo, in the builds that are fast enough for it.
-if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+if(wick_is_fast_build)
   wick_add_example_test(fashion_mnist.accuracy fashion_mnist 0 "Final test accuracy 9[0-9]\\.")
 endif()

@@ -6,7 +6,7 @@ declare -A packages=(
   [examples]="libcli11-dev dataset-fashion-mnist"
   [tests]="libgtest-dev libgmock-dev libboost-context-dev"
   [bench]="libbenchmark-dev python3 time"
-  [ci]="ccache clang-format-19 clang-tidy-19 git pkgconf python3-venv shellcheck"
+  [ci]="ccache clang-19 clang-format-19 clang-tidy-19 git pkgconf python3-venv shellcheck"
 )
 
 is_installed() {

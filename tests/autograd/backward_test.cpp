@@ -239,7 +239,7 @@ void on_small_stack(FunctionRef<void()> body) {
 }
 
 TEST(AutogradThreads, RunAndFreeALongGraphOnASmallStack) {
-  constexpr int kLength = 50'000;
+  constexpr int kLength = 500'000;
   on_small_stack([] {
     const Tensor x = leaf({2});
     const Tensor one = leaf({1});

@@ -2,6 +2,7 @@
 
 #include <wick/core/parallel.h>
 
+#include <sched.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -91,6 +92,21 @@ TEST(ThreadPool, RefusesACountBelowOne) {
 }
 
 // This suite's name keeps it from ThreadSanitizer, which cannot follow a thread that starts after a fork.
+TEST(DefaultCountDeathTest, IsTheProcessorsThatTheProcessMayUse) {
+  // The child must start afresh, since the count is decided once.
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto count_on_one_processor = [] {
+    unsetenv("WICK_NUM_THREADS");
+    unsetenv("OMP_NUM_THREADS");
+    cpu_set_t allowed;
+    CPU_ZERO(&allowed);
+    CPU_SET(sched_getcpu(), &allowed);
+    sched_setaffinity(0, sizeof(allowed), &allowed);
+    std::_Exit(get_num_threads());
+  };
+  EXPECT_EXIT(count_on_one_processor(), testing::ExitedWithCode(1), "");
+}
+
 TEST(Fork, GivesTheChildAWorkingPool) {
   const ThreadCount threads(3);
   meet(3);

@@ -6,6 +6,21 @@ if(BUILD_SHARED_LIBS)
                                     -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
 endif()
 
+# Programs that use most of the headers' templates compile cleanly with each compiler, and after Qt's headers.
+find_program(WICK_CLANG NAMES clang++-19 clang++)
+find_program(WICK_GCC g++)
+mark_as_advanced(WICK_CLANG WICK_GCC)
+foreach(compiler CLANG GCC)
+  if(NOT WICK_${compiler})
+    continue()
+  endif()
+  string(TOLOWER ${compiler} name)
+  add_test(NAME packaging.headers.${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+           COMMAND ${WICK_${compiler}} -std=c++20 -fsyntax-only -Wall -Wextra -Werror -Iinclude -Iinclude/wick/compat
+                   -Dslots= -Dsignals=public -Demit= -Dforeach=Q_FOREACH -Dforever=Q_FOREVER
+                   examples/fashion_mnist/main.cpp examples/resnet18.cpp examples/custom_op.cpp examples/custom_device.cpp)
+endforeach()
+
 # This target puts the consumers in compile_commands.json, for editors and clang-tidy.
 add_library(wick_consumers OBJECT EXCLUDE_FROM_ALL consumer/asks_for_cuda.cpp consumer/uses_torch.cpp
                                                     consumer/uses_wick.cpp)
