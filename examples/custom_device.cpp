@@ -67,10 +67,10 @@ class FpgaBackend final : public wick::Backend {
   /// One function serves every operator, including those that are written after it.
   void fallback(const wick::Operator& op, wick::ArrayRef<Tensor> outputs, wick::ArrayRef<Value> arguments) override {
     ++calls_on_cpu;
-    std::vector<Value> on_cpu;
+    std::vector<Value> on_cpu(arguments.size());
     std::vector<Staged> written;
     for (size_t i = 0; i < arguments.size(); ++i) {
-      on_cpu.push_back(stage(arguments[i], op.schema().arguments().is_mutated(i) ? &written : nullptr));
+      on_cpu[i] = stage(arguments[i], op.schema().arguments().is_mutated(i) ? &written : nullptr);
     }
     const std::vector<Tensor> results = op.call(on_cpu);
     for (size_t i = 0; i < outputs.size(); ++i) {

@@ -29,7 +29,7 @@ void bell_kernel(const Tensor& out, const Tensor& self, double width) {
   const Tensor dense = self.contiguous();
   const double* x = dense.data_ptr<double>();
   double* y = out.data_ptr<double>();
-  wick::parallel_for(0, out.numel(), /*grain_size=*/4096, [=](int64_t first, int64_t last) {
+  wick::parallel_for(0, out.numel(), /*grain=*/4096, [=](int64_t first, int64_t last) {
     for (int64_t i = first; i < last; ++i) y[i] = std::exp(-(x[i] * x[i]) / (width * width));
   });
 }
