@@ -1,22 +1,11 @@
 #include <wick/ops/convolution.h>
 #include <wick/primitives/convolution.h>
 
-#include <algorithm>
-#include <limits>
-
 #include "src/core/arithmetic.h"
+#include "src/ops/requirements.h"
 
 namespace wick {
 namespace {
-
-// Strides, paddings and dilations stay within 32 bits, so that kernels may multiply them by sizes.
-constexpr int64_t kLargestStep = std::numeric_limits<int32_t>::max();
-
-void require_steps(std::string_view name, IntArrayRef values, size_t count, int64_t least) {
-  require(values.size() == count, "{} {} must have {} values", name, values, count);
-  require(std::ranges::all_of(values, [least](int64_t value) { return value >= least && value <= kLargestStep; }),
-          "each value of {} {} must be from {} to {}", name, values, least, kLargestStep);
-}
 
 void require_operands_fit(IntArrayRef input, IntArrayRef weight, int64_t groups) {
   require(input.size() == 4, "input {} must be [N, C, H, W] or [C, H, W]", input);
@@ -107,12 +96,6 @@ constexpr auto kWeightFrom = [](const Tensor& output, const Tensor& input, const
                                      dilation, groups);
 };
 
-/// A list of one value or two, as {height, width}.
-Dims per_axis(std::string_view name, IntArrayRef values) {
-  check(values.size() == 1 || values.size() == 2, "conv2d", "{} {} must have 1 or 2 values", name, values);
-  return {values.front(), values.back()};
-}
-
 /// The padding that keeps the input's size. An odd pixel goes after the image.
 Dims same_padding(const Tensor& weight, IntArrayRef stride, IntArrayRef dilation) {
   require(stride[0] == 1 && stride[1] == 1, "padding \"same\" needs a stride of 1, not {}; give the padding as numbers",
@@ -154,9 +137,11 @@ constinit decltype(ops::conv2d_backward_weight) ops::conv2d_backward_weight{
 
 Tensor conv2d(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
               IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
-  const Dims sides = per_axis("padding", padding);
-  return convolve(input, weight, bias, per_axis("stride", stride), {sides[0], sides[1], sides[0], sides[1]},
-                  per_axis("dilation", dilation), groups);
+  return in_name_of("conv2d", [&] {
+    const Dims sides = per_axis("padding", padding);
+    return convolve(input, weight, bias, per_axis("stride", stride), {sides[0], sides[1], sides[0], sides[1]},
+                    per_axis("dilation", dilation), groups);
+  });
 }
 
 Tensor detail::conv2d_with_named_padding(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias,
@@ -164,10 +149,11 @@ Tensor detail::conv2d_with_named_padding(const Tensor& input, const Tensor& weig
                                          int64_t groups) {
   if (padding == "valid") return conv2d(input, weight, bias, stride, 0, dilation, groups);
   check(padding == "same", "conv2d", R"(padding "{}" is unknown; use "valid", "same" or numbers)", padding);
-  const Dims strides = per_axis("stride", stride);
-  const Dims dilations = per_axis("dilation", dilation);
-  const Dims sides = in_name_of("conv2d", [&] { return same_padding(weight, strides, dilations); });
-  return convolve(input, weight, bias, strides, sides, dilations, groups);
+  return in_name_of("conv2d", [&] {
+    const Dims strides = per_axis("stride", stride);
+    const Dims dilations = per_axis("dilation", dilation);
+    return convolve(input, weight, bias, strides, same_padding(weight, strides, dilations), dilations, groups);
+  });
 }
 
 }  // namespace wick

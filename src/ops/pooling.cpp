@@ -5,9 +5,6 @@
 #include <wick/ops/operators.h>
 #include <wick/primitives/pooling.h>
 
-#include <algorithm>
-#include <limits>
-
 #include "kernels/common/pooling_axis.h"
 #include "src/ops/forms.h"
 #include "src/ops/requirements.h"
@@ -18,14 +15,6 @@ namespace {
 // Rules.
 
 constexpr std::array<int64_t, 2> kNoDilation{1, 1};
-
-void require_pair(std::string_view name, IntArrayRef values, int64_t least) {
-  // Within 32 bits, the product of two cannot overflow.
-  constexpr int64_t kMost = std::numeric_limits<int32_t>::max();
-  require(values.size() == 2, "{} {} must have 2 values", name, values);
-  require(std::ranges::min(values) >= least && std::ranges::max(values) <= kMost,
-          "each value of {} {} must be from {} to {}", name, values, least, kMost);
-}
 
 void require_images(IntArrayRef sizes) {
   require(sizes.size() == 4, "the input has sizes {} but must be [N, C, H, W] or [C, H, W]", sizes);
@@ -53,10 +42,10 @@ int64_t window_count(const PoolingAxis& axis, bool ceil_mode) {
 Dims pooled_sizes(IntArrayRef sizes, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
                   IntArrayRef dilation, bool ceil_mode) {
   require_images(sizes);
-  require_pair("kernel_size", kernel_size, 1);
-  require_pair("stride", stride, 1);
-  require_pair("padding", padding, 0);
-  require_pair("dilation", dilation, 1);
+  require_steps("kernel_size", kernel_size, 2, 1);
+  require_steps("stride", stride, 2, 1);
+  require_steps("padding", padding, 2, 0);
+  require_steps("dilation", dilation, 2, 1);
   const auto [rows, columns] = pooling_axes(sizes, kernel_size, stride, padding, dilation);
   return {sizes[0], sizes[1], window_count(rows, ceil_mode), window_count(columns, ceil_mode)};
 }
@@ -106,7 +95,7 @@ TensorSpec average_backward_rule(const Tensor& grad_output, IntArrayRef sizes, M
 
 TensorSpec adaptive_rule(const Tensor& self, IntArrayRef output_size) {
   require_images(self.sizes());
-  require_pair("output_size", output_size, 0);
+  require_steps("output_size", output_size, 2, 0);
   return mean_spec(self, {self.size(0), self.size(1), output_size[0], output_size[1]});
 }
 
@@ -116,12 +105,6 @@ TensorSpec adaptive_backward_rule(const Tensor& grad_output, IntArrayRef sizes, 
 }
 
 // Arguments.
-
-/// A list of one value or two, as {height, width}.
-Dims per_axis(std::string_view name, IntArrayRef values) {
-  require(values.size() == 1 || values.size() == 2, "{} {} must have 1 or 2 values", name, values);
-  return {values.front(), values.back()};
-}
 
 struct Window {
   Window(IntArrayRef kernel_sizes, IntArrayRef strides, IntArrayRef paddings, IntArrayRef dilations)

@@ -4,6 +4,9 @@
 
 #include "src/core/check.h"
 
+#include <algorithm>
+#include <limits>
+
 // Checks that the rules of several families make.
 
 namespace wick {
@@ -19,6 +22,20 @@ inline void require_sizes(std::string_view name, const Tensor& tensor, IntArrayR
 inline void require_dtype(std::string_view name, const Tensor& tensor, ScalarType dtype) {
   require(tensor.scalar_type() == dtype, "{} is {} but must be {}; convert it with .to()", name, tensor.scalar_type(),
           dtype);
+}
+
+/// For windows, strides, paddings and dilations. They stay within 32 bits, so that kernels may multiply them.
+inline void require_steps(std::string_view name, IntArrayRef values, size_t count, int64_t least) {
+  constexpr int64_t kMost = std::numeric_limits<int32_t>::max();
+  require(values.size() == count, "{} {} must have {} values", name, values, count);
+  require(std::ranges::all_of(values, [least](int64_t value) { return value >= least && value <= kMost; }),
+          "each value of {} {} must be from {} to {}", name, values, least, kMost);
+}
+
+/// A list of one value or two, as {height, width}.
+inline Dims per_axis(std::string_view name, IntArrayRef values) {
+  require(values.size() == 1 || values.size() == 2, "{} {} must have 1 or 2 values", name, values);
+  return {values.front(), values.back()};
 }
 
 }  // namespace wick
