@@ -41,7 +41,7 @@ function(wick_add_test_program folder)
   target_link_libraries(test_${folder} PRIVATE test_support wick::torch fmt::fmt ZLIB::ZLIB)
 endfunction()
 
-foreach(folder core dispatch autograd ops kernels nn optim data)
+foreach(folder core dispatch autograd ops kernels nn optim data oracle)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   wick_add_test_program(${folder} ${sources})
 
@@ -53,6 +53,7 @@ foreach(folder core dispatch autograd ops kernels nn optim data)
     wick_add_tests(${folder} ${folder} "${sources}")
   endif()
 endforeach()
+target_compile_definitions(test_oracle PRIVATE WICK_ORACLE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/oracle/cases.gz")
 
 if(wick_has_cuda)
   file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)

@@ -6,9 +6,11 @@
 #include <wick/dispatch/backend.h>
 #include <wick/dispatch/op.h>
 #include <wick/dispatch/rules.h>
+#include <wick/primitives/attention.h>
 #include <wick/primitives/convolution.h>
 #include <wick/primitives/copy.h>
 #include <wick/primitives/create.h>
+#include <wick/primitives/index.h>
 #include <wick/primitives/loss.h>
 #include <wick/primitives/matrix.h>
 #include <wick/primitives/normalization.h>
@@ -18,4 +20,5 @@
 #include <wick/primitives/random.h>
 #include <wick/primitives/reduce.h>
 #include <wick/primitives/softmax.h>
+#include <wick/primitives/sort.h>
 #include <wick/primitives/view.h>

@@ -1,19 +1,26 @@
 #pragma once
 
+#include <wick/indexing.h>
 #include <wick/ops/activation.h>
+#include <wick/ops/attention.h>
 #include <wick/ops/binary.h>
 #include <wick/ops/compare.h>
 #include <wick/ops/convolution.h>
 #include <wick/ops/copy.h>
 #include <wick/ops/create.h>
+#include <wick/ops/index.h>
 #include <wick/ops/loss.h>
 #include <wick/ops/matrix.h>
 #include <wick/ops/normalization.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/pooling.h>
 #include <wick/ops/random.h>
+#include <wick/ops/rearrange.h>
 #include <wick/ops/reduce.h>
+#include <wick/ops/scan.h>
 #include <wick/ops/softmax.h>
+#include <wick/ops/sort.h>
+#include <wick/ops/statistics.h>
 #include <wick/ops/ternary.h>
 #include <wick/ops/unary.h>
 #include <wick/ops/view.h>

@@ -15,6 +15,11 @@ class Node;
 namespace cuda {
 class Stream;
 }
+namespace indexing {
+class TensorIndex;
+}
+template <class T>
+class List;
 
 class Tensor;
 using TensorList = ArrayRef<Tensor>;
@@ -150,6 +155,12 @@ class WICK_API Tensor {
   /// Fills with numbers from [from, to).
   Tensor& uniform_(double from = 0, double to = 1, const optional<Generator>& generator = nullopt) const;
   Tensor& normal_(double mean = 0, double std = 1, const optional<Generator>& generator = nullopt) const;
+  Tensor& bernoulli_(double p = 0.5, const optional<Generator>& generator = nullopt) const;
+  Tensor& bernoulli_(const Tensor& p, const optional<Generator>& generator = nullopt) const;
+  Tensor bernoulli(const optional<Generator>& generator = nullopt) const;
+  Tensor bernoulli(double p, const optional<Generator>& generator = nullopt) const;
+  Tensor multinomial(int64_t num_samples, bool replacement = false,
+                     const optional<Generator>& generator = nullopt) const;
 
   // Copy: <wick/ops/copy.h>.
   /// Overwrites the elements with those of `source`, which is broadcast, cast and moved between devices as needed.
@@ -226,6 +237,57 @@ class WICK_API Tensor {
   Tensor& transpose_(int64_t dim0, int64_t dim1) const;
   Tensor& t_() const;
   const Tensor& as_strided_(IntArrayRef sizes, IntArrayRef strides, optional<int64_t> storage_offset = nullopt) const;
+
+  // Rearrange: <wick/ops/rearrange.h>.
+  /// Tiles the tensor as often along each dimension as `repeats` says, which may add leading ones.
+  Tensor repeat(IntArrayRef repeats) const;
+  Tensor repeat_interleave(int64_t repeats, optional<int64_t> dim = nullopt,
+                           optional<int64_t> output_size = nullopt) const;
+  Tensor repeat_interleave(const Tensor& repeats, optional<int64_t> dim = nullopt,
+                           optional<int64_t> output_size = nullopt) const;
+  Tensor flip(IntArrayRef dims) const;
+  Tensor roll(IntArrayRef shifts, IntArrayRef dims = {}) const;
+  Tensor tril(int64_t diagonal = 0) const;
+  Tensor& tril_(int64_t diagonal = 0) const;
+  Tensor triu(int64_t diagonal = 0) const;
+  Tensor& triu_(int64_t diagonal = 0) const;
+  Tensor diag(int64_t diagonal = 0) const;
+
+  // Index: <wick/indexing.h> and <wick/ops/index.h>.
+  /// Python's `self[a, b, ...]`. Without an index tensor or a bool among the indices, it is a view.
+  Tensor index(ArrayRef<indexing::TensorIndex> indices) const;
+  Tensor index(std::initializer_list<indexing::TensorIndex> indices) const;
+  Tensor index(const List<optional<Tensor>>& indices) const;
+  /// Python's `self[a, b, ...] = values`.
+  Tensor& index_put_(ArrayRef<indexing::TensorIndex> indices, const Tensor& values) const;
+  Tensor& index_put_(ArrayRef<indexing::TensorIndex> indices, const Scalar& value) const;
+  Tensor& index_put_(std::initializer_list<indexing::TensorIndex> indices, const Tensor& values) const;
+  Tensor& index_put_(std::initializer_list<indexing::TensorIndex> indices, const Scalar& value) const;
+  Tensor& index_put_(const List<optional<Tensor>>& indices, const Tensor& values, bool accumulate = false) const;
+  Tensor index_put(const List<optional<Tensor>>& indices, const Tensor& values, bool accumulate = false) const;
+  Tensor index_select(int64_t dim, const Tensor& index) const;
+  Tensor index_add(int64_t dim, const Tensor& index, const Tensor& source, const Scalar& alpha = 1) const;
+  Tensor& index_add_(int64_t dim, const Tensor& index, const Tensor& source, const Scalar& alpha = 1) const;
+  Tensor index_copy(int64_t dim, const Tensor& index, const Tensor& source) const;
+  Tensor& index_copy_(int64_t dim, const Tensor& index, const Tensor& source) const;
+  Tensor gather(int64_t dim, const Tensor& index, bool sparse_grad = false) const;
+  Tensor scatter(int64_t dim, const Tensor& index, const Tensor& src,
+                 optional<std::string_view> reduce = nullopt) const;
+  Tensor& scatter_(int64_t dim, const Tensor& index, const Tensor& src,
+                   optional<std::string_view> reduce = nullopt) const;
+  Tensor scatter(int64_t dim, const Tensor& index, const Scalar& value,
+                 optional<std::string_view> reduce = nullopt) const;
+  Tensor& scatter_(int64_t dim, const Tensor& index, const Scalar& value,
+                   optional<std::string_view> reduce = nullopt) const;
+  Tensor scatter_add(int64_t dim, const Tensor& index, const Tensor& src) const;
+  Tensor& scatter_add_(int64_t dim, const Tensor& index, const Tensor& src) const;
+  Tensor masked_fill(const Tensor& mask, const Scalar& value) const;
+  Tensor& masked_fill_(const Tensor& mask, const Scalar& value) const;
+  Tensor masked_fill(const Tensor& mask, const Tensor& value) const;
+  Tensor& masked_fill_(const Tensor& mask, const Tensor& value) const;
+  Tensor masked_select(const Tensor& mask) const;
+  Tensor nonzero() const;
+  Tensor bincount(const optional<Tensor>& weights = nullopt, int64_t minlength = 0) const;
 
   // Unary: <wick/ops/unary.h>.
   Tensor abs() const;
@@ -410,6 +472,26 @@ class WICK_API Tensor {
   // Ternary: <wick/ops/ternary.h>.
   Tensor where(const Tensor& condition, const Tensor& other) const;
   Tensor where(const Tensor& condition, const Scalar& other) const;
+  Tensor clamp(const optional<Scalar>& min, const optional<Scalar>& max = nullopt) const;
+  Tensor& clamp_(const optional<Scalar>& min, const optional<Scalar>& max = nullopt) const;
+  Tensor clamp(const optional<Tensor>& min = nullopt, const optional<Tensor>& max = nullopt) const;
+  Tensor& clamp_(const optional<Tensor>& min = nullopt, const optional<Tensor>& max = nullopt) const;
+  Tensor clamp_min(const Tensor& other) const;
+  Tensor& clamp_min_(const Tensor& other) const;
+  Tensor clamp_min(const Scalar& other) const;
+  Tensor& clamp_min_(const Scalar& other) const;
+  Tensor clamp_max(const Tensor& other) const;
+  Tensor& clamp_max_(const Tensor& other) const;
+  Tensor clamp_max(const Scalar& other) const;
+  Tensor& clamp_max_(const Scalar& other) const;
+  Tensor lerp(const Tensor& end, const Tensor& weight) const;
+  Tensor& lerp_(const Tensor& end, const Tensor& weight) const;
+  Tensor lerp(const Tensor& end, const Scalar& weight) const;
+  Tensor& lerp_(const Tensor& end, const Scalar& weight) const;
+  Tensor addcmul(const Tensor& tensor1, const Tensor& tensor2, const Scalar& value = 1) const;
+  Tensor& addcmul_(const Tensor& tensor1, const Tensor& tensor2, const Scalar& value = 1) const;
+  Tensor addcdiv(const Tensor& tensor1, const Tensor& tensor2, const Scalar& value = 1) const;
+  Tensor& addcdiv_(const Tensor& tensor1, const Tensor& tensor2, const Scalar& value = 1) const;
 
   // Reduce: <wick/ops/reduce.h>.
   Tensor sum(optional<ScalarType> dtype = nullopt) const;
@@ -434,8 +516,50 @@ class WICK_API Tensor {
   Tensor argmin(optional<int64_t> dim = nullopt, bool keepdim = false) const;
   Tensor all() const;
   Tensor all(int64_t dim, bool keepdim = false) const;
+  Tensor all(IntArrayRef dims, bool keepdim = false) const;
   Tensor any() const;
   Tensor any(int64_t dim, bool keepdim = false) const;
+  Tensor any(IntArrayRef dims, bool keepdim = false) const;
+
+  // Statistics: <wick/ops/statistics.h>.
+  Tensor var(OptionalIntArrayRef dims = nullopt, const optional<Scalar>& correction = nullopt,
+             bool keepdim = false) const;
+  Tensor var(OptionalIntArrayRef dims, bool unbiased, bool keepdim = false) const;
+  template <std::same_as<bool> Bool>
+  Tensor var(Bool unbiased) const {
+    return var(nullopt, unbiased);
+  }
+  Tensor std(OptionalIntArrayRef dims = nullopt, const optional<Scalar>& correction = nullopt,
+             bool keepdim = false) const;
+  Tensor std(OptionalIntArrayRef dims, bool unbiased, bool keepdim = false) const;
+  template <std::same_as<bool> Bool>
+  Tensor std(Bool unbiased) const {
+    return std(nullopt, unbiased);
+  }
+  Tensor norm(const Scalar& p = 2) const;
+  Tensor norm(const optional<Scalar>& p, ScalarType dtype) const;
+  Tensor norm(const optional<Scalar>& p, IntArrayRef dims, bool keepdim = false,
+              optional<ScalarType> dtype = nullopt) const;
+  Tensor logsumexp(IntArrayRef dims, bool keepdim = false) const;
+  Tensor count_nonzero(OptionalIntArrayRef dims = nullopt) const;
+
+  // Scan: <wick/ops/scan.h>.
+  Tensor cumsum(int64_t dim, optional<ScalarType> dtype = nullopt) const;
+  Tensor& cumsum_(int64_t dim, optional<ScalarType> dtype = nullopt) const;
+  Tensor cumprod(int64_t dim, optional<ScalarType> dtype = nullopt) const;
+  Tensor& cumprod_(int64_t dim, optional<ScalarType> dtype = nullopt) const;
+  Tensor prod(optional<ScalarType> dtype = nullopt) const;
+  Tensor prod(int64_t dim, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
+
+  // Sort: <wick/ops/sort.h>.
+  std::tuple<Tensor, Tensor> sort(int64_t dim = -1, bool descending = false) const;
+  std::tuple<Tensor, Tensor> sort(optional<bool> stable, int64_t dim = -1, bool descending = false) const;
+  Tensor argsort(int64_t dim = -1, bool descending = false) const;
+  template <std::same_as<bool> Bool>
+  Tensor argsort(Bool /*stable*/, int64_t dim = -1, bool descending = false) const {
+    return argsort(dim, descending);
+  }
+  std::tuple<Tensor, Tensor> topk(int64_t k, int64_t dim = -1, bool largest = true, bool sorted = true) const;
 
   // Matrix: <wick/ops/matrix.h>.
   Tensor matmul(const Tensor& other) const;
@@ -445,6 +569,9 @@ class WICK_API Tensor {
   Tensor dot(const Tensor& other) const;
   Tensor addmm(const Tensor& a, const Tensor& b, const Scalar& beta = 1, const Scalar& alpha = 1) const;
   Tensor& addmm_(const Tensor& a, const Tensor& b, const Scalar& beta = 1, const Scalar& alpha = 1) const;
+  Tensor baddbmm(const Tensor& a, const Tensor& b, const Scalar& beta = 1, const Scalar& alpha = 1) const;
+  Tensor& baddbmm_(const Tensor& a, const Tensor& b, const Scalar& beta = 1, const Scalar& alpha = 1) const;
+  Tensor outer(const Tensor& other) const;
 
   // Activation: <wick/ops/activation.h> and <wick/ops/softmax.h>.
   Tensor relu() const;
@@ -480,5 +607,12 @@ class WICK_API Tensor {
 
 /// Prints the elements, then the device, dtype and sizes.
 WICK_API std::ostream& operator<<(std::ostream& out, const Tensor& tensor);
+/// The same on standard output.
+WICK_API void print(const Tensor& tensor);
+
+inline int64_t numel(const Tensor& tensor) { return tensor.numel(); }
+inline int64_t size(const Tensor& tensor, int64_t dim) { return tensor.size(dim); }
+inline int64_t stride(const Tensor& tensor, int64_t dim) { return tensor.stride(dim); }
+inline bool is_floating_point(const Tensor& tensor) { return tensor.is_floating_point(); }
 
 }  // namespace wick

@@ -55,11 +55,74 @@ template <class V> WICK_FORMULA V masked_scale(V x, V mask, V scale) { return x 
 template <class V> WICK_FORMULA V relu_backward(V grad, V y) { return select(y <= 0, V(0), grad); }
 template <class V> WICK_FORMULA V sigmoid_backward(V grad, V y) { return grad * (1 - y) * y; }
 template <class V> WICK_FORMULA V tanh_backward(V grad, V y) { return grad * mul_add(-y, y, V(1)); }
+
+template <class V> WICK_FORMULA V clamp_min(V x, V low) { return maximum(x, low); }
+template <class V> WICK_FORMULA V clamp_max(V x, V high) { return minimum(x, high); }
+template <class V> WICK_FORMULA V clamp(V x, V low, V high) { return minimum(maximum(x, low), high); }
+template <class V> WICK_FORMULA V addcmul(V x, V a, V b, V value) { return mul_add(value * a, b, x); }
+template <class V> WICK_FORMULA V addcdiv(V x, V a, V b, V value) { return x + (value * a / b); }
+
+template <class V> WICK_FORMULA V leaky_relu(V x, V slope) { return select(x > 0, x, x * slope); }
+template <class V> WICK_FORMULA V leaky_relu_backward(V grad, V x, V slope) { return select(x > 0, grad, grad * slope); }
+template <class V> WICK_FORMULA V hardsigmoid(V x) { return clamp(x + 3, V(0), V(6)) / 6; }
+template <class V> WICK_FORMULA V hardswish(V x) { return x * hardsigmoid(x); }
+template <class V> WICK_FORMULA V log_sigmoid(V x) { return minimum(x, V(0)) - log1p(exp(-abs(x))); }
+template <class V> WICK_FORMULA V silu(V x) { return x / (1 + exp(-x)); }
+template <class V> WICK_FORMULA V normal_share(V x) { return mul_add(erf(x * (1 / std::numbers::sqrt2)), V(0.5), V(0.5)); }
+template <class V> WICK_FORMULA V gelu(V x) { return x * normal_share(x); }
+template <class V> WICK_FORMULA V gelu_gate(V x) { return sigmoid(x * mul_add(x * x, V(kGeluCubic), V(kGeluLinear))); }
+template <class V> WICK_FORMULA V gelu_tanh(V x) { return x * gelu_gate(x); }
 // clang-format on
 
 template <class V>
 WICK_FORMULA V nan_to_num(V x, V nan, V posinf, V neginf) {
   return select(x * 0 == 0, x, select(is_nan(x), nan, select(x > 0, posinf, neginf)));
+}
+
+/// It starts from the nearer end, so that both ends are exact.
+template <class V>
+WICK_FORMULA V lerp(V start, V end, V weight) {
+  const auto is_near_start = abs(weight) < 0.5;
+  return mul_add(select(is_near_start, weight, weight - 1), end - start, select(is_near_start, start, end));
+}
+
+template <class V>
+WICK_FORMULA V elu(V x, V alpha, V scale, V input_scale) {
+  return scale * select(x > 0, x, alpha * expm1(minimum(x, V(0)) * input_scale));
+}
+
+template <class V>
+WICK_FORMULA V softplus(V x, V beta, V threshold) {
+  return select(x * beta > threshold, x, -log_sigmoid(-x * beta) / beta);
+}
+
+template <class V>
+WICK_FORMULA V silu_backward(V grad, V x) {
+  const V gate = sigmoid(x);
+  return grad * gate * mul_add(x, 1 - gate, V(1));
+}
+
+template <class V>
+WICK_FORMULA V gelu_backward(V grad, V x) {
+  return grad * mul_add(x * kNormalPeak, exp(x * x * -0.5), normal_share(x));
+}
+
+template <class V>
+WICK_FORMULA V gelu_tanh_backward(V grad, V x) {
+  const V gate = gelu_gate(x);
+  return grad * mul_add(x * gate * (1 - gate), mul_add(x * x, V(3 * kGeluCubic), V(kGeluLinear)), gate);
+}
+
+template <class V>
+WICK_FORMULA V huber(V x, V target, V delta) {
+  const V distance = abs(x - target);
+  return select(distance < delta, 0.5 * distance * distance, delta * (distance - (0.5 * delta)));
+}
+
+template <class V>
+WICK_FORMULA V binary_cross_entropy(V x, V target) {
+  const V least = -100;
+  return ((target - 1) * maximum(log1p(-x), least)) - (target * maximum(log(x), least));
 }
 
 /// Whether division toward zero, which left `rest`, ended above the exact quotient.

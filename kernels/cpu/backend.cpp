@@ -1,6 +1,7 @@
 #include <wick/cpu.h>
 #include <wick/dispatch/backend.h>
 
+#include "kernels/cpu/kernels.h"
 #include "src/core/check.h"
 #include "src/core/host_allocator.h"
 #include "src/dispatch/builtins.h"
@@ -99,6 +100,12 @@ const char* target() { return chosen_target().name; }
 
 RegisterKernels choose_kernels() { return chosen_target().register_kernels; }
 
-void register_backend() { wick::register_backend(kCPU, std::make_unique<CpuBackend>()); }
+void register_backend() {
+  wick::register_backend(kCPU, std::make_unique<CpuBackend>());
+  register_attention_kernels();
+  register_index_kernels();
+  register_scan_kernels();
+  register_sort_kernels();
+}
 
 }  // namespace wick::cpu

@@ -85,6 +85,11 @@ void wick_cuda_register() {
   register_convolution_kernels();
   register_pooling_kernels();
   register_normalization_kernels();
+  register_layer_norm_kernels();
+  register_attention_kernels();
+  register_index_kernels();
+  register_scan_kernels();
+  register_sort_kernels();
   register_loss_kernels();
   register_optimizer_kernels();
   wick::register_backend(wick::kCUDA, std::make_unique<CudaBackend>());

@@ -32,6 +32,11 @@ void register_matrix_kernels();
 void register_convolution_kernels();
 void register_pooling_kernels();
 void register_normalization_kernels();
+void register_layer_norm_kernels();
+void register_attention_kernels();
+void register_index_kernels();
+void register_scan_kernels();
+void register_sort_kernels();
 void register_loss_kernels();
 void register_optimizer_kernels();
 

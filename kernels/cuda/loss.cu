@@ -2,8 +2,8 @@
 #include <wick/primitives/loss.h>
 
 #include "kernels/cuda/device/reduce.cuh"
+#include "kernels/cuda/device/report.cuh"
 #include "kernels/cuda/kernels.h"
-#include "kernels/cuda/runtime/bad_index.h"
 
 namespace wick::gpu {
 namespace {
@@ -68,11 +68,7 @@ class Samples {
     const int64_t target = targets_[sample];
     if (target == ignore_index_) return {Kind::Ignored, 0, 0};
     if (target < 0 || target >= classes_) {
-      // See Note [Bad indices].
-      report_->index = target;
-      report_->limit = classes_;
-      __threadfence_system();
-      report_->use = IndexUse::NllTarget;
+      leave_report(report_, IndexUse::NllTarget, target, classes_);
       return {Kind::Bad, 0, 0};
     }
     const int64_t batch = inner_ == 1 ? sample : sample / inner_;

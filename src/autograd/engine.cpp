@@ -1,5 +1,6 @@
 #include "src/autograd/engine.h"
 
+#include <wick/autograd/anomaly.h>
 #include <wick/core/grad_mode.h>
 
 #include "src/autograd/accumulator.h"
@@ -22,10 +23,11 @@ Tensor conform(Tensor gradient, const Port& port, const Step& sender) {
   return gradient.to(port.device, port.spec.dtype);
 }
 
+bool can_overwrite(const Tensor& gradient) {
+  return !GradMode::is_enabled() && is_exclusive(gradient) && gradient.spec().is_dense();
+}
+
 void add_to(Tensor& sum, Tensor gradient) {
-  const auto can_overwrite = [](const Tensor& t) {
-    return !GradMode::is_enabled() && is_exclusive(t) && t.spec().is_dense();
-  };
   if (!sum.defined()) {
     sum = std::move(gradient);
     return;
@@ -46,6 +48,13 @@ void run_hooks(const Port& port, Tensor& gradient) {
           gradient.scalar_type(), gradient.sizes(), gradient.device(), replacement.scalar_type(), replacement.sizes(),
           replacement.device());
     gradient = std::move(replacement);
+  }
+}
+
+void check_no_nan(const Step& step, std::span<const Owed> owed) {
+  for (size_t i = 0; i < owed.size(); ++i) {
+    check(!owed[i].gradient.defined() || !owed[i].gradient.isnan().any().item<bool>(), "backward",
+          "{} gave NaN as the gradient of its input {}; look at what that operator was given", step.name(), i);
   }
 }
 
@@ -132,6 +141,16 @@ class Pass {
     std::ranges::push_heap(ready_, {}, &Step::priority);
   }
 
+  /// Adds the gradient of a part to its place in the whole's, if that exists. The many parts of a tensor that was
+  /// unbound or split then cost their own size, and not the whole's each.
+  bool add_as_part(const Step& step, const Tensor& gradient) {
+    if (owed_.size() != 1 || !owed_[0].wanted) return false;
+    const Tensor& sum = task_of(*step.edges[0].step).gradients[step.edges[0].port];
+    const Tensor part = sum.defined() && can_overwrite(sum) ? step.part_of(sum) : Tensor();
+    if (part.defined()) part.add_(gradient);
+    return part.defined();
+  }
+
   void execute(Step& step) {
     Task& task = task_of(step);
     for (size_t i = 0; i < step.ports.size(); ++i) {
@@ -144,7 +163,10 @@ class Pass {
 
     owed_.clear();
     for (const Edge& edge : step.edges) owed_.push_back({edge.step && task_of(*edge.step).is_wanted(), Tensor()});
-    if (std::ranges::any_of(task.gradients, &Tensor::defined)) step.apply(task.gradients, owed_);
+    if (std::ranges::any_of(task.gradients, &Tensor::defined) && !add_as_part(step, task.gradients[0])) {
+      step.apply(task.gradients, owed_);
+      if (checks_nan_) check_no_nan(step, owed_);
+    }
     task.gradients.clear();
     if (!retain_graph_) step.release_saved();
 
@@ -159,6 +181,7 @@ class Pass {
   std::span<const Edge> targets_;
   std::vector<Tensor> captured_;
   bool retain_graph_;
+  bool checks_nan_ = AnomalyMode::is_enabled() && AnomalyMode::should_check_nan();
   StreamOrder streams_;
   std::pmr::monotonic_buffer_resource arena_;
   std::pmr::unordered_map<const Step*, Task> tasks_{&arena_};

@@ -173,6 +173,14 @@ void OperatorStep::apply(std::span<Tensor> gradients, std::span<Owed> owed) {
   }
 }
 
+Tensor OperatorStep::part_of(const Tensor& whole) const {
+  if (!op_.has(Tags::Part)) return {};
+  std::vector<Value> arguments{whole};
+  // The first two parameters are the gradient and the tensor.
+  for (size_t i = 2; i < parameters_.size(); ++i) arguments.push_back(parameters_[i].plain);
+  return op_.call(arguments).front();
+}
+
 void OperatorStep::release_saved() {
   const std::scoped_lock lock(mutex_);
   released_ = true;

@@ -19,6 +19,7 @@ class OperatorStep final : public Step {
 
   std::string name() const override;
   void apply(std::span<Tensor> gradients, std::span<Owed> owed) override;
+  Tensor part_of(const Tensor& whole) const override;
   void release_saved() override;
 
  private:

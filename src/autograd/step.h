@@ -48,6 +48,8 @@ class Step : public Node, public std::enable_shared_from_this<Step> {
 
   /// Turns the gradients at the ports, which it may take, into those that are wanted along the edges.
   virtual void apply(std::span<Tensor> gradients, std::span<Owed> owed) = 0;
+  /// If the step only took a part of a tensor, that part of another of the same sizes. Otherwise it is undefined.
+  virtual Tensor part_of(const Tensor& /*whole*/) const { return {}; }
   /// Frees what `apply` needs.
   virtual void release_saved() {}
 

@@ -12,11 +12,12 @@ bool Scalar::fits(ScalarType type) const {
     if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, double>) {
       return true;
     } else if constexpr (std::is_integral_v<T>) {
-      // A negative number wraps around into an unsigned type, so that `x - 1` can be `x + (-1)`.
+      // A negative integer wraps around into an unsigned type, so that `x - 1` can be `x + (-1)`.
       constexpr int64_t kHighest = std::numeric_limits<T>::max();
       constexpr int64_t kLowest = std::is_signed_v<T> ? std::numeric_limits<T>::lowest() : -kHighest;
       if (!isFloatingPoint()) return integer_ >= kLowest && integer_ <= kHighest;
-      return real_ >= static_cast<double>(kLowest) && real_ < static_cast<double>(kHighest) + 1;
+      return real_ >= static_cast<double>(std::numeric_limits<T>::lowest()) &&
+             real_ < static_cast<double>(kHighest) + 1;
     } else {
       const double value = toDouble();
       return !std::isfinite(value) || std::isfinite(static_cast<float>(T(static_cast<float>(value))));

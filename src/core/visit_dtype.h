@@ -55,4 +55,11 @@ decltype(auto) visit_widened(ScalarType type, const Visitor& visitor) {
   return visitor.template operator()<float>();
 }
 
+/// The same with int64 too, for an integer or a bool.
+template <class Visitor>
+decltype(auto) visit_widest(ScalarType type, const Visitor& visitor) {
+  if (!isFloatingType(type)) return visitor.template operator()<int64_t>();
+  return visit_widened(type, visitor);
+}
+
 }  // namespace wick

@@ -9,6 +9,28 @@
 
 namespace wick::data::samplers {
 
+namespace {
+
+std::vector<size_t> shuffled(const char* sampler, size_t count, const Generator& generator) {
+  const auto size = static_cast<int64_t>(count);
+  check(size >= 0, sampler, "the size is {}; it may not be negative", size);
+  // The draws are so much larger than any size that their remainders are as good as uniform.
+  constexpr int64_t kDrawLimit = int64_t{1} << 62;
+  const Tensor draws = randint(kDrawLimit, {size}, generator, kLong);
+  const int64_t* draw = draws.const_data_ptr<int64_t>();
+
+  // Fisher and Yates's shuffle, built up from the front.
+  std::vector<size_t> order(count);
+  for (int64_t i = 0; i < size; ++i) {
+    const int64_t place = draw[i] % (i + 1);
+    order[i] = order[place];
+    order[place] = i;
+  }
+  return order;
+}
+
+}  // namespace
+
 void SequentialSampler::reset(optional<size_t> new_size) {
   size_ = new_size.value_or(size_);
   position_ = 0;
@@ -28,27 +50,34 @@ RandomSampler::RandomSampler(int64_t size, Dtype /*index_dtype*/) : positions_(0
 }
 
 void RandomSampler::reset(optional<size_t> new_size) {
-  const auto size = static_cast<int64_t>(new_size.value_or(order_.size()));
-  check(size >= 0, "RandomSampler", "the size is {}; it may not be negative", size);
-  // The draws are so much larger than any size that their remainders are as good as uniform.
-  constexpr int64_t kDrawLimit = int64_t{1} << 62;
-  const Tensor draws = randint(kDrawLimit, {size}, kLong);
-  const int64_t* draw = draws.const_data_ptr<int64_t>();
-
-  // Fisher and Yates's shuffle, built up from the front.
-  order_.resize(size);
-  for (int64_t i = 0; i < size; ++i) {
-    const int64_t place = draw[i] % (i + 1);
-    order_[i] = order_[place];
-    order_[place] = i;
-  }
-  positions_.reset(size);
+  order_ = shuffled("RandomSampler", new_size.value_or(order_.size()), default_generator());
+  positions_.reset(order_.size());
 }
 
 optional<std::vector<size_t>> RandomSampler::next(size_t batch_size) {
   optional<std::vector<size_t>> indices = positions_.next(batch_size);
   if (indices) {
     for (size_t& index : *indices) index = order_[index];
+  }
+  return indices;
+}
+
+DistributedRandomSampler::DistributedRandomSampler(size_t size, size_t num_replicas, size_t rank, bool allow_duplicates)
+    : replicas_(num_replicas), rank_(rank), allows_duplicates_(allow_duplicates), positions_(0) {
+  check(rank < num_replicas, "DistributedRandomSampler", "rank {} is not among {} replicas; count from 0", rank,
+        num_replicas);
+  DistributedRandomSampler::reset(size);
+}
+
+void DistributedRandomSampler::reset(optional<size_t> new_size) {
+  order_ = shuffled("DistributedRandomSampler", new_size.value_or(order_.size()), Generator(epoch_));
+  positions_.reset((order_.size() / replicas_) + (allows_duplicates_ && order_.size() % replicas_ != 0 ? 1 : 0));
+}
+
+optional<std::vector<size_t>> DistributedRandomSampler::next(size_t batch_size) {
+  optional<std::vector<size_t>> indices = positions_.next(batch_size);
+  if (indices) {
+    for (size_t& index : *indices) index = order_[((index * replicas_) + rank_) % order_.size()];
   }
   return indices;
 }

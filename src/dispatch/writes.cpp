@@ -20,15 +20,21 @@ bool same_elements(const Tensor& a, const Tensor& b) {
          (a.data_ptr() == b.data_ptr() && a.element_size() == b.element_size() && a.spec().same_layout(b.spec()));
 }
 
+[[noreturn]] void reject_overlap(const Tensor& written, const Tensor& input) {
+  reject("the written tensor {} and an input {} overlap in memory; clone the input first", written.sizes(),
+         input.sizes());
+}
+
 /// Whether the kernel could overwrite an element of `input` before it has read it.
-bool clobbers(const Operator& op, const Tensor& out, const Tensor& input) {
+bool clobbers(const Operator& op, const Tensor& out, const Tensor& input, bool is_first) {
   if (!input.defined()) return false;
+  if (op.has(Tags::Updating) && !is_first) require_apart(out, input);
   if (same_elements(out, input)) {
-    return !op.has(Tags::Pointwise) || (!out.is_contiguous() && out.spec().may_overlap_itself());
+    const bool may_coincide = op.has(Tags::Pointwise) || (op.has(Tags::Updating) && is_first);
+    return !may_coincide || (!out.is_contiguous() && out.spec().may_overlap_itself());
   }
   if (!share_memory(out, input)) return false;
-  require(!out.spec().is_dense() || !input.spec().is_dense(),
-          "the written tensor {} and an input {} overlap in memory; clone the input first", out.sizes(), input.sizes());
+  require_same_or_apart(out, input);
   return true;
 }
 
@@ -48,6 +54,16 @@ void resize_output(const detail::Call& call, const Tensor& out, const TensorSpec
 
 }  // namespace
 
+void require_same_or_apart(const Tensor& written, const Tensor& input) {
+  if (!input.defined() || !share_memory(written, input) || same_elements(written, input)) return;
+  if (written.spec().is_dense() && input.spec().is_dense()) reject_overlap(written, input);
+}
+
+void require_apart(const Tensor& written, const Tensor& input) {
+  if (!input.defined() || !share_memory(written, input)) return;
+  if (written.is_same(input) || (written.spec().is_dense() && input.spec().is_dense())) reject_overlap(written, input);
+}
+
 void require_distinct_elements(const Tensor& written) {
   if (written.is_contiguous()) return;
   for (int64_t dim = 0; dim < written.dim(); ++dim) {
@@ -63,9 +79,10 @@ bool prepare_write(const detail::Call& call, const Tensor& out, const TensorSpec
           spec.dtype, out.scalar_type());
   if (out.sizes() != spec.sizes) resize_output(call, out, spec);
   require_distinct_elements(out);
-  bool direct = out.scalar_type() == spec.dtype && (call.op.has(Tags::Pointwise) || out.spec().same_layout(spec));
-  for (const TensorList inputs : call.inputs) {
-    for (const Tensor& input : inputs) direct &= !clobbers(call.op, out, input);
+  bool direct = out.scalar_type() == spec.dtype &&
+                (call.op.has(Tags::Pointwise | Tags::Updating) || out.spec().same_layout(spec));
+  for (size_t i = 0; i < call.inputs.size(); ++i) {
+    for (const Tensor& input : call.inputs[i]) direct &= !clobbers(call.op, out, input, i == 0);
   }
   return direct;
 }

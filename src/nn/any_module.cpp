@@ -1,13 +1,13 @@
 #include <wick/nn/any_module.h>
 
 #include "src/core/check.h"
-#include "src/nn/type_name.h"
+#include "src/core/type_name.h"
 
 namespace wick {
 
 void detail::throw_wrong_value_type(const std::type_info& held, const std::type_info& wanted) {
-  fail("forward", "a value is of type {} where {} is wanted; the types must match exactly", nn::type_name(held),
-       nn::type_name(wanted));
+  fail("forward", "a value is of type {} where {} is wanted; the types must match exactly", type_name(held),
+       type_name(wanted));
 }
 
 void detail::throw_wrong_argument_count(const nn::Module& module, size_t given) {
@@ -15,8 +15,7 @@ void detail::throw_wrong_argument_count(const nn::Module& module, size_t given) 
 }
 
 void detail::throw_wrong_module_type(const nn::Module& held, const std::type_info& wanted) {
-  fail("AnyModule", "the module is a {}, not a {}; ask for its own type", nn::type_name(typeid(held)),
-       nn::type_name(wanted));
+  fail("Module", "the module is a {}, not a {}; ask for its own type", type_name(typeid(held)), type_name(wanted));
 }
 
 namespace nn {

@@ -1,7 +1,7 @@
 #include <wick/nn/containers.h>
 
 #include "src/core/check.h"
-#include "src/nn/type_name.h"
+#include "src/core/type_name.h"
 
 #include <algorithm>
 

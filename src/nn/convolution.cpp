@@ -1,124 +1,195 @@
 #include <wick/nn/convolution.h>
 
 #include <wick/ops/convolution.h>
-#include <wick/ops/copy.h>
 #include <wick/ops/create.h>
+#include <wick/ops/rearrange.h>
 
 #include "src/core/arithmetic.h"
 #include "src/nn/default_init.h"
+#include "src/nn/padding_modes.h"
 
 #include <algorithm>
 
 namespace wick::nn {
 namespace {
 
-using Pair = ExpandingArray<2>;
-
-bool both_are(const Pair& values, int64_t wanted) { return values->front() == wanted && values->back() == wanted; }
-
-bool is_same_padding(const detail::ConvPadding<2>& padding) { return std::holds_alternative<enumtype::kSame>(padding); }
-
-/// `Options` are those of the module or of the function.
-template <class Options>
-Tensor convolve(const Tensor& input, const Tensor& weight, const Tensor& bias, const Options& options) {
-  const auto with_padding = [&](auto padding) {
-    return wick::conv2d(input, weight, bias, options.stride(), padding, options.dilation(), options.groups());
-  };
-  if (const Pair* sizes = std::get_if<Pair>(&options.padding())) return with_padding(IntArrayRef(*sizes));
-  return with_padding(std::string_view(is_same_padding(options.padding()) ? "same" : "valid"));
-}
+template <size_t D>
+constexpr const char* kLayerName = D == 1 ? "Conv1d" : "Conv2d";
 
 /// In the order of `ConvPaddingMode`.
-constexpr std::array kModeNames{"kZeros", "kReflect", "kReplicate", "kCircular"};
+constexpr std::array kModeWords{"kZeros", "kReflect", "kReplicate", "kCircular"};
 
-/// Extends one dimension with the image's own pixels.
-Tensor extended(const Tensor& input, int64_t dim, int64_t before, int64_t after, const detail::ConvPaddingMode& mode) {
-  const int64_t size = input.size(dim);
-  const bool reflects = std::holds_alternative<enumtype::kReflect>(mode);
-  const bool wraps = std::holds_alternative<enumtype::kCircular>(mode);
-  require(before >= 0 && size > 0 && (after < size || (wraps ? after == size : !reflects)),
-          "{} cannot pad {} pixels by {}; pad by 0 or more, and by less than the image", kModeNames[mode.index()], size,
-          after);
-  const auto pixel = [&](int64_t at) {
-    const int64_t edge = std::clamp<int64_t>(at, 0, size - 1);
-    return input.narrow(dim, wraps ? (at + size) % size : reflects ? (2 * edge) - at : edge, 1);
+bool all_are(IntArrayRef values, int64_t wanted) { return std::ranges::count(values, wanted) == std::ssize(values); }
+
+template <class Options>
+bool pads_to_same(const Options& options) {
+  return std::holds_alternative<enumtype::kSame>(options.padding());
+}
+
+/// `Options` are those of the module or of the function.
+template <size_t D, template <size_t> class Options>
+Tensor convolve(const Tensor& input, const Tensor& weight, const Tensor& bias, const Options<D>& options) {
+  const auto with_padding = [&](auto padding) {
+    if constexpr (D == 1) {
+      return wick::conv1d(input, weight, bias, options.stride(), padding, options.dilation(), options.groups());
+    } else {
+      return wick::conv2d(input, weight, bias, options.stride(), padding, options.dilation(), options.groups());
+    }
   };
-  std::vector<Tensor> pieces;
-  for (int64_t at = -before; at < 0; ++at) pieces.push_back(pixel(at));
-  pieces.push_back(input);
-  for (int64_t at = size; at < size + after; ++at) pieces.push_back(pixel(at));
-  return cat(pieces, dim);
+  if (const auto* sizes = std::get_if<ExpandingArray<D>>(&options.padding())) return with_padding(IntArrayRef(*sizes));
+  return with_padding(std::string_view(pads_to_same(options) ? "same" : "valid"));
 }
 
-Tensor padded(Tensor input, const Conv2dOptions& options) {
-  const Pair* sizes = std::get_if<Pair>(&options.padding());
-  for (const int64_t axis : {0, 1}) {
-    const int64_t overhang = checked_mul((*options.dilation())[axis], (*options.kernel_size())[axis] - 1);
-    const int64_t total = sizes != nullptr                     ? checked_mul((**sizes)[axis], 2)
-                          : is_same_padding(options.padding()) ? overhang
-                                                               : 0;
-    input = extended(input, axis - 2, total / 2, total - (total / 2), options.padding_mode());
+/// The padding as `pad` takes it.
+template <size_t D>
+Dims margins(const ConvOptions<D>& options) {
+  const auto* sizes = std::get_if<ExpandingArray<D>>(&options.padding());
+  Dims amounts;
+  for (size_t axis = D; axis-- > 0;) {
+    const int64_t overhang =
+        pads_to_same(options) ? checked_mul((*options.dilation())[axis], (*options.kernel_size())[axis] - 1) : 0;
+    const int64_t total = sizes != nullptr ? checked_mul((**sizes)[axis], 2) : overhang;
+    require(total >= 0, "the padding is {}; pad by 0 or more", total / 2);
+    amounts.append({total / 2, total - (total / 2)});
   }
-  return input;
+  return amounts;
 }
 
-void check_options(const Conv2dOptions& options) {
+template <class Options>
+void check_channels(const char* layer, const Options& options) {
   const int64_t in = options.in_channels();
   const int64_t out = options.out_channels();
   const int64_t groups = options.groups();
   const IntArrayRef window = options.kernel_size();
-  check(in >= 0 && out >= 0, "Conv2d", "in_channels is {} and out_channels is {}; neither may be negative", in, out);
-  check(window[0] > 0 && window[1] > 0, "Conv2d", "kernel_size is {}; it must be positive", window);
-  check(groups > 0 && in % groups == 0 && out % groups == 0, "Conv2d",
+  check(in >= 0 && out >= 0, layer, "in_channels is {} and out_channels is {}; neither may be negative", in, out);
+  check(std::ranges::min(window) > 0, layer, "kernel_size is {}; it must be positive", window);
+  check(groups > 0 && in % groups == 0 && out % groups == 0, layer,
         "{} input and {} output channels do not split into {} groups; choose a positive number that divides both", in,
         out, groups);
-  check(!is_same_padding(options.padding()) || both_are(options.stride(), 1), "Conv2d",
-        "kSame needs a stride of 1, not {}; give the padding as numbers", IntArrayRef(options.stride()));
+}
+
+/// Prints a layer, with `padding` for the options that the kinds of layer do not share.
+template <class Options>
+void print(std::ostream& out, const char* layer, const Options& options, const std::string& padding) {
+  out << "wick::nn::" << layer << '(' << options.in_channels() << ", " << options.out_channels()
+      << ", kernel_size=" << options.kernel_size() << ", stride=" << options.stride() << padding;
+  if (!all_are(options.dilation(), 1)) out << ", dilation=" << options.dilation();
+  if (options.groups() != 1) out << ", groups=" << options.groups();
+  if (!options.bias()) out << ", bias=false";
+  if (const size_t mode = options.padding_mode().index(); mode > 0) out << ", padding_mode=" << kModeWords[mode];
+  out << ')';
+}
+
+template <size_t D>
+std::string unless_zero(const char* option, const ExpandingArray<D>& values) {
+  return all_are(values, 0) ? "" : str(", ", option, '=', values);
 }
 
 }  // namespace
 
+Tensor functional::conv1d(const Tensor& input, const Tensor& weight) { return wick::conv1d(input, weight); }
 Tensor functional::conv2d(const Tensor& input, const Tensor& weight) { return wick::conv2d(input, weight); }
+
+Tensor functional::conv1d(const Tensor& input, const Tensor& weight, const Conv1dFuncOptions& options) {
+  return convolve(input, weight, options.bias(), options);
+}
 
 Tensor functional::conv2d(const Tensor& input, const Tensor& weight, const Conv2dFuncOptions& options) {
   return convolve(input, weight, options.bias(), options);
 }
 
-Conv2dImpl::Conv2dImpl(int64_t in_channels, int64_t out_channels, ExpandingArray<2> kernel_size)
-    : Conv2dImpl(Conv2dOptions(in_channels, out_channels, kernel_size)) {}
-
-Conv2dImpl::Conv2dImpl(const Conv2dOptions& settings) : options(settings) { Conv2dImpl::reset(); }
-
-Tensor Conv2dImpl::forward(const Tensor& input) {
-  if (std::holds_alternative<enumtype::kZeros>(options.padding_mode())) return convolve(input, weight, bias, options);
-  return in_name_of("conv2d",
-                    [&] { return convolve(padded(input, options), weight, bias, Conv2dOptions(options).padding(0)); });
+Tensor functional::conv_transpose2d(const Tensor& input, const Tensor& weight,
+                                    const ConvTranspose2dFuncOptions& options) {
+  return wick::conv_transpose2d(input, weight, options.bias(), options.stride(), options.padding(),
+                                options.output_padding(), options.groups(), options.dilation());
 }
 
-void Conv2dImpl::reset() {
-  check_options(options);
-  const auto [height, width] = *options.kernel_size();
-  const int64_t out = options.out_channels();
-  weight = register_parameter("weight", empty({out, options.in_channels() / options.groups(), height, width}));
-  bias = register_parameter("bias", options.bias() ? empty({out}) : Tensor());
+template <size_t D, class Derived>
+ConvNdImpl<D, Derived>::ConvNdImpl(int64_t in_channels, int64_t out_channels, ExpandingArray<D> kernel_size)
+    : ConvNdImpl(ConvOptions<D>(in_channels, out_channels, kernel_size)) {}
+
+template <size_t D, class Derived>
+ConvNdImpl<D, Derived>::ConvNdImpl(const ConvOptions<D>& settings) : options(settings) {
+  ConvNdImpl::reset();
+}
+
+template <size_t D, class Derived>
+Tensor ConvNdImpl<D, Derived>::forward(const Tensor& input) {
+  const size_t mode = options.padding_mode().index();
+  if (mode == 0) return convolve(input, weight, bias, options);
+  return in_name_of(D == 1 ? "conv1d" : "conv2d", [&] {
+    return convolve(pad(input, margins(options), kModeNames[mode]), weight, bias, ConvOptions<D>(options).padding(0));
+  });
+}
+
+template <size_t D, class Derived>
+void ConvNdImpl<D, Derived>::reset() {
+  check_channels(kLayerName<D>, options);
+  check(!pads_to_same(options) || all_are(options.stride(), 1), kLayerName<D>,
+        "kSame needs a stride of 1, not {}; give the padding as numbers", IntArrayRef(options.stride()));
+  Dims sizes{options.out_channels(), options.in_channels() / options.groups()};
+  sizes.append(options.kernel_size());
+  weight = this->register_parameter("weight", empty(sizes));
+  bias = this->register_parameter("bias", options.bias() ? empty(options.out_channels()) : Tensor());
   reset_parameters();
 }
 
-void Conv2dImpl::reset_parameters() { default_init(weight, bias); }
+template <size_t D, class Derived>
+void ConvNdImpl<D, Derived>::reset_parameters() {
+  default_init(weight, bias);
+}
 
-void Conv2dImpl::pretty_print(std::ostream& out) const {
-  out << "wick::nn::Conv2d(" << options.in_channels() << ", " << options.out_channels()
-      << ", kernel_size=" << options.kernel_size() << ", stride=" << options.stride();
-  if (const Pair* sizes = std::get_if<Pair>(&options.padding())) {
-    if (!both_are(*sizes, 0)) out << ", padding=" << *sizes;
-  } else {
-    out << (is_same_padding(options.padding()) ? ", padding='same'" : ", padding='valid'");
+template <size_t D, class Derived>
+void ConvNdImpl<D, Derived>::pretty_print(std::ostream& out) const {
+  const auto* sizes = std::get_if<ExpandingArray<D>>(&options.padding());
+  print(out, kLayerName<D>, options,
+        sizes != nullptr ? unless_zero("padding", *sizes)
+                         : str(", padding=", pads_to_same(options) ? "'same'" : "'valid'"));
+}
+
+template class ConvNdImpl<1, Conv1dImpl>;
+template class ConvNdImpl<2, Conv2dImpl>;
+
+ConvTranspose2dImpl::ConvTranspose2dImpl(int64_t in_channels, int64_t out_channels, ExpandingArray<2> kernel_size)
+    : ConvTranspose2dImpl(ConvTranspose2dOptions(in_channels, out_channels, kernel_size)) {}
+
+ConvTranspose2dImpl::ConvTranspose2dImpl(const ConvTranspose2dOptions& settings) : options(settings) {
+  ConvTranspose2dImpl::reset();
+}
+
+Tensor ConvTranspose2dImpl::forward(const Tensor& input, const optional<IntArrayRef>& output_size) {
+  std::array extra = *options.output_padding();
+  for (int64_t axis = 0; output_size && axis < 2; ++axis) {
+    check(output_size->size() == 2 || std::ssize(*output_size) == input.dim(), "ConvTranspose2d",
+          "output_size is {}; give the height and the width", *output_size);
+    const int64_t stride = (*options.stride())[axis];
+    const int64_t least = ((input.size(axis - 2) - 1) * stride) - (2 * (*options.padding())[axis]) +
+                          ((*options.dilation())[axis] * (weight.size(2 + axis) - 1)) + 1;
+    const int64_t wanted = (*output_size)[output_size->size() - 2 + axis];
+    check(wanted >= least && wanted - least < stride, "ConvTranspose2d",
+          "input {} cannot become {} pixels long; ask for {} to {}", input.sizes(), wanted, least, least + stride - 1);
+    extra[axis] = wanted - least;
   }
-  if (!both_are(options.dilation(), 1)) out << ", dilation=" << options.dilation();
-  if (options.groups() != 1) out << ", groups=" << options.groups();
-  if (!options.bias()) out << ", bias=false";
-  if (const size_t mode = options.padding_mode().index(); mode > 0) out << ", padding_mode=" << kModeNames[mode];
-  out << ')';
+  return conv_transpose2d(input, weight, bias, options.stride(), options.padding(), extra, options.groups(),
+                          options.dilation());
+}
+
+void ConvTranspose2dImpl::reset() {
+  check_channels("ConvTranspose2d", options);
+  check(options.padding_mode().index() == 0, "ConvTranspose2d", "padding_mode is {}; use kZeros",
+        kModeWords[options.padding_mode().index()]);
+  const auto [height, width] = *options.kernel_size();
+  weight = register_parameter("weight",
+                              empty({options.in_channels(), options.out_channels() / options.groups(), height, width}));
+  bias = register_parameter("bias", options.bias() ? empty(options.out_channels()) : Tensor());
+  reset_parameters();
+}
+
+void ConvTranspose2dImpl::reset_parameters() { default_init(weight, bias); }
+
+void ConvTranspose2dImpl::pretty_print(std::ostream& out) const {
+  print(out, "ConvTranspose2d", options,
+        unless_zero("padding", options.padding()) + unless_zero("output_padding", options.output_padding()));
 }
 
 }  // namespace wick::nn

@@ -2,10 +2,13 @@
 
 #include <wick/ops/loss.h>
 
+#include "src/core/check.h"
+
 namespace wick::nn {
 namespace {
 
-Reduction::Kind kind_of(const detail::LossReduction& reduction) {
+template <class... Words>
+Reduction::Kind kind_of(const std::variant<Words...>& reduction) {
   if (std::holds_alternative<enumtype::kMean>(reduction)) return Reduction::Mean;
   return std::holds_alternative<enumtype::kSum>(reduction) ? Reduction::Sum : Reduction::None;
 }
@@ -26,6 +29,44 @@ Tensor functional::nll_loss(const Tensor& input, const Tensor& target, const NLL
 Tensor functional::cross_entropy(const Tensor& input, const Tensor& target, const CrossEntropyFuncOptions& options) {
   return cross_entropy_loss(input, target, options.weight(), kind_of(options.reduction()), options.ignore_index(),
                             options.label_smoothing());
+}
+
+Tensor functional::l1_loss(const Tensor& input, const Tensor& target, const L1LossFuncOptions& options) {
+  return wick::l1_loss(input, target, kind_of(options.reduction()));
+}
+
+Tensor functional::smooth_l1_loss(const Tensor& input, const Tensor& target, const SmoothL1LossFuncOptions& options) {
+  return wick::smooth_l1_loss(input, target, kind_of(options.reduction()), options.beta().value_or(1));
+}
+
+Tensor functional::smooth_l1_loss(const Tensor& input, const Tensor& target, const SmoothL1LossFuncOptions& options,
+                                  double beta) {
+  check(!options.beta(), "smooth_l1_loss", "beta is given both in the options and as {}; give it once", beta);
+  return wick::smooth_l1_loss(input, target, kind_of(options.reduction()), beta);
+}
+
+Tensor functional::huber_loss(const Tensor& input, const Tensor& target, const HuberLossFuncOptions& options) {
+  return wick::huber_loss(input, target, kind_of(options.reduction()), options.delta());
+}
+
+Tensor functional::kl_div(const Tensor& input, const Tensor& target, const KLDivFuncOptions& options) {
+  const bool per_sample = std::holds_alternative<enumtype::kBatchMean>(options.reduction());
+  const Tensor loss =
+      wick::kl_div(input, target, per_sample ? Reduction::Sum : kind_of(options.reduction()), options.log_target());
+  return per_sample && input.dim() > 0 ? loss.div(input.size(0)) : loss;
+}
+
+Tensor functional::binary_cross_entropy(const Tensor& input, const Tensor& target,
+                                        const BinaryCrossEntropyFuncOptions& options) {
+  check(input.sizes() == target.sizes(), "binary_cross_entropy",
+        "the input has sizes {} and the target {}; make them equal", input.sizes(), target.sizes());
+  return wick::binary_cross_entropy(input, target, options.weight(), kind_of(options.reduction()));
+}
+
+Tensor functional::binary_cross_entropy_with_logits(const Tensor& input, const Tensor& target,
+                                                    const BinaryCrossEntropyWithLogitsFuncOptions& options) {
+  return wick::binary_cross_entropy_with_logits(input, target, options.weight(), options.pos_weight(),
+                                                kind_of(options.reduction()));
 }
 
 MSELossImpl::MSELossImpl(const MSELossOptions& settings) : options(settings) {}
@@ -52,6 +93,58 @@ void CrossEntropyLossImpl::pretty_print(std::ostream& out) const { out << "wick:
 
 Tensor CrossEntropyLossImpl::forward(const Tensor& input, const Tensor& target) {
   return functional::cross_entropy(input, target, CrossEntropyLossOptions(options).weight(weight));
+}
+
+L1LossImpl::L1LossImpl(const L1LossOptions& settings) : options(settings) {}
+void L1LossImpl::pretty_print(std::ostream& out) const { out << "wick::nn::L1Loss()"; }
+
+Tensor L1LossImpl::forward(const Tensor& input, const Tensor& target) {
+  return functional::l1_loss(input, target, options);
+}
+
+SmoothL1LossImpl::SmoothL1LossImpl(const SmoothL1LossOptions& settings) : options(settings) {}
+void SmoothL1LossImpl::pretty_print(std::ostream& out) const { out << "wick::nn::SmoothL1Loss()"; }
+
+Tensor SmoothL1LossImpl::forward(const Tensor& input, const Tensor& target) {
+  return functional::smooth_l1_loss(input, target, options);
+}
+
+HuberLossImpl::HuberLossImpl(const HuberLossOptions& settings) : options(settings) {}
+void HuberLossImpl::pretty_print(std::ostream& out) const { out << "wick::nn::HuberLoss()"; }
+
+Tensor HuberLossImpl::forward(const Tensor& input, const Tensor& target) {
+  return functional::huber_loss(input, target, options);
+}
+
+KLDivLossImpl::KLDivLossImpl(const KLDivLossOptions& settings) : options(settings) {}
+void KLDivLossImpl::pretty_print(std::ostream& out) const { out << "wick::nn::KLDivLoss()"; }
+
+Tensor KLDivLossImpl::forward(const Tensor& input, const Tensor& target) {
+  return functional::kl_div(input, target, options);
+}
+
+BCELossImpl::BCELossImpl(BCELossOptions settings) : options(std::move(settings)) { BCELossImpl::reset(); }
+void BCELossImpl::reset() { weight = register_buffer("weight", own_handle(options.weight())); }
+void BCELossImpl::pretty_print(std::ostream& out) const { out << "wick::nn::BCELoss()"; }
+
+Tensor BCELossImpl::forward(const Tensor& input, const Tensor& target) {
+  return functional::binary_cross_entropy(input, target, BCELossOptions(options).weight(weight));
+}
+
+BCEWithLogitsLossImpl::BCEWithLogitsLossImpl(BCEWithLogitsLossOptions settings) : options(std::move(settings)) {
+  BCEWithLogitsLossImpl::reset();
+}
+
+void BCEWithLogitsLossImpl::reset() {
+  weight = register_buffer("weight", own_handle(options.weight()));
+  pos_weight = register_buffer("pos_weight", own_handle(options.pos_weight()));
+}
+
+void BCEWithLogitsLossImpl::pretty_print(std::ostream& out) const { out << "wick::nn::BCEWithLogitsLoss()"; }
+
+Tensor BCEWithLogitsLossImpl::forward(const Tensor& input, const Tensor& target) {
+  return functional::binary_cross_entropy_with_logits(
+      input, target, BCEWithLogitsLossOptions(options).weight(weight).pos_weight(pos_weight));
 }
 
 }  // namespace wick::nn

@@ -3,15 +3,15 @@
 #include <wick/core/grad_mode.h>
 
 #include "src/core/check.h"
+#include "src/core/type_name.h"
 #include "src/nn/clear_grad.h"
-#include "src/nn/type_name.h"
 
 #include <unordered_set>
 
 namespace wick {
 
 void detail::throw_empty_holder(const std::type_info& module) {
-  fail("ModuleHolder", "this holder of {} is empty; assign it a module first", nn::type_name(module));
+  fail("ModuleHolder", "this holder of {} is empty; assign it a module first", type_name(module));
 }
 
 namespace nn {

@@ -30,6 +30,11 @@ TensorSpec add_scaled_rule(const Tensor& self, const Tensor& other, const Tensor
   return pointwise_spec({&self, &other, &alpha}, type);
 }
 
+/// A wrapped number is copied even if it has the dtype, or arithmetic on it alone would be in the default one.
+Tensor as_tensor_of(ScalarType dtype, const Tensor& operand) {
+  return operand.to(dtype, /*non_blocking=*/false, /*copy=*/operand.impl().wrapped_number);
+}
+
 /// The gradient of one of two candidates: none where it lost, and half where they tied.
 Tensor share_on_tie(const Tensor& grad, const Tensor& tie, const Tensor& lost) {
   return wick::where(lost, 0, wick::where(tie, grad / 2, grad));
@@ -85,12 +90,13 @@ constinit BinaryOp fmod{
 constinit BinaryOp pow{"pow(self, other)", rules::numeric, Tags::Pointwise,
                        gradient("self", "grad, self, other",
                                 [](const Tensor& grad, const Tensor& self, const Tensor& other) {
-                                  const Tensor exponent = other.to(other.dim() == 0 ? kDouble : grad.scalar_type());
+                                  const Tensor exponent =
+                                      as_tensor_of(other.dim() == 0 ? kDouble : grad.scalar_type(), other);
                                   return wick::where(exponent == 0, 0, grad * (exponent * pow(self, exponent - 1)));
                                 }),
                        gradient("other", "grad, self, other, result",
                                 [](const Tensor& grad, const Tensor& self, const Tensor& other, const Tensor& result) {
-                                  const Tensor base = self.to(widened(result.scalar_type()));
+                                  const Tensor base = as_tensor_of(widened(result.scalar_type()), self);
                                   return grad * wick::where((base == 0) & (other >= 0), 0, result * base.log());
                                 })};
 
@@ -145,6 +151,10 @@ constexpr auto rounded_div_body = [](const auto& to, const Tensor& self, const a
   return to(mode == "trunc" ? ops::trunc_divide : ops::floor_divide, self, other);
 };
 
+constexpr auto number_to_power_body = [](const auto& to, const Scalar& base, const Tensor& exponent) -> decltype(auto) {
+  return to(ops::pow, base, to.for_contiguous_result(exponent));
+};
+
 /// The commonest powers have cheaper operators.
 constexpr auto pow_of_number_body = [](const auto& to, const Tensor& self, const Scalar& exponent) -> decltype(auto) {
   const double power = exponent.toDouble();
@@ -182,7 +192,7 @@ WICK_BINARY_FOR(pow, ops::pow, Tensor)
 WICK_BINARY_FOR(pow, pow_of_number_body, Scalar)
 WICK_BINARY_FOR(atan2, ops::atan2, Tensor)
 WICK_BINARY_FUNCTIONS(remainder, ops::remainder, Scalar, Tensor)
-WICK_BINARY_FUNCTIONS(pow, ops::pow, Scalar, Tensor)
+WICK_BINARY_FUNCTIONS(pow, number_to_power_body, Scalar, Tensor)
 WICK_BINARY_FUNCTIONS(bitwise_and, ops::bitwise_and, Scalar, Tensor)
 WICK_BINARY_FUNCTIONS(bitwise_or, ops::bitwise_or, Scalar, Tensor)
 WICK_BINARY_FUNCTIONS(bitwise_xor, ops::bitwise_xor, Scalar, Tensor)

@@ -1,4 +1,5 @@
 #include <wick/ops/convolution.h>
+#include <wick/ops/rearrange.h>
 #include <wick/primitives/convolution.h>
 
 #include "src/core/arithmetic.h"
@@ -114,6 +115,54 @@ Tensor convolve(const Tensor& input, const Tensor& weight, const optional<Tensor
   return ops::conv2d(input, weight, bias.value_or(Tensor()), stride, padding, dilation, groups);
 }
 
+/// Runs `convolve_images(input, weight, stride, dilation)` on sequences, as images one pixel high.
+template <class Convolve>
+Tensor as_images(const Tensor& input, const Tensor& weight, IntArrayRef stride, IntArrayRef dilation,
+                 const Convolve& convolve_images) {
+  require((input.dim() == 2 || input.dim() == 3) && weight.dim() == 3,
+          "input {} must be [N, C, L] or [C, L], and weight {} [K, C / groups, S]", input.sizes(), weight.sizes());
+  require_steps("stride", stride, 1, 1);
+  require_steps("dilation", dilation, 1, 1);
+  return convolve_images(input.unsqueeze(-2), weight.unsqueeze(-2), Dims{1, stride[0]}, Dims{1, dilation[0]})
+      .squeeze(-2)
+      .contiguous();
+}
+
+Tensor spread_images(const Tensor& input, const Tensor& weight, const Dims& stride, const Dims& padding,
+                     const Dims& output_padding, int64_t groups, const Dims& dilation) {
+  require(input.dim() == 4 && weight.dim() == 4 && input.size(1) == weight.size(0),
+          "input {} does not fit weight {}: they must be [N, C, H, W] and [C, K / groups, R, S]", input.sizes(),
+          weight.sizes());
+  require_steps("stride", stride, 2, 1);
+  require_steps("dilation", dilation, 2, 1);
+  require_steps("padding", padding, 2, 0);
+  Dims sizes{input.size(0), checked_mul(weight.size(1), groups)};
+  Dims sides{padding[0], padding[1], padding[0], padding[1]};
+  // The zeros to append, as `constant_pad_nd` counts them.
+  Dims beyond(4, 0);
+  for (size_t axis = 0; axis < 2; ++axis) {
+    int64_t extra = output_padding[axis];
+    require(extra >= 0 && extra < std::max(stride[axis], dilation[axis]),
+            "output_padding {} must be from 0 to less than the stride {} or the dilation {}", output_padding, stride,
+            dilation);
+    if (extra >= stride[axis]) {
+      // A convolution would find room for another window in so much, so it replaces padding as far as there is any.
+      beyond[3 - (2 * axis)] = std::max<int64_t>(extra - padding[axis], 0);
+      sides[2 + axis] = std::max<int64_t>(padding[axis] - std::exchange(extra, 0), 0);
+    }
+    const int64_t reach = checked_add(checked_mul(input.sizes()[2 + axis] - 1, stride[axis]),
+                                      checked_mul(weight.sizes()[2 + axis] - 1, dilation[axis]));
+    sizes.push_back(checked_add(reach, 1 + extra - sides[axis] - sides[2 + axis]));
+    require(sizes.back() >= 0 && sizes.back() + beyond[3 - (2 * axis)] > 0,
+            "padding {} leaves nothing of input {}; pad less", padding, input.sizes());
+  }
+  const bool channels_last = input.suggest_memory_format() == MemoryFormat::ChannelsLast;
+  const Tensor images = ops::conv2d_backward_input(
+      input, weight, sizes, channels_last ? MemoryFormat::ChannelsLast : weight.suggest_memory_format(), stride, sides,
+      dilation, groups);
+  return beyond[1] + beyond[3] > 0 ? constant_pad_nd(images, beyond) : images;
+}
+
 }  // namespace
 
 constinit decltype(ops::conv2d) ops::conv2d{
@@ -144,15 +193,47 @@ Tensor conv2d(const Tensor& input, const Tensor& weight, const optional<Tensor>&
   });
 }
 
-Tensor detail::conv2d_with_named_padding(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias,
-                                         IntArrayRef stride, std::string_view padding, IntArrayRef dilation,
-                                         int64_t groups) {
-  if (padding == "valid") return conv2d(input, weight, bias, stride, 0, dilation, groups);
-  check(padding == "same", "conv2d", R"(padding "{}" is unknown; use "valid", "same" or numbers)", padding);
-  return in_name_of("conv2d", [&] {
-    const Dims strides = per_axis("stride", stride);
-    const Dims dilations = per_axis("dilation", dilation);
-    return convolve(input, weight, bias, strides, same_padding(weight, strides, dilations), dilations, groups);
+Tensor conv1d(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
+              IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
+  return in_name_of("conv1d", [&] {
+    require_steps("padding", padding, 1, 0);
+    return as_images(input, weight, stride, dilation,
+                     [&](const Tensor& images, const Tensor& window, IntArrayRef strides, IntArrayRef dilations) {
+                       return convolve(images, window, bias, strides, {0, padding[0], 0, padding[0]}, dilations,
+                                       groups);
+                     });
+  });
+}
+
+Tensor detail::conv_with_named_padding(size_t axes, const Tensor& input, const Tensor& weight,
+                                       const optional<Tensor>& bias, IntArrayRef stride, std::string_view padding,
+                                       IntArrayRef dilation, int64_t groups) {
+  return in_name_of(axes == 1 ? "conv1d" : "conv2d", [&] {
+    require(padding == "same" || padding == "valid", R"(padding "{}" is unknown; use "valid", "same" or numbers)",
+            padding);
+    const auto convolve_images = [&](const Tensor& images, const Tensor& window, IntArrayRef strides,
+                                     IntArrayRef dilations) {
+      return convolve(images, window, bias, strides,
+                      padding == "same" ? same_padding(window, strides, dilations) : Dims(4, 0), dilations, groups);
+    };
+    if (axes == 1) return as_images(input, weight, stride, dilation, convolve_images);
+    return convolve_images(input, weight, per_axis("stride", stride), per_axis("dilation", dilation));
+  });
+}
+
+Tensor conv_transpose2d(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
+                        IntArrayRef padding, IntArrayRef output_padding, int64_t groups, IntArrayRef dilation) {
+  return in_name_of("conv_transpose2d", [&] {
+    const bool is_batch = input.dim() != 3;
+    const Tensor images = spread_images(is_batch ? input : input.unsqueeze(0), weight, per_axis("stride", stride),
+                                        per_axis("padding", padding), per_axis("output_padding", output_padding),
+                                        groups, per_axis("dilation", dilation));
+    if (bias && bias->defined()) {
+      require_sizes("bias", *bias, images.size(1));
+      require_dtype_of_weight("bias", bias->scalar_type(), weight.scalar_type());
+      images.add_(bias->view({images.size(1), 1, 1}));
+    }
+    return is_batch ? images : images.squeeze(0);
   });
 }
 

@@ -5,6 +5,7 @@
 #include "src/core/arithmetic.h"
 #include "src/core/device_hooks.h"
 #include "src/core/visit_dtype.h"
+#include "src/dispatch/writes.h"
 #include "src/ops/factory.h"
 #include "src/ops/pointwise_rules.h"
 
@@ -117,7 +118,10 @@ Join stack_arguments(TensorList tensors, int64_t dim) {
 }
 
 Tensor joined(const Join& join) { return ops::cat(join.tensors, join.dim); }
-void join_out(Tensor& out, const Join& join) { ops::cat.out(out, join.tensors, join.dim); }
+void join_out(Tensor& out, const Join& join) {
+  for (const Tensor& tensor : join.tensors) require_apart(out, tensor);
+  ops::cat.out(out, join.tensors, join.dim);
+}
 
 }  // namespace
 

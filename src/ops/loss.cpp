@@ -7,15 +7,10 @@
 
 #include "src/core/visit_dtype.h"
 #include "src/ops/forms.h"
-#include "src/ops/requirements.h"
+#include "src/ops/loss_reduction.h"
 
 namespace wick {
 namespace {
-
-void require_reduction(int64_t reduction) {
-  require(reduction == Reduction::None || reduction == Reduction::Mean || reduction == Reduction::Sum,
-          "reduction {} is unknown; use Reduction::None, Reduction::Mean or Reduction::Sum", reduction);
-}
 
 ScalarType mse_dtype(const Tensor& self, const Tensor& target) {
   const ScalarType dtype = promoted_type({&self, &target});
@@ -96,9 +91,7 @@ Tensor entropy_against_probabilities(const Tensor& log_probabilities, const Tens
   require_class_weights(weight, target.sizes());
   const int64_t dim = class_dim(target.sizes());
   const Tensor smoothed = smoothing > 0 ? (target * (1 - smoothing)) + (smoothing / target.size(dim)) : target;
-  Tensor losses = -(weighted(log_probabilities, weight) * smoothed).sum(dim);
-  if (reduction == Reduction::None) return losses;
-  return reduction == Reduction::Mean ? losses.mean() : losses.sum();
+  return reduced(-(weighted(log_probabilities, weight) * smoothed).sum(dim), reduction);
 }
 
 Tensor entropy_against_classes(const Tensor& log_probabilities, const Tensor& target, const Tensor& weight,
@@ -150,7 +143,7 @@ Tensor mse_loss(const Tensor& self, const Tensor& target, int64_t reduction) {
 }
 
 Tensor& mse_loss_out(Tensor& out, const Tensor& self, const Tensor& target, int64_t reduction) {
-  return forms::copied_out("mse_loss_out", out, [&] { return mse_loss(self, target, reduction); });
+  return forms::copied_out("mse_loss_out", out, {self, target}, [&] { return mse_loss(self, target, reduction); });
 }
 
 Tensor nll_loss(const Tensor& self, const Tensor& target, const optional<Tensor>& weight, int64_t reduction,

@@ -4,6 +4,7 @@
 #include <wick/primitives/matrix.h>
 
 #include "src/core/arithmetic.h"
+#include "src/ops/forms.h"
 
 namespace wick {
 namespace {
@@ -213,6 +214,37 @@ Tensor& addmm_out(Tensor& out, const Tensor& self, const Tensor& a, const Tensor
   return out;
 }
 
+Tensor baddbmm(const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) {
+  return in_name_of("baddbmm", [&] {
+    const auto factor = [&a](const Scalar& value) {
+      return a.is_floating_point() ? Scalar(value.toDouble()) : Scalar(value.toLong());
+    };
+    const Tensor product = bmm(a, b);
+    require_one_dtype(self, a);
+    require(broadcasts_to(self.sizes(), product.sizes()), "self {} does not broadcast to the product's sizes {}",
+            self.sizes(), product.sizes());
+    // A beta of 0 ignores even a NaN.
+    const Tensor term = beta.toDouble() == 0 ? self.masked_fill(scalar_tensor(true, kBool), 0) : self;
+    return scaled(product, factor(alpha)).add_(term, factor(beta));
+  });
+}
+
+Tensor& baddbmm_out(Tensor& out, const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta,
+                    const Scalar& alpha) {
+  return forms::copied_out("baddbmm_out", out, {self, a, b}, [&] { return baddbmm(self, a, b, beta, alpha); });
+}
+
+Tensor outer(const Tensor& self, const Tensor& other) {
+  return in_name_of("outer", [&] {
+    require_ranks(self, 1, other, 1);
+    return self.unsqueeze(1) * other;
+  });
+}
+
+Tensor& outer_out(Tensor& out, const Tensor& self, const Tensor& other) {
+  return forms::copied_out_apart("outer_out", out, {self, other}, [&] { return outer(self, other); });
+}
+
 Tensor linear(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias) {
   const Tensor offset = bias.value_or(Tensor());
   check(input.defined() && weight.defined(), "linear", "the input or the weight is undefined; give it a value first");
@@ -242,6 +274,22 @@ Tensor Tensor::addmm(const Tensor& a, const Tensor& b, const Scalar& beta, const
 
 Tensor& Tensor::addmm_(const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) const {
   return ops::addmm.in_place(*this, *this, a, b, beta, alpha);
+}
+
+Tensor Tensor::outer(const Tensor& other) const { return wick::outer(*this, other); }
+
+Tensor Tensor::baddbmm(const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) const {
+  return wick::baddbmm(*this, a, b, beta, alpha);
+}
+
+Tensor& Tensor::baddbmm_(const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) const {
+  return in_name_of("baddbmm_", [&]() -> Tensor& {
+    // The graph keeps the factors, which must outlast the write.
+    const auto kept = [this](const Tensor& factor) { return factor.is_alias_of(*this) ? factor.clone() : factor; };
+    const Tensor result = wick::baddbmm(*this, kept(a), kept(b), beta, alpha);
+    require_sizes("self", *this, result.sizes());
+    return copy_(result);
+  });
 }
 
 }  // namespace wick

@@ -4,7 +4,7 @@
 #include <wick/dispatch/rules.h>
 #include <wick/ops/create.h>
 
-#include "src/core/check.h"
+#include "src/ops/requirements.h"
 
 // The rules of pointwise operators, which differ only in the dtype of the result.
 
@@ -27,6 +27,13 @@ TensorSpec numeric(const Operands&... operands) {
   TensorSpec spec = promoted(operands...);
   require(spec.dtype != kBool, "bool is not supported; use a logical operator, or convert with .to()");
   return spec;
+}
+
+/// The dtype of the first operand, which must be floating. The others are its parameters.
+template <class... Parameters>
+TensorSpec real(const Tensor& self, const Parameters&... parameters) {
+  require_floating("the input", self.scalar_type());
+  return pointwise_spec({&self, &parameters...}, self.scalar_type());
 }
 
 template <class... Operands>

@@ -237,13 +237,14 @@ Tensor adaptive_avg_pool2d(const Tensor& self, IntArrayRef output_size) {
 Tensor& avg_pool2d_out(Tensor& out, const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride,
                        IntArrayRef padding, bool ceil_mode, bool count_include_pad,
                        optional<int64_t> divisor_override) {
-  return forms::copied_out("avg_pool2d_out", out, [&] {
+  return forms::copied_out("avg_pool2d_out", out, self, [&] {
     return avg_pool2d(self, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override);
   });
 }
 
 Tensor& adaptive_avg_pool2d_out(Tensor& out, const Tensor& self, IntArrayRef output_size) {
-  return forms::copied_out("adaptive_avg_pool2d_out", out, [&] { return adaptive_avg_pool2d(self, output_size); });
+  return forms::copied_out("adaptive_avg_pool2d_out", out, self,
+                           [&] { return adaptive_avg_pool2d(self, output_size); });
 }
 
 }  // namespace wick

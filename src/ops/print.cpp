@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <cctype>
 #include <cmath>
+#include <iostream>
 #include <limits>
 #include <span>
 
@@ -136,5 +137,7 @@ std::ostream& operator<<(std::ostream& out, const Tensor& tensor) {
   const std::string text = tensor.defined() ? elements_text(tensor) + type_text(tensor) : "[ Tensor (undefined) ]";
   return out.write(text.data(), std::ssize(text));
 }
+
+void print(const Tensor& tensor) { std::cout << tensor; }
 
 }  // namespace wick

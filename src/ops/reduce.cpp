@@ -6,6 +6,7 @@
 #include <wick/primitives/reduce.h>
 
 #include "kernels/common/reduction.h"
+#include "src/ops/forms.h"
 
 namespace wick {
 namespace {
@@ -133,6 +134,11 @@ std::tuple<Tensor&, Tensor&> select_out(const char* name, const ops::SelectingOp
   return {values, indices};
 }
 
+/// An empty list of dimensions means none here, and all of them to the primitive.
+Tensor truth_over(const char* name, const ops::ReducingOp& op, const Tensor& self, IntArrayRef dims, bool keepdim) {
+  return in_name_of(name, [&] { return dims.empty() ? op(self.unsqueeze(0), 0, false) : op(self, dims, keepdim); });
+}
+
 template <class AnyOp, class... Args>
 Tensor& write(const AnyOp& op, Tensor& out, const Tensor& self, IntArrayRef dims, const Args&... arguments) {
   op.out(out, self, dims, arguments...);
@@ -155,6 +161,8 @@ constinit SelectingOp min_dim{"min_dim(self, dim, keepdim) -> values, indices", 
                               kSelectGradient};
 constinit LocatingOp argmax{"argmax(self, dim, keepdim)", locate_rule, Tags::None, kNotDifferentiable};
 constinit LocatingOp argmin{"argmin(self, dim, keepdim)", locate_rule, Tags::None, kNotDifferentiable};
+constinit decltype(check_range) check_range{"check_range(self, range)", [](const Tensor& /*self*/, Range /*range*/) {},
+                                            Tags::None, kNotDifferentiable};
 
 }  // namespace ops
 
@@ -241,6 +249,21 @@ Tensor& any_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim) {
   return write(ops::any, out, self, dim, keepdim);
 }
 
+Tensor all(const Tensor& self, IntArrayRef dims, bool keepdim) {
+  return truth_over("all", ops::all, self, dims, keepdim);
+}
+Tensor any(const Tensor& self, IntArrayRef dims, bool keepdim) {
+  return truth_over("any", ops::any, self, dims, keepdim);
+}
+
+Tensor& all_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim) {
+  return forms::copied_out("all_out", out, self, [&] { return all(self, dims, keepdim); });
+}
+
+Tensor& any_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim) {
+  return forms::copied_out("any_out", out, self, [&] { return any(self, dims, keepdim); });
+}
+
 Tensor Tensor::sum_to_size(IntArrayRef sizes) const {
   const IntArrayRef own = in_name_of("sum_to_size", [this] { return this->sizes(); });
   if (own == sizes) return *this;
@@ -278,5 +301,8 @@ Tensor Tensor::all() const { return wick::all(*this); }
 Tensor Tensor::all(int64_t dim, bool keepdim) const { return wick::all(*this, dim, keepdim); }
 Tensor Tensor::any() const { return wick::any(*this); }
 Tensor Tensor::any(int64_t dim, bool keepdim) const { return wick::any(*this, dim, keepdim); }
+
+Tensor Tensor::all(IntArrayRef dims, bool keepdim) const { return wick::all(*this, dims, keepdim); }
+Tensor Tensor::any(IntArrayRef dims, bool keepdim) const { return wick::any(*this, dims, keepdim); }
 
 }  // namespace wick

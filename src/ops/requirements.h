@@ -24,6 +24,9 @@ inline void require_dtype(std::string_view name, const Tensor& tensor, ScalarTyp
           dtype);
 }
 
+/// Whether a tensor that indexes another says which elements to take, and not their positions.
+inline bool is_mask(const Tensor& index) { return index.scalar_type() == kBool || index.scalar_type() == kByte; }
+
 /// For windows, strides, paddings and dilations. They stay within 32 bits, so that kernels may multiply them.
 inline void require_steps(std::string_view name, IntArrayRef values, size_t count, int64_t least) {
   constexpr int64_t kMost = std::numeric_limits<int32_t>::max();

@@ -1,5 +1,7 @@
 #include <wick/ops/ternary.h>
 
+#include <wick/ops/binary.h>
+#include <wick/ops/operators.h>
 #include <wick/primitives/pointwise.h>
 
 #include "src/ops/forms.h"
@@ -14,7 +16,70 @@ TensorSpec where_rule(const Tensor& condition, const Tensor& self, const Tensor&
   return pointwise_spec({&condition, &self, &other}, promoted_type({&self, &other}));
 }
 
+TensorSpec lerp_rule(const Tensor& self, const Tensor& end, const Tensor& weight) {
+  require_dtype("end", end, self.scalar_type());
+  if (weight.dim() > 0) require_dtype("weight", weight, self.scalar_type());
+  TensorSpec spec = rules::promoted(self, end, weight);
+  require_floating("the input", self.scalar_type());
+  return spec;
+}
+
+TensorSpec addcmul_rule(const Tensor& self, const Tensor& tensor1, const Tensor& tensor2, const Tensor& value) {
+  return pointwise_spec({&self, &tensor1, &tensor2, &value}, rules::numeric(self, tensor1, tensor2).dtype);
+}
+
+TensorSpec addcdiv_rule(const Tensor& self, const Tensor& tensor1, const Tensor& tensor2, const Tensor& value) {
+  require(tensor1.is_floating_point() || tensor2.is_floating_point(),
+          "{} would be divided by {}; convert one to a floating dtype with .to()", tensor1.scalar_type(),
+          tensor2.scalar_type());
+  return addcmul_rule(self, tensor1, tensor2, value);
+}
+
+/// On a bound that is a number, the input gets no gradient. With one that is a tensor, it shares it.
+Tensor clamped_gradient(const Tensor& grad, const Tensor& self, const Tensor& low, const Tensor& high) {
+  if (low.impl().wrapped_number) return wick::where((self > low) & (self < high), grad, 0);
+  const Tensor is_tie = ((self == low) | (self == high)) & (low < high);
+  return wick::where((self < low) | (self > high), 0, wick::where(is_tie, grad / 2, grad));
+}
+
+Tensor bound_gradient(const Tensor& grad, const Tensor& wins, const Tensor& ties) {
+  return wick::where(wins, grad, wick::where(ties, grad / 2, 0));
+}
+
 }  // namespace
+
+// clang-format off
+constinit BinaryOp clamp_min{"clamp_min(self, min)", rules::promoted, Tags::Pointwise,
+  gradient("self", "grad, self, min", [](const Tensor& grad, const Tensor& self, const Tensor& low) { return wick::where(self > low, grad, 0); })};
+constinit BinaryOp clamp_max{"clamp_max(self, max)", rules::promoted, Tags::Pointwise,
+  gradient("self", "grad, self, max", [](const Tensor& grad, const Tensor& self, const Tensor& high) { return wick::where(self < high, grad, 0); })};
+
+constinit TernaryOp clamp{"clamp(self, min, max)", rules::numeric, Tags::Pointwise,
+  gradient("self", "grad, self, min, max", [](const Tensor& grad, const Tensor& self, const Tensor& low, const Tensor& high) {
+    return clamped_gradient(grad, self, low, high);
+  }),
+  gradient("min", "grad, self, min, max", [](const Tensor& grad, const Tensor& self, const Tensor& low, const Tensor& high) {
+    return bound_gradient(grad, (self < low) & (low <= high), (self == low) & (low < high));
+  }),
+  gradient("max", "grad, self, min, max", [](const Tensor& grad, const Tensor& self, const Tensor& low, const Tensor& high) {
+    return bound_gradient(grad, (self > high) | (low > high), (self == high) & (low < high));
+  })};
+
+constinit TernaryOp lerp{"lerp(self, end, weight)", lerp_rule, Tags::Pointwise,
+  gradient("self", "grad, weight", [](const Tensor& grad, const Tensor& weight) { return grad - (grad * weight); }),
+  gradient("end", "grad, weight", [](const Tensor& grad, const Tensor& weight) { return grad * weight; }),
+  gradient("weight", "grad, self, end", [](const Tensor& grad, const Tensor& self, const Tensor& end) { return grad * (end - self); })};
+
+constexpr auto kScaledProduct = [](const Tensor& grad, const Tensor& other, const Tensor& value) { return grad * value * other; };
+constinit QuaternaryOp addcmul{"addcmul(self, tensor1, tensor2, value)", addcmul_rule, Tags::Pointwise, same_gradient("self"),
+  gradient("tensor1", "grad, tensor2, value", kScaledProduct), gradient("tensor2", "grad, tensor1, value", kScaledProduct)};
+
+constinit QuaternaryOp addcdiv{"addcdiv(self, tensor1, tensor2, value)", addcdiv_rule, Tags::Pointwise, same_gradient("self"),
+  gradient("tensor1", "grad, tensor2, value", [](const Tensor& grad, const Tensor& b, const Tensor& value) { return grad * value / b; }),
+  gradient("tensor2", "grad, tensor1, tensor2, value", [](const Tensor& grad, const Tensor& a, const Tensor& b, const Tensor& value) {
+    return -grad * value * (a / b / b);
+  })};
+// clang-format on
 
 constinit TernaryOp where{
     "where(condition, self, other)", where_rule, Tags::Pointwise,
@@ -24,6 +89,64 @@ constinit TernaryOp where{
              [](const Tensor& grad, const Tensor& condition) { return wick::where(condition, 0, grad); })};
 
 }  // namespace ops
+
+namespace {
+
+/// The bound, if it is not one that the result would wrap around to reach.
+Scalar checked_bound(const Tensor& self, const Scalar& bound) {
+  const ScalarType dtype = result_type(self, bound);
+  require(isFloatingType(dtype) || bound.fits(dtype), "the bound {} does not fit in {}; convert the tensor with .to()",
+          bound, dtype);
+  return bound;
+}
+
+constexpr auto clamp_min_body = []<class Bound>(const auto& to, const Tensor& self,
+                                                const Bound& low) -> decltype(auto) {
+  if constexpr (std::is_same_v<Bound, Tensor>) {
+    return to(ops::maximum, self, low);
+  } else {
+    return to(ops::clamp_min, self, checked_bound(self, low));
+  }
+};
+
+constexpr auto clamp_max_body = []<class Bound>(const auto& to, const Tensor& self,
+                                                const Bound& high) -> decltype(auto) {
+  if constexpr (std::is_same_v<Bound, Tensor>) {
+    return to(ops::minimum, self, high);
+  } else {
+    return to(ops::clamp_max, self, checked_bound(self, high));
+  }
+};
+
+bool is_given(const optional<Scalar>& bound) { return bound.has_value(); }
+bool is_given(const optional<Tensor>& bound) { return bound && bound->defined(); }
+
+constexpr auto clamp_body = []<class Bound>(const auto& to, const Tensor& self, const optional<Bound>& low,
+                                            const optional<Bound>& high) -> decltype(auto) {
+  require(is_given(low) || is_given(high), "there is no bound; give min, max or both");
+  if (!is_given(high)) return clamp_min_body(to, self, *low);
+  if (!is_given(low)) return clamp_max_body(to, self, *high);
+  if constexpr (std::is_same_v<Bound, Tensor>) {
+    return to(ops::clamp, self, *low, *high);
+  } else {
+    return to(ops::clamp, self, checked_bound(self, *low), checked_bound(self, *high));
+  }
+};
+
+}  // namespace
+
+WICK_ALL_FORMS(clamp, clamp_body, (const optional<Scalar>& min, const optional<Scalar>& max), (min, max))
+WICK_ALL_FORMS(clamp, clamp_body, (const optional<Tensor>& min, const optional<Tensor>& max), (min, max))
+WICK_ALL_FORMS(clamp_min, clamp_min_body, (const Scalar& other), (other))
+WICK_ALL_FORMS(clamp_min, clamp_min_body, (const Tensor& other), (other))
+WICK_ALL_FORMS(clamp_max, clamp_max_body, (const Scalar& other), (other))
+WICK_ALL_FORMS(clamp_max, clamp_max_body, (const Tensor& other), (other))
+WICK_FORMS(lerp, ops::lerp, (const Tensor& end, const Scalar& weight), (end, weight))
+WICK_FORMS(lerp, ops::lerp, (const Tensor& end, const Tensor& weight), (end, weight))
+WICK_FORMS(addcmul, ops::addcmul, (const Tensor& tensor1, const Tensor& tensor2, const Scalar& value),
+           (tensor1, tensor2, value))
+WICK_FORMS(addcdiv, ops::addcdiv, (const Tensor& tensor1, const Tensor& tensor2, const Scalar& value),
+           (tensor1, tensor2, value))
 
 Tensor where(const Tensor& condition, const Tensor& self, const Tensor& other) {
   return ops::where(condition, self, other);

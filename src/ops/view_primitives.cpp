@@ -64,20 +64,20 @@ constinit decltype(transpose) transpose{
              [](const Tensor& grad, int64_t dim0, int64_t dim1) { return transpose(grad, dim0, dim1); })};
 
 constinit decltype(slice) slice{
-    "slice(self, dim, start, end, step)", rule<views::slice>, Tags::View,
+    "slice(self, dim, start, end, step)", rule<views::slice>, Tags::View | Tags::Part,
     gradient("self", "grad, self, dim, start, end, step",
              [](const Tensor& grad, const TensorSpec& self, int64_t dim, int64_t start, int64_t end, int64_t step) {
                return embed(grad, self, slice, dim, start, end, step);
              })};
 
-constinit decltype(select) select{"select(self, dim, index)", rule<views::select>, Tags::View,
+constinit decltype(select) select{"select(self, dim, index)", rule<views::select>, Tags::View | Tags::Part,
                                   gradient("self", "grad, self, dim, index",
                                            [](const Tensor& grad, const TensorSpec& self, int64_t dim, int64_t index) {
                                              return embed(grad, self, select, dim, index);
                                            })};
 
 constinit decltype(diagonal) diagonal{
-    "diagonal(self, offset, dim1, dim2)", rule<views::diagonal>, Tags::View,
+    "diagonal(self, offset, dim1, dim2)", rule<views::diagonal>, Tags::View | Tags::Part,
     gradient("self", "grad, self, offset, dim1, dim2",
              [](const Tensor& grad, const TensorSpec& self, int64_t offset, int64_t dim1, int64_t dim2) {
                return embed(grad, self, diagonal, offset, dim1, dim2);

@@ -42,15 +42,12 @@ namespace {
 template <class Options>
 Tensor take_step(Optimizer& optimizer, const Optimizer::LossClosure& closure) {
   return step_each<Options>(kName<Options>, optimizer, closure, [&](const Tensor& parameter, const Options& options) {
-    const auto started = [&parameter](Tensor& moment) -> const Tensor& {
-      if (!moment.defined()) moment = zeros_like(parameter);
-      return moment;
-    };
     auto& state = state_of<AdamParamState>(optimizer, parameter);
     const auto [beta1, beta2] = options.betas();
-    ops::adam_step(parameter, parameter.grad(), started(state.exp_avg()), started(state.exp_avg_sq()),
-                   options.amsgrad() ? started(state.max_exp_avg_sq()) : Tensor(), state.step() + 1, options.lr(),
-                   beta1, beta2, options.eps(), options.weight_decay(), kDecoupled<Options>);
+    ops::adam_step(parameter, parameter.grad(), started(state.exp_avg(), parameter),
+                   started(state.exp_avg_sq(), parameter),
+                   options.amsgrad() ? started(state.max_exp_avg_sq(), parameter) : Tensor(), state.step() + 1,
+                   options.lr(), beta1, beta2, options.eps(), options.weight_decay(), kDecoupled<Options>);
     ++state.step();
   });
 }

@@ -1,8 +1,8 @@
 #include <wick/optim/optimizer.h>
 
 #include "src/core/check.h"
+#include "src/core/type_name.h"
 #include "src/nn/clear_grad.h"
-#include "src/nn/type_name.h"
 
 #include <unordered_set>
 #include <utility>
@@ -39,11 +39,11 @@ OptimizerOptions::~OptimizerOptions() = default;
 void OptimizerOptions::complete(const OptimizerOptions& /*defaults*/) {}
 
 double OptimizerOptions::get_lr() const {
-  fail("get_lr", "{} has no learning rate; override get_lr", nn::type_name(typeid(*this)));
+  fail("get_lr", "{} has no learning rate; override get_lr", type_name(typeid(*this)));
 }
 
 void OptimizerOptions::set_lr(double /*lr*/) {
-  fail("set_lr", "{} has no learning rate; override set_lr", nn::type_name(typeid(*this)));
+  fail("set_lr", "{} has no learning rate; override set_lr", type_name(typeid(*this)));
 }
 
 OptimizerParamGroup::OptimizerParamGroup(std::vector<Tensor> params) : params_(std::move(params)) {}
@@ -99,10 +99,21 @@ void Optimizer::add_param_group(const OptimizerParamGroup& param_group) {
   const OptimizerOptions& fallback = defaults();
   const OptimizerOptions& given = param_group.has_options() ? param_group.options() : fallback;
   check(typeid(given) == typeid(fallback), "Optimizer", "a group's options are {}; give it {}",
-        nn::type_name(typeid(given)), nn::type_name(typeid(fallback)));
+        type_name(typeid(given)), type_name(typeid(fallback)));
   std::unique_ptr<OptimizerOptions> options = given.clone();
   options->complete(fallback);
   param_groups_.emplace_back(param_group.params(), std::move(options));
+}
+
+const std::vector<Tensor>& Optimizer::parameters() const {
+  check(!param_groups_.empty(), "Optimizer", "it has no groups left; add one with add_param_group");
+  return param_groups_.front().params();
+}
+
+size_t Optimizer::size() const {
+  size_t count = 0;
+  for (const OptimizerParamGroup& group : param_groups_) count += group.params().size();
+  return count;
 }
 
 void Optimizer::zero_grad(bool set_to_none) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <wick/core/grad_mode.h>
+#include <wick/ops/create.h>
 #include <wick/optim/optimizer.h>
 
 #include "src/core/check.h"
@@ -30,6 +31,16 @@ Tensor step_each(const char* name, Optimizer& optimizer, const Optimizer::LossCl
     }
   }
   return loss;
+}
+
+/// A tensor of a parameter's state, which starts as zeros.
+inline const Tensor& started(Tensor& kept, const Tensor& parameter) {
+  if (!kept.defined()) kept = zeros_like(parameter);
+  return kept;
+}
+
+inline Tensor decayed_gradient(const Tensor& parameter, double weight_decay) {
+  return weight_decay == 0 ? parameter.grad() : parameter.grad().add(parameter, weight_decay);
 }
 
 /// The state of a parameter, which is default-constructed on first use.

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <initializer_list>
 #include <iterator>
+#include <optional>
 #include <ostream>
 #include <type_traits>
 #include <vector>
@@ -77,6 +78,16 @@ class ArrayRef {
 };
 
 using IntArrayRef = ArrayRef<int64_t>;
+
+/// A list of dimensions for which `nullopt` may stand, as an empty one.
+class OptionalIntArrayRef : public IntArrayRef {
+ public:
+  using IntArrayRef::IntArrayRef;
+  constexpr OptionalIntArrayRef(IntArrayRef list) : IntArrayRef(list) {}
+  constexpr OptionalIntArrayRef(std::nullopt_t /*none*/) {}
+  template <std::same_as<int64_t> T>
+  constexpr OptionalIntArrayRef(const std::optional<T>& dim) : IntArrayRef(dim ? &*dim : nullptr, dim ? 1 : 0) {}
+};
 
 template <class T>
 std::ostream& operator<<(std::ostream& out, ArrayRef<T> list) {

@@ -28,4 +28,19 @@ class NoGradGuard : public AutoGradMode {
   NoGradGuard() : AutoGradMode(false) {}
 };
 
+/// `NoGradGuard` under another name. Unlike LibTorch's, the tensors made under it are ordinary ones afterwards.
+class WICK_API InferenceMode {
+ public:
+  explicit InferenceMode(bool enabled = true);
+  InferenceMode(const InferenceMode&) = delete;
+  InferenceMode& operator=(const InferenceMode&) = delete;
+  ~InferenceMode();
+
+  static bool is_enabled();
+
+ private:
+  AutoGradMode grad_mode_;
+  bool previous_;
+};
+
 }  // namespace wick

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <cstring>
+#include <type_traits>
 
 namespace wick {
 namespace detail {
@@ -77,5 +78,19 @@ struct BFloat16 {
     return static_cast<uint16_t>((bits & ~detail::kFloatSign) > detail::kFloatInfinity ? kNan : rounded);
   }
 };
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
+#define WICK_COMPOUND_ASSIGNMENT(symbol)                             \
+  template <class T>                                                 \
+    requires(std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>) \
+  T& operator symbol##=(T & left, float right) {                     \
+    return left = static_cast<float>(left) symbol right;             \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+WICK_COMPOUND_ASSIGNMENT(+)
+WICK_COMPOUND_ASSIGNMENT(-)
+WICK_COMPOUND_ASSIGNMENT(*)
+WICK_COMPOUND_ASSIGNMENT(/)
+#undef WICK_COMPOUND_ASSIGNMENT
 
 }  // namespace wick

@@ -51,4 +51,29 @@ class WICK_API RandomSampler : public Sampler<> {
   SequentialSampler positions_;
 };
 
+/// One process's share of the indices, in an order that depends on the epoch alone, so that all processes agree on it.
+class WICK_API DistributedRandomSampler : public Sampler<> {
+ public:
+  /// The shares are equal. If the size does not allow that, a few indices are repeated or else left out.
+  DistributedRandomSampler(size_t size, size_t num_replicas = 1, size_t rank = 0, bool allow_duplicates = true);
+
+  /// Chooses the order that the next `reset` starts.
+  void set_epoch(size_t epoch) { epoch_ = epoch; }
+  size_t epoch() const { return epoch_; }
+
+  void reset(optional<size_t> new_size = nullopt) override;
+  optional<std::vector<size_t>> next(size_t batch_size) override;
+  /// The number of indices that this epoch has given so far.
+  size_t index() const noexcept { return positions_.index(); }
+
+ private:
+  size_t replicas_;
+  size_t rank_;
+  bool allows_duplicates_;
+  size_t epoch_ = 0;
+  /// Of all indices.
+  std::vector<size_t> order_;
+  SequentialSampler positions_;
+};
+
 }  // namespace wick::data::samplers

@@ -22,6 +22,11 @@ enum class Tags : uint8_t {
   Random = 8,
   /// The input and the output are on different devices. The kernel is that of the one that is not the CPU.
   CrossDevice = 16,
+  /// The output is the first argument with some elements changed. The kernel accepts an output with any strides, or one
+  /// that is that argument, and then need not touch the other elements.
+  Updating = 32,
+  /// A view of some of the elements, each once. Its one formula takes `grad` and then the arguments in their order.
+  Part = 64,
 };
 constexpr Tags operator|(Tags a, Tags b) { return static_cast<Tags>(static_cast<int>(a) | static_cast<int>(b)); }
 

@@ -33,11 +33,32 @@ struct ConvFuncOptions {
   WICK_ARG(ExpandingArray<D>, dilation) = 1;
   WICK_ARG(int64_t, groups) = 1;
 };
+using Conv1dFuncOptions = ConvFuncOptions<1>;
 using Conv2dFuncOptions = ConvFuncOptions<2>;
+
+template <size_t D>
+struct ConvTransposeFuncOptions {
+  WICK_ARG(Tensor, bias);
+  WICK_ARG(ExpandingArray<D>, stride) = 1;
+  WICK_ARG(ExpandingArray<D>, padding) = 0;
+  WICK_ARG(ExpandingArray<D>, output_padding) = 0;
+  WICK_ARG(int64_t, groups) = 1;
+  WICK_ARG(ExpandingArray<D>, dilation) = 1;
+};
+
+using ConvTranspose2dFuncOptions = ConvTransposeFuncOptions<2>;
 
 /// Cross-correlates input [N, C, H, W] or [C, H, W] with weight [K, C / groups, R, S].
 WICK_API Tensor conv2d(const Tensor& input, const Tensor& weight);
 WICK_API Tensor conv2d(const Tensor& input, const Tensor& weight, const Conv2dFuncOptions& options);
+
+/// The same for input [N, C, L] or [C, L] and weight [K, C / groups, S].
+WICK_API Tensor conv1d(const Tensor& input, const Tensor& weight);
+WICK_API Tensor conv1d(const Tensor& input, const Tensor& weight, const Conv1dFuncOptions& options);
+
+/// The gradient of `conv2d`'s input, as a layer. The weight is [C, K / groups, R, S].
+WICK_API Tensor conv_transpose2d(const Tensor& input, const Tensor& weight,
+                                 const ConvTranspose2dFuncOptions& options = {});
 
 }  // namespace functional
 
@@ -61,23 +82,78 @@ struct ConvOptions {
   WICK_ARG(bool, bias) = true;
   WICK_ARG(padding_mode_t, padding_mode) = kZeros;
 };
+using Conv1dOptions = ConvOptions<1>;
 using Conv2dOptions = ConvOptions<2>;
 
-/// A convolution of images, with `weight` [out_channels, in_channels / groups, kernel_size...] and `bias`.
-class WICK_API Conv2dImpl : public Cloneable<Conv2dImpl> {
+/// A convolution over `D` dimensions, with `weight` [out_channels, in_channels / groups, kernel_size...] and `bias`.
+template <size_t D, class Derived>
+class WICK_API ConvNdImpl : public Cloneable<Derived> {
  public:
-  Conv2dImpl(int64_t in_channels, int64_t out_channels, ExpandingArray<2> kernel_size);
-  explicit Conv2dImpl(const Conv2dOptions& settings);
+  ConvNdImpl(int64_t in_channels, int64_t out_channels, ExpandingArray<D> kernel_size);
+  explicit ConvNdImpl(const ConvOptions<D>& settings);
 
   Tensor forward(const Tensor& input);
   void reset() override;
   void reset_parameters();
   void pretty_print(std::ostream& out) const override;
 
-  Conv2dOptions options;
+  ConvOptions<D> options;
   Tensor weight;
   Tensor bias;
 };
+
+/// A convolution of sequences.
+class WICK_API Conv1dImpl : public ConvNdImpl<1, Conv1dImpl> {
+ public:
+  using ConvNdImpl::ConvNdImpl;
+};
+WICK_MODULE(Conv1d);
+
+/// A convolution of images.
+class WICK_API Conv2dImpl : public ConvNdImpl<2, Conv2dImpl> {
+ public:
+  using ConvNdImpl::ConvNdImpl;
+};
 WICK_MODULE(Conv2d);
+
+template <size_t D>
+struct ConvTransposeOptions {
+  using padding_mode_t = detail::ConvPaddingMode;
+
+  ConvTransposeOptions(int64_t in_channels, int64_t out_channels, ExpandingArray<D> kernel_size)
+      : in_channels_(in_channels), out_channels_(out_channels), kernel_size_(kernel_size) {}
+
+  WICK_ARG(int64_t, in_channels);
+  WICK_ARG(int64_t, out_channels);
+  WICK_ARG(ExpandingArray<D>, kernel_size);
+  WICK_ARG(ExpandingArray<D>, stride) = 1;
+  WICK_ARG(ExpandingArray<D>, padding) = 0;
+  WICK_ARG(ExpandingArray<D>, output_padding) = 0;
+  WICK_ARG(int64_t, groups) = 1;
+  WICK_ARG(bool, bias) = true;
+  WICK_ARG(ExpandingArray<D>, dilation) = 1;
+  /// It must stay `kZeros`.
+  WICK_ARG(padding_mode_t, padding_mode) = kZeros;
+};
+
+using ConvTranspose2dOptions = ConvTransposeOptions<2>;
+
+/// `functional::conv_transpose2d` as a module.
+class WICK_API ConvTranspose2dImpl : public Cloneable<ConvTranspose2dImpl> {
+ public:
+  ConvTranspose2dImpl(int64_t in_channels, int64_t out_channels, ExpandingArray<2> kernel_size);
+  explicit ConvTranspose2dImpl(const ConvTranspose2dOptions& settings);
+
+  /// `output_size`, which ends in the height and the width, takes the place of `output_padding`.
+  Tensor forward(const Tensor& input, const optional<IntArrayRef>& output_size = nullopt);
+  void reset() override;
+  void reset_parameters();
+  void pretty_print(std::ostream& out) const override;
+
+  ConvTranspose2dOptions options;
+  Tensor weight;
+  Tensor bias;
+};
+WICK_MODULE(ConvTranspose2d);
 
 }  // namespace wick::nn

@@ -17,8 +17,10 @@ namespace wick {
 WICK_WORD(kNone);
 WICK_WORD(kMean);
 WICK_WORD(kSum);
+WICK_WORD(kBatchMean);
 
-// How a convolution pads.
+// How to pad.
+WICK_WORD(kConstant);
 WICK_WORD(kValid);
 WICK_WORD(kSame);
 WICK_WORD(kZeros);
@@ -30,7 +32,7 @@ WICK_WORD(kCircular);
 WICK_WORD(kFanIn);
 WICK_WORD(kFanOut);
 
-// What follows the layer that is being initialised.
+// Activations, and what else may follow the layer that is being initialised.
 WICK_WORD(kLinear);
 WICK_WORD(kConv1D);
 WICK_WORD(kConv2D);
@@ -42,6 +44,13 @@ WICK_WORD(kSigmoid);
 WICK_WORD(kTanh);
 WICK_WORD(kReLU);
 WICK_WORD(kLeakyReLU);
+WICK_WORD(kGELU);
+
+// How to interpolate, besides `kLinear`.
+WICK_WORD(kNearest);
+WICK_WORD(kNearestExact);
+WICK_WORD(kBilinear);
+WICK_WORD(kTrilinear);
 
 #undef WICK_WORD
 

@@ -26,6 +26,63 @@ struct MSELossOptions {
   WICK_ARG(reduction_t, reduction);
 };
 
+using L1LossOptions = MSELossOptions;
+
+struct SmoothL1LossOptions {
+  using reduction_t = detail::LossReduction;
+
+  SmoothL1LossOptions() = default;
+  template <class Word>
+    requires std::is_convertible_v<Word, reduction_t>
+  SmoothL1LossOptions(Word reduction) : reduction_(reduction) {}
+
+  WICK_ARG(reduction_t, reduction);
+  /// The difference up to which the loss is quadratic: 1 by default.
+  WICK_ARG(optional<double>, beta);
+};
+
+struct HuberLossOptions {
+  using reduction_t = detail::LossReduction;
+
+  HuberLossOptions() = default;
+  template <class Word>
+    requires std::is_convertible_v<Word, reduction_t>
+  HuberLossOptions(Word reduction) : reduction_(reduction) {}
+
+  WICK_ARG(reduction_t, reduction);
+  WICK_ARG(double, delta) = 1;
+};
+
+/// `kBatchMean` divides the sum by the size of the first dimension.
+struct KLDivLossOptions {
+  using reduction_t = std::variant<enumtype::kMean, enumtype::kSum, enumtype::kNone, enumtype::kBatchMean>;
+
+  KLDivLossOptions() = default;
+  template <class Word>
+    requires std::is_convertible_v<Word, reduction_t>
+  KLDivLossOptions(Word reduction) : reduction_(reduction) {}
+
+  WICK_ARG(reduction_t, reduction);
+  WICK_ARG(bool, log_target) = false;
+};
+
+struct BCELossOptions {
+  using reduction_t = detail::LossReduction;
+
+  /// A factor on each element's loss.
+  WICK_ARG(Tensor, weight);
+  WICK_ARG(reduction_t, reduction);
+};
+
+struct BCEWithLogitsLossOptions {
+  using reduction_t = detail::LossReduction;
+
+  /// A factor on each element's loss, and one on the part of it that positive targets bring.
+  WICK_ARG(Tensor, weight);
+  WICK_ARG(Tensor, pos_weight);
+  WICK_ARG(reduction_t, reduction);
+};
+
 struct NLLLossOptions {
   using reduction_t = detail::LossReduction;
 
@@ -53,6 +110,12 @@ namespace functional {
 using MSELossFuncOptions = MSELossOptions;
 using NLLLossFuncOptions = NLLLossOptions;
 using CrossEntropyFuncOptions = CrossEntropyLossOptions;
+using L1LossFuncOptions = L1LossOptions;
+using SmoothL1LossFuncOptions = SmoothL1LossOptions;
+using HuberLossFuncOptions = HuberLossOptions;
+using KLDivFuncOptions = KLDivLossOptions;
+using BinaryCrossEntropyFuncOptions = BCELossOptions;
+using BinaryCrossEntropyWithLogitsFuncOptions = BCEWithLogitsLossOptions;
 
 /// (input - target)^2.
 WICK_API Tensor mse_loss(const Tensor& input, const Tensor& target, const MSELossFuncOptions& options = {});
@@ -62,6 +125,18 @@ WICK_API Tensor nll_loss(const Tensor& input, const Tensor& target, const NLLLos
 
 /// `nll_loss` of the `log_softmax` of logits. A floating `target` of the same sizes holds class probabilities.
 WICK_API Tensor cross_entropy(const Tensor& input, const Tensor& target, const CrossEntropyFuncOptions& options = {});
+
+/// <wick/ops/loss.h> defines these.
+WICK_API Tensor l1_loss(const Tensor& input, const Tensor& target, const L1LossFuncOptions& options = {});
+WICK_API Tensor smooth_l1_loss(const Tensor& input, const Tensor& target, const SmoothL1LossFuncOptions& options = {});
+WICK_API Tensor huber_loss(const Tensor& input, const Tensor& target, const HuberLossFuncOptions& options = {});
+WICK_API Tensor kl_div(const Tensor& input, const Tensor& target, const KLDivFuncOptions& options = {});
+WICK_API Tensor binary_cross_entropy(const Tensor& input, const Tensor& target,
+                                     const BinaryCrossEntropyFuncOptions& options = {});
+WICK_API Tensor binary_cross_entropy_with_logits(const Tensor& input, const Tensor& target,
+                                                 const BinaryCrossEntropyWithLogitsFuncOptions& options = {});
+WICK_API Tensor smooth_l1_loss(const Tensor& input, const Tensor& target, const SmoothL1LossFuncOptions& options,
+                               double beta);
 
 }  // namespace functional
 
@@ -105,5 +180,86 @@ class WICK_API CrossEntropyLossImpl : public Cloneable<CrossEntropyLossImpl> {
   Tensor weight;
 };
 WICK_MODULE(CrossEntropyLoss);
+
+/// `functional::l1_loss` as a module.
+class WICK_API L1LossImpl : public Cloneable<L1LossImpl> {
+ public:
+  explicit L1LossImpl(const L1LossOptions& settings = {});
+
+  Tensor forward(const Tensor& input, const Tensor& target);
+  void reset() override {}
+  void pretty_print(std::ostream& out) const override;
+
+  L1LossOptions options;
+};
+WICK_MODULE(L1Loss);
+
+/// `functional::smooth_l1_loss` as a module.
+class WICK_API SmoothL1LossImpl : public Cloneable<SmoothL1LossImpl> {
+ public:
+  explicit SmoothL1LossImpl(const SmoothL1LossOptions& settings = {});
+
+  Tensor forward(const Tensor& input, const Tensor& target);
+  void reset() override {}
+  void pretty_print(std::ostream& out) const override;
+
+  SmoothL1LossOptions options;
+};
+WICK_MODULE(SmoothL1Loss);
+
+/// `functional::huber_loss` as a module.
+class WICK_API HuberLossImpl : public Cloneable<HuberLossImpl> {
+ public:
+  explicit HuberLossImpl(const HuberLossOptions& settings = {});
+
+  Tensor forward(const Tensor& input, const Tensor& target);
+  void reset() override {}
+  void pretty_print(std::ostream& out) const override;
+
+  HuberLossOptions options;
+};
+WICK_MODULE(HuberLoss);
+
+/// `functional::kl_div` as a module.
+class WICK_API KLDivLossImpl : public Cloneable<KLDivLossImpl> {
+ public:
+  explicit KLDivLossImpl(const KLDivLossOptions& settings = {});
+
+  Tensor forward(const Tensor& input, const Tensor& target);
+  void reset() override {}
+  void pretty_print(std::ostream& out) const override;
+
+  KLDivLossOptions options;
+};
+WICK_MODULE(KLDivLoss);
+
+/// `functional::binary_cross_entropy` as a module. The weight is a buffer, so it moves with it.
+class WICK_API BCELossImpl : public Cloneable<BCELossImpl> {
+ public:
+  explicit BCELossImpl(BCELossOptions settings = {});
+
+  Tensor forward(const Tensor& input, const Tensor& target);
+  void reset() override;
+  void pretty_print(std::ostream& out) const override;
+
+  BCELossOptions options;
+  Tensor weight;
+};
+WICK_MODULE(BCELoss);
+
+/// `functional::binary_cross_entropy_with_logits` as a module. The weights are buffers, so they move with it.
+class WICK_API BCEWithLogitsLossImpl : public Cloneable<BCEWithLogitsLossImpl> {
+ public:
+  explicit BCEWithLogitsLossImpl(BCEWithLogitsLossOptions settings = {});
+
+  Tensor forward(const Tensor& input, const Tensor& target);
+  void reset() override;
+  void pretty_print(std::ostream& out) const override;
+
+  BCEWithLogitsLossOptions options;
+  Tensor weight;
+  Tensor pos_weight;
+};
+WICK_MODULE(BCEWithLogitsLoss);
 
 }  // namespace wick::nn

@@ -32,7 +32,21 @@ WICK_API Tensor addmm(const Tensor& self, const Tensor& a, const Tensor& b, cons
 WICK_API Tensor& addmm_out(Tensor& out, const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta = 1,
                            const Scalar& alpha = 1);
 
+/// The same for `bmm`.
+WICK_API Tensor baddbmm(const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta = 1,
+                        const Scalar& alpha = 1);
+WICK_API Tensor& baddbmm_out(Tensor& out, const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta = 1,
+                             const Scalar& alpha = 1);
+
+/// [m] by [n], giving [m, n]. The dtypes are promoted.
+WICK_API Tensor outer(const Tensor& self, const Tensor& other);
+WICK_API Tensor& outer_out(Tensor& out, const Tensor& self, const Tensor& other);
+
 /// input [..., in] by the transpose of weight [out, in], plus bias [out].
 WICK_API Tensor linear(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias = nullopt);
+
+/// A sum of products in Einstein's notation, such as "bij,bjk->bik" or "...ii->...i". The operands are multiplied from
+/// left to right, whatever `path` says.
+WICK_API Tensor einsum(std::string_view equation, TensorList tensors, OptionalIntArrayRef path = nullopt);
 
 }  // namespace wick

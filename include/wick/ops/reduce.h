@@ -50,14 +50,18 @@ WICK_API Tensor argmin(const Tensor& self, optional<int64_t> dim = nullopt, bool
 WICK_API Tensor& argmax_out(Tensor& out, const Tensor& self, optional<int64_t> dim = nullopt, bool keepdim = false);
 WICK_API Tensor& argmin_out(Tensor& out, const Tensor& self, optional<int64_t> dim = nullopt, bool keepdim = false);
 
-/// Whether all elements, or any, are non-zero.
+/// Whether all elements, or any, are non-zero. Here an empty list of dimensions means none.
 WICK_API Tensor all(const Tensor& self);
 WICK_API Tensor all(const Tensor& self, int64_t dim, bool keepdim = false);
+WICK_API Tensor all(const Tensor& self, IntArrayRef dims, bool keepdim = false);
 WICK_API Tensor any(const Tensor& self);
 WICK_API Tensor any(const Tensor& self, int64_t dim, bool keepdim = false);
+WICK_API Tensor any(const Tensor& self, IntArrayRef dims, bool keepdim = false);
 WICK_API Tensor& all_out(Tensor& out, const Tensor& self);
 WICK_API Tensor& all_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim = false);
+WICK_API Tensor& all_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim = false);
 WICK_API Tensor& any_out(Tensor& out, const Tensor& self);
 WICK_API Tensor& any_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim = false);
+WICK_API Tensor& any_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim = false);
 
 }  // namespace wick

@@ -137,6 +137,10 @@ class WICK_API Optimizer {
   /// Throws unless the parameters are leaves that the optimizer does not have yet.
   void add_param_group(const OptimizerParamGroup& param_group);
 
+  /// The parameters of the first group, and the number of those in all groups.
+  const std::vector<Tensor>& parameters() const;
+  size_t size() const;
+
   std::vector<OptimizerParamGroup>& param_groups() noexcept { return param_groups_; }
   const std::vector<OptimizerParamGroup>& param_groups() const noexcept { return param_groups_; }
   OptimizerOptions& defaults() noexcept;

@@ -2,10 +2,11 @@
 
 #include <wick/dispatch/op.h>
 
-// The input is [N, C, ...], and a result of its sizes is channels last if it is. The other tensors are [C], of the
-// input's dtype or of the one in which that is computed, which the outputs `mean` and `inverse_std` always have.
+// Weights and the like have the input's dtype, or the one in which that is computed, as `inverse_std` always has.
 
 namespace wick::ops {
+
+// The input is [N, C, ...], and a result of its sizes is channels last if it is. The other tensors are [C].
 
 /// (input, weight, bias, running_mean, running_var, momentum, eps) -> result, mean, inverse_std.
 /// Normalises by the batch's own statistics, and moves the running ones toward them if they are defined.
@@ -24,5 +25,18 @@ extern WICK_API Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor&, const Tenso
 extern WICK_API Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor&, const Tensor&, const Tensor&, const Tensor&,
                                                       const Tensor&, bool)>
     batch_norm_backward;
+
+// The last dimension of the input is normalised. The weight and the bias are vectors of its length, and `mean`, which
+// is float64, and `inverse_std` have an element for each row. Results are contiguous.
+
+/// (input, weight, bias, eps, centres) -> result, mean, inverse_std. Unless it centres, the mean counts as 0.
+extern WICK_API Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor&, const Tensor&, const Tensor&, double, bool)>
+    layer_norm;
+
+/// (grad_output, input, weight, mean, inverse_std, centres) -> grad_input, grad_weight, grad_bias.
+/// The last two have the dtype of `inverse_std`.
+extern WICK_API Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor&, const Tensor&, const Tensor&, const Tensor&,
+                                                      const Tensor&, bool)>
+    layer_norm_backward;
 
 }  // namespace wick::ops

@@ -26,4 +26,20 @@ extern WICK_API SelectingOp max_dim, min_dim;
 /// Those indices alone.
 extern WICK_API LocatingOp argmax, argmin;
 
+/// Running sums and products in the dtype of `self`. Floats run in float64.
+extern WICK_API Op<Tensor(const Tensor& self, int64_t dim)> cumsum, cumprod;
+
+/// What `check_range` demands of each element.
+enum class Range : int8_t {
+  /// From 0 to 1.
+  Probability,
+  /// At least 0.
+  NotNegative,
+  /// Above 0 and finite.
+  TotalWeight,
+};
+
+/// Throws unless every element is in the range.
+extern WICK_API Op<void(const Tensor& self, Range range)> check_range;
+
 }  // namespace wick::ops

@@ -30,7 +30,11 @@ void throw_bad_index(StreamId stream) {
   Reports* const reports = all_reports;
   if (reports == nullptr) return;
   BadIndex& report = (*reports)[stream.device][stream.number];
-  if (std::atomic_ref(report.use).exchange(IndexUse::None) == IndexUse::None) return;
+  const IndexUse use = std::atomic_ref(report.use).exchange(IndexUse::None);
+  if (use == IndexUse::None) return;
+  require(use != IndexUse::Position,
+          "an earlier indexing operator on {} met index {}, which is out of range for size {}; keep indices within it",
+          Device(kCUDA, stream.device), report.index, report.limit);
   reject(
       "an earlier nll_loss on {} met target {}, which is not among the {} classes; count from 0, or use ignore_index",
       Device(kCUDA, stream.device), report.index, report.limit);

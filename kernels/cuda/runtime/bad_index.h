@@ -9,7 +9,7 @@
 namespace wick::gpu {
 
 /// What an index was for.
-enum class IndexUse : int32_t { None, NllTarget };
+enum class IndexUse : int32_t { None, NllTarget, Position };
 
 struct BadIndex {
   /// Written last.

@@ -3,6 +3,7 @@
 // LibTorch's names for Wick. They are aliases, so a program cannot reopen these namespaces.
 
 #include <wick/autograd.h>
+#include <wick/core/irange.h>
 #include <wick/core/parallel.h>
 #include <wick/ops.h>
 #include <wick/tensor.h>

@@ -3,9 +3,9 @@
 #include <string>
 #include <typeinfo>
 
-namespace wick::nn {
+namespace wick {
 
 /// A type's name as source code spells it. The string lives until the process ends.
 const std::string& type_name(const std::type_info& type);
 
-}  // namespace wick::nn
+}  // namespace wick

@@ -1,4 +1,4 @@
-#include "src/nn/type_name.h"
+#include "src/core/type_name.h"
 
 #include <cxxabi.h>
 
@@ -7,7 +7,7 @@
 #include <memory>
 #include <mutex>
 
-namespace wick::nn {
+namespace wick {
 
 const std::string& type_name(const std::type_info& type) {
   static std::mutex mutex;
@@ -24,4 +24,4 @@ const std::string& type_name(const std::type_info& type) {
   return entry->second;
 }
 
-}  // namespace wick::nn
+}  // namespace wick

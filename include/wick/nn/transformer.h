@@ -1,0 +1,82 @@
+#pragma once
+
+#include <wick/nn/attention.h>
+#include <wick/nn/dropout.h>
+#include <wick/nn/enum.h>
+#include <wick/nn/layer_norm.h>
+#include <wick/nn/module_list.h>
+
+#include <variant>
+
+namespace wick::nn {
+
+using activation_t = std::variant<enumtype::kReLU, enumtype::kGELU, std::function<Tensor(const Tensor&)>>;
+
+struct TransformerEncoderLayerOptions {
+  TransformerEncoderLayerOptions(int64_t d_model, int64_t nhead) : d_model_(d_model), nhead_(nhead) {}
+
+  WICK_ARG(int64_t, d_model);
+  WICK_ARG(int64_t, nhead);
+  WICK_ARG(int64_t, dim_feedforward) = 2048;
+  WICK_ARG(double, dropout) = 0.1;
+  WICK_ARG(activation_t, activation);
+  WICK_ARG(double, layer_norm_eps) = 1e-5;
+  /// Whether sequences are [N, L, E], and not [L, N, E].
+  WICK_ARG(bool, batch_first) = false;
+  /// Whether each norm comes before its block, and not after the residual sum.
+  WICK_ARG(bool, norm_first) = false;
+  WICK_ARG(bool, bias) = true;
+};
+
+/// Self-attention and a feed-forward network, each with a residual and a norm. The masks are `MultiheadAttention`'s.
+class WICK_API TransformerEncoderLayerImpl : public Cloneable<TransformerEncoderLayerImpl> {
+ public:
+  TransformerEncoderLayerImpl(int64_t d_model, int64_t nhead);
+  explicit TransformerEncoderLayerImpl(TransformerEncoderLayerOptions settings);
+
+  Tensor forward(const Tensor& src, const Tensor& src_mask = {}, const Tensor& src_key_padding_mask = {});
+  void reset() override;
+  void reset_parameters();
+  void pretty_print(std::ostream& out) const override;
+
+  TransformerEncoderLayerOptions options;
+  MultiheadAttention self_attn = nullptr;
+  Linear linear1 = nullptr;
+  Dropout dropout = nullptr;
+  Linear linear2 = nullptr;
+  LayerNorm norm1 = nullptr;
+  LayerNorm norm2 = nullptr;
+  Dropout dropout1 = nullptr;
+  Dropout dropout2 = nullptr;
+};
+WICK_MODULE(TransformerEncoderLayer);
+
+struct WICK_API TransformerEncoderOptions {
+  TransformerEncoderOptions(TransformerEncoderLayer encoder_layer, int64_t num_layers);
+  TransformerEncoderOptions(const TransformerEncoderLayerOptions& encoder_layer_options, int64_t num_layers);
+
+  WICK_ARG(TransformerEncoderLayer, encoder_layer);
+  WICK_ARG(int64_t, num_layers);
+  /// What follows the last layer, if anything.
+  WICK_ARG(AnyModule, norm);
+};
+
+/// A stack of clones of one layer, which therefore start with the same weights, and a clone of the norm.
+class WICK_API TransformerEncoderImpl : public Cloneable<TransformerEncoderImpl> {
+ public:
+  TransformerEncoderImpl(TransformerEncoderLayer encoder_layer, int64_t num_layers);
+  explicit TransformerEncoderImpl(TransformerEncoderOptions settings);
+
+  Tensor forward(const Tensor& src, const Tensor& src_mask = {}, const Tensor& src_key_padding_mask = {});
+  void reset() override;
+  /// Starts again from the modules in `options`, in the tensors that it has.
+  void reset_parameters();
+  void pretty_print(std::ostream& out) const override;
+
+  TransformerEncoderOptions options;
+  ModuleList layers = nullptr;
+  AnyModule norm;
+};
+WICK_MODULE(TransformerEncoder);
+
+}  // namespace wick::nn

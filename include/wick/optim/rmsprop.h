@@ -1,0 +1,43 @@
+#pragma once
+
+#include <wick/core/arg.h>
+#include <wick/optim/optimizer.h>
+
+namespace wick::optim {
+
+struct WICK_API RMSpropOptions : OptimizerCloneableOptions<RMSpropOptions> {
+  RMSpropOptions();
+  RMSpropOptions(double lr);
+
+  double get_lr() const override;
+  void set_lr(double lr) override;
+
+  WICK_INHERITABLE_ARG(RMSpropOptions, double, lr) = 1e-2;
+  /// How much of the running means each step keeps.
+  WICK_INHERITABLE_ARG(RMSpropOptions, double, alpha) = 0.99;
+  WICK_INHERITABLE_ARG(RMSpropOptions, double, eps) = 1e-8;
+  WICK_INHERITABLE_ARG(RMSpropOptions, double, weight_decay) = 0;
+  WICK_INHERITABLE_ARG(RMSpropOptions, double, momentum) = 0;
+  /// Whether to divide by the running standard deviation instead.
+  WICK_INHERITABLE_ARG(RMSpropOptions, bool, centered) = false;
+
+  void complete(const OptimizerOptions& defaults) override;
+};
+
+struct WICK_API RMSpropParamState : OptimizerCloneableParamState<RMSpropParamState> {
+  WICK_ARG(int64_t, step) = 0;
+  WICK_ARG(Tensor, square_avg);
+  WICK_ARG(Tensor, momentum_buffer);
+  WICK_ARG(Tensor, grad_avg);
+};
+
+/// Divides each gradient by its running root mean square (Tieleman and Hinton, 2012).
+class WICK_API RMSprop : public Optimizer {
+ public:
+  explicit RMSprop(const std::vector<OptimizerParamGroup>& param_groups, const RMSpropOptions& defaults = {});
+  explicit RMSprop(std::vector<Tensor> params, const RMSpropOptions& defaults = {});
+
+  Tensor step(LossClosure closure = nullptr) override;
+};
+
+}  // namespace wick::optim

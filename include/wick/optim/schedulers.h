@@ -1,0 +1,144 @@
+#pragma once
+
+#include <wick/core/arg.h>
+#include <wick/optim/optimizer.h>
+
+// A scheduler sets the learning rates of an optimizer, which must outlive it. Call its `step` after the optimizer's.
+
+namespace wick::optim {
+
+/// The base of the schedulers that follow a plan.
+class WICK_API LRScheduler {
+ public:
+  LRScheduler(Optimizer& optimizer);
+  virtual ~LRScheduler();
+
+  void step();
+  /// The present rate of each group.
+  std::vector<double> get_last_lr() const { return get_current_lrs(); }
+
+ protected:
+  /// The next rate of each group.
+  virtual std::vector<double> get_lrs() = 0;
+  std::vector<double> get_current_lrs() const;
+  void set_lrs(const std::vector<double>& rates) const;
+  Optimizer& optimizer() const { return *optimizer_; }
+
+  /// The calls of `step` that have returned.
+  unsigned step_count_ = 0;
+
+ private:
+  Optimizer* optimizer_;
+};
+
+/// Multiplies the rates by `gamma` at every `step_size`-th step.
+class WICK_API StepLR : public LRScheduler {
+ public:
+  StepLR(Optimizer& optimizer, unsigned step_size, double gamma = 0.1);
+
+ private:
+  std::vector<double> get_lrs() override;
+
+  unsigned step_size_;
+  double gamma_;
+};
+
+/// Puts a factor on the rates that moves evenly from `start_factor` to `end_factor` in `total_iters` steps.
+class WICK_API LinearLR : public LRScheduler {
+ public:
+  explicit LinearLR(Optimizer& optimizer, double start_factor = 1.0 / 3, double end_factor = 1,
+                    int64_t total_iters = 5);
+
+ private:
+  std::vector<double> get_lrs() override;
+
+  double start_factor_;
+  double end_factor_;
+  int64_t total_iters_;
+};
+
+/// Lowers the rates to `eta_min` along half a cosine of `t_max` steps, and then follows the cosine on.
+class WICK_API CosineAnnealingLR : public LRScheduler {
+ public:
+  CosineAnnealingLR(Optimizer& optimizer, int64_t t_max, double eta_min = 0);
+
+ private:
+  std::vector<double> get_lrs() override;
+
+  std::vector<double> initial_lrs_;
+  int64_t t_max_;
+  double eta_min_;
+};
+
+struct OneCycleLROptions {
+  /// The share of the steps in which the rate rises.
+  WICK_ARG(double, pct_start) = 0.3;
+  /// "cos" or "linear".
+  WICK_ARG(std::string, anneal_strategy) = "cos";
+  /// Whether the momentum, or Adam's first beta, falls from `max_momentum` to `base_momentum` as the rate rises.
+  WICK_ARG(bool, cycle_momentum) = true;
+  WICK_ARG(double, base_momentum) = 0.85;
+  WICK_ARG(double, max_momentum) = 0.95;
+  /// The first rate is the peak over `div_factor`, and the last is the first over `final_div_factor`.
+  WICK_ARG(double, div_factor) = 25;
+  WICK_ARG(double, final_div_factor) = 1e4;
+  /// Whether the rate first falls back as it rose.
+  WICK_ARG(bool, three_phase) = false;
+};
+
+/// Raises the rates to `max_lr`, one for all groups or one each, and lowers them far below where they began (Smith and
+/// Topin, 2017). A step past `total_steps` throws.
+class WICK_API OneCycleLR : public LRScheduler {
+ public:
+  OneCycleLR(Optimizer& optimizer, ArrayRef<double> max_lr, int64_t total_steps, OneCycleLROptions options = {});
+
+ private:
+  std::vector<double> get_lrs() override;
+  /// Sets the momentum for a step, and returns its rates.
+  std::vector<double> enter(int64_t step) const;
+
+  std::vector<double> max_lrs_;
+  int64_t total_steps_;
+  OneCycleLROptions options_;
+};
+
+/// Multiplies the rates by `factor` when a metric has not improved for more than `patience` steps.
+class WICK_API ReduceLROnPlateauScheduler {
+ public:
+  // NOLINTBEGIN(readability-identifier-naming): LibTorch's names
+  /// Whether a lower metric is better or a higher one.
+  enum SchedulerMode : uint8_t { min, max };
+  /// Whether `threshold`, the least change that counts, is a share of the best metric or an amount.
+  enum ThresholdMode : uint8_t { rel, abs };
+  // NOLINTEND(readability-identifier-naming)
+
+  /// After a change, `cooldown` steps do not count. `min_lr` has no floor, one for all groups, or one each. A change
+  /// of less than `eps` is not made.
+  ReduceLROnPlateauScheduler(Optimizer& optimizer, SchedulerMode mode = min, double factor = 0.1, int patience = 10,
+                             double threshold = 1e-4, ThresholdMode threshold_mode = rel, int cooldown = 0,
+                             std::vector<float> min_lr = {}, double eps = 1e-8, bool verbose = false);
+  virtual ~ReduceLROnPlateauScheduler();
+
+  void step(double metric);
+
+ private:
+  void lower_rates() const;
+
+  Optimizer* optimizer_;
+  /// What turns a metric into a cost, of which less is better.
+  double sign_;
+  double factor_;
+  int patience_;
+  double threshold_;
+  ThresholdMode threshold_mode_;
+  int cooldown_;
+  std::vector<float> floors_;
+  double eps_;
+  bool verbose_;
+
+  optional<double> least_cost_;
+  int steps_without_gain_ = 0;
+  int cooldown_left_ = 0;
+};
+
+}  // namespace wick::optim

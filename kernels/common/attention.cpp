@@ -1,0 +1,172 @@
+#include "kernels/common/attention.h"
+
+#include <wick/dispatch/rules.h>
+#include <wick/ops/create.h>
+#include <wick/ops/matrix.h>
+#include <wick/ops/operators.h>
+#include <wick/ops/ternary.h>
+#include <wick/primitives/pointwise.h>
+#include <wick/primitives/random.h>
+#include <wick/primitives/softmax.h>
+
+#include "kernels/common/random.h"
+#include "src/ops/composite.h"
+
+#include <algorithm>
+#include <limits>
+
+namespace wick {
+namespace {
+
+/// Fewer queries than this would make poor matrix products.
+constexpr int64_t kLeastRows = 32;
+
+/// Some heads, which are whole samples or lie in one, so that their rows follow each other in [B, H, L] order.
+struct Heads {
+  Tensor of(const Tensor& all) const { return all.narrow(0, first_sample, samples).narrow(1, first_head, heads); }
+
+  int64_t first_sample;
+  int64_t samples;
+  int64_t first_head;
+  int64_t heads;
+};
+
+/// Some queries of some heads, with the keys that they may attend to.
+class Block {
+ public:
+  /// `key` and `value` are those of the heads, in the dtype that computes.
+  Block(const AttentionCall& call, uint64_t seed, const Heads& heads, int64_t first_row, int64_t rows,
+        const Tensor& key, const Tensor& value)
+      : heads_(heads),
+        first_row_(first_row),
+        rows_(rows),
+        reach_(call.causal ? std::min(first_row + rows, key.size(2)) : key.size(2)) {
+    keys = reached(key);
+    values = reached(value);
+    queries = widen(rows_of(call.query)) * call.scale;
+    const Tensor mask = call.mask.defined() ? rows_of(call.mask).narrow(3, 0, reach_) : Tensor();
+    weights = attention_weights(queries, keys, mask, call.causal ? optional(first_row) : nullopt);
+    if (call.dropout > 0) draw_dropout(call, seed);
+  }
+
+  Tensor rows_of(const Tensor& all) const { return heads_.of(all).narrow(2, first_row_, rows_); }
+  Tensor reached(const Tensor& per_key) const { return per_key.narrow(2, 0, reach_); }
+  Tensor dropped(const Tensor& per_weight) const {
+    return kept_.defined() ? ops::masked_scale(per_weight, kept_, boost_) : per_weight;
+  }
+
+  Tensor queries;
+  Tensor keys;
+  Tensor values;
+  Tensor weights;
+
+ private:
+  /// Each row starts at a counter of its own, so what is dropped does not depend on how the rows fall into blocks.
+  void draw_dropout(const AttentionCall& call, uint64_t seed) {
+    constexpr int64_t kPerCounter = RandomWords<uint32_t>::kPerCounter;
+    const int64_t counters = ceil_div(call.key.size(2), kPerCounter);
+    const int64_t row =
+        (((heads_.first_sample * call.query.size(1)) + heads_.first_head) * call.query.size(2)) + first_row_;
+    const Generator generator(seed);
+    generator.reserve(row * counters);
+    kept_ = ops::bernoulli({heads_.samples, heads_.heads, rows_, counters * kPerCounter}, weights.device(),
+                           1 - call.dropout, generator)
+                .narrow(3, 0, reach_);
+    boost_ = wrap_number(call.dropout < 1 ? 1 / (1 - call.dropout) : 0);
+  }
+
+  Heads heads_;
+  int64_t first_row_;
+  int64_t rows_;
+  int64_t reach_;
+  Tensor kept_;
+  Tensor boost_;
+};
+
+using ForEachBlock = FunctionRef<void(FunctionRef<void(const Block&)>)>;
+
+/// Calls `job(heads, for_each_block)` on groups that cover all heads.
+void for_each_group(const AttentionPlan& plan, const AttentionCall& call,
+                    FunctionRef<void(const Heads&, ForEachBlock)> job) {
+  const int64_t samples = call.query.size(0);
+  const int64_t heads = call.query.size(1);
+  const int64_t length = call.query.size(2);
+  const int64_t row_budget = std::max(plan.block_elements / call.key.size(2), kLeastRows);
+  const int64_t heads_at_once = std::clamp<int64_t>(row_budget / length, 1, heads);
+  const int64_t samples_at_once = std::clamp<int64_t>(row_budget / length / heads, 1, samples);
+  const int64_t groups_per_sample = ceil_div(heads, heads_at_once);
+  const uint64_t seed = call.dropout > 0 ? call.seed.item<int64_t>() : 0;
+
+  plan.for_each_job(ceil_div(samples, samples_at_once) * groups_per_sample, [&](int64_t number) {
+    const int64_t sample = number / groups_per_sample * samples_at_once;
+    const int64_t head = number % groups_per_sample * heads_at_once;
+    const Heads group{sample, std::min(samples_at_once, samples - sample), head, std::min(heads_at_once, heads - head)};
+    const Tensor key = widen(group.of(call.key));
+    const Tensor value = widen(group.of(call.value));
+    job(group, [&](FunctionRef<void(const Block&)> visit) {
+      for (int64_t row = 0; row < length; row += row_budget)
+        visit(Block(call, seed, group, row, std::min(row_budget, length - row), key, value));
+    });
+  });
+}
+
+bool has_no_weights(const AttentionCall& call) {
+  return call.key.size(2) == 0 || std::ranges::count(call.query.sizes().slice(0, 3), 0) > 0;
+}
+
+/// Writes a part of an output. Through `data()`, since the dispatcher has counted the write.
+void write(const Tensor& part, const Tensor& values) { part.data().copy_(values); }
+
+Tensor transposed(const Tensor& matrices) { return matrices.transpose(-1, -2); }
+
+}  // namespace
+
+Tensor attention_weights(const Tensor& query, const Tensor& key, const Tensor& mask, optional<int64_t> first_query) {
+  constexpr double kNever = -std::numeric_limits<double>::infinity();
+  Tensor scores = matmul(query, transposed(key));
+  if (first_query) {
+    const TensorOptions positions = scores.options().dtype(kLong);
+    scores.masked_fill_(arange(scores.size(-1), positions) >
+                            arange(*first_query, *first_query + scores.size(-2), positions).unsqueeze(1),
+                        kNever);
+  }
+  if (!mask.defined() || scores.numel() == 0) return scores.softmax(-1);
+  scores = mask.scalar_type() == kBool ? where(mask, scores, kNever) : scores.add_(mask);
+  const Tensor is_blind = scores.detach().amax(-1, true) == kNever;
+  // The gradient of a softmax that gave NaN is NaN, even if its result is not used.
+  if (scores.requires_grad()) return scores.masked_fill(is_blind, 0).softmax(-1).masked_fill(is_blind, 0);
+  return scores.softmax(-1).masked_fill_(is_blind, 0);
+}
+
+void attend(const AttentionPlan& plan, const Tensor& out, const AttentionCall& call) {
+  if (has_no_weights(call)) return write(out, out.new_zeros({}));
+  for_each_group(plan, call, [&out](const Heads& /*heads*/, ForEachBlock for_each_block) {
+    for_each_block(
+        [&out](const Block& block) { write(block.rows_of(out), matmul(block.dropped(block.weights), block.values)); });
+  });
+}
+
+void attend_backward(const AttentionPlan& plan, const Tensor& grad_query, const Tensor& grad_key,
+                     const Tensor& grad_value, const Tensor& grad_output, const AttentionCall& call) {
+  if (has_no_weights(call)) {
+    for (const Tensor& gradient : {grad_query, grad_key, grad_value}) gradient.data().zero_();
+    return;
+  }
+  for_each_group(plan, call, [&](const Heads& heads, ForEachBlock for_each_block) {
+    const ScalarType wide = widened(grad_key.scalar_type());
+    const Tensor key_sums = zeros_like(heads.of(grad_key), wide);
+    const Tensor value_sums = zeros_like(heads.of(grad_value), wide);
+    for_each_block([&](const Block& block) {
+      const Tensor grad = widen(block.rows_of(grad_output));
+      const Tensor grad_scores =
+          ops::softmax_backward(block.dropped(matmul(grad, transposed(block.values))), block.weights, -1);
+      write(block.rows_of(grad_query), matmul(grad_scores, block.keys).mul_(call.scale));
+      block.reached(key_sums).add_(matmul(transposed(grad_scores), block.queries));
+      block.reached(value_sums).add_(matmul(transposed(block.dropped(block.weights)), grad));
+    });
+    write(heads.of(grad_key), key_sums);
+    write(heads.of(grad_value), value_sums);
+  });
+}
+
+}  // namespace wick

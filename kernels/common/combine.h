@@ -1,0 +1,21 @@
+#pragma once
+
+#include <wick/core/half.h>
+
+#include <type_traits>
+
+namespace wick {
+
+/// a * b or a + b. Integers wrap around, and bools stay bools.
+template <bool kMultiplies, class T>
+WICK_HOST_DEVICE constexpr T combine(T a, T b) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return kMultiplies ? a && b : a || b;
+  } else {
+    using Wrapping = std::conditional_t<std::is_integral_v<T>, uint64_t, T>;
+    return static_cast<T>(kMultiplies ? static_cast<Wrapping>(a) * static_cast<Wrapping>(b)
+                                      : static_cast<Wrapping>(a) + static_cast<Wrapping>(b));
+  }
+}
+
+}  // namespace wick

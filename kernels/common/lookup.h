@@ -1,0 +1,76 @@
+#pragma once
+
+#include <wick/primitives/index.h>
+
+// The index primitives for any device. Each becomes a view of `places`, which is what would be selected if every index
+// were 0, and int64 `offsets`, which broadcast to that and say how many elements further on the selected ones lie.
+
+namespace wick {
+
+/// A dimension that is being indexed.
+struct IndexedAxis {
+  int64_t dim;
+  int64_t size;
+  int64_t stride;
+  /// Whether a negative index counts from the end.
+  bool wraps;
+};
+
+/// What a device provides.
+struct Lookup {
+  /// Adds index * stride to each offset, to which `index` broadcasts. It reports an index that is out of range.
+  void (*add_offsets)(const Tensor& offsets, const Tensor& index, const IndexedAxis& axis);
+  void (*take)(const Tensor& out, const Tensor& places, const Tensor& offsets);
+  /// `values` has the sizes of `places`. Two places can meet only along a dimension in which their stride is 0.
+  void (*put)(const Tensor& places, const Tensor& offsets, const Tensor& values, ops::Put how);
+
+  void gather(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index) const;
+  void scatter(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values,
+               ops::Put how) const;
+  void index(const Tensor& out, const Tensor& self, int64_t dim, TensorList indices, bool wraps) const;
+  void index_put(const Tensor& out, const Tensor& self, int64_t dim, TensorList indices, bool wraps,
+                 const Tensor& values, ops::Put how) const;
+};
+
+template <const Lookup& kDevice>
+struct LookupKernels {
+  static void gather(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index) {
+    kDevice.gather(out, self, dim, index);
+  }
+
+  static void scatter(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values,
+                      ops::Put how) {
+    kDevice.scatter(out, self, dim, index, values, how);
+  }
+
+  static void index(const Tensor& out, const Tensor& self, int64_t dim, TensorList indices, bool wraps) {
+    kDevice.index(out, self, dim, indices, wraps);
+  }
+
+  static void index_put(const Tensor& out, const Tensor& self, int64_t dim, TensorList indices, bool wraps,
+                        const Tensor& values, ops::Put how) {
+    kDevice.index_put(out, self, dim, indices, wraps, values, how);
+  }
+
+  static void embedding(const Tensor& out, const Tensor& weight, const Tensor& indices, int64_t /*padding_idx*/,
+                        bool /*scale_grad_by_freq*/) {
+    kDevice.index(out, weight, 0, indices, false);
+  }
+};
+
+/// Calls `visitor.template operator()<T>()` with the unsigned integer that is as large as an element.
+template <class Visitor>
+void visit_element_size(const Tensor& tensor, const Visitor& visitor) {
+  switch (tensor.element_size()) {
+    case 1:
+      return visitor.template operator()<uint8_t>();
+    case 2:
+      return visitor.template operator()<uint16_t>();
+    case 4:
+      return visitor.template operator()<uint32_t>();
+    default:
+      return visitor.template operator()<uint64_t>();
+  }
+}
+
+}  // namespace wick

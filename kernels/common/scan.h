@@ -1,0 +1,20 @@
+#pragma once
+
+#include <wick/dispatch/rules.h>
+
+namespace wick {
+
+/// A contiguous tensor as [outer, length, inner], of which the middle dimension is scanned.
+struct ScanShape {
+  ScanShape(const Tensor& tensor, int64_t dim) {
+    const int64_t axis = wrap_dim(dim, tensor.dim());
+    for (int64_t other = 0; other < tensor.dim(); ++other)
+      (other < axis ? outer : other == axis ? length : inner) *= tensor.size(other);
+  }
+
+  int64_t outer = 1;
+  int64_t length = 1;
+  int64_t inner = 1;
+};
+
+}  // namespace wick

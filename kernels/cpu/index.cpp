@@ -1,0 +1,150 @@
+#include <wick/core/parallel.h>
+
+#include "kernels/common/combine.h"
+#include "kernels/common/lookup.h"
+#include "kernels/cpu/dense_operands.h"
+#include "kernels/cpu/kernels.h"
+#include "kernels/cpu/tiles.h"
+#include "src/core/arithmetic.h"
+#include "src/core/visit_dtype.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace wick::cpu {
+namespace {
+
+/// One row of a block.
+template <class T>
+struct Row {
+  Row(const Block& block, int64_t row) : data(reinterpret_cast<T*>(block.row(row))), stride(block.column_stride) {}
+  T& operator[](int64_t column) const { return data[column * stride]; }
+
+  T* data;
+  int64_t stride;
+};
+
+void for_each_tile(const Iteration& iteration, FunctionRef<void(const Tile&)> visit) {
+  const Tiling tiling(iteration);
+  parallel_for(0, tiling.count(), tiling.grain(),
+               [&](int64_t first, int64_t last) { tiling.for_each(first, last, visit); });
+}
+
+void add_offsets(const Tensor& offsets, const Tensor& index, const IndexedAxis& axis) {
+  for_each_tile(Iteration(offsets, &index), [axis](const Tile& tile) {
+    const int64_t lowest = axis.wraps ? -axis.size : 0;
+    for (int64_t row = 0; row < tile.rows; ++row) {
+      const Row<int64_t> sums(tile.blocks[0], row);
+      const Row<const int64_t> positions(tile.blocks[1], row);
+      for (int64_t column = 0; column < tile.columns; ++column) {
+        const int64_t position = positions[column];
+        require(position >= lowest && position < axis.size,
+                "index {} is out of range for dimension {} of size {}; use {} to {}", position, axis.dim, axis.size,
+                lowest, axis.size - 1);
+        sums[column] += (position < 0 ? position + axis.size : position) * axis.stride;
+      }
+    }
+  });
+}
+
+/// Calls `meet(element, place)` across a tile whose operands are a tensor, the places and their offsets.
+template <class T, class Meet>
+void pair_up(const Tile& tile, const Meet& meet) {
+  for (int64_t row = 0; row < tile.rows; ++row) {
+    const Row<T> elements(tile.blocks[0], row);
+    const Row<T> places(tile.blocks[1], row);
+    const Row<const int64_t> offsets(tile.blocks[2], row);
+    if (offsets.stride == 0 && places.stride == 1 && elements.stride == 1) {
+      T* const selected = places.data + offsets[0];
+      for (int64_t column = 0, end = tile.columns; column < end; ++column)
+        meet(elements.data[column], selected[column]);
+    } else {
+      for (int64_t column = 0; column < tile.columns; ++column)
+        meet(elements[column], (&places[column])[offsets[column]]);
+    }
+  }
+}
+
+/// Elements of any dtype are moved as unsigned integers, which may not be read or written as such.
+template <class T>
+void move_bits(T& to, const T& from) {
+  std::memcpy(&to, &from, sizeof(T));
+}
+
+void take(const Tensor& out, const Tensor& places, const Tensor& offsets) {
+  visit_element_size(out, [&]<class T> {
+    for_each_tile(Iteration(out, {&places, &offsets}),
+                  [](const Tile& tile) { pair_up<T>(tile, [](T& element, T& place) { move_bits(element, place); }); });
+  });
+}
+
+/// Shares an iteration among threads along a loop in which no two places meet, so each place sees its values in order.
+void for_each_tile_in_order(const Iteration& iteration, FunctionRef<void(const Tile&)> visit) {
+  const Dims& sizes = iteration.sizes;
+  optional<size_t> shared;
+  int64_t elements = 1;
+  for (size_t loop = 0; loop < sizes.size(); ++loop) {
+    if (iteration.operands[1].strides[loop] != 0 && (!shared || sizes[loop] >= sizes[*shared])) shared = loop;
+    elements *= sizes[loop];
+  }
+  const int64_t length = shared ? sizes[*shared] : 1;
+  parallel_for(0, length, ceil_div(kElementGrain, elements / length), [&](int64_t first, int64_t last) {
+    Iteration part = iteration;
+    if (shared) {
+      part.sizes[*shared] = last - first;
+      for (size_t i = 0; i < part.operand_count; ++i) {
+        Iteration::Operand& operand = part.operands[i];
+        operand.data += first * operand.strides[*shared] * static_cast<int64_t>(elementSize(operand.dtype));
+      }
+    }
+    const Tiling tiling(part);
+    tiling.for_each(0, tiling.count(), visit);
+  });
+}
+
+template <class T, class Meet>
+void put_with(const Iteration& iteration, const Meet& meet) {
+  for_each_tile_in_order(iteration, [&meet](const Tile& tile) { pair_up<T>(tile, meet); });
+}
+
+void put(const Tensor& places, const Tensor& offsets, const Tensor& values, ops::Put how) {
+  const Iteration iteration(values, {&places, &offsets});
+  if (how == ops::Put::Assign) {
+    return visit_element_size(
+        places, [&]<class T> { put_with<T>(iteration, [](T& value, T& place) { move_bits(place, value); }); });
+  }
+  visit_dtype(places.scalar_type(), [&]<class T> {
+    if (how == ops::Put::Add)
+      return put_with<T>(iteration, [](T& value, T& place) { place = combine<false, Widened<T>>(place, value); });
+    put_with<T>(iteration, [](T& value, T& place) { place = combine<true, Widened<T>>(place, value); });
+  });
+}
+
+constexpr Lookup kLookup{add_offsets, take, put};
+
+void true_positions(const Tensor& out, const Tensor& mask, int64_t count) {
+  const DenseInput<bool> input(mask);
+  const bool* flags = input.data();
+  auto* positions = out.data_ptr<int64_t>();
+  int64_t found = 0;
+  // Writing every position, to be overwritten unless it counts, leaves no branch to mispredict.
+  for (int64_t i = 0, end = mask.numel(); i < end && found < count; ++i) {
+    positions[found] = i;
+    found += flags[i] ? 1 : 0;
+  }
+  std::fill(positions + found, positions + count, -1);
+}
+
+}  // namespace
+
+void register_index_kernels() {
+  using Kernels = LookupKernels<kLookup>;
+  ops::gather.set_kernel(kCPU, Kernels::gather);
+  ops::scatter.set_kernel(kCPU, Kernels::scatter);
+  ops::index.set_kernel(kCPU, Kernels::index);
+  ops::index_put.set_kernel(kCPU, Kernels::index_put);
+  ops::embedding.set_kernel(kCPU, Kernels::embedding);
+  ops::true_positions.set_kernel(kCPU, true_positions);
+}
+
+}  // namespace wick::cpu

@@ -1,0 +1,153 @@
+#include <wick/ops/create.h>
+#include <wick/ops/operators.h>
+#include <wick/ops/sort.h>
+#include <wick/ops/ternary.h>
+
+#include "kernels/common/combine.h"
+#include "kernels/common/lookup.h"
+#include "kernels/cuda/device/launch.cuh"
+#include "kernels/cuda/device/operand.cuh"
+#include "kernels/cuda/device/positions.cuh"
+#include "kernels/cuda/device/report.cuh"
+#include "kernels/cuda/kernels.h"
+
+// The offset of an index that is out of range is -1. It reads as zero, and is not written to.
+
+namespace wick::gpu {
+namespace {
+
+struct AddOffset {
+  __device__ void operator()(int64_t i) const {
+    const Offsets<2> at = positions[i];
+    const int64_t position = indices[at[1]];
+    int64_t& offset = offsets[at[0]];
+    if (position < (axis.wraps ? -axis.size : 0) || position >= axis.size) {
+      leave_report(report, IndexUse::Position, position, axis.size);
+      offset = -1;
+    } else if (offset >= 0) {
+      offset += (position < 0 ? position + axis.size : position) * axis.stride;
+    }
+  }
+
+  Positions<2> positions;
+  int64_t* offsets;
+  const int64_t* indices;
+  IndexedAxis axis;
+  BadIndex* report;
+};
+
+void add_offsets(const Tensor& offsets, const Tensor& index, const IndexedAxis& axis) {
+  for_each_index(offsets.numel(), AddOffset{Positions<2>(Iteration(offsets, &index)), offsets.data_ptr<int64_t>(),
+                                            index.data_ptr<int64_t>(), axis, bad_index_report()});
+}
+
+/// Copies an element from its place, or to it.
+template <class T, bool kTakes>
+struct Move {
+  __device__ void operator()(int64_t i) const {
+    const Offsets<3> at = positions[i];
+    const int64_t offset = offsets[at[2]];
+    if constexpr (kTakes) {
+      elements[at[0]] = offset < 0 ? T{0} : places[at[1] + offset];
+    } else if (offset >= 0) {
+      places[at[1] + offset] = elements[at[0]];
+    }
+  }
+
+  Positions<3> positions;
+  T* elements;
+  T* places;
+  const int64_t* offsets;
+};
+
+template <bool kTakes>
+void move(const Tensor& elements, const Tensor& places, const Tensor& offsets) {
+  visit_element_size(places, [&]<class T> {
+    for_each_index(elements.numel(), Move<T, kTakes>{Positions<3>(Iteration(elements, {&places, &offsets})),
+                                                     static_cast<T*>(elements.data_ptr()),
+                                                     static_cast<T*>(places.data_ptr()), offsets.data_ptr<int64_t>()});
+  });
+}
+
+/// The values are [count, width], and row `order[i]` goes to the slice at `starts[i]`, which are sorted. The thread of
+/// the first among equal starts combines them all, in their order, so there are no atomics and equal calls give equal
+/// bits.
+template <class F>
+struct CombineRows {
+  __device__ void operator()(int64_t job) const {
+    const int64_t column = job % width;
+    const int64_t first = job / width;
+    const int64_t start = starts[first];
+    if (start < 0 || (first > 0 && starts[first - 1] == start)) return;
+    auto total = places.get(start + columns[column]);
+    for (int64_t i = first; i < count && starts[i] == start; ++i) {
+      const auto value = values.get((order[i] * width) + column);
+      total = multiplies ? combine<true>(total, value) : combine<false>(total, value);
+    }
+    places.set(start + columns[column], total);
+  }
+
+  Operand<F> places;
+  Operand<F> values;
+  const int64_t* starts;
+  const int64_t* order;
+  const int64_t* columns;
+  int64_t count;
+  int64_t width;
+  bool multiplies;
+};
+
+/// How far from the first element of `places` each position in `dims` lies, with size 1 in the other dimensions.
+Tensor distances(const Tensor& places, IntArrayRef dims) {
+  Tensor sum = places.new_zeros(Dims(places.sizes().size(), 1), kLong);
+  for (const int64_t dim : dims) {
+    Dims sizes(places.sizes().size(), 1);
+    sizes[dim] = places.size(dim);
+    sum = sum.add(arange(places.size(dim), sum.options()).view(sizes), places.stride(dim));
+  }
+  return sum;
+}
+
+void put(const Tensor& places, const Tensor& offsets, const Tensor& values, ops::Put how) {
+  if (how == ops::Put::Assign) return move<false>(values, places, offsets);
+  // Only the dimensions in which places can meet, or offsets vary, need sorting. The others make a row.
+  const Tensor all_offsets = offsets.expand(places.sizes());
+  Dims sorted_dims;
+  Dims row_dims;
+  for (int64_t dim = 0; dim < places.dim(); ++dim)
+    (places.stride(dim) == 0 || all_offsets.stride(dim) != 0 ? sorted_dims : row_dims).push_back(dim);
+  const auto [starts, order] =
+      sort(where(offsets < 0, -1, offsets + distances(places, sorted_dims)).flatten().contiguous());
+  const Tensor columns = distances(places, row_dims).contiguous();
+  sorted_dims.append(row_dims);
+  const Tensor rows = values.permute(sorted_dims).contiguous();
+  const int64_t* first_start = starts.data_ptr<int64_t>();
+  const int64_t* first_row = order.data_ptr<int64_t>();
+  visit_formats(places.scalar_type(), [&]<class F> {
+    for_each_index(rows.numel(), CombineRows<F>{Operand<F>(places), Operand<F>(rows), first_start, first_row,
+                                                columns.data_ptr<int64_t>(), rows.numel() / columns.numel(),
+                                                columns.numel(), how == ops::Put::Multiply});
+  });
+}
+
+constexpr Lookup kLookup{add_offsets, move<true>, put};
+
+/// The n-th true element is the first at which n + 1 have been seen.
+void true_positions(const Tensor& out, const Tensor& mask, int64_t count) {
+  const Tensor positions = searchsorted(mask.flatten().cumsum(0), arange(count, out.options()), false, /*right=*/true);
+  out.data().copy_(where(positions < mask.numel(), positions, -1));
+}
+
+}  // namespace
+
+void register_index_kernels() {
+  using Kernels = LookupKernels<kLookup>;
+  set_kernel<Kernels::gather>(ops::gather);
+  set_kernel<Kernels::scatter>(ops::scatter);
+  set_kernel<Kernels::index>(ops::index);
+  set_kernel<Kernels::index_put>(ops::index_put);
+  set_kernel<Kernels::embedding>(ops::embedding);
+  set_kernel<true_positions>(ops::true_positions);
+}
+
+}  // namespace wick::gpu

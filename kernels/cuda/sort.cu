@@ -1,0 +1,110 @@
+#include <wick/primitives/sort.h>
+
+#include "kernels/common/ordering.h"
+#include "kernels/cuda/device/launch.cuh"
+#include "kernels/cuda/device/operand.cuh"
+#include "kernels/cuda/kernels.h"
+
+// A merge sort in which each thread moves one entry: to its place in its own run, plus the entries of the other run
+// that come before it, which it counts by bisection.
+
+namespace wick::gpu {
+namespace {
+
+struct alignas(16) Entry {
+  uint64_t key;
+  int64_t index;
+};
+
+template <class F>
+struct MakeEntry {
+  __device__ void operator()(int64_t i) const { entries[i] = {sort_key(values.get(i)) ^ flip, i % length}; }
+
+  Entry* entries;
+  Operand<F> values;
+  int64_t length;
+  uint64_t flip;
+};
+
+/// Merges neighbouring runs of `width` entries in each row.
+struct Merge {
+  __device__ void operator()(int64_t i) const {
+    const Entry entry = from[i];
+    const int64_t column = i % length;
+    const int64_t row = i - column;
+    const int64_t pair = column / (2 * width) * (2 * width);
+    const bool is_left = column < pair + width;
+    const int64_t other = is_left ? pair + width : pair;
+    const int64_t before = first_not_before(length - other < width ? length - other : width, [&](int64_t at) {
+      const uint64_t key = from[row + other + at].key;
+      return is_left ? key < entry.key : key <= entry.key;
+    });
+    to[i - (is_left ? 0 : width) + before] = entry;
+  }
+
+  Entry* to;
+  const Entry* from;
+  int64_t length;
+  int64_t width;
+};
+
+struct ListIndex {
+  __device__ void operator()(int64_t i) const { order[i] = entries[(i / count * length) + (i % count)].index; }
+
+  int64_t* order;
+  const Entry* entries;
+  int64_t length;
+  int64_t count;
+};
+
+void order_rows(const Tensor& order, const Tensor& rows, bool descending) {
+  const int64_t length = rows.size(-1);
+  const Storage memory(2 * rows.numel() * sizeof(Entry), kCUDA);
+  auto* entries = static_cast<Entry*>(memory.data());
+  Entry* spare = entries + rows.numel();
+  visit_formats(rows.scalar_type(), [&]<class F> {
+    for_each_index(rows.numel(), MakeEntry<F>{entries, Operand<F>(rows), length, descending ? ~uint64_t{0} : 0});
+  });
+  for (int64_t width = 1; width < length; width *= 2) {
+    for_each_index(rows.numel(), Merge{spare, entries, length, width});
+    std::swap(entries, spare);
+  }
+  for_each_index(order.numel(), ListIndex{order.data_ptr<int64_t>(), entries, length, order.size(-1)});
+}
+
+template <class F>
+struct Search {
+  __device__ void operator()(int64_t i) const {
+    const auto key = sort_key(values.get(i));
+    positions[i] = first_not_before(length, [&](int64_t at) {
+      const auto other = sort_key(sorted.get((i / per_row * length) + at));
+      return right ? other <= key : other < key;
+    });
+  }
+
+  int64_t* positions;
+  Operand<F> sorted;
+  Operand<F> values;
+  int64_t length;
+  int64_t per_row;
+  bool right;
+};
+
+void searchsorted_kernel(const Tensor& out, const Tensor& sorted, const Tensor& values, bool right) {
+  const Tensor sequences = sorted.contiguous();
+  const Tensor sought = values.contiguous();
+  visit_formats(sorted.scalar_type(), [&]<class F> {
+    for_each_index(out.numel(),
+                   Search<F>{out.data_ptr<int64_t>(), Operand<F>(sequences), Operand<F>(sought), sorted.size(-1),
+                             sorted.dim() == 1 ? values.numel() : values.size(-1), right});
+  });
+}
+
+}  // namespace
+
+void register_sort_kernels() {
+  set_kernel<sort_kernel<order_rows>>(ops::sort);
+  set_kernel<searchsorted_kernel>(ops::searchsorted);
+}
+
+}  // namespace wick::gpu

@@ -1,0 +1,182 @@
+#include <wick/autograd/function.h>
+
+#include <wick/core/grad_mode.h>
+#include <wick/ops/create.h>
+
+#include "src/autograd/history.h"
+#include "src/autograd/saved_tensor.h"
+#include "src/core/check.h"
+#include "src/core/new_tensor.h"
+#include "src/core/type_name.h"
+
+#include <algorithm>
+#include <mutex>
+
+namespace wick::autograd {
+namespace {
+
+bool is_among(const Tensor& tensor, TensorList list) {
+  return std::ranges::any_of(list, [&tensor](const Tensor& other) { return other.is_same(tensor); });
+}
+
+/// Another handle to the elements, with no history. Autograd refuses a write to it, which it could not follow.
+Tensor unwritable_alias(const Tensor& tensor) {
+  Tensor alias = alias_of(tensor, tensor.spec());
+  alias.impl().untracked_view = true;
+  return alias;
+}
+
+}  // namespace
+
+/// The step of a custom function. It has a port for each output, and an edge for each tensor among the arguments.
+class FunctionStep final : public Step {
+ public:
+  FunctionStep(const std::type_info& function, const detail::FunctionArguments& arguments,
+               detail::CustomBackward backward)
+      : function_(function), is_tensor_(arguments.is_tensor), backward_(backward) {
+    for (const Tensor& input : arguments.tensors) {
+      edges.push_back(GradMode::is_enabled() ? edge_of(input) : Edge());
+      wanted_.push_back(edges.back().step != nullptr);
+    }
+  }
+
+  variable_list run(TensorList inputs, detail::CustomForward forward) {
+    variable_list outputs = [&] {
+      const NoGradGuard no_grad;
+      return forward(&context_);
+    }();
+    // They may be outputs, which are about to hold this step.
+    const Marks marks = std::exchange(marks_, {});
+    for (const Tensor& changed : marks.dirty) {
+      check(is_among(changed, inputs) && is_among(changed, outputs), function_name(),
+            "a tensor is marked dirty but is not both an input and an output; mark only inputs, and return them");
+      changed.impl().version().bump(function_name().c_str());
+    }
+    const bool records = std::ranges::count(wanted_, true) > 0;
+    for (const Tensor& output : outputs) ports.emplace_back(output.defined() ? output : empty(0));
+    for (size_t port = 0; port < outputs.size(); ++port) connect(outputs[port], port, inputs, marks, records);
+    if (records) save(marks, outputs);
+    return outputs;
+  }
+
+  std::string name() const override { return function_name() + "Backward"; }
+
+  void apply(std::span<Tensor> gradients, std::span<Owed> owed) override {
+    const std::scoped_lock lock(mutex_);
+    variable_list given(gradients.begin(), gradients.end());
+    for (size_t i = 0; i < given.size() && materializes_; ++i) {
+      if (!given[i].defined())
+        given[i] = zeros(ports[i].spec.sizes, dtype(ports[i].spec.dtype).device(ports[i].device));
+    }
+    for (size_t i = 0; i < owed.size(); ++i) wanted_[i] = owed[i].wanted;
+
+    variable_list results = backward_(&context_, given);
+    while (results.size() > is_tensor_.size() && !results.back().defined()) results.pop_back();
+    check(results.size() == is_tensor_.size(), name(),
+          "it returned {} gradients for {} arguments; return one for each, undefined where there is none",
+          results.size(), is_tensor_.size());
+    for (size_t i = 0, edge = 0; i < results.size(); ++i) {
+      check(is_tensor_[i] || !results[i].defined(), name(),
+            "it returned a gradient for argument {}, which is not a tensor; return Tensor() there", i);
+      if (is_tensor_[i]) owed[edge++].gradient = std::move(results[i]);
+    }
+  }
+
+  void release_saved() override {
+    const std::scoped_lock lock(mutex_);
+    released_ |= !saved_.empty();
+    saved_.clear();
+  }
+
+ private:
+  friend class AutogradContext;
+
+  /// What `forward` told its context.
+  struct Marks {
+    variable_list saved;
+    variable_list dirty;
+    variable_list constant;
+  };
+
+  struct Saved {
+    SavedTensor tensor;
+    Edge origin;
+    /// An output comes from this step, which must not hold itself. Its `origin` has only the port.
+    bool is_output;
+  };
+
+  const std::string& function_name() const { return type_name(function_); }
+
+  /// Gives an output its history, which for an input that is passed through takes another handle.
+  void connect(Tensor& output, size_t port, TensorList inputs, const Marks& marks, bool records) {
+    if (!output.defined()) return;
+    const bool is_dirty = is_among(output, marks.dirty);
+    if (!records || !output.is_floating_point() || is_among(output, marks.constant)) {
+      if (output.requires_grad() && !is_dirty) output = output.detach();
+      return;
+    }
+    if (is_dirty) {
+      check_writable(output, function_name());
+      return record_write(output, {shared_from_this(), port});
+    }
+    if (is_among(output, inputs) || output.requires_grad()) output = unwritable_alias(output);
+    set_edge(output, {shared_from_this(), port});
+  }
+
+  void save(const Marks& marks, const variable_list& outputs) {
+    for (const Tensor& tensor : marks.saved) {
+      // The edge of a view that was marked dirty leads here only through its base.
+      const auto output = std::ranges::find_if(outputs, [&tensor](const Tensor& each) { return each.is_same(tensor); });
+      const bool is_written = tensor.requires_grad() && is_among(tensor, marks.dirty);
+      Edge origin =
+          is_written ? Edge{shared_from_this(), static_cast<size_t>(output - outputs.begin())} : edge_of(tensor);
+      const bool is_output = origin.step.get() == this;
+      if (is_output) origin.step = nullptr;
+      saved_.push_back({SavedTensor(tensor), std::move(origin), is_output});
+    }
+  }
+
+  variable_list unpack() {
+    check(!released_, "backward",
+          "the tensors that {} saved were freed by an earlier backward; pass retain_graph=true to that call",
+          function_name());
+    variable_list tensors;
+    for (const auto& [tensor, origin, is_output] : saved_) {
+      tensors.push_back(tensor.unpack(is_output ? Edge{shared_from_this(), origin.port} : origin, function_name()));
+    }
+    return tensors;
+  }
+
+  const std::type_info& function_;
+  std::vector<bool> is_tensor_;
+  detail::CustomBackward backward_;
+  AutogradContext context_{*this};
+  Marks marks_;
+  bool materializes_ = true;
+
+  /// Guards the rest, since threads may run one graph at once.
+  std::mutex mutex_;
+  std::vector<bool> wanted_;
+  std::vector<Saved> saved_;
+  bool released_ = false;
+};
+
+void AutogradContext::save_for_backward(variable_list tensors) { step_.marks_.saved = std::move(tensors); }
+variable_list AutogradContext::get_saved_variables() const { return step_.unpack(); }
+void AutogradContext::mark_dirty(const variable_list& inputs) { step_.marks_.dirty = inputs; }
+void AutogradContext::mark_non_differentiable(const variable_list& outputs) { step_.marks_.constant = outputs; }
+void AutogradContext::set_materialize_grads(bool value) { step_.materializes_ = value; }
+
+bool AutogradContext::needs_input_grad(size_t position) const {
+  check(position < step_.wanted_.size(), "needs_input_grad",
+        "there is no input {} among {} tensors; count only tensors", position, step_.wanted_.size());
+  return step_.wanted_[position];
+}
+
+}  // namespace wick::autograd
+
+std::vector<wick::Tensor> wick::detail::apply_function(const std::type_info& function,
+                                                       const FunctionArguments& arguments, CustomForward forward,
+                                                       CustomBackward backward) {
+  return std::make_shared<autograd::FunctionStep>(function, arguments, backward)->run(arguments.tensors, forward);
+}

@@ -1,0 +1,23 @@
+#include <wick/nn/distance.h>
+
+#include <wick/ops/statistics.h>
+
+#include "src/ops/composite.h"
+#include "src/ops/forms.h"
+
+namespace wick::nn {
+
+Tensor functional::normalize(const Tensor& input, const NormalizeFuncOptions& options) {
+  const auto compute = [&] {
+    const Tensor wide = widen(input);
+    return wide.div(wide.norm(options.p(), options.dim(), true).clamp_min(options.eps())).to(input.scalar_type());
+  };
+  Tensor out = or_undefined(options.out());
+  return out.defined() ? forms::copied_out("normalize", out, input, compute) : in_name_of("normalize", compute);
+}
+
+Tensor functional::cosine_similarity(const Tensor& x1, const Tensor& x2, const CosineSimilarityFuncOptions& options) {
+  return wick::cosine_similarity(x1, x2, options.dim(), options.eps());
+}
+
+}  // namespace wick::nn

@@ -1,0 +1,127 @@
+#include <wick/ops/attention.h>
+
+#include <wick/core/grad_mode.h>
+#include <wick/dispatch/rules.h>
+#include <wick/ops/matrix.h>
+#include <wick/ops/operators.h>
+#include <wick/ops/random.h>
+#include <wick/primitives/attention.h>
+
+#include "kernels/common/attention.h"
+#include "src/core/arithmetic.h"
+#include "src/ops/composite.h"
+#include "src/ops/requirements.h"
+
+#include <cmath>
+
+namespace wick {
+namespace {
+
+void require_mask_dtype(const Tensor& mask, const Tensor& query) {
+  const ScalarType dtype = mask.scalar_type();
+  require(dtype == kBool || dtype == kFloat || dtype == query.scalar_type(),
+          "the mask is {} but must be bool or {}; convert it with .to()", dtype, query.scalar_type());
+}
+
+TensorSpec attention_rule(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
+                          const Tensor& seed, bool /*causal*/, double /*scale*/, double dropout) {
+  require(query.dim() == 4 && key.dim() == 4 && value.dim() == 4,
+          "query {}, key {} and value {} must each have 4 dimensions", query.sizes(), key.sizes(), value.sizes());
+  const auto sizes = [&query](int64_t rows, int64_t columns) {
+    return Dims{query.size(0), query.size(1), rows, columns};
+  };
+  require_floating("query", query.scalar_type());
+  require_dtype("key", key, query.scalar_type());
+  require_dtype("value", value, query.scalar_type());
+  require_sizes("key", key, sizes(key.size(2), query.size(3)));
+  require_sizes("value", value, sizes(key.size(2), value.size(3)));
+  if (mask.defined()) {
+    require_sizes("the mask", mask, sizes(query.size(2), key.size(2)));
+    require_mask_dtype(mask, query);
+  }
+  require(dropout == 0 || (seed.numel() == 1 && seed.scalar_type() == kLong), "dropout needs a seed; pass one int64");
+  return TensorSpec::dense(sizes(query.size(2), value.size(3)), query.scalar_type());
+}
+
+std::array<TensorSpec, 3> backward_rule(const Tensor& grad_output, const Tensor& query, const Tensor& key,
+                                        const Tensor& value, const Tensor& mask, const Tensor& seed, bool causal,
+                                        double scale, double dropout) {
+  require_sizes("grad_output", grad_output,
+                attention_rule(query, key, value, mask, seed, causal, scale, dropout).sizes);
+  const auto like = [](const Tensor& operand) { return TensorSpec::dense(operand.sizes(), operand.scalar_type()); };
+  return {like(query), like(key), like(value)};
+}
+
+IntArrayRef batch_of(const Tensor& matrices) { return matrices.sizes().slice(0, matrices.sizes().size() - 2); }
+
+/// Repeats each head for the query heads that share it.
+Tensor for_each_query_head(const Tensor& shared, const Tensor& query) {
+  require(query.dim() >= 3 && shared.dim() >= 3 && shared.size(-3) > 0 && query.size(-3) % shared.size(-3) == 0,
+          "the heads of query {} do not split evenly among those of {}; make dimension -3 a multiple", query.sizes(),
+          shared.sizes());
+  return shared.size(-3) == 1 || shared.size(-3) == query.size(-3)
+             ? shared
+             : shared.repeat_interleave(query.size(-3) / shared.size(-3), -3);
+}
+
+/// Matrices that broadcast to `batch`, as [B, H, rows, columns].
+Tensor as_heads(const Tensor& matrices, Dims batch) {
+  batch.append({matrices.size(-2), matrices.size(-1)});
+  Tensor heads = matrices.sizes() == batch ? matrices : matrices.expand(batch);
+  while (heads.dim() < 4) heads = heads.unsqueeze(0);
+  return heads.dim() == 4 ? heads : heads.flatten(0, -4);
+}
+
+}  // namespace
+
+constinit decltype(ops::attention) ops::attention{
+    "attention(query, key, value, mask?, seed?, causal, scale, dropout)", attention_rule, Tags::None,
+    gradient("query, key, value", "grad, query, key, value, mask, seed, causal, scale, dropout",
+             [](const Tensor& grad, const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
+                const Tensor& seed, bool causal, double scale, double dropout) {
+               return ops::attention_backward(grad, query, key, value, mask, seed, causal, scale, dropout);
+             })};
+
+constinit decltype(ops::attention_backward) ops::attention_backward{
+    "attention_backward(grad_output, query, key, value, mask?, seed?, causal, scale, dropout) -> grad_query, grad_key, "
+    "grad_value",
+    backward_rule, Tags::None, kNoDerivative};
+
+Tensor scaled_dot_product_attention(const Tensor& query, const Tensor& key, const Tensor& value,
+                                    const optional<Tensor>& attn_mask, double dropout_p, bool is_causal,
+                                    optional<double> scale, bool enable_gqa) {
+  return in_name_of("scaled_dot_product_attention", [&] {
+    require(query.dim() >= 2 && key.dim() >= 2 && value.dim() >= 2,
+            "query {}, key {} and value {} must each have at least 2 dimensions", query.sizes(), key.sizes(),
+            value.sizes());
+    require(dropout_p >= 0 && dropout_p <= 1, "dropout_p is {}; use 0 to 1", dropout_p);
+    const Tensor keys = enable_gqa ? for_each_query_head(key, query) : key;
+    const Tensor values = enable_gqa ? for_each_query_head(value, query) : value;
+    Dims sizes = broadcast_sizes(broadcast_sizes(batch_of(query), batch_of(keys)), batch_of(values));
+    const Tensor q = as_heads(query, sizes);
+    const Tensor k = as_heads(keys, sizes);
+    const Tensor v = as_heads(values, sizes);
+    Tensor mask = or_undefined(attn_mask);
+    if (mask.defined()) {
+      while (mask.dim() < 2) mask = mask.unsqueeze(0);
+      mask = as_heads(mask, sizes).expand({-1, -1, q.size(2), k.size(2)});
+    }
+    const double factor = scale.value_or(1 / std::sqrt(static_cast<double>(query.size(-1))));
+    sizes.append({query.size(-2), value.size(-1)});
+
+    Tensor result;
+    if (mask.requires_grad() && GradMode::is_enabled()) {
+      // The mask's gradient takes all the weights at once.
+      attention_rule(q, k, v, mask, Tensor(), is_causal, factor, 0);
+      const Tensor weights =
+          attention_weights(widen(q) * factor, widen(k), mask, is_causal ? optional<int64_t>(0) : nullopt);
+      result = matmul(dropout(weights, dropout_p, /*train=*/true), widen(v)).to(q.scalar_type());
+    } else {
+      const Tensor seed = dropout_p > 0 ? randint(INT64_MAX, {}, q.device()) : Tensor();
+      result = ops::attention(q, k, v, mask, seed, is_causal, factor, dropout_p);
+    }
+    return result.sizes() == sizes ? result : result.view(sizes);
+  });
+}
+
+}  // namespace wick

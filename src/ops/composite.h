@@ -1,0 +1,30 @@
+#pragma once
+
+#include <wick/primitives/copy.h>
+
+#include "src/core/visit_dtype.h"
+
+// What operators that are composed of others share.
+
+namespace wick {
+
+/// The tensor in the dtype that it is computed in, so that a chain of operators rounds to 16 bits only once.
+inline Tensor widen(const Tensor& tensor) { return tensor.to(widened(tensor.scalar_type())); }
+
+/// `result`, or a copy of it, with its dimensions lying in memory as those of `model` do, which has its sizes.
+inline Tensor laid_out_like(const Tensor& result, const Tensor& model) {
+  const TensorSpec spec = model.spec().dense_like(result.scalar_type());
+  return result.spec().same_layout(spec) ? result : ops::copy(result, spec);
+}
+
+/// The tensor, or an undefined one.
+inline Tensor or_undefined(const optional<Tensor>& tensor) { return tensor.value_or(Tensor()); }
+
+/// A vector as a view of `rank` dimensions that runs along `dim`.
+inline Tensor along(const Tensor& vector, int64_t dim, int64_t rank) {
+  Dims sizes(rank, 1);
+  sizes[dim] = vector.numel();
+  return vector.view(sizes);
+}
+
+}  // namespace wick

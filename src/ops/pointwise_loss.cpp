@@ -1,0 +1,137 @@
+// The losses that are a function of each element and its target, and then a reduction.
+
+#include <wick/ops/activation.h>
+#include <wick/ops/operators.h>
+#include <wick/ops/ternary.h>
+#include <wick/primitives/pointwise.h>
+#include <wick/primitives/reduce.h>
+
+#include "src/ops/composite.h"
+#include "src/ops/forms.h"
+#include "src/ops/loss_reduction.h"
+
+namespace wick {
+namespace {
+
+/// Reduces `losses(self, target)`, which gets both in the dtype that computes.
+template <class Losses>
+Tensor pointwise_loss(const Tensor& self, const Tensor& target, int64_t reduction, const Losses& losses) {
+  const ScalarType dtype = promoted_type({&self, &target});
+  require_floating("the loss", dtype);
+  return reduced(losses(self.to(widened(dtype)), target.to(widened(dtype))), reduction).to(dtype);
+}
+
+/// The losses times `weight`, if there is one.
+Tensor weighted(std::string_view name, const Tensor& losses, const optional<Tensor>& weight) {
+  if (!weight || !weight->defined()) return losses;
+  require(broadcast_sizes(weight->sizes(), losses.sizes()) == losses.sizes(),
+          "{} {} does not broadcast to the input's sizes {}; reshape it", name, weight->sizes(), losses.sizes());
+  return losses * weight->to(losses.scalar_type());
+}
+
+constexpr auto kHuberGradient = [](const Tensor& grad, const Tensor& own, const Tensor& other, const Tensor& delta) {
+  return grad * (own - other).clamp(-delta.item(), delta.item());
+};
+
+}  // namespace
+
+constinit ops::TernaryOp ops::huber{"huber(self, target, delta)", rules::real, Tags::Pointwise,
+                                    gradient("self", "grad, self, target, delta", kHuberGradient),
+                                    gradient("target", "grad, target, self, delta", kHuberGradient)};
+
+constinit ops::BinaryOp ops::binary_cross_entropy{
+    "binary_cross_entropy(self, target)", rules::real, Tags::Pointwise,
+    gradient("self", "grad, self, target",
+             [](const Tensor& grad, const Tensor& self, const Tensor& target) {
+               // The floor keeps the gradient finite at 0 and 1. It is a float32 in PyTorch, whatever the dtype.
+               return grad * (self - target) / (self * (1 - self)).clamp_min(1e-12F);
+             }),
+    gradient("target", "grad, self",
+             [](const Tensor& grad, const Tensor& self) { return grad * ((-self).log1p() - self.log()); })};
+
+Tensor l1_loss(const Tensor& self, const Tensor& target, int64_t reduction) {
+  return in_name_of("l1_loss", [&] {
+    if (!self.is_floating_point() && !target.is_floating_point()) return reduced((self - target).abs(), reduction);
+    return pointwise_loss(self, target, reduction, [](const Tensor& x, const Tensor& y) { return (x - y).abs(); });
+  });
+}
+
+Tensor huber_loss(const Tensor& self, const Tensor& target, int64_t reduction, double delta) {
+  return in_name_of("huber_loss", [&] {
+    require(delta > 0, "delta is {} but must be positive", delta);
+    return pointwise_loss(self, target, reduction,
+                          [delta](const Tensor& x, const Tensor& y) { return ops::huber(x, y, wrap_number(delta)); });
+  });
+}
+
+Tensor smooth_l1_loss(const Tensor& self, const Tensor& target, int64_t reduction, double beta) {
+  return in_name_of("smooth_l1_loss", [&] {
+    require(beta >= 0, "beta is {} but must not be negative", beta);
+    return pointwise_loss(self, target, reduction, [beta](const Tensor& x, const Tensor& y) {
+      return beta == 0 ? (x - y).abs() : ops::huber(x, y, wrap_number(beta)) / beta;
+    });
+  });
+}
+
+Tensor binary_cross_entropy(const Tensor& self, const Tensor& target, const optional<Tensor>& weight,
+                            int64_t reduction) {
+  return in_name_of("binary_cross_entropy", [&] {
+    const Tensor goal = target.sizes() == self.sizes() || target.squeeze().sizes() != self.squeeze().sizes()
+                            ? target
+                            : target.reshape(self.sizes());
+    require_sizes("target", goal, self.sizes());
+    require_dtype("target", goal, self.scalar_type());
+    ops::check_range(self, ops::Range::Probability);
+    ops::check_range(goal, ops::Range::Probability);
+    return pointwise_loss(self, goal, reduction, [&](const Tensor& x, const Tensor& y) {
+      return weighted("weight", ops::binary_cross_entropy(x, y), weight);
+    });
+  });
+}
+
+Tensor binary_cross_entropy_with_logits(const Tensor& self, const Tensor& target, const optional<Tensor>& weight,
+                                        const optional<Tensor>& pos_weight, int64_t reduction) {
+  return in_name_of("binary_cross_entropy_with_logits", [&] {
+    require_sizes("target", target, self.sizes());
+    return pointwise_loss(self, target, reduction, [&](const Tensor& x, const Tensor& y) {
+      return weighted("weight", ((y - 1) * log_sigmoid(-x)) - weighted("pos_weight", y * log_sigmoid(x), pos_weight),
+                      weight);
+    });
+  });
+}
+
+Tensor kl_div(const Tensor& self, const Tensor& target, int64_t reduction, bool log_target) {
+  return in_name_of("kl_div", [&] {
+    require_floating("the input", self.scalar_type());
+    require_floating("target", target.scalar_type());
+    return pointwise_loss(self, target, reduction, [log_target](const Tensor& x, const Tensor& y) {
+      return log_target ? y.exp() * (y - x) : y * (where(y == 0, 1, y).log() - x);
+    });
+  });
+}
+
+Tensor& huber_loss_out(Tensor& out, const Tensor& self, const Tensor& target, int64_t reduction, double delta) {
+  return forms::copied_out("huber_loss_out", out, {self, target},
+                           [&] { return huber_loss(self, target, reduction, delta); });
+}
+
+Tensor& smooth_l1_loss_out(Tensor& out, const Tensor& self, const Tensor& target, int64_t reduction, double beta) {
+  return forms::copied_out("smooth_l1_loss_out", out, {self, target},
+                           [&] { return smooth_l1_loss(self, target, reduction, beta); });
+}
+
+Tensor& binary_cross_entropy_out(Tensor& out, const Tensor& self, const Tensor& target, const optional<Tensor>& weight,
+                                 int64_t reduction) {
+  return forms::copied_out("binary_cross_entropy_out", out, {self, target},
+                           [&] { return binary_cross_entropy(self, target, weight, reduction); });
+}
+
+Tensor& binary_cross_entropy_with_logits_out(Tensor& out, const Tensor& self, const Tensor& target,
+                                             const optional<Tensor>& weight, const optional<Tensor>& pos_weight,
+                                             int64_t reduction) {
+  return forms::copied_out("binary_cross_entropy_with_logits_out", out, {}, [&] {
+    return binary_cross_entropy_with_logits(self, target, weight, pos_weight, reduction);
+  });
+}
+
+}  // namespace wick

@@ -1,0 +1,188 @@
+#include <wick/ops/rearrange.h>
+
+#include <wick/ops/copy.h>
+#include <wick/ops/operators.h>
+#include <wick/ops/sort.h>
+#include <wick/primitives/index.h>
+#include <wick/primitives/pointwise.h>
+#include <wick/primitives/reduce.h>
+
+#include "src/core/arithmetic.h"
+#include "src/ops/composite.h"
+#include "src/ops/forms.h"
+
+namespace wick {
+namespace {
+
+TensorOptions index_options(const Tensor& self) { return self.options().dtype(kLong); }
+
+/// A contiguous tensor of `sizes` with the elements of an expanded view.
+Tensor written_out(const Tensor& expanded, IntArrayRef sizes) {
+  return expanded.clone(MemoryFormat::Contiguous).view(sizes);
+}
+
+void require_output_size(optional<int64_t> promised, int64_t length) {
+  require(promised.value_or(length) == length, "output_size is {} but the result has {}; correct it or leave it out",
+          promised.value_or(0), length);
+}
+
+/// 0 as often as the first count says, then 1, and so on.
+Tensor repeated_positions(const Tensor& counts, optional<int64_t> output_size) {
+  require(counts.dim() == 1 && (counts.scalar_type() == kLong || counts.scalar_type() == kInt),
+          "repeats is {} {} but must be a vector of int64 or int32", counts.scalar_type(), counts.sizes());
+  ops::check_range(counts, ops::Range::NotNegative);
+  const auto length = counts.sum().item<int64_t>();
+  require_output_size(output_size, length);
+  return searchsorted(counts.cumsum(0), arange(length, index_options(counts)), counts.scalar_type() == kInt,
+                      /*right=*/true);
+}
+
+template <bool kLower>
+constexpr auto triangle_body = [](const auto& to, const Tensor& self, int64_t diagonal) -> decltype(auto) {
+  require(self.dim() >= 2, "sizes {} hold no matrix; add a dimension with unsqueeze", self.sizes());
+  const Tensor above =
+      arange(self.size(-1), index_options(self)) - arange(self.size(-2), index_options(self)).unsqueeze(1);
+  const Tensor kept = kLower ? above <= diagonal : above >= diagonal;
+  // A bool promotes nothing.
+  return to(ops::where, kept, to.for_contiguous_result(self), false);
+};
+
+}  // namespace
+
+Tensor Tensor::repeat(IntArrayRef repeats) const {
+  return in_name_of("repeat", [&] {
+    const int64_t added = std::ssize(repeats) - dim();
+    require(added >= 0 && std::ranges::all_of(repeats, [](int64_t count) { return count >= 0; }),
+            "repeats {} do not fit sizes {}; give each dimension a count of 0 or more", repeats, sizes());
+    // Each dimension gets one for its copies before it.
+    Dims once;
+    Dims often;
+    Dims merged;
+    for (int64_t axis = 0; axis < std::ssize(repeats); ++axis) {
+      const int64_t length = axis < added ? 1 : size(axis - added);
+      once.append({1, length});
+      often.append({repeats[axis], length});
+      merged.push_back(checked_mul(repeats[axis], length));
+    }
+    return written_out(view(once).expand(often), merged);
+  });
+}
+
+Tensor& repeat_out(Tensor& out, const Tensor& self, IntArrayRef repeats) {
+  return forms::copied_out("repeat_out", out, {}, [&] { return self.repeat(repeats); });
+}
+
+Tensor repeat_interleave(const Tensor& self, int64_t repeats, optional<int64_t> dim, optional<int64_t> output_size) {
+  return in_name_of("repeat_interleave", [&] {
+    require(repeats >= 0, "repeats is {} but must not be negative", repeats);
+    const Tensor input = dim && self.dim() > 0 ? self : self.flatten();
+    const int64_t axis = wrap_dim(dim.value_or(0), input.dim());
+    Dims often = input.sizes();
+    often.insert(axis + 1, repeats);
+    Dims merged = input.sizes();
+    merged[axis] = checked_mul(merged[axis], repeats);
+    require_output_size(output_size, merged[axis]);
+    return written_out(input.unsqueeze(axis + 1).expand(often), merged);
+  });
+}
+
+Tensor repeat_interleave(const Tensor& self, const Tensor& repeats, optional<int64_t> dim,
+                         optional<int64_t> output_size) {
+  return in_name_of("repeat_interleave", [&] {
+    const Tensor input = dim && self.dim() > 0 ? self : self.flatten();
+    const int64_t length = input.size(dim.value_or(0));
+    require(repeats.dim() <= 1 && (repeats.numel() == 1 || repeats.numel() == length),
+            "repeats has sizes {}; give one count, or one for each of the {} positions", repeats.sizes(), length);
+    return input.index_select(dim.value_or(0), repeated_positions(repeats.expand(length), output_size));
+  });
+}
+
+Tensor repeat_interleave(const Tensor& repeats) {
+  return in_name_of("repeat_interleave", [&] { return repeated_positions(repeats, nullopt); });
+}
+
+Tensor flip(const Tensor& self, IntArrayRef dims) {
+  return in_name_of("flip", [&] {
+    Tensor result = self;
+    for (const int64_t dim : wrap_dims(dims, self.dim())) {
+      if (self.dim() > 0 && self.size(dim) > 1)
+        result = ops::index(result, dim, arange(self.size(dim) - 1, -1, -1, index_options(self)), false);
+    }
+    return result.is_same(self) ? self.clone() : laid_out_like(result, self);
+  });
+}
+
+Tensor& flip_out(Tensor& out, const Tensor& self, IntArrayRef dims) {
+  return forms::copied_out("flip_out", out, {}, [&] { return flip(self, dims); });
+}
+
+Tensor roll(const Tensor& self, IntArrayRef shifts, IntArrayRef dims) {
+  return in_name_of("roll", [&] {
+    if (dims.empty() && shifts.size() == 1) return roll(self.flatten(), shifts, 0).view(self.sizes());
+    require(!shifts.empty() && shifts.size() == dims.size(), "there are shifts {} for dimensions {}; give one for each",
+            shifts, dims);
+    if (self.numel() == 0) return self.clone();
+    Tensor result = self;
+    for (size_t i = 0; i < dims.size(); ++i) {
+      const int64_t length = self.size(dims[i]);
+      const int64_t cut = (length - (shifts[i] % length)) % length;
+      result = cat({result.slice(dims[i], cut), result.slice(dims[i], 0, cut)}, dims[i]);
+    }
+    return result;
+  });
+}
+
+Tensor& roll_out(Tensor& out, const Tensor& self, IntArrayRef shifts, IntArrayRef dims) {
+  return forms::copied_out("roll_out", out, {}, [&] { return roll(self, shifts, dims); });
+}
+
+WICK_FORMS(tril, triangle_body<true>, (int64_t diagonal), (diagonal))
+WICK_FORMS(triu, triangle_body<false>, (int64_t diagonal), (diagonal))
+
+Tensor diag(const Tensor& self, int64_t diagonal) {
+  return in_name_of("diag", [&] {
+    require(self.dim() == 1 || self.dim() == 2, "sizes {} are not those of a vector or a matrix; use diagonal",
+            self.sizes());
+    if (self.dim() == 2) return self.diagonal(diagonal).clone(MemoryFormat::Contiguous);
+    const int64_t side = checked_add(self.size(0), checked_mul(diagonal, diagonal < 0 ? -1 : 1));
+    Tensor matrix = self.new_zeros({side, side});
+    matrix.diagonal(diagonal).copy_(self);
+    return matrix;
+  });
+}
+
+Tensor& diag_out(Tensor& out, const Tensor& self, int64_t diagonal) {
+  return forms::copied_out("diag_out", out, self, [&] { return diag(self, diagonal); });
+}
+
+std::vector<Tensor> meshgrid(TensorList tensors, std::string_view indexing) {
+  return in_name_of("meshgrid", [&] {
+    require(!tensors.empty(), "the list is empty; pass at least one vector");
+    require(indexing == "ij" || indexing == "xy", R"(indexing is "{}"; use "ij" or "xy")", indexing);
+    const int64_t rank = std::ssize(tensors);
+    const auto axis_of = [&](int64_t i) { return indexing == "xy" && rank > 1 && i < 2 ? 1 - i : i; };
+    Dims sizes(rank, 0);
+    for (int64_t i = 0; i < rank; ++i) {
+      require(tensors[i].dim() <= 1, "a tensor has sizes {} but must be a vector; flatten it", tensors[i].sizes());
+      require_dtype("a tensor", tensors[i], tensors[0].scalar_type());
+      require(tensors[i].device() == tensors[0].device(), "tensors are on {} and {}; move one with .to()",
+              tensors[0].device(), tensors[i].device());
+      sizes[axis_of(i)] = tensors[i].numel();
+    }
+    std::vector<Tensor> grids(rank);
+    for (int64_t i = 0; i < rank; ++i) grids[i] = along(tensors[i], axis_of(i), rank).expand(sizes);
+    return grids;
+  });
+}
+
+Tensor Tensor::repeat_interleave(int64_t repeats, optional<int64_t> dim, optional<int64_t> output_size) const {
+  return wick::repeat_interleave(*this, repeats, dim, output_size);
+}
+Tensor Tensor::repeat_interleave(const Tensor& repeats, optional<int64_t> dim, optional<int64_t> output_size) const {
+  return wick::repeat_interleave(*this, repeats, dim, output_size);
+}
+Tensor Tensor::flip(IntArrayRef dims) const { return wick::flip(*this, dims); }
+Tensor Tensor::roll(IntArrayRef shifts, IntArrayRef dims) const { return wick::roll(*this, shifts, dims); }
+Tensor Tensor::diag(int64_t diagonal) const { return wick::diag(*this, diagonal); }
+
+}  // namespace wick

@@ -1,0 +1,48 @@
+#include <wick/optim/adagrad.h>
+
+#include <wick/ops/create.h>
+
+#include "src/ops/composite.h"
+#include "src/optim/step.h"
+
+namespace wick::optim {
+
+AdagradOptions::AdagradOptions() = default;
+AdagradOptions::AdagradOptions(double lr) { lr_.choose(lr); }
+double AdagradOptions::get_lr() const { return lr(); }
+void AdagradOptions::set_lr(double lr) { lr_.choose(lr); }
+
+void AdagradOptions::complete(const OptimizerOptions& defaults) {
+  const auto& from = static_cast<const AdagradOptions&>(defaults);
+  lr_.inherit(from.lr_);
+  lr_decay_.inherit(from.lr_decay_);
+  weight_decay_.inherit(from.weight_decay_);
+  initial_accumulator_value_.inherit(from.initial_accumulator_value_);
+  eps_.inherit(from.eps_);
+
+  check_not_negative("Adagrad", "lr", lr());
+  check_not_negative("Adagrad", "lr_decay", lr_decay());
+  check_not_negative("Adagrad", "weight_decay", weight_decay());
+  check_not_negative("Adagrad", "initial_accumulator_value", initial_accumulator_value());
+  check_not_negative("Adagrad", "eps", eps());
+}
+
+Adagrad::Adagrad(const std::vector<OptimizerParamGroup>& param_groups, const AdagradOptions& defaults)
+    : Optimizer(param_groups, defaults.clone()) {}
+
+Adagrad::Adagrad(std::vector<Tensor> params, const AdagradOptions& defaults)
+    : Optimizer(std::move(params), defaults.clone()) {}
+
+Tensor Adagrad::step(LossClosure closure) {
+  return step_each<AdagradOptions>(
+      "Adagrad", *this, closure, [this](const Tensor& parameter, const AdagradOptions& options) {
+        auto& state = state_of<AdagradParamState>(*this, parameter);
+        const Tensor grad = decayed_gradient(parameter, options.weight_decay());
+        if (!state.sum().defined()) state.sum(full_like(parameter, options.initial_accumulator_value()));
+        const double rate = options.lr() / (1 + (static_cast<double>(state.step()) * options.lr_decay()));
+        parameter.addcdiv_(grad, widen(state.sum().addcmul_(grad, grad)).sqrt().add_(options.eps()), -rate);
+        ++state.step();
+      });
+}
+
+}  // namespace wick::optim

@@ -1,0 +1,198 @@
+#include <wick/optim/schedulers.h>
+
+#include <wick/optim.h>
+
+#include "src/core/check.h"
+
+#include <cmath>
+#include <iostream>
+#include <numbers>
+
+namespace wick::optim {
+namespace {
+
+std::vector<double> scaled(std::vector<double> rates, double factor) {
+  for (double& rate : rates) rate *= factor;
+  return rates;
+}
+
+/// Falls from 1 to 0 as `progress` goes from 0 to 1.
+double half_cosine(double progress) { return (1 + std::cos(std::numbers::pi * progress)) / 2; }
+
+double& momentum_of(OptimizerOptions& options) {
+  if (auto* sgd = dynamic_cast<SGDOptions*>(&options)) return sgd->momentum();
+  if (auto* rmsprop = dynamic_cast<RMSpropOptions*>(&options)) return rmsprop->momentum();
+  if (auto* adam = dynamic_cast<AdamOptions*>(&options)) return std::get<0>(adam->betas());
+  if (auto* adamw = dynamic_cast<AdamWOptions*>(&options)) return std::get<0>(adamw->betas());
+  fail("OneCycleLR", "the optimizer has no momentum to cycle; pass cycle_momentum(false)");
+}
+
+}  // namespace
+
+LRScheduler::LRScheduler(Optimizer& optimizer) : optimizer_(&optimizer) {}
+LRScheduler::~LRScheduler() = default;
+
+void LRScheduler::step() {
+  set_lrs(get_lrs());
+  ++step_count_;
+}
+
+std::vector<double> LRScheduler::get_current_lrs() const {
+  std::vector<double> rates;
+  for (const OptimizerParamGroup& group : optimizer_->param_groups()) rates.push_back(group.options().get_lr());
+  return rates;
+}
+
+void LRScheduler::set_lrs(const std::vector<double>& rates) const {
+  std::vector<OptimizerParamGroup>& groups = optimizer_->param_groups();
+  check(rates.size() == groups.size(), "LRScheduler",
+        "there are {} rates for {} groups; make the scheduler once the optimizer has all its groups", rates.size(),
+        groups.size());
+  for (size_t i = 0; i < rates.size(); ++i) groups[i].options().set_lr(rates[i]);
+}
+
+// These three work from the present rates, so that several schedulers can share an optimizer.
+
+StepLR::StepLR(Optimizer& optimizer, unsigned step_size, double gamma)
+    : LRScheduler(optimizer), step_size_(step_size), gamma_(gamma) {
+  check(step_size > 0, "StepLR", "step_size is 0; make it positive");
+}
+
+std::vector<double> StepLR::get_lrs() {
+  return scaled(get_current_lrs(), (step_count_ + 1) % step_size_ == 0 ? gamma_ : 1);
+}
+
+LinearLR::LinearLR(Optimizer& optimizer, double start_factor, double end_factor, int64_t total_iters)
+    : LRScheduler(optimizer), start_factor_(start_factor), end_factor_(end_factor), total_iters_(total_iters) {
+  check(start_factor > 0 && start_factor <= 1 && end_factor >= 0 && end_factor <= 1, "LinearLR",
+        "start_factor is {} and end_factor {}; keep both from 0 to 1, and the first above 0", start_factor, end_factor);
+  set_lrs(scaled(get_current_lrs(), start_factor));
+}
+
+std::vector<double> LinearLR::get_lrs() {
+  if (step_count_ >= total_iters_) return get_current_lrs();
+  const auto factor_at = [this](double step) {
+    return std::lerp(start_factor_, end_factor_, step / static_cast<double>(total_iters_));
+  };
+  return scaled(get_current_lrs(), factor_at(step_count_ + 1) / factor_at(step_count_));
+}
+
+CosineAnnealingLR::CosineAnnealingLR(Optimizer& optimizer, int64_t t_max, double eta_min)
+    : LRScheduler(optimizer), initial_lrs_(get_current_lrs()), t_max_(t_max), eta_min_(eta_min) {
+  check(t_max > 0, "CosineAnnealingLR", "t_max is {}; make it positive", t_max);
+}
+
+std::vector<double> CosineAnnealingLR::get_lrs() {
+  const auto height_at = [this](double step) { return half_cosine(step / static_cast<double>(t_max_)); };
+  const bool is_at_bottom = step_count_ % t_max_ == 0 && step_count_ / t_max_ % 2 == 1;
+  const double next = height_at(step_count_ + 1);
+  std::vector<double> rates = get_current_lrs();
+  rates.resize(initial_lrs_.size());
+  for (size_t i = 0; i < rates.size(); ++i) {
+    rates[i] = is_at_bottom ? rates[i] + ((initial_lrs_[i] - eta_min_) * next)
+                            : eta_min_ + ((rates[i] - eta_min_) * next / height_at(step_count_));
+  }
+  return rates;
+}
+
+OneCycleLR::OneCycleLR(Optimizer& optimizer, ArrayRef<double> max_lr, int64_t total_steps, OneCycleLROptions options)
+    : LRScheduler(optimizer), max_lrs_(max_lr.vec()), total_steps_(total_steps), options_(std::move(options)) {
+  check(total_steps > 0, "OneCycleLR", "total_steps is {}; make it positive", total_steps);
+  check(options_.pct_start() >= 0 && options_.pct_start() <= 1, "OneCycleLR", "pct_start is {}; use 0 to 1",
+        options_.pct_start());
+  check(options_.anneal_strategy() == "cos" || options_.anneal_strategy() == "linear", "OneCycleLR",
+        R"(anneal_strategy is "{}"; use "cos" or "linear")", options_.anneal_strategy());
+  const size_t groups = optimizer.param_groups().size();
+  if (max_lr.size() == 1) max_lrs_.assign(groups, max_lr[0]);
+  check(max_lrs_.size() == groups, "OneCycleLR", "there are {} peaks for {} groups; give one, or one each",
+        max_lr.size(), groups);
+  set_lrs(enter(0));
+}
+
+std::vector<double> OneCycleLR::get_lrs() {
+  check(step_count_ < total_steps_, "OneCycleLR", "all {} steps have been taken; give a larger total_steps",
+        total_steps_);
+  return enter(int64_t{step_count_} + 1);
+}
+
+std::vector<double> OneCycleLR::enter(int64_t step) const {
+  struct Point {
+    double step;
+    /// The rate, as a share of the peak.
+    double share;
+    double momentum;
+  };
+  const auto total = static_cast<double>(total_steps_);
+  const double first = 1 / options_.div_factor();
+  const double peak = (options_.pct_start() * total) - 1;
+  std::vector<Point> points{{0, first, options_.max_momentum()}, {peak, 1, options_.base_momentum()}};
+  if (options_.three_phase()) points.push_back({2 * peak, first, options_.max_momentum()});
+  points.push_back({total - 1, first / options_.final_div_factor(), options_.max_momentum()});
+
+  const auto now = static_cast<double>(step);
+  const auto to =
+      std::find_if(points.begin() + 1, points.end() - 1, [now](const Point& point) { return now <= point.step; });
+  const Point& from = *(to - 1);
+  const double progress = to->step == from.step ? 1 : (now - from.step) / (to->step - from.step);
+  const double weight = options_.anneal_strategy() == "cos" ? 1 - half_cosine(progress) : progress;
+  for (OptimizerParamGroup& group : optimizer().param_groups()) {
+    if (options_.cycle_momentum()) momentum_of(group.options()) = std::lerp(from.momentum, to->momentum, weight);
+  }
+  return scaled(max_lrs_, std::lerp(from.share, to->share, weight));
+}
+
+ReduceLROnPlateauScheduler::ReduceLROnPlateauScheduler(Optimizer& optimizer, SchedulerMode mode, double factor,
+                                                       int patience, double threshold, ThresholdMode threshold_mode,
+                                                       int cooldown, std::vector<float> min_lr, double eps,
+                                                       bool verbose)
+    : optimizer_(&optimizer),
+      sign_(mode == min ? 1 : -1),
+      factor_(factor),
+      patience_(patience),
+      threshold_(threshold),
+      threshold_mode_(threshold_mode),
+      cooldown_(cooldown),
+      floors_(std::move(min_lr)),
+      eps_(eps),
+      verbose_(verbose) {
+  check(factor < 1, "ReduceLROnPlateauScheduler", "factor is {}; make it less than 1", factor);
+  check(floors_.size() <= 1 || floors_.size() == optimizer.param_groups().size(), "ReduceLROnPlateauScheduler",
+        "min_lr has {} values for {} groups; give one, or one each", floors_.size(), optimizer.param_groups().size());
+}
+
+ReduceLROnPlateauScheduler::~ReduceLROnPlateauScheduler() = default;
+
+void ReduceLROnPlateauScheduler::step(double metric) {
+  const double cost = sign_ * metric;
+  const double least = least_cost_.value_or(std::numeric_limits<double>::infinity());
+  const double needed = !least_cost_             ? least
+                        : threshold_mode_ == rel ? least * (1 - (sign_ * threshold_))
+                                                 : least - threshold_;
+  ++steps_without_gain_;
+  if (cost < needed) {
+    least_cost_ = cost;
+    steps_without_gain_ = 0;
+  }
+  if (cooldown_left_ > 0) {
+    --cooldown_left_;
+    steps_without_gain_ = 0;
+  }
+  if (steps_without_gain_ <= patience_) return;
+  lower_rates();
+  cooldown_left_ = cooldown_;
+  steps_without_gain_ = 0;
+}
+
+void ReduceLROnPlateauScheduler::lower_rates() const {
+  std::vector<OptimizerParamGroup>& groups = optimizer_->param_groups();
+  for (size_t i = 0; i < groups.size(); ++i) {
+    OptimizerOptions& options = groups[i].options();
+    const double rate =
+        std::max<double>(options.get_lr() * factor_, floors_.empty() ? 0 : floors_[std::min(i, floors_.size() - 1)]);
+    if (options.get_lr() - rate <= eps_) continue;
+    options.set_lr(rate);
+    if (verbose_) std::cout << "The learning rate of group " << i << " is now " << rate << ".\n";
+  }
+}
+
+}  // namespace wick::optim
