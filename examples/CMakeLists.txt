@@ -1,4 +1,4 @@
-foreach(example tensor_basics linear_regression custom_op custom_device)
+foreach(example tensor_basics linear_regression transformer_encoder custom_op custom_device)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE wick::wick)
 endforeach()

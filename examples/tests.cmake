@@ -14,6 +14,7 @@ wick_add_example_test(custom_device custom_device 0 "4 of 4 answers are right, o
 set(wick_is_fast_build OFF)
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   set(wick_is_fast_build ON)
+  wick_add_example_test(transformer_encoder transformer_encoder 0 "step 300: loss 0\\.0.*(99[0-9]|1000) of 1000")
   wick_add_example_test(resnet18 resnet18 0 "has 11689512 parameters.*step 1: loss [67]\\..*step 6: loss [0-2]\\.")
 endif()
 

@@ -15,6 +15,7 @@ target_compile_options(test_support PUBLIC -O0)
 # These files are the exception: they touch every element of every sample.
 set_source_files_properties(support/tensors.cpp ops/harness/array.cpp ops/harness/inputs.cpp ops/harness/placement.cpp
                             ops/harness/random_checks.cpp ops/harness/row.cpp ops/harness/trial.cpp ops/rows/reduce.cpp
+                            ops/rows/index.cpp ops/rows/sequence.cpp ops/rows/statistics.cpp
                             PROPERTIES COMPILE_OPTIONS -O1)
 
 function(wick_add_test name folder filter)
@@ -45,7 +46,7 @@ foreach(folder core dispatch autograd ops kernels nn optim data oracle)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   wick_add_test_program(${folder} ${sources})
 
-  if(folder MATCHES "^(ops|kernels)$")
+  if(folder MATCHES "^(ops|kernels|oracle)$")
     foreach(simd IN LISTS WICK_CPU_TARGETS)
       wick_add_tests(${folder}.${simd} ${folder} "${sources}" ENVIRONMENT WICK_CPU_TARGET=${simd})
     endforeach()
@@ -54,12 +55,16 @@ foreach(folder core dispatch autograd ops kernels nn optim data oracle)
   endif()
 endforeach()
 target_compile_definitions(test_oracle PRIVATE WICK_ORACLE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/oracle/cases.gz")
+set_source_files_properties(dispatch/reference_test.cpp PROPERTIES COMPILE_DEFINITIONS WICK_ROOT="${PROJECT_SOURCE_DIR}")
+
+add_subdirectory(programs)
 
 if(wick_has_cuda)
   file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)
   wick_add_test_program(cuda ${sources})
   # These are skipped on a machine without a GPU.
   wick_add_test(gpu.ops ops Every*:OperatorTable.* ENVIRONMENT WICK_TEST_DEVICE=cuda)
+  wick_add_test(gpu.oracle oracle Oracle.* ENVIRONMENT WICK_TEST_DEVICE=cuda)
   wick_add_test(gpu.cuda cuda * ENVIRONMENT WICK_TEST_DEVICE=cuda RUN_SERIAL ON)
   add_subdirectory(cuda_sim)
 endif()

@@ -42,6 +42,7 @@ endfunction()
 # Without the cache, each tensor has margins of its own. With it, work stays queued for longer.
 wick_add_simulated_test(ops ops EveryOperator.*:OperatorTable.* WICK_CUDA_CACHE=0)
 wick_add_simulated_test(ops.large ops EveryThreadedOperator.* WICK_CUDA_CACHE=0)
+wick_add_simulated_test(oracle oracle Oracle.* WICK_CUDA_CACHE=0)
 wick_add_simulated_test(kernels cuda CudaKernels.*:CudaProducts.*:CudaTraining.* WICK_CUDA_CACHE=0
                         WICK_SIM_MULTIPROCESSORS=132)
 wick_add_simulated_test(backend cuda -CudaBillions.*)

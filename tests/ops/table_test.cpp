@@ -23,6 +23,11 @@ const std::deque<Row>& all_rows() {
     add_product_rows(filled);
     add_pooling_rows(filled);
     add_training_rows(filled);
+    add_activation_rows(filled);
+    add_index_rows(filled);
+    add_rearrange_rows(filled);
+    add_statistics_rows(filled);
+    add_sequence_rows(filled);
     return filled;
   }();
   return table.rows();

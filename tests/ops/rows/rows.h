@@ -6,6 +6,8 @@
 
 namespace wick::test {
 
+using Reference = std::function<Array(const Arrays&)>;
+
 void add_pointwise_rows(Table& table);
 void add_create_rows(Table& table);
 void add_view_rows(Table& table);
@@ -13,5 +15,10 @@ void add_reduce_rows(Table& table);
 void add_product_rows(Table& table);
 void add_pooling_rows(Table& table);
 void add_training_rows(Table& table);
+void add_activation_rows(Table& table);
+void add_index_rows(Table& table);
+void add_rearrange_rows(Table& table);
+void add_statistics_rows(Table& table);
+void add_sequence_rows(Table& table);
 
 }  // namespace wick::test

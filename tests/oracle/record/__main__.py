@@ -118,12 +118,13 @@ def record(subject, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", help="the gzipped file to write")
-    parser.add_argument("--cases", type=int, default=8, help="for each subject")
+    parser.add_argument("--cases", type=int, default=20, help="for each subject")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="a pattern that the subjects' names must match")
     flags = parser.parse_args()
     if torch.__version__.split("+")[0] != PINNED:
         sys.exit(f"This is PyTorch {torch.__version__}; install {PINNED}.")
+    print(f"Recording {flags.cases} cases of each subject, with seed {flags.seed}.")
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
     # Its fused encoder layer mistakes floating masks, and oneDNN's GELU a strided `out`.

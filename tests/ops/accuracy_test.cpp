@@ -1,0 +1,97 @@
+// Inputs on which a careless order of operations loses its digits, or its range.
+
+#include <wick/wick.h>
+
+#include <gtest/gtest.h>
+
+#include "tests/support/assertions.h"
+#include "tests/support/scopes.h"
+#include "tests/support/tensors.h"
+
+#include <cmath>
+
+namespace wick::test {
+namespace {
+
+/// The tensor in each order of its dimensions in memory that a kernel may treat differently.
+std::vector<Tensor> layouts_of(const Tensor& x) {
+  return {x, x.transpose(0, -1).contiguous().transpose(0, -1), x.repeat_interleave(2, -1).slice(-1, 0, nullopt, 2)};
+}
+
+TEST(Accuracy, LongReductionsDoNotStallInAnyLayout) {
+  constexpr int64_t kRows = 3'000'000;
+  constexpr double kTerm = 0.7F;
+  for (const Tensor& x : layouts_of(full({kRows, 2}, kTerm))) {
+    EXPECT_TRUE(holds(x.norm(2, 0), Reals(2, kTerm * std::sqrt(kRows)), 1e-6));
+    EXPECT_TRUE(holds(x.norm(1), {2 * kRows * kTerm}, 1e-6));
+    EXPECT_TRUE(holds(x.logsumexp(0), Reals(2, kTerm + std::log(kRows)), 1e-6));
+    EXPECT_TRUE(holds(x.cumsum(0)[-1], Reals(2, kRows * kTerm), 1e-6));
+    EXPECT_TRUE(holds(l1_loss(x, zeros_like(x)), {kTerm}, 1e-6));
+  }
+  const Tensor x = full({kRows}, kTerm);
+  const Tensor same_bin = zeros({kRows}, kLong);
+  EXPECT_TRUE(holds(zeros(1).index_add(0, same_bin, x), {kRows * kTerm}, 1e-6));
+  EXPECT_TRUE(holds(zeros(1).scatter_add(0, same_bin, x), {kRows * kTerm}, 1e-6));
+  EXPECT_TRUE(holds(bincount(same_bin, x), {kRows * kTerm}, 1e-6));
+}
+
+TEST(Accuracy, SixteenBitSumsRunInFloat32) {
+  const Tensor ones = full({5000}, 1, kBFloat16);
+  EXPECT_TRUE(holds(ones.cumsum(0)[4095], {4096}));
+  EXPECT_TRUE(holds(ones.new_zeros(1).index_add(0, zeros({4096}, kLong), ones.narrow(0, 0, 4096)), {4096}));
+  EXPECT_TRUE(holds(full({100}, 300, kHalf).norm(), {3000}));
+}
+
+TEST(Accuracy, ALargeMeanDoesNotCancelTheSpread) {
+  const Tensor spread = (noise({4, 6, 35}, 1, kDouble) * 64).round() / 16;
+  for (const Tensor& x : layouts_of((spread + 500'000).to(kFloat))) {
+    EXPECT_TRUE(holds(x.var(-1), values_of(spread.var(-1)), 1e-5));
+    EXPECT_TRUE(holds(x.std({0, 1}), values_of(spread.std({0, 1})), 1e-5));
+    EXPECT_TRUE(holds(layer_norm(x, 35), values_of(layer_norm(spread, 35)), 1e-5));
+    EXPECT_TRUE(holds(group_norm(x, 2), values_of(group_norm(spread, 2)), 1e-5));
+
+    const auto gradient_at = [](const Tensor& at) {
+      const Tensor input = at.detach().requires_grad_();
+      return autograd::grad({layer_norm(input, 35)}, {input}, {noise(at.sizes(), 2)})[0];
+    };
+    EXPECT_TRUE(holds(gradient_at(x), values_of(gradient_at(spread)), 1e-5));
+  }
+}
+
+TEST(Accuracy, LongRowsAndManyRowsOfANormStayExact) {
+  const Tensor signs = make({-1, 1}).repeat(1'000'000);
+  EXPECT_TRUE(matches(layer_norm((signs * 0.7) + 3, signs.numel(), nullopt, nullopt, 0), signs, 1e-5));
+  EXPECT_TRUE(matches(rms_norm(signs * 0.7, signs.numel(), nullopt, 0), signs, 1e-5));
+  const Tensor bias = zeros(2).requires_grad_();
+  (layer_norm(signs.view({-1, 2}), 2, nullopt, bias) * 0.7).sum().backward();
+  EXPECT_TRUE(holds(bias.grad(), {700'000, 700'000}, 1e-6));
+}
+
+TEST(Accuracy, CurvesReachTheirLimitsInValueAndSlope) {
+  const Tensor x = make({-1e4, -100, 100, 1e4}).requires_grad_();
+  for (const Tensor& y : {softplus(x), softplus(x, 1, 1e9), silu(x), gelu(x), gelu(x, "tanh"), hardswish(x),
+                          -log_sigmoid(-x), elu(x, 0)}) {
+    EXPECT_TRUE(holds(y, {0, 0, 100, 1e4}, 1e-7));
+    EXPECT_TRUE(holds(autograd::grad({y.sum()}, {x})[0], {0, 0, 1, 1}, 1e-7));
+  }
+  EXPECT_TRUE(holds(binary_cross_entropy_with_logits(x, make({1, 0, 1, 0}), nullopt, nullopt, Reduction::None),
+                    {1e4, 0, 0, 1e4}, 1e-7));
+  EXPECT_TRUE(holds(x.logsumexp(0), {1e4}));
+}
+
+TEST(Accuracy, ANumberKeepsItsDigitsInAFloat64Gradient) {
+  const Tensor x = make({2}, kDouble).requires_grad_();
+  EXPECT_TRUE(holds(autograd::grad({x.pow(1.1)}, {x})[0], {1.1 * std::pow(2, 0.1)}, 1e-15));
+  EXPECT_TRUE(holds(autograd::grad({pow(1.1, x)}, {x})[0], {1.21 * std::log(1.1)}, 1e-15));
+}
+
+TEST(Accuracy, ProductsHaveTheirGradientsAtZeros) {
+  const Tensor x = make({3, 0, 5, 0, 0, 2}, {2, 3}).requires_grad_();
+  EXPECT_TRUE(holds(autograd::grad({x.prod(1).sum()}, {x})[0], {0, 15, 0, 0, 0, 0}));
+  EXPECT_TRUE(holds(autograd::grad({x.cumprod(1).sum()}, {x})[0], {1, 18, 0, 1, 0, 0}));
+  const Tensor zero = zeros(3).requires_grad_();
+  EXPECT_TRUE(holds(autograd::grad({zero.norm() + zero.std() + zero.norm(3)}, {zero})[0], {0, 0, 0}));
+}
+
+}  // namespace
+}  // namespace wick::test
