@@ -54,6 +54,10 @@ TensorSpec index_rule(const Tensor& self, int64_t dim, TensorList indices, bool 
     }
     strides.push_back(broadcast_strides(aligned, places.sizes));
   }
+  for (Dims& each : strides) {
+    // A dimension of size 1 says nothing about the order of the others.
+    for (size_t axis = 0; axis < each.size(); ++axis) each[axis] *= places.sizes[axis] > 1 ? 1 : 0;
+  }
   return dense_in_order(places.sizes, dims_by_stride(places.sizes, strides), places.dtype);
 }
 

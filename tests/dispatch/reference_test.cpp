@@ -86,7 +86,9 @@ std::string function_rows() {
 
   std::vector<std::string> others;
   for (const std::string& method : methods) {
-    if (rows.find(str('`', method.substr(0, method.find_last_not_of('_') + 1), '`')) == std::string::npos)
+    const bool is_internal = method == "Tensor" || method.starts_with("impl");
+    if (!is_internal &&
+        rows.find(str('`', method.substr(0, method.find_last_not_of('_') + 1), '`')) == std::string::npos)
       others.push_back(str('`', method, '`'));
   }
   return rows + str("| [other methods](../include/wick/tensor.h) | ", joined(others), " |\n");

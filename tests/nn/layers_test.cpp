@@ -53,8 +53,8 @@ TEST(Conv2d, PadsWithTheImagesOwnPixels) {
   EXPECT_TRUE(holds(padded(kReplicate, 0, 2), {1, 1, 1, 2, 3, 3, 3, 4, 4, 4, 5, 6, 6, 6}));
   EXPECT_TRUE(holds(padded(kCircular, 1, 1), {6, 4, 5, 6, 4, 3, 1, 2, 3, 1, 6, 4, 5, 6, 4, 3, 1, 2, 3, 1}));
   EXPECT_TRUE(holds(padded(kZeros, 0, 1), {0, 1, 2, 3, 0, 0, 4, 5, 6, 0}));
-  EXPECT_TRUE(throws([&] { padded(kReflect, 2, 0); }, {"conv2d", "kReflect cannot pad 2 pixels by 2"}));
-  EXPECT_TRUE(throws([&] { padded(kCircular, 0, 4); }, {"kCircular cannot pad 3 pixels by 4"}));
+  EXPECT_TRUE(throws([&] { padded(kReflect, 2, 0); }, {"conv2d", "reflect", "cannot pad 2 elements by 2"}));
+  EXPECT_TRUE(throws([&] { padded(kCircular, 0, 4); }, {"circular", "cannot pad 3 elements by 4"}));
 
   nn::Conv2d same(nn::Conv2dOptions(1, 1, {1, 2}).bias(false).padding(kSame).padding_mode(kCircular));
   nn::init::ones_(same->weight);

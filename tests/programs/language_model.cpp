@@ -41,8 +41,8 @@ int main() {
 
   LanguageModel model(/*width=*/32, /*layers=*/2);
   torch::nn::CrossEntropyLoss criterion;
-  torch::optim::AdamW optimizer(model->parameters(), torch::optim::AdamWOptions(0.02).betas({0.9, 0.99}));
-  for (int step = 0; step < 200; ++step) {
+  torch::optim::AdamW optimizer(model->parameters(), torch::optim::AdamWOptions(0.01).betas({0.9, 0.99}));
+  for (int step = 0; step < 400; ++step) {
     auto [scores, state] = model(tokens.narrow(1, 0, length));
     auto loss = criterion(scores.reshape({-1, kLetters}), tokens.slice(1, 1).reshape(-1));
     optimizer.zero_grad();

@@ -50,13 +50,24 @@ def cotangent(tensor, position):
 def gradients(results, leaves):
     outputs = [(result, cotangent(result, i)) for i, result in enumerate(results) if result.requires_grad]
     found = torch.autograd.grad([y for y, _ in outputs], leaves, [g for _, g in outputs], allow_unused=True)
-    return [torch.zeros_like(leaf) if gradient is None else gradient for leaf, gradient in zip(leaves, found, strict=True)]
+    return [
+        torch.zeros_like(leaf) if gradient is None else gradient for leaf, gradient in zip(leaves, found, strict=True)
+    ]
 
 
 def fresh_case(subject, d, arguments):
     leaves = []
-    if subject.differentiates and differences.has_right_gradient(subject, arguments) and not subject.is_random and d.chance(0.7):
-        leaves = [each.requires_grad_() for each in tensors_in(arguments) if differences.takes_gradient(subject, each, arguments)]
+    if (
+        subject.differentiates
+        and differences.has_right_gradient(subject, arguments)
+        and not subject.is_random
+        and d.chance(0.7)
+    ):
+        leaves = [
+            each.requires_grad_()
+            for each in tensors_in(arguments)
+            if differences.takes_gradient(subject, each, arguments)
+        ]
     tokens = ["random" if subject.is_random else "fresh", *encode.Arguments()(arguments)]
     results, said = outcome(lambda: subject.call(*arguments))
     tokens += ["may_be_contiguous"] * (subject.name in differences.CONTIGUOUS)
@@ -71,7 +82,11 @@ def fresh_case(subject, d, arguments):
 
 def overlapping(d, written, arguments):
     """Moves `written` and an input of its dtype into one storage. Returns both lists anew."""
-    places = [i for i, each in enumerate(arguments) if isinstance(each, torch.Tensor) and each.dtype == written.dtype and each is not written]
+    places = [
+        i
+        for i, each in enumerate(arguments)
+        if isinstance(each, torch.Tensor) and each.dtype == written.dtype and each is not written
+    ]
     if not places:
         raise differences.Unrecorded
     place = d.choice(places)
@@ -90,13 +105,19 @@ def writing_case(subject, d, arguments, form, overlaps):
     results, _ = outcome(lambda: subject.call(*arguments))
     if form == "out" and results is None:
         raise differences.Unrecorded
-    written = [arguments[0]] if form == "in_place" else [d.laid_out(torch.zeros(each.shape, dtype=each.dtype)) for each in results]
+    written = (
+        [arguments[0]]
+        if form == "in_place"
+        else [d.laid_out(torch.zeros(each.shape, dtype=each.dtype)) for each in results]
+    )
     if overlaps:
         written[0], arguments = overlapping(d, written[0], arguments)
     tokens = encode.Arguments()(arguments if form == "in_place" else written + arguments)
     differences.leave_out(subject, arguments)
     _, apart = outcome(lambda: tensors_in(subject.call(*arguments))[: len(written)])
-    changed, said = outcome(lambda: subject.in_place(*arguments) if form == "in_place" else subject.out(written, *arguments))
+    changed, said = outcome(
+        lambda: subject.in_place(*arguments) if form == "in_place" else subject.out(written, *arguments)
+    )
     if overlaps and "unsupported operation" not in str(said[1]):
         if results is None or changed is None or changed[0].dtype != results[0].dtype:
             raise differences.Unrecorded
@@ -109,7 +130,9 @@ def record(subject, seed):
     torch.manual_seed(d.getrandbits(32))
     arguments = subject.draw(d)
     differences.leave_out(subject, arguments)
-    forms = ["in_place"] * (subject.in_place is not None) + ["out"] * (subject.out is not None and subject.name not in differences.BROKEN_OUT)
+    forms = ["in_place"] * (subject.in_place is not None) + ["out"] * (
+        subject.out is not None and subject.name not in differences.BROKEN_OUT
+    )
     if not forms or subject.is_random or d.chance(0.6):
         return fresh_case(subject, d, arguments)
     return writing_case(subject, d, arguments, d.choice(forms), d.chance(0.35))

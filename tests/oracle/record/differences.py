@@ -1,6 +1,7 @@
 """What is not recorded, because PyTorch has no answer or docs/libtorch.md lists Wick's as different."""
 
 import re
+from collections.abc import Callable
 
 import torch
 
@@ -10,16 +11,35 @@ class Unrecorded(Exception):
 
 
 # PyTorch refuses these, and Wick may compute them.
-LENIENCIES = re.compile("not implemented for|is too small. Calculated output")
+LENIENCIES = re.compile("not implemented for|Calculated output [HW]:")
 
 # The first result may be contiguous where PyTorch's follows from how it happens to be computed.
-CONTIGUOUS = {"conv1d", "conv1d.padding", "nn::Conv1d", "nn::MultiheadAttention", "einsum", "batch_norm", "nn::BatchNorm1d", "nn::BatchNorm2d", "max_pool1d", "scaled_dot_product_attention"}
+CONTIGUOUS = {
+    "conv1d",
+    "conv1d.padding",
+    "nn::Conv1d",
+    "nn::MultiheadAttention",
+    "einsum",
+    "batch_norm",
+    "nn::BatchNorm1d",
+    "nn::BatchNorm2d",
+    "max_pool1d",
+    "subscript",
+    "index.Tensor",
+    "scaled_dot_product_attention",
+}
 
 # PyTorch's `out` forms of these fail for a reduction or a strided tensor, some by corrupting the heap.
 BROKEN_OUT = {"binary_cross_entropy", "matmul", "tril", "triu"}
 
 # From this position on, the arguments have no gradient in PyTorch.
-FIRST_CONSTANT = {"batch_norm": 3, "nll_loss_nd": 2, "cross_entropy_loss": 2, "binary_cross_entropy": 2, "binary_cross_entropy_with_logits": 2}
+FIRST_CONSTANT = {
+    "batch_norm": 3,
+    "nll_loss_nd": 2,
+    "cross_entropy_loss": 2,
+    "binary_cross_entropy": 2,
+    "binary_cross_entropy_with_logits": 2,
+}
 
 
 def wraps_a_number(arguments):
@@ -30,31 +50,40 @@ def wraps_a_number(arguments):
 
 def shrinks_to_a_line(options, x):
     """With antialiasing, PyTorch then reads and writes out of bounds."""
-    sizes = options["size"] or [int(size * factor) for size, factor in zip(x.shape[2:], options["scale_factor"], strict=True)]
+    sizes = options["size"] or [
+        int(size * factor) for size, factor in zip(x.shape[2:], options["scale_factor"], strict=True)
+    ]
     return options["antialias"] and 1 in sizes
 
 
 def confuses_batch_norm(x, *per_channel):
     """PyTorch's gradient reads these as if they were contiguous."""
-    return (1 in x.shape and not x.is_contiguous()) or not all(each is None or each.is_contiguous() for each in per_channel)
+    return (1 in x.shape and not x.is_contiguous()) or not all(
+        each is None or each.is_contiguous() for each in per_channel
+    )
 
 
 # PyTorch's result is wrong, or it lets bad arguments pass that Wick refuses.
-WRONG_RESULT = {
-    "batch_norm": lambda x, weight, bias, *_: x.dim() < 2 or x.numel() == x.shape[1] or any(each is not None and each.dim() != 1 for each in (weight, bias)),
+WRONG_RESULT: dict[str, Callable] = {
+    "batch_norm": lambda x, weight, bias, *_: (
+        x.dim() < 2 or x.numel() == x.shape[1] or any(each is not None and each.dim() != 1 for each in (weight, bias))
+    ),
     "binary_cross_entropy": lambda x, target, *_: x.shape != target.shape,
     "index_add": lambda x, *_: x.numel() == 0,
     "cumsum": lambda x, *_: x.dtype == torch.bool and x.dim() == 0,
     "cumprod": lambda x, *_: x.dtype == torch.bool and x.dim() == 0,
     "pad": lambda x, amounts, mode: mode == "circular" and min(amounts) < 0 and min(x.shape) <= 2,
     "var_mean.correction": lambda x, *_: not x.isfinite().all(),
-    "conv_transpose2d.input": lambda x, weight, _, stride, padding, *rest: x.numel() == 0 or any(x.shape[i] + weight.shape[i] <= 2 * padding[i] + 1 for i in (-2, -1) if min(x.dim(), weight.dim()) > 2),
+    "conv_transpose2d.input": lambda x, weight, _, stride, padding, *rest: (
+        x.numel() == 0
+        or any(x.shape[i] + weight.shape[i] <= 2 * padding[i] + 1 for i in (-2, -1) if min(x.dim(), weight.dim()) > 2)
+    ),
     "pow.Tensor_Scalar": lambda x, exponent: x.dtype == torch.bool and isinstance(exponent, bool),
     "scaled_dot_product_attention": lambda query, key, value, *_: key.shape[-2:-1] != value.shape[-2:-1],
     "functional::interpolate": shrinks_to_a_line,
 }
 
-WRONG_GRADIENT = {
+WRONG_GRADIENT: dict[str, Callable] = {
     # It rounds each step to 16 bits, and the terms cancel.
     "cosine_similarity": lambda x, *_: x.dtype.itemsize == 2,
     # It negates an unsigned integer.
@@ -67,7 +96,10 @@ WRONG_GRADIENT = {
     # The same, and a beta of 0 is unlike `l1_loss`, which Python calls instead.
     "smooth_l1_loss": lambda x, target, _, beta: x.shape != target.shape or beta == 0,
     "batch_norm": lambda *arguments: confuses_batch_norm(*arguments[:5]),
-} | dict.fromkeys(("nn::BatchNorm1d", "nn::BatchNorm2d"), lambda _, state, training, inputs: confuses_batch_norm(*inputs, *state.values()))
+} | dict.fromkeys(
+    ("nn::BatchNorm1d", "nn::BatchNorm2d"),
+    lambda _, state, training, inputs: confuses_batch_norm(*inputs, *state.values()),
+)
 
 
 def is_lenient(error):

@@ -21,7 +21,7 @@ def layout(tensor):
 
 def results(tensors):
     """A count, then for each tensor its layout and its elements, or `none`."""
-    tokens = [len(tensors)]
+    tokens: list[object] = [len(tensors)]
     for tensor in tensors:
         tokens += ["none"] if tensor is None else layout(tensor) + elements(tensor.detach())
     return tokens

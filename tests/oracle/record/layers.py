@@ -49,7 +49,12 @@ for name in ("Dropout", "Dropout2d"):
     module(name)(lambda d, real: ({"p": d.pick(0.0, 1.0)}, [image(d, real)]))
 module("LeakyReLU")(lambda d, real: ({"negative_slope": d.real()}, [real(*d.shape())]))
 module("GELU")(lambda d, real: ({"approximate": d.pick("none", "tanh")}, [real(*d.shape())]))
-module("Linear")(lambda d, real: ({"in_features": (n := d.size(1)), "out_features": d.size(1), "bias": d.chance()}, [real(*d.shape(0, 2), n)]))
+module("Linear")(
+    lambda d, real: (
+        {"in_features": (n := d.size(1)), "out_features": d.size(1), "bias": d.chance()},
+        [real(*d.shape(0, 2), n)],
+    )
+)
 module("AdaptiveAvgPool2d")(lambda d, real: ({"output_size": [d.maybe(2), d.size(1, 4)]}, [image(d, real)]))
 
 
@@ -57,8 +62,12 @@ def window(d, axes=2):
     return {"kernel_size": steps(d, axes, 2, 3), "stride": steps(d, axes, 1, 2), "padding": steps(d, axes, 0, 1)}
 
 
-module("MaxPool2d")(lambda d, real: (window(d) | {"dilation": steps(d, 2, 1, 1), "ceil_mode": d.chance()}, [image(d, real)]))
-module("AvgPool2d")(lambda d, real: (window(d) | {"ceil_mode": d.chance(), "count_include_pad": d.chance()}, [image(d, real)]))
+module("MaxPool2d")(
+    lambda d, real: (window(d) | {"dilation": steps(d, 2, 1, 1), "ceil_mode": d.chance()}, [image(d, real)])
+)
+module("AvgPool2d")(
+    lambda d, real: (window(d) | {"ceil_mode": d.chance(), "count_include_pad": d.chance()}, [image(d, real)])
+)
 
 
 def channels(d, axes):
@@ -95,7 +104,12 @@ def rows(d, real):
 
 module("RMSNorm")(rows)
 module("LayerNorm")(lambda d, real: ((drawn := rows(d, real))[0] | {"bias": d.chance()}, drawn[1]))
-module("GroupNorm")(lambda d, real: ({"num_groups": d.pick(1, 2, 4), "num_channels": 4, "eps": EPS, "affine": d.chance()}, [image(d, real, 4)]))
+module("GroupNorm")(
+    lambda d, real: (
+        {"num_groups": d.pick(1, 2, 4), "num_channels": 4, "eps": EPS, "affine": d.chance()},
+        [image(d, real, 4)],
+    )
+)
 
 
 @module("Embedding")
@@ -108,8 +122,15 @@ def embedding(d, real):
 def resizing(d, real):
     axes = d.pick(1, 2, 2, 2, 3)
     mode = d.pick("nearest", "nearest-exact", *[["linear", "bilinear", "trilinear"][axes - 1]] * 2)
-    options = {"size": None, "scale_factor": None, "mode": mode, "align_corners": d.maybe(d.chance()) if "linear" in mode else None}
-    options |= d.pick({"size": steps(d, axes, 1, 7)}, {"scale_factor": tuple(d.pick(0.5, 0.7, 1.0, 1.5, 2.0) for _ in range(axes))})
+    options = {
+        "size": None,
+        "scale_factor": None,
+        "mode": mode,
+        "align_corners": d.maybe(d.chance()) if "linear" in mode else None,
+    }
+    options |= d.pick(
+        {"size": steps(d, axes, 1, 7)}, {"scale_factor": tuple(d.pick(0.5, 0.7, 1.0, 1.5, 2.0) for _ in range(axes))}
+    )
     return options, [real(1, d.size(1, 2), *steps(d, axes, 2, 7 - axes))]
 
 
@@ -145,7 +166,9 @@ def encoder_layer(d, real):
     d.grid = 1024
     batch, length = d.pick([], [2]), d.size(1, 3)
     options = {"d_model": 4, "nhead": d.size(1, 2), "dim_feedforward": 3, "dropout": 0.0, "layer_norm_eps": EPS}
-    options |= {"activation": d.pick("relu", "gelu")} | {key: d.chance() for key in ("batch_first", "norm_first", "bias")}
+    options |= {"activation": d.pick("relu", "gelu")} | {
+        key: d.chance() for key in ("batch_first", "norm_first", "bias")
+    }
     x = real(*sequences(batch, options["batch_first"])(length, 4))
     return options, [x, mask(d, real, length, length), mask(d, real, *batch, length)]
 
@@ -186,7 +209,10 @@ def lstm(d, real):
 @module("LSTMCell")
 def lstm_cell(d, real):
     batch = d.pick([], [2])
-    return {"input_size": 2, "hidden_size": 3, "bias": d.chance()}, [real(*batch, 2), d.maybe((real(*batch, 3), real(*batch, 3)))]
+    return {"input_size": 2, "hidden_size": 3, "bias": d.chance()}, [
+        real(*batch, 2),
+        d.maybe((real(*batch, 3), real(*batch, 3))),
+    ]
 
 
 def loss(name, extras=lambda d, real: {}, low=-2, high=2):
@@ -205,7 +231,10 @@ loss("KLDivLoss", lambda d, real: {"reduction": d.pick("batchmean", "sum", "none
 loss("BCELoss", lambda d, real: {"weight": d.maybe(real(3))}, 0, 1)
 loss("BCEWithLogitsLoss", lambda d, real: {"weight": d.maybe(real(3)), "pos_weight": d.maybe(real(3))})
 loss("NLLLoss", lambda d, real: {"weight": d.maybe(real(3)), "ignore_index": d.pick(-100, 1)})
-loss("CrossEntropyLoss", lambda d, real: {"weight": d.maybe(real(3)), "ignore_index": d.pick(-100, 1), "label_smoothing": d.pick(0.0, 0.25)})
+loss(
+    "CrossEntropyLoss",
+    lambda d, real: {"weight": d.maybe(real(3)), "ignore_index": d.pick(-100, 1), "label_smoothing": d.pick(0.0, 0.25)},
+)
 
 
 def with_options(name, draw):
@@ -215,8 +244,17 @@ def with_options(name, draw):
 with_options("elu", lambda d: [{"alpha": d.real()}, d.finite()])
 with_options("hardtanh", lambda d: [{"min_val": d.real(), "max_val": d.real(0, 2)}, d.finite()])
 with_options("softplus", lambda d: [{"beta": d.real(0.25), "threshold": d.real(1, 3)}, d.finite()])
-with_options("normalize", lambda d: [{"p": d.pick(1.0, 2.0, 3.0), "dim": d.dim(2), "eps": d.pick(1e-3, 1.3)}, d.finite(d.shape(2))])
-with_options("pad", lambda d: [{"pad": steps(d, 4, 0, 2), "mode": d.pick("constant", "reflect", "replicate"), "value": 0.0}, d.finite([2, 3, 3])])
+with_options(
+    "normalize",
+    lambda d: [{"p": d.pick(1.0, 2.0, 3.0), "dim": d.dim(2), "eps": d.pick(1e-3, 1.3)}, d.finite(d.shape(2))],
+)
+with_options(
+    "pad",
+    lambda d: [
+        {"pad": steps(d, 4, 0, 2), "mode": d.pick("constant", "reflect", "replicate"), "value": 0.0},
+        d.finite([2, 3, 3]),
+    ],
+)
 
 
 @function("functional::interpolate", lambda options, x: functional.interpolate(x, **options))
@@ -243,11 +281,26 @@ def optimizer(name, draw):
         return [{"lr": d.pick(0.1, 0.01), "weight_decay": d.pick(0.0, 0.1)} | draw(d), parameters, gradients]
 
 
-optimizer("SGD", lambda d: {"momentum": d.pick(0.0, 0.9, 0.9), "dampening": d.pick(0.0, 0.0, 0.3), "nesterov": d.chance(0.3)})
+optimizer(
+    "SGD", lambda d: {"momentum": d.pick(0.0, 0.9, 0.9), "dampening": d.pick(0.0, 0.0, 0.3), "nesterov": d.chance(0.3)}
+)
 for name in ("Adam", "AdamW"):
-    optimizer(name, lambda d: {"betas": d.pick((0.9, 0.999), (0.5, 0.8)), "eps": d.pick(1e-3, 0.1), "amsgrad": d.chance()})
-optimizer("RMSprop", lambda d: {"alpha": d.pick(0.99, 0.7), "eps": d.pick(1e-3, 0.1), "momentum": d.pick(0.0, 0.9), "centered": d.chance()})
-optimizer("Adagrad", lambda d: {"lr_decay": d.pick(0.0, 0.2), "initial_accumulator_value": d.pick(0.0, 0.5), "eps": d.pick(1e-3, 0.1)})
+    optimizer(
+        name, lambda d: {"betas": d.pick((0.9, 0.999), (0.5, 0.8)), "eps": d.pick(1e-3, 0.1), "amsgrad": d.chance()}
+    )
+optimizer(
+    "RMSprop",
+    lambda d: {
+        "alpha": d.pick(0.99, 0.7),
+        "eps": d.pick(1e-3, 0.1),
+        "momentum": d.pick(0.0, 0.9),
+        "centered": d.chance(),
+    },
+)
+optimizer(
+    "Adagrad",
+    lambda d: {"lr_decay": d.pick(0.0, 0.2), "initial_accumulator_value": d.pick(0.0, 0.5), "eps": d.pick(1e-3, 0.1)},
+)
 
 
 def scheduler(name, draw):
@@ -271,9 +324,24 @@ scheduler("LinearLR", lambda d: {"start_factor": d.real(0, 1), "end_factor": d.r
 scheduler("CosineAnnealingLR", lambda d: {"T_max": d.size(1, 12), "eta_min": d.pick(0.0, 0.1)})
 scheduler(
     "OneCycleLR",
-    lambda d: {"max_lr": d.real(0.25), "total_steps": d.randint(11, 15), "pct_start": d.pick(0.3, 0.4), "anneal_strategy": d.pick("cos", "linear"), "cycle_momentum": d.chance(), "three_phase": d.chance()},
+    lambda d: {
+        "max_lr": d.real(0.25),
+        "total_steps": d.randint(11, 15),
+        "pct_start": d.pick(0.3, 0.4),
+        "anneal_strategy": d.pick("cos", "linear"),
+        "cycle_momentum": d.chance(),
+        "three_phase": d.chance(),
+    },
 )
 scheduler(
     "ReduceLROnPlateau",
-    lambda d: {"mode": d.pick("min", "max"), "factor": 0.5, "patience": d.size(0, 2), "threshold": d.pick(1e-4, 0.3), "threshold_mode": d.pick("rel", "abs"), "cooldown": d.randint(0, 2), "min_lr": d.pick(0.0, 0.125)},
+    lambda d: {
+        "mode": d.pick("min", "max"),
+        "factor": 0.5,
+        "patience": d.size(0, 2),
+        "threshold": d.pick(1e-4, 0.3),
+        "threshold_mode": d.pick("rel", "abs"),
+        "cooldown": d.randint(0, 2),
+        "min_lr": d.pick(0.0, 0.125),
+    },
 )

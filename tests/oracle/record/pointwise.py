@@ -6,9 +6,9 @@ from subjects import operators
 
 
 @operators(
-    "abs neg sign reciprocal square sqrt rsqrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh "
-    "tanh erf sigmoid floor ceil round trunc isnan isinf isfinite nan_to_num logical_not bitwise_not relu relu6 silu "
-    "hardsigmoid hardswish log_sigmoid"
+    "abs neg sign reciprocal square sqrt rsqrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan "
+    "sinh cosh tanh erf sigmoid floor ceil round trunc isnan isinf isfinite nan_to_num logical_not bitwise_not relu "
+    "relu6 silu hardsigmoid hardswish log_sigmoid"
 )
 def unary(d):
     return [d.tensor()]

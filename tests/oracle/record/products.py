@@ -19,7 +19,11 @@ def product(ranks, adds=False):
         right = [batch, inner, columns][3 - ranks[1] :] if ranks[1] > 1 else [inner]
         if not adds:
             return alike(d, left, right, dtypes=NUMBERS)
-        return [*alike(d, d.broadcasting([*left[:-1], columns]), left, right, dtypes=NUMBERS), d.pick(1, 0, 2), d.pick(1, -2, 0)]
+        return [
+            *alike(d, d.broadcasting([*left[:-1], columns]), left, right, dtypes=NUMBERS),
+            d.pick(1, 0, 2),
+            d.pick(1, -2, 0),
+        ]
 
     return draw
 
@@ -121,7 +125,9 @@ operators("rms_norm")(lambda d: [*normalising_rows(d)[:3], EPS])
 def normalising_groups(d):
     groups = d.size(1, 3)
     channels = groups * d.size(1, 2) + d.chance(0.05)
-    x, weight, bias = alike(d, [d.size(0, 2), channels, *steps(d, d.randint(0, 2), 1, 3)], d.maybe([channels]), d.maybe([channels]))
+    x, weight, bias = alike(
+        d, [d.size(0, 2), channels, *steps(d, d.randint(0, 2), 1, 3)], d.maybe([channels]), d.maybe([channels])
+    )
     return [x, groups, weight, bias, EPS]
 
 

@@ -51,7 +51,9 @@ operators("empty_like rand_like randn_like", "", is_random=True)(lambda d: [d.te
 operators("full_like fill.Scalar", "_")(lambda d: [d.tensor(), abs(d.number())])
 operators("to.dtype", "")(lambda d: [d.tensor(None, ANY, 0, 4, False), d.choice(ANY)])
 operators("type_as", "")(lambda d: [d.tensor(None, ANY, 0, 4, False), d.tensor()])
-function("copy", lambda x, y: x.clone().copy_(y), in_place=torch.Tensor.copy_)(lambda d: [x := d.tensor(), d.beside(x, low=0, specials=False)])
+function("copy", lambda x, y: x.clone().copy_(y), in_place=torch.Tensor.copy_)(
+    lambda d: [x := d.tensor(), d.beside(x, low=0, specials=False)]
+)
 operators("bernoulli", "out", is_random=True)(lambda d: [d.finite(None, FLOATS, 0, 1 + d.chance(0.1))])
 operators("normal.Tensor_Tensor", "", is_random=True)(lambda d: [x := d.finite(), d.finite(x.shape, x.dtype, 0, 2)])
 operators("multinomial", is_random=True)(lambda d: [d.finite(d.shape(1, 2, 1), FLOATS, 0, 2), d.size(0, 3), d.chance()])
@@ -100,13 +102,19 @@ def joining(d):
 
 
 operators("stack")(lambda d: [[x := d.tensor(), d.tensor(d.spoiled(x.shape))], d.dim(x.dim() + 1)])
-operators("repeat")(lambda d: [x := d.tensor(d.shape(0, 3)), [d.size(0, 2) for _ in range(x.dim() + d.pick(0, 0, 1, -1))]])
+operators("repeat")(
+    lambda d: [x := d.tensor(d.shape(0, 3)), [d.size(0, 2) for _ in range(x.dim() + d.pick(0, 0, 1, -1))]]
+)
 operators("repeat_interleave.self_int")(lambda d: [x := d.tensor(d.shape(1, 3)), d.size(0, 3), d.maybe(d.dim(x.dim()))])
 operators("roll")(lambda d: [*(x := with_dims(d))[:1], [d.randint(-7, 7) for _ in x[1] or [0]], x[1]])
 operators("tril triu")(lambda d: [d.tensor(d.shape(1)), d.randint(-3, 3)])
 operators("diag")(lambda d: [d.tensor([d.size() for _ in range(d.pick(1, 1, 2, 2, 3))]), d.randint(-3, 3)])
-operators("meshgrid.indexing")(lambda d: [[d.tensor(d.pick([], [2], [3]), torch.float32) for _ in range(d.size(1, 3))], d.pick("ij", "xy")])
-operators("constant_pad_nd")(lambda d: [d.tensor(d.shape(1)), [d.randint(-1, 2) for _ in range(d.pick(2, 4))], d.randint(0, 3)])
+operators("meshgrid.indexing")(
+    lambda d: [[d.tensor(d.pick([], [2], [3]), torch.float32) for _ in range(d.size(1, 3))], d.pick("ij", "xy")]
+)
+operators("constant_pad_nd")(
+    lambda d: [d.tensor(d.shape(1)), [d.randint(-1, 2) for _ in range(d.pick(2, 4))], d.randint(0, 3)]
+)
 
 
 @operators("repeat_interleave.self_Tensor")
@@ -119,7 +127,11 @@ def interleaving(d):
 def padding(d):
     axes = d.size(1, 2)
     x = d.tensor([d.size(1, 4) for _ in range(axes + d.size(1, 2))], FLOATS)
-    return [x, [d.randint(-d.chance(0.2), 2) for _ in range(2 * axes)], d.pick("reflect", "replicate", "circular", "constant")]
+    return [
+        x,
+        [d.randint(-d.chance(0.2), 2) for _ in range(2 * axes)],
+        d.pick("reflect", "replicate", "circular", "constant"),
+    ]
 
 
 # Indexing.
@@ -169,22 +181,34 @@ operators("scatter.value")(lambda d: [*gathering(d)[:3], d.randint(0, 3)])
 operators("scatter.reduce", differentiates=False)(lambda d: [*adding_elements(d), d.pick("add", "multiply")])
 operators("masked_select")(lambda d: [x := d.tensor(), d.tensor(d.broadcasting(x.shape), torch.bool)])
 operators("masked_fill.Scalar")(lambda d: [x := d.tensor(), d.tensor(d.broadcasting(x.shape), torch.bool), d.number()])
-operators("masked_fill.Tensor")(lambda d: [x := d.tensor(), d.tensor(d.broadcasting(x.shape), torch.bool), d.tensor([], x.dtype)])
+operators("masked_fill.Tensor")(
+    lambda d: [x := d.tensor(), d.tensor(d.broadcasting(x.shape), torch.bool), d.tensor([], x.dtype)]
+)
 operators("nonzero where")(lambda d: [d.tensor(None, ANY, -1, 1)])
 operators("one_hot")(lambda d: [d.indices(d.shape(0, 2), 4), d.pick(-1, 4, 6)])
-operators("bincount", differentiates=False)(lambda d: [x := d.tensor([d.size()], INTEGERS, -d.chance(0.1)), d.maybe(d.tensor(x.shape)), d.size()])
-operators("embedding")(lambda d: [x := d.tensor(d.shape(2, 2)), d.indices(d.shape(0, 2), len(x)), d.randint(-1, 1), d.chance()])
+operators("bincount", differentiates=False)(
+    lambda d: [x := d.tensor([d.size()], INTEGERS, -d.chance(0.1)), d.maybe(d.tensor(x.shape)), d.size()]
+)
+operators("embedding")(
+    lambda d: [x := d.tensor(d.shape(2, 2)), d.indices(d.shape(0, 2), len(x)), d.randint(-1, 1), d.chance()]
+)
 
 
 @operators("searchsorted.Tensor")
 def searching(d):
     sequence = d.finite(d.shape(1, 2), FLOATS + INTEGERS).sort().values
-    return [sequence, d.tensor([*sequence.shape[:-1], d.size()], d.pick(sequence.dtype, FLOATS)), d.chance(), d.chance()]
+    return [
+        sequence,
+        d.tensor([*sequence.shape[:-1], d.size()], d.pick(sequence.dtype, FLOATS)),
+        d.chance(),
+        d.chance(),
+    ]
 
 
 def subscript(d, x, distinct):
     """With `distinct`, it selects no element twice."""
-    indices, dim, count = [], 0, d.size(0, 3)
+    indices: list = []
+    dim, count = 0, d.size(0, 3)
     while dim < x.dim() and d.chance(0.8):
         size, kind = x.shape[dim], d.pick("number", "slice", "slice", "tensor", "tensor", "mask", "new", "rest")
         if kind == "rest" and not any(index is ... for index in indices):
@@ -208,7 +232,9 @@ def subscript(d, x, distinct):
     return indices
 
 
-function("subscript", lambda x, indices: x[tuple(indices)])(lambda d: [x := d.tensor(d.shape(1)), subscript(d, x, False)])
+function("subscript", lambda x, indices: x[tuple(indices)])(
+    lambda d: [x := d.tensor(d.shape(1)), subscript(d, x, False)]
+)
 
 
 def assigned(x, indices, values):
@@ -248,10 +274,19 @@ operators("max.dim min.dim argmax argmin all.dim any.dim")(lambda d: [*with_dim(
 operators("prod.dim_int")(lambda d: [x := d.finite(None, ANY), d.dim(x.dim()), d.chance()])
 operators("cumsum cumprod")(lambda d: [x := d.finite(None, ANY), d.dim(x.dim()), d.maybe(torch.float64, 0.2)])
 operators("var.dim std.dim")(lambda d: [*with_dims(d, FLOATS, 1), d.chance(), d.chance()])
-operators("var.correction std.correction var_mean.correction")(lambda d: [*with_dims(d, FLOATS, 1), d.pick(None, 0, 2, 0.5), d.chance()])
+operators("var.correction std.correction var_mean.correction")(
+    lambda d: [*with_dims(d, FLOATS, 1), d.pick(None, 0, 2, 0.5), d.chance()]
+)
 operators("sort.stable")(lambda d: [x := d.tensor(), True, d.dim(x.dim()), d.chance()])
 operators("argsort.stable")(lambda d: [x := d.tensor(), True, d.dim(x.dim()), d.chance()])
-operators("cosine_similarity")(lambda d: [x := d.finite(d.shape(1)), d.finite(d.broadcasting(x.shape), x.dtype), d.dim(x.dim()), d.pick(1e-4, 1.25)])
+operators("cosine_similarity")(
+    lambda d: [
+        x := d.finite(d.shape(1)),
+        d.finite(d.broadcasting(x.shape), x.dtype),
+        d.dim(x.dim()),
+        d.pick(1e-4, 1.25),
+    ]
+)
 
 
 @operators("norm.ScalarOpt_dim")

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import torch
 
-SUBJECTS = []
+SUBJECTS: list["Subject"] = []
 
 
 @dataclass
@@ -64,7 +64,14 @@ def operators(names, forms="_ out", **traits):
             in_place = sibling(overload, name + "_", False) if "_" in forms else None
             out = sibling(overload, name, True) if "out" in forms else None
             SUBJECTS.append(
-                Subject(full_name, draw, positional(overload), in_place and positional(in_place), out and writing(out), **traits)
+                Subject(
+                    full_name,
+                    draw,
+                    positional(overload),
+                    in_place and positional(in_place),
+                    out and writing(out),
+                    **traits,
+                )
             )
         return draw
 
