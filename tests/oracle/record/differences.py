@@ -96,10 +96,9 @@ WRONG_GRADIENT: dict[str, Callable] = {
     # The same, and a beta of 0 is unlike `l1_loss`, which Python calls instead.
     "smooth_l1_loss": lambda x, target, _, beta: x.shape != target.shape or beta == 0,
     "batch_norm": lambda *arguments: confuses_batch_norm(*arguments[:5]),
-} | dict.fromkeys(
-    ("nn::BatchNorm1d", "nn::BatchNorm2d"),
-    lambda _, state, training, inputs: confuses_batch_norm(*inputs, *state.values()),
-)
+    "nn::BatchNorm1d": lambda _, state, training, inputs: confuses_batch_norm(*inputs, *state.values()),
+    "nn::BatchNorm2d": lambda _, state, training, inputs: confuses_batch_norm(*inputs, *state.values()),
+}
 
 
 def is_lenient(error):
