@@ -60,6 +60,10 @@ class WICK_API Tensor {
   TensorOptions options() const { return TensorOptions(scalar_type()).device(device()); }
   int64_t element_size() const { return static_cast<int64_t>(elementSize(scalar_type())); }
   size_t nbytes() const { return static_cast<size_t>(numel() * element_size()); }
+  size_t itemsize() const { return elementSize(scalar_type()); }
+  /// The device's index, which is -1 on the CPU.
+  DeviceIndex get_device() const { return device().index(); }
+  bool is_same_size(const Tensor& other) const { return sizes() == other.sizes(); }
   bool is_cpu() const { return device().is_cpu(); }
   bool is_cuda() const { return device().is_cuda(); }
   bool is_floating_point() const { return isFloatingType(scalar_type()); }
@@ -74,6 +78,8 @@ class WICK_API Tensor {
 
   /// The address of the first element. The typed forms throw unless `T` is the tensor's element type.
   void* data_ptr() const { return impl().data(); }
+  const void* const_data_ptr() const { return data_ptr(); }
+  void* mutable_data_ptr() const { return data_ptr(); }
   template <class T>
   T* data_ptr() const {
     if (kScalarTypeOf<std::remove_const_t<T>> != scalar_type()) throw_wrong_type(kScalarTypeOf<std::remove_const_t<T>>);
@@ -87,6 +93,10 @@ class WICK_API Tensor {
   T* mutable_data_ptr() const {
     return data_ptr<T>();
   }
+  template <class T>
+  T* data() const {
+    return data_ptr<T>();
+  }
   template <class T, size_t N>
   TensorAccessor<T, N> accessor() const {
     check_accessor(N);
@@ -98,6 +108,10 @@ class WICK_API Tensor {
   T item() const {
     return item().to<T>();
   }
+  /// The device and dtype, such as "CPUFloatType".
+  std::string toString() const;
+  /// Writes `toString` and the sizes to standard error.
+  void print() const;
 
   // Autograd.
   bool requires_grad() const { return defined() && impl_->requires_grad(); }
@@ -150,6 +164,7 @@ class WICK_API Tensor {
   Tensor& zero_() const;
   /// Gives this tensor new sizes and dense strides, growing its storage if need be. New elements are uninitialised.
   const Tensor& resize_(IntArrayRef sizes, optional<MemoryFormat> format = nullopt) const;
+  const Tensor& resize_as_(const Tensor& other) const { return resize_(other.sizes()); }
 
   // Random: <wick/ops/random.h>.
   /// Fills with numbers from [from, to).
@@ -496,15 +511,17 @@ class WICK_API Tensor {
   // Reduce: <wick/ops/reduce.h>.
   Tensor sum(optional<ScalarType> dtype = nullopt) const;
   Tensor sum(IntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
-  Tensor sum(std::nullopt_t /*all*/, bool keepdim, optional<ScalarType> dtype = nullopt) const {
-    return sum(IntArrayRef(), keepdim, dtype);
+  template <detail::MaybeDims Dimensions>
+  Tensor sum(const Dimensions& dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const {
+    return sum(IntArrayRef(OptionalIntArrayRef(dims)), keepdim, dtype);
   }
   /// Undoes broadcasting: sums until the result has `sizes`.
   Tensor sum_to_size(IntArrayRef sizes) const;
   Tensor mean(optional<ScalarType> dtype = nullopt) const;
   Tensor mean(IntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
-  Tensor mean(std::nullopt_t /*all*/, bool keepdim, optional<ScalarType> dtype = nullopt) const {
-    return mean(IntArrayRef(), keepdim, dtype);
+  template <detail::MaybeDims Dimensions>
+  Tensor mean(const Dimensions& dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const {
+    return mean(IntArrayRef(OptionalIntArrayRef(dims)), keepdim, dtype);
   }
   Tensor amax(IntArrayRef dims = {}, bool keepdim = false) const;
   Tensor amin(IntArrayRef dims = {}, bool keepdim = false) const;

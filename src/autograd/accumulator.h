@@ -2,6 +2,7 @@
 
 #include "src/autograd/step.h"
 
+#include <atomic>
 #include <mutex>
 
 namespace wick::autograd {
@@ -12,7 +13,9 @@ class Accumulator final : public Step {
   explicit Accumulator(const Tensor& owner);
 
   std::string name() const override { return "AccumulateGrad"; }
-  void apply(std::span<Tensor> gradients, std::span<Owed> /*owed*/) override { add(std::move(gradients[0])); }
+  void apply(std::span<Tensor> gradients, std::span<Owed> /*owed*/) override {
+    if (!frozen) add(std::move(gradients[0]));
+  }
 
   void add(Tensor gradient);
   /// Drops the gradient, and any that a surviving graph sends later. A gradient made with `create_graph` leads back
@@ -21,6 +24,8 @@ class Accumulator final : public Step {
   void abandon(std::shared_ptr<Accumulator> successor = nullptr);
 
   Tensor grad;
+  /// Set while a leaf does not require grad, for the graphs that were made before.
+  std::atomic<bool> frozen = false;
 
  private:
   std::mutex mutex_;

@@ -30,6 +30,7 @@ Tensor first_gradient(const Tensor& output, const Tensor& given, std::string_vie
           "the output has sizes {}, not one element; sum it, or pass a gradient of those sizes", output.sizes());
     return ones_like(output);
   }
+  if (output.dim() == 0 && given.numel() == 1) return given.reshape({}).to(output);
   check(given.sizes() == output.sizes(), op, "the gradient has sizes {} and the output {}; make them equal",
         given.sizes(), output.sizes());
   return given.to(output);
@@ -55,6 +56,7 @@ void backward(const variable_list& tensors, const variable_list& grad_tensors, o
   variable_list gradients =
       differentiate("backward", tensors, grad_tensors, inputs, retain_graph.value_or(create_graph));
   for (size_t i = 0; i < inputs.size(); ++i) {
+    if (history_of(inputs[i]).retains_grad) continue;  // The pass itself has filled its grad.
     const auto repeats = [&](const Tensor& earlier) { return earlier.is_same(inputs[i]); };
     if (std::ranges::none_of(std::span(inputs).first(i), repeats))
       accumulator_of(inputs[i]).add(std::move(gradients[i]));

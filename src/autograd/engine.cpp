@@ -156,7 +156,7 @@ class Pass {
     for (size_t i = 0; i < step.ports.size(); ++i) {
       if (!task.gradients[i].defined()) continue;
       run_hooks(step.ports[i], task.gradients[i]);
-      if (targets_.empty() && step.ports[i].retainer) step.ports[i].retainer->add(task.gradients[i]);
+      if (step.ports[i].retainer) step.ports[i].retainer->add(task.gradients[i]);
     }
     for (const size_t target : task.captures) captured_[target] = task.gradients[targets_[target].port];
     if (!task.applies) return;

@@ -113,7 +113,8 @@ bool gradgradcheck(const CheckedFunction& function, const variable_list& inputs,
   };
   const Tensor output = function(inputs);
   variable_list extended = inputs;
-  extended.push_back(randn(output.sizes(), Generator(), output.options().dtype(kDouble).requires_grad(true)));
+  extended.push_back(
+      randn(output.sizes(), Generator(Generator::kDefaultSeed), output.options().dtype(kDouble).requires_grad(true)));
   return check_jacobians("gradgradcheck", gradients, extended, options);
 }
 

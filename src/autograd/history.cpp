@@ -96,6 +96,7 @@ void rebind(const Tensor& tensor, const Tensor& like) {
   const auto replacement = std::make_shared<Accumulator>(tensor);
   replacement->ports[0].hooks = std::move(port.hooks);
   replacement->grad = history->accumulator->grad;
+  replacement->frozen = history->accumulator->frozen.load();
   std::exchange(history->accumulator, replacement)->abandon(replacement);
   ++history->generation;
 }

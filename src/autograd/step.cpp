@@ -2,10 +2,27 @@
 
 #include "src/autograd/stream_order.h"
 
+#include <algorithm>
+
 namespace wick::autograd {
 namespace {
 
 constinit thread_local uint64_t steps_made = 0;
+
+/// A hook may hold a tensor, and so a step with hooks of its own. The outermost call frees them all, without recursion.
+void release_hooks(std::vector<std::shared_ptr<Hook>> hooks) {
+  constinit thread_local std::vector<std::shared_ptr<Hook>>* waiting = nullptr;
+  if (waiting != nullptr) {
+    std::ranges::move(hooks, std::back_inserter(*waiting));
+    return;
+  }
+  waiting = &hooks;
+  while (!hooks.empty()) {
+    const std::shared_ptr<Hook> next = std::move(hooks.back());
+    hooks.pop_back();
+  }
+  waiting = nullptr;
+}
 
 }  // namespace
 
@@ -23,6 +40,9 @@ Step::~Step() {
     if (next.use_count() != 1 || next->edges.empty()) continue;
     for (Edge& edge : next->edges) edges.push_back(std::move(edge));
     next->edges.clear();
+  }
+  for (Port& port : ports) {
+    if (!port.hooks.empty()) release_hooks(std::move(port.hooks));
   }
 }
 

@@ -46,13 +46,13 @@ const Tensor& Tensor::requires_grad_(bool wanted) const {
   if (wanted) {
     check(is_floating_point(), "requires_grad_", "a tensor of {} has no gradient; convert it to a floating dtype",
           scalar_type());
-    autograd::accumulator_of(*this);
     ++autograd::history_of(*this).generation;
     // A leaf is the root of its own views.
     impl().base = {};
     impl().untracked_view = false;
     impl().hides_history = false;
   }
+  autograd::accumulator_of(*this).frozen = !wanted;
   impl().tracked = wanted;
   return *this;
 }
@@ -104,6 +104,7 @@ Tensor& Tensor::detach_() const {
   if (History* history = autograd::find_history(*this)) {
     history->edge = {};
     history->retains_grad = false;
+    if (history->accumulator) history->accumulator->frozen = true;
   }
   impl().tracked = false;
   impl().hides_history = false;

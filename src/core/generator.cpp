@@ -20,11 +20,13 @@ struct Generator::State {
 
 Generator::Generator(uint64_t seed) : state_(std::make_shared<State>()) { set_current_seed(seed); }
 
-uint64_t Generator::current_seed() const { return state_->seed; }
+Generator::State& Generator::state() const { return *(defined() ? state_ : default_generator().state_); }
+
+uint64_t Generator::current_seed() const { return state().seed; }
 
 void Generator::set_current_seed(uint64_t seed) const {
-  state_->seed = seed;
-  state_->counter = 0;
+  state().seed = seed;
+  state().counter = 0;
 }
 
 uint64_t Generator::seed() const {
@@ -35,11 +37,11 @@ uint64_t Generator::seed() const {
 
 Generator Generator::clone() const {
   Generator copy(current_seed());
-  copy.state_->counter = state_->counter.load();
+  copy.state().counter = state().counter.load();
   return copy;
 }
 
-PhiloxState Generator::reserve(uint64_t counters) const { return {state_->seed, state_->counter.fetch_add(counters)}; }
+PhiloxState Generator::reserve(uint64_t counters) const { return {state().seed, state().counter.fetch_add(counters)}; }
 
 const Generator& default_generator() {
   // Never destroyed, since a static object's destructor may still draw from it.

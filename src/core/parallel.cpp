@@ -17,6 +17,20 @@ namespace {
 /// More than any machine has cores. It keeps a typing mistake from exhausting the system's threads.
 constexpr int kMostThreads = 4096;
 
+constinit thread_local int chunk_number = -1;
+
+/// A nested call runs on its caller's thread, and so keeps that one's number.
+class ChunkScope {
+ public:
+  explicit ChunkScope(int chunk) : outer_(chunk_number) { chunk_number = outer_ < 0 ? chunk : outer_; }
+  ChunkScope(const ChunkScope&) = delete;
+  ChunkScope& operator=(const ChunkScope&) = delete;
+  ~ChunkScope() { chunk_number = outer_; }
+
+ private:
+  int outer_;
+};
+
 /// A positive count from the environment, or 0. OMP_NUM_THREADS may be a list, whose first entry counts.
 int64_t count_from_environment(const char* name) {
   const char* text = std::getenv(name);
@@ -57,6 +71,8 @@ void set_num_threads(int count) {
   thread_count().store(count, std::memory_order_relaxed);
 }
 
+int get_thread_num() { return std::max(chunk_number, 0); }
+
 void detail::run_in_chunks(int64_t begin, int64_t end, int64_t grain, FunctionRef<void(int64_t, int64_t)> body) {
   const int64_t length = end - begin;
   const int64_t chunks = std::min<int64_t>(get_num_threads(), ceil_div(length, std::max<int64_t>(grain, 1)));
@@ -64,7 +80,10 @@ void detail::run_in_chunks(int64_t begin, int64_t end, int64_t grain, FunctionRe
   const auto start_of = [&](int64_t chunk) {
     return begin + (length / chunks * chunk) + std::min(chunk, length % chunks);
   };
-  run_on_pool(static_cast<int>(chunks), [&](int chunk) { body(start_of(chunk), start_of(chunk + 1)); });
+  run_on_pool(static_cast<int>(chunks), [&](int chunk) {
+    const ChunkScope scope(chunk);
+    body(start_of(chunk), start_of(chunk + 1));
+  });
 }
 
 }  // namespace wick

@@ -5,7 +5,7 @@
 
 namespace wick {
 
-/// A type's name as source code spells it. The string lives until the process ends.
+/// A type's name as source code for LibTorch spells it. The string lives until the process ends.
 const std::string& type_name(const std::type_info& type);
 
 }  // namespace wick

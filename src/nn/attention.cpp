@@ -199,6 +199,6 @@ void MultiheadAttentionImpl::_reset_parameters() {
   }
 }
 
-void MultiheadAttentionImpl::pretty_print(std::ostream& out) const { out << "wick::nn::MultiheadAttention"; }
+void MultiheadAttentionImpl::pretty_print(std::ostream& out) const { out << "torch::nn::MultiheadAttention"; }
 
 }  // namespace wick::nn

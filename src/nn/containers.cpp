@@ -72,7 +72,7 @@ std::shared_ptr<Module> SequentialImpl::clone(const optional<Device>& device) co
   return copy;
 }
 
-void SequentialImpl::pretty_print(std::ostream& out) const { out << "wick::nn::Sequential"; }
+void SequentialImpl::pretty_print(std::ostream& out) const { out << "torch::nn::Sequential"; }
 
 Sequential::Sequential() = default;
 
@@ -85,6 +85,6 @@ FunctionalImpl::FunctionalImpl(Function function) : function_(std::move(function
 
 Tensor FunctionalImpl::forward(Tensor input) { return function_(std::move(input)); }
 Tensor FunctionalImpl::operator()(Tensor input) { return function_(std::move(input)); }
-void FunctionalImpl::pretty_print(std::ostream& out) const { out << "wick::nn::Functional()"; }
+void FunctionalImpl::pretty_print(std::ostream& out) const { out << "torch::nn::Functional()"; }
 
 }  // namespace wick::nn

@@ -71,7 +71,7 @@ void check_channels(const char* layer, const Options& options) {
 /// Prints a layer, with `padding` for the options that the kinds of layer do not share.
 template <class Options>
 void print(std::ostream& out, const char* layer, const Options& options, const std::string& padding) {
-  out << "wick::nn::" << layer << '(' << options.in_channels() << ", " << options.out_channels()
+  out << "torch::nn::" << layer << '(' << options.in_channels() << ", " << options.out_channels()
       << ", kernel_size=" << options.kernel_size() << ", stride=" << options.stride() << padding;
   if (!all_are(options.dilation(), 1)) out << ", dilation=" << options.dilation();
   if (options.groups() != 1) out << ", groups=" << options.groups();

@@ -16,7 +16,7 @@ functional::DropoutFuncOptions call_options(const DropoutOptions& options, bool 
 }
 
 void print(std::ostream& out, const char* name, const DropoutOptions& options) {
-  out << str(std::boolalpha, "wick::nn::", name, "(p=", options.p(), ", inplace=", options.inplace(), ')');
+  out << str(std::boolalpha, "torch::nn::", name, "(p=", options.p(), ", inplace=", options.inplace(), ')');
 }
 
 }  // namespace

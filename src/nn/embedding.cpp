@@ -72,7 +72,7 @@ void EmbeddingImpl::reset_parameters() {
 }
 
 void EmbeddingImpl::pretty_print(std::ostream& out) const {
-  out << "wick::nn::Embedding(num_embeddings=" << options.num_embeddings()
+  out << "torch::nn::Embedding(num_embeddings=" << options.num_embeddings()
       << ", embedding_dim=" << options.embedding_dim();
   if (options.padding_idx()) out << ", padding_idx=" << *options.padding_idx();
   if (options.max_norm()) out << ", max_norm=" << *options.max_norm();

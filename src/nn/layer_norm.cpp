@@ -44,7 +44,7 @@ void LayerNormImpl::reset() {
 void LayerNormImpl::reset_parameters() { start_as_identity(weight, bias); }
 
 void LayerNormImpl::pretty_print(std::ostream& out) const {
-  out << str(std::boolalpha, "wick::nn::LayerNorm(", IntArrayRef(options.normalized_shape()), ", eps=", options.eps(),
+  out << str(std::boolalpha, "torch::nn::LayerNorm(", IntArrayRef(options.normalized_shape()), ", eps=", options.eps(),
              ", elementwise_affine=", options.elementwise_affine(), ')');
 }
 
@@ -65,7 +65,7 @@ void RMSNormImpl::reset() {
 void RMSNormImpl::reset_parameters() { start_as_identity(weight, Tensor()); }
 
 void RMSNormImpl::pretty_print(std::ostream& out) const {
-  out << str(std::boolalpha, "wick::nn::RMSNorm(", IntArrayRef(options.normalized_shape()),
+  out << str(std::boolalpha, "torch::nn::RMSNorm(", IntArrayRef(options.normalized_shape()),
              ", eps=", options.eps() ? str(*options.eps()) : "None",
              ", elementwise_affine=", options.elementwise_affine(), ')');
 }
@@ -91,7 +91,7 @@ void GroupNormImpl::reset() {
 void GroupNormImpl::reset_parameters() { start_as_identity(weight, bias); }
 
 void GroupNormImpl::pretty_print(std::ostream& out) const {
-  out << str(std::boolalpha, "wick::nn::GroupNorm(", options.num_groups(), ", ", options.num_channels(),
+  out << str(std::boolalpha, "torch::nn::GroupNorm(", options.num_groups(), ", ", options.num_channels(),
              ", eps=", options.eps(), ", affine=", options.affine(), ')');
 }
 

@@ -8,7 +8,7 @@ namespace wick::nn {
 namespace {
 
 template <class... Words>
-Reduction::Kind kind_of(const std::variant<Words...>& reduction) {
+Reduction::Reduction kind_of(const std::variant<Words...>& reduction) {
   if (std::holds_alternative<enumtype::kMean>(reduction)) return Reduction::Mean;
   return std::holds_alternative<enumtype::kSum>(reduction) ? Reduction::Sum : Reduction::None;
 }
@@ -70,7 +70,7 @@ Tensor functional::binary_cross_entropy_with_logits(const Tensor& input, const T
 }
 
 MSELossImpl::MSELossImpl(const MSELossOptions& settings) : options(settings) {}
-void MSELossImpl::pretty_print(std::ostream& out) const { out << "wick::nn::MSELoss()"; }
+void MSELossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::MSELoss()"; }
 
 Tensor MSELossImpl::forward(const Tensor& input, const Tensor& target) {
   return functional::mse_loss(input, target, options);
@@ -78,7 +78,7 @@ Tensor MSELossImpl::forward(const Tensor& input, const Tensor& target) {
 
 NLLLossImpl::NLLLossImpl(NLLLossOptions settings) : options(std::move(settings)) { NLLLossImpl::reset(); }
 void NLLLossImpl::reset() { weight = register_buffer("weight", own_handle(options.weight())); }
-void NLLLossImpl::pretty_print(std::ostream& out) const { out << "wick::nn::NLLLoss()"; }
+void NLLLossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::NLLLoss()"; }
 
 Tensor NLLLossImpl::forward(const Tensor& input, const Tensor& target) {
   return functional::nll_loss(input, target, NLLLossOptions(options).weight(weight));
@@ -89,35 +89,35 @@ CrossEntropyLossImpl::CrossEntropyLossImpl(CrossEntropyLossOptions settings) : o
 }
 
 void CrossEntropyLossImpl::reset() { weight = register_buffer("weight", own_handle(options.weight())); }
-void CrossEntropyLossImpl::pretty_print(std::ostream& out) const { out << "wick::nn::CrossEntropyLoss()"; }
+void CrossEntropyLossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::CrossEntropyLoss()"; }
 
 Tensor CrossEntropyLossImpl::forward(const Tensor& input, const Tensor& target) {
   return functional::cross_entropy(input, target, CrossEntropyLossOptions(options).weight(weight));
 }
 
 L1LossImpl::L1LossImpl(const L1LossOptions& settings) : options(settings) {}
-void L1LossImpl::pretty_print(std::ostream& out) const { out << "wick::nn::L1Loss()"; }
+void L1LossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::L1Loss()"; }
 
 Tensor L1LossImpl::forward(const Tensor& input, const Tensor& target) {
   return functional::l1_loss(input, target, options);
 }
 
 SmoothL1LossImpl::SmoothL1LossImpl(const SmoothL1LossOptions& settings) : options(settings) {}
-void SmoothL1LossImpl::pretty_print(std::ostream& out) const { out << "wick::nn::SmoothL1Loss()"; }
+void SmoothL1LossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::SmoothL1Loss()"; }
 
 Tensor SmoothL1LossImpl::forward(const Tensor& input, const Tensor& target) {
   return functional::smooth_l1_loss(input, target, options);
 }
 
 HuberLossImpl::HuberLossImpl(const HuberLossOptions& settings) : options(settings) {}
-void HuberLossImpl::pretty_print(std::ostream& out) const { out << "wick::nn::HuberLoss()"; }
+void HuberLossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::HuberLoss()"; }
 
 Tensor HuberLossImpl::forward(const Tensor& input, const Tensor& target) {
   return functional::huber_loss(input, target, options);
 }
 
 KLDivLossImpl::KLDivLossImpl(const KLDivLossOptions& settings) : options(settings) {}
-void KLDivLossImpl::pretty_print(std::ostream& out) const { out << "wick::nn::KLDivLoss()"; }
+void KLDivLossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::KLDivLoss()"; }
 
 Tensor KLDivLossImpl::forward(const Tensor& input, const Tensor& target) {
   return functional::kl_div(input, target, options);
@@ -125,7 +125,7 @@ Tensor KLDivLossImpl::forward(const Tensor& input, const Tensor& target) {
 
 BCELossImpl::BCELossImpl(BCELossOptions settings) : options(std::move(settings)) { BCELossImpl::reset(); }
 void BCELossImpl::reset() { weight = register_buffer("weight", own_handle(options.weight())); }
-void BCELossImpl::pretty_print(std::ostream& out) const { out << "wick::nn::BCELoss()"; }
+void BCELossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::BCELoss()"; }
 
 Tensor BCELossImpl::forward(const Tensor& input, const Tensor& target) {
   return functional::binary_cross_entropy(input, target, BCELossOptions(options).weight(weight));
@@ -140,7 +140,7 @@ void BCEWithLogitsLossImpl::reset() {
   pos_weight = register_buffer("pos_weight", own_handle(options.pos_weight()));
 }
 
-void BCEWithLogitsLossImpl::pretty_print(std::ostream& out) const { out << "wick::nn::BCEWithLogitsLoss()"; }
+void BCEWithLogitsLossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::BCEWithLogitsLoss()"; }
 
 Tensor BCEWithLogitsLossImpl::forward(const Tensor& input, const Tensor& target) {
   return functional::binary_cross_entropy_with_logits(

@@ -302,6 +302,8 @@ void Module::copy_registered(const Module& original, const optional<Device>& dev
   for (const auto& child : original.children_) {
     Module& fresh = *children_[child.key()];
     const Module& source = **child;
+    // With nothing to learn, a child can serve both.
+    if (&fresh == &source && source.parameters().empty() && source.buffers().empty()) continue;
     check(&fresh != &source && typeid(fresh) == typeid(source), "clone",
           "reset() of {} does not make a new {} for '{}'; create it there", name(), source.name(), child.key());
     fresh.take_over(*source.clone(device));

@@ -46,7 +46,7 @@ std::shared_ptr<Module> ModuleListImpl::clone(const optional<Device>& device) co
   return copy;
 }
 
-void ModuleListImpl::pretty_print(std::ostream& out) const { out << "wick::nn::ModuleList"; }
+void ModuleListImpl::pretty_print(std::ostream& out) const { out << "torch::nn::ModuleList"; }
 
 ModuleDictImpl::ModuleDictImpl() : modules_("module") {}
 ModuleDictImpl::ModuleDictImpl(const Pairs& modules) : ModuleDictImpl() { update(modules); }
@@ -97,6 +97,6 @@ std::shared_ptr<Module> ModuleDictImpl::clone(const optional<Device>& device) co
   return copy;
 }
 
-void ModuleDictImpl::pretty_print(std::ostream& out) const { out << "wick::nn::ModuleDict"; }
+void ModuleDictImpl::pretty_print(std::ostream& out) const { out << "torch::nn::ModuleDict"; }
 
 }  // namespace wick::nn

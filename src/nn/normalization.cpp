@@ -79,7 +79,7 @@ void BatchNormImplBase<D, Derived>::reset_parameters() {
 
 template <size_t D, class Derived>
 void BatchNormImplBase<D, Derived>::pretty_print(std::ostream& out) const {
-  out << str(std::boolalpha, "wick::nn::", kLayerName<D>, '(', options.num_features(), ", eps=", options.eps(),
+  out << str(std::boolalpha, "torch::nn::", kLayerName<D>, '(', options.num_features(), ", eps=", options.eps(),
              ", momentum=", options.momentum() ? str(*options.momentum()) : "None", ", affine=", options.affine(),
              ", track_running_stats=", options.track_running_stats(), ')');
 }

@@ -11,6 +11,12 @@ Tensor functional::max_pool1d(const Tensor& input, const MaxPool1dFuncOptions& o
                           options.ceil_mode());
 }
 
+std::tuple<Tensor, Tensor> functional::max_pool1d_with_indices(const Tensor& input,
+                                                               const MaxPool1dFuncOptions& options) {
+  return wick::max_pool1d_with_indices(input, options.kernel_size(), options.stride(), options.padding(),
+                                       options.dilation(), options.ceil_mode());
+}
+
 Tensor functional::max_pool2d(const Tensor& input, const MaxPool2dFuncOptions& options) {
   return wick::max_pool2d(input, options.kernel_size(), options.stride(), options.padding(), options.dilation(),
                           options.ceil_mode());
@@ -43,7 +49,7 @@ std::tuple<Tensor, Tensor> MaxPool2dImpl::forward_with_indices(const Tensor& inp
 }
 
 void MaxPool2dImpl::pretty_print(std::ostream& out) const {
-  out << str(std::boolalpha, "wick::nn::MaxPool2d(kernel_size=", options.kernel_size(), ", stride=", options.stride(),
+  out << str(std::boolalpha, "torch::nn::MaxPool2d(kernel_size=", options.kernel_size(), ", stride=", options.stride(),
              ", padding=", options.padding(), ", dilation=", options.dilation(), ", ceil_mode=", options.ceil_mode(),
              ')');
 }
@@ -53,7 +59,7 @@ AvgPool2dImpl::AvgPool2dImpl(const AvgPool2dOptions& settings) : options(setting
 Tensor AvgPool2dImpl::forward(const Tensor& input) { return functional::avg_pool2d(input, options); }
 
 void AvgPool2dImpl::pretty_print(std::ostream& out) const {
-  out << "wick::nn::AvgPool2d(kernel_size=" << options.kernel_size() << ", stride=" << options.stride()
+  out << "torch::nn::AvgPool2d(kernel_size=" << options.kernel_size() << ", stride=" << options.stride()
       << ", padding=" << options.padding() << ')';
 }
 
@@ -64,7 +70,7 @@ Tensor AdaptiveAvgPool2dImpl::forward(const Tensor& input) { return functional::
 void AdaptiveAvgPool2dImpl::pretty_print(std::ostream& out) const {
   const auto text = [](optional<int64_t> size) { return size ? std::to_string(*size) : "None"; };
   const auto& [height, width] = *options.output_size();
-  out << "wick::nn::AdaptiveAvgPool2d(output_size=[" << text(height) << ", " << text(width) << "])";
+  out << "torch::nn::AdaptiveAvgPool2d(output_size=[" << text(height) << ", " << text(width) << "])";
 }
 
 }  // namespace wick::nn

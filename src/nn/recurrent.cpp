@@ -175,7 +175,7 @@ std::vector<Tensor> RecurrentImplBase<Derived, Options>::run(const Tensor& input
 
 template <class Derived, class Options>
 void RecurrentImplBase<Derived, Options>::pretty_print(std::ostream& out) const {
-  out << str(std::boolalpha, "wick::nn::", Kind<Options>::kName, "(input_size=", options.input_size(),
+  out << str(std::boolalpha, "torch::nn::", Kind<Options>::kName, "(input_size=", options.input_size(),
              ", hidden_size=", options.hidden_size(), ", num_layers=", options.num_layers(), ", bias=", options.bias(),
              ", batch_first=", options.batch_first(), ", dropout=", options.dropout(),
              ", bidirectional=", options.bidirectional());
@@ -226,7 +226,7 @@ void LSTMCellImpl::reset() {
 void LSTMCellImpl::reset_parameters() { initialise(*this, options.hidden_size()); }
 
 void LSTMCellImpl::pretty_print(std::ostream& out) const {
-  out << "wick::nn::LSTMCell(" << options.input_size() << ", " << options.hidden_size()
+  out << "torch::nn::LSTMCell(" << options.input_size() << ", " << options.hidden_size()
       << (options.bias() ? ")" : ", bias=false)");
 }
 

@@ -76,7 +76,7 @@ void TransformerEncoderLayerImpl::reset_parameters() {
   norm2->reset_parameters();
 }
 
-void TransformerEncoderLayerImpl::pretty_print(std::ostream& out) const { out << "wick::nn::TransformerEncoderLayer"; }
+void TransformerEncoderLayerImpl::pretty_print(std::ostream& out) const { out << "torch::nn::TransformerEncoderLayer"; }
 
 TransformerEncoderOptions::TransformerEncoderOptions(TransformerEncoderLayer encoder_layer, int64_t num_layers)
     : encoder_layer_(std::move(encoder_layer)), num_layers_(num_layers) {}
@@ -114,6 +114,6 @@ void TransformerEncoderImpl::reset_parameters() {
   if (!norm.is_empty()) copy_parameters(*norm.ptr(), *options.norm().ptr());
 }
 
-void TransformerEncoderImpl::pretty_print(std::ostream& out) const { out << "wick::nn::TransformerEncoder"; }
+void TransformerEncoderImpl::pretty_print(std::ostream& out) const { out << "torch::nn::TransformerEncoder"; }
 
 }  // namespace wick::nn

@@ -141,7 +141,7 @@ Tensor UpsampleImpl::forward(const Tensor& input) {
 }
 
 void UpsampleImpl::pretty_print(std::ostream& out) const {
-  out << "wick::nn::Upsample(";
+  out << "torch::nn::Upsample(";
   if (options.scale_factor()) out << "scale_factor=" << ArrayRef<double>(*options.scale_factor()) << ", ";
   if (options.size()) out << "size=" << IntArrayRef(*options.size()) << ", ";
   out << "mode=" << kModeWords[options.mode().index()] << ')';

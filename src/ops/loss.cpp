@@ -151,6 +151,12 @@ Tensor nll_loss(const Tensor& self, const Tensor& target, const optional<Tensor>
   return std::get<0>(ops::nll_loss(self, as_classes(target), weight.value_or(Tensor()), reduction, ignore_index));
 }
 
+Tensor& nll_loss_out(Tensor& out, const Tensor& self, const Tensor& target, const optional<Tensor>& weight,
+                     int64_t reduction, int64_t ignore_index) {
+  return forms::copied_out("nll_loss_out", out, self,
+                           [&] { return nll_loss(self, target, weight, reduction, ignore_index); });
+}
+
 Tensor cross_entropy_loss(const Tensor& self, const Tensor& target, const optional<Tensor>& weight, int64_t reduction,
                           int64_t ignore_index, double label_smoothing) {
   return in_name_of("cross_entropy", [&] {

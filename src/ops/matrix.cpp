@@ -245,6 +245,10 @@ Tensor& outer_out(Tensor& out, const Tensor& self, const Tensor& other) {
   return forms::copied_out_apart("outer_out", out, {self, other}, [&] { return outer(self, other); });
 }
 
+Tensor& linear_out(Tensor& out, const Tensor& input, const Tensor& weight, const optional<Tensor>& bias) {
+  return forms::copied_out("linear_out", out, {input, weight}, [&] { return linear(input, weight, bias); });
+}
+
 Tensor linear(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias) {
   const Tensor offset = bias.value_or(Tensor());
   check(input.defined() && weight.defined(), "linear", "the input or the weight is undefined; give it a value first");

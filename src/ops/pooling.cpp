@@ -138,6 +138,20 @@ Tensor indices_from(const Tensor& choices, const Window& window, int64_t width) 
   return add(columns, rows, width);
 }
 
+/// Applies a form of `max_pool2d` to sequences, as images of one row.
+template <class Pool>
+auto pool_one_row(const Pool& pool, const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride,
+                  IntArrayRef padding, IntArrayRef dilation, bool ceil_mode) {
+  require(self.dim() == 2 || self.dim() == 3, "the input has sizes {} but must be [N, C, L] or [C, L]", self.sizes());
+  const auto in_one_row = [](std::string_view name, IntArrayRef values, int64_t for_height) {
+    require(values.size() == 1, "{} {} must have 1 value", name, values);
+    return Dims{for_height, values[0]};
+  };
+  const Dims kernel = in_one_row("kernel_size", kernel_size, 1);
+  return pool(self.contiguous().unsqueeze(-2), kernel, stride.empty() ? kernel : in_one_row("stride", stride, 1),
+              in_one_row("padding", padding, 0), in_one_row("dilation", dilation, 1), ceil_mode);
+}
+
 }  // namespace
 
 constinit decltype(ops::max_pool2d) ops::max_pool2d{
@@ -204,16 +218,16 @@ std::tuple<Tensor, Tensor> max_pool2d_with_indices(const Tensor& self, IntArrayR
 Tensor max_pool1d(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
                   IntArrayRef dilation, bool ceil_mode) {
   return in_name_of("max_pool1d", [&] {
-    require(self.dim() == 2 || self.dim() == 3, "the input has sizes {} but must be [N, C, L] or [C, L]", self.sizes());
-    const auto in_one_row = [](std::string_view name, IntArrayRef values, int64_t for_height) {
-      require(values.size() == 1, "{} {} must have 1 value", name, values);
-      return Dims{for_height, values[0]};
-    };
-    const Dims kernel = in_one_row("kernel_size", kernel_size, 1);
-    return max_pool2d(self.contiguous().unsqueeze(-2), kernel,
-                      stride.empty() ? kernel : in_one_row("stride", stride, 1), in_one_row("padding", padding, 0),
-                      in_one_row("dilation", dilation, 1), ceil_mode)
-        .squeeze(-2);
+    return pool_one_row(max_pool2d, self, kernel_size, stride, padding, dilation, ceil_mode).squeeze(-2);
+  });
+}
+
+std::tuple<Tensor, Tensor> max_pool1d_with_indices(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride,
+                                                   IntArrayRef padding, IntArrayRef dilation, bool ceil_mode) {
+  return in_name_of("max_pool1d_with_indices", [&] {
+    const auto [maxima, indices] =
+        pool_one_row(max_pool2d_with_indices, self, kernel_size, stride, padding, dilation, ceil_mode);
+    return std::tuple(maxima.squeeze(-2), indices.squeeze(-2));
   });
 }
 

@@ -124,11 +124,9 @@ std::string elements_text(const Tensor& tensor) {
 
 /// Such as "[ CPUFloatType{2,3} ]".
 std::string type_text(const Tensor& tensor) {
-  std::string device = str(tensor.device().type());
-  for (char& letter : device) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
   std::string sizes;
   for (const int64_t size : tensor.sizes()) sizes += fmt::format("{}{}", sizes.empty() ? "" : ",", size);
-  return fmt::format("[ {}{}Type{{{}}} ]", device, toString(tensor.scalar_type()), sizes);
+  return fmt::format("[ {}{{{}}} ]", tensor.toString(), sizes);
 }
 
 }  // namespace
@@ -136,6 +134,17 @@ std::string type_text(const Tensor& tensor) {
 std::ostream& operator<<(std::ostream& out, const Tensor& tensor) {
   const std::string text = tensor.defined() ? elements_text(tensor) + type_text(tensor) : "[ Tensor (undefined) ]";
   return out.write(text.data(), std::ssize(text));
+}
+
+std::string Tensor::toString() const {
+  if (!defined()) return "UndefinedType";
+  std::string place = str(device().type());
+  for (char& letter : place) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
+  return fmt::format("{}{}Type", place, wick::toString(scalar_type()));
+}
+
+void Tensor::print() const {
+  std::cerr << (defined() ? str('[', toString(), ' ', sizes(), "]\n") : "[UndefinedTensor]\n");
 }
 
 void print(const Tensor& tensor) { std::cout << tensor; }

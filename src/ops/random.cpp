@@ -110,8 +110,12 @@ Tensor rand(IntArrayRef sizes, const optional<Generator>& generator, TensorOptio
   return in_name_of("rand", [&] { return draw(ops::uniform, spec_for(sizes, options), options, generator); });
 }
 Tensor rand_like(const Tensor& self, TensorOptions options, optional<MemoryFormat> format) {
+  return rand_like(self, nullopt, options, format);
+}
+Tensor rand_like(const Tensor& self, const optional<Generator>& generator, TensorOptions options,
+                 optional<MemoryFormat> format) {
   return in_name_of("rand_like", [&] {
-    return draw(ops::uniform, spec_like(self, options, format), self.options().merge_in(options), nullopt);
+    return draw(ops::uniform, spec_like(self, options, format), self.options().merge_in(options), generator);
   });
 }
 Tensor& rand_out(Tensor& out, IntArrayRef sizes, const optional<Generator>& generator) {
@@ -123,8 +127,12 @@ Tensor randn(IntArrayRef sizes, const optional<Generator>& generator, TensorOpti
   return in_name_of("randn", [&] { return draw(ops::normal, spec_for(sizes, options), options, generator); });
 }
 Tensor randn_like(const Tensor& self, TensorOptions options, optional<MemoryFormat> format) {
+  return randn_like(self, nullopt, options, format);
+}
+Tensor randn_like(const Tensor& self, const optional<Generator>& generator, TensorOptions options,
+                  optional<MemoryFormat> format) {
   return in_name_of("randn_like", [&] {
-    return draw(ops::normal, spec_like(self, options, format), self.options().merge_in(options), nullopt);
+    return draw(ops::normal, spec_like(self, options, format), self.options().merge_in(options), generator);
   });
 }
 Tensor& randn_out(Tensor& out, IntArrayRef sizes, const optional<Generator>& generator) {

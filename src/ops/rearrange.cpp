@@ -31,6 +31,9 @@ Tensor repeated_positions(const Tensor& counts, optional<int64_t> output_size) {
   require(counts.dim() == 1 && (counts.scalar_type() == kLong || counts.scalar_type() == kInt),
           "repeats is {} {} but must be a vector of int64 or int32", counts.scalar_type(), counts.sizes());
   ops::check_range(counts, ops::Range::NotNegative);
+  // The sum in integers could wrap around.
+  const auto estimate = counts.sum(kDouble).item<double>();
+  require(estimate < 0x1p62, "the repeats add up to {}, more than a tensor can hold; use smaller ones", estimate);
   const auto length = counts.sum().item<int64_t>();
   require_output_size(output_size, length);
   return searchsorted(counts.cumsum(0), arange(length, index_options(counts)), counts.scalar_type() == kInt,

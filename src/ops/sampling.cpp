@@ -35,14 +35,15 @@ Tensor shifted_normal(const Tensor& mean, const Tensor& deviation, const optiona
 
 }  // namespace
 
-Tensor randint_like(const Tensor& self, int64_t high, TensorOptions options) {
-  return randint_like(self, 0, high, options);
+Tensor randint_like(const Tensor& self, int64_t high, TensorOptions options, optional<MemoryFormat> format) {
+  return randint_like(self, 0, high, options, format);
 }
 
-Tensor randint_like(const Tensor& self, int64_t low, int64_t high, TensorOptions options) {
+Tensor randint_like(const Tensor& self, int64_t low, int64_t high, TensorOptions options,
+                    optional<MemoryFormat> format) {
   return in_name_of("randint_like", [&] {
     const TensorOptions plain = self.options().merge_in(options).requires_grad(false);
-    return finish(ops::copy(randint(low, high, self.sizes(), plain), spec_like(self, options, nullopt)), options);
+    return finish(ops::copy(randint(low, high, self.sizes(), plain), spec_like(self, options, format)), options);
   });
 }
 

@@ -195,6 +195,7 @@ Tensor Tensor::isfinite() const { return ops::isfinite(*this); }
 Tensor round(const Tensor& self, int64_t decimals) {
   return forms::run("round", forms::Fresh{}, round_body, self, decimals);
 }
+Tensor& round_(const Tensor& self, int64_t decimals) { return self.round_(decimals); }
 Tensor& round_out(Tensor& out, const Tensor& self, int64_t decimals) {
   return forms::run("round_out", forms::Into{out}, round_body, self, decimals);
 }

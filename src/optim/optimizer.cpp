@@ -26,8 +26,8 @@ void check_new_parameters(const std::vector<Tensor>& parameters, const std::vect
     check(parameter.is_leaf(), "Optimizer",
           "a parameter {} is the result of an operator, so it gets no gradient; pass its .detach().requires_grad_()",
           parameter.sizes());
-    check(seen.insert(parameter.unsafeGetTensorImpl()).second, "Optimizer",
-          "a parameter {} is listed twice, so it would take two steps; list it once", parameter.sizes());
+    check(!seen.contains(parameter.unsafeGetTensorImpl()), "Optimizer",
+          "a parameter {} is in another group too, so it would be stepped twice; list it in one", parameter.sizes());
   }
 }
 

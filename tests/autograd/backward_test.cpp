@@ -238,6 +238,19 @@ void on_small_stack(FunctionRef<void()> body) {
   pthread_attr_destroy(&attributes);
 }
 
+TEST(AutogradThreads, FreeALongGraphWhoseHooksHoldItsTensors) {
+  const auto token = std::make_shared<int>();
+  on_small_stack([&token] {
+    Tensor y = leaf({1});
+    for (int i = 0; i < 100'000; ++i) {
+      const Tensor next = y * 1;
+      next.register_hook([y, token](const Tensor& /*grad*/) {});
+      y = next;
+    }
+  });
+  EXPECT_EQ(token.use_count(), 1);
+}
+
 TEST(AutogradThreads, RunAndFreeALongGraphOnASmallStack) {
   constexpr int kLength = 500'000;
   on_small_stack([] {

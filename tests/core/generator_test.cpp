@@ -36,7 +36,7 @@ TEST(Generator, HasLibTorchsSpellings) {
 
 TEST(Generator, UsesEveryBitOfItsSeed) {
   EXPECT_FALSE(matches(rand({4}, Generator(1)), rand({4}, Generator((uint64_t{1} << 63) + 1))));
-  const Generator generator;
+  const Generator generator(0);
   const uint64_t fresh = generator.seed();
   EXPECT_TRUE(matches(rand({4}, generator), rand({4}, Generator(fresh))));
 }
@@ -53,7 +53,7 @@ TEST(Generator, NeverRepeatsWhatAnEarlierCallDrew) {
 
 TEST(GeneratorThreads, ClaimDisjointCounters) {
   constexpr uint64_t kClaims = 20'000;
-  const Generator generator;
+  const Generator generator(0);
   const auto claim = [&generator] {
     for (uint64_t i = 0; i < kClaims; ++i) generator.reserve(3);
   };

@@ -33,7 +33,7 @@ TEST(Conv2d, PassesEachOption) {
       F::Conv2dFuncOptions().stride({2, 1}).padding({1, 2}).dilation({1, 3}).groups(2).bias(layer->bias);
   EXPECT_TRUE(matches(F::conv2d(x, layer->weight, options), expected));
   EXPECT_EQ(str(layer),
-            "wick::nn::Conv2d(4, 6, kernel_size=[3, 2], stride=[2, 1], padding=[1, 2], dilation=[1, 3], groups=2)");
+            "torch::nn::Conv2d(4, 6, kernel_size=[3, 2], stride=[2, 1], padding=[1, 2], dilation=[1, 3], groups=2)");
 }
 
 TEST(Conv2d, PadsByName) {

@@ -162,13 +162,13 @@ TEST(Module, PrintsItsTree) {
   root.register_module("tail", nn::Sequential(nn::ReLU(), nn::Dropout(0.25)));
   EXPECT_EQ(str(root),
             "Net(\n"
-            "  (fc): wick::nn::Linear(in_features=2, out_features=3, bias=true)\n"
-            "  (tail): wick::nn::Sequential(\n"
-            "    (0): wick::nn::ReLU()\n"
-            "    (1): wick::nn::Dropout(p=0.25, inplace=false)\n"
+            "  (fc): torch::nn::Linear(in_features=2, out_features=3, bias=true)\n"
+            "  (tail): torch::nn::Sequential(\n"
+            "    (0): torch::nn::ReLU()\n"
+            "    (1): torch::nn::Dropout(p=0.25, inplace=false)\n"
             "  )\n"
             ")");
-  EXPECT_EQ(nn::Linear(1, 1)->name(), "wick::nn::LinearImpl");
+  EXPECT_EQ(nn::Linear(1, 1)->name(), "torch::nn::LinearImpl");
 }
 
 TEST(OrderedDict, KeepsItsOrderThroughErasure) {

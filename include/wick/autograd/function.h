@@ -43,7 +43,8 @@ class WICK_API AutogradContext {
 
 namespace wick::detail {
 
-/// The arguments of a custom function, with each list spread out.
+/// The arguments of a custom function, with each `TensorList` spread out. A vector of tensors is one argument that
+/// gets no gradient, as in LibTorch.
 struct FunctionArguments {
   template <class T>
   void add(const T& argument) {
@@ -52,7 +53,7 @@ struct FunctionArguments {
       tensors.push_back(argument);
     } else if constexpr (std::is_same_v<T, optional<Tensor>>) {
       argument && argument->defined() ? add(*argument) : is_tensor.push_back(false);
-    } else if constexpr (std::is_same_v<T, TensorList> || std::is_same_v<T, std::vector<Tensor>>) {
+    } else if constexpr (std::is_same_v<T, TensorList>) {
       for (const Tensor& tensor : argument) add(tensor);
     } else {
       is_tensor.push_back(false);

@@ -43,6 +43,8 @@ class ArrayRef {
   constexpr bool empty() const { return size_ == 0; }
   constexpr const T* begin() const { return data_; }
   constexpr const T* end() const { return data_ + size_; }
+  constexpr const T* cbegin() const { return begin(); }
+  constexpr const T* cend() const { return end(); }
   constexpr auto rbegin() const { return std::make_reverse_iterator(end()); }
   constexpr auto rend() const { return std::make_reverse_iterator(begin()); }
 
@@ -87,7 +89,17 @@ class OptionalIntArrayRef : public IntArrayRef {
   constexpr OptionalIntArrayRef(std::nullopt_t /*none*/) {}
   template <std::same_as<int64_t> T>
   constexpr OptionalIntArrayRef(const std::optional<T>& dim) : IntArrayRef(dim ? &*dim : nullptr, dim ? 1 : 0) {}
+  template <std::same_as<IntArrayRef> T>
+  constexpr OptionalIntArrayRef(const std::optional<T>& list) : IntArrayRef(list.value_or(IntArrayRef())) {}
 };
+
+namespace detail {
+
+/// What stands for a list of dimensions that may be missing.
+template <class T>
+concept MaybeDims = std::same_as<T, std::nullopt_t> || std::same_as<T, std::optional<IntArrayRef>>;
+
+}  // namespace detail
 
 template <class T>
 std::ostream& operator<<(std::ostream& out, ArrayRef<T> list) {

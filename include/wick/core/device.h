@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iosfwd>
 #include <string>
 
@@ -33,6 +34,7 @@ class WICK_API Device {
   constexpr DeviceType type() const { return type_; }
   constexpr DeviceIndex index() const { return index_; }
   constexpr bool has_index() const { return index_ >= 0; }
+  constexpr void set_index(DeviceIndex index) { index_ = index; }
   constexpr bool is_cpu() const { return type_ == kCPU; }
   constexpr bool is_cuda() const { return type_ == kCUDA; }
   std::string str() const;
@@ -48,3 +50,10 @@ WICK_API std::ostream& operator<<(std::ostream& out, DeviceType type);
 WICK_API std::ostream& operator<<(std::ostream& out, Device device);
 
 }  // namespace wick
+
+template <>
+struct std::hash<wick::Device> {
+  size_t operator()(wick::Device device) const noexcept {
+    return (static_cast<size_t>(device.type()) << 8) | static_cast<uint8_t>(device.index());
+  }
+};

@@ -18,8 +18,11 @@ class WICK_API Generator {
  public:
   static constexpr uint64_t kDefaultSeed = 0x5769636b;
 
-  explicit Generator(uint64_t seed = kDefaultSeed);
+  /// An undefined generator, which stands for the default one.
+  Generator() = default;
+  explicit Generator(uint64_t seed);
 
+  bool defined() const { return state_ != nullptr; }
   uint64_t current_seed() const;
   /// Restarts the stream from `seed`.
   void set_current_seed(uint64_t seed) const;
@@ -33,6 +36,8 @@ class WICK_API Generator {
 
  private:
   struct State;
+  State& state() const;
+
   std::shared_ptr<State> state_;
 };
 

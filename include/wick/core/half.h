@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <cstring>
+#include <limits>
+#include <ostream>
 #include <type_traits>
 
 namespace wick {
@@ -21,6 +23,9 @@ WICK_HOST_DEVICE inline To bit_cast(From from) {
 constexpr uint32_t kFloatSign = 0x80000000;
 constexpr uint32_t kFloatInfinity = 0x7f800000;
 
+/// Marks a constructor's argument as the encoding itself.
+struct FromBits {};
+
 }  // namespace detail
 
 /// IEEE 754 binary16. Arithmetic happens in float; conversion rounds to nearest, ties to even.
@@ -29,6 +34,8 @@ struct Half {
 
   Half() = default;
   WICK_HOST_DEVICE Half(float value) : x(encode(value)) {}
+  WICK_HOST_DEVICE constexpr Half(uint16_t bits, detail::FromBits /*tag*/) : x(bits) {}
+  static constexpr detail::FromBits from_bits() { return {}; }
 
   WICK_HOST_DEVICE operator float() const {
     const uint32_t sign = (x & 0x8000U) << 16;
@@ -66,6 +73,8 @@ struct BFloat16 {
 
   BFloat16() = default;
   WICK_HOST_DEVICE BFloat16(float value) : x(encode(value)) {}
+  WICK_HOST_DEVICE constexpr BFloat16(uint16_t bits, detail::FromBits /*tag*/) : x(bits) {}
+  static constexpr detail::FromBits from_bits() { return {}; }
 
   WICK_HOST_DEVICE operator float() const { return detail::bit_cast<float>(static_cast<uint32_t>(x) << 16); }
 
@@ -93,4 +102,45 @@ WICK_COMPOUND_ASSIGNMENT(*)
 WICK_COMPOUND_ASSIGNMENT(/)
 #undef WICK_COMPOUND_ASSIGNMENT
 
+inline std::ostream& operator<<(std::ostream& out, Half value) { return out << static_cast<float>(value); }
+inline std::ostream& operator<<(std::ostream& out, BFloat16 value) { return out << static_cast<float>(value); }
+
+namespace detail {
+
+/// The limits of a 16-bit float with that many bits of fraction, in what differs from those of `float`.
+template <class T, int Fraction>
+class ReducedLimits : public std::numeric_limits<float> {
+  static constexpr int kBias = (1 << (14 - Fraction)) - 1;
+  static constexpr int kInfinity = ((2 * kBias) + 1) << Fraction;
+  static constexpr T from(int bits) { return {static_cast<uint16_t>(bits), FromBits()}; }
+  /// In the decimal digits of 2^exponent, rounded toward 0.
+  static constexpr int decimal(int exponent) { return exponent * 30103 / 100000; }
+
+ public:
+  static constexpr bool is_iec559 = std::is_same_v<T, Half>;
+  static constexpr int digits = Fraction + 1;
+  static constexpr int digits10 = decimal(Fraction);
+  static constexpr int max_digits10 = decimal(digits) + 2;
+  static constexpr int min_exponent = 2 - kBias;
+  static constexpr int min_exponent10 = decimal(1 - kBias);
+  static constexpr int max_exponent = kBias + 1;
+  static constexpr int max_exponent10 = decimal(max_exponent);
+
+  static constexpr T min() { return from(1 << Fraction); }
+  static constexpr T max() { return from(kInfinity - 1); }
+  static constexpr T lowest() { return from(0x8000 | (kInfinity - 1)); }
+  static constexpr T epsilon() { return from((kBias - Fraction) << Fraction); }
+  static constexpr T round_error() { return from((kBias - 1) << Fraction); }
+  static constexpr T infinity() { return from(kInfinity); }
+  static constexpr T quiet_NaN() { return from(kInfinity | (1 << (Fraction - 1))); }
+  static constexpr T signaling_NaN() { return from(kInfinity | (1 << (Fraction - 2))); }
+  static constexpr T denorm_min() { return from(1); }
+};
+
+}  // namespace detail
 }  // namespace wick
+
+template <>
+class std::numeric_limits<wick::Half> : public wick::detail::ReducedLimits<wick::Half, 10> {};
+template <>
+class std::numeric_limits<wick::BFloat16> : public wick::detail::ReducedLimits<wick::BFloat16, 7> {};

@@ -12,6 +12,20 @@ namespace wick {
 WICK_API int get_num_threads();
 WICK_API void set_num_threads(int count);
 
+/// Operators run one after another, so there are no threads between them to count or set.
+inline int get_num_interop_threads() { return 1; }
+inline void set_num_interop_threads(int /*count*/) {}
+
+/// Inside `parallel_for`, a number below `get_num_threads()` that no other running chunk has. Elsewhere it is 0.
+WICK_API int get_thread_num();
+
+namespace internal {
+
+/// A grain for work of a few instructions an index.
+inline constexpr int64_t GRAIN_SIZE = 32768;
+
+}  // namespace internal
+
 namespace detail {
 
 WICK_API void run_in_chunks(int64_t begin, int64_t end, int64_t grain, FunctionRef<void(int64_t, int64_t)> body);

@@ -62,6 +62,7 @@ constexpr bool can_cast(ScalarType from, ScalarType to) {
 
 /// The smallest type of the higher kind (bool, integer, floating) that holds both.
 WICK_API ScalarType promote_types(ScalarType a, ScalarType b);
+inline ScalarType promoteTypes(ScalarType a, ScalarType b) { return promote_types(a, b); }
 
 /// The enumerator's name, such as "Float".
 WICK_API const char* toString(ScalarType type);
@@ -71,6 +72,11 @@ WICK_API std::ostream& operator<<(std::ostream& out, ScalarType type);
 class WICK_API TypeMeta {
  public:
   constexpr TypeMeta(ScalarType type) : type_(type) {}
+  static constexpr TypeMeta fromScalarType(ScalarType type) { return type; }
+  template <class T>
+  static constexpr TypeMeta Make() {
+    return kScalarTypeOf<T>;
+  }
 
   constexpr operator ScalarType() const { return type_; }
   constexpr ScalarType toScalarType() const { return type_; }
@@ -88,6 +94,7 @@ constexpr TypeMeta scalarTypeToTypeMeta(ScalarType type) { return type; }
 
 /// The floating type that factories and promotion use when none is given. It starts as float32.
 WICK_API TypeMeta get_default_dtype();
+inline ScalarType get_default_dtype_as_scalartype() { return get_default_dtype(); }
 WICK_API void set_default_dtype(TypeMeta type);
 
 }  // namespace wick

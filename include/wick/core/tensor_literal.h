@@ -14,7 +14,11 @@ class WICK_API TensorLiteral {
 
   template <class T>
     requires std::is_constructible_v<Scalar, T>
-  TensorLiteral(T number) : sizes_(), numbers_{Scalar(number)}, type_(numbers_.front().type()) {}
+  TensorLiteral(T number)
+      : sizes_(),
+        numbers_{Scalar(number)},
+        type_(sizeof(T) < sizeof(int) && kScalarTypeOf<T> != ScalarType::Undefined ? kScalarTypeOf<T>
+                                                                                   : numbers_.front().type()) {}
 
   template <class Container, class T = std::remove_cvref_t<decltype(*std::data(std::declval<const Container&>()))>>
     requires(kScalarTypeOf<T> != ScalarType::Undefined)

@@ -7,6 +7,7 @@
 
 namespace wick {
 
+using std::make_optional;
 using std::nullopt;
 using std::optional;
 
@@ -25,6 +26,7 @@ class TensorOptions {
   TensorOptions(TypeMeta dtype) : dtype_(dtype.toScalarType()) {}
   TensorOptions(MemoryFormat format) : memory_format_(format) {}
   TensorOptions(Layout /*layout*/) {}
+  TensorOptions(DeviceType type, DeviceIndex index) : device_(Device(type, index)) {}
   template <class D>
     requires std::is_convertible_v<const D&, Device>
   TensorOptions(const D& device) : device_(Device(device)) {}

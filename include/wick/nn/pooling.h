@@ -53,6 +53,7 @@ using AdaptiveAvgPool2dFuncOptions = AdaptiveAvgPool2dOptions;
 
 /// The largest value in each window, and its position in the flattened image.
 WICK_API Tensor max_pool1d(const Tensor& input, const MaxPool1dFuncOptions& options);
+WICK_API std::tuple<Tensor, Tensor> max_pool1d_with_indices(const Tensor& input, const MaxPool1dFuncOptions& options);
 WICK_API Tensor max_pool2d(const Tensor& input, const MaxPool2dFuncOptions& options);
 WICK_API std::tuple<Tensor, Tensor> max_pool2d_with_indices(const Tensor& input, const MaxPool2dFuncOptions& options);
 

@@ -52,6 +52,8 @@ class WICK_API RecurrentImplBase : public Cloneable<Derived> {
   void flatten_parameters() {}
 
   Options options;
+  /// A copy, under the name of LibTorch's base class.
+  Options options_base = options;
 
  protected:
   /// The outputs of the last layer, then each part of the final state, [layers * directions, N, features].
@@ -103,6 +105,7 @@ class WICK_API LSTMCellImpl : public Cloneable<LSTMCellImpl> {
   void pretty_print(std::ostream& out) const override;
 
   LSTMCellOptions options;
+  LSTMCellOptions options_base = options;
   Tensor weight_ih;
   Tensor weight_hh;
   Tensor bias_ih;

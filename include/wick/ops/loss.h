@@ -5,9 +5,9 @@
 namespace wick {
 
 /// How a loss combines its elements.
-struct Reduction {
-  enum Kind : int8_t { None, Mean, Sum };
-};
+namespace Reduction {
+enum Reduction : int8_t { None, Mean, Sum };
+}
 
 /// (self - target)^2.
 WICK_API Tensor mse_loss(const Tensor& self, const Tensor& target, int64_t reduction = Reduction::Mean);
@@ -33,6 +33,9 @@ WICK_API Tensor& smooth_l1_loss_out(Tensor& out, const Tensor& self, const Tenso
 /// class's `weight`. A target of `ignore_index` counts for nothing, and the mean divides by the sum of the weights.
 WICK_API Tensor nll_loss(const Tensor& self, const Tensor& target, const optional<Tensor>& weight = nullopt,
                          int64_t reduction = Reduction::Mean, int64_t ignore_index = -100);
+WICK_API Tensor& nll_loss_out(Tensor& out, const Tensor& self, const Tensor& target,
+                              const optional<Tensor>& weight = nullopt, int64_t reduction = Reduction::Mean,
+                              int64_t ignore_index = -100);
 
 /// `nll_loss` of the `log_softmax` of logits. A floating `target` of the same sizes holds class probabilities.
 WICK_API Tensor cross_entropy_loss(const Tensor& self, const Tensor& target, const optional<Tensor>& weight = nullopt,

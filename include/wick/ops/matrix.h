@@ -44,6 +44,8 @@ WICK_API Tensor& outer_out(Tensor& out, const Tensor& self, const Tensor& other)
 
 /// input [..., in] by the transpose of weight [out, in], plus bias [out].
 WICK_API Tensor linear(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias = nullopt);
+WICK_API Tensor& linear_out(Tensor& out, const Tensor& input, const Tensor& weight,
+                            const optional<Tensor>& bias = nullopt);
 
 /// A sum of products in Einstein's notation, such as "bij,bjk->bik" or "...ii->...i". The operands are multiplied from
 /// left to right, whatever `path` says.

@@ -17,6 +17,9 @@ WICK_API std::tuple<Tensor, Tensor> max_pool2d_with_indices(const Tensor& self, 
 /// `max_pool2d` over the last dimension of [N, C, L] or [C, L].
 WICK_API Tensor max_pool1d(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {},
                            IntArrayRef padding = 0, IntArrayRef dilation = 1, bool ceil_mode = false);
+WICK_API std::tuple<Tensor, Tensor> max_pool1d_with_indices(const Tensor& self, IntArrayRef kernel_size,
+                                                            IntArrayRef stride = {}, IntArrayRef padding = 0,
+                                                            IntArrayRef dilation = 1, bool ceil_mode = false);
 
 /// The mean of each window.
 WICK_API Tensor avg_pool2d(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {},

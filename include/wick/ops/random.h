@@ -10,12 +10,16 @@ namespace wick {
 WICK_API Tensor rand(IntArrayRef sizes, TensorOptions options = {});
 WICK_API Tensor rand(IntArrayRef sizes, const optional<Generator>& generator, TensorOptions options = {});
 WICK_API Tensor rand_like(const Tensor& self, TensorOptions options = {}, optional<MemoryFormat> format = nullopt);
+WICK_API Tensor rand_like(const Tensor& self, const optional<Generator>& generator, TensorOptions options = {},
+                          optional<MemoryFormat> format = nullopt);
 WICK_API Tensor& rand_out(Tensor& out, IntArrayRef sizes, const optional<Generator>& generator = nullopt);
 
 /// Normal, with mean 0 and variance 1.
 WICK_API Tensor randn(IntArrayRef sizes, TensorOptions options = {});
 WICK_API Tensor randn(IntArrayRef sizes, const optional<Generator>& generator, TensorOptions options = {});
 WICK_API Tensor randn_like(const Tensor& self, TensorOptions options = {}, optional<MemoryFormat> format = nullopt);
+WICK_API Tensor randn_like(const Tensor& self, const optional<Generator>& generator, TensorOptions options = {},
+                           optional<MemoryFormat> format = nullopt);
 WICK_API Tensor& randn_out(Tensor& out, IntArrayRef sizes, const optional<Generator>& generator = nullopt);
 
 /// Uniform on the integers in [low, high), with `low` 0 unless given. The default dtype is int64.
@@ -25,8 +29,10 @@ WICK_API Tensor randint(int64_t high, IntArrayRef sizes, const optional<Generato
                         TensorOptions options = {});
 WICK_API Tensor randint(int64_t low, int64_t high, IntArrayRef sizes, const optional<Generator>& generator,
                         TensorOptions options = {});
-WICK_API Tensor randint_like(const Tensor& self, int64_t high, TensorOptions options = {});
-WICK_API Tensor randint_like(const Tensor& self, int64_t low, int64_t high, TensorOptions options = {});
+WICK_API Tensor randint_like(const Tensor& self, int64_t high, TensorOptions options = {},
+                             optional<MemoryFormat> format = nullopt);
+WICK_API Tensor randint_like(const Tensor& self, int64_t low, int64_t high, TensorOptions options = {},
+                             optional<MemoryFormat> format = nullopt);
 WICK_API Tensor& randint_out(Tensor& out, int64_t high, IntArrayRef sizes,
                              const optional<Generator>& generator = nullopt);
 WICK_API Tensor& randint_out(Tensor& out, int64_t low, int64_t high, IntArrayRef sizes,

@@ -9,8 +9,9 @@ namespace wick {
 /// The sum, computed in `dtype` if given. Integers and bools sum to int64.
 WICK_API Tensor sum(const Tensor& self, optional<ScalarType> dtype = nullopt);
 WICK_API Tensor sum(const Tensor& self, IntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt);
-inline Tensor sum(const Tensor& self, std::nullopt_t all, bool keepdim, optional<ScalarType> dtype = nullopt) {
-  return self.sum(all, keepdim, dtype);
+template <detail::MaybeDims Dimensions>
+Tensor sum(const Tensor& self, const Dimensions& dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) {
+  return self.sum(dims, keepdim, dtype);
 }
 WICK_API Tensor& sum_out(Tensor& out, const Tensor& self, optional<ScalarType> dtype = nullopt);
 WICK_API Tensor& sum_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim = false,
@@ -19,8 +20,9 @@ WICK_API Tensor& sum_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool
 /// The mean of floating values. That of nothing is NaN.
 WICK_API Tensor mean(const Tensor& self, optional<ScalarType> dtype = nullopt);
 WICK_API Tensor mean(const Tensor& self, IntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt);
-inline Tensor mean(const Tensor& self, std::nullopt_t all, bool keepdim, optional<ScalarType> dtype = nullopt) {
-  return self.mean(all, keepdim, dtype);
+template <detail::MaybeDims Dimensions>
+Tensor mean(const Tensor& self, const Dimensions& dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) {
+  return self.mean(dims, keepdim, dtype);
 }
 WICK_API Tensor& mean_out(Tensor& out, const Tensor& self, optional<ScalarType> dtype = nullopt);
 WICK_API Tensor& mean_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim = false,

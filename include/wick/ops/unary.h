@@ -163,6 +163,7 @@ WICK_API Tensor& bitwise_not_out(Tensor& out, const Tensor& self);
 
 /// Rounds to `decimals` places, which may be negative.
 WICK_API Tensor round(const Tensor& self, int64_t decimals);
+WICK_API Tensor& round_(const Tensor& self, int64_t decimals);
 WICK_API Tensor& round_out(Tensor& out, const Tensor& self, int64_t decimals);
 
 /// Whether each element is NaN, infinite, or neither.

@@ -2,7 +2,7 @@
 
 #include <wick/dispatch/op.h>
 
-// `reduction` is a `Reduction::Kind`, and results are contiguous.
+// `reduction` is a `Reduction`, and results are contiguous.
 
 namespace wick::ops {
 

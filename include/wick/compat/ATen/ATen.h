@@ -14,15 +14,25 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <deque>
 #include <iomanip>
 #include <iostream>
+#include <list>
 #include <map>
+#include <mutex>
 #include <numeric>
+#include <queue>
+#include <set>
+#include <thread>
+#include <unordered_set>
 
-namespace at = wick;     // NOLINT(misc-unused-alias-decls)
-namespace c10 = wick;    // NOLINT(misc-unused-alias-decls)
-namespace torch = wick;  // NOLINT(misc-unused-alias-decls)
+namespace at = wick;      // NOLINT(misc-unused-alias-decls)
+namespace c10 = wick;     // NOLINT(misc-unused-alias-decls)
+namespace caffe2 = wick;  // NOLINT(misc-unused-alias-decls)
+namespace torch = wick;   // NOLINT(misc-unused-alias-decls)
 
 #define TORCH_CHECK WICK_CHECK
 #define TORCH_INTERNAL_ASSERT WICK_CHECK
 #define AT_ASSERT WICK_CHECK
+#define AT_ERROR(...) ::wick::detail::throw_failed_check("false", ::wick::str(__VA_ARGS__))
+#define TORCH_WARN(...) static_cast<void>(std::cerr << ::wick::str("Warning: ", __VA_ARGS__, '\n'))
