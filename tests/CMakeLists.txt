@@ -16,6 +16,7 @@ target_compile_options(test_support PUBLIC -O0)
 set_source_files_properties(support/tensors.cpp ops/harness/array.cpp ops/harness/inputs.cpp ops/harness/placement.cpp
                             ops/harness/random_checks.cpp ops/harness/row.cpp ops/harness/trial.cpp ops/rows/reduce.cpp
                             ops/rows/index.cpp ops/rows/sequence.cpp ops/rows/statistics.cpp
+                            kernels/conv_test.cpp kernels/gemm_test.cpp
                             PROPERTIES COMPILE_OPTIONS -O1)
 
 function(wick_add_test name folder filter)

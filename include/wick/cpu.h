@@ -19,4 +19,9 @@ WICK_API void empty_cache();
 /// processor has, unless `WICK_CPU_TARGET` names another.
 WICK_API const char* target();
 
+/// Whether wide 3x3 convolutions may use Winograd's algorithm, as they do by default. It is about twice as fast, but
+/// rounds even small integers, and spreads a NaN or an infinity over the 4x4 outputs around it.
+WICK_API bool allow_winograd();
+WICK_API void set_allow_winograd(bool allow);
+
 }  // namespace wick::cpu

@@ -20,6 +20,8 @@ class RandomWords {
 
   RandomWords(const Generator& generator, int64_t count) : state_(generator.reserve(ceil_div(count, kPerCounter))) {}
 
+  const PhiloxState& state() const { return state_; }
+
   /// Writes the words of the `kPerCounter` elements that share the tensor's `position`-th counter.
   [[gnu::always_inline]] WICK_HOST_DEVICE void draw(int64_t position, Word* words) const {
     const auto [a, b, c, d] = philox(state_.seed, state_.counter + position);

@@ -6,6 +6,7 @@
 #include "src/core/host_allocator.h"
 #include "src/dispatch/builtins.h"
 
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 
@@ -78,6 +79,8 @@ const Target& chosen_target() {
   return chosen;
 }
 
+std::atomic<bool> winograd_is_allowed{true};
+
 class CpuBackend final : public Backend {
  public:
   std::string name() const override { return "cpu"; }
@@ -97,6 +100,9 @@ class CpuBackend final : public Backend {
 }  // namespace
 
 const char* target() { return chosen_target().name; }
+
+bool allow_winograd() { return winograd_is_allowed; }
+void set_allow_winograd(bool allow) { winograd_is_allowed = allow; }
 
 RegisterKernels choose_kernels() { return chosen_target().register_kernels; }
 

@@ -69,6 +69,11 @@ bool has_gaps(const CorrelationAxis& axis) {
 
 }  // namespace
 
+Span CorrelationAxis::window() const {
+  const auto [least, greatest] = std::minmax(taps.front().offset, taps.back().offset);
+  return {least, greatest - least + 1};
+}
+
 Span CorrelationAxis::target_span(Span grid) const {
   const int64_t first = grid.first * target_step;
   return {first, std::min(grid.count * target_step, target_size - first)};

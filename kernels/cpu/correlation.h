@@ -29,6 +29,8 @@ struct CorrelationAxis {
   std::vector<Tap> taps;
 
   int64_t grid_size() const { return ceil_div(target_size, target_step); }
+  /// From the least offset of a tap to the greatest.
+  Span window() const;
   /// The part of the target that a span of the grid covers.
   Span target_span(Span grid) const;
   /// Of `count` positions of the source, a step apart from `first` on, those that are inside it.

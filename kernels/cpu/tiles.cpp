@@ -7,7 +7,7 @@
 namespace wick::cpu {
 namespace {
 
-constexpr int64_t kSquareColumns = 64;
+constexpr int64_t kSquareColumns = 128;
 
 /// The outer loop along which an input lies closer in memory than along the innermost, or 0 if there is none.
 size_t crossing_dim(const Iteration& iteration) {

@@ -86,6 +86,7 @@ void wick_cuda_register() {
   register_pooling_kernels();
   register_normalization_kernels();
   register_layer_norm_kernels();
+  register_group_norm_kernels();
   register_attention_kernels();
   register_index_kernels();
   register_scan_kernels();

@@ -33,6 +33,7 @@ void register_convolution_kernels();
 void register_pooling_kernels();
 void register_normalization_kernels();
 void register_layer_norm_kernels();
+void register_group_norm_kernels();
 void register_attention_kernels();
 void register_index_kernels();
 void register_scan_kernels();

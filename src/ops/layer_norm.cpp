@@ -21,30 +21,46 @@ void require_parameter(std::string_view name, const Tensor& parameter, IntArrayR
   if (parameter.scalar_type() != widened(input.scalar_type())) require_dtype(name, parameter, input.scalar_type());
 }
 
-IntArrayRef rows_of(const Tensor& input) {
+/// The sizes that the statistics and the parameters of a norm have.
+struct Shapes {
+  IntArrayRef rows;
+  IntArrayRef parameters;
+};
+
+Shapes layer_shapes(const Tensor& input) {
   require(input.dim() > 0, "the input has no dimensions; add one with unsqueeze");
-  require_floating("the input", input.scalar_type());
-  return input.sizes().slice(0, input.sizes().size() - 1);
+  return {input.sizes().slice(0, input.dim() - 1), input.sizes().slice(input.dim() - 1)};
 }
 
-Specs forward_rule(const Tensor& input, const Tensor& weight, const Tensor& bias, double /*eps*/, bool /*centres*/) {
-  const IntArrayRef rows = rows_of(input);
-  require_parameter("weight", weight, input.size(-1), input);
-  require_parameter("bias", bias, input.size(-1), input);
+Shapes group_shapes(const Tensor& input) {
+  require(input.dim() == 4, "input has sizes {} but must be [N, groups, channels in a group, pixels]", input.sizes());
+  return {input.sizes().slice(0, 2), input.sizes().slice(1, 2)};
+}
+
+/// `Settings` are the arguments that do not bear on the sizes.
+template <auto kShapesOf, class... Settings>
+Specs forward_rule(const Tensor& input, const Tensor& weight, const Tensor& bias, Settings... /*settings*/) {
+  const auto [rows, parameters] = kShapesOf(input);
+  require_floating("the input", input.scalar_type());
+  require_parameter("weight", weight, parameters, input);
+  require_parameter("bias", bias, parameters, input);
   return {TensorSpec::dense(input.sizes(), input.scalar_type()), TensorSpec::dense(rows, kDouble),
           TensorSpec::dense(rows, widened(input.scalar_type()))};
 }
 
+template <auto kShapesOf, class... Settings>
 Specs backward_rule(const Tensor& grad_output, const Tensor& input, const Tensor& weight, const Tensor& mean,
-                    const Tensor& inverse_std, bool /*centres*/) {
-  require_sizes("mean", mean, rows_of(input));
+                    const Tensor& inverse_std, Settings... /*settings*/) {
+  const auto [rows, parameters] = kShapesOf(input);
+  require_floating("the input", input.scalar_type());
+  require_sizes("mean", mean, rows);
   require_dtype("mean", mean, kDouble);
-  require_parameter("inverse_std", inverse_std, rows_of(input), input);
-  require_parameter("weight", weight, input.size(-1), input);
+  require_parameter("inverse_std", inverse_std, rows, input);
+  require_parameter("weight", weight, parameters, input);
   require_sizes("grad_output", grad_output, input.sizes());
   require_dtype("grad_output", grad_output, input.scalar_type());
-  const TensorSpec per_column = TensorSpec::dense(input.size(-1), widened(input.scalar_type()));
-  return {TensorSpec::dense(input.sizes(), input.scalar_type()), per_column, per_column};
+  const TensorSpec per_parameter = TensorSpec::dense(parameters, widened(input.scalar_type()));
+  return {TensorSpec::dense(input.sizes(), input.scalar_type()), per_parameter, per_parameter};
 }
 
 /// `layer_norm_backward` in simple operators, which can be differentiated again. The engine sums over the rows.
@@ -56,6 +72,16 @@ Gradients composite_backward(const Tensor& grad, const Tensor& input, const Tens
   const Tensor dy = widen(grad);
   const Tensor weighted = weight.defined() ? dy * weight : dy;
   return {(centred(weighted) - (normalised * (weighted * normalised).mean(-1, true))) * scale, dy * normalised, dy};
+}
+
+/// The same for `group_norm_backward`.
+Gradients composite_group_backward(const Tensor& grad, const Tensor& input, const Tensor& weight, double eps) {
+  const Tensor dy = widen(grad);
+  const Tensor rows = widen(input).flatten(2);
+  const Tensor weighted = weight.defined() ? dy * weight.unsqueeze(2) : dy;
+  const Tensor normalised = std::get<0>(ops::layer_norm(rows, Tensor(), Tensor(), eps, true)).view(input.sizes());
+  return {std::get<0>(composite_backward(weighted.flatten(2), rows, Tensor(), eps, true)).reshape(input.sizes()),
+          (dy * normalised).sum({0, 3}), dy.sum({0, 3})};
 }
 
 Tensor normalise_last(const Tensor& input, IntArrayRef shape, const Tensor& weight, const Tensor& bias, double eps,
@@ -75,7 +101,8 @@ Tensor normalise_last(const Tensor& input, IntArrayRef shape, const Tensor& weig
 }  // namespace
 
 constinit decltype(ops::layer_norm) ops::layer_norm{
-    "layer_norm(input, weight?, bias?, eps, centres) -> result, mean, inverse_std", forward_rule, Tags::None,
+    "layer_norm(input, weight?, bias?, eps, centres) -> result, mean, inverse_std",
+    forward_rule<layer_shapes, double, bool>, Tags::None,
     gradient("input, weight, bias", "grad, input, weight, mean, inverse_std, eps, centres",
              [](const Tensor& grad, const Tensor& input, const Tensor& weight, const Tensor& mean,
                 const Tensor& inverse_std, double eps, bool centres) {
@@ -86,7 +113,21 @@ constinit decltype(ops::layer_norm) ops::layer_norm{
 constinit decltype(ops::layer_norm_backward) ops::layer_norm_backward{
     "layer_norm_backward(grad_output, input, weight?, mean, inverse_std, centres) -> grad_input, grad_weight, "
     "grad_bias",
-    backward_rule, Tags::None, kNoDerivative};
+    backward_rule<layer_shapes, bool>, Tags::None, kNoDerivative};
+
+constinit decltype(ops::group_norm) ops::group_norm{
+    "group_norm(input, weight?, bias?, eps) -> result, mean, inverse_std", forward_rule<group_shapes, double>,
+    Tags::None,
+    gradient("input, weight, bias", "grad, input, weight, mean, inverse_std, eps",
+             [](const Tensor& grad, const Tensor& input, const Tensor& weight, const Tensor& mean,
+                const Tensor& inverse_std, double eps) {
+               if (GradMode::is_enabled()) return composite_group_backward(grad, input, weight, eps);
+               return ops::group_norm_backward(grad, input, weight, mean, inverse_std);
+             })};
+
+constinit decltype(ops::group_norm_backward) ops::group_norm_backward{
+    "group_norm_backward(grad_output, input, weight?, mean, inverse_std) -> grad_input, grad_weight, grad_bias",
+    backward_rule<group_shapes>, Tags::None, kNoDerivative};
 
 Tensor layer_norm(const Tensor& input, IntArrayRef normalized_shape, const optional<Tensor>& weight,
                   const optional<Tensor>& bias, double eps, bool /*cudnn_enabled*/) {
@@ -114,18 +155,19 @@ Tensor group_norm(const Tensor& input, int64_t num_groups, const optional<Tensor
     require(num_groups > 0 && channels % num_groups == 0,
             "{} channels do not split into {} groups; choose a positive number that divides them", channels,
             num_groups);
-    const auto per_channel = [&](std::string_view name, const optional<Tensor>& parameter) {
-      require_parameter(name, or_undefined(parameter), channels, input);
-      return parameter && parameter->defined() ? along(*parameter, 1, input.dim()) : Tensor();
+    const auto in_groups = [&](const Tensor& tensor, int64_t dim) {
+      return tensor.unflatten(dim, {num_groups, channels / num_groups});
     };
-    const Tensor scale = per_channel("weight", weight);
-    const Tensor shift = per_channel("bias", bias);
-
-    const Tensor groups = widen(input).unflatten(1, {num_groups, channels / num_groups}).flatten(2);
-    Tensor result = std::get<0>(ops::layer_norm(groups, Tensor(), Tensor(), eps, true)).view(input.sizes());
-    if (scale.defined()) result = result * scale;
-    if (shift.defined()) result.add_(shift);
-    return result.to(input.scalar_type()).contiguous(input.suggest_memory_format());
+    const auto per_channel = [&](std::string_view name, const Tensor& parameter) {
+      require_parameter(name, parameter, channels, input);
+      return parameter.defined() ? in_groups(parameter, 0) : parameter;
+    };
+    const Tensor scale = per_channel("weight", or_undefined(weight));
+    const Tensor shift = per_channel("bias", or_undefined(bias));
+    const Tensor groups = in_groups(input.unsqueeze(-1).flatten(2), 1);
+    return std::get<0>(ops::group_norm(groups, scale, shift, eps))
+        .view(input.sizes())
+        .contiguous(input.suggest_memory_format());
   });
 }
 

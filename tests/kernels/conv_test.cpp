@@ -11,6 +11,16 @@ namespace {
 constexpr MemoryFormat kPlanar = MemoryFormat::Contiguous;
 constexpr MemoryFormat kChannelsLast = MemoryFormat::ChannelsLast;
 
+constexpr std::string_view kWinograd = "Winograd";
+constexpr std::string_view kDepthwise = "depthwise";
+
+struct WinogradSetting {
+  explicit WinogradSetting(bool allowed) { cpu::set_allow_winograd(allowed); }
+  WinogradSetting(const WinogradSetting&) = delete;
+  WinogradSetting& operator=(const WinogradSetting&) = delete;
+  ~WinogradSetting() { cpu::set_allow_winograd(true); }
+};
+
 struct Convolution {
   Ints input;
   Ints weight;
@@ -19,6 +29,8 @@ struct Convolution {
   Ints padding{0, 0, 0, 0};
   Ints dilation{1, 1};
   int64_t groups = 1;
+  /// What the trace must mention. Winograd's algorithm is switched off unless it is named.
+  std::string_view algorithm = "conv2d";
 
   Ints output() const {
     const auto along = [this](size_t axis) {
@@ -88,6 +100,15 @@ struct Reference {
   Reals weight_grad;
 };
 
+/// Winograd's algorithm rounds at the size of its tile's largest sums, and not at that of each result.
+testing::AssertionResult holds_by_tiles(const Tensor& actual, const Reals& expected) {
+  const double largest = std::abs(std::ranges::max(expected, {}, [](double value) { return std::abs(value); }));
+  Reals scaled = expected;
+  for (double& value : scaled) value /= largest;
+  return holds(actual.to(kDouble) / largest, scaled,
+               1e-5 + (actual.element_size() < 4 ? epsilon_of(actual.scalar_type()) : 0));
+}
+
 /// Rounding the result costs half an epsilon of its dtype, and the sum's own error grows with its length.
 double tolerance_for(ScalarType dtype, int64_t terms) {
   return epsilon_of(dtype) + (epsilon_of(dtype == kDouble ? kDouble : kFloat) * (4 + (static_cast<double>(terms) / 4)));
@@ -100,15 +121,22 @@ void expect_in_formats(const Convolution& c, const Reference& expected, MemoryFo
   const Tensor input = expected.input.contiguous(images);
   const Tensor weight = expected.weight.contiguous(filters);
   const Tensor grad = expected.grad.contiguous(images);
-  const ScalarType dtype = input.scalar_type();
-  EXPECT_TRUE(holds(ops::conv2d(input, weight, expected.bias, c.stride, c.padding, c.dilation, c.groups),
-                    expected.output, tolerance_for(dtype, weight.numel() / c.weight[0])));
-  EXPECT_TRUE(
-      holds(ops::conv2d_backward_input(grad, weight, c.input, filters, c.stride, c.padding, c.dilation, c.groups),
-            expected.input_grad, tolerance_for(dtype, weight.numel() / c.input[1])));
-  EXPECT_TRUE(
-      holds(ops::conv2d_backward_weight(grad, input, c.weight, filters, c.stride, c.padding, c.dilation, c.groups),
-            expected.weight_grad, tolerance_for(dtype, grad.numel() / c.weight[0])));
+  const auto expect = [&](const Reals& values, int64_t terms, FunctionRef<Tensor()> compute) {
+    Tensor actual;
+    const std::string trace = trace_of([&] { actual = compute(); });
+    EXPECT_TRUE(mentions(trace, {c.algorithm}));
+    EXPECT_TRUE(c.algorithm == kWinograd ? holds_by_tiles(actual, values)
+                                         : holds(actual, values, tolerance_for(input.scalar_type(), terms)));
+  };
+  const WinogradSetting setting(c.algorithm == kWinograd);
+  expect(expected.output, weight.numel() / c.weight[0],
+         [&] { return ops::conv2d(input, weight, expected.bias, c.stride, c.padding, c.dilation, c.groups); });
+  expect(expected.input_grad, weight.numel() / c.input[1], [&] {
+    return ops::conv2d_backward_input(grad, weight, c.input, filters, c.stride, c.padding, c.dilation, c.groups);
+  });
+  expect(expected.weight_grad, grad.numel() / c.weight[0], [&] {
+    return ops::conv2d_backward_weight(grad, input, c.weight, filters, c.stride, c.padding, c.dilation, c.groups);
+  });
 }
 
 void expect_right(const Convolution& c, ScalarType dtype = kFloat) {
@@ -152,12 +180,47 @@ TEST(Conv, EveryFloatingDtype) {
   }
 }
 
-TEST(Conv, ChoosesLanesByShape) {
-  const auto trace = [](const Ints& input, const Ints& weight) {
-    return trace_of([&] { conv2d(noise(input), noise(weight)); });
+TEST(Conv, ChoosesTheAlgorithmByShape) {
+  const auto trace = [](const Ints& input, const Ints& weight, int64_t stride = 1) {
+    return trace_of([&] { conv2d(noise(input), noise(weight), {}, stride, 0, 1, input[1] / weight[1]); });
   };
   EXPECT_TRUE(mentions(trace({1, 1, 18, 18}, {3, 1, 3, 3}), {"pixels in lanes"}));
   EXPECT_TRUE(mentions(trace({1, 64, 5, 5}, {64, 64, 3, 3}), {"channels in lanes"}));
+  EXPECT_TRUE(mentions(trace({1, 64, 18, 18}, {64, 64, 3, 3}), {kWinograd}));
+  EXPECT_TRUE(mentions(trace({1, 64, 18, 18}, {64, 64, 3, 3}, 2), {"implicit GEMM"}));
+  EXPECT_TRUE(mentions(trace({1, 24, 18, 18}, {24, 1, 3, 3}), {kDepthwise}));
+}
+
+/// A 3 x 3 window with no stride.
+Convolution by_winograd(const Ints& input, int64_t targets, const Ints& padding = {1, 1, 1, 1}, int64_t groups = 1) {
+  return {input, {targets, input[1] / groups, 3, 3}, {1, 1}, padding, {1, 1}, groups, kWinograd};
+}
+
+TEST(Winograd, AnyEdgeAndPadding) {
+  for (int64_t i = 0; i < 4; ++i) expect_right(by_winograd({3, 47 + i, 14 + i, 19 - i}, 51 - i, {i, 1, i % 2, 3 - i}));
+  expect_right(by_winograd({1, 48, 12, 12}, 48, {10, 0, 0, 14}));
+}
+
+TEST(Winograd, GroupsAndReducedFloats) {
+  expect_right(by_winograd({1, 99, 20, 20}, 105, {1, 1, 1, 1}, 3));
+  for (const ScalarType dtype : {kHalf, kBFloat16}) expect_right(by_winograd({1, 40, 20, 20}, 33), dtype);
+}
+
+TEST(Winograd, ChannelsAndImagesThatSpanSeveralBlocks) {
+  const ThreadCount one(1);
+  expect_right(by_winograd({1, 70, 12, 12}, 131));
+  expect_right(by_winograd({1, 261, 4, 530}, 17));
+  expect_right(by_winograd({9, 21, 23, 24}, 67));
+  expect_right(by_winograd({1, 32, 70, 50}, 32));
+}
+
+TEST(Winograd, CanBeSwitchedOffForExactSumsOfIntegers) {
+  const Tensor input = (noise({2, 32, 16, 16}, 1) * 9).round();
+  const Tensor weight = (noise({32, 32, 3, 3}, 2) * 9).round();
+  const Tensor exact = conv2d(input.to(kLong), weight.to(kLong)).to(kFloat);
+  EXPECT_FALSE(matches(conv2d(input, weight), exact));
+  const WinogradSetting off(false);
+  EXPECT_TRUE(matches(conv2d(input, weight), exact));
 }
 
 TEST(Conv, ChannelsThatSpanSeveralBlocks) {
@@ -177,14 +240,22 @@ TEST(Conv, ImagesThatSpanSeveralRegions) {
   expect_right({{47, 16, 5, 5}, {16, 16, 1, 2}, {1, 1}, {0, 1, 0, 0}});
   expect_right({{1, 16, 60, 50}, {16, 1, 3, 3}, {1, 1}, {1, 1, 1, 1}, {1, 1}, 16});
   expect_right({{1, 16, 1, 9001}, {16, 1, 1, 3}, {1, 2}, {0, 1, 0, 1}, {1, 1}, 16});
+  expect_right({{1, 32, 60, 50}, {32, 2, 3, 3}, {1, 1}, {1, 1, 1, 1}, {1, 1}, 16});
+  expect_right({{1, 32, 1, 9001}, {32, 2, 1, 3}, {1, 2}, {0, 1, 0, 1}, {1, 1}, 16});
   expect_right({{600, 1, 4, 4}, {2, 1, 1, 1}});
 }
 
 TEST(Conv, Depthwise) {
-  expect_right({{2, 37, 7, 6}, {37, 1, 3, 3}, {1, 1}, {1, 1, 1, 1}, {1, 1}, 37});
-  expect_right({{2, 80, 9, 15}, {80, 1, 5, 3}, {2, 2}, {2, 1, 2, 1}, {1, 1}, 80});
-  expect_right({{1, 16, 8, 9}, {16, 1, 2, 1}, {3, 2}, {0, 1, 2, 0}, {2, 1}, 16}, kDouble);
-  expect_right({{2, 19, 9, 8}, {38, 1, 3, 3}, {2, 1}, {1, 1, 1, 1}, {1, 2}, 19});
+  expect_right({{2, 37, 7, 6}, {37, 1, 3, 3}, {1, 1}, {1, 1, 1, 1}, {1, 1}, 37, kDepthwise});
+  expect_right({{2, 80, 9, 15}, {80, 1, 5, 3}, {2, 2}, {2, 1, 2, 1}, {1, 1}, 80, kDepthwise});
+  expect_right({{1, 16, 8, 9}, {16, 1, 2, 1}, {3, 2}, {0, 1, 2, 0}, {2, 1}, 16, kDepthwise}, kDouble);
+  expect_right({{2, 19, 9, 8}, {38, 1, 3, 3}, {2, 1}, {1, 1, 1, 1}, {1, 2}, 19, "implicit GEMM"});
+  for (uint64_t seed = 200; seed < 240; ++seed) {
+    Convolution c = drawn(seed, 1, 1);
+    c.input[1] = c.weight[0] = c.groups = 8 + (seed % 13);
+    c.algorithm = kDepthwise;
+    expect_right(c);
+  }
 }
 
 TEST(Conv, HugeStepsNeedNoHugeBuffer) {
@@ -238,10 +309,29 @@ TEST(Conv, WeightGradientOfALargeBatchStaysAccurate) {
   }
 }
 
+TEST(Conv, WorkingMemoryDoesNotGrowWithTheImages) {
+  const ThreadCount one(1);
+  const auto scratch_bytes = [](int64_t rows, const Ints& filters, int64_t groups) {
+    const Tensor input = ones({2, 32, rows, 64});
+    const Tensor weight = ones(filters);
+    cpu::empty_cache();
+    const Tensor output = conv2d(input, weight, {}, 1, 0, 1, groups);
+    const Tensor gradient =
+        ops::conv2d_backward_weight(output, input, filters, kPlanar, {1, 1}, {0, 0, 0, 0}, {1, 1}, groups);
+    return cpu::memory_cached();
+  };
+  for (const Ints& filters : {Ints{32, 32, 3, 3}, Ints{32, 32, 1, 1}, Ints{32, 1, 3, 3}}) {
+    const int64_t groups = 32 / filters[1];
+    EXPECT_LE(scratch_bytes(640, filters, groups), 2 * scratch_bytes(64, filters, groups)) << IntArrayRef(filters);
+  }
+}
+
 TEST(ConvThreads, AnyCountGivesTheSameResults) {
   for (const Convolution& c : {Convolution{{3, 16, 9, 9}, {32, 16, 3, 3}, {1, 1}, {1, 1, 1, 1}},
                                Convolution{{1, 48, 5, 5}, {80, 48, 3, 3}, {2, 1}, {1, 1, 1, 1}},
-                               Convolution{{1, 3, 50, 50}, {6, 3, 5, 5}, {1, 1}, {2, 2, 2, 2}}}) {
+                               Convolution{{1, 3, 50, 50}, {6, 3, 5, 5}, {1, 1}, {2, 2, 2, 2}},
+                               Convolution{{3, 40, 21, 9}, {40, 1, 3, 3}, {2, 1}, {1, 1, 1, 1}, {1, 1}, 40, kDepthwise},
+                               by_winograd({3, 33, 16, 16}, 32), by_winograd({1, 40, 16, 16}, 80)}) {
     const Reference expected(c, kFloat);
     for (const int count : {2, 3, 7}) {
       const ThreadCount threads(count);

@@ -82,6 +82,9 @@ TEST(Gemm, SizesThatSpanSeveralBlocks) {
   const ThreadCount one(1);
   expect_products_in_every_layout(14, 530, 35, kFloat);
   expect_products_in_every_layout(101, 90, 19, kDouble);
+  expect_product(matrices({790, 390}, Lies::ByColumns, 1), noise({390, 13}, 2));
+  expect_product(matrices({790, 200}, Lies::ByColumns, 1), noise({200, 1400}, 2).slice(1, 0, 1350));
+  expect_product(matrices({200, 50}, Lies::ByColumns, 1), noise({50, 33}, 2));
   expect_product(noise({13, 500}, 1), noise({500, 330}, 2));
   expect_product(noise({5, 75}, 1), noise({75, 403}, 2));
   expect_product(noise({2, 9001}, 1), matrices({9001, 5}, Lies::ByColumns, 2));
@@ -92,6 +95,33 @@ TEST(Gemm, ChoosesAnAlgorithmByShapeAndLayout) {
   EXPECT_TRUE(mentions(trace(noise({40, 300}), noise({300})), {"dot products"}));
   EXPECT_TRUE(mentions(trace(noise({2, 300}), noise({300, 200})), {"tiles in place"}));
   EXPECT_TRUE(mentions(trace(noise({40, 300}), noise({300, 200})), {"packed tiles"}));
+  EXPECT_TRUE(mentions(trace(noise({64, 300}), noise({200, 300}).t()), {"tiles of the transpose"}));
+}
+
+TEST(Gemm, LinearOfAFewRows) {
+  const ThreadCount one(1);
+  for (const ScalarType dtype : {kFloat, kDouble, kHalf, kBFloat16}) {
+    for (const auto& [rows, depth, columns] :
+         {std::array<int64_t, 3>{1, 300, 7}, {16, 259, 37}, {15, 401, 99}, {31, 70, 65}, {63, 130, 2100}}) {
+      if (dtype != kFloat && columns > 100) continue;
+      const Tensor input = noise({rows, depth}, 1, dtype);
+      const Tensor weight = noise({columns, depth}, 2, dtype);
+      const Tensor bias = noise({columns}, 3, dtype);
+      const Reals biases = values_of(bias);
+      Reals expected = products_of(input, weight.t());
+      for (size_t i = 0; i < expected.size(); ++i) expected[i] += biases[i % columns];
+      EXPECT_TRUE(holds(linear(input, weight, bias), expected, tolerance_for(dtype, depth))) << input.sizes() << dtype;
+    }
+  }
+}
+
+TEST(Gemm, ReducedFloatsKeepTheirInfinities) {
+  for (const ScalarType dtype : {kHalf, kBFloat16}) {
+    const Tensor a = noise({20, 40}, 1, dtype);
+    a[3][5] = kInf;
+    a[7][38] = kNan;
+    expect_product(a, matrices({40, 19}, Lies::ByColumns, 2, dtype));
+  }
 }
 
 TEST(Gemm, BatchesBroadcastWithoutRegardToStrides) {
@@ -156,6 +186,13 @@ TEST(GemmThreads, AnyCountGivesTheSameProduct) {
     expect_product(noise({50, 150}, 1), noise({150, 130}, 2));
     expect_product(noise({3, 40, 90}, 1), matrices({3, 90, 70}, Lies::ByColumns, 2));
     expect_product(noise({700, 300}, 1), noise({300, 1}, 2));
+    for (const Lies lies : {Lies::ByRows, Lies::ByColumns}) {
+      const Tensor a = noise({7, 4001}, 1);
+      const Tensor b = matrices({4001, 19}, lies, 2);
+      expect_product(a, b);
+      expect_product(a, b.slice(1, 0, 1));
+      EXPECT_TRUE(matches(addmm(a.slice(1, 0, 19), a, b, 3, 0.5), (3 * a.slice(1, 0, 19)) + (0.5 * a.mm(b)), 1e-5));
+    }
   }
 }
 

@@ -3,6 +3,7 @@
 #include "tests/support/assertions.h"
 
 #include <malloc.h>
+#include <sys/resource.h>
 
 #include <thread>
 
@@ -76,6 +77,27 @@ TEST(ModelMemory, StaysFlatOverTenThousandStepsOfVaryingShapes) {
   // A leak of 32 bytes a step would be more.
   constexpr size_t kSlack = 250'000;
   EXPECT_LE(bytes_after(2000, 10'000), warm + kSlack);
+}
+
+TEST(ModelMemory, ASteadyLoopTouchesNoNewPages) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "a sanitizer takes new pages of its own";
+#endif
+  const ThreadCount one(1);
+  nn::Sequential model(nn::Conv2d(2, 32, 3), nn::BatchNorm2d(32), nn::ReLU(), nn::Conv2d(32, 32, 3), nn::MaxPool2d(2),
+                       nn::Flatten(), nn::Linear(32 * 30 * 30, 3));
+  optim::Adam optimizer(model->parameters());
+  const Tensor images = noise({8, 2, 64, 64});
+  const auto faults_after = [&](int steps) {
+    for (int i = 0; i < steps; ++i) step(model, optimizer, images);
+    rusage usage{};
+    getrusage(RUSAGE_SELF, &usage);
+    return usage.ru_minflt;
+  };
+  const int64_t warm = faults_after(5);
+  // Each step writes thousands of pages, and the heap of small objects may still shift by a few.
+  constexpr int kSteps = 40;
+  EXPECT_LT(faults_after(kSteps), warm + kSteps);
 }
 
 }  // namespace

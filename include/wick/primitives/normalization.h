@@ -39,4 +39,15 @@ extern WICK_API Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor&, const Tenso
                                                       const Tensor&, bool)>
     layer_norm_backward;
 
+// The same for the last two dimensions of an input [N, groups, channels in a group, pixels], with a weight and a bias
+// [groups, channels in a group].
+
+/// (input, weight, bias, eps) -> result, mean, inverse_std.
+extern WICK_API Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor&, const Tensor&, const Tensor&, double)> group_norm;
+
+/// (grad_output, input, weight, mean, inverse_std) -> grad_input, grad_weight, grad_bias.
+extern WICK_API
+    Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor&, const Tensor&, const Tensor&, const Tensor&, const Tensor&)>
+        group_norm_backward;
+
 }  // namespace wick::ops

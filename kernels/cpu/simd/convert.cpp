@@ -1,6 +1,7 @@
 #include "kernels/cpu/simd/convert.h"
 
 #include "kernels/common/cast.h"
+#include "kernels/cpu/simd/gemm/pack.h"
 #include "kernels/cpu/simd/vec.h"
 #include "src/core/visit_dtype.h"
 
@@ -49,9 +50,21 @@ bool prefers_columns(const Block& to, const Block& from, int64_t rows, int64_t c
          to.row_stride + from.row_stride < to.column_stride + from.column_stride;
 }
 
+/// Copies by vectors if both blocks hold `T`, and one is the other's transpose. Says whether it did.
+template <class T>
+bool try_transposing(const Block& to, const Block& from, int64_t rows, int64_t columns) {
+  const bool crosses =
+      (to.column_stride == 1 && from.row_stride == 1) || (to.row_stride == 1 && from.column_stride == 1);
+  if (to.dtype != kScalarTypeOf<T> || from.dtype != to.dtype || !crosses || rows == 1 || columns == 1) return false;
+  copy_matrix<T>({reinterpret_cast<const T*>(from.data), from.row_stride, from.column_stride},
+                 {reinterpret_cast<T*>(to.data), to.row_stride, to.column_stride}, rows, columns);
+  return true;
+}
+
 }  // namespace
 
 void convert(Block to, Block from, int64_t rows, int64_t columns) {
+  if (try_transposing<float>(to, from, rows, columns) || try_transposing<double>(to, from, rows, columns)) return;
   if (to.row_stride == to.column_stride * columns && from.row_stride == from.column_stride * columns) {
     columns *= std::exchange(rows, 1);
   } else if (prefers_columns(to, from, rows, columns)) {

@@ -1,8 +1,11 @@
+#include <wick/cpu.h>
 #include <wick/primitives/convolution.h>
 
 #include "kernels/cpu/integer_products.h"
 #include "kernels/cpu/simd/conv/channel_lanes.h"
+#include "kernels/cpu/simd/conv/depthwise.h"
 #include "kernels/cpu/simd/conv/pixel_lanes.h"
+#include "kernels/cpu/simd/conv/winograd/winograd.h"
 #include "kernels/cpu/simd/kernels.h"
 #include "kernels/cpu/simd/vec.h"
 #include "src/core/visit_dtype.h"
@@ -10,7 +13,7 @@
 namespace wick::cpu::WICK_SIMD {
 namespace {
 
-enum class Lanes { Channels, Pixels };
+enum class Algorithm { Winograd, Depthwise, ChannelLanes, PixelLanes };
 
 /// The share of lanes that `count` elements keep busy.
 double occupancy(int64_t count, int64_t lanes) {
@@ -18,7 +21,7 @@ double occupancy(int64_t count, int64_t lanes) {
 }
 
 template <class T>
-Lanes choose_lanes(const Correlation& shape, const Operands<T>& operands) {
+Algorithm choose_lanes(const Correlation& shape, const Operands<T>& operands) {
   // Few sums to a tile cannot hide their latency, which costs about as much as half a vector more.
   const auto efficiency = [](int64_t count) { return occupancy(count, kLanes<T>) * (count <= kLanes<T> ? 0.67 : 1); };
   // Transposing an element of the target costs about as much as this many multiply-adds.
@@ -28,9 +31,21 @@ Lanes choose_lanes(const Correlation& shape, const Operands<T>& operands) {
   const double by_channels = (depth / efficiency(shape.targets)) + (channels_last ? 0 : kTransposition);
   // Vectors of pixels straddle cache lines, and their patches take more copies.
   const double by_pixels = (1.25 * depth / efficiency(shape.grid_pixels())) + (channels_last ? kTransposition : 0);
-  const Lanes lanes = by_pixels < by_channels ? Lanes::Pixels : Lanes::Channels;
-  trace_algorithm(lanes == Lanes::Pixels ? "implicit GEMM, pixels in lanes" : "implicit GEMM, channels in lanes");
-  return lanes;
+  return by_pixels < by_channels ? Algorithm::PixelLanes : Algorithm::ChannelLanes;
+}
+
+/// docs/performance.md states this rule for users.
+template <class T>
+Algorithm choose_algorithm(const Correlation& shape, const Operands<T>& operands) {
+  if (std::is_same_v<T, float> && allow_winograd() && winograd::suits(shape)) return Algorithm::Winograd;
+  return depthwise::suits<T>(shape) ? Algorithm::Depthwise : choose_lanes(shape, operands);
+}
+
+Algorithm traced(Algorithm algorithm) {
+  constexpr std::array kNames{"Winograd F(4x4, 3x3)", "direct depthwise", "implicit GEMM, channels in lanes",
+                              "implicit GEMM, pixels in lanes"};
+  trace_algorithm(kNames[static_cast<size_t>(algorithm)]);
+  return algorithm;
 }
 
 /// Contiguous or channels last, and of the dtype in which it is multiplied.
@@ -57,13 +72,33 @@ void compute_widened(const Tensor& out, const Compute& compute) {
 
 template <class T>
 void correlate(const Correlation& shape, const Operands<T>& operands, const Tensor& target) {
-  const Lanes lanes = choose_lanes(shape, operands);
-  const bool fills_gaps = lanes == Lanes::Channels && operands.target.strides.channel != 1;
-  if (!fills_gaps && shape.leaves_gaps()) target.zero_();
-  if (lanes == Lanes::Pixels) {
-    correlate_in_pixel_lanes(shape, operands);
-  } else {
-    correlate_in_channel_lanes(shape, operands);
+  switch (traced(choose_algorithm(shape, operands))) {
+    case Algorithm::Winograd:
+      if constexpr (std::is_same_v<T, float>) winograd::correlate(shape, operands);
+      return;
+    case Algorithm::Depthwise:
+      return depthwise::correlate(shape, operands);
+    case Algorithm::ChannelLanes:
+      if (operands.target.strides.channel == 1 && shape.leaves_gaps()) target.zero_();
+      return correlate_in_channel_lanes(shape, operands);
+    case Algorithm::PixelLanes:
+      if (shape.leaves_gaps()) target.zero_();
+      return correlate_in_pixel_lanes(shape, operands);
+  }
+}
+
+template <class T>
+void weight_gradient(const Correlation& shape, const Operands<T>& operands) {
+  switch (traced(choose_algorithm(shape, operands))) {
+    case Algorithm::Winograd:
+      if constexpr (std::is_same_v<T, float>) winograd::weight_gradient(shape, operands);
+      return;
+    case Algorithm::Depthwise:
+      return depthwise::weight_gradient(shape, operands);
+    case Algorithm::ChannelLanes:
+      return weight_gradient_in_channel_lanes(shape, operands);
+    case Algorithm::PixelLanes:
+      return weight_gradient_in_pixel_lanes(shape, operands);
   }
 }
 
@@ -123,12 +158,7 @@ void backward_weight_kernel(const Tensor& out, const Tensor& grad_output, const 
   compute_widened(out, [&]<class T>(const Tensor& sums) {
     const Tensor source = input.to(kScalarTypeOf<T>);
     const Tensor gradient = widened_dense(grad_output);
-    const Operands<T> operands{images_of<T>(source), filters_of<T>(sums, groups), images_of<T>(gradient)};
-    if (choose_lanes(shape, operands) == Lanes::Pixels) {
-      weight_gradient_in_pixel_lanes(shape, operands);
-    } else {
-      weight_gradient_in_channel_lanes(shape, operands);
-    }
+    weight_gradient<T>(shape, {images_of<T>(source), filters_of<T>(sums, groups), images_of<T>(gradient)});
   });
 }
 

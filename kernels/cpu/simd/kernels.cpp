@@ -7,6 +7,7 @@ void register_kernels() {
   register_copy_kernels();
   register_create_kernels();
   register_layer_norm_kernels();
+  register_group_norm_kernels();
   register_loss_kernels();
   register_matrix_kernels();
   register_normalization_kernels();

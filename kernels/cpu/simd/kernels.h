@@ -8,6 +8,7 @@ void register_convolution_kernels();
 void register_copy_kernels();
 void register_create_kernels();
 void register_layer_norm_kernels();
+void register_group_norm_kernels();
 void register_loss_kernels();
 void register_matrix_kernels();
 void register_normalization_kernels();

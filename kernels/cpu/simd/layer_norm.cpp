@@ -1,32 +1,15 @@
 #include <wick/core/parallel.h>
 #include <wick/primitives/normalization.h>
 
-#include <cmath>
-
 #include "kernels/cpu/dense_operands.h"
 #include "kernels/cpu/scratch.h"
 #include "kernels/cpu/simd/kernels.h"
-#include "kernels/cpu/simd/sweep.h"
+#include "kernels/cpu/simd/row_moments.h"
 #include "src/core/visit_dtype.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
 namespace {
-
-// The elements that take about as long as waking a thread.
-constexpr int64_t kGrain = 16384;
-
-/// Normalises with a float64 mean, as the sum of two `T`, so that a mean that dwarfs the spread costs no accuracy.
-template <class T>
-struct Normaliser {
-  HWY_INLINE Normaliser(double mean, T inverse_std)
-      : high(static_cast<T>(mean)), low(static_cast<T>(mean - high)), scale(inverse_std) {}
-  HWY_INLINE Vec<T> operator()(Vec<T> x) const { return (x - high - low) * scale; }
-
-  T high;
-  T low;
-  T scale;
-};
 
 /// The lanes of a weight or a bias, which may be null.
 template <class T, class Lanes>
@@ -37,18 +20,13 @@ HWY_INLINE Vec<T> lanes_or(const Lanes& lanes, const T* parameter, T otherwise) 
 template <class T>
 struct Forward {
   void operator()(int64_t first, int64_t last) const {
-    const auto count = static_cast<double>(length);
+    const int64_t ahead = prefetch_distance(length);
     for (int64_t index = first; index < last; ++index) {
       const Grid row{1, length, 0, index * length};
-      const T guess =
-          centres ? static_cast<T>(sum_grid<T>(row, [x = x](auto lanes) { return lanes.load(x); })[0] / count) : 0;
-      const auto offset = [x = x, guess](auto lanes) { return lanes.load(x) - guess; };
-      const auto [sum, squares] =
-          sum_grid<T>(row, offset, [offset](auto lanes) { return offset(lanes) * offset(lanes); });
-      const double shift = centres ? sum / count : 0;
-      means[index] = guess + shift;
-      inverse_stds[index] = static_cast<T>(1 / std::sqrt(std::max((squares / count) - (shift * shift), 0.0) + eps));
-      for_each_vector<T>(row, [*this, normalised = Normaliser<T>(means[index], inverse_stds[index])](auto lanes) {
+      measure_row(x, row, eps, centres, means[index], inverse_stds[index]);
+      for_each_vector<T>(row, [=, *this, normalised = Normaliser<T>(means[index], inverse_stds[index])](auto lanes) {
+        lanes.prefetch(x, ahead);
+        lanes.prefetch(y, ahead);
         lanes.store(mul_add(normalised(lanes.load(x)), lanes_or<T>(lanes, weight, 1), lanes_or<T>(lanes, bias, 0)), y);
       });
     }
@@ -73,7 +51,7 @@ void forward_kernel(const Tensor& result, const Tensor& mean, const Tensor& inve
     const DenseInput<T> x(input);
     const DenseInput<T> scale(weight);
     const DenseInput<T> shift(bias);
-    parallel_for(0, mean.numel(), ceil_div(kGrain, length + kLanes<T>),
+    parallel_for(0, mean.numel(), rows_per_thread(length),
                  Forward<T>{y.data(), mean.data_ptr<double>(), inverse_std.data_ptr<T>(), x.data(), scale.data(),
                             shift.data(), length, eps, centres});
     y.commit();
@@ -91,7 +69,10 @@ struct Backward {
         sum_grid<T>(row, weighted, [=, x = x](auto lanes) { return weighted(lanes) * normalised(lanes.load(x)); });
     const T level = centres ? static_cast<T>(sum / length) : 0;
     const auto slope = static_cast<T>(products / length);
-    for_each_vector<T>(row, [=, *this](auto lanes) {
+    for_each_vector<T>(row, [=, *this, ahead = prefetch_distance(length)](auto lanes) {
+      lanes.prefetch(x, ahead);
+      lanes.prefetch(dy, ahead);
+      lanes.prefetch(dx, ahead);
       const Vec<T> unit = normalised(lanes.load(x));
       const Vec<T> grad = lanes.load(dy);
       lanes.store((weighted(lanes) - mul_add(unit, slope, level)) * normalised.scale, dx);
@@ -129,7 +110,7 @@ void backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const 
                      const Tensor& inverse_std, bool centres) {
   const int64_t length = input.size(-1);
   const int64_t rows = mean.numel();
-  const int64_t parts = std::clamp<int64_t>(std::min(input.numel() / kGrain, rows), 1, get_num_threads());
+  const int64_t parts = std::clamp<int64_t>(rows / rows_per_thread(length), 1, get_num_threads());
   const Scratch<double> totals(parts * 2 * length);
   visit_widened(input.scalar_type(), [&]<class T> {
     const DenseOutput<T> dx(grad_input);

@@ -164,6 +164,34 @@ HWY_INLINE Vec<T> polynomial(Vec<T> x, const std::array<T, N>& coefficients) {
   return sum;
 }
 
+/// exp(x) as power * (1 + excess), where `power` is one of 2. It holds for |x| < 87, and passes on NaN in `excess`.
+struct SplitExp {
+  HWY_INLINE explicit SplitExp(Vec<float> x) {
+    // Adding this rounds to an integer, and leaves its biased exponent in the lowest bits.
+    constexpr float kRounder = 0x1.8p23F + 127;
+    // The first part of log(2) is so short that its products are exact.
+    constexpr float kLn2Head = 0.693359375F;
+    constexpr std::array kTaylor{1.0F / 5040, 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 1.0F / 2};
+    const Vec<float> rounded = mul_add(x, std::numbers::log2e, kRounder);
+    const Vec<float> whole = rounded - kRounder;
+    const Vec<float> rest = mul_add(whole, kLn2Head - std::numbers::ln2, mul_add(whole, -kLn2Head, x));
+    power = hn::BitCast(Tag<float>(), hn::ShiftLeft<kMantissaBits<float>>(bits_of(rounded)));
+    excess = mul_add(rest * rest, polynomial(rest, kTaylor), rest);
+  }
+
+  Vec<float> power;
+  Vec<float> excess;
+};
+
+HWY_INLINE Vec<float> tanh(Vec<float> x) {
+  // From here on the result rounds to 1.
+  constexpr float kLimit = 10;
+  const Vec<float> size = select(abs(x) > kLimit, kLimit, abs(x));
+  const auto [power, excess] = SplitExp(size + size);
+  const Vec<float> grown = mul_add(power, excess, power - 1);
+  return copysign(grown / (grown + 2), x);
+}
+
 HWY_INLINE Vec<float> erf(Vec<float> x) {
   // Minimax fits, each good to 3e-9 in erf: erf(x) / x - 1 in x^2 on [0, 1], and log(1 - erf(x)) in x - 1 on [1, 4].
   constexpr std::array kNear{7.85378886e-05F, -0.000801017371F, 0.00518832565F, -0.026853811F,
@@ -171,7 +199,8 @@ HWY_INLINE Vec<float> erf(Vec<float> x) {
   constexpr std::array kFar{0.000166693836F, -0.00176056496F, 0.00981075117F, -0.0414586846F,
                             -0.843127514F,   -2.63896615F,    -1.84960552F};
   const Vec<float> size = select(abs(x) < 4, abs(x), 4);
-  const Vec<float> tail = hn::Exp(Tag<float>(), polynomial(size - 1, kFar).raw);
+  const auto [power, excess] = SplitExp(polynomial(size - 1, kFar));
+  const Vec<float> tail = mul_add(power, excess, power);
   return select(abs(x) >= 1, copysign(1 - tail, x), mul_add(x, polynomial(x * x, kNear), x));
 }
 

@@ -14,6 +14,10 @@ HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
 namespace {
 
+// The processor's own prefetcher stops at the end of a page, and falls behind a formula of many instructions.
+template <class T>
+constexpr int64_t kPrefetchDistance = 2048 / sizeof(T);
+
 /// Reads a stream a vector at a time, with no branch on whether it repeats.
 template <class T>
 class Reader {
@@ -38,7 +42,11 @@ void loop(void* out, const Stream* inputs, int64_t count) {
   const std::array readers{Reader<T>(inputs[I], spares[I].data())...};
   T* results = static_cast<T*>(out);
   int64_t i = 0;
-  for (; i + kLanes<T> <= count; i += kLanes<T>) store(Functor::apply(load(readers[I].at(i))...), results + i);
+  for (; i + kLanes<T> <= count; i += kLanes<T>) {
+    (prefetch(readers[I].at(i), kPrefetchDistance<T>), ...);
+    prefetch(results + i, kPrefetchDistance<T>);
+    store(Functor::apply(load(readers[I].at(i))...), results + i);
+  }
   // The padding is 1, on which no formula takes a slow path.
   if (i < count) store_first(Functor::apply(load_first(readers[I].at(i), count - i, 1)...), results + i, count - i);
 }

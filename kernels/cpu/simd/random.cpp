@@ -4,6 +4,7 @@
 #include "kernels/cpu/simd/generate.h"
 #include "kernels/cpu/simd/kernels.h"
 #include "kernels/cpu/simd/math.h"
+#include "kernels/cpu/simd/philox.h"
 #include "src/core/arithmetic.h"
 #include "src/core/visit_dtype.h"
 
@@ -11,13 +12,14 @@ HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
 namespace {
 
-/// The words of `count` elements from `first` on, and of those that share their counters. The others are 0.
+/// The words of `count` elements from `first` on, and of as many more as make two whole vectors.
 template <class Word>
-std::array<Word, kBatch> batch_of(const RandomWords<Word> bits, int64_t first, int64_t count) {
+HWY_INLINE std::array<Word, kBatch> batch_of(const RandomWords<Word> bits, int64_t first, int64_t count) {
   constexpr int64_t kPerCounter = RandomWords<Word>::kPerCounter;
-  std::array<Word, kBatch> words{};
-  for (int64_t i = 0; i < ceil_div(count, kPerCounter); ++i)
-    bits.draw((first / kPerCounter) + i, &words[kPerCounter * i]);
+  std::array<Word, kBatch> words;
+  for (int64_t i = 0; i < ceil_div(count, kPerCounter); i += kCountersAtOnce) {
+    draw_vector(bits, (first / kPerCounter) + i, &words[kPerCounter * i]);
+  }
   return words;
 }
 

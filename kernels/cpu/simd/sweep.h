@@ -33,8 +33,7 @@ struct Lanes {
 
   /// Starts to fetch what lies `distance` beyond these lanes, which need not exist.
   HWY_INLINE void prefetch(const T* grid, int64_t distance) const {
-    const uintptr_t address = reinterpret_cast<uintptr_t>(grid) + ((row_offset + column + distance) * sizeof(T));
-    __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr): see above
+    WICK_SIMD::prefetch(grid, row_offset + column + distance);
   }
 
   /// These lanes' share of a parameter that is the same for the whole grid, or that has a value for each column.

@@ -87,6 +87,13 @@ HWY_INLINE void store_first(Vec<T> value, T* to, int64_t count) {
 #endif
 }
 
+/// Starts to fetch the element that lies `distance` beyond `from`, which need not exist.
+template <class T>
+HWY_INLINE void prefetch(const T* from, int64_t distance) {
+  const uintptr_t address = reinterpret_cast<uintptr_t>(from) + (distance * sizeof(T));
+  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr): see above
+}
+
 /// The lanes of a vector, for what has no vector instruction.
 template <class T>
 HWY_INLINE std::array<T, kLanes<T>> lanes_of(Vec<T> value) {

@@ -56,6 +56,8 @@ void add_norm_rows(Table& table) {
         .is(Trait::KeepsChannelsLast)
         .on({2, 4, 2}, {4})
         .on({2, 6, 5, 7}, {6})
+        .on({3, 10}, {10})
+        .on({3, 4, 61, 67}, {4})
         .refuses({{2, 3, 2}, {3}})
         .expect([](const Arrays& in) {
           const int64_t sample = in[0].numel() / in[0].sizes[0];

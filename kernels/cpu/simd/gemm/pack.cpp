@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/cpu/simd/gemm/tile.h"
+#include "kernels/cpu/work.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
@@ -82,6 +83,44 @@ HWY_INLINE void copy_strip(const T* from, int64_t from_stride, T* to, int64_t to
   for (int i = 0; i < kRows; ++i) store_first(rows[i], to + (i * to_stride), Whole ? kLanes<T> : columns);
 }
 
+/// Copies a vector's worth of rows and columns. Unlike strips it reads each line only once, which matters when columns
+/// that are whole pages apart overflow a set of the first-level cache.
+template <class T>
+HWY_INLINE void copy_square(const T* from, int64_t from_stride, T* to, int64_t to_stride) {
+  constexpr int kSide = kLanes<T>;
+  Vec<T> rows[kSide];
+#pragma GCC unroll 16
+  for (int i = 0; i < kSide; ++i) rows[i] = load(from + (i * from_stride));
+#pragma GCC unroll 4
+  for (int round = 1; round < kSide; round *= 2) {
+    Vec<T> next[kSide];
+#pragma GCC unroll 8
+    for (int i = 0; i < kSide / 2; ++i) {
+      next[i] = hn::ConcatEven(Tag<T>(), rows[(2 * i) + 1].raw, rows[2 * i].raw);
+      next[i + (kSide / 2)] = hn::ConcatOdd(Tag<T>(), rows[(2 * i) + 1].raw, rows[2 * i].raw);
+    }
+#pragma GCC unroll 16
+    for (int i = 0; i < kSide; ++i) rows[i] = next[i];
+  }
+#pragma GCC unroll 16
+  for (int i = 0; i < kSide; ++i) store(rows[i], to + (i * to_stride));
+}
+
+/// For at least one square. A last one that would be partial overlaps the one before it.
+template <class T>
+void copy_by_squares(StridedMatrix<const T> from, StridedMatrix<T> to, int64_t rows, int64_t columns) {
+  const int64_t band = to.row_stride > from.column_stride ? kLanes<T> : rows;
+  for (int64_t top = 0; top < rows; top += band) {
+    for (int64_t j = 0; j < columns; j += kLanes<T>) {
+      for (int64_t i = top; i < std::min(top + band, rows); i += kLanes<T>) {
+        const int64_t row = std::min(i, rows - kLanes<T>);
+        const int64_t column = std::min(j, columns - kLanes<T>);
+        copy_square(from.at(row, column), from.column_stride, to.at(row, column), to.row_stride);
+      }
+    }
+  }
+}
+
 /// A last strip or vector that would be partial overlaps the one before it.
 template <class T>
 void copy_transposing(StridedMatrix<const T> from, StridedMatrix<T> to, int64_t rows, int64_t columns) {
@@ -112,6 +151,11 @@ bool copy_by_vectors(StridedMatrix<const T> from, StridedMatrix<T> to, int64_t r
     return true;
   }
 #if HWY_TARGET != HWY_SCALAR
+  // Only here does one instruction shuffle across two whole vectors.
+  if (HWY_TARGET == HWY_AVX3 && from.row_stride == 1 && std::min(rows, columns) >= kLanes<T>) {
+    copy_by_squares(from, to, rows, columns);
+    return true;
+  }
   // A strip costs the same however few of its columns are wanted.
   if (from.row_stride == 1 && rows >= kStripRows<T> && columns * 3 > kLanes<T>) {
     copy_transposing(from, to, rows, columns);
@@ -123,6 +167,39 @@ bool copy_by_vectors(StridedMatrix<const T> from, StridedMatrix<T> to, int64_t r
   }
 #endif
   return false;
+}
+
+template <class In>
+HWY_INLINE void widen_row(const In* from, float* to, int64_t count) {
+  int64_t i = 0;
+  // Highway's other targets emulate this for float16, without its infinities.
+  if constexpr (std::is_same_v<In, Half> && (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2)) {
+    for (; i + kLanes<float> <= count; i += kLanes<float>) {
+      const auto bits = hn::LoadU(hn::Rebind<uint16_t, Tag<float>>(), &from[i].x);
+      store<float>(hn::PromoteTo(Tag<float>(), hn::BitCast(hn::Rebind<hwy::float16_t, Tag<float>>(), bits)), to + i);
+    }
+  }
+  for (; i < count; ++i) to[i] = from[i];
+}
+
+/// `copy_by_vectors` for 16-bit floats. Contiguous columns are widened a block at a time, and transposed from there.
+template <class In>
+bool widen_by_vectors(StridedMatrix<const In> from, StridedMatrix<float> to, int64_t rows, int64_t columns) {
+  if (from.column_stride == 1) {
+    for (int64_t i = 0; i < rows; ++i) widen_row(from.at(i, 0), to.at(i, 0), columns);
+    return true;
+  }
+  if (from.row_stride != 1) return false;
+  constexpr int64_t kBlockRows = 240;
+  alignas(64) std::array<float, kBlockRows * kLineFloats> block;
+  for (const Span across : Spans(columns, kLineFloats)) {
+    for (const Span down : Spans(rows, kBlockRows)) {
+      for (int64_t j = 0; j < across.count; ++j)
+        widen_row(from.at(down.first, across.first + j), &block[j * kBlockRows], down.count);
+      copy_matrix<float>({block.data(), 1, kBlockRows}, to.from(down.first, across.first), down.count, across.count);
+    }
+  }
+  return true;
 }
 
 }  // namespace
@@ -137,6 +214,8 @@ void copy_matrix(StridedMatrix<const In> from, StridedMatrix<Widened<In>> to, in
   }
   if constexpr (std::is_floating_point_v<In>) {
     if (to.column_stride == 1 && copy_by_vectors(from, to, rows, columns)) return;
+  } else {
+    if (to.column_stride == 1 && widen_by_vectors(from, to, rows, columns)) return;
   }
   for (int64_t i = 0; i < rows; ++i) {
     const In* const source = from.at(i, 0);
@@ -146,23 +225,30 @@ void copy_matrix(StridedMatrix<const In> from, StridedMatrix<Widened<In>> to, in
 }
 
 template <class In>
-void pack_panel(StridedMatrix<const In> from, Widened<In>* panel, int64_t rows, int64_t columns) {
+void pack_panels(StridedMatrix<const In> from, Widened<In>* panels, int64_t rows, int64_t columns) {
   using T = Widened<In>;
-  // Stale memory in the spare lanes would never reach a result, but a subnormal there slows some processors.
-  if (const int64_t spare = columns % kLanes<T>; spare != 0) {
-    for (int64_t i = 0; i < rows; ++i) store<T>(0, panel + (i * kPanelWidth<T>)+columns - spare);
+  // Contiguous rows are read a few at a time from end to end, as a prefetcher expects.
+  const int64_t band = from.column_stride == 1 && columns > kPanelWidth<T> ? 8 : rows;
+  for (const Span down : Spans(rows, band)) {
+    for (const Span across : Spans(columns, kPanelWidth<T>)) {
+      const StridedMatrix<T> to{panels + (across.first * rows) + (down.first * kPanelWidth<T>), kPanelWidth<T>};
+      // Stale memory in the spare lanes would never reach a result, but a subnormal there slows some processors.
+      if (const int64_t spare = across.count % kLanes<T>; spare != 0) {
+        for (int64_t i = 0; i < down.count; ++i) store<T>(0, to.at(i, across.count - spare));
+      }
+      copy_matrix<In>(from.from(down.first, across.first), to, down.count, across.count);
+    }
   }
-  copy_matrix<In>(from, {panel, kPanelWidth<T>}, rows, columns);
 }
 
 template void copy_matrix(StridedMatrix<const float>, StridedMatrix<float>, int64_t, int64_t);
 template void copy_matrix(StridedMatrix<const double>, StridedMatrix<double>, int64_t, int64_t);
 template void copy_matrix(StridedMatrix<const Half>, StridedMatrix<float>, int64_t, int64_t);
 template void copy_matrix(StridedMatrix<const BFloat16>, StridedMatrix<float>, int64_t, int64_t);
-template void pack_panel(StridedMatrix<const float>, float*, int64_t, int64_t);
-template void pack_panel(StridedMatrix<const double>, double*, int64_t, int64_t);
-template void pack_panel(StridedMatrix<const Half>, float*, int64_t, int64_t);
-template void pack_panel(StridedMatrix<const BFloat16>, float*, int64_t, int64_t);
+template void pack_panels(StridedMatrix<const float>, float*, int64_t, int64_t);
+template void pack_panels(StridedMatrix<const double>, double*, int64_t, int64_t);
+template void pack_panels(StridedMatrix<const Half>, float*, int64_t, int64_t);
+template void pack_panels(StridedMatrix<const BFloat16>, float*, int64_t, int64_t);
 
 }  // namespace wick::cpu::WICK_SIMD
 HWY_AFTER_NAMESPACE();

@@ -9,8 +9,8 @@ namespace wick::cpu::WICK_SIMD {
 template <class In>
 void copy_matrix(StridedMatrix<const In> from, StridedMatrix<Widened<In>> to, int64_t rows, int64_t columns);
 
-/// Copies at most `kPanelWidth` columns to a panel of B, whose rows lie that far apart and end in whole vectors.
+/// Copies a block of B to panels of `kPanelWidth` columns, one after another. Their rows end in whole vectors.
 template <class In>
-void pack_panel(StridedMatrix<const In> from, Widened<In>* panel, int64_t rows, int64_t columns);
+void pack_panels(StridedMatrix<const In> from, Widened<In>* panels, int64_t rows, int64_t columns);
 
 }  // namespace wick::cpu::WICK_SIMD

@@ -55,11 +55,22 @@ HWY_INLINE void add_step(const T* (&a)[Rows], int64_t a_step, const T* b_row, Ve
   }
 }
 
+/// Walks over memory that is to be prefetched, in even steps.
+struct Lookahead {
+  HWY_INLINE void fetch() {
+    __builtin_prefetch(next, 0, 2);
+    next += stride;
+  }
+
+  const char* next;
+  int64_t stride;
+};
+
 /// Which operands take their steps from tables. Each look-up costs a few percent where a core runs two threads.
 enum class Tables { None, A, Both };
 
 template <class T, Tables Listed, int Rows, int Vectors>
-void multiply_tile(const BlockProduct<T>& block, int64_t row, int64_t column) {
+void multiply_tile(const BlockProduct<T>& block, int64_t row, int64_t column, Lookahead ahead) {
   const T* a[Rows];
   Vec<T> sums[Rows][Vectors];
   const T* const bias = block.row_bias && !block.accumulates ? block.row_bias + row : kZeroRow<T>.data();
@@ -75,11 +86,17 @@ void multiply_tile(const BlockProduct<T>& block, int64_t row, int64_t column) {
   const T* b = block.b + (column / kPanelWidth<T> * block.panel_stride);
   if constexpr (Listed == Tables::None) {
 #pragma GCC unroll 4
-    for (int64_t k = 0; k < block.depth; ++k, b += kPanelWidth<T>) add_step(a, k, b, sums);
+    for (int64_t k = 0; k < block.depth; ++k, b += kPanelWidth<T>) {
+      ahead.fetch();
+      add_step(a, k, b, sums);
+    }
   } else if constexpr (Listed == Tables::A) {
     const int64_t* const end = block.a_steps + block.depth;
 #pragma GCC unroll 4
-    for (const int64_t* step = block.a_steps; step != end; ++step, b += kPanelWidth<T>) add_step(a, *step, b, sums);
+    for (const int64_t* step = block.a_steps; step != end; ++step, b += kPanelWidth<T>) {
+      ahead.fetch();
+      add_step(a, *step, b, sums);
+    }
   } else {
 #pragma GCC unroll 2
     for (int64_t k = 0; k < block.depth; ++k) add_step(a, block.a_steps[k], opaque(b + block.b_steps[k]), sums);
@@ -103,13 +120,19 @@ void multiply_block(const BlockProduct<T>& block) {
   const auto& tiles = block.b_steps   ? kTiles<T, Tables::Both>
                       : block.a_steps ? kTiles<T, Tables::A>
                                       : kTiles<T, Tables::None>;
+  Lookahead ahead{reinterpret_cast<const char*>(block.upcoming.empty() ? block.b : block.upcoming.data()), 0};
+  if (!block.upcoming.empty()) {
+    const int64_t steps = ceil_div(block.rows, kTileRows) * ceil_div(block.columns, kPanelWidth<T>) * block.depth;
+    ahead.stride = std::min<int64_t>(std::ssize(std::as_bytes(block.upcoming)) / steps, 64);
+  }
   for (int64_t row = 0, rows = 0; row < block.rows; row += rows) {
     // The last two tiles share their rows evenly, since a tile of one or two has too few sums to hide their latency.
     const int64_t left = block.rows - row;
     rows = left <= kTileRows ? left : std::min<int64_t>((left + 1) / 2, kTileRows);
     for (int64_t column = 0; column < block.columns; column += kPanelWidth<T>) {
       const int64_t vectors = ceil_div(std::min(block.columns - column, kPanelWidth<T>), kLanes<T>);
-      tiles[((rows - 1) * kTileVectors) + vectors - 1](block, row, column);
+      tiles[((rows - 1) * kTileVectors) + vectors - 1](block, row, column, ahead);
+      ahead.next += ahead.stride * block.depth;
     }
   }
 }

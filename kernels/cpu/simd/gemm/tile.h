@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "kernels/cpu/simd/vec.h"
 
 // The micro-kernel under every matrix product and convolution. It reaches its operands through tables of offsets, so a
@@ -44,6 +46,9 @@ struct BlockProduct {
   const T* column_bias = nullptr;
   /// Adds alpha * A B to what `out` holds, and ignores the biases.
   bool accumulates = false;
+
+  /// Memory that a later product will read. The tiles fetch it into the second-level cache as they go, a line a step.
+  std::span<const T> upcoming{};
 };
 
 template <class T>

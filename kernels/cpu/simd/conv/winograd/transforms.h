@@ -1,0 +1,69 @@
+#pragma once
+
+#include "kernels/cpu/simd/conv/stage.h"
+
+// The ways between tensors and the planes of Note [Winograd].
+
+namespace wick::cpu::WICK_SIMD::winograd {
+
+inline constexpr int64_t kTileSide = 4;
+inline constexpr int64_t kPlaneSide = 6;
+inline constexpr int64_t kPlanes = kPlaneSide * kPlaneSide;
+inline constexpr int64_t kTaps = 9;
+/// The targets that are multiplied at a time: one panel or several.
+inline constexpr int64_t kBlockTargets = 64;
+
+/// A view of 36 matrices, whose columns are channels. Each is cut into panels of `width` columns.
+struct Planes {
+  /// A place in the first plane.
+  float* at(int64_t row, int64_t channel) const {
+    return data + (channel / width * panel_stride) + (row * width) + (channel % width);
+  }
+  float* plane(int64_t position) const { return data + (position * plane_stride); }
+  /// The part from that row and that panel's first channel on.
+  Planes from(int64_t row, int64_t channel) const { return {at(row, channel), width, panel_stride, plane_stride}; }
+
+  float* data;
+  int64_t width;
+  int64_t panel_stride;
+  int64_t plane_stride;
+};
+
+/// Planes with their memory. The width is a whole number of vectors.
+class PlaneBuffer : public Planes {
+ public:
+  PlaneBuffer(int64_t rows, int64_t channels, int64_t panel_width)
+      : Planes{nullptr, panel_width, rows * panel_width, odd_lines(rows * round_up(channels, panel_width))},
+        memory_(checked_mul(kPlanes, plane_stride)) {
+    data = memory_.data();
+  }
+
+ private:
+  Scratch<float> memory_;
+};
+
+/// One thread's way between images and planes, which have a row for each tile. Regions count tiles.
+class TileMapper {
+ public:
+  TileMapper(const Correlation& shape, const Region& largest);
+
+  void spread_source(Images<const float> source, int64_t channels, const Region& region, const Planes& to) const;
+  void spread_target(Images<const float> target, int64_t channels, const Region& region, const Planes& to) const;
+  /// `bias` is null or has a value for each channel.
+  void gather_target(const Planes& from, const float* bias, Images<float> target, int64_t channels,
+                     const Region& region) const;
+
+ private:
+  const Correlation& shape_;
+  Stage<float> stage_;
+};
+
+/// The weights of some sources and up to `kBlockTargets` targets, with the targets innermost.
+inline Images<float> weight_block(float* data) { return {data, {0, 1, kTaps * kBlockTargets, kBlockTargets}}; }
+
+/// From a `weight_block` to planes with a row for each source. `flipped` reads the taps in reverse.
+void spread_weight_block(float* block, int64_t sources, int64_t targets, bool flipped, const Planes& to);
+/// The way back, for a gradient.
+void gather_weight_block(const Planes& from, int64_t sources, int64_t targets, bool accumulates, float* block);
+
+}  // namespace wick::cpu::WICK_SIMD::winograd

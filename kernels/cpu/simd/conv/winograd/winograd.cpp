@@ -1,0 +1,299 @@
+#include "kernels/cpu/simd/conv/winograd/winograd.h"
+
+#include <optional>
+
+#include "kernels/cpu/simd/conv/partial_gradients.h"
+#include "kernels/cpu/simd/conv/patches.h"
+#include "kernels/cpu/simd/conv/winograd/transforms.h"
+#include "kernels/cpu/simd/gemm/tile.h"
+
+namespace wick::cpu::WICK_SIMD::winograd {
+namespace {
+
+// The sources whose weights, or whose gradients, are transformed at a time.
+constexpr int64_t kBlockSources = 32;
+// The longest sum in registers, where the weights are all transformed beforehand.
+constexpr int64_t kMostDepth = 256;
+// The products with so many tiles take as long as fetching the next weights from beyond the second-level cache.
+constexpr int64_t kTilesPerWeightPass = 64;
+
+/// The correlation with a pixel for each tile.
+Correlation in_tiles(Correlation shape) {
+  shape.down.target_size = ceil_div(shape.down.target_size, kTileSide);
+  shape.across.target_size = ceil_div(shape.across.target_size, kTileSide);
+  return shape;
+}
+
+int64_t count_tiles(const Correlation& shape) { return shape.images * in_tiles(shape).grid_pixels(); }
+
+/// How the work is cut: into regions of tiles, and shares of the targets.
+struct Plan {
+  explicit Plan(const Correlation& shape)
+      : threads(shape.threads(kLanes<float>)), regions(in_tiles(shape), tiles_per_region(shape), shape.images) {
+    // Threads that share a region each transform its tiles, and threads that share targets each their weights.
+    if (count_tiles(shape) > shape.targets) regions.balance(1, threads);
+    shares = std::min(parts_to_balance(regions.count(), threads), ceil_div(shape.targets, kLineFloats));
+    most_targets = std::min(round_up(ceil_div(shape.targets, shares), kLineFloats), kBlockTargets);
+  }
+
+  /// As many as keep their sources and sums in cache, unless the weights would then pass by too often.
+  static int64_t tiles_per_region(const Correlation& shape) {
+    const int64_t tile_bytes = kPlanes * (shape.sources + std::min(shape.targets, kBlockTargets)) * sizeof(float);
+    const int64_t weight_bytes = kPlanes * shape.sources * shape.targets * sizeof(float);
+    if (weight_bytes > cache_block_bytes()) return kTilesPerWeightPass;
+    return std::clamp(cache_block_bytes() / tile_bytes, kTilesPerWeightPass / 4, 2 * kTilesPerWeightPass);
+  }
+
+  Span targets_of(int64_t share, const Correlation& shape) const {
+    return share_of(shape.targets, share, shares, kLineFloats);
+  }
+
+  int64_t threads;
+  Regions regions;
+  int64_t shares;
+  /// The most in one block.
+  int64_t most_targets;
+};
+
+/// The operands of one group, as if there were no others.
+Operands<float> group_of(const Operands<float>& all, const Correlation& shape, int64_t group) {
+  Operands<float> operands{all.source.from(0, group * shape.sources), all.weight,
+                           all.target.from(0, group * shape.targets),
+                           all.bias ? all.bias + (group * shape.targets) : nullptr};
+  operands.weight.data += group * all.weight.group_stride;
+  return operands;
+}
+
+/// One thread's way from the weight to planes.
+class WeightMapper {
+ public:
+  WeightMapper(const Correlation& shape, const Filters<float>& weight)
+      : weight_(weight), flipped_(shape.down.taps[0].offset > shape.down.taps[1].offset) {
+    if (shape.targets % kLanes<float> != 0) std::fill_n(block_.data(), kBlockSources * kTaps * kBlockTargets, 0.0F);
+  }
+
+  void spread(Span sources, Span targets, const Planes& to) const {
+    copy_images<float>(weight_.from(0, targets.first, sources.first), weight_block(block_.data()),
+                       {1, targets.count, sources.count, kTaps});
+    spread_weight_block(block_.data(), sources.count, targets.count, flipped_, to);
+  }
+
+ private:
+  const Filters<float>& weight_;
+  bool flipped_;
+  Scratch<float> block_{kBlockSources * kTaps * kBlockTargets};
+};
+
+PlaneBuffer spread_all_weights(const Correlation& shape, const Filters<float>& weight, int64_t threads) {
+  PlaneBuffer planes(shape.sources, shape.targets, kPanelWidth<float>);
+  const int64_t source_blocks = ceil_div(shape.sources, kBlockSources);
+  share_out(source_blocks * ceil_div(shape.targets, kBlockTargets), threads, [&](int64_t first, int64_t last) {
+    const WeightMapper mapper(shape, weight);
+    for (int64_t item = first; item < last; ++item) {
+      const Span sources = span_at(item % source_blocks, kBlockSources, shape.sources);
+      const Span targets = span_at(item / source_blocks, kBlockTargets, shape.targets);
+      mapper.spread(sources, targets, planes.from(sources.first, targets.first));
+    }
+  });
+  return planes;
+}
+
+std::vector<int64_t> multiples(int64_t count, int64_t stride) {
+  std::vector<int64_t> offsets(count);
+  list_offsets(offsets.data(), count, stride);
+  return offsets;
+}
+
+/// One thread's state for `correlate`.
+class Correlator {
+ public:
+  /// Without `all_weights` it transforms each block of weights as it comes to it.
+  Correlator(const Correlation& shape, const Operands<float>& operands, const Plan& plan, const Planes* all_weights)
+      : shape_(shape),
+        operands_(operands),
+        all_weights_(all_weights),
+        tiles_(shape, plan.regions.largest()),
+        depth_(all_weights ? round_up(even_size(shape.sources, kMostDepth), kLineFloats) : kBlockSources),
+        inputs_(plan.regions.largest().pixels(), shape.sources, depth_),
+        sums_(plan.regions.largest().pixels(), plan.most_targets, plan.most_targets),
+        input_rows_(multiples(plan.regions.largest().pixels(), inputs_.width)),
+        sum_rows_(multiples(plan.regions.largest().pixels(), sums_.width)) {
+    if (all_weights) return;
+    weight_mapper_.emplace(shape, operands.weight);
+    weights_.emplace(depth_, plan.most_targets, kPanelWidth<float>);
+  }
+
+  void correlate(const Region& region, Span targets) const {
+    tiles_.spread_source(operands_.source, shape_.sources, region, inputs_);
+    for (Span block : Spans(targets.count, kBlockTargets)) {
+      block.first += targets.first;
+      for (const Span sources : Spans(shape_.sources, depth_)) multiply(region.pixels(), sources, block);
+      tiles_.gather_target(sums_, operands_.bias ? operands_.bias + block.first : nullptr,
+                           operands_.target.from(0, block.first), block.count, region);
+    }
+  }
+
+ private:
+  Planes weights_of(Span sources, Span targets) const {
+    if (all_weights_) return all_weights_->from(sources.first, targets.first);
+    weight_mapper_->spread(sources, targets, *weights_);
+    return *weights_;
+  }
+
+  void multiply(int64_t tiles, Span sources, Span targets) const {
+    const Planes inputs = inputs_.from(0, sources.first);
+    const Planes weights = weights_of(sources, targets);
+    // The operand that is not made in cache comes from afar.
+    const Planes& distant = all_weights_ ? weights : inputs;
+    const int64_t distant_size = all_weights_ ? sources.count * targets.count : tiles * inputs.width;
+    for (int64_t plane = 0; plane < kPlanes; ++plane) {
+      multiply_block<float>({.rows = tiles,
+                             .columns = targets.count,
+                             .depth = sources.count,
+                             .a = inputs.plane(plane),
+                             .a_rows = input_rows_.data(),
+                             .b = weights.plane(plane),
+                             .panel_stride = weights.panel_stride,
+                             .out = sums_.plane(plane),
+                             .out_rows = sum_rows_.data(),
+                             .accumulates = sources.first > 0,
+                             .upcoming = {distant.plane((plane + 1) % kPlanes), static_cast<size_t>(distant_size)}});
+    }
+  }
+
+  const Correlation& shape_;
+  const Operands<float>& operands_;
+  const Planes* all_weights_;
+  TileMapper tiles_;
+  int64_t depth_;
+  PlaneBuffer inputs_;
+  PlaneBuffer sums_;
+  std::vector<int64_t> input_rows_;
+  std::vector<int64_t> sum_rows_;
+  std::optional<WeightMapper> weight_mapper_;
+  std::optional<PlaneBuffer> weights_;
+};
+
+void correlate_group(const Correlation& shape, const Operands<float>& operands, const Plan& plan) {
+  // Planes of weights are four times the weights, and only several regions repay sending them through memory.
+  std::optional<PlaneBuffer> weights;
+  if (plan.shares == 1 && plan.regions.count() > 2) weights = spread_all_weights(shape, operands.weight, plan.threads);
+  share_out(plan.regions.count() * plan.shares, plan.threads, [&](int64_t first, int64_t last) {
+    const Correlator correlator(shape, operands, plan, weights ? &*weights : nullptr);
+    for (int64_t item = first; item < last; ++item) {
+      correlator.correlate(plan.regions[item / plan.shares], plan.targets_of(item % plan.shares, shape));
+    }
+  });
+}
+
+/// One thread's state for `weight_gradient`.
+class GradientSummer {
+ public:
+  GradientSummer(const Correlation& shape, const Operands<float>& operands, const Plan& plan)
+      : shape_(shape),
+        operands_(operands),
+        regions_(plan.regions),
+        tiles_(shape, regions_.largest()),
+        inputs_(regions_.largest().pixels(), shape.sources, kBlockSources),
+        gradients_(regions_.largest().pixels(), plan.most_targets, kPanelWidth<float>),
+        products_(kBlockSources, plan.most_targets, plan.most_targets),
+        input_rows_(multiples(kBlockSources, 1)),
+        input_steps_(multiples(regions_.largest().pixels(), inputs_.width)),
+        product_rows_(multiples(kBlockSources, products_.width)) {}
+
+  /// Writes the gradient that a span of the regions gives those targets.
+  void sum(Span regions, Span targets, const Filters<float>& gradient) const {
+    // With one region each block is finished at once, and all can take turns in the same memory.
+    const bool keeps_sums = regions.count > 1;
+    const Scratch<float> sums(
+        kTaps * (keeps_sums ? shape_.sources * round_up(targets.count, kBlockTargets) : kBlockSources * kBlockTargets));
+    for (int64_t i = 0; i < regions.count; ++i) {
+      const Region region = regions_[regions.first + i];
+      tiles_.spread_source(operands_.source, shape_.sources, region, inputs_);
+      for (const Span block : Spans(targets.count, kBlockTargets)) {
+        const int64_t first_target = targets.first + block.first;
+        tiles_.spread_target(operands_.target.from(0, first_target), block.count, region, gradients_);
+        for (const Span sources : Spans(shape_.sources, kBlockSources)) {
+          multiply(region.pixels(), sources, block.count);
+          float* const sum =
+              &sums[keeps_sums ? kTaps * ((block.first * shape_.sources) + (sources.first * kBlockTargets)) : 0];
+          gather_weight_block(products_, sources.count, block.count, /*accumulates=*/i > 0, sum);
+          if (i + 1 < regions.count) continue;
+          copy_images<float>(weight_block(sum), gradient.from(0, first_target, sources.first),
+                             {1, block.count, sources.count, kTaps});
+        }
+      }
+    }
+  }
+
+ private:
+  void multiply(int64_t tiles, Span sources, int64_t targets) const {
+    const Planes inputs = inputs_.from(0, sources.first);
+    for (int64_t plane = 0; plane < kPlanes; ++plane) {
+      multiply_block<float>(
+          {.rows = sources.count,
+           .columns = round_up(targets, kLanes<float>),
+           .depth = tiles,
+           .a = inputs.plane(plane),
+           .a_rows = input_rows_.data(),
+           .a_steps = input_steps_.data(),
+           .b = gradients_.plane(plane),
+           .panel_stride = gradients_.panel_stride,
+           .out = products_.plane(plane),
+           .out_rows = product_rows_.data(),
+           .upcoming = {inputs.plane((plane + 1) % kPlanes), static_cast<size_t>(tiles * inputs.width)}});
+    }
+  }
+
+  const Correlation& shape_;
+  const Operands<float>& operands_;
+  const Regions& regions_;
+  TileMapper tiles_;
+  PlaneBuffer inputs_;
+  PlaneBuffer gradients_;
+  PlaneBuffer products_;
+  std::vector<int64_t> input_rows_;
+  std::vector<int64_t> input_steps_;
+  std::vector<int64_t> product_rows_;
+};
+
+bool has_dense_window(const CorrelationAxis& axis) {
+  return axis.taps.size() == 3 && axis.window().count == 3 && axis.source_step == 1 && axis.target_step == 1;
+}
+
+}  // namespace
+
+bool suits(const Correlation& shape) {
+  if (!has_dense_window(shape.down) || !has_dense_window(shape.across)) return false;
+  if (std::min(shape.sources, shape.targets) < kLineFloats) return false;
+  // Costs in multiply-adds for each pair of a source and a target.
+  constexpr double kPerTile = 40;
+  constexpr double kPerTileAndChannel = 1000;
+  constexpr double kPerFilter = 400;
+  const double channels = (1.0 / static_cast<double>(shape.sources)) + (1.0 / static_cast<double>(shape.targets));
+  const double cost =
+      (static_cast<double>(count_tiles(shape)) * (kPerTile + (kPerTileAndChannel * channels))) + kPerFilter;
+  return cost < 0.85 * kTaps * static_cast<double>(shape.images * shape.grid_pixels());
+}
+
+void correlate(const Correlation& shape, const Operands<float>& operands) {
+  const Plan plan(shape);
+  for (int64_t group = 0; group < shape.groups; ++group) correlate_group(shape, group_of(operands, shape, group), plan);
+}
+
+void weight_gradient(const Correlation& shape, const Operands<float>& operands) {
+  const Plan plan(shape);
+  const int64_t jobs = shape.groups * plan.shares;
+  const PartialGradients<float> parts(shape, operands.weight, plan.regions.count(), jobs, plan.threads);
+  share_out(parts.count() * jobs, plan.threads, [&](int64_t first, int64_t last) {
+    for (int64_t item = first; item < last; ++item) {
+      const Operands<float> part{operands.source, parts[item / jobs], operands.target};
+      const Operands<float> group = group_of(part, shape, item % jobs / plan.shares);
+      GradientSummer(shape, group, plan)
+          .sum(parts.regions_of(item / jobs), plan.targets_of(item % plan.shares, shape), group.weight);
+    }
+  });
+  parts.add_up();
+}
+
+}  // namespace wick::cpu::WICK_SIMD::winograd

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "kernels/cpu/simd/conv/operands.h"
+
+// Convolutions with a quarter of the multiplications. See Note [Winograd].
+
+namespace wick::cpu::WICK_SIMD::winograd {
+
+/// Whether the window is a dense 3 x 3 with no stride, and the channels and pixels are enough to repay the transforms.
+bool suits(const Correlation& shape);
+
+void correlate(const Correlation& shape, const Operands<float>& operands);
+void weight_gradient(const Correlation& shape, const Operands<float>& operands);
+
+}  // namespace wick::cpu::WICK_SIMD::winograd

@@ -1,0 +1,211 @@
+#include "kernels/cpu/simd/gemm/part.h"
+
+#include <optional>
+#include <utility>
+
+#include "kernels/cpu/scratch.h"
+#include "kernels/cpu/simd/gemm/dots.h"
+#include "kernels/cpu/simd/gemm/pack.h"
+
+namespace wick::cpu::WICK_SIMD {
+namespace {
+
+// The rows of A that one call of the micro-kernel takes: whole tiles and whole cache lines.
+constexpr int64_t kBlockRows = 8 * kTileRows;
+// The rows of a large B that are read side by side in place: no more streams than a prefetcher follows.
+constexpr int64_t kStreamedDepth = 16;
+
+template <class T>
+void multiply_by_dots(const Part<T>& part) {
+  for_each_dot<T>(
+      part.rows, part.columns, part.depth, [&](int64_t i) { return part.a.at(i, 0); },
+      [&](int64_t j) { return part.b.at(0, j); },
+      [&](int64_t i, int64_t j, T sum) {
+        *part.out.at(i, j) = (part.alpha * sum) + (part.addend.data ? *part.addend.at(i, j) : 0);
+      });
+}
+
+/// Widens the rows once, and the columns a few at a time.
+template <class In>
+  requires(!std::is_floating_point_v<In>)
+void multiply_by_dots(const Part<In>& part) {
+  const int64_t stride = odd_lines(part.depth);
+  const Scratch<float> rows(checked_mul(part.rows, stride));
+  const Scratch<float> columns(std::min<int64_t>(part.columns, kDotColumns) * stride);
+  copy_matrix<In>(part.a, {rows.data(), stride}, part.rows, part.depth);
+  for (const Span span : Spans(part.columns, kDotColumns)) {
+    const Part<In> region = part.region({0, part.rows}, span);
+    copy_matrix<In>(region.b, {columns.data(), 1, stride}, part.depth, span.count);
+    multiply_by_dots(Part<float>{part.rows,
+                                 span.count,
+                                 part.depth,
+                                 {rows.data(), stride},
+                                 {columns.data(), 1, stride},
+                                 region.out,
+                                 region.addend,
+                                 part.alpha});
+  }
+}
+
+/// Multiplies rows of A by one block of B after another.
+template <class In>
+class RowSweep {
+  using T = Widened<In>;
+
+ public:
+  /// A is read with the strides of `a`. The blocks of B have at most `depth` rows, which lie `b_stride` apart.
+  RowSweep(const Part<In>& part, StridedMatrix<const T> a, int64_t depth, int64_t b_stride)
+      : part_(part), a_(a), lists_b_(b_stride != kPanelWidth<T>), lists_a_(lists_b_ || a.column_stride != 1) {
+    list_offsets(a_rows_.data(), std::min(part.rows, kBlockRows), a.row_stride);
+    if (lists_a_) list_offsets(a_steps_.data(), depth, a.column_stride);
+    if (lists_b_) list_offsets(b_steps_.data(), depth, b_stride);
+    list_offsets(out_rows_.data(), std::min(part.rows, kBlockRows), part.out.row_stride);
+  }
+
+  /// `a` and `b` point at the first elements of those spans.
+  void multiply(const T* a, const T* b, int64_t panel_stride, Span rows, Span steps, Span columns) const {
+    for (const Span block : Spans(rows.count, kBlockRows)) {
+      const Part<In> region = part_.region({rows.first + block.first, block.count}, columns);
+      const bool has_row_bias = region.addend.column_stride == 0;
+      multiply_block<T>({.rows = block.count,
+                         .columns = columns.count,
+                         .depth = steps.count,
+                         .a = a + (block.first * a_.row_stride),
+                         .a_rows = a_rows_.data(),
+                         .a_steps = lists_a_ ? a_steps_.data() : nullptr,
+                         .b = b,
+                         .b_steps = lists_b_ ? b_steps_.data() : nullptr,
+                         .panel_stride = panel_stride,
+                         .out = region.out.data,
+                         .out_rows = out_rows_.data(),
+                         .alpha = region.alpha,
+                         .row_bias = has_row_bias ? region.addend.data : nullptr,
+                         .column_bias = has_row_bias ? nullptr : region.addend.data,
+                         .accumulates = steps.first > 0 || region.addend.data == region.out.data,
+                         .upcoming = in_one_piece(a, within({0, rows.count}, {block.end(), kBlockRows}), steps.count)});
+    }
+  }
+
+ private:
+  /// Those rows of A, unless they have long gaps between them.
+  std::span<const T> in_one_piece(const T* a, Span rows, int64_t depth) const {
+    if (rows.count == 0 || a_.column_stride != 1 || a_.row_stride > depth + (2 * kLineFloats)) return {};
+    return {a + (rows.first * a_.row_stride), a + ((rows.end() - 1) * a_.row_stride) + depth};
+  }
+
+  const Part<In>& part_;
+  StridedMatrix<const T> a_;
+  bool lists_b_;
+  bool lists_a_;
+  std::array<int64_t, kBlockRows> a_rows_;
+  std::array<int64_t, kBlockRows> out_rows_;
+  std::array<int64_t, kBlockDepth> a_steps_;
+  std::array<int64_t, kBlockDepth> b_steps_;
+};
+
+/// Gives a `RowSweep` slabs of A: where they lie, or else packed.
+template <class In>
+class Slabs {
+  using T = Widened<In>;
+
+ public:
+  /// Each slab has at most `depth` columns, and will be read that many times.
+  Slabs(const Part<In>& part, int64_t depth, int64_t readings) : source_(part.a), rows_(part.rows) {
+    if constexpr (std::is_floating_point_v<In>) {
+      layout_ = part.a;
+      if (part.a.column_stride == 1 || part.rows == 1 || part.is_small(part.a.column_stride)) return;
+    }
+    // B is packed anew for each slab, unless it is one block. Then slabs may as well stay in cache.
+    rows_ = even_size(part.rows, kBlockRows * (readings > 1 ? 16 : 2));
+    layout_ = {buffer_.emplace(rows_ * odd_lines(depth)).data(), odd_lines(depth)};
+  }
+
+  int64_t rows() const { return rows_; }
+  StridedMatrix<const T> layout() const { return layout_; }
+
+  const T* read(Span rows, Span steps) const {
+    if (!buffer_) return layout_.at(rows.first, steps.first);
+    copy_matrix<In>(source_.from(rows.first, steps.first), {buffer_->data(), layout_.row_stride}, rows.count,
+                    steps.count);
+    return layout_.data;
+  }
+
+ private:
+  StridedMatrix<const In> source_;
+  int64_t rows_;
+  std::optional<Scratch<T>> buffer_;
+  StridedMatrix<const T> layout_;
+};
+
+template <class In>
+void multiply_packed(const Part<In>& part) {
+  using T = Widened<In>;
+  const int64_t depth = even_size(part.depth, kBlockDepth);
+  const int64_t room = part.rows <= kSkinny ? 1 : cache_block_bytes() / (depth * kPanelWidth<T> * int64_t{sizeof(T)});
+  const int64_t width = even_size(ceil_div(part.columns, kPanelWidth<T>), room) * kPanelWidth<T>;
+  const Scratch<T> packed(depth * width);
+  const Slabs<In> slabs(part, depth, ceil_div(part.columns, width));
+  const RowSweep<In> sweep(part, slabs.layout(), depth, kPanelWidth<T>);
+  for (const Span steps : Spans(part.depth, depth)) {
+    for (const Span rows : Spans(part.rows, slabs.rows())) {
+      const T* const a = slabs.read(rows, steps);
+      for (const Span columns : Spans(part.columns, width)) {
+        if (rows.first == 0 || width < part.columns) {
+          pack_panels(part.b.from(steps.first, columns.first), packed.data(), steps.count, columns.count);
+        }
+        sweep.multiply(a, packed.data(), steps.count * kPanelWidth<T>, rows, steps, columns);
+      }
+    }
+  }
+}
+
+/// Reads B where it lies, but for the columns after its last whole vector.
+template <class T>
+void multiply_in_place(const Part<T>& part) {
+  const int64_t whole = part.columns - (part.columns % kLanes<T>);
+  const bool one_stream = part.b.row_stride <= kPanelWidth<T> || part.is_small(part.b.row_stride);
+  const int64_t depth = even_size(part.depth, one_stream ? kBlockDepth : kStreamedDepth);
+  const Slabs<T> slabs(part, depth, 1);
+  const RowSweep<T> sweep(part, slabs.layout(), depth, part.b.row_stride);
+  for (const Span steps : Spans(part.depth, depth)) {
+    for (const Span rows : Spans(part.rows, slabs.rows())) {
+      sweep.multiply(slabs.read(rows, steps), part.b.at(steps.first, 0), kPanelWidth<T>, rows, steps, {0, whole});
+    }
+  }
+  if (whole < part.columns) multiply_packed(part.region({0, part.rows}, {whole, part.columns - whole}));
+}
+
+/// Computes B^T A^T, in which the columns of B are read where they lie, as the weights of `linear` do.
+template <class In>
+void multiply_swapped(const Part<In>& part) {
+  using T = Widened<In>;
+  const int64_t stride = round_up(part.rows, kLanes<T>);
+  const int64_t width = even_size(part.columns, cache_block_bytes() / 2 / (stride * int64_t{sizeof(T)}));
+  const Scratch<T> sums(width * stride);
+  for (const Span columns : Spans(part.columns, width)) {
+    Part<In> swapped = part.region({0, part.rows}, columns).transposed();
+    const StridedMatrix<T> out = std::exchange(swapped.out, {sums.data(), stride});
+    multiply_packed(swapped);
+    copy_matrix<T>({sums.data(), stride}, out, columns.count, part.rows);
+  }
+}
+
+}  // namespace
+
+template <class In>
+void multiply(const Part<In>& part, Algorithm algorithm) {
+  if (part.rows == 0 || part.columns == 0) return;
+  if (algorithm == Algorithm::Dots) return multiply_by_dots(part.rows > part.columns ? part.transposed() : part);
+  if (algorithm == Algorithm::Swapped) return multiply_swapped(part);
+  if constexpr (std::is_floating_point_v<In>) {
+    if (algorithm == Algorithm::InPlace) return multiply_in_place(part);
+  }
+  multiply_packed(part);
+}
+
+template void multiply(const Part<float>&, Algorithm);
+template void multiply(const Part<double>&, Algorithm);
+template void multiply(const Part<Half>&, Algorithm);
+template void multiply(const Part<BFloat16>&, Algorithm);
+
+}  // namespace wick::cpu::WICK_SIMD
