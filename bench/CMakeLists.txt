@@ -1,7 +1,17 @@
 # libraries.py compiles the same sources against LibTorch.
-add_executable(wick_bench EXCLUDE_FROM_ALL cases.cpp)
+file(GLOB cases CONFIGURE_DEPENDS cases/*.cpp)
+add_executable(wick_bench EXCLUDE_FROM_ALL ${cases})
 target_include_directories(wick_bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(wick_bench PRIVATE wick::torch benchmark::benchmark)
+
+find_package(OpenBLAS CONFIG QUIET)
+if(OpenBLAS_FOUND)
+  add_executable(wick_limits EXCLUDE_FROM_ALL limits.cpp)
+  target_include_directories(wick_limits SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+  target_link_libraries(wick_limits PRIVATE wick::wick benchmark::benchmark ${OpenBLAS_LIBRARIES})
+  # ISO C++ keeps a product and a sum apart unless it is told otherwise.
+  target_compile_options(wick_limits PRIVATE -ffp-contract=fast)
+endif()
 
 # footprint.py compiles this program itself. The target puts it in compile_commands.json, for editors and clang-tidy.
 add_library(wick_five_lines OBJECT EXCLUDE_FROM_ALL five_lines.cpp)

@@ -12,7 +12,9 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+import chart
 import footprint
+import report
 import speed
 from libraries import ROOT, Library, LibTorch, Wick
 
@@ -24,6 +26,10 @@ def positive(kind: Callable[[str], float]) -> Callable[[str], float]:
         return kind(text)
 
     return number
+
+
+def counts(text: str) -> list[int]:
+    return [int(positive(int)(count)) for count in text.split(",")]
 
 
 def pattern(text: str) -> re.Pattern[str]:
@@ -42,10 +48,14 @@ def parse_arguments() -> argparse.Namespace:
     option = parser.add_argument
     libtorch = os.environ.get("WICK_LIBTORCH") or None
     option("--libtorch", type=Path, default=libtorch, metavar="PREFIX", help="where LibTorch is ($WICK_LIBTORCH)")
-    option("--threads", type=positive(int), default=2, metavar="N", help="threads, or build jobs (%(default)s)")
+    option("--threads", type=counts, default=[2], metavar="N[,N]", help="thread counts, or build jobs (2)")
+    option("--chart", type=Path, metavar="FILE", help="also draw the ratios at the first thread count, as SVG")
     option("--rounds", type=positive(int), default=3, metavar="N", help="turns for each library (%(default)s)")
     option("--min-time", type=positive(float), default=0.2, metavar="SECONDS", help="for a case's turn (%(default)s)")
-    return parser.parse_args()
+    arguments = parser.parse_args()
+    if arguments.chart and not arguments.libtorch:
+        parser.error("--chart draws ratios, so it needs --libtorch")
+    return arguments
 
 
 def processor() -> str:
@@ -56,21 +66,24 @@ def processor() -> str:
 def main() -> None:
     arguments = parse_arguments()
     if arguments.build_time:
-        footprint.time_clean_build(arguments.threads)
+        footprint.time_clean_build(arguments.threads[0])
         return
 
     peers: list[Library] = [LibTorch(arguments.libtorch.resolve())] if arguments.libtorch else []
-    libraries = [Wick(Path(os.environ.get("WICK_BUILD_DIR") or ROOT / "build").resolve()), *peers]
+    wick = Wick(Path(os.environ.get("WICK_BUILD_DIR") or ROOT / "build").resolve())
     if not peers:
         print("To compare with LibTorch, pass --libtorch PREFIX.", file=sys.stderr)
-    for variable in ("WICK_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ[variable] = str(arguments.threads)
-    print(f"{processor()}; threads: {arguments.threads}; rounds: {arguments.rounds}", file=sys.stderr)
-
+    print(f"{processor()}; rounds: {arguments.rounds}", file=sys.stderr)
     if arguments.footprint:
-        footprint.compare(libraries, arguments.rounds)
-    else:
-        speed.compare(libraries, arguments.filter or pattern(""), arguments.rounds, arguments.min_time)
+        os.environ |= speed.thread_environment(arguments.threads[0])
+        footprint.compare([wick, *peers], arguments.rounds)
+        return
+
+    cases = arguments.filter or pattern("")
+    measured = speed.measure(wick, peers, cases, arguments.threads, arguments.rounds, arguments.min_time)
+    rows = report.print_table(measured, arguments.threads)
+    if arguments.chart:
+        arguments.chart.write_text(chart.draw(rows, arguments.threads[0]))
 
 
 if __name__ == "__main__":

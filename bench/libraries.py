@@ -12,9 +12,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 COMPILER = shlex.split(os.environ.get("CXX") or "c++")
 
-# bench/cases.cpp and the project headers that it includes.
-CASES = ROOT / "bench/cases.cpp"
-CASES_HEADERS = [ROOT / "examples/fashion_mnist/model.h"]
+CASES = ROOT / "bench/cases"
+# Everything of the project's that the cases are compiled from.
+CASES_INPUTS = [*sorted(CASES.iterdir()), *sorted(ROOT.glob("examples/*/model.h"))]
 
 
 def cmake(*arguments: str | Path) -> None:
@@ -52,8 +52,11 @@ class Wick(Library):
         cmake("--build", build_dir, "--target", "wick")
 
     def build_cases(self) -> Path:
-        cmake("--build", self.build_dir, "--target", "wick_bench")
-        return self.build_dir / "bench/wick_bench"
+        return self.build("wick_bench")
+
+    def build(self, program: str) -> Path:
+        cmake("--build", self.build_dir, "--target", program)
+        return self.build_dir / "bench" / program
 
 
 class LibTorch(Library):
@@ -70,7 +73,7 @@ class LibTorch(Library):
     def build_cases(self) -> Path:
         """This takes most of a minute, so the program is kept under a hash of its inputs, for all clones to share."""
         inputs = [COMPILER, self.flags, [path.stat().st_mtime for path in self.shared_objects]]
-        inputs.append([path.read_text() for path in (Path(__file__), CASES, *CASES_HEADERS)])
+        inputs.append([path.read_text() for path in (Path(__file__), *CASES_INPUTS)])
         cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "wick/bench"
         program = cache / f"libtorch_bench-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}"
         if not program.exists():
@@ -78,6 +81,9 @@ class LibTorch(Library):
             cache.mkdir(parents=True, exist_ok=True)
             unfinished = program.with_suffix(f".{os.getpid()}")
             # The optimisation is that of CMake's Release, which Wick's program gets.
-            self.compile(CASES, unfinished, ["-O3", "-DNDEBUG", f"-I{ROOT}", "-lbenchmark", "-pthread"])
+            flags = ["-O3", "-DNDEBUG", f"-I{ROOT}", "-lbenchmark", "-pthread"]
+            # As one unit, so that LibTorch's headers are compiled once.
+            flags += [f"-include{source}" for source in sorted(CASES.glob("*.cpp")) if source.name != "main.cpp"]
+            self.compile(CASES / "main.cpp", unfinished, flags)
             unfinished.rename(program)
         return program

@@ -1,59 +1,133 @@
-"""Runs the cases of cases.cpp, alternating between the libraries."""
+"""Runs the cases of bench/cases, alternating between the libraries."""
 
-import functools
 import itertools
 import json
+import os
 import re
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
-import table
-from libraries import Library
+from libraries import Library, Wick
 
 # Google Benchmark appends this to the name of a case that is timed by the wall clock.
 SUFFIX = "/real_time"
+# What a case may count its work in. bench/limits.cpp has a case limit/UNIT for each.
+UNITS = ("flop", "flop64", "bytes")
+
+# A case's entry in Google Benchmark's report: its counters, and `real_time` in nanoseconds.
+Report = dict[str, float]
 
 
 @dataclass(frozen=True)
-class Timing:
-    seconds: float
-    flop: float
+class Result:
+    """A case on some number of threads. The lists have an entry for each round."""
+
+    ours: list[float]
+    # Empty without a peer.
+    theirs: list[float]
+    share_of_limit: float | None = None
+
+    @property
+    def ratios(self) -> list[float]:
+        """Each round is divided on its own, as its two runs met the same load on the machine."""
+        return [theirs / ours for ours, theirs in zip(self.ours, self.theirs, strict=False)]
 
 
-def output_of(program: Path, *flags: str) -> str:
-    return subprocess.check_output([program, *flags], text=True)
+@dataclass(frozen=True)
+class Row:
+    name: str
+    by_threads: dict[int, Result]
+    is_memory: bool = False
+    # Whether it counts toward its family's mean: a time beside LibTorch's.
+    is_case: bool = True
 
 
-def time_cases(program: Path, names: Sequence[str], min_time: float) -> dict[str, Timing]:
-    selection = f"--benchmark_filter=^({'|'.join(names)}){SUFFIX}$"
-    report = json.loads(output_of(program, selection, f"--benchmark_min_time={min_time}", "--benchmark_format=json"))
-    return {
-        case["name"].removesuffix(SUFFIX): Timing(case["real_time"] * 1e-9, case.get("flop", 0))
-        for case in report["benchmarks"]
-    }
+def thread_environment(threads: int) -> dict[str, str]:
+    variables = ("WICK_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+    return dict.fromkeys(variables, str(threads))
 
 
-def describe(flop: float, seconds: float) -> str:
-    return table.duration(seconds) + (f", {flop / seconds / 1e9:3.0f} GFLOP/s" if flop else "")
+def family_of(name: str) -> str:
+    return name.partition("/")[0]
 
 
-def compare(libraries: Sequence[Library], pattern: re.Pattern[str], rounds: int, min_time: float) -> None:
-    programs = [library.build_cases() for library in libraries]
-    known = [line.removesuffix(SUFFIX) for line in output_of(programs[0], "--benchmark_list_tests").split()]
+def list_cases(program: Path) -> list[str]:
+    names = subprocess.check_output([program, "--benchmark_list_tests"], text=True)
+    return [name.removesuffix(SUFFIX) for name in names.split()]
+
+
+def run_cases(program: Path, names: Sequence[str], threads: int, min_time: float) -> dict[str, Report]:
+    command = [str(program), f"--benchmark_filter=^({'|'.join(names)}){SUFFIX}$", f"--benchmark_min_time={min_time}"]
+    output = subprocess.check_output([*command, "--benchmark_format=json"], env=os.environ | thread_environment(threads))
+    return {case["name"].removesuffix(SUFFIX): case for case in json.loads(output)["benchmarks"]}
+
+
+def seconds(reports: Sequence[Report]) -> list[float]:
+    return [report["real_time"] * 1e-9 for report in reports]
+
+
+def rate(report: Report, unit: str) -> float:
+    return report[unit] / report["real_time"]
+
+
+class Turns:
+    """The rounds of some cases on some number of threads, in each of which every program has a turn."""
+
+    def __init__(self, turns: Sequence[tuple[str, Path, Sequence[str]]], threads: int, rounds: int, min_time: float):
+        self.reports: dict[tuple[str, str], list[Report]] = {}
+        for runner, program, names in list(turns) * rounds:
+            for name, report in run_cases(program, names, threads, min_time).items():
+                self.reports.setdefault((runner, name), []).append(report)
+
+    def time(self, name: str, peer: str) -> Result:
+        ours = self.reports["Wick", name]
+        unit = next((unit for unit in UNITS if unit in ours[0]), "")
+        pairs = zip(ours, self.reports.get(("limits", f"limit/{unit}"), []), strict=False)
+        shares = [rate(case, unit) / rate(limit, unit) for case, limit in pairs]
+        return Result(seconds(ours), seconds(self.reports.get((peer, name), [])), median(shares) if shares else None)
+
+    def peak_memory(self, name: str) -> Result:
+        ours, theirs = (
+            [report["peak_memory"] for report in self.reports.get((library, name), [])]
+            for library in ("Wick", "LibTorch")
+        )
+        return Result(ours, theirs)
+
+
+def rows_of(name: str, by_threads: dict[int, Turns]) -> Iterator[Row]:
+    reports = next(iter(by_threads.values())).reports
+    yield Row(name, {threads: turns.time(name, "LibTorch") for threads, turns in by_threads.items()})
+    if "peak_memory" in reports["Wick", name][0]:
+        peaks = {threads: turns.peak_memory(name) for threads, turns in by_threads.items()}
+        yield Row(f"{name}, peak memory", peaks, is_memory=True, is_case=False)
+    if ("limits", name) in reports:
+        times = {threads: turns.time(name, "limits") for threads, turns in by_threads.items()}
+        yield Row(f"{name}, beside OpenBLAS", times, is_case=False)
+
+
+def measure(
+    wick: Wick, peers: Sequence[Library], pattern: re.Pattern[str], threads: Sequence[int], rounds: int, min_time: float
+) -> Iterator[Row]:
+    programs = {library.name: library.build_cases() for library in (wick, *peers)}
+    limits = wick.build("wick_limits")
+    known = list_cases(programs["Wick"])
     chosen = [name for name in known if pattern.search(name)]
     if not chosen:
         sys.exit("\n  ".join([f"No case matches '{pattern.pattern}'. The cases are:", *known]))
 
-    table.print_header([library.name for library in libraries])
-    # A turn is one family: short enough that both libraries meet the same load, and long enough to be worth a start.
-    for _, family in itertools.groupby(chosen, key=lambda name: name.partition("/")[0]):
-        names = list(family)
-        turns: dict[Path, list[dict[str, Timing]]] = {program: [] for program in programs}
-        for program in programs * rounds:
-            turns[program].append(time_cases(program, names, min_time))
-        for name in names:
-            seconds = [[turn[name].seconds for turn in turns[program]] for program in programs]
-            table.print_row(name, seconds, functools.partial(describe, turns[programs[0]][0][name].flop))
+    # A turn is short enough that all programs meet the same load, and long enough to be worth a start: a few cases of
+    # one family, or one model, whose peak memory is then its own.
+    for family, members in itertools.groupby(chosen, key=family_of):
+        cases = list(members)
+        size = 1 if family == "model" else 7
+        for names in (cases[first : first + size] for first in range(0, len(cases), size)):
+            turns = [(library, program, names) for library, program in programs.items()]
+            if family not in ("model", "tiny"):
+                turns.insert(0, ("limits", limits, [*(f"limit/{unit}" for unit in UNITS), *names]))
+            by_threads = {count: Turns(turns, count, rounds, min_time) for count in threads}
+            for name in names:
+                yield from rows_of(name, by_threads)

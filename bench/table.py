@@ -7,7 +7,7 @@ from statistics import median
 Samples = Sequence[Sequence[float]]
 
 NAME_WIDTH = 42
-CELL_WIDTH = 22
+CELL_WIDTH = 19
 
 
 def three_digits(value: float) -> str:
@@ -36,10 +36,13 @@ def print_cells(name: str, cells: Sequence[str]) -> None:
     print(f"| {name:{NAME_WIDTH}} |" + "".join(f" {cell:>{CELL_WIDTH}} |" for cell in cells), flush=True)
 
 
-def print_header(library_names: Sequence[str]) -> None:
-    columns = [*library_names, *(f"{peer} / Wick" for peer in library_names[1:])]
+def print_columns(columns: Sequence[str]) -> None:
     print_cells("case", columns)
-    print_cells("-" * NAME_WIDTH, ["-" * (CELL_WIDTH - 1) + ":"] * len(columns))
+    print_cells("---", ["---:"] * len(columns))
+
+
+def print_header(library_names: Sequence[str]) -> None:
+    print_columns([*library_names, *(f"{peer} / Wick" for peer in library_names[1:])])
 
 
 def print_row(name: str, samples: Samples, describe: Callable[[float], str]) -> None:

@@ -3,7 +3,7 @@ foreach(example tensor_basics linear_regression transformer_encoder custom_op cu
   target_link_libraries(${example} PRIVATE wick::wick)
 endforeach()
 
-add_executable(resnet18 resnet18.cpp)
+add_executable(resnet18 resnet18/main.cpp)
 target_link_libraries(resnet18 PRIVATE wick::torch)
 
 add_executable(fashion_mnist fashion_mnist/flags.cpp fashion_mnist/main.cpp fashion_mnist/progress_bar.cpp)

@@ -5,7 +5,8 @@ declare -A packages=(
   [library]="g++ cmake ninja-build libfmt-dev libhwy-dev zlib1g-dev"
   [examples]="libcli11-dev dataset-fashion-mnist"
   [tests]="libgtest-dev libgmock-dev libboost-context-dev"
-  [bench]="libbenchmark-dev python3 time"
+  [bench]="libbenchmark-dev libopenblas-dev python3 time"
+  [aarch64]="g++-aarch64-linux-gnu qemu-user"
   [ci]="ccache clang-19 clang-format-19 clang-tidy-19 git pkgconf python3-venv shellcheck"
 )
 

@@ -18,8 +18,9 @@ foreach(compiler CLANG GCC)
   add_test(NAME packaging.headers.${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
            COMMAND ${WICK_${compiler}} -std=c++20 -fsyntax-only -Wall -Wextra -Werror -Iinclude -Iinclude/wick/compat
                    -Dslots= -Dsignals=public -Demit= -Dforeach=Q_FOREACH -Dforever=Q_FOREVER
-                   examples/fashion_mnist/main.cpp examples/resnet18.cpp examples/custom_op.cpp examples/custom_device.cpp
-                   examples/transformer_encoder.cpp tests/programs/custom_function.cpp tests/programs/language_model.cpp)
+                   examples/fashion_mnist/main.cpp examples/resnet18/main.cpp examples/custom_op.cpp
+                   examples/custom_device.cpp examples/transformer_encoder.cpp tests/programs/custom_function.cpp
+                   tests/programs/language_model.cpp)
 endforeach()
 
 # This target puts the consumers in compile_commands.json, for editors and clang-tidy.

@@ -1,0 +1,15 @@
+#include "bench/cases/cases.h"
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+
+  torch::manual_seed(0);
+  bench::add_model_cases();
+  bench::add_tiny_cases();
+  bench::add_memory_cases();
+  bench::add_matmul_cases();
+  bench::add_convolution_cases();
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+}

@@ -1,0 +1,91 @@
+// Whole models, written as their users would.
+
+#include <sys/resource.h>
+
+#include "bench/cases/cases.h"
+#include "examples/fashion_mnist/model.h"
+#include "examples/resnet18/model.h"
+
+namespace bench {
+namespace {
+
+namespace nn = torch::nn;
+namespace optim = torch::optim;
+
+using Loss = Tensor (*)(const Tensor& output, const Tensor& target);
+
+Tensor cross_entropy(const Tensor& output, const Tensor& target) { return torch::cross_entropy_loss(output, target); }
+Tensor squared_error(const Tensor& output, const Tensor& target) { return torch::mse_loss(output, target); }
+
+/// Steps go round the batches along the first dimension, which are noise, so that the model is slow to learn them by
+/// heart. Once it has, its gradients are zeros and denormals, which cost a different time than those of real training.
+template <class Model>
+void time_steps(State& state, Model model, optim::Optimizer&& optimizer, Loss loss_of, const Tensor& inputs,
+                const Tensor& targets) {
+  int64_t step = 0;
+  measure(state, [&] {
+    const int64_t batch = step++ % inputs.size(0);
+    optimizer.zero_grad();
+    const Tensor loss = loss_of(model->forward(inputs[batch]), targets[batch]);
+    loss.backward();
+    optimizer.step();
+    return loss.item<float>();
+  });
+}
+
+template <class Model>
+void time_inference(State& state, Model model, const Tensor& input) {
+  model->eval();
+  const torch::NoGradGuard no_grad;
+  measure(state, [&] { return model->forward(input); });
+}
+
+/// The process's own peak, so it holds for a case that runs alone.
+void report_peak_memory(State& state) {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  state.counters["peak_memory"] = 1024 * static_cast<double>(usage.ru_maxrss);
+}
+
+nn::TransformerEncoder make_encoder() {
+  const nn::TransformerEncoderLayer layer(
+      nn::TransformerEncoderLayerOptions(384, 6).dim_feedforward(1536).activation(torch::kGELU));
+  return nn::TransformerEncoder(nn::TransformerEncoderOptions(layer, 4));
+}
+
+}  // namespace
+
+void add_model_cases() {
+  add_case("model/resnet18_step", [](State& state) {
+    const nn::Sequential model = resnet18::make_model(1000);
+    time_steps(state, model, optim::SGD(model->parameters(), optim::SGDOptions(0.01).momentum(0.9)), cross_entropy,
+               torch::randn({1, 16, 3, 224, 224}), torch::randint(1000, {1, 16}));
+    report_peak_memory(state);
+  });
+  add_case("model/resnet18_inference",
+           [](State& state) { time_inference(state, resnet18::make_model(1000), torch::randn({1, 3, 224, 224})); });
+  add_case("model/small_cnn_step", [](State& state) {
+    const nn::Sequential model = fashion_mnist::make_model();
+    time_steps(state, model, optim::Adam(model->parameters()), cross_entropy, torch::randn({64, 64, 1, 28, 28}),
+               torch::randint(10, {64, 64}));
+  });
+  add_case("model/transformer_step", [](State& state) {
+    const nn::TransformerEncoder model = make_encoder();
+    time_steps(state, model, optim::Adam(model->parameters()), squared_error, torch::randn({4, 128, 8, 384}),
+               torch::randn({4, 128, 8, 384}));
+  });
+  add_case("model/transformer_inference",
+           [](State& state) { time_inference(state, make_encoder(), torch::randn({128, 1, 384})); });
+  add_case("model/mlp_step", [](State& state) {
+    const nn::Sequential model(nn::Linear(784, 256), nn::ReLU(), nn::Linear(256, 10));
+    time_steps(state, model, optim::Adam(model->parameters()), cross_entropy, torch::randn({256, 64, 784}),
+               torch::randint(10, {256, 64}));
+  });
+  add_case("model/linear_regression_step", [](State& state) {
+    const nn::Linear model(3, 1);
+    time_steps(state, model, optim::SGD(model->parameters(), optim::SGDOptions(0.01).momentum(0.9)), squared_error,
+               torch::randn({256, 1, 3}), torch::randn({256, 1, 1}));
+  });
+}
+
+}  // namespace bench
