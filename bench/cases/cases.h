@@ -21,6 +21,7 @@ void add_tiny_cases();
 void add_memory_cases();
 void add_matmul_cases();
 void add_convolution_cases();
+void add_growth_cases();
 
 inline void add_case(const std::string& name, const std::function<void(State&)>& body) {
   benchmark::RegisterBenchmark(name.c_str(), body)->UseRealTime();

@@ -46,12 +46,15 @@ void time_convolution(State& state, const Convolution& shape, MemoryFormat forma
   };
 
   const Tensor grad = torch::randn_like(forward());
+  // Training needs no gradient of the images that a first layer takes.
+  const std::vector<Tensor> wanted = shape.in_channels <= 3 ? std::vector{weight} : std::vector{input, weight};
   if (with_gradients) {
-    measure(state, [&] { return gradients(forward(), {input, weight}, grad); });
+    measure(state, [&] { return gradients(forward(), wanted, grad); });
   } else {
     measure(state, forward);
   }
-  count(state, "flop", (with_gradients ? 6 : 2) * grad.numel() * weight.numel() / shape.out_channels);
+  count(state, "flop",
+        2 * (1 + (with_gradients ? std::ssize(wanted) : 0)) * grad.numel() * weight.numel() / shape.out_channels);
 }
 
 void add_convolution_family(const std::string& family, MemoryFormat format, bool with_gradients) {

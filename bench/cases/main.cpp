@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
   bench::add_memory_cases();
   bench::add_matmul_cases();
   bench::add_convolution_cases();
+  bench::add_growth_cases();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

@@ -63,6 +63,8 @@ void add_memory_cases() {
   add_operation("sum_dim0", [](const Tensor& a) { return a.sum(0); }, matrix);
   add_operation("sum_dim1", [](const Tensor& a) { return a.sum(1); }, matrix);
   add_operation("mean_channels", [](const Tensor& a) { return a.mean({0, 2, 3}); }, images);
+  add_operation("var", [](const Tensor& a) { return a.var(1); }, matrix);
+  add_operation("norm", [](const Tensor& a) { return a.norm(); }, matrix);
   add_operation("argmax", [](const Tensor& a) { return a.argmax(1); }, matrix);
   add_operation("softmax", [](const Tensor& a) { return torch::softmax(a, 1); }, matrix);
   add_operation(

@@ -125,11 +125,12 @@ int64_t Correlation::threads(int64_t lanes) const {
   return threads_for({images, groups, sources, taps(), ceil_div(targets * grid_pixels(), lanes)});
 }
 
-Regions::Regions(const Correlation& shape, int64_t pixels, int64_t images)
+Regions::Regions(const Correlation& shape, int64_t pixels, int64_t images, int64_t columns)
     : sizes_{shape.images, shape.down.grid_size(), shape.across.grid_size()} {
-  const int64_t rows = pixels / sizes_.columns;
-  parts_ = {ceil_div(sizes_.images, std::clamp<int64_t>(rows / sizes_.rows, 1, images)),
-            ceil_div(sizes_.rows, std::max<int64_t>(rows, 1)), ceil_div(sizes_.columns, pixels)};
+  const int64_t width = std::min({sizes_.columns, columns, pixels});
+  const int64_t height = pixels / width;
+  parts_ = {ceil_div(sizes_.images, std::clamp<int64_t>(height / sizes_.rows, 1, images)),
+            ceil_div(sizes_.rows, height), ceil_div(sizes_.columns, width)};
 }
 
 void Regions::balance(int64_t jobs, int64_t threads) {

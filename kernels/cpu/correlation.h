@@ -82,7 +82,7 @@ struct Correlation {
   CorrelationAxis across;
 };
 
-/// A part of a correlation's grid: whole images, whole rows of one image, or a part of one row.
+/// A part of a correlation's grid: whole images, or a rectangle of one.
 struct Region {
   Span images;
   Span rows;
@@ -94,8 +94,8 @@ struct Region {
 /// A correlation's grid, cut into nearly equal regions.
 class Regions {
  public:
-  /// The fewest regions that have at most that many pixels and images.
-  Regions(const Correlation& shape, int64_t pixels, int64_t images);
+  /// The fewest regions that have at most that many pixels, images and columns.
+  Regions(const Correlation& shape, int64_t pixels, int64_t images, int64_t columns = INT64_MAX);
 
   /// Cuts finer, if it can, until `jobs` for each region make an even share for each thread.
   void balance(int64_t jobs, int64_t threads);

@@ -238,6 +238,20 @@ void on_small_stack(FunctionRef<void()> body) {
   pthread_attr_destroy(&attributes);
 }
 
+TEST(Backward, AccumulatesInPlaceAndFreesWhatItSavedAsItGoes) {
+  const Tensor x = ones({1 << 18}).requires_grad_();
+  x.sum().backward();
+  const void* const place = x.grad().data_ptr();
+  const size_t before = cpu::memory_allocated();
+  size_t at_the_end = 0;
+  x.register_hook([&](const Tensor& /*grad*/) { at_the_end = cpu::memory_allocated(); });
+  const Tensor loss = x.sin().sin().sin().sin().sin().sum();
+  EXPECT_EQ(cpu::memory_allocated(), before + (4 * x.nbytes()));
+  loss.backward();
+  EXPECT_EQ(at_the_end, before + x.nbytes());
+  EXPECT_EQ(x.grad().data_ptr(), place);
+}
+
 TEST(AutogradThreads, FreeALongGraphWhoseHooksHoldItsTensors) {
   const auto token = std::make_shared<int>();
   on_small_stack([&token] {

@@ -198,7 +198,7 @@ Convolution by_winograd(const Ints& input, int64_t targets, const Ints& padding 
 
 TEST(Winograd, AnyEdgeAndPadding) {
   for (int64_t i = 0; i < 4; ++i) expect_right(by_winograd({3, 47 + i, 14 + i, 19 - i}, 51 - i, {i, 1, i % 2, 3 - i}));
-  expect_right(by_winograd({1, 48, 12, 12}, 48, {10, 0, 0, 14}));
+  expect_right(by_winograd({2, 48, 12, 12}, 48, {10, 0, 0, 14}));
 }
 
 TEST(Winograd, GroupsAndReducedFloats) {
@@ -214,8 +214,22 @@ TEST(Winograd, ChannelsAndImagesThatSpanSeveralBlocks) {
   expect_right(by_winograd({1, 32, 70, 50}, 32));
 }
 
+TEST(Winograd, StridedOperandsThatAreAllPositive) {
+  const auto results = [](ScalarType dtype) {
+    const Tensor input = (noise({6, 22, 80, 22}, 1).abs() + 3).to(dtype).transpose(1, 2).slice(1, 0, nullopt, 2);
+    const Tensor weight = noise({40, 40, 3, 3}, 2).abs().to(dtype).requires_grad_();
+    const Tensor output = conv2d(input.requires_grad_(), weight);
+    output.sum().backward();
+    return std::array{output.detach(), input.grad(), weight.grad()};
+  };
+  const auto expected = results(kDouble);
+  std::array<Tensor, 3> actual;
+  EXPECT_TRUE(mentions(trace_of([&] { actual = results(kFloat); }), {kWinograd}));
+  for (size_t i = 0; i < actual.size(); ++i) EXPECT_TRUE(holds(actual[i], values_of(expected[i]), 1e-4));
+}
+
 TEST(Winograd, CanBeSwitchedOffForExactSumsOfIntegers) {
-  const Tensor input = (noise({2, 32, 16, 16}, 1) * 9).round();
+  const Tensor input = (noise({2, 32, 18, 18}, 1) * 9).round();
   const Tensor weight = (noise({32, 32, 3, 3}, 2) * 9).round();
   const Tensor exact = conv2d(input.to(kLong), weight.to(kLong)).to(kFloat);
   EXPECT_FALSE(matches(conv2d(input, weight), exact));
@@ -309,10 +323,17 @@ TEST(Conv, WeightGradientOfALargeBatchStaysAccurate) {
   }
 }
 
+TEST(Conv, DepthwiseWeightGradientOfALargeImageStaysAccurate) {
+  const Tensor gradient = ops::conv2d_backward_weight(ones({1, 8, 300, 600}), full({1, 8, 306, 606}, 0.1), {8, 1, 7, 7},
+                                                      kPlanar, {1, 1}, {0, 0, 0, 0}, {1, 1}, 8);
+  EXPECT_TRUE(holds(gradient, Reals(gradient.numel(), 300 * 600 * double{0.1F}), 1e-5));
+}
+
 TEST(Conv, WorkingMemoryDoesNotGrowWithTheImages) {
   const ThreadCount one(1);
-  const auto scratch_bytes = [](int64_t rows, const Ints& filters, int64_t groups) {
-    const Tensor input = ones({2, 32, rows, 64});
+  const auto scratch_bytes = [](int64_t rows, int64_t columns, const Ints& filters) {
+    const int64_t groups = 32 / filters[1];
+    const Tensor input = ones({2, 32, rows, columns});
     const Tensor weight = ones(filters);
     cpu::empty_cache();
     const Tensor output = conv2d(input, weight, {}, 1, 0, 1, groups);
@@ -321,8 +342,8 @@ TEST(Conv, WorkingMemoryDoesNotGrowWithTheImages) {
     return cpu::memory_cached();
   };
   for (const Ints& filters : {Ints{32, 32, 3, 3}, Ints{32, 32, 1, 1}, Ints{32, 1, 3, 3}}) {
-    const int64_t groups = 32 / filters[1];
-    EXPECT_LE(scratch_bytes(640, filters, groups), 2 * scratch_bytes(64, filters, groups)) << IntArrayRef(filters);
+    EXPECT_LE(scratch_bytes(640, 64, filters), 2 * scratch_bytes(64, 64, filters)) << IntArrayRef(filters);
+    EXPECT_LE(scratch_bytes(6, 12000, filters), 2 * scratch_bytes(6, 1200, filters)) << IntArrayRef(filters);
   }
 }
 

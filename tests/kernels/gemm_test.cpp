@@ -82,12 +82,20 @@ TEST(Gemm, SizesThatSpanSeveralBlocks) {
   const ThreadCount one(1);
   expect_products_in_every_layout(14, 530, 35, kFloat);
   expect_products_in_every_layout(101, 90, 19, kDouble);
-  expect_product(matrices({790, 390}, Lies::ByColumns, 1), noise({390, 13}, 2));
-  expect_product(matrices({790, 200}, Lies::ByColumns, 1), noise({200, 1400}, 2).slice(1, 0, 1350));
   expect_product(matrices({200, 50}, Lies::ByColumns, 1), noise({50, 33}, 2));
   expect_product(noise({13, 500}, 1), noise({500, 330}, 2));
   expect_product(noise({5, 75}, 1), noise({75, 403}, 2));
   expect_product(noise({2, 9001}, 1), matrices({9001, 5}, Lies::ByColumns, 2));
+}
+
+TEST(Gemm, ATransposedMatrixThatSpansSeveralSlabs) {
+  const ThreadCount one(1);
+  for (const auto& [depth, columns] : {std::array<int64_t, 2>{390, 13}, {200, 1350}}) {
+    // Small integers, whose sums are exact.
+    const Tensor a = (noise({depth, 790}, 1) * 4).round().t();
+    const Tensor b = (noise({depth, columns}, 2) * 4).round();
+    EXPECT_TRUE(holds(matmul(a, b), products_of(a, b)));
+  }
 }
 
 TEST(Gemm, ChoosesAnAlgorithmByShapeAndLayout) {
@@ -189,6 +197,7 @@ TEST(GemmThreads, AnyCountGivesTheSameProduct) {
     for (const Lies lies : {Lies::ByRows, Lies::ByColumns}) {
       const Tensor a = noise({7, 4001}, 1);
       const Tensor b = matrices({4001, 19}, lies, 2);
+      EXPECT_TRUE(mentions(trace_of([&] { matmul(a, b); }), {"long sums shared"}));
       expect_product(a, b);
       expect_product(a, b.slice(1, 0, 1));
       EXPECT_TRUE(matches(addmm(a.slice(1, 0, 19), a, b, 3, 0.5), (3 * a.slice(1, 0, 19)) + (0.5 * a.mm(b)), 1e-5));

@@ -11,6 +11,8 @@ namespace {
 // Enough independent sums to hide their latency: of neighbouring pixels, or of taps for the weight's gradient.
 constexpr int kPixelsAtOnce = 7;
 constexpr int kTapsAtOnce = 9;
+// The widest region, and the longest sum of a gradient before it is emptied into a double. See Note [Long sums].
+constexpr int64_t kMostColumns = 256;
 
 /// A tap's offsets in the stage of the source, and in that of the weights.
 struct TapOffsets {
@@ -59,28 +61,30 @@ void slide(Row<const T> source, const T* weights, ArrayRef<TapOffsets> taps, con
   }
 }
 
-/// Adds to each of at most `kTapsAtOnce` sums the products of its pixels with the gradient's, over a region.
+/// Adds to the total of each of at most `kTapsAtOnce` taps the products of its pixels with the gradient's.
 template <class T>
-void add_products(Images<const T> source, Images<const T> gradient, const Region& region, ArrayRef<TapOffsets> taps,
-                  int64_t channels, T* weights) {
+void add_products(Images<const T> source, Images<const T> gradient, Span rows, int64_t columns,
+                  ArrayRef<TapOffsets> taps, int64_t channels, double* totals) {
   std::array<int64_t, kTapsAtOnce> offsets;
   for (size_t i = 0; i < offsets.size(); ++i) offsets[i] = taps[std::min(i, taps.size() - 1)].source;
   for (int64_t lane = 0; lane < channels; lane += kLanes<T>) {
     Vec<T> sums[kTapsAtOnce];
 #pragma GCC unroll 9
     for (Vec<T>& sum : sums) sum = 0;
-    for (int64_t row = 0; row < region.rows.count; ++row) {
+    for (int64_t row = rows.first; row < rows.end(); ++row) {
       const T* pixel = source.from(0, lane, row).data;
       const T* const factors = gradient.from(0, lane, row).data;
-      for (int64_t column = 0; column < region.columns.count; ++column, pixel += source.strides.column) {
+      for (int64_t column = 0; column < columns; ++column, pixel += source.strides.column) {
         const Vec<T> factor = load(factors + (column * kStageChannels<T>));
 #pragma GCC unroll 9
         for (int i = 0; i < kTapsAtOnce; ++i) sums[i] = mul_add(load(pixel + offsets[i]), factor, sums[i]);
       }
     }
+    T stored[kTapsAtOnce][kLanes<T>];
 #pragma GCC unroll 9
-    for (size_t i = 0; i < kTapsAtOnce; ++i) {
-      if (i < taps.size()) store(load(weights + taps[i].weight + lane) + sums[i], weights + taps[i].weight + lane);
+    for (int i = 0; i < kTapsAtOnce; ++i) store(sums[i], stored[i]);
+    for (size_t i = 0; i < taps.size(); ++i) {
+      for (int64_t j = 0; j < kLanes<T>; ++j) totals[taps[i].weight + lane + j] += stored[i][j];
     }
   }
 }
@@ -100,9 +104,8 @@ Span source_span(const CorrelationAxis& axis, Span grid) {
 
 /// Regions of one image, tall enough that few of their rows are staged twice.
 Regions regions_of(const Correlation& shape, int64_t lines, int64_t threads) {
-  constexpr int64_t kMostColumns = 512;
   const int64_t rows = std::max<int64_t>(4 * shape.down.window().count, 16) / shape.down.source_step;
-  Regions regions(shape, rows * std::min(shape.across.grid_size(), kMostColumns), 1);
+  Regions regions(shape, rows * std::min(shape.across.grid_size(), kMostColumns), 1, kMostColumns);
   regions.balance(lines, threads);
   return regions;
 }
@@ -199,18 +202,20 @@ class GradientSummer {
   /// Writes the gradient that a span of the regions gives a line of channels.
   void sum(Span regions, Span line, const Filters<T>& gradient) const {
     const Images<T> windows = stages_.source.images().every(shape_.down.source_step, shape_.across.source_step);
-    stages_.weights.clear();
+    std::vector<double> totals(shape_.taps() * kStageChannels<T>);
     for (int64_t i = regions.first; i < regions.end(); ++i) {
       const Region region = regions_[i];
       stages_.load_source(operands_.source, region, line);
       stages_.target.load(operands_.target.from(region.images.first, line.first), line.count, shape_.down.target_size,
                           shape_.across.target_size, {region.rows, region.columns});
-      for (const Span taps : Spans(shape_.taps(), kTapsAtOnce)) {
-        add_products<T>(windows, stages_.target.images(), region,
-                        ArrayRef<TapOffsets>(taps_).slice(taps.first, taps.count), line.count,
-                        stages_.weights.at(0, 0));
+      for (const Span rows : Spans(region.rows.count, kMostColumns / region.columns.count)) {
+        for (const Span taps : Spans(shape_.taps(), kTapsAtOnce)) {
+          add_products<T>(windows, stages_.target.images(), rows, region.columns.count,
+                          ArrayRef<TapOffsets>(taps_).slice(taps.first, taps.count), line.count, totals.data());
+        }
       }
     }
+    std::ranges::copy(totals, stages_.weights.at(0, 0));
     stages_.weights.store(filter_row(gradient, line.first), line.count, {{0, 1}, {0, shape_.taps()}});
   }
 
@@ -246,8 +251,9 @@ void correlate(const Correlation& shape, const Operands<T>& operands) {
   share_out(regions.count() * lines, threads, [&](int64_t first, int64_t last) {
     const Correlator<T> correlator(shape, operands, regions.largest());
     for (int64_t item = first; item < last; ++item) {
-      correlator.correlate(regions[(item / (run * lines) * run) + (item % run)],
-                           span_at(item / run % lines, kStageChannels<T>, shape.groups));
+      const int64_t first_of_run = item / (run * lines) * run;
+      const Span line = span_at(item / run % lines, kStageChannels<T>, shape.groups);
+      correlator.correlate(regions[first_of_run + (item % run)], line);
     }
   });
 }

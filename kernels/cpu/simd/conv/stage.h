@@ -29,7 +29,6 @@ class Stage {
   void load(Images<const T> image, int64_t channels, int64_t height, int64_t width, Rectangle area) const;
   /// Writes the stage's first pixels to `area`, which is inside the image.
   void store(Images<T> image, int64_t channels, Rectangle area) const;
-  void clear() const { std::fill_n(buffer_.data(), size_, T{0}); }
 
   T* at(int64_t row, int64_t column) const { return &buffer_[(row * row_stride_) + (column * kStageChannels<T>)]; }
   int64_t row_stride() const { return row_stride_; }
@@ -37,7 +36,6 @@ class Stage {
 
  private:
   int64_t row_stride_;
-  int64_t size_;
   Scratch<T> buffer_;
 };
 

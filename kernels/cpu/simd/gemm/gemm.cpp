@@ -9,7 +9,18 @@ namespace {
 // Up to this many rows, transposing them and their results costs less than transposing B.
 constexpr int64_t kFewRows = 256;
 
-constexpr std::array kAlgorithmNames{"dot products", "tiles in place", "tiles of the transpose", "packed tiles"};
+std::string_view name_of(Algorithm algorithm) {
+  switch (algorithm) {
+    case Algorithm::Dots:
+      return "dot products";
+    case Algorithm::Swapped:
+      return "tiles of the transpose";
+    case Algorithm::InPlace:
+      return "tiles in place";
+    default:
+      return "packed tiles";
+  }
+}
 
 template <class In>
 Part<In> part_at(const MatrixProduct& product, const GemmData<In>& data, int64_t position) {
@@ -97,10 +108,9 @@ std::string_view gemm(const MatrixProduct& product, const GemmData<In>& data) {
   const int64_t count = product.batch_count();
   const int64_t threads =
       threads_for({count, std::max<int64_t>(first.rows, kTileRows), ceil_div(first.columns, kWidth), first.depth});
-  const std::string_view name = kAlgorithmNames[static_cast<size_t>(algorithm)];
   if (count == 1 && threads > 1 && first.has_long_sums(threads)) {
     multiply_in_shares_of_depth(first, algorithm, threads);
-    return name;
+    return "long sums shared among threads";
   }
   const int64_t parts = parts_to_balance(count, threads);
   const int64_t down = grid_rows(parts, first.rows, first.columns, kWidth);
@@ -113,7 +123,7 @@ std::string_view gemm(const MatrixProduct& product, const GemmData<In>& data) {
       multiply(part_at(product, data, item / parts).region(rows, columns), algorithm);
     }
   });
-  return name;
+  return name_of(algorithm);
 }
 
 template std::string_view gemm(const MatrixProduct&, const GemmData<float>&);

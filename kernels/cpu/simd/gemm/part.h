@@ -59,7 +59,7 @@ struct Part {
   bool is_small(int64_t depth_stride) const { return depth_stride * int64_t{sizeof(In)} <= kSmallBytes / depth; }
 };
 
-enum class Algorithm { Dots, InPlace, Swapped, Packed };
+enum class Algorithm { Dots, Swapped, InPlace, Packed };
 
 template <class In>
 void multiply(const Part<In>& part, Algorithm algorithm);

@@ -215,8 +215,8 @@ class GradientSummer {
         tiles_.spread_target(operands_.target.from(0, first_target), block.count, region, gradients_);
         for (const Span sources : Spans(shape_.sources, kBlockSources)) {
           multiply(region.pixels(), sources, block.count);
-          float* const sum =
-              &sums[keeps_sums ? kTaps * ((block.first * shape_.sources) + (sources.first * kBlockTargets)) : 0];
+          const int64_t filters_before = (block.first * shape_.sources) + (sources.first * kBlockTargets);
+          float* const sum = &sums[keeps_sums ? filters_before * kTaps : 0];
           gather_weight_block(products_, sources.count, block.count, /*accumulates=*/i > 0, sum);
           if (i + 1 < regions.count) continue;
           copy_images<float>(weight_block(sum), gradient.from(0, first_target, sources.first),
@@ -287,10 +287,11 @@ void weight_gradient(const Correlation& shape, const Operands<float>& operands) 
   const PartialGradients<float> parts(shape, operands.weight, plan.regions.count(), jobs, plan.threads);
   share_out(parts.count() * jobs, plan.threads, [&](int64_t first, int64_t last) {
     for (int64_t item = first; item < last; ++item) {
-      const Operands<float> part{operands.source, parts[item / jobs], operands.target};
-      const Operands<float> group = group_of(part, shape, item % jobs / plan.shares);
-      GradientSummer(shape, group, plan)
-          .sum(parts.regions_of(item / jobs), plan.targets_of(item % plan.shares, shape), group.weight);
+      const int64_t part = item / jobs;
+      const int64_t group = item % jobs / plan.shares;
+      const Operands<float> own = group_of({operands.source, parts[part], operands.target}, shape, group);
+      GradientSummer(shape, own, plan)
+          .sum(parts.regions_of(part), plan.targets_of(item % plan.shares, shape), own.weight);
     }
   });
   parts.add_up();
