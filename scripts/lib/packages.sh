@@ -7,7 +7,7 @@ declare -A packages=(
   [tests]="libgtest-dev libgmock-dev libboost-context-dev"
   [bench]="libbenchmark-dev libopenblas-dev python3 time"
   [aarch64]="g++-aarch64-linux-gnu qemu-user"
-  [ci]="ccache clang-19 clang-format-19 clang-tidy-19 git pkgconf python3-venv shellcheck"
+  [ci]="ccache clang-19 clang-format-19 clang-tidy-19 git libclang-rt-19-dev pkgconf python3-venv shellcheck"
 )
 
 is_installed() {

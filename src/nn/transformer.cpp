@@ -94,6 +94,7 @@ TransformerEncoderImpl::TransformerEncoderImpl(TransformerEncoderOptions setting
 
 Tensor TransformerEncoderImpl::forward(const Tensor& src, const Tensor& src_mask, const Tensor& src_key_padding_mask) {
   Tensor x = src;
+  // NOLINTNEXTLINE(modernize-loop-convert): `at` checks the layer's type
   for (size_t i = 0; i < layers->size(); ++i)
     x = layers->at<TransformerEncoderLayerImpl>(i).forward(x, src_mask, src_key_padding_mask);
   return norm.is_empty() ? x : norm.forward(x);

@@ -38,7 +38,7 @@ Moments moments(const Tensor& self, IntArrayRef dims, const optional<Scalar>& co
 
 /// A statistic of `self` that has kept the reduced dimensions, as the caller wants it.
 Tensor finished(const Tensor& statistic, const Tensor& self, IntArrayRef dims, bool keepdim) {
-  const Tensor rounded = statistic.to(self.scalar_type());
+  Tensor rounded = statistic.to(self.scalar_type());
   if (keepdim) return rounded;
   return dims.empty() ? rounded.squeeze() : rounded.squeeze(dims);
 }

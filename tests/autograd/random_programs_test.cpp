@@ -38,7 +38,10 @@ struct Model {
       int64_t position = 0;
       for (size_t dim = 0; dim < sizes.size(); ++dim) position = (position * sizes[dim]) + from[dim];
       view.cells.push_back(cells[position]);
-      for (size_t dim = index.size(); dim-- > 0 && ++index[dim] == new_sizes[dim];) index[dim] = 0;
+      for (size_t dim = index.size(); dim-- > 0;) {
+        if (++index[dim] < new_sizes[dim]) break;
+        index[dim] = 0;
+      }
     }
     return view;
   }
