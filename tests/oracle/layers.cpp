@@ -46,7 +46,7 @@ void adopt(nn::Module& module, Argument& state) {
 
 /// `make(options)` gives a holder, whose `forward` takes `Inputs`. The results are followed by the buffers.
 template <class... Inputs, class Make>
-void bind_module(Bindings& to, const std::string& name, Make make) {
+void bind_module(Bindings& to, const std::string& name, const Make& make) {
   bind_call(to, "nn::" + name, [make](Argument& arguments, Device /*device*/) {
     auto module = make(arguments.items[0]);
     adopt(*module, arguments.items[1]);
@@ -61,7 +61,7 @@ void bind_module(Bindings& to, const std::string& name, Make make) {
 
 /// The same for a module that is made from its options.
 template <class Holder, class... Inputs, class Options, class... Setters>
-void bind_layer(Bindings& to, const std::string& name, Options options, Setters... setters) {
+void bind_layer(Bindings& to, const std::string& name, const Options& options, Setters... setters) {
   bind_module<Inputs...>(to, name, [=](Given given) { return Holder(with(options, given, setters...)); });
 }
 
@@ -159,8 +159,8 @@ void bind_losses(Bindings& to) {
 }
 
 template <class Options, class... Setters>
-void bind_function(Bindings& to, const std::string& name, T (*function)(const T&, const Options&), Options options,
-                   Setters... setters) {
+void bind_function(Bindings& to, const std::string& name, T (*function)(const T&, const Options&),
+                   const Options& options, Setters... setters) {
   bind_call(to, "functional::" + name, [=](Argument& arguments, Device /*device*/) {
     return flattened(function(arguments.items[1].tensor, with(options, arguments.items[0], setters...)));
   });

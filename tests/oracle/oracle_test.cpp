@@ -132,10 +132,9 @@ Problem run(Case recorded, const Call& call, Device device) {
   double tolerance = 0;
   for (const Tensor* argument : arguments) tolerance = std::max(tolerance, tolerance_of(argument->scalar_type()));
   for (const Tensor& result : results) tolerance = std::max(tolerance, tolerance_of(result.scalar_type()));
+  const bool is_excused = recorded.may_be_contiguous && !results.empty() && results[0].is_contiguous();
   const Demands demands{
-      .strides = !writes && !(recorded.may_be_contiguous && !results.empty() && results[0].is_contiguous()),
-      .values = recorded.form != Case::Form::Random,
-      .tolerance = tolerance};
+      .strides = !writes && !is_excused, .values = recorded.form != Case::Form::Random, .tolerance = tolerance};
   if (Problem problem = compare("result", results, recorded.results, demands)) return problem;
   if (recorded.gradients.empty()) return nullopt;
   try {

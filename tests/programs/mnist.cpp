@@ -36,8 +36,7 @@ int main(int argc, char** argv) {
   torch::manual_seed(4);
   auto net = std::make_shared<Net>();
   torch::optim::SGD optimizer(net->parameters(), torch::optim::SGDOptions(0.02).momentum(0.9).nesterov(true));
-  auto train_loader =
-      torch::data::make_data_loader(images(argv[1], torch::data::datasets::MNIST::Mode::kTrain), /*batch_size=*/64);
+  auto train_loader = torch::data::make_data_loader(images(argv[1], torch::data::datasets::MNIST::Mode::kTrain), 64);
   for (auto& batch : *train_loader) {
     optimizer.zero_grad();
     torch::nll_loss(net->forward(batch.data), batch.target).backward();
