@@ -16,7 +16,7 @@ TOP = 44
 
 
 def bars_of(rows: Sequence[Row], threads: int) -> dict[str, float]:
-    bars = {}
+    bars: dict[str, float] = {}
     for family, members in itertools.groupby(rows, key=lambda row: family_of(row.name)):
         if family == "model":
             bars |= {row.name: median(row.by_threads[threads].ratios) for row in members if row.is_case}

@@ -62,7 +62,9 @@ def list_cases(program: Path) -> list[str]:
 
 def run_cases(program: Path, names: Sequence[str], threads: int, min_time: float) -> dict[str, Report]:
     command = [str(program), f"--benchmark_filter=^({'|'.join(names)}){SUFFIX}$", f"--benchmark_min_time={min_time}"]
-    output = subprocess.check_output([*command, "--benchmark_format=json"], env=os.environ | thread_environment(threads))
+    output = subprocess.check_output(
+        [*command, "--benchmark_format=json"], env=os.environ | thread_environment(threads)
+    )
     return {case["name"].removesuffix(SUFFIX): case for case in json.loads(output)["benchmarks"]}
 
 
@@ -77,7 +79,9 @@ def rate(report: Report, unit: str) -> float:
 class Turns:
     """The rounds of some cases on some number of threads, in each of which every program has a turn."""
 
-    def __init__(self, turns: Sequence[tuple[str, Path, Sequence[str]]], threads: int, rounds: int, min_time: float):
+    def __init__(
+        self, turns: Sequence[tuple[str, Path, Sequence[str]]], threads: int, rounds: int, min_time: float
+    ) -> None:
         self.reports: dict[tuple[str, str], list[Report]] = {}
         for runner, program, names in list(turns) * rounds:
             for name, report in run_cases(program, names, threads, min_time).items():
