@@ -82,7 +82,9 @@ Tensor pad(const Tensor& self, IntArrayRef pad, std::string_view mode, optional<
     for (const Margins& margins : margins_of(self, pad))
       padded = ops::index(padded, margins.dim, sources(self, margins, mode), false);
     const MemoryFormat format = mode == "circular" ? MemoryFormat::Contiguous : self.suggest_memory_format();
-    return pad.empty() ? self.clone() : padded.contiguous(format);
+    if (pad.empty()) return self.clone();
+    // One channel is contiguous in both formats, and only its strides tell a later convolution which is meant.
+    return padded.suggest_memory_format() == format ? padded.contiguous(format) : padded.clone(format);
   });
 }
 

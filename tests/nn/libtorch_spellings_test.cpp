@@ -136,6 +136,11 @@ TEST(LibTorchCorners, AParameterListedTwiceInAGroupTakesTwoSteps) {
   EXPECT_EQ(x.item<float>(), 0.5);
 }
 
+TEST(LibTorchCorners, PaddingKeepsOneChannelLast) {
+  const Tensor image = torch::ones({1, 3, 3, 1}).permute({0, 3, 1, 2});
+  EXPECT_EQ(torch::pad(image, {1, 1, 0, 0}, "reflect").stride(1), 1);
+}
+
 TEST(LibTorchCorners, RepeatsThatOverflowThrow) {
   EXPECT_THROW(torch::repeat_interleave(torch::tensor({INT64_MAX, INT64_MAX, int64_t{4}})), c10::Error);
 }
