@@ -13,6 +13,9 @@ if(OpenBLAS_FOUND)
   target_compile_options(wick_limits PRIVATE -ffp-contract=fast)
 endif()
 
+add_executable(wick_files_bench EXCLUDE_FROM_ALL files.cpp)
+target_link_libraries(wick_files_bench PRIVATE wick::wick)
+
 # footprint.py compiles this program itself. The target puts it in compile_commands.json, for editors and clang-tidy.
 add_library(wick_five_lines OBJECT EXCLUDE_FROM_ALL five_lines.cpp)
 target_link_libraries(wick_five_lines PRIVATE wick::torch)

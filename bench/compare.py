@@ -45,6 +45,7 @@ def parse_arguments() -> argparse.Namespace:
     what("filter", nargs="?", type=pattern, help="a regular expression for the cases, such as '^matmul/' (all)")
     what("--footprint", action="store_true", help="measure a five-line program and the library's size instead")
     what("--build-time", action="store_true", help="time a clean build of Wick instead")
+    what("--files", action="store_true", help="time the opening of a large file beside the reading of it instead")
     option = parser.add_argument
     libtorch = os.environ.get("WICK_LIBTORCH") or None
     option("--libtorch", type=Path, default=libtorch, metavar="PREFIX", help="where LibTorch is ($WICK_LIBTORCH)")
@@ -71,6 +72,9 @@ def main() -> None:
 
     peers: list[Library] = [LibTorch(arguments.libtorch.resolve())] if arguments.libtorch else []
     wick = Wick(Path(os.environ.get("WICK_BUILD_DIR") or ROOT / "build").resolve())
+    if arguments.files:
+        subprocess.run([wick.build("wick_files_bench")], check=True)
+        return
     if not peers:
         print("To compare with LibTorch, pass --libtorch PREFIX.", file=sys.stderr)
     print(f"{processor()}; rounds: {arguments.rounds}", file=sys.stderr)

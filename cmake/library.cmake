@@ -4,10 +4,11 @@ find_package(Threads REQUIRED)
 find_package(fmt 9 QUIET)
 find_package(hwy 1.0 QUIET)
 find_package(ZLIB QUIET)
-foreach(package fmt hwy ZLIB)
+find_package(nlohmann_json 3.11 QUIET)
+foreach(package fmt hwy ZLIB nlohmann_json)
   if(NOT ${package}_FOUND)
-    message(FATAL_ERROR "Wick needs fmt 9, Highway 1.0 and zlib, and CMake found no suitable ${package}. "
-                        "On Debian: apt install libfmt-dev libhwy-dev zlib1g-dev")
+    message(FATAL_ERROR "Wick needs fmt 9, Highway 1.0, zlib and nlohmann-json 3.11, and CMake found no suitable "
+                        "${package}. On Debian: apt install libfmt-dev libhwy-dev zlib1g-dev nlohmann-json3-dev")
   endif()
 endforeach()
 
@@ -32,7 +33,7 @@ file(GLOB_RECURSE wick_simd_sources CONFIGURE_DEPENDS kernels/cpu/simd/*.cpp)
 add_library(wick ${wick_sources} ${wick_kernel_sources})
 add_library(wick::wick ALIAS wick)
 wick_library_settings(wick)
-target_link_libraries(wick PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_link_libraries(wick PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # Before 1.0, each minor version may break the ABI.
 set_target_properties(wick PROPERTIES VERSION ${PROJECT_VERSION}

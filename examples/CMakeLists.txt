@@ -8,8 +8,28 @@ target_link_libraries(resnet18 PRIVATE wick::torch)
 
 add_executable(fashion_mnist fashion_mnist/flags.cpp fashion_mnist/main.cpp fashion_mnist/progress_bar.cpp)
 target_link_libraries(fashion_mnist PRIVATE wick::torch CLI11::CLI11)
-# Optimising CLI11 would only make the demo slower to build.
-set_source_files_properties(fashion_mnist/flags.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# Adds an example that needs one more library, if that is present.
+function(wick_add_example_with example library header debian_package)
+  find_library(WICK_${library}_LIBRARY ${library})
+  find_path(WICK_${library}_INCLUDE_DIR ${header} PATH_SUFFIXES ${library})
+  mark_as_advanced(WICK_${library}_LIBRARY WICK_${library}_INCLUDE_DIR)
+  if(NOT WICK_${library}_LIBRARY OR NOT WICK_${library}_INCLUDE_DIR)
+    message(NOTICE "Wick skips ${example} because ${library} is missing (on Debian: apt install ${debian_package}).")
+    return()
+  endif()
+  file(GLOB sources CONFIGURE_DEPENDS ${example}/*.cpp)
+  add_executable(${example} ${sources})
+  target_include_directories(${example} SYSTEM PRIVATE ${WICK_${library}_INCLUDE_DIR})
+  target_link_libraries(${example} PRIVATE wick::torch CLI11::CLI11 ${WICK_${library}_LIBRARY})
+endfunction()
+
+wick_add_example_with(classify_image stb stb_image.h libstb-dev)
+wick_add_example_with(embed_text utf8proc utf8proc.h libutf8proc-dev)
+
+# Optimising CLI11 would only make these slower to build.
+set_source_files_properties(fashion_mnist/flags.cpp classify_image/main.cpp embed_text/main.cpp
+                            PROPERTIES COMPILE_OPTIONS -O0)
 
 if(WICK_BUILD_TESTS)
   include(tests.cmake)

@@ -24,6 +24,14 @@ wick_add_example_test(fashion_mnist.bad_device fashion_mnist 1 "abacus" --device
 wick_add_example_test(fashion_mnist.no_data fashion_mnist 1 "cannot find .*train-images.*apt install"
                       --data ${CMAKE_CURRENT_SOURCE_DIR})
 
+if(TARGET classify_image)
+  set(wick_weights ${PROJECT_SOURCE_DIR}/tests/io/files/tied.safetensors)
+  wick_add_example_test(classify_image.no_image classify_image 1 "cannot read the image" ${wick_weights} ${wick_weights})
+endif()
+if(TARGET embed_text)
+  wick_add_example_test(embed_text.no_model embed_text 1 "folder with none of" ${CMAKE_CURRENT_SOURCE_DIR} "a sentence")
+endif()
+
 set(wick_fashion_mnist_data /usr/share/datasets/fashion-mnist)
 if(NOT EXISTS ${wick_fashion_mnist_data})
   message(WARNING "Wick skips the tests that train on Fashion-MNIST because ${wick_fashion_mnist_data} is missing. "
@@ -33,6 +41,9 @@ endif()
 
 wick_add_example_test(fashion_mnist.short fashion_mnist 0 "images/s.*test accuracy [7-9][0-9]\\."
                       --epochs 1 --limit 2500)
+
+add_test(NAME examples.fashion_mnist.resumes
+         COMMAND ${PROJECT_SOURCE_DIR}/tests/models/resume $<TARGET_FILE:fashion_mnist>)
 
 if(wick_is_fast_build)
   wick_add_example_test(fashion_mnist.accuracy fashion_mnist 0 "Final test accuracy 9[0-9]\\.")

@@ -43,8 +43,9 @@ function(wick_add_test_program folder)
   target_link_libraries(test_${folder} PRIVATE test_support wick::torch fmt::fmt ZLIB::ZLIB)
 endfunction()
 
-foreach(folder core dispatch autograd ops kernels nn optim data oracle)
+foreach(folder core dispatch autograd ops kernels nn optim data io oracle)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX /io/samples/)
   wick_add_test_program(${folder} ${sources})
 
   if(folder MATCHES "^(ops|kernels|oracle)$")
@@ -56,7 +57,16 @@ foreach(folder core dispatch autograd ops kernels nn optim data oracle)
   endif()
 endforeach()
 target_compile_definitions(test_oracle PRIVATE WICK_ORACLE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/oracle/cases.gz")
+target_compile_definitions(test_io PRIVATE WICK_SAMPLE_FILES="${CMAKE_CURRENT_SOURCE_DIR}/io/files")
 set_source_files_properties(dispatch/reference_test.cpp PROPERTIES COMPILE_DEFINITIONS WICK_ROOT="${PROJECT_SOURCE_DIR}")
+
+add_executable(write_samples EXCLUDE_FROM_ALL io/samples/write.cpp)
+target_link_libraries(write_samples PRIVATE wick::torch)
+
+# scripts/fuzz compiles these itself. The target puts them in compile_commands.json, for editors and clang-tidy.
+file(GLOB sources CONFIGURE_DEPENDS fuzz/*.cpp)
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${sources})
+target_link_libraries(fuzz_targets PRIVATE test_support fmt::fmt)
 
 add_subdirectory(programs)
 

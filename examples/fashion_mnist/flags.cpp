@@ -27,6 +27,8 @@ Flags parse_flags(int argc, char** argv) {
   app.add_option("--lr", flags.lr, "The peak learning rate")->check(positive);
   app.add_option("--limit", flags.limit, "Use only this many images of each set")->check(positive)->default_str("all");
   app.add_option("--seed", flags.seed, "Decides the first weights, the order of the images and dropout");
+  app.add_option("--checkpoint", flags.checkpoint,
+                 "Save to this file after each epoch, and resume from it if it exists");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -15,6 +15,8 @@ struct Flags {
   double lr = 3e-3;
   int limit = std::numeric_limits<int>::max();
   uint64_t seed = 0;
+  /// Empty for none.
+  std::string checkpoint;
 };
 
 /// Reads the command line. Exits after `--help`, and with status 2 after a mistake.

@@ -2,6 +2,7 @@
 
 #include <torch/torch.h>
 
+#include "checkpoint.h"
 #include "flags.h"
 #include "model.h"
 #include "progress_bar.h"
@@ -72,11 +73,14 @@ void train(const Flags& flags) {
   std::cout << "Training on " << train_count << " images, on " << device << " with " << torch::get_num_threads()
             << " threads.\n";
 
+  const int64_t epochs_done = load_checkpoint(flags.checkpoint, *model, optimizer);
+  if (epochs_done > 0) std::cout << "Resuming from " << flags.checkpoint << ", after epoch " << epochs_done << ".\n";
+
   const auto start = std::chrono::steady_clock::now();
   const double total = static_cast<double>(train_count) * flags.epochs;
-  double seen = 0;
-  double percent = 0;
-  for (int epoch = 1; epoch <= flags.epochs; ++epoch) {
+  auto seen = static_cast<double>(train_count * epochs_done);
+  double percent = epochs_done < flags.epochs ? 0 : accuracy(model, test_set, test_count, device);
+  for (int64_t epoch = epochs_done + 1; epoch <= flags.epochs; ++epoch) {
     const std::string title = torch::str("epoch ", epoch, '/', flags.epochs);
     ProgressBar bar(title, train_count);
     model->train();
@@ -91,6 +95,7 @@ void train(const Flags& flags) {
       seen += size;
       bar.advance(size, loss.item<double>());
     }
+    if (!flags.checkpoint.empty()) save_checkpoint(flags.checkpoint, *model, optimizer, epoch);
     percent = accuracy(model, test_set, test_count, device);
     std::printf("%s test accuracy %.2f%%\n", title.c_str(), percent);
   }

@@ -9,8 +9,10 @@
 #include <wick/cpu.h>
 #include <wick/cuda.h>
 #include <wick/data.h>
+#include <wick/io.h>
 #include <wick/nn.h>
 #include <wick/ops.h>
 #include <wick/optim.h>
+#include <wick/serialize.h>
 #include <wick/tensor.h>
 #include <wick/version.h>

@@ -2,12 +2,13 @@
 # The Debian 12 packages that each job needs, and a way to install them.
 
 declare -A packages=(
-  [library]="g++ cmake ninja-build libfmt-dev libhwy-dev zlib1g-dev"
-  [examples]="libcli11-dev dataset-fashion-mnist"
+  [library]="g++ cmake ninja-build libfmt-dev libhwy-dev nlohmann-json3-dev zlib1g-dev"
+  [examples]="libcli11-dev libstb-dev libutf8proc-dev curl dataset-fashion-mnist"
   [tests]="libgtest-dev libgmock-dev libboost-context-dev"
   [bench]="libbenchmark-dev libopenblas-dev python3 time"
   [aarch64]="g++-aarch64-linux-gnu qemu-user"
-  [ci]="ccache clang-19 clang-format-19 clang-tidy-19 git libclang-rt-19-dev pkgconf python3-venv shellcheck"
+  [fuzz]="ccache clang-19 libclang-rt-19-dev"
+  [ci]="ccache clang-19 clang-format-19 clang-tidy-19 git pkgconf python3-venv shellcheck"
 )
 
 is_installed() {

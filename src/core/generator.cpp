@@ -1,6 +1,10 @@
 #include <wick/core/generator.h>
 
+#include "src/core/check.h"
+#include "src/core/new_tensor.h"
+
 #include <atomic>
+#include <cstring>
 #include <random>
 
 namespace wick {
@@ -39,6 +43,25 @@ Generator Generator::clone() const {
   Generator copy(current_seed());
   copy.state().counter = state().counter.load();
   return copy;
+}
+
+Tensor Generator::get_state() const {
+  const PhiloxState position = reserve(0);
+  Tensor saved = allocate_tensor(TensorSpec::dense({sizeof(position)}, kByte), kCPU);
+  std::memcpy(saved.data_ptr(), &position, sizeof(position));
+  return saved;
+}
+
+void Generator::set_state(const Tensor& saved) const {
+  PhiloxState position{};
+  check(saved.nbytes() == sizeof(position) && saved.scalar_type() == kByte && saved.is_cpu() && saved.is_contiguous(),
+        "set_state",
+        "the state is {} {} on {}; pass the {} bytes that get_state gave, as PyTorch's own generators are of another "
+        "kind",
+        saved.scalar_type(), saved.sizes(), saved.device(), sizeof(position));
+  std::memcpy(&position, saved.const_data_ptr(), sizeof(position));
+  state().seed = position.seed;
+  state().counter = position.counter;
 }
 
 PhiloxState Generator::reserve(uint64_t counters) const { return {state().seed, state().counter.fetch_add(counters)}; }

@@ -23,6 +23,8 @@ bool IValue::isInt() const { return isScalar() && toScalar().type() == kLong; }
 bool IValue::isDouble() const { return isScalar() && toScalar().type() == kDouble; }
 bool IValue::isString() const { return held_.type() == typeid(std::string); }
 bool IValue::isIntList() const { return held_.type() == typeid(std::vector<int64_t>); }
+bool IValue::isDoubleList() const { return held_.type() == typeid(std::vector<double>); }
+bool IValue::isTensorList() const { return held_.type() == typeid(std::vector<Tensor>); }
 
 const Tensor& IValue::toTensor() const {
   expect(typeid(Tensor));

@@ -111,8 +111,9 @@ Tensor& Module::register_parameter(std::string name, Tensor tensor, bool require
   return parameters_.insert(std::move(name), std::move(tensor));
 }
 
-Tensor& Module::register_buffer(std::string name, Tensor tensor) {
+Tensor& Module::register_buffer(std::string name, Tensor tensor, bool persistent) {
   check_new_name("register_buffer", name);
+  if (!persistent) transient_buffers_.push_back(name);
   return buffers_.insert(std::move(name), std::move(tensor));
 }
 
@@ -284,6 +285,7 @@ void Module::take_over(Module& /*other*/) {
 void Module::forget_registered() {
   parameters_.clear();
   buffers_.clear();
+  transient_buffers_.clear();
   children_.clear();
 }
 

@@ -27,11 +27,23 @@ void AdagradOptions::complete(const OptimizerOptions& defaults) {
   check_not_negative("Adagrad", "eps", eps());
 }
 
+serialize::Fields AdagradOptions::fields() {
+  return {{"lr", &lr()},
+          {"lr_decay", &lr_decay()},
+          {"weight_decay", &weight_decay()},
+          {"initial_accumulator_value", &initial_accumulator_value()},
+          {"eps", &eps()}};
+}
+
+serialize::Fields AdagradParamState::fields() { return {{"step", &step()}, {"sum", &sum()}}; }
+
 Adagrad::Adagrad(const std::vector<OptimizerParamGroup>& param_groups, const AdagradOptions& defaults)
     : Optimizer(param_groups, defaults.clone()) {}
 
 Adagrad::Adagrad(std::vector<Tensor> params, const AdagradOptions& defaults)
     : Optimizer(std::move(params), defaults.clone()) {}
+
+std::unique_ptr<OptimizerParamState> Adagrad::new_state() const { return std::make_unique<AdagradParamState>(); }
 
 Tensor Adagrad::step(LossClosure closure) {
   return step_each<AdagradOptions>(

@@ -33,6 +33,12 @@ void detail::AdamOptionsBase<Options>::complete(const optim::OptimizerOptions& d
         "betas are {} and {}; each must be at least 0 and less than 1", beta1, beta2);
 }
 
+template <class Options>
+serialize::Fields detail::AdamOptionsBase<Options>::fields() {
+  return {
+      {"lr", &lr()}, {"betas", &betas()}, {"eps", &eps()}, {"weight_decay", &weight_decay()}, {"amsgrad", &amsgrad()}};
+}
+
 template struct detail::AdamOptionsBase<optim::AdamOptions>;
 template struct detail::AdamOptionsBase<optim::AdamWOptions>;
 
@@ -54,6 +60,11 @@ Tensor take_step(Optimizer& optimizer, const Optimizer::LossClosure& closure) {
 
 }  // namespace
 
+serialize::Fields AdamParamState::fields() {
+  return {
+      {"step", &step()}, {"exp_avg", &exp_avg()}, {"exp_avg_sq", &exp_avg_sq()}, {"max_exp_avg_sq", &max_exp_avg_sq()}};
+}
+
 AdamOptions::AdamOptions() : AdamOptionsBase(/*default_weight_decay=*/0) {}
 AdamOptions::AdamOptions(double rate) : AdamOptions() { lr(rate); }
 
@@ -61,6 +72,8 @@ Adam::Adam(const std::vector<OptimizerParamGroup>& param_groups, const AdamOptio
     : Optimizer(param_groups, defaults.clone()) {}
 
 Adam::Adam(std::vector<Tensor> params, const AdamOptions& defaults) : Optimizer(std::move(params), defaults.clone()) {}
+
+std::unique_ptr<OptimizerParamState> Adam::new_state() const { return std::make_unique<AdamParamState>(); }
 
 Tensor Adam::step(LossClosure closure) { return take_step<AdamOptions>(*this, closure); }
 
@@ -72,6 +85,8 @@ AdamW::AdamW(const std::vector<OptimizerParamGroup>& param_groups, const AdamWOp
 
 AdamW::AdamW(std::vector<Tensor> params, const AdamWOptions& defaults)
     : Optimizer(std::move(params), defaults.clone()) {}
+
+std::unique_ptr<OptimizerParamState> AdamW::new_state() const { return std::make_unique<AdamParamState>(); }
 
 Tensor AdamW::step(LossClosure closure) { return take_step<AdamWOptions>(*this, closure); }
 

@@ -28,11 +28,29 @@ void RMSpropOptions::complete(const OptimizerOptions& defaults) {
   check_not_negative("RMSprop", "momentum", momentum());
 }
 
+serialize::Fields RMSpropOptions::fields() {
+  return {{"lr", &lr()},
+          {"alpha", &alpha()},
+          {"eps", &eps()},
+          {"weight_decay", &weight_decay()},
+          {"momentum", &momentum()},
+          {"centered", &centered()}};
+}
+
+serialize::Fields RMSpropParamState::fields() {
+  return {{"step", &step()},
+          {"square_avg", &square_avg()},
+          {"momentum_buffer", &momentum_buffer()},
+          {"grad_avg", &grad_avg()}};
+}
+
 RMSprop::RMSprop(const std::vector<OptimizerParamGroup>& param_groups, const RMSpropOptions& defaults)
     : Optimizer(param_groups, defaults.clone()) {}
 
 RMSprop::RMSprop(std::vector<Tensor> params, const RMSpropOptions& defaults)
     : Optimizer(std::move(params), defaults.clone()) {}
+
+std::unique_ptr<OptimizerParamState> RMSprop::new_state() const { return std::make_unique<RMSpropParamState>(); }
 
 Tensor RMSprop::step(LossClosure closure) {
   return step_each<RMSpropOptions>(

@@ -27,6 +27,38 @@ double& momentum_of(OptimizerOptions& options) {
   fail("OneCycleLR", "the optimizer has no momentum to cycle; pass cycle_momentum(false)");
 }
 
+std::vector<double> rates_of(const Optimizer& optimizer) {
+  std::vector<double> rates;
+  for (const OptimizerParamGroup& group : optimizer.param_groups()) rates.push_back(group.options().get_lr());
+  return rates;
+}
+
+void set_rates(Optimizer& optimizer, const std::vector<double>& rates) {
+  std::vector<OptimizerParamGroup>& groups = optimizer.param_groups();
+  check(rates.size() == groups.size(), "LRScheduler",
+        "there are {} rates for {} groups; make the scheduler once the optimizer has all its groups", rates.size(),
+        groups.size());
+  for (size_t i = 0; i < rates.size(); ++i) groups[i].options().set_lr(rates[i]);
+}
+
+// Constructing a scheduler may change the rates. With the rates among its own state, it makes no difference whether the
+// optimizer was loaded before that or after.
+
+void save_with_rates(serialize::OutputArchive& archive, const serialize::Fields& fields, const Optimizer& optimizer) {
+  archive.write(fields);
+  archive.write("rates", rates_of(optimizer));
+}
+
+void load_with_rates(const serialize::InputArchive& archive, serialize::Fields fields, Optimizer& optimizer,
+                     FunctionRef<void()> validate) {
+  std::vector<double> rates;
+  fields.push_back({"rates", &rates});
+  archive.read(fields, [&] {
+    validate();
+    set_rates(optimizer, rates);
+  });
+}
+
 }  // namespace
 
 LRScheduler::LRScheduler(Optimizer& optimizer) : optimizer_(&optimizer) {}
@@ -37,26 +69,32 @@ void LRScheduler::step() {
   ++step_count_;
 }
 
-std::vector<double> LRScheduler::get_current_lrs() const {
-  std::vector<double> rates;
-  for (const OptimizerParamGroup& group : optimizer_->param_groups()) rates.push_back(group.options().get_lr());
-  return rates;
+std::vector<double> LRScheduler::get_current_lrs() const { return rates_of(*optimizer_); }
+void LRScheduler::set_lrs(const std::vector<double>& rates) const { set_rates(*optimizer_, rates); }
+
+serialize::Fields LRScheduler::fields() { return {}; }
+void LRScheduler::validate() const {}
+
+void LRScheduler::save(serialize::OutputArchive& archive) const {
+  archive.write("step_count", int64_t{step_count_});
+  save_with_rates(archive, const_cast<LRScheduler&>(*this).fields(), *optimizer_);
 }
 
-void LRScheduler::set_lrs(const std::vector<double>& rates) const {
-  std::vector<OptimizerParamGroup>& groups = optimizer_->param_groups();
-  check(rates.size() == groups.size(), "LRScheduler",
-        "there are {} rates for {} groups; make the scheduler once the optimizer has all its groups", rates.size(),
-        groups.size());
-  for (size_t i = 0; i < rates.size(); ++i) groups[i].options().set_lr(rates[i]);
+void LRScheduler::load(serialize::InputArchive& archive) {
+  serialize::Fields all = fields();
+  all.push_back({"step_count", &step_count_});
+  load_with_rates(archive, all, *optimizer_, [this] { validate(); });
 }
 
 // These three work from the present rates, so that several schedulers can share an optimizer.
 
 StepLR::StepLR(Optimizer& optimizer, unsigned step_size, double gamma)
     : LRScheduler(optimizer), step_size_(step_size), gamma_(gamma) {
-  check(step_size > 0, "StepLR", "step_size is 0; make it positive");
+  StepLR::validate();
 }
+
+serialize::Fields StepLR::fields() { return {{"step_size", &step_size_}, {"gamma", &gamma_}}; }
+void StepLR::validate() const { check(step_size_ > 0, "StepLR", "step_size is 0; make it positive"); }
 
 std::vector<double> StepLR::get_lrs() {
   return scaled(get_current_lrs(), (step_count_ + 1) % step_size_ == 0 ? gamma_ : 1);
@@ -64,9 +102,18 @@ std::vector<double> StepLR::get_lrs() {
 
 LinearLR::LinearLR(Optimizer& optimizer, double start_factor, double end_factor, int64_t total_iters)
     : LRScheduler(optimizer), start_factor_(start_factor), end_factor_(end_factor), total_iters_(total_iters) {
-  check(start_factor > 0 && start_factor <= 1 && end_factor >= 0 && end_factor <= 1, "LinearLR",
-        "start_factor is {} and end_factor {}; keep both from 0 to 1, and the first above 0", start_factor, end_factor);
+  LinearLR::validate();
   set_lrs(scaled(get_current_lrs(), start_factor));
+}
+
+serialize::Fields LinearLR::fields() {
+  return {{"start_factor", &start_factor_}, {"end_factor", &end_factor_}, {"total_iters", &total_iters_}};
+}
+
+void LinearLR::validate() const {
+  check(start_factor_ > 0 && start_factor_ <= 1 && end_factor_ >= 0 && end_factor_ <= 1, "LinearLR",
+        "start_factor is {} and end_factor {}; keep both from 0 to 1, and the first above 0", start_factor_,
+        end_factor_);
 }
 
 std::vector<double> LinearLR::get_lrs() {
@@ -79,7 +126,15 @@ std::vector<double> LinearLR::get_lrs() {
 
 CosineAnnealingLR::CosineAnnealingLR(Optimizer& optimizer, int64_t t_max, double eta_min)
     : LRScheduler(optimizer), initial_lrs_(get_current_lrs()), t_max_(t_max), eta_min_(eta_min) {
-  check(t_max > 0, "CosineAnnealingLR", "t_max is {}; make it positive", t_max);
+  CosineAnnealingLR::validate();
+}
+
+serialize::Fields CosineAnnealingLR::fields() {
+  return {{"initial_lrs", &initial_lrs_}, {"t_max", &t_max_}, {"eta_min", &eta_min_}};
+}
+
+void CosineAnnealingLR::validate() const {
+  check(t_max_ > 0, "CosineAnnealingLR", "t_max is {}; make it positive", t_max_);
 }
 
 std::vector<double> CosineAnnealingLR::get_lrs() {
@@ -97,16 +152,41 @@ std::vector<double> CosineAnnealingLR::get_lrs() {
 
 OneCycleLR::OneCycleLR(Optimizer& optimizer, ArrayRef<double> max_lr, int64_t total_steps, OneCycleLROptions options)
     : LRScheduler(optimizer), max_lrs_(max_lr.vec()), total_steps_(total_steps), options_(std::move(options)) {
-  check(total_steps > 0, "OneCycleLR", "total_steps is {}; make it positive", total_steps);
+  if (max_lr.size() == 1) max_lrs_.assign(optimizer.param_groups().size(), max_lr[0]);
+  OneCycleLR::validate();
+  set_lrs(enter(0));
+}
+
+serialize::Fields OneCycleLR::fields() {
+  return {{"max_lrs", &max_lrs_},
+          {"total_steps", &total_steps_},
+          {"pct_start", &options_.pct_start()},
+          {"anneal_strategy", &options_.anneal_strategy()},
+          {"cycle_momentum", &options_.cycle_momentum()},
+          {"base_momentum", &options_.base_momentum()},
+          {"max_momentum", &options_.max_momentum()},
+          {"div_factor", &options_.div_factor()},
+          {"final_div_factor", &options_.final_div_factor()},
+          {"three_phase", &options_.three_phase()}};
+}
+
+void OneCycleLR::load(serialize::InputArchive& archive) {
+  LRScheduler::load(archive);
+  enter(step_count_);
+}
+
+void OneCycleLR::validate() const {
+  check(total_steps_ > 0, "OneCycleLR", "total_steps is {}; make it positive", total_steps_);
   check(options_.pct_start() >= 0 && options_.pct_start() <= 1, "OneCycleLR", "pct_start is {}; use 0 to 1",
         options_.pct_start());
   check(options_.anneal_strategy() == "cos" || options_.anneal_strategy() == "linear", "OneCycleLR",
         R"(anneal_strategy is "{}"; use "cos" or "linear")", options_.anneal_strategy());
-  const size_t groups = optimizer.param_groups().size();
-  if (max_lr.size() == 1) max_lrs_.assign(groups, max_lr[0]);
-  check(max_lrs_.size() == groups, "OneCycleLR", "there are {} peaks for {} groups; give one, or one each",
-        max_lr.size(), groups);
-  set_lrs(enter(0));
+  std::vector<OptimizerParamGroup>& groups = optimizer().param_groups();
+  check(max_lrs_.size() == groups.size(), "OneCycleLR", "there are {} peaks for {} groups; give one, or one each",
+        max_lrs_.size(), groups.size());
+  for (OptimizerParamGroup& group : groups) {
+    if (options_.cycle_momentum()) momentum_of(group.options());
+  }
 }
 
 std::vector<double> OneCycleLR::get_lrs() {
@@ -143,31 +223,57 @@ std::vector<double> OneCycleLR::enter(int64_t step) const {
 
 ReduceLROnPlateauScheduler::ReduceLROnPlateauScheduler(Optimizer& optimizer, SchedulerMode mode, double factor,
                                                        int patience, double threshold, ThresholdMode threshold_mode,
-                                                       int cooldown, std::vector<float> min_lr, double eps,
+                                                       int cooldown, const std::vector<float>& min_lr, double eps,
                                                        bool verbose)
     : optimizer_(&optimizer),
       sign_(mode == min ? 1 : -1),
       factor_(factor),
       patience_(patience),
       threshold_(threshold),
-      threshold_mode_(threshold_mode),
+      is_threshold_relative_(threshold_mode == rel),
       cooldown_(cooldown),
-      floors_(std::move(min_lr)),
+      floors_(min_lr.begin(), min_lr.end()),
       eps_(eps),
       verbose_(verbose) {
-  check(factor < 1, "ReduceLROnPlateauScheduler", "factor is {}; make it less than 1", factor);
-  check(floors_.size() <= 1 || floors_.size() == optimizer.param_groups().size(), "ReduceLROnPlateauScheduler",
-        "min_lr has {} values for {} groups; give one, or one each", floors_.size(), optimizer.param_groups().size());
+  validate();
 }
 
 ReduceLROnPlateauScheduler::~ReduceLROnPlateauScheduler() = default;
 
+serialize::Fields ReduceLROnPlateauScheduler::fields() {
+  return {{"sign", &sign_},
+          {"factor", &factor_},
+          {"patience", &patience_},
+          {"threshold", &threshold_},
+          {"is_threshold_relative", &is_threshold_relative_},
+          {"cooldown", &cooldown_},
+          {"min_lrs", &floors_},
+          {"eps", &eps_},
+          {"least_cost", &least_cost_},
+          {"steps_without_gain", &steps_without_gain_},
+          {"cooldown_left", &cooldown_left_}};
+}
+
+void ReduceLROnPlateauScheduler::validate() const {
+  const size_t groups = optimizer_->param_groups().size();
+  check(factor_ < 1, "ReduceLROnPlateauScheduler", "factor is {}; make it less than 1", factor_);
+  check(floors_.size() <= 1 || floors_.size() == groups, "ReduceLROnPlateauScheduler",
+        "min_lr has {} values for {} groups; give one, or one each", floors_.size(), groups);
+}
+
+void ReduceLROnPlateauScheduler::save(serialize::OutputArchive& archive) const {
+  save_with_rates(archive, const_cast<ReduceLROnPlateauScheduler&>(*this).fields(), *optimizer_);
+}
+
+void ReduceLROnPlateauScheduler::load(serialize::InputArchive& archive) {
+  load_with_rates(archive, fields(), *optimizer_, [this] { validate(); });
+}
+
 void ReduceLROnPlateauScheduler::step(double metric) {
   const double cost = sign_ * metric;
-  const double least = least_cost_.value_or(std::numeric_limits<double>::infinity());
-  const double needed = !least_cost_             ? least
-                        : threshold_mode_ == rel ? least * (1 - (sign_ * threshold_))
-                                                 : least - threshold_;
+  const double needed = std::isinf(least_cost_)  ? least_cost_
+                        : is_threshold_relative_ ? least_cost_ * (1 - (sign_ * threshold_))
+                                                 : least_cost_ - threshold_;
   ++steps_without_gain_;
   if (cost < needed) {
     least_cost_ = cost;

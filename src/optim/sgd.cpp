@@ -25,10 +25,22 @@ void SGDOptions::complete(const OptimizerOptions& defaults) {
         "momentum is {} and dampening is {}; nesterov needs some momentum and no dampening", momentum(), dampening());
 }
 
+serialize::Fields SGDOptions::fields() {
+  return {{"lr", &lr()},
+          {"momentum", &momentum()},
+          {"dampening", &dampening()},
+          {"weight_decay", &weight_decay()},
+          {"nesterov", &nesterov()}};
+}
+
+serialize::Fields SGDParamState::fields() { return {{"momentum_buffer", &momentum_buffer()}}; }
+
 SGD::SGD(const std::vector<OptimizerParamGroup>& param_groups, const SGDOptions& defaults)
     : Optimizer(param_groups, defaults.clone()) {}
 
 SGD::SGD(std::vector<Tensor> params, const SGDOptions& defaults) : Optimizer(std::move(params), defaults.clone()) {}
+
+std::unique_ptr<OptimizerParamState> SGD::new_state() const { return std::make_unique<SGDParamState>(); }
 
 Tensor SGD::step(LossClosure closure) {
   return step_each<SGDOptions>("SGD", *this, closure, [this](const Tensor& parameter, const SGDOptions& options) {

@@ -1,12 +1,11 @@
 #include <wick/data/mnist.h>
 
 #include "tests/support/assertions.h"
+#include "tests/support/scratch_folder.h"
 
 #include <zlib.h>
 
-#include <cstdlib>
 #include <filesystem>
-#include <fstream>
 
 namespace wick::test {
 namespace {
@@ -29,22 +28,16 @@ std::string two_images() { return idx({2, 1, 3}, {0, 51, 255, 102, 153, 204}); }
 
 class Mnist : public testing::Test {
  protected:
-  void SetUp() override {
-    ASSERT_NE(mkdtemp(root_.data()), nullptr);
-    write(kLabels, idx({2}, {7, 200}));
-  }
-  void TearDown() override { std::filesystem::remove_all(root_); }
+  void SetUp() override { write(kLabels, idx({2}, {7, 200})); }
 
-  void write(const std::string& name, const std::string& bytes) const {
-    std::ofstream(root_ + '/' + name, std::ios::binary) << bytes;
-  }
+  void write(const std::string& name, const std::string& bytes) const { folder_.write(name, bytes); }
 
   std::string gzipped(const std::string& bytes) const {
     const std::string path = root_ + "/scratch.gz";
     gzFile file = gzopen(path.c_str(), "wb");
     gzwrite(file, bytes.data(), bytes.size());
     gzclose(file);
-    return str(std::ifstream(path, std::ios::binary).rdbuf());
+    return bytes_in(path);
   }
 
   testing::AssertionResult refuses_images(const std::string& bytes, std::string_view reason) const {
@@ -52,7 +45,8 @@ class Mnist : public testing::Test {
     return throws([this] { MNIST{root_}; }, {"MNIST", kImages, reason});
   }
 
-  std::string root_ = testing::TempDir() + "wick-mnist-XXXXXX";
+  ScratchFolder folder_;
+  std::string root_ = folder_.path();
 };
 
 TEST_F(Mnist, ScalesPixelsAndWidensLabels) {

@@ -7,6 +7,8 @@
 
 namespace wick {
 
+class Tensor;
+
 /// A position in a Philox stream. Each counter value yields four 32-bit words.
 struct PhiloxState {
   uint64_t seed;
@@ -30,6 +32,9 @@ class WICK_API Generator {
   uint64_t seed() const;
   /// An independent generator at the same position.
   Generator clone() const;
+  /// The seed and the position, as 16 bytes on the CPU.
+  Tensor get_state() const;
+  void set_state(const Tensor& saved) const;
 
   /// For kernels: claims the next `counters` counter values and returns the first.
   PhiloxState reserve(uint64_t counters) const;

@@ -36,6 +36,8 @@ class WICK_API IValue {
   bool isDouble() const;
   bool isString() const;
   bool isIntList() const;
+  bool isDoubleList() const;
+  bool isTensorList() const;
 
   const Tensor& toTensor() const;
   Scalar toScalar() const;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <wick/core/tensor_options.h>
+#include <wick/io/archive.h>
 
 #include <vector>
 
@@ -18,6 +18,14 @@ class Sampler {
   virtual void reset(optional<size_t> new_size) = 0;
   /// Up to `batch_size` more indices, or nothing once the epoch is over.
   virtual optional<BatchRequest> next(size_t batch_size) = 0;
+
+  /// The order of this epoch, and the place in it. These throw unless overridden.
+  virtual void save(serialize::OutputArchive& /*archive*/) const {
+    throw Error("save", "the sampler does not say what to save; override save");
+  }
+  virtual void load(serialize::InputArchive& /*archive*/) {
+    throw Error("load", "the sampler does not say what to load; override load");
+  }
 };
 
 /// Each index once, in rising order.
@@ -27,6 +35,8 @@ class WICK_API SequentialSampler : public Sampler<> {
 
   void reset(optional<size_t> new_size = nullopt) override;
   optional<std::vector<size_t>> next(size_t batch_size) override;
+  void save(serialize::OutputArchive& archive) const override;
+  void load(serialize::InputArchive& archive) override;
   /// The number of indices that this epoch has given so far.
   size_t index() const noexcept { return position_; }
 
@@ -43,6 +53,8 @@ class WICK_API RandomSampler : public Sampler<> {
 
   void reset(optional<size_t> new_size = nullopt) override;
   optional<std::vector<size_t>> next(size_t batch_size) override;
+  void save(serialize::OutputArchive& archive) const override;
+  void load(serialize::InputArchive& archive) override;
   /// The number of indices that this epoch has given so far.
   size_t index() const noexcept { return positions_.index(); }
 
@@ -63,6 +75,8 @@ class WICK_API DistributedRandomSampler : public Sampler<> {
 
   void reset(optional<size_t> new_size = nullopt) override;
   optional<std::vector<size_t>> next(size_t batch_size) override;
+  void save(serialize::OutputArchive& archive) const override;
+  void load(serialize::InputArchive& archive) override;
   /// The number of indices that this epoch has given so far.
   size_t index() const noexcept { return positions_.index(); }
 

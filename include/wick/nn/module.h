@@ -1,6 +1,6 @@
 #pragma once
 
-#include <wick/core/ordered_dict.h>
+#include <wick/io/archive.h>
 #include <wick/nn/module_holder.h>
 #include <wick/tensor.h>
 
@@ -10,6 +10,12 @@ namespace wick::nn {
 
 template <class Derived>
 class Cloneable;
+
+/// The keys that a module has and a state dict lacks, and the reverse.
+struct IncompatibleKeys {
+  std::vector<std::string> missing_keys;
+  std::vector<std::string> unexpected_keys;
+};
 
 /// A node in a model's tree: parameters, buffers and child modules, each under a name. Listings go depth first in the
 /// order of registration, join names with dots, and show a shared tensor or module once, under its first name.
@@ -39,8 +45,8 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
 
   /// Adds a tensor to train, and returns it. An undefined one reserves the name and is not listed.
   Tensor& register_parameter(std::string name, Tensor tensor, bool requires_grad = true);
-  /// Adds a tensor that is state but is not trained, and returns it.
-  Tensor& register_buffer(std::string name, Tensor tensor);
+  /// Adds a tensor that is state but is not trained, and returns it. Unless `persistent`, it is not saved.
+  Tensor& register_buffer(std::string name, Tensor tensor, bool persistent = true);
 
   /// Adds a child and returns it.
   template <class M>
@@ -110,6 +116,16 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
   /// Drops the gradients of the tree's parameters, or fills them with zeros.
   virtual void zero_grad(bool set_to_none = true);
 
+  /// The tree's parameters and persistent buffers, detached but not copied. A shared one is there under each name.
+  StateDict state_dict() const;
+  /// Copies the weights into the tree's tensors, which keep their dtypes and devices. If a shape differs, or if
+  /// `strict` and the keys do, it throws an error that lists every such key, and changes nothing.
+  IncompatibleKeys load_state_dict(const StateDict& weights, bool strict = true);
+
+  /// The same through an archive, which may hold more than is loaded. An override can add state of its own.
+  virtual void save(serialize::OutputArchive& archive) const;
+  virtual void load(serialize::InputArchive& archive);
+
   /// Prints this module's own line. `<<` adds its children.
   virtual void pretty_print(std::ostream& out) const;
 
@@ -130,6 +146,15 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
   void convert_own_tensors(optional<Device> device, optional<Dtype> dtype, bool non_blocking);
   void print_tree(std::ostream& out, const std::string& indent) const;
 
+  using SavedTensorVisitor =
+      FunctionRef<void(const Module& owner, const std::string& prefix, const std::string& name, const Tensor&)>;
+  void for_each_saved(const std::string& prefix, const SavedTensorVisitor& visit) const;
+  bool is_persistent(const std::string& name) const;
+  /// Whether a state dict may lack this module's own tensor of that name, which then stays as it is.
+  virtual bool may_be_missing(const std::string& name) const;
+  IncompatibleKeys load_tensors(const StateDict& weights, const std::string& source_name, bool needs_all,
+                                bool refuses_more);
+
   /// Lets a container follow, or refuse, the replacement of a child. A null `module` means its removal.
   virtual void follow_child(const std::string& name, const std::shared_ptr<Module>& module);
 
@@ -140,6 +165,7 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
 
   Tensors parameters_;
   Tensors buffers_;
+  std::vector<std::string> transient_buffers_;
   Children children_;
   std::string name_;
   bool training_ = true;

@@ -53,6 +53,10 @@ class WICK_API BatchNormImplBase : public Cloneable<Derived> {
   Tensor running_mean;
   Tensor running_var;
   Tensor num_batches_tracked;
+
+ private:
+  /// Much-used weights are older than the count.
+  bool may_be_missing(const std::string& name) const override { return name == "num_batches_tracked"; }
 };
 
 /// Normalises each channel of [N, C] or [N, C, L].

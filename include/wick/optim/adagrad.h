@@ -11,6 +11,7 @@ struct WICK_API AdagradOptions : OptimizerCloneableOptions<AdagradOptions> {
 
   double get_lr() const override;
   void set_lr(double lr) override;
+  wick::serialize::Fields fields() override;
 
   WICK_INHERITABLE_ARG(AdagradOptions, double, lr) = 1e-2;
   /// After n steps, the rate is lr / (1 + n * lr_decay).
@@ -23,6 +24,8 @@ struct WICK_API AdagradOptions : OptimizerCloneableOptions<AdagradOptions> {
 };
 
 struct WICK_API AdagradParamState : OptimizerCloneableParamState<AdagradParamState> {
+  wick::serialize::Fields fields() override;
+
   WICK_ARG(int64_t, step) = 0;
   WICK_ARG(Tensor, sum);
 };
@@ -34,6 +37,9 @@ class WICK_API Adagrad : public Optimizer {
   explicit Adagrad(std::vector<Tensor> params, const AdagradOptions& defaults = {});
 
   Tensor step(LossClosure closure = nullptr) override;
+
+ protected:
+  std::unique_ptr<OptimizerParamState> new_state() const override;
 };
 
 }  // namespace wick::optim

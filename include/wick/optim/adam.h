@@ -14,6 +14,7 @@ struct WICK_API AdamOptionsBase : optim::OptimizerCloneableOptions<Options> {
 
   double get_lr() const override { return lr(); }
   void set_lr(double rate) override { lr(rate); }
+  wick::serialize::Fields fields() override;
 
   WICK_INHERITABLE_ARG(Options, double, lr) = 1e-3;
   /// How much of the running means of the gradient and of its square each step keeps.
@@ -36,6 +37,8 @@ struct WICK_API AdamOptions : detail::AdamOptionsBase<AdamOptions> {
 };
 
 struct WICK_API AdamParamState : OptimizerCloneableParamState<AdamParamState> {
+  wick::serialize::Fields fields() override;
+
   WICK_ARG(int64_t, step) = 0;
   WICK_ARG(Tensor, exp_avg);
   WICK_ARG(Tensor, exp_avg_sq);
@@ -49,6 +52,9 @@ class WICK_API Adam : public Optimizer {
   explicit Adam(std::vector<Tensor> params, const AdamOptions& defaults = {});
 
   Tensor step(LossClosure closure = nullptr) override;
+
+ protected:
+  std::unique_ptr<OptimizerParamState> new_state() const override;
 };
 
 struct WICK_API AdamWOptions : detail::AdamOptionsBase<AdamWOptions> {
@@ -64,6 +70,9 @@ class WICK_API AdamW : public Optimizer {
   explicit AdamW(std::vector<Tensor> params, const AdamWOptions& defaults = {});
 
   Tensor step(LossClosure closure = nullptr) override;
+
+ protected:
+  std::unique_ptr<OptimizerParamState> new_state() const override;
 };
 
 }  // namespace wick::optim

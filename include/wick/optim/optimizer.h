@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/io/archive.h>
 #include <wick/tensor.h>
 
 #include <functional>
@@ -54,6 +55,12 @@ class WICK_API OptimizerParamState {
  public:
   virtual ~OptimizerParamState();
   virtual std::unique_ptr<OptimizerParamState> clone() const = 0;
+
+  /// The members to save, whose tensors have their parameter's sizes.
+  virtual serialize::Fields fields();
+  /// These save and load the `fields`, and throw if there are none.
+  virtual void serialize(wick::serialize::OutputArchive& archive) const;
+  virtual void serialize(wick::serialize::InputArchive& archive);
 };
 
 /// A base that gives a state `clone`.
@@ -74,6 +81,12 @@ class WICK_API OptimizerOptions {
   /// The learning rate. These throw unless the options have one.
   virtual double get_lr() const;
   virtual void set_lr(double lr);
+
+  /// The members to save.
+  virtual serialize::Fields fields();
+  /// These save and load the `fields`, and throw if there are none.
+  virtual void serialize(wick::serialize::OutputArchive& archive) const;
+  virtual void serialize(wick::serialize::InputArchive& archive);
 
  private:
   friend class Optimizer;
@@ -137,6 +150,11 @@ class WICK_API Optimizer {
   /// Throws unless the parameters are leaves that the optimizer does not have yet.
   void add_param_group(const OptimizerParamGroup& param_group);
 
+  /// The options of each group and the state of each parameter. `load` needs as many groups and parameters, in the same
+  /// order, and changes nothing if it throws. It also reads what Python's and LibTorch's optimizers saved.
+  virtual void save(serialize::OutputArchive& archive) const;
+  virtual void load(serialize::InputArchive& archive);
+
   /// The parameters of the first group, and the number of those in all groups.
   const std::vector<Tensor>& parameters() const;
   size_t size() const;
@@ -149,6 +167,9 @@ class WICK_API Optimizer {
   const State& state() const noexcept { return state_; }
 
  protected:
+  /// A blank state for `load` to fill. It throws unless overridden.
+  virtual std::unique_ptr<OptimizerParamState> new_state() const;
+
   std::vector<OptimizerParamGroup> param_groups_;
   State state_;
   std::unique_ptr<OptimizerOptions> defaults_;

@@ -11,6 +11,7 @@ struct WICK_API RMSpropOptions : OptimizerCloneableOptions<RMSpropOptions> {
 
   double get_lr() const override;
   void set_lr(double lr) override;
+  wick::serialize::Fields fields() override;
 
   WICK_INHERITABLE_ARG(RMSpropOptions, double, lr) = 1e-2;
   /// How much of the running means each step keeps.
@@ -25,6 +26,8 @@ struct WICK_API RMSpropOptions : OptimizerCloneableOptions<RMSpropOptions> {
 };
 
 struct WICK_API RMSpropParamState : OptimizerCloneableParamState<RMSpropParamState> {
+  wick::serialize::Fields fields() override;
+
   WICK_ARG(int64_t, step) = 0;
   WICK_ARG(Tensor, square_avg);
   WICK_ARG(Tensor, momentum_buffer);
@@ -38,6 +41,9 @@ class WICK_API RMSprop : public Optimizer {
   explicit RMSprop(std::vector<Tensor> params, const RMSpropOptions& defaults = {});
 
   Tensor step(LossClosure closure = nullptr) override;
+
+ protected:
+  std::unique_ptr<OptimizerParamState> new_state() const override;
 };
 
 }  // namespace wick::optim

@@ -3,6 +3,8 @@
 #include <wick/core/arg.h>
 #include <wick/optim/optimizer.h>
 
+#include <limits>
+
 // A scheduler sets the learning rates of an optimizer, which must outlive it. Call its `step` after the optimizer's.
 
 namespace wick::optim {
@@ -17,12 +19,20 @@ class WICK_API LRScheduler {
   /// The present rate of each group.
   std::vector<double> get_last_lr() const { return get_current_lrs(); }
 
+  /// The settings, the progress and the present rates. `load` gives the optimizer those rates.
+  virtual void save(serialize::OutputArchive& archive) const;
+  virtual void load(serialize::InputArchive& archive);
+
  protected:
   /// The next rate of each group.
   virtual std::vector<double> get_lrs() = 0;
   std::vector<double> get_current_lrs() const;
   void set_lrs(const std::vector<double>& rates) const;
   Optimizer& optimizer() const { return *optimizer_; }
+  /// The members to save besides the count of steps and the rates.
+  virtual serialize::Fields fields();
+  /// Throws if those members are out of range.
+  virtual void validate() const;
 
   /// The calls of `step` that have returned.
   unsigned step_count_ = 0;
@@ -38,6 +48,8 @@ class WICK_API StepLR : public LRScheduler {
 
  private:
   std::vector<double> get_lrs() override;
+  serialize::Fields fields() override;
+  void validate() const override;
 
   unsigned step_size_;
   double gamma_;
@@ -51,6 +63,8 @@ class WICK_API LinearLR : public LRScheduler {
 
  private:
   std::vector<double> get_lrs() override;
+  serialize::Fields fields() override;
+  void validate() const override;
 
   double start_factor_;
   double end_factor_;
@@ -64,6 +78,8 @@ class WICK_API CosineAnnealingLR : public LRScheduler {
 
  private:
   std::vector<double> get_lrs() override;
+  serialize::Fields fields() override;
+  void validate() const override;
 
   std::vector<double> initial_lrs_;
   int64_t t_max_;
@@ -92,8 +108,12 @@ class WICK_API OneCycleLR : public LRScheduler {
  public:
   OneCycleLR(Optimizer& optimizer, ArrayRef<double> max_lr, int64_t total_steps, OneCycleLROptions options = {});
 
+  void load(serialize::InputArchive& archive) override;
+
  private:
   std::vector<double> get_lrs() override;
+  serialize::Fields fields() override;
+  void validate() const override;
   /// Sets the momentum for a step, and returns its rates.
   std::vector<double> enter(int64_t step) const;
 
@@ -116,12 +136,18 @@ class WICK_API ReduceLROnPlateauScheduler {
   /// of less than `eps` is not made.
   ReduceLROnPlateauScheduler(Optimizer& optimizer, SchedulerMode mode = min, double factor = 0.1, int patience = 10,
                              double threshold = 1e-4, ThresholdMode threshold_mode = rel, int cooldown = 0,
-                             std::vector<float> min_lr = {}, double eps = 1e-8, bool verbose = false);
+                             const std::vector<float>& min_lr = {}, double eps = 1e-8, bool verbose = false);
   virtual ~ReduceLROnPlateauScheduler();
 
   void step(double metric);
 
+  /// As for `LRScheduler`.
+  virtual void save(serialize::OutputArchive& archive) const;
+  virtual void load(serialize::InputArchive& archive);
+
  private:
+  serialize::Fields fields();
+  void validate() const;
   void lower_rates() const;
 
   Optimizer* optimizer_;
@@ -130,13 +156,13 @@ class WICK_API ReduceLROnPlateauScheduler {
   double factor_;
   int patience_;
   double threshold_;
-  ThresholdMode threshold_mode_;
+  bool is_threshold_relative_;
   int cooldown_;
-  std::vector<float> floors_;
+  std::vector<double> floors_;
   double eps_;
   bool verbose_;
 
-  optional<double> least_cost_;
+  double least_cost_ = std::numeric_limits<double>::infinity();
   int steps_without_gain_ = 0;
   int cooldown_left_ = 0;
 };

@@ -10,6 +10,7 @@ struct WICK_API SGDOptions : OptimizerCloneableOptions<SGDOptions> {
 
   double get_lr() const override;
   void set_lr(double lr) override;
+  wick::serialize::Fields fields() override;
 
   WICK_INHERITABLE_ARG(SGDOptions, double, lr) = 0;
   WICK_INHERITABLE_ARG(SGDOptions, double, momentum) = 0;
@@ -22,6 +23,8 @@ struct WICK_API SGDOptions : OptimizerCloneableOptions<SGDOptions> {
 };
 
 struct WICK_API SGDParamState : OptimizerCloneableParamState<SGDParamState> {
+  wick::serialize::Fields fields() override;
+
   WICK_ARG(Tensor, momentum_buffer);
 };
 
@@ -32,6 +35,9 @@ class WICK_API SGD : public Optimizer {
   explicit SGD(std::vector<Tensor> params, const SGDOptions& defaults);
 
   Tensor step(LossClosure closure = nullptr) override;
+
+ protected:
+  std::unique_ptr<OptimizerParamState> new_state() const override;
 };
 
 }  // namespace wick::optim

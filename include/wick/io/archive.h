@@ -1,0 +1,96 @@
+#pragma once
+
+#include <wick/core/function_ref.h>
+#include <wick/core/ivalue.h>
+#include <wick/core/ordered_dict.h>
+
+#include <variant>
+
+namespace wick {
+
+/// Tensors under dotted names, as `Module::state_dict` lists them.
+using StateDict = OrderedDict<std::string, Tensor>;
+
+namespace nn {
+class Module;
+}
+
+namespace serialize {
+
+/// A member that is saved and loaded under a name. An undefined tensor is left out, and loads as undefined.
+struct Field {
+  const char* name;
+  std::variant<bool*, int*, unsigned*, int64_t*, size_t*, double*, std::string*, Tensor*, std::vector<double>*,
+               std::tuple<double, double>*>
+      place;
+};
+using Fields = std::vector<Field>;
+
+/// Gathers tensors, plain values and other archives for one safetensors file. It holds the tensors, and not copies.
+class WICK_API OutputArchive {
+ public:
+  /// These throw if the key is taken. `is_buffer` has no effect.
+  void write(const std::string& key, const Tensor& tensor, bool is_buffer = false);
+  /// A tensor, a number, a string, or a list of numbers or of tensors.
+  void write(const std::string& key, const IValue& value);
+  /// Each key of `nested`, after `key` and a dot.
+  void write(const std::string& key, const OutputArchive& nested);
+  void write(const Fields& fields);
+
+  /// Replaces the file as a whole, or leaves it as it was.
+  void save_to(const std::string& path) const;
+  void save_to(std::ostream& stream) const;
+  /// `writer` returns the number of bytes that it took, which must be all.
+  void save_to(const std::function<size_t(const void*, size_t)>& writer) const;
+
+ private:
+  OrderedDict<std::string, IValue> values_;
+};
+
+/// The contents of any file that `io::load` reads, with its plain values. A key may be dotted.
+class WICK_API InputArchive {
+ public:
+  /// Tensors that are read later go to `device`, if given. A stream is read to its end, and then rewound if it can be.
+  void load_from(const std::string& path, optional<Device> device = nullopt);
+  void load_from(std::istream& stream, optional<Device> device = nullopt);
+  void load_from(const char* data, size_t size, optional<Device> device = nullopt);
+
+  /// Gives `tensor` a copy of what was saved, with its sizes and dtype. A defined one keeps its identity and its
+  /// device.
+  void read(const std::string& key, Tensor& tensor, bool is_buffer = false) const;
+  void read(const std::string& key, IValue& value) const;
+  void read(const std::string& key, InputArchive& nested) const;
+  /// Sets all the fields and calls `validate`. If anything throws, they are as they were.
+  void read(const Fields& fields, FunctionRef<void()> validate) const;
+  void read(const Fields& fields) const;
+
+  /// These return false where `read` would find nothing.
+  bool try_read(const std::string& key, Tensor& tensor, bool is_buffer = false) const;
+  bool try_read(const std::string& key, IValue& value) const;
+  bool try_read(const std::string& key, InputArchive& nested) const;
+
+  /// The keys that were written to this archive itself.
+  std::vector<std::string> keys() const;
+  /// Every tensor, nested ones too, as `io::load` gives them.
+  StateDict tensors() const;
+  /// What errors call this archive: the file's name, and the place in it.
+  std::string name() const;
+
+ private:
+  friend class nn::Module;
+  struct File;
+
+  void start(std::shared_ptr<const File> file, optional<Device> device);
+  const IValue* find(const std::string& key) const;
+  Tensor copy_of(const Tensor& saved, Device fallback) const;
+  [[noreturn]] void throw_missing(const std::string& key, const char* kind) const;
+
+  std::shared_ptr<const File> file_;
+  std::string prefix_;
+  optional<Device> device_;
+  /// Whether an ancestor of the module that gets this archive has loaded the tensors of the whole tree.
+  bool is_applied_ = false;
+};
+
+}  // namespace serialize
+}  // namespace wick

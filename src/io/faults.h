@@ -1,0 +1,46 @@
+#pragma once
+
+#include "src/core/check.h"
+
+#include <new>
+
+// The errors of the readers and writers. Each gives a cause and a remedy, and `doing` adds the file's name.
+
+namespace wick::io {
+
+/// Text from a file, made short and printable.
+std::string excerpt(std::string_view text);
+/// The first few of some keys, for an error that says what there is.
+std::string sample_of(const std::vector<std::string>& keys);
+
+[[noreturn]] void reject_with_errno();
+[[noreturn]] void reject_as_short(std::string_view part);
+[[noreturn]] void reject_as_too_large(std::string_view what, uint64_t amount, uint64_t limit);
+
+template <class... Args>
+[[noreturn]] void reject_as_damaged(detail::Message<Args...> message, const Args&... args) {
+  reject("it is damaged: {}; fetch or write it again", detail::format_message(message, args...));
+}
+
+template <class... Args>
+void require_sound(bool condition, detail::Message<Args...> message, const Args&... args) {
+  if (!condition) reject_as_damaged(message, args...);
+}
+
+inline void require_within(std::string_view what, uint64_t amount, uint64_t limit) {
+  if (amount > limit) reject_as_too_large(what, amount, limit);
+}
+
+/// Runs `body`, and starts any error with "cannot VERB SUBJECT".
+template <class Body>
+decltype(auto) doing(const char* verb, const std::string& subject, const Body& body) {
+  try {
+    return body();
+  } catch (const Error& error) {
+    reject("cannot {} {}: {}", verb, subject, error.msg());
+  } catch (const std::bad_alloc&) {
+    reject("cannot {} {}: there is not enough memory; free some", verb, subject);
+  }
+}
+
+}  // namespace wick::io

@@ -1,0 +1,148 @@
+#include "src/io/npy.h"
+
+#include "src/io/cursor.h"
+#include "src/io/limits.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+namespace wick::io {
+namespace {
+
+/// In the order of `ScalarType`, whose last, bfloat16, NumPy lacks.
+constexpr std::array<std::string_view, 9> kTypeCodes{"u1", "i1", "i2", "i4", "i8", "f2", "f4", "f8", "b1"};
+
+/// Reads a header such as "{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }".
+class HeaderParser {
+ public:
+  explicit HeaderParser(std::string_view text) : cursor_(text, "its header") {}
+
+  ArrayHeader parse() {
+    optional<std::string_view> descr;
+    optional<bool> is_fortran;
+    optional<Dims> sizes;
+    expect("{");
+    while (!accept("}")) {
+      const std::string_view key = string();
+      expect(":");
+      if (key == "descr") {
+        if (accept("[")) return {"a record of fields", {}};
+        descr = string();
+      } else if (key == "fortran_order") {
+        is_fortran = accept("True");
+        if (!*is_fortran) expect("False");
+      } else if (key == "shape") {
+        sizes = tuple();
+      } else {
+        reject_as_damaged("its header has the unknown key {}", excerpt(key));
+      }
+      accept(",");
+    }
+    require_sound(descr && is_fortran && sizes, "its header lacks 'descr', 'fortran_order' or 'shape'");
+    return {std::string(*descr), *sizes, *is_fortran};
+  }
+
+ private:
+  bool accept(std::string_view token) {
+    cursor_.take(std::min(cursor_.rest().find_first_not_of(" \t\r\n"), cursor_.rest().size()));
+    if (!cursor_.rest().starts_with(token)) return false;
+    cursor_.take(token.size());
+    return true;
+  }
+
+  void expect(std::string_view token) {
+    if (!accept(token)) reject_as_damaged("its header has {} where {} belongs", excerpt(cursor_.rest()), token);
+  }
+
+  std::string_view string() {
+    if (accept("\"")) return cursor_.until('"');
+    expect("'");
+    return cursor_.until('\'');
+  }
+
+  Dims tuple() {
+    Dims sizes;
+    expect("(");
+    while (!accept(")")) {
+      require_within("number of dimensions", sizes.size() + 1, kMaxDimensions);
+      const std::string_view text = cursor_.rest();
+      int64_t size = 0;
+      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), size);
+      if (error != std::errc()) reject_as_damaged("its header has {} where a size belongs", excerpt(text));
+      cursor_.take(end - text.data());
+      sizes.push_back(size);
+      accept("L");  // Python 2 marks a long integer.
+      accept(",");
+    }
+    return sizes;
+  }
+
+  Cursor cursor_;
+};
+
+Dims reversed(Dims numbers) {
+  std::reverse(numbers.begin(), numbers.end());
+  return numbers;
+}
+
+}  // namespace
+
+Entry read_array(const ArrayHeader& header, std::string_view elements) {
+  std::string_view code = header.descr;
+  const std::endian order = code.starts_with('>') ? std::endian::big : std::endian::little;
+  if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
+  const auto* const known = std::ranges::find(kTypeCodes, code);
+  if (known == kTypeCodes.end()) return with_unknown_dtype(header.descr);
+  const auto dtype = static_cast<ScalarType>(known - kTypeCodes.begin());
+
+  const std::string_view bytes = Cursor(elements, "its elements").take(byte_count(header.sizes, elementSize(dtype)));
+  if (!header.is_fortran) return {tensor_from(bytes, header.sizes, dtype, order)};
+  const Tensor transposed = tensor_from(bytes, reversed(header.sizes), dtype, order);
+  return {transposed.as_strided(header.sizes, reversed(transposed.strides())).detach()};
+}
+
+Entry read_npy(std::string_view bytes) {
+  Cursor cursor(bytes, "its header");
+  require_sound(cursor.take(kNpyMagic.size()) == kNpyMagic, "an array does not start as .npy files do");
+  const auto major = cursor.number<uint8_t>();
+  const auto minor = cursor.number<uint8_t>();
+  require(major >= 1 && major <= 3, "its .npy version is {}.{}; write it with version 1, 2 or 3", major, minor);
+  const uint32_t length = major == 1 ? cursor.number<uint16_t>() : cursor.number<uint32_t>();
+  require_within("header's size in bytes", length, kMaxHeaderBytes);
+  const ArrayHeader header = HeaderParser(cursor.take(length)).parse();
+  return read_array(header, cursor.rest());
+}
+
+Contents read_npz(const Zip& zip) {
+  constexpr std::string_view kSuffix = ".npy";
+  Contents contents;
+  for (const auto& member : zip) {
+    const std::string& name = member.key();
+    if (!name.ends_with(kSuffix)) continue;
+    Entry entry = doing("unpack", excerpt(name), [&member] { return read_npy(member->unpacked()); });
+    add_entry(contents, name.substr(0, name.size() - kSuffix.size()), std::move(entry));
+  }
+  require(zip.is_empty() || !contents.is_empty(),
+          "it is a zip with neither a PyTorch checkpoint nor NumPy arrays; unzip it, and load the weights inside");
+  return contents;
+}
+
+void write_npy(const Tensor& tensor, const Sink& sink) {
+  require(tensor.defined(), "the tensor is undefined; assign it a value first");
+  require(tensor.scalar_type() != kBFloat16, "NumPy has no bfloat16; convert with .to(kFloat), or use io::save");
+  require_within("number of dimensions", tensor.dim(), kMaxDimensions);
+  std::string header =
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", tensor.itemsize() == 1 ? '|' : '<',
+                  kTypeCodes[static_cast<size_t>(tensor.scalar_type())], fmt::join(tensor.sizes(), ", "),
+                  tensor.dim() == 1 ? "," : "");
+  // Spaces and a newline bring the elements to a multiple of 64 bytes.
+  constexpr size_t kAlignment = 64;
+  const std::string start = std::string(kNpyMagic) + '\1' + '\0';
+  header.append(-(start.size() + sizeof(uint16_t) + header.size() + 1) % kAlignment, ' ') += '\n';
+  sink(start + bytes_of<uint16_t>(header.size()) + header);
+  write_elements(tensor, sink);
+}
+
+}  // namespace wick::io

@@ -1,0 +1,58 @@
+#include <wick/io/archive.h>
+
+#include "src/io/faults.h"
+#include "src/io/replace_file.h"
+#include "src/io/safetensors.h"
+
+namespace wick::serialize {
+namespace {
+
+template <class Write>
+void saving_to(const std::string& destination, const Write& write) {
+  in_name_of("save", [&] { io::doing("write", destination, write); });
+}
+
+}  // namespace
+
+void OutputArchive::write(const std::string& key, const Tensor& tensor, bool /*is_buffer*/) {
+  write(key, IValue(tensor));
+}
+
+void OutputArchive::write(const std::string& key, const IValue& value) {
+  check(!values_.contains(key), "save", "the key '{}' has been written already; choose another", key);
+  values_.insert(key, value.isTensorList() ? IValue() : value);
+  if (!value.isTensorList()) return;
+  size_t position = 0;
+  for (const Tensor& tensor : value.toTensorVector()) write(fmt::format("{}.{}", key, position++), tensor);
+}
+
+void OutputArchive::write(const std::string& key, const OutputArchive& nested) {
+  check(&nested != this, "save", "an archive cannot hold itself; nest another");
+  write(key, IValue());
+  for (const auto& value : nested.values_) write(key + '.' + value.key(), *value);
+}
+
+void OutputArchive::save_to(const std::string& path) const {
+  saving_to(path,
+            [&] { io::replace_file(path, [this](const io::Sink& sink) { io::write_safetensors(values_, sink); }); });
+}
+
+void OutputArchive::save_to(std::ostream& stream) const {
+  saving_to("the stream", [&] {
+    io::write_safetensors(values_,
+                          [&stream](std::string_view bytes) { stream.write(bytes.data(), std::ssize(bytes)); });
+    require(!stream.flush().fail(), "it has failed; check that it is open and has room");
+  });
+}
+
+void OutputArchive::save_to(const std::function<size_t(const void*, size_t)>& writer) const {
+  saving_to("to the function", [&] {
+    require(writer != nullptr, "it is empty; pass one that takes the bytes");
+    io::write_safetensors(values_, [&writer](std::string_view bytes) {
+      const size_t taken = writer(bytes.data(), bytes.size());
+      require(taken == bytes.size(), "it took {} of {} bytes; make it take all", taken, bytes.size());
+    });
+  });
+}
+
+}  // namespace wick::serialize

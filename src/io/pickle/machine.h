@@ -1,0 +1,17 @@
+#pragma once
+
+#include "src/io/cursor.h"
+#include "src/io/pickle/object.h"
+
+namespace wick::io::pickle {
+
+/// The first byte of every pickle of protocol 2 and later.
+inline constexpr char kFirstByte = '\x80';
+
+/// Gives the object that a pickle keeps outside itself, such as a storage, for the tuple that names it.
+using Resolver = FunctionRef<Object*(const Objects& identity)>;
+
+/// Builds the data of the pickle at `cursor`, of protocol 2 to 5, and moves past it. It runs nothing: see globals.h.
+Object& unpickle(Cursor& cursor, Heap& heap, Resolver resolve);
+
+}  // namespace wick::io::pickle

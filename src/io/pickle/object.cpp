@@ -1,0 +1,40 @@
+#include "src/io/pickle/object.h"
+
+#include "src/io/limits.h"
+
+namespace wick::io::pickle {
+
+Object& nth(const Objects& objects, size_t position) {
+  require_sound(position < objects.size(), "its pickle gives {} arguments where more are needed", objects.size());
+  return *objects[position];
+}
+
+Dims dims_in(Object& tuple) {
+  const Objects& items = tuple.as<Sequence>().items;
+  require_within("number of dimensions", items.size(), kMaxDimensions);
+  Dims dims;
+  for (Object* item : items) dims.push_back(item->as<int64_t>());
+  return dims;
+}
+
+Object object_for(Entry entry) {
+  if (entry.problem.empty()) return {entry.value.toTensor()};
+  return {Unreadable{std::move(entry.problem)}};
+}
+
+// Nothing that Python writes comes near this: a byte of an array is copied twice, and an item that took two bytes once,
+// as a pointer.
+Heap::Heap(size_t pickle_size) : most_copied_(16 * pickle_size) {}
+
+Object* Heap::add(Object object) {
+  require_within("number of pickled objects", objects_.size() + 1, kMaxPickledObjects);
+  // One tensor may take three objects: its storage, itself, and a parameter.
+  if (object.get_if<Tensor>() != nullptr) require_within("number of tensors", ++tensors_ / 3, kMaxEntries);
+  return &objects_.emplace_back(std::move(object));
+}
+
+std::string_view Heap::keep(std::string text) { return texts_.emplace_back(std::move(text)); }
+
+void Heap::allow_copy(size_t bytes) { require_within("pickle's unpacked size", copied_ += bytes, most_copied_); }
+
+}  // namespace wick::io::pickle

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "src/io/contents.h"
+#include "src/io/zip.h"
+
+// What torch.save writes, in Python and in LibTorch: a pickle that names storages, and their elements beside it.
+
+namespace wick::io {
+
+/// The folder of a zip that holds a checkpoint's members, with its slash, if there is one.
+optional<std::string> find_checkpoint(const Zip& zip);
+
+Contents read_torch_zip(const Zip& zip, const std::string& folder);
+
+/// The format before PyTorch 1.6: five pickles in a row, and then the storages.
+Contents read_torch_stream(std::string_view bytes);
+
+}  // namespace wick::io

@@ -1,0 +1,99 @@
+#include "tests/io/files.h"
+#include "tests/io/samples/model.h"
+#include "tests/support/mirror_device.h"
+
+namespace wick::test {
+namespace {
+
+/// The weight of its embedding is also that of its last layer.
+nn::Sequential make_tied_model() {
+  const nn::Embedding embedding(2, 3);
+  nn::Linear head(nn::LinearOptions(3, 2).bias(false));
+  head->weight.set_data(embedding->weight);
+  return nn::Sequential(embedding, head);
+}
+
+struct Shared : nn::Module {
+  Tensor first = register_parameter("first", zeros({2}));
+  Tensor second = register_parameter("second", first);
+  Tensor cache = register_buffer("cache", zeros({2}), /*persistent=*/false);
+};
+
+TEST(StateDict, HasPythonsKeysInPythonsOrder) {
+  nn::Sequential model = sample::make_model();
+  const StateDict weights = model->state_dict();
+  EXPECT_EQ(weights.keys(), io::load(sample_file("training.zip.2.pt"), "model.module").keys());
+  EXPECT_TRUE(weights["0.weight"].is_alias_of(model->parameters()[0]));
+  EXPECT_FALSE(weights["0.weight"].requires_grad());
+  EXPECT_EQ(Shared().state_dict().keys(), Keys({"first", "second"}));
+}
+
+TEST(StateDict, AFailureListsEveryKeyAndChangesNothing) {
+  nn::Sequential model = sample::make_model();
+  const StateDict before = copy_of(model->state_dict());
+  StateDict weights = sample::make_model()->state_dict();
+  for (const char* key : {"1.bias", "1.running_var"}) weights.erase(key);
+  for (const char* key : {"spare", "other"}) weights.insert(key, ones({1}));
+  for (const char* key : {"4.bias", "1.weight"}) weights[key] = ones({7});
+  EXPECT_TRUE(throws([&] { model->load_state_dict(weights); },
+                     {"load_state_dict", "2 missing: 1.bias, 1.running_var", "2 unexpected: spare, other",
+                      "1.weight ([7] for [2])", "4.bias ([7] for [3])"}));
+  EXPECT_TRUE(throws([&] { model->load_state_dict(weights, /*strict=*/false); }, {"wrong shape"}));
+  EXPECT_TRUE(same_weights(model->state_dict(), before));
+}
+
+TEST(StateDict, WithoutStrictTheKeysAreReturned) {
+  nn::Linear layer(3, 2);
+  const nn::IncompatibleKeys keys = layer->load_state_dict({{"weight", ramp()}, {"spare", ramp()}}, false);
+  EXPECT_EQ(keys.missing_keys, Keys{"bias"});
+  EXPECT_EQ(keys.unexpected_keys, Keys{"spare"});
+  EXPECT_TRUE(matches(layer->weight, ramp()));
+}
+
+TEST(StateDict, AStrayPrefixIsPointedOut) {
+  const StateDict weights = io::load(sample_file("training.zip.2.pt"), "model");
+  EXPECT_TRUE(throws([&] { sample::make_model()->load_state_dict(weights); }, {"\"module.\"", "io::under"}));
+}
+
+TEST(StateDict, TensorsKeepTheirIdentityDtypeAndDevice) {
+  nn::Linear layer(nn::LinearOptions(3, 2).bias(false));
+  layer->to(mirror_device(), kDouble);
+  const Tensor weight = layer->weight;
+  layer->load_state_dict({{"weight", ramp(kHalf)}});
+  EXPECT_TRUE(matches(weight, ramp(kDouble)));
+  EXPECT_EQ(weight.device(), mirror_device());
+  EXPECT_TRUE(weight.requires_grad() && weight.is_leaf());
+}
+
+TEST(StateDict, TiedWeightsStayTiedAndNeedOneName) {
+  nn::Sequential model = make_tied_model();
+  const StateDict weights = io::load(sample_file("tied.safetensors"));
+  ASSERT_EQ(weights.size(), 1);
+  model->load_state_dict(weights);
+  EXPECT_TRUE(same_weights(model->state_dict(), {{"0.weight", ramp()}, {"1.weight", ramp()}}));
+
+  Shared shared;
+  shared.load_state_dict({{"second", ones({2})}});
+  EXPECT_TRUE(holds(shared.first, {1, 1}));
+  EXPECT_TRUE(shared.first.is_same(shared.second));
+}
+
+TEST(StateDict, AModulesOwnTensorsCanChangePlaces) {
+  nn::BatchNorm1d layer(1);
+  StateDict weights = layer->state_dict();
+  std::swap(weights["weight"], weights["bias"]);
+  layer->load_state_dict(weights);
+  EXPECT_TRUE(holds(cat({layer->weight, layer->bias}), {0, 1}));
+}
+
+TEST(StateDict, LoadOfAModuleChangesNothingWhenItFails) {
+  std::stringstream file;
+  save(nn::Sequential(nn::Linear(2, 2), nn::Linear(2, 3)), file);
+  nn::Sequential model(nn::Linear(2, 2), nn::Linear(2, 4));
+  const StateDict before = copy_of(model->state_dict());
+  EXPECT_TRUE(throws([&] { load(model, file); }, {"load", "1.weight", "1.bias"}));
+  EXPECT_TRUE(same_weights(model->state_dict(), before));
+}
+
+}  // namespace
+}  // namespace wick::test

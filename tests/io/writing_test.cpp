@@ -1,0 +1,153 @@
+#include "tests/io/files.h"
+#include "tests/support/fresh_process.h"
+#include "tests/support/mirror_device.h"
+
+#include <sys/resource.h>
+
+#include <cmath>
+#include <csignal>
+#include <filesystem>
+
+namespace wick::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+class Writing : public testing::Test {
+ protected:
+  ScratchFolder folder;
+  std::string path = folder / "weights";
+};
+
+/// From here on, a write past this many bytes raises SIGXFSZ, or fails as on a full disk if that is ignored.
+void limit_file_size(rlim_t bytes) {
+  const rlimit no_core{0, 0};
+  const rlimit size{bytes, bytes};
+  setrlimit(RLIMIT_CORE, &no_core);
+  setrlimit(RLIMIT_FSIZE, &size);
+}
+
+TEST_F(Writing, EveryDtypeAndLayoutComesBack) {
+  StateDict weights = every_dtype();
+  weights.insert("transposed", noise({3, 5}).t());
+  weights.insert("expanded", noise({3, 1}).expand({3, 2}));
+  weights.insert("channels last", noise({2, 3, 2, 2}).contiguous(MemoryFormat::ChannelsLast));
+  weights.insert("\"odd\\\n 키", make({kNan, -kInf}));
+  weights.insert("on a device", ramp().to(mirror_device()));
+  io::save(weights, path);
+  EXPECT_TRUE(same_weights(io::load(path), weights));
+  EXPECT_EQ(io::load(path).keys(), weights.keys());
+  EXPECT_TRUE(mentions(bytes_in(path), {R"("wick.format_version":"1")", R"("format":"pt")"}));
+}
+
+TEST_F(Writing, NpyHasNumPysOwnBytes) {
+  for (const char* name : {"float32.npy", "scalar.npy", "empty.npy", "vector.npy"}) {
+    io::save_npy(io::load_npy(sample_file(name)), path);
+    EXPECT_EQ(bytes_in(path), bytes_in(sample_file(name))) << name;
+  }
+  for (const ScalarType dtype : kEveryDtype) {
+    if (dtype == kBFloat16) continue;
+    io::save_npy(ramp(dtype).t(), path);
+    EXPECT_TRUE(matches(io::load_npy(path), ramp(dtype).t()));
+  }
+  EXPECT_TRUE(throws([&] { io::save_npy(ramp(kBFloat16), path); }, {"io::save_npy", "bfloat16"}));
+}
+
+TEST_F(Writing, WritesToALoadedTensorStayOutOfTheFile) {
+  io::save({{"x", ramp()}}, path);
+  const Tensor x = io::load(path)["x"];
+  EXPECT_TRUE(has_loaded(path));
+  x.zero_();
+  EXPECT_TRUE(matches(io::load(path)["x"], ramp()));
+}
+
+TEST_F(Writing, AFileThatIsStillMappedCanBeReplaced) {
+  const Tensor large = noise({100'000});
+  io::save({{"x", large}}, path);
+  const StateDict mapped = io::load(path);
+  io::save(mapped, path);
+  EXPECT_TRUE(matches(io::load(path)["x"], large));
+  io::save({{"x", ramp()}}, path);
+  EXPECT_TRUE(matches(mapped["x"], large));
+}
+
+TEST_F(Writing, AKillLeavesTheOldFileWhole) {
+  io::save(every_dtype(), path);
+  const auto die_halfway = [&] {
+    limit_file_size(20'000);
+    io::save({{"x", zeros({10'000})}}, path);
+  };
+  GTEST_FLAG_SET(death_test_style, "fast");
+  EXPECT_EXIT(die_halfway(), testing::KilledBySignal(SIGXFSZ), "");
+  EXPECT_TRUE(same_weights(io::load(path), every_dtype()));
+}
+
+TEST_F(Writing, AFullDiskLeavesTheOldFileWhole) {
+  io::save(every_dtype(), path);
+  GTEST_FLAG_SET(death_test_style, "fast");
+  expect_in_child([&] {
+    std::signal(SIGXFSZ, SIG_IGN);
+    limit_file_size(20'000);
+    return throws([&] { io::save({{"x", zeros({10'000})}}, path); }, {"io::save", path, "make room"});
+  });
+  EXPECT_TRUE(same_weights(io::load(path), every_dtype()));
+  EXPECT_EQ(folder.names(), Keys{"weights"});
+}
+
+TEST_F(Writing, BadArgumentsLeaveTheOldFileWhole) {
+  io::save(every_dtype(), path);
+  EXPECT_TRUE(throws([&] { io::save({{"x", Tensor()}}, path); }, {"io::save", "'x' is undefined"}));
+  EXPECT_TRUE(throws([&] { io::save({{"\xff", ramp()}}, path); }, {"io::save", "UTF-8"}));
+  EXPECT_TRUE(throws([&] { io::save(StateDict(), folder / "absent/x"); }, {"absent/x", "No such file"}));
+  EXPECT_TRUE(throws([&] { io::save(StateDict(), folder.path()); }, {folder.path(), "directory"}));
+  EXPECT_TRUE(same_weights(io::load(path), every_dtype()));
+}
+
+TEST_F(Writing, LinksAndModesStay) {
+  io::save(StateDict(), path);
+  fs::permissions(path, fs::perms::owner_all);
+  fs::create_symlink("weights", folder / "latest");
+  io::save({{"x", ramp()}}, folder / "latest");
+  EXPECT_TRUE(matches(io::load(path)["x"], ramp()));
+  EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_all);
+}
+
+TEST(Archives, StreamsAndBuffers) {
+  std::stringstream stream;
+  save(ramp(), stream);
+  Tensor from_stream;
+  load(from_stream, stream);
+  EXPECT_TRUE(matches(from_stream, ramp()));
+
+  const std::string bytes = stream.str();
+  Tensor from_buffer;
+  load(from_buffer, bytes.data(), bytes.size(), mirror_device());
+  EXPECT_EQ(from_buffer.device(), mirror_device());
+  EXPECT_TRUE(matches(from_buffer, ramp()));
+
+  stream.setstate(std::ios::badbit);
+  EXPECT_TRUE(throws([&] { save(ramp(), stream); }, {"save", "the stream"}));
+  EXPECT_TRUE(throws([&] { load(from_stream, stream); }, {"load", "the stream"}));
+}
+
+TEST_F(Writing, PlainValuesComeBackExactly) {
+  const Reals reals{0.1, -0.0, 5e-324, 1.7976931348623157e308, kInf, -kInf, 3};
+  serialize::OutputArchive saved;
+  saved.write("reals", reals);
+  saved.write("nan", kNan);
+  saved.write("least", std::numeric_limits<int64_t>::min());
+  saved.write("nothing", serialize::OutputArchive());
+  EXPECT_TRUE(throws([&] { saved.write("nan", 1); }, {"'nan'", "already"}));
+  saved.save_to(path);
+
+  const serialize::InputArchive archive = open_archive(path);
+  EXPECT_EQ(archive.keys(), Keys({"reals", "nan", "least", "nothing"}));
+  EXPECT_EQ(read(archive, "reals").toDoubleVector(), reals);
+  EXPECT_TRUE(std::isnan(read(archive, "nan").toDouble()));
+  EXPECT_EQ(read(archive, "least").toInt(), std::numeric_limits<int64_t>::min());
+  EXPECT_TRUE(read<serialize::InputArchive>(archive, "nothing").keys().empty());
+  EXPECT_TRUE(throws([&] { read<Tensor>(archive, "real"); }, {path, "'real'", "'reals'"}));
+}
+
+}  // namespace
+}  // namespace wick::test
