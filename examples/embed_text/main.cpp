@@ -61,16 +61,18 @@ int run(int argc, char** argv) {
       ->required();
   // CLI11 would read a listed argument such as "[a, b]" as two.
   app.allow_extras();
-  app.footer("The sentences follow the model, as arguments.");
+  app.footer("The sentences follow the model, as arguments. Any that start with a dash go after --.");
   app.add_option("--file", flags.file, "Take the sentences from the lines of this UTF-8 file instead");
   app.add_option("--device", flags.device, "Where to run: cpu, cuda or cuda:N")->capture_default_str();
   app.add_option("--dump", flags.dump, "Also write the token ids and the embeddings to this safetensors file");
   try {
-    app.parse(argc, argv);
+    char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+    app.parse(static_cast<int>(dashes - argv), argv);
     flags.sentences = app.remaining();
     for (const std::string& sentence : flags.sentences) {
       if (sentence.starts_with("--") || !flags.file.empty()) throw CLI::ExtrasError({sentence});
     }
+    if (dashes != argv + argc) flags.sentences.insert(flags.sentences.end(), dashes + 1, argv + argc);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }

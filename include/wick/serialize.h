@@ -18,9 +18,13 @@ WICK_API InputArchive& operator>>(InputArchive& archive, std::vector<Tensor>& te
 WICK_API InputArchive& operator>>(InputArchive& archive, StateDict& weights);
 WICK_API InputArchive& operator>>(InputArchive& archive, const Generator& generator);
 
+/// The class whose `save` and `load` serve a `T`. A model may hide `Module`'s with methods of its own.
+template <class T>
+using Saver = std::conditional_t<std::is_convertible_v<T*, const nn::Module*>, nn::Module, T>;
+
 /// A module, an optimizer, a scheduler, a sampler, or anything else with `save` and `load` methods.
 template <class T>
-concept Savable = requires(const T& value, OutputArchive& archive) { value.save(archive); };
+concept Savable = requires(const Saver<T>& value, OutputArchive& archive) { value.save(archive); };
 
 /// A holder of one, or a pointer to one.
 template <class T>
@@ -28,13 +32,13 @@ concept PointsToSavable = !Savable<T> && Savable<std::remove_cvref_t<decltype(*s
 
 template <Savable T>
 OutputArchive& operator<<(OutputArchive& archive, const T& value) {
-  value.save(archive);
+  static_cast<const Saver<T>&>(value).save(archive);
   return archive;
 }
 
 template <Savable T>
 InputArchive& operator>>(InputArchive& archive, T& value) {
-  value.load(archive);
+  static_cast<Saver<T>&>(value).load(archive);
   return archive;
 }
 
@@ -54,7 +58,7 @@ InputArchive& operator>>(InputArchive& archive, T&& pointer) {
 }  // namespace serialize
 
 /// Writes anything that `<<` puts in an archive. The destination is a path, a stream or a function, as for `save_to`.
-template <class Value, class... Destination>
+template <class Value = std::vector<Tensor>, class... Destination>
 void save(const Value& value, Destination&&... destination) {
   serialize::OutputArchive archive;
   archive << value;

@@ -47,8 +47,15 @@ double IValue::toDouble() const { return toScalar().toDouble(); }
 ScalarType IValue::toScalarType() const { return to<ScalarType>(); }
 Device IValue::toDevice() const { return to<Device>(); }
 std::vector<int64_t> IValue::toIntVector() const { return to<std::vector<int64_t>>(); }
-std::vector<double> IValue::toDoubleVector() const { return to<std::vector<double>>(); }
-std::vector<Tensor> IValue::toTensorVector() const { return to<std::vector<Tensor>>(); }
+
+// A file does not keep the kind of an empty list, which comes back as one of integers.
+std::vector<double> IValue::toDoubleVector() const {
+  return isIntList() && toIntVector().empty() ? std::vector<double>() : to<std::vector<double>>();
+}
+std::vector<Tensor> IValue::toTensorVector() const {
+  return isIntList() && toIntVector().empty() ? std::vector<Tensor>() : to<std::vector<Tensor>>();
+}
+
 List<int64_t> IValue::toIntList() const { return toIntVector(); }
 List<double> IValue::toDoubleList() const { return toDoubleVector(); }
 List<Tensor> IValue::toTensorList() const { return toTensorVector(); }

@@ -51,7 +51,7 @@ void InputArchive::load_from(const char* data, size_t size, optional<Device> dev
 void InputArchive::start(std::shared_ptr<const File> file, optional<Device> device) {
   file_ = std::move(file);
   prefix_.clear();
-  is_applied_ = false;
+  tree_fits_.reset();
   device_ = device;
 }
 

@@ -20,6 +20,7 @@ void OutputArchive::write(const std::string& key, const Tensor& tensor, bool /*i
 
 void OutputArchive::write(const std::string& key, const IValue& value) {
   check(!values_.contains(key), "save", "the key '{}' has been written already; choose another", key);
+  if (value.isTensorList() && value.toTensorVector().empty()) return write(key, std::vector<int64_t>());
   values_.insert(key, value.isTensorList() ? IValue() : value);
   if (!value.isTensorList()) return;
   size_t position = 0;

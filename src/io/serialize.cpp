@@ -29,7 +29,7 @@ OutputArchive& operator<<(OutputArchive& archive, const std::vector<Tensor>& ten
 InputArchive& operator>>(InputArchive& archive, std::vector<Tensor>& tensors) {
   std::vector<Tensor> loaded;
   for (Tensor next; archive.try_read(std::to_string(loaded.size()), next); next.reset()) loaded.push_back(next);
-  check(!loaded.empty() || archive.keys().empty(), "load", "{} holds no list of tensors, but {}; use io::load",
+  check(loaded.size() == archive.keys().size(), "load", "{} holds no plain list of tensors, but {}; use io::load",
         archive.name(), io::sample_of(archive.keys()));
   tensors.insert(tensors.end(), loaded.begin(), loaded.end());
   return archive;

@@ -33,6 +33,8 @@ Source read_stream(std::istream& stream) {
   const std::streampos start = buffer.pubseekoff(0, std::ios::cur, std::ios::in);
   std::string bytes;
   try {
+    // One that was just written, or opened at its end.
+    if (buffer.sgetc() == std::char_traits<char>::eof()) buffer.pubseekpos(0, std::ios::in);
     for (std::streamsize received = 1; received > 0;) {
       const size_t length = bytes.size();
       bytes.resize(length + kChunk);

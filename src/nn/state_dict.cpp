@@ -51,13 +51,39 @@ void copy_all(std::vector<std::pair<Tensor, Tensor>> copies) {
 
 }  // namespace
 
-void Module::for_each_saved(const std::string& prefix, const SavedTensorVisitor& visit) const {
+/// How a state dict meets a module's tensors.
+struct Module::Match {
+  /// Whether every tensor of the module can be loaded.
+  bool fits() const { return unfit.empty() && keys.missing_keys.empty(); }
+
+  [[noreturn]] void reject_for(const std::string& source, const std::string& module) const {
+    std::string report;
+    describe_keys(report, "missing", keys.missing_keys);
+    describe_keys(report, "unexpected", keys.unexpected_keys);
+    describe_keys(report, "of the wrong shape", unfit);
+    const optional<std::string> prefix = stray_prefix(keys);
+    reject("{} does not fit {}, which is unchanged; {}{}", source, module,
+           prefix          ? fmt::format("take the keys under \"{}\" with io::under", *prefix)
+           : unfit.empty() ? "build the model that was saved, or use load_state_dict with strict = false"
+                           : "build the model that was saved, or erase the keys that differ",
+           report);
+  }
+
+  /// Each target, and its source.
+  std::vector<std::pair<Tensor, Tensor>> copies;
+  IncompatibleKeys keys;
+  /// Each key whose tensor has the wrong shape, with the reason.
+  std::vector<std::string> unfit;
+};
+
+void Module::for_each_saved(const std::string& prefix, bool recurse, const SavedTensorVisitor& visit) const {
   for (const auto& tensors : {&parameters_, &buffers_}) {
     for (const auto& tensor : *tensors) {
       if (tensor->defined() && is_persistent(tensor.key())) visit(*this, prefix, tensor.key(), *tensor);
     }
   }
-  for (const auto& child : children_) (*child)->for_each_saved(prefix + child.key() + '.', visit);
+  if (!recurse) return;
+  for (const auto& child : children_) (*child)->for_each_saved(prefix + child.key() + '.', true, visit);
 }
 
 bool Module::is_persistent(const std::string& name) const { return std::ranges::count(transient_buffers_, name) == 0; }
@@ -65,23 +91,30 @@ bool Module::may_be_missing(const std::string& /*name*/) const { return false; }
 
 StateDict Module::state_dict() const {
   StateDict weights;
-  for_each_saved({}, [&](const Module& /*owner*/, const std::string& prefix, const std::string& name,
-                         const Tensor& tensor) { weights.insert(prefix + name, tensor.detach()); });
+  for_each_saved(
+      {}, true, [&](const Module& /*owner*/, const std::string& prefix, const std::string& name, const Tensor& tensor) {
+        weights.insert(prefix + name, tensor.detach());
+      });
   return weights;
 }
 
 IncompatibleKeys Module::load_state_dict(const StateDict& weights, bool strict) {
-  return in_name_of("load_state_dict", [&] { return load_tensors(weights, "the state dict", strict, strict); });
+  return in_name_of("load_state_dict", [&] {
+    Match match = match_tensors(weights, /*recurse=*/true);
+    const bool keys_differ = !match.keys.missing_keys.empty() || !match.keys.unexpected_keys.empty();
+    if (!match.unfit.empty() || (strict && keys_differ)) match.reject_for("the state dict", name());
+    copy_all(std::move(match.copies));
+    return match.keys;
+  });
 }
 
-IncompatibleKeys Module::load_tensors(const StateDict& weights, const std::string& source_name, bool needs_all,
-                                      bool refuses_more) {
+Module::Match Module::match_tensors(const StateDict& weights, bool recurse) const {
   std::vector<std::pair<Tensor, Tensor>> copies;
   std::vector<std::pair<std::string, Tensor>> absent;
   std::vector<std::string> unfit;
   std::unordered_set<std::string> expected;
   for_each_saved(
-      {}, [&](const Module& owner, const std::string& prefix, const std::string& name, const Tensor& target) {
+      {}, recurse, [&](const Module& owner, const std::string& prefix, const std::string& name, const Tensor& target) {
         const std::string& key = *expected.insert(prefix + name).first;
         const Tensor* source = weights.find(key);
         if (source == nullptr) {
@@ -106,29 +139,13 @@ IncompatibleKeys Module::load_tensors(const StateDict& weights, const std::strin
   for (const auto& weight : weights) {
     if (!expected.contains(weight.key())) keys.unexpected_keys.push_back(weight.key());
   }
-
-  if (!unfit.empty() || (needs_all && !keys.missing_keys.empty()) || (refuses_more && !keys.unexpected_keys.empty())) {
-    std::string report;
-    describe_keys(report, "missing", keys.missing_keys);
-    describe_keys(report, "unexpected", keys.unexpected_keys);
-    describe_keys(report, "of the wrong shape", unfit);
-    const optional<std::string> prefix = stray_prefix(keys);
-    reject("{} does not fit {}, which is unchanged; {}{}", source_name, name(),
-           prefix          ? fmt::format("take the keys under \"{}\" with io::under", *prefix)
-           : unfit.empty() ? "build the model that was saved, or use load_state_dict with strict = false"
-                           : "build the model that was saved, or erase the keys that differ",
-           report);
-  }
-  copy_all(std::move(copies));
-  return keys;
+  return {std::move(copies), std::move(keys), std::move(unfit)};
 }
 
 void Module::save(serialize::OutputArchive& archive) const {
-  for (const auto& tensors : {&parameters_, &buffers_}) {
-    for (const auto& tensor : *tensors) {
-      if (tensor->defined() && is_persistent(tensor.key())) archive.write(tensor.key(), tensor->detach());
-    }
-  }
+  for_each_saved({}, false,
+                 [&](const Module& /*owner*/, const std::string& /*prefix*/, const std::string& name,
+                     const Tensor& tensor) { archive.write(name, tensor.detach()); });
   for (const auto& child : children_) {
     serialize::OutputArchive nested;
     (*child)->save(nested);
@@ -136,17 +153,42 @@ void Module::save(serialize::OutputArchive& archive) const {
   }
 }
 
-// The outermost module loads the tensors of the whole tree, so that a failure changes nothing. The children's own
-// `load` is called all the same, as an override may have saved more.
 void Module::load(serialize::InputArchive& archive) {
-  if (!archive.is_applied_) {
-    in_name_of("load", [&] { load_tensors(archive.tensors(), archive.name(), true, false); });
-    if (archive.device_) to(*archive.device_);
+  if (archive.tree_fits_) return load_level(archive);
+  // This is the outermost module. If a tensor seems not to fit, a descendant's override may yet account for it.
+  const StateDict saved = archive.tensors();
+  const Match match = match_tensors(saved, /*recurse=*/true);
+  serialize::InputArchive examined = archive;
+  examined.tree_fits_ = match.fits();
+  const StateDict tensors = match.fits() ? StateDict() : state_dict();
+  std::vector<std::pair<Tensor, Tensor>> backups;
+  for (const auto& tensor : tensors) backups.emplace_back(*tensor, tensor->clone());
+  try {
+    load_level(examined);
+  } catch (const Error&) {
+    copy_all(std::move(backups));
+    if (!match.fits()) in_name_of("load", [&] { match.reject_for(archive.name(), name()); });
+    throw;
   }
+  if (archive.device_) to(*archive.device_);
+}
+
+void Module::load_level(const serialize::InputArchive& archive) {
+  StateDict own;
+  for_each_saved(
+      {}, false,
+      [&](const Module& /*owner*/, const std::string& /*prefix*/, const std::string& name, const Tensor& /*tensor*/) {
+        const IValue* saved = archive.find(name);
+        if (saved != nullptr && saved->isTensor()) own.insert(name, saved->toTensor());
+      });
+  Match match = match_tensors(own, /*recurse=*/false);
+  // In a tree that fits, what is missing here is tied to a tensor elsewhere.
+  if (*archive.tree_fits_) match.keys.missing_keys.clear();
+  if (!match.fits()) in_name_of("load", [&] { match.reject_for(archive.name(), name()); });
+  copy_all(std::move(match.copies));
   for (const auto& child : children_) {
-    serialize::InputArchive nested;
-    if (!archive.try_read(child.key(), nested)) continue;
-    nested.is_applied_ = true;
+    serialize::InputArchive nested = archive;
+    nested.prefix_ += child.key() + '.';
     (*child)->load(nested);
   }
 }

@@ -3,6 +3,7 @@
 
 #include <wick/core/grad_mode.h>
 #include <wick/ops/create.h>
+#include <wick/optim/adam.h>
 #include <wick/optim/optimizer.h>
 
 #include "src/core/check.h"
@@ -54,6 +55,10 @@ void check_group(const SavedGroup& saved, const OptimizerParamGroup& group) {
   IValue maximizes;
   require(!saved.options.try_read("maximize", maximizes) || !maximizes.toBool(),
           "{} has maximize=True, which Wick's optimizers lack; negate the loss instead", saved.options.name());
+  IValue is_decoupled;
+  require(dynamic_cast<const AdamOptions*>(&group.options()) == nullptr ||
+              !saved.options.try_read("decoupled_weight_decay", is_decoupled) || !is_decoupled.toBool(),
+          "{} has decoupled weight decay; load it into AdamW", saved.options.name());
 }
 
 /// Gives the tensors of a state the device, the dtype and the layout of their parameter.

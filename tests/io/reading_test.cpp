@@ -109,8 +109,16 @@ TEST(Reading, APrefixMustMatchWholeNames) {
 
 TEST(Reading, ADtypeThatWickLacksMattersOnlyWhenAskedFor) {
   EXPECT_TRUE(holds(load_sample("rare_dtypes.pt", "model")["weight"], {1}));
+  EXPECT_TRUE(holds(load_sample("extras.pt", "model")["weight"], {1}));
   EXPECT_TRUE(throws([] { load_sample("rare_dtypes.pt", "complex"); }, {"complex.x", "ComplexFloat"}));
   EXPECT_TRUE(throws([] { load_sample("rare_dtypes.pt", "wide"); }, {"wide.x", "uint32"}));
+}
+
+TEST(Reading, NothingIsDroppedInSilence) {
+  std::vector<Tensor> list;
+  EXPECT_TRUE(throws([&] { load(list, sample_file("list_with_none.pt")); }, {"no plain list"}));
+  optim::Adam coupled({ones({1}, requires_grad())});
+  EXPECT_TRUE(throws([&] { load(coupled, sample_file("adamw.pt")); }, {"AdamW"}));
 }
 
 TEST(Reading, Npy) {

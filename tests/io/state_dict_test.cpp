@@ -95,5 +95,44 @@ TEST(StateDict, LoadOfAModuleChangesNothingWhenItFails) {
   EXPECT_TRUE(same_weights(model->state_dict(), before));
 }
 
+/// It keeps its weight under another name, and in another dtype.
+struct Compact : nn::Module {
+  void save(serialize::OutputArchive& archive) const override { archive.write("half", weight.to(kHalf)); }
+  void load(serialize::InputArchive& archive) override { weight.copy_(read<Tensor>(archive, "half")); }
+  Tensor weight = register_buffer("weight", zeros({2}));
+};
+
+struct NeverLoaded : nn::Module {
+  void load(serialize::InputArchive& /*archive*/) override {}
+  Tensor weight = register_buffer("weight", zeros({2}));
+};
+
+TEST(StateDict, AChildsOverrideDecidesWhatItLoads) {
+  nn::Module parent;
+  const auto compact = parent.register_module("compact", std::make_shared<Compact>());
+  const auto never = parent.register_module("never", std::make_shared<NeverLoaded>());
+  std::stringstream file;
+  save(parent, file);
+  for (const Tensor& weight : parent.buffers()) weight.fill_(1);
+  load(parent, file);
+  EXPECT_TRUE(holds(compact->weight, {0, 0}));
+  EXPECT_TRUE(holds(never->weight, {1, 1}));
+}
+
+TEST(StateDict, AModelMayHaveMethodsCalledSaveAndLoad) {
+#pragma GCC diagnostic ignored "-Woverloaded-virtual"
+  struct Hiding : nn::Module {
+    Tensor weight = register_buffer("weight", ones({1}));
+    void save(std::ostream& file) const { wick::save(*this, file); }
+    void load(std::istream& file) { wick::load(*this, file); }
+  };
+  std::stringstream file;
+  Hiding model;
+  model.save(file);
+  model.weight.zero_();
+  model.load(file);
+  EXPECT_TRUE(holds(model.weight, {1}));
+}
+
 }  // namespace
 }  // namespace wick::test

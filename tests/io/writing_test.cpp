@@ -125,6 +125,13 @@ TEST(Archives, StreamsAndBuffers) {
   EXPECT_EQ(from_buffer.device(), mirror_device());
   EXPECT_TRUE(matches(from_buffer, ramp()));
 
+  std::stringstream pair;
+  save({ramp(), ramp(kLong)}, pair);
+  pair.seekg(0, std::ios::end);
+  std::vector<Tensor> list;
+  load(list, pair);
+  EXPECT_TRUE(matches(list.at(1), ramp(kLong)));
+
   stream.setstate(std::ios::badbit);
   EXPECT_TRUE(throws([&] { save(ramp(), stream); }, {"save", "the stream"}));
   EXPECT_TRUE(throws([&] { load(from_stream, stream); }, {"load", "the stream"}));
@@ -137,11 +144,13 @@ TEST_F(Writing, PlainValuesComeBackExactly) {
   saved.write("nan", kNan);
   saved.write("least", std::numeric_limits<int64_t>::min());
   saved.write("nothing", serialize::OutputArchive());
+  saved.write("empty", std::vector<Tensor>());
   EXPECT_TRUE(throws([&] { saved.write("nan", 1); }, {"'nan'", "already"}));
   saved.save_to(path);
 
   const serialize::InputArchive archive = open_archive(path);
-  EXPECT_EQ(archive.keys(), Keys({"reals", "nan", "least", "nothing"}));
+  EXPECT_EQ(archive.keys(), Keys({"reals", "nan", "least", "nothing", "empty"}));
+  EXPECT_TRUE(read(archive, "empty").toTensorVector().empty());
   EXPECT_EQ(read(archive, "reals").toDoubleVector(), reals);
   EXPECT_TRUE(std::isnan(read(archive, "nan").toDouble()));
   EXPECT_EQ(read(archive, "least").toInt(), std::numeric_limits<int64_t>::min());

@@ -88,8 +88,8 @@ class WICK_API InputArchive {
   std::shared_ptr<const File> file_;
   std::string prefix_;
   optional<Device> device_;
-  /// Whether an ancestor of the module that gets this archive has loaded the tensors of the whole tree.
-  bool is_applied_ = false;
+  /// Within a module's `load`: whether the outermost module found a fitting tensor for each in its tree.
+  optional<bool> tree_fits_;
 };
 
 }  // namespace serialize

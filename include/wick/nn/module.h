@@ -148,12 +148,14 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
 
   using SavedTensorVisitor =
       FunctionRef<void(const Module& owner, const std::string& prefix, const std::string& name, const Tensor&)>;
-  void for_each_saved(const std::string& prefix, const SavedTensorVisitor& visit) const;
+  void for_each_saved(const std::string& prefix, bool recurse, const SavedTensorVisitor& visit) const;
   bool is_persistent(const std::string& name) const;
   /// Whether a state dict may lack this module's own tensor of that name, which then stays as it is.
   virtual bool may_be_missing(const std::string& name) const;
-  IncompatibleKeys load_tensors(const StateDict& weights, const std::string& source_name, bool needs_all,
-                                bool refuses_more);
+  struct Match;
+  Match match_tensors(const StateDict& weights, bool recurse) const;
+  /// Loads this module's own tensors, and has each child load itself.
+  void load_level(const serialize::InputArchive& archive);
 
   /// Lets a container follow, or refuse, the replacement of a child. A null `module` means its removal.
   virtual void follow_child(const std::string& name, const std::shared_ptr<Module>& module);

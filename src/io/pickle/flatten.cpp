@@ -59,6 +59,11 @@ class Flattener {
 
   void visit(Object& object, const std::string& key, uint64_t depth) {
     count(1, key.size());
+    // Python keeps the keys 1 and "1" apart. Only the loss of a tensor is worth an error.
+    if (contents_.contains(key) && object.get_if<Tensor>() == nullptr && object.get_if<Mapping>() == nullptr &&
+        object.get_if<Sequence>() == nullptr) {
+      return;
+    }
     const auto* sequence = object.get_if<Sequence>();
     if (sequence != nullptr) {
       count(sequence->items.size(), 0);

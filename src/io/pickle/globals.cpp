@@ -93,6 +93,10 @@ Object* make_tensor_of_rare_dtype(Heap& heap, const Objects& arguments) {
   return heap.add(object_for(with_unknown_dtype(nth(arguments, 6).as<Global>().name)));
 }
 
+Object* make_special_tensor(Heap& heap, const Objects& /*arguments*/) {
+  return heap.make(Unreadable{"is sparse or has no elements in memory; save a plain one, as .to_dense() gives"});
+}
+
 Object* make_parameter(Heap& heap, const Objects& arguments) {
   const Tensor* tensor = nth(arguments, 0).get_if<Tensor>();
   return tensor == nullptr ? arguments[0] : with_requires_grad(heap, *tensor, nth(arguments, 1).as<bool>());
@@ -158,12 +162,14 @@ constexpr auto kKnown = std::to_array<Known>({
     {"pathlib pathlib._local", "PosixPath WindowsPath PurePosixPath PureWindowsPath", make_blank<Skipped>},
     {"torch._utils", "_rebuild_tensor _rebuild_tensor_v2", make_tensor},
     {"torch._utils", "_rebuild_tensor_v3", make_tensor_of_rare_dtype},
+    {"torch._utils", "_rebuild_sparse_tensor _rebuild_meta_tensor_no_storage", make_special_tensor},
     {"torch._utils", "_rebuild_parameter _rebuild_parameter_with_state", make_parameter},
     {"torch._utils", "_rebuild_device_tensor_from_cpu_tensor _rebuild_device_tensor_from_numpy", first_argument},
     {"torch._tensor torch.tensor", "_rebuild_from_type_v2", make_tensor_with_attributes},
     {"torch torch.nn.parameter", "Tensor Parameter", nullptr},
     {"torch", "Size", make_sequence},
-    {"torch", "device", make_blank<Skipped>},
+    {"torch torch._C torch.serialization", "device Generator _get_layout", make_blank<Skipped>},
+    {"torch.return_types", "topk sort max min median mode kthvalue", make_sequence},
     {"torch",
      "bool uint8 uint16 uint32 uint64 int8 int16 int32 int64 float16 bfloat16 float32 float64 complex32 complex64 "
      "complex128 float8_e4m3fn float8_e4m3fnuz float8_e5m2 float8_e5m2fnuz float8_e8m0fnu float4_e2m1fn_x2",
@@ -172,7 +178,7 @@ constexpr auto kKnown = std::to_array<Known>({
     {"torch.jit._pickle", "build_intlist build_doublelist build_boollist build_tensorlist restore_type_tag",
      first_argument},
     {"numpy", "dtype", make_numpy_dtype},
-    {"numpy", "ndarray", nullptr},
+    {"numpy", "ndarray bool bool_ uint8 int8 int16 int32 int64 float16 float32 float64", nullptr},
     {kMultiarray, "_reconstruct", make_blank<BareArray>},
     {kMultiarray, "scalar", make_numpy_scalar},
     {"numpy._core.numeric numpy.core.numeric", "_frombuffer", make_array_from_buffer},
@@ -220,12 +226,11 @@ Global find_global(std::string_view module, std::string_view name) {
 
   const std::string full_name = excerpt(fmt::format("{}.{}", module, name));
   require(module != "torch._utils" && module != "torch.serialization" && !name.ends_with("Storage"),
-          "it needs {}, for a sparse, quantized or other special tensor; save plain tensors, from .to_dense() or "
-          ".dequantize()",
+          "it needs {}, for a quantized or other special tensor; save plain tensors, as .dequantize() gives",
           full_name);
   reject(
-      "it holds the Python object {}, and Wick reads only data; from a whole model, export a state dict in Python "
-      "with torch.save(model.state_dict(), path)",
+      "it holds the Python object {}, and Wick reads only data; save it without that object or, from a whole model, "
+      "export a state dict in Python with torch.save(model.state_dict(), path)",
       full_name);
 }
 

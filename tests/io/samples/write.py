@@ -96,6 +96,10 @@ def write_torch():
     torch.save(torch.eye(2).to_sparse(), "sparse.pt")
     rare = {"complex": torch.ones(1, dtype=torch.complex64), "wide": torch.ones(1, dtype=torch.uint32)}
     torch.save({"model": {"weight": torch.ones(1)}} | {key: {"x": x} for key, x in rare.items()}, "rare_dtypes.pt")
+    extras = [{1: "a", "1": "b"}, torch.eye(2).to_sparse(), torch.empty(1, device="meta"), torch.strided, np.float32]
+    torch.save({"model": {"weight": torch.ones(1)}, "x": [*extras, torch.ones(2).topk(1)]}, "extras.pt")
+    torch.save([torch.ones(1), None, torch.ones(2)], "list_with_none.pt")
+    torch.save(torch.optim.AdamW([torch.ones(1)]).state_dict(), "adamw.pt")
     cycle: list[object] = [torch.ones(1)]
     cycle.append(cycle)
     torch.save(cycle, "cycle.pt")
