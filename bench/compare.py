@@ -13,6 +13,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import chart
+import compiled
 import footprint
 import report
 import speed
@@ -46,6 +47,8 @@ def parse_arguments() -> argparse.Namespace:
     what("--footprint", action="store_true", help="measure a five-line program and the library's size instead")
     what("--build-time", action="store_true", help="time a clean build of Wick instead")
     what("--files", action="store_true", help="time the opening of a large file beside the reading of it instead")
+    modes = ("compiled", "max-autotune")
+    what("--compile", nargs="?", choices=modes, const=modes[0], help="measure wick::compile beside eager mode instead")
     option = parser.add_argument
     libtorch = os.environ.get("WICK_LIBTORCH") or None
     option("--libtorch", type=Path, default=libtorch, metavar="PREFIX", help="where LibTorch is ($WICK_LIBTORCH)")
@@ -78,6 +81,10 @@ def main() -> None:
     if not peers:
         print("To compare with LibTorch, pass --libtorch PREFIX.", file=sys.stderr)
     print(f"{processor()}; rounds: {arguments.rounds}", file=sys.stderr)
+    if arguments.compile:
+        prefix = arguments.libtorch and arguments.libtorch.resolve()
+        compiled.compare(wick, prefix, arguments.compile, arguments.threads[0], arguments.rounds, arguments.min_time)
+        return
     if arguments.footprint:
         os.environ |= speed.thread_environment(arguments.threads[0])
         footprint.compare([wick, *peers], arguments.rounds)

@@ -34,6 +34,10 @@ if(NOT WICK_CUDNN_INCLUDE_DIR OR NOT WICK_CUDNN_LIBRARY)
   wick_skip_cuda("cuDNN 9 was not found; install it, or set CUDNN_ROOT")
 endif()
 
+if(NOT CUDA_nvrtc_LIBRARY)
+  wick_skip_cuda("the toolkit's NVRTC library was not found; install it")
+endif()
+
 if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
   set(ENV{CUDACXX} ${CUDAToolkit_NVCC_EXECUTABLE})
 endif()
@@ -72,7 +76,7 @@ endfunction()
 function(wick_cuda_module target)
   set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/cuda_exports.map)
   wick_cuda_settings(${target})
-  target_link_libraries(${target} PRIVATE wick_cuda_host wick ${WICK_CUDNN_LIBRARY})
+  target_link_libraries(${target} PRIVATE wick_cuda_host wick ${WICK_CUDNN_LIBRARY} ${CUDA_nvrtc_LIBRARY})
   target_link_options(${target} PRIVATE LINKER:--as-needed,--version-script=${exports})
   # A sanitizer's runtime comes with the program.
   if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
@@ -86,6 +90,19 @@ file(GLOB_RECURSE wick_cuda_device_sources CONFIGURE_DEPENDS kernels/cuda/*.cu)
 
 add_library(wick_cuda_host OBJECT ${wick_cuda_host_sources})
 wick_cuda_settings(wick_cuda_host)
+
+# The headers that generated kernels include, as text for NVRTC.
+set(wick_embedded "")
+foreach(header include/wick/core/export.h include/wick/core/half.h kernels/common/cast.h kernels/common/formulas.h
+               kernels/common/integer_math.h kernels/common/pointwise_table.h kernels/cuda/device/number.cuh
+               kernels/cuda/fused/device/prelude.cuh kernels/cuda/fused/device/standard.cuh)
+  file(READ ${header} text)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
+  string(REGEX REPLACE "^include/" "" name ${header})
+  string(APPEND wick_embedded "{\"${name}\", R\"header(${text})header\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT embedded/embedded_headers.inc CONTENT "@wick_embedded@" @ONLY)
+set_source_files_properties(kernels/cuda/fused/compiler.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/embedded)
 
 add_library(wick_cuda MODULE ${wick_cuda_device_sources})
 wick_cuda_module(wick_cuda)

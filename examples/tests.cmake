@@ -16,6 +16,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsaniti
   set(wick_is_fast_build ON)
   wick_add_example_test(transformer_encoder transformer_encoder 0 "step 300: loss 0\\.0.*(99[0-9]|1000) of 1000")
   wick_add_example_test(resnet18 resnet18 0 "has 11689512 parameters.*step 1: loss [67]\\..*step 6: loss [0-2]\\.")
+  wick_add_example_test(resnet18.compiled resnet18 0 "step 1: loss [67]\\..*step 6: loss [0-2]\\." --compile)
 endif()
 
 wick_add_example_test(fashion_mnist.help fashion_mnist 0 "--epochs.*--device.*--data" --help)
@@ -41,6 +42,9 @@ endif()
 
 wick_add_example_test(fashion_mnist.short fashion_mnist 0 "images/s.*test accuracy [7-9][0-9]\\."
                       --epochs 1 --limit 2500)
+
+wick_add_example_test(fashion_mnist.compiled fashion_mnist 0 "images/s.*test accuracy [7-9][0-9]\\."
+                      --epochs 1 --limit 2500 --compile)
 
 add_test(NAME examples.fashion_mnist.resumes
          COMMAND ${PROJECT_SOURCE_DIR}/tests/models/resume $<TARGET_FILE:fashion_mnist>)

@@ -22,6 +22,12 @@ void add_memory_cases();
 void add_matmul_cases();
 void add_convolution_cases();
 void add_growth_cases();
+void add_compiled_cases();
+
+torch::nn::TransformerEncoder make_encoder();
+
+/// The process's own peak, so it holds for a case that runs alone.
+void report_peak_memory(State& state);
 
 inline void add_case(const std::string& name, const std::function<void(State&)>& body) {
   benchmark::RegisterBenchmark(name.c_str(), body)->UseRealTime();

@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
   bench::add_matmul_cases();
   bench::add_convolution_cases();
   bench::add_growth_cases();
+  bench::add_compiled_cases();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

@@ -40,7 +40,8 @@ void time_inference(State& state, Model model, const Tensor& input) {
   measure(state, [&] { return model->forward(input); });
 }
 
-/// The process's own peak, so it holds for a case that runs alone.
+}  // namespace
+
 void report_peak_memory(State& state) {
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
@@ -52,8 +53,6 @@ nn::TransformerEncoder make_encoder() {
       nn::TransformerEncoderLayerOptions(384, 6).dim_feedforward(1536).activation(torch::kGELU));
   return nn::TransformerEncoder(nn::TransformerEncoderOptions(layer, 4));
 }
-
-}  // namespace
 
 void add_model_cases() {
   add_case("model/resnet18_step", [](State& state) {

@@ -21,6 +21,7 @@ struct Flags {
   std::string image;
   std::string device = "cpu";
   std::string dump;
+  bool compile = false;
 };
 
 /// The lines of labels.txt beside the weights. A class that it does not name goes by its number.
@@ -32,6 +33,13 @@ std::vector<std::string> read_labels(const std::filesystem::path& model) {
   return labels;
 }
 
+/// The first call runs eagerly and is recorded, so it takes a second to get the graph's answer.
+wick::Tensor run_compiled(const wick::nn::Sequential& model, const wick::Tensor& input) {
+  const auto fast = wick::compile(model);
+  fast(input);
+  return fast(input);
+}
+
 void classify(const Flags& flags) {
   const wick::NoGradGuard no_grad;
   const wick::Tensor input = prepare(read_image(flags.image));
@@ -40,7 +48,8 @@ void classify(const Flags& flags) {
   model->to(wick::Device(flags.device));
   model->eval();
 
-  const wick::Tensor logits = model->forward(input.to(wick::Device(flags.device))).cpu();
+  const wick::Tensor placed = input.to(wick::Device(flags.device));
+  const wick::Tensor logits = (flags.compile ? run_compiled(model, placed) : model->forward(placed)).cpu();
   if (!flags.dump.empty()) wick::io::save({{"input", input}, {"logits", logits}}, flags.dump);
 
   const std::vector<std::string> labels = read_labels(flags.model);
@@ -58,6 +67,7 @@ int run(int argc, char** argv) {
   app.add_option("image", flags.image, "A JPEG or PNG file")->required();
   app.add_option("--device", flags.device, "Where to run: cpu, cuda or cuda:N")->capture_default_str();
   app.add_option("--dump", flags.dump, "Also write the network's input and logits to this safetensors file");
+  app.add_flag("--compile", flags.compile, "Run the network through wick::compile");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -29,6 +29,7 @@ Flags parse_flags(int argc, char** argv) {
   app.add_option("--seed", flags.seed, "Decides the first weights, the order of the images and dropout");
   app.add_option("--checkpoint", flags.checkpoint,
                  "Save to this file after each epoch, and resume from it if it exists");
+  app.add_flag("--compile", flags.compile, "Run the model through wick::compile");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -17,6 +17,7 @@ struct Flags {
   uint64_t seed = 0;
   /// Empty for none.
   std::string checkpoint;
+  bool compile = false;
 };
 
 /// Reads the command line. Exits after `--help`, and with status 2 after a mistake.

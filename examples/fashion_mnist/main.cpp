@@ -2,6 +2,7 @@
 
 #include <torch/torch.h>
 
+#include "../forward.h"
 #include "checkpoint.h"
 #include "flags.h"
 #include "model.h"
@@ -43,14 +44,13 @@ double schedule(double progress) {
 }
 
 /// The percentage of the first `count` images that the model classifies correctly.
-double accuracy(torch::nn::Sequential& model, const MNIST& dataset, int64_t count, torch::Device device) {
+double accuracy(const examples::Forward& forward, const MNIST& dataset, int64_t count, torch::Device device) {
   constexpr int64_t kBatchSize = 250;
   const torch::NoGradGuard no_grad;
-  model->eval();
   int64_t correct = 0;
   for (int64_t first = 0; first < count; first += kBatchSize) {
     const int64_t last = std::min(first + kBatchSize, count);
-    const torch::Tensor scores = model->forward(dataset.images().slice(0, first, last).to(device));
+    const torch::Tensor scores = forward(dataset.images().slice(0, first, last).to(device));
     correct += scores.argmax(1).eq(dataset.targets().slice(0, first, last).to(device)).sum().item<int64_t>();
   }
   return 100.0 * static_cast<double>(correct) / static_cast<double>(count);
@@ -61,6 +61,7 @@ void train(const Flags& flags) {
   const torch::Device device(flags.device);
   torch::nn::Sequential model = make_model();
   model->to(device);
+  const examples::Forward forward = examples::forward_of(model, flags.compile);
   torch::optim::Adam optimizer(model->parameters());
 
   const MNIST train_set = load(flags.data, MNIST::Mode::kTrain);
@@ -76,10 +77,14 @@ void train(const Flags& flags) {
   const int64_t epochs_done = load_checkpoint(flags.checkpoint, *model, optimizer);
   if (epochs_done > 0) std::cout << "Resuming from " << flags.checkpoint << ", after epoch " << epochs_done << ".\n";
 
+  const auto evaluate = [&] {
+    model->eval();
+    return accuracy(forward, test_set, test_count, device);
+  };
   const auto start = std::chrono::steady_clock::now();
   const double total = static_cast<double>(train_count) * flags.epochs;
   auto seen = static_cast<double>(train_count * epochs_done);
-  double percent = epochs_done < flags.epochs ? 0 : accuracy(model, test_set, test_count, device);
+  double percent = epochs_done < flags.epochs ? 0 : evaluate();
   for (int64_t epoch = epochs_done + 1; epoch <= flags.epochs; ++epoch) {
     const std::string title = torch::str("epoch ", epoch, '/', flags.epochs);
     ProgressBar bar(title, train_count);
@@ -88,7 +93,7 @@ void train(const Flags& flags) {
       const int64_t size = batch.data.size(0);
       optimizer.param_groups()[0].options().set_lr(flags.lr * schedule((seen + (0.5 * size)) / total));
       optimizer.zero_grad();
-      const torch::Tensor scores = model->forward(batch.data.to(device));
+      const torch::Tensor scores = forward(batch.data.to(device));
       const torch::Tensor loss = torch::nn::functional::cross_entropy(scores, batch.target.to(device));
       loss.backward();
       optimizer.step();
@@ -96,7 +101,7 @@ void train(const Flags& flags) {
       bar.advance(size, loss.item<double>());
     }
     if (!flags.checkpoint.empty()) save_checkpoint(flags.checkpoint, *model, optimizer, epoch);
-    percent = accuracy(model, test_set, test_count, device);
+    percent = evaluate();
     std::printf("%s test accuracy %.2f%%\n", title.c_str(), percent);
   }
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;

@@ -3,6 +3,7 @@
 // All of Wick but <wick/extension.h>.
 
 #include <wick/autograd.h>
+#include <wick/compile.h>
 #include <wick/core/irange.h>
 #include <wick/core/parallel.h>
 #include <wick/core/trace.h>

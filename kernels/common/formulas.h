@@ -3,9 +3,9 @@
 // What each pointwise operator computes, written once for every device. `V` is a vector or a scalar of float, double,
 // int32 or int64, and truth is 1 or 0 in that type.
 //
-// The includer has included kernels/common/pointwise.h, and defines WICK_FORMULA (the functions' attributes) and the
-// vocabulary: `V::Element`, arithmetic, comparisons, `select`, `mul_add`, `is_nan`, `copysign`, `nearbyint`, and each
-// operator in that file's table that has no formula here.
+// The includer has included kernels/common/pointwise_table.h, and defines WICK_FORMULA (the functions' attributes) and
+// the vocabulary: `V::Element`, arithmetic, comparisons, `select`, `mul_add`, `is_nan`, `copysign`, `nearbyint`, and
+// each operator in that file's table that has no formula here.
 
 namespace wick::formulas {
 

@@ -1,17 +1,10 @@
 #include "kernels/common/iteration.h"
 
+#include "kernels/common/broadcast.h"
+
 #include <algorithm>
 
 namespace wick {
-namespace {
-
-/// The stride of `tensor` along a dimension of the output, to which it is aligned at the end.
-int64_t stride_along(const Tensor& tensor, int64_t dim, const Tensor& out) {
-  const int64_t own = dim - (out.dim() - tensor.dim());
-  return own < 0 || tensor.sizes()[own] == 1 ? 0 : tensor.strides()[own];
-}
-
-}  // namespace
 
 Iteration::Iteration(const Tensor& out, ArrayRef<const Tensor*> inputs, IntArrayRef skipped)
     : operand_count(inputs.size() + 1) {
@@ -25,14 +18,15 @@ Iteration::Iteration(const Tensor& out, ArrayRef<const Tensor*> inputs, IntArray
   for (const int64_t dim : order) {
     bool continues_last = !sizes.empty();
     for (size_t i = 0; i < operand_count && continues_last; ++i) {
-      continues_last = stride_along(tensor(i), dim, out) == operands[i].strides.back() * sizes.back();
+      continues_last = stride_along(tensor(i).spec(), dim, out.dim()) == operands[i].strides.back() * sizes.back();
     }
     if (continues_last) {
       sizes.back() *= out.sizes()[dim];
       continue;
     }
     sizes.push_back(out.sizes()[dim]);
-    for (size_t i = 0; i < operand_count; ++i) operands[i].strides.push_back(stride_along(tensor(i), dim, out));
+    for (size_t i = 0; i < operand_count; ++i)
+      operands[i].strides.push_back(stride_along(tensor(i).spec(), dim, out.dim()));
   }
 
   while (sizes.size() < 2) sizes.push_back(1);

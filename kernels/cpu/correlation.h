@@ -80,6 +80,8 @@ struct Correlation {
   int64_t targets;
   CorrelationAxis down;
   CorrelationAxis across;
+  /// What the size of a region follows from.
+  int64_t cache_bytes = cache_block_bytes();
 };
 
 /// A part of a correlation's grid: whole images, or a rectangle of one.

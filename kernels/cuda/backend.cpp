@@ -1,3 +1,4 @@
+#include "kernels/cuda/fused/fuser.h"
 #include "kernels/cuda/kernels.h"
 #include "kernels/cuda/runtime/block_pool.h"
 #include "kernels/cuda/runtime/transfer.h"
@@ -93,5 +94,6 @@ void wick_cuda_register() {
   register_sort_kernels();
   register_loss_kernels();
   register_optimizer_kernels();
+  register_fuser();
   wick::register_backend(wick::kCUDA, std::make_unique<CudaBackend>());
 }

@@ -66,6 +66,12 @@ class Pass {
     for (size_t i = 0; i < targets.size(); ++i) task_of(*targets[i].step).captures.push_back(i);
   }
 
+  /// Makes the targets the end of the graph.
+  void confine() {
+    checks_nan_ = false;
+    for (const Edge& target : targets_) task_of(*target.step).is_border = true;
+  }
+
   std::vector<Tensor> run(std::vector<Root>& roots) {
     for (const Root& root : roots) explore(*root.edge.step);
     for (const Root& root : roots) ++task_of(*root.edge.step).awaited;
@@ -83,6 +89,7 @@ class Pass {
  private:
   struct Task {
     bool explored = false;
+    bool is_border = false;
     /// Whether the step's own gradients are needed.
     bool applies = false;
     /// The gradients that have yet to arrive.
@@ -110,7 +117,7 @@ class Pass {
     };
     std::pmr::vector<Frame> stack(&arena_);
     const auto enter = [&](const Step& step, Task& task) {
-      if (std::exchange(task.explored, true)) return false;
+      if (task.is_border || std::exchange(task.explored, true)) return false;
       task.applies = targets_.empty();
       for (const Port& port : step.ports) streams_.follow(port.device, port.stream);
       stack.push_back({&step, &task, 0});
@@ -154,7 +161,7 @@ class Pass {
   void execute(Step& step) {
     Task& task = task_of(step);
     for (size_t i = 0; i < step.ports.size(); ++i) {
-      if (!task.gradients[i].defined()) continue;
+      if (!task.gradients[i].defined() || task.is_border) continue;
       run_hooks(step.ports[i], task.gradients[i]);
       if (step.ports[i].retainer) step.ports[i].retainer->add(task.gradients[i]);
     }
@@ -164,6 +171,7 @@ class Pass {
     owed_.clear();
     for (const Edge& edge : step.edges) owed_.push_back({edge.step && task_of(*edge.step).is_wanted(), Tensor()});
     if (std::ranges::any_of(task.gradients, &Tensor::defined) && !add_as_part(step, task.gradients[0])) {
+      if (!retain_graph_) step.prepare_release();
       step.apply(task.gradients, owed_);
       if (checks_nan_) check_no_nan(step, owed_);
     }
@@ -194,6 +202,12 @@ class Pass {
 
 std::vector<Tensor> run_backward(std::vector<Root> roots, std::span<const Edge> targets, bool retain_graph) {
   return Pass(targets, retain_graph).run(roots);
+}
+
+std::vector<Tensor> run_backward_within(std::vector<Root> roots, std::span<const Edge> borders) {
+  Pass pass(borders, /*retain_graph=*/true);
+  pass.confine();
+  return pass.run(roots);
 }
 
 }  // namespace wick::autograd

@@ -14,4 +14,8 @@ struct Root {
 /// leaves' `grad`. Otherwise only the steps that lead to a target run, and the gradients that reach them are returned.
 std::vector<Tensor> run_backward(std::vector<Root> roots, std::span<const Edge> targets, bool retain_graph);
 
+/// The same for the part of the graph that lies between the roots and `borders`, which it leaves whole. The steps at
+/// the borders and their hooks are not run.
+std::vector<Tensor> run_backward_within(std::vector<Root> roots, std::span<const Edge> borders);
+
 }  // namespace wick::autograd

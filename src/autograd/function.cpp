@@ -50,7 +50,7 @@ class FunctionStep final : public Step {
     for (const Tensor& changed : marks.dirty) {
       check(is_among(changed, inputs) && is_among(changed, outputs), function_name(),
             "a tensor is marked dirty but is not both an input and an output; mark only inputs, and return them");
-      changed.impl().version().bump(function_name().c_str());
+      changed.impl().count_write(function_name().c_str());
     }
     const bool records = std::ranges::count(wanted_, true) > 0;
     for (const Tensor& output : outputs) ports.emplace_back(output.defined() ? output : empty(0));

@@ -46,6 +46,8 @@ Step::~Step() {
   }
 }
 
+uint64_t next_priority() { return steps_made; }
+
 bool is_exclusive(const Tensor& tensor) {
   return tensor.impl().use_count() == 1 && tensor.storage().use_count() == 1 && !tensor.storage().is_borrowed() &&
          !tensor.requires_grad();

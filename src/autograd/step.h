@@ -50,6 +50,8 @@ class Step : public Node, public std::enable_shared_from_this<Step> {
   virtual void apply(std::span<Tensor> gradients, std::span<Owed> owed) = 0;
   /// If the step only took a part of a tensor, that part of another of the same sizes. Otherwise it is undefined.
   virtual Tensor part_of(const Tensor& /*whole*/) const { return {}; }
+  /// Says that the next `apply` is the last, and so may free what it has saved as it goes.
+  virtual void prepare_release() {}
   /// Frees what `apply` needs.
   virtual void release_saved() {}
 
@@ -58,6 +60,9 @@ class Step : public Node, public std::enable_shared_from_this<Step> {
   /// Of the steps that are ready, the highest runs first. It grows with each step that a thread makes.
   uint64_t priority;
 };
+
+/// The priority that this thread's next step will get.
+uint64_t next_priority();
 
 /// Whether nothing else can see the tensor's elements, so that they may be overwritten or kept.
 bool is_exclusive(const Tensor& tensor);

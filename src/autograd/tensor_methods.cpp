@@ -5,6 +5,7 @@
 
 #include "src/autograd/accumulator.h"
 #include "src/autograd/history.h"
+#include "src/core/capture.h"
 #include "src/core/check.h"
 #include "src/core/new_tensor.h"
 
@@ -14,9 +15,15 @@ namespace {
 using autograd::Edge;
 using autograd::History;
 
+/// The tensor whose gradient is meant. See `Observer::original_of`.
+const Tensor& owner_of_grad(const Tensor& tensor, std::string_view op) {
+  interrupt_capture(op, kUsesAutograd);
+  return observer == nullptr ? tensor : observer->original_of(tensor);
+}
+
 /// The port that receives the tensor's gradient. It lives as long as the tensor's present history.
 autograd::Port& port_of(const Tensor& tensor, std::string_view op) {
-  const Edge edge = autograd::edge_of(tensor);
+  const Edge edge = autograd::edge_of(owner_of_grad(tensor, op));
   check(edge.step != nullptr, op, "the tensor does not require grad; call requires_grad_() first");
   return edge.step->ports[edge.port];
 }
@@ -38,6 +45,12 @@ Tensor& become_view(const Tensor& self, std::string_view op, const TakeView& tak
 }  // namespace
 
 const Tensor& Tensor::requires_grad_(bool wanted) const {
+  if (wanted != requires_grad() && !owner_of_grad(*this, "requires_grad_").is_same(*this)) {
+    // A stand-in is a view, and so follows its argument.
+    observer->original_of(*this).requires_grad_(wanted);
+    if (!wanted) detach_();
+    return *this;
+  }
   if (!is_leaf()) {
     check(wanted, "requires_grad_", "only a leaf can stop requiring grad; use detach()");
     return *this;
@@ -59,11 +72,11 @@ const Tensor& Tensor::requires_grad_(bool wanted) const {
 
 const Tensor& Tensor::grad() const {
   static const Tensor kNone;
-  const History* history = autograd::find_history(*this);
+  const History* history = autograd::find_history(owner_of_grad(*this, "grad"));
   return history != nullptr && history->accumulator ? history->accumulator->grad : kNone;
 }
 
-Tensor& Tensor::mutable_grad() const { return autograd::accumulator_of(*this).grad; }
+Tensor& Tensor::mutable_grad() const { return autograd::accumulator_of(owner_of_grad(*this, "mutable_grad")).grad; }
 
 std::shared_ptr<autograd::Node> Tensor::grad_fn() const {
   const Edge edge = autograd::edge_of(*this);
@@ -79,10 +92,11 @@ void Tensor::backward(const Tensor& gradient, optional<bool> retain_graph, bool 
 }
 
 void Tensor::retain_grad() const {
-  autograd::Port& port = port_of(*this, "retain_grad");
-  if (is_leaf()) return;
-  autograd::accumulator_of(*this);
-  History& history = autograd::history_of(*this);
+  const Tensor& owner = owner_of_grad(*this, "retain_grad");
+  autograd::Port& port = port_of(owner, "retain_grad");
+  if (owner.is_leaf()) return;
+  autograd::accumulator_of(owner);
+  History& history = autograd::history_of(owner);
   history.retains_grad = true;
   port.retainer = history.accumulator;
 }
@@ -101,6 +115,7 @@ void Tensor::remove_hook(unsigned position) const {
 }
 
 Tensor& Tensor::detach_() const {
+  if (is_capturing()) observer->see_change(impl(), storage());
   if (History* history = autograd::find_history(*this)) {
     history->edge = {};
     history->retains_grad = false;

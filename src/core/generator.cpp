@@ -1,5 +1,6 @@
 #include <wick/core/generator.h>
 
+#include "src/core/capture.h"
 #include "src/core/check.h"
 #include "src/core/new_tensor.h"
 
@@ -29,6 +30,7 @@ Generator::State& Generator::state() const { return *(defined() ? state_ : defau
 uint64_t Generator::current_seed() const { return state().seed; }
 
 void Generator::set_current_seed(uint64_t seed) const {
+  interrupt_capture("seeding a generator", "would not happen in a replay");
   state().seed = seed;
   state().counter = 0;
 }
@@ -64,7 +66,10 @@ void Generator::set_state(const Tensor& saved) const {
   state().counter = position.counter;
 }
 
-PhiloxState Generator::reserve(uint64_t counters) const { return {state().seed, state().counter.fetch_add(counters)}; }
+PhiloxState Generator::reserve(uint64_t counters) const {
+  interrupt_capture("reading a generator", "would not happen in a replay");
+  return {state().seed, state().counter.fetch_add(counters)};
+}
 
 const Generator& default_generator() {
   // Never destroyed, since a static object's destructor may still draw from it.

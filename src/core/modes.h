@@ -12,6 +12,10 @@ inline constexpr uint32_t kAutograd = 1;
 inline constexpr uint32_t kTrace = 2;
 /// The thread is inside the kernel of a call that is being traced.
 inline constexpr uint32_t kTracedKernel = 4;
+/// `compile` is recording the thread's calls.
+inline constexpr uint32_t kCapture = 8;
+/// The thread works for a kernel, whose use of memory the dispatcher has accounted for.
+inline constexpr uint32_t kInKernel = 16;
 
 }  // namespace mode
 
@@ -21,10 +25,23 @@ inline constexpr uint32_t kTracedKernel = 4;
 inline bool is_active(uint32_t modes) { return (active_modes & modes) != 0; }
 inline void set_active(uint32_t modes, bool active) { active_modes = (active_modes & ~modes) | (active ? modes : 0); }
 
+/// Turns some modes on or off for a scope.
+class ModeScope {
+ public:
+  ModeScope(uint32_t modes, bool active) : modes_(modes), outer_(active_modes & modes) { set_active(modes, active); }
+  ModeScope(const ModeScope&) = delete;
+  ModeScope& operator=(const ModeScope&) = delete;
+  ~ModeScope() { active_modes = (active_modes & ~modes_) | outer_; }
+
+ private:
+  uint32_t modes_;
+  uint32_t outer_;
+};
+
 /// Turns the modes off while a kernel runs, so that the operators it calls are neither recorded nor traced.
 class KernelScope {
  public:
-  KernelScope() { active_modes = is_active(mode::kTrace) ? mode::kTracedKernel : 0; }
+  KernelScope() { active_modes = mode::kInKernel | (is_active(mode::kTrace) ? mode::kTracedKernel : 0); }
   KernelScope(const KernelScope&) = delete;
   KernelScope& operator=(const KernelScope&) = delete;
   ~KernelScope() { active_modes = outer_; }

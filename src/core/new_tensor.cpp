@@ -1,6 +1,7 @@
 #include "src/core/new_tensor.h"
 
 #include "src/core/arithmetic.h"
+#include "src/core/capture.h"
 #include "src/core/dim_order.h"
 
 namespace wick {
@@ -20,9 +21,11 @@ Tensor allocate_tensor(const TensorSpec& spec, Device device) {
 }
 
 Tensor alias_of(const Tensor& tensor, const TensorSpec& spec) {
-  detail::Ref alias(new detail::TensorImpl(tensor.storage(), spec));
-  alias->private_version = tensor.impl().private_version;
-  return Tensor(std::move(alias));
+  Tensor alias(detail::Ref(new detail::TensorImpl(tensor.storage(), spec)));
+  alias.impl().private_version = tensor.impl().private_version;
+  if (is_capturing()) [[unlikely]]
+    observer->see_alias(alias, tensor);
+  return alias;
 }
 
 void resize_tensor(const Tensor& tensor, const TensorSpec& layout) {

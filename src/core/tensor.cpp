@@ -1,5 +1,6 @@
 #include <wick/tensor.h>
 
+#include "src/core/capture.h"
 #include "src/core/check.h"
 #include "src/core/dim_order.h"
 #include "src/core/small_blocks.h"
@@ -11,6 +12,8 @@ AutogradRecord::~AutogradRecord() = default;
 
 TensorImpl::TensorImpl(Storage storage, const TensorSpec& spec) : storage_(std::move(storage)), spec_(spec) {
   summarise_spec();
+  if (is_capturing()) [[unlikely]]
+    observer->see_birth(*this);
 }
 
 void TensorImpl::destroy(TensorImpl* impl) { delete impl; }
@@ -23,9 +26,16 @@ void* TensorImpl::operator new(size_t /*size*/) {
 void TensorImpl::operator delete(void* block) { release_small_block(block); }
 
 void TensorImpl::rebind(Storage storage, const TensorSpec& spec) {
+  if (is_capturing()) observer->see_change(*this, storage);
+  ++changes;
   storage_ = std::move(storage);
   spec_ = spec;
   summarise_spec();
+}
+
+void TensorImpl::note_replacement(const TensorImpl* successor) noexcept {
+  // A traced function that assigns to its own variables changes nothing for the next call.
+  if (successor != this && !is_active(mode::kCapture | mode::kInKernel)) ++changes;
 }
 
 void TensorImpl::summarise_spec() {
@@ -36,7 +46,21 @@ void TensorImpl::summarise_spec() {
 
 }  // namespace detail
 
+void* Tensor::data_ptr() const {
+  if (!is_active(mode::kInKernel)) {
+    interrupt_capture("data_ptr", kReadsElements);
+    storage().impl().note_write();
+  }
+  return impl().data();
+}
+
+const void* Tensor::const_data_ptr() const {
+  interrupt_capture("const_data_ptr", kReadsElements);
+  return impl().data();
+}
+
 void Tensor::check_accessor(size_t rank) const {
+  interrupt_capture("accessor", kReadsElements);
   check(sizes().size() == rank, "accessor", "the tensor has sizes {}, not {} dimensions; ask for its own rank", sizes(),
         rank);
   check(is_cpu(), "accessor", "the tensor is on {}, which the host cannot read; call .cpu() first", device());

@@ -3,9 +3,9 @@
 #include <wick/dispatch/backend.h>
 #include <wick/primitives/copy.h>
 
+#include "src/core/capture.h"
 #include "src/core/check.h"
 #include "src/core/device_hooks.h"
-#include "src/core/modes.h"
 #include "src/core/new_tensor.h"
 #include "src/dispatch/modes.h"
 #include "src/dispatch/writes.h"
@@ -69,10 +69,17 @@ Tensor make_view(const Operator& op, const Tensor& self, const TensorSpec& spec)
   return view;
 }
 
+Tensor allocate_result(const TensorSpec& spec, Device device) {
+  Tensor result = allocate_tensor(spec, device);
+  if (is_capturing()) [[unlikely]]
+    observer->see_result(result);
+  return result;
+}
+
 void allocate_outputs(std::span<Tensor> outputs, const TensorSpec* specs, Device device) {
   for (size_t i = 0; i < outputs.size(); ++i) {
     const bool omitted = outputs.size() > 1 && specs[i].dtype == ScalarType::Undefined;
-    if (!omitted) outputs[i] = allocate_tensor(specs[i], device);
+    if (!omitted) outputs[i] = allocate_result(specs[i], device);
   }
 }
 
@@ -87,7 +94,7 @@ void allocate_outputs(std::span<Tensor> outputs, const TensorSpec* specs, Device
     }
   };
   for_each_mutated(require_distinct_elements);
-  for_each_mutated([&call](const Tensor& tensor) { tensor.impl().version().bump(call.op.name()); });
+  for_each_mutated([&call](const Tensor& tensor) { tensor.impl().count_write(call.op.name()); });
 }
 
 }  // namespace
@@ -150,11 +157,15 @@ bool Operator::route(Call& call) const {
     throw;
   }
   call.recorded = requires_grad && concerns_autograd(call);
-  return call.recorded || is_active(mode::kTrace);
+  return call.recorded || is_active(mode::kTrace | mode::kCapture);
 }
 
 void Operator::run_modes(const Call& call, ArrayRef<Value> arguments) {
-  const auto below_autograd = [&] { trace_call(call, arguments); };
+  const auto below_capture = [&] { trace_call(call, arguments); };
+  const auto below_autograd = [&] {
+    if (is_capturing()) return observer->see_call(call, arguments, below_capture);
+    below_capture();
+  };
   if (call.recorded) return autograd::record_call(call, arguments, below_autograd);
   below_autograd();
 }
@@ -170,14 +181,14 @@ void Operator::produce(const Call& call, const TensorSpec* specs, Launch launch)
   }
   bool direct = true;
   for (size_t i = 0; i < output_count_; ++i) direct &= prepare_write(call, call.outputs[i], specs[i]);
-  for (const Tensor& output : call.outputs) output.impl().version().bump(name());
+  for (const Tensor& output : call.outputs) output.impl().count_write(name());
   if (direct) return run_kernel(call, call.outputs.data(), launch);
 
   std::vector<Tensor> staged(output_count_);
   for (size_t i = 0; i < output_count_; ++i)
-    staged[i] = allocate_tensor(specs[i].dense_like(specs[i].dtype), *call.device);
+    staged[i] = allocate_result(specs[i].dense_like(specs[i].dtype), *call.device);
   run_kernel(call, staged.data(), launch);
-  const KernelScope scope;
+  const ModeScope unrecorded(mode::kAutograd | mode::kTrace, false);
   for (size_t i = 0; i < output_count_; ++i) {
     // Through an alias with a counter of its own, since the write has been counted.
     const Tensor uncounted = call.outputs[i].data();
@@ -193,8 +204,14 @@ void Operator::run_kernel(const Call& call, const Tensor* outputs, Launch launch
   const DeviceType device = kernel_device(call);
   // Loading a backend fills its slots.
   if (kernel(device) == nullptr) backend_for(device);
+  if (is_capturing() && !observer->see_launch(call, {outputs, output_count_})) return;
   const KernelScope scope;
   launch(kernel(device), outputs, device);
+}
+
+void Operator::launch_boxed(DeviceType device, const Tensor* outputs, ArrayRef<Value> arguments) const {
+  if (const ErasedKernel own = kernel(device)) return thunks_->launch(own, outputs, arguments.data());
+  run_fallback(device, outputs, arguments);
 }
 
 void Operator::run_fallback(DeviceType device, const Tensor* outputs, ArrayRef<Value> arguments) const {

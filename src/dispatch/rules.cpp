@@ -103,12 +103,13 @@ Dims wrap_dims(IntArrayRef dims, int64_t rank) {
 Tensor wrap_number(const Scalar& number) {
   Tensor wrapped = allocate_tensor({{}, {}, number.type()}, kCPU);
   wrapped.impl().wrapped_number = true;
+  void* const element = wrapped.impl().data();
   if (number.isFloatingPoint()) {
-    *wrapped.data_ptr<double>() = number.toDouble();
+    *static_cast<double*>(element) = number.toDouble();
   } else if (number.isBoolean()) {
-    *wrapped.data_ptr<bool>() = number.toBool();
+    *static_cast<bool*>(element) = number.toBool();
   } else {
-    *wrapped.data_ptr<int64_t>() = number.toLong();
+    *static_cast<int64_t*>(element) = number.toLong();
   }
   return wrapped;
 }

@@ -10,14 +10,14 @@ bool share_memory(const Tensor& a, const Tensor& b) {
   // Two storages can cover the same memory only through from_blob.
   if (!a.is_alias_of(b) && !a.storage().is_borrowed() && !b.storage().is_borrowed()) return false;
   if (a.numel() == 0 || b.numel() == 0 || a.device() != b.device()) return false;
-  const auto first = [](const Tensor& t) { return reinterpret_cast<uintptr_t>(t.data_ptr()); };
+  const auto first = [](const Tensor& t) { return reinterpret_cast<uintptr_t>(t.impl().data()); };
   const auto end = [&first](const Tensor& t) { return first(t) + (t.spec().extent() * t.element_size()); };
   return first(a) < end(b) && first(b) < end(a);
 }
 
 bool same_elements(const Tensor& a, const Tensor& b) {
   return a.is_same(b) ||
-         (a.data_ptr() == b.data_ptr() && a.element_size() == b.element_size() && a.spec().same_layout(b.spec()));
+         (a.impl().data() == b.impl().data() && a.element_size() == b.element_size() && a.spec().same_layout(b.spec()));
 }
 
 [[noreturn]] void reject_overlap(const Tensor& written, const Tensor& input) {

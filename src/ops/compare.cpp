@@ -4,6 +4,7 @@
 #include <wick/ops/operators.h>
 #include <wick/primitives/pointwise.h>
 
+#include "src/core/capture.h"
 #include "src/ops/forms.h"
 #include "src/ops/pointwise_rules.h"
 
@@ -62,10 +63,12 @@ Tensor isclose(const Tensor& self, const Tensor& other, double rtol, double atol
 }
 
 bool allclose(const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) {
+  interrupt_capture("allclose", kReadsElements);
   return in_name_of("allclose", [&] { return isclose(self, other, rtol, atol, equal_nan).all().item<bool>(); });
 }
 
 bool equal(const Tensor& self, const Tensor& other) {
+  interrupt_capture("equal", kReadsElements);
   return in_name_of("equal", [&] { return self.sizes() == other.sizes() && (self == other).all().item<bool>(); });
 }
 

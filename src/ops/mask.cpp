@@ -6,13 +6,17 @@
 #include <wick/primitives/index.h>
 #include <wick/primitives/pointwise.h>
 
+#include "src/core/capture.h"
 #include "src/ops/forms.h"
 
 namespace wick {
 namespace {
 
 /// Their number decides the result's sizes, so this waits for a GPU.
-Tensor true_positions(const Tensor& mask) { return ops::true_positions(mask, mask.sum().item<int64_t>()); }
+Tensor true_positions(const Tensor& mask) {
+  interrupt_capture("nonzero, masked_select or indexing by a mask", kSizesNeedElements);
+  return ops::true_positions(mask, mask.sum().item<int64_t>());
+}
 
 Tensor filler(const Tensor& self, const Scalar& value) { return scalar_tensor(value, self.scalar_type()); }
 

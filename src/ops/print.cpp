@@ -13,6 +13,8 @@
 #include <limits>
 #include <span>
 
+#include "src/core/capture.h"
+
 namespace wick {
 namespace {
 
@@ -113,6 +115,7 @@ std::string matrices_text(Values values, IntArrayRef sizes) {
 }
 
 std::string elements_text(const Tensor& tensor) {
+  interrupt_capture("printing a tensor", kReadsElements);
   if (tensor.numel() == 0) return "";
   const NoGradGuard no_grad;
   const Tensor reals = tensor.to(kCPU, kDouble).contiguous();

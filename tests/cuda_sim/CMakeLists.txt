@@ -11,8 +11,14 @@ file(READ h100.json wick_h100_profile)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS h100.json)
 file(CONFIGURE OUTPUT h100_profile.h CONTENT [[constexpr const char* kH100Profile = R"(@wick_h100_profile@)";]] @ONLY)
 
-# The stand-ins that need no cuDNN.
-add_library(cuda_stand_ins OBJECT cublas.cpp fiber.cpp launch.cpp memory.cpp queues.cpp runtime.cpp threads.cpp)
+file(READ generated_code.h wick_generated_code)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS generated_code.h)
+file(CONFIGURE OUTPUT generated_code.inc CONTENT [[R"header(@wick_generated_code@)header"]] @ONLY)
+set_source_files_properties(nvrtc.cpp PROPERTIES COMPILE_DEFINITIONS WICK_HOST_COMPILER="${CMAKE_CXX_COMPILER}")
+
+# The stand-ins that need neither cuDNN nor NVRTC.
+add_library(cuda_stand_ins OBJECT cublas.cpp fiber.cpp graphs.cpp launch.cpp memory.cpp queues.cpp runtime.cpp
+                                  threads.cpp)
 wick_cuda_settings(cuda_stand_ins)
 target_link_libraries(cuda_stand_ins PUBLIC Boost::context)
 
@@ -23,7 +29,7 @@ function(wick_simulate)
 endfunction()
 
 wick_simulate(${wick_cuda_device_sources})
-add_library(wick_cuda_sim MODULE ${wick_cuda_device_sources} cudnn.cpp cudnn_records.cpp)
+add_library(wick_cuda_sim MODULE ${wick_cuda_device_sources} cudnn.cpp cudnn_records.cpp nvrtc.cpp)
 wick_cuda_module(wick_cuda_sim)
 target_include_directories(wick_cuda_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(wick_cuda_sim PRIVATE cuda_stand_ins)
@@ -31,6 +37,7 @@ foreach(function Create SetStream BackendCreateDescriptor BackendDestroyDescript
                  BackendGetAttribute BackendFinalize BackendExecute)
   target_link_options(wick_cuda_sim PRIVATE LINKER:--wrap=cudnn${function})
 endforeach()
+target_link_options(wick_cuda_sim PRIVATE LINKER:--wrap=nvrtcCreateProgram,--wrap=nvrtcGetCUBIN)
 
 # wick_add_simulated_test(NAME FOLDER FILTER [VARIABLE=VALUE...]): unlike on a GPU, a missing device is a failure here.
 function(wick_add_simulated_test name folder filter)
@@ -43,6 +50,7 @@ endfunction()
 wick_add_simulated_test(ops ops EveryOperator.*:OperatorTable.* WICK_CUDA_CACHE=0)
 wick_add_simulated_test(ops.large ops EveryThreadedOperator.* WICK_CUDA_CACHE=0)
 wick_add_simulated_test(oracle oracle Oracle.* WICK_CUDA_CACHE=0)
+wick_add_simulated_test(compile compile RandomFunctions.* WICK_CUDA_CACHE=0)
 wick_add_simulated_test(kernels cuda CudaKernels.*:CudaProducts.*:CudaTraining.* WICK_CUDA_CACHE=0
                         WICK_SIM_MULTIPROCESSORS=132)
 wick_add_simulated_test(backend cuda -CudaBillions.*)

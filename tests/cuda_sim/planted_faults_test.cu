@@ -1,6 +1,7 @@
 #include <cublas_v2.h>
 #include <gtest/gtest.h>
 
+#include <functional>
 #include <numeric>
 #include <vector>
 
@@ -170,6 +171,35 @@ TEST(PlantedFault, ALaunchBeyondTheLimitsIsRefused) {
   EXPECT_EQ(start(negate, 0, kCount, array.data), cudaErrorInvalidConfiguration);
   EXPECT_EQ(start(negate, dim3(1, 65536), kCount, array.data), cudaErrorInvalidConfiguration);
   EXPECT_EQ(start(negate, 1, dim3(64, 32), array.data), cudaErrorInvalidConfiguration);
+}
+
+TEST(PlantedFault, ACaptureThatWaitsOrAllocatesIsSpoilt) {
+  const DeviceArray array;
+  cudaStream_t side = nullptr;
+  cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking);
+  cudaGraph_t graph = nullptr;
+  const auto capture = [&](const std::function<void()>& also) {
+    cudaStreamBeginCapture(side, cudaStreamCaptureModeGlobal);
+    const cudaLaunchConfig_t config{1, kCount, 0, side, nullptr, 0};
+    cudaLaunchKernelEx(&config, negate, array.data);
+    also();
+    return cudaStreamEndCapture(side, &graph);
+  };
+  void* block = nullptr;
+  EXPECT_EQ(cudaStreamBeginCapture(nullptr, cudaStreamCaptureModeGlobal), cudaErrorStreamCaptureUnsupported);
+  EXPECT_EQ(capture([&] { cudaStreamSynchronize(side); }), cudaErrorStreamCaptureInvalidated);
+  EXPECT_EQ(capture([&] { cudaStreamQuery(side); }), cudaErrorStreamCaptureInvalidated);
+  EXPECT_EQ(capture([] { cudaDeviceSynchronize(); }), cudaErrorStreamCaptureInvalidated);
+  EXPECT_EQ(capture([&] { cudaMalloc(&block, 1); }), cudaErrorStreamCaptureInvalidated);
+
+  ASSERT_EQ(capture([] {}), cudaSuccess);
+  EXPECT_EQ(array.read(side).front(), 1);
+  cudaGraphExec_t executable = nullptr;
+  cudaGraphInstantiate(&executable, graph, 0);
+  cudaGraphLaunch(executable, side);
+  EXPECT_EQ(array.read(side).front(), -1);
+  cudaGraphExecDestroy(executable);
+  cudaGraphDestroy(graph);
 }
 
 TEST(PlantedFaultDeathTest, AWrongLeadingDimension) {

@@ -17,7 +17,13 @@ std::deque<Queue>& all_queues() {
 
 }  // namespace
 
-void Queue::submit(std::function<void()> work) {
+bool Queue::spoil_capture() {
+  if (capture) capture->is_spoilt = true;
+  return capture.has_value();
+}
+
+void Queue::submit(Work work) {
+  if (capture) return capture->work.push_back(std::move(work));
   // A driver, too, holds the host back once about this much is queued.
   constexpr size_t kCapacity = 1024;
   if (waiting_.size() == kCapacity) run_until(done_ + 1);
@@ -43,6 +49,15 @@ cudaStream_t new_stream() { return reinterpret_cast<cudaStream_t>(&all_queues().
 
 Queue& queue_of(cudaStream_t stream) {
   return stream == nullptr ? all_queues()[current_device] : *reinterpret_cast<Queue*>(stream);
+}
+
+bool spoil_captures(int device, bool spares_relaxed) {
+  bool any = false;
+  for (Queue& queue : all_queues()) {
+    if (queue.device() == device && queue.capture && !(spares_relaxed && queue.capture->is_relaxed))
+      any = queue.spoil_capture();
+  }
+  return any;
 }
 
 void drain(int device) {

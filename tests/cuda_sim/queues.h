@@ -5,11 +5,15 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <optional>
+#include <vector>
 
 // Work runs as late as CUDA allows: only when the host waits for it, or for other work that waits for it. So a missing
 // synchronisation reads stale memory every time.
 
 namespace wick::sim {
+
+using Work = std::function<void()>;
 
 class Queue {
  public:
@@ -19,15 +23,25 @@ class Queue {
   /// The number of items that were ever submitted.
   uint64_t end() const { return done_ + waiting_.size(); }
 
-  void submit(std::function<void()> work);
+  void submit(Work work);
   void run_until(uint64_t position);
   /// Whether the work before `position` is done. Lest a loop of queries never end, it is after some in a row.
   bool poll(uint64_t position);
   bool has_reached(uint64_t position) const { return done_ >= position; }
 
+  /// While this exists, submitted work goes here and does not run.
+  struct Capture {
+    bool is_relaxed;
+    bool is_spoilt = false;
+    std::vector<Work> work{};
+  };
+  std::optional<Capture> capture;
+  /// Spoils the capture, if there is one, and says so.
+  bool spoil_capture();
+
  private:
   int device_;
-  std::deque<std::function<void()>> waiting_;
+  std::deque<Work> waiting_;
   uint64_t done_ = 0;
   int polls_ = 0;
 };
@@ -37,5 +51,7 @@ cudaStream_t new_stream();
 Queue& queue_of(cudaStream_t stream);
 /// Runs all the work of a device.
 void drain(int device);
+/// Spoils a device's captures, or only those that are not relaxed. Says whether there were any.
+bool spoil_captures(int device, bool spares_relaxed = false);
 
 }  // namespace wick::sim

@@ -11,6 +11,7 @@
 #include <atomic>
 #include <chrono>
 #include <cstring>
+#include <map>
 #include <memory>
 
 using namespace wick::sim;
@@ -46,12 +47,14 @@ CUresult get_context_state(CUdevice device, unsigned* /*flags*/, int* is_active)
 cudaError_t allocate_in(int place, void** address, size_t nbytes) {
   open_context(current_device);
   const auto lock = lock_machine();
+  if (spoil_captures(current_device, /*spares_relaxed=*/true)) return cudaErrorStreamCaptureUnsupported;
   *address = allocate(nbytes, place);
   return *address == nullptr ? cudaErrorMemoryAllocation : cudaSuccess;
 }
 
 cudaError_t free_after_all_work(void* address, bool pinned) {
   const auto lock = lock_machine();
+  if (spoil_captures(current_device)) return cudaErrorStreamCaptureUnsupported;
   for (int device = 0; device < kDeviceCount; ++device) drain(device);
   return release(address, pinned) ? cudaSuccess : cudaErrorInvalidValue;
 }
@@ -131,15 +134,18 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
   if (!is_device(device)) return cudaErrorInvalidDevice;
-  if (attribute != cudaDevAttrMultiProcessorCount && attribute != cudaDevAttrMaxThreadsPerMultiProcessor) {
-    return cudaErrorNotSupported;
-  }
-  *value = attribute == cudaDevAttrMultiProcessorCount ? multiprocessors() : kThreadsPerMultiprocessor;
+  const std::map<cudaDeviceAttr, int> known{{cudaDevAttrMultiProcessorCount, multiprocessors()},
+                                            {cudaDevAttrMaxThreadsPerMultiProcessor, kThreadsPerMultiprocessor},
+                                            {cudaDevAttrComputeCapabilityMajor, 9},
+                                            {cudaDevAttrComputeCapabilityMinor, 0}};
+  if (!known.contains(attribute)) return cudaErrorNotSupported;
+  *value = known.at(attribute);
   return cudaSuccess;
 }
 
 cudaError_t cudaDeviceSynchronize() {
   const auto lock = lock_machine();
+  if (spoil_captures(current_device)) return cudaErrorStreamCaptureUnsupported;
   drain(current_device);
   return cudaSuccess;
 }
@@ -164,6 +170,9 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t nbytes, cudaMemcp
   const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
   if (to_device != is_device_address(to) || from_device != is_device_address(from)) return cudaErrorInvalidValue;
   Queue& queue = queue_of(stream);
+  if (queue.capture && kind != cudaMemcpyDeviceToDevice && place_of(to_device ? from : to) != kPinned) {
+    fault("a graph was given pageable memory, which may be gone when it is launched");
+  }
   queue_copy(queue, to_device ? resolve(to, nbytes, queue.device(), "a copy") : to,
              from_device ? resolve(from, nbytes, queue.device(), "a copy") : from, nbytes);
   return cudaSuccess;
@@ -187,12 +196,14 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
   const auto lock = lock_machine();
   Queue& queue = queue_of(stream);
+  if (queue.spoil_capture()) return cudaErrorStreamCaptureUnsupported;
   return queue.poll(queue.end()) ? cudaSuccess : cudaErrorNotReady;
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   const auto lock = lock_machine();
   Queue& queue = queue_of(stream);
+  if (queue.spoil_capture()) return cudaErrorStreamCaptureUnsupported;
   queue.run_until(queue.end());
   return cudaSuccess;
 }
@@ -200,6 +211,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
   const auto lock = lock_machine();
   if (event->queue == nullptr) return cudaSuccess;
+  if (queue_of(stream).spoil_capture()) return cudaErrorStreamCaptureIsolation;
   queue_of(stream).submit([queue = event->queue, position = event->position] { queue->run_until(position); });
   return cudaSuccess;
 }
@@ -218,6 +230,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   const auto lock = lock_machine();
   Queue& queue = queue_of(stream);
   if (queue.device() != event->device) return cudaErrorInvalidResourceHandle;
+  if (queue.capture) fault("an event within a graph is not simulated");
   event->time = std::make_shared<CUevent_st::Time>();
   queue.submit([time = event->time] { *time = std::chrono::steady_clock::now(); });
   event->queue = &queue;

@@ -16,7 +16,7 @@ from safetensors.torch import load_file
 from sklearn.datasets import load_sample_images
 
 sys.path.insert(0, str(pathlib.Path(__file__).parent.parent / "io/samples"))
-import model as sample  # noqa: E402
+import model as sample
 
 BUILD, MODELS = map(pathlib.Path, sys.argv[1:])
 SENTENCES = [

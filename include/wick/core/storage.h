@@ -34,8 +34,13 @@ struct WICK_API StorageImpl : RefCounted {
 
   static void destroy(StorageImpl* storage);
 
+  /// Racing writers may count as one, as with a version.
+  void note_write() { writes.store(writes.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
+
   Device device = kCPU;
   Owner owner = Owner::Inline;
+  /// Unlike the version, this also counts writes through `data()`, and each pointer that is handed out.
+  std::atomic<uint32_t> writes{0};
   void* data = nullptr;
   size_t nbytes = 0;
   VersionCounter version;
@@ -65,7 +70,7 @@ class WICK_API Storage {
   /// Makes room for at least `nbytes`, keeping the contents. Every view follows.
   void reserve(size_t nbytes) const;
 
-  detail::VersionCounter& version() const { return impl_->version; }
+  detail::StorageImpl& impl() const { return *impl_; }
 
  private:
   detail::Ref<detail::StorageImpl> impl_;

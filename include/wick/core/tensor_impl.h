@@ -15,6 +15,8 @@ struct WICK_API AutogradRecord {
   virtual ~AutogradRecord();
 };
 
+struct TraceMark;
+
 /// What a `Tensor` points to. It is in a header so that `sizes()` and its kin inline, and is not part of the API.
 class WICK_API TensorImpl : public RefCounted {
  public:
@@ -38,8 +40,21 @@ class WICK_API TensorImpl : public RefCounted {
 
   /// Note [Versions]: tensors on one storage share its counter, which costs no allocation. `data()` must hide its
   /// writes from autograd, so it gets a private counter, and its views inherit that.
-  VersionCounter& version() const { return private_version ? *private_version : storage_.version(); }
+  VersionCounter& version() const { return private_version ? *private_version : storage_.impl().version; }
   std::shared_ptr<VersionCounter> private_version;
+  void count_write(const char* writer) const {
+    version().bump(writer);
+    storage_.impl().note_write();
+  }
+
+  /// The compiled graphs that depend on this tensor, which they hold.
+  std::atomic<int32_t> watchers{0};
+  /// Counts the reasons for those to be rebuilt: the tensor is rebound, or a handle to it is given another.
+  std::atomic<uint32_t> changes{0};
+  /// Tells the watchers that a handle to this tensor is about to hold `successor`.
+  void note_replacement(const TensorImpl* successor) noexcept;
+  /// What `compile` knows of a tensor that was made while it was tracing.
+  std::shared_ptr<TraceMark> mark;
 
   /// A view requires grad as soon as its base does, which a later in-place write can bring about.
   bool requires_grad() const { return tracked || (base && base->tracked); }

@@ -129,6 +129,9 @@ class TypedOp<Result, std::index_sequence<Outs...>, Args...> : public Operator {
             },
             [](const Call& call, const Value* boxed) {
               static_cast<const TypedOp&>(call.op).execute(call, boxed[I].template as<Args>()...);
+            },
+            [](ErasedKernel kernel, [[maybe_unused]] const Tensor* outputs, const Value* boxed) {
+              reinterpret_cast<Kernel>(kernel)(outputs[Outs]..., boxed[I].template as<Args>()...);
             }};
   }
   static constexpr Thunks kThunks = make_thunks(std::index_sequence_for<Args...>());

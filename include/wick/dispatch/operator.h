@@ -79,6 +79,9 @@ class WICK_API Operator {
     thunks_->execute(call, arguments.data());
   }
 
+  /// For replays: runs the kernel alone, on outputs and arguments like those that the rule has accepted.
+  void launch_boxed(DeviceType device, const Tensor* outputs, ArrayRef<Value> arguments) const;
+
  protected:
   using ErasedKernel = void (*)();
   /// Runs a kernel on the given outputs; given null, it runs the backend's boxed fallback.
@@ -88,6 +91,7 @@ class WICK_API Operator {
   struct Thunks {
     void (*invoke)(const Operator&, std::span<Tensor> outputs, const Value* arguments);
     void (*execute)(const detail::Call&, const Value* arguments);
+    void (*launch)(ErasedKernel, const Tensor* outputs, const Value* arguments);
   };
 
   constexpr Operator(const Schema& schema, Tags tags, size_t argument_count, size_t output_count, const Thunks& thunks)

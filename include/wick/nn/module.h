@@ -2,6 +2,7 @@
 
 #include <wick/io/archive.h>
 #include <wick/nn/module_holder.h>
+#include <wick/nn/module_state.h>
 #include <wick/tensor.h>
 
 #include <functional>
@@ -104,7 +105,7 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
   /// Switches the whole tree between training, in which it starts, and evaluation.
   virtual void train(bool on = true);
   void eval() { train(false); }
-  virtual bool is_training() const noexcept { return training_; }
+  virtual bool is_training() const noexcept { return state_.is_training(); }
 
   /// Converts the tree's tensors and their gradients in place. `dtype` is floating, and applies to floating tensors.
   virtual void to(Device device, Dtype dtype, bool non_blocking = false);
@@ -132,6 +133,7 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
  private:
   template <class Derived>
   friend class Cloneable;
+  friend class SequentialImpl;
   friend WICK_API std::ostream& operator<<(std::ostream& out, const Module& module);
 
   using Tensors = OrderedDict<std::string, Tensor>;
@@ -170,7 +172,7 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
   std::vector<std::string> transient_buffers_;
   Children children_;
   std::string name_;
-  bool training_ = true;
+  detail::ModuleState state_;
 };
 
 WICK_API std::ostream& operator<<(std::ostream& out, const Module& module);

@@ -6,6 +6,7 @@ void register_kernels() {
   register_convolution_kernels();
   register_copy_kernels();
   register_create_kernels();
+  register_fuser();
   register_layer_norm_kernels();
   register_group_norm_kernels();
   register_loss_kernels();

@@ -7,6 +7,7 @@ namespace wick::cpu::WICK_SIMD {
 void register_convolution_kernels();
 void register_copy_kernels();
 void register_create_kernels();
+void register_fuser();
 void register_layer_norm_kernels();
 void register_group_norm_kernels();
 void register_loss_kernels();

@@ -1,21 +1,12 @@
+#include "kernels/cpu/simd/matrix.h"
+
 #include <wick/primitives/matrix.h>
 
 #include "kernels/cpu/integer_products.h"
-#include "kernels/cpu/simd/gemm/gemm.h"
 #include "kernels/cpu/simd/kernels.h"
 
 namespace wick::cpu::WICK_SIMD {
-namespace {
 
-/// What is added to a product, and the factors of both.
-struct Epilogue {
-  /// Undefined, or a tensor that broadcasts to the result.
-  Tensor addend;
-  Scalar beta = 1;
-  Scalar alpha = 1;
-};
-
-/// Sets `out` to beta * addend.
 void start_from_addend(const Tensor& out, const Epilogue& epilogue) {
   if (!epilogue.addend.defined()) {
     out.zero_();
@@ -26,12 +17,13 @@ void start_from_addend(const Tensor& out, const Epilogue& epilogue) {
   out.mul_(out.is_floating_point() ? epilogue.beta : Scalar(epilogue.beta.toLong()));
 }
 
-/// Whether the addend is a row that the tiles can add as they store their sums.
 bool is_fused_bias(const Epilogue& epilogue, const MatrixProduct& product) {
   const Tensor& addend = epilogue.addend;
   return epilogue.beta.toDouble() == 1 && product.columns > 1 && addend.numel() == product.columns &&
          addend.size(-1) == product.columns && addend.stride(-1) == 1;
 }
+
+namespace {
 
 template <class In>
 void multiply_floating(const Tensor& out, const Tensor& a, const Tensor& b, const TensorSpec& b_spec,
@@ -41,7 +33,8 @@ void multiply_floating(const Tensor& out, const Tensor& a, const Tensor& b, cons
   GemmData<In> data{.a = a.data_ptr<In>(),
                     .b = b.data_ptr<In>(),
                     .out = out.data_ptr<T>(),
-                    .alpha = static_cast<T>(epilogue.alpha.toDouble())};
+                    .alpha = static_cast<T>(epilogue.alpha.toDouble()),
+                    .finish = epilogue.finish};
   Tensor bias;
   if (epilogue.addend.defined() && is_fused_bias(epilogue, product)) {
     bias = epilogue.addend.to(kScalarTypeOf<T>);
@@ -53,7 +46,8 @@ void multiply_floating(const Tensor& out, const Tensor& a, const Tensor& b, cons
   trace_algorithm(gemm(product, data));
 }
 
-/// `b` is read as `b_spec` describes it, which spares `linear` a view.
+}  // namespace
+
 void multiply(const Tensor& out, const Tensor& a, const Tensor& b, const TensorSpec& b_spec, const Epilogue& epilogue) {
   const ScalarType sum_type = out.is_floating_point() ? widened(out.scalar_type()) : kLong;
   const Tensor sums = sum_type == out.scalar_type() ? out : out.new_empty(out.sizes(), sum_type);
@@ -70,6 +64,8 @@ void multiply(const Tensor& out, const Tensor& a, const Tensor& b, const TensorS
   if (!sums.is_same(out)) out.copy_(sums);
 }
 
+namespace {
+
 /// A vector is cheap to copy, and only a contiguous one is summed in the accurate way of long dot products.
 Tensor contiguous_if_vector(const Tensor& operand) { return operand.dim() == 1 ? operand.contiguous() : operand; }
 
@@ -84,10 +80,7 @@ void addmm_kernel(const Tensor& out, const Tensor& self, const Tensor& a, const 
 }
 
 void linear_kernel(const Tensor& out, const Tensor& input, const Tensor& weight, const Tensor& bias) {
-  TensorSpec transposed = weight.spec();
-  std::swap(transposed.sizes[0], transposed.sizes[1]);
-  std::swap(transposed.strides[0], transposed.strides[1]);
-  multiply(out, input, weight, transposed, {.addend = bias});
+  multiply(out, input, weight, transposed(weight.spec()), {.addend = bias});
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include "kernels/cpu/dense_operands.h"
 #include "kernels/cpu/simd/channel_sweep.h"
+#include "kernels/cpu/simd/fused/kernels.h"
 #include "kernels/cpu/simd/kernels.h"
 #include "src/core/visit_dtype.h"
 
@@ -45,6 +46,9 @@ struct Forward {
   const Tensor& input;
   const Tensor& weight;
   const Tensor& bias;
+  /// For a fused kernel: whether a ReLU follows, and what is added before it, which lies as the result does.
+  bool rectifies = false;
+  Tensor residual{};
 };
 
 /// Fills the result. For each group, `prepare(group, x)` must first set those channels' mean and inverse_std.
@@ -61,6 +65,7 @@ void normalise(const Forward& tensors, const Prepare& prepare) {
   T* shifts = scales + layout.channels;
   const T* means = tensors.mean.data_ptr<T>();
   const T* inverse_stds = tensors.inverse_std.data_ptr<T>();
+  const T* residual = tensors.residual.defined() ? tensors.residual.data_ptr<T>() : nullptr;
 
   for_each_channel_group<T>(
       layout, [&, x = input.data(), y = result.data(), w = weight.data(), b = bias.data()](auto&& group) {
@@ -72,10 +77,16 @@ void normalise(const Forward& tensors, const Prepare& prepare) {
         const auto mean = group.spread(means);
         const auto scale = group.spread(scales);
         const auto shift = group.spread(shifts);
-        group.for_each([=, ahead = group.ahead](auto lanes) {
+        const auto normalised = [=, ahead = group.ahead](auto lanes) {
           lanes.prefetch(x, ahead);
           lanes.prefetch(y, ahead);
-          lanes.store(mul_add(lanes.load(x) - lanes.pick(mean), lanes.pick(scale), lanes.pick(shift)), y);
+          return mul_add(lanes.load(x) - lanes.pick(mean), lanes.pick(scale), lanes.pick(shift));
+        };
+        if (!tensors.rectifies) return group.for_each([=](auto lanes) { lanes.store(normalised(lanes), y); });
+        group.for_each([=, ahead = group.ahead](auto lanes) {
+          if (residual != nullptr) lanes.prefetch(residual, ahead);
+          const Vec<T> sum = residual != nullptr ? normalised(lanes) + lanes.load(residual) : normalised(lanes);
+          lanes.store(select(sum < 0, 0, sum), y);
         });
       });
   result.commit();
@@ -93,9 +104,10 @@ void track(const Tensor& running, const Statistic* batch, double factor, double 
   });
 }
 
-void training_kernel(const Tensor& result, const Tensor& mean, const Tensor& inverse_std, const Tensor& input,
-                     const Tensor& weight, const Tensor& bias, const Tensor& running_mean, const Tensor& running_var,
-                     double momentum, double eps) {
+void train(const Forward& tensors, const Tensor& running_mean, const Tensor& running_var, double momentum, double eps) {
+  const Tensor& input = tensors.input;
+  const Tensor& mean = tensors.mean;
+  const Tensor& inverse_std = tensors.inverse_std;
   if (input.numel() == 0) {
     mean.zero_();
     inverse_std.zero_();
@@ -107,7 +119,7 @@ void training_kernel(const Tensor& result, const Tensor& mean, const Tensor& inv
     const Scratch<double> variances(mean.numel());
     T* means = mean.data_ptr<T>();
     T* inverse_stds = inverse_std.data_ptr<T>();
-    normalise<T>({result, mean, inverse_std, input, weight, bias}, [&](auto& group, const T* x) {
+    normalise<T>(tensors, [&](auto& group, const T* x) {
       measure(group, x, count, sums.data(), means, variances.data());
       for (int64_t c = group.first; c < group.last; ++c) {
         // Without an eps, a constant channel normalises to zeros.
@@ -119,17 +131,30 @@ void training_kernel(const Tensor& result, const Tensor& mean, const Tensor& inv
   });
 }
 
-void inference_kernel(const Tensor& result, const Tensor& mean, const Tensor& inverse_std, const Tensor& input,
-                      const Tensor& weight, const Tensor& bias, const Tensor& running_mean, const Tensor& running_var,
-                      double eps) {
+void infer(const Forward& tensors, const Tensor& running_mean, const Tensor& running_var, double eps) {
+  const Tensor& input = tensors.input;
+  const Tensor& mean = tensors.mean;
+  const Tensor& inverse_std = tensors.inverse_std;
   visit_widened(input.scalar_type(), [&]<class T> {
     std::copy_n(DenseInput<T>(running_mean).data(), mean.numel(), mean.data_ptr<T>());
     const DenseInput<T> variances(running_var);
     std::transform(variances.data(), variances.data() + mean.numel(), inverse_std.data_ptr<T>(),
                    [eps](T variance) { return 1 / std::sqrt(variance + static_cast<T>(eps)); });
     if (input.numel() == 0) return;
-    normalise<T>({result, mean, inverse_std, input, weight, bias}, [](auto& /*group*/, const T* /*x*/) {});
+    normalise<T>(tensors, [](auto& /*group*/, const T* /*x*/) {});
   });
+}
+
+void training_kernel(const Tensor& result, const Tensor& mean, const Tensor& inverse_std, const Tensor& input,
+                     const Tensor& weight, const Tensor& bias, const Tensor& running_mean, const Tensor& running_var,
+                     double momentum, double eps) {
+  train({result, mean, inverse_std, input, weight, bias}, running_mean, running_var, momentum, eps);
+}
+
+void inference_kernel(const Tensor& result, const Tensor& mean, const Tensor& inverse_std, const Tensor& input,
+                      const Tensor& weight, const Tensor& bias, const Tensor& running_mean, const Tensor& running_var,
+                      double eps) {
+  infer({result, mean, inverse_std, input, weight, bias}, running_mean, running_var, eps);
 }
 
 /// The arrays of the backward pass. The weight may be null.
@@ -143,6 +168,10 @@ struct Backward {
   const T* weight;
   const T* mean;
   const T* inverse_std;
+  /// For a fused kernel: `dy` is first computed, at `masked`, from a ReLU's output and the gradient of that.
+  T* masked = nullptr;
+  const T* rectified_grad = nullptr;
+  const T* rectified = nullptr;
 };
 
 /// dx = (dy - level - (x - mean) * slope) * scale. The level and the slope come through the batch's own statistics.
@@ -155,6 +184,13 @@ void differentiate(const ChannelLayout& layout, const Backward<T>& arrays, bool 
   T* scales = slopes + layout.channels;
   for_each_channel_group<T>(layout, [&](auto&& group) {
     const int64_t ahead = group.ahead;
+    if (arrays.masked != nullptr) {
+      group.for_each(
+          [ahead, dy = arrays.masked, dz = arrays.rectified_grad, z = arrays.rectified, x = arrays.x](auto lanes) {
+            for (const T* stream : {dz, z, x, static_cast<const T*>(dy)}) lanes.prefetch(stream, ahead);
+            lanes.store(select(lanes.load(z) <= 0, 0, lanes.load(dz)), dy);
+          });
+    }
     const auto grad = [dy = arrays.dy](auto lanes) { return lanes.load(dy); };
     const auto centred = [x = arrays.x, mean = group.spread(arrays.mean)](auto lanes) {
       return lanes.load(x) - lanes.pick(mean);
@@ -203,7 +239,38 @@ void backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const 
   });
 }
 
+void fused_backward(const fusion::Task& task) {
+  const auto argument = [&task](size_t position) { return task.arguments[position].as<Tensor>(); };
+  const Tensor input = argument(1);
+  const MemoryFormat format = input.suggest_memory_format();
+  visit_widened(input.scalar_type(), [&]<class T> {
+    T* const masked = task.results[0].data_ptr<T>();
+    differentiate<T>(
+        ChannelLayout(input, format),
+        {task.outputs[0].data_ptr<T>(), task.outputs[1].data_ptr<T>(), task.outputs[2].data_ptr<T>(), masked,
+         DenseInput<T>(input, format).data(), DenseInput<T>(argument(2)).data(), DenseInput<T>(argument(3)).data(),
+         DenseInput<T>(argument(4)).data(), masked, task.operands[0].data_ptr<T>(), task.operands[1].data_ptr<T>()},
+        task.arguments[5].as<bool>());
+  });
+}
+
+void fused_forward(const fusion::Task& task) {
+  const auto argument = [&task](size_t position) -> const Tensor& { return task.arguments[position].as<Tensor>(); };
+  const Forward tensors{task.outputs[0],    task.outputs[1],
+                        task.outputs[2],    argument(0),
+                        argument(1),        argument(2),
+                        /*rectifies=*/true, task.operands.size() > 1 ? task.operands[1] : Tensor()};
+  const double eps = task.arguments.back().as<double>();
+  if (task.op == &ops::batch_norm_inference) return infer(tensors, argument(3), argument(4), eps);
+  train(tensors, argument(3), argument(4), task.arguments[5].as<double>(), eps);
+}
+
 }  // namespace
+
+fusion::Kernel bind_batch_norm(fusion::Task task) {
+  const auto run = task.op == &ops::batch_norm_backward ? fused_backward : fused_forward;
+  return std::bind_front(run, std::move(task));
+}
 
 void register_normalization_kernels() {
   ops::batch_norm_training.set_kernel(kCPU, training_kernel);

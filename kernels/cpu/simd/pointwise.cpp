@@ -75,7 +75,19 @@ void kernel(const Tensor& out, const Inputs&... operands) {
   run_pointwise(loop_for<Functor, kDomain>(type, std::index_sequence_for<Inputs...>()), type, out, inputs);
 }
 
+template <class Functor, Domain kDomain, class... Inputs>
+Loop loop_of(const detail::TypedOp<Tensor, std::index_sequence<0>, Inputs...>& /*op*/, ScalarType type) {
+  return loop_for<Functor, kDomain>(type, std::index_sequence_for<Inputs...>());
+}
+
 }  // namespace
+
+Loop find_loop(const Operator& op, ScalarType type) {
+#define WICK_FIND(name, domain) \
+  if (&op == &ops::name) return loop_of<formulas::name##_functor, Domain::domain>(ops::name, type);
+  WICK_FOR_EACH_POINTWISE(WICK_FIND)
+  fail(op.name(), "it has no loop to fuse; leave out the pass called fuse-pointwise");
+}
 
 void register_pointwise_kernels() {
 #define WICK_REGISTER(name, domain) ops::name.set_kernel(kCPU, kernel<formulas::name##_functor, Domain::domain>);

@@ -1,7 +1,6 @@
 #include "kernels/cpu/simd/pointwise_driver.h"
 
 #include <wick/core/parallel.h>
-#include <wick/dispatch/operator.h>
 
 #include "kernels/cpu/scratch.h"
 #include "kernels/cpu/simd/convert.h"
@@ -12,9 +11,6 @@ namespace wick::cpu::WICK_SIMD {
 namespace {
 
 constexpr size_t kMaxInputs = Iteration::kMaxOperands - 1;
-
-/// Rows shorter than this are packed end to end, since a call of the loop would cost more than moving them.
-constexpr int64_t kShortRow = 24;
 
 /// The common case: every tensor is one element, or lies as the contiguous output does and has the compute type.
 bool run_flat(Loop loop, ScalarType type, const detail::TensorImpl& out, ArrayRef<const Tensor*> inputs) {

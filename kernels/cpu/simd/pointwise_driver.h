@@ -1,5 +1,7 @@
 #pragma once
 
+#include <wick/dispatch/operator.h>
+
 #include "kernels/cpu/tiles.h"
 
 namespace wick::cpu::WICK_SIMD {
@@ -12,6 +14,12 @@ struct Stream {
 
 /// Computes `count` consecutive elements. `out` may be one of the inputs.
 using Loop = void (*)(void* out, const Stream* inputs, int64_t count);
+
+/// Rows shorter than this are packed end to end, since a call of the loop would cost more than moving them.
+inline constexpr int64_t kShortRow = 24;
+
+/// The loop of a built-in pointwise primitive.
+Loop find_loop(const Operator& op, ScalarType type);
 
 /// Runs a loop that computes in `type` over tensors of any dtypes and strides, on as many threads as repay.
 void run_pointwise(Loop loop, ScalarType type, const Tensor& out, ArrayRef<const Tensor*> inputs);

@@ -1,6 +1,7 @@
 #include "kernels/cuda/runtime/block_pool.h"
 
 #include "kernels/cuda/runtime/devices.h"
+#include "kernels/cuda/runtime/recording.h"
 #include "kernels/cuda/runtime/status.h"
 
 #include <algorithm>
@@ -65,6 +66,7 @@ void* BlockPool::allocate(size_t nbytes) {
 
 void BlockPool::release(void* data) noexcept {
   try {
+    if (keep_for_recording(data, place_.index())) return;
     const std::scoped_lock lock(mutex_);
     Block block = std::move(in_use_.extract(data).mapped());
     stats_.allocated -= block.size;

@@ -2,6 +2,7 @@
 
 #include "kernels/cuda/runtime/bad_index.h"
 #include "kernels/cuda/runtime/devices.h"
+#include "kernels/cuda/runtime/recording.h"
 #include "kernels/cuda/runtime/status.h"
 
 #include <atomic>
@@ -42,28 +43,35 @@ StreamId current_stream(DeviceIndex device) { return {device, current_numbers[de
 StreamId current_stream() { return current_stream(current_device()); }
 void set_current_stream(StreamId stream) { current_numbers[stream.device] = static_cast<uint8_t>(stream.number); }
 
-cudaStream_t handle_of(StreamId stream) { return streams_by_device[stream.device].handles[stream.number]; }
+cudaStream_t handle_of(StreamId stream) {
+  if (cudaStream_t capturing = capturing_handle(stream)) return capturing;
+  return streams_by_device[stream.device].handles[stream.number];
+}
 
 // The default stream's handle is null, and means that of the current device. So each use of a handle has a scope.
 
 bool is_done(StreamId stream) {
+  note_host_involvement();
   const DeviceScope scope(stream.device);
   return is_ready(cudaStreamQuery(handle_of(stream)));
 }
 
 void synchronize(StreamId stream) {
+  note_host_involvement();
   const DeviceScope scope(stream.device);
   require_success(cudaStreamSynchronize(handle_of(stream)), "finish a stream's work");
   throw_bad_index(stream);
 }
 
 void synchronize(DeviceIndex device) {
+  note_host_involvement();
   const DeviceScope scope(device);
   require_success(cudaDeviceSynchronize(), "finish the GPU's work");
   for (int number = 0; number < kStreamsPerDevice; ++number) throw_bad_index({device, number});
 }
 
 Event::Event(StreamId stream, bool timed) : stream_(stream) {
+  note_host_involvement();
   const DeviceScope scope(stream.device);
   cudaEvent_t event = nullptr;
   require_success(cudaEventCreateWithFlags(&event, timed ? cudaEventDefault : cudaEventDisableTiming),

@@ -2,6 +2,7 @@
 
 #include "kernels/cuda/runtime/block_pool.h"
 #include "kernels/cuda/runtime/devices.h"
+#include "kernels/cuda/runtime/recording.h"
 #include "kernels/cuda/runtime/status.h"
 
 #include <cstring>
@@ -23,6 +24,7 @@ void queue_copy(void* to, const void* from, size_t nbytes, cudaMemcpyKind kind, 
 
 void copy_with_host(void* to, const void* from, size_t nbytes, cudaMemcpyKind kind, StreamId stream,
                     bool non_blocking) {
+  note_host_involvement();
   queue_copy(to, from, nbytes, kind, stream);
   const void* host = kind == cudaMemcpyHostToDevice ? from : to;
   // Nothing would keep pageable memory alive until the copy has run.

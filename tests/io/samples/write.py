@@ -17,7 +17,7 @@ import numpy as np
 import safetensors.torch
 import torch
 
-DTYPES = "bool uint8 int8 int16 int32 int64 float16 bfloat16 float32 float64".split()
+DTYPES = ["bool", "uint8", "int8", "int16", "int32", "int64", "float16", "bfloat16", "float32", "float64"]
 FORMATS = {"zip": True, "stream": False}
 
 

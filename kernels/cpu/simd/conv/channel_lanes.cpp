@@ -65,8 +65,8 @@ class Correlator {
         block_sources_(even_size(
             shape.sources, std::max<int64_t>((shape.steps_through_target() ? 2 : 1) * kBlockTaps / shape.taps(), 1))),
         layout_(shape, largest, shape.sources, order_like(operands.source)),
-        patches_(shape, layout_),
-        weights_(block_sources_ * shape.taps(), shape.targets) {
+        patches_(shape, layout_) {
+    if (!operands.packed) weights_.emplace(block_sources_ * shape.taps(), shape.targets);
     for (const Phase& phase : shape.phases(/*trim_borders=*/true)) {
       PhaseTables& tables = phases_.emplace_back(PhaseTables{phase, layout_.offsets_of(block_sources_, phase.taps)});
       if (std::ssize(phase.taps) == shape.taps()) continue;
@@ -87,6 +87,8 @@ class Correlator {
           operands_.target.from(region.images.first, (group * shape_.targets) + block.first, rows.first, columns.first);
       multiply(buffer_ ? sums_ : target, group, block);
       if (buffer_) copy_images<T>(sums_, target, {region.images.count, block.count, rows.count, columns.count});
+      if (!operands_.finish) continue;
+      (*operands_.finish)({region.images, {(group * shape_.targets) + block.first, block.count}, rows, columns});
     }
   }
 
@@ -121,11 +123,31 @@ class Correlator {
     }
   }
 
+  /// A block of weights, and the memory in which the next one starts if that has to be fetched.
+  struct Panels {
+    const T* data;
+    int64_t stride;
+    std::span<const T> upcoming{};
+  };
+
+  Panels panels_of(int64_t group, Span sources, Span targets) {
+    if (operands_.packed) {
+      const int64_t source_size = shape_.taps() * kPanelWidth<T>;
+      const int64_t stride = shape_.sources * source_size;
+      const int64_t start = (targets.first / kPanelWidth<T> * stride) + (sources.first * source_size);
+      const Span next = within({0, ceil_div(shape_.targets, kPanelWidth<T>) * stride},
+                               {start + (sources.count * source_size), block_sources_ * source_size});
+      return {operands_.packed + start, stride, {operands_.packed + next.first, static_cast<size_t>(next.count)}};
+    }
+    const Images<T> weights = operands_.weight.from(group, targets.first, sources.first);
+    if (weights.data != packed_) weights_->pack(weights, {1, targets.count, sources.count, shape_.taps()});
+    packed_ = weights.data;
+    return {weights_->data(), weights_->panel_stride()};
+  }
+
   void multiply(Images<T> sums, int64_t group, Span targets) {
     for (const Span sources : Spans(shape_.sources, block_sources_)) {
-      const Images<T> weights = operands_.weight.from(group, targets.first, sources.first);
-      if (weights.data != packed_) weights_.pack(weights, {1, targets.count, sources.count, shape_.taps()});
-      packed_ = weights.data;
+      const Panels weights = panels_of(group, sources, targets);
       for (const PhaseTables& phase : phases_) {
         if (phase.patch_pixels.empty()) continue;
         multiply_block<T>(
@@ -135,13 +157,14 @@ class Correlator {
              .a = patches_.channel(sources.first),
              .a_rows = phase.patch_pixels.data(),
              .a_steps = phase.patch_steps.data(),
-             .b = weights_.data(),
+             .b = weights.data,
              .b_steps = phase.weight_steps.empty() ? nullptr : phase.weight_steps.data(),
-             .panel_stride = weights_.panel_stride(),
+             .panel_stride = weights.stride,
              .out = sums.from(0, 0, phase.row, phase.column).data,
              .out_rows = phase.sum_pixels.data(),
              .column_bias = operands_.bias ? operands_.bias + (group * shape_.targets) + targets.first : nullptr,
-             .accumulates = sources.first > 0});
+             .accumulates = sources.first > 0,
+             .upcoming = phase.weight_steps.empty() && !phase.taps.empty() ? weights.upcoming : std::span<const T>()});
       }
     }
   }
@@ -151,7 +174,7 @@ class Correlator {
   int64_t block_sources_;
   PatchLayout layout_;
   Patches<T> patches_;
-  PackedChannels<T> weights_;
+  std::optional<PackedChannels<T>> weights_;
   /// The first weight of the block that `weights_` holds.
   const T* packed_ = nullptr;
   std::vector<PhaseTables> phases_;
@@ -229,20 +252,37 @@ template <class T>
 void correlate_in_channel_lanes(const Correlation& shape, const Operands<T>& operands) {
   const int64_t threads = shape.threads(kLanes<T>);
   // A block of weights is packed once for each region, so regions are as large as keeps their sums in cache.
-  const int64_t pixels = cache_block_bytes() / (shape.steps_through_target() ? 4 : 2) / (kBlockTargets<T> * sizeof(T));
+  const int64_t pixels = shape.cache_bytes / (shape.steps_through_target() ? 4 : 2) / (kBlockTargets<T> * sizeof(T));
   Regions regions(shape, pixels, shape.images);
   // Threads that share a region each copy its patches, and threads that share targets each pack their weights.
   const int64_t source_pixels = regions.largest().pixels() * shape.down.source_step * shape.across.source_step;
-  if (source_pixels > 2 * shape.targets) regions.balance(shape.groups, threads);
+  const int64_t unit = operands.packed ? kPanelWidth<T> : kLanes<T>;
+  const bool lacks_panels = operands.packed && parts_to_balance(ceil_div(shape.targets, unit), threads) > 1;
+  if (source_pixels > 2 * shape.targets || lacks_panels) regions.balance(shape.groups, threads);
   const int64_t jobs = regions.count() * shape.groups;
-  const int64_t parts = std::min(parts_to_balance(jobs, threads), ceil_div(shape.targets, kLanes<T>));
+  const int64_t parts = std::min(parts_to_balance(jobs, threads), ceil_div(shape.targets, unit));
   share_out(jobs * parts, threads, [&](int64_t first, int64_t last) {
     Correlator<T> correlator(shape, operands, regions.largest());
     for (int64_t item = first; item < last; ++item) {
       correlator.correlate(regions[item % jobs / shape.groups], item % shape.groups,
-                           share_of(shape.targets, item / jobs, parts, kLanes<T>));
+                           share_of(shape.targets, item / jobs, parts, unit));
     }
   });
+}
+
+int64_t channel_lanes_packed_size(ImageDims weight) {
+  return round_up(weight.image, kPanelWidth<float>) * weight.channel * weight.row * weight.column;
+}
+
+void pack_for_channel_lanes(const Filters<float>& weight, ImageDims sizes, float* packed) {
+  constexpr int64_t kWidth = kPanelWidth<float>;
+  const int64_t taps = sizes.row * sizes.column;
+  for (const Span panel : Spans(sizes.image, kWidth)) {
+    float* const to = packed + (panel.first * sizes.channel * taps);
+    if (panel.count < kWidth) std::fill_n(to, kWidth * sizes.channel * taps, 0.0F);
+    copy_images<float>(weight.from(0, panel.first, 0), {to, {0, 1, taps * kWidth, kWidth}},
+                       {1, panel.count, sizes.channel, taps});
+  }
 }
 
 template <class T>

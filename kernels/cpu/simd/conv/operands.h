@@ -21,6 +21,17 @@ struct Filters {
   }
 };
 
+/// A part of the target.
+struct TargetBlock {
+  Span images;
+  Span channels;
+  Span rows;
+  Span columns;
+};
+
+/// Is told of each part of the target when it is complete, and still in cache.
+using FinishImages = FunctionRef<void(const TargetBlock&)>;
+
 /// The tensors of a correlation, of which a kernel writes one. The target is contiguous or channels last.
 template <class T>
 struct Operands {
@@ -29,6 +40,9 @@ struct Operands {
   Images<T> target;
   /// One value for each channel of the target, or null.
   const T* bias = nullptr;
+  /// If not null, the one group's weights as the algorithm has packed them, and `weight` is not read.
+  T* packed = nullptr;
+  const FinishImages* finish = nullptr;
 };
 
 }  // namespace wick::cpu::WICK_SIMD

@@ -22,7 +22,7 @@ struct Plan {
       : bundle(std::min(shape.groups, ceil_div(lanes, std::min(shape.sources, shape.targets)))),
         bundles(ceil_div(shape.groups, bundle)),
         threads(shape.threads(lanes)),
-        regions(shape, std::max(cache_block_bytes() / (bundle * per_pixel(shape) * element_size), kFewestPixels), 1) {
+        regions(shape, std::max(shape.cache_bytes / (bundle * per_pixel(shape) * element_size), kFewestPixels), 1) {
     regions.balance(bundles, threads);
   }
 
@@ -90,6 +90,11 @@ class Correlator {
         copy_images<T>(space_.planes, target.every(shape_.down.target_step, shape_.across.target_step), sizes);
       }
     }
+    if (!operands_.finish) return;
+    (*operands_.finish)({region.images,
+                         {groups.first * shape_.targets, groups.count * shape_.targets},
+                         shape_.down.target_span(region.rows),
+                         shape_.across.target_span(region.columns)});
   }
 
  private:

@@ -110,6 +110,7 @@ std::string_view gemm(const MatrixProduct& product, const GemmData<In>& data) {
       threads_for({count, std::max<int64_t>(first.rows, kTileRows), ceil_div(first.columns, kWidth), first.depth});
   if (count == 1 && threads > 1 && first.has_long_sums(threads)) {
     multiply_in_shares_of_depth(first, algorithm, threads);
+    if (data.finish) (*data.finish)({0, first.rows}, {0, first.columns});
     return "long sums shared among threads";
   }
   const int64_t parts = parts_to_balance(count, threads);
@@ -121,6 +122,7 @@ std::string_view gemm(const MatrixProduct& product, const GemmData<In>& data) {
       const Span rows = share_of(first.rows, cell / across, down, 1);
       const Span columns = share_of(first.columns, cell % across, across, kWidth);
       multiply(part_at(product, data, item / parts).region(rows, columns), algorithm);
+      if (data.finish) (*data.finish)({(item / parts * first.rows) + rows.first, rows.count}, columns);
     }
   });
   return name_of(algorithm);

@@ -3,9 +3,13 @@
 #include <string_view>
 
 #include "kernels/common/matrix_product.h"
+#include "kernels/cpu/work.h"
 #include "src/core/visit_dtype.h"
 
 namespace wick::cpu::WICK_SIMD {
+
+/// Is told of each part of a result when it is complete, and still in cache. The rows of a batch follow one another.
+using FinishMatrix = FunctionRef<void(Span rows, Span columns)>;
 
 /// The data of a `MatrixProduct`: out = alpha * a b + addend.
 template <class In>
@@ -16,6 +20,8 @@ struct GemmData {
   /// Null, or `out` itself, or else one contiguous row for all, in which case there is more than one column.
   const Widened<In>* addend = nullptr;
   Widened<In> alpha = 1;
+  /// Null unless there is more than one column.
+  const FinishMatrix* finish = nullptr;
 };
 
 /// Multiplies floating matrices that are not empty, on all threads. Returns the name of the algorithm.

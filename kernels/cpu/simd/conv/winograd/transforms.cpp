@@ -47,10 +47,10 @@ struct Extent {
 template <size_t Side, Line<kPlaneSide> (*Map)(const V*)>
 void spread_images(const Stage<float>& stage, Images<const float> images, int64_t channels, Extent down, Extent across,
                    const Region& region, const Planes& to) {
-  const auto pixels_of = [](Span tiles, Extent extent) {
+  const auto reach_of = [](Span tiles, Extent extent) {
     return Span{extent.origin + (tiles.first * kTileSide), ((tiles.count - 1) * kTileSide) + int64_t{Side}};
   };
-  const Rectangle area{pixels_of(region.rows, down), pixels_of(region.columns, across)};
+  const Rectangle area{reach_of(region.rows, down), reach_of(region.columns, across)};
   for (int64_t image = 0; image < region.images.count; ++image) {
     for (const Span line : Spans(channels, kLine)) {
       stage.load(images.from(region.images.first + image, line.first), line.count, down.size, across.size, area);
@@ -136,9 +136,6 @@ void TileMapper::spread_target(Images<const float> target, int64_t channels, con
 
 void TileMapper::gather_target(const Planes& from, const float* bias, Images<float> target, int64_t channels,
                                const Region& region) const {
-  const auto pixels_of = [](Span tiles, const CorrelationAxis& axis) {
-    return within({0, axis.target_size}, {tiles.first * kTileSide, tiles.count * kTileSide});
-  };
   gather_images(stage_, from, bias, target, channels, region,
                 {pixels_of(region.rows, shape_.down), pixels_of(region.columns, shape_.across)});
 }

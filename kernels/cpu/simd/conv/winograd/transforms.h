@@ -13,8 +13,19 @@ inline constexpr int64_t kTaps = 9;
 /// The targets that are multiplied at a time: one panel or several.
 inline constexpr int64_t kBlockTargets = 64;
 
+/// The part of the target that those tiles cover.
+inline Span pixels_of(Span tiles, const CorrelationAxis& axis) {
+  return within({0, axis.target_size}, {tiles.first * kTileSide, tiles.count * kTileSide});
+}
+
 /// A view of 36 matrices, whose columns are channels. Each is cut into panels of `width` columns.
 struct Planes {
+  /// Planes that have yet to be given their memory. The width is a whole number of vectors.
+  static Planes for_matrices(int64_t rows, int64_t channels, int64_t panel_width) {
+    return {nullptr, panel_width, rows * panel_width, odd_lines(rows * round_up(channels, panel_width))};
+  }
+
+  int64_t size() const { return checked_mul(kPlanes, plane_stride); }
   /// A place in the first plane.
   float* at(int64_t row, int64_t channel) const {
     return data + (channel / width * panel_stride) + (row * width) + (channel % width);
@@ -29,12 +40,11 @@ struct Planes {
   int64_t plane_stride;
 };
 
-/// Planes with their memory. The width is a whole number of vectors.
+/// Planes with their memory.
 class PlaneBuffer : public Planes {
  public:
   PlaneBuffer(int64_t rows, int64_t channels, int64_t panel_width)
-      : Planes{nullptr, panel_width, rows * panel_width, odd_lines(rows * round_up(channels, panel_width))},
-        memory_(checked_mul(kPlanes, plane_stride)) {
+      : Planes(for_matrices(rows, channels, panel_width)), memory_(size()) {
     data = memory_.data();
   }
 

@@ -28,28 +28,33 @@ int64_t count_tiles(const Correlation& shape) { return shape.images * in_tiles(s
 
 /// How the work is cut: into regions of tiles, and shares of the targets.
 struct Plan {
-  explicit Plan(const Correlation& shape)
-      : threads(shape.threads(kLanes<float>)), regions(in_tiles(shape), tiles_per_region(shape), shape.images) {
+  explicit Plan(const Correlation& shape, bool is_packed = false)
+      : threads(shape.threads(kLanes<float>)),
+        regions(in_tiles(shape), tiles_per_region(shape), shape.images),
+        unit(is_packed ? std::max(kPanelWidth<float>, kLineFloats) : kLineFloats) {
     // Threads that share a region each transform its tiles, and threads that share targets each their weights.
-    if (count_tiles(shape) > shape.targets) regions.balance(1, threads);
-    shares = std::min(parts_to_balance(regions.count(), threads), ceil_div(shape.targets, kLineFloats));
-    most_targets = std::min(round_up(ceil_div(shape.targets, shares), kLineFloats), kBlockTargets);
+    const bool lacks_panels = is_packed && parts_to_balance(ceil_div(shape.targets, unit), threads) > 1;
+    if (count_tiles(shape) > shape.targets || lacks_panels) regions.balance(1, threads);
+    shares = std::min(parts_to_balance(regions.count(), threads), ceil_div(shape.targets, unit));
+    most_targets = std::min(round_up(ceil_div(shape.targets, shares), unit), kBlockTargets);
   }
 
   /// As many as keep their sources and sums in cache, unless the weights would then pass by too often.
   static int64_t tiles_per_region(const Correlation& shape) {
     const int64_t tile_bytes = kPlanes * (shape.sources + std::min(shape.targets, kBlockTargets)) * sizeof(float);
     const int64_t weight_bytes = kPlanes * shape.sources * shape.targets * sizeof(float);
-    if (weight_bytes > cache_block_bytes()) return kTilesPerWeightPass;
-    return std::clamp(cache_block_bytes() / tile_bytes, kTilesPerWeightPass / 4, 2 * kTilesPerWeightPass);
+    if (weight_bytes > shape.cache_bytes) return kTilesPerWeightPass;
+    return std::clamp(shape.cache_bytes / tile_bytes, kTilesPerWeightPass / 4, 2 * kTilesPerWeightPass);
   }
 
   Span targets_of(int64_t share, const Correlation& shape) const {
-    return share_of(shape.targets, share, shares, kLineFloats);
+    return share_of(shape.targets, share, shares, unit);
   }
 
   int64_t threads;
   Regions regions;
+  /// Each share starts at a multiple of this.
+  int64_t unit;
   int64_t shares;
   /// The most in one block.
   int64_t most_targets;
@@ -59,7 +64,7 @@ struct Plan {
 Operands<float> group_of(const Operands<float>& all, const Correlation& shape, int64_t group) {
   Operands<float> operands{all.source.from(0, group * shape.sources), all.weight,
                            all.target.from(0, group * shape.targets),
-                           all.bias ? all.bias + (group * shape.targets) : nullptr};
+                           all.bias ? all.bias + (group * shape.targets) : nullptr, all.packed};
   operands.weight.data += group * all.weight.group_stride;
   return operands;
 }
@@ -67,9 +72,8 @@ Operands<float> group_of(const Operands<float>& all, const Correlation& shape, i
 /// One thread's way from the weight to planes.
 class WeightMapper {
  public:
-  WeightMapper(const Correlation& shape, const Filters<float>& weight)
-      : weight_(weight), flipped_(shape.down.taps[0].offset > shape.down.taps[1].offset) {
-    if (shape.targets % kLanes<float> != 0) std::fill_n(block_.data(), kBlockSources * kTaps * kBlockTargets, 0.0F);
+  WeightMapper(const Filters<float>& weight, int64_t targets, bool flipped) : weight_(weight), flipped_(flipped) {
+    if (targets % kLanes<float> != 0) std::fill_n(block_.data(), kBlockSources * kTaps * kBlockTargets, 0.0F);
   }
 
   void spread(Span sources, Span targets, const Planes& to) const {
@@ -84,18 +88,25 @@ class WeightMapper {
   Scratch<float> block_{kBlockSources * kTaps * kBlockTargets};
 };
 
-PlaneBuffer spread_all_weights(const Correlation& shape, const Filters<float>& weight, int64_t threads) {
-  PlaneBuffer planes(shape.sources, shape.targets, kPanelWidth<float>);
-  const int64_t source_blocks = ceil_div(shape.sources, kBlockSources);
-  share_out(source_blocks * ceil_div(shape.targets, kBlockTargets), threads, [&](int64_t first, int64_t last) {
-    const WeightMapper mapper(shape, weight);
+bool is_flipped(const Correlation& shape) { return shape.down.taps[0].offset > shape.down.taps[1].offset; }
+
+Planes weight_planes(int64_t sources, int64_t targets, float* data) {
+  Planes planes = Planes::for_matrices(sources, targets, kPanelWidth<float>);
+  planes.data = data;
+  return planes;
+}
+
+void spread_all_weights(const Filters<float>& weight, int64_t all_sources, int64_t all_targets, bool flipped,
+                        const Planes& planes, int64_t threads) {
+  const int64_t source_blocks = ceil_div(all_sources, kBlockSources);
+  share_out(source_blocks * ceil_div(all_targets, kBlockTargets), threads, [&](int64_t first, int64_t last) {
+    const WeightMapper mapper(weight, all_targets, flipped);
     for (int64_t item = first; item < last; ++item) {
-      const Span sources = span_at(item % source_blocks, kBlockSources, shape.sources);
-      const Span targets = span_at(item / source_blocks, kBlockTargets, shape.targets);
+      const Span sources = span_at(item % source_blocks, kBlockSources, all_sources);
+      const Span targets = span_at(item / source_blocks, kBlockTargets, all_targets);
       mapper.spread(sources, targets, planes.from(sources.first, targets.first));
     }
   });
-  return planes;
 }
 
 std::vector<int64_t> multiples(int64_t count, int64_t stride) {
@@ -119,7 +130,7 @@ class Correlator {
         input_rows_(multiples(plan.regions.largest().pixels(), inputs_.width)),
         sum_rows_(multiples(plan.regions.largest().pixels(), sums_.width)) {
     if (all_weights) return;
-    weight_mapper_.emplace(shape, operands.weight);
+    weight_mapper_.emplace(operands.weight, shape.targets, is_flipped(shape));
     weights_.emplace(depth_, plan.most_targets, kPanelWidth<float>);
   }
 
@@ -130,6 +141,9 @@ class Correlator {
       for (const Span sources : Spans(shape_.sources, depth_)) multiply(region.pixels(), sources, block);
       tiles_.gather_target(sums_, operands_.bias ? operands_.bias + block.first : nullptr,
                            operands_.target.from(0, block.first), block.count, region);
+      if (!operands_.finish) continue;
+      (*operands_.finish)(
+          {region.images, block, pixels_of(region.rows, shape_.down), pixels_of(region.columns, shape_.across)});
     }
   }
 
@@ -176,10 +190,14 @@ class Correlator {
 
 void correlate_group(const Correlation& shape, const Operands<float>& operands, const Plan& plan) {
   // Planes of weights are four times the weights, and only several regions repay sending them through memory.
-  std::optional<PlaneBuffer> weights;
-  if (plan.shares == 1 && plan.regions.count() > 2) weights = spread_all_weights(shape, operands.weight, plan.threads);
+  std::optional<PlaneBuffer> buffer;
+  if (!operands.packed && plan.shares == 1 && plan.regions.count() > 2) {
+    buffer.emplace(shape.sources, shape.targets, kPanelWidth<float>);
+    spread_all_weights(operands.weight, shape.sources, shape.targets, is_flipped(shape), *buffer, plan.threads);
+  }
+  const Planes weights = weight_planes(shape.sources, shape.targets, buffer ? buffer->data : operands.packed);
   share_out(plan.regions.count() * plan.shares, plan.threads, [&](int64_t first, int64_t last) {
-    const Correlator correlator(shape, operands, plan, weights ? &*weights : nullptr);
+    const Correlator correlator(shape, operands, plan, weights.data ? &weights : nullptr);
     for (int64_t item = first; item < last; ++item) {
       correlator.correlate(plan.regions[item / plan.shares], plan.targets_of(item % plan.shares, shape));
     }
@@ -263,9 +281,13 @@ bool has_dense_window(const CorrelationAxis& axis) {
 
 }  // namespace
 
+bool applies(const Correlation& shape) {
+  return has_dense_window(shape.down) && has_dense_window(shape.across) &&
+         std::min(shape.sources, shape.targets) >= kLineFloats;
+}
+
 bool suits(const Correlation& shape) {
-  if (!has_dense_window(shape.down) || !has_dense_window(shape.across)) return false;
-  if (std::min(shape.sources, shape.targets) < kLineFloats) return false;
+  if (!applies(shape)) return false;
   // Costs in multiply-adds for each pair of a source and a target.
   constexpr double kPerTile = 40;
   constexpr double kPerTileAndChannel = 1000;
@@ -277,8 +299,24 @@ bool suits(const Correlation& shape) {
 }
 
 void correlate(const Correlation& shape, const Operands<float>& operands) {
-  const Plan plan(shape);
-  for (int64_t group = 0; group < shape.groups; ++group) correlate_group(shape, group_of(operands, shape, group), plan);
+  const Plan plan(shape, operands.packed != nullptr);
+  for (int64_t group = 0; group < shape.groups; ++group) {
+    const auto finish_group = [&](TargetBlock block) {
+      block.channels.first += group * shape.targets;
+      (*operands.finish)(block);
+    };
+    const FinishImages finish = finish_group;
+    Operands<float> own = group_of(operands, shape, group);
+    if (operands.finish) own.finish = &finish;
+    correlate_group(shape, own, plan);
+  }
+}
+
+int64_t packed_size(ImageDims weight) { return weight_planes(weight.channel, weight.image, nullptr).size(); }
+
+void pack(const Filters<float>& weight, ImageDims sizes, float* packed) {
+  spread_all_weights(weight, sizes.channel, sizes.image, /*flipped=*/false,
+                     weight_planes(sizes.channel, sizes.image, packed), get_num_threads());
 }
 
 void weight_gradient(const Correlation& shape, const Operands<float>& operands) {

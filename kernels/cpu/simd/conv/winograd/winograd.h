@@ -6,10 +6,16 @@
 
 namespace wick::cpu::WICK_SIMD::winograd {
 
-/// Whether the window is a dense 3 x 3 with no stride, and the channels and pixels are enough to repay the transforms.
+/// Whether the window is a dense 3 x 3 with no stride, and the channels fill a cache line.
+bool applies(const Correlation& shape);
+/// Whether it applies, and the channels and pixels are enough to repay the transforms.
 bool suits(const Correlation& shape);
 
 void correlate(const Correlation& shape, const Operands<float>& operands);
 void weight_gradient(const Correlation& shape, const Operands<float>& operands);
+
+/// Transforms the weights of one group for `Operands::packed`, which takes that many elements.
+int64_t packed_size(ImageDims weight);
+void pack(const Filters<float>& weight, ImageDims sizes, float* packed);
 
 }  // namespace wick::cpu::WICK_SIMD::winograd

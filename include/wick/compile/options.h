@@ -1,0 +1,42 @@
+#pragma once
+
+#include <wick/core/arg.h>
+#include <wick/core/tensor_options.h>
+
+#include <string>
+#include <vector>
+
+namespace wick {
+
+struct CompileOptions {
+  /// "default"; "reduce-overhead", which keeps its buffers between calls and uses CUDA graphs; or "max-autotune", which
+  /// times the candidate algorithms.
+  WICK_ARG(std::string, mode) = "default";
+  /// Whether a call with new sizes reuses the optimisation that an earlier one got.
+  WICK_ARG(bool, dynamic) = false;
+  /// Whether a call that cannot be captured throws. Otherwise it runs eagerly.
+  WICK_ARG(bool, fullgraph) = false;
+  /// "default"; "eager", which replays with no passes; or a name given to `register_compile_backend`.
+  WICK_ARG(std::string, backend) = "default";
+  /// Whether each replay is compared with an eager run, gradients included. A difference throws.
+  WICK_ARG(bool, check) = false;
+  /// The most graphs that are kept.
+  WICK_ARG(int64_t, cache_size) = 32;
+  /// If given, only these passes run. `explain` has their names.
+  WICK_ARG(optional<std::vector<std::string>>, passes);
+};
+
+struct CompileStats {
+  /// The graphs that were optimised.
+  int64_t compilations = 0;
+  /// The calls that a graph served.
+  int64_t replays = 0;
+  /// The calls that ran eagerly because they could not be captured.
+  int64_t fallbacks = 0;
+  /// The calls that were recorded. With `dynamic` they outnumber the compilations.
+  int64_t traces = 0;
+  /// How often a weight was packed.
+  int64_t packings = 0;
+};
+
+}  // namespace wick

@@ -1,0 +1,94 @@
+#include "kernels/cpu/simd/conv/algorithms.h"
+
+#include <wick/cpu.h>
+#include <wick/dispatch/operator.h>
+
+#include "kernels/cpu/simd/conv/channel_lanes.h"
+#include "kernels/cpu/simd/conv/depthwise.h"
+#include "kernels/cpu/simd/conv/pixel_lanes.h"
+#include "kernels/cpu/simd/conv/winograd/winograd.h"
+#include "kernels/cpu/simd/vec.h"
+
+namespace wick::cpu::WICK_SIMD {
+namespace {
+
+using Algorithm = ConvolutionAlgorithm;
+
+/// The share of lanes that `count` elements keep busy.
+double occupancy(int64_t count, int64_t lanes) {
+  return static_cast<double>(count) / static_cast<double>(round_up(count, lanes));
+}
+
+template <class T>
+Algorithm choose_lanes(const Correlation& shape, const Operands<T>& operands) {
+  // Few sums to a tile cannot hide their latency, which costs about as much as half a vector more.
+  const auto efficiency = [](int64_t count) { return occupancy(count, kLanes<T>) * (count <= kLanes<T> ? 0.67 : 1); };
+  // Transposing an element of the target costs about as much as this many multiply-adds.
+  constexpr double kTransposition = 16;
+  const auto depth = static_cast<double>(shape.sources * shape.taps());
+  const bool channels_last = operands.target.strides.channel == 1;
+  const double by_channels = (depth / efficiency(shape.targets)) + (channels_last ? 0 : kTransposition);
+  // Vectors of pixels straddle cache lines, and their patches take more copies.
+  const double by_pixels = (1.25 * depth / efficiency(shape.grid_pixels())) + (channels_last ? kTransposition : 0);
+  return by_pixels < by_channels ? Algorithm::PixelLanes : Algorithm::ChannelLanes;
+}
+
+}  // namespace
+
+const char* name_of(Algorithm algorithm) {
+  constexpr std::array kNames{"Winograd F(4x4, 3x3)", "direct depthwise", "implicit GEMM, channels in lanes",
+                              "implicit GEMM, pixels in lanes"};
+  return kNames[static_cast<size_t>(algorithm)];
+}
+
+template <class T>
+Algorithm choose_algorithm(const Correlation& shape, const Operands<T>& operands) {
+  if (std::is_same_v<T, float> && allow_winograd() && winograd::suits(shape)) return Algorithm::Winograd;
+  return depthwise::suits<T>(shape) ? Algorithm::Depthwise : choose_lanes(shape, operands);
+}
+
+template <class T>
+void correlate(Algorithm algorithm, const Correlation& shape, const Operands<T>& operands, const Tensor& target) {
+  trace_algorithm(name_of(algorithm));
+  switch (algorithm) {
+    case Algorithm::Winograd:
+      if constexpr (std::is_same_v<T, float>) winograd::correlate(shape, operands);
+      return;
+    case Algorithm::Depthwise:
+      depthwise::correlate(shape, operands);
+      if (operands.finish)
+        (*operands.finish)({{0, target.size(0)}, {0, target.size(1)}, {0, target.size(2)}, {0, target.size(3)}});
+      return;
+    case Algorithm::ChannelLanes:
+      if (operands.target.strides.channel == 1 && shape.leaves_gaps()) target.zero_();
+      return correlate_in_channel_lanes(shape, operands);
+    case Algorithm::PixelLanes:
+      if (shape.leaves_gaps()) target.zero_();
+      return correlate_in_pixel_lanes(shape, operands);
+  }
+}
+
+template <class T>
+void weight_gradient(Algorithm algorithm, const Correlation& shape, const Operands<T>& operands) {
+  trace_algorithm(name_of(algorithm));
+  switch (algorithm) {
+    case Algorithm::Winograd:
+      if constexpr (std::is_same_v<T, float>) winograd::weight_gradient(shape, operands);
+      return;
+    case Algorithm::Depthwise:
+      return depthwise::weight_gradient(shape, operands);
+    case Algorithm::ChannelLanes:
+      return weight_gradient_in_channel_lanes(shape, operands);
+    case Algorithm::PixelLanes:
+      return weight_gradient_in_pixel_lanes(shape, operands);
+  }
+}
+
+template Algorithm choose_algorithm(const Correlation&, const Operands<float>&);
+template void correlate(Algorithm, const Correlation&, const Operands<float>&, const Tensor&);
+template void weight_gradient(Algorithm, const Correlation&, const Operands<float>&);
+template Algorithm choose_algorithm(const Correlation&, const Operands<double>&);
+template void correlate(Algorithm, const Correlation&, const Operands<double>&, const Tensor&);
+template void weight_gradient(Algorithm, const Correlation&, const Operands<double>&);
+
+}  // namespace wick::cpu::WICK_SIMD

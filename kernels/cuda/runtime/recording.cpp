@@ -1,0 +1,90 @@
+#include "kernels/cuda/runtime/recording.h"
+
+#include "kernels/cuda/runtime/block_pool.h"
+#include "kernels/cuda/runtime/per_thread.h"
+#include "kernels/cuda/runtime/status.h"
+
+#include <memory>
+
+namespace wick::gpu {
+namespace {
+
+/// The default stream cannot capture.
+struct CapturingStream {
+  CapturingStream() { require_success(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking), "create a stream"); }
+
+  cudaStream_t handle = nullptr;
+};
+
+struct Recording {
+  Recording(StreamId recorded, cudaStream_t capturing) : stream(recorded), handle(capturing) {}
+  Recording(const Recording&) = delete;
+  Recording& operator=(const Recording&) = delete;
+  ~Recording() {
+    if (graph != nullptr) static_cast<void>(cudaGraphExecDestroy(graph));
+    for (void* block : blocks) device_pool(stream.device).release(block);
+  }
+
+  StreamId stream;
+  cudaStream_t handle;
+  std::vector<void*> blocks;
+  cudaGraphExec_t graph = nullptr;
+};
+
+constinit thread_local Recording* recording = nullptr;
+constinit thread_local uint64_t host_involvements = 0;
+
+/// Says whether it gave the recording its graph.
+bool capture(Recording& into, FunctionRef<void()> work) {
+  // In the relaxed mode the allocator may still ask the driver for memory.
+  if (cudaStreamBeginCapture(into.handle, cudaStreamCaptureModeRelaxed) != cudaSuccess) return false;
+  bool is_whole = true;
+  recording = &into;
+  try {
+    work();
+  } catch (const std::exception&) {
+    // Nothing has run. If the fault is the work's own, it shows again when that is launched in the ordinary way.
+    is_whole = false;
+  }
+  recording = nullptr;
+  cudaGraph_t graph = nullptr;
+  if (cudaStreamEndCapture(into.handle, &graph) != cudaSuccess) return false;
+  is_whole = is_whole && cudaGraphInstantiate(&into.graph, graph, 0) == cudaSuccess;
+  static_cast<void>(cudaGraphDestroy(graph));
+  return is_whole;
+}
+
+}  // namespace
+
+bool needs_host(FunctionRef<void()> work) {
+  const uint64_t before = host_involvements;
+  work();
+  return host_involvements != before;
+}
+
+void note_host_involvement() { ++host_involvements; }
+
+std::function<void()> record(DeviceIndex device, FunctionRef<void()> work) {
+  const DeviceScope scope(device);
+  const auto made = std::make_shared<Recording>(current_stream(), for_this_thread<CapturingStream>().handle);
+  if (!capture(*made, work)) {
+    static_cast<void>(cudaGetLastError());
+    return {};
+  }
+  return [made] {
+    const DeviceScope own(made->stream.device);
+    require_success(cudaGraphLaunch(made->graph, handle_of(current_stream())), "launch a graph");
+  };
+}
+
+cudaStream_t capturing_handle(StreamId stream) {
+  return recording != nullptr && recording->stream == stream ? recording->handle : nullptr;
+}
+
+bool keep_for_recording(void* block, DeviceIndex device) {
+  if (recording == nullptr || recording->stream.device != device) return false;
+  recording->blocks.push_back(block);
+  return true;
+}
+
+}  // namespace wick::gpu

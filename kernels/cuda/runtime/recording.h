@@ -1,0 +1,27 @@
+#pragma once
+
+#include <wick/core/function_ref.h>
+
+#include "kernels/cuda/runtime/streams.h"
+
+#include <functional>
+
+// CUDA graphs. While a thread records, its current stream keeps its identity, and so its memory and its report of bad
+// indices, but its handle is that of a stream which only captures.
+
+namespace wick::gpu {
+
+/// Runs the work, and says whether it made the host wait, or used an event or host memory.
+bool needs_host(FunctionRef<void()> work);
+void note_host_involvement();
+
+/// A function that launches the work as a graph, on the current stream. It is empty if CUDA refuses to capture it.
+std::function<void()> record(DeviceIndex device, FunctionRef<void()> work);
+
+/// The handle that takes the place of this stream's own, or null.
+cudaStream_t capturing_handle(StreamId stream);
+
+/// If this thread is recording, keeps a freed block for the graph, whose kernels will use it at each launch.
+bool keep_for_recording(void* block, DeviceIndex device);
+
+}  // namespace wick::gpu

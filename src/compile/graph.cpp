@@ -1,0 +1,146 @@
+#include "src/compile/graph.h"
+
+#include <wick/dispatch/rules.h>
+
+#include "src/compile/key.h"
+#include "src/core/new_tensor.h"
+
+#include <algorithm>
+
+namespace wick::compiler {
+namespace {
+
+Key settings_of(const Operator& op, const std::vector<Value>& arguments) {
+  Key key;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (op.schema().arguments()[i] != "sizes") key << arguments[i];
+  }
+  return key;
+}
+
+}  // namespace
+
+std::vector<ViewId> Node::reads() const {
+  std::vector<ViewId> views = inputs;
+  views.insert(views.end(), operands.begin(), operands.end());
+  views.push_back(packed);
+  std::erase(views, kNone);
+  return views;
+}
+
+std::vector<ViewId> Node::writes() const {
+  std::vector<ViewId> views = outputs;
+  views.insert(views.end(), results.begin(), results.end());
+  for (const size_t position : mutated) views.push_back(inputs[position]);
+  std::erase(views, kNone);
+  return views;
+}
+
+bool Node::is_pure() const {
+  return !foreign && mutated.empty() && (op == nullptr || (!op->has(Tags::Random) && op->output_count() > 0));
+}
+
+bool Graph::assume(const Fact& fact) {
+  if (!fact(*this)) return false;
+  reasoning_.emplace_back(fact);
+  return true;
+}
+
+bool Graph::assume_same_sizes(ViewId a, ViewId b) {
+  return assume([a, b](const Graph& graph) { return graph.spec(a).sizes == graph.spec(b).sizes; });
+}
+
+bool Graph::assume_same_spec(ViewId a, ViewId b) {
+  return assume([a, b](const Graph& graph) {
+    const TensorSpec& one = graph.spec(a);
+    const TensorSpec& other = graph.spec(b);
+    return one.dtype == other.dtype && one.offset == other.offset && one.same_layout(other);
+  });
+}
+
+bool Graph::assume_whole(ViewId view) {
+  return assume([view](const Graph& graph) {
+    const TensorSpec& spec = graph.spec(view);
+    return spec.offset == 0 && spec.is_dense() && storage_bytes(spec) == graph.buffers[graph.buffer_of(view)].nbytes;
+  });
+}
+
+void Graph::assume_settings(const Node& node) {
+  assume([op = node.op, call = node.call, now = settings_of(*node.op, calls[node.call])](const Graph& graph) {
+    return settings_of(*op, graph.calls[call]) == now;
+  });
+}
+
+ViewId Graph::derive(BufferId buffer, std::function<TensorSpec(const Graph&)> spec) {
+  const ViewId view = views.size();
+  views.push_back({buffer, spec(*this)});
+  reasoning_.emplace_back([view, spec = std::move(spec)](Graph& graph) {
+    graph.views[view].spec = spec(graph);
+    return true;
+  });
+  return view;
+}
+
+ViewId Graph::derive(Device device, std::function<TensorSpec(const Graph&)> spec) {
+  buffers.push_back({.device = device});
+  const ViewId view = derive(buffers.size() - 1, std::move(spec));
+  reasoning_.emplace_back([view](Graph& graph) {
+    graph.buffers[graph.buffer_of(view)].nbytes = storage_bytes(graph.spec(view));
+    return true;
+  })(*this);
+  return view;
+}
+
+ViewId Graph::move_view(ViewId view, BufferId buffer) {
+  return derive(buffer, [view](const Graph& graph) { return graph.spec(view); });
+}
+
+BufferId Graph::add_twin(BufferId buffer, Role role) {
+  const BufferId twin = buffers.size();
+  buffers.push_back({.role = role, .device = buffers[buffer].device});
+  reasoning_.emplace_back([buffer, twin](Graph& graph) {
+    graph.buffers[twin].nbytes = graph.buffers[buffer].nbytes;
+    return true;
+  })(*this);
+  return twin;
+}
+
+ViewId Graph::add_number(double value) {
+  const Tensor number = wrap_number(value);
+  buffers.push_back({.role = Role::Literal, .nbytes = number.nbytes(), .tensor = number});
+  views.push_back({buffers.size() - 1, number.spec()});
+  return views.size() - 1;
+}
+
+Node Graph::make_node(const Operator& op, std::vector<ViewId> operands, ViewId output, Stage stage) {
+  std::vector<Value> arguments(operands.size(), Tensor());
+  arguments.resize(op.schema().arguments().size(), TensorSpec());
+  calls.push_back(std::move(arguments));
+  return {.op = &op,
+          .call = calls.size() - 1,
+          .inputs = std::move(operands),
+          .outputs = {output},
+          .device = buffers[buffer_of(output)].device,
+          .stage = stage};
+}
+
+bool Graph::fit_to(const Graph& trace) {
+  std::ranges::copy(trace.buffers, buffers.begin());
+  std::ranges::copy(trace.views, views.begin());
+  std::ranges::copy(trace.calls, calls.begin());
+  return std::ranges::all_of(reasoning_, [this](const auto& step) { return step(*this); });
+}
+
+void mark_seeds(Graph& graph) {
+  std::vector<Seeds> seeds(graph.buffers.size());
+  for (BufferId buffer = 0; buffer < seeds.size(); ++buffer) {
+    if (graph.buffers[buffer].role == Role::Seed) seeds[buffer] = seed_bit(graph.buffers[buffer].position);
+  }
+  for (Node& node : graph.nodes) {
+    node.seeds = 0;
+    for (const ViewId view : node.reads()) node.seeds |= seeds[graph.buffer_of(view)];
+    for (const ViewId view : node.writes()) seeds[graph.buffer_of(view)] |= node.seeds;
+  }
+}
+
+}  // namespace wick::compiler

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "src/compile/plan.h"
+
+namespace wick::compiler {
+
+/// The plan as `explain` shows it: what the passes did, its memory, and a line for each kernel.
+std::string listing_of(const Plan& plan);
+
+}  // namespace wick::compiler

@@ -1,0 +1,164 @@
+#include "src/compile/memory_plan.h"
+
+#include <wick/primitives/copy.h>
+
+#include "src/compile/uses.h"
+
+#include <algorithm>
+
+namespace wick::compiler {
+namespace {
+
+class Planner {
+ public:
+  Planner(MemoryPlan& plan, const Graph& graph, bool reuses, bool fixes)
+      : plan_(plan), graph_(graph), uses_(graph), reuses_(reuses), fixes_(fixes), lives_(graph.buffers.size()) {}
+
+  void run() {
+    measure_lives();
+    for (size_t i = 0; i < graph_.nodes.size(); ++i) {
+      std::vector<size_t> idle = std::move(idle_);
+      for (const BufferId buffer : plan_.born[i]) place(buffer, i, idle);
+      // Without fixed buffers a slot passes on at once or not at all, so reuse never raises the peak.
+      for (const size_t slot : idle) {
+        if (!plan_.slots[slot].is_fixed) plan_.freed[i - 1].push_back(slot);
+      }
+      std::erase_if(idle, [this](size_t slot) { return !plan_.slots[slot].is_fixed; });
+      idle_ = std::move(idle);
+      Node::for_each_view(graph_.nodes[i], [&](ViewId view) { retire(graph_.buffer_of(view), i); });
+    }
+    // What `empty` gave, and nothing has written.
+    for (BufferId buffer = 0; buffer < lives_.size(); ++buffer) {
+      if (is_planned(buffer) && uses_.escapes(buffer) && plan_.slot_of[buffer] == kNone) take(add_slot(buffer), buffer);
+    }
+    for (size_t slot = 0; slot < plan_.slots.size(); ++slot) {
+      if (!plan_.slots[slot].is_fixed) plan_.transient.push_back(slot);
+    }
+  }
+
+ private:
+  struct Life {
+    size_t first = kNone;
+    size_t last = kNone;
+    bool is_saved = false;
+    bool is_gradient = false;
+  };
+
+  Stage stage_of(size_t node) const { return graph_.nodes[node].stage; }
+
+  bool is_planned(BufferId buffer) const {
+    const std::vector<size_t>& writers = uses_.writers(buffer);
+    return graph_.buffers[buffer].role == Role::Temporary &&
+           (writers.empty() || stage_of(writers[0]) != Stage::Constants);
+  }
+
+  void measure_lives() {
+    for (size_t i = 0; i < graph_.nodes.size(); ++i) {
+      Node::for_each_view(graph_.nodes[i], [&](ViewId view) {
+        if (!is_planned(graph_.buffer_of(view))) return;
+        Life& life = lives_[graph_.buffer_of(view)];
+        if (life.first == kNone) plan_.born[life.first = i].push_back(graph_.buffer_of(view));
+        life.last = i;
+        life.is_saved = stage_of(life.first) != stage_of(i);
+      });
+    }
+    for (const Source& source : graph_.sources) {
+      if (source.gradient == kNone) continue;
+      Life& life = lives_[graph_.buffer_of(source.gradient)];
+      life.is_gradient = true;
+      life.is_saved = life.first != kNone && stage_of(life.first) == Stage::Forward;
+    }
+  }
+
+  bool is_fixed(BufferId buffer) const { return fixes_ && !uses_.escapes(buffer); }
+
+  size_t add_slot(BufferId buffer) {
+    plan_.slots.push_back({graph_.buffers[buffer].nbytes, graph_.buffers[buffer].device, is_fixed(buffer)});
+    tenants_.push_back(kNone);
+    return plan_.slots.size() - 1;
+  }
+
+  void take(size_t slot, BufferId buffer) {
+    plan_.reuse_count += tenants_[slot] == kNone ? 0 : 1;
+    plan_.slots[slot].is_saved = lives_[buffer].is_saved;
+    plan_.slot_of[buffer] = slot;
+    tenants_[slot] = buffer;
+  }
+
+  bool suits(size_t slot, BufferId buffer) const {
+    const MemoryPlan::Slot& offer = plan_.slots[slot];
+    const size_t needed = graph_.buffers[buffer].nbytes;
+    return offer.device == graph_.buffers[buffer].device && offer.is_fixed == is_fixed(buffer) &&
+           (offer.is_fixed ? offer.nbytes >= needed && offer.nbytes / 4 <= needed : offer.nbytes == needed);
+  }
+
+  /// Whether nothing needs the buffer after the node, even if the backward stage runs again.
+  bool ends_at(BufferId buffer, size_t node) const {
+    return is_planned(buffer) && lives_[buffer].last == node && !lives_[buffer].is_saved && !uses_.escapes(buffer);
+  }
+
+  /// The slot of an operand that a pointwise node can overwrite with `buffer`, or `kNone`.
+  size_t slot_in_place(BufferId buffer, size_t position) const {
+    const Node& node = graph_.nodes[position];
+    const bool is_pointwise =
+        node.is_plain() ? node.op->has(Tags::Pointwise) && !node.is(ops::copy) : node.op == nullptr;
+    if (!is_pointwise || node.foreign || graph_.buffer_of(node.writes().back()) != buffer) return kNone;
+    const TensorSpec& out = graph_.spec(node.writes().back());
+    const std::vector<ViewId> reads = node.reads();
+    for (const ViewId candidate : reads) {
+      const BufferId operand = graph_.buffer_of(candidate);
+      const auto is_in_step = [&](ViewId view) {
+        const TensorSpec& spec = graph_.spec(view);
+        return graph_.buffer_of(view) != operand ||
+               (spec.dtype == out.dtype && spec.offset == out.offset && spec.same_layout(out));
+      };
+      if (ends_at(operand, position) && lives_[operand].first < position && suits(plan_.slot_of[operand], buffer) &&
+          out.is_dense() && std::ranges::all_of(reads, is_in_step)) {
+        return plan_.slot_of[operand];
+      }
+    }
+    return kNone;
+  }
+
+  void place(BufferId buffer, size_t node, std::vector<size_t>& idle) {
+    size_t slot = reuses_ ? slot_in_place(buffer, node) : kNone;
+    if (slot == kNone) {
+      std::ranges::stable_sort(idle, {}, [this](size_t each) { return plan_.slots[each].nbytes; });
+      const auto found = std::ranges::find_if(idle, [&](size_t each) { return suits(each, buffer); });
+      slot = found == idle.end() ? add_slot(buffer) : *found;
+      std::erase(idle, slot);
+    }
+    take(slot, buffer);
+  }
+
+  void retire(BufferId buffer, size_t node) {
+    const size_t slot = plan_.slot_of[buffer];
+    const Life& life = lives_[buffer];
+    if (slot == kNone || life.last != node || tenants_[slot] != buffer) return;
+    if (life.is_gradient || (uses_.escapes(buffer) && !life.is_saved)) return;
+    if (reuses_ && ends_at(buffer, node)) {
+      if (std::ranges::count(idle_, slot) == 0) idle_.push_back(slot);
+    } else if (!plan_.slots[slot].is_fixed) {
+      plan_.freed[node].push_back(slot);
+    }
+  }
+
+  MemoryPlan& plan_;
+  const Graph& graph_;
+  Uses uses_;
+  bool reuses_;
+  bool fixes_;
+  std::vector<Life> lives_;
+  /// For each slot, the buffer that has it, or had it last.
+  std::vector<BufferId> tenants_;
+  std::vector<size_t> idle_;
+};
+
+}  // namespace
+
+MemoryPlan::MemoryPlan(const Graph& graph, bool reuses, bool fixes)
+    : slot_of(graph.buffers.size(), kNone), born(graph.nodes.size()), freed(graph.nodes.size()) {
+  Planner(*this, graph, reuses, fixes).run();
+}
+
+}  // namespace wick::compiler

@@ -1,0 +1,100 @@
+#include <wick/primitives/convolution.h>
+#include <wick/primitives/matrix.h>
+#include <wick/primitives/normalization.h>
+#include <wick/primitives/pointwise.h>
+
+#include "src/compile/passes/editing.h"
+#include "src/compile/passes/passes.h"
+
+#include <algorithm>
+
+namespace wick::compiler {
+namespace {
+
+// The positions of a product's tensors, and of a batch norm's.
+constexpr size_t kWeight = 1;
+constexpr size_t kBias = 2;
+constexpr size_t kMean = 3;
+constexpr size_t kVariance = 4;
+
+/// Adds pointwise nodes to the stage of constants.
+class Arithmetic {
+ public:
+  explicit Arithmetic(Graph& graph) : graph_(graph) {}
+
+  /// The result is like the first operand.
+  ViewId operator()(const Operator& op, const std::vector<ViewId>& operands) {
+    const ViewId model = operands[0];
+    const ViewId result = graph_.derive(graph_.buffers[graph_.buffer_of(model)].device, [model](const Graph& graph) {
+      return graph.spec(model).dense_like(graph.spec(model).dtype);
+    });
+    nodes.push_back(graph_.make_node(op, operands, result, Stage::Constants));
+    return result;
+  }
+
+  std::vector<Node> nodes;
+
+ private:
+  Graph& graph_;
+};
+
+/// A vector, as a tensor of that rank whose first dimension it is.
+ViewId as_column(Graph& graph, ViewId vector, size_t rank) {
+  return graph.derive(graph.buffer_of(vector), [vector, rank](const Graph& any) {
+    TensorSpec spec = any.spec(vector);
+    while (spec.sizes.size() < rank) {
+      spec.sizes.push_back(1);
+      spec.strides.push_back(1);
+    }
+    return spec;
+  });
+}
+
+bool can_fold(Graph& graph, const Uses& uses, const Node& product, const Node& norm) {
+  const TensorSpec& spec = graph.spec(product.outputs[0]);
+  const auto is_known = [&](ViewId view) { return is_constant(graph, uses, view); };
+  const auto is_unused = [&](ViewId view) {
+    return uses.readers(graph.buffer_of(view)).empty() && !uses.escapes(graph.buffer_of(view));
+  };
+  // In 16 bits the scaled weights would be rounded once more.
+  return (product.is(ops::conv2d) || (product.is(ops::linear) && spec.dim() == 2)) &&
+         (spec.dtype == kFloat || spec.dtype == kDouble) && run_together(product, norm) && uses.owns_outputs(norm) &&
+         std::all_of(product.inputs.begin() + 1, product.inputs.end(), is_known) &&
+         std::all_of(norm.inputs.begin() + 1, norm.inputs.end(), is_known) && is_unused(norm.outputs[1]) &&
+         is_unused(norm.outputs[2]) && graph.assume_same_spec(product.outputs[0], norm.inputs[0]) &&
+         graph.assume_same_spec(product.outputs[0], norm.outputs[0]);
+}
+
+void fold(Graph& graph, Arithmetic& compute, Node& product, const Node& norm) {
+  graph.assume_settings(norm);
+  const ViewId eps = graph.add_number(graph.calls[norm.call].back().as<double>());
+  ViewId scale = compute(ops::rsqrt, {compute(ops::add, {norm.inputs[kVariance], eps})});
+  if (norm.inputs[kWeight] != kNone) scale = compute(ops::mul, {scale, norm.inputs[kWeight]});
+
+  ViewId& weight = product.inputs[kWeight];
+  weight = compute(ops::mul, {weight, as_column(graph, scale, graph.spec(weight).sizes.size())});
+  ViewId& bias = product.inputs[kBias];
+  bias = bias == kNone ? compute(ops::neg, {norm.inputs[kMean]}) : compute(ops::sub, {bias, norm.inputs[kMean]});
+  bias = compute(ops::mul, {bias, scale});
+  if (norm.inputs[kBias] != kNone) bias = compute(ops::add, {bias, norm.inputs[kBias]});
+  product.outputs[0] = norm.outputs[0];
+}
+
+}  // namespace
+
+size_t fold_batch_norms(Graph& graph) {
+  const Uses uses(graph);
+  Arithmetic compute(graph);
+  for (size_t i = 0; i < graph.nodes.size(); ++i) {
+    Node& norm = graph.nodes[i];
+    if (!norm.is(ops::batch_norm_inference) || uses.consumer(norm.inputs[0]) != i) continue;
+    Node& product = graph.nodes[uses.producer(norm.inputs[0])];
+    if (product.op == nullptr || !can_fold(graph, uses, product, norm)) continue;
+    fold(graph, compute, product, norm);
+    drop(norm);
+  }
+  std::ranges::move(compute.nodes, std::back_inserter(graph.nodes));
+  return sweep(graph);
+}
+
+}  // namespace wick::compiler

@@ -1,0 +1,56 @@
+#include "src/compile/passes/passes.h"
+
+#include "src/core/check.h"
+
+#include <algorithm>
+
+namespace wick::compiler {
+namespace {
+
+struct Pass {
+  std::string_view name;
+  size_t (*run)(Graph&);
+  /// The one mode that has it, if not all do.
+  std::string_view mode{};
+};
+
+constexpr std::array kPasses{
+    Pass{"in-place", untangle_writes},
+    Pass{"common-subexpressions", merge_common_subexpressions},
+    Pass{"dead-code", remove_dead_code},
+    Pass{"constants", hoist_constants},
+    Pass{"fold-batch-norm", fold_batch_norms},
+    Pass{"layout", keep_channels_last},
+    Pass{"fuse-batch-norm", fuse_batch_norms},
+    Pass{"fuse-pointwise", fuse_pointwise},
+    Pass{"fuse-epilogue", fuse_epilogues},
+    Pass{"autotune", autotune, "max-autotune"},
+    Pass{"packing", pack_weights},
+    Pass{"fix-addresses", fix_addresses, "reduce-overhead"},
+};
+
+}  // namespace
+
+void check_pass_names(const CompileOptions& options) {
+  std::string names;
+  for (const Pass& pass : kPasses) names += fmt::format("{}, ", pass.name);
+  for (const std::string& name : options.passes().value_or(std::vector<std::string>())) {
+    check(name == kBufferReuse || std::ranges::count(kPasses, name, &Pass::name) > 0, "compile",
+          R"(there is no pass "{}"; choose among {}{})", name, names, kBufferReuse);
+  }
+}
+
+bool is_enabled(std::string_view pass, const CompileOptions& options) {
+  return options.backend() == "default" && (!options.passes() || std::ranges::count(*options.passes(), pass) > 0);
+}
+
+void optimise(Graph& graph, const CompileOptions& options) {
+  for (const Pass& pass : kPasses) {
+    if (!is_enabled(pass.name, options) || (!pass.mode.empty() && pass.mode != options.mode())) continue;
+    const size_t count = pass.run(graph);
+    if (count > 0) graph.changes.emplace_back(pass.name, count);
+    std::ranges::stable_sort(graph.nodes, {}, &Node::stage);
+  }
+}
+
+}  // namespace wick::compiler

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "src/compile/plan.h"
+
+namespace wick::compiler {
+
+/// Launches runs of one frame's nodes as one, which on a GPU is a CUDA graph. A stage's first run warms the kernels up,
+/// and finds those that need the host. Its second records the others.
+class Recordings {
+ public:
+  static bool are_possible(const Graph& graph);
+
+  explicit Recordings(Plan& plan);
+
+  /// `run_node(position)` runs a node in the ordinary way.
+  void run(Stage stage, FunctionRef<void(size_t)> run_node);
+
+ private:
+  struct Run {
+    size_t first;
+    size_t end;
+    fusion::Kernel launch;
+  };
+
+  struct Progress {
+    bool is_warm = false;
+    bool is_recorded = false;
+    std::vector<Run> runs;
+  };
+
+  bool is_same_each_time(const Node& node) const;
+  void warm_up(Stage stage, FunctionRef<void(size_t)> run_node);
+  std::vector<Run> record(Stage stage, FunctionRef<void(size_t)> run_node) const;
+
+  Plan& plan_;
+  std::vector<bool> is_recordable_;
+  Progress forward_;
+  Progress backward_;
+};
+
+}  // namespace wick::compiler

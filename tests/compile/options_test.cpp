@@ -1,0 +1,133 @@
+#include <wick/compile/backend.h>
+
+#include "tests/compile/models.h"
+
+namespace wick::test {
+namespace {
+
+TEST(Options, AreChecked) {
+  const auto refuses = [](const CompileOptions& options, const char* word) {
+    return throws([&] { compile(make_mlp(), options); }, {"compile", word});
+  };
+  EXPECT_TRUE(refuses(CompileOptions().mode("fast"), "max-autotune"));
+  EXPECT_TRUE(refuses(CompileOptions().backend("inductor"), "register_compile_backend"));
+  EXPECT_TRUE(refuses(CompileOptions().cache_size(0), "cache_size"));
+  EXPECT_TRUE(refuses(CompileOptions().passes({{"unroll"}}), "dead-code"));
+}
+
+TEST(Options, EachModeHasItsOwnPlan) {
+  const NoGradGuard no_grad;
+  nn::Sequential model = make_cnn();
+  model->eval();
+  const Tensor x = noise({8, 3, 32, 32});
+  const auto plan_of = [&](const CompileOptions& options, bool keeps_memory) {
+    const auto fast = compile(model, options);
+    fast(x);
+    const size_t before = cpu::memory_allocated();
+    EXPECT_TRUE(matches(fast(x), model->forward(x), 1e-5));
+    // The first convolution's result, which dwarfs the packed weights.
+    EXPECT_EQ(cpu::memory_allocated() >= before + (8 * 16 * 32 * 32 * sizeof(float)), keeps_memory);
+    return fast.explain();
+  };
+  const std::string usual = plan_of({}, false);
+  EXPECT_EQ(count_of(usual, "bytes fixed") + count_of(usual, "best of"), 0);
+  EXPECT_TRUE(mentions(plan_of(CompileOptions().mode("reduce-overhead"), true), {"bytes fixed"}));
+  EXPECT_TRUE(mentions(plan_of(CompileOptions().mode("max-autotune"), false), {"autotune 4", "best of"}));
+  EXPECT_TRUE(mentions(plan_of(CompileOptions().backend("eager"), false), {"passes: none", "batch_norm_inference("}));
+}
+
+TEST(Options, DynamicReusesThePassesAndThePackedWeights) {
+  nn::Sequential model = make_cnn();
+  model->eval();
+  const NoGradGuard no_grad;
+  const auto fast = compile(model, CompileOptions().dynamic(true));
+  const auto fixed = compile(model);
+  Ints packings;
+  for (const Ints& sizes : {Ints{4, 3, 32, 32}, Ints{16, 3, 16, 16}, Ints{1, 3, 9, 21}, Ints{3, 3, 4, 4}}) {
+    const Tensor x = noise(sizes);
+    EXPECT_TRUE(matches(replayed(fast, x), model->forward(x), 1e-5));
+    fixed(x);
+    packings.push_back(fast.stats().packings);
+  }
+  EXPECT_EQ(fixed.stats().compilations, 4);
+  EXPECT_EQ(fast.stats().compilations, 1);
+  EXPECT_EQ(fast.stats().traces, 4);
+  EXPECT_GT(packings.front(), 0);
+  EXPECT_EQ(packings.back(), packings.front());
+}
+
+TEST(Options, DynamicFollowsNumbersAndBranchesThatDependOnSizes) {
+  const auto function = [](const Tensor& x, const Tensor& y) {
+    const Tensor scaled = (x / x.size(0)) + (x / 4) + arange(x.size(0));
+    return x.size(0) > 5 ? scaled.exp() * y : scaled.sin() * y;
+  };
+  const auto fast = compile(function, CompileOptions().dynamic(true).check(true));
+  for (const auto& [first, second] : {std::pair(4, 4), {3, 3}, {5, 5}, {1, 5}, {7, 7}, {8, 1}, {0, 0}}) {
+    const Tensor x = noise({first}).requires_grad_();
+    EXPECT_TRUE(matches(replayed(fast, x, noise({second})), function(x, noise({second})), 1e-6));
+  }
+  EXPECT_LT(fast.stats().compilations, fast.stats().traces);
+}
+
+TEST(Options, CheckFindsAFrozenMemberAndLeavesNoTrace) {
+  double scale = 2;
+  const Tensor calls = zeros({});
+  const auto function = [&](const Tensor& x) { return calls.add_(1), x * scale * rand_like(x); };
+  const auto fast = compile(function, CompileOptions().check(true));
+  const Tensor x = noise({4}).requires_grad_();
+  manual_seed(1);
+  const Tensors expected{function(x), function(x), function(x)};
+  manual_seed(1);
+  for (const Tensor& each : expected) EXPECT_TRUE(matches(fast(x), each));
+  EXPECT_TRUE(holds(calls, {6}));
+  EXPECT_FALSE(x.grad().defined());
+  scale = 3;
+  EXPECT_TRUE(throws([&] { fast(x); }, {"compile", "result 0 differs"}));
+}
+
+TEST(Options, CheckFindsAFrozenGradient) {
+  double leak = 0.1;
+  const auto fast =
+      compile([&](const Tensor& x) { return x + ((x - x.detach()) * leak); }, CompileOptions().check(true));
+  const Tensor x = noise({4}).requires_grad_();
+  replayed(fast, x);
+  leak = 0.5;
+  EXPECT_TRUE(throws([&] { fast(x); }, {"gradient 0 differs"}));
+}
+
+TEST(Options, ABackendGetsTheGraphAndReplacesNodes) {
+  static std::string seen;
+  static int launches = 0;
+  register_compile_backend("merging", [](CapturedGraph& graph) {
+    for (const GraphNode& node : graph.nodes) seen += node.name + (node.is_backward ? "' " : " ");
+    graph.nodes[0] = {
+        "neg_exp", graph.nodes[0].inputs, graph.nodes[1].outputs, {}, false, [](TensorList outputs, TensorList inputs) {
+          ++launches;
+          outputs[0].copy_(inputs[0].neg().exp());
+        }};
+    graph.nodes.erase(graph.nodes.begin() + 1);
+  });
+  const auto fast = compile([](const Tensor& x) { return x.neg().exp(); }, CompileOptions().backend("merging"));
+  const Tensor x = zeros({1}).requires_grad_();
+  replayed(fast, x).backward();
+  EXPECT_EQ(seen, "neg exp mul' neg' ");
+  EXPECT_EQ(launches, 1);
+  EXPECT_TRUE(holds(x.grad(), {-1}));
+  EXPECT_TRUE(mentions(fast.explain(), {"neg_exp(x0)"}));
+  EXPECT_TRUE(throws([] { register_compile_backend("eager", [](CapturedGraph& /*graph*/) {}); }, {"already"}));
+}
+
+TEST(Options, ABackendsMistakesAreCaught) {
+  const std::vector<std::pair<const char*, CompileBackend>> mistakes{
+      {"without a kernel", [](CapturedGraph& graph) { graph.nodes[0].kernel = nullptr; }},
+      {"does not hold", [](CapturedGraph& graph) { graph.nodes[0].outputs[0].spec.offset = 9; }},
+      {"other kinds of tensors", [](CapturedGraph& graph) { graph.nodes[0].inputs.clear(); }}};
+  for (const auto& [words, backend] : mistakes) {
+    register_compile_backend(words, backend);
+    const auto fast = compile([](const Tensor& x) { return x.exp(); }, CompileOptions().backend(words));
+    EXPECT_TRUE(throws([&] { fast(noise({2})); }, {"compile", words}));
+  }
+}
+
+}  // namespace
+}  // namespace wick::test

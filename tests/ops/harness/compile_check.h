@@ -1,0 +1,10 @@
+#pragma once
+
+#include "tests/ops/harness/checks.h"
+
+namespace wick::test {
+
+/// A replay of each kind of form gives eager mode's results, writes and gradients, on other values than were traced.
+void check_compiled(const Row& row, const TestDevice& where);
+
+}  // namespace wick::test
