@@ -3,6 +3,7 @@
 #include <wick/primitives/view.h>
 
 #include "src/autograd/history.h"
+#include "src/compile/binding.h"
 #include "src/core/check.h"
 #include "src/core/new_tensor.h"
 #include "src/dispatch/modes.h"
@@ -18,6 +19,15 @@ Value without_tensors(const Value& argument) {
   if (std::holds_alternative<Tensor>(argument.variant())) return Tensor();
   if (argument.tensors().empty()) return argument;
   return std::vector<Tensor>(argument.tensors().size());
+}
+
+/// A tensor that no kernel will write. Its pages never become resident, which in the allocator's cache they would.
+Tensor untouched_tensor(const TensorSpec& spec, Device device) {
+  if (!device.is_cpu()) return allocate_tensor(spec, device);
+  const size_t nbytes = storage_bytes(spec);
+  const Storage storage(::operator new(nbytes), nbytes, device, [](void* data) { ::operator delete(data); });
+  storage.impl().owner = detail::StorageImpl::Owner::Storage;
+  return tensor_on(storage, spec);
 }
 
 class ObserverScope {
@@ -69,7 +79,11 @@ BufferId Recorder::add_buffer(const Tensor& tensor, Role role, size_t position) 
   return tensor.impl().mark->buffer = graph_.buffers.size() - 1;
 }
 
-void Recorder::see_result(const Tensor& tensor) { add_buffer(tensor, Role::Temporary); }
+Tensor Recorder::make_result(const TensorSpec& spec, Device device) {
+  Tensor result = stage_ == Stage::Backward ? untouched_tensor(spec, device) : allocate_tensor(spec, device);
+  add_buffer(result, Role::Temporary);
+  return result;
+}
 
 void Recorder::see_literal(const Tensor& tensor) {
   const BufferId buffer = add_buffer(tensor, Role::Literal);
@@ -78,7 +92,7 @@ void Recorder::see_literal(const Tensor& tensor) {
 }
 
 Tensor Recorder::make_seed(const Tensor& result, size_t position) {
-  Tensor seed = allocate_tensor(result.spec().dense_like(result.scalar_type()), result.device());
+  Tensor seed = untouched_tensor(result.spec().dense_like(result.scalar_type()), result.device());
   add_buffer(seed, Role::Seed, position);
   return seed;
 }

@@ -54,7 +54,7 @@ class Recorder final : public Observer {
   const std::string& refusal() const { return refusal_; }
 
   void see_birth(detail::TensorImpl& tensor) override;
-  void see_result(const Tensor& tensor) override;
+  Tensor make_result(const TensorSpec& spec, Device device) override;
   void see_literal(const Tensor& tensor) override;
   void see_alias(const Tensor& alias, const Tensor& original) override;
   void see_saved(const Tensor& alias) override;

@@ -21,8 +21,8 @@ struct Call;
 class Observer {
  public:
   virtual void see_birth(detail::TensorImpl& tensor) = 0;
-  /// The dispatcher has allocated this tensor for a kernel to fill.
-  virtual void see_result(const Tensor& tensor) = 0;
+  /// Allocates a tensor for a kernel to fill.
+  virtual Tensor make_result(const TensorSpec& spec, Device device) = 0;
   /// The tensor holds numbers from the program's text, and nothing else will see it.
   virtual void see_literal(const Tensor& tensor) = 0;
   virtual void see_alias(const Tensor& alias, const Tensor& original) = 0;

@@ -70,10 +70,9 @@ Tensor make_view(const Operator& op, const Tensor& self, const TensorSpec& spec)
 }
 
 Tensor allocate_result(const TensorSpec& spec, Device device) {
-  Tensor result = allocate_tensor(spec, device);
   if (is_capturing()) [[unlikely]]
-    observer->see_result(result);
-  return result;
+    return observer->make_result(spec, device);
+  return allocate_tensor(spec, device);
 }
 
 void allocate_outputs(std::span<Tensor> outputs, const TensorSpec* specs, Device device) {

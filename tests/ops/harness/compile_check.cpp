@@ -65,15 +65,21 @@ Trial reversed(const Trial& trial, ScalarType dtype) {
   return {trial.row(), trial.device(), dtype, std::move(inputs)};
 }
 
+std::vector<ScalarType> result_dtypes(const Trial& trial) {
+  Binding binding = trial.bind(trial.place(Arrangement::Contiguous));
+  std::vector<ScalarType> dtypes;
+  std::ranges::transform(trial.row().forms.front().call(binding), std::back_inserter(dtypes), &Tensor::scalar_type);
+  return dtypes;
+}
+
 void verify_replay(const Trial& trial, ScalarType dtype, const CallForm& form, Arrangement arrangement,
                    bool differentiates) {
+  const auto out_dtypes = form.kind == CallForm::Kind::Out ? result_dtypes(trial) : std::vector<ScalarType>();
   const Function eager = [&](const Tensors& inputs) {
     Binding binding{inputs, {}, TensorOptions(dtype).device(trial.device())};
     if (form.kind == CallForm::Kind::InPlace && differentiates) binding.inputs[0] = inputs[0].clone();
-    if (form.kind == CallForm::Kind::Out) {
-      binding.outs = {empty({0}, binding.options.dtype(trial.result_dtype())),
-                      empty({0}, binding.options.dtype(kLong))};
-    }
+    binding.outs.reserve(out_dtypes.size());
+    for (const ScalarType each : out_dtypes) binding.outs.push_back(empty({0}, binding.options.dtype(each)));
     return form.call(binding);
   };
   const auto compiled = compile(eager);
