@@ -1,6 +1,7 @@
 #include "src/compile/memory_plan.h"
 
 #include <wick/primitives/copy.h>
+#include <wick/primitives/normalization.h>
 
 #include "src/compile/uses.h"
 
@@ -97,14 +98,25 @@ class Planner {
     return is_planned(buffer) && lives_[buffer].last == node && !lives_[buffer].is_saved && !uses_.escapes(buffer);
   }
 
-  /// The slot of an operand that a pointwise node can overwrite with `buffer`, or `kNone`.
+  /// What a node computes element by element before all else, if anything.
+  static ViewId pointwise_output(const Node& node) {
+    if (node.foreign) return kNone;
+    if (node.is_plain()) return node.op->has(Tags::Pointwise) && !node.is(ops::copy) ? node.writes().back() : kNone;
+    if (node.op == &ops::batch_norm_backward && !node.results.empty()) return node.results[0];
+    return node.op == nullptr ? node.writes().back() : kNone;
+  }
+
+  /// The slot of an operand that a node can overwrite with `buffer`, or `kNone`.
   size_t slot_in_place(BufferId buffer, size_t position) const {
     const Node& node = graph_.nodes[position];
-    const bool is_pointwise =
-        node.is_plain() ? node.op->has(Tags::Pointwise) && !node.is(ops::copy) : node.op == nullptr;
-    if (!is_pointwise || node.foreign || graph_.buffer_of(node.writes().back()) != buffer) return kNone;
-    const TensorSpec& out = graph_.spec(node.writes().back());
+    const ViewId output = pointwise_output(node);
+    if (output == kNone || graph_.buffer_of(output) != buffer) return kNone;
+    const TensorSpec& out = graph_.spec(output);
     const std::vector<ViewId> reads = node.reads();
+    const auto is_read_later = [&](BufferId operand) {
+      const auto lies_on_it = [&](ViewId view) { return view != kNone && graph_.buffer_of(view) == operand; };
+      return !node.is_plain() && std::ranges::any_of(node.inputs, lies_on_it);
+    };
     for (const ViewId candidate : reads) {
       const BufferId operand = graph_.buffer_of(candidate);
       const auto is_in_step = [&](ViewId view) {
@@ -113,7 +125,7 @@ class Planner {
                (spec.dtype == out.dtype && spec.offset == out.offset && spec.same_layout(out));
       };
       if (ends_at(operand, position) && lives_[operand].first < position && suits(plan_.slot_of[operand], buffer) &&
-          out.is_dense() && std::ranges::all_of(reads, is_in_step)) {
+          out.is_dense() && !is_read_later(operand) && std::ranges::all_of(reads, is_in_step)) {
         return plan_.slot_of[operand];
       }
     }

@@ -183,6 +183,13 @@ struct SplitExp {
   Vec<float> excess;
 };
 
+HWY_INLINE Vec<float> exp(Vec<float> x) {
+  const auto [power, excess] = SplitExp(x);
+  const Vec<float> usual = mul_add(power, excess, power);
+  const Mask<float> holds = abs(x) < 87;
+  return HWY_LIKELY(all_of(holds)) ? usual : select(holds, usual, exp<float>(x));
+}
+
 HWY_INLINE Vec<float> tanh(Vec<float> x) {
   // From here on the result rounds to 1.
   constexpr float kLimit = 10;

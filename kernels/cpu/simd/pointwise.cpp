@@ -18,6 +18,10 @@ namespace {
 template <class T>
 constexpr int64_t kPrefetchDistance = 2048 / sizeof(T);
 
+/// The elements of one turn of a loop. With fewer, counting and prefetching would cost more than a cheap formula.
+template <class T>
+constexpr int64_t kTurn = 4 * kLanes<T>;
+
 /// Reads a stream a vector at a time, with no branch on whether it repeats.
 template <class T>
 class Reader {
@@ -25,7 +29,7 @@ class Reader {
   HWY_INLINE Reader(Stream stream, T* spare)
       : data_(static_cast<const T*>(stream.data)), mask_(stream.repeats ? 0 : -1) {
     if (!stream.repeats) return;
-    store(Vec<T>(*data_), spare);
+    for (int64_t i = 0; i < kTurn<T>; i += kLanes<T>) store(Vec<T>(*data_), spare + i);
     data_ = spare;
   }
 
@@ -38,15 +42,20 @@ class Reader {
 
 template <class Functor, class T, size_t... I>
 void loop(void* out, const Stream* inputs, int64_t count) {
-  std::array<std::array<T, kLanes<T>>, sizeof...(I)> spares;
+  constexpr int64_t kLine = 64 / sizeof(T);
+  alignas(64) std::array<std::array<T, kTurn<T>>, sizeof...(I)> spares;
   const std::array readers{Reader<T>(inputs[I], spares[I].data())...};
   T* results = static_cast<T*>(out);
   int64_t i = 0;
-  for (; i + kLanes<T> <= count; i += kLanes<T>) {
-    (prefetch(readers[I].at(i), kPrefetchDistance<T>), ...);
-    prefetch(results + i, kPrefetchDistance<T>);
-    store(Functor::apply(load(readers[I].at(i))...), results + i);
+  for (; kLanes<T> > 1 && i + kTurn<T> <= count; i += kTurn<T>) {
+    for (int64_t line = 0; line < kTurn<T>; line += kLine) {
+      (prefetch(readers[I].at(i), kPrefetchDistance<T> + line), ...);
+      prefetch(results + i, kPrefetchDistance<T> + line);
+    }
+    for (int64_t k = 0; k < kTurn<T>; k += kLanes<T>)
+      store(Functor::apply(load(readers[I].at(i) + k)...), results + i + k);
   }
+  for (; i + kLanes<T> <= count; i += kLanes<T>) store(Functor::apply(load(readers[I].at(i))...), results + i);
   // The padding is 1, on which no formula takes a slow path.
   if (i < count) store_first(Functor::apply(load_first(readers[I].at(i), count - i, 1)...), results + i, count - i);
 }

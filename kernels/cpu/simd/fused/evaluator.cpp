@@ -98,7 +98,7 @@ void Evaluator::assign_buffers() {
   }
 }
 
-void Evaluator::compute(const Slot& slot, const Block* values, Block to, const Place& place) const {
+void Evaluator::compute(const Slot& slot, const Block* values, const Block& to, const Place& place) const {
   if (slot.loop == nullptr) return convert(to, values[slot.arguments[0]], place.rows, place.columns);
   std::array<Stream, kMaxArguments> streams;
   bool is_one_run = place.is_one_run(to);
@@ -125,7 +125,12 @@ void Evaluator::run_tile(const Place& place, char* buffers) const {
     }
     const Block* home = slot.tensor == kNoTensor ? nullptr : &place.blocks[slot.tensor];
     const bool is_at_home = home != nullptr && place.is_in_reach(*home, type_);
-    values[i] = is_at_home ? *home : Block{buffers + (slot.buffer * buffer_bytes), type_, 1, place.columns};
+    // Field by field, since loading a whole block stalls on the narrower stores that have just made it.
+    values[i] = {is_at_home ? home->data : buffers + (slot.buffer * buffer_bytes), type_, 1, place.columns};
+    if (is_at_home) {
+      values[i].column_stride = home->column_stride;
+      values[i].row_stride = home->row_stride;
+    }
     if (i < operand_count_) {
       if (!is_at_home) convert(values[i], *home, place.rows, place.columns);
       continue;

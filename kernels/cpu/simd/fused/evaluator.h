@@ -57,7 +57,7 @@ class Evaluator {
 
   void assign_buffers();
   void run_tile(const Place& place, char* buffers) const;
-  void compute(const Slot& slot, const Block* values, Block to, const Place& place) const;
+  void compute(const Slot& slot, const Block* values, const Block& to, const Place& place) const;
 
   ScalarType type_;
   int64_t tile_;
