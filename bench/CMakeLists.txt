@@ -16,6 +16,12 @@ endif()
 add_executable(wick_files_bench EXCLUDE_FROM_ALL files.cpp)
 target_link_libraries(wick_files_bench PRIVATE wick::wick)
 
+if(TARGET wick::distributed)
+  add_executable(wick_distributed_bench EXCLUDE_FROM_ALL distributed.cpp)
+  target_include_directories(wick_distributed_bench PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(wick_distributed_bench PRIVATE wick::torch wick::distributed)
+endif()
+
 # footprint.py compiles this program itself. The target puts it in compile_commands.json, for editors and clang-tidy.
 add_library(wick_five_lines OBJECT EXCLUDE_FROM_ALL five_lines.cpp)
 target_link_libraries(wick_five_lines PRIVATE wick::torch)

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import chart
 import compiled
+import distributed
 import footprint
 import report
 import speed
@@ -47,6 +48,7 @@ def parse_arguments() -> argparse.Namespace:
     what("--footprint", action="store_true", help="measure a five-line program and the library's size instead")
     what("--build-time", action="store_true", help="time a clean build of Wick instead")
     what("--files", action="store_true", help="time the opening of a large file beside the reading of it instead")
+    what("--distributed", action="store_true", help="measure two ranks beside two independent processes instead")
     modes = ("compiled", "max-autotune")
     what("--compile", nargs="?", choices=modes, const=modes[0], help="measure wick::compile beside eager mode instead")
     option = parser.add_argument
@@ -77,6 +79,9 @@ def main() -> None:
     wick = Wick(Path(os.environ.get("WICK_BUILD_DIR") or ROOT / "build").resolve())
     if arguments.files:
         subprocess.run([wick.build("wick_files_bench")], check=True)
+        return
+    if arguments.distributed:
+        distributed.compare(wick, arguments.rounds, arguments.min_time)
         return
     if not peers:
         print("To compare with LibTorch, pass --libtorch PREFIX.", file=sys.stderr)

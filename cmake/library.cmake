@@ -27,6 +27,7 @@ function(wick_library_settings target)
 endfunction()
 
 file(GLOB_RECURSE wick_sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER wick_sources EXCLUDE REGEX "/src/distributed/[^/]*$")
 file(GLOB wick_kernel_sources CONFIGURE_DEPENDS kernels/common/*.cpp kernels/cpu/*.cpp)
 file(GLOB_RECURSE wick_simd_sources CONFIGURE_DEPENDS kernels/cpu/simd/*.cpp)
 
@@ -35,15 +36,21 @@ add_library(wick::wick ALIAS wick)
 wick_library_settings(wick)
 target_link_libraries(wick PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
-# Before 1.0, each minor version may break the ABI.
-set_target_properties(wick PROPERTIES VERSION ${PROJECT_VERSION}
-                                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-if(BUILD_SHARED_LIBS)
-  set(wick_exports ${CMAKE_CURRENT_LIST_DIR}/exports.map)
-  # --as-needed leaves out libhwy, which only Highway's debug assertions call and which takes 5 ms to load.
-  target_link_options(wick PRIVATE LINKER:-Bsymbolic-functions,--as-needed,--version-script=${wick_exports})
-  set_target_properties(wick PROPERTIES LINK_DEPENDS ${wick_exports})
-else()
+# The settings for a library that programs link.
+function(wick_public_library target)
+  # Before 1.0, each minor version may break the ABI.
+  set_target_properties(${target} PROPERTIES VERSION ${PROJECT_VERSION}
+                                             SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  if(BUILD_SHARED_LIBS)
+    set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+    # --as-needed leaves out libhwy, which only Highway's debug assertions call and which takes 5 ms to load.
+    target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions,--as-needed,--version-script=${exports})
+    set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
+  endif()
+endfunction()
+
+wick_public_library(wick)
+if(NOT BUILD_SHARED_LIBS)
   set_source_files_properties(src/dispatch/cuda_module.cpp PROPERTIES COMPILE_DEFINITIONS WICK_STATIC_LIBRARY)
 endif()
 

@@ -6,6 +6,14 @@ endforeach()
 add_executable(resnet18 resnet18/main.cpp)
 target_link_libraries(resnet18 PRIVATE wick::torch)
 
+add_executable(fit fit.cpp)
+target_link_libraries(fit PRIVATE wick::torch)
+
+if(TARGET wick::distributed)
+  add_executable(data_parallel data_parallel.cpp)
+  target_link_libraries(data_parallel PRIVATE wick::torch wick::distributed)
+endif()
+
 add_executable(fashion_mnist fashion_mnist/flags.cpp fashion_mnist/main.cpp fashion_mnist/progress_bar.cpp)
 target_link_libraries(fashion_mnist PRIVATE wick::torch CLI11::CLI11)
 

@@ -33,6 +33,10 @@ if(TARGET embed_text)
   wick_add_example_test(embed_text.no_model embed_text 1 "folder with none of" ${CMAKE_CURRENT_SOURCE_DIR} "a sentence")
 endif()
 
+add_executable(precision ${PROJECT_SOURCE_DIR}/tests/models/precision.cpp)
+target_include_directories(precision PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(precision PRIVATE wick::torch)
+
 set(wick_fashion_mnist_data /usr/share/datasets/fashion-mnist)
 if(NOT EXISTS ${wick_fashion_mnist_data})
   message(WARNING "Wick skips the tests that train on Fashion-MNIST because ${wick_fashion_mnist_data} is missing. "
@@ -51,4 +55,10 @@ add_test(NAME examples.fashion_mnist.resumes
 
 if(wick_is_fast_build)
   wick_add_example_test(fashion_mnist.accuracy fashion_mnist 0 "Final test accuracy 9[0-9]\\.")
+  wick_add_example_test(precision precision 0 "Half: 9" ${wick_fashion_mnist_data})
+  add_test(NAME examples.fit COMMAND ${PROJECT_SOURCE_DIR}/tests/models/interrupt $<TARGET_FILE:fit>)
+  if(TARGET data_parallel AND COMMAND wick_add_job)
+    wick_add_job(examples.data_parallel ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:data_parallel>)
+    set_tests_properties(examples.data_parallel PROPERTIES PASS_REGULAR_EXPRESSION "val_accuracy 0\\.(8[5-9]|9)")
+  endif()
 endif()

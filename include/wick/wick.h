@@ -1,7 +1,8 @@
 #pragma once
 
-// All of Wick but <wick/extension.h>.
+// All of Wick but <wick/extension.h> and <wick/distributed.h>.
 
+#include <wick/autocast.h>
 #include <wick/autograd.h>
 #include <wick/compile.h>
 #include <wick/core/irange.h>
@@ -14,6 +15,9 @@
 #include <wick/nn.h>
 #include <wick/ops.h>
 #include <wick/optim.h>
+#include <wick/optim/grad_scaler.h>
+#include <wick/profiler.h>
 #include <wick/serialize.h>
 #include <wick/tensor.h>
+#include <wick/train.h>
 #include <wick/version.h>

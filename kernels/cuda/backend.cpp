@@ -1,5 +1,6 @@
 #include "kernels/cuda/fused/fuser.h"
 #include "kernels/cuda/kernels.h"
+#include "kernels/cuda/nccl/fabric.h"
 #include "kernels/cuda/runtime/block_pool.h"
 #include "kernels/cuda/runtime/transfer.h"
 #include "src/dispatch/cuda_module.h"
@@ -51,6 +52,8 @@ class CudaBackend final : public detail::Accelerator {
     for (int device = 0; device < device_count(); ++device) device_pool(static_cast<DeviceIndex>(device)).empty_cache();
     pinned_pool().empty_cache();
   }
+
+  const detail::Fabric* fabric() const override { return nccl_fabric(); }
 };
 
 }  // namespace

@@ -4,7 +4,8 @@
 declare -A packages=(
   [library]="g++ cmake ninja-build libfmt-dev libhwy-dev nlohmann-json3-dev zlib1g-dev"
   [examples]="libcli11-dev libstb-dev libutf8proc-dev curl dataset-fashion-mnist"
-  [tests]="libgtest-dev libgmock-dev libboost-context-dev"
+  [tests]="libgtest-dev libgmock-dev libboost-context-dev python3"
+  [mpi]="libopenmpi-dev openmpi-bin"
   [bench]="libbenchmark-dev libopenblas-dev python3 time"
   [aarch64]="g++-aarch64-linux-gnu qemu-user"
   [fuzz]="ccache clang-19 libclang-rt-19-dev"

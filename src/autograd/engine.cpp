@@ -3,9 +3,11 @@
 #include <wick/autograd/anomaly.h>
 #include <wick/core/grad_mode.h>
 
+#include "src/autocast/state.h"
 #include "src/autograd/accumulator.h"
 #include "src/autograd/stream_order.h"
 #include "src/core/check.h"
+#include "src/profiler/span.h"
 
 #include <algorithm>
 #include <memory_resource>
@@ -72,8 +74,11 @@ class Pass {
     for (const Edge& target : targets_) task_of(*target.step).is_border = true;
   }
 
-  std::vector<Tensor> run(std::vector<Root>& roots) {
+  std::vector<Tensor> run(std::vector<Root>& roots, const Announcer* announcer = nullptr) {
+    // A gradient has the dtype that its tensor had.
+    const autocast::Override off;
     for (const Root& root : roots) explore(*root.edge.step);
+    if (announcer != nullptr) announcer->begin(leaves());
     for (const Root& root : roots) ++task_of(*root.edge.step).awaited;
     for (Root& root : roots) deliver(root.edge, std::move(root.gradient));
     while (!ready_.empty()) {
@@ -81,6 +86,7 @@ class Pass {
       Step& step = *ready_.back();
       ready_.pop_back();
       execute(step);
+      if (announcer != nullptr && step.edges.empty()) announcer->receive(&step);
     }
     streams_.hand_back();
     return std::move(captured_);
@@ -106,6 +112,23 @@ class Pass {
     const auto found = tasks_.find(&step);
     if (found != tasks_.end()) return found->second;
     return tasks_.emplace(&step, Task{.gradients = std::pmr::vector<Tensor>(step.ports.size(), &arena_)}).first->second;
+  }
+
+  /// In about the order in which their gradients will be final.
+  std::vector<const Step*> leaves() const {
+    std::unordered_map<const Step*, std::pair<uint64_t, size_t>> first_uses;
+    for (const auto& [step, task] : tasks_) {
+      for (size_t i = 0; i < step->edges.size(); ++i) {
+        const Step* leaf = step->edges[i].step.get();
+        if (leaf == nullptr || !leaf->edges.empty()) continue;
+        auto& first = first_uses.try_emplace(leaf, step->priority, i).first->second;
+        first = std::min(first, {step->priority, i});
+      }
+    }
+    std::vector<const Step*> found(first_uses.size());
+    std::ranges::transform(first_uses, found.begin(), [](const auto& use) { return use.first; });
+    std::ranges::sort(found, std::greater(), [&first_uses](const Step* leaf) { return first_uses[leaf]; });
+    return found;
   }
 
   /// Finds the steps behind `root` that must run, and how many gradients each must wait for.
@@ -168,6 +191,7 @@ class Pass {
     for (const size_t target : task.captures) captured_[target] = task.gradients[targets_[target].port];
     if (!task.applies) return;
 
+    const profiler::Span span([&step] { return profiler::Event{profiler::Kind::Backward, step.name()}; });
     owed_.clear();
     for (const Edge& edge : step.edges) owed_.push_back({edge.step && task_of(*edge.step).is_wanted(), Tensor()});
     if (std::ranges::any_of(task.gradients, &Tensor::defined) && !add_as_part(step, task.gradients[0])) {
@@ -200,8 +224,9 @@ class Pass {
 
 }  // namespace
 
-std::vector<Tensor> run_backward(std::vector<Root> roots, std::span<const Edge> targets, bool retain_graph) {
-  return Pass(targets, retain_graph).run(roots);
+std::vector<Tensor> run_backward(std::vector<Root> roots, std::span<const Edge> targets, bool retain_graph,
+                                 const Announcer* announcer) {
+  return Pass(targets, retain_graph).run(roots, announcer);
 }
 
 std::vector<Tensor> run_backward_within(std::vector<Root> roots, std::span<const Edge> borders) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "src/autograd/gradient_listener.h"
 #include "src/autograd/step.h"
 
 namespace wick::autograd {
@@ -12,7 +13,9 @@ struct Root {
 
 /// Sends gradients through the graph on the calling thread, under its grad mode. With no `targets` they end in the
 /// leaves' `grad`. Otherwise only the steps that lead to a target run, and the gradients that reach them are returned.
-std::vector<Tensor> run_backward(std::vector<Root> roots, std::span<const Edge> targets, bool retain_graph);
+/// An `announcer` is told of the leaves.
+std::vector<Tensor> run_backward(std::vector<Root> roots, std::span<const Edge> targets, bool retain_graph,
+                                 const Announcer* announcer = nullptr);
 
 /// The same for the part of the graph that lies between the roots and `borders`, which it leaves whole. The steps at
 /// the borders and their hooks are not run.

@@ -1,9 +1,20 @@
 #include "src/compile/frame.h"
 
 #include "src/compile/binding.h"
-#include "src/core/modes.h"
+#include "src/profiler/span.h"
 
 namespace wick::compiler {
+namespace {
+
+/// Such as "conv2d+add+relu".
+std::string fused_name_of(const Node& node) {
+  std::string name = node.foreign || node.op != nullptr ? name_of(node) : "";
+  for (const auto& instruction : node.program.instructions)
+    name += str(name.empty() ? "" : "+", instruction.op->name());
+  return name;
+}
+
+}  // namespace
 
 Frame::Frame(Plan& plan)
     : plan_(plan), graph_(plan.graph), slots_(plan.memory.slots.size()), kernels_(graph_.nodes.size()) {
@@ -55,11 +66,33 @@ void Frame::backward(TensorList seeds, Seeds given, bool keeps_saved) {
 }
 
 void Frame::run(Stage stage, Seeds given, bool keeps_saved) {
+  if (profiler::is_on()) [[unlikely]]
+    return run_profiled(stage, given, keeps_saved);
   const KernelScope scope;
   if (recordings_ && given == ~Seeds{0}) {
     return recordings_->run(stage, [&](size_t position) { run_node(position, given, keeps_saved); });
   }
   for (size_t i = plan_.first_of(stage); i < plan_.end_of(stage); ++i) run_node(i, given, keeps_saved);
+}
+
+/// Each kernel is launched by itself, even if it is part of a CUDA graph.
+void Frame::run_profiled(Stage stage, Seeds given, bool keeps_saved) {
+  for (size_t i = plan_.first_of(stage); i < plan_.end_of(stage); ++i) {
+    const profiler::Span span([&] {
+      const Node& node = graph_.nodes[i];
+      profiler::Event event{.kind = profiler::Kind::Compiled, .name = fused_name_of(node), .device = node.device};
+      for (const ViewId view : node.op != nullptr ? node.inputs : node.operands) {
+        if (view != kNone && graph_.role_of(view) != Role::Literal)
+          profiler::add_operand(event.operands, graph_.spec(view));
+      }
+      for (const BufferId buffer : plan_.memory.born[i]) {
+        event.allocated += slots_[plan_.memory.slot_of[buffer]] ? 0 : graph_.buffers[buffer].nbytes;
+      }
+      return event;
+    });
+    const KernelScope scope;
+    run_node(i, given, keeps_saved);
+  }
 }
 
 void Frame::run_node(size_t position, Seeds given, bool keeps_saved) {

@@ -29,6 +29,7 @@ class Frame {
   void point(BufferId buffer, void* data) { windows_[buffer]->impl().data = data; }
   void update_constants();
   void run(Stage stage, Seeds given, bool keeps_saved);
+  void run_profiled(Stage stage, Seeds given, bool keeps_saved);
   void run_node(size_t position, Seeds given, bool keeps_saved);
 
   Plan& plan_;

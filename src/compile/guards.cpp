@@ -100,6 +100,7 @@ Guards::Objection Guards::object_to(const Request& request) const {
     if (const char* reason = object_to(arguments_[i], given.tensors[i])) return {reason, i};
   }
   if (GradMode::is_enabled() != grad_mode_) return {"grad mode has changed"};
+  if (autocast::state() != autocast_) return {"autocast has changed"};
   return object_to_state();
 }
 

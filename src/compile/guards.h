@@ -2,6 +2,7 @@
 
 #include <wick/compile.h>
 
+#include "src/autocast/state.h"
 #include "src/dispatch/accelerator.h"
 
 namespace wick::compiler {
@@ -60,6 +61,7 @@ class Guards {
   void forget_externals() { externals_.clear(); }
 
   const std::vector<Watch>& externals() const { return externals_; }
+  autocast::State autocast() const { return autocast_; }
   Objection object_to(const Request& request) const;
   Objection object_to_state() const;
   /// Whether no call will ever pass again.
@@ -100,6 +102,7 @@ class Guards {
   std::vector<int64_t> facts_;
   std::vector<Argument> arguments_;
   bool grad_mode_;
+  autocast::State autocast_ = autocast::state();
   Settings settings_;
   std::vector<Watch> externals_;
   std::vector<ModuleGuard> modules_;

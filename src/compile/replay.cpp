@@ -147,6 +147,7 @@ class CompiledStep final : public autograd::Step {
     inputs.reserve(inputs_.size());
     for (const auto& [saved, origin] : inputs_) inputs.push_back(saved.unpack(origin, kName));
     const StandIns stand_ins(inputs);
+    const autocast::Override as_traced(entry->guards.autocast());
     return gradients_of(*entry, stand_ins.tensors(), entry->run_eagerly(stand_ins.tensors()),
                         {seeds.data(), seeds.size()});
   }

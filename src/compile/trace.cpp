@@ -79,6 +79,7 @@ class Finisher {
 
   void check_side_effects() {
     if (recorder_.has_leaked(results())) recorder_.interrupt(kFunction, kLeak);
+    if (autocast::state() != trace_.guards.autocast()) recorder_.interrupt(kFunction, "leaves autocast switched");
     if (!trace_.guards.settle_modules()) recorder_.interrupt(kFunction, "changes a module's mode or its children");
     for (const Watch& external : trace_.guards.externals()) {
       const auto is_it = [&external](const Tensor& result) { return result.is_same(external.tensor()); };
@@ -137,6 +138,8 @@ class Finisher {
     }
     try {
       const NoGradGuard no_grad;
+      // It runs no kernels.
+      const ModeScope unprofiled(mode::kProfile, false);
       recorder_.record(Stage::Backward, [&] {
         const std::vector<Tensor> gradients = autograd::run_backward_within(std::move(roots), borders);
         for (size_t i = 0; i < gradients.size(); ++i) graph_.sources[i].gradient = recorder_.view_of(gradients[i]);

@@ -16,6 +16,9 @@ inline constexpr uint32_t kTracedKernel = 4;
 inline constexpr uint32_t kCapture = 8;
 /// The thread works for a kernel, whose use of memory the dispatcher has accounted for.
 inline constexpr uint32_t kInKernel = 16;
+/// `autocast` is enabled for some device type, and no operator is in the middle of applying it.
+inline constexpr uint32_t kAutocast = 32;
+inline constexpr uint32_t kProfile = 64;
 
 }  // namespace mode
 

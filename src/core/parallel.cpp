@@ -2,6 +2,7 @@
 
 #include "src/core/arithmetic.h"
 #include "src/core/capture.h"
+#include "src/core/processors.h"
 #include "src/core/thread_pool.h"
 
 #include <sched.h>
@@ -52,13 +53,18 @@ int64_t usable_processors() {
   return count;
 }
 
+int64_t threads_from_environment() {
+  const int64_t own = count_from_environment("WICK_NUM_THREADS");
+  return own > 0 ? own : count_from_environment("OMP_NUM_THREADS");
+}
+
+int within_limits(int64_t threads) { return static_cast<int>(std::clamp<int64_t>(threads, 1, kMostThreads)); }
+
+constinit std::atomic<bool> is_count_set = false;
+
 std::atomic<int>& thread_count() {
-  static std::atomic<int> count = [] {
-    int64_t wanted = count_from_environment("WICK_NUM_THREADS");
-    if (wanted == 0) wanted = count_from_environment("OMP_NUM_THREADS");
-    if (wanted == 0) wanted = usable_processors();
-    return static_cast<int>(std::clamp<int64_t>(wanted, 1, kMostThreads));
-  }();
+  static std::atomic<int> count =
+      within_limits(threads_from_environment() > 0 ? threads_from_environment() : usable_processors());
   return count;
 }
 
@@ -70,6 +76,11 @@ void set_num_threads(int count) {
   check(count >= 1 && count <= kMostThreads, "set_num_threads", "{} is no thread count; pass 1 to {}", count,
         kMostThreads);
   thread_count().store(count, std::memory_order_relaxed);
+  is_count_set = true;
+}
+
+void detail::share_processors(int processes) {
+  if (!is_count_set && threads_from_environment() == 0) thread_count() = within_limits(usable_processors() / processes);
 }
 
 int get_thread_num() { return std::max(chunk_number, 0); }

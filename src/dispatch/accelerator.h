@@ -7,6 +7,8 @@
 
 namespace wick::detail {
 
+class Fabric;
+
 struct StreamId {
   DeviceIndex device;
   /// 0 is the default stream.
@@ -59,10 +61,13 @@ class WICK_API Accelerator : public Backend {
   virtual cuda::MemoryStats memory_stats(DeviceIndex device) const = 0;
   virtual void reset_peak_memory_stats(DeviceIndex device) = 0;
   virtual void empty_cache() = 0;
+
+  /// Null if its library is missing.
+  virtual const Fabric* fabric() const = 0;
 };
 
 /// The CUDA backend, which is loaded on first use. Throws, naming the cause, if there is none.
-Accelerator& cuda_backend();
+WICK_API Accelerator& cuda_backend();
 
 /// The CUDA backend if it has been loaded, and otherwise null.
 Accelerator* cuda_backend_if_loaded();

@@ -3,12 +3,14 @@
 #include <wick/dispatch/backend.h>
 #include <wick/primitives/copy.h>
 
+#include "src/autocast/casts.h"
 #include "src/core/capture.h"
 #include "src/core/check.h"
 #include "src/core/device_hooks.h"
 #include "src/core/new_tensor.h"
 #include "src/dispatch/modes.h"
 #include "src/dispatch/writes.h"
+#include "src/profiler/span.h"
 
 #include <algorithm>
 
@@ -51,6 +53,10 @@ void for_each_operand(const Call& call, const Visit& visit) {
 bool concerns_autograd(const Call& call) {
   return is_active(mode::kAutograd) &&
          (call.op.is_differentiable() || call.form != Form::Functional || call.op.schema().arguments().any_mutated());
+}
+
+bool concerns_autocast(const Call& call) {
+  return autocast::is_on() && call.form == Form::Functional && call.op.has(autocast::kAnyPolicy);
 }
 
 const detail::TensorImpl& root_of(const Tensor& tensor) {
@@ -156,11 +162,21 @@ bool Operator::route(Call& call) const {
     throw;
   }
   call.recorded = requires_grad && concerns_autograd(call);
-  return call.recorded || is_active(mode::kTrace | mode::kCapture);
+  if (call.recorded) return true;
+  constexpr uint32_t kSeeEveryCall = mode::kTrace | mode::kCapture | mode::kProfile;
+  return is_active(kSeeEveryCall | mode::kAutocast) && (is_active(kSeeEveryCall) || concerns_autocast(call));
 }
 
 void Operator::run_modes(const Call& call, ArrayRef<Value> arguments) {
-  const auto below_capture = [&] { trace_call(call, arguments); };
+  if (concerns_autocast(call)) {
+    autocast::Casts casts(call.op.tags());
+    for (const TensorList tensors : call.inputs) casts.see(tensors);
+    return call.op.thunks_->invoke(call.op, call.outputs, casts(arguments).data());
+  }
+  const auto below_capture = [&] {
+    const profiler::Span span(call);
+    trace_call(call, arguments);
+  };
   const auto below_autograd = [&] {
     if (is_capturing()) return observer->see_call(call, arguments, below_capture);
     below_capture();

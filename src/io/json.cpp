@@ -71,4 +71,11 @@ std::string string(const std::string& text) {
   }
 }
 
+std::string valid_utf8(std::string_view text) {
+  const std::string quoted = nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  std::string valid;
+  walk(quoted, [&valid](Path /*path*/, const Value& value) { valid = std::get<std::string_view>(value); });
+  return valid;
+}
+
 }  // namespace wick::io::json

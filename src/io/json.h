@@ -24,4 +24,7 @@ void walk(std::string_view text, FunctionRef<void(Path, const Value&)> visit);
 /// Text as a JSON string. Throws unless it is UTF-8.
 std::string string(const std::string& text);
 
+/// The text with U+FFFD for each byte that is not part of a character.
+std::string valid_utf8(std::string_view text);
+
 }  // namespace wick::io::json

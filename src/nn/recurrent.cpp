@@ -3,6 +3,7 @@
 #include <wick/nn/init.h>
 #include <wick/ops.h>
 
+#include "src/autocast/state.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/requirements.h"
 
@@ -52,7 +53,9 @@ struct Kind<GRUOptions> {
     const std::vector<Tensor> x = from_input.chunk(kGates, -1);
     const std::vector<Tensor> h = state_gates(cell, state).chunk(kGates, -1);
     const Tensor candidate = addcmul(x[2], (x[0] + h[0]).sigmoid(), h[2]).tanh();
-    return {lerp(candidate, state[0], (x[1] + h[1]).sigmoid())};
+    // Under autocast the gates may be narrower than the state.
+    const ScalarType dtype = state[0].scalar_type();
+    return {lerp(candidate.to(dtype), state[0], (x[1] + h[1]).sigmoid().to(dtype))};
   }
 };
 
@@ -78,7 +81,7 @@ void prepare(Tensor& part, Dims leading, int64_t features, const Tensor& input) 
   leading.push_back(features);
   if (!part.defined()) part = input.new_zeros(leading);
   require_sizes("the state", part, leading);
-  require_dtype("the state", part, input.scalar_type());
+  if (!autocast::is_on()) require_dtype("the state", part, input.scalar_type());
 }
 
 /// Takes `state` through a sequence [L, ...], and returns each hidden state.

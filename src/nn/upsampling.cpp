@@ -4,6 +4,7 @@
 #include <wick/ops/operators.h>
 #include <wick/primitives/index.h>
 
+#include "src/autocast/casts.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/composite.h"
 #include "src/ops/requirements.h"
@@ -109,6 +110,7 @@ Axis axis_of(const Tensor& input, int64_t dim, const InterpolateFuncOptions& opt
 }  // namespace
 
 Tensor functional::interpolate(const Tensor& input, const InterpolateFuncOptions& options) {
+  if (autocast::is_on()) return autocast::call(Tags::AutocastFloatOnGpu, interpolate, input, options);
   return in_name_of("interpolate", [&] {
     require_consistent(input, options);
     const size_t mode = options.mode().index();

@@ -75,7 +75,7 @@ constinit QuaternaryOp elu{"elu(self, alpha, scale, input_scale)", rules::real, 
       return wick::where(self > 0, grad, grad * (self.clamp_max(0) * input_scale).exp() * alpha * input_scale) * scale;
     })};
 
-constinit TernaryOp softplus{"softplus(self, beta, threshold)", rules::real, Tags::Pointwise,
+constinit TernaryOp softplus{"softplus(self, beta, threshold)", rules::real, Tags::Pointwise | Tags::AutocastFloatOnGpu,
   gradient("self", "grad, self, beta, threshold",
     [](const Tensor& grad, const Tensor& self, const Tensor& beta, const Tensor& threshold) {
       const Tensor scaled = self * beta;

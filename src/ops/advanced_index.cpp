@@ -3,6 +3,7 @@
 #include <wick/ops/index.h>
 #include <wick/primitives/index.h>
 
+#include "src/autocast/casts.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
 
@@ -98,6 +99,7 @@ Tensor& index_put_(const Tensor& self, const IndexList& indices, const Tensor& v
 }
 
 Tensor index_put(const Tensor& self, const IndexList& indices, const Tensor& values, bool accumulate) {
+  if (autocast::is_on()) return autocast::call(Tags::AutocastWidest, index_put, self, indices, values, accumulate);
   return in_name_of("index_put", [&] { return Tensor(index_put_(self.clone(), indices, values, accumulate)); });
 }
 

@@ -8,6 +8,7 @@
 #include <wick/primitives/attention.h>
 
 #include "kernels/common/attention.h"
+#include "src/autocast/casts.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/composite.h"
 #include "src/ops/requirements.h"
@@ -90,6 +91,9 @@ constinit decltype(ops::attention_backward) ops::attention_backward{
 Tensor scaled_dot_product_attention(const Tensor& query, const Tensor& key, const Tensor& value,
                                     const optional<Tensor>& attn_mask, double dropout_p, bool is_causal,
                                     optional<double> scale, bool enable_gqa) {
+  if (autocast::is_on())
+    return autocast::call(Tags::AutocastLow, scaled_dot_product_attention, query, key, value, attn_mask, dropout_p,
+                          is_causal, scale, enable_gqa);
   return in_name_of("scaled_dot_product_attention", [&] {
     require(query.dim() >= 2 && key.dim() >= 2 && value.dim() >= 2,
             "query {}, key {} and value {} must each have at least 2 dimensions", query.sizes(), key.sizes(),

@@ -4,6 +4,7 @@
 #include <wick/ops/ternary.h>
 #include <wick/primitives/pointwise.h>
 
+#include "src/autocast/casts.h"
 #include "src/core/visit_dtype.h"
 #include "src/ops/forms.h"
 #include "src/ops/pointwise_rules.h"
@@ -87,7 +88,7 @@ constinit BinaryOp fmod{
       return -grad * trunc_divide(self, other);
     })};
 
-constinit BinaryOp pow{"pow(self, other)", rules::numeric, Tags::Pointwise,
+constinit BinaryOp pow{"pow(self, other)", rules::numeric, Tags::Pointwise | Tags::AutocastFloatOnGpu,
                        gradient("self", "grad, self, other",
                                 [](const Tensor& grad, const Tensor& self, const Tensor& other) {
                                   const Tensor exponent =
@@ -163,6 +164,9 @@ constexpr auto pow_of_number_body = [](const auto& to, const Tensor& self, const
             "an integer to the power {} is a fraction; convert to a floating dtype with .to()", exponent);
     return to(ops::pow, self, exponent);
   }
+  const bool is_fresh = std::is_same_v<decltype(to), const forms::Fresh&>;
+  if (is_fresh && autocast::choose(nullopt, Tags::AutocastFloatOnGpu, self) && self.scalar_type() != kFloat)
+    return to(ops::pow, self, exponent);
   if (power == 1) return to(ops::mul, self, 1);
   if (power == 2) return to(ops::square, self);
   if (power == 0.5) return to(ops::sqrt, self);

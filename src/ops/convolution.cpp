@@ -2,6 +2,7 @@
 #include <wick/ops/rearrange.h>
 #include <wick/primitives/convolution.h>
 
+#include "src/autocast/casts.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/requirements.h"
 
@@ -168,7 +169,7 @@ Tensor spread_images(const Tensor& input, const Tensor& weight, const Dims& stri
 constinit decltype(ops::conv2d) ops::conv2d{
     "conv2d(input, weight, bias?, stride, padding, dilation, groups)",
     conv2d_rule,
-    Tags::None,
+    Tags::AutocastLow,
     gradient("input", "grad, weight, input, stride, padding, dilation, groups", kInputFrom),
     gradient("weight", "grad, input, weight, stride, padding, dilation, groups", kWeightFrom),
     gradient("bias", "grad", [](const Tensor& grad) { return grad.sum({0, 2, 3}); })};
@@ -223,6 +224,9 @@ Tensor detail::conv_with_named_padding(size_t axes, const Tensor& input, const T
 
 Tensor conv_transpose2d(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
                         IntArrayRef padding, IntArrayRef output_padding, int64_t groups, IntArrayRef dilation) {
+  if (autocast::is_on())
+    return autocast::call(Tags::AutocastLow, conv_transpose2d, input, weight, bias, stride, padding, output_padding,
+                          groups, dilation);
   return in_name_of("conv_transpose2d", [&] {
     const bool is_batch = input.dim() != 3;
     const Tensor images = spread_images(is_batch ? input : input.unsqueeze(0), weight, per_axis("stride", stride),

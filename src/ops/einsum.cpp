@@ -2,6 +2,7 @@
 #include <wick/ops/matrix.h>
 #include <wick/ops/operators.h>
 
+#include "src/autocast/casts.h"
 #include "src/core/arithmetic.h"
 
 #include <algorithm>
@@ -168,7 +169,9 @@ Term contract(Term a, Term b, IntArrayRef needed) {
 
 }  // namespace
 
-Tensor einsum(std::string_view equation, TensorList tensors, OptionalIntArrayRef /*path*/) {
+Tensor einsum(std::string_view equation, TensorList tensors, OptionalIntArrayRef path) {
+  if (autocast::is_on() && !tensors.empty() && tensors[0].defined() && tensors[0].is_cuda())
+    return autocast::call(Tags::AutocastLow, einsum, equation, tensors, path);
   return in_name_of("einsum", [&] {
     std::string text(equation);
     std::erase(text, ' ');

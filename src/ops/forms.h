@@ -4,6 +4,7 @@
 #include <wick/dispatch/rules.h>
 #include <wick/primitives/copy.h>
 
+#include "src/autocast/state.h"
 #include "src/dispatch/writes.h"
 #include "src/ops/pointwise_rules.h"
 
@@ -79,6 +80,7 @@ decltype(auto) run(std::string_view name, const Destination& to, const Body& bod
 template <class Compute>
 Tensor& copied_out(std::string_view name, Tensor& out, TensorList inputs, const Compute& compute) {
   in_name_of(name, [&] {
+    const autocast::Override off;
     for (const Tensor& input : inputs) require_same_or_apart(out, input);
     const Tensor result = compute();
     ops::copy.out(out, result, result.spec().dense_like(result.scalar_type()));

@@ -111,7 +111,7 @@ constinit decltype(gather) gather{
              })};
 
 constinit decltype(scatter) scatter{
-    "scatter(self, dim, index, values, put)", scatter_rule, Tags::Updating,
+    "scatter(self, dim, index, values, put)", scatter_rule, Tags::Updating | Tags::AutocastWidest,
     gradient("self", "grad, dim, index, put",
              [](const Tensor& grad, int64_t dim, const Tensor& at, Put put) {
                check_differentiable(put);
@@ -128,7 +128,7 @@ constinit decltype(index) index{"index(self, dim, indices, wraps)", index_rule, 
                                             bool wraps) { return spread(grad, self.sizes, dim, indices, wraps); })};
 
 constinit decltype(index_put) index_put{
-    "index_put(self, dim, indices, wraps, values, put)", index_put_rule, Tags::Updating,
+    "index_put(self, dim, indices, wraps, values, put)", index_put_rule, Tags::Updating | Tags::AutocastWidest,
     gradient("self", "grad, dim, indices, wraps, put",
              [](const Tensor& grad, int64_t dim, TensorList indices, bool wraps, Put put) {
                check_differentiable(put);

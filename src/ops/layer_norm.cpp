@@ -102,7 +102,7 @@ Tensor normalise_last(const Tensor& input, IntArrayRef shape, const Tensor& weig
 
 constinit decltype(ops::layer_norm) ops::layer_norm{
     "layer_norm(input, weight?, bias?, eps, centres) -> result, mean, inverse_std",
-    forward_rule<layer_shapes, double, bool>, Tags::None,
+    forward_rule<layer_shapes, double, bool>, Tags::AutocastFloatOnGpu,
     gradient("input, weight, bias", "grad, input, weight, mean, inverse_std, eps, centres",
              [](const Tensor& grad, const Tensor& input, const Tensor& weight, const Tensor& mean,
                 const Tensor& inverse_std, double eps, bool centres) {
@@ -117,7 +117,7 @@ constinit decltype(ops::layer_norm_backward) ops::layer_norm_backward{
 
 constinit decltype(ops::group_norm) ops::group_norm{
     "group_norm(input, weight?, bias?, eps) -> result, mean, inverse_std", forward_rule<group_shapes, double>,
-    Tags::None,
+    Tags::AutocastFloatOnGpu,
     gradient("input, weight, bias", "grad, input, weight, mean, inverse_std, eps",
              [](const Tensor& grad, const Tensor& input, const Tensor& weight, const Tensor& mean,
                 const Tensor& inverse_std, double eps) {

@@ -5,6 +5,7 @@
 #include <wick/ops/ternary.h>
 #include <wick/primitives/loss.h>
 
+#include "src/autocast/casts.h"
 #include "src/core/visit_dtype.h"
 #include "src/ops/forms.h"
 #include "src/ops/loss_reduction.h"
@@ -113,7 +114,7 @@ constinit decltype(ops::mse_loss) ops::mse_loss{"mse_loss(self, target, reductio
                                                 gradient("target", "grad, target, self, reduction", kMseGradient)};
 
 constinit decltype(ops::nll_loss) ops::nll_loss{
-    "nll_loss(self, target, weight?, reduction, ignore_index) -> result, total_weight", nll_rule, Tags::None,
+    "nll_loss(self, target, weight?, reduction, ignore_index) -> result, total_weight", nll_rule, Tags::AutocastFloat,
     gradient("self", "grad, target, weight, total_weight, self, reduction, ignore_index",
              [](const Tensor& grad, const Tensor& target, const Tensor& weight, const Tensor& total_weight,
                 const TensorSpec& self, int64_t reduction, int64_t ignore_index) {
@@ -133,6 +134,7 @@ constinit decltype(ops::nll_loss_backward) ops::nll_loss_backward{
              })};
 
 Tensor mse_loss(const Tensor& self, const Tensor& target, int64_t reduction) {
+  if (autocast::is_on()) return autocast::call(Tags::AutocastFloat, mse_loss, self, target, reduction);
   return in_name_of("mse_loss", [&] {
     if (reduction == Reduction::None) return (self - target).to(mse_dtype(self, target)).square();
     if (self.sizes() == target.sizes()) return ops::mse_loss(self, target, reduction);
@@ -159,6 +161,9 @@ Tensor& nll_loss_out(Tensor& out, const Tensor& self, const Tensor& target, cons
 
 Tensor cross_entropy_loss(const Tensor& self, const Tensor& target, const optional<Tensor>& weight, int64_t reduction,
                           int64_t ignore_index, double label_smoothing) {
+  if (autocast::is_on())
+    return autocast::call(Tags::AutocastFloat, cross_entropy_loss, self, target, weight, reduction, ignore_index,
+                          label_smoothing);
   return in_name_of("cross_entropy", [&] {
     require(label_smoothing >= 0 && label_smoothing <= 1, "label_smoothing is {} but must be from 0 to 1",
             label_smoothing);

@@ -3,6 +3,7 @@
 #include <wick/ops/operators.h>
 #include <wick/primitives/matrix.h>
 
+#include "src/autocast/casts.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/forms.h"
 
@@ -122,7 +123,7 @@ void check_product(std::string_view op, const Tensor& a, int64_t a_rank, const T
 }  // namespace
 
 constinit decltype(ops::matmul) ops::matmul{
-    "matmul(self, other)", matmul_rule, Tags::None,
+    "matmul(self, other)", matmul_rule, Tags::AutocastLow,
     gradient("self", "grad, self, other",
              [](const Tensor& grad, const TensorSpec& self, const Tensor& other) {
                return matmul_self_gradient(grad, self, other);
@@ -134,7 +135,7 @@ constinit decltype(ops::matmul) ops::matmul{
 constinit decltype(ops::addmm) ops::addmm{
     "addmm(self, a, b, beta, alpha)",
     addmm_rule,
-    Tags::None,
+    Tags::AutocastLow,
     gradient("self", "grad, beta", [](const Tensor& grad, const Scalar& beta) { return scaled(grad, beta); }),
     gradient("a", "grad, a, b, alpha",
              [](const Tensor& grad, const TensorSpec& a, const Tensor& b, const Scalar& alpha) {
@@ -148,7 +149,7 @@ constinit decltype(ops::addmm) ops::addmm{
 constinit decltype(ops::linear) ops::linear{
     "linear(input, weight, bias?)",
     linear_rule,
-    Tags::None,
+    Tags::AutocastLow,
     gradient("input", "grad, weight",
              [](const Tensor& grad, const Tensor& weight) { return ops::matmul(grad, weight); }),
     gradient("weight", "grad, input, weight",
@@ -165,6 +166,7 @@ Tensor& matmul_out(Tensor& out, const Tensor& self, const Tensor& other) {
 }
 
 Tensor mm(const Tensor& self, const Tensor& other) {
+  if (autocast::is_on()) return autocast::call(Tags::AutocastLow, mm, self, other);
   check_product("mm", self, 2, other, 2);
   return matmul(self, other);
 }
@@ -175,6 +177,7 @@ Tensor& mm_out(Tensor& out, const Tensor& self, const Tensor& other) {
 }
 
 Tensor bmm(const Tensor& self, const Tensor& other) {
+  if (autocast::is_on()) return autocast::call(Tags::AutocastLow, bmm, self, other);
   check_product("bmm", self, 3, other, 3);
   return matmul(self, other);
 }
@@ -185,6 +188,8 @@ Tensor& bmm_out(Tensor& out, const Tensor& self, const Tensor& other) {
 }
 
 Tensor mv(const Tensor& self, const Tensor& vector) {
+  if (autocast::is_on())
+    return autocast::call(self.defined() && self.is_cuda() ? Tags::AutocastLow : Tags::None, mv, self, vector);
   check_product("mv", self, 2, vector, 1);
   return matmul(self, vector);
 }
@@ -195,6 +200,7 @@ Tensor& mv_out(Tensor& out, const Tensor& self, const Tensor& vector) {
 }
 
 Tensor dot(const Tensor& self, const Tensor& other) {
+  if (autocast::is_on()) return autocast::call(Tags::AutocastWidest, dot, self, other);
   check_product("dot", self, 1, other, 1);
   return matmul(self, other);
 }
@@ -215,6 +221,7 @@ Tensor& addmm_out(Tensor& out, const Tensor& self, const Tensor& a, const Tensor
 }
 
 Tensor baddbmm(const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) {
+  if (autocast::is_on()) return autocast::call(Tags::AutocastLow, baddbmm, self, a, b, beta, alpha);
   return in_name_of("baddbmm", [&] {
     const auto factor = [&a](const Scalar& value) {
       return a.is_floating_point() ? Scalar(value.toDouble()) : Scalar(value.toLong());
@@ -255,6 +262,7 @@ Tensor linear(const Tensor& input, const Tensor& weight, const optional<Tensor>&
   if (weight.dim() == 2 && (!offset.defined() || offset.sizes() == weight.sizes().slice(0, 1))) {
     return ops::linear(input, weight, offset);
   }
+  if (autocast::is_on()) return autocast::call(Tags::AutocastLow, linear, input, weight, bias);
   // A weight may also be one row without its dimension, and a bias anything that broadcasts to the result.
   Tensor product = weight.dim() == 1 ? matmul(input, weight) : ops::linear(input, weight, Tensor());
   if (!offset.defined()) return product;
@@ -288,6 +296,7 @@ Tensor Tensor::baddbmm(const Tensor& a, const Tensor& b, const Scalar& beta, con
 
 Tensor& Tensor::baddbmm_(const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) const {
   return in_name_of("baddbmm_", [&]() -> Tensor& {
+    const autocast::Override off;
     // The graph keeps the factors, which must outlast the write.
     const auto kept = [this](const Tensor& factor) { return factor.is_alias_of(*this) ? factor.clone() : factor; };
     const Tensor result = wick::baddbmm(*this, kept(a), kept(b), beta, alpha);

@@ -2,6 +2,7 @@
 #include <wick/ops/rearrange.h>
 #include <wick/primitives/index.h>
 
+#include "src/autocast/casts.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/forms.h"
 
@@ -78,7 +79,8 @@ Tensor pad(const Tensor& self, IntArrayRef pad, std::string_view mode, optional<
     require(mode == "reflect" || mode == "replicate" || mode == "circular",
             R"(the mode is "{}"; use "constant", "reflect", "replicate" or "circular")", mode);
     require(value.value_or(0) == 0, R"(the mode "{}" takes no value; leave it out)", mode);
-    Tensor padded = self;
+    const Tags policy = mode == "circular" ? Tags::None : Tags::AutocastFloatOnCpu;
+    Tensor padded = self.to(autocast::choose(nullopt, policy, self).value_or(self.scalar_type()));
     for (const Margins& margins : margins_of(self, pad))
       padded = ops::index(padded, margins.dim, sources(self, margins, mode), false);
     const MemoryFormat format = mode == "circular" ? MemoryFormat::Contiguous : self.suggest_memory_format();

@@ -6,6 +6,7 @@
 #include <wick/primitives/pointwise.h>
 #include <wick/primitives/reduce.h>
 
+#include "src/autocast/casts.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
 #include "src/ops/loss_reduction.h"
@@ -50,6 +51,7 @@ constinit ops::BinaryOp ops::binary_cross_entropy{
              [](const Tensor& grad, const Tensor& self) { return grad * ((-self).log1p() - self.log()); })};
 
 Tensor l1_loss(const Tensor& self, const Tensor& target, int64_t reduction) {
+  if (autocast::is_on()) return autocast::call(Tags::AutocastFloat, l1_loss, self, target, reduction);
   return in_name_of("l1_loss", [&] {
     if (!self.is_floating_point() && !target.is_floating_point()) return reduced((self - target).abs(), reduction);
     return pointwise_loss(self, target, reduction, [](const Tensor& x, const Tensor& y) { return (x - y).abs(); });
@@ -57,6 +59,7 @@ Tensor l1_loss(const Tensor& self, const Tensor& target, int64_t reduction) {
 }
 
 Tensor huber_loss(const Tensor& self, const Tensor& target, int64_t reduction, double delta) {
+  if (autocast::is_on()) return autocast::call(Tags::AutocastFloat, huber_loss, self, target, reduction, delta);
   return in_name_of("huber_loss", [&] {
     require(delta > 0, "delta is {} but must be positive", delta);
     return pointwise_loss(self, target, reduction,
@@ -65,6 +68,7 @@ Tensor huber_loss(const Tensor& self, const Tensor& target, int64_t reduction, d
 }
 
 Tensor smooth_l1_loss(const Tensor& self, const Tensor& target, int64_t reduction, double beta) {
+  if (autocast::is_on()) return autocast::call(Tags::AutocastFloat, smooth_l1_loss, self, target, reduction, beta);
   return in_name_of("smooth_l1_loss", [&] {
     require(beta >= 0, "beta is {} but must not be negative", beta);
     return pointwise_loss(self, target, reduction, [beta](const Tensor& x, const Tensor& y) {
@@ -75,6 +79,12 @@ Tensor smooth_l1_loss(const Tensor& self, const Tensor& target, int64_t reductio
 
 Tensor binary_cross_entropy(const Tensor& self, const Tensor& target, const optional<Tensor>& weight,
                             int64_t reduction) {
+  if (autocast::is_on()) {
+    check(!autocast::dtype_for(Tags::AutocastFloatOnGpu, self), "binary_cross_entropy",
+          "under autocast on a GPU its gradient can overflow 16 bits; use binary_cross_entropy_with_logits without the "
+          "sigmoid");
+    return autocast::call(Tags::AutocastFloat, binary_cross_entropy, self, target, weight, reduction);
+  }
   return in_name_of("binary_cross_entropy", [&] {
     const Tensor goal = target.sizes() == self.sizes() || target.squeeze().sizes() != self.squeeze().sizes()
                             ? target
@@ -91,6 +101,9 @@ Tensor binary_cross_entropy(const Tensor& self, const Tensor& target, const opti
 
 Tensor binary_cross_entropy_with_logits(const Tensor& self, const Tensor& target, const optional<Tensor>& weight,
                                         const optional<Tensor>& pos_weight, int64_t reduction) {
+  if (autocast::is_on())
+    return autocast::call(Tags::AutocastFloat, binary_cross_entropy_with_logits, self, target, weight, pos_weight,
+                          reduction);
   return in_name_of("binary_cross_entropy_with_logits", [&] {
     require_sizes("target", target, self.sizes());
     return pointwise_loss(self, target, reduction, [&](const Tensor& x, const Tensor& y) {
@@ -101,6 +114,7 @@ Tensor binary_cross_entropy_with_logits(const Tensor& self, const Tensor& target
 }
 
 Tensor kl_div(const Tensor& self, const Tensor& target, int64_t reduction, bool log_target) {
+  if (autocast::is_on()) return autocast::call(Tags::AutocastFloat, kl_div, self, target, reduction, log_target);
   return in_name_of("kl_div", [&] {
     require_floating("the input", self.scalar_type());
     require_floating("target", target.scalar_type());

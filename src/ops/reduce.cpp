@@ -6,6 +6,7 @@
 #include <wick/primitives/reduce.h>
 
 #include "kernels/common/reduction.h"
+#include "src/autocast/casts.h"
 #include "src/ops/forms.h"
 
 namespace wick {
@@ -168,7 +169,8 @@ constinit decltype(check_range) check_range{"check_range(self, range)", [](const
 
 Tensor sum(const Tensor& self, optional<ScalarType> dtype) { return sum(self, {}, false, dtype); }
 Tensor sum(const Tensor& self, IntArrayRef dims, bool keepdim, optional<ScalarType> dtype) {
-  return ops::sum(self, dims, keepdim, dtype.value_or(sum_dtype(self)));
+  return ops::sum(self, dims, keepdim,
+                  autocast::choose(dtype, Tags::AutocastFloatOnGpu, self).value_or(sum_dtype(self)));
 }
 Tensor& sum_out(Tensor& out, const Tensor& self, optional<ScalarType> dtype) {
   return sum_out(out, self, {}, false, dtype);

@@ -4,6 +4,7 @@
 #include <wick/ops/rearrange.h>
 #include <wick/primitives/reduce.h>
 
+#include "src/autocast/casts.h"
 #include "src/ops/forms.h"
 
 namespace wick {
@@ -34,8 +35,8 @@ Tensor cumprod_gradient(const Tensor& grad, const Tensor& self, int64_t dim) {
   return (sums * shifted(x.cumprod(-1), 1, 1)).movedim(-1, dim);
 }
 
-Tensor converted(const Tensor& self, optional<ScalarType> dtype) {
-  return self.to(dtype.value_or(self.is_floating_point() ? self.scalar_type() : kLong));
+Tensor converted(const Tensor& self, optional<ScalarType> dtype, Tags policy = Tags::AutocastFloatOnGpu) {
+  return self.to(autocast::choose(dtype, policy, self).value_or(self.is_floating_point() ? self.scalar_type() : kLong));
 }
 
 using ScanOp = decltype(ops::cumsum);
@@ -85,7 +86,7 @@ Tensor& cumprod_out(Tensor& out, const Tensor& self, int64_t dim, optional<Scala
 Tensor prod(const Tensor& self, int64_t dim, bool keepdim, optional<ScalarType> dtype) {
   return in_name_of("prod", [&] {
     if (dtype == kBool) return self.to(kBool).all(dim, keepdim);
-    const Tensor x = converted(self, dtype);
+    const Tensor x = converted(self, dtype, Tags::AutocastFloat);
     const int64_t axis = wrap_dim(dim, x.dim());
     if (x.dim() == 0) return x.clone();
     if (x.size(axis) == 0) return x.sum(axis, keepdim, x.scalar_type()) + 1;

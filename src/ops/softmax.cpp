@@ -4,6 +4,7 @@
 #include <wick/ops/operators.h>
 #include <wick/primitives/softmax.h>
 
+#include "src/autocast/casts.h"
 #include "src/ops/requirements.h"
 
 namespace wick {
@@ -67,7 +68,7 @@ constinit SoftmaxBackwardOp log_softmax_backward{
 }  // namespace ops
 
 Tensor softmax(const Tensor& self, int64_t dim, optional<ScalarType> dtype) {
-  return ops::softmax(converted(self, dtype), dim);
+  return ops::softmax(converted(self, autocast::choose(dtype, Tags::AutocastFloatOnGpu, self)), dim);
 }
 
 Tensor& softmax_out(Tensor& out, const Tensor& self, int64_t dim, optional<ScalarType> dtype) {
@@ -76,7 +77,7 @@ Tensor& softmax_out(Tensor& out, const Tensor& self, int64_t dim, optional<Scala
 }
 
 Tensor log_softmax(const Tensor& self, int64_t dim, optional<ScalarType> dtype) {
-  return ops::log_softmax(converted(self, dtype), dim);
+  return ops::log_softmax(converted(self, autocast::choose(dtype, Tags::AutocastFloatOnGpu, self)), dim);
 }
 
 Tensor& log_softmax_out(Tensor& out, const Tensor& self, int64_t dim, optional<ScalarType> dtype) {

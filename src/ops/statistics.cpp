@@ -4,6 +4,7 @@
 #include <wick/ops/ternary.h>
 
 #include "kernels/common/reduction.h"
+#include "src/autocast/casts.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
 
@@ -111,7 +112,7 @@ Tensor& std_out(Tensor& out, const Tensor& self, OptionalIntArrayRef dims, bool 
 
 Tensor norm(const Tensor& self, const optional<Scalar>& p, IntArrayRef dims, bool keepdim, optional<ScalarType> dtype) {
   return in_name_of("norm", [&] {
-    const Tensor x = dtype ? self.to(*dtype) : self;
+    const Tensor x = self.to(autocast::choose(dtype, Tags::AutocastFloatOnGpu, self).value_or(self.scalar_type()));
     require_floating("the input", x.scalar_type());
     return wide_norm(widen(x), p.value_or(2).toDouble(), dims, keepdim).to(x.scalar_type());
   });
@@ -132,6 +133,7 @@ Tensor& norm_out(Tensor& out, const Tensor& self, const optional<Scalar>& p, Sca
 }
 
 Tensor cosine_similarity(const Tensor& x1, const Tensor& x2, int64_t dim, double eps) {
+  if (autocast::is_on()) return autocast::call(Tags::AutocastFloatOnGpu, cosine_similarity, x1, x2, dim, eps);
   return in_name_of("cosine_similarity", [&] {
     const ScalarType dtype = promoted_type({&x1, &x2});
     require_floating("the product", dtype);
@@ -148,6 +150,7 @@ Tensor cosine_similarity(const Tensor& x1, const Tensor& x2, int64_t dim, double
 }
 
 Tensor logsumexp(const Tensor& self, IntArrayRef dims, bool keepdim) {
+  if (autocast::is_on()) return autocast::call(Tags::AutocastFloatOnGpu, logsumexp, self, dims, keepdim);
   return in_name_of("logsumexp", [&] {
     const Tensor real = self.is_floating_point() ? self : self.to(get_default_dtype());
     const Tensor x = widen(real);

@@ -24,51 +24,54 @@ TensorSpec nan_to_num_rule(const Tensor& self, const Tensor& nan, const Tensor& 
 
 }  // namespace
 
+/// The tags of a function whose result or slope soon leaves float16's range.
+constexpr Tags kNeedsRange = Tags::Pointwise | Tags::AutocastFloatOnGpu;
+
 // clang-format off
 constinit UnaryOp abs{"abs(self)", rules::numeric, Tags::Pointwise,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * self.sign(); })};
 constinit UnaryOp neg{"neg(self)", rules::numeric, Tags::Pointwise,
     gradient("self", "grad", [](const Tensor& grad) { return -grad; })};
 constinit UnaryOp sign{"sign(self)", rules::promoted, Tags::Pointwise, zero_gradient("self")};
-constinit UnaryOp reciprocal{"reciprocal(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp reciprocal{"reciprocal(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return -grad * result.square(); })};
-constinit UnaryOp square{"square(self)", rules::promoted, Tags::Pointwise,
+constinit UnaryOp square{"square(self)", rules::promoted, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * (2 * self); })};
 constinit UnaryOp sqrt{"sqrt(self)", rules::floating, Tags::Pointwise,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return grad / (2 * result); })};
-constinit UnaryOp rsqrt{"rsqrt(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp rsqrt{"rsqrt(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return -0.5 * grad * result.pow(3); })};
 
-constinit UnaryOp exp{"exp(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp exp{"exp(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return grad * result; })};
 constinit UnaryOp exp2{"exp2(self)", rules::floating, Tags::Pointwise,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return grad * result * ln2; })};
-constinit UnaryOp expm1{"expm1(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp expm1{"expm1(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return grad * (result + 1); })};
-constinit UnaryOp log{"log(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp log{"log(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad / self; })};
-constinit UnaryOp log2{"log2(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp log2{"log2(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad / (self * ln2); })};
-constinit UnaryOp log10{"log10(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp log10{"log10(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad / (self * ln10); })};
-constinit UnaryOp log1p{"log1p(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp log1p{"log1p(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad / (self + 1); })};
 
 constinit UnaryOp sin{"sin(self)", rules::floating, Tags::Pointwise,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * self.cos(); })};
 constinit UnaryOp cos{"cos(self)", rules::floating, Tags::Pointwise,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * -self.sin(); })};
-constinit UnaryOp tan{"tan(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp tan{"tan(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return grad * (1 + result.square()); })};
-constinit UnaryOp asin{"asin(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp asin{"asin(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * (1 - self.square()).rsqrt(); })};
-constinit UnaryOp acos{"acos(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp acos{"acos(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return -grad * (1 - self.square()).rsqrt(); })};
 constinit UnaryOp atan{"atan(self)", rules::floating, Tags::Pointwise,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad / (1 + self.square()); })};
-constinit UnaryOp sinh{"sinh(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp sinh{"sinh(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * self.cosh(); })};
-constinit UnaryOp cosh{"cosh(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp cosh{"cosh(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * self.sinh(); })};
 constinit UnaryOp tanh{"tanh(self)", rules::floating, Tags::Pointwise,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return tanh_backward(grad, result); })};

@@ -38,6 +38,12 @@ foreach(function Create SetStream BackendCreateDescriptor BackendDestroyDescript
   target_link_options(wick_cuda_sim PRIVATE LINKER:--wrap=cudnn${function})
 endforeach()
 target_link_options(wick_cuda_sim PRIVATE LINKER:--wrap=nvrtcCreateProgram,--wrap=nvrtcGetCUBIN)
+find_file(WICK_NCCL_HEADER nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${WICK_CUDNN_INCLUDE_DIR} NO_CMAKE_PATH)
+mark_as_advanced(WICK_NCCL_HEADER)
+if(WICK_NCCL_HEADER)
+  target_sources(wick_cuda_sim PRIVATE nccl.cpp)
+  target_link_options(wick_cuda_sim PRIVATE LINKER:--wrap=wick_nccl_function)
+endif()
 
 # wick_add_simulated_test(NAME FOLDER FILTER [VARIABLE=VALUE...]): unlike on a GPU, a missing device is a failure here.
 function(wick_add_simulated_test name folder filter)
@@ -53,6 +59,7 @@ wick_add_simulated_test(oracle oracle Oracle.* WICK_CUDA_CACHE=0)
 wick_add_simulated_test(compile compile RandomFunctions.* WICK_CUDA_CACHE=0)
 wick_add_simulated_test(kernels cuda CudaKernels.*:CudaProducts.*:CudaTraining.* WICK_CUDA_CACHE=0
                         WICK_SIM_MULTIPROCESSORS=132)
+wick_add_simulated_test(train train *)
 wick_add_simulated_test(backend cuda -CudaBillions.*)
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
   wick_add_simulated_test(billions cuda CudaBillions.*)

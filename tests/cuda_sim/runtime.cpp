@@ -96,6 +96,12 @@ cudaError_t cudaGetDevice(int* device) {
   return cudaSuccess;
 }
 
+cudaError_t cudaDeviceGetPCIBusId(char* address, int length, int device) {
+  if (!is_device(device)) return cudaErrorInvalidDevice;
+  std::snprintf(address, length, "0000:%02x:00.0", device);
+  return cudaSuccess;
+}
+
 cudaError_t cudaSetDevice(int device) {
   if (!is_device(device)) return cudaErrorInvalidDevice;
   open_context(device);

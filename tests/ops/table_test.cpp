@@ -1,3 +1,4 @@
+#include "tests/ops/harness/autocast_check.h"
 #include "tests/ops/harness/checks.h"
 #include "tests/ops/harness/compile_check.h"
 #include "tests/ops/rows/rows.h"
@@ -91,6 +92,7 @@ TEST_P(EveryOperator, HandlesSpecialValues) { run(check_special_values, nullptr)
 TEST_P(EveryOperator, RefusesBadInput) { run(check_refusals, check_refusals); }
 TEST_P(EveryOperator, SurvivesBoxing) { run(check_boxed_call, check_boxed_call); }
 TEST_P(EveryOperator, SurvivesCompiling) { run(check_compiled, check_compiled); }
+TEST_P(EveryOperator, FollowsAutocast) { run(check_autocast, check_autocast); }
 TEST_P(EveryOperator, HasTheRightDerivatives) { run(check_derivatives, check_derivatives); }
 TEST_P(EveryOperator, HasGradientsInEveryDtypeAndLayout) { run(check_gradient_kernels, check_gradient_kernels); }
 

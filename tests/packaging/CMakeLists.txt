@@ -20,10 +20,10 @@ foreach(compiler CLANG GCC)
                    -Dslots= -Dsignals=public -Demit= -Dforeach=Q_FOREACH -Dforever=Q_FOREVER
                    examples/fashion_mnist/main.cpp examples/resnet18/main.cpp examples/custom_op.cpp
                    examples/custom_device.cpp examples/transformer_encoder.cpp tests/programs/custom_function.cpp
-                   tests/programs/language_model.cpp)
+                   tests/programs/language_model.cpp examples/data_parallel.cpp)
 endforeach()
 
 # This target puts the consumers in compile_commands.json, for editors and clang-tidy.
-add_library(wick_consumers OBJECT EXCLUDE_FROM_ALL consumer/asks_for_cuda.cpp consumer/uses_torch.cpp
-                                                    consumer/uses_wick.cpp)
+add_library(wick_consumers OBJECT EXCLUDE_FROM_ALL consumer/asks_for_cuda.cpp consumer/uses_distributed.cpp
+                                                   consumer/uses_torch.cpp consumer/uses_wick.cpp)
 target_link_libraries(wick_consumers PRIVATE wick::torch)

@@ -131,6 +131,15 @@ class StatelessDataLoader {
   void join() { prefetcher_.join(); }
 
   const FullDataLoaderOptions& options() const noexcept { return options_; }
+  /// The loader's own, as for `set_epoch`.
+  Sampler& sampler() noexcept { return sampler_; }
+  /// The batches in an epoch.
+  size_t size() const
+    requires requires(const Sampler& any) { any.size(); }
+  {
+    const size_t examples = sampler_.size();
+    return (examples / options_.batch_size) + (!options_.drop_last && examples % options_.batch_size != 0 ? 1 : 0);
+  }
 
  private:
   detail::Prefetcher::Job next_job() {

@@ -39,6 +39,8 @@ class WICK_API SequentialSampler : public Sampler<> {
   void load(serialize::InputArchive& archive) override;
   /// The number of indices that this epoch has given so far.
   size_t index() const noexcept { return position_; }
+  /// The number that it gives in all.
+  size_t size() const noexcept { return size_; }
 
  private:
   size_t size_;
@@ -57,6 +59,8 @@ class WICK_API RandomSampler : public Sampler<> {
   void load(serialize::InputArchive& archive) override;
   /// The number of indices that this epoch has given so far.
   size_t index() const noexcept { return positions_.index(); }
+  /// The number that it gives in all.
+  size_t size() const noexcept { return positions_.size(); }
 
  private:
   std::vector<size_t> order_;
@@ -79,6 +83,8 @@ class WICK_API DistributedRandomSampler : public Sampler<> {
   void load(serialize::InputArchive& archive) override;
   /// The number of indices that this epoch has given so far.
   size_t index() const noexcept { return positions_.index(); }
+  /// The number that it gives in all.
+  size_t size() const noexcept { return positions_.size(); }
 
  private:
   size_t replicas_;

@@ -9,7 +9,7 @@
 namespace wick {
 
 /// What the dispatcher must know about an operator. Tags combine with `|`.
-enum class Tags : uint8_t {
+enum class Tags : uint16_t {
   None = 0,
   /// Each output element depends on the matching input elements alone. The kernel accepts an output with any strides,
   /// or one that is also an input, and takes 0-dim CPU tensors on any device.
@@ -27,6 +27,13 @@ enum class Tags : uint8_t {
   Updating = 32,
   /// A view of some of the elements, each once. Its one formula takes `grad` and then the arguments in their order.
   Part = 64,
+  /// What `autocast` converts the floating operands of the functional form to: its own 16-bit dtype, float32, or the
+  /// widest dtype among them.
+  AutocastLow = 128,
+  AutocastFloatOnCpu = 256,
+  AutocastFloatOnGpu = 512,
+  AutocastFloat = AutocastFloatOnCpu | AutocastFloatOnGpu,
+  AutocastWidest = 1024,
 };
 constexpr Tags operator|(Tags a, Tags b) { return static_cast<Tags>(static_cast<int>(a) | static_cast<int>(b)); }
 
@@ -62,6 +69,7 @@ class WICK_API Operator {
   const char* name() const { return schema_.name(); }
   const Schema& schema() const { return schema_; }
   size_t output_count() const { return output_count_; }
+  Tags tags() const { return tags_; }
   bool has(Tags tag) const { return (static_cast<int>(tags_) & static_cast<int>(tag)) != 0; }
 
   bool is_differentiable() const { return differentiable_; }

@@ -42,3 +42,6 @@ target_link_libraries(uses_torch PRIVATE wick::torch)
 
 add_executable(asks_for_cuda asks_for_cuda.cpp)
 target_link_libraries(asks_for_cuda PRIVATE wick::wick)
+
+add_executable(uses_distributed uses_distributed.cpp)
+target_link_libraries(uses_distributed PRIVATE wick::distributed)

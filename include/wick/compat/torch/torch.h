@@ -1,7 +1,18 @@
 #pragma once
 
+// Not all of <wick/wick.h>, since many programs have an `evaluate` or a `GradScaler` of their own.
+
 #include <ATen/ATen.h>
-#include <wick/wick.h>
+#include <wick/compile.h>
+#include <wick/core/trace.h>
+#include <wick/cpu.h>
+#include <wick/cuda.h>
+#include <wick/data.h>
+#include <wick/io.h>
+#include <wick/nn.h>
+#include <wick/optim.h>
+#include <wick/serialize.h>
+#include <wick/version.h>
 
 #define TORCH_ARG WICK_ARG
 #define TORCH_MODULE WICK_MODULE

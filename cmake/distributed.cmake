@@ -1,0 +1,27 @@
+# The target wick::distributed, a library of its own so that libwick needs no MPI.
+
+set(WICK_DISTRIBUTED AUTO CACHE STRING "Build wick::distributed: AUTO (if MPI is found), ON or OFF")
+set_property(CACHE WICK_DISTRIBUTED PROPERTY STRINGS AUTO ON OFF)
+if(NOT WICK_DISTRIBUTED)
+  return()
+endif()
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI 3.0 QUIET COMPONENTS CXX)
+if(NOT MPI_CXX_FOUND)
+  string(TOUPPER "${WICK_DISTRIBUTED}" wick_distributed_choice)
+  set(wick_reason "MPI was not found (on Debian: apt install libopenmpi-dev)")
+  if(NOT wick_distributed_choice STREQUAL "AUTO")
+    message(FATAL_ERROR "WICK_DISTRIBUTED is ${WICK_DISTRIBUTED}, but ${wick_reason}.")
+  endif()
+  message(STATUS "Wick is built without wick::distributed because ${wick_reason}.")
+  return()
+endif()
+
+file(GLOB wick_distributed_sources CONFIGURE_DEPENDS src/distributed/*.cpp)
+add_library(wick_distributed ${wick_distributed_sources})
+add_library(wick::distributed ALIAS wick_distributed)
+wick_library_settings(wick_distributed)
+wick_public_library(wick_distributed)
+set_target_properties(wick_distributed PROPERTIES EXPORT_NAME distributed)
+target_link_libraries(wick_distributed PUBLIC wick PRIVATE MPI::MPI_CXX)

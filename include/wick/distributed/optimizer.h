@@ -1,0 +1,89 @@
+#pragma once
+
+#include <wick/core/arg.h>
+#include <wick/distributed/world.h>
+#include <wick/optim/optimizer.h>
+#include <wick/optim/peers.h>
+
+namespace wick::distributed {
+
+class Averager;
+
+struct DistributedOptions {
+  /// Gradients travel in buckets of about this size. The first is an eighth of it, to start early.
+  WICK_ARG(size_t, bucket_bytes) = size_t{8} << 20;
+  /// Such as `model->named_parameters()`. Without them, an error knows a parameter by its position.
+  WICK_ARG(StateDict, names);
+};
+
+/// Totals since the optimizer was made.
+struct DistributedStats {
+  /// How often the gradients were averaged.
+  int64_t averages = 0;
+  /// The buckets that have been reduced, and their bytes.
+  int64_t buckets = 0;
+  int64_t bytes = 0;
+  /// The time that took, and the time for which `backward` had nothing left to do but wait.
+  double seconds_reducing = 0;
+  double seconds_waiting = 0;
+};
+
+/// Any optimizer, with its gradients averaged over the ranks by the time `backward` returns. Schedulers, `save` and
+/// `load` take it as they would the optimizer itself.
+class WICK_API DistributedOptimizer : public optim::Optimizer, public detail::Peers {
+ public:
+  /// Takes the optimizer over, and gives every rank the parameters of rank 0. Throws if the ranks' parameters differ.
+  template <std::derived_from<optim::Optimizer> Inner>
+  DistributedOptimizer(const World& world, Inner optimizer, const DistributedOptions& options = {})
+      : DistributedOptimizer(world, std::unique_ptr<Optimizer>(std::make_unique<Inner>(std::move(optimizer))),
+                             options) {}
+  DistributedOptimizer(const World& world, std::unique_ptr<Optimizer> optimizer,
+                       const DistributedOptions& options = {});
+  DistributedOptimizer(DistributedOptimizer&& other) noexcept;
+  ~DistributedOptimizer() override;
+
+  Tensor step(LossClosure closure = nullptr) override;
+  void save(serialize::OutputArchive& archive) const override;
+  void load(serialize::InputArchive& archive) override;
+
+  /// The weight of this rank's gradients from now on, for batches of unequal sizes. Call it before `backward`.
+  void set_batch_size(int64_t examples) override;
+  /// Averages the gradients, unless the last `backward` did. `step` calls it.
+  void synchronize() override;
+  /// For epochs of unequal lengths: every rank calls it after its last batch. It answers the others until they are done
+  /// too, and then takes the parameters and the optimizer's state from the one that went on longest.
+  void join();
+
+  /// While it lives, `backward` leaves each rank's gradients to add up where they are.
+  class WICK_API NoSync {
+   public:
+    explicit NoSync(const DistributedOptimizer& optimizer);
+    NoSync(const NoSync&) = delete;
+    NoSync& operator=(const NoSync&) = delete;
+    ~NoSync();
+
+   private:
+    std::shared_ptr<Averager> averager_;
+  };
+  [[nodiscard]] NoSync no_sync() const { return NoSync(*this); }
+
+  DistributedStats stats() const;
+
+ private:
+  class Loan;
+
+  int own_rank() const override;
+  int rank_count() const override;
+  void add_up(std::vector<double>& numbers) const override;
+  std::vector<Tensor> gather(const Tensor& own) const override;
+  void adopt(const StateDict& tensors) const override;
+  void adopt(std::string& bytes) const override;
+  void take_over_from(int root);
+
+  World world_;
+  std::unique_ptr<Optimizer> inner_;
+  /// Null in a world of one.
+  std::shared_ptr<Averager> averager_;
+};
+
+}  // namespace wick::distributed

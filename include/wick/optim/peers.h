@@ -1,0 +1,28 @@
+#pragma once
+
+#include <wick/io/archive.h>
+
+namespace wick::detail {
+
+/// The other processes that train with an optimizer, for `fit` and `GradScaler`, which know nothing of MPI. Every
+/// process makes the same calls. This base is a process that is alone.
+class WICK_API Peers {
+ public:
+  virtual ~Peers();
+
+  virtual int own_rank() const { return 0; }
+  virtual int rank_count() const { return 1; }
+
+  /// Makes each number its sum over the ranks.
+  virtual void add_up(std::vector<double>& /*numbers*/) const {}
+  /// Each rank's tensor.
+  virtual std::vector<Tensor> gather(const Tensor& own) const { return {own}; }
+  /// Gives every rank what rank 0 has.
+  virtual void adopt(const StateDict& /*tensors*/) const {}
+  virtual void adopt(std::string& /*bytes*/) const {}
+
+  virtual void set_batch_size(int64_t /*examples*/) {}
+  virtual void synchronize() {}
+};
+
+}  // namespace wick::detail

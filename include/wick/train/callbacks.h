@@ -1,0 +1,104 @@
+#pragma once
+
+#include <wick/core/arg.h>
+#include <wick/nn/module.h>
+#include <wick/optim/schedulers.h>
+#include <wick/train/history.h>
+
+namespace wick {
+
+/// A score to watch.
+struct Monitor {
+  /// Less is better, and NaN is the worst.
+  WICK_API double cost(const Scores& scores) const;
+
+  std::string name;
+  bool higher_is_better = false;
+};
+
+/// A call of `fit` that is in progress, as callbacks see it. Its scores are over all ranks.
+class WICK_API Training {
+ public:
+  virtual ~Training();
+
+  virtual nn::Module& model() = 0;
+  virtual optim::Optimizer& optimizer() = 0;
+  /// The finished epochs.
+  virtual const History& history() const = 0;
+  /// After a step, the epoch's so far. After an epoch, its entry in the history.
+  virtual const Scores& scores() const = 0;
+  /// The steps of all epochs so far.
+  virtual int64_t steps() const = 0;
+  /// 0 unless the optimizer is distributed.
+  virtual int rank() const = 0;
+  /// Throws unless epochs will have this score. No name means "val_loss", or "loss" if there is no validation.
+  virtual Monitor monitor(const std::string& name) const = 0;
+
+  /// Ends training before the next step. One rank's call is enough.
+  virtual void stop() = 0;
+  /// These take effect once all callbacks have had their turn. Every rank must call them, and rank 0 has the file.
+  /// `resume_from` is for `on_fit_begin`, and does nothing if there is no such file.
+  virtual void save_checkpoint(const std::string& path) = 0;
+  virtual void resume_from(const std::string& path) = 0;
+};
+
+/// The base of what `fit` calls as it goes, on every rank and in the order given.
+class WICK_API Callback {
+ public:
+  virtual ~Callback();
+
+  virtual void on_fit_begin(Training& /*training*/) {}
+  virtual void on_epoch_begin(Training& /*training*/) {}
+  virtual void on_step_end(Training& /*training*/) {}
+  virtual void on_epoch_end(Training& /*training*/) {}
+  /// Training ends within an epoch, by a signal or by `stop`.
+  virtual void on_interrupt(Training& /*training*/) {}
+  /// Not if `fit` throws.
+  virtual void on_fit_end(Training& /*training*/) {}
+
+  /// What a checkpoint keeps for it. That goes back to the callback of the same name, and place among those so named.
+  virtual std::string name() const { return "callback"; }
+  virtual void save(serialize::OutputArchive& /*archive*/) const {}
+  virtual void load(serialize::InputArchive& /*archive*/) {}
+};
+
+namespace callbacks {
+
+struct EarlyStoppingOptions {
+  EarlyStoppingOptions(int64_t patience = 3) : patience_(patience) {}
+
+  /// It stops after this many epochs in a row that are no better than the best.
+  WICK_ARG(int64_t, patience);
+  WICK_ARG(std::string, monitor);
+  /// The least gain that counts.
+  WICK_ARG(double, min_delta) = 0;
+  /// Whether `fit` leaves the model with the weights of the best epoch, unless it is interrupted.
+  WICK_ARG(bool, restore_best) = false;
+};
+
+WICK_API std::shared_ptr<Callback> early_stopping(const EarlyStoppingOptions& options = {});
+
+struct CheckpointOptions {
+  /// Decides which epoch is the best.
+  WICK_ARG(std::string, monitor);
+  /// If not 0, the latest is saved after every so many steps too.
+  WICK_ARG(int64_t, every_steps) = 0;
+  /// Whether training goes on from the latest, if there is one.
+  WICK_ARG(bool, resume) = true;
+};
+
+/// Keeps two files in a folder. best.safetensors is the model after its best epoch. latest.safetensors is all that
+/// training needs to go on, after each epoch and at an interruption.
+WICK_API std::shared_ptr<Callback> checkpoints(const std::string& folder, const CheckpointOptions& options = {});
+
+/// These step a scheduler, which must outlive them, and keep it in checkpoints.
+WICK_API std::shared_ptr<Callback> schedule_each_step(optim::LRScheduler& scheduler);
+WICK_API std::shared_ptr<Callback> schedule_each_epoch(optim::LRScheduler& scheduler);
+WICK_API std::shared_ptr<Callback> schedule_each_epoch(optim::ReduceLROnPlateauScheduler& scheduler,
+                                                       const std::string& monitor = {});
+
+WICK_API std::shared_ptr<Callback> after_each_step(std::function<void(Training&)> function);
+WICK_API std::shared_ptr<Callback> after_each_epoch(std::function<void(Training&)> function);
+
+}  // namespace callbacks
+}  // namespace wick

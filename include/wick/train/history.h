@@ -1,0 +1,40 @@
+#pragma once
+
+#include <wick/core/ordered_dict.h>
+
+#include <string>
+
+namespace wick {
+
+/// Means over examples, by name: "loss" and each metric.
+using Scores = OrderedDict<std::string, double>;
+
+enum class Ending : uint8_t {
+  /// All epochs are done.
+  Finished,
+  /// A callback has called `stop`.
+  Stopped,
+  /// By Ctrl-C.
+  Interrupted,
+};
+
+struct WICK_API History {
+  /// One score in each epoch, or NaN in those that lack it. Throws if all do.
+  std::vector<double> operator[](const std::string& name) const;
+  /// Those of all epochs' scores.
+  std::vector<std::string> names() const;
+
+  /// A line of names, and one for each epoch.
+  std::string csv() const;
+  void save_csv(const std::string& path) const;
+  /// The curves of a score, in training and in validation.
+  std::string svg(const std::string& name = "loss") const;
+  void save_svg(const std::string& path, const std::string& name = "loss") const;
+
+  /// For each finished epoch: its scores in training, those of validation with "val_" before their names, the first
+  /// group's "lr" at its start, and its "seconds".
+  std::vector<Scores> epochs;
+  Ending ending = Ending::Finished;
+};
+
+}  // namespace wick

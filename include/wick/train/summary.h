@@ -1,0 +1,22 @@
+#pragma once
+
+#include <wick/train/any_model.h>
+
+namespace wick {
+
+/// A table of a model's modules and the numbers of their parameters, and the totals.
+WICK_API std::string summary(const nn::Module& model);
+template <class M>
+std::string summary(const nn::ModuleHolder<M>& model) {
+  return summary(*model);
+}
+template <class M>
+std::string summary(const Compiled<M>& model) {
+  return summary(*model.module());
+}
+
+/// The same with the sizes of the output for `input`: the model's, and each layer's as far as it is made of
+/// `Sequential`s.
+WICK_API std::string summary(const detail::AnyModel& model, const Tensor& input);
+
+}  // namespace wick

@@ -1,0 +1,120 @@
+#include "kernels/cuda/nccl/fabric.h"
+
+#if __has_include(<nccl.h>)
+
+#include <nccl.h>
+
+#include "kernels/cuda/nccl/library.h"
+#include "kernels/cuda/runtime/status.h"
+#include "kernels/cuda/runtime/streams.h"
+
+#include <cstring>
+
+#define WICK_NCCL(name) reinterpret_cast<decltype(&(name))>(wick_nccl_function(#name))
+
+namespace wick::gpu {
+namespace {
+
+void require_nccl(ncclResult_t result, const char* task) {
+  if (result == ncclSuccess) return;
+  reject("NCCL could not {}: {}; set NCCL_DEBUG=WARN to learn why, or WICK_NCCL=0 to go through the host", task,
+         WICK_NCCL(ncclGetErrorString)(result));
+}
+
+ncclDataType_t type_of(ScalarType dtype) {
+  switch (dtype) {
+    case kByte:
+      return ncclUint8;
+    case kChar:
+      return ncclInt8;
+    case kInt:
+      return ncclInt32;
+    case kLong:
+      return ncclInt64;
+    case kHalf:
+      return ncclFloat16;
+    case kBFloat16:
+      return ncclBfloat16;
+    case kFloat:
+      return ncclFloat32;
+    case kDouble:
+      return ncclFloat64;
+    default:
+      reject("NCCL has no {}; convert the tensor with .to()", dtype);
+  }
+}
+
+cudaStream_t stream() { return handle_of(current_stream()); }
+
+/// Its communicator lasts as long as the process, since destroying one waits for ranks that may be gone.
+class NcclCollectives final : public detail::Collectives {
+ public:
+  NcclCollectives(const ncclUniqueId& id, int rank, int size) {
+    require_nccl(WICK_NCCL(ncclCommInitRank)(&communicator_, size, id, rank), "connect the GPUs");
+  }
+
+  void all_reduce(const Tensor& data, detail::Combine how) override {
+    // In the order of `Combine`.
+    constexpr std::array kOperations{ncclSum, ncclProd, ncclMin, ncclMax};
+    require_nccl(WICK_NCCL(ncclAllReduce)(data.data_ptr(), data.data_ptr(), data.numel(), type_of(data.scalar_type()),
+                                          kOperations[static_cast<size_t>(how)], communicator_, stream()),
+                 "queue a reduction");
+  }
+
+  void broadcast(const Tensor& data, int root) override {
+    require_nccl(WICK_NCCL(ncclBroadcast)(data.data_ptr(), data.data_ptr(), data.nbytes(), ncclUint8, root,
+                                          communicator_, stream()),
+                 "queue a broadcast");
+  }
+
+  void all_gather(const Tensor& all, const Tensor& own) override {
+    require_nccl(
+        WICK_NCCL(ncclAllGather)(own.data_ptr(), all.data_ptr(), own.nbytes(), ncclUint8, communicator_, stream()),
+        "queue a gathering");
+  }
+
+  void require_health() const override {
+    ncclResult_t state = ncclSuccess;
+    require_nccl(WICK_NCCL(ncclCommGetAsyncError)(communicator_, &state), "report its state");
+    require_nccl(state, "finish a collective");
+  }
+
+ private:
+  ncclComm_t communicator_ = nullptr;
+};
+
+class NcclFabric final : public detail::Fabric {
+ public:
+  std::string address_of(DeviceIndex device) const override {
+    std::array<char, 32> address{};
+    require_success(cudaDeviceGetPCIBusId(address.data(), address.size(), device), "identify the GPU");
+    return address.data();
+  }
+
+  std::string new_token() const override {
+    ncclUniqueId id;
+    require_nccl(WICK_NCCL(ncclGetUniqueId)(&id), "start");
+    return {id.internal, sizeof(id.internal)};
+  }
+
+  std::unique_ptr<detail::Collectives> join(const std::string& token, int rank, int size) const override {
+    ncclUniqueId id{};
+    token.copy(id.internal, sizeof(id.internal));
+    return std::make_unique<NcclCollectives>(id, rank, size);
+  }
+};
+
+}  // namespace
+
+const detail::Fabric* nccl_fabric() {
+  static const NcclFabric* const fabric = WICK_NCCL(ncclCommGetAsyncError) == nullptr ? nullptr : new NcclFabric;
+  return fabric;
+}
+
+}  // namespace wick::gpu
+
+#else
+
+const wick::detail::Fabric* wick::gpu::nccl_fabric() { return nullptr; }
+
+#endif

@@ -1,0 +1,63 @@
+#include "src/autocast/casts.h"
+
+#include "src/autocast/weight_cache.h"
+
+#include <algorithm>
+
+namespace wick::autocast {
+namespace {
+
+bool has(Tags policy, Tags tag) { return (static_cast<int>(policy) & static_cast<int>(tag)) != 0; }
+
+/// float64 is taken to be deliberate.
+bool is_eligible(const State& state, const Tensor& tensor) {
+  return tensor.defined() && tensor.is_floating_point() && tensor.scalar_type() != kDouble &&
+         !tensor.impl().wrapped_number && state.on(tensor.device().type());
+}
+
+optional<ScalarType> dtype_in(const State& state, Tags policy, const Tensor& tensor) {
+  if (!is_eligible(state, tensor)) return nullopt;
+  if (has(policy, Tags::AutocastLow)) return state.on(tensor.device().type());
+  if (has(policy, tensor.is_cpu() ? Tags::AutocastFloatOnCpu : Tags::AutocastFloatOnGpu)) return kFloat;
+  return nullopt;
+}
+
+}  // namespace
+
+optional<ScalarType> dtype_for(Tags policy, const Tensor& tensor) { return dtype_in(state(), policy, tensor); }
+
+void Casts::see(TensorList tensors) {
+  if (!has(policy_, Tags::AutocastWidest)) return;
+  for (const Tensor& tensor : tensors) {
+    if (!is_eligible(state_, tensor)) continue;
+    widest_ = widest_.value_or(tensor.scalar_type()) == tensor.scalar_type() ? tensor.scalar_type() : kFloat;
+  }
+}
+
+Tensor Casts::operator()(const Tensor& tensor) const {
+  const optional<ScalarType> dtype =
+      widest_ && is_eligible(state_, tensor) ? widest_ : dtype_in(state_, policy_, tensor);
+  if (!dtype || dtype == tensor.scalar_type()) return tensor;
+  WeightCache* const cache = WeightCache::outermost();
+  return cache != nullptr && dtype != kFloat ? cache->convert(tensor, *dtype) : tensor.to(*dtype);
+}
+
+std::vector<Tensor> Casts::operator()(TensorList tensors) const {
+  std::vector<Tensor> converted(tensors.size());
+  std::ranges::transform(tensors, converted.begin(), std::cref(*this));
+  return converted;
+}
+
+std::vector<Value> Casts::operator()(ArrayRef<Value> arguments) const {
+  // It is built anew, since assigning to a weight's handle would count as a change of the weight.
+  std::vector<Value> converted;
+  converted.reserve(arguments.size());
+  for (const Value& argument : arguments) {
+    const std::vector<Tensor> tensors = (*this)(argument.tensors());
+    const bool is_single = std::holds_alternative<Tensor>(argument.variant());
+    converted.push_back(tensors.empty() ? argument : is_single ? Value(tensors[0]) : Value(TensorList(tensors)));
+  }
+  return converted;
+}
+
+}  // namespace wick::autocast

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <wick/dispatch/operator.h>
+
+#include "src/autocast/state.h"
+
+// How a policy converts the operands of one call. A primitive has its policy among its tags. A composite function
+// whose policy is not that of its parts starts with `if (autocast::is_on()) return autocast::call(...)`.
+
+namespace wick::autocast {
+
+inline constexpr Tags kAnyPolicy = Tags::AutocastLow | Tags::AutocastFloat | Tags::AutocastWidest;
+
+/// The dtype that a policy other than `AutocastWidest` gives a tensor, unless it leaves the tensor alone.
+optional<ScalarType> dtype_for(Tags policy, const Tensor& tensor);
+
+/// For a function with a `dtype` argument, which overrules the policy.
+inline optional<ScalarType> choose(optional<ScalarType> dtype, Tags policy, const Tensor& tensor) {
+  return dtype || !is_on() ? dtype : dtype_for(policy, tensor);
+}
+
+/// It must `see` all the operands before it converts any. Autocast is off while it lives.
+class Casts {
+ public:
+  explicit Casts(Tags policy) : policy_(policy) {}
+
+  void see(TensorList tensors);
+
+  Tensor operator()(const Tensor& tensor) const;
+  optional<Tensor> operator()(const optional<Tensor>& tensor) const { return tensor ? (*this)(*tensor) : tensor; }
+  std::vector<Tensor> operator()(TensorList tensors) const;
+  std::vector<Value> operator()(ArrayRef<Value> arguments) const;
+
+ private:
+  Tags policy_;
+  State state_ = state();
+  Override off_;
+  optional<ScalarType> widest_;
+};
+
+template <class T>
+concept HoldsTensors = std::same_as<T, Tensor> || std::same_as<T, optional<Tensor>> || std::same_as<T, TensorList>;
+
+/// Calls `function` on the converted arguments, with autocast off.
+template <class Function, class... Args>
+Tensor call(Tags policy, const Function& function, const Args&... arguments) {
+  Casts casts(policy);
+  const auto see = [&casts]<class T>([[maybe_unused]] const T& argument) {
+    if constexpr (std::same_as<T, Tensor>) casts.see(argument);
+  };
+  const auto convert = [&casts]<class T>(const T& argument) -> decltype(auto) {
+    if constexpr (HoldsTensors<T>) {
+      return casts(argument);
+    } else {
+      return (argument);
+    }
+  };
+  (see(arguments), ...);
+  return function(convert(arguments)...);
+}
+
+}  // namespace wick::autocast

@@ -1,0 +1,217 @@
+#include "src/distributed/averager.h"
+
+#include <wick/ops/create.h>
+#include <wick/profiler.h>
+
+#include "src/core/check.h"
+#include "src/distributed/messages.h"
+
+#include <algorithm>
+#include <numeric>
+#include <unordered_set>
+
+namespace wick::distributed {
+namespace {
+
+constexpr const char* kName = "DistributedOptimizer";
+
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+
+std::vector<Tensor> parameters_of(const optim::Optimizer& optimizer) {
+  std::vector<Tensor> parameters;
+  std::unordered_set<const void*> seen;
+  for (const optim::OptimizerParamGroup& group : optimizer.param_groups()) {
+    std::ranges::copy_if(group.params(), std::back_inserter(parameters),
+                         [&seen](const Tensor& each) { return seen.insert(each.unsafeGetTensorImpl()).second; });
+  }
+  return parameters;
+}
+
+constinit std::atomic<int> optimizers_made = 0;
+
+}  // namespace
+
+Averager::Averager(Job& job, const optim::Optimizer& optimizer, DistributedOptions options)
+    : job_(job), optimizer_(&optimizer), options_(std::move(options)), name_(str("optimizer ", optimizers_made++)) {}
+
+bool Averager::Member::is(const Tensor& tensor) const {
+  return tensor.is_same(parameter) && tensor.device() == device && tensor.scalar_type() == spec.dtype &&
+         tensor.sizes() == spec.sizes;
+}
+
+StateDict Averager::named_parameters() const {
+  std::unordered_map<const void*, std::string> names;
+  for (const auto& item : options_.names()) {
+    // A state dict has other handles to the same memory.
+    if (item->defined()) names.emplace(item->const_data_ptr(), fmt::format(" ('{}')", item.key()));
+  }
+  StateDict named;
+  for (const Tensor& parameter : parameters_of(*optimizer_)) {
+    named.insert(fmt::format("parameter {}{}", named.size(), names[parameter.const_data_ptr()]), parameter);
+  }
+  return named;
+}
+
+std::vector<Tensor> Averager::trained_parameters() const {
+  std::vector<Tensor> trained;
+  std::ranges::copy_if(parameters_of(*optimizer_), std::back_inserter(trained), &Tensor::requires_grad);
+  return trained;
+}
+
+void Averager::set_weight(double weight) {
+  weight_ = weight;
+  unsettle();
+}
+
+DistributedStats Averager::stats() const {
+  const std::scoped_lock lock(ledger_->mutex);
+  return ledger_->stats;
+}
+
+/// Parameters go in the order in which the ranks expect their gradients, on average. Unused ones go last.
+void Averager::lay_out(const std::vector<Tensor>& parameters, const std::vector<size_t>& expected) {
+  const std::string call = "the first average for the parameters of " + name_;
+  require_alike(job_, call, named_parameters());
+  std::vector<double> earliness(parameters.size());
+  for (size_t i = 0; i < expected.size(); ++i) earliness[expected[i]] = static_cast<double>(expected.size() - i);
+  add_up(job_, call, earliness);
+  std::vector<size_t> order(parameters.size());
+  std::iota(order.rbegin(), order.rend(), 0);
+  std::ranges::stable_sort(order, std::greater(), [&earliness](size_t position) { return earliness[position]; });
+
+  buckets_ = make_buckets(parameters, order, options_.bucket_bytes());
+  members_.clear();
+  for (const Tensor& parameter : parameters) members_.push_back({parameter});
+  for (size_t bucket = 0; bucket < buckets_.size(); ++bucket) {
+    for (const size_t member : buckets_[bucket].members()) members_[member].bucket = bucket;
+  }
+}
+
+void Averager::start_round(const std::vector<size_t>& expected, double weight) {
+  // Buckets of a round that was abandoned may still be on their way.
+  if (last_sent_.valid()) last_sent_.wait();
+  ledger_->error = nullptr;
+  const std::vector<Tensor> parameters = trained_parameters();
+  if (!std::ranges::equal(members_, parameters, &Member::is)) lay_out(parameters, expected);
+
+  Round round{weight, std::vector<bool>(members_.size(), expected.empty()), std::vector<size_t>(buckets_.size()),
+              std::vector<bool>(buckets_.size())};
+  for (const size_t member : expected) round.is_awaited[member] = true;
+  for (size_t i = 0; i < members_.size(); ++i) round.awaited_count[members_[i].bucket] += round.is_awaited[i] ? 1 : 0;
+  round_ = std::move(round);
+}
+
+void Averager::send(size_t bucket) {
+  buckets_[bucket].pack(round_->weight);
+  const Tensor& data = buckets_[bucket].data();
+  const std::string call = fmt::format("the gradients of {}, bucket {}, {}", name_, bucket, kind_of(data));
+  last_sent_ = job_.submit(data, [data, call, ledger = ledger_](Link& link, Carrier& carrier) {
+    if (ledger->error) return;
+    try {
+      link.agree(call);
+      const auto start = Clock::now();
+      carrier.all_reduce(data, Combine::Sum);
+      const std::scoped_lock lock(ledger->mutex);
+      ledger->stats.seconds_reducing += seconds_since(start);
+      ledger->stats.bytes += static_cast<int64_t>(data.nbytes());
+      ++ledger->stats.buckets;
+    } catch (...) {
+      ledger->error = std::current_exception();
+    }
+  });
+}
+
+void Averager::wait_for_buckets() {
+  if (last_sent_.valid()) last_sent_.get();
+  if (ledger_->error) std::rethrow_exception(ledger_->error);
+}
+
+bool Averager::finish_round(bool is_active) {
+  const profiler::Label label("averaging gradients");
+  while (round_->next_bucket < buckets_.size()) send(round_->next_bucket++);
+  const auto start = Clock::now();
+  wait_for_buckets();
+
+  std::vector<double> tally;
+  tally.reserve(members_.size() + buckets_.size() + 2);
+  for (const Member& member : members_)
+    tally.push_back(round_->weight > 0 && member.parameter.grad().defined() ? 1 : 0);
+  tally.insert(tally.end(), round_->is_stale.begin(), round_->is_stale.end());
+  tally.insert(tally.end(), {is_active ? 1.0 : 0.0, round_->weight});
+  add_up(job_, "the tally of " + name_, tally);
+  for (size_t bucket = 0; bucket < buckets_.size(); ++bucket) {
+    if (tally[members_.size() + bucket] > 0) send(bucket);
+  }
+  wait_for_buckets();
+  {
+    const std::scoped_lock lock(ledger_->mutex);
+    ledger_->stats.seconds_waiting += seconds_since(start);
+    ++ledger_->stats.averages;
+  }
+
+  const Tensor total_weight = full({}, tally.back(), kDouble);
+  for (const Bucket& bucket : buckets_) {
+    for (size_t i = 0; i < bucket.members().size(); ++i) {
+      const size_t member = bucket.members()[i];
+      tally[member] > 0 ? bucket.unpack(i, total_weight) : members_[member].parameter.mutable_grad().reset();
+    }
+  }
+  round_.reset();
+  is_settled_ = true;
+  return tally[tally.size() - 2] > 0;
+}
+
+void Averager::settle() {
+  if (is_settled_) return;
+  in_name_of(kName, [this] {
+    start_round({}, weight_);
+    finish_round(/*is_active=*/true);
+  });
+}
+
+bool Averager::stand_by() {
+  start_round({}, 0);
+  return finish_round(/*is_active=*/false);
+}
+
+void Averager::begin(ArrayRef<Leaf> leaves) {
+  round_.reset();
+  positions_.clear();
+  for (const Tensor& parameter : trained_parameters()) positions_.emplace(leaf_of(parameter), positions_.size());
+  std::vector<size_t> expected;
+  for (const Leaf leaf : leaves) {
+    if (const auto found = positions_.find(leaf); found != positions_.end()) expected.push_back(found->second);
+  }
+  if (pauses_ == 0 && !expected.empty()) in_name_of(kName, [&] { start_round(expected, weight_); });
+}
+
+void Averager::receive(Leaf leaf) {
+  const auto found = positions_.find(leaf);
+  if (found == positions_.end()) return;
+  unsettle();
+  if (pauses_ > 0) return;
+  in_name_of(kName, [&] {
+    if (!round_) start_round({}, weight_);
+    const size_t bucket = members_[found->second].bucket;
+    if (bucket < round_->next_bucket) round_->is_stale[bucket] = true;
+    if (round_->is_awaited[found->second]) --round_->awaited_count[bucket];
+    round_->is_awaited[found->second] = false;
+    while (round_->next_bucket < buckets_.size() && round_->awaited_count[round_->next_bucket] == 0) {
+      send(round_->next_bucket++);
+    }
+  });
+}
+
+void Averager::end() {
+  positions_.clear();
+  if (round_) in_name_of(kName, [this] { finish_round(/*is_active=*/true); });
+}
+
+void Averager::abandon() noexcept {
+  positions_.clear();
+  round_.reset();
+}
+
+}  // namespace wick::distributed

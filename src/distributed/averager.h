@@ -1,0 +1,95 @@
+#pragma once
+
+#include <wick/distributed/optimizer.h>
+
+#include "src/autograd/gradient_listener.h"
+#include "src/distributed/buckets.h"
+#include "src/distributed/job.h"
+
+namespace wick::distributed {
+
+/// Averages an optimizer's gradients over the ranks, in rounds.
+///
+/// Note [Rounds]: a rank sends the buckets in their order, each as soon as it has the gradients that this `backward`
+/// will give it. The ranks may use different parameters, so a tally comes last: the total weight, which parameters have
+/// a gradient anywhere, and which buckets must go again because a nested `backward` added to them after they had left.
+class Averager final : public autograd::GradientListener {
+ public:
+  Averager(Job& job, const optim::Optimizer& optimizer, DistributedOptions options);
+
+  void follow(const optim::Optimizer& optimizer) { optimizer_ = &optimizer; }
+  /// All of the optimizer's parameters, once each, under the names that errors give them.
+  StateDict named_parameters() const;
+
+  void set_weight(double weight);
+  /// While more calls have paused it than resumed it, `backward` starts no round.
+  void pause() { ++pauses_; }
+  void resume() { --pauses_; }
+  /// Takes a round, unless the gradients are as the last one left them.
+  void settle();
+  /// Says that the next gradients will be new ones.
+  void unsettle() { is_settled_ = false; }
+  /// Takes a round with nothing to give. Returns whether any rank had.
+  bool stand_by();
+  DistributedStats stats() const;
+
+  void begin(ArrayRef<Leaf> leaves) override;
+  void receive(Leaf leaf) override;
+  void end() override;
+  void abandon() noexcept override;
+
+ private:
+  struct Member {
+    /// Whether the parameter is still what its bucket was made for.
+    bool is(const Tensor& tensor) const;
+
+    Tensor parameter;
+    size_t bucket = 0;
+    TensorSpec spec = parameter.spec();
+    Device device = parameter.device();
+  };
+
+  struct Round {
+    double weight;
+    std::vector<bool> is_awaited;
+    /// For each bucket.
+    std::vector<size_t> awaited_count;
+    std::vector<bool> is_stale;
+    size_t next_bucket = 0;
+  };
+
+  /// What the courier's tasks share with this object, which they may outlive.
+  struct Ledger {
+    std::mutex mutex;
+    DistributedStats stats;
+    /// After one error, the rest of the round is not sent.
+    std::exception_ptr error;
+  };
+
+  std::vector<Tensor> trained_parameters() const;
+  void lay_out(const std::vector<Tensor>& parameters, const std::vector<size_t>& expected);
+  /// `expected` are the parameters that will get a gradient, in that order. If there are none, any may.
+  void start_round(const std::vector<size_t>& expected, double weight);
+  void send(size_t bucket);
+  void wait_for_buckets();
+  bool finish_round(bool is_active);
+
+  Job& job_;
+  const optim::Optimizer* optimizer_;
+  DistributedOptions options_;
+  /// Tells the optimizers of a program apart.
+  std::string name_;
+  double weight_ = 1;
+  int pauses_ = 0;
+  bool is_settled_ = false;
+
+  std::vector<Member> members_;
+  std::vector<Bucket> buckets_;
+  /// The member for each leaf of the present pass.
+  std::unordered_map<Leaf, size_t> positions_;
+  optional<Round> round_;
+  std::future<void> last_sent_;
+  std::shared_ptr<Ledger> ledger_ = std::make_shared<Ledger>();
+};
+
+}  // namespace wick::distributed

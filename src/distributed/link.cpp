@@ -1,0 +1,155 @@
+#include "src/distributed/link.h"
+
+#include "src/core/check.h"
+
+#include <algorithm>
+#include <thread>
+
+namespace wick::distributed {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr const char* kLeaving = "the end of the program";
+/// MPI counts in `int`.
+constexpr int64_t kMostAtOnce = int64_t{1} << 30;
+
+void require_success(int status) {
+  if (status == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(status, text.data(), &length);
+  reject("MPI has failed with {}; look for a rank that ended, or a fault of the network", text.data());
+}
+
+MPI_Datatype type_of(ScalarType dtype) {
+  switch (dtype) {
+    case kByte:
+      return MPI_UINT8_T;
+    case kChar:
+      return MPI_INT8_T;
+    case kShort:
+      return MPI_INT16_T;
+    case kInt:
+      return MPI_INT32_T;
+    case kLong:
+      return MPI_INT64_T;
+    case kFloat:
+      return MPI_FLOAT;
+    case kDouble:
+      return MPI_DOUBLE;
+    default:
+      reject("MPI has no {}; convert the tensor with .to()", dtype);
+  }
+}
+
+/// Calls `send(address, count)` on pieces that MPI can count.
+template <class Send>
+void in_pieces(void* data, int64_t count, int64_t element_size, const Send& send) {
+  for (int64_t first = 0; first < count; first += kMostAtOnce) {
+    require_success(send(static_cast<char*>(data) + (first * element_size),
+                         static_cast<int>(std::min(kMostAtOnce, count - first))));
+  }
+}
+
+}  // namespace
+
+Link::Link() {
+  require_success(MPI_Comm_dup(MPI_COMM_WORLD, &all_));
+  require_success(MPI_Comm_set_errhandler(all_, MPI_ERRORS_RETURN));
+  require_success(MPI_Comm_rank(all_, &rank_));
+  require_success(MPI_Comm_size(all_, &size_));
+  require_success(MPI_Comm_split_type(all_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &machine_));
+  require_success(MPI_Comm_rank(machine_, &local_rank_));
+  require_success(MPI_Comm_size(machine_, &local_size_));
+  intents_.resize(size_);
+}
+
+void Link::wait_until(FunctionRef<bool()> is_done) {
+  const auto start = std::chrono::steady_clock::now();
+  while (!is_done()) {
+    const auto waited = std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - start);
+    if (std::chrono::floor<std::chrono::milliseconds>(waited) >= timeout_.load()) {
+      is_stuck_ = true;
+      reject("rank {} has waited {} ms for the others; look for one that is stuck, or call set_timeout", rank_,
+             timeout_.load().count());
+    }
+    // Ranks that are in step answer within the first polls. Later, sleep adds a few percent to the wait.
+    if (waited > 100us) std::this_thread::sleep_for(std::min<std::chrono::microseconds>(waited / 16, 1ms));
+  }
+}
+
+void Link::exchange(const std::string& call) {
+  require(!is_stuck_, "an earlier call timed out; end the program, and resume from a checkpoint");
+  Intent& own = intents_[rank_] = {std::hash<std::string>()(call), {}};
+  call.copy(own.text.data(), own.text.size() - 1);
+  require_success(
+      MPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, intents_.data(), sizeof(Intent), MPI_BYTE, all_, &request_));
+  wait_until([this] {
+    int is_done = 0;
+    require_success(MPI_Test(&request_, &is_done, MPI_STATUS_IGNORE));
+    return is_done != 0;
+  });
+}
+
+void Link::agree(const std::string& call) {
+  exchange(call);
+  for (int other = 0; other < size_; ++other) {
+    require(
+        std::string_view(intents_[other].text.data()) != kLeaving,
+        "rank {} has ended, while rank {} is at {}; look at its output, or call join() if it only ran out of batches",
+        other, rank_, call);
+  }
+  for (int other = 0; other < size_; ++other) {
+    require(intents_[other].hash == intents_[rank_].hash,
+            "rank {} is at {}, and rank {} at {}; have all ranks make the same calls, on like tensors", rank_, call,
+            other, intents_[other].text.data());
+  }
+}
+
+bool Link::leave(bool is_patient) {
+  if (is_patient) set_timeout(std::chrono::milliseconds::max());
+  try {
+    do {
+      exchange(kLeaving);
+    } while (std::ranges::count(intents_, intents_[rank_].hash, &Intent::hash) < size_);
+  } catch (const Error&) {
+    return false;
+  }
+  return true;
+}
+
+void Link::all_reduce(const Tensor& data, Combine how) const {
+  // In the order of `Combine`.
+  const std::array operations{MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX};
+  in_pieces(data.data_ptr(), data.numel(), data.element_size(), [&](void* piece, int count) {
+    return MPI_Allreduce(MPI_IN_PLACE, piece, count, type_of(data.scalar_type()), operations[static_cast<size_t>(how)],
+                         all_);
+  });
+}
+
+void Link::broadcast(const Tensor& data, int root) const {
+  in_pieces(data.data_ptr(), data.nbytes(), 1,
+            [&](void* piece, int count) { return MPI_Bcast(piece, count, MPI_BYTE, root, all_); });
+}
+
+void Link::all_gather(const Tensor& all, const Tensor& own) const {
+  if (static_cast<int64_t>(all.nbytes()) > kMostAtOnce) {
+    all[rank_].copy_(own);
+    for (int root = 0; root < size_; ++root) broadcast(all[root], root);
+    return;
+  }
+  const auto count = static_cast<int>(own.nbytes());
+  require_success(MPI_Allgather(own.data_ptr(), count, MPI_BYTE, all.data_ptr(), count, MPI_BYTE, all_));
+}
+
+std::vector<std::string> Link::gather_on_machine(const std::string& own) const {
+  std::string all(own.size() * local_size_, '\0');
+  const auto count = static_cast<int>(own.size());
+  require_success(MPI_Allgather(own.data(), count, MPI_BYTE, all.data(), count, MPI_BYTE, machine_));
+  std::vector<std::string> each(local_size_);
+  for (size_t i = 0; i < each.size(); ++i) each[i] = all.substr(i * own.size(), own.size());
+  return each;
+}
+
+}  // namespace wick::distributed

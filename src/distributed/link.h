@@ -1,0 +1,69 @@
+#pragma once
+
+#include <mpi.h>
+#include <wick/core/function_ref.h>
+
+#include "src/dispatch/fabric.h"
+
+#include <atomic>
+#include <chrono>
+
+namespace wick::distributed {
+
+using detail::Combine;
+
+/// Wick's own MPI communicator, for one thread at a time. Its tensors are contiguous and on the CPU.
+///
+/// Note [Agreement]: MPI's collectives spin, and they hang or corrupt data unless all ranks make the same one. So the
+/// ranks first tell each other what they are about to do, and sleep until all have. One that is ending says that
+/// instead.
+class Link {
+ public:
+  Link();
+  Link(const Link&) = delete;
+  Link& operator=(const Link&) = delete;
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  int local_rank() const { return local_rank_; }
+  int local_size() const { return local_size_; }
+
+  /// Waits for all ranks, and throws on each unless they have said the same.
+  void agree(const std::string& call);
+  /// Answers the others until all are ending. Returns whether they did so in time.
+  bool leave(bool is_patient);
+
+  /// Of any dtype but bool, float16 and bfloat16.
+  void all_reduce(const Tensor& data, Combine how) const;
+  void broadcast(const Tensor& data, int root) const;
+  void all_gather(const Tensor& all, const Tensor& own) const;
+  /// The bytes of each rank of this machine, which have one length.
+  std::vector<std::string> gather_on_machine(const std::string& own) const;
+
+  /// Polls, and sleeps in between. After the timeout it throws, and the link is of no further use.
+  void wait_until(FunctionRef<bool()> is_done);
+  void set_timeout(std::chrono::milliseconds timeout) { timeout_ = timeout; }
+  bool is_stuck() const { return is_stuck_; }
+
+ private:
+  struct Intent {
+    uint64_t hash;
+    std::array<char, 120> text;
+  };
+
+  void exchange(const std::string& call);
+
+  MPI_Comm all_ = MPI_COMM_NULL;
+  MPI_Comm machine_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  int size_ = 0;
+  int local_rank_ = 0;
+  int local_size_ = 0;
+  /// MPI may still write here after a timeout.
+  std::vector<Intent> intents_;
+  MPI_Request request_ = MPI_REQUEST_NULL;
+  std::atomic<std::chrono::milliseconds> timeout_{std::chrono::minutes(30)};
+  std::atomic<bool> is_stuck_ = false;
+};
+
+}  // namespace wick::distributed

@@ -1,0 +1,121 @@
+#include <wick/distributed/world.h>
+
+#include <wick/core/grad_mode.h>
+#include <wick/ops/create.h>
+
+#include "src/core/visit_dtype.h"
+#include "src/distributed/messages.h"
+
+#include <algorithm>
+
+namespace wick::distributed {
+namespace {
+
+struct Reduction {
+  const char* name;
+  Combine how;
+};
+
+/// In the order of `ReduceOp`.
+constexpr std::array kReductions{Reduction{"sum", Combine::Sum}, Reduction{"average", Combine::Sum},
+                                 Reduction{"product", Combine::Product}, Reduction{"min", Combine::Min},
+                                 Reduction{"max", Combine::Max}};
+
+void require_defined(const Tensor& tensor) {
+  require(tensor.defined(), "the tensor is undefined; pass one that holds elements");
+}
+
+void require_rank(int root, int size) {
+  require(root >= 0 && root < size, "the root is {}, in a world of {}; count from 0", root, size);
+}
+
+}  // namespace
+
+World::World() : job_(Job::join()) {}
+
+int World::rank() const { return job_ != nullptr ? job_->link().rank() : 0; }
+int World::size() const { return job_ != nullptr ? job_->link().size() : 1; }
+int World::local_rank() const { return job_ != nullptr ? job_->link().local_rank() : 0; }
+int World::local_size() const { return job_ != nullptr ? job_->link().local_size() : 1; }
+
+const Tensor& World::all_reduce(const Tensor& tensor, ReduceOp op) const {
+  in_name_of("all_reduce", [&] {
+    require_defined(tensor);
+    require(static_cast<size_t>(op) < kReductions.size(), "{} is no ReduceOp; pass one by name", static_cast<int>(op));
+    const bool averages = op == ReduceOp::Average;
+    require(!averages || tensor.is_floating_point(), "it cannot average {}; convert the tensor to a floating dtype",
+            tensor.scalar_type());
+    if (job_ == nullptr) return;
+    const NoGradGuard no_grad;
+    const auto [name, how] = kReductions[static_cast<size_t>(op)];
+    const std::string call = fmt::format("the {} of {}", name, kind_of(tensor.detach()));
+    const Tensor data = empty(tensor.sizes(), tensor.options().dtype(widened(tensor.scalar_type()))).copy_(tensor);
+    if (tensor.is_floating_point() && (how == Combine::Min || how == Combine::Max)) {
+      // Neither library says what a NaN does to these, so the ranks could end with different values.
+      const Tensor has_nan = data.isnan();
+      job_->all_reduce(call, has_nan, Combine::Max);
+      job_->all_reduce(call, data, how);
+      data.masked_fill_(has_nan, std::numeric_limits<double>::quiet_NaN());
+    } else {
+      job_->all_reduce(call, data, how);
+    }
+    tensor.copy_(averages ? data.div_(size()) : data);
+  });
+  return tensor;
+}
+
+const Tensor& World::broadcast(const Tensor& tensor, int root) const {
+  in_name_of("broadcast", [&] {
+    require_defined(tensor);
+    require_rank(root, size());
+    if (job_ != nullptr)
+      broadcast_into(*job_, fmt::format("a broadcast from {} of {}", root, kind_of(tensor.detach())), tensor, root);
+  });
+  return tensor;
+}
+
+void World::broadcast(const StateDict& tensors, int root) const {
+  in_name_of("broadcast", [&] {
+    require_rank(root, size());
+    if (job_ == nullptr) return;
+    const std::string call = fmt::format("a broadcast from {} of a state dict", root);
+    StateDict quoted;
+    for (const auto& item : tensors) quoted.insert("'" + item.key() + "'", *item);
+    require_alike(*job_, call, quoted);
+    std::vector<std::string> keys = tensors.keys();
+    std::ranges::sort(keys);
+    for (const std::string& key : keys) {
+      if (tensors[key].defined()) broadcast_into(*job_, call, tensors[key], root);
+    }
+  });
+}
+
+std::vector<Tensor> World::all_gather(const Tensor& tensor) const {
+  return in_name_of("all_gather", [&]() -> std::vector<Tensor> {
+    require_defined(tensor);
+    const NoGradGuard no_grad;
+    if (job_ == nullptr) return {tensor.clone()};
+    const std::string call = fmt::format("an all_gather of {} on {}", describe(tensor.scalar_type()),
+                                         describe(Device(tensor.device().type())));
+    std::vector<int64_t> own_sizes = tensor.sizes().vec();
+    const std::vector<Tensor> sizes = gather_vectors(*job_, call, from_blob(own_sizes.data(), {tensor.dim()}, kLong));
+    std::vector<Tensor> parts = gather_vectors(*job_, call, tensor.reshape({-1}));
+    for (size_t i = 0; i < parts.size(); ++i) {
+      parts[i] = parts[i].view(IntArrayRef(sizes[i].const_data_ptr<int64_t>(), sizes[i].numel())).clone();
+    }
+    return parts;
+  });
+}
+
+void World::barrier() const {
+  if (job_ != nullptr) in_name_of("barrier", [this] { job_->barrier("a barrier"); });
+}
+
+void World::set_timeout(std::chrono::milliseconds timeout) const {
+  check(timeout.count() > 0, "set_timeout", "{} ms is no time to wait; pass a positive one", timeout.count());
+  if (job_ != nullptr) job_->link().set_timeout(timeout);
+}
+
+std::string World::gpu_transport() const { return job_ != nullptr ? job_->carrier().gpu_transport() : ""; }
+
+}  // namespace wick::distributed

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+// Text for people to read.
+
+namespace wick::io {
+
+using TableRow = std::vector<std::string>;
+
+/// Lines with aligned columns, under the first row and a rule. The first `left` columns go left, and the others right.
+std::string text_table(std::vector<TableRow> rows, size_t left);
+
+/// Valid UTF-8 on one line: each control character and each stray byte becomes U+FFFD.
+std::string one_line(std::string_view text);
+
+/// Such as "1.25 ms" and "36.0 MB".
+std::string describe_seconds(double seconds);
+std::string describe_bytes(size_t bytes);
+
+/// Replaces a file as a whole. Errors are in the name of `op`.
+void save_text(std::string_view op, const std::string& path, std::string_view text);
+
+}  // namespace wick::io

@@ -1,0 +1,120 @@
+#include <wick/optim/grad_scaler.h>
+
+#include <wick/core/grad_mode.h>
+#include <wick/ops/operators.h>
+#include <wick/optim/peers.h>
+
+#include "src/ops/composite.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_set>
+
+namespace wick {
+namespace {
+
+/// Both the scale and its inverse must be normal numbers in float32.
+bool is_usable(double scale) { return scale >= 0x1p-126 && scale <= 0x1p126; }
+
+void require_usable(double scale) {
+  require(is_usable(scale), "the scale is {}; it must be positive, and within float32's range", scale);
+}
+
+std::vector<Tensor> gradients_of(const optim::Optimizer& optimizer) {
+  std::vector<Tensor> gradients;
+  std::unordered_set<const void*> seen;
+  for (const optim::OptimizerParamGroup& group : optimizer.param_groups()) {
+    for (const Tensor& parameter : group.params()) {
+      if (!parameter.grad().defined() || !seen.insert(parameter.unsafeGetTensorImpl()).second) continue;
+      require(parameter.scalar_type() != kHalf,
+              "a parameter {} is float16, so its gradient would vanish again; keep it in float32 and use autocast",
+              parameter.sizes());
+      gradients.push_back(parameter.grad());
+    }
+  }
+  return gradients;
+}
+
+}  // namespace
+
+GradScaler::GradScaler(const GradScalerOptions& options) : options_(options), scale_(options.init_scale()) {
+  in_name_of("GradScaler", [this] { validate(); });
+}
+
+void GradScaler::validate() const {
+  require_usable(scale_);
+  require(options_.growth_factor() > 1, "growth_factor is {}; it must be above 1", options_.growth_factor());
+  require(options_.backoff_factor() > 0 && options_.backoff_factor() < 1,
+          "backoff_factor is {}; it must be between 0 and 1", options_.backoff_factor());
+  require(options_.growth_interval() > 0, "growth_interval is {}; it must be at least 1", options_.growth_interval());
+}
+
+Tensor GradScaler::scale(const Tensor& loss) const {
+  check(loss.defined(), "GradScaler::scale", "the loss is an undefined tensor; pass one that holds a value");
+  return is_enabled() ? widen(loss) * scale_ : loss;
+}
+
+void GradScaler::unscale_(optim::Optimizer& optimizer) {
+  if (!is_enabled()) return;
+  in_name_of("GradScaler::unscale_", [&] {
+    require(!visits_.contains(&optimizer), "this optimizer's gradients are unscaled already; call update first");
+    // All ranks must see the same overflow.
+    if (auto* peers = dynamic_cast<detail::Peers*>(&optimizer)) peers->synchronize();
+    const NoGradGuard no_grad;
+    // One sum tells whether any is infinite or NaN, so a GPU is waited for only once.
+    Tensor total;
+    for (const Tensor& gradient : gradients_of(optimizer)) {
+      const Tensor sum = gradient.mul_(1 / scale_).sum().to(kDouble);
+      total = total.defined() ? total + sum.to(total.device()) : sum;
+    }
+    visits_.emplace(&optimizer, Visit{.overflowed = total.defined() && !std::isfinite(total.item<double>())});
+  });
+}
+
+bool GradScaler::step(optim::Optimizer& optimizer) {
+  if (is_enabled()) {
+    if (!visits_.contains(&optimizer)) unscale_(optimizer);
+    Visit& visit = visits_.at(&optimizer);
+    check(!std::exchange(visit.has_stepped, true), "GradScaler::step",
+          "this optimizer has taken its step already; call update first");
+    if (visit.overflowed) return false;
+  }
+  optimizer.step();
+  return true;
+}
+
+void GradScaler::update(optional<double> new_scale) {
+  if (!is_enabled()) return;
+  in_name_of("GradScaler::update", [&] {
+    require(new_scale || !visits_.empty(), "no gradients have been checked since the last update; call step first");
+    if (new_scale) require_usable(*new_scale);
+  });
+  double wanted = scale_;
+  if (new_scale) {
+    wanted = *new_scale;
+  } else if (std::ranges::any_of(visits_, [](const auto& visit) { return visit.second.overflowed; })) {
+    wanted *= options_.backoff_factor();
+    updates_without_overflow_ = 0;
+  } else if (++updates_without_overflow_ >= options_.growth_interval()) {
+    wanted *= options_.growth_factor();
+    updates_without_overflow_ = 0;
+  }
+  if (is_usable(wanted)) scale_ = wanted;
+  visits_.clear();
+}
+
+serialize::Fields GradScaler::fields() {
+  return {{"scale", &scale_},
+          {"growth_factor", &options_.growth_factor()},
+          {"backoff_factor", &options_.backoff_factor()},
+          {"growth_interval", &options_.growth_interval()},
+          {"_growth_tracker", &updates_without_overflow_}};
+}
+
+void GradScaler::save(serialize::OutputArchive& archive) const { archive.write(GradScaler(*this).fields()); }
+
+void GradScaler::load(serialize::InputArchive& archive) {
+  archive.read(fields(), [this] { validate(); });
+}
+
+}  // namespace wick

@@ -1,0 +1,3 @@
+#include <wick/optim/peers.h>
+
+wick::detail::Peers::~Peers() = default;

@@ -1,0 +1,242 @@
+#include <wick/train/callbacks.h>
+
+#include <wick/serialize.h>
+
+#include "src/core/check.h"
+
+#include <cmath>
+#include <filesystem>
+
+namespace wick {
+
+Training::~Training() = default;
+Callback::~Callback() = default;
+
+double Monitor::cost(const Scores& scores) const {
+  const double value = scores[name];
+  return std::isnan(value) ? INFINITY : higher_is_better ? -value : value;
+}
+
+namespace callbacks {
+namespace {
+
+using serialize::InputArchive;
+using serialize::OutputArchive;
+
+/// Follows the best value of a score.
+class Record {
+ public:
+  Record() = default;
+  Record(const Training& training, const std::string& name) : monitor_(training.monitor(name)) {}
+
+  /// Says whether the epoch that has just ended beats the record by more than `margin`, and if so takes it.
+  bool is_beaten(const Training& training, double margin = 0) {
+    const double cost = monitor_.cost(training.scores());
+    if (cost >= least_cost_ - margin) return false;
+    least_cost_ = cost;
+    return true;
+  }
+
+  void save(OutputArchive& archive) const {
+    archive.write("monitor", IValue(monitor_.name));
+    archive.write("least_cost", least_cost_);
+  }
+
+  /// Returns false, and changes nothing, if what was saved is of another score.
+  bool load(const InputArchive& archive) {
+    std::string name;
+    archive.read({{"monitor", &name}});
+    if (name == monitor_.name) archive.read({{"least_cost", &least_cost_}});
+    return name == monitor_.name;
+  }
+
+ private:
+  Monitor monitor_;
+  double least_cost_ = INFINITY;
+};
+
+class EarlyStopping final : public Callback {
+ public:
+  explicit EarlyStopping(EarlyStoppingOptions options) : options_(std::move(options)) {
+    check(options_.patience() > 0, "early_stopping", "patience is {}; it must be at least 1", options_.patience());
+    check(options_.min_delta() >= 0, "early_stopping", "min_delta is {}; it must be 0 or more", options_.min_delta());
+  }
+
+  void on_fit_begin(Training& training) override {
+    record_ = Record(training, options_.monitor());
+    epochs_without_gain_ = 0;
+    best_weights_.clear();
+  }
+
+  /// A run that had stopped stops again when it is resumed.
+  void on_epoch_begin(Training& training) override {
+    if (epochs_without_gain_ >= options_.patience()) training.stop();
+  }
+
+  void on_epoch_end(Training& training) override {
+    epochs_without_gain_ = record_.is_beaten(training, options_.min_delta()) ? 0 : epochs_without_gain_ + 1;
+    if (epochs_without_gain_ == 0 && options_.restore_best()) {
+      best_weights_ = training.model().state_dict();
+      for (auto& weight : best_weights_) *weight = weight->to(kCPU, /*non_blocking=*/false, /*copy=*/true);
+    }
+    on_epoch_begin(training);
+  }
+
+  void on_fit_end(Training& training) override {
+    if (options_.restore_best() && !best_weights_.is_empty() && training.history().ending != Ending::Interrupted) {
+      training.model().load_state_dict(best_weights_);
+    }
+  }
+
+  std::string name() const override { return "early_stopping"; }
+
+  void save(OutputArchive& archive) const override {
+    record_.save(archive);
+    archive.write("epochs_without_gain", epochs_without_gain_);
+    OutputArchive weights;
+    archive.write("best", weights << best_weights_);
+  }
+
+  void load(InputArchive& archive) override {
+    if (!record_.load(archive)) return;
+    archive.read({{"epochs_without_gain", &epochs_without_gain_}});
+    InputArchive weights;
+    archive.read("best", weights);
+    weights >> best_weights_;
+  }
+
+ private:
+  EarlyStoppingOptions options_;
+  Record record_;
+  int64_t epochs_without_gain_ = 0;
+  StateDict best_weights_;
+};
+
+class Checkpoints final : public Callback {
+ public:
+  Checkpoints(const std::string& folder, CheckpointOptions options) : folder_(folder), options_(std::move(options)) {
+    check(!folder.empty(), "checkpoints", "the folder's name is empty; pass \".\" for the present one");
+    check(options_.every_steps() >= 0, "checkpoints", "every_steps is {}; it must be 0 or more",
+          options_.every_steps());
+  }
+
+  void on_fit_begin(Training& training) override {
+    record_ = Record(training, options_.monitor());
+    std::error_code error;
+    if (training.rank() == 0) std::filesystem::create_directories(folder_, error);
+    check(!error, "checkpoints", "cannot make the folder {}: {}; choose another", folder_.string(), error.message());
+    if (options_.resume()) training.resume_from(latest());
+  }
+
+  void on_step_end(Training& training) override {
+    if (options_.every_steps() > 0 && training.steps() % options_.every_steps() == 0)
+      training.save_checkpoint(latest());
+  }
+
+  void on_epoch_end(Training& training) override {
+    if (record_.is_beaten(training) && training.rank() == 0) {
+      wick::save(training.model(), (folder_ / "best.safetensors").string());
+    }
+    training.save_checkpoint(latest());
+  }
+
+  void on_interrupt(Training& training) override { training.save_checkpoint(latest()); }
+
+  std::string name() const override { return "checkpoints"; }
+  void save(OutputArchive& archive) const override { record_.save(archive); }
+  void load(InputArchive& archive) override { record_.load(archive); }
+
+ private:
+  std::string latest() const { return folder_ / "latest.safetensors"; }
+
+  std::filesystem::path folder_;
+  CheckpointOptions options_;
+  Record record_;
+};
+
+enum class Period : uint8_t { Step, Epoch };
+
+/// Calls a function after each step or each epoch.
+class Periodic : public Callback {
+ public:
+  Periodic(Period period, std::function<void(Training&)> function) : period_(period), function_(std::move(function)) {
+    check(function_ != nullptr, "callbacks", "the function is empty; pass one");
+  }
+
+  void on_step_end(Training& training) override {
+    if (period_ == Period::Step) function_(training);
+  }
+  void on_epoch_end(Training& training) override {
+    if (period_ == Period::Epoch) function_(training);
+  }
+  std::string name() const override { return "function"; }
+
+ private:
+  Period period_;
+  std::function<void(Training&)> function_;
+};
+
+class Schedule final : public Periodic {
+ public:
+  Schedule(Period period, optim::LRScheduler& scheduler)
+      : Periodic(period, [&scheduler](Training& /*training*/) { scheduler.step(); }), scheduler_(scheduler) {}
+
+  std::string name() const override { return "schedule"; }
+  void save(OutputArchive& archive) const override { scheduler_.save(archive); }
+  void load(InputArchive& archive) override { scheduler_.load(archive); }
+
+ private:
+  optim::LRScheduler& scheduler_;
+};
+
+class Plateau final : public Callback {
+ public:
+  Plateau(optim::ReduceLROnPlateauScheduler& scheduler, std::string monitor)
+      : scheduler_(scheduler), wanted_(std::move(monitor)) {}
+
+  void on_fit_begin(Training& training) override { monitor_ = training.monitor(wanted_); }
+  void on_epoch_end(Training& training) override { scheduler_.step(training.scores()[monitor_.name]); }
+
+  std::string name() const override { return "plateau"; }
+  void save(OutputArchive& archive) const override { scheduler_.save(archive); }
+  void load(InputArchive& archive) override { scheduler_.load(archive); }
+
+ private:
+  optim::ReduceLROnPlateauScheduler& scheduler_;
+  std::string wanted_;
+  Monitor monitor_;
+};
+
+}  // namespace
+
+std::shared_ptr<Callback> early_stopping(const EarlyStoppingOptions& options) {
+  return std::make_shared<EarlyStopping>(options);
+}
+
+std::shared_ptr<Callback> checkpoints(const std::string& folder, const CheckpointOptions& options) {
+  return std::make_shared<Checkpoints>(folder, options);
+}
+
+std::shared_ptr<Callback> schedule_each_step(optim::LRScheduler& scheduler) {
+  return std::make_shared<Schedule>(Period::Step, scheduler);
+}
+
+std::shared_ptr<Callback> schedule_each_epoch(optim::LRScheduler& scheduler) {
+  return std::make_shared<Schedule>(Period::Epoch, scheduler);
+}
+
+std::shared_ptr<Callback> schedule_each_epoch(optim::ReduceLROnPlateauScheduler& scheduler,
+                                              const std::string& monitor) {
+  return std::make_shared<Plateau>(scheduler, monitor);
+}
+
+std::shared_ptr<Callback> after_each_step(std::function<void(Training&)> function) {
+  return std::make_shared<Periodic>(Period::Step, std::move(function));
+}
+
+std::shared_ptr<Callback> after_each_epoch(std::function<void(Training&)> function) {
+  return std::make_shared<Periodic>(Period::Epoch, std::move(function));
+}
+
+}  // namespace callbacks
+}  // namespace wick

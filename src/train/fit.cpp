@@ -1,0 +1,304 @@
+#include <wick/train/fit.h>
+
+#include <wick/core/grad_mode.h>
+#include <wick/nn/clip_grad.h>
+
+#include "src/autocast/state.h"
+#include "src/core/check.h"
+#include "src/io/faults.h"
+#include "src/train/checkpoint.h"
+#include "src/train/interrupts.h"
+#include "src/train/progress.h"
+#include "src/train/running.h"
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+
+namespace wick {
+namespace train {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using Cursor = detail::AnyBatches::Cursor;
+
+void check_options(const FitOptions& options) {
+  check(options.epochs() >= 0, "fit", "epochs is {}; it may not be negative", options.epochs());
+  check(options.max_grad_norm().value_or(1) > 0, "fit", "max_grad_norm is {}; it must be above 0",
+        options.max_grad_norm().value_or(1));
+  check(std::ranges::count(options.callbacks(), nullptr) == 0, "fit", "a callback is null; leave it out");
+}
+
+bool computes_in_float16(const nn::Module& model) {
+  return autocast::state().on(device_of(model).value_or(kCPU).type()) == kHalf;
+}
+
+double learning_rate_of(const optim::Optimizer& optimizer) try {
+  return optimizer.param_groups().empty() ? NAN : optimizer.param_groups()[0].options().get_lr();
+} catch (const Error&) {
+  return NAN;
+}
+
+std::vector<Tensor> parameters_of(const optim::Optimizer& optimizer) {
+  std::vector<Tensor> all;
+  for (const auto& group : optimizer.param_groups())
+    all.insert(all.end(), group.params().begin(), group.params().end());
+  return all;
+}
+
+/// All ranks take each step together, with or without a batch, and decide each thing from sums that all have.
+class Trainer final : public Training {
+ public:
+  Trainer(const detail::AnyModel& model, const Criterion& loss, optim::Optimizer& optimizer,
+          const detail::AnyBatches& batches, const FitOptions& options)
+      : model_(model.module()),
+        optimizer_(optimizer),
+        batches_(batches),
+        options_(options),
+        scorer_("fit", model, loss, options.metrics()),
+        scaler_(GradScalerOptions().enabled(computes_in_float16(model_))) {}
+
+  History run() {
+    peers_.adopt(model_.state_dict());
+    notify(&Callback::on_fit_begin);
+    progress_.restart_clock();
+    while (epoch() <= options_.epochs() && agree_to_go_on() && run_epoch()) {
+    }
+    if (position_.steps_in_epoch > 0 && history().ending != Ending::Finished) notify(&Callback::on_interrupt);
+    share_buffers();
+    report_ending();
+    notify(&Callback::on_fit_end);
+    // No rank returns before rank 0 has written its files.
+    std::vector<double> nothing(1);
+    peers_.add_up(nothing);
+    return history();
+  }
+
+  nn::Module& model() override { return model_; }
+  optim::Optimizer& optimizer() override { return optimizer_; }
+  const History& history() const override { return position_.history; }
+  const Scores& scores() const override { return scores_; }
+  int64_t steps() const override { return position_.steps; }
+  int rank() const override { return peers_.own_rank(); }
+  void stop() override { is_asked_to_stop_ = true; }
+  void save_checkpoint(const std::string& path) override { paths_to_save_.push_back(path); }
+
+  void resume_from(const std::string& path) override {
+    check(!has_begun_, "resume_from", "training has begun; call it in on_fit_begin");
+    path_to_resume_ = path;
+  }
+
+  Monitor monitor(const std::string& name) const override {
+    const bool validates = static_cast<bool>(options_.validation());
+    if (name.empty()) return {validates ? "val_loss" : "loss"};
+    const std::string plain = validates && name.starts_with("val_") ? name.substr(4) : name;
+    const auto metric = std::ranges::find(options_.metrics(), plain, &Metric::name);
+    const bool is_metric = metric != options_.metrics().end();
+    check(is_metric || plain == "loss", "fit", "a callback monitors '{}', but the scores are {}{}", name,
+          io::sample_of(score_names()), validates ? ", also after 'val_'; name one" : "; name one, or add validation");
+    return {name, is_metric && metric->higher_is_better};
+  }
+
+ private:
+  /// The one in progress, from 1.
+  int64_t epoch() const { return std::ssize(history().epochs) + 1; }
+  std::string place() const {
+    const int64_t step = position_.steps_in_epoch;
+    return step > 0 ? fmt::format("step {} of epoch {}", step, epoch()) : fmt::format("epoch {}", epoch() - 1);
+  }
+  std::vector<std::string> score_names() const { return scorer_.means_of(scorer_.zero()).keys(); }
+
+  Checkpoint checkpoint() {
+    return {model_, optimizer_, scaler_, options_.callbacks(), peers_, score_names(), position_};
+  }
+
+  void notify(void (Callback::*event)(Training&)) {
+    for (const auto& callback : options_.callbacks()) (*callback.*event)(*this);
+    if (!std::exchange(has_begun_, true) && path_to_resume_ && checkpoint().load(*path_to_resume_)) {
+      progress_.say(fmt::format("Resuming from {}, after {}.", *path_to_resume_, place()));
+    }
+    if (!paths_to_save_.empty()) require_sound_weights();
+    for (const std::string& path : std::exchange(paths_to_save_, {})) checkpoint().save(path);
+  }
+
+  [[noreturn]] void diverge(const std::string& symptom) const {
+    throw TrainingDiverged(symptom + "; lower the learning rate, set max_grad_norm, or look for NaN in the data",
+                           history());
+  }
+
+  void require_sound_weights() const {
+    for (const auto& parameter : model_.named_parameters()) {
+      if (parameter->isnan().any().item<bool>())
+        diverge(fmt::format("'{}' holds NaN after {}", parameter.key(), place()));
+    }
+  }
+
+  /// Each rank's batch norms have seen only its own batches.
+  void share_buffers() const { peers_.adopt(model_.named_buffers()); }
+
+  /// Makes `count` its sum over the ranks, and ends training if any has a reason to.
+  bool agree_to_go_on(double& count) {
+    std::vector<double> votes{count, is_asked_to_stop_ ? 1.0 : 0.0, InterruptScope::is_raised() ? 1.0 : 0.0};
+    peers_.add_up(votes);
+    count = votes[0];
+    if (votes[1] > 0) position_.history.ending = Ending::Stopped;
+    if (votes[2] > 0) position_.history.ending = Ending::Interrupted;
+    return history().ending == Ending::Finished;
+  }
+
+  bool agree_to_go_on() {
+    double nothing = 0;
+    return agree_to_go_on(nothing);
+  }
+
+  /// The batches that the epoch has left. One that is resumed draws its order again, and passes over those that are
+  /// done.
+  Cursor open_epoch() {
+    const Tensor generator = default_generator().get_state();
+    if (position_.steps_in_epoch == 0) {
+      position_ = {std::move(position_.history), steps(),  0, scorer_.zero(), 0,
+                   learning_rate_of(optimizer_), generator};
+      return batches_.start(epoch() - 1);
+    }
+    default_generator().set_state(position_.generator_at_start);
+    Cursor next = batches_.start(epoch() - 1);
+    for (int64_t step = 0; step < position_.steps_in_epoch && next();) ++step;
+    default_generator().set_state(generator);
+    return next;
+  }
+
+  /// Returns whether it came to the end.
+  bool run_epoch() {
+    notify(&Callback::on_epoch_begin);
+    last_timed_ = Clock::now();
+    const Cursor next = open_epoch();
+    if (const optional<size_t> count = batches_.count()) steps_per_epoch_ = *count;
+    while (true) {
+      const Tensor generator = default_generator().get_state();
+      const optional<data::Example<>> batch = next();
+      double batch_count = batch ? 1 : 0;
+      const bool goes_on = agree_to_go_on(batch_count);
+      if (goes_on && batch_count > 0) {
+        take_step(batch);
+      } else if (goes_on && finish_epoch()) {
+        return true;
+      } else {
+        // A resumed run will fetch that batch, or validate, again.
+        default_generator().set_state(generator);
+        return false;
+      }
+    }
+  }
+
+  void take_step(const optional<data::Example<>>& batch) {
+    optimizer_.zero_grad();
+    auto [loss, totals] = batch ? scorer_.run(*batch) : Scorer::Outcome{Tensor(), scorer_.zero()};
+    peers_.set_batch_size(static_cast<int64_t>(totals.examples()));
+    if (loss.defined()) scaler_.scale(loss).backward();
+    peers_.synchronize();
+    peers_.add_up(totals.sums);
+    ++position_.steps;
+    ++position_.steps_in_epoch;
+    if (totals.examples() > 0) {
+      if (!std::isfinite(totals.loss())) diverge(fmt::format("the loss is {} at {}", totals.loss(), place()));
+      update_weights();
+    }
+    position_.totals += totals;
+    count_time();
+    scores_ = scorer_.means_of(position_.totals);
+    progress_.show_step(epoch(), position_.steps_in_epoch, steps_per_epoch_, scores_);
+    notify(&Callback::on_step_end);
+  }
+
+  void update_weights() {
+    const autocast::Override off;
+    if (options_.max_grad_norm()) {
+      scaler_.unscale_(optimizer_);
+      nn::utils::clip_grad_norm_(parameters_of(optimizer_), *options_.max_grad_norm());
+    }
+    scaler_.step(optimizer_);
+    scaler_.update();
+  }
+
+  void count_time() {
+    const Clock::time_point now = Clock::now();
+    position_.seconds += std::chrono::duration<double>(now - std::exchange(last_timed_, now)).count();
+  }
+
+  /// Returns false if validation is interrupted.
+  bool finish_epoch() {
+    check(position_.totals.examples() > 0, "fit",
+          "the loader gives no examples; check the dataset's size and drop_last");
+    require_sound_weights();
+    share_buffers();
+    scores_ = scorer_.means_of(position_.totals);
+    if (options_.validation()) {
+      Totals totals = scorer_.evaluate(options_.validation(), [] { return !InterruptScope::is_raised(); });
+      if (!agree_to_go_on()) return false;
+      peers_.add_up(totals.sums);
+      check(totals.examples() > 0, "fit", "validation has no examples; check the dataset's size and drop_last");
+      for (const auto& score : scorer_.means_of(totals)) scores_.insert("val_" + score.key(), *score);
+    }
+    count_time();
+    if (!std::isnan(position_.lr)) scores_.insert("lr", position_.lr);
+    scores_.insert("seconds", position_.seconds);
+    progress_.show_epoch(epoch(), scores_);
+    position_.history.epochs.push_back(scores_);
+    steps_per_epoch_ = std::exchange(position_.steps_in_epoch, 0);
+    notify(&Callback::on_epoch_end);
+    return true;
+  }
+
+  void report_ending() {
+    if (history().ending == Ending::Finished) return;
+    progress_.say(
+        fmt::format("{} after {}.", history().ending == Ending::Stopped ? "Stopped" : "Interrupted", place()));
+  }
+
+  detail::Peers& find_peers() {
+    auto* const peers = dynamic_cast<detail::Peers*>(&optimizer_);
+    return peers != nullptr ? *peers : alone_;
+  }
+
+  std::ostream* choose_output() const {
+    if (!options_.verbose() || peers_.own_rank() != 0) return nullptr;
+    return options_.output() != nullptr ? options_.output() : &std::cout;
+  }
+
+  nn::Module& model_;
+  optim::Optimizer& optimizer_;
+  const detail::AnyBatches& batches_;
+  const FitOptions& options_;
+  Scorer scorer_;
+  GradScaler scaler_;
+  detail::Peers alone_;
+  detail::Peers& peers_ = find_peers();
+  /// `mpirun` gives each rank a terminal, wherever its own output goes.
+  Progress progress_{choose_output(), /*may_redraw=*/peers_.rank_count() == 1, options_.epochs()};
+
+  Position position_{.history = {}, .totals = scorer_.zero()};
+  Scores scores_;
+  optional<int64_t> steps_per_epoch_;
+  Clock::time_point last_timed_;
+  bool has_begun_ = false;
+  bool is_asked_to_stop_ = false;
+  optional<std::string> path_to_resume_;
+  std::vector<std::string> paths_to_save_;
+};
+
+}  // namespace
+}  // namespace train
+
+TrainingDiverged::TrainingDiverged(std::string message, History history)
+    : Error("fit", std::move(message)), history_(std::move(history)) {}
+
+History fit(const detail::AnyModel& model, const Criterion& loss, optim::Optimizer& optimizer,
+            const detail::AnyBatches& batches, const FitOptions& options) {
+  train::check_options(options);
+  const train::InterruptScope interrupts;
+  const train::ModeGuard training(model.module(), /*training=*/true);
+  const AutoGradMode with_grad(true);
+  return train::Trainer(model, loss, optimizer, batches, options).run();
+}
+
+}  // namespace wick

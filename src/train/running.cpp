@@ -1,0 +1,32 @@
+#include "src/train/running.h"
+
+#include "src/core/check.h"
+
+namespace wick::train {
+
+optional<Device> device_of(const nn::Module& model) {
+  std::vector<Tensor> tensors = model.parameters();
+  if (tensors.empty()) tensors = model.buffers();
+  return tensors.empty() ? nullopt : optional(tensors[0].device());
+}
+
+data::Example<> moved_to(const char* op, optional<Device> device, const data::Example<>& batch) {
+  check(batch.data.defined(), op, "a batch's data is an undefined tensor; have the dataset fill it");
+  if (!device) return batch;
+  return {batch.data.to(*device), batch.target.defined() ? batch.target.to(*device) : Tensor()};
+}
+
+ModeGuard::ModeGuard(nn::Module& model, bool training) : model_(model), was_training_(model.is_training()) {
+  for (const auto& module : model.modules(/*include_self=*/false))
+    descendants_.emplace_back(module, module->is_training());
+  if (!training || !was_training_) model.train(training);
+}
+
+ModeGuard::~ModeGuard() {
+  if (model_.is_training() != was_training_) model_.train(was_training_);
+  for (const auto& [module, was_training] : descendants_) {
+    if (module->is_training() != was_training) module->train(was_training);
+  }
+}
+
+}  // namespace wick::train

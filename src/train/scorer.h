@@ -1,0 +1,45 @@
+#pragma once
+
+#include <wick/train/fit.h>
+
+namespace wick::train {
+
+/// Sums that add up over batches and ranks: the number of examples, and then the loss and each metric times that.
+class Totals {
+ public:
+  explicit Totals(size_t metrics) : sums(metrics + 2) {}
+
+  double examples() const { return sums[0]; }
+  double loss() const { return sums[1] / sums[0]; }
+  void operator+=(const Totals& other);
+
+  std::vector<double> sums;
+};
+
+/// Applies a model, a loss and metrics to batches.
+class Scorer {
+ public:
+  /// It refers to all of these. Its own errors are in the name of `op`.
+  Scorer(const char* op, const detail::AnyModel& model, const Criterion& loss, const std::vector<Metric>& metrics);
+
+  Totals zero() const { return Totals(metrics_.size()); }
+  Scores means_of(const Totals& totals) const;
+
+  struct Outcome {
+    /// Undefined for a batch of no examples.
+    Tensor loss;
+    Totals totals;
+  };
+  Outcome run(const data::Example<>& batch) const;
+  /// In evaluation mode, for as long as `goes_on`.
+  Totals evaluate(const detail::AnyBatches& batches, FunctionRef<bool()> goes_on) const;
+
+ private:
+  const char* op_;
+  const detail::AnyModel& model_;
+  const Criterion& loss_;
+  const std::vector<Metric>& metrics_;
+  optional<Device> device_;
+};
+
+}  // namespace wick::train

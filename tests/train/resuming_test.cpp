@@ -1,0 +1,134 @@
+#include "tests/train/problem.h"
+
+#include <csignal>
+#include <filesystem>
+
+namespace wick::test {
+namespace {
+
+/// A program that trains for 4 epochs of 4 steps, from its start.
+struct Program {
+  explicit Program(std::string checkpoints) : folder(std::move(checkpoints)) {}
+
+  History run(const std::function<void(Training&)>& after_step = [](Training&) {}, int64_t every_steps = 0) {
+    return fit(model, cross_entropy, optimizer, loader_of(Points(50), 16),
+               FitOptions(4)
+                   .output(&printed)
+                   .validation(loader_of(Points(20, 3), 10))
+                   .metrics({metric})
+                   .callbacks({callbacks::checkpoints(folder, callbacks::CheckpointOptions().every_steps(every_steps)),
+                               callbacks::schedule_each_step(schedule),
+                               callbacks::early_stopping(callbacks::EarlyStoppingOptions(9).restore_best(true)),
+                               callbacks::after_each_step(after_step)}));
+  }
+
+  std::string folder;
+  nn::Sequential model = make_noisy_model();
+  optim::Adam optimizer{model->parameters()};
+  optim::OneCycleLR schedule{optimizer, 0.05, 16};
+  Metric metric = metrics::accuracy();
+  std::ostringstream printed;
+};
+
+class Resuming : public testing::Test {
+ protected:
+  // A shell starts a background job with SIGINT ignored.
+  Resuming() { std::signal(SIGINT, SIG_DFL); }
+
+  void expect_to_end_as_if_undisturbed(std::string_view place) const {
+    Program resumed(folder / "disturbed");
+    const History history = resumed.run();
+    Program whole(folder / "whole");
+    const History expected = whole.run();
+    EXPECT_TRUE(mentions(resumed.printed.str(), {"Resuming from", place}));
+    EXPECT_TRUE(matches(weights_of(*resumed.model), weights_of(*whole.model)));
+    for (const char* name : {"loss", "accuracy", "val_loss", "lr"}) EXPECT_EQ(history[name], expected[name]) << name;
+    EXPECT_EQ(bytes_in(folder / "disturbed/best.safetensors"), bytes_in(folder / "whole/best.safetensors"));
+  }
+
+  static auto at_step(int64_t step, const std::function<void()>& action) {
+    return [=](Training& training) {
+      if (training.steps() == step) action();
+    };
+  }
+
+  ScratchFolder folder;
+};
+
+TEST_F(Resuming, AfterCtrlCWithinAnEpoch) {
+  Program first(folder / "disturbed");
+  EXPECT_EQ(first.run(at_step(6, [] { std::raise(SIGINT); })).ending, Ending::Interrupted);
+  EXPECT_TRUE(mentions(first.printed.str(), {"Interrupted after step 2 of epoch 2."}));
+  EXPECT_EQ(std::signal(SIGINT, SIG_DFL), SIG_DFL);
+  expect_to_end_as_if_undisturbed("after step 2 of epoch 2");
+}
+
+TEST_F(Resuming, AfterCtrlCInValidation) {
+  Program first(folder / "disturbed");
+  first.metric.mean = [&first](const Tensor& output, const Tensor& target) {
+    if (!first.model->is_training()) std::raise(SIGINT);
+    return metrics::accuracy().mean(output, target);
+  };
+  EXPECT_TRUE(first.run().epochs.empty());
+  expect_to_end_as_if_undisturbed("after step 4 of epoch 1");
+}
+
+TEST_F(Resuming, AfterAnError) {
+  EXPECT_TRUE(throws([&] { Program(folder / "disturbed").run(at_step(11, [] { throw Error("crash"); })); }));
+  expect_to_end_as_if_undisturbed("after epoch 2");
+}
+
+TEST_F(Resuming, FromACheckpointEveryFewStepsInFloat16) {
+  const autocast::Scope scope(test_device(), kHalf);
+  EXPECT_TRUE(throws([&] { Program(folder / "disturbed").run(at_step(11, [] { throw Error("crash"); }), 3); }));
+  expect_to_end_as_if_undisturbed("after step 1 of epoch 3");
+}
+
+TEST_F(Resuming, AfterSigtermWhichEndsTheProcess) {
+  if (is_testing_cuda()) GTEST_SKIP() << "a forked child cannot use CUDA";
+  EXPECT_EXIT(Program(folder / "disturbed").run(at_step(3, [] { std::raise(SIGTERM); })),
+              testing::KilledBySignal(SIGTERM), "");
+  expect_to_end_as_if_undisturbed("after step 3 of epoch 1");
+}
+
+TEST_F(Resuming, AFinishedRunOnlyReturnsItsHistory) {
+  Program(folder / "disturbed").run();
+  expect_to_end_as_if_undisturbed("after epoch 4");
+}
+
+TEST_F(Resuming, TheBestFileIsThePlainModel) {
+  Program program(folder.path());
+  program.run();
+  nn::Sequential loaded = make_noisy_model(7);
+  loaded->load_state_dict(io::load(folder / "best.safetensors"));
+  EXPECT_TRUE(matches(weights_of(*loaded), weights_of(*program.model)));
+}
+
+TEST_F(Resuming, NeverFromWeightsThatHaveBecomeNan) {
+  Program program(folder / "disturbed");
+  const auto spoil = [&program] { program.model->parameters()[0].data().fill_(kNan); };
+  EXPECT_TRUE(throws([&] { program.run(at_step(8, spoil)); }, {"'0.weight' holds NaN after step 4 of epoch 2"}));
+  expect_to_end_as_if_undisturbed("after epoch 1");
+}
+
+TEST_F(Resuming, LeavesAFileThatItCannotUse) {
+  const std::string latest = folder.write("latest.safetensors", "not a checkpoint");
+  EXPECT_TRUE(throws([&] { Program(folder.path()).run(); }, {latest}));
+  EXPECT_EQ(bytes_in(latest), "not a checkpoint");
+  save(ones({1}), latest);
+  EXPECT_TRUE(throws([&] { Program(folder.path()).run(); }, {latest, "no checkpoint of fit's"}));
+  EXPECT_TRUE(throws([&] { Program(latest + "/inside").run(); }, {"checkpoints", "cannot make the folder"}));
+}
+
+// The sample is what `AfterCtrlCWithinAnEpoch` leaves.
+TEST_F(Resuming, FromVersion1) {
+  std::filesystem::create_directory(folder / "old");
+  std::filesystem::copy(WICK_SAMPLE_FILES "/wick-1.fit.safetensors", folder / "old/latest.safetensors");
+  Program resumed(folder / "old");
+  const History history = resumed.run();
+  EXPECT_TRUE(mentions(resumed.printed.str(), {"after step 2 of epoch 2"}));
+  EXPECT_TRUE(holds(make(history["loss"], kDouble), Program(folder / "whole").run()["loss"], 1e-4));
+}
+
+}  // namespace
+}  // namespace wick::test
