@@ -157,16 +157,17 @@ constexpr auto number_to_power_body = [](const auto& to, const Scalar& base, con
 };
 
 /// The commonest powers have cheaper operators.
-constexpr auto pow_of_number_body = [](const auto& to, const Tensor& self, const Scalar& exponent) -> decltype(auto) {
+constexpr auto pow_of_number_body = [](const auto& to, const Tensor& base, const Scalar& exponent) -> decltype(auto) {
+  const bool is_fresh = std::is_same_v<decltype(to), const forms::Fresh&>;
+  const optional<ScalarType> dtype = is_fresh ? autocast::choose(nullopt, Tags::AutocastFloatOnGpu, base) : nullopt;
+  const Tensor converted = dtype ? base.to(*dtype) : Tensor();
+  const Tensor& self = dtype ? converted : base;
   const double power = exponent.toDouble();
   if (!self.is_floating_point()) {
     require(exponent.isFloatingPoint() || power >= 0,
             "an integer to the power {} is a fraction; convert to a floating dtype with .to()", exponent);
     return to(ops::pow, self, exponent);
   }
-  const bool is_fresh = std::is_same_v<decltype(to), const forms::Fresh&>;
-  if (is_fresh && autocast::choose(nullopt, Tags::AutocastFloatOnGpu, self) && self.scalar_type() != kFloat)
-    return to(ops::pow, self, exponent);
   if (power == 1) return to(ops::mul, self, 1);
   if (power == 2) return to(ops::square, self);
   if (power == 0.5) return to(ops::sqrt, self);

@@ -3,6 +3,8 @@
 
 #include "tests/compile/models.h"
 
+#include <algorithm>
+
 namespace wick::test {
 namespace {
 
@@ -171,6 +173,19 @@ TEST(Passes, ReuseBuffers) {
   const auto function = [](const Tensor& x) { return x.exp().sin().softmax(0).cumsum(0).cos(); };
   EXPECT_TRUE(mentions(plan_of({}, function, noise({9})), {"5 temporaries in 5 buffers"}));
   EXPECT_TRUE(mentions(plan_of({"buffer-reuse"}, function, noise({9})), {"5 temporaries in 2 buffers"}));
+}
+
+TEST(Passes, LetBatchNormsGradientOverwriteTheOneThatItIsGiven) {
+  const auto fast = compile(Residual(4, 1), CompileOptions().check(true));
+  const Tensor x = noise({2, 4, 5, 5});
+  const Tensor loss = replayed(fast, x).sum();
+  profiler::Profile profile;
+  loss.backward();
+  // The last one's gradient is a temporary, and the first one's is the caller's.
+  const auto last = std::ranges::find(profile.events().rbegin(), profile.events().rend(),
+                                      "batch_norm_backward+relu_backward", &profiler::Event::name);
+  ASSERT_NE(last, profile.events().rend());
+  EXPECT_LT(last->allocated, x.nbytes());
 }
 
 TEST(Passes, LeaveTrainingNoMoreMemoryThanEagerModeHolds) {

@@ -31,7 +31,7 @@ def misquotations(page):
     files = (path for folder in QUOTING[page.name] for path in (ROOT / folder).rglob("*") if path.is_file())
     sources = squeezed("".join(path.read_text() for path in files))
     for line, code in snippets(page):
-        for statement in code.split(";"):
+        for statement in re.split(r";\n\n?|\n\n", code):
             if squeezed(statement) not in sources:
                 yield f"{page}:{line}: no source has {statement.strip()}"
 

@@ -45,6 +45,14 @@ TEST(Autocast, LeavesFloat64IntegersAndWritesAlone) {
   EXPECT_TRUE(matches(mm_out(out, x, x), matmul(x.to(kDouble), x.to(kDouble)).to(kFloat), 1e-6));
 }
 
+TEST(Autocast, FollowsPyTorchWhereTheDevicesDiffer) {
+  const autocast::Scope scope(test_device(), kBFloat16);
+  const Tensor x = sample({3, 3}).sigmoid();
+  EXPECT_EQ(einsum("ij,jk->ik", {x, x}).scalar_type(), kBFloat16);
+  EXPECT_EQ(einsum("ij,ij->ij", {x, x}).scalar_type(), is_testing_cuda() ? kBFloat16 : kFloat);
+  EXPECT_EQ(static_cast<bool>(throws([&] { binary_cross_entropy(x, x); }, {"with_logits"})), is_testing_cuda());
+}
+
 TEST(Autocast, GradientsAreThoseOfExplicitConversions) {
   nn::Sequential model = make_plain_model();
   const std::vector<Tensor> weights = model->parameters();
