@@ -14,8 +14,8 @@ from pathlib import Path
 
 import chart
 import compiled
-import distributed
 import footprint
+import ranks
 import report
 import speed
 from libraries import ROOT, Library, LibTorch, Wick
@@ -81,7 +81,7 @@ def main() -> None:
         subprocess.run([wick.build("wick_files_bench")], check=True)
         return
     if arguments.distributed:
-        distributed.compare(wick, arguments.rounds, arguments.min_time)
+        ranks.compare(wick, arguments.rounds, arguments.min_time)
         return
     if not peers:
         print("To compare with LibTorch, pass --libtorch PREFIX.", file=sys.stderr)

@@ -1,4 +1,4 @@
-// Times training steps of ResNet-18 at batch 16, alone or as one of the ranks. distributed.py runs it both ways.
+// Times training steps of ResNet-18 at batch 16, alone or as one of the ranks. ranks.py runs it both ways.
 //
 // Usage: wick_distributed_bench STEPS    Rank 0 prints the means of a step as JSON.
 

@@ -7,6 +7,7 @@
 #include "src/distributed/messages.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <unordered_set>
 
@@ -34,7 +35,19 @@ constinit std::atomic<int> optimizers_made = 0;
 }  // namespace
 
 Averager::Averager(Job& job, const optim::Optimizer& optimizer, DistributedOptions options)
-    : job_(job), optimizer_(&optimizer), options_(std::move(options)), name_(str("optimizer ", optimizers_made++)) {}
+    : job_(job), optimizer_(&optimizer), options_(std::move(options)), name_(str("optimizer ", optimizers_made++)) {
+  in_name_of(kName, [this] {
+    require_alike(job_, "the making of a DistributedOptimizer", named_parameters());
+    level_newcomers();
+  });
+}
+
+void Averager::level_newcomers() {
+  for (const Tensor& parameter : parameters_of(*optimizer_)) {
+    if (levelled_.emplace(parameter.unsafeGetTensorImpl(), parameter).second)
+      broadcast_into(job_, "a new parameter of " + name_, parameter, 0);
+  }
+}
 
 bool Averager::Member::is(const Tensor& tensor) const {
   return tensor.is_same(parameter) && tensor.device() == device && tensor.scalar_type() == spec.dtype &&
@@ -60,7 +73,14 @@ std::vector<Tensor> Averager::trained_parameters() const {
   return trained;
 }
 
+bool Averager::has_unsent_gradients() const {
+  return has_accumulated_ &&
+         std::ranges::any_of(trained_parameters(), [](const Tensor& each) { return each.grad().defined(); });
+}
+
 void Averager::set_weight(double weight) {
+  check(weight == weight_ || !has_unsent_gradients(), "set_batch_size",
+        "gradients of weight {} are waiting under no_sync; set the size of all the passes before the first", weight_);
   weight_ = weight;
   unsettle();
 }
@@ -82,6 +102,7 @@ void Averager::lay_out(const std::vector<Tensor>& parameters, const std::vector<
   std::ranges::stable_sort(order, std::greater(), [&earliness](size_t position) { return earliness[position]; });
 
   buckets_ = make_buckets(parameters, order, options_.bucket_bytes());
+  may_have_newcomers_ = true;
   members_.clear();
   for (const Tensor& parameter : parameters) members_.push_back({parameter});
   for (size_t bucket = 0; bucket < buckets_.size(); ++bucket) {
@@ -90,6 +111,7 @@ void Averager::lay_out(const std::vector<Tensor>& parameters, const std::vector<
 }
 
 void Averager::start_round(const std::vector<size_t>& expected, double weight) {
+  unsettle();
   // Buckets of a round that was abandoned may still be on their way.
   if (last_sent_.valid()) last_sent_.wait();
   ledger_->error = nullptr;
@@ -135,12 +157,16 @@ bool Averager::finish_round(bool is_active) {
   wait_for_buckets();
 
   std::vector<double> tally;
-  tally.reserve(members_.size() + buckets_.size() + 2);
+  tally.reserve(members_.size() + buckets_.size() + 3);
   for (const Member& member : members_)
     tally.push_back(round_->weight > 0 && member.parameter.grad().defined() ? 1 : 0);
   tally.insert(tally.end(), round_->is_stale.begin(), round_->is_stale.end());
-  tally.insert(tally.end(), {is_active ? 1.0 : 0.0, round_->weight});
-  add_up(job_, "the tally of " + name_, tally);
+  tally.insert(tally.end(), {loss_scale_, is_active ? 1.0 : 0.0, round_->weight});
+  add_up(job_, "the end of the gradients of " + name_, tally);
+  const double active_ranks = tally[tally.size() - 2];
+  const double scales = tally[tally.size() - 3];
+  require(loss_scale_ == 0 || std::abs(scales - (loss_scale_ * active_ranks)) <= scales * 1e-9,
+          "the ranks' GradScalers have different scales; pass the scaler to join()");
   for (size_t bucket = 0; bucket < buckets_.size(); ++bucket) {
     if (tally[members_.size() + bucket] > 0) send(bucket);
   }
@@ -159,12 +185,25 @@ bool Averager::finish_round(bool is_active) {
     }
   }
   round_.reset();
-  is_settled_ = true;
-  return tally[tally.size() - 2] > 0;
+  has_accumulated_ = false;
+  settled_gradients_.emplace();
+  for (const Member& member : members_) settled_gradients_->push_back(member.parameter.grad());
+  // Only now, when backward has no more need of their old values.
+  if (std::exchange(may_have_newcomers_, false)) level_newcomers();
+  return active_ranks > 0;
+}
+
+Tensor Averager::mean_of(const Tensor& number) const {
+  std::vector<double> sums{weight_ > 0 ? weight_ * number.item<double>() : 0, weight_};
+  in_name_of(kName, [&] { add_up(job_, "the loss of a closure of " + name_, sums); });
+  return full_like(number, sums[0] / sums[1]);
 }
 
 void Averager::settle() {
-  if (is_settled_) return;
+  const auto is_kept = [](const Member& member, const Tensor& gradient) {
+    return member.parameter.grad().is_same(gradient);
+  };
+  if (settled_gradients_ && std::ranges::equal(members_, *settled_gradients_, is_kept)) return;
   in_name_of(kName, [this] {
     start_round({}, weight_);
     finish_round(/*is_active=*/true);
@@ -172,6 +211,8 @@ void Averager::settle() {
 }
 
 bool Averager::stand_by() {
+  require(!has_unsent_gradients(), "gradients are waiting under no_sync; take the step first, or call zero_grad");
+  loss_scale_ = 0;
   start_round({}, 0);
   return finish_round(/*is_active=*/false);
 }
@@ -191,6 +232,7 @@ void Averager::receive(Leaf leaf) {
   const auto found = positions_.find(leaf);
   if (found == positions_.end()) return;
   unsettle();
+  has_accumulated_ |= pauses_ > 0;
   if (pauses_ > 0) return;
   in_name_of(kName, [&] {
     if (!round_) start_round({}, weight_);

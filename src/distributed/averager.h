@@ -15,6 +15,7 @@ namespace wick::distributed {
 /// a gradient anywhere, and which buckets must go again because a nested `backward` added to them after they had left.
 class Averager final : public autograd::GradientListener {
  public:
+  /// Gives every rank the parameters of rank 0, as the first round after a parameter is added does for that one.
   Averager(Job& job, const optim::Optimizer& optimizer, DistributedOptions options);
 
   void follow(const optim::Optimizer& optimizer) { optimizer_ = &optimizer; }
@@ -22,15 +23,22 @@ class Averager final : public autograd::GradientListener {
   StateDict named_parameters() const;
 
   void set_weight(double weight);
+  void reset_weights() noexcept {
+    weight_ = 1;
+    loss_scale_ = 0;
+  }
   /// While more calls have paused it than resumed it, `backward` starts no round.
   void pause() { ++pauses_; }
   void resume() { --pauses_; }
   /// Takes a round, unless the gradients are as the last one left them.
   void settle();
   /// Says that the next gradients will be new ones.
-  void unsettle() { is_settled_ = false; }
+  void unsettle() { settled_gradients_.reset(); }
   /// Takes a round with nothing to give. Returns whether any rank had.
   bool stand_by();
+  /// Of one number, by the ranks' weights.
+  Tensor mean_of(const Tensor& number) const;
+  void note_loss_scale(double scale) { loss_scale_ = scale; }
   DistributedStats stats() const;
 
   void begin(ArrayRef<Leaf> leaves) override;
@@ -67,6 +75,8 @@ class Averager final : public autograd::GradientListener {
   };
 
   std::vector<Tensor> trained_parameters() const;
+  bool has_unsent_gradients() const;
+  void level_newcomers();
   void lay_out(const std::vector<Tensor>& parameters, const std::vector<size_t>& expected);
   /// `expected` are the parameters that will get a gradient, in that order. If there are none, any may.
   void start_round(const std::vector<size_t>& expected, double weight);
@@ -81,7 +91,15 @@ class Averager final : public autograd::GradientListener {
   std::string name_;
   double weight_ = 1;
   int pauses_ = 0;
-  bool is_settled_ = false;
+  /// Whether a pass has ended during a pause, and no round since.
+  bool has_accumulated_ = false;
+  /// Each member's, as the last round left it.
+  optional<std::vector<Tensor>> settled_gradients_;
+  /// 0 if there is none.
+  double loss_scale_ = 0;
+  /// The parameters that the ranks have been given from rank 0.
+  std::unordered_map<const void*, Tensor> levelled_;
+  bool may_have_newcomers_ = false;
 
   std::vector<Member> members_;
   std::vector<Bucket> buckets_;

@@ -53,7 +53,7 @@ bool Job::leave(bool is_patient) {
   if (has_left_.exchange(true)) return true;
   if (!is_patient) link_.set_timeout(kGrace);
   bool all_are_leaving = false;
-  courier_.submit([&] { all_are_leaving = link_.leave(is_patient); }).get();
+  courier_.submit([&] { all_are_leaving = link_.leave(); }).get();
   return all_are_leaving;
 }
 

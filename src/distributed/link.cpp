@@ -107,8 +107,8 @@ void Link::agree(const std::string& call) {
   }
 }
 
-bool Link::leave(bool is_patient) {
-  if (is_patient) set_timeout(std::chrono::milliseconds::max());
+bool Link::leave() {
+  if (!is_timeout_set_) set_timeout(std::chrono::milliseconds::max());
   try {
     do {
       exchange(kLeaving);

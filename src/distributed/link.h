@@ -30,8 +30,9 @@ class Link {
 
   /// Waits for all ranks, and throws on each unless they have said the same.
   void agree(const std::string& call);
-  /// Answers the others until all are ending. Returns whether they did so in time.
-  bool leave(bool is_patient);
+  /// Answers the others until all are ending. Returns whether they did so in time. Since one rank may have work of its
+  /// own left, only a timeout that was set counts.
+  bool leave();
 
   /// Of any dtype but bool, float16 and bfloat16.
   void all_reduce(const Tensor& data, Combine how) const;
@@ -42,8 +43,10 @@ class Link {
 
   /// Polls, and sleeps in between. After the timeout it throws, and the link is of no further use.
   void wait_until(FunctionRef<bool()> is_done);
-  void set_timeout(std::chrono::milliseconds timeout) { timeout_ = timeout; }
-  bool is_stuck() const { return is_stuck_; }
+  void set_timeout(std::chrono::milliseconds timeout) {
+    timeout_ = timeout;
+    is_timeout_set_ = true;
+  }
 
  private:
   struct Intent {
@@ -63,6 +66,7 @@ class Link {
   std::vector<Intent> intents_;
   MPI_Request request_ = MPI_REQUEST_NULL;
   std::atomic<std::chrono::milliseconds> timeout_{std::chrono::minutes(30)};
+  std::atomic<bool> is_timeout_set_ = false;
   std::atomic<bool> is_stuck_ = false;
 };
 

@@ -1,7 +1,5 @@
 #include <wick/distributed/optimizer.h>
 
-#include <wick/serialize.h>
-
 #include "src/core/check.h"
 #include "src/distributed/averager.h"
 #include "src/distributed/messages.h"
@@ -43,14 +41,10 @@ DistributedOptimizer::DistributedOptimizer(const World& world, std::unique_ptr<O
       world_(world),
       inner_(std::move(optimizer)) {
   std::swap(state_, inner_->state());
+  // A scheduler that was made for it then throws, instead of changing a copy.
+  inner_->param_groups().clear();
   if (world_.job_ == nullptr) return;
   averager_ = std::make_shared<Averager>(*world_.job_, *this, options);
-  in_name_of("DistributedOptimizer", [this] {
-    const std::string call = "the making of a DistributedOptimizer";
-    const StateDict parameters = averager_->named_parameters();
-    require_alike(*world_.job_, call, parameters);
-    for (const auto& parameter : parameters) broadcast_into(*world_.job_, call, *parameter, 0);
-  });
   Averager::add(averager_);
 }
 
@@ -67,11 +61,12 @@ DistributedOptimizer::~DistributedOptimizer() = default;
 Tensor DistributedOptimizer::step(LossClosure closure) {
   LossClosure averaged;
   if (closure) {
-    averaged = [&] {
+    averaged = [&]() -> Tensor {
       const Loan handed_back(*this);
-      Tensor loss = closure();
+      const Tensor loss = closure();
       synchronize();
-      return loss;
+      // The optimizer may decide by it.
+      return averager_ && loss.defined() && loss.numel() == 1 ? averager_->mean_of(loss) : loss;
     };
   } else {
     synchronize();
@@ -105,24 +100,31 @@ void DistributedOptimizer::synchronize() {
   if (averager_) averager_->settle();
 }
 
-void DistributedOptimizer::join() {
-  if (!averager_) return;
-  in_name_of("join", [this] {
+void DistributedOptimizer::reset_weights() noexcept {
+  if (averager_) averager_->reset_weights();
+}
+
+void DistributedOptimizer::note_loss_scale(double scale) {
+  if (averager_) averager_->note_loss_scale(scale);
+}
+
+optional<int> DistributedOptimizer::wait_for_last_rank() {
+  if (!averager_) return nullopt;
+  return in_name_of("join", [this]() -> optional<int> {
     std::vector<double> idle_rounds(world_.size());
     while (averager_->stand_by()) ++idle_rounds[world_.rank()];
     averager_->unsettle();
     distributed::add_up(*world_.job_, "join", idle_rounds);
-    if (std::ranges::max(idle_rounds) > 0) take_over_from(std::ranges::min_element(idle_rounds) - idle_rounds.begin());
+    if (std::ranges::max(idle_rounds) == 0) return nullopt;
+    const int root = std::ranges::min_element(idle_rounds) - idle_rounds.begin();
+    for (const auto& parameter : averager_->named_parameters()) broadcast_into(*world_.job_, "join", *parameter, root);
+    return root;
   });
 }
 
-void DistributedOptimizer::take_over_from(int root) {
-  for (const auto& parameter : averager_->named_parameters()) broadcast_into(*world_.job_, "join", *parameter, root);
-  std::ostringstream saved;
-  if (world_.rank() == root) wick::save(*this, saved);
-  std::string bytes = std::move(saved).str();
-  broadcast_text(*world_.job_, "join", bytes, root);
-  if (world_.rank() != root) wick::load(*this, bytes.data(), bytes.size());
+std::string DistributedOptimizer::text_of_rank(int root, std::string own) const {
+  in_name_of("join", [&] { broadcast_text(*world_.job_, "join", own, root); });
+  return own;
 }
 
 DistributedOptimizer::NoSync::NoSync(const DistributedOptimizer& optimizer) : averager_(optimizer.averager_) {

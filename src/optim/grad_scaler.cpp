@@ -59,7 +59,10 @@ void GradScaler::unscale_(optim::Optimizer& optimizer) {
   in_name_of("GradScaler::unscale_", [&] {
     require(!visits_.contains(&optimizer), "this optimizer's gradients are unscaled already; call update first");
     // All ranks must see the same overflow.
-    if (auto* peers = dynamic_cast<detail::Peers*>(&optimizer)) peers->synchronize();
+    if (auto* peers = dynamic_cast<detail::Peers*>(&optimizer)) {
+      peers->synchronize();
+      peers->note_loss_scale(scale_);
+    }
     const NoGradGuard no_grad;
     // One sum tells whether any is infinite or NaN, so a GPU is waited for only once.
     Tensor total;

@@ -27,6 +27,11 @@ double& momentum_of(OptimizerOptions& options) {
   fail("OneCycleLR", "the optimizer has no momentum to cycle; pass cycle_momentum(false)");
 }
 
+void check_has_groups(const Optimizer& optimizer) {
+  check(!optimizer.param_groups().empty(), "scheduler",
+        "its optimizer has no parameter groups, as after a move; make the scheduler for the one that took them over");
+}
+
 std::vector<double> rates_of(const Optimizer& optimizer) {
   std::vector<double> rates;
   for (const OptimizerParamGroup& group : optimizer.param_groups()) rates.push_back(group.options().get_lr());
@@ -65,6 +70,7 @@ LRScheduler::LRScheduler(Optimizer& optimizer) : optimizer_(&optimizer) {}
 LRScheduler::~LRScheduler() = default;
 
 void LRScheduler::step() {
+  check_has_groups(*optimizer_);
   set_lrs(get_lrs());
   ++step_count_;
 }
@@ -270,6 +276,7 @@ void ReduceLROnPlateauScheduler::load(serialize::InputArchive& archive) {
 }
 
 void ReduceLROnPlateauScheduler::step(double metric) {
+  check_has_groups(*optimizer_);
   const double cost = sign_ * metric;
   const double needed = std::isinf(least_cost_)  ? least_cost_
                         : is_threshold_relative_ ? least_cost_ * (1 - (sign_ * threshold_))

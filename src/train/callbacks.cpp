@@ -125,6 +125,9 @@ class Checkpoints final : public Callback {
     std::error_code error;
     if (training.rank() == 0) std::filesystem::create_directories(folder_, error);
     check(!error, "checkpoints", "cannot make the folder {}: {}; choose another", folder_.string(), error.message());
+    // An optimizer that cannot be saved should say so now, and not after an epoch.
+    OutputArchive trial;
+    training.optimizer().save(trial);
     if (options_.resume()) training.resume_from(latest());
   }
 
@@ -194,7 +197,12 @@ class Plateau final : public Callback {
   Plateau(optim::ReduceLROnPlateauScheduler& scheduler, std::string monitor)
       : scheduler_(scheduler), wanted_(std::move(monitor)) {}
 
-  void on_fit_begin(Training& training) override { monitor_ = training.monitor(wanted_); }
+  void on_fit_begin(Training& training) override {
+    monitor_ = training.monitor(wanted_);
+    check(monitor_.higher_is_better == (scheduler_.mode() == optim::ReduceLROnPlateauScheduler::max),
+          "schedule_each_epoch", "a {} '{}' is better, but not to the scheduler; give it the mode {}",
+          monitor_.higher_is_better ? "higher" : "lower", monitor_.name, monitor_.higher_is_better ? "max" : "min");
+  }
   void on_epoch_end(Training& training) override { scheduler_.step(training.scores()[monitor_.name]); }
 
   std::string name() const override { return "plateau"; }

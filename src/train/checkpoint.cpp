@@ -9,6 +9,7 @@
 #include "src/io/faults.h"
 #include "src/io/source.h"
 
+#include <cmath>
 #include <filesystem>
 #include <map>
 
@@ -142,15 +143,16 @@ bool Checkpoint::load(const std::string& path) const {
     if (InputArchive part; archive->try_read(key, part)) each.load(part);
   });
 
-  // With other ranks or other metrics, what the epoch has done so far is of no use, and it starts again.
-  if (saved.generators.size(0) != peers.rank_count() || saved.score_names != joined(score_names) ||
-      saved.position.totals.sums.size() != position.totals.sums.size()) {
-    saved.position.steps_in_epoch = 0;
+  std::vector<double>& sums = saved.position.totals.sums;
+  if (saved.score_names != joined(score_names) || sums.size() != position.totals.sums.size()) {
+    // Of this epoch so far, only the examples and the loss are known.
+    sums.resize(2);
+    sums.resize(position.totals.sums.size(), NAN);
   }
-  if (peers.own_rank() < saved.generators.size(0)) {
-    saved.position.generator_at_start = saved.generators[peers.own_rank()][0];
-    default_generator().set_state(saved.generators[peers.own_rank()][1]);
-  }
+  const bool is_new_rank = peers.own_rank() >= saved.generators.size(0);
+  saved.position.generator_at_start =
+      is_new_rank ? default_generator().get_state() : saved.generators[peers.own_rank()][0];
+  if (!is_new_rank) default_generator().set_state(saved.generators[peers.own_rank()][1]);
   position = std::move(saved.position);
   return true;
 }

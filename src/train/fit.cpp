@@ -46,6 +46,15 @@ std::vector<Tensor> parameters_of(const optim::Optimizer& optimizer) {
   return all;
 }
 
+/// For each weight. A model may mean to have some, as in a mask.
+OrderedDict<std::string, int64_t> count_non_finite(const nn::Module& model) {
+  OrderedDict<std::string, int64_t> counts;
+  for (const auto& weight : model.state_dict()) {
+    counts.insert(weight.key(), weight->numel() - weight->isfinite().sum().item<int64_t>());
+  }
+  return counts;
+}
+
 /// All ranks take each step together, with or without a batch, and decide each thing from sums that all have.
 class Trainer final : public Training {
  public:
@@ -58,8 +67,13 @@ class Trainer final : public Training {
         scorer_("fit", model, loss, options.metrics()),
         scaler_(GradScalerOptions().enabled(computes_in_float16(model_))) {}
 
+  Trainer(const Trainer&) = delete;
+  Trainer& operator=(const Trainer&) = delete;
+  ~Trainer() override { peers_.reset_weights(); }
+
   History run() {
     peers_.adopt(model_.state_dict());
+    non_finite_at_start_ = count_non_finite(model_);
     notify(&Callback::on_fit_begin);
     progress_.restart_clock();
     while (epoch() <= options_.epochs() && agree_to_go_on() && run_epoch()) {
@@ -127,9 +141,10 @@ class Trainer final : public Training {
   }
 
   void require_sound_weights() const {
-    for (const auto& parameter : model_.named_parameters()) {
-      if (parameter->isnan().any().item<bool>())
-        diverge(fmt::format("'{}' holds NaN after {}", parameter.key(), place()));
+    for (const auto& count : count_non_finite(model_)) {
+      const int64_t* before = non_finite_at_start_.find(count.key());
+      if (before != nullptr && *count > *before)
+        diverge(fmt::format("'{}' is no longer finite after {}", count.key(), place()));
     }
   }
 
@@ -169,7 +184,7 @@ class Trainer final : public Training {
 
   /// Returns whether it came to the end.
   bool run_epoch() {
-    notify(&Callback::on_epoch_begin);
+    if (position_.steps_in_epoch == 0) notify(&Callback::on_epoch_begin);
     last_timed_ = Clock::now();
     const Cursor next = open_epoch();
     if (const optional<size_t> count = batches_.count()) steps_per_epoch_ = *count;
@@ -229,8 +244,8 @@ class Trainer final : public Training {
   bool finish_epoch() {
     check(position_.totals.examples() > 0, "fit",
           "the loader gives no examples; check the dataset's size and drop_last");
-    require_sound_weights();
     share_buffers();
+    require_sound_weights();
     scores_ = scorer_.means_of(position_.totals);
     if (options_.validation()) {
       Totals totals = scorer_.evaluate(options_.validation(), [] { return !InterruptScope::is_raised(); });
@@ -243,6 +258,9 @@ class Trainer final : public Training {
     if (!std::isnan(position_.lr)) scores_.insert("lr", position_.lr);
     scores_.insert("seconds", position_.seconds);
     progress_.show_epoch(epoch(), scores_);
+    if (options_.validation() && !std::isfinite(scores_["val_loss"])) {
+      progress_.say("The validation loss is not finite, so this epoch cannot be the best; look for NaN in its data.");
+    }
     position_.history.epochs.push_back(scores_);
     steps_per_epoch_ = std::exchange(position_.steps_in_epoch, 0);
     notify(&Callback::on_epoch_end);
@@ -277,6 +295,7 @@ class Trainer final : public Training {
   Progress progress_{choose_output(), /*may_redraw=*/peers_.rank_count() == 1, options_.epochs()};
 
   Position position_{.history = {}, .totals = scorer_.zero()};
+  OrderedDict<std::string, int64_t> non_finite_at_start_;
   Scores scores_;
   optional<int64_t> steps_per_epoch_;
   Clock::time_point last_timed_;

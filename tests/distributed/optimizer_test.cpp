@@ -155,6 +155,54 @@ TEST_F(Distributed, JoinsRanksThatRunOutOfBatches) {
   }
 }
 
+TEST_F(Distributed, JoinLevelsAScalerAndAScheduler) {
+  GradScaler scaler(GradScalerOptions().init_scale(1).growth_interval(1));
+  optim::StepLR schedule(optimizer, 2, 0.5);
+  const auto run_epoch = [&](int steps) {
+    for (int step = 0; step < steps; ++step, schedule.step()) {
+      optimizer.zero_grad();
+      scaler.scale(loss_of(model, batch_of(4, world.rank()))).backward();
+      scaler.step(optimizer);
+      scaler.update();
+    }
+  };
+  for (int epoch = 0; epoch < 2; ++epoch) {
+    run_epoch(world.rank() + 1);
+    optimizer.join(scaler, schedule);
+    expect_to_match(*model, *model);
+  }
+  EXPECT_EQ(scaler.get_scale(), 1 << (2 * world.size()));
+  EXPECT_EQ(schedule.get_last_lr()[0], 0.2 / (1 << world.size()));
+
+  run_epoch(world.rank() + 1);
+  optimizer.join();
+  EXPECT_EQ(static_cast<bool>(throws([&] { run_epoch(2); }, {"pass the scaler to join()"})), world.size() > 1);
+}
+
+TEST_F(Distributed, RefusesToMisweighOrDropWhatHasAccumulated) {
+  if (world.size() == 1) GTEST_SKIP() << "there is only one rank";
+  const auto pause = optimizer.no_sync();
+  loss_of(model, batch_of(4, 0)).backward();
+  EXPECT_TRUE(throws([&] { optimizer.set_batch_size(3); }, {"set_batch_size", "no_sync"}));
+  EXPECT_TRUE(throws([&] { optimizer.join(); }, {"join", "no_sync"}));
+}
+
+TEST_F(Distributed, AveragesGradientsThatWereSetByHand) {
+  loss_of(model, batch_of(4, 0)).backward();
+  const auto gradients = autograd::grad({loss_of(model, share_of(batch_of(6, 1)))}, model->parameters());
+  for (size_t i = 0; i < gradients.size(); ++i) model->parameters()[i].mutable_grad() = gradients[i];
+  optimizer.step();
+  step_twin(batch_of(6, 1));
+  expect_to_match();
+}
+
+TEST_F(Distributed, ASchedulerOfTheInnerOptimizerThrows) {
+  auto inner = std::make_unique<optim::SGD>(twin->parameters(), 1);
+  optim::StepLR schedule(*inner, 1);
+  const DistributedOptimizer outer(world, std::move(inner));
+  EXPECT_TRUE(throws([&] { schedule.step(); }, {"no parameter groups"}));
+}
+
 struct Branches : nn::Module {
   Branches() {
     manual_seed(1);
@@ -216,12 +264,13 @@ TEST_F(Distributed, TrainsACompiledModelThroughAClosure) {
   const auto fast = compile(model, CompileOptions().fullgraph(true));
   DistributedOptimizer moved(std::move(optimizer));
   for (int step = 0; step < 4; ++step) {
-    moved.step([&] {
+    const Tensor mean = moved.step([&] {
       moved.zero_grad();
       Tensor loss = loss_of(fast, share_of(batch_of(12, step)));
       loss.backward();
       return loss;
     });
+    EXPECT_TRUE(matches(mean, loss_of(twin, batch_of(12, step)), 1e-5));
     step_twin(batch_of(12, step));
   }
   EXPECT_EQ(fast.stats().replays, 3);
@@ -238,7 +287,7 @@ TEST_F(Distributed, TakesTheStateAndTheGroupsOfAPlainOptimizer) {
   save(optimizer, again);
   EXPECT_EQ(again.str(), file.str());
 
-  const Tensor late = zeros({}, dtype(kDouble).requires_grad(true));
+  const Tensor late = full({}, world.rank(), dtype(kDouble).requires_grad(true));
   optimizer.add_param_group(optim::OptimizerParamGroup({late}));
   (loss_of(model, share_of(batch_of(6, 1))) + (late * world.rank()).to(test_device())).backward();
   optimizer.step();
@@ -284,6 +333,13 @@ TEST_F(Distributed, FitMatchesOneProcessWithUnevenShares) {
   for (const char* name : {"loss", "accuracy", "val_loss", "val_accuracy"}) {
     EXPECT_TRUE(holds(make(history[name], kDouble), expected[name], 1e-5)) << name;
   }
+
+  // The last batch's weights are forgotten.
+  optimizer.zero_grad();
+  loss_of(model, share_of(batch_of(6, 0))).backward();
+  optimizer.step();
+  step_twin(batch_of(6, 0));
+  expect_to_match();
 }
 
 TEST_F(Distributed, FitEndsOnAllRanksWhenOneStopsOrDiverges) {

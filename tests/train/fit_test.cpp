@@ -47,7 +47,8 @@ TEST(Fit, ValidatesWithTheScoresOfEvaluateAndPredict) {
   EXPECT_FALSE(outputs.requires_grad());
   EXPECT_NEAR(history["val_accuracy"].back(), accuracy, 1e-12);
   EXPECT_NEAR(history["val_loss"].back(), cross_entropy(outputs, unseen.classes).item<double>(), 1e-6);
-  EXPECT_NEAR(evaluate(model, cross_entropy, loader_of(unseen, 5))["loss"], history["val_loss"].back(), 1e-6);
+  EXPECT_NEAR(evaluate(model, nn::functional::cross_entropy, loader_of(unseen, 5))["loss"], history["val_loss"].back(),
+              1e-6);
 }
 
 TEST(Fit, TakesEachKindOfModelAndOfBatches) {
@@ -135,6 +136,9 @@ TEST(Fit, LowersTheRateOnAPlateau) {
   const auto flat = [](const Tensor& output, const Tensor&) { return (output.sum() * 0) + 1; };
   const auto options = quietly(4).callbacks({callbacks::schedule_each_epoch(plateau)});
   EXPECT_EQ(fit(model, flat, optimizer, loader_of(Points(8), 8), options)["lr"], (Reals{1, 1, 0.5, 0.25}));
+  const auto backwards =
+      quietly(1).metrics({metrics::accuracy()}).callbacks({callbacks::schedule_each_epoch(plateau, "accuracy")});
+  EXPECT_TRUE(throws([&] { fit(model, flat, optimizer, loader_of(Points(8), 8), backwards); }, {"the mode max"}));
 }
 
 TEST(Fit, StopsBeforeANonFiniteLossReachesTheWeights) {

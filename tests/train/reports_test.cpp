@@ -76,8 +76,8 @@ TEST(Summary, ListsModulesOutputsAndTotals) {
             "  3     Flatten      [40]              0\n"
             "1,840 parameters, of which 1,800 are trainable, and 81 in buffers: 7.69 kB in all.\n");
   EXPECT_TRUE(model->is_training());
-  EXPECT_TRUE(
-      mentions(summary(nn::Sequential(shared, shared)), {"module  type        parameters", "\n1,640 parameters"}));
+  EXPECT_TRUE(mentions(summary(nn::Sequential(shared, shared).ptr()),
+                       {"module  type        parameters", "\n1,640 parameters"}));
 }
 
 }  // namespace

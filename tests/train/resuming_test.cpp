@@ -104,11 +104,28 @@ TEST_F(Resuming, TheBestFileIsThePlainModel) {
   EXPECT_TRUE(matches(weights_of(*loaded), weights_of(*program.model)));
 }
 
-TEST_F(Resuming, NeverFromWeightsThatHaveBecomeNan) {
-  Program program(folder / "disturbed");
-  const auto spoil = [&program] { program.model->parameters()[0].data().fill_(kNan); };
-  EXPECT_TRUE(throws([&] { program.run(at_step(8, spoil)); }, {"'0.weight' holds NaN after step 4 of epoch 2"}));
+TEST_F(Resuming, NeverFromWeightsThatAreNoLongerFinite) {
+  for (const char* name : {"0.weight", "1.running_var"}) {
+    Program program(folder / "disturbed");
+    const auto spoil = [&] { program.model->state_dict()[name].fill_(kInf); };
+    EXPECT_TRUE(throws([&] { program.run(at_step(8, spoil)); }, {name, "no longer finite after step 4 of epoch 2"}));
+  }
   expect_to_end_as_if_undisturbed("after epoch 1");
+}
+
+TEST_F(Resuming, WithOtherMetricsAndWithoutBeginningAnEpochTwice) {
+  struct Counter : Callback {
+    void on_epoch_begin(Training& /*training*/) override { ++count; }
+    int count = 0;
+  };
+  Program(folder.path()).run(at_step(6, [] { std::raise(SIGINT); }));
+  Program next(folder.path());
+  const auto counter = std::make_shared<Counter>();
+  const History history = fit(next.model, cross_entropy, next.optimizer, loader_of(Points(50), 16),
+                              quietly(4).callbacks({callbacks::checkpoints(folder.path()),
+                                                    callbacks::schedule_each_step(next.schedule), counter}));
+  EXPECT_EQ(counter->count, 2);
+  EXPECT_EQ(history["loss"][1], Program(folder / "whole").run()["loss"][1]);
 }
 
 TEST_F(Resuming, LeavesAFileThatItCannotUse) {

@@ -4,6 +4,7 @@
 #include <wick/distributed/world.h>
 #include <wick/optim/optimizer.h>
 #include <wick/optim/peers.h>
+#include <wick/serialize.h>
 
 namespace wick::distributed {
 
@@ -42,17 +43,32 @@ class WICK_API DistributedOptimizer : public optim::Optimizer, public detail::Pe
   DistributedOptimizer(DistributedOptimizer&& other) noexcept;
   ~DistributedOptimizer() override;
 
+  /// The loss of a closure is averaged too.
   Tensor step(LossClosure closure = nullptr) override;
   void save(serialize::OutputArchive& archive) const override;
   void load(serialize::InputArchive& archive) override;
 
-  /// The weight of this rank's gradients from now on, for batches of unequal sizes. Call it before `backward`.
+  /// The weight of this rank's gradients from now on, for batches of unequal sizes. Call it before `backward`, and
+  /// under `no_sync` once for all the passes.
   void set_batch_size(int64_t examples) override;
   /// Averages the gradients, unless the last `backward` did. `step` calls it.
   void synchronize() override;
   /// For epochs of unequal lengths: every rank calls it after its last batch. It answers the others until they are done
-  /// too, and then takes the parameters and the optimizer's state from the one that went on longest.
-  void join();
+  /// too, and then takes the parameters and the optimizer's state from the one that went on longest. So it does the
+  /// state of `companions`: whatever else changes with each step, such as a `GradScaler` or a scheduler.
+  template <class... Savable>
+  void join(Savable&... companions) {
+    const optional<int> root = wait_for_last_rank();
+    if (!root) return;
+    const auto level = [&](auto& each) {
+      std::stringstream saved;
+      if (world_.rank() == *root) wick::save(each, saved);
+      const std::string bytes = text_of_rank(*root, std::move(saved).str());
+      if (world_.rank() != *root) wick::load(each, bytes.data(), bytes.size());
+    };
+    level(*this);
+    (level(companions), ...);
+  }
 
   /// While it lives, `backward` leaves each rank's gradients to add up where they are.
   class WICK_API NoSync {
@@ -78,7 +94,12 @@ class WICK_API DistributedOptimizer : public optim::Optimizer, public detail::Pe
   std::vector<Tensor> gather(const Tensor& own) const override;
   void adopt(const StateDict& tensors) const override;
   void adopt(std::string& bytes) const override;
-  void take_over_from(int root);
+  void reset_weights() noexcept override;
+  void note_loss_scale(double scale) override;
+
+  /// Takes its parameters and returns it, unless all ended together.
+  optional<int> wait_for_last_rank();
+  std::string text_of_rank(int root, std::string own) const;
 
   World world_;
   std::unique_ptr<Optimizer> inner_;

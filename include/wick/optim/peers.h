@@ -22,7 +22,11 @@ class WICK_API Peers {
   virtual void adopt(std::string& /*bytes*/) const {}
 
   virtual void set_batch_size(int64_t /*examples*/) {}
+  /// Forgets the batch size and the loss scale.
+  virtual void reset_weights() noexcept {}
   virtual void synchronize() {}
+  /// Has a later step throw unless all ranks have noted the same.
+  virtual void note_loss_scale(double /*scale*/) {}
 };
 
 }  // namespace wick::detail

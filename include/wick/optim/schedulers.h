@@ -140,6 +140,7 @@ class WICK_API ReduceLROnPlateauScheduler {
   virtual ~ReduceLROnPlateauScheduler();
 
   void step(double metric);
+  SchedulerMode mode() const { return sign_ > 0 ? min : max; }
 
   /// As for `LRScheduler`.
   virtual void save(serialize::OutputArchive& archive) const;

@@ -27,7 +27,7 @@ struct FitOptions {
   WICK_ARG(std::add_pointer_t<std::ostream>, output) = nullptr;
 };
 
-/// What `fit` throws when the loss or a weight is no longer a number. No checkpoint has been made of that.
+/// What `fit` throws when the loss or a weight is no longer finite. No checkpoint has been made of that.
 class WICK_API TrainingDiverged : public Error {
  public:
   TrainingDiverged(std::string message, History history);

@@ -7,7 +7,15 @@
 namespace wick {
 
 /// A loss or a metric: one number for a batch, which is the mean over its examples.
-using Criterion = std::function<Tensor(const Tensor& output, const Tensor& target)>;
+struct Criterion : std::function<Tensor(const Tensor& output, const Tensor& target)> {
+  using function::function;
+
+  /// A loss of `nn::functional`, with its default options.
+  template <class Options>
+    requires std::is_class_v<Options>
+  Criterion(Tensor (*loss)(const Tensor&, const Tensor&, const Options&))
+      : function([loss](const Tensor& output, const Tensor& target) { return loss(output, target, Options()); }) {}
+};
 
 struct Metric {
   std::string name;

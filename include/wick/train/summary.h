@@ -14,6 +14,10 @@ template <class M>
 std::string summary(const Compiled<M>& model) {
   return summary(*model.module());
 }
+template <class M>
+std::string summary(const std::shared_ptr<M>& model) {
+  return summary(nn::ModuleHolder<M>(model));
+}
 
 /// The same with the sizes of the output for `input`: the model's, and each layer's as far as it is made of
 /// `Sequential`s.
