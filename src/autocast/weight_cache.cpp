@@ -2,7 +2,7 @@
 
 #include <wick/core/grad_mode.h>
 
-#include "src/core/capture.h"
+#include <utility>
 
 namespace wick::autocast {
 namespace {
@@ -19,6 +19,12 @@ WeightCache::~WeightCache() {
   if (oldest == this) oldest = nullptr;
 }
 
+WeightCache::Fresh::Fresh() : outer_(std::exchange(oldest, nullptr)) {
+  if (outer_ != nullptr) own_.emplace();
+}
+
+WeightCache::Fresh::~Fresh() { oldest = outer_; }
+
 WeightCache* WeightCache::outermost() { return oldest; }
 
 WeightCache::Stamp WeightCache::Entry::stamp_for(ScalarType dtype) const {
@@ -27,9 +33,9 @@ WeightCache::Stamp WeightCache::Entry::stamp_for(ScalarType dtype) const {
 }
 
 Tensor WeightCache::convert(const Tensor& tensor, ScalarType dtype) {
-  // A trace must see each conversion, and writes to borrowed memory are not counted.
+  // Writes to borrowed memory are not counted.
   const bool is_weight = tensor.requires_grad() && tensor.is_leaf() && !tensor.storage().is_borrowed();
-  if (!is_weight || observer != nullptr) return tensor.to(dtype);
+  if (!is_weight) return tensor.to(dtype);
 
   const auto found = entries_.find(&tensor.impl());
   if (found == entries_.end()) {

@@ -14,6 +14,8 @@ class WeightCache {
   WeightCache& operator=(const WeightCache&) = delete;
   ~WeightCache();
 
+  class Fresh;
+
   /// Null if the thread has none.
   static WeightCache* outermost();
 
@@ -42,6 +44,20 @@ class WeightCache {
   };
 
   std::unordered_map<const detail::TensorImpl*, Entry> entries_;
+};
+
+/// Puts an empty cache in the place of the thread's for a scope, as a trace must see each conversion that it depends
+/// on.
+class WeightCache::Fresh {
+ public:
+  Fresh();
+  Fresh(const Fresh&) = delete;
+  Fresh& operator=(const Fresh&) = delete;
+  ~Fresh();
+
+ private:
+  WeightCache* outer_;
+  optional<WeightCache> own_;
 };
 
 }  // namespace wick::autocast

@@ -184,11 +184,17 @@ class Pass {
   void execute(Step& step) {
     Task& task = task_of(step);
     for (size_t i = 0; i < step.ports.size(); ++i) {
-      if (!task.gradients[i].defined() || task.is_border) continue;
-      run_hooks(step.ports[i], task.gradients[i]);
-      if (step.ports[i].retainer) step.ports[i].retainer->add(task.gradients[i]);
+      const Port& port = step.ports[i];
+      if (task.is_border || (port.hooks.empty() && !port.retainer)) continue;
+      step.check_whole(i, task.gradients);
+      if (!task.gradients[i].defined()) continue;
+      run_hooks(port, task.gradients[i]);
+      if (port.retainer) port.retainer->add(task.gradients[i]);
     }
-    for (const size_t target : task.captures) captured_[target] = task.gradients[targets_[target].port];
+    for (const size_t target : task.captures) {
+      if (!task.is_border) step.check_whole(targets_[target].port, task.gradients);
+      captured_[target] = task.gradients[targets_[target].port];
+    }
     if (!task.applies) return;
 
     const profiler::Span span([&step] { return profiler::Event{profiler::Kind::Backward, step.name()}; });

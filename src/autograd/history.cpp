@@ -71,10 +71,11 @@ void check_writable(const Tensor& target, std::string_view op) {
         "first",
         target.sizes(), base.defined() ? "a view of " : "");
   // With no other tensor on its storage, a view is as good as a copy.
-  check(!root.impl().untracked_view || root.storage().use_count() == (base.defined() ? 2 : 1), op,
-        "the tensor {} is a view taken while gradients were off, so autograd cannot follow a write to it; take the "
-        "view and write to it in the same mode",
-        target.sizes());
+  check(
+      !root.impl().untracked_view || root.storage().use_count() == (base.defined() ? 2 : 1), op,
+      "the tensor {} is a view taken while gradients were off, or a result that shares its memory, so autograd cannot "
+      "follow a write to it; clone it, or take the view and write to it in the same mode",
+      target.sizes());
 }
 
 void record_write(const Tensor& target, Edge edge) {

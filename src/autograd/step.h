@@ -50,6 +50,10 @@ class Step : public Node, public std::enable_shared_from_this<Step> {
   virtual void apply(std::span<Tensor> gradients, std::span<Owed> owed) = 0;
   /// If the step only took a part of a tensor, that part of another of the same sizes. Otherwise it is undefined.
   virtual Tensor part_of(const Tensor& /*whole*/) const { return {}; }
+  /// Whether `apply` is linear in the gradients, so that it adds nothing for one that is undefined.
+  virtual bool is_linear() const { return true; }
+  /// Throws if a part of that port's gradient never arrives there, since someone is about to look at it.
+  virtual void check_whole(size_t /*port*/, std::span<const Tensor> /*gradients*/) const {}
   /// Says that the next `apply` is the last, and so may free what it has saved as it goes.
   virtual void prepare_release() {}
   /// Frees what `apply` needs.

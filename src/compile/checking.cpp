@@ -13,13 +13,28 @@
 namespace wick::compiler {
 namespace {
 
-/// As a share of the largest element. Folding and other orders of summing stay well below it.
-double tolerance_of(ScalarType dtype) {
-  if (dtype == kDouble) return 1e-9;
-  return dtype == kFloat ? 1e-3 : 3e-2;
+/// As a share of the largest element, for the narrowest dtype in the graph. Folding and other orders of summing stay
+/// well below it.
+double tolerance_of(const Graph& graph) {
+  double tolerance = 1e-9;
+  for (const View& view : graph.views) {
+    if (view.spec.dtype == kFloat) tolerance = std::max(tolerance, 1e-3);
+    if (isReducedFloatingType(view.spec.dtype)) tolerance = 3e-2;
+  }
+  for (const Node& node : graph.nodes) {
+    for (const auto& instruction : node.program.instructions) {
+      if (isReducedFloatingType(instruction.dtype)) tolerance = 3e-2;
+    }
+  }
+  return tolerance;
 }
 
-void compare(const Tensor& replayed, const Tensor& eager, const std::string& what) {
+double largest_in(const Tensor& tensor) {
+  return tensor.numel() == 0 ? 0 : tensor.to(kCPU, kDouble).nan_to_num(0, 0, 0).abs().max().item<double>();
+}
+
+void compare(const Tensor& replayed, const Tensor& eager, const std::string& what, double tolerance,
+             double least_scale) {
   constexpr std::string_view kRemedy = "pass whatever C++ state it depends on as an argument";
   check(replayed.defined() == eager.defined() &&
             (!eager.defined() || (replayed.sizes() == eager.sizes() && replayed.scalar_type() == eager.scalar_type())),
@@ -28,8 +43,8 @@ void compare(const Tensor& replayed, const Tensor& eager, const std::string& wha
   if (eager.numel() == 0) return;
   const Tensor got = replayed.to(kCPU, kDouble);
   const Tensor expected = eager.to(kCPU, kDouble);
-  const auto scale = expected.nan_to_num(0, 0, 0).abs().max().item<double>();
-  const double allowed = eager.is_floating_point() ? tolerance_of(eager.scalar_type()) * scale : 0;
+  const double scale = largest_in(expected);
+  const double allowed = eager.is_floating_point() ? tolerance * std::max(scale, least_scale) : 0;
   check(allclose(got, expected, 0, allowed, /*equal_nan=*/true), "compile",
         "{} differs between a replay and eager mode, by up to {:.3g} where it reaches {:.3g}; {}", what,
         (got - expected).abs().max().item<double>(), scale, kRemedy);
@@ -112,12 +127,17 @@ std::vector<Tensor> replay_and_check(const std::shared_ptr<Entry>& entry, Tensor
   Outcome eager = outcome_of(*entry, inputs, written, [&](const auto& tensors) { return entry->run_eagerly(tensors); });
 
   const NoGradGuard no_grad;
-  const auto compare_all = [&](std::vector<Tensor> Outcome::* part, std::string_view what) {
-    for (size_t i = 0; i < (eager.*part).size(); ++i) compare((replayed.*part)[i], (eager.*part)[i], str(what, ' ', i));
+  const double tolerance = tolerance_of(entry->plan->graph);
+  const auto compare_all = [&](std::vector<Tensor> Outcome::* part, std::string_view what, double least_scale) {
+    for (size_t i = 0; i < (eager.*part).size(); ++i)
+      compare((replayed.*part)[i], (eager.*part)[i], str(what, ' ', i), tolerance, least_scale);
   };
-  compare_all(&Outcome::results, "result");
-  compare_all(&Outcome::written, "written tensor");
-  compare_all(&Outcome::gradients, "gradient");
+  compare_all(&Outcome::results, "result", 0);
+  compare_all(&Outcome::written, "written tensor", 0);
+  // A gradient whose terms cancel, such as that of a bias before a batch norm, is only the rounding of larger numbers.
+  double largest_gradient = 0;
+  for (const Tensor& gradient : eager.gradients) largest_gradient = std::max(largest_gradient, largest_in(gradient));
+  compare_all(&Outcome::gradients, "gradient", largest_gradient / 10);
   return std::move(eager.results);
 }
 

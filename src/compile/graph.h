@@ -55,9 +55,10 @@ struct View {
 /// Constants are computed when an external changes, and not at each call.
 enum class Stage : int8_t { Constants, Forward, Backward };
 
-/// A set of seeds, or of the results that they belong to. Beyond 64 several share a bit.
+/// A set of seeds, or of the results that they belong to.
 using Seeds = uint64_t;
-inline Seeds seed_bit(size_t position) { return Seeds{1} << (position % 64); }
+inline constexpr size_t kMostSeeds = 64;
+inline Seeds seed_bit(size_t position) { return Seeds{1} << position; }
 
 /// A `fusion::Task` on views. `kNone` stands for an undefined tensor.
 struct Node {
@@ -119,6 +120,12 @@ struct Result {
   ViewId seed = kNone;
   /// Another tensor that the caller has lies on its storage.
   bool is_shared = false;
+  /// Autograd knows it as a view of the input or the external that it lies on.
+  bool is_view = false;
+  /// The other results that are computed from it.
+  Seeds descendants = 0;
+  /// Those whose gradients pass through some step that its own does, itself included.
+  Seeds kin = 0;
 };
 
 /// An input or an external that results have a gradient for.

@@ -50,7 +50,8 @@ Key structure_of(const Graph& trace) {
   for (const View& view : trace.views) key << view.buffer << view.spec.dtype << view.spec.dim();
   for (const Node& node : trace.nodes) key << node.op << node.stage << node.inputs << node.outputs;
   for (const Result& result : trace.results) {
-    key << result.kind << result.position << result.view << result.seed << result.is_shared;
+    key << result.kind << result.position << result.view << result.seed << result.is_shared << result.is_view
+        << result.descendants << result.kin;
   }
   for (const Source& source : trace.sources) {
     key << source.is_input << source.position << source.reached_from << source.gradient;

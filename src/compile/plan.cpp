@@ -31,6 +31,11 @@ Plan::Plan(Graph optimised, const CompileOptions& options, std::shared_ptr<Const
     };
     if (role == Role::Input || role == Role::External || std::ranges::any_of(graph.results, lies_on_it)) {
       exposed.push_back(buffer);
+      Seeds& seeds = exposed_to.emplace_back(is_needed[buffer] ? ~Seeds{0} : 0);
+      for (const size_t reader : readers) {
+        const Node& node = graph.nodes[reader];
+        if (node.stage == Stage::Backward) seeds |= node.seeds != 0 ? node.seeds : ~Seeds{0};
+      }
     }
   }
 }

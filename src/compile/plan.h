@@ -37,6 +37,8 @@ class Plan {
   /// The inputs and externals that it writes to, and the buffers in its caller's reach that the backward stage reads.
   const std::vector<BufferId> written;
   std::vector<BufferId> exposed;
+  /// For each of the latter, the seeds whose gradients need it.
+  std::vector<Seeds> exposed_to;
   /// The runs of nodes that the latest frame has recorded, as CUDA graphs.
   std::atomic<int64_t> recordings = 0;
 

@@ -13,6 +13,7 @@
 #include "src/core/new_tensor.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace wick::compiler {
 namespace {
@@ -72,11 +73,27 @@ class CompiledStep final : public autograd::Step {
 
   void prepare_release() override { is_last_ = true; }
 
+  void check_whole(size_t port, std::span<const Tensor> gradients) const override {
+    check(
+        (result_at(port).descendants & seeds_in(gradients)) == 0, "backward",
+        "a hook, retain_grad or grad asks for the gradient of a result of {} from which it computes another, and that "
+        "share stays inside; compile the parts before and after it separately",
+        kName);
+  }
+
   void apply(std::span<Tensor> gradients, std::span<autograd::Owed> owed) override {
     const std::scoped_lock lock(mutex_);
-    check(frame_ != nullptr, "backward",
+    const Seeds given = seeds_in(gradients);
+    check(frame_ != nullptr && (given & spent_) == 0, "backward",
           "the tensors that {} saved were freed by an earlier backward; pass retain_graph=true to that call", kName);
-    for (const SavedTensor& saved : exposed_) saved.unpack({}, kName);
+    for (size_t i = 0; i < exposed_.size(); ++i) {
+      if ((plan_->exposed_to[i] & given) != 0) exposed_[i].unpack({}, kName);
+    }
+    if (is_last_.exchange(false)) {
+      for (size_t port = 0; port < ports.size(); ++port) {
+        if (gradients[port].defined()) spent_ |= result_at(port).kin | seed_bit(port);
+      }
+    }
     std::vector<Tensor> results =
         GradMode::is_enabled() ? differentiate_eagerly(gradients) : run_backward_stage(gradients);
     for (size_t i = 0; i < owed.size(); ++i) owed[i].gradient = std::move(results[i]);
@@ -84,12 +101,26 @@ class CompiledStep final : public autograd::Step {
 
   void release_saved() override {
     const std::scoped_lock lock(mutex_);
+    if (spent_ != 0 && !is_all_spent()) return;
     frame_.reset();
     exposed_.clear();
     inputs_.clear();
   }
 
  private:
+  static Seeds seeds_in(std::span<const Tensor> gradients) {
+    Seeds given = 0;
+    for (size_t i = 0; i < gradients.size(); ++i) given |= gradients[i].defined() ? seed_bit(i) : 0;
+    return given;
+  }
+
+  const Result& result_at(size_t port) const {
+    return *std::ranges::find_if(plan_->graph.results,
+                                 [&port](const Result& result) { return result.seed != kNone && port-- == 0; });
+  }
+
+  bool is_all_spent() const { return std::popcount(spent_) == std::ssize(ports); }
+
   static uint64_t count_external_versions(const Entry& entry) {
     uint64_t total = 0;
     for (const Watch& external : entry.guards.externals()) total += external.tensor().impl().version().value();
@@ -98,23 +129,20 @@ class CompiledStep final : public autograd::Step {
 
   /// Makes each gradient lie as its seed did. Returns those that were given.
   Seeds conform(std::span<Tensor> seeds) const {
-    Seeds given = 0;
-    bool has_all = true;
+    const Seeds given = seeds_in(seeds);
     for (size_t i = 0; i < seeds.size(); ++i) {
       const TensorSpec spec = ports[i].spec.dense_like(ports[i].spec.dtype);
-      given |= seeds[i].defined() ? seed_bit(i) : 0;
-      has_all &= seeds[i].defined();
       if (!seeds[i].defined()) seeds[i] = zeros({}, dtype(spec.dtype).device(ports[i].device)).expand(spec.sizes);
       if (!seeds[i].spec().same_layout(spec)) seeds[i] = ops::copy(seeds[i], spec);
     }
-    return has_all ? ~Seeds{0} : given;
+    return std::popcount(given) == std::ssize(seeds) ? ~Seeds{0} : given;
   }
 
   std::vector<Tensor> run_backward_stage(std::span<Tensor> seeds) {
     const Graph& graph = plan_->graph;
     const Seeds given = conform(seeds);
     // If it fails after it has begun to free, the frame is of no further use.
-    const bool keeps_saved = !is_last_;
+    const bool keeps_saved = !is_all_spent();
     const Plan::Lease spent = keeps_saved ? nullptr : std::move(frame_);
     Frame& frame = keeps_saved ? *frame_ : *spent;
     frame.backward({seeds.data(), seeds.size()}, given, keeps_saved);
@@ -161,6 +189,8 @@ class CompiledStep final : public autograd::Step {
   /// Guards the rest, since threads may run one graph at once.
   std::mutex mutex_;
   Plan::Lease frame_;
+  /// The results whose backward pass has been run for the last time. Those with no step in common go one by one.
+  Seeds spent_ = 0;
   /// One for each of `Plan::exposed`. They keep the inputs alive, and notice writes.
   std::vector<SavedTensor> exposed_;
   std::vector<std::pair<SavedTensor, Edge>> inputs_;
@@ -177,16 +207,23 @@ void count_writes(const Plan& plan, TensorList inputs) {
 
 std::vector<Tensor> results_of(const Entry& entry, Frame& frame, TensorList inputs) {
   const auto input_of = [inputs](const Buffer& buffer) { return inputs[buffer.position]; };
-  std::vector<Tensor> results(frame.plan().graph.results.size());
+  const Graph& graph = frame.plan().graph;
+  std::vector<Tensor> results(graph.results.size());
   for (size_t i = 0; i < results.size(); ++i) {
-    const Result& result = frame.plan().graph.results[i];
+    const Result& result = graph.results[i];
     switch (result.kind) {
       case Result::Kind::Undefined:
         break;
       case Result::Kind::New:
         results[i] = tensor_for(frame, result.view, input_of);
-        // Autograd does not know what it shares its storage with, and so must refuse to follow a write to it.
-        results[i].impl().untracked_view = result.is_shared;
+        if (result.is_view) {
+          const Buffer& buffer = graph.buffers[graph.buffer_of(result.view)];
+          const Tensor& owner = buffer.role == Role::Input ? inputs[buffer.position] : buffer.tensor;
+          results[i].impl().base = owner.impl().base ? owner.impl().base : owner.impl_ref();
+        } else {
+          // Autograd does not know what it shares its storage with, and so must refuse to follow a write to it.
+          results[i].impl().untracked_view = result.is_shared;
+        }
         break;
       case Result::Kind::Input:
         results[i] = inputs[result.position];

@@ -2,6 +2,7 @@
 
 #include <wick/core/grad_mode.h>
 
+#include "src/autocast/weight_cache.h"
 #include "src/autograd/accumulator.h"
 #include "src/autograd/engine.h"
 #include "src/autograd/history.h"
@@ -9,8 +10,9 @@
 #include "src/core/new_tensor.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
-#include <unordered_set>
+#include <unordered_map>
 
 namespace wick::compiler {
 namespace {
@@ -59,7 +61,15 @@ class Finisher {
     };
     return {.kind = Result::Kind::New,
             .view = view,
-            .is_shared = graph_.role_of(view) != Role::Temporary || std::ranges::any_of(results(), shares)};
+            .is_shared = graph_.role_of(view) != Role::Temporary || std::ranges::any_of(results(), shares),
+            .is_view = is_view_of_outsider(tensor, graph_.buffers[graph_.buffer_of(view)])};
+  }
+
+  bool is_view_of_outsider(const Tensor& tensor, const Buffer& buffer) const {
+    if (buffer.role != Role::Input && buffer.role != Role::External) return false;
+    const Tensor& owner = buffer.role == Role::Input ? stand_ins_.tensors()[buffer.position] : buffer.tensor;
+    return tensor.impl().base &&
+           autograd::base_of(tensor).is_same(owner.impl().base ? autograd::base_of(owner) : owner);
   }
 
   void list_results() {
@@ -103,24 +113,47 @@ class Finisher {
         return;
       candidates.push_back({is_input, position});
     });
+    std::vector<Edge> origins(results().size());
+    std::ranges::transform(results(), origins.begin(), autograd::edge_of);
+    std::unordered_map<const Step*, Seeds> reached_from;
     for (size_t i = 0; i < results().size(); ++i) {
       if (graph_.results[i].kind != Result::Kind::New || !results()[i].requires_grad()) continue;
-      std::unordered_set<const Step*> seen;
-      for (std::vector<Edge> waiting{autograd::edge_of(results()[i])}; !waiting.empty();) {
+      if (differentiable_.size() == kMostSeeds)
+        return recorder_.interrupt(kFunction, "has over 64 results that require grad");
+      const Seeds seed = seed_bit(differentiable_.size());
+      for (std::vector<Edge> waiting{origins[i]}; !waiting.empty();) {
         const Edge edge = std::move(waiting.back());
         waiting.pop_back();
+        for (size_t other = 0; other < results().size(); ++other) {
+          if (other != i && edge.step == origins[other].step && edge.port == origins[other].port)
+            graph_.results[other].descendants |= seed;
+        }
         if (const auto border = numbers.find({edge.step.get(), edge.port}); border != numbers.end()) {
-          candidates[border->second].reached_from |= seed_bit(differentiable_.size());
+          candidates[border->second].reached_from |= seed;
         } else if (edge.step &&
                    (edge.step->priority < first_step_ || dynamic_cast<autograd::Accumulator*>(&*edge.step))) {
           return recorder_.interrupt("a gradient", "would go to a tensor that no operator was given");
-        } else if (edge.step && seen.insert(edge.step.get()).second) {
+        } else if (edge.step && (reached_from[edge.step.get()] & seed) == 0) {
+          reached_from[edge.step.get()] |= seed;
           waiting.insert(waiting.end(), edge.step->edges.begin(), edge.step->edges.end());
         }
       }
       differentiable_.push_back(i);
     }
     std::ranges::copy_if(candidates, std::back_inserter(graph_.sources), &Source::reached_from);
+    for (const auto& [step, seeds] : reached_from) relate_results(*step, seeds);
+  }
+
+  /// `seeds` are those whose gradients pass through the step.
+  void relate_results(const Step& step, Seeds seeds) {
+    for (size_t i = 0; i < differentiable_.size(); ++i) {
+      if ((seeds & seed_bit(i)) != 0) graph_.results[differentiable_[i]].kin |= seeds;
+    }
+    // Backward is traced with every seed, and may be replayed with some.
+    const bool is_always_whole = std::popcount(seeds) == std::ssize(differentiable_) && step.ports.size() == 1;
+    if (!step.is_linear() && differentiable_.size() > 1 && !is_always_whole) {
+      recorder_.interrupt("a custom function", "has outputs that only some of the results depend on");
+    }
   }
 
   void record_backward() {
@@ -200,6 +233,7 @@ Trace trace(void* callable, const nn::Module* module, const Request& request) {
   default_generator();
   try {
     recorder.record(Stage::Forward, [&] {
+      const autocast::WeightCache::Fresh conversions;
       if (module != nullptr) module->apply([](const nn::Module& each) { each.is_training(); });
       trace.results = request.invoke(callable, {stand_ins.tensors(), request.arguments.facts});
     });

@@ -114,12 +114,14 @@ Tensor& Module::register_parameter(std::string name, Tensor tensor, bool require
   if (tensor.defined() && tensor.requires_grad() != requires_grad) {
     in_name_of("register_parameter", [&] { tensor.requires_grad_(requires_grad); });
   }
+  state_.note_change();
   return parameters_.insert(std::move(name), std::move(tensor));
 }
 
 Tensor& Module::register_buffer(std::string name, Tensor tensor, bool persistent) {
   check_new_name("register_buffer", name);
   if (!persistent) transient_buffers_.push_back(name);
+  state_.note_change();
   return buffers_.insert(std::move(name), std::move(tensor));
 }
 

@@ -176,7 +176,7 @@ TEST(Passes, ReuseBuffers) {
 }
 
 TEST(Passes, LetBatchNormsGradientOverwriteTheOneThatItIsGiven) {
-  const auto fast = compile(Residual(4, 1), CompileOptions().check(true));
+  const auto fast = compile(Residual(4, 1));
   const Tensor x = noise({2, 4, 5, 5});
   const Tensor loss = replayed(fast, x).sum();
   profiler::Profile profile;

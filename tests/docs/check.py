@@ -1,4 +1,4 @@
-"""Checks the README and the manual: each C++ snippet compiles or is an excerpt of a source, and each link leads somewhere.
+"""Checks that each C++ snippet of the manual compiles or quotes a source, and that each link leads somewhere.
 
 Usage: check.py COMPILER
 """
