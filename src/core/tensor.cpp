@@ -6,6 +6,17 @@
 #include "src/core/small_blocks.h"
 
 namespace wick {
+namespace {
+
+/// Apart, so that a kernel's many calls of `data_ptr` stay short.
+[[gnu::noinline]] void* expose_elements(const Tensor& tensor) {
+  interrupt_capture("data_ptr", kReadsElements);
+  tensor.storage().impl().note_write();
+  return tensor.impl().data();
+}
+
+}  // namespace
+
 namespace detail {
 
 AutogradRecord::~AutogradRecord() = default;
@@ -46,13 +57,7 @@ void TensorImpl::summarise_spec() {
 
 }  // namespace detail
 
-void* Tensor::data_ptr() const {
-  if (!is_active(mode::kInKernel)) {
-    interrupt_capture("data_ptr", kReadsElements);
-    storage().impl().note_write();
-  }
-  return impl().data();
-}
+void* Tensor::data_ptr() const { return is_active(mode::kInKernel) ? impl().data() : expose_elements(*this); }
 
 const void* Tensor::const_data_ptr() const {
   interrupt_capture("const_data_ptr", kReadsElements);

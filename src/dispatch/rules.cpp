@@ -76,9 +76,10 @@ Dims broadcast_sizes(IntArrayRef a, IntArrayRef b) {
 
 TensorSpec pointwise_spec(ArrayRef<const Tensor*> operands, ScalarType dtype) {
   const detail::TensorImpl& first = operands.front()->impl();
-  bool alike = first.is_contiguous() && first.numel() > 0;
-  for (const Tensor* operand : operands.slice(1)) alike = alike && follows(operand->spec(), first.spec());
-  if (!alike) return broadcast_spec(operands, dtype);
+  if (!first.is_contiguous() || first.numel() == 0) return broadcast_spec(operands, dtype);
+  for (size_t i = 1; i < operands.size(); ++i) {
+    if (!follows(operands[i]->spec(), first.spec())) return broadcast_spec(operands, dtype);
+  }
   return {first.spec().sizes, first.spec().strides, dtype};
 }
 

@@ -108,7 +108,12 @@ std::string_view gemm(const MatrixProduct& product, const GemmData<In>& data) {
   const int64_t count = product.batch_count();
   const int64_t threads =
       threads_for({count, std::max<int64_t>(first.rows, kTileRows), ceil_div(first.columns, kWidth), first.depth});
-  if (count == 1 && threads > 1 && first.has_long_sums(threads)) {
+  if (count == 1 && threads == 1) {
+    multiply(first, algorithm);
+    if (data.finish) (*data.finish)({0, first.rows}, {0, first.columns});
+    return name_of(algorithm);
+  }
+  if (count == 1 && first.has_long_sums(threads)) {
     multiply_in_shares_of_depth(first, algorithm, threads);
     if (data.finish) (*data.finish)({0, first.rows}, {0, first.columns});
     return "long sums shared among threads";
