@@ -62,7 +62,7 @@ std::u32string simplify(char32_t c) {
 /// Some of the words are empty.
 std::vector<std::u32string> split_words(std::u32string_view text) {
   std::vector<std::u32string> words(1);
-  const auto add_alone = [&words](std::u32string word) { words.insert(words.end(), {std::move(word), {}}); };
+  const auto add_alone = [&words](std::u32string word) { words.insert(words.end(), {std::move(word), U""}); };
   for (size_t i = 0; i < text.size(); ++i) {
     const auto starts_here = [&](std::u32string_view token) { return text.substr(i).starts_with(token); };
     if (const auto* special = std::ranges::find_if(kSpecialTokens, starts_here); special != kSpecialTokens.end()) {

@@ -49,7 +49,7 @@ class Compiled {
 
  public:
   Compiled(std::shared_ptr<Callable> callable, const CompileOptions& options)
-      : callable_(std::move(callable)), function_(callable_, as_module(callable_.get()), options) {}
+      : callable_(std::move(callable)), function_(callable_, as_module(), options) {}
 
   template <class... Args>
   Result<Args...> operator()(const Args&... arguments) const {
@@ -104,8 +104,10 @@ class Compiled {
     return results;
   }
 
-  static const nn::Module* as_module(const nn::Module* module) { return module; }
-  static const nn::Module* as_module(const void* /*function*/) { return nullptr; }
+  const nn::Module* as_module() const {
+    if constexpr (kIsModule) return callable_.get();
+    return nullptr;
+  }
 
   nn::Module& base() const {
     static_assert(kIsModule, "only a compiled module has this method");

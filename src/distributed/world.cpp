@@ -38,7 +38,7 @@ int World::size() const { return job_ != nullptr ? job_->link().size() : 1; }
 int World::local_rank() const { return job_ != nullptr ? job_->link().local_rank() : 0; }
 int World::local_size() const { return job_ != nullptr ? job_->link().local_size() : 1; }
 
-const Tensor& World::all_reduce(const Tensor& tensor, ReduceOp op) const {
+Tensor World::all_reduce(const Tensor& tensor, ReduceOp op) const {
   in_name_of("all_reduce", [&] {
     require_defined(tensor);
     require(static_cast<size_t>(op) < kReductions.size(), "{} is no ReduceOp; pass one by name", static_cast<int>(op));
@@ -64,7 +64,7 @@ const Tensor& World::all_reduce(const Tensor& tensor, ReduceOp op) const {
   return tensor;
 }
 
-const Tensor& World::broadcast(const Tensor& tensor, int root) const {
+Tensor World::broadcast(const Tensor& tensor, int root) const {
   in_name_of("broadcast", [&] {
     require_defined(tensor);
     require_rank(root, size());

@@ -48,7 +48,7 @@ TEST(CudaCompile, ReadsAHostScalarAtEachLaunch) {
 }
 
 TEST(CudaCompile, TrainsThroughGraphsAsEagerModeDoes) {
-  const auto train = [](auto model) {
+  const auto train = [](auto&& model) {
     model->to(kCUDA);
     optim::SGD optimizer(model->parameters(), 0.05);
     manual_seed(7);

@@ -49,7 +49,7 @@ void write_file(const std::filesystem::path& path, const std::string& text) {
 CUkern_st build_for_host() {
   std::string folder = std::filesystem::temp_directory_path() / "wick-kernel-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr) fault("the folder {} cannot be made", folder);
-  for (const auto& [name, text] : latest.headers) write_file(folder + '/' + name, text);
+  for (const auto& [name, text] : latest.headers) write_file(fmt::format("{}/{}", folder, name), text);
   write_file(folder + "/generated_code.h", kGeneratedCode);
   write_file(folder + "/fused.cpp", latest.source + "WICK_EXPORT_KERNEL(fused)");
   const std::string command = fmt::format(

@@ -206,7 +206,7 @@ TEST_F(Distributed, ASchedulerOfTheInnerOptimizerThrows) {
 struct Branches : nn::Module {
   Branches() {
     manual_seed(1);
-    for (int i = 0; i < 4; ++i) heads.push_back(register_module(str(i), nn::Linear(6, 3)));
+    for (int i = 0; i < 4; ++i) heads.emplace_back(register_module(str(i), nn::Linear(6, 3)));
     tied = register_parameter("tied", eye(6));
     register_parameter("again", tied);
     frozen = register_parameter("frozen", ones({6}), /*requires_grad=*/false);

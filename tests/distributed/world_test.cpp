@@ -80,7 +80,7 @@ TEST_F(InWorld, GathersTensorsOfAnySizes) {
 }
 
 TEST_F(InWorld, IsNotLeftOutOfACompiledFunction) {
-  const auto fast = compile([this](const Tensor& x) { return Tensor(world.all_reduce(x * 2)); });
+  const auto fast = compile([this](const Tensor& x) { return world.all_reduce(x * 2); });
   for (const double value : {1, 2, 3, 4}) EXPECT_TRUE(holds(fast(here({value})), {2 * value * size}));
 }
 

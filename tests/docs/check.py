@@ -43,7 +43,8 @@ def compiles(compiler, code):
 
 def programs():
     """Each whole program, and then one with a function for each of the other snippets."""
-    includes, functions = ['#include "tests/docs/context.h"\n'], []
+    includes = ['#include "tests/docs/context.h"\n']
+    functions: list[str] = []
     for page in (page for page in PAGES if page.name not in QUOTING):
         for line, code in snippets(page):
             place = f'#line {line} "{page}"\n'

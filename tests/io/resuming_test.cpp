@@ -33,7 +33,7 @@ struct Training {
   }
 
   void for_each_part(const auto& visit) {
-    const Generator generator = default_generator();
+    const Generator& generator = default_generator();
     visit(model, "model");
     visit(optimizer, "optimizer");
     visit(scheduler, "scheduler");

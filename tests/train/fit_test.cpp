@@ -55,7 +55,7 @@ TEST(Fit, TakesEachKindOfModelAndOfBatches) {
   const Points points(6);
   nn::Sequential model = make_plain_model();
   const Tensor expected = predict(model, points.inputs);
-  const auto in_order = [](auto dataset) {
+  const auto in_order = [](const auto& dataset) {
     return data::make_data_loader<data::samplers::SequentialSampler>(dataset, 4);
   };
   EXPECT_TRUE(matches(predict(*model, in_order(points)), expected, 1e-6));

@@ -26,9 +26,9 @@ class WICK_API World {
   int local_size() const;
 
   /// Combines all ranks' tensors in place, and returns the tensor. Autograd does not follow any of these calls.
-  const Tensor& all_reduce(const Tensor& tensor, ReduceOp op = ReduceOp::Sum) const;
+  Tensor all_reduce(const Tensor& tensor, ReduceOp op = ReduceOp::Sum) const;
   /// Copies the root's elements into every rank's tensors. An error names the first key in which the ranks differ.
-  const Tensor& broadcast(const Tensor& tensor, int root = 0) const;
+  Tensor broadcast(const Tensor& tensor, int root = 0) const;
   void broadcast(const StateDict& tensors, int root = 0) const;
   /// A copy of each rank's tensor. Their sizes may differ.
   std::vector<Tensor> all_gather(const Tensor& tensor) const;

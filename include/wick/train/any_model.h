@@ -8,7 +8,7 @@ namespace wick::detail {
 class AnyModel {
  public:
   template <IsModule M>
-  AnyModel(M& module) : module_(&module), forward_([&module](Tensor input) { return module.forward(input); }) {}
+  AnyModel(M& module) : module_(&module), forward_([&module](const Tensor& input) { return module.forward(input); }) {}
   template <class M>
   AnyModel(const std::shared_ptr<M>& module) : AnyModel(pointee(module)) {}
   template <class M>

@@ -38,6 +38,7 @@ ScalarType compared_type(const Graph& graph, const Node& node) {
   std::vector<Tensor> operands;
   std::vector<const Tensor*> pointers;
   operands.reserve(node.inputs.size());
+  pointers.reserve(node.inputs.size());
   for (const ViewId view : node.inputs) pointers.push_back(&operands.emplace_back(outline_of(graph, view)));
   return promoted_type(pointers);
 }

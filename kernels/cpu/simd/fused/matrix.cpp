@@ -163,7 +163,8 @@ fusion::Kernel bind_matrix_product(fusion::Task task) {
   if (task.method.is_packed) return PackedProduct(task);
   const Factors factors(task);
   if (task.program.empty() || !factors.has_columns()) {
-    return [evaluator = evaluator_of(task), task = std::move(task)] {
+    optional<Evaluator> evaluator = evaluator_of(task);
+    return [evaluator = std::move(evaluator), task = std::move(task)] {
       task.op->launch_boxed(kCPU, task.outputs.data(), task.arguments);
       if (evaluator) evaluator->run_all();
     };
