@@ -113,7 +113,7 @@ void Averager::lay_out(const std::vector<Tensor>& parameters, const std::vector<
 void Averager::start_round(const std::vector<size_t>& expected, double weight) {
   unsettle();
   // Buckets of a round that was abandoned may still be on their way.
-  if (last_sent_.valid()) last_sent_.wait();
+  last_sent_.await();
   ledger_->error = nullptr;
   const std::vector<Tensor> parameters = trained_parameters();
   if (!std::ranges::equal(members_, parameters, &Member::is)) lay_out(parameters, expected);
@@ -146,8 +146,8 @@ void Averager::send(size_t bucket) {
 }
 
 void Averager::wait_for_buckets() {
-  if (last_sent_.valid()) last_sent_.get();
-  if (ledger_->error) std::rethrow_exception(ledger_->error);
+  last_sent_.await();
+  if (ledger_->error) std::rethrow_exception(std::exchange(ledger_->error, nullptr));
 }
 
 bool Averager::finish_round(bool is_active) {

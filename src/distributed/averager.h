@@ -106,7 +106,7 @@ class Averager final : public autograd::GradientListener {
   /// The member for each leaf of the present pass.
   std::unordered_map<Leaf, size_t> positions_;
   optional<Round> round_;
-  std::future<void> last_sent_;
+  Receipt last_sent_;
   std::shared_ptr<Ledger> ledger_ = std::make_shared<Ledger>();
 };
 

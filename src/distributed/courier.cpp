@@ -4,13 +4,25 @@
 
 namespace wick::distributed {
 
+void Receipt::await() {
+  if (!error_.valid()) return;
+  if (const std::exception_ptr error = error_.get()) std::rethrow_exception(error);
+}
+
 Courier::Courier(bool has_thread) : has_thread_(has_thread) {
   if (has_thread) std::thread([this] { work(); }).detach();
 }
 
-std::future<void> Courier::submit(std::function<void()> task) {
-  std::packaged_task<void()> packaged(std::move(task));
-  std::future<void> outcome = packaged.get_future();
+Receipt Courier::submit(std::function<void()> task) {
+  std::packaged_task<std::exception_ptr()> packaged([task = std::move(task)]() -> std::exception_ptr {
+    try {
+      task();
+      return nullptr;
+    } catch (...) {
+      return std::current_exception();
+    }
+  });
+  Receipt receipt(packaged.get_future());
   const std::scoped_lock lock(mutex_);
   if (has_thread_) {
     tasks_.push_back(std::move(packaged));
@@ -18,14 +30,14 @@ std::future<void> Courier::submit(std::function<void()> task) {
   } else {
     packaged();
   }
-  return outcome;
+  return receipt;
 }
 
 void Courier::work() {
   while (true) {
     std::unique_lock lock(mutex_);
     task_added_.wait(lock, [this] { return !tasks_.empty(); });
-    std::packaged_task<void()> task = std::move(tasks_.front());
+    auto task = std::move(tasks_.front());
     tasks_.pop_front();
     lock.unlock();
     task();

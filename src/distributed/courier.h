@@ -7,12 +7,26 @@
 
 namespace wick::distributed {
 
+/// The end of a task.
+class Receipt {
+ public:
+  Receipt() = default;
+  explicit Receipt(std::future<std::exception_ptr> error) : error_(std::move(error)) {}
+
+  /// Waits for the task, if there is one, and throws what that threw.
+  void await();
+
+ private:
+  /// As a value, which is moved out, so that this thread and not the courier has the last use of it.
+  std::future<std::exception_ptr> error_;
+};
+
 /// Runs tasks in their order, on a thread of its own or else at once. It must never be destroyed.
 class Courier {
  public:
   explicit Courier(bool has_thread);
 
-  std::future<void> submit(std::function<void()> task);
+  Receipt submit(std::function<void()> task);
 
  private:
   void work();
@@ -20,7 +34,7 @@ class Courier {
   bool has_thread_;
   std::mutex mutex_;
   std::condition_variable task_added_;
-  std::deque<std::packaged_task<void()>> tasks_;
+  std::deque<std::packaged_task<std::exception_ptr()>> tasks_;
 };
 
 }  // namespace wick::distributed

@@ -53,7 +53,7 @@ bool Job::leave(bool is_patient) {
   if (has_left_.exchange(true)) return true;
   if (!is_patient) link_.set_timeout(kGrace);
   bool all_are_leaving = false;
-  courier_.submit([&] { all_are_leaving = link_.leave(); }).get();
+  courier_.submit([&] { all_are_leaving = link_.leave(); }).await();
   return all_are_leaving;
 }
 
@@ -71,7 +71,7 @@ void Job::end_process(int status, void* job) {
   if (self.leave(/*is_patient=*/status == EXIT_SUCCESS)) MPI_Finalize();
 }
 
-std::future<void> Job::submit(const Tensor& data, std::function<void(Link&, Carrier&)> task) {
+Receipt Job::submit(const Tensor& data, std::function<void(Link&, Carrier&)> task) {
   require(getpid() == process_, "this process is a fork of a rank; communicate from the rank itself");
   require(!has_left_, "MPI has been finalized; communicate before that");
   const auto ready = std::make_shared<cuda::Event>();
@@ -85,21 +85,21 @@ std::future<void> Job::submit(const Tensor& data, std::function<void(Link&, Carr
 }
 
 void Job::barrier(const std::string& call) {
-  submit(empty({0}), [&](Link& link, Carrier& /*carrier*/) { link.agree(call); }).get();
+  submit(empty({0}), [&](Link& link, Carrier& /*carrier*/) { link.agree(call); }).await();
 }
 
 void Job::all_reduce(const std::string& call, const Tensor& data, Combine how) {
   submit(data, [&](Link& link, Carrier& carrier) {
     link.agree(call);
     carrier.all_reduce(data, how);
-  }).get();
+  }).await();
 }
 
 void Job::broadcast(const std::string& call, const Tensor& data, int root) {
   submit(data, [&](Link& link, Carrier& carrier) {
     link.agree(call);
     carrier.broadcast(data, root);
-  }).get();
+  }).await();
 }
 
 Tensor Job::all_gather(const std::string& call, const Tensor& own) {
@@ -107,7 +107,7 @@ Tensor Job::all_gather(const std::string& call, const Tensor& own) {
   submit(all, [&](Link& link, Carrier& carrier) {
     link.agree(call);
     carrier.all_gather(all, own);
-  }).get();
+  }).await();
   return all;
 }
 

@@ -18,7 +18,7 @@ class Job {
   const Carrier& carrier() const { return carrier_; }
 
   /// Queues a task, which runs once the work that fills `data` is done. Leave the tensor alone until it has.
-  std::future<void> submit(const Tensor& data, std::function<void(Link&, Carrier&)> task);
+  Receipt submit(const Tensor& data, std::function<void(Link&, Carrier&)> task);
 
   /// These wait for their turn and their result. Tensors are contiguous.
   void barrier(const std::string& call);
