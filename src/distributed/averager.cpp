@@ -5,11 +5,11 @@
 
 #include "src/core/check.h"
 #include "src/distributed/messages.h"
+#include "src/optim/parameters.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <unordered_set>
 
 namespace wick::distributed {
 namespace {
@@ -19,16 +19,6 @@ constexpr const char* kName = "DistributedOptimizer";
 using Clock = std::chrono::steady_clock;
 
 double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
-
-std::vector<Tensor> parameters_of(const optim::Optimizer& optimizer) {
-  std::vector<Tensor> parameters;
-  std::unordered_set<const void*> seen;
-  for (const optim::OptimizerParamGroup& group : optimizer.param_groups()) {
-    std::ranges::copy_if(group.params(), std::back_inserter(parameters),
-                         [&seen](const Tensor& each) { return seen.insert(each.unsafeGetTensorImpl()).second; });
-  }
-  return parameters;
-}
 
 constinit std::atomic<int> optimizers_made = 0;
 
@@ -43,7 +33,7 @@ Averager::Averager(Job& job, const optim::Optimizer& optimizer, DistributedOptio
 }
 
 void Averager::level_newcomers() {
-  for (const Tensor& parameter : parameters_of(*optimizer_)) {
+  for (const Tensor& parameter : distinct_parameters(*optimizer_)) {
     if (levelled_.emplace(parameter.unsafeGetTensorImpl(), parameter).second)
       broadcast_into(job_, "a new parameter of " + name_, parameter, 0);
   }
@@ -61,7 +51,7 @@ StateDict Averager::named_parameters() const {
     if (item->defined()) names.emplace(item->const_data_ptr(), fmt::format(" ('{}')", item.key()));
   }
   StateDict named;
-  for (const Tensor& parameter : parameters_of(*optimizer_)) {
+  for (const Tensor& parameter : distinct_parameters(*optimizer_)) {
     named.insert(fmt::format("parameter {}{}", named.size(), names[parameter.const_data_ptr()]), parameter);
   }
   return named;
@@ -69,7 +59,7 @@ StateDict Averager::named_parameters() const {
 
 std::vector<Tensor> Averager::trained_parameters() const {
   std::vector<Tensor> trained;
-  std::ranges::copy_if(parameters_of(*optimizer_), std::back_inserter(trained), &Tensor::requires_grad);
+  std::ranges::copy_if(distinct_parameters(*optimizer_), std::back_inserter(trained), &Tensor::requires_grad);
   return trained;
 }
 
@@ -150,25 +140,32 @@ void Averager::wait_for_buckets() {
   if (ledger_->error) std::rethrow_exception(std::exchange(ledger_->error, nullptr));
 }
 
+Averager::Tally Averager::take_tally(bool is_active) const {
+  std::vector<double> sums{round_->weight, is_active ? 1.0 : 0.0, loss_scale_};
+  for (const Member& member : members_) sums.push_back(round_->weight > 0 && member.parameter.grad().defined() ? 1 : 0);
+  sums.insert(sums.end(), round_->is_stale.begin(), round_->is_stale.end());
+  add_up(job_, "the end of the gradients of " + name_, sums);
+  const auto members = sums.begin() + 3;
+  const auto buckets = members + std::ssize(members_);
+  return {.weight = sums[0],
+          .active_ranks = sums[1],
+          .loss_scales = sums[2],
+          .has_gradient = std::vector<bool>(members, buckets),
+          .is_stale = std::vector<bool>(buckets, sums.end())};
+}
+
 bool Averager::finish_round(bool is_active) {
   const profiler::Label label("averaging gradients");
   while (round_->next_bucket < buckets_.size()) send(round_->next_bucket++);
   const auto start = Clock::now();
   wait_for_buckets();
 
-  std::vector<double> tally;
-  tally.reserve(members_.size() + buckets_.size() + 3);
-  for (const Member& member : members_)
-    tally.push_back(round_->weight > 0 && member.parameter.grad().defined() ? 1 : 0);
-  tally.insert(tally.end(), round_->is_stale.begin(), round_->is_stale.end());
-  tally.insert(tally.end(), {loss_scale_, is_active ? 1.0 : 0.0, round_->weight});
-  add_up(job_, "the end of the gradients of " + name_, tally);
-  const double active_ranks = tally[tally.size() - 2];
-  const double scales = tally[tally.size() - 3];
-  require(loss_scale_ == 0 || std::abs(scales - (loss_scale_ * active_ranks)) <= scales * 1e-9,
-          "the ranks' GradScalers have different scales; pass the scaler to join()");
+  const Tally tally = take_tally(is_active);
+  require(
+      loss_scale_ == 0 || std::abs(tally.loss_scales - (loss_scale_ * tally.active_ranks)) <= tally.loss_scales * 1e-9,
+      "the ranks' GradScalers have different scales; pass the scaler to join()");
   for (size_t bucket = 0; bucket < buckets_.size(); ++bucket) {
-    if (tally[members_.size() + bucket] > 0) send(bucket);
+    if (tally.is_stale[bucket]) send(bucket);
   }
   wait_for_buckets();
   {
@@ -177,11 +174,11 @@ bool Averager::finish_round(bool is_active) {
     ++ledger_->stats.averages;
   }
 
-  const Tensor total_weight = full({}, tally.back(), kDouble);
+  const Tensor total_weight = full({}, tally.weight, kDouble);
   for (const Bucket& bucket : buckets_) {
     for (size_t i = 0; i < bucket.members().size(); ++i) {
       const size_t member = bucket.members()[i];
-      tally[member] > 0 ? bucket.unpack(i, total_weight) : members_[member].parameter.mutable_grad().reset();
+      tally.has_gradient[member] ? bucket.unpack(i, total_weight) : members_[member].parameter.mutable_grad().reset();
     }
   }
   round_.reset();
@@ -190,7 +187,7 @@ bool Averager::finish_round(bool is_active) {
   for (const Member& member : members_) settled_gradients_->push_back(member.parameter.grad());
   // Only now, when backward has no more need of their old values.
   if (std::exchange(may_have_newcomers_, false)) level_newcomers();
-  return active_ranks > 0;
+  return tally.active_ranks > 0;
 }
 
 Tensor Averager::mean_of(const Tensor& number) const {

@@ -11,8 +11,8 @@ namespace wick::distributed {
 /// Averages an optimizer's gradients over the ranks, in rounds.
 ///
 /// Note [Rounds]: a rank sends the buckets in their order, each as soon as it has the gradients that this `backward`
-/// will give it. The ranks may use different parameters, so a tally comes last: the total weight, which parameters have
-/// a gradient anywhere, and which buckets must go again because a nested `backward` added to them after they had left.
+/// will give it. The ranks may use different parameters, so a `Tally` comes last. A bucket is stale, and goes again, if
+/// a nested `backward` added to it after it had left.
 class Averager final : public autograd::GradientListener {
  public:
   /// Gives every rank the parameters of rank 0, as the first round after a parameter is added does for that one.
@@ -66,6 +66,16 @@ class Averager final : public autograd::GradientListener {
     size_t next_bucket = 0;
   };
 
+  /// What all ranks know at the end of a round. The numbers are sums over them.
+  struct Tally {
+    double weight;
+    double active_ranks;
+    double loss_scales;
+    /// For each member, and each bucket, whether it is so on any rank.
+    std::vector<bool> has_gradient;
+    std::vector<bool> is_stale;
+  };
+
   /// What the courier's tasks share with this object, which they may outlive.
   struct Ledger {
     std::mutex mutex;
@@ -82,6 +92,7 @@ class Averager final : public autograd::GradientListener {
   void start_round(const std::vector<size_t>& expected, double weight);
   void send(size_t bucket);
   void wait_for_buckets();
+  Tally take_tally(bool is_active) const;
   bool finish_round(bool is_active);
 
   Job& job_;

@@ -5,10 +5,10 @@
 #include <wick/optim/peers.h>
 
 #include "src/ops/composite.h"
+#include "src/optim/parameters.h"
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_set>
 
 namespace wick {
 namespace {
@@ -22,15 +22,12 @@ void require_usable(double scale) {
 
 std::vector<Tensor> gradients_of(const optim::Optimizer& optimizer) {
   std::vector<Tensor> gradients;
-  std::unordered_set<const void*> seen;
-  for (const optim::OptimizerParamGroup& group : optimizer.param_groups()) {
-    for (const Tensor& parameter : group.params()) {
-      if (!parameter.grad().defined() || !seen.insert(parameter.unsafeGetTensorImpl()).second) continue;
-      require(parameter.scalar_type() != kHalf,
-              "a parameter {} is float16, so its gradient would vanish again; keep it in float32 and use autocast",
-              parameter.sizes());
-      gradients.push_back(parameter.grad());
-    }
+  for (const Tensor& parameter : distinct_parameters(optimizer)) {
+    if (!parameter.grad().defined()) continue;
+    require(parameter.scalar_type() != kHalf,
+            "a parameter {} is float16, so its gradient would vanish again; keep it in float32 and use autocast",
+            parameter.sizes());
+    gradients.push_back(parameter.grad());
   }
   return gradients;
 }

@@ -9,6 +9,8 @@
 #include "src/io/faults.h"
 #include "src/io/source.h"
 
+#include <fmt/format.h>
+
 #include <cmath>
 #include <filesystem>
 #include <map>
@@ -81,11 +83,7 @@ struct Saved {
   Tensor generators;
 };
 
-std::string joined(const std::vector<std::string>& names) {
-  std::string text;
-  for (const std::string& name : names) text += (text.empty() ? "" : ", ") + name;
-  return text;
-}
+std::string joined(const std::vector<std::string>& names) { return fmt::format("{}", fmt::join(names, ", ")); }
 
 /// Empty if there is no such file.
 optional<InputArchive> open_on_all_ranks(const std::string& path, const detail::Peers& peers) {

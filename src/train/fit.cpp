@@ -6,6 +6,7 @@
 #include "src/autocast/state.h"
 #include "src/core/check.h"
 #include "src/io/faults.h"
+#include "src/optim/parameters.h"
 #include "src/train/checkpoint.h"
 #include "src/train/interrupts.h"
 #include "src/train/progress.h"
@@ -37,13 +38,6 @@ double learning_rate_of(const optim::Optimizer& optimizer) try {
   return optimizer.param_groups().empty() ? NAN : optimizer.param_groups()[0].options().get_lr();
 } catch (const Error&) {
   return NAN;
-}
-
-std::vector<Tensor> parameters_of(const optim::Optimizer& optimizer) {
-  std::vector<Tensor> all;
-  for (const auto& group : optimizer.param_groups())
-    all.insert(all.end(), group.params().begin(), group.params().end());
-  return all;
 }
 
 /// For each weight. A model may mean to have some, as in a mask.
@@ -229,7 +223,7 @@ class Trainer final : public Training {
     const autocast::Override off;
     if (options_.max_grad_norm()) {
       scaler_.unscale_(optimizer_);
-      nn::utils::clip_grad_norm_(parameters_of(optimizer_), *options_.max_grad_norm());
+      nn::utils::clip_grad_norm_(distinct_parameters(optimizer_), *options_.max_grad_norm());
     }
     scaler_.step(optimizer_);
     scaler_.update();

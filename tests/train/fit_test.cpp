@@ -35,6 +35,17 @@ TEST(Fit, DoesWhatTheLoopByHandDoes) {
   EXPECT_EQ(history.ending, Ending::Finished);
 }
 
+TEST(Fit, ClipsATiedParameterOnce) {
+  const nn::Sequential model = make_plain_model();
+  std::vector<Tensor> listed = model->parameters();
+  listed.push_back(listed.front());
+  optim::SGD optimizer(listed, 0.1);
+  fit(model, cross_entropy, optimizer, loader_of(Points(16), 16), quietly(1).max_grad_norm(0.01));
+  std::vector<Tensor> gradients;
+  for (const Tensor& parameter : model->parameters()) gradients.push_back(parameter.grad().flatten());
+  EXPECT_NEAR(cat(gradients).norm().item<double>(), 0.01, 1e-6);
+}
+
 TEST(Fit, ValidatesWithTheScoresOfEvaluateAndPredict) {
   const Points unseen(37, 5);
   nn::Sequential model = make_noisy_model();
