@@ -12,6 +12,7 @@ option(WICK_INSTALL "Add the install rules" ON)
 option(WICK_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/settings.cmake)
+include(cmake/precompile.cmake)
 include(cmake/cpu_targets.cmake)
 include(cmake/library.cmake)
 include(cmake/cuda.cmake)

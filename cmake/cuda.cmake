@@ -90,6 +90,7 @@ file(GLOB_RECURSE wick_cuda_device_sources CONFIGURE_DEPENDS kernels/cuda/*.cu)
 
 add_library(wick_cuda_host OBJECT ${wick_cuda_host_sources})
 wick_cuda_settings(wick_cuda_host)
+wick_precompile(wick_cuda_host <fmt/core.h>)
 
 # The headers that generated kernels include, as text for NVRTC.
 set(wick_embedded "")

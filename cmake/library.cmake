@@ -34,6 +34,7 @@ file(GLOB_RECURSE wick_simd_sources CONFIGURE_DEPENDS kernels/cpu/simd/*.cpp)
 add_library(wick ${wick_sources} ${wick_kernel_sources})
 add_library(wick::wick ALIAS wick)
 wick_library_settings(wick)
+wick_precompile(wick <fmt/core.h>)
 target_link_libraries(wick PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # The settings for a library that programs link.
@@ -65,6 +66,7 @@ target_link_libraries(wick_torch INTERFACE wick)
 foreach(simd IN LISTS WICK_CPU_TARGETS)
   add_library(wick_${simd} OBJECT ${wick_simd_sources})
   wick_library_settings(wick_${simd})
+  wick_precompile(wick_${simd} <fmt/core.h>)
   target_compile_definitions(wick_${simd} PRIVATE WICK_SIMD=${simd} HWY_COMPILE_ONLY_STATIC
                                                   HWY_BASELINE_TARGETS=${wick_highway_target_${simd}})
   string(TOUPPER ${simd} upper)

@@ -8,16 +8,17 @@ file(GLOB wick_support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${wick_support_sources})
 target_link_libraries(test_support PUBLIC wick::wick GTest::gtest Threads::Threads)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_definitions(test_support PRIVATE WICK_SKIP_CODE=${wick_skip_code})
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_DEFINITIONS WICK_SKIP_CODE=${wick_skip_code})
 # Optimising a test takes longer than running it unoptimised.
 target_compile_options(test_support PUBLIC -O0)
+wick_precompile(test_support <gtest/gtest.h>)
 
 # These files are the exception: they touch every element of every sample.
 set_source_files_properties(support/tensors.cpp ops/harness/array.cpp ops/harness/inputs.cpp ops/harness/placement.cpp
                             ops/harness/random_checks.cpp ops/harness/row.cpp ops/harness/trial.cpp ops/rows/reduce.cpp
                             ops/rows/index.cpp ops/rows/sequence.cpp ops/rows/statistics.cpp
                             kernels/conv_test.cpp kernels/gemm_test.cpp
-                            PROPERTIES COMPILE_OPTIONS -O1)
+                            PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 
 function(wick_add_test name folder filter)
   add_test(NAME ${name} COMMAND test_${folder} --gtest_brief=1 --gtest_filter=${filter})
@@ -41,6 +42,9 @@ endfunction()
 function(wick_add_test_program folder)
   add_executable(test_${folder} ${ARGN})
   target_link_libraries(test_${folder} PRIVATE test_support wick::torch fmt::fmt ZLIB::ZLIB)
+  if(WICK_PRECOMPILE)
+    target_precompile_headers(test_${folder} REUSE_FROM test_support)
+  endif()
 endfunction()
 
 foreach(folder core dispatch autograd ops kernels nn optim data io compile train oracle)

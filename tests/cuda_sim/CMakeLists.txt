@@ -24,7 +24,7 @@ target_link_libraries(cuda_stand_ins PUBLIC Boost::context)
 
 # wick_simulate(SOURCE...): compiles .cu files as C++ in this directory. More optimisation would cost more than it saves.
 function(wick_simulate)
-  set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX COMPILE_OPTIONS
+  set_source_files_properties(${ARGN} PROPERTIES LANGUAGE CXX SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS
                               "-include;tests/cuda_sim/device_code.h;-fno-strict-aliasing;-Wno-unknown-pragmas;-O1")
 endfunction()
 
