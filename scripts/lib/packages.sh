@@ -3,7 +3,8 @@
 
 declare -A packages=(
   [library]="g++ cmake ninja-build libfmt-dev libhwy-dev nlohmann-json3-dev zlib1g-dev"
-  [examples]="libcli11-dev libstb-dev libutf8proc-dev curl dataset-fashion-mnist"
+  [examples]="libcli11-dev libstb-dev libutf8proc-dev dataset-fashion-mnist"
+  [download]="ca-certificates curl"
   [tests]="libgtest-dev libgmock-dev libboost-context-dev python3"
   [mpi]="libopenmpi-dev openmpi-bin"
   [bench]="libbenchmark-dev libopenblas-dev python3 time"

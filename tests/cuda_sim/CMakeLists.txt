@@ -43,6 +43,8 @@ mark_as_advanced(WICK_NCCL_HEADER)
 if(WICK_NCCL_HEADER)
   target_sources(wick_cuda_sim PRIVATE nccl.cpp)
   target_link_options(wick_cuda_sim PRIVATE LINKER:--wrap=wick_nccl_function)
+else()
+  message(NOTICE "Wick skips the tests of its NCCL calls because nccl.h is missing.")
 endif()
 
 # wick_add_simulated_test(NAME FOLDER FILTER [VARIABLE=VALUE...]): unlike on a GPU, a missing device is a failure here.

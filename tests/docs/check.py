@@ -1,4 +1,4 @@
-"""Checks that each C++ snippet of the manual compiles or quotes a source, and that each link leads somewhere.
+"""Checks that each C++ snippet of the manual compiles or quotes a source, and that each link and path leads somewhere.
 
 Usage: check.py COMPILER
 """
@@ -14,6 +14,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These pages quote the project's own sources, which the build compiles.
 QUOTING = {"operators.md": ("include", "src"), "testing.md": ("tests/ops/rows",)}
 FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
+SOURCE_PATH = re.compile(r"(?<![\w/.-])(?:\.ci|bench|examples|include|kernels|scripts|src|tests)/[\w/.*-]*[\w*]")
 
 
 def snippets(page):
@@ -70,8 +71,14 @@ def broken_links(page):
             yield f"{page}: there is no {path}#{anchor}"
 
 
+def missing_paths(page):
+    for path in SOURCE_PATH.findall(page.read_text()):
+        if not any(ROOT.glob(path)):
+            yield f"{page}: there is no {path}"
+
+
 def main():
-    faults = [fault for page in PAGES for fault in broken_links(page)]
+    faults = [fault for page in PAGES for fault in (*broken_links(page), *missing_paths(page))]
     faults += [fault for page in PAGES if page.name in QUOTING for fault in misquotations(page)]
     faults += ["A snippet does not compile." for code in programs() if not compiles(sys.argv[1], code)]
     sys.exit("\n".join(faults) or None)

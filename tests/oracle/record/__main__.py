@@ -42,7 +42,7 @@ def outcome(call):
 
 
 def cotangent(tensor, position):
-    """Numbers that every dtype holds, which tests/oracle/check.cpp computes too."""
+    """Numbers that every dtype holds, which tests/oracle/oracle_test.cpp computes too."""
     steps = (torch.arange(tensor.numel()) * 7 + position * 3) % 11 - 4
     return (steps / 4).to(tensor.dtype).reshape(tensor.shape)
 
