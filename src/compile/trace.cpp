@@ -119,7 +119,7 @@ class Finisher {
     for (size_t i = 0; i < results().size(); ++i) {
       if (graph_.results[i].kind != Result::Kind::New || !results()[i].requires_grad()) continue;
       if (differentiable_.size() == kMostSeeds)
-        return recorder_.interrupt(kFunction, fmt::format("has over {} results that require grad", kMostSeeds));
+        return recorder_.interrupt(kFunction, str("has over ", kMostSeeds, " results that require grad"));
       const Seeds seed = seed_bit(differentiable_.size());
       for (std::vector<Edge> waiting{origins[i]}; !waiting.empty();) {
         const Edge edge = std::move(waiting.back());
