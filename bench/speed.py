@@ -90,9 +90,10 @@ class Turns:
     def time(self, name: str, peer: str) -> Result:
         ours = self.reports["Wick", name]
         unit = next((unit for unit in UNITS if unit in ours[0]), "")
-        pairs = zip(ours, self.reports.get(("limits", f"limit/{unit}"), []), strict=False)
-        shares = [rate(case, unit) / rate(limit, unit) for case, limit in pairs]
-        return Result(seconds(ours), seconds(self.reports.get((peer, name), [])), median(shares) if shares else None)
+        # The best round, as two virtual processors may share a core for seconds, and then reach half the limit.
+        limit = max((rate(report, unit) for report in self.reports.get(("limits", f"limit/{unit}"), [])), default=None)
+        share = median(rate(report, unit) for report in ours) / limit if limit else None
+        return Result(seconds(ours), seconds(self.reports.get((peer, name), [])), share)
 
     def peak_memory(self, name: str) -> Result:
         ours, theirs = (
