@@ -8,6 +8,7 @@
 #include <wick/core/irange.h>
 #include <wick/core/parallel.h>
 #include <wick/core/trace.h>
+#include <wick/core/warning.h>
 #include <wick/cpu.h>
 #include <wick/cuda.h>
 #include <wick/data.h>

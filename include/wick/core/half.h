@@ -28,7 +28,7 @@ struct FromBits {};
 
 }  // namespace detail
 
-/// IEEE 754 binary16. Arithmetic happens in float; conversion rounds to nearest, ties to even.
+/// IEEE 754 binary16. Conversion and arithmetic round to nearest, ties to even.
 struct Half {
   uint16_t x;
 
@@ -67,7 +67,7 @@ struct Half {
   }
 };
 
-/// The upper half of a float. Arithmetic happens in float; conversion rounds to nearest, ties to even.
+/// The upper half of a float. Conversion and arithmetic round to nearest, ties to even.
 struct BFloat16 {
   uint16_t x;
 
@@ -88,19 +88,41 @@ struct BFloat16 {
   }
 };
 
+namespace detail {
+
+template <class T>
+concept SixteenBitFloat = std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>;
+
+}  // namespace detail
+
+// With its own type or an integer, a 16-bit float gives its own type. With a float or a double it gives that.
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
-#define WICK_COMPOUND_ASSIGNMENT(symbol)                             \
-  template <class T>                                                 \
-    requires(std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>) \
-  T& operator symbol##=(T & left, float right) {                     \
-    return left = static_cast<float>(left) symbol right;             \
+#define WICK_ARITHMETIC(symbol)                                       \
+  template <detail::SixteenBitFloat T, class Other>                   \
+    requires(std::is_same_v<Other, T> || std::is_integral_v<Other>)   \
+  WICK_HOST_DEVICE T operator symbol(T left, Other right) {           \
+    return static_cast<float>(left) symbol static_cast<float>(right); \
+  }                                                                   \
+  template <class Integer, detail::SixteenBitFloat T>                 \
+    requires(std::is_integral_v<Integer>)                             \
+  WICK_HOST_DEVICE T operator symbol(Integer left, T right) {         \
+    return static_cast<float>(left) symbol static_cast<float>(right); \
+  }                                                                   \
+  template <detail::SixteenBitFloat T>                                \
+  WICK_HOST_DEVICE T& operator symbol##=(T & left, float right) {     \
+    return left = static_cast<float>(left) symbol right;              \
   }
 // NOLINTEND(bugprone-macro-parentheses)
-WICK_COMPOUND_ASSIGNMENT(+)
-WICK_COMPOUND_ASSIGNMENT(-)
-WICK_COMPOUND_ASSIGNMENT(*)
-WICK_COMPOUND_ASSIGNMENT(/)
-#undef WICK_COMPOUND_ASSIGNMENT
+WICK_ARITHMETIC(+)
+WICK_ARITHMETIC(-)
+WICK_ARITHMETIC(*)
+WICK_ARITHMETIC(/)
+#undef WICK_ARITHMETIC
+
+template <detail::SixteenBitFloat T>
+WICK_HOST_DEVICE T operator-(T value) {
+  return -static_cast<float>(value);
+}
 
 inline std::ostream& operator<<(std::ostream& out, Half value) { return out << static_cast<float>(value); }
 inline std::ostream& operator<<(std::ostream& out, BFloat16 value) { return out << static_cast<float>(value); }

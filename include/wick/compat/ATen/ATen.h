@@ -5,6 +5,7 @@
 #include <wick/autograd.h>
 #include <wick/core/irange.h>
 #include <wick/core/parallel.h>
+#include <wick/core/warning.h>
 #include <wick/ops.h>
 #include <wick/tensor.h>
 
@@ -35,4 +36,5 @@ namespace torch = wick;   // NOLINT(misc-unused-alias-decls)
 #define TORCH_INTERNAL_ASSERT WICK_CHECK
 #define AT_ASSERT WICK_CHECK
 #define AT_ERROR(...) ::wick::detail::throw_failed_check("false", ::wick::str(__VA_ARGS__))
-#define TORCH_WARN(...) static_cast<void>(std::cerr << ::wick::str("Warning: ", __VA_ARGS__, '\n'))
+#define TORCH_WARN(...) ::wick::warn(::wick::Warning(::wick::str(__VA_ARGS__)))
+#define TORCH_WARN_ONCE(...) ::wick::warn_once(::wick::str(__FILE__, ':', __LINE__), ::wick::str(__VA_ARGS__))

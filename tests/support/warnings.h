@@ -1,0 +1,19 @@
+#pragma once
+
+#include <wick/core/warning.h>
+
+#include <string>
+#include <vector>
+
+namespace wick::test {
+
+/// Collects this thread's warnings while it lives, also those that the process has given before.
+struct CollectedWarnings : WarningHandler {
+  void process(const Warning& warning) override { messages.push_back(warning.msg()); }
+
+  std::vector<std::string> messages;
+  WarningUtils::WarningHandlerGuard guard{this};
+  WarningUtils::WarnAlways always;
+};
+
+}  // namespace wick::test
