@@ -8,6 +8,9 @@ namespace wick {
 /// a steady loop would then spend its time on page faults.
 inline constexpr size_t kSmallestCachedBlock = size_t{32} << 10;
 
+/// `operator new` for smaller blocks. If it fails with the cache emptied too, this throws `wick::Error`.
+void* allocate_on_heap(size_t nbytes);
+
 /// Returns a page-aligned block, or throws.
 void* allocate_host_block(size_t nbytes);
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "src/core/host_allocator.h"
+
 #include <cstddef>
 #include <new>
 
@@ -26,7 +28,7 @@ void release_unkept_block(void* block) noexcept;
 
 inline void* allocate_small_block() {
   SpareBlocks::Block* block = spare_blocks.first;
-  if (block == nullptr) return ::operator new(kSmallBlock);
+  if (block == nullptr) return allocate_on_heap(kSmallBlock);
   spare_blocks = {block->next, spare_blocks.room + 1};
   return block;
 }

@@ -25,7 +25,7 @@ constexpr size_t kTiny = kSmallBlock - kHeader - (kCacheLine - kPlainAlignment);
 /// Small host data follows its header in one allocation, aligned to a cache line.
 StorageImpl* new_storage(Device device, size_t inline_bytes) {
   auto* bytes = static_cast<char*>(inline_bytes <= kTiny ? allocate_small_block()
-                                                         : ::operator new(kSmallBlock - kTiny + inline_bytes));
+                                                         : allocate_on_heap(kSmallBlock - kTiny + inline_bytes));
   auto* storage = new (bytes) StorageImpl;
   storage->device = device;
   storage->data = bytes + kHeader + (-reinterpret_cast<uintptr_t>(bytes + kHeader) & (kCacheLine - 1));
