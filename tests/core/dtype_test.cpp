@@ -134,6 +134,28 @@ TEST(ReducedFloats, RoundToNearestWithTiesToEven) {
   }
 }
 
+template <class T>
+void expect_arithmetic_in_own_type(float lost_to_rounding) {
+  const T one = 1;
+  static_assert(std::is_same_v<decltype(one + one), T> && std::is_same_v<decltype(-one), T>);
+  static_assert(std::is_same_v<decltype(one * 2), T> && std::is_same_v<decltype(int64_t{2} / one), T>);
+  static_assert(std::is_same_v<decltype(one - 1.0F), float> && std::is_same_v<decltype(1.0 - one), double>);
+  EXPECT_EQ(one + T(lost_to_rounding), 1);
+  EXPECT_EQ(one + lost_to_rounding, 1 + lost_to_rounding);
+  EXPECT_EQ((one / 3).x, T(1.0F / 3).x);
+  EXPECT_EQ(2 - (one * 5), -3);
+  T total = 3;
+  total *= total;
+  total -= 1;
+  EXPECT_EQ(total, 8);
+}
+
+TEST(ReducedFloats, ComputeInTheirOwnType) {
+  expect_arithmetic_in_own_type<Half>(0x1p-11F);
+  expect_arithmetic_in_own_type<BFloat16>(0x1p-8F);
+  EXPECT_EQ(Half(300) * Half(300), kInf);
+}
+
 TEST(ReducedFloats, KeepEveryNanANan) {
   for (const Format& format : kFormats) {
     for (const uint32_t pattern : {0x7f800001U, 0x7fffffffU, 0xffffc000U}) {

@@ -44,6 +44,25 @@ TEST(LibTorchSpellings, LiteralsKeepNarrowTypes) {
   EXPECT_EQ(torch::tensor({at::Half(1), at::Half(2)}).scalar_type(), torch::kHalf);
 }
 
+TEST(LibTorchSpellings, AtTensorKeepsTheElementType) {
+  const std::vector<double> reals{16777217.0, 1e-50};
+  EXPECT_EQ(at::tensor(reals)[0].item<double>(), reals[0]);
+  EXPECT_EQ(at::tensor({0.1, 1e-50})[1].item<double>(), 1e-50);
+  EXPECT_EQ(at::tensor({1, 2}).scalar_type(), at::kInt);
+  EXPECT_EQ(at::tensor(0.5F).scalar_type(), at::kFloat);
+  EXPECT_EQ(at::tensor(int64_t{7}).sizes(), at::IntArrayRef({1}));
+  EXPECT_EQ(at::tensor({1, 2}, at::kDouble).scalar_type(), at::kDouble);
+  EXPECT_EQ(torch::tensor(reals).scalar_type(), torch::kFloat);
+  EXPECT_EQ(torch::tensor(7).dim(), 0);
+
+  using namespace at;
+  EXPECT_EQ(tensor(at::ArrayRef<double>(reals)).scalar_type(), kDouble);
+  EXPECT_EQ(tensor({0.1, 0.2}).scalar_type(), kDouble);
+  using namespace torch;
+  EXPECT_EQ(tensor({0.1, 0.2}).scalar_type(), kDouble);
+  EXPECT_EQ(tensor({{1, 2}, {3, 4}}).dim(), 2);
+}
+
 TEST(LibTorchSpellings, FactsAndOptions) {
   const Tensor x = torch::ones({2, 3});
   EXPECT_EQ(x.toString(), "CPUFloatType");

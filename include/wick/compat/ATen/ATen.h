@@ -1,7 +1,8 @@
 #pragma once
 
-// LibTorch's names for Wick. They are aliases, so a program cannot reopen these namespaces.
+// LibTorch's names for Wick.
 
+#include <ATen/ops/tensor.h>
 #include <wick/autograd.h>
 #include <wick/core/irange.h>
 #include <wick/core/parallel.h>
@@ -27,7 +28,11 @@
 #include <thread>
 #include <unordered_set>
 
-namespace at = wick;      // NOLINT(misc-unused-alias-decls)
+namespace at {
+using namespace wick;
+}
+
+// These are aliases, so a program cannot reopen them.
 namespace c10 = wick;     // NOLINT(misc-unused-alias-decls)
 namespace caffe2 = wick;  // NOLINT(misc-unused-alias-decls)
 namespace torch = wick;   // NOLINT(misc-unused-alias-decls)
