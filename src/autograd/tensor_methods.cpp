@@ -2,9 +2,11 @@
 
 #include <wick/autograd/backward.h>
 #include <wick/core/grad_mode.h>
+#include <wick/core/warning.h>
 
 #include "src/autograd/accumulator.h"
 #include "src/autograd/history.h"
+#include "src/autograd/stored_grad.h"
 #include "src/core/capture.h"
 #include "src/core/check.h"
 #include "src/core/new_tensor.h"
@@ -70,10 +72,22 @@ const Tensor& Tensor::requires_grad_(bool wanted) const {
   return *this;
 }
 
-const Tensor& Tensor::grad() const {
+const Tensor& autograd::stored_grad(const Tensor& tensor) {
   static const Tensor kNone;
-  const History* history = autograd::find_history(owner_of_grad(*this, "grad"));
+  const History* history = find_history(owner_of_grad(tensor, "grad"));
   return history != nullptr && history->accumulator ? history->accumulator->grad : kNone;
+}
+
+const Tensor& Tensor::grad() const {
+  const Tensor& gradient = autograd::stored_grad(*this);
+  if (gradient.defined() || !requires_grad()) return gradient;
+  const Tensor& owner = owner_of_grad(*this, "grad");
+  if (!owner.is_leaf() && !autograd::history_of(owner).retains_grad) {
+    warn_once("grad",
+              "grad: the tensor is not a leaf, so backward does not keep its gradient; call retain_grad() on it before "
+              "backward, or ask the leaf that it was computed from");
+  }
+  return gradient;
 }
 
 Tensor& Tensor::mutable_grad() const { return autograd::accumulator_of(owner_of_grad(*this, "mutable_grad")).grad; }

@@ -2,11 +2,13 @@
 
 #include <wick/tensor.h>
 
+#include "src/autograd/stored_grad.h"
+
 namespace wick::nn {
 
 /// `zero_grad` for one parameter.
 inline void clear_grad(const Tensor& parameter, bool set_to_none) {
-  if (!parameter.defined() || !parameter.grad().defined()) return;
+  if (!parameter.defined() || !autograd::stored_grad(parameter).defined()) return;
   Tensor& grad = parameter.mutable_grad();
   if (set_to_none) return grad.reset();
   // After `create_graph`, the gradient would keep its whole graph alive.

@@ -3,6 +3,7 @@
 #include <wick/core/grad_mode.h>
 #include <wick/ops/copy.h>
 
+#include "src/autograd/stored_grad.h"
 #include "src/ops/composite.h"
 
 #include <cmath>
@@ -13,7 +14,7 @@ namespace {
 std::vector<Tensor> gradients_of(TensorList parameters) {
   std::vector<Tensor> gradients;
   for (const Tensor& parameter : parameters) {
-    if (parameter.grad().numel() > 0) gradients.push_back(parameter.grad());
+    if (autograd::stored_grad(parameter).numel() > 0) gradients.push_back(parameter.grad());
   }
   return gradients;
 }
@@ -26,7 +27,8 @@ double clip_grad_norm_(TensorList parameters, double max_norm, double norm_type,
     const std::vector<Tensor> gradients = gradients_of(parameters);
     if (gradients.empty()) return 0.0;
     std::vector<Tensor> norms = gradients;
-    for (Tensor& norm : norms) norm = widen(norm).norm(norm_type).to(gradients[0].device(), kDouble);
+    for (Tensor& norm : norms)
+      norm = norm.norm(norm_type, widened(norm.scalar_type())).to(gradients[0].device(), kDouble);
     const auto total = stack(norms).norm(norm_type).item<double>();
     require(std::isfinite(total) || !error_if_nonfinite,
             "the gradients' norm is {}; look for its cause, or pass error_if_nonfinite=false", total);

@@ -1,5 +1,6 @@
 #include <wick/nn/loss.h>
 
+#include <wick/core/warning.h>
 #include <wick/ops/loss.h>
 
 #include "src/core/check.h"
@@ -13,13 +14,24 @@ Reduction::Reduction kind_of(const std::variant<Words...>& reduction) {
   return std::holds_alternative<enumtype::kSum>(reduction) ? Reduction::Sum : Reduction::None;
 }
 
+/// Returns `loss`, and warns if it came from operands that were broadcast: [N, 1] against [N] compares every pair.
+Tensor warn_if_broadcast(const char* name, const Tensor& input, const Tensor& target, Tensor loss) {
+  if (input.sizes() != target.sizes()) {
+    warn_once(name,
+              fmt::format("{}: the target has sizes {} and the input {}, so they were broadcast, which likely gives "
+                          "a wrong loss; give them the same sizes",
+                          name, describe(target.sizes()), describe(input.sizes())));
+  }
+  return loss;
+}
+
 /// A new handle to the class weights, so that converting or cloning the module leaves the caller's tensor alone.
 Tensor own_handle(const Tensor& weight) { return weight.defined() ? weight.detach() : weight; }
 
 }  // namespace
 
 Tensor functional::mse_loss(const Tensor& input, const Tensor& target, const MSELossFuncOptions& options) {
-  return wick::mse_loss(input, target, kind_of(options.reduction()));
+  return warn_if_broadcast("mse_loss", input, target, wick::mse_loss(input, target, kind_of(options.reduction())));
 }
 
 Tensor functional::nll_loss(const Tensor& input, const Tensor& target, const NLLLossFuncOptions& options) {
@@ -32,28 +44,32 @@ Tensor functional::cross_entropy(const Tensor& input, const Tensor& target, cons
 }
 
 Tensor functional::l1_loss(const Tensor& input, const Tensor& target, const L1LossFuncOptions& options) {
-  return wick::l1_loss(input, target, kind_of(options.reduction()));
+  return warn_if_broadcast("l1_loss", input, target, wick::l1_loss(input, target, kind_of(options.reduction())));
 }
 
 Tensor functional::smooth_l1_loss(const Tensor& input, const Tensor& target, const SmoothL1LossFuncOptions& options) {
-  return wick::smooth_l1_loss(input, target, kind_of(options.reduction()), options.beta().value_or(1));
+  return warn_if_broadcast(
+      "smooth_l1_loss", input, target,
+      wick::smooth_l1_loss(input, target, kind_of(options.reduction()), options.beta().value_or(1)));
 }
 
 Tensor functional::smooth_l1_loss(const Tensor& input, const Tensor& target, const SmoothL1LossFuncOptions& options,
                                   double beta) {
   check(!options.beta(), "smooth_l1_loss", "beta is given both in the options and as {}; give it once", beta);
-  return wick::smooth_l1_loss(input, target, kind_of(options.reduction()), beta);
+  return warn_if_broadcast("smooth_l1_loss", input, target,
+                           wick::smooth_l1_loss(input, target, kind_of(options.reduction()), beta));
 }
 
 Tensor functional::huber_loss(const Tensor& input, const Tensor& target, const HuberLossFuncOptions& options) {
-  return wick::huber_loss(input, target, kind_of(options.reduction()), options.delta());
+  return warn_if_broadcast("huber_loss", input, target,
+                           wick::huber_loss(input, target, kind_of(options.reduction()), options.delta()));
 }
 
 Tensor functional::kl_div(const Tensor& input, const Tensor& target, const KLDivFuncOptions& options) {
   const bool per_sample = std::holds_alternative<enumtype::kBatchMean>(options.reduction());
   const Tensor loss =
       wick::kl_div(input, target, per_sample ? Reduction::Sum : kind_of(options.reduction()), options.log_target());
-  return per_sample && input.dim() > 0 ? loss.div(input.size(0)) : loss;
+  return warn_if_broadcast("kl_div", input, target, per_sample && input.dim() > 0 ? loss.div(input.size(0)) : loss);
 }
 
 Tensor functional::binary_cross_entropy(const Tensor& input, const Tensor& target,

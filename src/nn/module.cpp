@@ -2,6 +2,7 @@
 
 #include <wick/core/grad_mode.h>
 
+#include "src/autograd/stored_grad.h"
 #include "src/core/check.h"
 #include "src/core/type_name.h"
 #include "src/nn/clear_grad.h"
@@ -53,7 +54,7 @@ void convert(const Tensor& tensor, optional<Device> device, optional<Dtype> dtyp
   const TensorOptions options = TensorOptions().device(device).dtype(tensor.is_floating_point() ? dtype : nullopt);
   const Tensor converted = tensor.to(options, non_blocking);
   if (converted.is_same(tensor)) return;
-  const Tensor grad = tensor.grad().defined() ? tensor.grad().to(options, non_blocking) : Tensor();
+  const Tensor grad = autograd::stored_grad(tensor).defined() ? tensor.grad().to(options, non_blocking) : Tensor();
   tensor.set_data(converted);
   if (grad.defined()) tensor.mutable_grad() = grad;
 }
