@@ -19,6 +19,7 @@
 #include <wick/primitives/pointwise.h>
 #include <wick/primitives/pooling.h>
 #include <wick/primitives/random.h>
+#include <wick/primitives/rearrange.h>
 #include <wick/primitives/reduce.h>
 #include <wick/primitives/softmax.h>
 #include <wick/primitives/sort.h>

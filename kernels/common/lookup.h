@@ -22,6 +22,8 @@ struct Lookup {
   void (*add_offsets)(const Tensor& offsets, const Tensor& index, const IndexedAxis& axis);
   void (*take)(const Tensor& out, const Tensor& places, const Tensor& offsets);
   /// `values` has the sizes of `places`. Two places can meet only along a dimension in which their stride is 0.
+  /// `offsets` is contiguous. It touches no element but those selected, and combines many floats in a type that is wide
+  /// enough not to stall.
   void (*put)(const Tensor& places, const Tensor& offsets, const Tensor& values, ops::Put how);
 
   void gather(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index) const;

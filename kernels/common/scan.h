@@ -17,4 +17,11 @@ struct ScanShape {
   int64_t inner = 1;
 };
 
+/// The terms of a scan, laid out as its output and of that dtype. Any copy is made in the output, to be scanned in
+/// place.
+inline Tensor scanned_terms(const Tensor& out, const Tensor& self) {
+  // Through data(), since the dispatcher has counted this write.
+  return self.scalar_type() == out.scalar_type() && self.is_contiguous() ? self : out.data().copy_(self);
+}
+
 }  // namespace wick

@@ -109,6 +109,7 @@ RegisterKernels choose_kernels() { return chosen_target().register_kernels; }
 void register_backend() {
   wick::register_backend(kCPU, std::make_unique<CpuBackend>());
   register_attention_kernels();
+  register_band_kernels();
   register_index_kernels();
   register_scan_kernels();
   register_sort_kernels();

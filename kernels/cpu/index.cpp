@@ -1,14 +1,17 @@
 #include <wick/core/parallel.h>
 
+#include "kernels/common/broadcast.h"
 #include "kernels/common/combine.h"
 #include "kernels/common/lookup.h"
 #include "kernels/cpu/dense_operands.h"
 #include "kernels/cpu/kernels.h"
 #include "kernels/cpu/tiles.h"
+#include "kernels/cpu/wide_put.h"
 #include "src/core/arithmetic.h"
 #include "src/core/visit_dtype.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 namespace wick::cpu {
@@ -48,14 +51,14 @@ void add_offsets(const Tensor& offsets, const Tensor& index, const IndexedAxis& 
 }
 
 /// Calls `meet(element, place)` across a tile whose operands are a tensor, the places and their offsets.
-template <class T, class Meet>
+template <class T, class Place = T, class Meet>
 void pair_up(const Tile& tile, const Meet& meet) {
   for (int64_t row = 0; row < tile.rows; ++row) {
     const Row<T> elements(tile.blocks[0], row);
-    const Row<T> places(tile.blocks[1], row);
+    const Row<Place> places(tile.blocks[1], row);
     const Row<const int64_t> offsets(tile.blocks[2], row);
     if (offsets.stride == 0 && places.stride == 1 && elements.stride == 1) {
-      T* const selected = places.data + offsets[0];
+      Place* const selected = places.data + offsets[0];
       for (int64_t column = 0, end = tile.columns; column < end; ++column)
         meet(elements.data[column], selected[column]);
     } else {
@@ -102,12 +105,67 @@ void for_each_tile_in_order(const Iteration& iteration, FunctionRef<void(const T
   });
 }
 
-template <class T, class Meet>
+template <class T, class Place = T, class Meet>
 void put_with(const Iteration& iteration, const Meet& meet) {
-  for_each_tile_in_order(iteration, [&meet](const Tile& tile) { pair_up<T>(tile, meet); });
+  for_each_tile_in_order(iteration, [&meet](const Tile& tile) { pair_up<T, Place>(tile, meet); });
+}
+
+/// Sums the values in a float64 for each of the `extent` elements from the first place on, and then adds those sums.
+void add_by_totals(const Tensor& places, const Tensor& offsets, const Tensor& values, int64_t extent) {
+  // Adding -0.0 changes no number, so an element whose total is still that can be left alone.
+  const Tensor totals = full({extent}, -0.0, kDouble);
+  const Tensor total_places = totals.as_strided(places.sizes(), places.strides());
+  visit_floating(places.scalar_type(), [&]<class T> {
+    put_with<T, double>(Iteration(values, {&total_places, &offsets}), [](T& value, double& total) { total += value; });
+    T* const elements = places.data_ptr<T>();
+    parallel_for(0, extent, kElementGrain, [elements, sums = totals.data_ptr<double>()](int64_t first, int64_t last) {
+      for (int64_t i = first; i < last; ++i) {
+        if (std::bit_cast<uint64_t>(sums[i]) != std::bit_cast<uint64_t>(-0.0))
+          elements[i] = static_cast<Widened<T>>(elements[i] + sums[i]);
+      }
+    });
+  });
+}
+
+/// Whether each offset certainly occurs fewer than 255 times. Offsets with one hash are counted together.
+bool are_spread_thinly(const Tensor& offsets) {
+  constexpr int64_t kOffsetsPerCounter = 16;
+  const int64_t count = offsets.numel();
+  const OffsetHash hash(ceil_div(count, kOffsetsPerCounter));
+  std::vector<uint8_t> counters(hash.slots());
+  const int64_t* const all = offsets.data_ptr<int64_t>();
+  return std::none_of(all, all + count,
+                      [hash, data = counters.data()](int64_t offset) { return ++data[hash(offset)] == UINT8_MAX; });
+}
+
+/// Whether so many values may meet in one place that combining them one by one, in their own dtype, could stall.
+bool needs_wider_dtype(const Tensor& places, const Tensor& offsets) {
+  // The float32 sum of so many equal terms is still good to 1e-4.
+  constexpr int64_t kLongestFloatSum = 16384;
+  int64_t meeting = 1;
+  bool offsets_repeat = false;
+  for (int64_t dim = 0; dim < places.dim(); ++dim) {
+    if (places.stride(dim) != 0 || places.size(dim) == 1) continue;
+    meeting *= places.size(dim);
+    offsets_repeat |= stride_along(offsets.spec(), dim, places.dim()) == 0;
+  }
+  if (places.scalar_type() != kFloat) return isReducedFloatingType(places.scalar_type()) && meeting > 1;
+  return meeting > kLongestFloatSum && (offsets_repeat || !are_spread_thinly(offsets));
+}
+
+void put_widely(const Tensor& places, const Tensor& offsets, const Tensor& values, ops::Put how) {
+  // Grouping takes about as much memory for each row of values as this many totals do.
+  constexpr int64_t kTotalsPerRow = 5;
+  const Dims scattering = scattering_flags(places, offsets);
+  int64_t rows = 1;
+  for (int64_t dim = 0; dim < places.dim(); ++dim) rows *= scattering[dim] != 0 ? places.size(dim) : 1;
+  const int64_t extent = places.spec().extent() + offsets.max().item<int64_t>();
+  if (how == ops::Put::Add && extent / kTotalsPerRow <= rows) return add_by_totals(places, offsets, values, extent);
+  put_by_groups(places, offsets, values, how);
 }
 
 void put(const Tensor& places, const Tensor& offsets, const Tensor& values, ops::Put how) {
+  if (how != ops::Put::Assign && needs_wider_dtype(places, offsets)) return put_widely(places, offsets, values, how);
   const Iteration iteration(values, {&places, &offsets});
   if (how == ops::Put::Assign) {
     return visit_element_size(

@@ -5,7 +5,6 @@
 
 #include "kernels/common/combine.h"
 #include "kernels/common/range.h"
-#include "kernels/cpu/dense_operands.h"
 #include "kernels/cpu/kernels.h"
 #include "kernels/cpu/tiles.h"
 #include "src/core/arithmetic.h"
@@ -17,41 +16,56 @@ namespace {
 /// The columns that are scanned side by side.
 constexpr int64_t kStripWidth = 256;
 
+/// Sets `out[i]` to `step(i, in[i])` for up to `kStripWidth` elements. Those of 16-bit floats are converted in loops of
+/// their own, which can be vectorised.
+template <class T, class Step>
+void scan_run(T* out, const T* in, int64_t count, const Step& step) {
+  if constexpr (std::is_class_v<T>) {
+    std::array<float, kStripWidth> wide;
+    std::copy_n(in, count, wide.data());
+    scan_run(wide.data(), wide.data(), count, step);
+    std::copy_n(wide.data(), count, out);
+  } else {
+    for (int64_t i = 0; i < count; ++i) out[i] = static_cast<T>(step(i, in[i]));
+  }
+}
+
 template <bool kMultiplies, class T>
-void scan_strip(T* out, const T* in, const ScanShape& shape, int64_t width) {
+void scan_strip(T* out, const T* in, ScanShape shape, int64_t width) {
   using Total = std::conditional_t<std::is_integral_v<T>, T, double>;
   constexpr Total kNone = kMultiplies ? 1 : 0;
   if (shape.inner == 1) {
     Total total = kNone;
-    for (int64_t i = 0; i < shape.length; ++i)
-      out[i] = static_cast<T>(total = combine<kMultiplies, Total>(total, in[i]));
+    for (int64_t first = 0; first < shape.length; first += kStripWidth) {
+      scan_run(out + first, in + first, std::min(kStripWidth, shape.length - first),
+               [&total](int64_t /*i*/, Total term) { return total = combine<kMultiplies>(total, term); });
+    }
     return;
   }
   std::array<Total, kStripWidth> totals;
   std::fill_n(totals.begin(), width, kNone);
   for (int64_t row = 0; row < shape.length * shape.inner; row += shape.inner) {
-    for (int64_t i = 0; i < width; ++i)
-      out[row + i] = static_cast<T>(totals[i] = combine<kMultiplies, Total>(totals[i], in[row + i]));
+    scan_run(out + row, in + row, width,
+             [&totals](int64_t i, Total term) { return totals[i] = combine<kMultiplies>(totals[i], term); });
   }
 }
 
 template <bool kMultiplies>
-void scan_kernel(const Tensor& out, const Tensor& self, int64_t dim) {
+void scan_kernel(const Tensor& out, const Tensor& self, int64_t dim, ScalarType dtype) {
   const ScanShape shape(self, dim);
   const int64_t strips = ceil_div(shape.inner, kStripWidth);
   const int64_t grain = ceil_div(kElementGrain, shape.length * std::min(shape.inner, kStripWidth));
-  visit_widest(self.scalar_type(), [&]<class T> {
-    const DenseInput<T> input(self);
-    const DenseOutput<T> output(out);
-    parallel_for(
-        0, shape.outer * strips, grain, [&, from = input.data(), to = output.data()](int64_t first, int64_t last) {
-          for (int64_t job = first; job < last; ++job) {
-            const int64_t column = job % strips * kStripWidth;
-            const int64_t start = (job / strips * shape.length * shape.inner) + column;
-            scan_strip<kMultiplies>(to + start, from + start, shape, std::min(kStripWidth, shape.inner - column));
-          }
-        });
-    output.commit();
+  const Tensor terms = scanned_terms(out, self);
+  visit_dtype(dtype, [&]<class T> {
+    parallel_for(0, shape.outer * strips, grain,
+                 [&, from = terms.data_ptr<T>(), to = out.data_ptr<T>()](int64_t first, int64_t last) {
+                   for (int64_t job = first; job < last; ++job) {
+                     const int64_t column = job % strips * kStripWidth;
+                     const int64_t start = (job / strips * shape.length * shape.inner) + column;
+                     scan_strip<kMultiplies>(to + start, from + start, shape,
+                                             std::min(kStripWidth, shape.inner - column));
+                   }
+                 });
   });
 }
 

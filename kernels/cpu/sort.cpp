@@ -2,8 +2,9 @@
 #include <wick/primitives/sort.h>
 
 #include "kernels/common/ordering.h"
-#include "kernels/cpu/dense_operands.h"
+#include "kernels/common/reduction.h"
 #include "kernels/cpu/kernels.h"
+#include "kernels/cpu/positions.h"
 #include "kernels/cpu/scratch.h"
 #include "src/core/visit_dtype.h"
 
@@ -17,89 +18,200 @@ namespace {
 /// The elements that are sorted, or searched for, in about the time that it takes to wake a thread.
 constexpr int64_t kGrain = 2048;
 
-template <class Key>
+/// The elements along the sorted dimension, and where the first `count` of them go.
+template <class T>
+struct Line {
+  using Key = decltype(sort_key(T{}));
+
+  Key key_at(int64_t index) const { return sort_key(source[index * source_stride]) ^ inversion; }
+
+  void place(int64_t rank, int64_t index) const {
+    values[rank * value_stride] = source[index * source_stride];
+    indices[rank * index_stride] = index;
+  }
+
+  T* values;
+  int64_t* indices;
+  const T* source;
+  int64_t value_stride;
+  int64_t index_stride;
+  int64_t source_stride;
+  int64_t length;
+  int64_t count;
+  /// All ones for a descending order.
+  Key inversion;
+};
+
+/// A counting sort, for keys of one or two bytes. `starts` has room for a count of each key.
+template <class T>
+void sort_by_counting(const Line<T> line, std::span<int64_t> starts) {
+  std::ranges::fill(starts, 0);
+  for (int64_t i = 0; i < line.length; ++i) ++starts[line.key_at(i)];
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), int64_t{0});
+  for (int64_t i = 0; i < line.length; ++i) {
+    int64_t& rank = starts[line.key_at(i)];
+    if (rank < line.count) line.place(rank++, i);
+  }
+}
+
+/// `Word` is an unsigned integer that holds any key and any index of the line.
+template <class Word>
 struct Entry {
   /// No two entries are equal, so any sort of them is a stable sort of the keys.
   bool operator<(const Entry& other) const { return key != other.key ? key < other.key : index < other.index; }
 
-  Key key;
-  int64_t index;
+  Word key;
+  Word index;
 };
 
-/// Sorts by one byte of the key after another, from the lowest. The result is one of the two arrays.
-template <class Key>
-std::span<Entry<Key>> radix_sort(std::span<Entry<Key>> entries, std::span<Entry<Key>> spare) {
-  for (size_t shift = 0; shift < 8 * sizeof(Key); shift += 8) {
-    const auto digit = [shift](const Entry<Key>& entry) { return static_cast<uint8_t>(entry.key >> shift); };
+template <class Word>
+using Entries = std::span<Entry<Word>>;
+
+/// Sorts entries that are in the order of their indices. The result is in one of the two arrays.
+template <class Word>
+Entries<Word> sorted(Entries<Word> entries, Entry<Word>* room, size_t key_bytes) {
+  // Counting pays once there are more entries than digits to count.
+  if (entries.size() <= 16 * key_bytes) {
+    std::sort(entries.begin(), entries.end());
+    return entries;
+  }
+  Entries<Word> spare(room, entries.size());
+  for (size_t shift = 0; shift < 8 * key_bytes; shift += 8) {
+    const auto digit = [shift](const Entry<Word>& entry) { return static_cast<uint8_t>(entry.key >> shift); };
     std::array<size_t, 256> starts{};
-    for (const Entry<Key>& entry : entries) ++starts[digit(entry)];
+    for (const Entry<Word>& entry : entries) ++starts[digit(entry)];
     if (starts[digit(entries[0])] == entries.size()) continue;
     std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), size_t{0});
-    for (const Entry<Key>& entry : entries) spare[starts[digit(entry)]++] = entry;
+    for (const Entry<Word>& entry : entries) spare[starts[digit(entry)]++] = entry;
     std::swap(entries, spare);
   }
   return entries;
 }
 
-/// Entries of which at least the first `count` are in order.
-template <class Key>
-std::span<Entry<Key>> sort_first(std::span<Entry<Key>> entries, std::span<Entry<Key>> spare, int64_t count) {
-  // A heap pays while few entries ever enter it, and counting once there are more entries than digits to count.
-  constexpr int64_t kHeapShare = 16;
-  if (count * kHeapShare <= std::ssize(entries)) {
-    std::partial_sort(entries.begin(), entries.begin() + count, entries.end());
-  } else if (entries.size() > 16 * sizeof(Key)) {
-    return radix_sort(entries, spare);
-  } else {
-    std::sort(entries.begin(), entries.end());
-  }
-  return entries;
+/// Moves the `count` least entries to the front, in the order that they had, and returns the largest key among them.
+template <class Word>
+Word keep_least(Entries<Word> entries, Entry<Word>* room, int64_t count) {
+  std::ranges::copy(entries, room);
+  std::nth_element(room, room + count - 1, room + entries.size());
+  const Entry<Word> last = room[count - 1];
+  static_cast<void>(std::remove_if(entries.begin(), entries.end(), [last](Entry<Word> entry) { return last < entry; }));
+  return last.key;
 }
 
-void order_rows(const Tensor& order, const Tensor& rows, bool descending) {
-  const int64_t length = rows.size(-1);
-  const int64_t count = order.size(-1);
-  visit_widest(rows.scalar_type(), [&]<class T> {
-    using Key = decltype(sort_key(T{}));
-    const Key flip = descending ? ~Key{0} : 0;
-    const DenseInput<T> input(rows);
-    parallel_for(0, rows.numel() / length, ceil_div(kGrain, length),
-                 [&, values = input.data(), indices = order.data_ptr<int64_t>()](int64_t first, int64_t last) {
-                   const Scratch<Entry<Key>> memory(2 * length);
-                   const std::span entries(memory.data(), 2 * length);
-                   for (int64_t row = first; row < last; ++row) {
-                     for (int64_t i = 0; i < length; ++i) entries[i] = {sort_key(values[(row * length) + i]) ^ flip, i};
-                     const auto sorted = sort_first(entries.first(length), entries.last(length), count);
-                     for (int64_t i = 0; i < count; ++i) indices[(row * count) + i] = sorted[i].index;
-                   }
-                 });
+/// A radix sort. If the line does not fit in `entries`, they are thinned out to its best whenever they are full, and
+/// only better ones are let in. `room` is as large as they are.
+template <class T, class Word>
+void sort_by_entries(const Line<T> line, Entries<Word> entries, Entry<Word>* room) {
+  int64_t next = 0;
+  for (Entry<Word>& entry : entries) {
+    entry = {line.key_at(next), static_cast<Word>(next)};
+    ++next;
+  }
+  size_t held = entries.size();
+  while (next < line.length) {
+    const Word bound = keep_least(entries, room, line.count);
+    for (held = line.count; next < line.length && held < entries.size(); ++next) {
+      if (const Word key = line.key_at(next); key < bound) entries[held++] = {key, static_cast<Word>(next)};
+    }
+  }
+  const Entries<Word> in_order = sorted(entries.first(held), room, sizeof(T));
+  for (int64_t rank = 0; rank < line.count; ++rank) line.place(rank, static_cast<int64_t>(in_order[rank].index));
+}
+
+/// Up to this many of the best entries are quickest kept in order.
+constexpr int64_t kMostInserted = 16;
+
+template <class T>
+void sort_by_insertion(const Line<T> line) {
+  std::array<Entry<uint64_t>, kMostInserted> best;
+  const auto insert = [&best](int64_t rank, uint64_t key, int64_t index) {
+    for (; rank > 0 && key < best[rank - 1].key; --rank) best[rank] = best[rank - 1];
+    best[rank] = {key, static_cast<uint64_t>(index)};
+  };
+  for (int64_t i = 0; i < line.count; ++i) insert(i, line.key_at(i), i);
+  for (int64_t i = line.count; i < line.length; ++i) {
+    if (const uint64_t key = line.key_at(i); key < best[line.count - 1].key) insert(line.count - 1, key, i);
+  }
+  for (int64_t rank = 0; rank < line.count; ++rank) line.place(rank, static_cast<int64_t>(best[rank].index));
+}
+
+/// Sorts the lines [first, last), which lie at `starts` from `model`.
+template <class T>
+void sort_lines(const Line<T>& model, const Positions<3>& starts, int64_t first, int64_t last) {
+  const auto for_each_line = [&](const auto& sort) {
+    for (int64_t position = first; position < last; ++position) {
+      const auto [value, index, source] = starts[position];
+      Line<T> line = model;
+      line.values += value;
+      line.indices += index;
+      line.source += source;
+      sort(line);
+    }
+  };
+  const auto with_entries = [&]<class Word> {
+    const int64_t capacity = std::min(model.length, 2 * model.count);
+    const Scratch<Entry<Word>> memory(2 * capacity);
+    for_each_line([&](const Line<T>& line) {
+      sort_by_entries(line, Entries<Word>(memory.data(), capacity), memory.data() + capacity);
+    });
+  };
+  if (model.count <= kMostInserted) return for_each_line(sort_by_insertion<T>);
+  if constexpr (sizeof(T) <= 2) {
+    constexpr int64_t kKeys = 1 << (8 * sizeof(T));
+    if (model.count < kKeys / 4) return with_entries.template operator()<uint64_t>();
+    const Scratch<int64_t> counts(kKeys);
+    for_each_line([&](const Line<T>& line) { sort_by_counting(line, std::span(counts.data(), kKeys)); });
+  } else if constexpr (sizeof(T) == 4) {
+    if (model.length > UINT32_MAX) return with_entries.template operator()<uint64_t>();
+    with_entries.template operator()<uint32_t>();
+  } else {
+    with_entries.template operator()<uint64_t>();
+  }
+}
+
+void sort_kernel(const Tensor& values, const Tensor& indices, const Tensor& self, int64_t dim, bool descending,
+                 int64_t count) {
+  const auto stride = [dim](const Tensor& tensor) { return tensor.dim() == 0 ? 0 : tensor.stride(dim); };
+  const int64_t length = self.dim() == 0 ? 1 : self.size(dim);
+  const Positions<3> starts(Iteration(values, {&indices, &self}, reduced_flags(self.sizes().size(), dim)));
+  visit_dtype(self.scalar_type(), [&]<class T> {
+    const Line<T> model{values.data_ptr<T>(),
+                        indices.data_ptr<int64_t>(),
+                        self.data_ptr<T>(),
+                        stride(values),
+                        stride(indices),
+                        stride(self),
+                        length,
+                        count,
+                        static_cast<typename Line<T>::Key>(descending ? -1 : 0)};
+    parallel_for(0, starts.count(), ceil_div(kGrain, length),
+                 [&](int64_t first, int64_t last) { sort_lines(model, starts, first, last); });
   });
 }
 
 void searchsorted_kernel(const Tensor& out, const Tensor& sorted, const Tensor& values, bool right) {
   const int64_t length = sorted.size(-1);
   const int64_t per_row = sorted.dim() == 1 ? values.numel() : values.size(-1);
-  visit_widest(sorted.scalar_type(), [&]<class T> {
-    const DenseInput<T> sequences(sorted);
-    const DenseInput<T> sought(values);
-    parallel_for(0, out.numel(), kGrain,
-                 [&, rows = sequences.data(), all = sought.data(), positions = out.data_ptr<int64_t>()](int64_t first,
-                                                                                                        int64_t last) {
-                   for (int64_t i = first; i < last; ++i) {
-                     const T* row = rows + (i / per_row * length);
-                     const auto key = sort_key(all[i]);
-                     positions[i] = first_not_before(length, [=](int64_t at) {
-                       return right ? sort_key(row[at]) <= key : sort_key(row[at]) < key;
-                     });
-                   }
-                 });
+  const Tensor sequences = sorted.contiguous();
+  const Tensor sought = values.contiguous();
+  visit_dtype(sorted.scalar_type(), [&]<class T> {
+    const T* const rows = sequences.data_ptr<T>();
+    const T* const all = sought.data_ptr<T>();
+    parallel_for(0, out.numel(), kGrain, [=, positions = out.data_ptr<int64_t>()](int64_t first, int64_t last) {
+      for (int64_t i = first; i < last; ++i) {
+        const T* row = rows + (i / per_row * length);
+        const auto key = sort_key(all[i]);
+        positions[i] = first_not_before(
+            length, [=](int64_t at) { return right ? sort_key(row[at]) <= key : sort_key(row[at]) < key; });
+      }
+    });
   });
 }
 
 }  // namespace
 
 void register_sort_kernels() {
-  ops::sort.set_kernel(kCPU, sort_kernel<order_rows>);
+  ops::sort.set_kernel(kCPU, sort_kernel);
   ops::searchsorted.set_kernel(kCPU, searchsorted_kernel);
 }
 

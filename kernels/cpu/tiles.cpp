@@ -15,7 +15,7 @@ size_t crossing_dim(const Iteration& iteration) {
     const Dims& strides = iteration.operands[i].strides;
     size_t closest = 0;
     for (size_t dim = 1; dim < strides.size(); ++dim) {
-      if (strides[dim] != 0 && strides[dim] < strides[closest]) closest = dim;
+      if (strides[dim] != 0 && std::abs(strides[dim]) < std::abs(strides[closest])) closest = dim;
     }
     if (closest != 0) return closest;
   }

@@ -93,6 +93,7 @@ void wick_cuda_register() {
   register_group_norm_kernels();
   register_attention_kernels();
   register_index_kernels();
+  register_rearrange_kernels();
   register_scan_kernels();
   register_sort_kernels();
   register_loss_kernels();

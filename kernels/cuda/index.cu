@@ -71,20 +71,23 @@ void move(const Tensor& elements, const Tensor& places, const Tensor& offsets) {
 
 /// The values are [count, width], and row `order[i]` goes to the slice at `starts[i]`, which are sorted. The thread of
 /// the first among equal starts combines them all, in their order, so there are no atomics and equal calls give equal
-/// bits.
+/// bits. Floats are combined in float64, in which a long sum does not stall.
 template <class F>
 struct CombineRows {
+  using Value = typename F::Value;
+  using Total = std::conditional_t<std::is_floating_point_v<Value>, double, Value>;
+
   __device__ void operator()(int64_t job) const {
     const int64_t column = job % width;
     const int64_t first = job / width;
     const int64_t start = starts[first];
     if (start < 0 || (first > 0 && starts[first - 1] == start)) return;
-    auto total = places.get(start + columns[column]);
+    Total total = places.get(start + columns[column]);
     for (int64_t i = first; i < count && starts[i] == start; ++i) {
-      const auto value = values.get((order[i] * width) + column);
+      const Total value = values.get((order[i] * width) + column);
       total = multiplies ? combine<true>(total, value) : combine<false>(total, value);
     }
-    places.set(start + columns[column], total);
+    places.set(start + columns[column], static_cast<Value>(total));
   }
 
   Operand<F> places;
@@ -132,6 +135,29 @@ void put(const Tensor& places, const Tensor& offsets, const Tensor& values, ops:
 
 constexpr Lookup kLookup{add_offsets, move<true>, put};
 
+template <class T>
+struct FillMasked {
+  __device__ void operator()(int64_t i) const {
+    const Offsets<2> at = positions[i];
+    if (mask[at[1]] != 0) out[at[0]] = *value;
+  }
+
+  Positions<2> positions;
+  T* out;
+  const uint8_t* mask;
+  const T* value;
+};
+
+void masked_fill_kernel(const Tensor& out, const Tensor& self, const Tensor& mask, const Tensor& value) {
+  // Through data(), since the dispatcher has counted this write.
+  if (out.data_ptr() != self.data_ptr()) out.data().copy_(self);
+  visit_element_size(out, [&]<class T> {
+    for_each_index(out.numel(), FillMasked<T>{Positions<2>(Iteration(out, &mask)), static_cast<T*>(out.data_ptr()),
+                                              static_cast<const uint8_t*>(mask.data_ptr()),
+                                              static_cast<const T*>(value.data_ptr())});
+  });
+}
+
 /// The n-th true element is the first at which n + 1 have been seen.
 void true_positions(const Tensor& out, const Tensor& mask, int64_t count) {
   const Tensor positions = searchsorted(mask.flatten().cumsum(0), arange(count, out.options()), false, /*right=*/true);
@@ -146,6 +172,7 @@ void register_index_kernels() {
   set_kernel<Kernels::scatter>(ops::scatter);
   set_kernel<Kernels::index>(ops::index);
   set_kernel<Kernels::index_put>(ops::index_put);
+  set_kernel<masked_fill_kernel>(ops::masked_fill);
   set_kernel<Kernels::embedding>(ops::embedding);
   set_kernel<true_positions>(ops::true_positions);
 }

@@ -36,6 +36,7 @@ void register_layer_norm_kernels();
 void register_group_norm_kernels();
 void register_attention_kernels();
 void register_index_kernels();
+void register_rearrange_kernels();
 void register_scan_kernels();
 void register_sort_kernels();
 void register_loss_kernels();

@@ -3,6 +3,7 @@
 #include <wick/primitives/reduce.h>
 
 #include "kernels/common/reduction.h"
+#include "kernels/common/variance.h"
 #include "kernels/cuda/kernels.h"
 
 namespace wick::gpu {
@@ -146,6 +147,7 @@ void locate_kernel(const Tensor& indices, const Tensor& self, int64_t dim, bool 
 void register_reduce_kernels() {
   set_kernel<sum_kernel>(ops::sum);
   set_kernel<mean_kernel>(ops::mean);
+  set_kernel<var_kernel>(ops::var);
   set_kernel<extreme_kernel<true>>(ops::amax);
   set_kernel<extreme_kernel<false>>(ops::amin);
   set_kernel<truth_kernel<true>>(ops::any);

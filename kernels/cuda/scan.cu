@@ -58,9 +58,10 @@ void scan(const Tensor& out, const Tensor& in, int64_t dim) {
 }
 
 template <bool kMultiplies>
-void scan_kernel(const Tensor& out, const Tensor& self, int64_t dim) {
-  if (self.is_floating_point()) return scan<Doubles, kMultiplies>(out, self.contiguous(), dim);
-  scan<Integers, kMultiplies>(out, self.contiguous(), dim);
+void scan_kernel(const Tensor& out, const Tensor& self, int64_t dim, ScalarType dtype) {
+  const Tensor terms = scanned_terms(out, self);
+  if (isFloatingType(dtype)) return scan<Doubles, kMultiplies>(out, terms, dim);
+  scan<Integers, kMultiplies>(out, terms, dim);
 }
 
 }  // namespace

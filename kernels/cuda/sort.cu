@@ -1,6 +1,11 @@
+#include <wick/ops/copy.h>
+#include <wick/ops/operators.h>
+#include <wick/ops/ternary.h>
 #include <wick/primitives/sort.h>
 
 #include "kernels/common/ordering.h"
+#include "kernels/common/pieces.h"
+#include "kernels/common/reduction.h"
 #include "kernels/cuda/device/launch.cuh"
 #include "kernels/cuda/device/operand.cuh"
 #include "kernels/cuda/kernels.h"
@@ -57,6 +62,7 @@ struct ListIndex {
   int64_t count;
 };
 
+/// Fills each row of the contiguous `order` with the first indices of a stable sort of that of the contiguous `rows`.
 void order_rows(const Tensor& order, const Tensor& rows, bool descending) {
   const int64_t length = rows.size(-1);
   const Storage memory(2 * rows.numel() * sizeof(Entry), kCUDA);
@@ -70,6 +76,44 @@ void order_rows(const Tensor& order, const Tensor& rows, bool descending) {
     std::swap(entries, spare);
   }
   for_each_index(order.numel(), ListIndex{order.data_ptr<int64_t>(), entries, length, order.size(-1)});
+}
+
+/// The first `count` values of each row's order, and their indices.
+std::pair<Tensor, Tensor> first_in_order(const Tensor& rows, bool descending, int64_t count) {
+  Dims sizes = rows.sizes();
+  sizes.back() = count;
+  const Tensor order = rows.new_empty(sizes, kLong);
+  order_rows(order, rows.contiguous(), descending);
+  return {rows.gather(-1, order), order};
+}
+
+/// The same a stretch at a time, each of which competes with the best so far. Those come first, so ties stay in order.
+std::pair<Tensor, Tensor> first_of_long_rows(const Tensor& rows, bool descending, int64_t count) {
+  const int64_t length = rows.size(-1);
+  const int64_t stretch = std::max(piece_size(kCUDA) / (rows.numel() / length), 2 * count);
+  auto [values, indices] = first_in_order(rows.slice(-1, 0, stretch), descending, count);
+  for (int64_t start = stretch; start < length; start += stretch) {
+    const auto [best, order] =
+        first_in_order(cat({values, rows.slice(-1, start, start + stretch)}, -1), descending, count);
+    values = best;
+    indices = where(order < count, indices.gather(-1, order.clamp_max(count - 1)), order + (start - count));
+  }
+  return {values, indices};
+}
+
+void sort_kernel(const Tensor& values, const Tensor& indices, const Tensor& self, int64_t dim, bool descending,
+                 int64_t count) {
+  // Through data(), since the dispatcher has counted these writes.
+  const auto as_rows = [dim](const Tensor& t) {
+    return t.dim() == 0 ? t.data().unsqueeze(0) : t.data().movedim(dim, -1);
+  };
+  const Tensor rows = as_rows(self);
+  for_each_piece({rows, as_rows(values), as_rows(indices)}, reduced_flags(rows.sizes().size(), -1),
+                 [&](TensorList pieces) {
+                   const auto [best, order] = first_of_long_rows(pieces[0], descending, count);
+                   pieces[1].copy_(best);
+                   pieces[2].copy_(order);
+                 });
 }
 
 template <class F>
@@ -103,7 +147,7 @@ void searchsorted_kernel(const Tensor& out, const Tensor& sorted, const Tensor& 
 }  // namespace
 
 void register_sort_kernels() {
-  set_kernel<sort_kernel<order_rows>>(ops::sort);
+  set_kernel<sort_kernel>(ops::sort);
   set_kernel<searchsorted_kernel>(ops::searchsorted);
 }
 

@@ -45,7 +45,7 @@ struct Selection {
   void add(const Tensor& index, IntArrayRef sizes) {
     // Indices may stay on the CPU, whatever they index.
     const auto push = [this](const Tensor& positions) {
-      indices.push_back(positions.is_cpu() ? positions.to(view.device()) : positions);
+      indices.push_back(apart_from(view, positions.is_cpu() ? positions.to(view.device()) : positions));
     };
     if (!is_mask(index)) return push(index);
     require(index.sizes() == sizes, "the mask has sizes {} where the tensor has {}; make them equal", index.sizes(),
@@ -68,6 +68,9 @@ Tensor lone_mask(const Tensor& self, const IndexList& list) {
 
 Tensor index(const Tensor& self, const IndexList& indices) {
   return in_name_of("index", [&] {
+    const bool masks_elements = self.dim() > 0 && indices.size() == 1 && indices[0] && indices[0]->defined() &&
+                                indices[0]->scalar_type() == kBool && indices[0]->sizes() == self.sizes();
+    if (masks_elements) return self.masked_select(indices[0]->is_cpu() ? indices[0]->to(self.device()) : *indices[0]);
     const Selection selection(self, indices);
     return ops::index(selection.view, selection.dim, selection.indices, true);
   });
@@ -93,7 +96,8 @@ Tensor& index_put_(const Tensor& self, const IndexList& indices, const Tensor& v
 
     const Selection selection(self, indices);
     ops::index_put.in_place(selection.view, selection.view, selection.dim, selection.indices, true,
-                            is_number ? values.to(self) : values, accumulate ? ops::Put::Add : ops::Put::Assign);
+                            apart_from(self, is_number ? values.to(self) : values),
+                            accumulate ? ops::Put::Add : ops::Put::Assign);
     return const_cast<Tensor&>(self);
   });
 }

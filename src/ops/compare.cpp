@@ -4,7 +4,9 @@
 #include <wick/ops/operators.h>
 #include <wick/primitives/pointwise.h>
 
+#include "kernels/common/pieces.h"
 #include "src/core/capture.h"
+#include "src/ops/composite.h"
 #include "src/ops/forms.h"
 #include "src/ops/pointwise_rules.h"
 
@@ -53,12 +55,16 @@ Tensor isclose(const Tensor& self, const Tensor& other, double rtol, double atol
             self.scalar_type(), other.scalar_type());
     require(rtol >= 0 && atol >= 0, "rtol is {} and atol is {}; use 0 or more", rtol, atol);
     const NoGradGuard no_grad;
-    Tensor close = self == other;
-    if (equal_nan) close |= self.isnan() & other.isnan();
-    if (rtol == 0 && atol == 0) return close;
-    const Tensor expected = other.is_floating_point() ? other : other.to(kDouble);
-    const Tensor error = (self.to(expected.scalar_type()) - expected).abs();
-    return close | (error.isfinite() & (error <= atol + (rtol * expected).abs()));
+    const auto compare = [&](TensorList both) {
+      Tensor close = both[0] == both[1];
+      if (equal_nan) close |= both[0].isnan() & both[1].isnan();
+      if (rtol == 0 && atol == 0) return close;
+      const Tensor expected = both[1].is_floating_point() ? both[1] : both[1].to(kDouble);
+      const Tensor error = (both[0].to(expected.scalar_type()) - expected).abs();
+      return close | (error.isfinite() & (error <= atol + (rtol * expected).abs()));
+    };
+    if (self.sizes() != other.sizes() || self.numel() <= piece_size(self.device())) return compare({self, other});
+    return laid_out_like(map_pieces({self, other}, {}, compare), self);
   });
 }
 

@@ -17,6 +17,11 @@ inline Tensor laid_out_like(const Tensor& result, const Tensor& model) {
   return result.spec().same_layout(spec) ? result : ops::copy(result, spec);
 }
 
+/// `input`, or a copy if it lies in the storage of `written`. An update would otherwise be made on a copy of all that.
+inline Tensor apart_from(const Tensor& written, const Tensor& input) {
+  return input.is_alias_of(written) ? input.clone() : input;
+}
+
 /// The tensor, or an undefined one.
 inline Tensor or_undefined(const optional<Tensor>& tensor) { return tensor.value_or(Tensor()); }
 

@@ -5,6 +5,7 @@
 #include <wick/ops/operators.h>
 #include <wick/primitives/index.h>
 
+#include "kernels/common/pieces.h"
 #include "src/core/arithmetic.h"
 #include "src/core/capture.h"
 #include "src/ops/composite.h"
@@ -36,12 +37,12 @@ decltype(auto) put_slices(const Destination& to, const Tensor& self, int64_t dim
                           const Tensor& source, Put put) {
   const int64_t axis = wrap_dim(dim, self.dim());
   to.keep_apart(index);
-  const Tensor positions = listed(index);
+  const Tensor positions = apart_from(self, listed(index));
   Dims sizes = with_a_dim(self).sizes();
   sizes[axis] = positions.numel();
   require(sizes == with_a_dim(source).sizes(),
           "the source has sizes {} but must have {}; give one slice for each index", source.sizes(), sizes);
-  return update(to, ops::index_put, self, axis, TensorList(positions), false, source, put);
+  return update(to, ops::index_put, self, axis, TensorList(positions), false, apart_from(self, source), put);
 }
 
 constexpr auto index_add_body = [](const auto& to, const Tensor& self, int64_t dim, const Tensor& index,
@@ -85,9 +86,9 @@ constexpr auto scatter_body = []<class Source>(const auto& to, const Tensor& sel
                                                optional<std::string_view> reduce) -> decltype(auto) {
   if constexpr (std::is_same_v<Source, Tensor>) to.keep_apart(source);
   to.keep_apart(index);
-  const Tensor positions = with_a_dim(index);
-  return update(to, ops::scatter, self, wrap_dim(dim, self.dim()), positions, scattered(self, positions, source),
-                put_for(reduce));
+  const Tensor positions = apart_from(self, with_a_dim(index));
+  return update(to, ops::scatter, self, wrap_dim(dim, self.dim()), positions,
+                apart_from(self, scattered(self, positions, source)), put_for(reduce));
 };
 
 constexpr auto scatter_add_body = [](const auto& to, const Tensor& self, int64_t dim, const Tensor& index,
@@ -162,13 +163,13 @@ Tensor bincount(const Tensor& self, const optional<Tensor>& weights, int64_t min
     interrupt_capture("bincount", kSizesNeedElements);
     const int64_t bins = std::max({checked_add(self.max().item<int64_t>(), 1), minlength, int64_t{1}});
     Tensor terms = or_undefined(weights);
-    if (!terms.defined()) {
-      terms = self.new_ones({}, kLong).expand(self.sizes());
-    } else if (terms.scalar_type() != kFloat) {
-      terms = terms.to(kDouble);
-    }
+    const ScalarType dtype = !terms.defined() ? kLong : terms.scalar_type() == kFloat ? kFloat : kDouble;
+    if (!terms.defined()) terms = self.new_ones({}, kLong).expand(self.sizes());
     require_sizes("weights", terms, self.sizes());
-    return terms.new_zeros(bins).index_add_(0, self.to(kLong), terms);
+    Tensor totals = terms.new_zeros(bins, dtype);
+    for_each_piece({self, terms}, {},
+                   [&](TensorList pieces) { totals.index_add_(0, pieces[0].to(kLong), pieces[1].to(dtype)); });
+    return totals;
   });
 }
 

@@ -70,6 +70,15 @@ TensorSpec index_put_rule(const Tensor& self, int64_t dim, TensorList indices, b
   return self.spec().dense_like(self.scalar_type());
 }
 
+TensorSpec masked_fill_rule(const Tensor& self, const Tensor& mask, const Tensor& value) {
+  require_dtype("the mask", mask, kBool);
+  require(broadcast_sizes(mask.sizes(), self.sizes()) == self.sizes(),
+          "the mask {} does not broadcast to sizes {}; use the functional form", mask.sizes(), self.sizes());
+  require_sizes("the value", value, {});
+  require_dtype("the value", value, self.scalar_type());
+  return self.spec().dense_like(self.scalar_type());
+}
+
 TensorSpec embedding_rule(const Tensor& weight, const Tensor& indices, int64_t /*padding_idx*/,
                           bool /*scale_grad_by_freq*/) {
   require(weight.dim() == 2, "weight has sizes {} but must be a matrix with a row for each index", weight.sizes());
@@ -139,6 +148,11 @@ constinit decltype(index_put) index_put{
                check_differentiable(put);
                return index(grad, dim, indices, wraps);
              })};
+
+constinit decltype(masked_fill) masked_fill{
+    "masked_fill(self, mask, value)", masked_fill_rule, Tags::Updating,
+    gradient("self", "grad, mask", [](const Tensor& grad, const Tensor& mask) { return where(mask, 0, grad); }),
+    gradient("value", "grad, mask", [](const Tensor& grad, const Tensor& mask) { return where(mask, grad, 0); })};
 
 constinit decltype(embedding) embedding{
     "embedding(weight, indices, padding_idx, scale_grad_by_freq)", embedding_rule, Tags::None,

@@ -1,37 +1,59 @@
 // Indexing by masks.
 
-#include <wick/ops/copy.h>
+#include <wick/ops/binary.h>
 #include <wick/ops/index.h>
 #include <wick/ops/operators.h>
 #include <wick/primitives/index.h>
 #include <wick/primitives/pointwise.h>
 
+#include "kernels/common/pieces.h"
 #include "src/core/capture.h"
+#include "src/ops/composite.h"
 #include "src/ops/forms.h"
 
 namespace wick {
 namespace {
 
-/// Their number decides the result's sizes, so this waits for a GPU.
-Tensor true_positions(const Tensor& mask) {
+/// The number decides a result's sizes, so this waits for a GPU.
+int64_t count_true(const Tensor& mask) {
   interrupt_capture("nonzero, masked_select or indexing by a mask", kSizesNeedElements);
-  return ops::true_positions(mask, mask.sum().item<int64_t>());
+  return mask.sum().item<int64_t>();
 }
 
-Tensor filler(const Tensor& self, const Scalar& value) { return scalar_tensor(value, self.scalar_type()); }
+/// The indices of the non-zero elements, with a row for each dimension and at least one.
+Tensor index_rows(const Tensor& condition) {
+  const Tensor mask = condition.to(kBool);
+  Tensor rows = mask.new_empty({std::max<int64_t>(mask.dim(), 1), count_true(mask)}, kLong);
+  ops::true_positions.out(rows[-1], mask, rows.size(1));
+  for (int64_t dim = mask.dim() - 1; dim > 0 && rows.size(1) > 0; --dim) {
+    Tensor outer = rows[dim - 1];
+    div_out(outer, rows[dim], mask.size(dim), "trunc");
+    rows[dim].sub_(outer, mask.size(dim));
+  }
+  return rows;
+}
 
-Tensor filler(const Tensor& self, const Tensor& value) {
+Tensor filler(const Tensor& self, const Scalar& value, Device device) {
+  return scalar_tensor(value, self.options().device(device));
+}
+
+Tensor filler(const Tensor& self, const Tensor& value, Device device) {
   require(value.dim() == 0, "the value has sizes {} but must have no dimensions; use where", value.sizes());
-  return value.to(value.is_cpu() ? value.device() : self.device(), self.scalar_type());
+  return value.to(value.is_cpu() ? device : self.device(), self.scalar_type());
 }
 
 constexpr auto masked_fill_body = []<class Destination>(const Destination& to, const Tensor& self, const Tensor& mask,
                                                         const auto& value) -> decltype(auto) {
   require_dtype("the mask", mask, kBool);
-  if constexpr (std::is_same_v<Destination, forms::Fresh>) {
-    return to(ops::where, mask, filler(self, value), self).contiguous();
+  if constexpr (std::is_same_v<Destination, forms::Over>) {
+    // `where` would write every element.
+    require_same_or_apart(self, mask);
+    return to(ops::masked_fill, self, apart_from(self, mask.dim() == 0 ? mask.to(self.device()) : mask),
+              apart_from(self, filler(self, value, self.device())));
+  } else if constexpr (std::is_same_v<Destination, forms::Fresh>) {
+    return to(ops::where, mask, filler(self, value, kCPU), self).contiguous();
   } else {
-    return to(ops::where, mask, filler(self, value), self);
+    return to(ops::where, mask, filler(self, value, kCPU), self);
   }
 };
 
@@ -44,7 +66,9 @@ Tensor masked_select(const Tensor& self, const Tensor& mask) {
   return in_name_of("masked_select", [&] {
     require_dtype("the mask", mask, kBool);
     const Dims sizes = broadcast_sizes(self.sizes(), mask.sizes());
-    return ops::index(self.expand(sizes).flatten(), 0, true_positions(mask.expand(sizes)), false);
+    return map_pieces({self.expand(sizes).flatten(), mask.expand(sizes).flatten()}, {}, [](TensorList pieces) {
+      return ops::index(pieces[0], 0, ops::true_positions(pieces[1], count_true(pieces[1])), false);
+    });
   });
 }
 
@@ -53,18 +77,11 @@ Tensor& masked_select_out(Tensor& out, const Tensor& self, const Tensor& mask) {
 }
 
 std::vector<Tensor> where(const Tensor& condition) {
-  return in_name_of("where", [&] {
-    std::vector<Tensor> indices(std::max<int64_t>(condition.dim(), 1), true_positions(condition.to(kBool)));
-    for (int64_t dim = condition.dim() - 1; dim > 0 && condition.numel() > 0; --dim) {
-      indices[dim - 1] = indices[dim].div(condition.size(dim), "trunc");
-      indices[dim] = indices[dim].sub(indices[dim - 1], condition.size(dim));
-    }
-    return indices;
-  });
+  return in_name_of("where", [&] { return index_rows(condition).unbind(); });
 }
 
 Tensor nonzero(const Tensor& self) {
-  return in_name_of("nonzero", [&] { return stack(where(self)).narrow(0, 0, self.dim()).t(); });
+  return in_name_of("nonzero", [&] { return index_rows(self).narrow(0, 0, self.dim()).t(); });
 }
 
 Tensor& nonzero_out(Tensor& out, const Tensor& self) {

@@ -1,7 +1,7 @@
 #include <wick/ops/operators.h>
 #include <wick/ops/rearrange.h>
-#include <wick/primitives/index.h>
 
+#include "kernels/common/rearrange.h"
 #include "src/autocast/casts.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/forms.h"
@@ -29,24 +29,56 @@ std::vector<Margins> margins_of(const Tensor& self, IntArrayRef pad) {
   return all;
 }
 
-/// For each position of a padded dimension, the one that it repeats.
-Tensor sources(const Tensor& self, const Margins& margins, std::string_view mode) {
-  const int64_t size = self.size(margins.dim);
-  const int64_t widest = std::max(margins.before, margins.after);
-  require(size > 0 && (mode == "replicate" || widest < size || (mode == "circular" && widest == size)),
-          R"("{}" cannot pad {} elements by {}; pad by less than the size)", mode, size, widest);
-  const Tensor positions = arange(margins.padded_size, self.options().dtype(kLong)) - margins.before;
-  if (mode == "replicate") return positions.clamp(0, size - 1);
-  if (mode == "reflect") return (size - 1) - ((size - 1) - positions.abs()).abs();
-  // What is cut off does not come round again.
-  const int64_t first = std::max<int64_t>(-margins.before, 0);
-  const int64_t kept = size - first + std::min<int64_t>(margins.after, 0);
-  require(kept >= std::max<int64_t>(widest, 1), "padding by {} and {} leaves too little of {} elements; cut less",
-          margins.before, margins.after, size);
-  return (positions - first).remainder(kept) + first;
+const char* mode_of(ops::Border border) {
+  return border == ops::Border::Reflect ? "reflect" : border == ops::Border::Replicate ? "replicate" : "circular";
+}
+
+TensorSpec pad_rule(const Tensor& self, IntArrayRef before, IntArrayRef after, ops::Border border,
+                    MemoryFormat format) {
+  require(std::ssize(before) == self.dim() && std::ssize(after) == self.dim(),
+          "the amounts {} and {} do not fit sizes {}; give one for each dimension", before, after, self.sizes());
+  Dims sizes = self.sizes();
+  for (size_t dim = 0; dim < sizes.size(); ++dim) {
+    const int64_t widest = std::max(before[dim], after[dim]);
+    const int64_t image = border == ops::Border::Reflect ? sizes[dim] - 1 : sizes[dim];
+    require(widest <= 0 || (border == ops::Border::Replicate ? image > 0 : widest <= image),
+            R"("{}" cannot pad {} elements by {}; pad by less than the size)", mode_of(border), sizes[dim], widest);
+    sizes[dim] = checked_add(sizes[dim], checked_add(before[dim], after[dim]));
+  }
+  return TensorSpec::dense(sizes, self.scalar_type(), format);
+}
+
+Tensor pad_gradient(const Tensor& grad, IntArrayRef sizes, IntArrayRef before, IntArrayRef after, ops::Border border) {
+  Tensor sums = grad.new_zeros(sizes);
+  for_each_padded_part(grad, sums, before, after, border, [](const Tensor& part, const Tensor& sum, IntArrayRef dims) {
+    sum.add_((dims.empty() ? part : part.flip(dims)).sum_to_size(sum.sizes()));
+  });
+  return sums;
+}
+
+/// The tensor without what negative amounts cut off, which become 0.
+Tensor cut_first(const Tensor& self, Dims& before, Dims& after) {
+  Tensor kept = self;
+  for (int64_t dim = 0; dim < self.dim(); ++dim) {
+    if (before[dim] >= 0 && after[dim] >= 0) continue;
+    const int64_t length = self.size(dim) + std::min<int64_t>(before[dim], 0) + std::min<int64_t>(after[dim], 0);
+    require(length >= std::max<int64_t>({before[dim], after[dim], 1}),
+            "padding by {} and {} leaves too little of {} elements; cut less", before[dim], after[dim], self.size(dim));
+    kept = kept.narrow(dim, std::max<int64_t>(-before[dim], 0), length);
+    before[dim] = std::max<int64_t>(before[dim], 0);
+    after[dim] = std::max<int64_t>(after[dim], 0);
+  }
+  return kept;
 }
 
 }  // namespace
+
+constinit decltype(ops::pad) ops::pad{
+    "pad(self, before, after, border, format)", pad_rule, Tags::None,
+    gradient("self", "grad, self, before, after, border",
+             [](const Tensor& grad, const TensorSpec& self, IntArrayRef before, IntArrayRef after, ops::Border border) {
+               return pad_gradient(grad, self.sizes, before, after, border);
+             })};
 
 Tensor constant_pad_nd(const Tensor& self, IntArrayRef pad, const Scalar& value) {
   return in_name_of("constant_pad_nd", [&] {
@@ -79,14 +111,23 @@ Tensor pad(const Tensor& self, IntArrayRef pad, std::string_view mode, optional<
     require(mode == "reflect" || mode == "replicate" || mode == "circular",
             R"(the mode is "{}"; use "constant", "reflect", "replicate" or "circular")", mode);
     require(value.value_or(0) == 0, R"(the mode "{}" takes no value; leave it out)", mode);
-    const Tags policy = mode == "circular" ? Tags::None : Tags::AutocastFloatOnCpu;
-    Tensor padded = self.to(autocast::choose(nullopt, policy, self).value_or(self.scalar_type()));
-    for (const Margins& margins : margins_of(self, pad))
-      padded = ops::index(padded, margins.dim, sources(self, margins, mode), false);
-    const MemoryFormat format = mode == "circular" ? MemoryFormat::Contiguous : self.suggest_memory_format();
     if (pad.empty()) return self.clone();
-    // One channel is contiguous in both formats, and only its strides tell a later convolution which is meant.
-    return padded.suggest_memory_format() == format ? padded.contiguous(format) : padded.clone(format);
+    Dims before(self.sizes().size(), 0);
+    Dims after = before;
+    for (const Margins& margins : margins_of(self, pad)) {
+      require(self.size(margins.dim) > 0, R"("{}" cannot pad sizes {}, which are empty there; use "constant")", mode,
+              self.sizes());
+      before[margins.dim] = margins.before;
+      after[margins.dim] = margins.after;
+    }
+    if (mode == "circular") {
+      // What is cut off does not come round again.
+      const Tensor kept = cut_first(self, before, after);
+      return ops::pad(kept, before, after, ops::Border::Wrap, MemoryFormat::Contiguous);
+    }
+    return ops::pad(self.to(autocast::choose(nullopt, Tags::AutocastFloatOnCpu, self).value_or(self.scalar_type())),
+                    before, after, mode == "reflect" ? ops::Border::Reflect : ops::Border::Replicate,
+                    self.suggest_memory_format());
   });
 }
 

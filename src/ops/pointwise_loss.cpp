@@ -6,6 +6,8 @@
 #include <wick/primitives/pointwise.h>
 #include <wick/primitives/reduce.h>
 
+#include "kernels/common/pieces.h"
+#include "kernels/common/reduction.h"
 #include "src/autocast/casts.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
@@ -14,20 +16,47 @@
 namespace wick {
 namespace {
 
-/// Reduces `losses(self, target)`, which gets both in the dtype that computes.
-template <class Losses>
-Tensor pointwise_loss(const Tensor& self, const Tensor& target, int64_t reduction, const Losses& losses) {
-  const ScalarType dtype = promoted_type({&self, &target});
+/// Reduces `losses(operands)`, which gets them in the dtype that computes. They are the input, the target, and any
+/// weights.
+Tensor reduced_losses(std::vector<Tensor> operands, int64_t reduction, PieceFunction losses) {
+  const ScalarType dtype = promoted_type({operands.data(), &operands[1]});
   require_floating("the loss", dtype);
-  return reduced(losses(self.to(widened(dtype)), target.to(widened(dtype))), reduction).to(dtype);
+  require_reduction(reduction);
+  const auto wide_losses = [&](TensorList narrow) {
+    std::vector<Tensor> wide = narrow.vec();
+    for (Tensor& operand : wide) operand = operand.to(widened(dtype));
+    return losses(wide);
+  };
+  const Dims sizes = broadcast_sizes(operands[0].sizes(), operands[1].sizes());
+  const int64_t count = term_count(sizes, {});
+  if (reduction == Reduction::None || count <= piece_size(operands[0].device()))
+    return reduced(wide_losses(operands), reduction).to(dtype);
+  for (Tensor& operand : operands) {
+    if (operand.dim() == 0) operand = operand.to(operands[operands[0].dim() == 0 ? 1 : 0].device());
+    if (operand.sizes() != sizes) operand = operand.to(widened(dtype)).expand(sizes);
+  }
+  const Tensor sum = sum_pieces(operands, {}, wide_losses).squeeze();
+  return (reduction == Reduction::Mean ? sum / count : sum).to(dtype);
 }
 
-/// The losses times `weight`, if there is one.
-Tensor weighted(std::string_view name, const Tensor& losses, const optional<Tensor>& weight) {
-  if (!weight || !weight->defined()) return losses;
-  require(broadcast_sizes(weight->sizes(), losses.sizes()) == losses.sizes(),
-          "{} {} does not broadcast to the input's sizes {}; reshape it", name, weight->sizes(), losses.sizes());
-  return losses * weight->to(losses.scalar_type());
+/// The same for `losses(self, target)`.
+template <class Losses>
+Tensor pointwise_loss(const Tensor& self, const Tensor& target, int64_t reduction, const Losses& losses) {
+  return reduced_losses({self, target}, reduction, [&](TensorList both) { return losses(both[0], both[1]); });
+}
+
+/// Appends a weight to the operands if there is one, and returns its position.
+optional<size_t> add_weight(std::vector<Tensor>& operands, std::string_view name, const optional<Tensor>& weight) {
+  if (!weight || !weight->defined()) return nullopt;
+  const IntArrayRef sizes = operands[0].sizes();
+  require(broadcast_sizes(weight->sizes(), sizes) == sizes,
+          "{} {} does not broadcast to the input's sizes {}; reshape it", name, weight->sizes(), sizes);
+  operands.push_back(*weight);
+  return operands.size() - 1;
+}
+
+Tensor weighted(const Tensor& losses, TensorList operands, optional<size_t> weight) {
+  return weight ? losses * operands[*weight] : losses;
 }
 
 constexpr auto kHuberGradient = [](const Tensor& grad, const Tensor& own, const Tensor& other, const Tensor& delta) {
@@ -93,8 +122,10 @@ Tensor binary_cross_entropy(const Tensor& self, const Tensor& target, const opti
     require_dtype("target", goal, self.scalar_type());
     ops::check_range(self, ops::Range::Probability);
     ops::check_range(goal, ops::Range::Probability);
-    return pointwise_loss(self, goal, reduction, [&](const Tensor& x, const Tensor& y) {
-      return weighted("weight", ops::binary_cross_entropy(x, y), weight);
+    std::vector<Tensor> operands{self, goal};
+    const optional<size_t> weight_at = add_weight(operands, "weight", weight);
+    return reduced_losses(std::move(operands), reduction, [&](TensorList all) {
+      return weighted(ops::binary_cross_entropy(all[0], all[1]), all, weight_at);
     });
   });
 }
@@ -106,9 +137,13 @@ Tensor binary_cross_entropy_with_logits(const Tensor& self, const Tensor& target
                           reduction);
   return in_name_of("binary_cross_entropy_with_logits", [&] {
     require_sizes("target", target, self.sizes());
-    return pointwise_loss(self, target, reduction, [&](const Tensor& x, const Tensor& y) {
-      return weighted("weight", ((y - 1) * log_sigmoid(-x)) - weighted("pos_weight", y * log_sigmoid(x), pos_weight),
-                      weight);
+    std::vector<Tensor> operands{self, target};
+    const optional<size_t> pos_weight_at = add_weight(operands, "pos_weight", pos_weight);
+    const optional<size_t> weight_at = add_weight(operands, "weight", weight);
+    return reduced_losses(std::move(operands), reduction, [&](TensorList all) {
+      const Tensor& x = all[0];
+      const Tensor& y = all[1];
+      return weighted(((y - 1) * log_sigmoid(-x)) - weighted(y * log_sigmoid(x), all, pos_weight_at), all, weight_at);
     });
   });
 }

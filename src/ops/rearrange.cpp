@@ -3,8 +3,7 @@
 #include <wick/ops/copy.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/sort.h>
-#include <wick/primitives/index.h>
-#include <wick/primitives/pointwise.h>
+#include <wick/primitives/rearrange.h>
 #include <wick/primitives/reduce.h>
 
 #include "src/core/arithmetic.h"
@@ -42,17 +41,40 @@ Tensor repeated_positions(const Tensor& counts, optional<int64_t> output_size) {
                       /*right=*/true);
 }
 
+TensorSpec flip_rule(const Tensor& self, IntArrayRef dims) {
+  require(wrap_dims(dims, self.dim()) == dims && (self.dim() > 0 || dims.empty()),
+          "sizes {} have no dimensions {}; name some that they have", self.sizes(), dims);
+  return self.spec().dense_like(self.scalar_type());
+}
+
+void require_matrices(const Tensor& self) {
+  require(self.dim() >= 2, "sizes {} hold no matrix; add a dimension with unsqueeze", self.sizes());
+}
+
+TensorSpec band_rule(const Tensor& self, int64_t lowest, int64_t highest) {
+  require_matrices(self);
+  require(std::min(lowest, highest) >= -self.size(-2) && std::max(lowest, highest) <= self.size(-1),
+          "diagonals {} to {} lie outside sizes {}; clamp them", lowest, highest, self.sizes());
+  return TensorSpec::dense(self.sizes(), self.scalar_type());
+}
+
 template <bool kLower>
 constexpr auto triangle_body = [](const auto& to, const Tensor& self, int64_t diagonal) -> decltype(auto) {
-  require(self.dim() >= 2, "sizes {} hold no matrix; add a dimension with unsqueeze", self.sizes());
-  const Tensor above =
-      arange(self.size(-1), index_options(self)) - arange(self.size(-2), index_options(self)).unsqueeze(1);
-  const Tensor kept = kLower ? above <= diagonal : above >= diagonal;
-  // A bool promotes nothing.
-  return to(ops::where, kept, to.for_contiguous_result(self), false);
+  require_matrices(self);
+  const int64_t edge = std::clamp(diagonal, -self.size(-2), self.size(-1));
+  return to(ops::band, self, kLower ? -self.size(-2) : edge, kLower ? edge : self.size(-1));
 };
 
 }  // namespace
+
+constinit decltype(ops::flip) ops::flip{
+    "flip(self, dims)", flip_rule, Tags::None,
+    gradient("self", "grad, dims", [](const Tensor& grad, IntArrayRef dims) { return ops::flip(grad, dims); })};
+
+constinit decltype(ops::band) ops::band{
+    "band(self, lowest, highest)", band_rule, Tags::Updating,
+    gradient("self", "grad, lowest, highest",
+             [](const Tensor& grad, int64_t lowest, int64_t highest) { return ops::band(grad, lowest, highest); })};
 
 Tensor Tensor::repeat(IntArrayRef repeats) const {
   return in_name_of("repeat", [&] {
@@ -108,12 +130,8 @@ Tensor repeat_interleave(const Tensor& repeats) {
 
 Tensor flip(const Tensor& self, IntArrayRef dims) {
   return in_name_of("flip", [&] {
-    Tensor result = self;
-    for (const int64_t dim : wrap_dims(dims, self.dim())) {
-      if (self.dim() > 0 && self.size(dim) > 1)
-        result = ops::index(result, dim, arange(self.size(dim) - 1, -1, -1, index_options(self)), false);
-    }
-    return result.is_same(self) ? self.clone() : laid_out_like(result, self);
+    const Dims axes = wrap_dims(dims, self.dim());
+    return ops::flip(self, self.dim() == 0 ? Dims() : axes);
   });
 }
 
@@ -127,13 +145,16 @@ Tensor roll(const Tensor& self, IntArrayRef shifts, IntArrayRef dims) {
     require(!shifts.empty() && shifts.size() == dims.size(), "there are shifts {} for dimensions {}; give one for each",
             shifts, dims);
     if (self.numel() == 0) return self.clone();
-    Tensor result = self;
+    // What is cut off one end is wrapped around to the other.
+    Dims before(self.sizes().size(), 0);
+    Dims after = before;
     for (size_t i = 0; i < dims.size(); ++i) {
       const int64_t length = self.size(dims[i]);
-      const int64_t cut = (length - (shifts[i] % length)) % length;
-      result = cat({result.slice(dims[i], cut), result.slice(dims[i], 0, cut)}, dims[i]);
+      const int64_t dim = wrap_dim(dims[i], self.dim());
+      before[dim] = (before[dim] + (shifts[i] % length) + length) % length;
+      after[dim] = -before[dim];
     }
-    return result;
+    return ops::pad(self, before, after, ops::Border::Wrap, self.suggest_memory_format());
   });
 }
 

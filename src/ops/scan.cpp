@@ -1,19 +1,23 @@
 #include <wick/ops/scan.h>
 
+#include <wick/ops/copy.h>
+#include <wick/ops/create.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/rearrange.h>
 #include <wick/primitives/reduce.h>
 
+#include "kernels/common/pieces.h"
+#include "kernels/common/reduction.h"
 #include "src/autocast/casts.h"
 #include "src/ops/forms.h"
 
 namespace wick {
 namespace {
 
-TensorSpec scan_rule(const Tensor& self, int64_t dim) {
+TensorSpec scan_rule(const Tensor& self, int64_t dim, ScalarType dtype) {
   wrap_dim(dim, self.dim());
-  require(self.scalar_type() != kBool, "the result cannot be bool; pass another dtype");
-  return TensorSpec::dense(self.sizes(), self.scalar_type());
+  require(dtype != kBool, "the result cannot be bool; pass another dtype");
+  return TensorSpec::dense(self.sizes(), dtype);
 }
 
 /// The rows moved toward their ends by `distance`, which may be negative, with `fill` where nothing arrives.
@@ -25,7 +29,7 @@ Tensor shifted(const Tensor& rows, int64_t distance, const Scalar& fill) {
 /// doubles the reach of that recurrence. Nothing is divided, so zeros are no special case.
 Tensor cumprod_gradient(const Tensor& grad, const Tensor& self, int64_t dim) {
   if (self.dim() == 0 || self.size(dim) <= 1) return grad;
-  const Tensor x = self.to(kDouble).movedim(dim, -1);
+  const Tensor x = self.to(grad.scalar_type()).to(kDouble).movedim(dim, -1);
   Tensor sums = grad.to(kDouble).movedim(dim, -1);
   Tensor factors = shifted(x, -1, 0);
   for (int64_t reach = 1; reach < x.size(-1); reach *= 2) {
@@ -35,15 +39,28 @@ Tensor cumprod_gradient(const Tensor& grad, const Tensor& self, int64_t dim) {
   return (sums * shifted(x.cumprod(-1), 1, 1)).movedim(-1, dim);
 }
 
-Tensor converted(const Tensor& self, optional<ScalarType> dtype, Tags policy = Tags::AutocastFloatOnGpu) {
-  return self.to(autocast::choose(dtype, policy, self).value_or(self.is_floating_point() ? self.scalar_type() : kLong));
+ScalarType result_dtype(const Tensor& self, optional<ScalarType> dtype, Tags policy = Tags::AutocastFloatOnGpu) {
+  return autocast::choose(dtype, policy, self).value_or(self.is_floating_point() ? self.scalar_type() : kLong);
+}
+
+/// The products along a dimension, which is kept. Long lines are taken a stretch at a time.
+Tensor line_products(const Tensor& lines, int64_t dim, ScalarType dtype) {
+  const int64_t length = lines.size(dim);
+  const int64_t stretch =
+      std::max<int64_t>(piece_size(lines.device()) / std::max<int64_t>(lines.numel() / length, 1), 1);
+  if (length <= stretch) return ops::cumprod(lines, dim, dtype).narrow(dim, -1, 1).clone(MemoryFormat::Contiguous);
+  const ScalarType running = isFloatingType(dtype) ? kDouble : dtype;
+  Tensor products = ones_like(lines.narrow(dim, 0, 1), running);
+  for (const Tensor& factors : lines.split(stretch, dim))
+    products = ops::cumprod(cat({products, factors.to(dtype)}, dim), dim, running).narrow(dim, -1, 1).clone();
+  return products.to(dtype, /*non_blocking=*/false, /*copy=*/true, MemoryFormat::Contiguous);
 }
 
 using ScanOp = decltype(ops::cumsum);
 
 Tensor& scan_out(std::string_view name, const ScanOp& op, Tensor& out, const Tensor& self, int64_t dim,
                  optional<ScalarType> dtype) {
-  in_name_of(name, [&] { op.out(out, self.to(dtype.value_or(out.scalar_type())), dim); });
+  in_name_of(name, [&] { op.out(out, self, dim, dtype.value_or(out.scalar_type())); });
   return out;
 }
 
@@ -51,28 +68,28 @@ Tensor& scan_in_place(std::string_view name, const ScanOp& op, const Tensor& sel
                       optional<ScalarType> dtype) {
   return in_name_of(name, [&]() -> Tensor& {
     require_dtype("self", self, dtype.value_or(self.scalar_type()));
-    return op.in_place(self, self, dim);
+    return op.in_place(self, self, dim, self.scalar_type());
   });
 }
 
 }  // namespace
 
-constinit ScanOp ops::cumsum{"cumsum(self, dim)", scan_rule, Tags::None,
+constinit ScanOp ops::cumsum{"cumsum(self, dim, dtype)", scan_rule, Tags::None,
                              gradient("self", "grad, dim", [](const Tensor& grad, int64_t dim) {
-                               return ops::cumsum(grad.flip(dim), dim).flip(dim);
+                               return ops::cumsum(grad.flip(dim), dim, grad.scalar_type()).flip(dim);
                              })};
 
 constinit ScanOp ops::cumprod{
-    "cumprod(self, dim)", scan_rule, Tags::None,
+    "cumprod(self, dim, dtype)", scan_rule, Tags::None,
     gradient("self", "grad, self, dim",
              [](const Tensor& grad, const Tensor& self, int64_t dim) { return cumprod_gradient(grad, self, dim); })};
 
 Tensor cumsum(const Tensor& self, int64_t dim, optional<ScalarType> dtype) {
-  return in_name_of("cumsum", [&] { return ops::cumsum(converted(self, dtype), dim); });
+  return in_name_of("cumsum", [&] { return ops::cumsum(self, dim, result_dtype(self, dtype)); });
 }
 
 Tensor cumprod(const Tensor& self, int64_t dim, optional<ScalarType> dtype) {
-  return in_name_of("cumprod", [&] { return ops::cumprod(converted(self, dtype), dim); });
+  return in_name_of("cumprod", [&] { return ops::cumprod(self, dim, result_dtype(self, dtype)); });
 }
 
 Tensor& cumsum_out(Tensor& out, const Tensor& self, int64_t dim, optional<ScalarType> dtype) {
@@ -86,12 +103,13 @@ Tensor& cumprod_out(Tensor& out, const Tensor& self, int64_t dim, optional<Scala
 Tensor prod(const Tensor& self, int64_t dim, bool keepdim, optional<ScalarType> dtype) {
   return in_name_of("prod", [&] {
     if (dtype == kBool) return self.to(kBool).all(dim, keepdim);
-    const Tensor x = converted(self, dtype, Tags::AutocastFloat);
-    const int64_t axis = wrap_dim(dim, x.dim());
-    if (x.dim() == 0) return x.clone();
-    if (x.size(axis) == 0) return x.sum(axis, keepdim, x.scalar_type()) + 1;
-    const Tensor last = ops::cumprod(x, axis).narrow(axis, -1, 1);
-    return (keepdim ? last : last.squeeze(axis)).clone(MemoryFormat::Contiguous);
+    const ScalarType type = result_dtype(self, dtype, Tags::AutocastFloat);
+    const int64_t axis = wrap_dim(dim, self.dim());
+    if (self.dim() == 0) return self.to(type, /*non_blocking=*/false, /*copy=*/true);
+    if (self.size(axis) == 0) return self.sum(axis, keepdim, type) + 1;
+    const Tensor products = map_pieces(self, reduced_flags(self.sizes().size(), axis),
+                                       [&](TensorList lines) { return line_products(lines[0], axis, type); });
+    return keepdim ? products : products.squeeze(axis);
   });
 }
 

@@ -1,9 +1,13 @@
 #include <wick/ops/statistics.h>
 
+#include <wick/core/grad_mode.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/ternary.h>
+#include <wick/primitives/reduce.h>
 
+#include "kernels/common/pieces.h"
 #include "kernels/common/reduction.h"
+#include "kernels/common/variance.h"
 #include "src/autocast/casts.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
@@ -20,56 +24,81 @@ Tensor tame_power(const Tensor& x, double power) {
   return where(is_zero, std::pow(0.0, power), where(is_zero, 1, x).pow(power));
 }
 
-/// In the dtype that computes, with the reduced dimensions kept.
-struct Moments {
-  Tensor variance;
-  Tensor mean;
-};
-
-Moments moments(const Tensor& self, IntArrayRef dims, const optional<Scalar>& correction) {
-  require_floating("the input", self.scalar_type());
-  const Tensor x = widen(self);
-  const Tensor mean = x.mean(dims, true);
-  // The mean was rounded, which matters where it dwarfs the spread. So the offsets from it are centred once more.
-  const Tensor offsets = x - mean.detach();
-  const Tensor squares = (offsets - offsets.mean(dims, true)).square().sum(dims, true);
-  const double freedom = static_cast<double>(term_count(x.sizes(), dims)) - correction.value_or(1).toDouble();
-  return {squares / std::max(freedom, 0.0), mean};
-}
-
-/// A statistic of `self` that has kept the reduced dimensions, as the caller wants it.
-Tensor finished(const Tensor& statistic, const Tensor& self, IntArrayRef dims, bool keepdim) {
-  Tensor rounded = statistic.to(self.scalar_type());
+/// A statistic that has kept the reduced dimensions, as the caller wants it.
+Tensor finished(const Tensor& statistic, ScalarType dtype, IntArrayRef dims, bool keepdim) {
+  Tensor rounded = statistic.to(dtype);
   if (keepdim) return rounded;
   return dims.empty() ? rounded.squeeze() : rounded.squeeze(dims);
 }
 
-Tensor wide_norm(const Tensor& x, double p, IntArrayRef dims, bool keepdim) {
-  require(p >= 0 || term_count(x.sizes(), dims) > 0,
-          "sizes {} leave no elements for a norm with p = {}; reduce only dimensions that are not empty", x.sizes(), p);
-  if (p == 2) return tame_power(x.square().sum(dims, keepdim), 0.5);
-  if (p == 0) return where(x.isnan(), 1, x.sign().abs()).sum(dims, keepdim);
-  if (p == 1) return x.abs().sum(dims, keepdim);
-  if (std::isinf(p)) return p > 0 ? x.abs().amax(dims, keepdim) : x.abs().amin(dims, keepdim);
-  return tame_power(tame_power(x.abs(), p).sum(dims, keepdim), 1 / p);
+TensorSpec var_rule(const Tensor& self, IntArrayRef dims, double /*freedom*/, bool /*takes_root*/) {
+  require_floating("the input", self.scalar_type());
+  const Dims reduced = reduced_flags(self.sizes().size(), dims);
+  Dims sizes = self.sizes();
+  for (size_t dim = 0; dim < sizes.size(); ++dim) sizes[dim] = reduced[dim] != 0 ? 1 : sizes[dim];
+  return TensorSpec::dense(sizes, self.scalar_type());
+}
+
+Tensor var_gradient(const Tensor& grad, const Tensor& self, IntArrayRef dims, double freedom, bool takes_root) {
+  const Tensor distances = centred(self, dims);
+  if (!takes_root) return distances * (widen(grad) * (2 / freedom));
+  // Where there is no spread the true gradient is undefined, and this one is 0.
+  const Tensor variance = ops::var(distances, dims, freedom, false);
+  const Tensor is_flat = variance == 0;
+  return distances * (where(is_flat, 0, grad) / (where(is_flat, 1, variance).sqrt() * freedom));
+}
+
+Tensor spread(const Tensor& self, IntArrayRef dims, const optional<Scalar>& correction, bool keepdim, bool takes_root) {
+  const double freedom = static_cast<double>(term_count(self.sizes(), dims)) - correction.value_or(1).toDouble();
+  return finished(ops::var(self, dims, std::max(freedom, 0.0), takes_root), self.scalar_type(), dims, keepdim);
+}
+
+/// The norms of `self` after converting it to `dtype`, in the dtype that computes and with the dimensions kept.
+Tensor wide_norm(const Tensor& self, ScalarType dtype, double p, IntArrayRef dims) {
+  require(p >= 0 || term_count(self.sizes(), dims) > 0,
+          "sizes {} leave no elements for a norm with p = {}; reduce only dimensions that are not empty", self.sizes(),
+          p);
+  if (std::isinf(p)) {
+    const auto extreme = [&](TensorList pieces) {
+      const Tensor sizes = widen(pieces[0].to(dtype)).abs();
+      return p > 0 ? sizes.amax(dims, true) : sizes.amin(dims, true);
+    };
+    // The gradient is shared evenly among ties, which must then be counted in the whole.
+    if (self.requires_grad() && GradMode::is_enabled()) return extreme(self);
+    return reduce_pieces(self, dims, extreme,
+                         [p](const Tensor& a, const Tensor& b) { return p > 0 ? a.maximum(b) : a.minimum(b); });
+  }
+  const Tensor sum = sum_pieces(self, dims, [&](TensorList pieces) {
+    const Tensor x = widen(pieces[0].to(dtype));
+    if (p == 2) return x.square();
+    if (p == 0) return where(x.isnan(), 1, x.sign().abs());
+    return p == 1 ? x.abs() : tame_power(x.abs(), p);
+  });
+  return p == 0 || p == 1 ? sum : tame_power(sum, 1 / p);
 }
 
 }  // namespace
 
+constinit decltype(ops::var) ops::var{
+    "var(self, dims, freedom, takes_root)", var_rule, Tags::None,
+    gradient("self", "grad, self, dims, freedom, takes_root",
+             [](const Tensor& grad, const Tensor& self, IntArrayRef dims, double freedom, bool takes_root) {
+               return var_gradient(grad, self, dims, freedom, takes_root);
+             })};
+
 Tensor var(const Tensor& self, OptionalIntArrayRef dims, const optional<Scalar>& correction, bool keepdim) {
-  return in_name_of("var", [&] { return finished(moments(self, dims, correction).variance, self, dims, keepdim); });
+  return in_name_of("var", [&] { return spread(self, dims, correction, keepdim, /*takes_root=*/false); });
 }
 
 Tensor std(const Tensor& self, OptionalIntArrayRef dims, const optional<Scalar>& correction, bool keepdim) {
-  return in_name_of(
-      "std", [&] { return finished(tame_power(moments(self, dims, correction).variance, 0.5), self, dims, keepdim); });
+  return in_name_of("std", [&] { return spread(self, dims, correction, keepdim, /*takes_root=*/true); });
 }
 
 std::tuple<Tensor, Tensor> var_mean(const Tensor& self, OptionalIntArrayRef dims, const optional<Scalar>& correction,
                                     bool keepdim) {
   return in_name_of("var_mean", [&] {
-    const auto [variance, mean] = moments(self, dims, correction);
-    return std::tuple(finished(variance, self, dims, keepdim), finished(mean, self, dims, keepdim));
+    const Tensor variance = var(self, dims, correction, keepdim);
+    return std::tuple(variance, self.mean(dims, keepdim));
   });
 }
 
@@ -112,9 +141,9 @@ Tensor& std_out(Tensor& out, const Tensor& self, OptionalIntArrayRef dims, bool 
 
 Tensor norm(const Tensor& self, const optional<Scalar>& p, IntArrayRef dims, bool keepdim, optional<ScalarType> dtype) {
   return in_name_of("norm", [&] {
-    const Tensor x = self.to(autocast::choose(dtype, Tags::AutocastFloatOnGpu, self).value_or(self.scalar_type()));
-    require_floating("the input", x.scalar_type());
-    return wide_norm(widen(x), p.value_or(2).toDouble(), dims, keepdim).to(x.scalar_type());
+    const ScalarType type = autocast::choose(dtype, Tags::AutocastFloatOnGpu, self).value_or(self.scalar_type());
+    require_floating("the input", type);
+    return finished(wide_norm(self, type, p.value_or(2).toDouble(), dims), type, dims, keepdim);
   });
 }
 
@@ -139,23 +168,28 @@ Tensor cosine_similarity(const Tensor& x1, const Tensor& x2, int64_t dim, double
     require_floating("the product", dtype);
     require(eps >= 0, "eps is {} but must not be negative", eps);
     const Dims sizes = broadcast_sizes(x1.sizes(), x2.sizes());
-    const auto direction = [&](const Tensor& x) {
-      const Tensor wide = x.to(widened(dtype)).expand(sizes);
-      const Tensor length = wide_norm(wide, 2, dim, true);
+    const auto length_of = [&](const Tensor& x) {
+      const Tensor length = wide_norm(x.expand(sizes), widened(dtype), 2, dim);
       // The gradient does not see the bound.
-      return wide / (length + (eps - length.detach()).clamp_min(0));
+      return length + (eps - length.detach()).clamp_min(0);
     };
-    return (direction(x1) * direction(x2)).sum(dim).to(dtype);
+    const Tensor cosines =
+        sum_pieces({x1.expand(sizes), x2.expand(sizes), length_of(x1), length_of(x2)}, dim, [dtype](TensorList pieces) {
+          return (pieces[0].to(widened(dtype)) / pieces[2]) * (pieces[1].to(widened(dtype)) / pieces[3]);
+        });
+    return finished(cosines, dtype, dim, /*keepdim=*/false);
   });
 }
 
 Tensor logsumexp(const Tensor& self, IntArrayRef dims, bool keepdim) {
   if (autocast::is_on()) return autocast::call(Tags::AutocastFloatOnGpu, logsumexp, self, dims, keepdim);
   return in_name_of("logsumexp", [&] {
-    const Tensor real = self.is_floating_point() ? self : self.to(get_default_dtype());
-    const Tensor x = widen(real);
-    const Tensor top = x.numel() == 0 ? x.new_zeros({}) : x.detach().amax(dims, true).nan_to_num(0, 0, 0);
-    return finished((x - top).exp().sum(dims, true).log() + top, real, dims, keepdim);
+    const ScalarType dtype = self.is_floating_point() ? self.scalar_type() : ScalarType(get_default_dtype());
+    const Tensor top = self.numel() == 0 ? self.new_zeros({}, widened(dtype))
+                                         : widen(self.detach().amax(dims, true).to(dtype)).nan_to_num(0, 0, 0);
+    const Tensor sums = sum_pieces(
+        {self, top}, dims, [dtype](TensorList pieces) { return (widen(pieces[0].to(dtype)) - pieces[1]).exp(); });
+    return finished(sums.log() + top, dtype, dims, keepdim);
   });
 }
 
@@ -164,7 +198,10 @@ Tensor& logsumexp_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool ke
 }
 
 Tensor count_nonzero(const Tensor& self, OptionalIntArrayRef dims) {
-  return in_name_of("count_nonzero", [&] { return self.to(kBool).sum(dims); });
+  return in_name_of("count_nonzero", [&] {
+    return finished(sum_pieces(self, dims, [](TensorList pieces) { return pieces[0].to(kBool); }), kLong, dims,
+                    /*keepdim=*/false);
+  });
 }
 
 Tensor& count_nonzero_out(Tensor& out, const Tensor& self, OptionalIntArrayRef dims) {

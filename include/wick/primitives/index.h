@@ -3,7 +3,8 @@
 #include <wick/dispatch/op.h>
 
 // Indices are int64 or int32, and `dim` is not negative. A kernel throws if an index is out of range, before it writes.
-// Values have the dtype of `self`.
+// Values have the dtype of `self`. An update in place touches no element but those that it names, so that threads may
+// update different parts of one tensor.
 
 namespace wick::ops {
 
@@ -24,6 +25,9 @@ extern WICK_API Op<Tensor(const Tensor& self, int64_t dim, TensorList indices, b
 extern WICK_API
     Op<Tensor(const Tensor& self, int64_t dim, TensorList indices, bool wraps, const Tensor& values, Put put)>
         index_put;
+
+/// `self`, with the 0-dim `value` where the bool `mask`, which is broadcast, holds.
+extern WICK_API Op<Tensor(const Tensor& self, const Tensor& mask, const Tensor& value)> masked_fill;
 
 /// `index` in the first dimension of a matrix. The last two arguments bear on the gradient alone.
 extern WICK_API Op<Tensor(const Tensor& weight, const Tensor& indices, int64_t padding_idx, bool scale_grad_by_freq)>

@@ -26,8 +26,12 @@ extern WICK_API SelectingOp max_dim, min_dim;
 /// Those indices alone.
 extern WICK_API LocatingOp argmax, argmin;
 
-/// Running sums and products in the dtype of `self`. Floats run in float64.
-extern WICK_API Op<Tensor(const Tensor& self, int64_t dim)> cumsum, cumprod;
+/// The sum of the squared distances from the mean over `freedom`, or with `takes_root` the square root of that. It
+/// keeps the reduced dimensions.
+extern WICK_API Op<Tensor(const Tensor& self, IntArrayRef dims, double freedom, bool takes_root)> var;
+
+/// Running sums and products, after converting each element to `dtype`. Floats run in float64.
+extern WICK_API Op<Tensor(const Tensor& self, int64_t dim, ScalarType dtype)> cumsum, cumprod;
 
 /// What `check_range` demands of each element.
 enum class Range : int8_t {

@@ -36,6 +36,8 @@ void convert_rows(const Block& to, const Block& from, int64_t rows, int64_t colu
     } else if (std::is_same_v<To, From> && to_step == 1 && from_step == 0) {
       const Stored<To> value = convert_one<To, From>(*in);
       for (int64_t i = 0; i < columns; ++i) out[i] = value;
+    } else if (std::is_same_v<To, From> && to_step == 1 && from_step == -1) {
+      for (int64_t i = 0; i < columns; ++i) out[i] = convert_one<To, From>(in[-i]);
     } else {
       for (int64_t i = 0; i < columns; ++i) out[i * to_step] = convert_one<To, From>(in[i * from_step]);
     }
@@ -46,8 +48,8 @@ void convert_rows(const Block& to, const Block& from, int64_t rows, int64_t colu
 bool prefers_columns(const Block& to, const Block& from, int64_t rows, int64_t columns) {
   constexpr int64_t kShort = 8;
   if (rows < kShort || columns < kShort) return rows > columns;
-  return to.column_stride + from.column_stride > 2 &&
-         to.row_stride + from.row_stride < to.column_stride + from.column_stride;
+  const int64_t across = to.column_stride + std::abs(from.column_stride);
+  return across > 2 && to.row_stride + std::abs(from.row_stride) < across;
 }
 
 /// Copies by vectors if both blocks hold `T`, and one is the other's transpose. Says whether it did.

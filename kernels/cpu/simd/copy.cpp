@@ -1,12 +1,22 @@
 #include <wick/core/parallel.h>
 #include <wick/primitives/copy.h>
 
+#include "kernels/common/rearrange.h"
 #include "kernels/cpu/simd/convert.h"
 #include "kernels/cpu/simd/kernels.h"
 #include "src/core/new_tensor.h"
 
 namespace wick::cpu::WICK_SIMD {
 namespace {
+
+void copy_tiles(const Iteration& iteration) {
+  const Tiling tiling(iteration);
+  trace_algorithm(tiling.is_square() ? "square tiles" : "strips");
+  parallel_for(0, tiling.count(), tiling.grain(), [&tiling](int64_t first, int64_t last) {
+    tiling.for_each(first, last,
+                    [](const Tile& tile) { convert(tile.blocks[0], tile.blocks[1], tile.rows, tile.columns); });
+  });
+}
 
 void copy_elements(const Tensor& out, const Tensor& source) {
   if (out.is_contiguous() && source.is_contiguous() && out.numel() == source.numel()) {
@@ -18,13 +28,7 @@ void copy_elements(const Tensor& out, const Tensor& source) {
       convert(at_first(out), out.scalar_type(), at_first(source), source.scalar_type(), last - first);
     });
   }
-  const Iteration iteration(out, &source);
-  const Tiling tiling(iteration);
-  trace_algorithm(tiling.is_square() ? "square tiles" : "strips");
-  parallel_for(0, tiling.count(), tiling.grain(), [&tiling](int64_t first, int64_t last) {
-    tiling.for_each(first, last,
-                    [](const Tile& tile) { convert(tile.blocks[0], tile.blocks[1], tile.rows, tile.columns); });
-  });
+  copy_tiles(Iteration(out, &source));
 }
 
 void copy(const Tensor& out, const Tensor& source, const TensorSpec& /*spec*/) { copy_elements(out, source); }
@@ -39,11 +43,15 @@ void cat(const Tensor& out, TensorList tensors, int64_t dim) {
   }
 }
 
+void flip(const Tensor& out, const Tensor& self, IntArrayRef dims) { copy_tiles(flipping_iteration(out, self, dims)); }
+
 }  // namespace
 
 void register_copy_kernels() {
   ops::copy.set_kernel(kCPU, copy);
   ops::cat.set_kernel(kCPU, cat);
+  ops::flip.set_kernel(kCPU, flip);
+  ops::pad.set_kernel(kCPU, pad_kernel);
 }
 
 }  // namespace wick::cpu::WICK_SIMD

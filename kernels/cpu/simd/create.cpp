@@ -1,8 +1,10 @@
 #include <wick/primitives/create.h>
+#include <wick/primitives/index.h>
 
 #include "kernels/common/sequences.h"
 #include "kernels/cpu/simd/generate.h"
 #include "kernels/cpu/simd/kernels.h"
+#include "kernels/cpu/simd/masked_fill.h"
 #include "src/core/visit_dtype.h"
 
 #include <cstring>
@@ -44,6 +46,7 @@ void linspace(const Tensor& out, int64_t count, ScalarType /*dtype*/, Device /*d
 
 void register_create_kernels() {
   ops::fill.set_kernel(kCPU, fill);
+  ops::masked_fill.set_kernel(kCPU, masked_fill_kernel);
   ops::arange.set_kernel(kCPU, arange);
   ops::linspace.set_kernel(kCPU, linspace);
 }

@@ -1,6 +1,7 @@
 #include <wick/core/parallel.h>
 #include <wick/primitives/normalization.h>
 
+#include "kernels/common/pieces.h"
 #include "kernels/cpu/dense_operands.h"
 #include "kernels/cpu/scratch.h"
 #include "kernels/cpu/simd/kernels.h"
@@ -63,12 +64,18 @@ void forward_kernel(const Tensor& result, const Tensor& mean, const Tensor& inve
                     const Tensor& weight, const Tensor& bias, double eps) {
   const Groups shape(input);
   visit_widened(input.scalar_type(), [&]<class T> {
-    const DenseOutput<T> y(result);
-    parallel_for(
-        0, mean.numel(), rows_per_thread(shape.length()),
-        Forward<T>{shape, y.data(), mean.data_ptr<double>(), inverse_std.data_ptr<T>(), DenseInput<T>(input).data(),
-                   DenseInput<T>(weight).data(), DenseInput<T>(bias).data(), eps});
-    y.commit();
+    const DenseInput<T> scale(weight);
+    const DenseInput<T> shift(bias);
+    const auto normalise = [&](TensorList batch) {
+      const DenseOutput<T> y(batch[0]);
+      parallel_for(0, batch[2].numel(), rows_per_thread(shape.length()),
+                   Forward<T>{shape, y.data(), batch[2].data_ptr<double>(), batch[3].data_ptr<T>(),
+                              DenseInput<T>(batch[1]).data(), scale.data(), shift.data(), eps});
+      y.commit();
+    };
+    if (input.scalar_type() == kScalarTypeOf<T>) return normalise({result, input, mean, inverse_std});
+    const Dims kept{mean.size(0), mean.size(1), 1, 1};
+    for_each_piece({result, input, mean.view(kept), inverse_std.view(kept)}, {0, 1, 1, 1}, normalise);
   });
 }
 

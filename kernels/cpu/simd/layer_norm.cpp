@@ -1,6 +1,8 @@
 #include <wick/core/parallel.h>
 #include <wick/primitives/normalization.h>
 
+#include "kernels/common/pieces.h"
+#include "kernels/common/reduction.h"
 #include "kernels/cpu/dense_operands.h"
 #include "kernels/cpu/scratch.h"
 #include "kernels/cpu/simd/kernels.h"
@@ -47,14 +49,19 @@ void forward_kernel(const Tensor& result, const Tensor& mean, const Tensor& inve
                     const Tensor& weight, const Tensor& bias, double eps, bool centres) {
   const int64_t length = input.size(-1);
   visit_widened(input.scalar_type(), [&]<class T> {
-    const DenseOutput<T> y(result);
-    const DenseInput<T> x(input);
     const DenseInput<T> scale(weight);
     const DenseInput<T> shift(bias);
-    parallel_for(0, mean.numel(), rows_per_thread(length),
-                 Forward<T>{y.data(), mean.data_ptr<double>(), inverse_std.data_ptr<T>(), x.data(), scale.data(),
-                            shift.data(), length, eps, centres});
-    y.commit();
+    const auto normalise = [&](TensorList batch) {
+      const DenseOutput<T> y(batch[0]);
+      const DenseInput<T> x(batch[1]);
+      parallel_for(0, batch[2].numel(), rows_per_thread(length),
+                   Forward<T>{y.data(), batch[2].data_ptr<double>(), batch[3].data_ptr<T>(), x.data(), scale.data(),
+                              shift.data(), length, eps, centres});
+      y.commit();
+    };
+    if (input.scalar_type() == kScalarTypeOf<T>) return normalise({result, input, mean, inverse_std});
+    for_each_piece({result, input, mean.unsqueeze(-1), inverse_std.unsqueeze(-1)},
+                   reduced_flags(input.sizes().size(), -1), normalise);
   });
 }
 

@@ -2,7 +2,7 @@
 #include <wick/ops/loss.h>
 #include <wick/primitives/loss.h>
 
-#include "kernels/cpu/dense_operands.h"
+#include "kernels/cpu/batches.h"
 #include "kernels/cpu/scratch.h"
 #include "kernels/cpu/simd/kernels.h"
 #include "kernels/cpu/simd/sweep.h"
@@ -36,16 +36,19 @@ void set_number(const Tensor& out, double value) {
 }
 
 void mse_kernel(const Tensor& out, const Tensor& self, const Tensor& target, int64_t reduction) {
-  const double sum = visit_widened(out.scalar_type(), [&]<class T> {
-    const DenseInput<T> input(self, self.suggest_memory_format());
-    const DenseInput<T> goal(target, self.suggest_memory_format());
-    const auto squared_error = [x = input.data(), y = goal.data()](auto lanes) {
-      const Vec<T> error = lanes.load(x) - lanes.load(y);
-      return error * error;
-    };
-    return sum_in_blocks(self.numel(), kElementGrain, [&](int64_t first, int64_t last) {
-      return SumPair{sum_grid<T>({1, last - first, 0, first}, squared_error)[0]};
-    })[0];
+  double sum = 0;
+  for_each_batch({self, target}, {}, [&](TensorList batch) {
+    sum += visit_widened(out.scalar_type(), [&]<class T> {
+      const DenseInput<T> input(batch[0], self.suggest_memory_format());
+      const DenseInput<T> goal(batch[1], self.suggest_memory_format());
+      const auto squared_error = [x = input.data(), y = goal.data()](auto lanes) {
+        const Vec<T> error = lanes.load(x) - lanes.load(y);
+        return error * error;
+      };
+      return sum_in_blocks(batch[0].numel(), kElementGrain, [&](int64_t first, int64_t last) {
+        return SumPair{sum_grid<T>({1, last - first, 0, first}, squared_error)[0]};
+      })[0];
+    });
   });
   set_number(out, reduction == Reduction::Mean ? sum / self.numel() : sum);
 }

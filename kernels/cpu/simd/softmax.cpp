@@ -4,7 +4,8 @@
 
 #include <cmath>
 
-#include "kernels/cpu/dense_operands.h"
+#include "kernels/common/reduction.h"
+#include "kernels/cpu/batches.h"
 #include "kernels/cpu/simd/kernels.h"
 #include "kernels/cpu/simd/math.h"
 #include "kernels/cpu/simd/ranking.h"
@@ -140,19 +141,24 @@ void softmax_backward(const Tensor& out, int64_t dim, T* dx, const T* dy, const 
 
 template <bool kLog>
 void softmax_kernel(const Tensor& out, const Tensor& self, int64_t dim) {
-  visit_widened(out.scalar_type(), [&]<class T> {
-    const DenseOutput<T> y(out);
-    softmax<T, kLog>(out, dim, y.data(), DenseInput<T>(self).data());
-    y.commit();
+  for_each_batch({out, self}, reduced_flags(out.sizes().size(), dim), [dim](TensorList batch) {
+    visit_widened(batch[0].scalar_type(), [&]<class T> {
+      const DenseOutput<T> y(batch[0]);
+      softmax<T, kLog>(batch[0], dim, y.data(), DenseInput<T>(batch[1]).data());
+      y.commit();
+    });
   });
 }
 
 template <bool kLog>
 void backward_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& output, int64_t dim) {
-  visit_widened(out.scalar_type(), [&]<class T> {
-    const DenseOutput<T> dx(out);
-    softmax_backward<T, kLog>(out, dim, dx.data(), DenseInput<T>(grad_output).data(), DenseInput<T>(output).data());
-    dx.commit();
+  for_each_batch({out, grad_output, output}, reduced_flags(out.sizes().size(), dim), [dim](TensorList batch) {
+    visit_widened(batch[0].scalar_type(), [&]<class T> {
+      const DenseOutput<T> dx(batch[0]);
+      softmax_backward<T, kLog>(batch[0], dim, dx.data(), DenseInput<T>(batch[1]).data(),
+                                DenseInput<T>(batch[2]).data());
+      dx.commit();
+    });
   });
 }
 

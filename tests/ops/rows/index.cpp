@@ -168,6 +168,17 @@ void add_mask_rows(Table& table) {
       .expect([](const Arrays& in) {
         return tabulate(in[0].sizes, [&](const Ints& at) { return in[1].at(at) != 0 ? 1 : in[0].at(at); });
       });
+  // Only the form in place is a primitive of its own.
+  const Forms in_place("masked_fill",
+                       [](const Tensor& x, const Tensor& mask) { return x.clone().masked_fill_(mask, 1); });
+  table.add(in_place, kX, kMask)
+      .on({2, 3})
+      .on({5, 67}, {67})
+      .on({5, 67}, {5, 1})
+      .refuses({{3}, {2, 3}})
+      .expect([](const Arrays& in) {
+        return tabulate(in[0].sizes, [&](const Ints& at) { return in[1].at(at) != 0 ? 1 : in[0].at(at); });
+      });
   table.add(FORMS(masked_select), kX, kMask)
       .on({2, 3})
       .on({})

@@ -40,6 +40,12 @@ void add_rearrange_rows(Table& table) {
   moves(table.add(FORMS(pad), kX, Ints{2, 1}, "replicate"), 3, 7,
         [](I i, I j) { return At{i, std::clamp<I>(j - 2, 0, 3)}; });
   moves(table.add(FORMS(pad), kX, Ints{2, 1}, "circular"), 3, 7, [](I i, I j) { return At{i, (j + 2) % 4}; });
+  // A cut that reaches into the other end's margin.
+  moves(table.add(FORMS(pad), kX, Ints{-5, 3, 2, -1}, "reflect"), 4, 2,
+        [](I i, I j) { return At{std::abs(i - 2), 1 - j}; });
+  moves(table.add(FORMS(pad), kX, Ints{1, 2, 1, -1}, "circular"), 3, 7,
+        [](I i, I j) { return At{(i + 1) % 2, (j + 3) % 4}; });
+  moves(table.add(FORMS(tril), kX, INT64_MAX), 3, 4, [](I i, I j) { return At{i, j}; });
 
   table.add(FORMS(diag), kX, 1).on({3, 4}).refuses({{2, 2, 2}}).picks({3}, {5}, 1);
   table.add(FORMS(diag), kX, -1).on({3}).expect([](const Arrays& in) {

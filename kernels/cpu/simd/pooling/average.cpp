@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "kernels/common/pooling_axis.h"
-#include "kernels/cpu/dense_operands.h"
+#include "kernels/cpu/batches.h"
 #include "kernels/cpu/scratch.h"
 #include "kernels/cpu/simd/pooling/pooling.h"
 #include "kernels/cpu/simd/sweep.h"
@@ -119,10 +119,12 @@ void spread(const Images& input, const Windows& windows, T* dx, const T* dy) {
 
 void pool(const Tensor& out, const Tensor& self, const Windows& windows) {
   const MemoryFormat format = self.suggest_memory_format();
-  visit_widened(out.scalar_type(), [&]<class T> {
-    const DenseOutput<T> y(out);
-    average(Images(self.sizes(), format), windows, y.data(), DenseInput<T>(self, format).data());
-    y.commit();
+  for_each_batch({self, out}, whole_images(self, format), [&](TensorList batch) {
+    visit_widened(out.scalar_type(), [&]<class T> {
+      const DenseOutput<T> y(batch[1]);
+      average(Images(batch[0].sizes(), format), windows, y.data(), DenseInput<T>(batch[0], format).data());
+      y.commit();
+    });
   });
 }
 

@@ -2,7 +2,7 @@
 #include <wick/primitives/pooling.h>
 
 #include "kernels/common/pooling_axis.h"
-#include "kernels/cpu/dense_operands.h"
+#include "kernels/cpu/batches.h"
 #include "kernels/cpu/simd/pooling/halving.h"
 #include "kernels/cpu/simd/pooling/pooling.h"
 #include "kernels/cpu/simd/ranking.h"
@@ -260,19 +260,22 @@ void max_pool(const Geometry& geometry, T* y, const Tensor& choices, const T* x)
 void max_pool_kernel(const Tensor& out, const Tensor& choices, const Tensor& self, IntArrayRef kernel_size,
                      IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, bool /*ceil_mode*/) {
   const MemoryFormat format = self.suggest_memory_format();
-  const Geometry geometry = geometry_of(self.sizes(), out.sizes(), format,
-                                        pooling_axes(self.sizes(), kernel_size, stride, padding, dilation));
-  const auto run = [&]<class T> {
-    const DenseOutput<T> y(out);
-    max_pool(geometry, y.data(), choices, DenseInput<T>(self, format).data());
-    y.commit();
-  };
-  if (self.scalar_type() == kLong) return run.template operator()<int64_t>();
-  // Taps and columns are counted in the lanes' type too, and float32 counts exactly only so far.
-  constexpr int64_t kExactInFloat = 1 << std::numeric_limits<float>::digits;
-  const int64_t largest_count = std::max(kernel_size[0] * kernel_size[1], self.size(3) + geometry.columns.span());
-  const bool fits_float = self.scalar_type() != kDouble && self.scalar_type() != kInt && largest_count < kExactInFloat;
-  visit_widened(fits_float ? kFloat : kDouble, run);
+  for_each_batch({self, out, choices}, whole_images(self, format), [&](TensorList batch) {
+    const Geometry geometry = geometry_of(batch[0].sizes(), batch[1].sizes(), format,
+                                          pooling_axes(self.sizes(), kernel_size, stride, padding, dilation));
+    const auto run = [&]<class T> {
+      const DenseOutput<T> y(batch[1]);
+      max_pool(geometry, y.data(), batch[2], DenseInput<T>(batch[0], format).data());
+      y.commit();
+    };
+    if (self.scalar_type() == kLong) return run.template operator()<int64_t>();
+    // Taps and columns are counted in the lanes' type too, and float32 counts exactly only so far.
+    constexpr int64_t kExactInFloat = 1 << std::numeric_limits<float>::digits;
+    const int64_t largest_count = std::max(kernel_size[0] * kernel_size[1], self.size(3) + geometry.columns.span());
+    const bool fits_float =
+        self.scalar_type() != kDouble && self.scalar_type() != kInt && largest_count < kExactInFloat;
+    visit_widened(fits_float ? kFloat : kDouble, run);
+  });
 }
 
 /// Adds each element of `dy` to the element of `dx` that lies `distance(choice)` from its window's first tap.

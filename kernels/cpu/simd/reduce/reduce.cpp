@@ -1,6 +1,7 @@
 #include <wick/primitives/reduce.h>
 
 #include "kernels/common/reduction.h"
+#include "kernels/common/variance.h"
 #include "kernels/cpu/simd/kernels.h"
 #include "kernels/cpu/simd/ranking.h"
 #include "kernels/cpu/simd/reduce/reducer.h"
@@ -52,7 +53,7 @@ class Sum final : public Reducer {
 template <class T, bool kLargest>
 class Extreme final : public Reducer {
  public:
-  constexpr Extreme() : Reducer(kScalarTypeOf<T>, kScalarTypeOf<T>) {}
+  constexpr Extreme(ScalarType term_type = kScalarTypeOf<T>) : Reducer(term_type, kScalarTypeOf<T>) {}
 
   void start(Totals totals, int64_t count) const override {
     std::fill_n(bests(totals), count, Rank::kLast);
@@ -145,12 +146,19 @@ const Reducer& selector(ScalarType type) {
   return kReducer<Extreme<int32_t, kLargest>>;
 }
 
-void sum_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/, ScalarType dtype) {
-  reduce(summer(dtype), summands(self, dtype), dims, out);
+void divide_sum(const Tensor& out, const Tensor& self, IntArrayRef dims, int64_t divisor) {
+  const Reducer& reducer = summer(out.scalar_type());
+  // The reduction itself converts to the type of its terms, a few at a time.
+  const bool converts = reducer.term_type() == out.scalar_type();
+  reduce(reducer, converts ? self : summands(self, out.scalar_type()), dims, out, {}, divisor);
 }
 
-void mean_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/, ScalarType dtype) {
-  reduce(summer(dtype), summands(self, dtype), dims, out, {}, term_count(self.sizes(), dims));
+void sum_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/, ScalarType /*dtype*/) {
+  divide_sum(out, self, dims, 1);
+}
+
+void mean_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/, ScalarType /*dtype*/) {
+  divide_sum(out, self, dims, term_count(self.sizes(), dims));
 }
 
 template <bool kLargest>
@@ -163,7 +171,8 @@ void truth_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool 
   if (self.numel() == 0) {
     out.fill_(!kAny);
   } else {
-    reduce(selector<kAny>(kBool), self.to(kBool), dims, out);
+    static constexpr Extreme<uint8_t, kAny> kOfBools(kBool);
+    reduce(kOfBools, self, dims, out);
   }
 }
 
@@ -182,6 +191,7 @@ void locate_kernel(const Tensor& indices, const Tensor& self, int64_t dim, bool 
 void register_reduce_kernels() {
   ops::sum.set_kernel(kCPU, sum_kernel);
   ops::mean.set_kernel(kCPU, mean_kernel);
+  ops::var.set_kernel(kCPU, var_kernel);
   ops::amax.set_kernel(kCPU, extreme_kernel<true>);
   ops::amin.set_kernel(kCPU, extreme_kernel<false>);
   ops::any.set_kernel(kCPU, truth_kernel<true>);

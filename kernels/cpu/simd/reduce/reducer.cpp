@@ -29,6 +29,8 @@ struct Tally {
   std::array<int64_t, kMaxWidth> indices;
 };
 
+bool reads_as(ScalarType stored, ScalarType wanted) { return stored == wanted || (stored == kBool && wanted == kByte); }
+
 class Traversal {
  public:
   Traversal(const Reducer& reducer, const Tensor& self, IntArrayRef dims, const Tensor& values, const Tensor& indices,
@@ -41,7 +43,7 @@ class Traversal {
         values_(values),
         indices_(indices),
         divisor_(divisor),
-        staged_((self.scalar_type() == kBool ? kByte : self.scalar_type()) != reducer.term_type() ||
+        staged_(!reads_as(self.scalar_type(), reducer.term_type()) ||
                 (plan_.along_terms() ? plan_.term_stride() : plan_.column_stride()) != 1) {}
 
   void run() const {

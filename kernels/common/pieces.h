@@ -1,0 +1,31 @@
+#pragma once
+
+#include <wick/core/function_ref.h>
+#include <wick/tensor.h>
+
+// An operator that is made of others works on a large tensor piece by piece, so that its temporaries stay small.
+//
+// The tensors in a list have one rank. The first is cut along its outermost dimensions in memory, and so is each other
+// one that is not broadcast there. `whole` has a flag for each dimension that must not be cut, or is empty. A small
+// tensor is its own only piece.
+
+namespace wick {
+
+/// About the most elements in a piece on that device.
+int64_t piece_size(Device device);
+
+void for_each_piece(TensorList tensors, IntArrayRef whole, FunctionRef<void(TensorList)> visit);
+
+using PieceFunction = FunctionRef<Tensor(TensorList)>;
+
+/// What `compute` gives for the pieces, joined along the dimensions that were cut.
+Tensor map_pieces(TensorList tensors, IntArrayRef whole, PieceFunction compute);
+
+/// A reduction over `dims`. `reduce` does it for a piece, keeping those dimensions, and `merge` combines two results.
+Tensor reduce_pieces(TensorList tensors, IntArrayRef dims, PieceFunction reduce,
+                     FunctionRef<Tensor(const Tensor&, const Tensor&)> merge);
+
+/// The sum over `dims` of the `terms` of the pieces, with those dimensions kept.
+Tensor sum_pieces(TensorList tensors, IntArrayRef dims, PieceFunction terms);
+
+}  // namespace wick
