@@ -1,13 +1,15 @@
 #include <wick/primitives/optimizer.h>
 
 #include "src/core/check.h"
+#include "src/core/visit_dtype.h"
 
 namespace wick::ops {
 namespace {
 
 void require_like_parameter(const Tensor& param, const Tensor& other, const char* name) {
   if (!other.defined()) return;
-  require(other.sizes() == param.sizes() && other.scalar_type() == param.scalar_type(),
+  const ScalarType dtype = other.scalar_type();
+  require(other.sizes() == param.sizes() && (dtype == param.scalar_type() || dtype == widened(param.scalar_type())),
           "the parameter is {} {} but its {} is {} {}; after changing a parameter, make a new optimizer",
           param.scalar_type(), param.sizes(), name, other.scalar_type(), other.sizes());
 }

@@ -2,7 +2,6 @@
 
 #include <wick/ops/create.h>
 
-#include "src/ops/composite.h"
 #include "src/optim/step.h"
 
 namespace wick::optim {
@@ -50,9 +49,9 @@ Tensor Adagrad::step(LossClosure closure) {
       "Adagrad", *this, closure, [this](const Tensor& parameter, const AdagradOptions& options) {
         auto& state = state_of<AdagradParamState>(*this, parameter);
         const Tensor grad = decayed_gradient(parameter, options.weight_decay());
-        if (!state.sum().defined()) state.sum(full_like(parameter, options.initial_accumulator_value()));
+        const Tensor& sum = started(state.sum(), parameter, options.initial_accumulator_value());
         const double rate = options.lr() / (1 + (static_cast<double>(state.step()) * options.lr_decay()));
-        parameter.addcdiv_(grad, widen(state.sum().addcmul_(grad, grad)).sqrt().add_(options.eps()), -rate);
+        parameter.addcdiv_(grad, sum.addcmul_(grad, grad).sqrt().add_(options.eps()), -rate);
         ++state.step();
       });
 }

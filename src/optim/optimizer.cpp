@@ -4,8 +4,16 @@
 #include "src/core/type_name.h"
 #include "src/nn/clear_grad.h"
 
+#include <atomic>
 #include <unordered_set>
 #include <utility>
+
+/// The parameters of an optimizer's groups, so that adding a group need not visit the others. A program may edit the
+/// groups directly, and each group reports that here.
+struct wick::detail::ParameterIndex {
+  std::unordered_set<const void*> parameters;
+  std::atomic<bool> is_outdated = false;
+};
 
 namespace wick::optim {
 namespace {
@@ -16,11 +24,7 @@ std::vector<OptimizerParamGroup> one_group(std::vector<Tensor> parameters) {
   return groups;
 }
 
-void check_new_parameters(const std::vector<Tensor>& parameters, const std::vector<OptimizerParamGroup>& groups) {
-  std::unordered_set<const void*> seen;
-  for (const OptimizerParamGroup& group : groups) {
-    for (const Tensor& parameter : group.params()) seen.insert(parameter.unsafeGetTensorImpl());
-  }
+void check_new_parameters(const std::vector<Tensor>& parameters, const std::unordered_set<const void*>& seen) {
   for (const Tensor& parameter : parameters) {
     check(parameter.defined(), "Optimizer", "a parameter is an undefined tensor; leave it out");
     check(parameter.is_leaf(), "Optimizer",
@@ -52,15 +56,28 @@ OptimizerParamGroup::OptimizerParamGroup(std::vector<Tensor> params, std::unique
     : params_(std::move(params)), options_(std::move(options)) {}
 
 OptimizerParamGroup::OptimizerParamGroup(const OptimizerParamGroup& other)
-    : params_(other.params_), options_(other.has_options() ? other.options_->clone() : nullptr) {}
+    : params_(other.params_),
+      options_(other.has_options() ? other.options_->clone() : nullptr),
+      initial_lr_(other.initial_lr_) {}
 
 OptimizerParamGroup::OptimizerParamGroup(OptimizerParamGroup&& other) noexcept = default;
-OptimizerParamGroup::~OptimizerParamGroup() = default;
+OptimizerParamGroup::~OptimizerParamGroup() { outdate_index(); }
 
 OptimizerParamGroup& OptimizerParamGroup::operator=(OptimizerParamGroup other) noexcept {
+  outdate_index();
   params_ = std::move(other.params_);
   options_ = std::move(other.options_);
+  initial_lr_ = other.initial_lr_;
   return *this;
+}
+
+void OptimizerParamGroup::outdate_index() const noexcept {
+  if (index_ != nullptr) index_->is_outdated = true;
+}
+
+std::vector<Tensor>& OptimizerParamGroup::params() {
+  outdate_index();
+  return params_;
 }
 
 bool OptimizerParamGroup::has_options() const { return options_ != nullptr; }
@@ -94,15 +111,31 @@ Optimizer::~Optimizer() = default;
 OptimizerOptions& Optimizer::defaults() noexcept { return *defaults_; }
 const OptimizerOptions& Optimizer::defaults() const noexcept { return *defaults_; }
 
+void Optimizer::update_index() {
+  // A group that the program has appended itself does not know the index.
+  if (index_ != nullptr && !index_->is_outdated && !param_groups_.empty() && param_groups_.back().index_ == index_)
+    return;
+  index_ = std::make_shared<detail::ParameterIndex>();
+  for (OptimizerParamGroup& group : param_groups_) {
+    group.index_ = index_;
+    for (const Tensor& parameter : group.params_) index_->parameters.insert(parameter.unsafeGetTensorImpl());
+  }
+}
+
 void Optimizer::add_param_group(const OptimizerParamGroup& param_group) {
-  check_new_parameters(param_group.params(), param_groups_);
+  update_index();
+  check_new_parameters(param_group.params(), index_->parameters);
   const OptimizerOptions& fallback = defaults();
   const OptimizerOptions& given = param_group.has_options() ? param_group.options() : fallback;
   check(typeid(given) == typeid(fallback), "Optimizer", "a group's options are {}; give it {}",
         type_name(typeid(given)), type_name(typeid(fallback)));
   std::unique_ptr<OptimizerOptions> options = given.clone();
   options->complete(fallback);
-  param_groups_.emplace_back(param_group.params(), std::move(options));
+  OptimizerParamGroup added(param_group.params(), std::move(options));
+  added.initial_lr_ = param_group.initial_lr_;
+  added.index_ = index_;
+  for (const Tensor& parameter : added.params_) index_->parameters.insert(parameter.unsafeGetTensorImpl());
+  param_groups_.push_back(std::move(added));
 }
 
 const std::vector<Tensor>& Optimizer::parameters() const {

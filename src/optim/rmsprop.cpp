@@ -2,7 +2,6 @@
 
 #include <wick/ops/create.h>
 
-#include "src/ops/composite.h"
 #include "src/optim/step.h"
 
 namespace wick::optim {
@@ -58,8 +57,7 @@ Tensor RMSprop::step(LossClosure closure) {
         auto& state = state_of<RMSpropParamState>(*this, parameter);
         const Tensor grad = decayed_gradient(parameter, options.weight_decay());
         const double share = 1 - options.alpha();
-        Tensor variance =
-            widen(started(state.square_avg(), parameter).mul_(options.alpha()).addcmul_(grad, grad, share));
+        Tensor variance = started(state.square_avg(), parameter).mul_(options.alpha()).addcmul_(grad, grad, share);
         if (options.centered()) {
           const Tensor& mean = started(state.grad_avg(), parameter).lerp_(grad, share);
           variance = variance.addcmul(mean, mean, -1);

@@ -3,6 +3,7 @@
 #include <wick/optim.h>
 
 #include "src/core/check.h"
+#include "src/optim/saved_class.h"
 
 #include <cmath>
 #include <iostream>
@@ -10,6 +11,9 @@
 
 namespace wick::optim {
 namespace {
+
+using SchedulerClass = SavedClass<StepLR, LinearLR, CosineAnnealingLR, OneCycleLR, ReduceLROnPlateauScheduler>;
+constexpr const char* kClassKey = "scheduler_class";
 
 std::vector<double> scaled(std::vector<double> rates, double factor) {
   for (double& rate : rates) rate *= factor;
@@ -36,6 +40,13 @@ std::vector<double> rates_of(const Optimizer& optimizer) {
   std::vector<double> rates;
   for (const OptimizerParamGroup& group : optimizer.param_groups()) rates.push_back(group.options().get_lr());
   return rates;
+}
+
+/// Also for groups that have been added since the last call.
+void note_initial_rates(Optimizer& optimizer) {
+  for (OptimizerParamGroup& group : optimizer.param_groups()) {
+    if (!group.initial_lr()) group.initial_lr() = group.options().get_lr();
+  }
 }
 
 void set_rates(Optimizer& optimizer, const std::vector<double>& rates) {
@@ -66,30 +77,37 @@ void load_with_rates(const serialize::InputArchive& archive, serialize::Fields f
 
 }  // namespace
 
-LRScheduler::LRScheduler(Optimizer& optimizer) : optimizer_(&optimizer) {}
+LRScheduler::LRScheduler(Optimizer& optimizer) : optimizer_(&optimizer) { note_initial_rates(optimizer); }
 LRScheduler::~LRScheduler() = default;
 
 void LRScheduler::step() {
   check_has_groups(*optimizer_);
+  note_initial_rates(*optimizer_);
   set_lrs(get_lrs());
   ++step_count_;
 }
 
 std::vector<double> LRScheduler::get_current_lrs() const { return rates_of(*optimizer_); }
-void LRScheduler::set_lrs(const std::vector<double>& rates) const { set_rates(*optimizer_, rates); }
+void LRScheduler::set_lrs(const std::vector<double>& rates) const {
+  set_rates(*optimizer_, rates);
+  rates_set_ = rates;
+}
 
 serialize::Fields LRScheduler::fields() { return {}; }
 void LRScheduler::validate() const {}
 
 void LRScheduler::save(serialize::OutputArchive& archive) const {
+  SchedulerClass::write(archive, kClassKey, *this);
   archive.write("step_count", int64_t{step_count_});
   save_with_rates(archive, const_cast<LRScheduler&>(*this).fields(), *optimizer_);
 }
 
 void LRScheduler::load(serialize::InputArchive& archive) {
+  SchedulerClass::require_same(archive, kClassKey, *this);
   serialize::Fields all = fields();
   all.push_back({"step_count", &step_count_});
   load_with_rates(archive, all, *optimizer_, [this] { validate(); });
+  rates_set_ = get_current_lrs();
 }
 
 // These three work from the present rates, so that several schedulers can share an optimizer.
@@ -131,8 +149,9 @@ std::vector<double> LinearLR::get_lrs() {
 }
 
 CosineAnnealingLR::CosineAnnealingLR(Optimizer& optimizer, int64_t t_max, double eta_min)
-    : LRScheduler(optimizer), initial_lrs_(get_current_lrs()), t_max_(t_max), eta_min_(eta_min) {
+    : LRScheduler(optimizer), t_max_(t_max), eta_min_(eta_min) {
   CosineAnnealingLR::validate();
+  for (const OptimizerParamGroup& group : optimizer.param_groups()) initial_lrs_.push_back(*group.initial_lr());
 }
 
 serialize::Fields CosineAnnealingLR::fields() {
@@ -148,7 +167,9 @@ std::vector<double> CosineAnnealingLR::get_lrs() {
   const bool is_at_bottom = step_count_ % t_max_ == 0 && step_count_ / t_max_ % 2 == 1;
   const double next = height_at(step_count_ + 1);
   std::vector<double> rates = get_current_lrs();
-  rates.resize(initial_lrs_.size());
+  while (initial_lrs_.size() < rates.size()) {
+    initial_lrs_.push_back(*optimizer().param_groups()[initial_lrs_.size()].initial_lr());
+  }
   for (size_t i = 0; i < rates.size(); ++i) {
     rates[i] = is_at_bottom ? rates[i] + ((initial_lrs_[i] - eta_min_) * next)
                             : eta_min_ + ((rates[i] - eta_min_) * next / height_at(step_count_));
@@ -161,6 +182,7 @@ OneCycleLR::OneCycleLR(Optimizer& optimizer, ArrayRef<double> max_lr, int64_t to
   if (max_lr.size() == 1) max_lrs_.assign(optimizer.param_groups().size(), max_lr[0]);
   OneCycleLR::validate();
   set_lrs(enter(0));
+  for (OptimizerParamGroup& group : optimizer.param_groups()) group.initial_lr() = group.options().get_lr();
 }
 
 serialize::Fields OneCycleLR::fields() {
@@ -268,10 +290,12 @@ void ReduceLROnPlateauScheduler::validate() const {
 }
 
 void ReduceLROnPlateauScheduler::save(serialize::OutputArchive& archive) const {
+  SchedulerClass::write(archive, kClassKey, *this);
   save_with_rates(archive, const_cast<ReduceLROnPlateauScheduler&>(*this).fields(), *optimizer_);
 }
 
 void ReduceLROnPlateauScheduler::load(serialize::InputArchive& archive) {
+  SchedulerClass::require_same(archive, kClassKey, *this);
   load_with_rates(archive, fields(), *optimizer_, [this] { validate(); });
 }
 
@@ -297,6 +321,8 @@ void ReduceLROnPlateauScheduler::step(double metric) {
 }
 
 void ReduceLROnPlateauScheduler::lower_rates() const {
+  // A group may have been added.
+  validate();
   std::vector<OptimizerParamGroup>& groups = optimizer_->param_groups();
   for (size_t i = 0; i < groups.size(); ++i) {
     OptimizerOptions& options = groups[i].options();

@@ -48,12 +48,9 @@ Tensor SGD::step(LossClosure closure) {
     double dampening = options.dampening();
     if (options.momentum() != 0) {
       Tensor& kept = state_of<SGDParamState>(*this, parameter).momentum_buffer();
-      if (!kept.defined()) {
-        // The momentum starts as the whole first gradient.
-        kept = zeros_like(parameter);
-        dampening = 0;
-      }
-      buffer = kept;
+      // The momentum starts as the whole first gradient.
+      if (!kept.defined()) dampening = 0;
+      buffer = started(kept, parameter);
     }
     ops::sgd_step(parameter, parameter.grad(), buffer, options.lr(), options.momentum(), dampening,
                   options.weight_decay(), options.nesterov());

@@ -5,6 +5,7 @@
 #include <wick/optim/optimizer.h>
 
 #include "src/core/check.h"
+#include "src/ops/composite.h"
 
 // What the built-in optimizers share. `name` is the optimizer's, for errors.
 
@@ -33,14 +34,18 @@ Tensor step_each(const char* name, Optimizer& optimizer, const Optimizer::LossCl
   return loss;
 }
 
-/// A tensor of a parameter's state, which starts as zeros.
-inline const Tensor& started(Tensor& kept, const Tensor& parameter) {
-  if (!kept.defined()) kept = zeros_like(parameter);
+/// A tensor of a parameter's state, which starts as `initial`. It has at least float32, since squares of gradients
+/// underflow in float16, and running means stall in bfloat16.
+inline const Tensor& started(Tensor& kept, const Tensor& parameter, double initial = 0) {
+  if (!kept.defined()) kept = full_like(parameter, initial, widened(parameter.scalar_type()));
+  if (kept.scalar_type() != widened(kept.scalar_type())) kept = widen(kept);
   return kept;
 }
 
+/// In the dtype of the state.
 inline Tensor decayed_gradient(const Tensor& parameter, double weight_decay) {
-  return weight_decay == 0 ? parameter.grad() : parameter.grad().add(parameter, weight_decay);
+  const Tensor grad = widen(parameter.grad());
+  return weight_decay == 0 ? grad : grad.add(parameter, weight_decay);
 }
 
 /// The state of a parameter, which is default-constructed on first use.

@@ -1,6 +1,7 @@
 // Training that is saved and resumed ends with the very bits of training that never stopped.
 
 #include "tests/io/files.h"
+#include "tests/support/warnings.h"
 
 namespace wick::test {
 namespace {
@@ -102,6 +103,73 @@ TEST(Resuming, AnOptimizerThatDoesNotFitIsUnchanged) {
   EXPECT_TRUE(other_sizes.state().empty());
   SGD other_kind(parameters(5), 0.5);
   EXPECT_TRUE(throws([&] { load(other_kind, path); }, {"load", "momentum"}));
+}
+
+/// Saves one and loads the other.
+void hand_over(const auto& from, auto& to) {
+  std::stringstream file;
+  save(from, file);
+  load(to, file);
+}
+
+TEST(Resuming, OneClassDoesNotTakeTheStateOfAnother) {
+  const Parameters parameters{ones({1}, requires_grad())};
+  Adam adam(parameters);
+  AdamW adamw(parameters);
+  EXPECT_TRUE(throws([&] { hand_over(adamw, adam); }, {"load", "state of AdamW, and not of Adam"}));
+  EXPECT_TRUE(throws([&] { hand_over(adam, adamw); }, {"load", "state of Adam, and not of AdamW"}));
+  struct Derived : Adam {
+    using Adam::Adam;
+  } derived(parameters, 0.5);
+  hand_over(derived, adam);
+  EXPECT_EQ(adam.param_groups()[0].options().get_lr(), 0.5);
+
+  struct Constant : LRScheduler {
+    using LRScheduler::LRScheduler;
+    std::vector<double> get_lrs() override { return get_current_lrs(); }
+  } constant(adam);
+  EXPECT_TRUE(throws([&] { hand_over(StepLR(adam, 1), constant); }, {"state of StepLR, and not of Constant"}));
+}
+
+TEST(Resuming, WarnsOfAWeightDecayWhoseClassTheFileDoesNotName) {
+  serialize::OutputArchive group;
+  AdamWOptions().serialize(group);
+  group.write("params", std::vector<int64_t>{0});
+  serialize::OutputArchive archive;
+  archive.write("param_groups.0", group);
+  const ScratchFolder folder;
+  archive.save_to(folder / "optimizer");
+
+  const CollectedWarnings warnings;
+  const Parameters parameters{ones({1}, requires_grad())};
+  AdamW adamw(parameters);
+  load(adamw, folder / "optimizer");
+  EXPECT_TRUE(warnings.messages.empty());
+  Adam adam(parameters);
+  load(adam, folder / "optimizer");
+  EXPECT_TRUE(mentions(warnings.messages.at(0), {"weight decay of 0.01", "Adam's or AdamW's"}));
+}
+
+TEST(Resuming, StateBesideAFloat16ParameterIsInFloat32) {
+  const Tensor x = ones({1}, kHalf).requires_grad_();
+  const auto state_of = [&x](Adam& adam) -> auto& {
+    return static_cast<AdamParamState&>(*adam.state().at(x.unsafeGetTensorImpl()));
+  };
+  Adam saved({x});
+  x.mutable_grad() = full({1}, 1e-3, kHalf);
+  saved.step();
+  Adam loaded({x});
+  hand_over(saved, loaded);
+  EXPECT_TRUE(matches(state_of(loaded).exp_avg_sq(), state_of(saved).exp_avg_sq()));
+
+  // In a file with float16 state, the mean square has underflowed.
+  AdamParamState& state = state_of(saved);
+  state.exp_avg(state.exp_avg().to(kHalf)).exp_avg_sq(state.exp_avg_sq().to(kHalf));
+  hand_over(saved, loaded);
+  EXPECT_EQ(state_of(loaded).exp_avg().scalar_type(), kFloat);
+  x.mutable_grad().zero_();
+  loaded.step();
+  EXPECT_TRUE(holds(x, {1 - 1e-3 - 6.7e-4}, epsilon_of(kHalf)));
 }
 
 }  // namespace

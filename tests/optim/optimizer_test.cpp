@@ -85,6 +85,22 @@ TEST(Optimizer, RefusesParametersThatItCannotTrain) {
   EXPECT_TRUE(throws([&] { SGD({x}, 1).add_param_group(OptimizerParamGroup({x})); }, {"twice"}));
 }
 
+TEST(Optimizer, KnowsItsParametersAfterItsGroupsAreEdited) {
+  const std::array x{parameter(), parameter(), parameter(), parameter()};
+  SGD sgd({x[0]}, 1);
+  const auto add = [&sgd](const Tensor& tensor) { sgd.add_param_group(OptimizerParamGroup({tensor})); };
+  add(x[1]);
+  sgd.param_groups().pop_back();
+  add(x[1]);
+  sgd.param_groups()[0].params().push_back(x[2]);
+  EXPECT_TRUE(throws([&] { add(x[2]); }, {"twice"}));
+  sgd.param_groups().push_back(group_of(x[3], SGDOptions(1)));
+  EXPECT_TRUE(throws([&] { add(x[3]); }, {"twice"}));
+  sgd.param_groups().erase(sgd.param_groups().begin());
+  add(x[0]);
+  EXPECT_EQ(sgd.size(), 3);
+}
+
 TEST(Optimizer, RefusesOptionsOutOfRange) {
   const Tensor x = parameter();
   EXPECT_TRUE(throws([&] { SGD({x}, -0.5); }, {"SGD", "lr is -0.5"}));

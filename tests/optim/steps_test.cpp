@@ -49,6 +49,39 @@ TEST(Adam, StepsInEveryFloatingDtypeAndOnAnyDevice) {
   EXPECT_TRUE(holds(descend<Adam>(0.1, mirror_device()), expected));
 }
 
+/// Where a weight ends after gradients whose squares are too small for float16.
+template <class Method, class Options>
+Tensor after_faint_gradients(const Options& options, ScalarType dtype) {
+  const Tensor x = zeros({1}, dtype).requires_grad_();
+  Method optimizer({x}, options);
+  for (const double gradient : {0x1p-14, 0.0, 0x1p-15, 0.0}) {
+    x.mutable_grad() = full({1}, gradient, dtype);
+    optimizer.step();
+  }
+  for (const serialize::Field& field : optimizer.state().at(x.unsafeGetTensorImpl())->fields()) {
+    Tensor* const* tensor = std::get_if<Tensor*>(&field.place);
+    if (tensor == nullptr || !(*tensor)->defined()) continue;
+    EXPECT_EQ((*tensor)->scalar_type(), dtype == kDouble ? kDouble : kFloat) << field.name;
+  }
+  return x;
+}
+
+template <class Method, class Options>
+void expect_state_in_float32(const Options& options) {
+  const Reals expected = values_of(after_faint_gradients<Method>(options, kDouble));
+  for (const ScalarType dtype : {kHalf, kBFloat16}) {
+    EXPECT_TRUE(holds(after_faint_gradients<Method>(options, dtype), expected, 4 * epsilon_of(dtype))) << dtype;
+  }
+}
+
+TEST(Optimizer, KeepsTheStateOf16BitParametersInFloat32) {
+  expect_state_in_float32<SGD>(SGDOptions(4096).momentum(0.9));
+  expect_state_in_float32<Adam>(AdamOptions(0.25).amsgrad(true));
+  expect_state_in_float32<AdamW>(AdamWOptions(0.25));
+  expect_state_in_float32<RMSprop>(RMSpropOptions(0.01).centered(true).momentum(0.5));
+  expect_state_in_float32<Adagrad>(AdagradOptions(0.5));
+}
+
 TEST(Adam, CountsTheStepsOfEachParameter) {
   const Tensor early = zeros({1}, requires_grad());
   const Tensor late = zeros({1}, requires_grad());

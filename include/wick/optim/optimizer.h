@@ -31,6 +31,8 @@ class Inheritable {
   bool chosen_ = false;
 };
 
+struct ParameterIndex;
+
 }  // namespace wick::detail
 
 /// `WICK_ARG` for an option of `Options` that a parameter group may inherit.
@@ -114,7 +116,7 @@ class WICK_API OptimizerParamGroup {
   OptimizerParamGroup& operator=(OptimizerParamGroup other) noexcept;
   ~OptimizerParamGroup();
 
-  std::vector<Tensor>& params() { return params_; }
+  std::vector<Tensor>& params();
   const std::vector<Tensor>& params() const { return params_; }
 
   bool has_options() const;
@@ -123,12 +125,24 @@ class WICK_API OptimizerParamGroup {
   const OptimizerOptions& options() const;
   void set_options(std::unique_ptr<OptimizerOptions> options);
 
+  /// The rate that the group had when a scheduler first saw it.
+  optional<double>& initial_lr() { return initial_lr_; }
+  const optional<double>& initial_lr() const { return initial_lr_; }
+
  private:
+  friend class Optimizer;
+
+  void outdate_index() const noexcept;
+
   std::vector<Tensor> params_;
   std::unique_ptr<OptimizerOptions> options_;
+  optional<double> initial_lr_;
+  /// That of the optimizer that holds this group, if one does.
+  std::shared_ptr<detail::ParameterIndex> index_;
 };
 
 /// Updates parameters from their gradients. A parameter without a gradient is skipped, and its state stays as it is.
+/// The built-in optimizers keep the state of a 16-bit parameter in float32.
 class WICK_API Optimizer {
  public:
   using LossClosure = std::function<Tensor()>;
@@ -150,8 +164,9 @@ class WICK_API Optimizer {
   /// Throws unless the parameters are leaves that the optimizer does not have yet.
   void add_param_group(const OptimizerParamGroup& param_group);
 
-  /// The options of each group and the state of each parameter. `load` needs as many groups and parameters, in the same
-  /// order, and changes nothing if it throws. It also reads what Python's and LibTorch's optimizers saved.
+  /// The options of each group and the state of each parameter. `load` needs the same kind of optimizer, with as many
+  /// groups and parameters in the same order, and changes nothing if it throws. It also reads what Python's and
+  /// LibTorch's optimizers saved.
   virtual void save(serialize::OutputArchive& archive) const;
   virtual void load(serialize::InputArchive& archive);
 
@@ -173,6 +188,11 @@ class WICK_API Optimizer {
   std::vector<OptimizerParamGroup> param_groups_;
   State state_;
   std::unique_ptr<OptimizerOptions> defaults_;
+
+ private:
+  void update_index();
+
+  std::shared_ptr<detail::ParameterIndex> index_;
 };
 
 }  // namespace wick::optim

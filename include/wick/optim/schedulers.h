@@ -19,7 +19,11 @@ class WICK_API LRScheduler {
   /// The present rate of each group.
   std::vector<double> get_last_lr() const { return get_current_lrs(); }
 
-  /// The settings, the progress and the present rates. `load` gives the optimizer those rates.
+  /// Whether the rates are still those that it set last.
+  bool has_set_rates() const { return rates_set_ == get_current_lrs(); }
+
+  /// The settings, the progress and the present rates. `load` needs the same kind of scheduler, and gives the optimizer
+  /// those rates.
   virtual void save(serialize::OutputArchive& archive) const;
   virtual void load(serialize::InputArchive& archive);
 
@@ -39,6 +43,7 @@ class WICK_API LRScheduler {
 
  private:
   Optimizer* optimizer_;
+  mutable std::vector<double> rates_set_;
 };
 
 /// Multiplies the rates by `gamma` at every `step_size`-th step.
@@ -71,7 +76,8 @@ class WICK_API LinearLR : public LRScheduler {
   int64_t total_iters_;
 };
 
-/// Lowers the rates to `eta_min` along half a cosine of `t_max` steps, and then follows the cosine on.
+/// Lowers the rates to `eta_min` along half a cosine of `t_max` steps, and then follows the cosine on, back
+/// towards the rates that the groups had before any scheduler.
 class WICK_API CosineAnnealingLR : public LRScheduler {
  public:
   CosineAnnealingLR(Optimizer& optimizer, int64_t t_max, double eta_min = 0);

@@ -3,7 +3,8 @@
 #include <wick/dispatch/op.h>
 
 // One optimizer step for one parameter, in one pass and in place. All tensors have the parameter's sizes and floating
-// dtype, and any strides. State starts as zeros, and may be flushed to zero once it is subnormal.
+// dtype, or float32 beside a 16-bit parameter, and any strides. State starts as zeros, and may be flushed to zero once
+// it is subnormal.
 
 namespace wick::ops {
 
