@@ -2,14 +2,19 @@
 
 #include "src/core/capture.h"
 #include "src/core/check.h"
+#include "src/core/generator_guard.h"
 #include "src/core/new_tensor.h"
 
 #include <atomic>
 #include <cstring>
 #include <random>
+#include <utility>
 
 namespace wick {
 namespace {
+
+/// What stands for the default generator on this thread, if anything does.
+constinit thread_local const Generator* substitute = nullptr;
 
 uint64_t fresh_seed() {
   std::random_device entropy;
@@ -25,7 +30,10 @@ struct Generator::State {
 
 Generator::Generator(uint64_t seed) : state_(std::make_shared<State>()) { set_current_seed(seed); }
 
-Generator::State& Generator::state() const { return *(defined() ? state_ : default_generator().state_); }
+Generator::State& Generator::state() const {
+  if (substitute != nullptr && (!defined() || state_ == default_generator().state_)) return *substitute->state_;
+  return *(defined() ? state_ : default_generator().state_);
+}
 
 uint64_t Generator::current_seed() const { return state().seed; }
 
@@ -78,5 +86,10 @@ const Generator& default_generator() {
 }
 
 void manual_seed(uint64_t seed) { default_generator().set_current_seed(seed); }
+
+DefaultGeneratorGuard::DefaultGeneratorGuard(Generator generator)
+    : generator_(std::move(generator)), outer_(std::exchange(substitute, &generator_)) {}
+
+DefaultGeneratorGuard::~DefaultGeneratorGuard() { substitute = outer_; }
 
 }  // namespace wick

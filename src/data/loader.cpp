@@ -1,12 +1,8 @@
 #include <wick/data/loader.h>
 
 #include "src/core/check.h"
+#include "src/data/workers.h"
 
-#include <algorithm>
-#include <condition_variable>
-#include <deque>
-#include <mutex>
-#include <thread>
 #include <utility>
 
 namespace wick {
@@ -30,137 +26,114 @@ namespace detail {
 
 void throw_past_last_batch() { fail("DataLoader", "the iterator is past the last batch; compare it with end() first"); }
 
+/// Only the thread that iterates uses it.
 class Prefetcher::State {
  public:
-  State(const data::FullDataLoaderOptions& options, std::function<Job()> next_job)
-      : options_(options), next_job_(std::move(next_job)) {}
+  State(const data::FullDataLoaderOptions& options, Bookmark& bookmark, std::function<Job()> next_job)
+      : options_(options), bookmark_(bookmark), next_job_(std::move(next_job)) {
+    if (options.workers > 0) workers_ = std::make_unique<data::Workers>(options.workers);
+  }
   ~State() { join(); }
 
-  void start_workers() {
-    try {
-      for (size_t i = 0; i < options_.workers; ++i) workers_.emplace_back([this, i] { work(i); });
-    } catch (const std::system_error& error) {
-      fail("DataLoader", "cannot start {} workers: {}; ask for fewer", options_.workers, error.what());
-    }
-  }
-
-  size_t start_epoch() {
-    const std::lock_guard lock(mutex_);
-    // A task that is running finishes unseen.
-    unclaimed_.clear();
+  size_t start_epoch(bool in_order) {
     undelivered_.clear();
+    // A task that is running finishes unseen.
+    if (options_.workers > 0) workers().cancel();
     all_requested_ = false;
+    in_order_ = in_order;
     return ++epoch_;
   }
 
   std::shared_ptr<void> next(size_t epoch) {
-    check(!stopping_, "DataLoader", "it has been joined; make a new one");
+    check_not_joined();
     check(epoch == epoch_, "DataLoader", "begin() has started a later epoch than this iterator's; use the new one");
-    if (workers_.empty()) {
-      const Job job = next_job_();
-      return job ? job(0) : nullptr;
+    const std::shared_ptr<data::Task> task = options_.workers > 0 ? take_from_workers() : run_here();
+    if (task == nullptr) {
+      bookmark_.close();
+      return nullptr;
     }
-    request_ahead();
-    if (undelivered_.empty()) return nullptr;
-    const std::shared_ptr<Task> task = take_finished();
-    request_ahead();
+    bookmark_.deliver(task->job.number);
+    // The next epoch's seed then differs, and a dataset that draws nothing leaves the generator alone.
+    if (task->has_drawn) default_generator().reserve(1);
     // Moved out, so that this thread and not a worker has the last use of them.
     if (task->error) std::rethrow_exception(std::exchange(task->error, nullptr));
     return std::move(task->batch);
   }
 
   void join() {
-    {
-      const std::lock_guard lock(mutex_);
-      stopping_ = true;
-    }
-    task_added_.notify_all();
-    for (std::thread& worker : workers_) worker.join();
-    workers_.clear();
+    is_joined_ = true;
+    if (workers_ != nullptr && workers_->are_left_behind()) data::Workers::abandon(std::move(workers_));
+    workers_.reset();
   }
 
  private:
-  struct Task {
-    Job job;
-    std::shared_ptr<void> batch;
-    std::exception_ptr error;
-    bool finished = false;
-  };
+  void check_not_joined() const { check(!is_joined_, "DataLoader", "it has been joined; make a new one"); }
 
-  void work(size_t worker) {
-    std::unique_lock lock(mutex_);
-    while (true) {
-      task_added_.wait(lock, [this] { return stopping_ || !unclaimed_.empty(); });
-      if (stopping_) return;
-      const std::shared_ptr<Task> task = std::move(unclaimed_.front());
-      unclaimed_.pop_front();
-      lock.unlock();
-      try {
-        task->batch = task->job(worker);
-      } catch (...) {
-        task->error = std::current_exception();
+  /// A forked child has none of the threads, so it starts its own and has them redo what the loop has not had.
+  data::Workers& workers() {
+    check_not_joined();
+    if (workers_->are_left_behind()) {
+      data::Workers::abandon(std::exchange(workers_, std::make_unique<data::Workers>(options_.workers)));
+      for (std::shared_ptr<data::Task>& task : undelivered_) {
+        task = std::make_shared<data::Task>(task->job, task->seed);
+        workers_->submit(task);
       }
-      lock.lock();
-      task->finished = true;
-      task_finished_.notify_one();
     }
+    return *workers_;
   }
 
-  void request_ahead() {
-    while (!all_requested_ && undelivered_.size() < options_.max_jobs) {
-      const auto task = std::make_shared<Task>();
-      task->job = next_job_();
-      all_requested_ = !task->job;
-      if (all_requested_) return;
-      undelivered_.push_back(task);
-      const std::lock_guard lock(mutex_);
-      unclaimed_.push_back(task);
-      task_added_.notify_one();
-    }
+  /// Null once the epoch is over.
+  std::shared_ptr<data::Task> next_task() {
+    Job job = next_job_();
+    if (!job.make) return nullptr;
+    const uint64_t seed = bookmark_.seed_of(job.number);
+    return std::make_shared<data::Task>(std::move(job), seed);
   }
 
-  std::shared_ptr<Task> take_finished() {
-    const auto last = options_.enforce_ordering ? undelivered_.begin() + 1 : undelivered_.end();
-    auto found = last;
-    const auto any_finished = [&] {
-      found = std::find_if(undelivered_.begin(), last, [](const auto& task) { return task->finished; });
-      return found != last;
-    };
-    std::unique_lock lock(mutex_);
-    if (!options_.timeout) {
-      task_finished_.wait(lock, any_finished);
-    } else if (!task_finished_.wait_for(lock, *options_.timeout, any_finished)) {
-      fail("DataLoader", "no batch came within {} ms; raise the timeout", options_.timeout->count());
-    }
-    std::shared_ptr<Task> task = std::move(*found);
-    undelivered_.erase(found);
+  std::shared_ptr<data::Task> run_here() {
+    std::shared_ptr<data::Task> task = next_task();
+    if (task != nullptr) task->run(/*worker=*/0);
     return task;
   }
 
-  // Only the thread that iterates uses these.
-  data::FullDataLoaderOptions options_;
-  std::function<Job()> next_job_;
-  std::vector<std::thread> workers_;
-  std::deque<std::shared_ptr<Task>> undelivered_;
-  size_t epoch_ = 0;
-  bool all_requested_ = false;
+  std::shared_ptr<data::Task> take_from_workers() {
+    data::Workers& threads = workers();
+    request_ahead(threads);
+    if (undelivered_.empty()) return nullptr;
+    const auto last = in_order_ ? undelivered_.begin() + 1 : undelivered_.end();
+    const auto found = threads.wait_for_any(undelivered_.begin(), last, options_.timeout);
+    std::shared_ptr<data::Task> task = std::move(*found);
+    undelivered_.erase(found);
+    request_ahead(threads);
+    return task;
+  }
 
-  // The mutex guards these, and each task's `finished`.
-  std::mutex mutex_;
-  std::condition_variable task_added_;
-  std::condition_variable task_finished_;
-  std::deque<std::shared_ptr<Task>> unclaimed_;
-  bool stopping_ = false;
+  void request_ahead(data::Workers& threads) {
+    while (!all_requested_ && undelivered_.size() < options_.max_jobs) {
+      const std::shared_ptr<data::Task> task = next_task();
+      all_requested_ = task == nullptr;
+      if (all_requested_) return;
+      undelivered_.push_back(task);
+      threads.submit(task);
+    }
+  }
+
+  data::FullDataLoaderOptions options_;
+  Bookmark& bookmark_;
+  std::function<Job()> next_job_;
+  std::unique_ptr<data::Workers> workers_;
+  data::Tasks undelivered_;
+  size_t epoch_ = 0;
+  bool in_order_ = true;
+  bool all_requested_ = false;
+  bool is_joined_ = false;
 };
 
-Prefetcher::Prefetcher(const data::FullDataLoaderOptions& options, std::function<Job()> next_job)
-    : state_(std::make_unique<State>(options, std::move(next_job))) {
-  // Once the state is complete, so that a failure here joins the workers that did start.
-  state_->start_workers();
-}
+Prefetcher::Prefetcher(const data::FullDataLoaderOptions& options, Bookmark& bookmark, std::function<Job()> next_job)
+    : state_(std::make_unique<State>(options, bookmark, std::move(next_job))) {}
 
 Prefetcher::~Prefetcher() = default;
-size_t Prefetcher::start_epoch() { return state_->start_epoch(); }
+size_t Prefetcher::start_epoch(bool in_order) { return state_->start_epoch(in_order); }
 std::shared_ptr<void> Prefetcher::next(size_t epoch) { return state_->next(epoch); }
 void Prefetcher::join() { state_->join(); }
 

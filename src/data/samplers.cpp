@@ -6,11 +6,87 @@
 #include "src/core/check.h"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 #include <span>
+#include <utility>
+
+namespace wick::detail {
+namespace {
+
+// The keys differ, since a program's own sampler may save a built-in one into the same archive.
+constexpr const char* kBookmarkKey = "bookmark";
+constexpr const char* kOuterBookmarkKey = "loader_bookmark";
+
+void write_bookmark(serialize::OutputArchive& archive, const char* key, const Bookmark& bookmark) {
+  serialize::OutputArchive nested;
+  if (bookmark.is_attached()) archive.write(key, nested << bookmark);
+}
+
+bool saves_own_bookmark(const SamplerBase& sampler) { return dynamic_cast<const IndexSampler*>(&sampler) != nullptr; }
+
+}  // namespace
+
+SamplerBase::~SamplerBase() = default;
+
+void SamplerBase::save(serialize::OutputArchive& /*archive*/) const {
+  fail("save", "the sampler does not say what to save; override save");
+}
+
+void SamplerBase::load(serialize::InputArchive& /*archive*/) {
+  fail("load", "the sampler does not say what to load; override load");
+}
+
+void SamplerBase::save_with_bookmark(serialize::OutputArchive& archive) const {
+  save(archive);
+  if (!saves_own_bookmark(*this)) write_bookmark(archive, kOuterBookmarkKey, bookmark_);
+}
+
+void SamplerBase::load_with_bookmark(serialize::InputArchive& archive) {
+  Bookmark bookmark = Bookmark::restore(archive, kOuterBookmarkKey, std::numeric_limits<size_t>::max());
+  load(archive);
+  if (!saves_own_bookmark(*this)) bookmark_ = std::move(bookmark);
+}
+
+void IndexSampler::restart(size_t size) {
+  size_ = size;
+  position_ = 0;
+  const bool is_attached = std::exchange(bookmark_, {}).is_attached();
+  if (is_attached) bookmark_.attach();
+}
+
+optional<std::vector<size_t>> IndexSampler::advance(size_t batch_size) {
+  check(batch_size > 0, "Sampler", "batch_size is 0; ask for at least one index");
+  if (position_ == size_) return nullopt;
+  std::vector<size_t> indices(std::min(batch_size, size_ - position_));
+  std::iota(indices.begin(), indices.end(), position_);
+  position_ += indices.size();
+  return indices;
+}
+
+void IndexSampler::save_place(serialize::OutputArchive& archive, const std::type_info& kind) const {
+  Bookmark bookmark = bookmark_;
+  // The indices that a derived class gives need not be one for each position.
+  const size_t ahead = typeid(*this) == kind ? bookmark.take_back() : 0;
+  archive.write("size", size_);
+  archive.write("index", position_ - ahead);
+  write_bookmark(archive, kBookmarkKey, bookmark);
+}
+
+void IndexSampler::load_place(const serialize::InputArchive& archive, size_t examples) {
+  Bookmark bookmark = Bookmark::restore(archive, kBookmarkKey, examples);
+  size_t size = 0;
+  archive.read({{"size", &size}, {"index", &position_}}, [&] {
+    require(size == size_ && position_ <= size, "it is at index {} of {}, and this sampler has {}; give it that size",
+            position_, size, size_);
+  });
+  if (!bookmark.is_attached() && position_ == 0) bookmark.close();
+  bookmark_ = std::move(bookmark);
+}
+
+}  // namespace wick::detail
 
 namespace wick::data::samplers {
-
 namespace {
 
 std::vector<size_t> shuffled(const char* sampler, size_t count, const Generator& generator) {
@@ -33,89 +109,83 @@ std::vector<size_t> shuffled(const char* sampler, size_t count, const Generator&
 
 // The order is a tensor, as a header has no room for that of a large dataset.
 
-void save_order(serialize::OutputArchive& archive, const std::vector<size_t>& order,
-                const SequentialSampler& positions) {
+void write_order(serialize::OutputArchive& archive, const std::vector<size_t>& order) {
   const Tensor indices = empty({std::ssize(order)}, kLong);
   std::ranges::copy(order, indices.data_ptr<int64_t>());
   archive.write("indices", indices);
-  positions.save(archive);
 }
 
-void load_order(serialize::InputArchive& archive, std::vector<size_t>& order, SequentialSampler& positions) {
+std::vector<size_t> read_order(const serialize::InputArchive& archive, size_t examples) {
   Tensor indices;
   archive.read("indices", indices);
   indices = indices.to(kCPU, kLong).contiguous();
   const std::span saved(indices.const_data_ptr<int64_t>(), indices.numel());
-  const auto is_inside = [&order](int64_t index) { return index >= 0 && index < std::ssize(order); };
-  check(saved.size() == order.size() && std::ranges::all_of(saved, is_inside), "load",
-        "{} is not an order of {} examples; give the sampler the size that it had", archive.name(), order.size());
-  positions.load(archive);
-  order.assign(saved.begin(), saved.end());
+  const auto is_inside = [examples](int64_t index) { return index >= 0 && std::cmp_less(index, examples); };
+  check(saved.size() == examples && std::ranges::all_of(saved, is_inside), "load",
+        "{} is not an order of {} examples; give the sampler the size that it had", archive.name(), examples);
+  return {saved.begin(), saved.end()};
 }
 
 }  // namespace
 
-void SequentialSampler::reset(optional<size_t> new_size) {
-  size_ = new_size.value_or(size_);
-  position_ = 0;
-}
-
-optional<std::vector<size_t>> SequentialSampler::next(size_t batch_size) {
-  check(batch_size > 0, "Sampler", "batch_size is 0; ask for at least one index");
-  if (position_ == size_) return nullopt;
-  std::vector<size_t> indices(std::min(batch_size, size_ - position_));
-  std::iota(indices.begin(), indices.end(), position_);
-  position_ += indices.size();
-  return indices;
-}
+void SequentialSampler::reset(optional<size_t> new_size) { restart(new_size.value_or(size())); }
+optional<std::vector<size_t>> SequentialSampler::next(size_t batch_size) { return advance(batch_size); }
 
 void SequentialSampler::save(serialize::OutputArchive& archive) const {
-  archive.write("size", size_);
-  archive.write("index", position_);
+  save_place(archive, typeid(SequentialSampler));
 }
 
 void SequentialSampler::load(serialize::InputArchive& archive) {
-  size_t size = 0;
-  archive.read({{"size", &size}, {"index", &position_}}, [&] {
-    require(size == size_ && position_ <= size, "it is at index {} of {}, and this sampler has {}; give it that size",
-            position_, size, size_);
-  });
+  Tensor order;
+  check(!archive.try_read("indices", order), "load", "{} has a shuffled order; load it into the sampler that saved it",
+        archive.name());
+  load_place(archive, size());
 }
 
-RandomSampler::RandomSampler(int64_t size, Dtype /*index_dtype*/) : positions_(0) {
-  RandomSampler::reset(static_cast<size_t>(size));
-}
+RandomSampler::RandomSampler(int64_t size, Dtype /*index_dtype*/) { RandomSampler::reset(static_cast<size_t>(size)); }
 
 void RandomSampler::reset(optional<size_t> new_size) {
   order_ = shuffled("RandomSampler", new_size.value_or(order_.size()), default_generator());
-  positions_.reset(order_.size());
+  restart(order_.size());
 }
 
 optional<std::vector<size_t>> RandomSampler::next(size_t batch_size) {
-  optional<std::vector<size_t>> indices = positions_.next(batch_size);
+  optional<std::vector<size_t>> indices = advance(batch_size);
   if (indices) {
     for (size_t& index : *indices) index = order_[index];
   }
   return indices;
 }
 
-void RandomSampler::save(serialize::OutputArchive& archive) const { save_order(archive, order_, positions_); }
-void RandomSampler::load(serialize::InputArchive& archive) { load_order(archive, order_, positions_); }
+void RandomSampler::save(serialize::OutputArchive& archive) const {
+  write_order(archive, order_);
+  save_place(archive, typeid(RandomSampler));
+}
+
+void RandomSampler::load(serialize::InputArchive& archive) {
+  std::vector<size_t> order = read_order(archive, order_.size());
+  load_place(archive, order.size());
+  order_ = std::move(order);
+}
 
 DistributedRandomSampler::DistributedRandomSampler(size_t size, size_t num_replicas, size_t rank, bool allow_duplicates)
-    : replicas_(num_replicas), rank_(rank), allows_duplicates_(allow_duplicates), positions_(0) {
+    : replicas_(num_replicas), rank_(rank), allows_duplicates_(allow_duplicates) {
   check(rank < num_replicas, "DistributedRandomSampler", "rank {} is not among {} replicas; count from 0", rank,
         num_replicas);
   DistributedRandomSampler::reset(size);
 }
 
+void DistributedRandomSampler::set_epoch(size_t epoch) {
+  if (std::exchange(epoch_, epoch) != epoch) bookmark_of(*this).forget();
+}
+
 void DistributedRandomSampler::reset(optional<size_t> new_size) {
   order_ = shuffled("DistributedRandomSampler", new_size.value_or(order_.size()), Generator(epoch_));
-  positions_.reset((order_.size() / replicas_) + (allows_duplicates_ && order_.size() % replicas_ != 0 ? 1 : 0));
+  restart((order_.size() / replicas_) + (allows_duplicates_ && order_.size() % replicas_ != 0 ? 1 : 0));
 }
 
 optional<std::vector<size_t>> DistributedRandomSampler::next(size_t batch_size) {
-  optional<std::vector<size_t>> indices = positions_.next(batch_size);
+  optional<std::vector<size_t>> indices = advance(batch_size);
   if (indices) {
     for (size_t& index : *indices) index = order_[((index * replicas_) + rank_) % order_.size()];
   }
@@ -124,13 +194,16 @@ optional<std::vector<size_t>> DistributedRandomSampler::next(size_t batch_size) 
 
 void DistributedRandomSampler::save(serialize::OutputArchive& archive) const {
   archive.write("epoch", epoch_);
-  save_order(archive, order_, positions_);
+  write_order(archive, order_);
+  save_place(archive, typeid(DistributedRandomSampler));
 }
 
 void DistributedRandomSampler::load(serialize::InputArchive& archive) {
   size_t epoch = 0;
   archive.read({{"epoch", &epoch}});
-  load_order(archive, order_, positions_);
+  std::vector<size_t> order = read_order(archive, order_.size());
+  load_place(archive, order.size());
+  order_ = std::move(order);
   epoch_ = epoch;
 }
 

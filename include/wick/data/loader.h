@@ -15,7 +15,8 @@ struct DataLoaderOptions {
   DataLoaderOptions(size_t batch_size) : batch_size_(batch_size) {}
 
   WICK_ARG(size_t, batch_size) = 1;
-  /// The threads that prepare batches, each from its own copy of the dataset. With none, the caller does.
+  /// The threads that prepare batches, each from its own copy of the dataset. With none, the caller does. The
+  /// random numbers that a batch draws from the default generator are the same either way.
   WICK_ARG(size_t, workers) = 0;
   /// How many batches the workers may prepare ahead. The default is two for each.
   WICK_ARG(optional<size_t>, max_jobs);
@@ -46,15 +47,19 @@ namespace wick::detail {
 /// The part of a loader that does not depend on its types: the workers, and the batches that they prepare ahead.
 class WICK_API Prefetcher {
  public:
-  /// Makes a batch from the given worker's dataset.
-  using Job = std::function<std::shared_ptr<void>(size_t worker)>;
+  struct Job {
+    /// The batch's, in the bookmark.
+    size_t number = 0;
+    /// Makes the batch from the given worker's dataset.
+    std::function<std::shared_ptr<void>(size_t worker)> make;
+  };
 
   /// `next_job` is called by the thread that iterates, and returns an empty job once the epoch is over.
-  Prefetcher(const data::FullDataLoaderOptions& options, std::function<Job()> next_job);
+  Prefetcher(const data::FullDataLoaderOptions& options, Bookmark& bookmark, std::function<Job()> next_job);
   ~Prefetcher();
 
   /// Abandons the current epoch and returns the number of a new one.
-  size_t start_epoch();
+  size_t start_epoch(bool in_order);
   /// The next batch of that epoch, or null after its last. Throws what the batch's job threw.
   std::shared_ptr<void> next(size_t epoch);
   void join();
@@ -113,17 +118,22 @@ class StatelessDataLoader {
   using BatchRequestType = typename Sampler::BatchRequestType;
 
   StatelessDataLoader(Dataset dataset, Sampler sampler, const DataLoaderOptions& options)
-      : options_(options), sampler_(std::move(sampler)), prefetcher_(options_, [this] { return next_job(); }) {
+      : options_(options),
+        sampler_(std::move(sampler)),
+        prefetcher_(options_, bookmark(), [this] { return next_job(); }) {
+    bookmark().attach();
     datasets_.reserve(options_.workers);
     while (datasets_.size() + 1 < options_.workers) datasets_.push_back(dataset);
     datasets_.push_back(std::move(dataset));
   }
 
-  /// Starts an epoch. The iterators of an unfinished one can no longer advance.
-  Iterator<BatchType> begin() {
-    const size_t epoch = prefetcher_.start_epoch();
-    sampler_.reset(nullopt);
-    return {prefetcher_, epoch};
+  /// Starts an epoch, or goes on with that of a restored sampler. The iterators of an unfinished one can no longer
+  /// advance.
+  Iterator<BatchType> begin() { return start(options_.enforce_ordering); }
+  /// The same in the sampler's order, whatever the options say. With `from_start`, a restored place is given up.
+  Iterator<BatchType> begin_in_order(bool from_start) {
+    if (from_start) bookmark().forget();
+    return start(/*in_order=*/true);
   }
   Iterator<BatchType> end() const { return {}; }
 
@@ -142,17 +152,55 @@ class StatelessDataLoader {
   }
 
  private:
+  detail::Bookmark& bookmark() {
+    if constexpr (std::derived_from<Sampler, detail::SamplerBase>) {
+      return bookmark_of(sampler_);
+    } else {
+      return own_bookmark_;
+    }
+  }
+
+  Iterator<BatchType> start(bool in_order) {
+    // A sampler that was saved outside a loader does not say whether its epoch was over.
+    const bool may_be_over = !bookmark().is_attached();
+    if (bookmark().resume()) {
+      Iterator<BatchType> rest(prefetcher_, prefetcher_.start_epoch(in_order));
+      if (rest != end() || !may_be_over) return rest;
+    }
+    const size_t epoch = prefetcher_.start_epoch(in_order);
+    sampler_.reset(nullopt);
+    bookmark().open();
+    return {prefetcher_, epoch};
+  }
+
   detail::Prefetcher::Job next_job() {
+    constexpr bool kIsIndices = std::is_same_v<BatchRequestType, std::vector<size_t>>;
+    [[maybe_unused]] const detail::Bookmark::Request* restored = bookmark().next_restored();
+    if constexpr (kIsIndices) {
+      if (restored != nullptr) return job_for(restored->number, *restored->indices);
+    }
     optional<BatchRequestType> request = sampler_.next(options_.batch_size);
-    if (!request || (options_.drop_last && request->size() < options_.batch_size)) return nullptr;
-    return [this, request = std::move(*request)](size_t worker) -> std::shared_ptr<void> {
-      return std::make_shared<BatchType>(datasets_[worker].get_batch(request));
-    };
+    if (!request) return {};
+    if (options_.drop_last && request->size() < options_.batch_size) {
+      bookmark().drop(request->size());
+      return {};
+    }
+    optional<std::vector<size_t>> indices;
+    if constexpr (kIsIndices) indices = request;
+    return job_for(bookmark().add(std::move(indices)), std::move(*request));
+  }
+
+  detail::Prefetcher::Job job_for(size_t number, BatchRequestType request) {
+    return {number, [this, request = std::move(request)](size_t worker) -> std::shared_ptr<void> {
+              return std::make_shared<BatchType>(datasets_[worker].get_batch(request));
+            }};
   }
 
   FullDataLoaderOptions options_;
   std::vector<Dataset> datasets_;
   Sampler sampler_;
+  /// For a sampler that does not derive from `samplers::Sampler`.
+  detail::Bookmark own_bookmark_;
   // Last, so that the workers are gone before their datasets.
   detail::Prefetcher prefetcher_;
 };

@@ -1,54 +1,103 @@
 #pragma once
 
-#include <wick/io/archive.h>
+#include <wick/data/bookmark.h>
+#include <wick/serialize.h>
 
 #include <vector>
 
+namespace wick::detail {
+
+/// The part of a sampler that does not depend on the type of its requests.
+class WICK_API SamplerBase {
+ public:
+  virtual ~SamplerBase();
+
+  /// The order of this epoch, and the place in it. These throw unless overridden.
+  virtual void save(serialize::OutputArchive& archive) const;
+  virtual void load(serialize::InputArchive& archive);
+
+  /// `wick::save` and `wick::load` keep a loader's place for any sampler, whether or not its own methods do.
+  template <serialize::Savable T>
+    requires std::derived_from<T, SamplerBase>
+  friend serialize::OutputArchive& operator<<(serialize::OutputArchive& archive, const T& sampler) {
+    static_cast<const SamplerBase&>(sampler).save_with_bookmark(archive);
+    return archive;
+  }
+  template <serialize::Savable T>
+    requires std::derived_from<T, SamplerBase>
+  friend serialize::InputArchive& operator>>(serialize::InputArchive& archive, T& sampler) {
+    static_cast<SamplerBase&>(sampler).load_with_bookmark(archive);
+    return archive;
+  }
+
+ private:
+  friend class IndexSampler;
+  friend Bookmark& bookmark_of(SamplerBase& sampler) { return sampler.bookmark_; }
+
+  void save_with_bookmark(serialize::OutputArchive& archive) const;
+  void load_with_bookmark(serialize::InputArchive& archive);
+
+  Bookmark bookmark_;
+};
+
+}  // namespace wick::detail
+
 namespace wick::data::samplers {
 
-/// Chooses the examples of each batch.
+/// Chooses the examples of each batch. Once it is restored, its loader's next loop goes on from the saved place.
 template <class BatchRequest = std::vector<size_t>>
-class Sampler {
+class Sampler : public detail::SamplerBase {
  public:
   using BatchRequestType = BatchRequest;
-
-  virtual ~Sampler() = default;
 
   /// Starts an epoch, over `new_size` examples if given.
   virtual void reset(optional<size_t> new_size) = 0;
   /// Up to `batch_size` more indices, or nothing once the epoch is over.
   virtual optional<BatchRequest> next(size_t batch_size) = 0;
-
-  /// The order of this epoch, and the place in it. These throw unless overridden.
-  virtual void save(serialize::OutputArchive& /*archive*/) const {
-    throw Error("save", "the sampler does not say what to save; override save");
-  }
-  virtual void load(serialize::InputArchive& /*archive*/) {
-    throw Error("load", "the sampler does not say what to load; override load");
-  }
 };
 
-/// Each index once, in rising order.
-class WICK_API SequentialSampler : public Sampler<> {
- public:
-  explicit SequentialSampler(size_t size) : size_(size) {}
+}  // namespace wick::data::samplers
 
-  void reset(optional<size_t> new_size = nullopt) override;
-  optional<std::vector<size_t>> next(size_t batch_size) override;
-  void save(serialize::OutputArchive& archive) const override;
-  void load(serialize::InputArchive& archive) override;
+namespace wick::detail {
+
+/// The base of the built-in samplers, which walk through an order.
+class WICK_API IndexSampler : public data::samplers::Sampler<> {
+ public:
   /// The number of indices that this epoch has given so far.
   size_t index() const noexcept { return position_; }
   /// The number that it gives in all.
   size_t size() const noexcept { return size_; }
 
+ protected:
+  void restart(size_t size);
+  /// The next positions in the order.
+  optional<std::vector<size_t>> advance(size_t batch_size);
+  /// `kind` is the built-in class, and `examples` the size of its dataset.
+  void save_place(serialize::OutputArchive& archive, const std::type_info& kind) const;
+  void load_place(const serialize::InputArchive& archive, size_t examples);
+
  private:
-  size_t size_;
+  size_t size_ = 0;
   size_t position_ = 0;
 };
 
+}  // namespace wick::detail
+
+namespace wick::data::samplers {
+
+/// Each index once, in rising order.
+class WICK_API SequentialSampler : public detail::IndexSampler {
+ public:
+  explicit SequentialSampler(size_t size) { restart(size); }
+
+  void reset(optional<size_t> new_size = nullopt) override;
+  optional<std::vector<size_t>> next(size_t batch_size) override;
+  void save(serialize::OutputArchive& archive) const override;
+  void load(serialize::InputArchive& archive) override;
+};
+
 /// Each index once, in an order that each epoch draws anew from the default generator.
-class WICK_API RandomSampler : public Sampler<> {
+class WICK_API RandomSampler : public detail::IndexSampler {
  public:
   /// `index_dtype` has no effect.
   explicit RandomSampler(int64_t size, Dtype index_dtype = kLong);
@@ -57,34 +106,25 @@ class WICK_API RandomSampler : public Sampler<> {
   optional<std::vector<size_t>> next(size_t batch_size) override;
   void save(serialize::OutputArchive& archive) const override;
   void load(serialize::InputArchive& archive) override;
-  /// The number of indices that this epoch has given so far.
-  size_t index() const noexcept { return positions_.index(); }
-  /// The number that it gives in all.
-  size_t size() const noexcept { return positions_.size(); }
 
  private:
   std::vector<size_t> order_;
-  SequentialSampler positions_;
 };
 
 /// One process's share of the indices, in an order that depends on the epoch alone, so that all processes agree on it.
-class WICK_API DistributedRandomSampler : public Sampler<> {
+class WICK_API DistributedRandomSampler : public detail::IndexSampler {
  public:
   /// The shares are equal. If the size does not allow that, a few indices are repeated or else left out.
   DistributedRandomSampler(size_t size, size_t num_replicas = 1, size_t rank = 0, bool allow_duplicates = true);
 
-  /// Chooses the order that the next `reset` starts.
-  void set_epoch(size_t epoch) { epoch_ = epoch; }
+  /// Chooses the order that the next `reset` starts. A restored place holds only within its own epoch.
+  void set_epoch(size_t epoch);
   size_t epoch() const { return epoch_; }
 
   void reset(optional<size_t> new_size = nullopt) override;
   optional<std::vector<size_t>> next(size_t batch_size) override;
   void save(serialize::OutputArchive& archive) const override;
   void load(serialize::InputArchive& archive) override;
-  /// The number of indices that this epoch has given so far.
-  size_t index() const noexcept { return positions_.index(); }
-  /// The number that it gives in all.
-  size_t size() const noexcept { return positions_.size(); }
 
  private:
   size_t replicas_;
@@ -93,7 +133,6 @@ class WICK_API DistributedRandomSampler : public Sampler<> {
   size_t epoch_ = 0;
   /// Of all indices.
   std::vector<size_t> order_;
-  SequentialSampler positions_;
 };
 
 }  // namespace wick::data::samplers
