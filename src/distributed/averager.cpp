@@ -187,7 +187,17 @@ bool Averager::finish_round(bool is_active) {
   for (const Member& member : members_) settled_gradients_->push_back(member.parameter.grad());
   // Only now, when backward has no more need of their old values.
   if (std::exchange(may_have_newcomers_, false)) level_newcomers();
+  were_all_active_ = tally.active_ranks == job_.link().size();
   return tally.active_ranks > 0;
+}
+
+void Averager::require_no_drift() {
+  // Ranks that stand by take no steps, and `join` will give them the others' state.
+  if (!were_all_active_) return;
+  in_name_of(kName, [this] {
+    drift_check_.run(job_, "a step of " + name_, *optimizer_,
+                     [this](size_t position) { return named_parameters()[position].key(); });
+  });
 }
 
 Tensor Averager::mean_of(const Tensor& number) const {

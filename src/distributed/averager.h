@@ -4,6 +4,7 @@
 
 #include "src/autograd/gradient_listener.h"
 #include "src/distributed/buckets.h"
+#include "src/distributed/drift.h"
 #include "src/distributed/job.h"
 
 namespace wick::distributed {
@@ -36,6 +37,8 @@ class Averager final : public autograd::GradientListener {
   void unsettle() { settled_gradients_.reset(); }
   /// Takes a round with nothing to give. Returns whether any rank had.
   bool stand_by();
+  /// Throws on all ranks if their options or weights differ. Every rank calls it after a round, before its step.
+  void require_no_drift();
   /// Of one number, by the ranks' weights.
   Tensor mean_of(const Tensor& number) const;
   void note_loss_scale(double scale) { loss_scale_ = scale; }
@@ -111,6 +114,9 @@ class Averager final : public autograd::GradientListener {
   /// The parameters that the ranks have been given from rank 0.
   std::unordered_map<const void*, Tensor> levelled_;
   bool may_have_newcomers_ = false;
+  /// Whether no rank stood by in the last round.
+  bool were_all_active_ = false;
+  DriftCheck drift_check_;
 
   std::vector<Member> members_;
   std::vector<Bucket> buckets_;

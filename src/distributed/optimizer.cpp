@@ -65,11 +65,13 @@ Tensor DistributedOptimizer::step(LossClosure closure) {
       const Loan handed_back(*this);
       const Tensor loss = closure();
       synchronize();
+      if (averager_) averager_->require_no_drift();
       // The optimizer may decide by it.
       return averager_ && loss.defined() && loss.numel() == 1 ? averager_->mean_of(loss) : loss;
     };
   } else {
     synchronize();
+    if (averager_) averager_->require_no_drift();
   }
   const Loan loan(*this);
   Tensor loss = inner_->step(averaged);

@@ -43,7 +43,7 @@ class WICK_API DistributedOptimizer : public optim::Optimizer, public detail::Pe
   DistributedOptimizer(DistributedOptimizer&& other) noexcept;
   ~DistributedOptimizer() override;
 
-  /// The loss of a closure is averaged too.
+  /// The loss of a closure is averaged too. Throws on all ranks if their options or their weights have drifted apart.
   Tensor step(LossClosure closure = nullptr) override;
   void save(serialize::OutputArchive& archive) const override;
   void load(serialize::InputArchive& archive) override;
