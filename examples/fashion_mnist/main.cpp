@@ -74,7 +74,11 @@ void train(const Flags& flags) {
   std::cout << "Training on " << train_count << " images, on " << device << " with " << torch::get_num_threads()
             << " threads.\n";
 
-  const int64_t epochs_done = load_checkpoint(flags.checkpoint, *model, optimizer);
+  const std::string run = describe_run(flags, train_count);
+  const int64_t epochs_done = load_checkpoint(flags.checkpoint, run, *model, optimizer);
+  TORCH_CHECK(epochs_done <= flags.epochs, flags.checkpoint, " has ", epochs_done,
+              " epochs behind it, and --epochs is ", flags.epochs,
+              "; ask for at least as many, or give another --checkpoint");
   if (epochs_done > 0) std::cout << "Resuming from " << flags.checkpoint << ", after epoch " << epochs_done << ".\n";
 
   const auto evaluate = [&] {
@@ -100,7 +104,7 @@ void train(const Flags& flags) {
       seen += size;
       bar.advance(size, loss.item<double>());
     }
-    if (!flags.checkpoint.empty()) save_checkpoint(flags.checkpoint, *model, optimizer, epoch);
+    if (!flags.checkpoint.empty()) save_checkpoint(flags.checkpoint, run, *model, optimizer, epoch);
     percent = evaluate();
     std::printf("%s test accuracy %.2f%%\n", title.c_str(), percent);
   }

@@ -37,6 +37,8 @@ class Record {
     return true;
   }
 
+  bool is_set() const { return least_cost_ != INFINITY; }
+
   void save(OutputArchive& archive) const {
     archive.write("monitor", IValue(monitor_.name));
     archive.write("least_cost", least_cost_);
@@ -75,8 +77,8 @@ class EarlyStopping final : public Callback {
 
   void on_epoch_end(Training& training) override {
     epochs_without_gain_ = record_.is_beaten(training, options_.min_delta()) ? 0 : epochs_without_gain_ + 1;
-    if (epochs_without_gain_ == 0 && options_.restore_best()) {
-      best_weights_ = training.model().state_dict();
+    if (epochs_without_gain_ == 0) {
+      best_weights_ = options_.restore_best() ? training.model().state_dict() : StateDict();
       for (auto& weight : best_weights_) *weight = weight->to(kCPU, /*non_blocking=*/false, /*copy=*/true);
     }
     on_epoch_begin(training);
@@ -103,6 +105,8 @@ class EarlyStopping final : public Callback {
     InputArchive weights;
     archive.read("best", weights);
     weights >> best_weights_;
+    check(!options_.restore_best() || !record_.is_set() || !best_weights_.is_empty(), "early_stopping",
+          "restore_best was off, so the best weights so far were not kept; leave it off, and load best.safetensors");
   }
 
  private:
@@ -137,8 +141,10 @@ class Checkpoints final : public Callback {
   }
 
   void on_epoch_end(Training& training) override {
+    const bool owns_best = record_.is_set();
     if (record_.is_beaten(training) && training.rank() == 0) {
-      wick::save(training.model(), (folder_ / "best.safetensors").string());
+      if (!owns_best) set_best_aside(training);
+      wick::save(training.model(), best());
     }
     training.save_checkpoint(latest());
   }
@@ -151,6 +157,21 @@ class Checkpoints final : public Callback {
 
  private:
   std::string latest() const { return folder_ / "latest.safetensors"; }
+  std::string best() const { return folder_ / "best.safetensors"; }
+
+  /// Weights that were the best of another run, or by another score, have not been beaten.
+  void set_best_aside(Training& training) const {
+    std::error_code error;
+    if (!std::filesystem::exists(best(), error)) return;
+    const auto numbered = [this](int number) { return folder_ / fmt::format("best.{}.safetensors", number); };
+    int number = 1;
+    while (std::filesystem::exists(numbered(number), error)) ++number;
+    const std::string kept = numbered(number);
+    std::filesystem::rename(best(), kept, error);
+    check(!error, "checkpoints", "cannot rename the earlier {} to {}: {}; move it away, or choose another folder",
+          best(), kept, error.message());
+    training.announce(fmt::format("The earlier best weights are now in {}.", kept));
+  }
 
   std::filesystem::path folder_;
   CheckpointOptions options_;
@@ -160,7 +181,7 @@ class Checkpoints final : public Callback {
 enum class Period : uint8_t { Step, Epoch };
 
 /// Calls a function after each step or each epoch.
-class Periodic : public Callback {
+class Periodic final : public Callback {
  public:
   Periodic(Period period, std::function<void(Training&)> function) : period_(period), function_(std::move(function)) {
     check(function_ != nullptr, "callbacks", "the function is empty; pass one");
@@ -179,42 +200,6 @@ class Periodic : public Callback {
   std::function<void(Training&)> function_;
 };
 
-class Schedule final : public Periodic {
- public:
-  Schedule(Period period, optim::LRScheduler& scheduler)
-      : Periodic(period, [&scheduler](Training& /*training*/) { scheduler.step(); }), scheduler_(scheduler) {}
-
-  std::string name() const override { return "schedule"; }
-  void save(OutputArchive& archive) const override { scheduler_.save(archive); }
-  void load(InputArchive& archive) override { scheduler_.load(archive); }
-
- private:
-  optim::LRScheduler& scheduler_;
-};
-
-class Plateau final : public Callback {
- public:
-  Plateau(optim::ReduceLROnPlateauScheduler& scheduler, std::string monitor)
-      : scheduler_(scheduler), wanted_(std::move(monitor)) {}
-
-  void on_fit_begin(Training& training) override {
-    monitor_ = training.monitor(wanted_);
-    check(monitor_.higher_is_better == (scheduler_.mode() == optim::ReduceLROnPlateauScheduler::max),
-          "schedule_each_epoch", "a {} '{}' is better, but not to the scheduler; give it the mode {}",
-          monitor_.higher_is_better ? "higher" : "lower", monitor_.name, monitor_.higher_is_better ? "max" : "min");
-  }
-  void on_epoch_end(Training& training) override { scheduler_.step(training.scores()[monitor_.name]); }
-
-  std::string name() const override { return "plateau"; }
-  void save(OutputArchive& archive) const override { scheduler_.save(archive); }
-  void load(InputArchive& archive) override { scheduler_.load(archive); }
-
- private:
-  optim::ReduceLROnPlateauScheduler& scheduler_;
-  std::string wanted_;
-  Monitor monitor_;
-};
-
 }  // namespace
 
 std::shared_ptr<Callback> early_stopping(const EarlyStoppingOptions& options) {
@@ -223,19 +208,6 @@ std::shared_ptr<Callback> early_stopping(const EarlyStoppingOptions& options) {
 
 std::shared_ptr<Callback> checkpoints(const std::string& folder, const CheckpointOptions& options) {
   return std::make_shared<Checkpoints>(folder, options);
-}
-
-std::shared_ptr<Callback> schedule_each_step(optim::LRScheduler& scheduler) {
-  return std::make_shared<Schedule>(Period::Step, scheduler);
-}
-
-std::shared_ptr<Callback> schedule_each_epoch(optim::LRScheduler& scheduler) {
-  return std::make_shared<Schedule>(Period::Epoch, scheduler);
-}
-
-std::shared_ptr<Callback> schedule_each_epoch(optim::ReduceLROnPlateauScheduler& scheduler,
-                                              const std::string& monitor) {
-  return std::make_shared<Plateau>(scheduler, monitor);
 }
 
 std::shared_ptr<Callback> after_each_step(std::function<void(Training&)> function) {

@@ -8,12 +8,13 @@
 
 #include "src/io/faults.h"
 #include "src/io/source.h"
+#include "src/train/outline.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <filesystem>
-#include <map>
 
 namespace wick::train {
 namespace {
@@ -21,7 +22,7 @@ namespace {
 using serialize::InputArchive;
 using serialize::OutputArchive;
 
-constexpr int64_t kVersion = 1;
+constexpr int64_t kVersion = 2;
 
 template <class T>
 void write_part(OutputArchive& archive, const std::string& key, const T& part) {
@@ -37,13 +38,10 @@ void read_part(const InputArchive& archive, const std::string& key, T& part) {
   part.load(nested);
 }
 
-/// Calls `visit(key, callback)` on each.
-template <class Visit>
-void for_each_keyed(const std::vector<std::shared_ptr<Callback>>& callbacks, const Visit& visit) {
-  std::map<std::string, int> counts;
-  for (const auto& callback : callbacks) {
-    visit(fmt::format("callbacks.{}.{}", callback->name(), counts[callback->name()]++), *callback);
-  }
+Settings settings_at(const InputArchive& archive, const std::string& key) {
+  InputArchive nested;
+  archive.read(key, nested);
+  return read_settings(nested);
 }
 
 /// A tensor for each score, since a header has no room for a long history. NaN stands for a missing one.
@@ -99,6 +97,63 @@ optional<InputArchive> open_on_all_ranks(const std::string& path, const detail::
   return archive;
 }
 
+int64_t version_of(const InputArchive& archive) {
+  IValue version;
+  require(archive.try_read("fit_version", version) && version.isInt(),
+          "it is no checkpoint of fit's; move it away, or choose another folder");
+  require(version.toInt() >= 1 && version.toInt() <= kVersion,
+          "it has version {}, and this Wick reads up to {}; use a later Wick", version.toInt(), kVersion);
+  return version.toInt();
+}
+
+Saved read_saved(const InputArchive& archive, int64_t version) {
+  Saved saved{{.history = read_history(archive), .totals = Totals(0)}, {}, {}};
+  Position& position = saved.position;
+  archive.read(saved.fields());
+  const Tensor& generators = saved.generators;
+  io::require_sound(position.steps_in_epoch >= 0 && position.steps >= position.steps_in_epoch && generators.defined() &&
+                        generators.dim() == 3 && generators.size(1) == 2 && !position.totals.sums.empty(),
+                    "its steps or its generators make no sense");
+  if (version > 1) {
+    position.batches = settings_at(archive, "epoch.batches");
+    return saved;
+  }
+  position.batches.insert(kRanksKey, generators.size(0));
+  // Version 1 weighted every score by the number of examples.
+  const std::vector<double> sums = std::exchange(position.totals.sums, {position.totals.examples()});
+  for (size_t i = 1; i < sums.size(); ++i) position.totals.sums.insert(position.totals.sums.end(), {sums[0], sums[i]});
+  return saved;
+}
+
+void require_same_model(const InputArchive& archive, int64_t version, const nn::Module& model,
+                        const optim::Optimizer& optimizer) {
+  InputArchive weights;
+  archive.read("model", weights);
+  optional<std::string> difference = difference_in_tensors(weights, model);
+  if (!difference && version > 1) {
+    const Settings before = settings_at(archive, "outline");
+    const Settings now = outline_of(model, optimizer);
+    const std::vector<std::string> keys = differing_keys(before, now);
+    if (!keys.empty()) difference = describe_change(keys[0], keys[0], before, now);
+  }
+  require(!difference, "{}; build the model and the optimizer as they were, or {}", difference.value_or(""),
+          kStartAfresh);
+}
+
+/// The rate that the first group began with.
+double first_rate_of(const Position& position) {
+  const std::vector<Scores>& epochs = position.history.epochs;
+  return epochs.empty() ? position.lr : epochs[0].contains("lr") ? epochs[0]["lr"] : NAN;
+}
+
+/// The steps that an epoch has now or, if the batches cannot tell, that one had on average.
+int64_t steps_per_epoch(const Position& position, const detail::AnyBatches& batches, const detail::Peers& peers) {
+  const int64_t average =
+      (position.steps - position.steps_in_epoch) / std::max<int64_t>(std::ssize(position.history.epochs), 1);
+  const optional<size_t> count = batches.count();
+  return stack(peers.gather(full({}, count ? static_cast<int64_t>(*count) : average, kLong))).max().item<int64_t>();
+}
+
 }  // namespace
 
 void Checkpoint::save(const std::string& path) const {
@@ -110,49 +165,64 @@ void Checkpoint::save(const std::string& path) const {
   archive.write("fit_version", kVersion);
   archive.write(saved.fields());
   write_history(archive, position.history);
+  archive.write("epoch.batches", archive_of(position.batches));
+  archive.write("outline", archive_of(outline_of(model, optimizer)));
+  write_part(archive, "plan", plan);
   write_part(archive, "model", model);
   write_part(archive, "optimizer", optimizer);
   write_part(archive, "scaler", scaler);
-  for_each_keyed(callbacks, [&](const std::string& key, const Callback& each) { write_part(archive, key, each); });
+  for (const auto& callback : callbacks) write_part(archive, callback.key(), **callback);
   archive.save_to(path);
 }
 
-bool Checkpoint::load(const std::string& path) const {
+optional<std::vector<std::string>> Checkpoint::load(const std::string& path, int64_t epochs,
+                                                    const detail::AnyBatches& batches) const {
   const optional<InputArchive> archive = open_on_all_ranks(path, peers);
-  if (!archive) return false;
-  IValue version;
-  check(archive->try_read("fit_version", version) && version.isInt(), "fit",
-        "{} is no checkpoint of fit's; move it away, or choose another folder", path);
-  check(version.toInt() == kVersion, "fit", "{} has version {}, and this Wick reads {}; use a later Wick", path,
-        version.toInt(), kVersion);
-  Saved saved{position, {}, {}};
-  archive->read(saved.fields(), [&saved] {
-    const Tensor& generators = saved.generators;
-    io::require_sound(saved.position.steps_in_epoch >= 0 && saved.position.steps >= saved.position.steps_in_epoch &&
-                          generators.defined() && generators.dim() == 3 && generators.size(1) == 2,
-                      "its steps or its generators make no sense");
-  });
-  saved.position.history =
-      in_name_of("fit", [&] { return io::doing("use", path, [&] { return read_history(*archive); }); });
-  read_part(*archive, "model", model);
-  read_part(*archive, "optimizer", optimizer);
-  read_part(*archive, "scaler", scaler);
-  for_each_keyed(callbacks, [&](const std::string& key, Callback& each) {
-    if (InputArchive part; archive->try_read(key, part)) each.load(part);
-  });
+  if (!archive) return nullopt;
+  return in_name_of("fit",
+                    [&] { return io::doing("resume from", path, [&] { return restore(*archive, epochs, batches); }); });
+}
 
-  std::vector<double>& sums = saved.position.totals.sums;
+std::vector<std::string> Checkpoint::restore(const InputArchive& archive, int64_t epochs,
+                                             const detail::AnyBatches& batches) const {
+  const int64_t version = version_of(archive);
+  Saved saved = read_saved(archive, version);
+  Position& reached = saved.position;
+  require_same_model(archive, version, model, optimizer);
+  const int64_t begun = std::ssize(reached.history.epochs) + (reached.steps_in_epoch > 0 ? 1 : 0);
+  require(begun <= epochs, "it has reached epoch {}, and epochs is {}; ask for at least {}, or {}", begun, epochs,
+          begun, kStartAfresh);
+
+  try {
+    read_part(archive, "optimizer", optimizer);
+  } catch (const Error& error) {
+    reject("the optimizer has changed: {}, or {}", error.msg(), kStartAfresh);
+  }
+  read_part(archive, "model", model);
+  read_part(archive, "scaler", scaler);
+  for (const auto& callback : callbacks) {
+    InputArchive part;
+    if (dynamic_cast<Schedule*>(callback->get()) == nullptr && archive.try_read(callback.key(), part))
+      (*callback)->load(part);
+  }
+  InputArchive saved_plan;
+  if (version > 1) archive.read("plan", saved_plan);
+  const Plan earlier =
+      version > 1 ? plan.read_earlier(saved_plan) : plan.infer_earlier(archive, first_rate_of(reached));
+  const Plan::Past past{reached.history, steps_per_epoch(reached, batches, peers), reached.steps_in_epoch};
+  std::vector<std::string> changes = plan.resume(earlier, archive, past, optimizer, callbacks);
+
+  std::vector<double>& sums = reached.totals.sums;
   if (saved.score_names != joined(score_names) || sums.size() != position.totals.sums.size()) {
     // Of this epoch so far, only the examples and the loss are known.
-    sums.resize(2);
+    sums.resize(Totals(0).sums.size());
     sums.resize(position.totals.sums.size(), NAN);
   }
   const bool is_new_rank = peers.own_rank() >= saved.generators.size(0);
-  saved.position.generator_at_start =
-      is_new_rank ? default_generator().get_state() : saved.generators[peers.own_rank()][0];
+  reached.generator_at_start = is_new_rank ? default_generator().get_state() : saved.generators[peers.own_rank()][0];
   if (!is_new_rank) default_generator().set_state(saved.generators[peers.own_rank()][1]);
-  position = std::move(saved.position);
-  return true;
+  position = std::move(reached);
+  return changes;
 }
 
 }  // namespace wick::train

@@ -3,6 +3,7 @@
 #include <wick/optim/grad_scaler.h>
 #include <wick/optim/peers.h>
 
+#include "src/train/plan.h"
 #include "src/train/scorer.h"
 
 namespace wick::train {
@@ -20,22 +21,30 @@ struct Position {
   double lr = 0;
   /// The default generator's state before the loader drew its order.
   Tensor generator_at_start{};
+  /// The outline of its batches.
+  Settings batches{};
 };
 
 /// All that the next step depends on, to and from one file. Every rank calls these, and only rank 0 touches the file.
 struct Checkpoint {
   void save(const std::string& path) const;
-  /// Returns whether there was such a file.
-  bool load(const std::string& path) const;
+  /// Returns a phrase for each thing that the program has changed since, or nothing if there is no such file. Throws
+  /// at a change that it cannot follow.
+  optional<std::vector<std::string>> load(const std::string& path, int64_t epochs,
+                                          const detail::AnyBatches& batches) const;
+  /// The part of `load` that follows the reading of the file.
+  std::vector<std::string> restore(const serialize::InputArchive& archive, int64_t epochs,
+                                   const detail::AnyBatches& batches) const;
 
   nn::Module& model;
   optim::Optimizer& optimizer;
   GradScaler& scaler;
-  const std::vector<std::shared_ptr<Callback>>& callbacks;
+  KeyedCallbacks callbacks;
   const detail::Peers& peers;
   /// What the totals are of.
   std::vector<std::string> score_names;
   Position& position;
+  Plan& plan;
 };
 
 }  // namespace wick::train

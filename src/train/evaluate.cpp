@@ -13,6 +13,7 @@ Scores evaluate(const detail::AnyModel& model, const Criterion& loss, const deta
   const train::Scorer scorer("evaluate", model, loss, metrics);
   const train::Totals totals = scorer.evaluate(batches, [] { return true; });
   check(totals.examples() > 0, "evaluate", "the loader gives no examples; check the dataset's size and drop_last");
+  check(totals.weight() > 0, "evaluate", "every target is ignored; check the dataset and ignore_index");
   return scorer.means_of(totals);
 }
 

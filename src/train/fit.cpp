@@ -1,6 +1,7 @@
 #include <wick/train/fit.h>
 
 #include <wick/core/grad_mode.h>
+#include <wick/core/warning.h>
 #include <wick/nn/clip_grad.h>
 
 #include "src/autocast/state.h"
@@ -9,8 +10,11 @@
 #include "src/optim/parameters.h"
 #include "src/train/checkpoint.h"
 #include "src/train/interrupts.h"
+#include "src/train/outline.h"
 #include "src/train/progress.h"
 #include "src/train/running.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -30,14 +34,18 @@ void check_options(const FitOptions& options) {
   check(std::ranges::count(options.callbacks(), nullptr) == 0, "fit", "a callback is null; leave it out");
 }
 
-bool computes_in_float16(const nn::Module& model) {
-  return autocast::state().on(device_of(model).value_or(kCPU).type()) == kHalf;
+void check_optimizer(const nn::Module& model, const optim::Optimizer& optimizer) {
+  std::unordered_set<const void*> own;
+  for (const Tensor& parameter : model.parameters()) own.insert(parameter.unsafeGetTensorImpl());
+  const auto is_own = [&own](const Tensor& parameter) { return own.contains(parameter.unsafeGetTensorImpl()); };
+  check(std::ranges::any_of(distinct_parameters(optimizer), is_own), "fit",
+        "the optimizer has none of the model's {} parameters, so the model would not change; make it from this model's "
+        "parameters(), after any clone or replacement of layers",
+        own.size());
 }
 
-double learning_rate_of(const optim::Optimizer& optimizer) try {
-  return optimizer.param_groups().empty() ? NAN : optimizer.param_groups()[0].options().get_lr();
-} catch (const Error&) {
-  return NAN;
+bool computes_in_float16(const nn::Module& model) {
+  return autocast::state().on(device_of(model).value_or(kCPU).type()) == kHalf;
 }
 
 /// For each weight. A model may mean to have some, as in a mask.
@@ -91,6 +99,11 @@ class Trainer final : public Training {
   void stop() override { is_asked_to_stop_ = true; }
   void save_checkpoint(const std::string& path) override { paths_to_save_.push_back(path); }
 
+  void announce(const std::string& text) override {
+    if (options_.verbose()) return progress_.say(text);
+    if (rank() == 0) warn(Warning("fit: " + text));
+  }
+
   void resume_from(const std::string& path) override {
     check(!has_begun_, "resume_from", "training has begun; call it in on_fit_begin");
     path_to_resume_ = path;
@@ -117,16 +130,41 @@ class Trainer final : public Training {
   std::vector<std::string> score_names() const { return scorer_.means_of(scorer_.zero()).keys(); }
 
   Checkpoint checkpoint() {
-    return {model_, optimizer_, scaler_, options_.callbacks(), peers_, score_names(), position_};
+    return {model_, optimizer_, scaler_, keyed(options_.callbacks()), peers_, score_names(), position_, plan_};
   }
 
   void notify(void (Callback::*event)(Training&)) {
-    for (const auto& callback : options_.callbacks()) (*callback.*event)(*this);
-    if (!std::exchange(has_begun_, true) && path_to_resume_ && checkpoint().load(*path_to_resume_)) {
-      progress_.say(fmt::format("Resuming from {}, after {}.", *path_to_resume_, place()));
+    for (const auto& callback : options_.callbacks()) {
+      const std::vector<double> rates = rates_of(optimizer_.param_groups());
+      (*callback.*event)(*this);
+      plan_.observe(*callback, rates, optimizer_);
     }
+    if (!std::exchange(has_begun_, true)) begin();
     if (!paths_to_save_.empty()) require_sound_weights();
     for (const std::string& path : std::exchange(paths_to_save_, {})) checkpoint().save(path);
+  }
+
+  /// Follows `on_fit_begin`, in which callbacks may still set up the optimizer.
+  void begin() {
+    check_optimizer(model_, optimizer_);
+    plan_ = Plan(optimizer_, keyed(options_.callbacks()));
+    if (!path_to_resume_) return;
+    const optional<std::vector<std::string>> changes = checkpoint().load(*path_to_resume_, options_.epochs(), batches_);
+    if (!changes) return;
+    position_.history.resumed_from = *path_to_resume_;
+    std::string text = fmt::format("Resuming from {}, after {}.", *path_to_resume_, place());
+    if (!changes->empty()) {
+      constexpr size_t kMostShown = 4;
+      const auto last = changes->begin() + std::min(changes->size(), kMostShown);
+      text += fmt::format(" As the program now asks, {}{}.", fmt::join(changes->begin(), last, "; "),
+                          last == changes->end() ? "" : "; and more");
+      first_changed_step_ = steps() + 1;
+    }
+    announce(text);
+  }
+
+  [[noreturn]] void refuse_to_resume(const std::string& cause, const char* remedy) const {
+    fail("fit", "cannot resume from {}: {}; {}, or {}", *path_to_resume_, cause, remedy, kStartAfresh);
   }
 
   [[noreturn]] void diverge(const std::string& symptom) const {
@@ -160,18 +198,42 @@ class Trainer final : public Training {
     return agree_to_go_on(nothing);
   }
 
-  /// The batches that the epoch has left. One that is resumed draws its order again, and passes over those that are
-  /// done.
-  Cursor open_epoch() {
+  Cursor start_epoch() {
     const Tensor generator = default_generator().get_state();
-    if (position_.steps_in_epoch == 0) {
-      position_ = {std::move(position_.history), steps(),  0, scorer_.zero(), 0,
-                   learning_rate_of(optimizer_), generator};
-      return batches_.start(epoch() - 1);
-    }
+    const std::vector<double> rates = rates_of(optimizer_.param_groups());
+    Cursor next = batches_.start({{.number = history().epochs.size(), .from_start = false}});
+    position_ = {.history = std::move(position_.history),
+                 .steps = steps(),
+                 .totals = scorer_.zero(),
+                 .lr = rates.empty() ? NAN : rates[0],
+                 .generator_at_start = generator,
+                 .batches = outline_of(batches_, peers_)};
+    return next;
+  }
+
+  /// Draws the epoch's order again, and passes over the batches that are done.
+  Cursor reopen_epoch() {
+    const auto refuse = [this](const std::string& change) {
+      refuse_to_resume(
+          fmt::format("it stops after {} and {}, so examples would be skipped or repeated", place(), change),
+          "finish that epoch with the earlier batch size, data and number of ranks");
+    };
+    const Tensor generator = default_generator().get_state();
     default_generator().set_state(position_.generator_at_start);
-    Cursor next = batches_.start(epoch() - 1);
-    for (int64_t step = 0; step < position_.steps_in_epoch && next();) ++step;
+    Cursor next = batches_.start({{.number = history().epochs.size(), .from_start = true}});
+    const Settings outline = outline_of(batches_, peers_);
+    for (const std::string& key : differing_keys(position_.batches, outline)) {
+      if (position_.batches.contains(key)) refuse(describe_change(key, key, position_.batches, outline));
+    }
+    std::vector<double> passed{0};
+    optional<data::Example<>> batch;
+    for (int64_t step = 0; step < position_.steps_in_epoch && (batch = next()); ++step)
+      passed[0] += examples_in("fit", *batch);
+    peers_.add_up(passed);
+    if (passed[0] != position_.totals.examples()) {
+      refuse(fmt::format("the batch size has changed: those steps had {} examples and now have {}",
+                         position_.totals.examples(), passed[0]));
+    }
     default_generator().set_state(generator);
     return next;
   }
@@ -180,7 +242,7 @@ class Trainer final : public Training {
   bool run_epoch() {
     if (position_.steps_in_epoch == 0) notify(&Callback::on_epoch_begin);
     last_timed_ = Clock::now();
-    const Cursor next = open_epoch();
+    const Cursor next = position_.steps_in_epoch == 0 ? start_epoch() : reopen_epoch();
     if (const optional<size_t> count = batches_.count()) steps_per_epoch_ = *count;
     while (true) {
       const Tensor generator = default_generator().get_state();
@@ -202,14 +264,14 @@ class Trainer final : public Training {
   void take_step(const optional<data::Example<>>& batch) {
     optimizer_.zero_grad();
     auto [loss, totals] = batch ? scorer_.run(*batch) : Scorer::Outcome{Tensor(), scorer_.zero()};
-    peers_.set_batch_size(static_cast<int64_t>(totals.examples()));
+    peers_.set_batch_size(static_cast<int64_t>(totals.weight()));
     if (loss.defined()) scaler_.scale(loss).backward();
     peers_.synchronize();
     peers_.add_up(totals.sums);
     ++position_.steps;
     ++position_.steps_in_epoch;
-    if (totals.examples() > 0) {
-      if (!std::isfinite(totals.loss())) diverge(fmt::format("the loss is {} at {}", totals.loss(), place()));
+    if (totals.weight() > 0) {
+      if (!std::isfinite(totals.mean())) reject_loss(totals.mean());
       update_weights();
     }
     position_.totals += totals;
@@ -217,6 +279,13 @@ class Trainer final : public Training {
     scores_ = scorer_.means_of(position_.totals);
     progress_.show_step(epoch(), position_.steps_in_epoch, steps_per_epoch_, scores_);
     notify(&Callback::on_step_end);
+  }
+
+  [[noreturn]] void reject_loss(double loss) const {
+    const std::string symptom = fmt::format("the loss is {} at {}", loss, place());
+    // No setting can help weights that had diverged when they were saved.
+    if (steps() == first_changed_step_) refuse_to_resume(symptom + ", before any update", "look for NaN in the data");
+    diverge(symptom);
   }
 
   void update_weights() {
@@ -238,6 +307,7 @@ class Trainer final : public Training {
   bool finish_epoch() {
     check(position_.totals.examples() > 0, "fit",
           "the loader gives no examples; check the dataset's size and drop_last");
+    check(position_.totals.weight() > 0, "fit", "every target is ignored; check the dataset and ignore_index");
     share_buffers();
     require_sound_weights();
     scores_ = scorer_.means_of(position_.totals);
@@ -289,6 +359,9 @@ class Trainer final : public Training {
   Progress progress_{choose_output(), /*may_redraw=*/peers_.rank_count() == 1, options_.epochs()};
 
   Position position_{.history = {}, .totals = scorer_.zero()};
+  Plan plan_;
+  /// The first step after a checkpoint whose settings the program has changed.
+  optional<int64_t> first_changed_step_;
   OrderedDict<std::string, int64_t> non_finite_at_start_;
   Scores scores_;
   optional<int64_t> steps_per_epoch_;

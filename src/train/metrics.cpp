@@ -7,14 +7,23 @@
 namespace wick::metrics {
 namespace {
 
-Metric named(const std::string& name, bool higher_is_better, Criterion of_each) {
-  const auto mean = [name, of_each = std::move(of_each)](const Tensor& output, const Tensor& target) {
+Criterion named(const std::string& name, Criterion function) {
+  return [name, function = std::move(function)](const Tensor& output, const Tensor& target) {
     return in_name_of(name, [&] {
       require(output.defined() && target.defined(), "the output or the target is undefined; pass both");
-      return of_each(output, target).to(kDouble).mean();
+      return function(output, target);
     });
   };
-  return {name, mean, higher_is_better};
+}
+
+/// The share of right answers among those that count. The two functions give masks of equal sizes.
+Metric share(const std::string& name, const Criterion& is_right, const Criterion& counts) {
+  const auto mean = [is_right, counts](const Tensor& output, const Tensor& target) {
+    const Tensor counted = counts(output, target);
+    return is_right(output, target).logical_and(counted).sum().to(kDouble) / counted.sum();
+  };
+  const auto count = [counts](const Tensor& output, const Tensor& target) { return counts(output, target).sum(); };
+  return {name, named(name, mean), /*higher_is_better=*/true, named(name, count)};
 }
 
 /// The right classes, as [N, 1, ...] for scores [N, C, ...].
@@ -29,6 +38,12 @@ Tensor classes_in(const Tensor& target, const Tensor& scores) {
   return target.reshape(one_class.sizes());
 }
 
+/// A loss over classes throws at any other number, unless that is the one which it ignores.
+Tensor is_a_class(const Tensor& scores, const Tensor& target) {
+  const Tensor classes = classes_in(target, scores).to(kLong);
+  return (classes >= 0).logical_and(classes < scores.size(1));
+}
+
 /// [N] and [N, 1] would broadcast to [N, N].
 Tensor matched(const Tensor& target, const Tensor& output) {
   require(target.squeeze().sizes() == output.squeeze().sizes(),
@@ -39,30 +54,35 @@ Tensor matched(const Tensor& target, const Tensor& output) {
 }  // namespace
 
 Metric accuracy() {
-  return named("accuracy", true, [](const Tensor& output, const Tensor& target) {
-    const Tensor classes = classes_in(target, output);
-    return output.argmax(1, /*keepdim=*/true) == classes;
-  });
+  const auto is_right = [](const Tensor& output, const Tensor& target) {
+    return output.argmax(1, /*keepdim=*/true) == classes_in(target, output);
+  };
+  return share("accuracy", is_right, is_a_class);
 }
 
 Metric top_k_accuracy(int64_t k) {
   check(k > 0, "top_k_accuracy", "k is {}; it must be at least 1", k);
-  return named(fmt::format("top_{}_accuracy", k), true, [k](const Tensor& output, const Tensor& target) {
-    const Tensor classes = classes_in(target, output);
-    return (std::get<1>(output.topk(std::min(k, output.size(1)), 1)) == classes).any(1);
-  });
+  const auto is_right = [k](const Tensor& output, const Tensor& target) {
+    const Tensor highest = std::get<1>(output.topk(std::min(k, output.size(1)), 1));
+    return (highest == classes_in(target, output)).any(1, /*keepdim=*/true);
+  };
+  return share(fmt::format("top_{}_accuracy", k), is_right, is_a_class);
 }
 
 Metric binary_accuracy(double threshold) {
-  return named("binary_accuracy", true, [threshold](const Tensor& output, const Tensor& target) {
+  const auto is_right = [threshold](const Tensor& output, const Tensor& target) {
     return (output > threshold) == (matched(target, output) > 0.5);
-  });
+  };
+  const auto counts = [](const Tensor& output, const Tensor& target) {
+    return matched(target, output).to(kFloat) != kIgnoredTarget;
+  };
+  return share("binary_accuracy", is_right, counts);
 }
 
 Metric mean_absolute_error() {
-  return named("mae", false, [](const Tensor& output, const Tensor& target) {
-    return (widen(output) - matched(target, output)).abs();
-  });
+  return {"mae", named("mae", [](const Tensor& output, const Tensor& target) {
+            return (widen(output) - matched(target, output)).abs().to(kDouble).mean();
+          })};
 }
 
 }  // namespace wick::metrics

@@ -10,6 +10,11 @@ optional<Device> device_of(const nn::Module& model) {
   return tensors.empty() ? nullopt : optional(tensors[0].device());
 }
 
+double examples_in(const char* op, const data::Example<>& batch) {
+  const Tensor input = moved_to(op, nullopt, batch).data;
+  return static_cast<double>(input.dim() == 0 ? 1 : input.size(0));
+}
+
 data::Example<> moved_to(const char* op, optional<Device> device, const data::Example<>& batch) {
   check(batch.data.defined(), op, "a batch's data is an undefined tensor; have the dataset fill it");
   if (!device) return batch;

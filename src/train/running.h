@@ -10,6 +10,9 @@ namespace wick::train {
 /// That of its first parameter or buffer, if it has one.
 optional<Device> device_of(const nn::Module& model);
 
+/// They are counted along the first dimension.
+double examples_in(const char* op, const data::Example<>& batch);
+
 /// The batch on that device.
 data::Example<> moved_to(const char* op, optional<Device> device, const data::Example<>& batch);
 

@@ -1,6 +1,7 @@
 #include "src/train/scorer.h"
 
 #include <wick/core/grad_mode.h>
+#include <wick/ops/operators.h>
 
 #include "src/autocast/state.h"
 #include "src/core/check.h"
@@ -18,7 +19,18 @@ double number_in(const char* op, const Tensor& mean, const std::string& name) {
   return mean.item<double>();
 }
 
+/// Where a target of integers is ignored. Undefined for any other target.
+Tensor ignored_in(const Tensor& target, int64_t ignore_index) {
+  return target.defined() && !target.is_floating_point() ? target.to(kLong) == ignore_index : Tensor();
+}
+
 }  // namespace
+
+void Totals::set(size_t score, double weight, double mean) {
+  sums[1 + (2 * score)] = weight;
+  // The mean of nothing is NaN.
+  sums[2 + (2 * score)] = weight > 0 ? weight * mean : 0;
+}
 
 void Totals::operator+=(const Totals& other) { std::ranges::transform(sums, other.sums, sums.begin(), std::plus()); }
 
@@ -35,22 +47,37 @@ Scorer::Scorer(const char* op, const detail::AnyModel& model, const Criterion& l
 
 Scores Scorer::means_of(const Totals& totals) const {
   Scores scores("score");
-  scores.insert("loss", totals.loss());
-  for (size_t i = 0; i < metrics_.size(); ++i) scores.insert(metrics_[i].name, totals.sums[i + 2] / totals.examples());
+  scores.insert("loss", totals.mean());
+  for (size_t i = 0; i < metrics_.size(); ++i) scores.insert(metrics_[i].name, totals.mean(i + 1));
   return scores;
 }
 
 Scorer::Outcome Scorer::run(const data::Example<>& batch) const {
   const auto [input, target] = moved_to(op_, device_, batch);
-  const auto examples = static_cast<double>(input.dim() == 0 ? 1 : input.size(0));
-  if (examples == 0) return {Tensor(), zero()};
+  const double examples = examples_in(op_, batch);
+  Outcome outcome{Tensor(), zero()};
+  outcome.totals.sums[0] = examples;
+  const Tensor ignored = ignored_in(batch.target, loss_.ignore_index);
+  const int64_t ignored_count = ignored.defined() ? ignored.sum().item<int64_t>() : 0;
+  const double weight =
+      ignored.defined() && ignored.numel() > 0 ? static_cast<double>(ignored.numel() - ignored_count) : examples;
+  if (examples == 0 || weight == 0) return outcome;
   const Tensor output = model_(input);
-  Outcome outcome{loss_(output, target), zero()};
-  outcome.totals.sums = {examples, examples * number_in(op_, outcome.loss, "loss")};
+  outcome.loss = loss_(output, target);
+  outcome.totals.set(0, weight, number_in(op_, outcome.loss, "loss"));
+
   const NoGradGuard no_grad;
   const autocast::Override off;
-  for (const Metric& metric : metrics_) {
-    outcome.totals.sums.push_back(examples * number_in(op_, metric.mean(output.detach(), target), metric.name));
+  const Tensor marked =
+      ignored_count > 0 ? target.to(kLong).masked_fill(ignored.to(target.device()), kIgnoredTarget) : target;
+  for (size_t i = 0; i < metrics_.size(); ++i) {
+    const Metric& metric = metrics_[i];
+    const auto apply = [&](const Criterion& function, const Tensor& to) {
+      return number_in(op_, function(output.detach(), to), metric.name);
+    };
+    const bool counts = metric.count != nullptr;
+    outcome.totals.set(i + 1, counts ? apply(metric.count, marked) : weight,
+                       apply(metric.mean, counts ? marked : target));
   }
   return outcome;
 }

@@ -4,13 +4,16 @@
 
 namespace wick::train {
 
-/// Sums that add up over batches and ranks: the number of examples, and then the loss and each metric times that.
+/// Sums that add up over batches and ranks: the number of examples, and then two for each score. The loss is score 0.
 class Totals {
  public:
-  explicit Totals(size_t metrics) : sums(metrics + 2) {}
+  explicit Totals(size_t metrics) : sums(1 + (2 * (1 + metrics))) {}
 
   double examples() const { return sums[0]; }
-  double loss() const { return sums[1] / sums[0]; }
+  /// The number of targets that a score is the mean over.
+  double weight(size_t score = 0) const { return sums[1 + (2 * score)]; }
+  double mean(size_t score = 0) const { return sums[2 + (2 * score)] / weight(score); }
+  void set(size_t score, double weight, double mean);
   void operator+=(const Totals& other);
 
   std::vector<double> sums;
@@ -26,7 +29,7 @@ class Scorer {
   Scores means_of(const Totals& totals) const;
 
   struct Outcome {
-    /// Undefined for a batch of no examples.
+    /// Undefined for a batch with no examples, or whose targets are all ignored.
     Tensor loss;
     Totals totals;
   };

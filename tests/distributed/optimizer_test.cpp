@@ -179,6 +179,26 @@ TEST_F(Distributed, JoinLevelsAScalerAndAScheduler) {
   EXPECT_EQ(static_cast<bool>(throws([&] { run_epoch(2); }, {"pass the scaler to join()"})), world.size() > 1);
 }
 
+TEST_F(Distributed, ThrowsWhenRatesOrWeightsDriftApart) {
+  if (world.size() == 1) GTEST_SKIP() << "there is only one rank";
+  const auto step = [this] {
+    optimizer.zero_grad();
+    loss_of(model, batch_of(4, world.rank())).backward();
+    optimizer.step();
+  };
+  auto& options = static_cast<optim::SGDOptions&>(optimizer.param_groups()[0].options());
+  options.lr(world.rank() == 1 ? 0.1 : 0.2);
+  EXPECT_TRUE(throws(step, {"the learning rate of group 0 is 0.2 at rank 0, and 0.1 at rank 1"}));
+  options.lr(0.2).momentum(world.rank() == 1 ? 0.5 : 0.9);
+  EXPECT_TRUE(throws(step, {"momentum of group 0"}));
+  options.momentum(0.9);
+  step();
+  if (world.rank() == 1) model->state_dict()["2.weight"][1][1].add_(1e-3);
+  EXPECT_TRUE(throws(step, {"the weights of parameter 2", "rank 1"}));
+  world.broadcast(model->state_dict());
+  step();
+}
+
 TEST_F(Distributed, RefusesToMisweighOrDropWhatHasAccumulated) {
   if (world.size() == 1) GTEST_SKIP() << "there is only one rank";
   const auto pause = optimizer.no_sync();
@@ -340,6 +360,23 @@ TEST_F(Distributed, FitMatchesOneProcessWithUnevenShares) {
   optimizer.step();
   step_twin(batch_of(6, 0));
   expect_to_match();
+}
+
+TEST_F(Distributed, FitResumesWithOtherRanksOnlyBetweenEpochs) {
+  if (world.size() == 1) GTEST_SKIP() << "there is only one rank";
+  const std::vector batches(4, batch_of(4, 0));
+  const ScratchFolder folder;
+  std::ostringstream printed;
+  const auto options = [&](int64_t epochs) {
+    return FitOptions(epochs).output(&printed).callbacks({callbacks::checkpoints(folder.path())});
+  };
+  FitOptions stopping = options(1);
+  stopping.callbacks().push_back(callbacks::after_each_step([](Training& training) { training.stop(); }));
+  fit(twin, cross_entropy, alone, batches, stopping);
+  const auto resume = [&] { return fit(model, cross_entropy, optimizer, batches, options(2)); };
+  EXPECT_TRUE(throws(resume, {"the number of ranks has changed from 1", "finish that epoch"}));
+  fit(twin, cross_entropy, alone, batches, options(1));
+  EXPECT_EQ(resume().resumed_from, folder / "latest.safetensors");
 }
 
 TEST_F(Distributed, FitEndsOnAllRanksWhenOneStopsOrDiverges) {

@@ -184,6 +184,8 @@ TEST(Fit, RefusesBadInput) {
   EXPECT_TRUE(throws([&] { with(quietly(1).metrics({metrics::accuracy(), metrics::accuracy()})); }, {"'accuracy'"}));
   EXPECT_TRUE(throws([&] { with(quietly(1).validation(Batches())); }, {"validation has no examples"}));
   EXPECT_TRUE(throws([&] { fit(model, cross_entropy, optimizer, Batches(), quietly(1)); }, {"fit", "no examples"}));
+  EXPECT_TRUE(throws([&] { fit(make_plain_model(), cross_entropy, optimizer, loader, quietly(1)); },
+                     {"fit", "none of the model's"}));
   const auto unreduced = [](const Tensor& output, const Tensor&) { return output; };
   EXPECT_TRUE(throws([&] { evaluate(model, unreduced, loader); }, {"evaluate", "[4, 3]", "mean"}));
   EXPECT_TRUE(throws([&] { predict(model, ones({2, 6}), 0); }, {"predict", "batch_size is 0"}));
@@ -202,6 +204,36 @@ TEST(Metrics, AreMeansOverExamples) {
   EXPECT_TRUE(holds(metrics::mean_absolute_error().mean(column, make({0, 1, 0, 0})), {2.25}));
   EXPECT_TRUE(throws([&] { metrics::accuracy().mean(column, classes); }, {"accuracy", "binary_accuracy"}));
   EXPECT_TRUE(throws([&] { metrics::accuracy().mean(scores, classes[0]); }, {"accuracy", "[4, 3]"}));
+}
+
+TEST(Metrics, PassOverIgnoredTargets) {
+  const Tensor scores = make({3, 2, 1, 1, 2, 3, 2, 3, 1, 3, 1, 2}, {4, 3});
+  EXPECT_TRUE(holds(metrics::accuracy().mean(scores, make({0, 1, -100, 255}, kLong)), {0.5}));
+  EXPECT_TRUE(holds(metrics::top_k_accuracy(2).mean(scores, make({0, 1, -1, -100}, kLong)), {1}));
+  EXPECT_TRUE(holds(metrics::binary_accuracy().mean(make({-1, 2, 3, -4}), make({0, 0, -100, -100})), {0.5}));
+}
+
+TEST(Metrics, AndTheLossDoNotDependOnHowIgnoredTargetsFallIntoBatches) {
+  nn::Sequential model = make_plain_model();
+  const Points points(24);
+  for (const int64_t ignored : {-100, 0}) {
+    const Tensor classes = points.classes.clone();
+    classes.narrow(0, 1, 7).fill_(ignored);
+    const Tensor kept = classes != ignored;
+    const Tensor outputs = predict(model, points.inputs).index({kept});
+    Batches batches;
+    // The second has no target that counts.
+    for (int64_t first = 0; first < 24; first += 4)
+      batches.emplace_back(points.inputs.narrow(0, first, 4), classes.narrow(0, first, 4));
+    const nn::CrossEntropyLoss loss(nn::CrossEntropyLossOptions().ignore_index(ignored));
+    const Scores scores = evaluate(model, loss, batches, {metrics::accuracy()});
+    EXPECT_NEAR(scores["loss"], cross_entropy(outputs, classes.index({kept})).item<double>(), 1e-6);
+    EXPECT_NEAR(scores["accuracy"], (outputs.argmax(1) == classes.index({kept})).to(kDouble).mean().item<double>(),
+                1e-12);
+    optim::SGD still(model->parameters(), 0);
+    EXPECT_NEAR(fit(model, loss, still, batches, quietly(1))["loss"][0], scores["loss"], 1e-6);
+    EXPECT_TRUE(throws([&] { evaluate(model, loss, Batches{batches[1]}); }, {"every target is ignored"}));
+  }
 }
 
 }  // namespace

@@ -1,3 +1,4 @@
+#include "tests/support/warnings.h"
 #include "tests/train/problem.h"
 
 #include <csignal>
@@ -121,10 +122,13 @@ TEST_F(Resuming, WithOtherMetricsAndWithoutBeginningAnEpochTwice) {
   Program(folder.path()).run(at_step(6, [] { std::raise(SIGINT); }));
   Program next(folder.path());
   const auto counter = std::make_shared<Counter>();
+  const CollectedWarnings warnings;
   const History history = fit(next.model, cross_entropy, next.optimizer, loader_of(Points(50), 16),
                               quietly(4).callbacks({callbacks::checkpoints(folder.path()),
                                                     callbacks::schedule_each_step(next.schedule), counter}));
   EXPECT_EQ(counter->count, 2);
+  EXPECT_EQ(history.resumed_from, folder / "latest.safetensors");
+  EXPECT_TRUE(mentions(warnings.messages.at(0), {"Resuming from", history.resumed_from}));
   EXPECT_EQ(history["loss"][1], Program(folder / "whole").run()["loss"][1]);
 }
 
@@ -137,14 +141,37 @@ TEST_F(Resuming, LeavesAFileThatItCannotUse) {
   EXPECT_TRUE(throws([&] { Program(latest + "/inside").run(); }, {"checkpoints", "cannot make the folder"}));
 }
 
-// The sample is what `AfterCtrlCWithinAnEpoch` leaves.
-TEST_F(Resuming, FromVersion1) {
-  std::filesystem::create_directory(folder / "old");
-  std::filesystem::copy(WICK_SAMPLE_FILES "/wick-1.fit.safetensors", folder / "old/latest.safetensors");
-  Program resumed(folder / "old");
-  const History history = resumed.run();
-  EXPECT_TRUE(mentions(resumed.printed.str(), {"after step 2 of epoch 2"}));
-  EXPECT_TRUE(holds(make(history["loss"], kDouble), Program(folder / "whole").run()["loss"], 1e-4));
+// Each sample is what `AfterCtrlCWithinAnEpoch` left.
+TEST_F(Resuming, FromEachVersion) {
+  const History expected = Program(folder / "whole").run();
+  for (const std::string version : {"1", "2"}) {
+    std::filesystem::create_directory(folder / version);
+    std::filesystem::copy(WICK_SAMPLE_FILES "/wick-" + version + ".fit.safetensors",
+                          folder / version + "/latest.safetensors");
+    Program resumed(folder / version);
+    const History history = resumed.run();
+    EXPECT_TRUE(mentions(resumed.printed.str(), {"after step 2 of epoch 2.\n"}));
+    for (const char* name : {"loss", "accuracy", "lr"}) {
+      EXPECT_TRUE(holds(make(history[name], kDouble), expected[name], 1e-4)) << name << " of version " << version;
+    }
+  }
+}
+
+TEST_F(Resuming, FromVersion1WithALongerScheduleButNotAnotherBatchSize) {
+  const auto run = [this](size_t batch_size) {
+    std::filesystem::copy(WICK_SAMPLE_FILES "/wick-1.fit.safetensors", folder / "latest.safetensors",
+                          std::filesystem::copy_options::overwrite_existing);
+    nn::Sequential model = make_noisy_model();
+    optim::Adam optimizer(model->parameters());
+    optim::OneCycleLR schedule(optimizer, 0.01, 30);
+    std::ostringstream printed;
+    return fit(model, cross_entropy, optimizer, loader_of(Points(50), batch_size),
+               FitOptions(5).output(&printed).callbacks(
+                   {callbacks::checkpoints(folder.path()), callbacks::schedule_each_step(schedule)}));
+  };
+  // The third epoch begins at the peak.
+  EXPECT_DOUBLE_EQ(run(16)["lr"][2], 0.01);
+  EXPECT_TRUE(throws([&] { run(15); }, {"batch size has changed", "32 examples", "30"}));
 }
 
 }  // namespace

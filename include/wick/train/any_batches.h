@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <memory>
+#include <typeinfo>
 
 namespace wick::detail {
 
@@ -52,24 +53,46 @@ class AnyBatches {
   }
 
   explicit operator bool() const { return static_cast<bool>(start_); }
-  /// A sampler that has `set_epoch` is told the `epoch`, if there is one.
-  Cursor start(optional<size_t> epoch = nullopt) const {
+  Cursor start() const { return start(nullopt); }
+  /// An epoch of `fit`, whose batches come in the sampler's order.
+  struct Epoch {
+    /// A sampler that has `set_epoch` is told it.
+    size_t number;
+    /// Whether even a restored sampler starts at the beginning.
+    bool from_start;
+  };
+  Cursor start(optional<Epoch> epoch) const {
     WICK_CHECK(static_cast<bool>(start_), "there are no batches; pass a data loader");
     return start_(epoch);
   }
-  /// The batches in an epoch, if the source can tell.
+  /// The batches and the examples in an epoch, if the source can tell.
   optional<size_t> count() const { return count_ ? optional(count_()) : nullopt; }
+  optional<size_t> examples() const { return examples_ ? optional(examples_()) : nullopt; }
+  /// That of `void` if there is none.
+  const std::type_info& sampler_type() const { return *sampler_type_; }
 
  private:
   template <class Range>
+  static auto begin_of(Range& range, [[maybe_unused]] optional<Epoch> epoch) {
+    if constexpr (requires { range.sampler().set_epoch(epoch->number); }) {
+      if (epoch) range.sampler().set_epoch(epoch->number);
+    }
+    if constexpr (requires { range.begin_in_order(true); }) {
+      if (epoch) return range.begin_in_order(epoch->from_start);
+    }
+    return range.begin();
+  }
+
+  template <class Range>
   void refer_to(Range& range) {
     if constexpr (requires { range.size(); }) count_ = [&range] { return static_cast<size_t>(range.size()); };
-    start_ = [&range]([[maybe_unused]] optional<size_t> epoch) -> Cursor {
-      if constexpr (requires { range.sampler().set_epoch(*epoch); }) {
-        if (epoch) range.sampler().set_epoch(*epoch);
-      }
+    if constexpr (requires { range.sampler().size(); }) {
+      examples_ = [&range] { return static_cast<size_t>(range.sampler().size()); };
+    }
+    if constexpr (requires { range.sampler(); }) sampler_type_ = &typeid(decltype(range.sampler()));
+    start_ = [&range](optional<Epoch> epoch) -> Cursor {
       // It advances no sooner than a `for` loop would, so a dataset's random draws keep their order.
-      return [&range, at = range.begin(), is_used = false]() mutable -> optional<data::Example<>> {
+      return [&range, at = begin_of(range, epoch), is_used = false]() mutable -> optional<data::Example<>> {
         if (is_used) ++at;
         is_used = at != range.end();
         return is_used ? optional(as_example(*at)) : nullopt;
@@ -78,8 +101,10 @@ class AnyBatches {
   }
 
   std::shared_ptr<void> owner_;
-  std::function<Cursor(optional<size_t>)> start_;
+  std::function<Cursor(optional<Epoch>)> start_;
   std::function<size_t()> count_;
+  std::function<size_t()> examples_;
+  const std::type_info* sampler_type_ = &typeid(void);
 };
 
 }  // namespace wick::detail

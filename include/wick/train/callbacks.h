@@ -34,6 +34,8 @@ class WICK_API Training {
   /// Throws unless epochs will have this score. No name means "val_loss", or "loss" if there is no validation.
   virtual Monitor monitor(const std::string& name) const = 0;
 
+  /// Tells the user something, from rank 0: among the progress or, if that is silenced, as a warning.
+  virtual void announce(const std::string& text) = 0;
   /// Ends training before the next step. One rank's call is enough.
   virtual void stop() = 0;
   /// These take effect once all callbacks have had their turn. Every rank must call them, and rank 0 has the file.
@@ -88,7 +90,8 @@ struct CheckpointOptions {
 };
 
 /// Keeps two files in a folder. best.safetensors is the model after its best epoch. latest.safetensors is all that
-/// training needs to go on, after each epoch and at an interruption.
+/// training needs to go on, after each epoch and at an interruption. The best weights of an earlier run are renamed to
+/// best.1.safetensors, or the next free number.
 WICK_API std::shared_ptr<Callback> checkpoints(const std::string& folder, const CheckpointOptions& options = {});
 
 /// These step a scheduler, which must outlive them, and keep it in checkpoints.

@@ -40,7 +40,7 @@ class WICK_API TrainingDiverged : public Error {
 };
 
 /// Trains a model. Under float16 autocast it scales the loss, and with a `DistributedOptimizer` all ranks train
-/// together.
+/// together. Throws if the optimizer has none of the model's parameters.
 WICK_API History fit(const detail::AnyModel& model, const Criterion& loss, optim::Optimizer& optimizer,
                      const detail::AnyBatches& batches, const FitOptions& options = {});
 

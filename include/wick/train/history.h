@@ -6,7 +6,7 @@
 
 namespace wick {
 
-/// Means over examples, by name: "loss" and each metric.
+/// Means over all batches, by name: "loss" and each metric.
 using Scores = OrderedDict<std::string, double>;
 
 enum class Ending : uint8_t {
@@ -35,6 +35,8 @@ struct WICK_API History {
   /// group's "lr" at its start, and its "seconds".
   std::vector<Scores> epochs;
   Ending ending = Ending::Finished;
+  /// The checkpoint that the run went on from, or nothing if it started afresh.
+  std::string resumed_from{};
 };
 
 }  // namespace wick

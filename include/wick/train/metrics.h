@@ -6,32 +6,49 @@
 
 namespace wick {
 
-/// A loss or a metric: one number for a batch, which is the mean over its examples.
+/// A target that counts for nothing, unless a loss names another.
+inline constexpr int64_t kIgnoredTarget = -100;
+
+/// A loss or a metric: one number for a batch. It is the mean over the examples or, where the targets are integers,
+/// over those that are not ignored.
 struct Criterion : std::function<Tensor(const Tensor& output, const Tensor& target)> {
-  using function::function;
+  Criterion() = default;
+  /// Any function of the output and the target. A loss module also gives its `ignore_index`.
+  template <class Function>
+    requires(!std::is_same_v<Function, Criterion> && std::is_constructible_v<function, Function>)
+  Criterion(Function loss) {
+    if constexpr (requires { loss->options.ignore_index(); }) ignore_index = loss->options.ignore_index();
+    function::operator=(std::move(loss));
+  }
 
   /// A loss of `nn::functional`, with its default options.
   template <class Options>
     requires std::is_class_v<Options>
   Criterion(Tensor (*loss)(const Tensor&, const Tensor&, const Options&))
       : function([loss](const Tensor& output, const Tensor& target) { return loss(output, target, Options()); }) {}
+
+  /// For a loss: the target that it passes over. The built-in metrics then do so too.
+  int64_t ignore_index = kIgnoredTarget;
 };
 
 struct Metric {
   std::string name;
   Criterion mean;
   bool higher_is_better = false;
+  /// The number of targets that `mean` is over, by which batches are weighted. Without it they are weighted as for the
+  /// loss. With it, both functions get `kIgnoredTarget` in place of the loss's `ignore_index`.
+  Criterion count{};
 };
 
 namespace metrics {
 
 /// "accuracy": the share of class scores [N, C, ...] whose highest is the target's. The target has class numbers, or
-/// probabilities of the scores' sizes.
+/// probabilities of the scores' sizes. A number that is no class's, such as `kIgnoredTarget`, is passed over.
 WICK_API Metric accuracy();
 /// "top_K_accuracy": the share in which it is among the `k` highest.
 WICK_API Metric top_k_accuracy(int64_t k);
 /// "binary_accuracy": the share of outputs that are above `threshold` just where the target is above 0.5. The default
-/// suits logits.
+/// suits logits. `kIgnoredTarget` is passed over.
 WICK_API Metric binary_accuracy(double threshold = 0);
 /// "mae".
 WICK_API Metric mean_absolute_error();

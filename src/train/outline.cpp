@@ -1,0 +1,65 @@
+#include "src/train/outline.h"
+
+#include <wick/nn/module.h>
+
+#include "src/core/check.h"
+#include "src/core/type_name.h"
+
+namespace wick::train {
+namespace {
+
+Settings sizes_of(const StateDict& tensors) {
+  Settings sizes;
+  for (const auto& tensor : tensors) sizes.insert(tensor.key(), describe(tensor->sizes()));
+  return sizes;
+}
+
+}  // namespace
+
+Settings outline_of(const nn::Module& model, const optim::Optimizer& optimizer) {
+  Settings outline{{"the model's class", unqualified(model.name())}};
+  for (const auto& module : model.named_modules({}, /*include_self=*/false)) {
+    outline.insert(fmt::format("the module '{}'", module.key()), unqualified((*module)->name()));
+  }
+  std::unordered_map<const void*, std::string> names;
+  for (const auto& parameter : model.named_parameters())
+    names.emplace(parameter->unsafeGetTensorImpl(), parameter.key());
+  size_t position = 0;
+  for (const optim::OptimizerParamGroup& group : optimizer.param_groups()) {
+    for (const Tensor& parameter : group.params()) {
+      const auto name = names.find(parameter.unsafeGetTensorImpl());
+      outline.insert(fmt::format("the optimizer's parameter {}", position++),
+                     name == names.end() ? "one outside the model" : name->second);
+    }
+  }
+  return outline;
+}
+
+Settings outline_of(const detail::AnyBatches& batches, const detail::Peers& peers) {
+  std::vector<double> sums{static_cast<double>(batches.examples().value_or(0)),
+                           static_cast<double>(batches.count().value_or(0))};
+  peers.add_up(sums);
+  return {{kRanksKey, peers.rank_count()},
+          {"the sampler", unqualified(type_name(batches.sampler_type()))},
+          {"the number of examples", static_cast<int64_t>(sums[0])},
+          {"the number of batches", static_cast<int64_t>(sums[1])}};
+}
+
+optional<std::string> difference_in_tensors(const serialize::InputArchive& saved, const nn::Module& model) {
+  const Settings before = sizes_of(saved.tensors());
+  if (differing_keys(before, sizes_of(model.state_dict())).empty()) return nullopt;
+  // A module that overrides `save` may write other tensors than those of its state dict, and load them whatever their
+  // number and sizes.
+  serialize::OutputArchive archive;
+  model.save(archive);
+  const Settings now = sizes_of(reopened(archive).tensors());
+  const StateDict registered = model.state_dict();
+  const bool overrides_save = !differing_keys(now, sizes_of(registered)).empty();
+  for (const std::string& key : differing_keys(before, now)) {
+    if (!overrides_save || registered.contains(key))
+      return describe_change("the tensor '" + key + "'", key, before, now);
+  }
+  return nullopt;
+}
+
+}  // namespace wick::train

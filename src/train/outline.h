@@ -1,0 +1,30 @@
+#pragma once
+
+#include <wick/optim/optimizer.h>
+#include <wick/optim/peers.h>
+#include <wick/train/any_batches.h>
+
+#include "src/train/settings.h"
+
+// What a resumed run cannot follow a change of. The keys are phrases for messages, and checkpoints hold them.
+
+namespace wick::train {
+
+/// The way out of every refusal to resume.
+inline constexpr const char* kStartAfresh =
+    "start afresh in another folder or with resume(false), after load_state_dict(io::load(path, \"model\")) if you "
+    "want "
+    "its weights";
+
+inline constexpr const char* kRanksKey = "the number of ranks";
+
+/// The class of each module, and the name of each of the optimizer's parameters.
+Settings outline_of(const nn::Module& model, const optim::Optimizer& optimizer);
+
+/// What decides the examples of each step in an epoch. Every rank calls it.
+Settings outline_of(const detail::AnyBatches& batches, const detail::Peers& peers);
+
+/// Says how the tensors that a model has saved differ from this model's, if they do.
+optional<std::string> difference_in_tensors(const serialize::InputArchive& saved, const nn::Module& model);
+
+}  // namespace wick::train
