@@ -4,6 +4,8 @@
 
 #include <stb_image.h>
 
+#include "orientation.h"
+
 #include <cmath>
 
 namespace classify_image {
@@ -42,7 +44,7 @@ Tensor read_image(const std::string& path) {
   stbi_uc* const pixels = stbi_load(path.c_str(), &width, &height, &channels_in_file, 3);
   WICK_CHECK(pixels != nullptr, "cannot read the image ", path, ": ", stbi_failure_reason(),
              "; name a JPEG or PNG file");
-  return wick::from_blob(pixels, {height, width, 3}, stbi_image_free, wick::kByte).permute({2, 0, 1});
+  return upright(wick::from_blob(pixels, {height, width, 3}, stbi_image_free, wick::kByte).permute({2, 0, 1}), path);
 }
 
 Tensor prepare(const Tensor& image) {

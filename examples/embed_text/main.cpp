@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "bert.h"
+#include "text.h"
 #include "tokenizer.h"
 
 #include <cstdio>
@@ -33,14 +34,26 @@ void print_similarities(const std::vector<std::string>& sentences, const Tensor&
   }
 }
 
+std::vector<std::string> sentences_in(const Flags& flags) {
+  std::vector<std::string> sentences = flags.sentences;
+  for (size_t i = 0; i < sentences.size(); ++i) decode(sentences[i], wick::str("sentence ", i + 1));
+  if (!flags.file.empty()) {
+    sentences = read_lines(flags.file);
+    std::erase_if(sentences, is_blank);
+  }
+  WICK_CHECK(!sentences.empty(), "there are no sentences; give some as arguments, or in a --file");
+  return sentences;
+}
+
 void compare(const Flags& flags) {
   const wick::NoGradGuard no_grad;
-  const std::vector<std::string> sentences = flags.file.empty() ? flags.sentences : read_lines(flags.file);
-  WICK_CHECK(!sentences.empty(), "there are no sentences; give some as arguments, or in a --file");
+  const std::vector<std::string> sentences = sentences_in(flags);
 
   Bert model;
-  // Unlike load_state_dict, this passes over what the model has no use for: the file's pooler.
-  wick::load(model, flags.model.string(), wick::Device(flags.device));
+  // The file also has a pooler, which sentence embeddings do not use.
+  const auto missing = model->load_state_dict(wick::io::load(flags.model.string()), /*strict=*/false).missing_keys;
+  WICK_CHECK(missing.empty(), flags.model.string(), " lacks ", missing[0], "; name the weights of all-MiniLM-L6-v2");
+  model->to(wick::Device(flags.device));
   const Tokenizer tokenizer((is_directory(flags.model) ? flags.model : flags.model.parent_path()) / "vocab.txt");
 
   wick::StateDict dump;
@@ -62,7 +75,7 @@ int run(int argc, char** argv) {
   // CLI11 would read a listed argument such as "[a, b]" as two.
   app.allow_extras();
   app.footer("The sentences follow the model, as arguments. Any that start with a dash go after --.");
-  app.add_option("--file", flags.file, "Take the sentences from the lines of this UTF-8 file instead");
+  app.add_option("--file", flags.file, "Take the sentences from the lines of this UTF-8 file that are not blank");
   app.add_option("--device", flags.device, "Where to run: cpu, cuda or cuda:N")->capture_default_str();
   app.add_option("--dump", flags.dump, "Also write the token ids and the embeddings to this safetensors file");
   try {

@@ -4,9 +4,10 @@
 
 #include <utf8proc.h>
 
+#include "text.h"
+
 #include <algorithm>
 #include <array>
-#include <fstream>
 
 namespace embed_text {
 namespace {
@@ -15,18 +16,6 @@ namespace {
 constexpr std::array<std::u32string_view, 5> kSpecialTokens{U"[PAD]", U"[UNK]", U"[CLS]", U"[SEP]", U"[MASK]"};
 constexpr size_t kLongestWord = 100;
 constexpr char32_t kReplacement = 0xfffd;
-
-/// A byte that is not UTF-8 becomes the replacement character.
-std::u32string decode(std::string_view text) {
-  std::u32string decoded;
-  while (!text.empty()) {
-    utf8proc_int32_t c = 0;
-    const auto length = utf8proc_iterate(reinterpret_cast<const uint8_t*>(text.data()), std::ssize(text), &c);
-    decoded += length > 0 ? static_cast<char32_t>(c) : kReplacement;
-    text.remove_prefix(length > 0 ? length : 1);
-  }
-  return decoded;
-}
 
 bool is_within(char32_t c, char32_t first, char32_t last) { return c >= first && c <= last; }
 
@@ -85,22 +74,13 @@ std::vector<std::u32string> split_words(std::u32string_view text) {
 
 }  // namespace
 
-std::vector<std::string> read_lines(const std::string& path) {
-  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-  std::ifstream file(path, std::ios::binary);
-  std::vector<std::string> lines;
-  for (std::string line; std::getline(file, line);) {
-    if (lines.empty() && line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
-    if (line.ends_with('\r')) line.pop_back();
-    lines.push_back(line);
-  }
-  WICK_CHECK(file.eof(), "cannot read ", path, "; check the path and its permissions");
-  return lines;
+bool is_blank(std::string_view text) {
+  return std::ranges::all_of(decode(text, "a sentence"), [](char32_t c) { return is_space(c) || is_dropped(c); });
 }
 
 Tokenizer::Tokenizer(const std::string& vocabulary_path) {
   int64_t id = 0;
-  for (const std::string& token : read_lines(vocabulary_path)) ids_[decode(token)] = id++;
+  for (const std::string& token : read_lines(vocabulary_path)) ids_[decode(token, vocabulary_path)] = id++;
   const auto is_listed = [this](std::u32string_view token) { return ids_.contains(std::u32string(token)); };
   WICK_CHECK(std::ranges::all_of(kSpecialTokens, is_listed), vocabulary_path,
              " lacks [CLS] or another of BERT's special tokens; download the model's vocab.txt again");
@@ -124,7 +104,7 @@ void Tokenizer::append_word(std::u32string_view word, std::vector<int64_t>& ids)
 
 std::vector<int64_t> Tokenizer::encode(std::string_view text, size_t limit) const {
   std::vector<int64_t> ids{ids_.at(U"[CLS]")};
-  for (const std::u32string& word : split_words(decode(text))) append_word(word, ids);
+  for (const std::u32string& word : split_words(decode(text, "a sentence"))) append_word(word, ids);
   ids.resize(std::min(ids.size(), limit - 1));
   ids.push_back(ids_.at(U"[SEP]"));
   return ids;

@@ -7,8 +7,8 @@
 
 namespace embed_text {
 
-/// The lines of a text file, without their endings or the file's byte-order mark.
-std::vector<std::string> read_lines(const std::string& path);
+/// Whether the text has nothing that could make a token.
+bool is_blank(std::string_view text);
 
 /// BERT's uncased WordPiece tokenizer.
 class Tokenizer {

@@ -11,7 +11,7 @@ import numpy as np
 import timm
 import torch
 import transformers
-from PIL import Image
+from PIL import Image, ImageOps
 from safetensors.torch import load_file
 from sklearn.datasets import load_sample_images
 
@@ -29,7 +29,6 @@ SENTENCES = [
     "[CLS] the [MASK]sat [mask] [a, b]",
     "x" * 101 + " " + "y" * 100,
     "word " * 300,
-    "",
 ]
 
 
@@ -67,7 +66,7 @@ def compare_images(scratch):
         error = (ours["logits"] - model(ours["input"])).abs().max()
         yield report(f"{path.name}, largest error of a logit", error, error < 1e-3)
         # JPEG decoders differ in their rounding. One level of 255 is 0.017 here.
-        error = (ours["input"][0] - transform(Image.open(path).convert("RGB"))).abs().mean()
+        error = (ours["input"][0] - transform(ImageOps.exif_transpose(Image.open(path)).convert("RGB"))).abs().mean()
         yield report(f"{path.name}, mean error of an input", error, error < 0.005)
 
 
