@@ -1,5 +1,5 @@
-// Times the opening of a safetensors file of 400 MB beside the reading of it. Both find it in the page cache, which is
-// the best case for reading.
+// Times the loading and the mapping of a safetensors file of 400 MB beside the reading of it. All find it in the page
+// cache, which is the best case for reading.
 
 #include <wick/wick.h>
 
@@ -34,13 +34,19 @@ int main() {
   std::vector<char> buffer(std::filesystem::file_size(path));
   const double reading =
       median_milliseconds([&] { std::ifstream(path, std::ios::binary).read(buffer.data(), std::ssize(buffer)); });
-  const double opening = median_milliseconds([&] { wick::io::load(path); });
+  const double loading = median_milliseconds([&] {
+    wick::io::load(path);
+    // A program that loads its model once has no freed memory to reuse.
+    wick::cpu::empty_cache();
+  });
+  const double mapping = median_milliseconds([&] { wick::io::map(path); });
   const double using_all = median_milliseconds([&] {
-    for (const auto& weight : wick::io::load(path)) weight->sum();
+    for (const auto& weight : wick::io::map(path)) weight->sum();
   });
   std::filesystem::remove(path);
 
   std::printf("read into a buffer: %.2f ms\n", reading);
-  std::printf("io::load: %.2f ms, %.3f of that\n", opening, opening / reading);
-  std::printf("io::load, and a sum of every tensor: %.2f ms, %.3f of that\n", using_all, using_all / reading);
+  std::printf("io::load: %.2f ms, %.3f of that\n", loading, loading / reading);
+  std::printf("io::map: %.2f ms, %.3f of that\n", mapping, mapping / reading);
+  std::printf("io::map, and a sum of every tensor: %.2f ms, %.3f of that\n", using_all, using_all / reading);
 }

@@ -8,13 +8,19 @@ namespace wick::io {
 
 /// The tensors of a safetensors, PyTorch, LibTorch, .npz or .npy file, of a sharded checkpoint's index, or of a folder
 /// that holds a model. They are on the CPU, under dotted keys. With a `prefix`, only those `under` it.
-/// A safetensors file is mapped: its pages are read when they are used, and writes to the tensors never reach it.
+/// They own their memory, so nothing that happens to the file later can change them.
 WICK_API StateDict load(const std::string& path, const std::string& prefix = {});
+
+/// The same tensors, lying in a mapping of the file wherever it has them as Wick does. Pages are read when they are
+/// used, and writes to the tensors never reach the file. While they live, nothing may overwrite the file in place:
+/// that changes their values, or kills the process. Wick's own `save` never does.
+WICK_API StateDict map(const std::string& path, const std::string& prefix = {});
 
 /// The tensors whose keys start with `prefix`, such as "model.", without it. Throws if there are none.
 WICK_API StateDict under(const StateDict& weights, const std::string& prefix);
 
-/// Writes a safetensors file, whatever its name. It replaces an old file as a whole, or leaves it as it was.
+/// Writes a safetensors file, whatever its name. An old file keeps its owner, its mode and its links, and is replaced
+/// in one step unless that would lose them, or its folder does not allow it.
 WICK_API void save(const StateDict& weights, const std::string& path);
 
 /// Reads and writes NumPy's format for one array.

@@ -66,11 +66,11 @@ void save(const Value& value, Destination&&... destination) {
 }
 
 /// Fills `value` from a path, a stream or a block of memory, which a device may follow, as for `load_from`.
+/// A module gives a warning if the file has tensors for which it has no place.
 template <class Value, class... Source>
 void load(Value& value, Source&&... source) {
-  serialize::InputArchive archive;
-  archive.load_from(std::forward<Source>(source)...);
-  archive >> value;
+  serialize::InputArchive::with([&value](serialize::InputArchive& archive) { archive >> value; },
+                                std::forward<Source>(source)...);
 }
 
 }  // namespace wick

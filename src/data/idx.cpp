@@ -4,11 +4,14 @@
 
 #include "src/core/check.h"
 
+#include <sys/stat.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <span>
 #include <system_error>
+#include <utility>
 
 namespace wick::data {
 namespace {
@@ -22,21 +25,26 @@ class Reader {
     if (file_ == nullptr) reject_with_errno();
   }
 
-  /// The next `count` bytes, or fewer where the file ends. Memory grows with what is read, so a damaged header cannot
-  /// exhaust it.
+  /// Fills `destination`, or as much of it as the file has left, and returns the number of bytes.
+  size_t read_to(std::span<uint8_t> destination) {
+    const size_t received = destination.empty() ? 0 : gzfread(destination.data(), 1, destination.size(), file_.get());
+    require_no_error();
+    return received;
+  }
+
   Bytes read(size_t count) {
-    constexpr size_t kChunk = size_t{1} << 20;
-    Bytes bytes;
-    while (bytes.size() < count) {
-      const size_t start = bytes.size();
-      const size_t wanted = std::min(kChunk, count - start);
-      bytes.resize(start + wanted);
-      const int received = gzread(file_.get(), &bytes[start], static_cast<unsigned>(wanted));
-      require_no_error();
-      bytes.resize(start + received);
-      if (bytes.size() < start + wanted) break;
-    }
+    Bytes bytes(count);
+    bytes.resize(read_to(bytes));
     return bytes;
+  }
+
+  /// The most that the file could give, so that a damaged header cannot exhaust the memory.
+  int64_t most_bytes() const {
+    // Deflate's best ratio.
+    constexpr int64_t kBestRatio = 1032;
+    struct stat facts{};
+    if (stat(path_.c_str(), &facts) != 0) reject_with_errno();
+    return facts.st_size * (gzdirect(file_.get()) != 0 ? 1 : kBestRatio);
   }
 
  private:
@@ -81,15 +89,13 @@ Tensor read_idx(const std::string& path, int rank) {
     require(!__builtin_mul_overflow(count, size, &count), "{} claims the impossible sizes {}; fetch the file again",
             path, sizes);
   }
-  Bytes elements = reader.read(count);
-  require(std::ssize(elements) == count, "{} is cut short: its sizes {} need {} bytes, and it has {}; fetch it again",
-          path, sizes, count, elements.size());
+  const Tensor elements = empty({std::min(count, reader.most_bytes())}, kByte);
+  const size_t received = reader.read_to({elements.data_ptr<uint8_t>(), elements.nbytes()});
+  require(std::cmp_equal(received, count), "{} is cut short: its sizes {} need {} bytes, and it has {}; fetch it again",
+          path, sizes, count, received);
   // Reading on to the end also makes zlib verify the checksum.
   require(reader.read(1).empty(), "{} holds more than its sizes {} account for; fetch the file again", path, sizes);
-
-  if (count == 0) return empty(sizes, kByte);
-  const auto owner = std::make_shared<Bytes>(std::move(elements));
-  return from_blob(owner->data(), sizes, [owner](void* /*data*/) {}, kByte);
+  return elements.view(sizes);
 }
 
 }  // namespace wick::data

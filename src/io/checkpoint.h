@@ -4,7 +4,10 @@
 
 namespace wick::io {
 
-/// Reads what a path leads to: a file, the shards that an index lists, or the model in a folder. Errors name the path.
-Contents read_checkpoint(const std::string& path);
+/// `open_file` or `map_file`.
+using Opener = SourcePtr (*)(const std::string& path);
+
+/// Opens what a path leads to: a file, the shards that an index lists, or the model in a folder. Errors name the path.
+Contents read_checkpoint(const std::string& path, Opener open);
 
 }  // namespace wick::io

@@ -4,6 +4,7 @@
 
 #include <bit>
 #include <cstring>
+#include <functional>
 
 namespace wick::io {
 
@@ -12,13 +13,17 @@ static_assert(std::endian::native == std::endian::little, "the readers and write
 /// Reads bytes from front to back, and throws where they run out.
 class Cursor {
  public:
+  /// Gives the last `unread` bytes again with those that follow, at least `wanted` in all, or throws.
+  using Refill = std::function<std::string_view(uint64_t unread, uint64_t wanted)>;
+
   /// `part` is what that error calls them, such as "its header".
-  Cursor(std::string_view bytes, const char* part) : rest_(bytes), part_(part) {}
+  Cursor(std::string_view bytes, const char* part, Refill refill = {})
+      : rest_(bytes), part_(part), refill_(std::move(refill)) {}
 
   std::string_view rest() const { return rest_; }
 
   std::string_view take(uint64_t count) {
-    if (count > rest_.size()) reject_as_short(part_);
+    if (count > rest_.size()) refill(count);
     const std::string_view taken = rest_.substr(0, count);
     rest_.remove_prefix(count);
     return taken;
@@ -27,7 +32,7 @@ class Cursor {
   /// A little-endian number.
   template <class T>
   T number() {
-    T value;
+    T value{};
     take(sizeof(T)).copy(reinterpret_cast<char*>(&value), sizeof(T));
     return value;
   }
@@ -40,14 +45,21 @@ class Cursor {
 
   /// The bytes before the next `end`, which is taken too.
   std::string_view until(char end) {
+    while (rest_.find(end) == std::string_view::npos) refill(rest_.size() + 1);
     const std::string_view taken = take(rest_.find(end));
     take(1);
     return taken;
   }
 
  private:
+  void refill(uint64_t wanted) {
+    if (!refill_) reject_as_short(part_);
+    rest_ = refill_(rest_.size(), wanted);
+  }
+
   std::string_view rest_;
   const char* part_;
+  Refill refill_;
 };
 
 /// The bytes of a little-endian number.

@@ -9,17 +9,31 @@
 
 namespace wick::io {
 
+/// A kind of element in a file, with the name that each format has for it.
+struct ElementType {
+  ScalarType dtype;
+  size_t width;
+  std::string_view safetensors;
+  std::string_view numpy;
+  std::string_view torch;
+  std::string_view torch_storage;
+  /// Whether it is an unsigned integer that Wick lacks, and reads into a signed dtype.
+  bool is_converted = false;
+};
+
+const ElementType& element_type(ScalarType dtype);
+/// The type that has this name in one of the formats, or null if Wick has no dtype that holds it.
+const ElementType* find_element_type(std::string_view ElementType::* format, std::string_view name);
+
 /// The bytes that elements of `element_size` take. Throws if a size is negative, or they are too many to count.
 uint64_t byte_count(IntArrayRef sizes, size_t element_size);
 
 /// The memory of a contiguous tensor on the CPU.
 std::span<char> memory_of(const Tensor& tensor);
 
-/// Turns the bytes that a file gave such a tensor into elements: in the host's order, and 0 or 1 if they are bools.
-void settle(const Tensor& tensor, std::endian order);
-
-/// A new tensor from the bytes of its elements. Throws unless there are just enough.
-Tensor tensor_from(std::string_view bytes, IntArrayRef sizes, ScalarType dtype, std::endian order);
+/// Turns a file's bytes, which lie at the start of such a tensor's memory, into its elements: in the host's order, of
+/// its own width, and 0 or 1 if they are bools.
+void settle(const Tensor& tensor, const ElementType& type, std::endian order);
 
 /// Takes the bytes of a file, piece by piece.
 using Sink = std::function<void(std::string_view)>;

@@ -1,5 +1,7 @@
 #include "src/io/faults.h"
 
+#include <unistd.h>
+
 #include <cerrno>
 #include <system_error>
 
@@ -35,6 +37,12 @@ void reject_as_short(std::string_view part) { reject("it is truncated in {}; fet
 void reject_as_too_large(std::string_view what, uint64_t amount, uint64_t limit) {
   reject("its {} reaches {}, and the limit is {}; if it is not damaged, split it into smaller files", what, amount,
          limit);
+}
+
+void require_memory(uint64_t bytes) {
+  static const uint64_t memory = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  require(bytes <= memory, "it needs {} bytes of memory, and the machine has {}; ask for a prefix, or use io::map",
+          bytes, memory);
 }
 
 }  // namespace wick::io

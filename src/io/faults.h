@@ -27,6 +27,9 @@ void require_sound(bool condition, detail::Message<Args...> message, const Args&
   if (!condition) reject_as_damaged(message, args...);
 }
 
+/// Throws if the machine could never hold this many bytes.
+void require_memory(uint64_t bytes);
+
 inline void require_within(std::string_view what, uint64_t amount, uint64_t limit) {
   if (amount > limit) reject_as_too_large(what, amount, limit);
 }

@@ -22,6 +22,8 @@ constexpr auto kMistakes = std::to_array<Mistake>({
     {0, "\x1f\x8b", "it is gzipped; unpack it first"},
     {0, "GGUF", "it is in the GGUF format; use the model's safetensors file"},
     {0, "\x89HDF", "it is in the HDF5 format; convert it to safetensors in Python"},
+    {0, "\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0"sv,
+     "it starts with zeros, as a file does whose writing was interrupted; fetch or write it again"},
     {257, "ustar",
      "it is a tar archive, such as PyTorch wrote before version 0.2; unpack it, or load it in Python and save it "
      "again"},
@@ -39,9 +41,23 @@ char first_character(std::string_view bytes) {
   return start == std::string_view::npos ? ' ' : bytes[start];
 }
 
+Contents read_zipped(const SourcePtr& source) {
+  const Zip zip = read_zip(source);
+  if (const optional<std::string> folder = find_checkpoint(zip)) return read_torch_zip(zip, *folder);
+  for (const auto& member : zip) {
+    const std::string_view name = std::string_view(member.key()).substr(member.key().find('/') + 1);
+    require(name != "archive_format" && name != "serialized_exported_program.json" && name != ".data/extern_modules",
+            "it is a program from torch.export or torch.package; load it in Python, and save its state dict");
+  }
+  return read_npz(zip);
+}
+
 }  // namespace
 
-Format format_of(std::string_view bytes) {
+Format format_of(const Source& source) {
+  constexpr size_t kExamined = 1024;
+  const std::string first_bytes = source.bytes(0, kExamined);
+  const std::string_view bytes = first_bytes;
   require(!bytes.empty(), "it is empty; fetch or write it again");
   constexpr size_t kLengthSize = 8;
   if (bytes.size() <= kLengthSize) reject_as_short("its first bytes");
@@ -50,6 +66,7 @@ Format format_of(std::string_view bytes) {
   if (bytes.starts_with(kNpyMagic)) return Format::Npy;
   if (bytes.starts_with("PK")) return Format::Zip;
   if (bytes[0] == pickle::kFirstByte && bytes[1] != '\0' && bytes[2] != '\0') return Format::TorchStream;
+  if (bytes.starts_with(kDecimalMagicNumber)) return Format::TorchStream;
 
   for (const Mistake& mistake : kMistakes)
     require(!has_at(bytes, mistake.offset, mistake.mark), "{}", mistake.explanation);
@@ -66,19 +83,16 @@ Format format_of(std::string_view bytes) {
          excerpt(start));
 }
 
-Contents read_contents(const Source& source) {
-  switch (format_of(source.bytes())) {
+Contents read_contents(const SourcePtr& source) {
+  switch (format_of(*source)) {
     case Format::Safetensors:
       return read_safetensors(source);
-    case Format::Zip: {
-      const Zip zip = read_zip(source.bytes());
-      const optional<std::string> folder = find_checkpoint(zip);
-      return folder ? read_torch_zip(zip, *folder) : read_npz(zip);
-    }
+    case Format::Zip:
+      return read_zipped(source);
     case Format::TorchStream:
-      return read_torch_stream(source.bytes());
+      return read_torch_stream(source);
     case Format::Npy:
-      return {{kLoneKey, read_npy(source.bytes())}};
+      return read_npy(source);
     case Format::ShardIndex:
       break;
   }

@@ -1,3 +1,4 @@
+#include <wick/core/warning.h>
 #include <wick/io.h>
 
 #include "src/io/checkpoint.h"
@@ -17,17 +18,63 @@ std::string with_dot(const std::string& prefix) {
   reject("no tensor's key starts with '{}'; choose a prefix of {}", prefix, sample_of(keys));
 }
 
+/// Says why there are no tensors under a prefix. It returns only for a file that holds nothing at all.
+void explain_no_tensors(const Contents& contents, const std::string& prefix) {
+  contents.require_no_hidden_weights();
+  const std::vector<std::string> keys = contents.keys_under({});
+  const Entry root{&contents.root()};
+  // What was saved alone lies under a key of its own.
+  const std::string key = !prefix.empty() ? prefix.substr(0, prefix.size() - 1) : keys.size() == 1 ? keys[0] : "";
+  const Entry* asked = contents.find(key);
+  for (const Entry* entry : {asked, prefix.empty() ? &root : nullptr}) {
+    const std::string foreign = entry == nullptr ? "" : entry->describe_if_foreign();
+    require(foreign.empty(),
+            "it has {} where tensors belong; save tensors in Python, as torch.save(model.state_dict(), path) does",
+            foreign);
+  }
+  if (!prefix.empty()) reject_prefix(key, keys);
+  require(keys.empty(), "it has no tensors, but only {}; read plain values with serialize::InputArchive",
+          sample_of(keys));
+}
+
+void warn_of_other_arrays(const Contents& contents, const std::string& prefix, const std::string& subject) {
+  std::vector<std::string> keys;
+  contents.for_each_array(prefix, [&](const std::string& key, const Entry& entry) {
+    const auto* array = entry.get_if<OtherArray>();
+    if (array != nullptr && array->may_hold_numbers) keys.push_back(prefix + key);
+  });
+  if (keys.empty()) return;
+  const std::string message = fmt::format(
+      "{} has arrays of records or objects, which were passed over: {}; to load their numbers, save them as plain "
+      "arrays",
+      subject, sample_of(keys));
+  warn_once(message, message);
+}
+
+StateDict weights_in(const char* op, const std::string& path, const std::string& prefix, Opener open) {
+  const std::string start = with_dot(prefix);
+  const Contents contents = in_name_of(op, [&] { return read_checkpoint(path, open); });
+  StateDict weights = in_name_of(op, [&] {
+    return doing("read", path, [&] {
+      const Listing listing = list_tensors(contents, start);
+      if (listing.is_empty()) explain_no_tensors(contents, start);
+      return read_tensors(listing, start);
+    });
+  });
+  const std::string subject = fmt::format("{}: {}", op, path);
+  if (weights.is_empty()) warn_once(subject, subject + " has no tensors: it was saved with nothing in it");
+  warn_of_other_arrays(contents, start, subject);
+  return weights;
+}
+
 }  // namespace
 
 StateDict load(const std::string& path, const std::string& prefix) {
-  return in_name_of("io::load", [&] {
-    const Contents contents = read_checkpoint(path);
-    return doing("read", path, [&] {
-      StateDict weights = tensors_under(contents, with_dot(prefix));
-      if (weights.is_empty() && !prefix.empty()) reject_prefix(prefix, contents.keys());
-      return weights;
-    });
-  });
+  return weights_in("io::load", path, prefix, open_file);
+}
+
+StateDict map(const std::string& path, const std::string& prefix) {
+  return weights_in("io::map", path, prefix, map_file);
 }
 
 StateDict under(const StateDict& weights, const std::string& prefix) {
@@ -51,11 +98,11 @@ void save(const StateDict& weights, const std::string& path) {
 Tensor load_npy(const std::string& path) {
   return in_name_of("io::load_npy", [&] {
     return doing("read", path, [&] {
-      const Source source = map_file(path);
-      require(format_of(source.bytes()) == Format::Npy, "it is not a .npy file; use io::load");
-      const Entry array = read_npy(source.bytes());
-      require(array.problem.empty(), "its array {}", array.problem);
-      return array.value.toTensor();
+      const SourcePtr source = open_file(path);
+      require(format_of(*source) == Format::Npy, "it is not a .npy file; use io::load");
+      const Contents contents = read_npy(source);
+      const StoredTensor& array = contents.find(kLoneKey)->tensor(kLoneKey);
+      return array.view_in(array.read_storage());
     });
   });
 }

@@ -11,9 +11,6 @@
 namespace wick::io {
 namespace {
 
-/// In the order of `ScalarType`, whose last, bfloat16, NumPy lacks.
-constexpr std::array<std::string_view, 9> kTypeCodes{"u1", "i1", "i2", "i4", "i8", "f2", "f4", "f8", "b1"};
-
 /// Reads a header such as "{'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }".
 class HeaderParser {
  public:
@@ -28,7 +25,7 @@ class HeaderParser {
       const std::string_view key = string();
       expect(":");
       if (key == "descr") {
-        if (accept("[")) return {"a record of fields", {}};
+        if (accept("[")) return {std::string(kRecordDescr), {}};
         descr = string();
       } else if (key == "fortran_order") {
         is_fortran = accept("True");
@@ -87,56 +84,67 @@ Dims reversed(Dims numbers) {
   return numbers;
 }
 
-}  // namespace
-
-Entry read_array(const ArrayHeader& header, std::string_view elements) {
-  std::string_view code = header.descr;
-  const std::endian order = code.starts_with('>') ? std::endian::big : std::endian::little;
-  if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
-  const auto* const known = std::ranges::find(kTypeCodes, code);
-  if (known == kTypeCodes.end()) return with_unknown_dtype(header.descr);
-  const auto dtype = static_cast<ScalarType>(known - kTypeCodes.begin());
-
-  const std::string_view bytes = Cursor(elements, "its elements").take(byte_count(header.sizes, elementSize(dtype)));
-  if (!header.is_fortran) return {tensor_from(bytes, header.sizes, dtype, order)};
-  const Tensor transposed = tensor_from(bytes, reversed(header.sizes), dtype, order);
-  return {transposed.as_strided(header.sizes, reversed(transposed.strides())).detach()};
-}
-
-Entry read_npy(std::string_view bytes) {
-  Cursor cursor(bytes, "its header");
+Entry npy_entry(const ExtentPtr& extent) {
+  ExtentReader reader(*extent);
+  const std::string start = reader.take(kNpyMagic.size() + 2);
+  Cursor cursor(start, "its header");
   require_sound(cursor.take(kNpyMagic.size()) == kNpyMagic, "an array does not start as .npy files do");
   const auto major = cursor.number<uint8_t>();
   const auto minor = cursor.number<uint8_t>();
   require(major >= 1 && major <= 3, "its .npy version is {}.{}; write it with version 1, 2 or 3", major, minor);
-  const uint32_t length = major == 1 ? cursor.number<uint16_t>() : cursor.number<uint32_t>();
+  const uint32_t length = major == 1 ? Cursor(reader.take(2), "its header").number<uint16_t>()
+                                     : Cursor(reader.take(4), "its header").number<uint32_t>();
   require_within("header's size in bytes", length, kMaxHeaderBytes);
-  const ArrayHeader header = HeaderParser(cursor.take(length)).parse();
-  return read_array(header, cursor.rest());
+  const std::string text = reader.take(length);
+  if (text.size() < length) reject_as_short("its header");
+  return array_entry(HeaderParser(text).parse(), extent, reader.position());
+}
+
+}  // namespace
+
+Entry array_entry(const ArrayHeader& header, ExtentPtr extent, uint64_t start) {
+  std::string_view code = header.descr;
+  const std::endian order = code.starts_with('>') ? std::endian::big : std::endian::little;
+  if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
+  if (code == kRecordDescr || code.starts_with('O')) return {OtherArray{header.descr, true}};
+  // Text, bytes, dates and durations.
+  if (code.find_first_of("USMm") == 0) return {OtherArray{header.descr, false}};
+  const ElementType* type = find_element_type(&ElementType::numpy, code);
+  if (type == nullptr) return {with_unknown_dtype(header.descr)};
+
+  const Dims sizes = header.is_fortran ? reversed(header.sizes) : header.sizes;
+  StoredTensor tensor = dense_tensor(std::move(extent), start, *type, order, sizes);
+  if (header.is_fortran) tensor.spec = {header.sizes, reversed(tensor.spec.strides), type->dtype};
+  return {std::make_shared<const StoredTensor>(std::move(tensor))};
+}
+
+Contents read_npy(const SourcePtr& source) {
+  return Contents(Entries{{kLoneKey, npy_entry(plain_extent(source, 0, source->size()))}});
 }
 
 Contents read_npz(const Zip& zip) {
   constexpr std::string_view kSuffix = ".npy";
-  Contents contents;
+  Entries entries;
   for (const auto& member : zip) {
     const std::string& name = member.key();
     if (!name.ends_with(kSuffix)) continue;
-    Entry entry = doing("unpack", excerpt(name), [&member] { return read_npy(member->unpacked()); });
-    add_entry(contents, name.substr(0, name.size() - kSuffix.size()), std::move(entry));
+    Entry entry = doing("unpack", excerpt(name), [&member] { return npy_entry(*member); });
+    add_entry(entries, name.substr(0, name.size() - kSuffix.size()), std::move(entry));
   }
-  require(zip.is_empty() || !contents.is_empty(),
-          "it is a zip with neither a PyTorch checkpoint nor NumPy arrays; unzip it, and load the weights inside");
-  return contents;
+  require(
+      zip.is_empty() || !entries.is_empty(),
+      "it is a zip with neither a PyTorch checkpoint nor NumPy arrays, but {}; unzip it, and load the weights inside",
+      sample_of(zip.keys()));
+  return Contents(entries);
 }
 
 void write_npy(const Tensor& tensor, const Sink& sink) {
   require(tensor.defined(), "the tensor is undefined; assign it a value first");
   require(tensor.scalar_type() != kBFloat16, "NumPy has no bfloat16; convert with .to(kFloat), or use io::save");
   require_within("number of dimensions", tensor.dim(), kMaxDimensions);
-  std::string header =
-      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", tensor.itemsize() == 1 ? '|' : '<',
-                  kTypeCodes[static_cast<size_t>(tensor.scalar_type())], fmt::join(tensor.sizes(), ", "),
-                  tensor.dim() == 1 ? "," : "");
+  std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
+                                   tensor.itemsize() == 1 ? '|' : '<', element_type(tensor.scalar_type()).numpy,
+                                   fmt::join(tensor.sizes(), ", "), tensor.dim() == 1 ? "," : "");
   // Spaces and a newline bring the elements to a multiple of 64 bytes.
   constexpr size_t kAlignment = 64;
   const std::string start = std::string(kNpyMagic) + '\1' + '\0';

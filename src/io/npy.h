@@ -1,7 +1,6 @@
 #pragma once
 
 #include "src/io/contents.h"
-#include "src/io/elements.h"
 #include "src/io/zip.h"
 
 // NumPy's formats. A .npy file is a header in Python's syntax and the elements, and a .npz file is a zip of those.
@@ -9,6 +8,8 @@
 namespace wick::io {
 
 inline constexpr std::string_view kNpyMagic = "\x93NUMPY";
+/// Stands for the list of fields that describes an array of records.
+inline constexpr std::string_view kRecordDescr = "a record of fields";
 
 /// How NumPy describes an array.
 struct ArrayHeader {
@@ -19,10 +20,10 @@ struct ArrayHeader {
   bool is_fortran = false;
 };
 
-/// A new tensor from the first bytes of `elements`.
-Entry read_array(const ArrayHeader& header, std::string_view elements);
+/// The array whose elements begin at `start` in the extent.
+Entry array_entry(const ArrayHeader& header, ExtentPtr extent, uint64_t start);
 
-Entry read_npy(std::string_view bytes);
+Contents read_npy(const SourcePtr& source);
 Contents read_npz(const Zip& zip);
 void write_npy(const Tensor& tensor, const Sink& sink);
 

@@ -1,7 +1,5 @@
 #include "src/io/safetensors.h"
 
-#include <wick/ops/create.h>
-
 #include "src/io/cursor.h"
 #include "src/io/json.h"
 #include "src/io/limits.h"
@@ -10,13 +8,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_set>
 
 namespace wick::io {
 namespace {
-
-/// In the order of `ScalarType`.
-constexpr std::array<std::string_view, 10> kDtypeNames{"U8",  "I8",  "I16", "I32",  "I64",
-                                                       "F16", "F32", "F64", "BOOL", "BF16"};
 
 constexpr std::string_view kMetadata = "__metadata__";
 // The keys of Wick's own metadata. The last two are followed by the key of a value or a tensor.
@@ -100,21 +95,19 @@ void check_places(const std::vector<Record>& records, uint64_t available) {
   require_sound(end == available, "{} bytes follow its last tensor", available - end);
 }
 
-Entry entry_for(const Record& record, const Source& source, char* elements) {
-  const auto* const name = std::ranges::find(kDtypeNames, record.dtype);
-  if (name == kDtypeNames.end()) return with_unknown_dtype(record.dtype);
-  const auto dtype = static_cast<ScalarType>(name - kDtypeNames.begin());
+/// `start` is where the elements of the first tensor are.
+Entry entry_for(const Record& record, const SourcePtr& source, uint64_t start, bool requires_grad) {
+  const ElementType* type = find_element_type(&ElementType::safetensors, record.dtype);
+  if (type == nullptr) return {with_unknown_dtype(record.dtype)};
   const uint64_t size = record.offsets[1] - record.offsets[0];
-  if (size != byte_count(*record.sizes, elementSize(dtype))) {
-    reject_as_damaged("{} has {} bytes for {} elements of sizes {}", excerpt(record.name), size, dtype, *record.sizes);
+  if (size != byte_count(*record.sizes, type->width)) {
+    reject_as_damaged("{} has {} bytes for {} elements of sizes {}", excerpt(record.name), size, type->dtype,
+                      *record.sizes);
   }
-  char* const first = elements + record.offsets[0];
-  if (size == 0 || reinterpret_cast<uintptr_t>(first) % elementSize(dtype) != 0) {
-    return {tensor_from({first, size}, *record.sizes, dtype, std::endian::little)};
-  }
-  const Tensor tensor = from_blob(first, *record.sizes, [kept = source.data](void* /*data*/) {}, dtype);
-  settle(tensor, std::endian::little);
-  return {tensor};
+  StoredTensor tensor =
+      dense_tensor(plain_extent(source, start + record.offsets[0], size), 0, *type, std::endian::little, *record.sizes);
+  tensor.requires_grad = requires_grad && isFloatingType(type->dtype);
+  return {std::make_shared<const StoredTensor>(std::move(tensor))};
 }
 
 void check_version(const Header& header) {
@@ -124,36 +117,33 @@ void check_version(const Header& header) {
   }
 }
 
-void apply_metadata(const std::string& key, const std::string& text, Contents& contents) {
-  if (key.starts_with(kValuePrefix)) {
-    add_entry(contents, key.substr(kValuePrefix.size()), {parse_value(text)});
-  } else if (key.starts_with(kRequiresGradPrefix)) {
-    const Entry* entry = contents.find(key.substr(kRequiresGradPrefix.size()));
-    if (entry == nullptr || !entry->value.isTensor()) return;
-    const Tensor& tensor = entry->value.toTensor();
-    tensor.requires_grad_(tensor.is_floating_point());
-  }
-}
-
 std::string metadata_member(std::string_view prefix, const std::string& key, const std::string& text) {
   return fmt::format(",{}:{}", json::string(std::string(prefix) + key), json::string(text));
 }
 
 }  // namespace
 
-Contents read_safetensors(const Source& source) {
-  Cursor cursor(source.bytes(), "its header");
-  const auto length = cursor.number<uint64_t>();
+Contents read_safetensors(const SourcePtr& source) {
+  const auto length = Cursor(source->bytes(0, sizeof(uint64_t)), "its header").number<uint64_t>();
   require_within("header's size in bytes", length, kMaxHeaderBytes);
-  const Header header = parse_header(cursor.take(length));
+  const uint64_t start = sizeof(length) + length;
+  if (start > source->size()) reject_as_short("its header");
+  const Header header = parse_header(source->bytes(sizeof(length), length));
   check_version(header);
-  check_places(header.records, cursor.rest().size());
+  check_places(header.records, source->size() - start);
 
-  Contents contents;
-  char* const elements = source.data.get() + sizeof(length) + length;
-  for (const Record& record : header.records) add_entry(contents, record.name, entry_for(record, source, elements));
-  for (const auto& [key, text] : header.metadata) apply_metadata(key, text, contents);
-  return contents;
+  std::unordered_set<std::string> requiring_grad;
+  for (const auto& [key, text] : header.metadata) {
+    if (key.starts_with(kRequiresGradPrefix)) requiring_grad.insert(key.substr(kRequiresGradPrefix.size()));
+  }
+  Entries entries;
+  for (const Record& record : header.records) {
+    add_entry(entries, record.name, entry_for(record, source, start, requiring_grad.contains(record.name)));
+  }
+  for (const auto& [key, text] : header.metadata) {
+    if (key.starts_with(kValuePrefix)) add_entry(entries, key.substr(kValuePrefix.size()), {parse_value(text)});
+  }
+  return Contents(entries);
 }
 
 void write_safetensors(const OrderedDict<std::string, IValue>& values, const Sink& sink) {
@@ -187,9 +177,8 @@ void write_safetensors(const OrderedDict<std::string, IValue>& values, const Sin
     const Tensor& tensor = value->toTensor();
     const uint64_t first = offsets[tensor.itemsize()];
     const uint64_t end = offsets[tensor.itemsize()] += byte_count(tensor.sizes(), tensor.itemsize());
-    header +=
-        fmt::format(R"(,{}:{{"dtype":"{}","shape":[{}],"data_offsets":[{},{}]}})", json::string(value.key()),
-                    kDtypeNames[static_cast<size_t>(tensor.scalar_type())], fmt::join(tensor.sizes(), ","), first, end);
+    header += fmt::format(R"(,{}:{{"dtype":"{}","shape":[{}],"data_offsets":[{},{}]}})", json::string(value.key()),
+                          element_type(tensor.scalar_type()).safetensors, fmt::join(tensor.sizes(), ","), first, end);
   }
   header += '}';
   constexpr size_t kCacheLine = 64;

@@ -1,16 +1,13 @@
 #pragma once
 
 #include "src/io/contents.h"
-#include "src/io/elements.h"
-#include "src/io/source.h"
 
 // The safetensors format: the header's length in 8 bytes, a header in JSON that says where each tensor lies, and the
 // elements. Wick keeps its format version and its plain values in the header's metadata.
 
 namespace wick::io {
 
-/// The tensors lie in the source's own memory, unless they are misaligned there.
-Contents read_safetensors(const Source& source);
+Contents read_safetensors(const SourcePtr& source);
 
 /// Checks every value before it writes anything.
 void write_safetensors(const OrderedDict<std::string, IValue>& values, const Sink& sink);

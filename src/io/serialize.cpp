@@ -42,7 +42,12 @@ OutputArchive& operator<<(OutputArchive& archive, const StateDict& weights) {
 
 InputArchive& operator>>(InputArchive& archive, StateDict& weights) {
   StateDict loaded;
-  for (const std::string& key : archive.tensors().keys()) archive.read(key, loaded.insert(key, {}));
+  for (const std::string& key : archive.tensor_keys()) archive.read(key, loaded.insert(key, {}));
+  // `tensors` throws if it knows where the weights are instead.
+  if (loaded.is_empty() && archive.tensors().is_empty() && !archive.keys().empty()) {
+    fail("load", "{} has no tensors, but only {}; load what was saved there", archive.name(),
+         io::sample_of(archive.keys()));
+  }
   weights = std::move(loaded);
   return archive;
 }

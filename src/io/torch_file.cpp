@@ -1,11 +1,8 @@
 #include "src/io/torch_file.h"
 
-#include <wick/ops/create.h>
-
-#include "src/io/elements.h"
-#include "src/io/pickle/flatten.h"
-#include "src/io/pickle/globals.h"
+#include "src/io/pickle/conversion.h"
 #include "src/io/pickle/machine.h"
+#include "src/io/script_classes.h"
 
 #include <algorithm>
 #include <map>
@@ -17,89 +14,116 @@ using namespace pickle;
 
 constexpr std::string_view kPickleName = "data.pkl";
 
-/// A storage that a pickle named. Its elements are filled in later.
-struct NamedStorage {
-  const StorageType* type;
-  int64_t count;
-  uint64_t size;
-  Object* object;
-  bool is_filled = false;
+/// The storage classes whose elements Wick lacks, with their widths.
+constexpr auto kOtherStorages = std::to_array<std::pair<std::string_view, size_t>>({
+    {"ComplexFloatStorage", 8},
+    {"ComplexDoubleStorage", 16},
+    {"QInt8Storage", 1},
+    {"QUInt8Storage", 1},
+    {"QInt32Storage", 4},
+    {"QUInt4x2Storage", 1},
+    {"QUInt2x4Storage", 1},
+});
 
-  /// Lets `copy` write the bytes, unless Wick lacks the dtype.
-  void fill(std::endian order, FunctionRef<void(std::span<char>)> copy) {
-    is_filled = true;
-    const Tensor* tensor = object->get_if<Tensor>();
-    if (tensor == nullptr) return;
-    copy(memory_of(*tensor));
-    settle(*tensor, order);
-  }
-};
+/// Gives the bytes of the storage with this key, which the pickle says has `count` elements of `width`. The width is 0
+/// if the storage's class is unknown.
+using FindStorage = FunctionRef<ExtentPtr(std::string_view key, int64_t count, size_t width)>;
 
-/// The storages of a checkpoint, each made when it is first named. The device on which it was saved plays no part.
-class Storages {
- public:
-  /// All of them together can have no more bytes than are `available`.
-  Storages(Heap& heap, uint64_t available) : heap_(heap), available_(available) {}
+/// What stands in a pickle for something outside it. A storage is "storage", a class, a key, a device, a count, and in
+/// old files the place of a view. The device on which it was saved plays no part.
+Object* resolve(Heap& heap, Object& identity, std::endian order, FindStorage find) {
+  const auto* tuple = identity.get_if<Sequence>();
+  const Text* kind = tuple == nullptr || tuple->items.empty() ? nullptr : tuple->items[0]->get_if<Text>();
+  // The older format keeps the source of each module's class beside the class.
+  if (kind != nullptr && kind->bytes == "module") return &nth(tuple->items, 1);
+  if (kind == nullptr || kind->bytes != "storage") return heap.make_instance({.name = "persistent_id"}, {});
 
-  /// `identity` is "storage", a class, a key, a device, a count, and in old files the place of a view.
-  Object* resolve(const Objects& identity) {
-    require_sound(nth(identity, 0).as<Text>().bytes == "storage", "its pickle refers to something that is no storage");
-    const StorageType& type = storage_type(nth(identity, 1));
-    const std::string_view key = nth(identity, 2).as<Text>().bytes;
-    heap_.allow_copy(key.size());
-    const int64_t count = nth(identity, 4).as<int64_t>();
-    auto found = by_key_.find(key);
-    if (found == by_key_.end()) found = by_key_.emplace(key, allocate(type, count)).first;
-    // Empty storages all have one address, and so may share a key whatever their classes.
-    if (count == 0) return allocate(type, 0).object;
-
-    const NamedStorage& storage = found->second;
-    require_sound(storage.type == &type && storage.count == count, "two storages have the same key");
-    const auto* view = identity.size() > 5 ? identity[5]->get_if<Sequence>() : nullptr;
-    return view == nullptr ? storage.object : part_of(*storage.object, view->items);
+  const Objects& parts = tuple->items;
+  const std::string_view name = nth(parts, 1).as<Global>().name;
+  const std::string_view key = nth(parts, 2).as<Text>().bytes;
+  heap.allow_copy(key.size());
+  const int64_t count = nth(parts, 4).as<int64_t>();
+  const ElementType* type =
+      name == "UntypedStorage" ? &element_type(kByte) : find_element_type(&ElementType::torch_storage, name);
+  if (type == nullptr) {
+    const auto* other = std::ranges::find_if(kOtherStorages, [name](const auto& each) { return each.first == name; });
+    find(key, count, other == kOtherStorages.end() ? 0 : other->second);
+    return heap.make(with_unknown_dtype(name));
   }
 
-  std::map<std::string_view, NamedStorage>& by_key() { return by_key_; }
-
- private:
-  NamedStorage allocate(const StorageType& type, int64_t count) {
-    const uint64_t size = byte_count(count, type.element_size);
-    if (size > available_) reject_as_short("its tensors");
-    available_ -= size;
-    const bool is_known = type.dtype != ScalarType::Undefined;
-    Entry entry = is_known ? Entry{empty({count}, type.dtype)} : with_unknown_dtype(type.name);
-    return {&type, count, size, heap_.add(object_for(std::move(entry)))};
+  const ExtentPtr extent = find(key, count, type->width);
+  require_sound(byte_count(count, type->width) <= extent->size, "a storage has {} bytes for {} {} elements",
+                extent->size, count, type->dtype);
+  StoredTensor storage = dense_tensor(extent, 0, *type, order, count);
+  storage.count = static_cast<int64_t>(extent->size / type->width);
+  // A view is a key, an offset and a count.
+  if (const auto* view = parts.size() > 5 ? parts[5]->get_if<Sequence>() : nullptr; view != nullptr && count > 0) {
+    const int64_t offset = nth(view->items, 1).as<int64_t>();
+    const int64_t length = nth(view->items, 2).as<int64_t>();
+    require_sound(offset >= 0 && length >= 0 && length <= count - offset, "a storage's view lies outside it");
+    storage.spec.offset = offset;
+    storage.spec.sizes[0] = length;
   }
-
-  /// `view` is a key, an offset and a count.
-  Object* part_of(Object& storage, const Objects& view) {
-    const Tensor& whole = storage.as<Tensor>();
-    const int64_t offset = nth(view, 1).as<int64_t>();
-    const int64_t count = nth(view, 2).as<int64_t>();
-    require_sound(offset >= 0 && count >= 0 && count <= whole.numel() - offset, "a storage's view lies outside it");
-    return heap_.make(whole.narrow(0, offset, count).detach());
-  }
-
-  Heap& heap_;
-  uint64_t available_;
-  std::map<std::string_view, NamedStorage> by_key_;
-};
-
-Object& unpickle_with(Storages& storages, Cursor& cursor, Heap& heap) {
-  return unpickle(cursor, heap, [&storages](const Objects& identity) { return storages.resolve(identity); });
+  return heap.make_tensor(std::move(storage));
 }
 
-/// The first pickle of the older format is this number alone.
-void require_magic_number(std::string_view bytes) {
+Object& unpickle_with(Cursor& cursor, Heap& heap, std::endian order, FindStorage find) {
+  return unpickle(cursor, heap, [&](Object& identity) { return resolve(heap, identity, order, find); });
+}
+
+void require_magic_number(const Source& source) {
   constexpr std::string_view kMagicNumber = "\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19";
   // Its instruction and its length follow the protocol, and from protocol 4 on a frame's length.
-  constexpr size_t kLatestPlace = 13;
-  if (bytes.substr(0, kLatestPlace + kMagicNumber.size()).find(kMagicNumber) != std::string_view::npos) return;
-  if (bytes.size() < kLatestPlace + kMagicNumber.size() && !bytes.ends_with('.')) reject_as_short("its pickle");
+  constexpr size_t kLatestEnd = 13 + kMagicNumber.size();
+  const std::string start = source.bytes(0, kDecimalMagicNumber.size());
+  if (start == kDecimalMagicNumber || start.substr(0, kLatestEnd).find(kMagicNumber) != std::string::npos) return;
+  if (start.size() < kLatestEnd && !start.ends_with('.')) reject_as_short("its pickle");
   reject(
       "it is a pickle that torch.save did not write; export a state dict in Python with "
       "torch.save(model.state_dict(), path)");
 }
+
+/// The storages of the older format, whose places are known only once its pickles have been read.
+class TrailingStorages {
+ public:
+  explicit TrailingStorages(SourcePtr source) : source_(std::move(source)) {}
+
+  ExtentPtr find(std::string_view key, int64_t count, size_t width) {
+    require(width > 0, "it has a kind of storage that Wick does not know; save it in PyTorch's present format");
+    const uint64_t size = byte_count(count, width);
+    if (size > source_->size()) reject_as_short("its tensors");
+    Named& named = by_key_[key];
+    if (named.extent == nullptr) named = {plain_extent(source_, 0, size), count};
+    return named.extent;
+  }
+
+  /// From `offset` on, each storage of the list has its count and its elements.
+  void place(const Objects& keys, uint64_t offset) {
+    for (Object* key : keys) {
+      const auto found = by_key_.find(key->as<Text>().bytes);
+      require_sound(found != by_key_.end() && found->second.extent->offset == 0, "it lists a storage that it lacks");
+      const auto& [extent, count] = found->second;
+      const std::string length = source_->bytes(offset, sizeof(int64_t));
+      require_sound(Cursor(length, "its tensors").number<int64_t>() == count,
+                    "a storage's size differs from its pickle's word");
+      extent->offset = offset + length.size();
+      offset = extent->offset + extent->size;
+      if (offset > source_->size()) reject_as_short("its tensors");
+    }
+    for (const auto& [key, named] : by_key_) {
+      if (named.extent->offset == 0) reject_as_damaged("the storage {} is missing", excerpt(key));
+    }
+  }
+
+ private:
+  struct Named {
+    std::shared_ptr<Extent> extent;
+    int64_t count = 0;
+  };
+
+  SourcePtr source_;
+  std::map<std::string_view, Named> by_key_;
+};
 
 }  // namespace
 
@@ -113,48 +137,55 @@ optional<std::string> find_checkpoint(const Zip& zip) {
 }
 
 Contents read_torch_zip(const Zip& zip, const std::string& folder) {
-  const ZipMember* order_member = zip.find(folder + "byteorder");
-  const bool is_big_endian = order_member != nullptr && order_member->unpacked() == "big";
-  uint64_t available = 0;
-  for (const auto& member : zip) available += member->size;
+  const ExtentPtr* order_member = zip.find(folder + "byteorder");
+  const bool is_big_endian = order_member != nullptr && ExtentReader(**order_member).take(4) == "big";
+  const auto find_storage = [&](std::string_view key, int64_t /*count*/, size_t /*width*/) {
+    const ExtentPtr* member = zip.find(fmt::format("{}data/{}", folder, key));
+    if (member == nullptr) reject_as_damaged("the storage {} is missing", excerpt(key));
+    return *member;
+  };
 
-  const std::string bytes = zip[folder + std::string(kPickleName)].unpacked();
+  const std::string bytes = zip[folder + std::string(kPickleName)]->bytes();
   Cursor cursor(bytes, "its pickle");
   Heap heap(bytes.size());
-  Storages storages(heap, available);
-  Object& root = unpickle_with(storages, cursor, heap);
-  for (auto& [key, storage] : storages.by_key()) {
-    const ZipMember* member = zip.find(fmt::format("{}data/{}", folder, key));
-    if (member == nullptr) reject_as_damaged("the storage {} is missing", excerpt(key));
-    storage.fill(is_big_endian ? std::endian::big : std::endian::little,
-                 [member](std::span<char> memory) { member->unpack_to(memory); });
+  Object& root = unpickle_with(cursor, heap, is_big_endian ? std::endian::big : std::endian::little, find_storage);
+  ScriptClasses classes(zip, folder);
+  Contents contents =
+      to_contents(root, [&classes](const Global& type) { return classes.state_of(type.module, type.name); });
+  if (zip.contains(folder + "constants/0") && list_tensors(contents, {}).is_empty()) {
+    contents.hidden_weights =
+        "it is TorchScript that was frozen or traced with its weights as constants, which have no names; save the "
+        "module before torch.jit.freeze, or save its state dict";
   }
-  return flatten(root);
+  return contents;
 }
 
-Contents read_torch_stream(std::string_view bytes) {
-  require_magic_number(bytes);
-  Cursor cursor(bytes, "its pickle");
-  Heap heap(bytes.size());
-  Storages storages(heap, bytes.size());
-  // The magic number, a version, and facts about the machine, whose byte order the elements do not follow.
-  for (int skipped = 0; skipped < 3; ++skipped) unpickle_with(storages, cursor, heap);
-  Object& root = unpickle_with(storages, cursor, heap);
-  const Objects& keys = unpickle_with(storages, cursor, heap).as<Sequence>().items;
+Contents read_torch_stream(const SourcePtr& source) {
+  require_magic_number(*source);
+  Heap heap(source->size());
+  // Nothing says how long the pickles are, so they are read block by block.
+  uint64_t end = 0;
+  Cursor cursor({}, "its pickle", [&](uint64_t unread, uint64_t wanted) {
+    constexpr uint64_t kBlock = 1 << 16;
+    const uint64_t start = end - unread;
+    if (wanted > source->size() - start) reject_as_short("its pickle");
+    const std::string_view block = heap.keep(source->bytes(start, std::max({wanted, 2 * unread, kBlock})));
+    end = start + block.size();
+    return block;
+  });
+  TrailingStorages storages(source);
+  const auto next_pickle = [&]() -> Object& {
+    return unpickle_with(
+        cursor, heap, std::endian::little,
+        [&storages](std::string_view key, int64_t count, size_t width) { return storages.find(key, count, width); });
+  };
 
-  Cursor elements(cursor.rest(), "its tensors");
-  for (Object* key : keys) {
-    const auto found = storages.by_key().find(key->as<Text>().bytes);
-    require_sound(found != storages.by_key().end() && !found->second.is_filled, "it lists a storage that it lacks");
-    NamedStorage& storage = found->second;
-    require_sound(elements.number<int64_t>() == storage.count, "a storage's size differs from its pickle's word");
-    const std::string_view saved = elements.take(storage.size);
-    storage.fill(std::endian::little, [saved](std::span<char> memory) { std::ranges::copy(saved, memory.begin()); });
-  }
-  for (const auto& [key, storage] : storages.by_key()) {
-    if (!storage.is_filled) reject_as_damaged("the storage {} is missing", excerpt(key));
-  }
-  return flatten(root);
+  // The magic number, a version, and facts about the machine, whose byte order the elements do not follow.
+  for (int skipped = 0; skipped < 3; ++skipped) next_pickle();
+  Object& root = next_pickle();
+  const Objects& keys = next_pickle().as<Sequence>().items;
+  storages.place(keys, end - cursor.rest().size());
+  return to_contents(root, [](const Global& /*type*/) { return nullptr; });
 }
 
 }  // namespace wick::io

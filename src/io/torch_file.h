@@ -12,7 +12,10 @@ optional<std::string> find_checkpoint(const Zip& zip);
 
 Contents read_torch_zip(const Zip& zip, const std::string& folder);
 
+/// The first pickle of the older format is a magic number. Before protocol 2 it is this text.
+inline constexpr std::string_view kDecimalMagicNumber = "L119547037146038801333356";
+
 /// The format before PyTorch 1.6: five pickles in a row, and then the storages.
-Contents read_torch_stream(std::string_view bytes);
+Contents read_torch_stream(const SourcePtr& source);
 
 }  // namespace wick::io

@@ -2,28 +2,17 @@
 
 #include <wick/core/ordered_dict.h>
 
-#include <span>
+#include "src/io/extent.h"
 
-// Zip files in memory, with members that are stored or deflated. Debian 12's minizip would serve, but that it misreads
-// the 64-bit sizes and offsets of any checkpoint over 4 GB.
+// Zip files with members that are stored or deflated. Debian 12's minizip would serve, but that it misreads the 64-bit
+// sizes and offsets of any checkpoint over 4 GB.
 
 namespace wick::io {
 
-struct ZipMember {
-  std::string_view packed;
-  uint64_t size;
-  /// 0 if the writer left it out, as PyTorch's may.
-  uint32_t checksum;
-  bool is_deflated;
+using Zip = OrderedDict<std::string, ExtentPtr>;
 
-  /// Fills `size` bytes. Throws if they are damaged.
-  void unpack_to(std::span<char> destination) const;
-  std::string unpacked() const;
-};
-
-using Zip = OrderedDict<std::string, ZipMember>;
-
-/// The members, whose sizes are within the limits and possible for what is packed.
-Zip read_zip(std::string_view bytes);
+/// The members, whose sizes are within the limits and possible for what is packed. Of two with one name the later
+/// counts, as in Python, and what macOS adds when it packs a folder is left out.
+Zip read_zip(const SourcePtr& source);
 
 }  // namespace wick::io

@@ -3,19 +3,20 @@
 #include <wick/core/grad_mode.h>
 #include <wick/nn/module.h>
 
-#include "src/core/check.h"
+#include "src/io/archive_file.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <unordered_set>
 
 namespace wick::nn {
 namespace {
 
 /// Old versions of PyTorch saved a number as a vector of one.
-bool fits(const Tensor& source, const Tensor& target) {
-  return source.sizes() == target.sizes() || (target.dim() == 0 && source.dim() == 1 && source.numel() == 1);
+bool sizes_fit(IntArrayRef source, IntArrayRef target) {
+  return source == target || (target.empty() && source.size() == 1 && source[0] == 1);
 }
 
 void describe_keys(std::string& report, const char* heading, const std::vector<std::string>& keys) {
@@ -49,10 +50,98 @@ void copy_all(std::vector<std::pair<Tensor, Tensor>> copies) {
   for (const auto& [target, source] : copies) target.copy_(source.reshape(target.sizes()));
 }
 
+/// Tensors, each with the key of the saved one that it is to get.
+using Targets = std::vector<std::pair<Tensor, std::string>>;
+
+/// Finds, among some targets, one that a tensor is tied to.
+class TiedTargets {
+ public:
+  explicit TiedTargets(const Targets& targets) {
+    for (const auto& target : targets) by_address_.emplace(address_of(target.first), &target);
+  }
+
+  /// The key of the last such target, or null.
+  const std::string* key_for(const Tensor& tensor) const {
+    const std::string* key = nullptr;
+    for (auto [each, end] = by_address_.equal_range(address_of(tensor)); each != end; ++each) {
+      if (same_elements(each->second->first, tensor)) key = &each->second->second;
+    }
+    return key;
+  }
+
+ private:
+  using Address = std::pair<const void*, int64_t>;
+  static Address address_of(const Tensor& tensor) { return {&tensor.storage().impl(), tensor.storage_offset()}; }
+
+  std::multimap<Address, const Targets::value_type*> by_address_;
+};
+
+/// What a state dict or a file has under a key.
+struct Offer {
+  IntArrayRef sizes;
+  /// Why it cannot be loaded whatever its sizes, if there is a reason.
+  std::string problem{};
+};
+using FindOffer = FunctionRef<optional<Offer>(const std::string& key, const Tensor& target)>;
+
+optional<Offer> offer_in(const io::ArchiveFile& file, const std::string& key) {
+  const io::Entry* entry = file.find(key);
+  if (entry == nullptr || !entry->is_tensor()) return nullopt;
+  if (const auto* unreadable = entry->get_if<io::Unreadable>()) return Offer{{}, unreadable->problem};
+  return Offer{entry->tensor(key).spec.sizes};
+}
+
+/// Makes each of a module's tensors take the memory of the weight that it, or a tensor tied to it, is to get.
+void assign_all(const std::vector<Tensor>& tensors, const Targets& targets, const StateDict& weights) {
+  const TiedTargets tied(targets);
+  std::vector<std::pair<Tensor, Tensor>> assignments;
+  for (const Tensor& tensor : tensors) {
+    const std::string* key = tied.key_for(tensor);
+    if (key != nullptr) assignments.emplace_back(tensor, weights[*key].detach().view(tensor.sizes()).detach());
+  }
+  for (const auto& [target, source] : assignments) {
+    if (target.scalar_type() != source.scalar_type() || target.device() != source.device())
+      target.mutable_grad().reset();
+    target.set_data(source);
+  }
+}
+
 }  // namespace
 
-/// How a state dict meets a module's tensors.
+/// How saved tensors meet a module's.
 struct Module::Match {
+  Match(const Module& module, bool recurse, FindOffer find) {
+    Targets absent;
+    module.for_each_saved(
+        {}, recurse,
+        [&](const Module& owner, const std::string& prefix, const std::string& name, const Tensor& target) {
+          const std::string& key = *expected.insert(prefix + name).first;
+          const optional<Offer> offer = find(key, target);
+          if (!offer) {
+            if (!owner.may_be_missing(name)) absent.emplace_back(target, key);
+          } else if (!offer->problem.empty()) {
+            unfit.push_back(fmt::format("{} ({})", key, offer->problem));
+          } else if (!sizes_fit(offer->sizes, target.sizes())) {
+            unfit.push_back(fmt::format("{} ({} for {})", key, describe(offer->sizes), describe(target.sizes())));
+          } else if (target.spec().may_overlap_itself()) {
+            unfit.push_back(key + " (expanded in the module)");
+          } else {
+            targets.emplace_back(target, key);
+          }
+        });
+    // A tied weight is whole once any of its names is there, and files often keep only one.
+    const TiedTargets tied(targets);
+    for (const auto& [target, key] : absent) {
+      if (tied.key_for(target) == nullptr) keys.missing_keys.push_back(key);
+    }
+  }
+
+  void note_unexpected(const std::vector<std::string>& saved) {
+    for (const std::string& key : saved) {
+      if (!expected.contains(key)) keys.unexpected_keys.push_back(key);
+    }
+  }
+
   /// Whether every tensor of the module can be loaded.
   bool fits() const { return unfit.empty() && keys.missing_keys.empty(); }
 
@@ -60,7 +149,7 @@ struct Module::Match {
     std::string report;
     describe_keys(report, "missing", keys.missing_keys);
     describe_keys(report, "unexpected", keys.unexpected_keys);
-    describe_keys(report, "of the wrong shape", unfit);
+    describe_keys(report, "of the wrong shape or kind", unfit);
     const optional<std::string> prefix = stray_prefix(keys);
     reject("{} does not fit {}, which is unchanged; {}{}", source, module,
            prefix          ? fmt::format("take the keys under \"{}\" with io::under", *prefix)
@@ -69,10 +158,10 @@ struct Module::Match {
            report);
   }
 
-  /// Each target, and its source.
-  std::vector<std::pair<Tensor, Tensor>> copies;
+  Targets targets;
+  std::unordered_set<std::string> expected;
   IncompatibleKeys keys;
-  /// Each key whose tensor has the wrong shape, with the reason.
+  /// Each key whose tensor does not fit, with the reason.
   std::vector<std::string> unfit;
 };
 
@@ -98,48 +187,32 @@ StateDict Module::state_dict() const {
   return weights;
 }
 
-IncompatibleKeys Module::load_state_dict(const StateDict& weights, bool strict) {
+IncompatibleKeys Module::load_state_dict(const StateDict& weights, bool strict, bool assign) {
   return in_name_of("load_state_dict", [&] {
-    Match match = match_tensors(weights, /*recurse=*/true);
+    Match match(*this, /*recurse=*/true, [&](const std::string& key, const Tensor& target) -> optional<Offer> {
+      const Tensor* source = weights.find(key);
+      if (source == nullptr) return nullopt;
+      if (!source->defined()) return Offer{{}, "undefined"};
+      if (assign && target.requires_grad() && !source->is_floating_point()) {
+        return Offer{{}, describe(source->scalar_type()) + " for a parameter that requires grad"};
+      }
+      return Offer{source->sizes()};
+    });
+    match.note_unexpected(weights.keys());
     const bool keys_differ = !match.keys.missing_keys.empty() || !match.keys.unexpected_keys.empty();
     if (!match.unfit.empty() || (strict && keys_differ)) match.reject_for("the state dict", name());
-    copy_all(std::move(match.copies));
+
+    if (assign) {
+      std::vector<Tensor> tensors = parameters();
+      std::ranges::copy(buffers(), std::back_inserter(tensors));
+      assign_all(tensors, match.targets, weights);
+    } else {
+      std::vector<std::pair<Tensor, Tensor>> copies;
+      for (const auto& [target, key] : match.targets) copies.emplace_back(target, weights[key]);
+      copy_all(std::move(copies));
+    }
     return match.keys;
   });
-}
-
-Module::Match Module::match_tensors(const StateDict& weights, bool recurse) const {
-  std::vector<std::pair<Tensor, Tensor>> copies;
-  std::vector<std::pair<std::string, Tensor>> absent;
-  std::vector<std::string> unfit;
-  std::unordered_set<std::string> expected;
-  for_each_saved(
-      {}, recurse, [&](const Module& owner, const std::string& prefix, const std::string& name, const Tensor& target) {
-        const std::string& key = *expected.insert(prefix + name).first;
-        const Tensor* source = weights.find(key);
-        if (source == nullptr) {
-          if (!owner.may_be_missing(name)) absent.emplace_back(key, target);
-        } else if (!source->defined()) {
-          unfit.push_back(key + " (undefined)");
-        } else if (!fits(*source, target)) {
-          unfit.push_back(fmt::format("{} ({} for {})", key, describe(source->sizes()), describe(target.sizes())));
-        } else if (target.spec().may_overlap_itself()) {
-          unfit.push_back(key + " (expanded in the module)");
-        } else {
-          copies.emplace_back(target, *source);
-        }
-      });
-
-  IncompatibleKeys keys;
-  // A tied weight is whole once any of its names is there, and files often keep only one.
-  for (const auto& missing : absent) {
-    const auto fills_it = [&missing](const auto& copy) { return same_elements(copy.first, missing.second); };
-    if (std::ranges::none_of(copies, fills_it)) keys.missing_keys.push_back(missing.first);
-  }
-  for (const auto& weight : weights) {
-    if (!expected.contains(weight.key())) keys.unexpected_keys.push_back(weight.key());
-  }
-  return {std::move(copies), std::move(keys), std::move(unfit)};
 }
 
 void Module::save(serialize::OutputArchive& archive) const {
@@ -155,9 +228,18 @@ void Module::save(serialize::OutputArchive& archive) const {
 
 void Module::load(serialize::InputArchive& archive) {
   if (archive.tree_fits_) return load_level(archive);
+  check(archive.file_ != nullptr, "load", "the archive has no file; call its load_from first");
+  io::ArchiveFile& file = *archive.file_;
+
   // This is the outermost module. If a tensor seems not to fit, a descendant's override may yet account for it.
-  const StateDict saved = archive.tensors();
-  const Match match = match_tensors(saved, /*recurse=*/true);
+  Match match(*this, /*recurse=*/true,
+              [&](const std::string& key, const Tensor& /*target*/) { return offer_in(file, archive.prefix_ + key); });
+  // The tensors go from the file straight into the module, so damage must show before the first is written.
+  for (const auto& target : match.targets) {
+    const std::string key = archive.prefix_ + target.second;
+    const io::Entry& entry = *file.find(key);
+    file.reading([&] { entry.tensor(key).extent->verify(); });
+  }
   serialize::InputArchive examined = archive;
   examined.tree_fits_ = match.fits();
   const StateDict tensors = match.fits() ? StateDict() : state_dict();
@@ -167,25 +249,29 @@ void Module::load(serialize::InputArchive& archive) {
     load_level(examined);
   } catch (const Error&) {
     copy_all(std::move(backups));
-    if (!match.fits()) in_name_of("load", [&] { match.reject_for(archive.name(), name()); });
-    throw;
+    if (match.fits()) throw;
+    file.reading([&] { file.contents().require_no_hidden_weights(); });
+    match.note_unexpected(archive.tensor_keys());
+    in_name_of("load", [&] { match.reject_for(archive.name(), name()); });
   }
   if (archive.device_) to(*archive.device_);
+  std::vector<std::string> children;
+  for (const auto& child : children_) children.push_back(archive.prefix_ + child.key() + '.');
+  file.note_module(children);
 }
 
 void Module::load_level(const serialize::InputArchive& archive) {
-  StateDict own;
-  for_each_saved(
-      {}, false,
-      [&](const Module& /*owner*/, const std::string& /*prefix*/, const std::string& name, const Tensor& /*tensor*/) {
-        const IValue* saved = archive.find(name);
-        if (saved != nullptr && saved->isTensor()) own.insert(name, saved->toTensor());
-      });
-  Match match = match_tensors(own, /*recurse=*/false);
+  io::ArchiveFile& file = *archive.file_;
+  Match match(*this, /*recurse=*/false,
+              [&](const std::string& key, const Tensor& /*target*/) { return offer_in(file, archive.prefix_ + key); });
   // In a tree that fits, what is missing here is tied to a tensor elsewhere.
   if (*archive.tree_fits_) match.keys.missing_keys.clear();
   if (!match.fits()) in_name_of("load", [&] { match.reject_for(archive.name(), name()); });
-  copy_all(std::move(match.copies));
+  for (const auto& [target, name] : match.targets) {
+    const NoGradGuard no_grad;
+    const std::string key = archive.prefix_ + name;
+    file.read_into(key, *file.find(key), target);
+  }
   for (const auto& child : children_) {
     serialize::InputArchive nested = archive;
     nested.prefix_ += child.key() + '.';

@@ -90,7 +90,7 @@ optional<InputArchive> open_on_all_ranks(const std::string& path, const detail::
   std::error_code error;
   if (peers.own_rank() == 0 && (std::filesystem::exists(path, error) || error)) {
     archive.emplace().load_from(path);
-    if (peers.rank_count() > 1) bytes = io::map_file(path).bytes();
+    if (peers.rank_count() > 1) bytes = io::read_file(path);
   }
   peers.adopt(bytes);
   if (!archive && !bytes.empty()) archive.emplace().load_from(bytes.data(), bytes.size());

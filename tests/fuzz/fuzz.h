@@ -10,16 +10,15 @@
 
 namespace wick::fuzz {
 
-/// In an allocation of just its size, so that AddressSanitizer sees a read past either end. A zip loses its checksums,
-/// which would stop every mutation before it reached a member's reader.
-inline io::Source source_of(std::string_view bytes) {
-  const auto copy = std::make_shared<std::vector<char>>(bytes.begin(), bytes.end());
+/// A zip loses its checksums, which would stop every mutation before it reached a member's reader.
+inline io::SourcePtr source_of(std::string_view bytes) {
+  std::string copy(bytes);
   constexpr std::string_view kDirectoryEntry = "PK\1\2";
   constexpr size_t kChecksumOffset = 16;
   for (size_t i = 0; i + kChecksumOffset + 4 <= bytes.size(); ++i) {
-    if (bytes.substr(i).starts_with(kDirectoryEntry)) std::fill_n(&(*copy)[i + kChecksumOffset], 4, 0);
+    if (bytes.substr(i).starts_with(kDirectoryEntry)) std::fill_n(&copy[i + kChecksumOffset], 4, 0);
   }
-  return {{copy, copy->data()}, copy->size()};
+  return io::source_from(std::move(copy));
 }
 
 /// The kernels trust that a tensor lies inside its storage, and that a bool is 0 or 1.
@@ -32,9 +31,12 @@ inline void insist_sound(const Tensor& tensor) {
 }
 
 inline void insist_sound(const io::Contents& contents) {
-  for (const auto& entry : contents) {
-    if (entry->value.isTensor()) insist_sound(entry->value.toTensor());
+  for (const std::string& key : contents.keys_under({})) contents.find(key);
+  io::Listing readable;
+  for (const auto& item : io::list_tensors(contents, {})) {
+    if ((*item)->get_if<io::StoredTensorPtr>() != nullptr) readable.insert(item.key(), *item);
   }
+  for (const auto& tensor : io::read_tensors(readable, {})) insist_sound(*tensor);
 }
 
 /// Returns what libFuzzer expects of a target.

@@ -4,8 +4,7 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   using namespace wick::io;
-  return wick::fuzz::try_reading(data, size, [](const Source& source) {
-    if (source.bytes().starts_with("PK")) return read_npz(read_zip(source.bytes()));
-    return Contents{{kLoneKey, read_npy(source.bytes())}};
+  return wick::fuzz::try_reading(data, size, [](const SourcePtr& source) {
+    return source->bytes(0, 2) == "PK" ? read_npz(read_zip(source)) : read_npy(source);
   });
 }

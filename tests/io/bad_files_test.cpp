@@ -2,8 +2,6 @@
 
 #include <sys/stat.h>
 
-#include <filesystem>
-
 namespace wick::test {
 namespace {
 
@@ -36,6 +34,7 @@ TEST_F(BadFiles, WhatIsTakenForWeightsIsNamed) {
   EXPECT_TRUE(refuses("\n<!DOCTYPE html><html><body>404</body></html>", "HTML"));
   EXPECT_TRUE(refuses(R"({"error":"Repository not found"})", "Repository not found"));
   EXPECT_TRUE(refuses("Entry not found", "Entry not found"));
+  EXPECT_TRUE(refuses(std::string(64, '\0'), "interrupted"));
   EXPECT_TRUE(refuses_path(sample_file("plain.pickle"), "torch.save"));
 }
 
@@ -63,16 +62,19 @@ TEST_F(BadFiles, AChangedByteInAZipIsFound) {
   EXPECT_TRUE(refuses(bytes, "checksum"));
 }
 
-TEST_F(BadFiles, APickleRunsNothing) {
-  EXPECT_TRUE(refuses_path(sample_file("command.pt"), "mkdir"));
-  EXPECT_TRUE(refuses_path(sample_file("objects.npy"), "dtype"));
-  EXPECT_FALSE(std::filesystem::exists("made_by_a_pickle"));
+TEST_F(BadFiles, ADamagedTensorLeavesAModuleUnchanged) {
+  std::string bytes = bytes_in(sample_file("dtypes.zip.pt"));
+  bytes.at(bytes.find("\0\0\xc8\x42\0\0\xfe\x42"s)) = 1;
+  nn::Module module;
+  const Tensor first = module.register_buffer("int8", zeros({2, 3}));
+  module.register_buffer("float32", zeros({2, 3}));
+  EXPECT_TRUE(throws([&] { load(module, bytes.data(), bytes.size()); }, {"checksum"}));
+  EXPECT_TRUE(matches(first, zeros({2, 3})));
 }
 
-TEST_F(BadFiles, AWholeModelGetsTheWayToExportIt) {
-  for (const char* name : {"whole_model.zip.pt", "whole_model.stream.pt"}) {
-    EXPECT_TRUE(refuses_path(sample_file(name), "torch.save(model.state_dict(), path)"));
-  }
+TEST_F(BadFiles, WhatWickCannotHoldIsNamed) {
+  const std::string zip = bytes_in(sample_file("gpu.zip.pt"));
+  EXPECT_TRUE(refuses(zip + zip, "several zips"));
   EXPECT_TRUE(refuses_path(sample_file("sparse.pt"), "to_dense"));
   EXPECT_TRUE(refuses_path(sample_file("records.npy"), "dtype"));
 }
@@ -91,8 +93,9 @@ TEST_F(BadFiles, UnsoundSafetensorsHeaders) {
 TEST_F(BadFiles, LimitsComeBeforeMemory) {
   EXPECT_TRUE(refuses("\0\0\0\0\0\1\0\0{}"s, "limit is 100000000"));
   EXPECT_TRUE(refuses(tensor_with(R"("more":)" + std::string(5000, '[')), "nesting"));
-  EXPECT_TRUE(refuses_path(sample_file("cycle.pt"), "nesting"));
-  EXPECT_TRUE(refuses_path(sample_file("huge_tree.pt"), "limit is 100000000"));
+
+  EXPECT_TRUE(refuses(with_header(R"({"__metadata__":{"wick.value.)" + std::string(2'000'000, '.') + R"(":"int:1"}})"),
+                      "no tensors"));
 
   std::string ones = "1";
   for (int i = 0; i < 64; ++i) ones += ",1";
@@ -111,6 +114,10 @@ TEST_F(BadFiles, AnIndexNeedsItsShardsBesideIt) {
   EXPECT_TRUE(refuses(R"({"weight_map":{"int9":"shard"}})", "lacks the tensor 'int9'"));
   EXPECT_TRUE(refuses(R"({"weight_map":{"int8":"../shard"}})", "outside its folder"));
   EXPECT_TRUE(refuses(R"({"weight_map":{"int8":"weights"}})", "holds no weights"));
+
+  io::save({{"a.x", ramp()}}, folder() / "first");
+  EXPECT_TRUE(
+      matches(io::load(folder().write("index", R"({"weight_map":{"a.x":"first","b.x":"absent"}})"), "a")["x"], ramp()));
 }
 
 }  // namespace

@@ -44,7 +44,7 @@ TEST(Reading, HeaderLengthThatLooksLikeAnotherFormat) {
 TEST(Reading, MisalignedElements) {
   const ScratchFolder folder;
   const std::string header = R"({"x":{"dtype":"I32","shape":[1],"data_offsets":[0,4]}} )";
-  const Tensor x = io::load(folder.write("x", with_header(header, {1, 1, 0, 0})))["x"];
+  const Tensor x = io::map(folder.write("x", with_header(header, {1, 1, 0, 0})))["x"];
   EXPECT_EQ(reinterpret_cast<uintptr_t>(x.const_data_ptr()) % 4, 0);
   EXPECT_TRUE(holds(x, {257}));
 }
@@ -61,6 +61,15 @@ TEST(Reading, ViewsKeepTheirStorageOffsetsAndStrides) {
     EXPECT_TRUE(holds(views["expanded"], {-5, -5, -5, -5}));
     EXPECT_TRUE(holds(views["parameter"], {-8, -9, -10, -11}));
   }
+}
+
+TEST(Reading, AnArchiveGivesEachViewMemoryOfItsOwn) {
+  StateDict views;
+  load(views, sample_file("views.zip.pt"));
+  for (const char* key : {"base", "sliced"}) views[key].zero_();
+  EXPECT_TRUE(matches(views["transposed"], arange(12, kFloat).view({3, 4}).t()));
+  EXPECT_TRUE(holds(views["parameter"], {8, 9, 10, 11}));
+  EXPECT_TRUE(holds(views["expanded"], {5, 5, 5, 5}));
 }
 
 TEST(Reading, TensorsFromAGpuOrABigEndianMachine) {
@@ -111,7 +120,6 @@ TEST(Reading, ADtypeThatWickLacksMattersOnlyWhenAskedFor) {
   EXPECT_TRUE(holds(load_sample("rare_dtypes.pt", "model")["weight"], {1}));
   EXPECT_TRUE(holds(load_sample("extras.pt", "model")["weight"], {1}));
   EXPECT_TRUE(throws([] { load_sample("rare_dtypes.pt", "complex"); }, {"complex.x", "ComplexFloat"}));
-  EXPECT_TRUE(throws([] { load_sample("rare_dtypes.pt", "wide"); }, {"wide.x", "uint32"}));
 }
 
 TEST(Reading, NothingIsDroppedInSilence) {

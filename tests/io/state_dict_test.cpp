@@ -1,6 +1,7 @@
 #include "tests/io/files.h"
 #include "tests/io/samples/model.h"
 #include "tests/support/mirror_device.h"
+#include "tests/support/warnings.h"
 
 namespace wick::test {
 namespace {
@@ -114,7 +115,9 @@ TEST(StateDict, AChildsOverrideDecidesWhatItLoads) {
   std::stringstream file;
   save(parent, file);
   for (const Tensor& weight : parent.buffers()) weight.fill_(1);
+  const CollectedWarnings warnings;
   load(parent, file);
+  EXPECT_TRUE(mentions(warnings.messages.at(0), {"passed over: 'never.weight';"}));
   EXPECT_TRUE(holds(compact->weight, {0, 0}));
   EXPECT_TRUE(holds(never->weight, {1, 1}));
 }

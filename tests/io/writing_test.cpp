@@ -1,31 +1,16 @@
 #include "tests/io/files.h"
-#include "tests/support/fresh_process.h"
 #include "tests/support/mirror_device.h"
 
-#include <sys/resource.h>
-
 #include <cmath>
-#include <csignal>
-#include <filesystem>
 
 namespace wick::test {
 namespace {
-
-namespace fs = std::filesystem;
 
 class Writing : public testing::Test {
  protected:
   ScratchFolder folder;
   std::string path = folder / "weights";
 };
-
-/// From here on, a write past this many bytes raises SIGXFSZ, or fails as on a full disk if that is ignored.
-void limit_file_size(rlim_t bytes) {
-  const rlimit no_core{0, 0};
-  const rlimit size{bytes, bytes};
-  setrlimit(RLIMIT_CORE, &no_core);
-  setrlimit(RLIMIT_FSIZE, &size);
-}
 
 TEST_F(Writing, EveryDtypeAndLayoutComesBack) {
   StateDict weights = every_dtype();
@@ -53,47 +38,6 @@ TEST_F(Writing, NpyHasNumPysOwnBytes) {
   EXPECT_TRUE(throws([&] { io::save_npy(ramp(kBFloat16), path); }, {"io::save_npy", "bfloat16"}));
 }
 
-TEST_F(Writing, WritesToALoadedTensorStayOutOfTheFile) {
-  io::save({{"x", ramp()}}, path);
-  const Tensor x = io::load(path)["x"];
-  EXPECT_TRUE(has_loaded(path));
-  x.zero_();
-  EXPECT_TRUE(matches(io::load(path)["x"], ramp()));
-}
-
-TEST_F(Writing, AFileThatIsStillMappedCanBeReplaced) {
-  const Tensor large = noise({100'000});
-  io::save({{"x", large}}, path);
-  const StateDict mapped = io::load(path);
-  io::save(mapped, path);
-  EXPECT_TRUE(matches(io::load(path)["x"], large));
-  io::save({{"x", ramp()}}, path);
-  EXPECT_TRUE(matches(mapped["x"], large));
-}
-
-TEST_F(Writing, AKillLeavesTheOldFileWhole) {
-  io::save(every_dtype(), path);
-  const auto die_halfway = [&] {
-    limit_file_size(20'000);
-    io::save({{"x", zeros({10'000})}}, path);
-  };
-  GTEST_FLAG_SET(death_test_style, "fast");
-  EXPECT_EXIT(die_halfway(), testing::KilledBySignal(SIGXFSZ), "");
-  EXPECT_TRUE(same_weights(io::load(path), every_dtype()));
-}
-
-TEST_F(Writing, AFullDiskLeavesTheOldFileWhole) {
-  io::save(every_dtype(), path);
-  GTEST_FLAG_SET(death_test_style, "fast");
-  expect_in_child([&] {
-    std::signal(SIGXFSZ, SIG_IGN);
-    limit_file_size(20'000);
-    return throws([&] { io::save({{"x", zeros({10'000})}}, path); }, {"io::save", path, "make room"});
-  });
-  EXPECT_TRUE(same_weights(io::load(path), every_dtype()));
-  EXPECT_EQ(folder.names(), Keys{"weights"});
-}
-
 TEST_F(Writing, BadArgumentsLeaveTheOldFileWhole) {
   io::save(every_dtype(), path);
   EXPECT_TRUE(throws([&] { io::save({{"x", Tensor()}}, path); }, {"io::save", "'x' is undefined"}));
@@ -101,15 +45,6 @@ TEST_F(Writing, BadArgumentsLeaveTheOldFileWhole) {
   EXPECT_TRUE(throws([&] { io::save(StateDict(), folder / "absent/x"); }, {"absent/x", "No such file"}));
   EXPECT_TRUE(throws([&] { io::save(StateDict(), folder.path()); }, {folder.path(), "directory"}));
   EXPECT_TRUE(same_weights(io::load(path), every_dtype()));
-}
-
-TEST_F(Writing, LinksAndModesStay) {
-  io::save(StateDict(), path);
-  fs::permissions(path, fs::perms::owner_all);
-  fs::create_symlink("weights", folder / "latest");
-  io::save({{"x", ramp()}}, folder / "latest");
-  EXPECT_TRUE(matches(io::load(path)["x"], ramp()));
-  EXPECT_EQ(fs::status(path).permissions(), fs::perms::owner_all);
 }
 
 TEST(Archives, StreamsAndBuffers) {

@@ -15,6 +15,10 @@ namespace nn {
 class Module;
 }
 
+namespace io {
+class ArchiveFile;
+}
+
 namespace serialize {
 
 /// A member that is saved and loaded under a name. An undefined tensor is left out, and loads as undefined.
@@ -37,7 +41,7 @@ class WICK_API OutputArchive {
   void write(const std::string& key, const OutputArchive& nested);
   void write(const Fields& fields);
 
-  /// Replaces the file as a whole, or leaves it as it was.
+  /// Replaces the file as `io::save` does.
   void save_to(const std::string& path) const;
   void save_to(std::ostream& stream) const;
   /// `writer` returns the number of bytes that it took, which must be all.
@@ -47,7 +51,8 @@ class WICK_API OutputArchive {
   OrderedDict<std::string, IValue> values_;
 };
 
-/// The contents of any file that `io::load` reads, with its plain values. A key may be dotted.
+/// The contents of any file that `io::load` reads, with its plain values. A key may be dotted. The tensors of a large
+/// file are read when they are asked for, which throws if the file has been overwritten in place since it was opened.
 class WICK_API InputArchive {
  public:
   /// Tensors that are read later go to `device`, if given. A stream is read to its end, and then rewound if it can be.
@@ -73,19 +78,25 @@ class WICK_API InputArchive {
   std::vector<std::string> keys() const;
   /// Every tensor, nested ones too, as `io::load` gives them.
   StateDict tensors() const;
+  /// Their keys, without reading them.
+  std::vector<std::string> tensor_keys() const;
   /// What errors call this archive: the file's name, and the place in it.
   std::string name() const;
 
+  /// What `wick::load` does: `use` gets the archive, which reads a stream or a block of memory in place.
+  using Use = FunctionRef<void(InputArchive&)>;
+  static void with(Use use, const std::string& path, optional<Device> device = nullopt);
+  static void with(Use use, std::istream& stream, optional<Device> device = nullopt);
+  static void with(Use use, const char* data, size_t size, optional<Device> device = nullopt);
+
  private:
   friend class nn::Module;
-  struct File;
 
-  void start(std::shared_ptr<const File> file, optional<Device> device);
-  const IValue* find(const std::string& key) const;
-  Tensor copy_of(const Tensor& saved, Device fallback) const;
+  void start(std::shared_ptr<io::ArchiveFile> file, optional<Device> device);
+  static void with(Use use, const std::shared_ptr<io::ArchiveFile>& file, optional<Device> device);
   [[noreturn]] void throw_missing(const std::string& key, const char* kind) const;
 
-  std::shared_ptr<const File> file_;
+  std::shared_ptr<io::ArchiveFile> file_;
   std::string prefix_;
   optional<Device> device_;
   /// Within a module's `load`: whether the outermost module found a fitting tensor for each in its tree.

@@ -120,8 +120,9 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
   /// The tree's parameters and persistent buffers, detached but not copied. A shared one is there under each name.
   StateDict state_dict() const;
   /// Copies the weights into the tree's tensors, which keep their dtypes and devices. If a shape differs, or if
-  /// `strict` and the keys do, it throws an error that lists every such key, and changes nothing.
-  IncompatibleKeys load_state_dict(const StateDict& weights, bool strict = true);
+  /// `strict` and the keys do, it throws an error that lists every such key, and changes nothing. With `assign`,
+  /// the tree's tensors take the weights' own memory, dtypes and devices instead of a copy.
+  IncompatibleKeys load_state_dict(const StateDict& weights, bool strict = true, bool assign = false);
 
   /// The same through an archive, which may hold more than is loaded. An override can add state of its own.
   virtual void save(serialize::OutputArchive& archive) const;
@@ -155,7 +156,6 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
   /// Whether a state dict may lack this module's own tensor of that name, which then stays as it is.
   virtual bool may_be_missing(const std::string& name) const;
   struct Match;
-  Match match_tensors(const StateDict& weights, bool recurse) const;
   /// Loads this module's own tensors, and has each child load itself.
   void load_level(const serialize::InputArchive& archive);
 

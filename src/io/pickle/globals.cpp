@@ -1,7 +1,8 @@
 #include "src/io/pickle/globals.h"
 
+#include <wick/ops/create.h>
+
 #include "src/io/cursor.h"
-#include "src/io/elements.h"
 #include "src/io/npy.h"
 
 #include <algorithm>
@@ -11,7 +12,13 @@ namespace {
 
 // Python's own.
 
-Object* first_argument(Heap& /*heap*/, const Objects& arguments) { return &nth(arguments, 0); }
+/// Null unless there is an argument of that kind at that position.
+template <class T>
+T* argument(const Objects& arguments, size_t position) {
+  return position < arguments.size() ? arguments[position]->get_if<T>() : nullptr;
+}
+
+Object* first_argument(Heap& /*heap*/, const Objects& arguments) { return arguments.empty() ? nullptr : arguments[0]; }
 
 template <class T>
 Object* make_blank(Heap& heap, const Objects& /*arguments*/) {
@@ -24,23 +31,39 @@ Objects copy_of(Heap& heap, const Objects& items) {
 }
 
 Object* make_sequence(Heap& heap, const Objects& arguments) {
-  return heap.make(Sequence{arguments.empty() ? Objects() : copy_of(heap, arguments[0]->as<Sequence>().items)});
+  if (arguments.empty()) return heap.make(Sequence());
+  const auto* other = argument<Sequence>(arguments, 0);
+  return other == nullptr ? nullptr : heap.make(Sequence{copy_of(heap, other->items)});
 }
 
 /// From nothing, a dict, or a list of pairs.
 Object* make_mapping(Heap& heap, const Objects& arguments) {
   if (arguments.empty()) return heap.make(Mapping());
-  if (const auto* other = arguments[0]->get_if<Mapping>()) return heap.make(Mapping{copy_of(heap, other->items)});
+  if (const auto* other = argument<Mapping>(arguments, 0)) return heap.make(Mapping{copy_of(heap, other->items)});
+  const auto* pairs = argument<Sequence>(arguments, 0);
+  if (pairs == nullptr) return nullptr;
   Mapping mapping;
-  for (Object* pair : copy_of(heap, arguments[0]->as<Sequence>().items)) {
-    for (const size_t i : {0, 1}) mapping.items.push_back(&nth(pair->as<Sequence>().items, i));
+  for (Object* item : copy_of(heap, pairs->items)) {
+    const auto* pair = item->get_if<Sequence>();
+    if (pair == nullptr || pair->items.size() != 2) return nullptr;
+    mapping.items.insert(mapping.items.end(), pair->items.begin(), pair->items.end());
   }
   return heap.make(std::move(mapping));
 }
 
+/// How protocol 1 makes an object: from its class, the built-in class below that, and the value that this one has.
+Object* make_object(Heap& heap, const Objects& arguments) {
+  const auto* type = argument<Global>(arguments, 0);
+  if (type == nullptr || arguments.size() != 3) return nullptr;
+  if (const auto* items = argument<Sequence>(arguments, 2)) return heap.make_instance(*type, items->items);
+  return heap.make_instance(*type, argument<None>(arguments, 2) != nullptr ? Objects() : Objects{arguments[2]});
+}
+
 /// Protocol 2 has no bytes, and writes them as the str of those code points.
 Object* make_bytes(Heap& heap, const Objects& arguments) {
-  const Text text = arguments.empty() ? Text() : arguments[0]->as<Text>();
+  if (arguments.empty()) return heap.make(Text{{}, true});
+  if (argument<Text>(arguments, 0) == nullptr) return nullptr;
+  const Text text = arguments[0]->as<Text>();
   if (text.is_binary) return arguments[0];
   heap.allow_copy(text.bytes.size());
   std::string bytes;
@@ -68,73 +91,121 @@ void require_inside(const TensorSpec& spec, int64_t available) {
                 spec.strides, spec.offset, available);
 }
 
-Object* with_requires_grad(Heap& heap, const Tensor& tensor, bool wanted) {
-  return heap.make(tensor.detach().requires_grad_(wanted && tensor.is_floating_point()));
-}
-
-/// From a storage, an offset, sizes and strides, which requires_grad, hooks and a dict of lazy changes may follow.
-Object* make_tensor(Heap& heap, const Objects& arguments) {
-  if (nth(arguments, 0).get_if<Unreadable>() != nullptr) return arguments[0];
-  const Tensor& storage = arguments[0]->as<Tensor>();
-  const TensorSpec spec{dims_in(nth(arguments, 2)), dims_in(nth(arguments, 3)), storage.scalar_type(),
-                        arguments[1]->as<int64_t>()};
-  require_sound(storage.is_contiguous(), "a tensor stands where a storage belongs");
-  require_inside(spec, storage.numel());
-  if (const auto* lazy = arguments.size() > 6 ? arguments[6]->get_if<Mapping>() : nullptr) {
-    if (!lazy->items.empty()) return heap.make(Unreadable{"is a lazy negation; save its .resolve_neg()"});
-  }
-  const int64_t offset = storage.storage_offset() + std::min(spec.offset, storage.numel());
-  return with_requires_grad(heap, storage.as_strided(spec.sizes, spec.strides, offset),
-                            arguments.size() > 4 && arguments[4]->as<bool>());
-}
-
-/// PyTorch writes the dtypes that have no storage class in this way, and Wick has none of them.
-Object* make_tensor_of_rare_dtype(Heap& heap, const Objects& arguments) {
-  return heap.add(object_for(with_unknown_dtype(nth(arguments, 6).as<Global>().name)));
+Object* with_requires_grad(Heap& heap, StoredTensor tensor, const bool* wanted) {
+  tensor.requires_grad = wanted != nullptr && *wanted && isFloatingType(tensor.spec.dtype);
+  return heap.make_tensor(std::move(tensor));
 }
 
 Object* make_special_tensor(Heap& heap, const Objects& /*arguments*/) {
-  return heap.make(Unreadable{"is sparse or has no elements in memory; save a plain one, as .to_dense() gives"});
+  return heap.make(
+      Unreadable{"is sparse, nested, wrapped or has no elements in memory; save a plain one, as .to_dense() gives"});
+}
+
+Object* make_quantized_tensor(Heap& heap, const Objects& /*arguments*/) {
+  return heap.make(Unreadable{"is quantized; save a plain one, as .dequantize() gives"});
+}
+
+/// After the storage come an offset, sizes and strides, which requires_grad and hooks may follow.
+Object* make_view(Heap& heap, StoredTensor storage, const Objects& arguments, const Mapping* lazy_changes) {
+  TensorSpec spec{dims_in(nth(arguments, 2)), dims_in(nth(arguments, 3)), storage.spec.dtype,
+                  arguments[1]->as<int64_t>()};
+  require_sound(storage.spec.is_contiguous(), "a tensor stands where a storage belongs");
+  require_inside(spec, storage.spec.numel());
+  if (lazy_changes != nullptr && !lazy_changes->items.empty()) {
+    return heap.make(Unreadable{"is a lazy negation; save its .resolve_neg()"});
+  }
+  spec.offset = storage.spec.offset + std::min(spec.offset, storage.spec.numel());
+  storage.spec = std::move(spec);
+  return with_requires_grad(heap, std::move(storage), argument<bool>(arguments, 4));
+}
+
+Object* make_tensor(Heap& heap, const Objects& arguments) {
+  if (argument<Unreadable>(arguments, 0) != nullptr) return arguments[0];
+  const auto* storage = argument<StoredTensorPtr>(arguments, 0);
+  if (storage == nullptr) return make_special_tensor(heap, arguments);
+  return make_view(heap, **storage, arguments, argument<Mapping>(arguments, 6));
+}
+
+/// For the dtypes that have no storage class, the storage is of bytes, and the dtype follows the hooks.
+Object* make_tensor_from_bytes(Heap& heap, const Objects& arguments) {
+  const std::string_view name = nth(arguments, 6).as<Global>().name;
+  const ElementType* type = find_element_type(&ElementType::torch, name);
+  if (type == nullptr) return heap.make(with_unknown_dtype(name));
+  const auto* bytes = argument<StoredTensorPtr>(arguments, 0);
+  if (bytes == nullptr) return make_special_tensor(heap, arguments);
+  const StoredTensor& whole = **bytes;
+  const auto count = static_cast<int64_t>((whole.extent->size - whole.start) / type->width);
+  return make_view(heap, dense_tensor(whole.extent, whole.start, *type, whole.order, count), arguments,
+                   argument<Mapping>(arguments, 7));
 }
 
 Object* make_parameter(Heap& heap, const Objects& arguments) {
-  const Tensor* tensor = nth(arguments, 0).get_if<Tensor>();
-  return tensor == nullptr ? arguments[0] : with_requires_grad(heap, *tensor, nth(arguments, 1).as<bool>());
+  const auto* tensor = argument<StoredTensorPtr>(arguments, 0);
+  if (tensor == nullptr) return first_argument(heap, arguments);
+  return with_requires_grad(heap, **tensor, argument<bool>(arguments, 1));
 }
 
 /// From a maker, a class, the maker's arguments, and attributes that are left out.
 Object* make_tensor_with_attributes(Heap& heap, const Objects& arguments) {
-  require_sound(nth(arguments, 0).as<Global>().make != make_tensor_with_attributes, "a tensor is made of itself");
-  return call(heap, *arguments[0], nth(arguments, 2));
+  const auto* maker = argument<Global>(arguments, 0);
+  require_sound(maker == nullptr || maker->make != make_tensor_with_attributes, "a tensor is made of itself");
+  return call(heap, nth(arguments, 0), nth(arguments, 2).as<Sequence>().items);
 }
 
 // NumPy's.
 
+/// From a code such as "f4", or from the class of an extension's scalars.
 Object* make_numpy_dtype(Heap& heap, const Objects& arguments) {
   constexpr size_t kLongestCode = 16;
-  return heap.make(NumpyDtype{fmt::format("={}", nth(arguments, 0).as<Text>().bytes.substr(0, kLongestCode))});
+  const auto* code = argument<Text>(arguments, 0);
+  const auto* type = argument<Global>(arguments, 0);
+  if (code == nullptr && type == nullptr) return nullptr;
+  return heap.make(
+      NumpyDtype{fmt::format("={}", (code != nullptr ? code->bytes : type->name).substr(0, kLongestCode))});
 }
 
-Object array_of(Heap& heap, Object& dtype, const Dims& sizes, bool is_fortran, Object& elements) {
-  // An array of objects has a list instead.
-  const Text* text = elements.get_if<Text>();
-  const std::string_view bytes = text == nullptr ? std::string_view() : text->bytes;
-  heap.allow_copy(bytes.size());
-  return object_for(read_array({dtype.as<NumpyDtype>().descr, sizes, is_fortran}, bytes));
+/// The state is a version, a byte order, the shape of a subarray, the names of fields, and more.
+void complete_dtype(NumpyDtype& dtype, const Objects& state) {
+  const auto* order = argument<Text>(state, 1);
+  dtype.descr[0] = order != nullptr && order->bytes == ">" ? '>' : '<';
+  if (argument<Sequence>(state, 3) != nullptr) dtype.descr = kRecordDescr;
+}
+
+Object* make_array(Heap& heap, Object& dtype, const Dims& sizes, bool is_fortran, Object& elements) {
+  // An array of objects has a list of them instead of bytes.
+  if (const auto* objects = elements.get_if<Sequence>()) return heap.make(Sequence{copy_of(heap, objects->items)});
+  const auto* known = dtype.get_if<NumpyDtype>();
+  const auto* text = elements.get_if<Text>();
+  if (known == nullptr || text == nullptr) return heap.make(OtherArray{"unknown", true});
+  heap.allow_copy(text->bytes.size());
+  const ExtentPtr extent = plain_extent(source_from(std::string(text->bytes)), 0, text->bytes.size());
+  const Entry array = array_entry({known->descr, sizes, is_fortran}, extent, 0);
+  if (const auto* tensor = array.get_if<StoredTensorPtr>()) return heap.make(*tensor);
+  if (const auto* other = array.get_if<OtherArray>()) return heap.make(*other);
+  return heap.make(*array.get_if<Unreadable>());
 }
 
 Object* make_array_from_buffer(Heap& heap, const Objects& arguments) {
   const std::string_view order = nth(arguments, 3).as<Text>().bytes;
   if (order != "C" && order != "F") return heap.make(Unreadable{"is a permuted array; save its .copy()"});
-  return heap.add(array_of(heap, *arguments[1], dims_in(*arguments[2]), order == "F", *arguments[0]));
+  return make_array(heap, *arguments[1], dims_in(*arguments[2]), order == "F", *arguments[0]);
 }
 
 Object* make_numpy_scalar(Heap& heap, const Objects& arguments) {
-  Object array = array_of(heap, nth(arguments, 0), {}, false, nth(arguments, 1));
-  const Tensor* tensor = array.get_if<Tensor>();
-  if (tensor == nullptr) return heap.make(Skipped());
-  if (tensor->is_floating_point()) return heap.make(tensor->item<double>());
-  return tensor->scalar_type() == kBool ? heap.make(tensor->item<bool>()) : heap.make(tensor->item<int64_t>());
+  const auto* dtype = argument<NumpyDtype>(arguments, 0);
+  const auto* text = argument<Text>(arguments, 1);
+  const ElementType* type =
+      dtype == nullptr ? nullptr : find_element_type(&ElementType::numpy, std::string_view(dtype->descr).substr(1));
+  if (type == nullptr || text == nullptr || text->bytes.size() != type->width) return heap.make(Skipped());
+
+  std::string bytes(text->bytes);
+  if (dtype->descr[0] == '>') std::ranges::reverse(bytes);
+  if (type->numpy == "u8" && static_cast<int8_t>(bytes.back()) < 0) return heap.make(Skipped());
+  const Tensor number = empty({1}, type->dtype);
+  std::ranges::copy(bytes, memory_of(number).begin());
+  settle(number, *type, std::endian::little);
+  if (number.is_floating_point()) return heap.make(number.item<double>());
+  return type->dtype == kBool ? heap.make(number.item<bool>()) : heap.make(number.item<int64_t>());
 }
 
 struct Known {
@@ -152,52 +223,31 @@ constexpr auto kKnown = std::to_array<Known>({
     {kBuiltins, "dict", make_mapping},
     {kBuiltins, "bytes bytearray", make_bytes},
     {kBuiltins, "complex range xrange slice", make_blank<Skipped>},
-    {kBuiltins, "int long float bool str", nullptr},
+    {"copyreg copy_reg", "_reconstructor", make_object},
     {"_codecs", "encode", make_bytes},
     {"collections", "OrderedDict Counter", make_mapping},
     {"collections", "defaultdict", make_blank<Mapping>},
     {"collections", "deque", make_sequence},
-    {"argparse types", "Namespace SimpleNamespace", make_blank<BareRecord>},
     {"datetime", "date time datetime timedelta timezone", make_blank<Skipped>},
     {"pathlib pathlib._local", "PosixPath WindowsPath PurePosixPath PureWindowsPath", make_blank<Skipped>},
     {"torch._utils", "_rebuild_tensor _rebuild_tensor_v2", make_tensor},
-    {"torch._utils", "_rebuild_tensor_v3", make_tensor_of_rare_dtype},
-    {"torch._utils", "_rebuild_sparse_tensor _rebuild_meta_tensor_no_storage", make_special_tensor},
+    {"torch._utils", "_rebuild_tensor_v3", make_tensor_from_bytes},
+    {"torch._utils", "_rebuild_qtensor", make_quantized_tensor},
+    {"torch.nested._internal.nested_tensor", "_rebuild_njt", make_special_tensor},
     {"torch._utils", "_rebuild_parameter _rebuild_parameter_with_state", make_parameter},
     {"torch._utils", "_rebuild_device_tensor_from_cpu_tensor _rebuild_device_tensor_from_numpy", first_argument},
-    {"torch._tensor torch.tensor", "_rebuild_from_type_v2", make_tensor_with_attributes},
-    {"torch torch.nn.parameter", "Tensor Parameter", nullptr},
+    {"torch._tensor torch.tensor", "_rebuild_from_type _rebuild_from_type_v2", make_tensor_with_attributes},
+    {"torch.nn.parameter", "Parameter", make_parameter},
     {"torch", "Size", make_sequence},
     {"torch torch._C torch.serialization", "device Generator _get_layout", make_blank<Skipped>},
     {"torch.return_types", "topk sort max min median mode kthvalue", make_sequence},
-    {"torch",
-     "bool uint8 uint16 uint32 uint64 int8 int16 int32 int64 float16 bfloat16 float32 float64 complex32 complex64 "
-     "complex128 float8_e4m3fn float8_e4m3fnuz float8_e5m2 float8_e5m2fnuz float8_e8m0fnu float4_e2m1fn_x2",
-     nullptr},
     {"torch.torch_version", "TorchVersion", first_argument},
     {"torch.jit._pickle", "build_intlist build_doublelist build_boollist build_tensorlist restore_type_tag",
      first_argument},
     {"numpy", "dtype", make_numpy_dtype},
-    {"numpy", "ndarray bool bool_ uint8 int8 int16 int32 int64 float16 float32 float64", nullptr},
     {kMultiarray, "_reconstruct", make_blank<BareArray>},
     {kMultiarray, "scalar", make_numpy_scalar},
     {"numpy._core.numeric numpy.core.numeric", "_frombuffer", make_array_from_buffer},
-});
-
-constexpr auto kStorageTypes = std::to_array<StorageType>({
-    {"BoolStorage", kBool, 1},
-    {"ByteStorage", kByte, 1},
-    {"UntypedStorage", kByte, 1},
-    {"CharStorage", kChar, 1},
-    {"ShortStorage", kShort, 2},
-    {"IntStorage", kInt, 4},
-    {"LongStorage", kLong, 8},
-    {"HalfStorage", kHalf, 2},
-    {"BFloat16Storage", kBFloat16, 2},
-    {"FloatStorage", kFloat, 4},
-    {"DoubleStorage", kDouble, 8},
-    {"ComplexFloatStorage", ScalarType::Undefined, 8},
-    {"ComplexDoubleStorage", ScalarType::Undefined, 16},
 });
 
 bool lists(std::string_view names, std::string_view wanted) {
@@ -209,57 +259,42 @@ bool lists(std::string_view names, std::string_view wanted) {
   return false;
 }
 
-const StorageType* find_storage_type(std::string_view name) {
-  const auto* const found = std::ranges::find(kStorageTypes, name, &StorageType::name);
-  return found == kStorageTypes.end() ? nullptr : found;
-}
-
 }  // namespace
 
 Global find_global(std::string_view module, std::string_view name) {
   for (const Known& known : kKnown) {
-    if (lists(known.modules, module) && lists(known.names, name)) return {name, known.make};
+    if (lists(known.modules, module) && lists(known.names, name)) return {module, name, known.make};
   }
-  if (lists("torch torch.cuda torch.storage", module) && find_storage_type(name) != nullptr) return {name, nullptr};
-  // LibTorch's modules and archives. Their code is in other members of the zip, which nothing reads.
-  if (module == "__torch__" || module.starts_with("__torch__.")) return {name, make_blank<BareRecord>};
-
-  const std::string full_name = excerpt(fmt::format("{}.{}", module, name));
-  require(module != "torch._utils" && module != "torch.serialization" && !name.ends_with("Storage"),
-          "it needs {}, for a quantized or other special tensor; save plain tensors, as .dequantize() gives",
-          full_name);
-  reject(
-      "it holds the Python object {}, and Wick reads only data; save it without that object or, from a whole model, "
-      "export a state dict in Python with torch.save(model.state_dict(), path)",
-      full_name);
+  return {module, name, module == "torch._utils" && name.starts_with("_rebuild_") ? make_special_tensor : nullptr};
 }
 
-Object* call(Heap& heap, Object& callee, Object& arguments) {
-  const Global& global = callee.as<Global>();
-  if (global.make == nullptr) reject_as_damaged("its pickle calls {}", excerpt(global.name));
-  return global.make(heap, arguments.as<Sequence>().items);
+Object* call(Heap& heap, Object& callee, const Objects& arguments) {
+  const auto* global = callee.get_if<Global>();
+  if (Object* made = global != nullptr && global->make != nullptr ? global->make(heap, arguments) : nullptr)
+    return made;
+  // What a call gave may be called in turn, as a method that getattr found is.
+  auto* const* instance = callee.get_if<Instance*>();
+  const Global unnamed{"builtins", "object"};
+  return heap.make_instance(global != nullptr ? *global : instance != nullptr ? (*instance)->type : unnamed, arguments);
 }
 
 void set_state(Heap& heap, Object& object, Object& state) {
-  if (object.get_if<BareRecord>() != nullptr) {
-    const Mapping* attributes = state.get_if<Mapping>();
-    object.value =
-        Mapping{attributes != nullptr ? copy_of(heap, attributes->items) : Objects{heap.make(Text{"state"}), &state}};
-  } else if (auto* dtype = object.get_if<NumpyDtype>()) {
-    dtype->descr[0] = nth(state.as<Sequence>().items, 1).as<Text>().bytes == ">" ? '>' : '<';
+  const auto* tuple = state.get_if<Sequence>();
+  if (auto* const* instance = object.get_if<Instance*>()) {
+    (*instance)->state = &state;
+  } else if (auto* dtype = object.get_if<NumpyDtype>(); dtype != nullptr && tuple != nullptr) {
+    complete_dtype(*dtype, tuple->items);
   } else if (object.get_if<BareArray>() != nullptr) {
-    // A version, the sizes, the dtype, whether it is in Fortran's order, and the elements.
-    const Objects& parts = state.as<Sequence>().items;
-    Object& elements = nth(parts, 4);
-    object = *heap.add(array_of(heap, *parts[2], dims_in(*parts[1]), parts[3]->as<bool>(), elements));
+    // A version, the sizes, the dtype, whether it is in Fortran's order, and the elements. A subclass may differ.
+    const bool* is_fortran = tuple == nullptr || tuple->items.size() < 5 ? nullptr : argument<bool>(tuple->items, 3);
+    if (is_fortran == nullptr || argument<Sequence>(tuple->items, 1) == nullptr) {
+      object.value = OtherArray{"unknown", true};
+      return;
+    }
+    const Objects& parts = tuple->items;
+    object = *make_array(heap, *parts[2], dims_in(*parts[1]), *is_fortran, *parts[4]);
   }
   // The attributes of anything else are left out, such as the versions that a state dict carries.
-}
-
-const StorageType& storage_type(Object& global) {
-  const StorageType* type = find_storage_type(global.as<Global>().name);
-  require_sound(type != nullptr, "a storage has no storage class");
-  return *type;
 }
 
 }  // namespace wick::io::pickle

@@ -23,6 +23,7 @@ enum class Opcode : uint8_t {
   Int = 'I',
   BinInt = 'J',
   BinInt1 = 'K',
+  Long = 'L',
   BinInt2 = 'M',
   None = 'N',
   BinPersId = 'Q',
@@ -37,6 +38,7 @@ enum class Opcode : uint8_t {
   Appends = 'e',
   BinGet = 'h',
   LongBinGet = 'j',
+  Obj = 'o',
   BinPut = 'q',
   LongBinPut = 'r',
   SetItem = 's',
@@ -45,6 +47,9 @@ enum class Opcode : uint8_t {
   EmptyDict = '}',
   Proto = 0x80,
   NewObj = 0x81,
+  Ext1 = 0x82,
+  Ext2 = 0x83,
+  Ext4 = 0x84,
   Tuple1 = 0x85,
   Tuple2 = 0x86,
   Tuple3 = 0x87,
@@ -58,6 +63,7 @@ enum class Opcode : uint8_t {
   EmptySet = 0x8f,
   AddItems = 0x90,
   FrozenSet = 0x91,
+  NewObjEx = 0x92,
   StackGlobal = 0x93,
   Memoize = 0x94,
   Frame = 0x95,
@@ -72,12 +78,16 @@ Object long_integer(std::string_view bytes) {
   return {number};
 }
 
-/// Python 2 writes an integer of 33 to 64 bits in decimal.
-int64_t decimal_integer(std::string_view text) {
+/// The instructions that only protocol 0 uses. torch.load cannot read the tensors of such a pickle either.
+constexpr std::string_view kTextOpcodes = "FPSVdgilp";
+
+/// Protocol 1 writes large integers and bools in decimal, and so does Python 2 those of 33 to 64 bits.
+Object decimal_integer(std::string_view text) {
+  if (text == "00" || text == "01") return {text == "01"};
   int64_t number = 0;
-  const bool is_number = std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc();
-  require_sound(is_number, "its pickle has a malformed integer");
-  return number;
+  const std::errc error = std::from_chars(text.data(), text.data() + text.size(), number).ec;
+  require_sound(error != std::errc::invalid_argument, "its pickle has a malformed integer");
+  return error == std::errc() ? Object{number} : Object{Skipped()};
 }
 
 class Machine {
@@ -87,10 +97,9 @@ class Machine {
   Object& run() {
     for (auto opcode = cursor_.number<Opcode>(); opcode != Opcode::Stop; opcode = cursor_.number<Opcode>()) {
       if (!push_constant(opcode) && !fill_container(opcode) && !make_object(opcode) && !keep_books(opcode)) {
-        reject(
-            "its pickle has the instruction {:#04x}, which data of protocols 2 to 5 does not need; if it is not "
-            "damaged, write it with torch.save and its default protocol",
-            static_cast<int>(opcode));
+        require(kTextOpcodes.find(static_cast<char>(opcode)) == std::string_view::npos,
+                "its pickle has protocol 0, which cannot hold tensors; write it with torch.save's default protocol");
+        reject_as_damaged("its pickle has the unknown instruction {:#04x}", static_cast<int>(opcode));
       }
     }
     return top();
@@ -108,7 +117,8 @@ class Machine {
       case Opcode::BinInt1: return push(int64_t{cursor_.number<uint8_t>()});
       case Opcode::BinInt2: return push(int64_t{cursor_.number<uint16_t>()});
       case Opcode::BinInt: return push(int64_t{cursor_.number<int32_t>()});
-      case Opcode::Int: return push(decimal_integer(cursor_.until('\n')));
+      case Opcode::Int:
+      case Opcode::Long: return push(heap_.add(decimal_integer(cursor_.until('\n'))));
       case Opcode::Long1: return push(heap_.add(long_integer(cursor_.counted<uint8_t>())));
       case Opcode::Long4: return push(heap_.add(long_integer(cursor_.counted<uint32_t>())));
       case Opcode::BinFloat: return push(std::bit_cast<double>(__builtin_bswap64(cursor_.number<uint64_t>())));
@@ -161,15 +171,34 @@ class Machine {
       case Opcode::Reduce:
       case Opcode::NewObj: {
         const Objects parts = pop(2);
-        return push(call(heap_, *parts[0], *parts[1]));
+        return push(call(heap_, *parts[0], parts[1]->as<Sequence>().items));
       }
+      case Opcode::NewObjEx: {
+        // A class, its arguments, and those that have names.
+        const Objects parts = pop(3);
+        Object* made = heap_.make_instance(parts[0]->as<Global>(), parts[1]->as<Sequence>().items);
+        heap_.allow_copy(parts[2]->as<Mapping>().items.size() * sizeof(void*));
+        made->as<Instance*>()->pairs = parts[2]->as<Mapping>();
+        return push(made);
+      }
+      case Opcode::Obj: {
+        const Objects parts = pop_to_mark();
+        Object& type = nth(parts, 0);
+        return push(call(heap_, type, Objects(parts.begin() + 1, parts.end())));
+      }
+      case Opcode::Ext1:
+      case Opcode::Ext2:
+      case Opcode::Ext4:
+        // A global that the writer has registered under a number of 1, 2 or 4 bytes.
+        cursor_.take(1 << (static_cast<int>(opcode) - static_cast<int>(Opcode::Ext1)));
+        return push(Global{"copyreg", "extension"});
       case Opcode::Build: {
         Object& state = *pop(1)[0];
         set_state(heap_, top(), state);
         return true;
       }
       case Opcode::BinPersId:
-        return push(resolve_(pop(1)[0]->as<Sequence>().items));
+        return push(resolve_(*pop(1)[0]));
       default:
         return false;
     }
@@ -227,8 +256,7 @@ class Machine {
   }
 
   void mark() {
-    // A dict and its list of items take a mark each.
-    require_within("nesting", marks_.size() / 2, kMaxNesting);
+    require_within("number of pickled objects", marks_.size(), kMaxPickledObjects);
     marks_.push_back(stack_.size());
   }
 
@@ -242,7 +270,11 @@ class Machine {
   template <class Container>
   bool extend(const Objects& more) {
     require_sound(!std::is_same_v<Container, Mapping> || more.size() % 2 == 0, "its pickle has a key with no value");
-    std::ranges::copy(more, std::back_inserter(top().as<Container>().items));
+    auto* const* instance = top().get_if<Instance*>();
+    Objects& items = instance == nullptr                  ? top().as<Container>().items
+                     : std::is_same_v<Container, Mapping> ? (*instance)->pairs.items
+                                                          : (*instance)->items.items;
+    items.insert(items.end(), more.begin(), more.end());
     return true;
   }
 

@@ -8,10 +8,10 @@ namespace wick::io::pickle {
 /// The first byte of every pickle of protocol 2 and later.
 inline constexpr char kFirstByte = '\x80';
 
-/// Gives the object that a pickle keeps outside itself, such as a storage, for the tuple that names it.
-using Resolver = FunctionRef<Object*(const Objects& identity)>;
+/// Gives the object that a pickle keeps outside itself, such as a storage, for what names it.
+using Resolver = FunctionRef<Object*(Object& identity)>;
 
-/// Builds the data of the pickle at `cursor`, of protocol 2 to 5, and moves past it. It runs nothing: see globals.h.
+/// Builds the data of the pickle at `cursor`, of protocol 1 to 5, and moves past it. It runs nothing: see globals.h.
 Object& unpickle(Cursor& cursor, Heap& heap, Resolver resolve);
 
 }  // namespace wick::io::pickle

@@ -17,11 +17,6 @@ Dims dims_in(Object& tuple) {
   return dims;
 }
 
-Object object_for(Entry entry) {
-  if (entry.problem.empty()) return {entry.value.toTensor()};
-  return {Unreadable{std::move(entry.problem)}};
-}
-
 // Nothing that Python writes comes near this: a byte of an array is copied twice, and an item that took two bytes once,
 // as a pointer.
 Heap::Heap(size_t pickle_size) : most_copied_(16 * pickle_size) {}
@@ -29,8 +24,17 @@ Heap::Heap(size_t pickle_size) : most_copied_(16 * pickle_size) {}
 Object* Heap::add(Object object) {
   require_within("number of pickled objects", objects_.size() + 1, kMaxPickledObjects);
   // One tensor may take three objects: its storage, itself, and a parameter.
-  if (object.get_if<Tensor>() != nullptr) require_within("number of tensors", ++tensors_ / 3, kMaxEntries);
+  if (object.get_if<StoredTensorPtr>() != nullptr || object.get_if<Unreadable>() != nullptr) {
+    require_within("number of tensors", ++tensors_ / 3, kMaxEntries);
+  }
   return &objects_.emplace_back(std::move(object));
+}
+
+Object* Heap::make_tensor(StoredTensor tensor) { return make(std::make_shared<const StoredTensor>(std::move(tensor))); }
+
+Object* Heap::make_instance(const Global& type, const Objects& arguments) {
+  allow_copy(arguments.size() * sizeof(void*));
+  return make(&instances_.emplace_back(Instance{type, arguments}));
 }
 
 std::string_view Heap::keep(std::string text) { return texts_.emplace_back(std::move(text)); }

@@ -29,28 +29,34 @@ struct Mapping {
   /// Keys and values, in turn.
   Objects items;
 };
-/// An instance whose attributes have yet to come, and will make it a `Mapping`.
-struct BareRecord {};
-/// A class or a function from the fixed list.
+/// A class or a function, known by its name alone.
 struct Global {
+  std::string_view module{};
   std::string_view name;
-  /// What calling it makes, if it may be called.
-  Object* (*make)(Heap& heap, const Objects& arguments);
+  /// For one from the fixed list, makes what calling it would. It gives null for arguments that it does not expect.
+  Object* (*make)(Heap& heap, const Objects& arguments) = nullptr;
+};
+/// The placeholder for what a call of anything else would give. It only keeps the data that the pickle hands it.
+struct Instance {
+  Global type;
+  Objects arguments;
+  /// What it is given as a list, and as a dict.
+  Sequence items{};
+  Mapping pairs{};
+  Object* state = nullptr;
 };
 struct NumpyDtype {
   std::string descr;
 };
 /// An array whose sizes and elements have yet to come.
 struct BareArray {};
-/// A tensor that Wick cannot hold: see `Entry::problem`.
-struct Unreadable {
-  std::string problem;
-};
 
 struct Object {
-  std::variant<None, Skipped, bool, int64_t, double, Text, Sequence, Mapping, BareRecord, Global, NumpyDtype, BareArray,
-               Unreadable, Tensor>
+  std::variant<None, Skipped, bool, int64_t, double, Text, Sequence, Mapping, Global, Instance*, NumpyDtype, BareArray,
+               OtherArray, Unreadable, StoredTensorPtr>
       value;
+  /// What `to_contents` has made of it.
+  const Entry* entry = nullptr;
 
   template <class T>
   T* get_if() {
@@ -71,9 +77,6 @@ Object& nth(const Objects& objects, size_t position);
 /// The integers of a tuple of sizes or strides.
 Dims dims_in(Object& tuple);
 
-/// A tensor, or the reason why it cannot be one.
-Object object_for(Entry entry);
-
 /// Holds the objects of one pickle, within the limits.
 class Heap {
  public:
@@ -84,6 +87,8 @@ class Heap {
     return add({std::move(value)});
   }
   Object* add(Object object);
+  Object* make_tensor(StoredTensor tensor);
+  Object* make_instance(const Global& type, const Objects& arguments);
   /// Keeps text that is not in the pickle as it stands.
   std::string_view keep(std::string text);
   /// Call this before copying part of the pickle, which may ask for the same copy any number of times.
@@ -91,6 +96,7 @@ class Heap {
 
  private:
   std::deque<Object> objects_;
+  std::deque<Instance> instances_;
   std::deque<std::string> texts_;
   uint64_t tensors_ = 0;
   uint64_t copied_ = 0;

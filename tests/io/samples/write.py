@@ -2,13 +2,17 @@
 
 import argparse
 import collections
+import dataclasses
 import datetime
+import enum
+import functools
 import io
 import json
 import os
 import pathlib
 import pickle
 import sys
+import typing
 import zipfile
 from unittest import mock
 
@@ -110,6 +114,155 @@ def write_torch():
     pathlib.Path("plain.pickle").write_bytes(pickle.dumps({"weight": [1.0, 2.0, 3.0]}))
 
 
+class Task(enum.Enum):
+    REGRESSION = 1
+
+
+@dataclasses.dataclass
+class Node:
+    """Like a node of OmegaConf, it knows its parent."""
+
+    depth: int
+    parent: "Node | None" = None
+    child: "Node | None" = None
+    x: torch.Tensor | None = None
+
+
+@dataclasses.dataclass(slots=True)
+class Slots:
+    scale: torch.Tensor
+
+
+class Pair(typing.NamedTuple):
+    first: torch.Tensor
+    second: torch.Tensor
+
+
+class Settings(dict[str, object]):
+    """Like Lightning's AttributeDict."""
+
+
+class Steps(list[object]):
+    pass
+
+
+def layer_weights() -> dict[str, torch.Tensor]:
+    return {"weight": ramp("float32"), "bias": torch.tensor([4.0, 5.0])}
+
+
+def family(x: torch.Tensor | None) -> Node:
+    parent = Node(1)
+    parent.child = Node(2, parent, x=x)
+    return parent
+
+
+def checkpoint_with_objects() -> dict[str, object]:
+    """Each tensor beside the weights is a 7."""
+    seven = torch.tensor([7.0])
+    mirrored = Settings(x=seven, rate=0.5)
+    vars(mirrored).update(mirrored)
+    ragged = np.empty(2, object)
+    ragged[:] = [np.array([7.0]), np.array([[7]], np.uint8)]
+    shared = {"x": seven, "config": family(None)}
+    return {
+        "state_dict": layer_weights(),
+        "settings": Settings(rate=0.5, mean=seven),
+        "mirrored": mirrored,
+        "pair": Pair(seven, seven),
+        "slots": Slots(seven),
+        "list": Steps([seven, "text"]),
+        "owner": family(seven),
+        "ragged": ragged,
+        "first": shared,
+        "second": shared,
+        "config": family(None),
+        "task": Task.REGRESSION,
+        "seed": np.uint32(4_000_000_000),
+        "names": np.array(["cat", "dog"]),
+        "functions": [functools.partial(torch.optim.Adam, lr=0.1), Task.REGRESSION.__repr__, torch.nn.MSELoss()],
+        "numpy": [np.str_("a"), np.datetime64("2000"), np.uint64(2**63), np.array(["2000"], "M8[D]"), np.dtype("f4")],
+    }
+
+
+def special_tensors() -> dict[str, object]:
+    tree: object = {"k" * 10000: torch.ones(1)}
+    for _ in range(40):
+        tree = [tree, tree]
+    chain: object = torch.ones(1)
+    for _ in range(200):
+        chain = {"next": chain, "other": None}
+    return {
+        "state_dict": layer_weights(),
+        "quantized": {"x": torch.quantize_per_tensor(torch.ones(3), 0.1, 0, torch.qint8)},
+        "nested": {"x": torch.nested.nested_tensor([torch.ones(1), torch.ones(2)])},
+        "twins": {"a.b": torch.ones(1), "a": {"b": torch.ones(1)}},
+        "tree": tree,
+        "chain": chain,
+    }
+
+
+class Detector(torch.nn.Module):
+    """It has tensors that its state dict leaves out, and one layer under two names."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layer = self.same = torch.nn.Linear(3, 2)
+        self.register_buffer("mean", torch.ones(2))
+        self.stride = torch.tensor([8.0])
+        self.grids = [torch.zeros(1)]
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return self.layer(x) * self.stride + self.mean + self.grids[0]
+
+
+def save_script(module: torch.jit.ScriptModule, path: str) -> None:
+    """Without the members for debugging, which have the paths of this machine's sources."""
+    with zipfile.ZipFile(io.BytesIO(module.save_to_buffer())) as whole, zipfile.ZipFile(path, "w") as archive:
+        for member in whole.infolist():
+            if not member.filename.endswith(".debug_pkl"):
+                archive.writestr(member, whole.read(member))
+
+
+def write_objects() -> None:
+    for name, protocol in (("zip", 1), ("stream", 1), ("zip", 2), ("stream", 2), ("zip", 5)):
+        with (
+            # Before protocol 2, a class with slots has to give its state itself.
+            mock.patch.object(Slots, "__getstate__", lambda self: (None, {"scale": self.scale})),
+            # The older format keeps the source of a module's class, and its path.
+            mock.patch("torch.serialization.get_source_lines_and_file", return_value=(["pass"], 1, "loss.py")),
+        ):
+            path = f"objects.{name}.{protocol}.pt"
+            is_zip = FORMATS[name]
+            torch.save(checkpoint_with_objects(), path, pickle_protocol=protocol, _use_new_zipfile_serialization=is_zip)
+    torch.save(layer_weights(), "protocol0.pt", pickle_protocol=0)
+
+    unsigned = {f"fit.uint{bits}": np.array([0, 258, min(2**bits, 2**63) - 1], f"uint{bits}") for bits in (16, 32, 64)}
+    unsigned["large"] = np.array([2**63], np.uint64)
+    np.savez("unsigned.npz", **{key: x.astype(x.dtype.newbyteorder(">")) for key, x in unsigned.items()})
+    tensors = {key: torch.from_numpy(x) for key, x in unsigned.items()}
+    safetensors.torch.save_file(tensors, "unsigned.safetensors")
+    for name, is_zip in FORMATS.items():
+        torch.save(tensors, f"unsigned.{name}.pt", _use_new_zipfile_serialization=is_zip)
+        torch.save(special_tensors(), f"special.{name}.pt", _use_new_zipfile_serialization=is_zip)
+    spare = layer_weights() | {"scale": torch.zeros(2).to(torch.float8_e4m3fn)}
+    safetensors.torch.save_file(spare, "spare.safetensors")
+
+    torch.manual_seed(0)
+    module = Detector().eval()
+    safetensors.torch.save_file({key: x.clone() for key, x in module.state_dict().items()}, "module.safetensors")
+    save_script(torch.jit.script(module), "module.scripted.pt")
+    save_script(torch.jit.freeze(torch.jit.script(module)), "module.frozen.pt")
+    module.register_buffer("cache", torch.ones(1), persistent=False)
+    torch.save({"epoch": 1, "model": module}, "module.pickled.pt")
+
+    arrays = {key: x.numpy() for key, x in layer_weights().items()}
+    np.savez("untidy.npz", weight=arrays["weight"], bias=np.zeros(2), names=["a"], records=np.zeros(1, [("x", "f4")]))
+    with zipfile.ZipFile("untidy.npz", "a") as archive:
+        archive.writestr("__MACOSX/._weight.npy", bytes(32))
+        with archive.open("bias.npy", "w") as member:
+            np.save(member, arrays["bias"])
+
+
 def write_safetensors():
     safetensors.torch.save_file(every_dtype(), "dtypes.safetensors", {"author": "nobody"})
     tied = torch.nn.Sequential(torch.nn.Embedding(2, 3), torch.nn.Linear(3, 2, bias=False))
@@ -149,5 +302,6 @@ def write_numpy():
 
 os.chdir(sys.argv[1])
 write_torch()
+write_objects()
 write_safetensors()
 write_numpy()

@@ -1,0 +1,41 @@
+#pragma once
+
+#include "src/io/elements.h"
+#include "src/io/extent.h"
+
+namespace wick::io {
+
+/// A tensor that is still in its file: a view of a storage of `count` elements, which start at `start` in the extent.
+/// Tensors of one extent and one type share that storage.
+struct StoredTensor {
+  ExtentPtr extent;
+  uint64_t start;
+  const ElementType* type;
+  std::endian order;
+  int64_t count;
+  TensorSpec spec;
+  bool requires_grad = false;
+
+  /// Whether each element of the storage is one of the tensor's.
+  bool fills_storage() const { return spec.offset == 0 && spec.numel() == count && spec.is_dense(); }
+
+  using StorageKey = std::pair<const Extent*, const ElementType*>;
+  StorageKey storage_key() const { return {extent.get(), type}; }
+
+  /// The new memory that `read_storage` takes.
+  uint64_t memory_needed() const;
+  /// The storage as a vector: in the source's mapping if it can be used there, and otherwise in new memory.
+  Tensor read_storage() const;
+  /// The tensor within what `read_storage` gave. It does not require grad.
+  Tensor view_in(const Tensor& storage) const;
+  /// For a contiguous tensor that fills its storage: copies it to a contiguous `target` of any dtype and device, a
+  /// piece at a time.
+  void stream_to(const Tensor& target) const;
+};
+using StoredTensorPtr = std::shared_ptr<const StoredTensor>;
+
+/// A contiguous tensor with a storage of its own. Throws if the extent is too short.
+StoredTensor dense_tensor(ExtentPtr extent, uint64_t start, const ElementType& type, std::endian order,
+                          IntArrayRef sizes);
+
+}  // namespace wick::io
