@@ -61,6 +61,17 @@ def tiny_mlp() -> nn.Module:
     return nn.Sequential(nn.Linear(16, 32), nn.ReLU(), nn.Linear(32, 32), nn.ReLU(), nn.Linear(32, 4))
 
 
+def varying_lengths() -> Work:
+    model = torch.compile(nn.LSTM(32, 64))
+    sequence = torch.randn(69, 8, 32)
+
+    def steps() -> None:
+        for i in range(60):
+            model(sequence[: 10 + i * 7 % 60])[0][-1].sum().backward()
+
+    return steps
+
+
 def chain(a: Tensor, b: Tensor) -> Tensor:
     return ((a * b + 1).relu() * 0.5 - b).sigmoid() * a + 2
 
@@ -70,6 +81,7 @@ CASES: dict[str, Callable[[], Work]] = {
     "compile/resnet18_training": resnet18_training,
     "compile/encoder_inference": lambda: inference(encoder(), 128, 1, 384),
     "compile/pointwise_chain": lambda: functools.partial(torch.compile(chain), *torch.randn(2, 3000, 3000)),
+    "compile/varying_lstm_training": varying_lengths,
     "compile/tiny_mlp_inference": lambda: inference(tiny_mlp(), 1, 16, mode="reduce-overhead"),
 }
 

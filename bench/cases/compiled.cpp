@@ -59,6 +59,19 @@ void time_training(State& state) {
   });
 }
 
+/// A step for each of more lengths than the cache holds, so that most calls miss it.
+void time_varying_lengths(State& state) {
+  nn::LSTM model(32, 64);
+  const Tensor sequence = torch::randn({69, 8, 32});
+  const auto last_output = [&model](const Tensor& steps) { return std::get<0>(model->forward(steps))[-1]; };
+  in_chosen_mode(last_output, "default", [&](auto run) {
+    measure_from_cold(state, [&] {
+      for (int64_t i = 0; i < 60; ++i) run(sequence.narrow(0, 0, 10 + (i * 7 % 60))).sum().backward();
+      return sequence;
+    });
+  });
+}
+
 Tensor chain(const Tensor& a, const Tensor& b) { return ((((a * b) + 1).relu() * 0.5) - b).sigmoid() * a + 2; }
 
 }  // namespace
@@ -75,6 +88,7 @@ void add_compiled_cases() {
     const Tensor b = torch::randn({3000, 3000});
     in_chosen_mode(&chain, "default", [&](auto run) { measure_from_cold(state, [&] { return run(a, b); }); });
   });
+  add_case("compile/varying_lstm_training", time_varying_lengths);
   add_case("compile/tiny_mlp_inference", [](State& state) {
     const nn::Sequential model(nn::Linear(16, 32), nn::ReLU(), nn::Linear(32, 32), nn::ReLU(), nn::Linear(32, 4));
     time_forward(state, model, torch::randn({1, 16}), "reduce-overhead");

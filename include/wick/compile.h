@@ -1,28 +1,50 @@
 #pragma once
 
-#include <wick/compile/flat.h>
 #include <wick/compile/options.h>
+#include <wick/core/function_ref.h>
 #include <wick/nn/module.h>
 
 namespace wick {
+namespace compiler {
+class Function;
+}
+
 namespace detail {
 
-/// Calls the user's function with one list of argument types.
-using Invoke = Flat (*)(void* callable, Flat arguments);
+using TensorVisitor = FunctionRef<void(const Tensor&)>;
+
+template <class T>
+concept IsListOfObjects = std::is_class_v<typename T::value_type> && requires(const T& list) { list.data(); };
+
+/// Visits the defined tensors in a value, and in its optionals, tuples, vectors and arrays.
+template <class T>
+void visit_tensors(const T& value, TensorVisitor visit) {
+  if constexpr (std::is_same_v<T, Tensor>) {
+    if (value.defined()) visit(value);
+  } else if constexpr (requires { requires std::is_same_v<T, optional<typename T::value_type>>; }) {
+    if (value.has_value()) visit_tensors(*value, visit);
+  } else if constexpr (requires { std::tuple_size<T>::value; }) {
+    std::apply([visit](const auto&... items) { (visit_tensors(items, visit), ...); }, value);
+  } else if constexpr (IsListOfObjects<T>) {
+    for (const auto& item : value) visit_tensors(item, visit);
+  }
+}
 
 /// All of a `Compiled` that does not depend on C++ types.
 class WICK_API CompiledFunction {
  public:
-  /// `module` is null unless the callable is one.
-  CompiledFunction(std::shared_ptr<void> callable, const nn::Module* module, const CompileOptions& options);
+  using TensorSource = FunctionRef<void(TensorVisitor)>;
 
-  Flat call(Invoke invoke, Flat arguments) const;
+  /// Throws if `callable` is null.
+  CompiledFunction(const void* callable, const CompileOptions& options);
+
+  /// `arguments` visits the arguments' tensors. `run` calls the user's function, and visits the results'.
+  void call(TensorSource arguments, TensorSource run) const;
   CompileStats stats() const;
   std::string explain() const;
 
  private:
-  class Impl;
-  std::shared_ptr<Impl> impl_;
+  std::shared_ptr<compiler::Function> function_;
 };
 
 template <class T>
@@ -44,29 +66,40 @@ class Compiled {
     }
   }
 
+  /// The function gets the caller's own variable, or else a copy that it is free to change.
+  template <class Arg>
+  using Passed = std::conditional_t<std::is_lvalue_reference_v<Arg> && !std::is_const_v<std::remove_reference_t<Arg>>,
+                                    Arg, std::decay_t<Arg>>;
+
   template <class... Args>
-  using Result = decltype(run(std::declval<Callable&>(), std::declval<Args&>()...));
+  using Result = decltype(run(std::declval<Callable&>(), std::declval<Passed<Args>&>()...));
 
  public:
   Compiled(std::shared_ptr<Callable> callable, const CompileOptions& options)
-      : callable_(std::move(callable)), function_(callable_, as_module(), options) {}
+      : callable_(std::move(callable)), function_(callable_.get(), options) {}
 
   template <class... Args>
-  Result<Args...> operator()(const Args&... arguments) const {
-    detail::Flat flat;
-    flat.tensors.reserve(sizeof...(Args));
-    (detail::flatten(arguments, flat), ...);
-    flat = function_.call(invoke<Args...>, std::move(flat));
-    if constexpr (!std::is_void_v<Result<Args...>>) return detail::Unflattener(flat).take<Result<Args...>>();
+  Result<Args...> operator()(Args&&... arguments) const {
+    std::tuple<Passed<Args>...> passed(std::forward<Args>(arguments)...);
+    const auto visit_arguments = [&passed](detail::TensorVisitor visit) { detail::visit_tensors(passed, visit); };
+    const auto call = [&] { return std::apply([this](auto&... each) { return run(*callable_, each...); }, passed); };
+    if constexpr (std::is_void_v<Result<Args...>>) {
+      function_.call(visit_arguments, [&call](detail::TensorVisitor /*visit*/) { call(); });
+    } else {
+      optional<Result<Args...>> result;
+      function_.call(visit_arguments,
+                     [&](detail::TensorVisitor visit) { detail::visit_tensors(result.emplace(call()), visit); });
+      return std::move(*result);
+    }
   }
 
   template <class... Args>
-  Result<Args...> forward(const Args&... arguments) const {
-    return (*this)(arguments...);
+  Result<Args...> forward(Args&&... arguments) const {
+    return (*this)(std::forward<Args>(arguments)...);
   }
 
   CompileStats stats() const { return function_.stats(); }
-  /// The graphs after optimisation, and why one was rebuilt or a call ran eagerly.
+  /// The graphs after optimisation, and why one was rebuilt, broke off or was not made.
   std::string explain() const { return function_.explain(); }
 
   /// So that `model->forward(x)` and `model->parameters()` work as they did on the holder.
@@ -91,24 +124,6 @@ class Compiled {
   // clang-format on
 
  private:
-  template <class... Args>
-  static detail::Flat invoke(void* callable, detail::Flat flat) {
-    auto arguments = detail::Unflattener(flat).take<std::tuple<Args...>>();
-    const auto call = [callable](Args&... each) { return run(*static_cast<Callable*>(callable), each...); };
-    detail::Flat results;
-    if constexpr (std::is_void_v<Result<Args...>>) {
-      std::apply(call, arguments);
-    } else {
-      detail::flatten(std::apply(call, arguments), results);
-    }
-    return results;
-  }
-
-  const nn::Module* as_module() const {
-    if constexpr (kIsModule) return callable_.get();
-    return nullptr;
-  }
-
   nn::Module& base() const {
     static_assert(kIsModule, "only a compiled module has this method");
     return *callable_;
@@ -118,7 +133,8 @@ class Compiled {
   detail::CompiledFunction function_;
 };
 
-/// A faster form of a module or a function, which records its first call and replays an optimised graph after that.
+/// A faster form of a module or a function, which runs it with its kernels deferred and then runs those as one
+/// optimised graph.
 /// It takes a holder, a `shared_ptr` to a module, a module that outlives the result, or a callable, which it copies.
 template <class T>
 auto compile(T&& target, const CompileOptions& options = {}) {

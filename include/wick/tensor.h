@@ -36,20 +36,14 @@ class WICK_API Tensor {
   ~Tensor() = default;
 
   /// Assigning to a variable rebinds it. Assigning to a temporary, as in `x[0] = y`, writes the elements.
-  Tensor& operator=(const Tensor& other) & {
-    hold(other.impl_);
-    return *this;
-  }
-  Tensor& operator=(Tensor&& other) & noexcept {
-    hold(std::move(other.impl_));
-    return *this;
-  }
+  Tensor& operator=(const Tensor& other) & = default;
+  Tensor& operator=(Tensor&& other) & noexcept = default;
   Tensor& operator=(const Tensor& source) && { return copy_(source); }
   Tensor& operator=(const Scalar& value) && { return fill_(value); }
 
   // Facts.
   bool defined() const { return static_cast<bool>(impl_); }
-  void reset() { hold({}); }
+  void reset() { impl_ = {}; }
   const TensorSpec& spec() const { return impl().spec(); }
   IntArrayRef sizes() const { return spec().sizes; }
   IntArrayRef strides() const { return spec().strides; }
@@ -83,6 +77,7 @@ class WICK_API Tensor {
   bool is_alias_of(const Tensor& other) const { return storage().is_alias_of(other.storage()); }
 
   /// The address of the first element. The typed forms throw unless `T` is the tensor's element type.
+  /// Since the pointer may be used at any time, `compile` and autocast no longer keep what they make of the storage.
   void* data_ptr() const;
   const void* const_data_ptr() const;
   void* mutable_data_ptr() const { return data_ptr(); }
@@ -617,10 +612,6 @@ class WICK_API Tensor {
   const detail::Ref<detail::TensorImpl>& impl_ref() const { return impl_; }
 
  private:
-  void hold(detail::Ref<detail::TensorImpl> other) noexcept {
-    if (impl_ && impl_->watchers.load(std::memory_order_relaxed) != 0) impl_->note_replacement(other.get());
-    impl_ = std::move(other);
-  }
   size_t position_of(int64_t dim, const char* op) const {
     const int64_t rank = this->dim();
     if (dim < -rank || dim >= rank) throw_bad_dim(dim, op);

@@ -3,6 +3,7 @@
 
 #include "kernels/cpu/kernels.h"
 #include "src/core/check.h"
+#include "src/core/deferral.h"
 #include "src/core/host_allocator.h"
 #include "src/dispatch/builtins.h"
 
@@ -102,7 +103,10 @@ class CpuBackend final : public Backend {
 const char* target() { return chosen_target().name; }
 
 bool allow_winograd() { return winograd_is_allowed; }
-void set_allow_winograd(bool allow) { winograd_is_allowed = allow; }
+void set_allow_winograd(bool allow) {
+  deferral::flush({deferral::Cause::Kind::ChangesSetting, "set_allow_winograd"});
+  winograd_is_allowed = allow;
+}
 
 RegisterKernels choose_kernels() { return chosen_target().register_kernels; }
 

@@ -65,7 +65,7 @@ DeviceIndex claim_operands(ArrayRef<TensorList> arguments) {
       if (!tensor.defined() || tensor.is_cpu()) continue;
       device = tensor.device().index();
       if (!side_streams_exist()) return device;
-      device_pool(device).note_use(tensor.storage().data(), current_stream(device));
+      device_pool(device).note_use(tensor.storage().impl().data, current_stream(device));
     }
   }
   return device;

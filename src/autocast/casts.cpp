@@ -49,7 +49,6 @@ std::vector<Tensor> Casts::operator()(TensorList tensors) const {
 }
 
 std::vector<Value> Casts::operator()(ArrayRef<Value> arguments) const {
-  // It is built anew, since assigning to a weight's handle would count as a change of the weight.
   std::vector<Value> converted;
   converted.reserve(arguments.size());
   for (const Value& argument : arguments) {

@@ -2,6 +2,9 @@
 
 #include <wick/core/grad_mode.h>
 
+#include "src/autograd/history.h"
+#include "src/core/new_tensor.h"
+
 #include <utility>
 
 namespace wick::autocast {
@@ -27,26 +30,33 @@ WeightCache::Fresh::~Fresh() { oldest = outer_; }
 
 WeightCache* WeightCache::outermost() { return oldest; }
 
-WeightCache::Stamp WeightCache::Entry::stamp_for(ScalarType dtype) const {
-  return {weight.impl().changes, weight.storage().impl().writes, copy.storage().impl().writes, dtype,
-          GradMode::is_enabled()};
+bool WeightCache::Entry::is_current(ScalarType dtype) const {
+  const TensorSpec& now = weight.spec();
+  return stamp == weight.storage().impl().stamp() && copy.scalar_type() == dtype && now.dtype == spec.dtype &&
+         now.offset == spec.offset && now.same_layout(spec);
+}
+
+/// Drops the weights that only the cache holds. It looks so seldom that this costs less than the conversions do.
+void WeightCache::drop_abandoned(size_t new_bytes) {
+  bytes_since_drop_ += sizeof(Entry) + new_bytes;
+  if (bytes_since_drop_ < entries_.size() * sizeof(Entry) / 2) return;
+  std::erase_if(entries_, [](const auto& each) { return each.first->use_count() == 1; });
+  bytes_since_drop_ = 0;
 }
 
 Tensor WeightCache::convert(const Tensor& tensor, ScalarType dtype) {
-  // Writes to borrowed memory are not counted.
-  const bool is_weight = tensor.requires_grad() && tensor.is_leaf() && !tensor.storage().is_borrowed();
-  if (!is_weight) return tensor.to(dtype);
+  const bool hides_writes = tensor.storage().impl().exposure == detail::StorageImpl::Exposure::Write;
+  if (!tensor.requires_grad() || !tensor.is_leaf() || hides_writes) return tensor.to(dtype);
 
-  const auto found = entries_.find(&tensor.impl());
-  if (found == entries_.end()) {
-    std::erase_if(entries_, [](const auto& each) { return each.first->use_count() == 1; });
-  } else if (found->second.stamp == found->second.stamp_for(dtype)) {
-    return found->second.copy;
+  if (!entries_.contains(&tensor.impl())) drop_abandoned(tensor.nbytes());
+  Entry& entry = entries_.try_emplace(&tensor.impl(), Entry{.weight = tensor}).first->second;
+  if (!entry.is_current(dtype)) {
+    entry = {tensor, tensor.spec(), tensor.storage().impl().stamp(), tensor.detach().to(dtype)};
   }
-  entries_.erase(&tensor.impl());
-  Entry& entry = entries_.emplace(&tensor.impl(), Entry{tensor, tensor.to(dtype), {}}).first->second;
-  entry.stamp = entry.stamp_for(dtype);
-  return entry.copy;
+  // Each use leads straight to the weight, so that autograd widens its gradient before it adds the others'.
+  Tensor use = alias_of(entry.copy, entry.copy.spec());
+  if (GradMode::is_enabled()) autograd::set_edge(use, autograd::edge_of(tensor));
+  return use;
 }
 
 }  // namespace wick::autocast

@@ -19,35 +19,29 @@ class WeightCache {
   /// Null if the thread has none.
   static WeightCache* outermost();
 
-  /// `tensor.to(dtype)`, or an earlier result of that which is still right.
+  /// `tensor.to(dtype)`, perhaps on the elements of an earlier result. Nothing may write to it.
   Tensor convert(const Tensor& tensor, ScalarType dtype);
   void clear() { entries_.clear(); }
 
  private:
-  /// Whatever could make a copy wrong changes one of these.
-  struct Stamp {
-    friend bool operator==(const Stamp&, const Stamp&) = default;
-
-    uint32_t changes;
-    uint32_t writes;
-    uint32_t writes_to_copy;
-    ScalarType dtype;
-    bool grad_mode;
-  };
-
   struct Entry {
-    Stamp stamp_for(ScalarType dtype) const;
+    /// Whether the copy is still what converting the weight would give.
+    bool is_current(ScalarType dtype) const;
 
     Tensor weight;
-    Tensor copy;
-    Stamp stamp;
+    TensorSpec spec{};
+    uint64_t stamp = 0;
+    Tensor copy{};
   };
 
+  void drop_abandoned(size_t new_bytes);
+
   std::unordered_map<const detail::TensorImpl*, Entry> entries_;
+  size_t bytes_since_drop_ = 0;
 };
 
-/// Puts an empty cache in the place of the thread's for a scope, as a trace must see each conversion that it depends
-/// on.
+/// Puts an empty cache in the place of the thread's for a scope, so that each call of a compiled function makes the
+/// same conversions, and keeps none of them.
 class WeightCache::Fresh {
  public:
   Fresh();

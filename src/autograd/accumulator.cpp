@@ -13,6 +13,8 @@ Accumulator::Accumulator(const Tensor& owner) {
   ports.emplace_back(owner);
   // Running at once frees the incoming gradient early.
   priority = std::numeric_limits<uint64_t>::max();
+  // It serves every call that uses its tensor.
+  compiled_call = nullptr;
 }
 
 void Accumulator::add(Tensor gradient) {

@@ -6,7 +6,6 @@
 #include "src/autograd/accumulator.h"
 #include "src/autograd/engine.h"
 #include "src/autograd/history.h"
-#include "src/core/capture.h"
 #include "src/core/check.h"
 
 #include <algorithm>
@@ -39,7 +38,6 @@ Tensor first_gradient(const Tensor& output, const Tensor& given, std::string_vie
 
 variable_list differentiate(std::string_view op, const variable_list& outputs, const variable_list& gradients,
                             const variable_list& inputs, bool retain_graph, const Announcer* announcer = nullptr) {
-  interrupt_capture(op, kUsesAutograd);
   check(gradients.empty() || gradients.size() == outputs.size(), op,
         "there are {} outputs and {} gradients; pass one for each, or none", outputs.size(), gradients.size());
   std::vector<Root> roots;

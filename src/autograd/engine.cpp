@@ -68,13 +68,7 @@ class Pass {
     for (size_t i = 0; i < targets.size(); ++i) task_of(*targets[i].step).captures.push_back(i);
   }
 
-  /// Makes the targets the end of the graph.
-  void confine() {
-    checks_nan_ = false;
-    for (const Edge& target : targets_) task_of(*target.step).is_border = true;
-  }
-
-  std::vector<Tensor> run(std::vector<Root>& roots, const Announcer* announcer = nullptr) {
+  std::vector<Tensor> run(std::vector<Root>& roots, const Announcer* announcer) {
     // A gradient has the dtype that its tensor had.
     const autocast::Override off;
     for (const Root& root : roots) explore(*root.edge.step);
@@ -82,11 +76,16 @@ class Pass {
     for (const Root& root : roots) ++task_of(*root.edge.step).awaited;
     for (Root& root : roots) deliver(root.edge, std::move(root.gradient));
     while (!ready_.empty()) {
-      std::ranges::pop_heap(ready_, {}, &Step::priority);
-      Step& step = *ready_.back();
-      ready_.pop_back();
-      execute(step);
-      if (announcer != nullptr && step.edges.empty()) announcer->receive(&step);
+      const std::shared_ptr<const deferral::CompiledCall>& call = ready_.front()->compiled_call;
+      if (!call) {
+        execute_next(announcer);
+        continue;
+      }
+      // The steps of one call come one after another, with the leaves' between them.
+      const auto belongs = [&call](const Step& step) { return step.compiled_call == call || step.edges.empty(); };
+      call->run_backward([&] {
+        while (!ready_.empty() && belongs(*ready_.front())) execute_next(announcer);
+      });
     }
     streams_.hand_back();
     return std::move(captured_);
@@ -95,7 +94,6 @@ class Pass {
  private:
   struct Task {
     bool explored = false;
-    bool is_border = false;
     /// Whether the step's own gradients are needed.
     bool applies = false;
     /// The gradients that have yet to arrive.
@@ -140,7 +138,7 @@ class Pass {
     };
     std::pmr::vector<Frame> stack(&arena_);
     const auto enter = [&](const Step& step, Task& task) {
-      if (task.is_border || std::exchange(task.explored, true)) return false;
+      if (std::exchange(task.explored, true)) return false;
       task.applies = targets_.empty();
       for (const Port& port : step.ports) streams_.follow(port.device, port.stream);
       stack.push_back({&step, &task, 0});
@@ -181,27 +179,29 @@ class Pass {
     return part.defined();
   }
 
+  void execute_next(const Announcer* announcer) {
+    std::ranges::pop_heap(ready_, {}, &Step::priority);
+    Step& step = *ready_.back();
+    ready_.pop_back();
+    execute(step);
+    if (announcer != nullptr && step.edges.empty()) announcer->receive(&step);
+  }
+
   void execute(Step& step) {
     Task& task = task_of(step);
     for (size_t i = 0; i < step.ports.size(); ++i) {
       const Port& port = step.ports[i];
-      if (task.is_border || (port.hooks.empty() && !port.retainer)) continue;
-      step.check_whole(i, task.gradients);
       if (!task.gradients[i].defined()) continue;
       run_hooks(port, task.gradients[i]);
       if (port.retainer) port.retainer->add(task.gradients[i]);
     }
-    for (const size_t target : task.captures) {
-      if (!task.is_border) step.check_whole(targets_[target].port, task.gradients);
-      captured_[target] = task.gradients[targets_[target].port];
-    }
+    for (const size_t target : task.captures) captured_[target] = task.gradients[targets_[target].port];
     if (!task.applies) return;
 
     const profiler::Span span([&step] { return profiler::Event{profiler::Kind::Backward, step.name()}; });
     owed_.clear();
     for (const Edge& edge : step.edges) owed_.push_back({edge.step && task_of(*edge.step).is_wanted(), Tensor()});
     if (std::ranges::any_of(task.gradients, &Tensor::defined) && !add_as_part(step, task.gradients[0])) {
-      if (!retain_graph_) step.prepare_release();
       step.apply(task.gradients, owed_);
       if (checks_nan_) check_no_nan(step, owed_);
     }
@@ -233,12 +233,6 @@ class Pass {
 std::vector<Tensor> run_backward(std::vector<Root> roots, std::span<const Edge> targets, bool retain_graph,
                                  const Announcer* announcer) {
   return Pass(targets, retain_graph).run(roots, announcer);
-}
-
-std::vector<Tensor> run_backward_within(std::vector<Root> roots, std::span<const Edge> borders) {
-  Pass pass(borders, /*retain_graph=*/true);
-  pass.confine();
-  return pass.run(roots);
 }
 
 }  // namespace wick::autograd

@@ -17,8 +17,4 @@ struct Root {
 std::vector<Tensor> run_backward(std::vector<Root> roots, std::span<const Edge> targets, bool retain_graph,
                                  const Announcer* announcer = nullptr);
 
-/// The same for the part of the graph that lies between the roots and `borders`, which it leaves whole. The steps at
-/// the borders and their hooks are not run.
-std::vector<Tensor> run_backward_within(std::vector<Root> roots, std::span<const Edge> borders);
-
 }  // namespace wick::autograd

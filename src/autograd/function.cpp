@@ -40,8 +40,6 @@ class FunctionStep final : public Step {
     }
   }
 
-  bool is_linear() const override { return false; }
-
   variable_list run(TensorList inputs, detail::CustomForward forward) {
     variable_list outputs = [&] {
       const NoGradGuard no_grad;

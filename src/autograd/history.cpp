@@ -70,7 +70,9 @@ void check_writable(const Tensor& target, std::string_view op) {
         "the tensor {} is {}a leaf that requires grad, and cannot be changed in place; use a NoGradGuard, or clone it "
         "first",
         target.sizes(), base.defined() ? "a view of " : "");
-  // With no other tensor on its storage, a view is as good as a copy.
+  // With no other tensor on its storage, a view is as good as a copy. A trace that reads it would count as one.
+  if (root.impl().untracked_view)
+    deferral::await(root.storage(), Access::Write, {deferral::Cause::Kind::RunsAtOnce, op});
   check(
       !root.impl().untracked_view || root.storage().use_count() == (base.defined() ? 2 : 1), op,
       "the tensor {} is a view taken while gradients were off, or a result that shares its memory, so autograd cannot "

@@ -4,7 +4,6 @@
 #include <wick/dispatch/operator.h>
 
 #include "src/autograd/history.h"
-#include "src/core/capture.h"
 #include "src/core/check.h"
 #include "src/core/new_tensor.h"
 
@@ -26,7 +25,6 @@ SavedTensor::SavedTensor(const Tensor& tensor) {
   // No user holds a wrapped number, so it needs no alias to shield it from later changes to the handle.
   elements_ = tensor.impl().wrapped_number ? tensor : alias_of(tensor, tensor.spec());
   version_ = tensor.impl().version().value();
-  if (is_capturing()) observer->see_saved(elements_);
 }
 
 Tensor SavedTensor::unpack(const Edge& origin, std::string_view saver) const {

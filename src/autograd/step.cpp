@@ -30,7 +30,9 @@ Node::~Node() = default;
 
 Port::Port(const Tensor& tensor) : spec(tensor.spec()), device(tensor.device()), stream(stream_number(device)) {}
 
-Step::Step() : priority(steps_made++) {}
+Step::Step() : priority(steps_made++) {
+  if (is_active(mode::kDefer)) compiled_call = deferral::current_call();
+}
 
 Step::~Step() {
   // A step that is about to die hands over its edges first, or a long chain would overflow the stack.
@@ -45,8 +47,6 @@ Step::~Step() {
     if (!port.hooks.empty()) release_hooks(std::move(port.hooks));
   }
 }
-
-uint64_t next_priority() { return steps_made; }
 
 bool is_exclusive(const Tensor& tensor) {
   return tensor.impl().use_count() == 1 && tensor.storage().use_count() == 1 && !tensor.storage().is_borrowed() &&

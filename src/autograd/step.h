@@ -3,6 +3,8 @@
 #include <wick/autograd/node.h>
 #include <wick/tensor.h>
 
+#include "src/core/deferral.h"
+
 #include <span>
 
 // The backward graph: steps, joined by edges that lead from a result to what it was computed from.
@@ -50,12 +52,6 @@ class Step : public Node, public std::enable_shared_from_this<Step> {
   virtual void apply(std::span<Tensor> gradients, std::span<Owed> owed) = 0;
   /// If the step only took a part of a tensor, that part of another of the same sizes. Otherwise it is undefined.
   virtual Tensor part_of(const Tensor& /*whole*/) const { return {}; }
-  /// Whether `apply` is linear in the gradients, so that it adds nothing for one that is undefined.
-  virtual bool is_linear() const { return true; }
-  /// Throws if a part of that port's gradient never arrives there, since someone is about to look at it.
-  virtual void check_whole(size_t /*port*/, std::span<const Tensor> /*gradients*/) const {}
-  /// Says that the next `apply` is the last, and so may free what it has saved as it goes.
-  virtual void prepare_release() {}
   /// Frees what `apply` needs.
   virtual void release_saved() {}
 
@@ -63,10 +59,9 @@ class Step : public Node, public std::enable_shared_from_this<Step> {
   std::vector<Edge> edges;
   /// Of the steps that are ready, the highest runs first. It grows with each step that a thread makes.
   uint64_t priority;
+  /// The call of a compiled function that made the step, if any.
+  std::shared_ptr<const deferral::CompiledCall> compiled_call;
 };
-
-/// The priority that this thread's next step will get.
-uint64_t next_priority();
 
 /// Whether nothing else can see the tensor's elements, so that they may be overwritten or kept.
 bool is_exclusive(const Tensor& tensor);

@@ -7,7 +7,6 @@
 #include "src/autograd/accumulator.h"
 #include "src/autograd/history.h"
 #include "src/autograd/stored_grad.h"
-#include "src/core/capture.h"
 #include "src/core/check.h"
 #include "src/core/new_tensor.h"
 
@@ -17,15 +16,9 @@ namespace {
 using autograd::Edge;
 using autograd::History;
 
-/// The tensor whose gradient is meant. See `Observer::original_of`.
-const Tensor& owner_of_grad(const Tensor& tensor, std::string_view op) {
-  interrupt_capture(op, kUsesAutograd);
-  return observer == nullptr ? tensor : observer->original_of(tensor);
-}
-
 /// The port that receives the tensor's gradient. It lives as long as the tensor's present history.
 autograd::Port& port_of(const Tensor& tensor, std::string_view op) {
-  const Edge edge = autograd::edge_of(owner_of_grad(tensor, op));
+  const Edge edge = autograd::edge_of(tensor);
   check(edge.step != nullptr, op, "the tensor does not require grad; call requires_grad_() first");
   return edge.step->ports[edge.port];
 }
@@ -47,12 +40,6 @@ Tensor& become_view(const Tensor& self, std::string_view op, const TakeView& tak
 }  // namespace
 
 const Tensor& Tensor::requires_grad_(bool wanted) const {
-  if (wanted != requires_grad() && !owner_of_grad(*this, "requires_grad_").is_same(*this)) {
-    // A stand-in is a view, and so follows its argument.
-    observer->original_of(*this).requires_grad_(wanted);
-    if (!wanted) detach_();
-    return *this;
-  }
   if (!is_leaf()) {
     check(wanted, "requires_grad_", "only a leaf can stop requiring grad; use detach()");
     return *this;
@@ -74,15 +61,14 @@ const Tensor& Tensor::requires_grad_(bool wanted) const {
 
 const Tensor& autograd::stored_grad(const Tensor& tensor) {
   static const Tensor kNone;
-  const History* history = find_history(owner_of_grad(tensor, "grad"));
+  const History* history = find_history(tensor);
   return history != nullptr && history->accumulator ? history->accumulator->grad : kNone;
 }
 
 const Tensor& Tensor::grad() const {
   const Tensor& gradient = autograd::stored_grad(*this);
   if (gradient.defined() || !requires_grad()) return gradient;
-  const Tensor& owner = owner_of_grad(*this, "grad");
-  if (!owner.is_leaf() && !autograd::history_of(owner).retains_grad) {
+  if (!is_leaf() && !autograd::history_of(*this).retains_grad) {
     warn_once("grad",
               "grad: the tensor is not a leaf, so backward does not keep its gradient; call retain_grad() on it before "
               "backward, or ask the leaf that it was computed from");
@@ -90,7 +76,7 @@ const Tensor& Tensor::grad() const {
   return gradient;
 }
 
-Tensor& Tensor::mutable_grad() const { return autograd::accumulator_of(owner_of_grad(*this, "mutable_grad")).grad; }
+Tensor& Tensor::mutable_grad() const { return autograd::accumulator_of(*this).grad; }
 
 std::shared_ptr<autograd::Node> Tensor::grad_fn() const {
   const Edge edge = autograd::edge_of(*this);
@@ -106,11 +92,10 @@ void Tensor::backward(const Tensor& gradient, optional<bool> retain_graph, bool 
 }
 
 void Tensor::retain_grad() const {
-  const Tensor& owner = owner_of_grad(*this, "retain_grad");
-  autograd::Port& port = port_of(owner, "retain_grad");
-  if (owner.is_leaf()) return;
-  autograd::accumulator_of(owner);
-  History& history = autograd::history_of(owner);
+  autograd::Port& port = port_of(*this, "retain_grad");
+  if (is_leaf()) return;
+  autograd::accumulator_of(*this);
+  History& history = autograd::history_of(*this);
   history.retains_grad = true;
   port.retainer = history.accumulator;
 }
@@ -129,7 +114,6 @@ void Tensor::remove_hook(unsigned position) const {
 }
 
 Tensor& Tensor::detach_() const {
-  if (is_capturing()) observer->see_change(impl(), storage());
   if (History* history = autograd::find_history(*this)) {
     history->edge = {};
     history->retains_grad = false;

@@ -2,18 +2,17 @@
 
 #include "src/compile/binding.h"
 #include "src/core/check.h"
+#include "src/core/fork_safe_mutex.h"
 #include "src/core/new_tensor.h"
 
 #include <algorithm>
 #include <map>
-#include <mutex>
 
 namespace wick {
 namespace compiler {
 namespace {
 
 struct Backends {
-  std::mutex mutex;
   std::map<std::string, CompileBackend> by_name{{"default", {}}, {"eager", {}}};
 };
 
@@ -26,7 +25,7 @@ Backends& backends() {
 /// The kernel that a node starts with. It is a type of its own, so that a node that keeps it can be recognised.
 struct OwnKernel {
   void operator()(TensorList outputs, TensorList inputs) const {
-    node.op->launch_boxed(node.device.type(), outputs.data(), with_tensors(arguments, inputs));
+    node.op->launch_boxed(node.device.type(), outputs.data(), with_tensors(arguments, inputs, outputs));
   }
 
   Node node;
@@ -44,15 +43,13 @@ std::vector<GraphTensor> exported(const Graph& graph, const std::vector<ViewId>&
 }
 
 CapturedGraph exported(const Graph& graph) {
-  std::vector<ViewId> results;
-  std::vector<ViewId> gradients;
-  std::ranges::transform(graph.results, std::back_inserter(results), &Result::view);
-  std::ranges::transform(graph.sources, std::back_inserter(gradients), &Source::gradient);
-  CapturedGraph shown{{}, exported(graph, graph.inputs), exported(graph, results), exported(graph, gradients)};
+  std::vector<ViewId> outputs;
+  std::ranges::transform(graph.outputs, std::back_inserter(outputs), &Output::view);
+  CapturedGraph shown{{}, exported(graph, graph.inputs), {}, {}};
+  (graph.is_backward ? shown.gradients : shown.outputs) = exported(graph, outputs);
   for (const Node& node : graph.nodes) {
     shown.nodes.push_back({node.op->name(), exported(graph, node.inputs), exported(graph, node.outputs),
-                           graph.calls[node.call], node.stage == Stage::Backward,
-                           OwnKernel{node, graph.calls[node.call]}});
+                           graph.calls[node.call], graph.is_backward, OwnKernel{node, graph.calls[node.call]}});
   }
   return shown;
 }
@@ -66,8 +63,6 @@ std::vector<ViewId> imported(Graph& graph, const std::vector<GraphTensor>& tenso
     require(buffer < graph.buffers.size() && storage_bytes(tensor.spec) <= graph.buffers[buffer].nbytes,
             "the backend gave {} a tensor {} that buffer {} does not hold; use the graph's own tensors", owner.name,
             tensor.spec.sizes, buffer);
-    require(owner.is_backward || graph.buffers[buffer].role != Role::Seed,
-            "the backend gave {} a gradient in the forward pass; set is_backward", owner.name);
     graph.views.push_back({buffer, tensor.spec});
   }
   return views;
@@ -90,7 +85,6 @@ Node imported(Graph& graph, const GraphNode& given) {
   Node node = own != nullptr ? own->node : Node{.method = {given.name}, .foreign = given.kernel};
   node.inputs = imported(graph, given.inputs, given);
   node.outputs = imported(graph, given.outputs, given);
-  node.stage = given.is_backward ? Stage::Backward : Stage::Forward;
   require(own == nullptr || is_as_traced(graph, node, own->node),
           "the backend gave {} other kinds of tensors than its kernel takes; give it a kernel for them", given.name);
   return node;
@@ -99,7 +93,7 @@ Node imported(Graph& graph, const GraphNode& given) {
 }  // namespace
 
 CompileBackend find_backend(const std::string& name) {
-  const std::scoped_lock lock(backends().mutex);
+  const std::scoped_lock lock(fork_safe_mutex<Backends>());
   const auto found = backends().by_name.find(name);
   check(found != backends().by_name.end(), "compile",
         R"(there is no backend "{}"; use "default" or "eager", or call register_compile_backend first)", name);
@@ -113,15 +107,13 @@ void hand_to(const CompileBackend& backend, Graph& graph) {
   in_name_of("compile", [&] {
     for (const GraphNode& node : shown.nodes) graph.nodes.push_back(imported(graph, node));
   });
-  std::ranges::stable_sort(graph.nodes, {}, &Node::stage);
-  mark_seeds(graph);
 }
 
 }  // namespace compiler
 
 void register_compile_backend(const std::string& name, CompileBackend backend) {
   check(backend != nullptr, "register_compile_backend", "the backend is empty; pass a function");
-  const std::scoped_lock lock(compiler::backends().mutex);
+  const std::scoped_lock lock(fork_safe_mutex<compiler::Backends>());
   check(compiler::backends().by_name.emplace(name, std::move(backend)).second, "register_compile_backend",
         R"(there is a backend "{}" already; choose another name)", name);
 }

@@ -1,5 +1,7 @@
 #include "src/compile/binding.h"
 
+#include "src/core/new_tensor.h"
+
 namespace wick::compiler {
 namespace {
 
@@ -12,31 +14,31 @@ std::vector<Tensor> tensors_of(const std::vector<ViewId>& views, TensorSource te
 
 }  // namespace
 
-Storage make_window(const Buffer& buffer) {
-  const Storage window(nullptr, buffer.nbytes, buffer.device, {});
-  // As borrowed memory it would be compared with others by address.
-  window.impl().owner = detail::StorageImpl::Owner::Storage;
-  return window;
-}
+Storage make_window(const Buffer& buffer) { return Storage::unallocated(buffer.nbytes, buffer.device); }
 
-Tensor tensor_on(const Storage& storage, const TensorSpec& spec) {
-  return Tensor(detail::Ref(new detail::TensorImpl(storage, spec)));
-}
-
-Tensor outline_of(const Graph& graph, ViewId view) {
+Tensor outline_of(const Graph& graph, ViewId view, const Storage& window) {
   const Buffer& buffer = graph.buffers[graph.buffer_of(view)];
-  if (!buffer.tensor.defined()) return tensor_on(make_window(buffer), graph.spec(view));
-  if (buffer.tensor.impl().wrapped_number && graph.spec(view).dim() == 0) return buffer.tensor;
-  return tensor_on(buffer.tensor.storage(), graph.spec(view));
+  Tensor tensor = tensor_on(buffer.literal ? buffer.literal : window ? window : make_window(buffer), graph.spec(view));
+  tensor.impl().wrapped_number = buffer.is_number;
+  return tensor;
 }
 
-std::vector<Value> with_tensors(const std::vector<Value>& arguments, TensorList tensors) {
+std::vector<Value> with_tensors(ArrayRef<Value> arguments, TensorList inputs, TensorList outputs) {
+  // A kernel may tell that it works in place by the handles.
+  const auto handle_for = [outputs](const Tensor& input) -> const Tensor& {
+    if (outputs.size() != 1 || !input.defined()) return input;
+    const Tensor& out = outputs[0];
+    const bool is_output = input.is_alias_of(out) && input.scalar_type() == out.scalar_type() &&
+                           input.storage_offset() == out.storage_offset() && input.spec().same_layout(out.spec());
+    return is_output ? out : input;
+  };
   std::vector<Value> filled;
-  const Tensor* next = tensors.begin();
+  filled.reserve(arguments.size());
+  const Tensor* next = inputs.begin();
   for (const Value& argument : arguments) {
     const size_t count = argument.tensors().size();
     if (std::holds_alternative<Tensor>(argument.variant())) {
-      filled.emplace_back(*next);
+      filled.emplace_back(handle_for(*next));
     } else {
       filled.push_back(count == 0 ? argument : Value(TensorList(next, count)));
     }
@@ -54,18 +56,8 @@ fusion::Task task_of(const Graph& graph, const Node& node, TensorSource tensor) 
                     .results = tensors_of(node.results, tensor),
                     .method = node.method,
                     .packed = node.packed == kNone ? Tensor() : tensor(node.packed)};
-  if (node.op == nullptr) return task;
-  std::vector<Tensor> inputs = tensors_of(node.inputs, tensor);
-  // A kernel may tell that it works in place by the handles.
-  const auto is_output = [&](const Tensor& input) {
-    const Tensor& out = task.outputs[0];
-    return input.defined() && input.is_alias_of(out) && input.scalar_type() == out.scalar_type() &&
-           input.storage_offset() == out.storage_offset() && input.spec().same_layout(out.spec());
-  };
-  for (Tensor& input : inputs) {
-    if (task.outputs.size() == 1 && is_output(input)) input = task.outputs[0];
-  }
-  task.arguments = with_tensors(graph.calls[node.call], inputs);
+  if (node.op != nullptr)
+    task.arguments = with_tensors(graph.calls[node.call], tensors_of(node.inputs, tensor), task.outputs);
   return task;
 }
 

@@ -12,14 +12,11 @@ using TensorSource = FunctionRef<Tensor(ViewId)>;
 /// A storage that owns nothing, and whose `data` its maker points at other memory.
 Storage make_window(const Buffer& buffer);
 
-/// A tensor that does not share the history or the private version of any other.
-Tensor tensor_on(const Storage& storage, const TensorSpec& spec);
+/// A tensor for the view: the real one for a literal, and otherwise one on the window, or on a new one.
+Tensor outline_of(const Graph& graph, ViewId view, const Storage& window = {});
 
-/// The real tensor for a view of a literal or an external. For any other view, one without memory.
-Tensor outline_of(const Graph& graph, ViewId view);
-
-/// The arguments, with `tensors` in the places of their undefined ones.
-std::vector<Value> with_tensors(const std::vector<Value>& arguments, TensorList tensors);
+/// The arguments, with `inputs` in the places of their undefined tensors.
+std::vector<Value> with_tensors(ArrayRef<Value> arguments, TensorList inputs, TensorList outputs);
 
 fusion::Task task_of(const Graph& graph, const Node& node, TensorSource tensor);
 

@@ -1,11 +1,10 @@
 #pragma once
 
-#include "src/compile/entry.h"
+#include "src/compile/plan.h"
 
 namespace wick::compiler {
 
-/// Replays the entry, undoes that, and then calls the function itself. Throws unless both give the same results, writes
-/// and gradients. Returns what the function gave.
-std::vector<Tensor> replay_and_check(const std::shared_ptr<Entry>& entry, TensorList inputs);
+/// `plan.run(trace)`, after running the trace's own kernels on copies. Throws unless both leave the same behind.
+std::vector<BufferId> run_and_check(Plan& plan, Trace& trace);
 
 }  // namespace wick::compiler

@@ -1,19 +1,12 @@
 #include "src/compile/constants.h"
 
-#include "src/compile/binding.h"
 #include "src/core/check.h"
-#include "src/core/modes.h"
+#include "src/core/new_tensor.h"
 
 #include <algorithm>
 
 namespace wick::compiler {
 namespace {
-
-uint64_t mixed(uint64_t stamp, uint64_t term) {
-  constexpr uint64_t kOddGoldenRatio = 0x9E3779B97F4A7C15;
-  const uint64_t product = (stamp + term + 1) * kOddGoldenRatio;
-  return product ^ (product >> 32);
-}
 
 /// Which of the node's defined outputs lies in the buffer.
 size_t output_number(const Graph& graph, const Node& node, BufferId buffer) {
@@ -21,20 +14,34 @@ size_t output_number(const Graph& graph, const Node& node, BufferId buffer) {
   return std::ranges::find(outputs, buffer, [&graph](ViewId view) { return graph.buffer_of(view); }) - outputs.begin();
 }
 
+std::pair<uint64_t, int64_t> state_of(BufferId external, const Trace& trace) {
+  return {trace.storages()[external].impl().stamp(), trace.anchor_of(external)};
+}
+
 }  // namespace
 
 Constants::Constants(const Graph& graph, std::shared_ptr<ConstantCache> cache)
-    : graph_(graph), uses_(graph), cache_(std::move(cache)) {
-  const std::scoped_lock lock(cache_->mutex);
-  std::erase_if(cache_->by_key, [](const auto& entry) { return entry.second.expired(); });
-  for (const Node& node : graph.nodes) {
-    if (node.stage != Stage::Constants) break;
-    constants_.push_back(find(node));
-    for (const Storage& external : constants_.back()->externals) externals_.push_back(&external.impl());
+    : graph_(graph),
+      uses_(graph),
+      cache_(std::move(cache)),
+      count_(std::ranges::count(graph.nodes, Stage::Constants, &Node::stage)) {
+  for (BufferId buffer = 0; buffer < graph.buffers.size(); ++buffer) {
+    const std::vector<size_t>& readers = uses_.readers(buffer);
+    if (graph.buffers[buffer].role == Role::External && !readers.empty() && readers.front() < count_)
+      externals_.push_back(buffer);
   }
 }
 
-std::shared_ptr<Constant> Constants::find(const Node& node) {
+std::vector<BufferId> Constants::changes_since(const Snapshot& snapshot, const Trace& trace) const {
+  std::vector<BufferId> changed;
+  for (size_t i = 0; i < externals_.size(); ++i) {
+    if (snapshot.sources[i] != state_of(externals_[i], trace)) changed.push_back(externals_[i]);
+  }
+  return changed;
+}
+
+std::shared_ptr<Constant> Constants::find(const Node& node, const Snapshot& snapshot, const Trace& trace,
+                                          ConstantCache::Index& index) const {
   Key key;
   auto made = std::make_shared<Constant>();
   key << node.op << node.device << node.is_packing << node.method.algorithm;
@@ -42,49 +49,35 @@ std::shared_ptr<Constant> Constants::find(const Node& node) {
   for (const ViewId view : node.inputs) key << (view == kNone);
   for (const ViewId view : node.writes()) key << graph_.spec(view) << graph_.buffers[graph_.buffer_of(view)].nbytes;
   for (const ViewId view : node.reads()) {
-    const Buffer& buffer = graph_.buffers[graph_.buffer_of(view)];
+    const BufferId id = graph_.buffer_of(view);
+    const Buffer& buffer = graph_.buffers[id];
     key << buffer.role << graph_.spec(view);
     if (buffer.role == Role::Literal) {
-      key.add_elements(buffer.tensor);
+      key.add_number(buffer.literal);
     } else if (buffer.role == Role::External) {
-      key << &made->externals.emplace_back(buffer.tensor.storage()).impl();
+      const auto [stamp, anchor] = state_of(id, trace);
+      key << stamp << anchor - buffer.anchor;
     } else {
       const size_t parent = uses_.producer(view);
-      key << made->parents.emplace_back(constants_[parent]).get()
-          << output_number(graph_, graph_.nodes[parent], graph_.buffer_of(view));
+      key << made->parents.emplace_back(snapshot.constants[parent]).get()
+          << output_number(graph_, graph_.nodes[parent], id);
     }
   }
-  std::weak_ptr<Constant>& known = cache_->by_key[key];
+  std::weak_ptr<Constant>& known = index[key];
   if (std::shared_ptr<Constant> shared = known.lock()) return shared;
   known = made;
   return made;
 }
 
-uint64_t Constants::count_writes() const {
-  uint64_t writes = 0;
-  for (const detail::StorageImpl* external : externals_) writes += external->writes.load(std::memory_order_relaxed);
-  return writes;
-}
-
-std::vector<uint64_t> Constants::current_stamps() const {
-  std::vector<uint64_t> stamps(constants_.size());
-  for (size_t i = 0; i < stamps.size(); ++i) {
-    for (const Storage& external : constants_[i]->externals) stamps[i] = mixed(stamps[i], external.impl().writes);
-    for (const ViewId view : graph_.nodes[i].reads()) {
-      if (const size_t parent = uses_.producer(view); parent != kNone) stamps[i] = mixed(stamps[i], stamps[parent]);
-    }
-  }
-  return stamps;
-}
-
 bool Constants::is_read_later(const Node& node) const {
   return std::ranges::any_of(node.writes(), [this](ViewId view) {
     const std::vector<size_t>& readers = uses_.readers(graph_.buffer_of(view));
-    return !readers.empty() && readers.back() >= constants_.size();
+    return !readers.empty() && readers.back() >= count_;
   });
 }
 
-std::vector<Storage> Constants::compute(const Node& node, const std::vector<std::vector<Storage>>& values) const {
+std::vector<Storage> Constants::compute(const Node& node, const std::vector<std::vector<Storage>>& values,
+                                        TensorSource outside) const {
   std::vector<Storage> outputs;
   for (const ViewId view : node.writes()) {
     const Buffer& buffer = graph_.buffers[graph_.buffer_of(view)];
@@ -92,7 +85,7 @@ std::vector<Storage> Constants::compute(const Node& node, const std::vector<std:
   }
   const auto tensor = [&](ViewId view) {
     const size_t writer = uses_.producer(view);
-    if (writer == kNone) return outline_of(graph_, view);
+    if (writer == kNone) return outside(view);
     const Node& source = graph_.nodes[writer];
     const size_t number = output_number(graph_, source, graph_.buffer_of(view));
     return tensor_on((&source == &node ? outputs : values[writer])[number], graph_.spec(view));
@@ -102,21 +95,13 @@ std::vector<Storage> Constants::compute(const Node& node, const std::vector<std:
   return outputs;
 }
 
-std::shared_ptr<const Constants::Snapshot> Constants::snapshot() {
-  const std::scoped_lock lock(cache_->mutex);
-  if (latest_ && is_current(*latest_)) return latest_;
-  latest_ = nullptr;
-  Snapshot fresh{count_writes(), {}};
-  const std::vector<uint64_t> stamps = current_stamps();
-  const size_t count = constants_.size();
-
+void Constants::compute_missing(Snapshot& snapshot, TensorSource outside) const {
   // Each is computed only if it is needed, and kept until the last node that needs it.
-  std::vector<std::vector<Storage>> values(count);
-  std::vector<size_t> needed_until(count, 0);
-  for (size_t i = count; i-- > 0;) {
-    if (constants_[i]->stamp != stamps[i]) constants_[i]->values.clear();
-    values[i] = constants_[i]->values;
-    if (is_read_later(graph_.nodes[i])) needed_until[i] = count;
+  std::vector<std::vector<Storage>> values(count_);
+  std::vector<size_t> needed_until(count_, 0);
+  for (size_t i = count_; i-- > 0;) {
+    values[i] = snapshot.constants[i]->values;
+    if (is_read_later(graph_.nodes[i])) needed_until[i] = count_;
     if (needed_until[i] == 0 || !values[i].empty()) continue;
     for (const ViewId view : graph_.nodes[i].reads()) {
       if (const size_t parent = uses_.producer(view); parent != kNone)
@@ -124,20 +109,34 @@ std::shared_ptr<const Constants::Snapshot> Constants::snapshot() {
     }
   }
   const KernelScope scope;
-  for (size_t i = 0; i < count; ++i) {
+  for (size_t i = 0; i < count_; ++i) {
     const Node& node = graph_.nodes[i];
-    if (needed_until[i] != 0 && values[i].empty()) values[i] = compute(node, values);
+    // Two nodes of one graph may share a constant, as do the turns of a loop that pack one weight.
+    if (values[i].empty()) values[i] = snapshot.constants[i]->values;
+    if (needed_until[i] != 0 && values[i].empty()) values[i] = compute(node, values, outside);
     for (const ViewId view : node.reads()) {
       if (const size_t parent = uses_.producer(view); parent != kNone && needed_until[parent] == i)
         values[parent].clear();
     }
-    if (needed_until[i] != count) continue;
-    constants_[i]->stamp = stamps[i];
-    constants_[i]->values = values[i];
+    if (needed_until[i] != count_) continue;
+    snapshot.constants[i]->values = values[i];
     const std::vector<ViewId> outputs = node.writes();
-    for (size_t k = 0; k < outputs.size(); ++k) fresh.buffers.emplace_back(graph_.buffer_of(outputs[k]), values[i][k]);
+    for (size_t k = 0; k < outputs.size(); ++k)
+      snapshot.buffers.emplace_back(graph_.buffer_of(outputs[k]), values[i][k]);
   }
-  return latest_ = std::make_shared<const Snapshot>(std::move(fresh));
+}
+
+Constants::Snapshot Constants::snapshot(optional<Snapshot> old, const Trace& trace, TensorSource outside) const {
+  Snapshot fresh;
+  if (count_ == 0) return fresh;
+  const auto index = cache_->index.lock();
+  for (const BufferId external : externals_) fresh.sources.push_back(state_of(external, trace));
+  for (size_t i = 0; i < count_; ++i) fresh.constants.push_back(find(graph_.nodes[i], fresh, trace, *index));
+  // The stale ones go first, so that they and their successors need not both exist.
+  old.reset();
+  std::erase_if(*index, [](const auto& entry) { return entry.second.expired(); });
+  compute_missing(fresh, outside);
+  return fresh;
 }
 
 }  // namespace wick::compiler

@@ -1,6 +1,7 @@
 #include "src/compile/frame.h"
 
 #include "src/compile/binding.h"
+#include "src/core/new_tensor.h"
 #include "src/profiler/span.h"
 
 namespace wick::compiler {
@@ -19,110 +20,112 @@ std::string fused_name_of(const Node& node) {
 Frame::Frame(Plan& plan)
     : plan_(plan), graph_(plan.graph), slots_(plan.memory.slots.size()), kernels_(graph_.nodes.size()) {
   const KernelScope scope;
-  for (const Buffer& buffer : graph_.buffers) {
-    windows_.push_back(buffer.tensor.defined() ? nullopt : optional(make_window(buffer)));
-  }
-  for (size_t i = plan.first_of(Stage::Forward); i < graph_.nodes.size(); ++i) {
+  for (const Buffer& buffer : graph_.buffers) windows_.push_back(buffer.literal ? Storage() : make_window(buffer));
+  for (size_t i = plan.first_kernel; i < graph_.nodes.size(); ++i) {
     kernels_[i] = bind(graph_, graph_.nodes[i], [this](ViewId view) { return bound_tensor(view); });
   }
   if (plan.has_fixed_buffers && Recordings::are_possible(graph_)) recordings_.emplace(plan);
 }
 
-Tensor Frame::bound_tensor(ViewId view) const {
-  const optional<Storage>& window = windows_[graph_.buffer_of(view)];
-  return window ? tensor_on(*window, graph_.spec(view)) : outline_of(graph_, view);
-}
+Tensor Frame::bound_tensor(ViewId view) const { return outline_of(graph_, view, windows_[graph_.buffer_of(view)]); }
 
 const Storage& Frame::memory_of(size_t slot) {
-  optional<Storage>& memory = slots_[slot];
-  return memory ? *memory : memory.emplace(plan_.memory.slots[slot].nbytes, plan_.memory.slots[slot].device);
+  if (!slots_[slot]) slots_[slot] = Storage(plan_.memory.slots[slot].nbytes, plan_.memory.slots[slot].device);
+  return slots_[slot];
 }
 
-void Frame::update_constants() {
-  if (constants_ && plan_.constants.is_current(*constants_)) return;
-  // First, so that the old and the new need not both exist.
-  constants_ = nullptr;
-  if (recordings_) recordings_.emplace(plan_);
-  constants_ = plan_.constants.snapshot();
-  for (const auto& [buffer, storage] : constants_->buffers) point(buffer, storage.data());
-}
-
-void Frame::forward(TensorList inputs) {
-  update_constants();
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    if (!inputs[i].defined()) continue;
-    const BufferId buffer = graph_.buffer_of(graph_.inputs[i]);
-    point(buffer, graph_.buffers[buffer].is_pinned ? inputs[i].storage().data() : inputs[i].impl().data());
+/// Returns whether an external has moved.
+bool Frame::point_at_inputs(const Trace& trace) {
+  bool has_moved = false;
+  for (const BufferId id : plan_.given) {
+    const Buffer& buffer = graph_.buffers[id];
+    char* const start = static_cast<char*>(trace.storages()[id].impl().data);
+    const bool is_new = point(id, start == nullptr ? nullptr : start + (trace.anchor_of(id) - buffer.anchor));
+    has_moved |= is_new && buffer.role == Role::External;
   }
-  run(Stage::Forward, ~Seeds{0}, /*keeps_saved=*/true);
+  return has_moved;
 }
 
-void Frame::backward(TensorList seeds, Seeds given, bool keeps_saved) {
-  const Tensor* seed = seeds.begin();
-  for (const Result& result : graph_.results) {
-    if (result.seed != kNone) point(graph_.buffer_of(result.seed), seed++->impl().data());
+/// Gives up each fixed slot that an earlier call's autograd graph still holds. Returns whether there was one.
+bool Frame::renew_held_slots() {
+  bool has_moved = false;
+  for (const Output& output : graph_.outputs) {
+    Storage& memory = slots_[plan_.memory.slot_of[graph_.buffer_of(output.view)]];
+    if (!memory || memory.use_count() == 1) continue;
+    memory = {};
+    has_moved = true;
   }
-  run(Stage::Backward, given, keeps_saved);
+  return has_moved;
 }
 
-void Frame::run(Stage stage, Seeds given, bool keeps_saved) {
-  if (profiler::is_on()) [[unlikely]]
-    return run_profiled(stage, given, keeps_saved);
-  const KernelScope scope;
-  if (recordings_ && given == ~Seeds{0}) {
-    return recordings_->run(stage, [&](size_t position) { run_node(position, given, keeps_saved); });
-  }
-  for (size_t i = plan_.first_of(stage); i < plan_.end_of(stage); ++i) run_node(i, given, keeps_saved);
+void Frame::update_constants(const Trace& trace) {
+  constants_ = plan_.constants.snapshot(std::exchange(constants_, nullopt), trace,
+                                        [this](ViewId view) { return bound_tensor(view); });
+  for (const auto& [buffer, storage] : constants_->buffers) point(buffer, storage.impl().data);
 }
 
-/// Each kernel is launched by itself, even if it is part of a CUDA graph.
-void Frame::run_profiled(Stage stage, Seeds given, bool keeps_saved) {
-  for (size_t i = plan_.first_of(stage); i < plan_.end_of(stage); ++i) {
-    const profiler::Span span([&] {
-      const Node& node = graph_.nodes[i];
-      profiler::Event event{.kind = profiler::Kind::Compiled, .name = fused_name_of(node), .device = node.device};
-      for (const ViewId view : node.op != nullptr ? node.inputs : node.operands) {
-        if (view != kNone && graph_.role_of(view) != Role::Literal)
-          profiler::add_operand(event.operands, graph_.spec(view));
-      }
-      for (const BufferId buffer : plan_.memory.born[i]) {
-        event.allocated += slots_[plan_.memory.slot_of[buffer]] ? 0 : graph_.buffers[buffer].nbytes;
-      }
-      return event;
-    });
+std::vector<BufferId> Frame::run(Trace& trace) {
+  bool has_moved = point_at_inputs(trace);
+  if (plan_.has_fixed_buffers) has_moved |= renew_held_slots();
+  std::vector<BufferId> changed =
+      constants_ ? plan_.constants.changes_since(*constants_, trace) : std::vector<BufferId>();
+  if (!constants_ || !changed.empty()) update_constants(trace);
+  // A recording has the addresses in it.
+  if (recordings_ && (has_moved || !changed.empty())) recordings_.emplace(plan_);
+  run_nodes(trace);
+  hand_out(trace);
+  return changed;
+}
+
+void Frame::run_nodes(Trace& trace) {
+  // For a profile each kernel is launched by itself, even if it is part of a CUDA graph.
+  if (recordings_ && !profiler::is_on()) {
     const KernelScope scope;
-    run_node(i, given, keeps_saved);
+    return recordings_->run([this](size_t position) { run_node(position); });
+  }
+  for (size_t i = plan_.first_kernel; i < graph_.nodes.size(); ++i) {
+    const profiler::Span span([&] { return event_for(i); });
+    const KernelScope scope;
+    run_node(i);
+    // In a backward pass, this frees what the forward pass saved.
+    for (const BufferId buffer : plan_.last_used[i]) trace.release(buffer);
   }
 }
 
-void Frame::run_node(size_t position, Seeds given, bool keeps_saved) {
-  const MemoryPlan& memory = plan_.memory;
+profiler::Event Frame::event_for(size_t position) const {
   const Node& node = graph_.nodes[position];
-  for (const BufferId buffer : memory.born[position]) point(buffer, memory_of(memory.slot_of[buffer]).data());
+  profiler::Event event{.kind = profiler::Kind::Compiled, .name = fused_name_of(node), .device = node.device};
+  for (const ViewId view : node.op != nullptr ? node.inputs : node.operands) {
+    if (view != kNone && !graph_.buffers[graph_.buffer_of(view)].is_number)
+      profiler::add_operand(event.operands, graph_.spec(view));
+  }
+  for (const BufferId buffer : plan_.memory.born[position]) {
+    event.allocated += slots_[plan_.memory.slot_of[buffer]] ? 0 : graph_.buffers[buffer].nbytes;
+  }
+  return event;
+}
+
+void Frame::run_node(size_t position) {
+  const MemoryPlan& memory = plan_.memory;
   try {
-    if (node.seeds == 0 || (node.seeds & given) != 0) {
-      kernels_[position]();
-    } else {
-      // Eager mode would not come here, and zero times an infinity is not zero.
-      for (const ViewId view : node.writes()) bound_tensor(view).zero_();
-    }
+    for (const BufferId buffer : memory.born[position]) point(buffer, memory_of(memory.slot_of[buffer]).impl().data);
+    kernels_[position]();
   } catch (Error& error) {
-    error.attribute_to(name_of(node));
+    error.attribute_to(name_of(graph_.nodes[position]));
     throw;
   }
-  for (const size_t slot : memory.freed[position]) {
-    if (!keeps_saved || !memory.slots[slot].is_saved) slots_[slot].reset();
-  }
+  for (const size_t slot : memory.freed[position]) slots_[slot] = {};
 }
 
-Tensor Frame::hand_out(ViewId view) {
-  return tensor_on(memory_of(plan_.memory.slot_of[graph_.buffer_of(view)]), graph_.spec(view));
-}
-
-void Frame::release_memory(bool keeps_saved) {
-  for (const size_t slot : plan_.memory.transient) {
-    if (!keeps_saved || !plan_.memory.slots[slot].is_saved) slots_[slot].reset();
+/// Gives the trace's outputs their memory, and frees all else that is not fixed.
+void Frame::hand_out(const Trace& trace) {
+  for (const auto& [traced, view] : graph_.outputs) {
+    const size_t slot = plan_.memory.slot_of[graph_.buffer_of(view)];
+    const Storage& output = trace.storages()[traced];
+    output.adopt(memory_of(slot));
+    if (plan_.memory.slots[slot].is_fixed) output.impl().lifetime = detail::StorageImpl::Lifetime::Lasting;
   }
+  for (const size_t slot : plan_.memory.transient) slots_[slot] = {};
 }
 
 }  // namespace wick::compiler

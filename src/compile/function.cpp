@@ -1,152 +1,306 @@
-// The cache of a compiled function, and the choice among replaying, tracing and running eagerly.
+// A compiled function's calls, and the choice among replaying a trace, compiling it and running it as it is.
 
 #include <wick/compile.h>
+#include <wick/core/grad_mode.h>
 
+#include "src/autocast/weight_cache.h"
+#include "src/compile/budget.h"
+#include "src/compile/cache.h"
 #include "src/compile/checking.h"
 #include "src/compile/listing.h"
 #include "src/compile/optimiser.h"
-#include "src/compile/replay.h"
-#include "src/compile/trace.h"
-#include "src/core/capture.h"
+#include "src/compile/recorder.h"
 #include "src/core/check.h"
 
 #include <algorithm>
 
-namespace wick::detail {
+namespace wick {
+namespace compiler {
+namespace {
 
-using compiler::Entry;
-using compiler::Request;
+using deferral::Cause;
+using Entry = PlanCache::Entry;
+using Permit = Budget::Permit;
 
-class CompiledFunction::Impl {
+// For the budget, the nanoseconds for each kernel that it takes to trace it for a replay, to trace it and run it as it
+// is, to compile it, and to autotune it.
+constexpr double kReplayingTime = 400;
+constexpr double kTracingTime = 1'000;
+constexpr double kCompilingTime = 10'000;
+constexpr double kTuningTime = 2'000'000;
+/// The share of its kernels' time that a graph is taken to save.
+constexpr double kUsualGain = 0.2;
+/// Compiling takes long if it takes more than this, and more than the kernels do.
+constexpr double kBriefTime = 1'000'000;
+/// A call that misses more often than this has a loop whose turns all differ.
+constexpr size_t kMostFreeGraphsInACall = 64;
+
+double time_for(const Trace& trace, double time_for_each_kernel) {
+  return time_for_each_kernel * static_cast<double>(trace.launch_count());
+}
+
+double gain_for(const Trace& trace) { return (kUsualGain * trace.work()) - time_for(trace, kReplayingTime); }
+
+std::string describe_break(Cause cause) {
+  switch (cause.kind) {
+    case Cause::Kind::ReadsElements:
+      return str(cause.name, " reads elements");
+    case Cause::Kind::RunsAtOnce:
+      return str(cause.name, " cannot be deferred");
+    case Cause::Kind::ChangesSetting:
+      return str(cause.name, " must follow the kernels before it");
+    default:
+      return "the trace is long";
+  }
+}
+
+}  // namespace
+
+/// What the calls of one compiled function share.
+class Function : public std::enable_shared_from_this<Function> {
  public:
-  Impl(std::shared_ptr<void> callable, const nn::Module* module, const CompileOptions& options)
-      : callable_(std::move(callable)), module_(module), options_(options), optimiser_(options) {
-    check(callable_ != nullptr, "compile", "the pointer is null; construct the module first");
-  }
+  explicit Function(const CompileOptions& options)
+      : options_(options), optimiser_(options), forward_(options), backward_(options) {}
 
-  Flat call(Invoke invoke, Flat arguments) {
-    // Inside another function's trace, its calls become part of that graph.
-    if (observer != nullptr || is_active(mode::kInKernel)) return invoke(callable_.get(), std::move(arguments));
-    const Request request{invoke, arguments};
-    std::shared_ptr<Entry> entry = find(request);
-    if (!entry || entry->deserves_retry) {
-      const std::scoped_lock lock(tracing_);
-      // Another thread may have traced it meanwhile.
-      entry = find(request);
-      if (!entry || entry->deserves_retry) return trace(request, entry.get());
-    }
-    const compiler::Plan* plan = entry->plan.get();
-    if (plan != nullptr && !compiler::writes_to_shared_memory(plan->graph, plan->written, arguments.tensors)) {
-      replays_.fetch_add(1, std::memory_order_relaxed);
-      const auto run = options_.check() ? compiler::replay_and_check : compiler::replay;
-      return {run(entry, arguments.tensors), entry->result_facts};
-    }
-    fall_back(plan != nullptr ? str("a write in place ", compiler::kSharedWrite) : entry->refusal);
-    return invoke(callable_.get(), std::move(arguments));
-  }
-
-  CompileStats stats() const {
-    const std::scoped_lock lock(mutex_);
-    return {compilations_, replays_, fallbacks_, traces_, optimiser_.packings()};
-  }
-
-  std::string explain() const {
-    const CompileStats counts = stats();
-    std::string text = fmt::format("mode {}, backend {}: {} compilations, {} replays, {} fallbacks\n", options_.mode(),
-                                   options_.backend(), counts.compilations, counts.replays, counts.fallbacks);
-    const std::scoped_lock lock(mutex_);
-    for (const std::string& event : events_) text += event + '\n';
-    for (const std::shared_ptr<Entry>& entry : entries_) {
-      if (entry->plan) text += fmt::format("graph for {}\n{}", entry->guards.describe(), listing_of(*entry->plan));
-    }
-    return text;
-  }
+  /// Runs the function, which may add to the hints, or some steps of its backward pass.
+  void call(size_t signature, const Hints& hints, FunctionRef<void()> body);
+  CompileStats stats() const;
+  std::string explain() const;
 
  private:
-  /// The entry that serves the request, which it moves to the front.
-  std::shared_ptr<Entry> find(const Request& request) {
-    const std::scoped_lock lock(mutex_);
-    const auto found =
-        std::ranges::find_if(entries_, [&](const auto& entry) { return !entry->guards.object_to(request); });
-    if (found == entries_.end()) return nullptr;
-    std::rotate(entries_.begin(), found, found + 1);
-    return entries_.front();
-  }
+  struct Direction {
+    explicit Direction(const CompileOptions& options) : cache(options.cache_size()) {}
+
+    PlanCache cache;
+    // These are used under `lock_bookkeeping`.
+    Budget budget;
+    int64_t calls = 0;
+    CompileStats stats;
+  };
+
+  class Call;
 
   /// Keeps the latest few events, each once.
   void log(const std::string& event) {
     constexpr size_t kMostEvents = 16;
+    const auto lock = lock_bookkeeping();
     std::erase(events_, event);
     events_.push_back(event);
     if (events_.size() > kMostEvents) events_.erase(events_.begin());
   }
 
-  void fall_back(const std::string& reason) {
-    check(!options_.fullgraph(), "compile",
-          "the call cannot be captured: {}; move that out of the function, or leave out fullgraph", reason);
-    const std::scoped_lock lock(mutex_);
-    ++fallbacks_;
-    log("ran eagerly: " + reason);
-  }
-
-  Flat trace(const Request& request, const Entry* retried) {
-    compiler::Trace trace = compiler::trace(callable_.get(), module_, request);
-    if (!trace.refusal.empty()) {
-      fall_back(trace.refusal);
-      trace.guards.forget_externals();
-      trace.guards.settle_modules();
-    }
-    const auto entry = std::make_shared<Entry>(std::move(trace.guards), callable_, request);
-    entry->result_facts = trace.results.facts;
-    entry->refusal = trace.refusal;
-    entry->deserves_retry = !trace.refusal.empty() && retried == nullptr;
-    bool is_new = false;
-    if (trace.refusal.empty()) entry->plan = optimiser_.plan_for(std::move(trace.graph), is_new);
-    add(entry, request, retried, is_new);
-    return std::move(trace.results);
-  }
-
-  void add(const std::shared_ptr<Entry>& entry, const Request& request, const Entry* retried, bool is_new) {
-    // They die after the lock is gone, since freeing a tensor may run the user's code.
-    std::vector<std::shared_ptr<Entry>> old;
-    const std::scoped_lock lock(mutex_);
-    old = entries_;
-    ++traces_;
-    compilations_ += is_new ? 1 : 0;
-    if (const auto objection = old.empty() ? compiler::Guards::Objection() : old[0]->guards.object_to(request)) {
-      log(str(is_new ? "rebuilt: " : "traced again: ", objection.describe()));
-    }
-    std::erase_if(entries_,
-                  [retried](const auto& each) { return each.get() == retried || each->guards.is_outdated(); });
-    entries_.insert(entries_.begin(), entry);
-    if (std::ssize(entries_) > options_.cache_size()) entries_.pop_back();
-  }
-
-  const std::shared_ptr<void> callable_;
-  const nn::Module* const module_;
   const CompileOptions options_;
-
-  /// Held while the function is traced and optimised, which other threads wait for rather than repeat.
-  std::mutex tracing_;
-  compiler::Optimiser optimiser_;
-  std::atomic<int64_t> replays_ = 0;
-
-  /// Guards the rest.
-  mutable std::mutex mutex_;
-  /// The one that was used last comes first.
-  std::vector<std::shared_ptr<Entry>> entries_;
+  Optimiser optimiser_;
+  /// A thread holds it while it compiles, which the others wait for rather than repeat.
+  PerProcess<Optimiser::Templates> templates_;
+  Direction forward_;
+  Direction backward_;
   std::vector<std::string> events_;
-  int64_t compilations_ = 0;
-  int64_t fallbacks_ = 0;
-  int64_t traces_ = 0;
 };
 
-CompiledFunction::CompiledFunction(std::shared_ptr<void> callable, const nn::Module* module,
-                                   const CompileOptions& options)
-    : impl_(std::make_shared<Impl>(std::move(callable), module, options)) {}
+namespace {
 
-Flat CompiledFunction::call(Invoke invoke, Flat arguments) const { return impl_->call(invoke, std::move(arguments)); }
-CompileStats CompiledFunction::stats() const { return impl_->stats(); }
-std::string CompiledFunction::explain() const { return impl_->explain(); }
+class BackwardPass final : public deferral::CompiledCall {
+ public:
+  BackwardPass(std::shared_ptr<Function> function, size_t signature)
+      : function_(std::move(function)), signature_(signature) {}
 
-}  // namespace wick::detail
+  void run_backward(FunctionRef<void()> steps) const override {
+    function_->call(signature_, {.is_backward = true}, steps);
+  }
+
+ private:
+  std::shared_ptr<Function> function_;
+  size_t signature_;
+};
+
+}  // namespace
+
+class Function::Call final : public Launcher {
+ public:
+  Call(Function& function, Direction& direction, size_t signature, const Hints& hints)
+      : function_(function), direction_(direction), signature_(signature), hints_(hints) {
+    const auto lock = lock_bookkeeping();
+    permit_ = direction.budget.permit(signature);
+    number_ = ++direction.calls;
+    direction.stats.fallbacks += permit_ == Permit::RunEagerly ? 1 : 0;
+  }
+
+  void run(FunctionRef<void()> body) {
+    if (permit_ == Permit::RunEagerly) return body();
+    account_.gave_up |= !record(*this, body);
+    settle();
+    check(first_read_.empty(), "compile",
+          "{}, and so breaks the graph; move that out of the function, or leave out fullgraph", first_read_);
+  }
+
+  bool launch(Trace& trace, Cause cause) override {
+    account_.work += trace.work();
+    ++traces_;
+    breaks_ += cause.kind == Cause::Kind::End ? 0 : 1;
+    if (cause.kind == Cause::Kind::ReadsElements && options().fullgraph() && !hints_.is_backward && first_read_.empty())
+      first_read_ = describe_break(cause);
+
+    const size_t hash = trace.key().hash();
+    const std::shared_ptr<Entry> entry = direction_.cache.find(trace, hash);
+    if (entry && entry->serves(trace)) {
+      replay(*entry, trace);
+    } else if (may_compile(trace, hash, entry != nullptr)) {
+      if (cause.kind != Cause::Kind::End) function_.log("break: " + describe_break(cause));
+      compile(trace, hash);
+    } else {
+      note_miss(trace, kTracingTime);
+      account_.gave_up = true;
+      function_.log("ran eagerly: the cache missed, and a new graph is not yet worth its time");
+      trace.run();
+    }
+    return !account_.gave_up;
+  }
+
+  const Hints& hints() const override { return hints_; }
+
+  std::shared_ptr<const deferral::CompiledCall> compiled_call() override {
+    if (!backward_pass_ && !hints_.is_backward)
+      backward_pass_ = std::make_shared<BackwardPass>(function_.shared_from_this(), signature_);
+    return backward_pass_;
+  }
+
+ private:
+  const CompileOptions& options() const { return function_.options_; }
+
+  void replay(Entry& entry, Trace& trace) {
+    entry.last_call = number_;
+    account_.gain += gain_for(trace);
+    entry.note_changes(options().check() ? run_and_check(*entry.plan, trace) : entry.plan->run(trace));
+  }
+
+  bool may_compile(const Trace& trace, size_t hash, bool has_outdated_entry) const {
+    const bool takes_long = time_for(trace, kCompilingTime) > std::max(kBriefTime, trace.work());
+    if (permit_ == Permit::CompileNew && account_.misses < kMostFreeGraphsInACall && (number_ == 1 || !takes_long))
+      return true;
+    const auto lock = lock_bookkeeping();
+    return (direction_.budget.recurs(hash) || has_outdated_entry) && permit_ != Permit::Replay;
+  }
+
+  void note_miss(const Trace& trace, double time_for_each_kernel) {
+    ++account_.misses;
+    account_.overhead += time_for(trace, time_for_each_kernel);
+  }
+
+  /// Why the graphs of earlier calls do not serve the trace, if there are any.
+  std::string reason_for(const Trace& trace, const Entry* outdated) const {
+    if (outdated != nullptr) return "a number or a captured tensor that changes has become an input";
+    std::vector<std::shared_ptr<Entry>> earlier = direction_.cache.entries();
+    std::erase_if(earlier, [this](const auto& entry) { return entry->last_call == number_; });
+    if (earlier.empty()) return {};
+    const auto likeness = [&trace](const auto& entry) { return trace.key().shared_size(entry->key); };
+    return trace.difference_from(std::ranges::max(earlier, {}, likeness)->key);
+  }
+
+  /// Runs the trace as it is, and makes a plan for later calls.
+  void compile(Trace& trace, size_t hash) {
+    const auto templates = function_.templates_.lock();
+    // Another thread may have compiled it meanwhile.
+    const std::shared_ptr<Entry> outdated = direction_.cache.find(trace, hash);
+    if (outdated && outdated->serves(trace)) return replay(*outdated, trace);
+
+    note_miss(trace, options().mode() == "max-autotune" ? kTuningTime : kCompilingTime);
+    account_.gain += gain_for(trace);
+    const auto entry = std::make_shared<Entry>();
+    entry->key = trace.key();
+    entry->is_variable = outdated ? outdated->variables_for(trace) : std::vector<bool>(trace.buffer_count());
+    entry->last_call = number_;
+    entry->number = traces_;
+    const std::string reason = reason_for(trace, outdated.get());
+    Graph graph = trace.to_graph(hints_, entry->is_variable);
+    trace.run();
+    trace.clear();
+
+    bool is_new = false;
+    entry->plan = function_.optimiser_.plan_for(std::move(graph), *templates, is_new);
+    compilations_ += is_new ? 1 : 0;
+    if (!reason.empty() && !hints_.is_backward) function_.log(str(is_new ? "rebuilt: " : "traced again: ", reason));
+    direction_.cache.add(hash, entry);
+  }
+
+  void settle() {
+    const auto lock = lock_bookkeeping();
+    direction_.budget.settle(signature_, permit_, account_);
+    CompileStats& stats = direction_.stats;
+    const bool is_replay = account_.misses == 0 && (traces_ > 0 || number_ > 1);
+    ++(account_.gave_up ? stats.fallbacks : is_replay ? stats.replays : stats.traces);
+    stats.compilations += compilations_;
+    stats.breaks += breaks_;
+  }
+
+  Function& function_;
+  Direction& direction_;
+  size_t signature_;
+  const Hints& hints_;
+  Permit permit_;
+  int64_t number_;
+  Account account_;
+  int64_t traces_ = 0;
+  int64_t compilations_ = 0;
+  int64_t breaks_ = 0;
+  /// What `fullgraph` will complain of, once the function has run.
+  std::string first_read_;
+  std::shared_ptr<const deferral::CompiledCall> backward_pass_;
+};
+
+void Function::call(size_t signature, const Hints& hints, FunctionRef<void()> body) {
+  // Inside another compiled call, its kernels become part of that trace.
+  if (is_active(mode::kCompiledCall | mode::kInKernel)) return body();
+  Call(*this, hints.is_backward ? backward_ : forward_, signature, hints).run(body);
+}
+
+CompileStats Function::stats() const {
+  const auto lock = lock_bookkeeping();
+  CompileStats stats = forward_.stats;
+  stats.packings = optimiser_.packings();
+  return stats;
+}
+
+std::string Function::explain() const {
+  const CompileStats counts = stats();
+  std::string text = fmt::format("mode {}, backend {}: {} compilations, {} replays, {} fallbacks\n", options_.mode(),
+                                 options_.backend(), counts.compilations, counts.replays, counts.fallbacks);
+  {
+    const auto lock = lock_bookkeeping();
+    for (const std::string& event : events_) text += event + '\n';
+  }
+  for (const Direction* direction : {&forward_, &backward_}) {
+    for (const std::shared_ptr<Entry>& entry : direction->cache.entries()) text += listing_of(*entry->plan);
+  }
+  return text;
+}
+
+}  // namespace compiler
+
+namespace detail {
+
+CompiledFunction::CompiledFunction(const void* callable, const CompileOptions& options)
+    : function_(std::make_shared<compiler::Function>(options)) {
+  check(callable != nullptr, "compile", "the pointer is null; construct the module first");
+}
+
+void CompiledFunction::call(TensorSource arguments, TensorSource run) const {
+  size_t signature = GradMode::is_enabled() ? 1 : 0;
+  arguments([&signature](const Tensor& argument) {
+    signature = compiler::mix(signature, static_cast<size_t>(argument.scalar_type()));
+    for (const int64_t size : argument.sizes()) signature = compiler::mix(signature, size);
+  });
+  compiler::Hints hints;
+  function_->call(signature, hints, [&] {
+    if (!is_active(mode::kDefer)) return run([](const Tensor& /*result*/) {});
+    const autocast::WeightCache::Fresh conversions;
+    arguments([&hints](const Tensor& argument) { hints.arguments.push_back(&argument.storage().impl()); });
+    run([&hints](const Tensor& result) { hints.results.push_back(&result.storage().impl()); });
+  });
+}
+
+CompileStats CompiledFunction::stats() const { return function_->stats(); }
+std::string CompiledFunction::explain() const { return function_->explain(); }
+
+}  // namespace detail
+}  // namespace wick

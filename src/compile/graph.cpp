@@ -36,9 +36,7 @@ std::vector<ViewId> Node::writes() const {
   return views;
 }
 
-bool Node::is_pure() const {
-  return !foreign && mutated.empty() && (op == nullptr || (!op->has(Tags::Random) && op->output_count() > 0));
-}
+bool Node::is_pure() const { return !foreign && mutated.empty(); }
 
 bool Graph::assume(const Fact& fact) {
   if (!fact(*this)) return false;
@@ -107,7 +105,7 @@ BufferId Graph::add_twin(BufferId buffer, Role role) {
 
 ViewId Graph::add_number(double value) {
   const Tensor number = wrap_number(value);
-  buffers.push_back({.role = Role::Literal, .nbytes = number.nbytes(), .tensor = number});
+  buffers.push_back({.role = Role::Literal, .nbytes = number.nbytes(), .literal = number.storage(), .is_number = true});
   views.push_back({buffers.size() - 1, number.spec()});
   return views.size() - 1;
 }
@@ -129,18 +127,6 @@ bool Graph::fit_to(const Graph& trace) {
   std::ranges::copy(trace.views, views.begin());
   std::ranges::copy(trace.calls, calls.begin());
   return std::ranges::all_of(reasoning_, [this](const auto& step) { return step(*this); });
-}
-
-void mark_seeds(Graph& graph) {
-  std::vector<Seeds> seeds(graph.buffers.size());
-  for (BufferId buffer = 0; buffer < seeds.size(); ++buffer) {
-    if (graph.buffers[buffer].role == Role::Seed) seeds[buffer] = seed_bit(graph.buffers[buffer].position);
-  }
-  for (Node& node : graph.nodes) {
-    node.seeds = 0;
-    for (const ViewId view : node.reads()) node.seeds |= seeds[graph.buffer_of(view)];
-    for (const ViewId view : node.writes()) seeds[graph.buffer_of(view)] |= node.seeds;
-  }
 }
 
 }  // namespace wick::compiler

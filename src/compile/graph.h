@@ -4,8 +4,8 @@
 
 // Note [Graphs]: a graph is a list of kernel launches on views of buffers. View operators leave no node, and a write in
 // place is a node whose output lies in a buffer that others have written. So the order of the list is all that orders
-// reads and writes. The forward and the backward pass are one graph, and what is saved for backward is simply a buffer
-// that both use.
+// reads and writes. A backward pass is a graph of its own: what autograd saves is an output of the one, and an input of
+// the other.
 //
 // Note [Assumptions]: buffers, views and calls never change; a pass only adds to them. Whatever it learns from their
 // sizes it learns through `assume`, and whatever it adds it computes through `derive`. The graph keeps both, and can so
@@ -18,14 +18,12 @@ using ViewId = size_t;
 inline constexpr size_t kNone = SIZE_MAX;
 
 enum class Role : int8_t {
-  /// An argument of the function. Offsets count from its first element, unless it is pinned.
+  /// Memory from outside that differs from call to call, such as an argument.
   Input,
-  /// The storage of a tensor that the function reaches by itself, such as a weight.
+  /// Memory from outside that is likely to be the same in each call, such as a weight.
   External,
-  /// Numbers from the program's text.
+  /// A number that an operator was given in a tensor's place.
   Literal,
-  /// The gradient of a result.
-  Seed,
   Temporary,
   /// No memory, for a view of which only the spec matters.
   Absent,
@@ -35,16 +33,15 @@ struct Buffer {
   Role role = Role::Temporary;
   Device device = kCPU;
   size_t nbytes = 0;
-  /// The number of an input or a seed.
-  size_t position = kNone;
-  /// Lies on an external or a literal.
-  Tensor tensor{};
-  /// An input that is addressed from the start of its storage, as `as_strided` does.
-  bool is_pinned = false;
-  /// An external that an optimizer is likely to change between calls, or whose changes cannot be seen.
-  bool is_restless = false;
-  /// An input or an external whose version the function moves.
-  bool is_versioned = false;
+  /// An input or an external has only the bytes that its views reach. This is where the first view starts among those.
+  int64_t anchor = 0;
+  Storage literal{};
+  /// A literal, or an input that would be one if it did not change.
+  bool is_number = false;
+  /// An external that is likely to change between calls, so that no constant should be computed from it.
+  bool is_variable = false;
+  /// An output that only autograd is likely to hold, and only until the backward pass.
+  bool is_saved = false;
 };
 
 struct View {
@@ -53,12 +50,7 @@ struct View {
 };
 
 /// Constants are computed when an external changes, and not at each call.
-enum class Stage : int8_t { Constants, Forward, Backward };
-
-/// A set of seeds, or of the results that they belong to.
-using Seeds = uint64_t;
-inline constexpr size_t kMostSeeds = 64;
-inline Seeds seed_bit(size_t position) { return Seeds{1} << position; }
+enum class Stage : int8_t { Constants, Main };
 
 /// A `fusion::Task` on views. `kNone` stands for an undefined tensor.
 struct Node {
@@ -103,37 +95,14 @@ struct Node {
 
   /// Where the kernel runs.
   Device device = kCPU;
-  Stage stage = Stage::Forward;
-  /// What it writes is zero if all of these are.
-  Seeds seeds = 0;
+  Stage stage = Stage::Main;
 };
 
-/// A tensor that the function returns.
-struct Result {
-  enum class Kind : int8_t { Undefined, New, Input, External, EarlierResult };
-
-  Kind kind = Kind::Undefined;
-  /// For the last three kinds, which one it is.
-  size_t position = kNone;
-  ViewId view = kNone;
-  /// If it is new and requires grad, the view of its gradient.
-  ViewId seed = kNone;
-  /// Another tensor that the caller has lies on its storage.
-  bool is_shared = false;
-  /// Autograd knows it as a view of the input or the external that it lies on.
-  bool is_view = false;
-  /// The other results that are computed from it.
-  Seeds descendants = 0;
-  /// Those whose gradients pass through some step that its own does, itself included.
-  Seeds kin = 0;
-};
-
-/// An input or an external that results have a gradient for.
-struct Source {
-  bool is_input;
-  size_t position;
-  Seeds reached_from = 0;
-  ViewId gradient = kNone;
+/// A temporary of the trace that is held beyond it.
+struct Output {
+  BufferId traced;
+  /// Lies on the buffer that has its bytes in the end.
+  ViewId view;
 };
 
 struct Graph {
@@ -142,7 +111,6 @@ struct Graph {
   const TensorSpec& spec(ViewId view) const { return views[view].spec; }
   BufferId buffer_of(ViewId view) const { return views[view].buffer; }
   Role role_of(ViewId view) const { return buffers[buffer_of(view)].role; }
-  bool has_backward() const { return !sources.empty(); }
 
   /// Says whether the fact holds, and if it does, makes it a condition for fitting the graph to another trace.
   bool assume(const Fact& fact);
@@ -165,7 +133,7 @@ struct Graph {
   /// A node of an operator whose other arguments, if any, its kernel ignores.
   Node make_node(const Operator& op, std::vector<ViewId> operands, ViewId output, Stage stage);
 
-  /// Takes the sizes, numbers and externals of a trace that has this graph's structure. Says whether the passes'
+  /// Takes the sizes and numbers of a trace that has this graph's structure. Says whether the passes'
   /// assumptions still hold; if not, the graph is of no further use.
   bool fit_to(const Graph& trace);
 
@@ -175,10 +143,14 @@ struct Graph {
   std::vector<std::vector<Value>> calls;
   /// Sorted by stage.
   std::vector<Node> nodes;
-  /// The function's arguments.
+  /// The first view of each input.
   std::vector<ViewId> inputs;
-  std::vector<Result> results;
-  std::vector<Source> sources;
+  std::vector<Output> outputs;
+  /// The first buffers are those of the trace, and the others are the passes'.
+  size_t traced_buffer_count = 0;
+  bool is_backward = false;
+  /// Whether it is a backward pass, or may have one.
+  bool trains = false;
   /// What each pass that ran has changed.
   std::vector<std::pair<std::string_view, size_t>> changes;
 
@@ -186,8 +158,5 @@ struct Graph {
   /// See Note [Assumptions].
   std::vector<std::function<bool(Graph&)>> reasoning_;
 };
-
-/// Gives each node its `seeds`.
-void mark_seeds(Graph& graph);
 
 }  // namespace wick::compiler

@@ -2,17 +2,28 @@
 
 #include "src/compile/graph.h"
 
-#include <string>
+#include <cstring>
 
 namespace wick::compiler {
 
-/// Bytes that are equal only if all that went into them was.
+/// Folds a number into a hash.
+inline size_t mix(size_t hash, size_t term) {
+  constexpr uint64_t kOddGoldenRatio = 0x9E3779B97F4A7C15;
+  const uint64_t product = (hash + term + 1) * kOddGoldenRatio;
+  return product ^ (product >> 32);
+}
+
+/// Words that are equal only if all that went into them was.
 class Key {
  public:
   template <class T>
     requires std::is_scalar_v<T>
   Key& operator<<(T value) {
-    return add_bytes(static_cast<const void*>(&value), sizeof(T));  // NOLINT(bugprone-sizeof-expression): pointers too
+    uint64_t word = 0;
+    std::memcpy(&word, static_cast<const void*>(&value),
+                sizeof(T));  // NOLINT(bugprone-sizeof-expression): pointers too
+    words_.push_back(word);
+    return *this;
   }
   template <class T>
   Key& operator<<(const std::vector<T>& list) {
@@ -20,25 +31,33 @@ class Key {
     for (const T& item : list) *this << item;
     return *this;
   }
-  Key& operator<<(const Dims& dims);
+  Key& operator<<(const Dims& dims) {
+    *this << dims.size();
+    for (const int64_t each : dims) *this << each;
+    return *this;
+  }
+  Key& operator<<(Device device) { return *this << (static_cast<int>(device.type()) << 16) + device.index(); }
   Key& operator<<(const TensorSpec& spec);
-  Key& operator<<(Device device);
   /// Tensors count for nothing.
   Key& operator<<(const Value& value);
   Key& operator<<(const fusion::Program& program);
-  /// The elements of a literal.
-  Key& add_elements(const Tensor& tensor);
+  /// The value of a literal.
+  Key& add_number(const Storage& literal);
+
+  size_t size() const { return words_.size(); }
+  void clear() { words_.clear(); }
+  size_t hash() const;
+  /// The number of words with which both start.
+  size_t shared_size(const Key& other) const;
 
   friend bool operator==(const Key& a, const Key& b) = default;
-  friend bool operator<(const Key& a, const Key& b) { return a.bytes_ < b.bytes_; }
+  friend bool operator<(const Key& a, const Key& b) { return a.words_ < b.words_; }
 
  private:
-  Key& add_bytes(const void* data, size_t count);
-
-  std::string bytes_;
+  std::vector<uint64_t> words_;
 };
 
-/// All of a trace but its sizes, strides, numbers and externals.
-Key structure_of(const Graph& trace);
+/// All of a graph that no pass has seen, but for its sizes, strides and numbers.
+Key structure_of(const Graph& graph);
 
 }  // namespace wick::compiler

@@ -14,17 +14,16 @@ class Lister {
  public:
   explicit Lister(const Graph& graph) : graph_(graph) {}
 
-  /// Such as "x0" for an argument, "w3" for an external, "g0" for a result's gradient and "t7" for a temporary.
+  /// Such as "x0" for an input, "w3" for an external and "t7" for a temporary.
   std::string name(ViewId view) {
     if (view == kNone) return "none";
     const BufferId id = graph_.buffer_of(view);
     const Buffer& buffer = graph_.buffers[id];
-    if (buffer.role == Role::Input) return str('x', buffer.position);
-    if (buffer.role == Role::Seed) return str('g', buffer.position);
-    if (buffer.role == Role::Literal) return buffer.tensor.numel() == 1 ? describe(buffer.tensor.item()) : "literal";
+    if (buffer.role == Role::Literal) return describe(outline_of(graph_, view).item());
     if (buffer.role == Role::Absent) return "_";
-    std::map<BufferId, size_t>& numbers = buffer.role == Role::External ? externals_ : temporaries_;
-    return str(buffer.role == Role::External ? 'w' : 't', numbers.emplace(id, numbers.size()).first->second);
+    const char letter = buffer.role == Role::Input ? 'x' : buffer.role == Role::External ? 'w' : 't';
+    std::map<BufferId, size_t>& numbers = numbers_[letter];
+    return str(letter, numbers.emplace(id, numbers.size()).first->second);
   }
 
   std::string names(const std::vector<ViewId>& views) {
@@ -61,9 +60,18 @@ class Lister {
   }
 
   const Graph& graph_;
-  std::map<BufferId, size_t> externals_;
-  std::map<BufferId, size_t> temporaries_;
+  std::map<char, std::map<BufferId, size_t>> numbers_;
 };
+
+std::string heading_of(const Graph& graph) {
+  if (graph.is_backward) return "graph of a backward pass";
+  std::string inputs;
+  for (const ViewId view : graph.inputs) {
+    const Device device = graph.buffers[graph.buffer_of(view)].device;
+    add_item(inputs, str(Value(graph.spec(view)), device.is_cpu() ? "" : " on " + describe(device)));
+  }
+  return fmt::format("graph for ({}), in {}", inputs, graph.trains ? "training" : "inference");
+}
 
 std::string memory_of(const Plan& plan) {
   const std::vector<MemoryPlan::Slot>& slots = plan.memory.slots;
@@ -81,15 +89,16 @@ std::string listing_of(const Plan& plan) {
   std::string passes;
   for (const auto& [name, count] : plan.graph.changes) add_item(passes, str(name, ' ', count));
   if (plan.memory.reuse_count > 0) add_item(passes, str(kBufferReuse, ' ', plan.memory.reuse_count));
-  std::string text = fmt::format("  passes: {}\n  memory: {}\n", passes.empty() ? "none" : passes, memory_of(plan));
-
-  Lister lister(plan.graph);
-  for (const auto& [stage, title] : {std::pair(Stage::Constants, "constants"), std::pair(Stage::Forward, "forward"),
-                                     std::pair(Stage::Backward, "backward")}) {
-    if (plan.first_of(stage) < plan.end_of(stage)) text += fmt::format("  {}:\n", title);
-    for (size_t i = plan.first_of(stage); i < plan.end_of(stage); ++i) {
-      text += fmt::format("    {}\n", lister.line(plan.graph.nodes[i]));
-    }
+  const Graph& graph = plan.graph;
+  Lister lister(graph);
+  // This numbers the inputs in the heading's order.
+  lister.names(graph.inputs);
+  std::string text = fmt::format("{}\n  passes: {}\n  memory: {}\n", heading_of(graph),
+                                 passes.empty() ? "none" : passes, memory_of(plan));
+  for (size_t i = 0; i < graph.nodes.size(); ++i) {
+    if (i == 0 || i == plan.first_kernel)
+      text += i < plan.first_kernel ? "  constants:\n" : graph.is_backward ? "  backward:\n" : "  forward:\n";
+    text += fmt::format("    {}\n", lister.line(graph.nodes[i]));
   }
   return text;
 }

@@ -13,7 +13,15 @@ namespace {
 class Planner {
  public:
   Planner(MemoryPlan& plan, const Graph& graph, bool reuses, bool fixes)
-      : plan_(plan), graph_(graph), uses_(graph), reuses_(reuses), fixes_(fixes), lives_(graph.buffers.size()) {}
+      : plan_(plan),
+        graph_(graph),
+        uses_(graph),
+        reuses_(reuses),
+        fixes_(fixes),
+        lives_(graph.buffers.size()),
+        is_saved_(graph.buffers.size()) {
+    for (const auto& [traced, view] : graph.outputs) is_saved_[graph.buffer_of(view)] = graph.buffers[traced].is_saved;
+  }
 
   void run() {
     measure_lives();
@@ -41,16 +49,12 @@ class Planner {
   struct Life {
     size_t first = kNone;
     size_t last = kNone;
-    bool is_saved = false;
-    bool is_gradient = false;
   };
-
-  Stage stage_of(size_t node) const { return graph_.nodes[node].stage; }
 
   bool is_planned(BufferId buffer) const {
     const std::vector<size_t>& writers = uses_.writers(buffer);
     return graph_.buffers[buffer].role == Role::Temporary &&
-           (writers.empty() || stage_of(writers[0]) != Stage::Constants);
+           (writers.empty() || graph_.nodes[writers[0]].stage != Stage::Constants);
   }
 
   void measure_lives() {
@@ -60,18 +64,11 @@ class Planner {
         Life& life = lives_[graph_.buffer_of(view)];
         if (life.first == kNone) plan_.born[life.first = i].push_back(graph_.buffer_of(view));
         life.last = i;
-        life.is_saved = stage_of(life.first) != stage_of(i);
       });
-    }
-    for (const Source& source : graph_.sources) {
-      if (source.gradient == kNone) continue;
-      Life& life = lives_[graph_.buffer_of(source.gradient)];
-      life.is_gradient = true;
-      life.is_saved = life.first != kNone && stage_of(life.first) == Stage::Forward;
     }
   }
 
-  bool is_fixed(BufferId buffer) const { return fixes_ && !uses_.escapes(buffer); }
+  bool is_fixed(BufferId buffer) const { return fixes_ && (!uses_.escapes(buffer) || is_saved_[buffer]); }
 
   size_t add_slot(BufferId buffer) {
     plan_.slots.push_back({graph_.buffers[buffer].nbytes, graph_.buffers[buffer].device, is_fixed(buffer)});
@@ -81,7 +78,6 @@ class Planner {
 
   void take(size_t slot, BufferId buffer) {
     plan_.reuse_count += tenants_[slot] == kNone ? 0 : 1;
-    plan_.slots[slot].is_saved = lives_[buffer].is_saved;
     plan_.slot_of[buffer] = slot;
     tenants_[slot] = buffer;
   }
@@ -93,9 +89,9 @@ class Planner {
            (offer.is_fixed ? offer.nbytes >= needed && offer.nbytes / 4 <= needed : offer.nbytes == needed);
   }
 
-  /// Whether nothing needs the buffer after the node, even if the backward stage runs again.
+  /// Whether nothing needs the buffer after the node.
   bool ends_at(BufferId buffer, size_t node) const {
-    return is_planned(buffer) && lives_[buffer].last == node && !lives_[buffer].is_saved && !uses_.escapes(buffer);
+    return is_planned(buffer) && lives_[buffer].last == node && !uses_.escapes(buffer);
   }
 
   /// What a node computes element by element before all else, if anything.
@@ -145,10 +141,9 @@ class Planner {
 
   void retire(BufferId buffer, size_t node) {
     const size_t slot = plan_.slot_of[buffer];
-    const Life& life = lives_[buffer];
-    if (slot == kNone || life.last != node || tenants_[slot] != buffer) return;
-    if (life.is_gradient || (uses_.escapes(buffer) && !life.is_saved)) return;
-    if (reuses_ && ends_at(buffer, node)) {
+    if (slot == kNone || lives_[buffer].last != node || tenants_[slot] != buffer) return;
+    if (uses_.escapes(buffer)) return;
+    if (reuses_) {
       if (std::ranges::count(idle_, slot) == 0) idle_.push_back(slot);
     } else if (!plan_.slots[slot].is_fixed) {
       plan_.freed[node].push_back(slot);
@@ -161,6 +156,7 @@ class Planner {
   bool reuses_;
   bool fixes_;
   std::vector<Life> lives_;
+  std::vector<bool> is_saved_;
   /// For each slot, the buffer that has it, or had it last.
   std::vector<BufferId> tenants_;
   std::vector<size_t> idle_;

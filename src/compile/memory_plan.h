@@ -4,19 +4,17 @@
 
 namespace wick::compiler {
 
-/// Puts the temporaries of the forward and the backward stage in slots, and says when each slot has memory.
+/// Puts the temporaries of the main stage in slots, and says when each slot has memory.
 struct MemoryPlan {
   struct Slot {
     size_t nbytes;
     Device device;
     /// Its memory stays from call to call.
     bool is_fixed;
-    /// It takes something from the forward stage to the backward one.
-    bool is_saved = false;
   };
 
   /// If `reuses`, a temporary may take the slot of one that has died. If `fixes`, slots keep their memory, except for
-  /// those that the caller gets.
+  /// the outputs that the caller may keep.
   MemoryPlan(const Graph& graph, bool reuses, bool fixes);
 
   std::vector<Slot> slots;

@@ -14,34 +14,24 @@ Optimiser::Optimiser(const CompileOptions& options) : options_(options), backend
   check_pass_names(options);
 }
 
-optional<Graph> Optimiser::refit(const Key& structure, const Graph& trace) const {
-  for (const auto& [key, optimised] : templates_) {
-    if (key != structure) continue;
-    if (Graph graph = optimised; graph.fit_to(trace)) return graph;
-  }
-  return nullopt;
-}
-
-void Optimiser::remember(Key structure, Graph graph) {
-  // A template must not keep weights alive.
-  for (Buffer& buffer : graph.buffers) {
-    if (buffer.role == Role::External) buffer.tensor.reset();
-  }
-  templates_.emplace_front(std::move(structure), std::move(graph));
-  if (std::ssize(templates_) > options_.cache_size()) templates_.pop_back();
-}
-
-std::shared_ptr<Plan> Optimiser::plan_for(Graph trace, bool& is_new) {
+std::unique_ptr<Plan> Optimiser::plan_for(Graph trace, Templates& templates, bool& is_new) const {
+  // What the passes and the user's backend call is not part of any trace.
+  const KernelScope scope;
   // The kernels of the user's backend may be made for one size.
   const bool reuses = options_.dynamic() && !backend_;
   Key structure = reuses ? structure_of(trace) : Key();
-  optional<Graph> refitted = reuses ? refit(structure, trace) : nullopt;
-  is_new = !refitted;
-  if (refitted) return std::make_shared<Plan>(std::move(*refitted), options_, constants_);
+  for (const auto& [key, optimised] : templates) {
+    if (key != structure) continue;
+    if (Graph graph = optimised; graph.fit_to(trace))
+      return std::make_unique<Plan>(std::move(graph), options_, constants_);
+  }
+  is_new = true;
   optimise(trace, options_);
   if (backend_) hand_to(backend_, trace);
-  if (reuses) remember(std::move(structure), trace);
-  return std::make_shared<Plan>(std::move(trace), options_, constants_);
+  if (reuses) templates.emplace_front(std::move(structure), trace);
+  // A forward and a backward graph for each call that the cache has room for.
+  if (std::ssize(templates) / 2 > options_.cache_size()) templates.pop_back();
+  return std::make_unique<Plan>(std::move(trace), options_, constants_);
 }
 
 }  // namespace wick::compiler

@@ -2,7 +2,6 @@
 
 #include "src/compile/frame.h"
 #include "src/compile/passes/passes.h"
-#include "src/compile/trace.h"
 
 #include <algorithm>
 
@@ -10,55 +9,44 @@ namespace wick::compiler {
 
 Plan::Plan(Graph optimised, const CompileOptions& options, std::shared_ptr<ConstantCache> cache)
     : graph(std::move(optimised)),
+      first_kernel(std::ranges::count(graph.nodes, Stage::Constants, &Node::stage)),
       has_fixed_buffers(options.mode() == "reduce-overhead"),
       memory(graph, is_enabled(kBufferReuse, options), has_fixed_buffers),
       constants(graph, std::move(cache)),
-      written(written_outsiders(graph)) {
-  for (const Stage stage : {Stage::Constants, Stage::Forward, Stage::Backward}) {
-    bounds_[static_cast<size_t>(stage) + 1] = first_of(stage) + std::ranges::count(graph.nodes, stage, &Node::stage);
+      last_used(graph.nodes.size()) {
+  std::vector<size_t> last_user(graph.buffers.size(), kNone);
+  for (size_t i = first_kernel; i < graph.nodes.size(); ++i) {
+    Node::for_each_view(graph.nodes[i], [&](ViewId view) { last_user[graph.buffer_of(view)] = i; });
   }
-  const Uses uses(graph);
-  std::vector<bool> is_needed(graph.buffers.size());
-  for (const Source& source : graph.sources) {
-    if (source.gradient != kNone) is_needed[graph.buffer_of(source.gradient)] = true;
-  }
-  for (BufferId buffer = 0; buffer < graph.buffers.size(); ++buffer) {
+  for (BufferId buffer = 0; buffer < graph.traced_buffer_count; ++buffer) {
     const Role role = graph.buffers[buffer].role;
-    const std::vector<size_t>& readers = uses.readers(buffer);
-    if (!is_needed[buffer] && (readers.empty() || readers.back() < first_of(Stage::Backward))) continue;
-    const auto lies_on_it = [&](const Result& result) {
-      return result.view != kNone && graph.buffer_of(result.view) == buffer;
-    };
-    if (role == Role::Input || role == Role::External || std::ranges::any_of(graph.results, lies_on_it)) {
-      exposed.push_back(buffer);
-      Seeds& seeds = exposed_to.emplace_back(is_needed[buffer] ? ~Seeds{0} : 0);
-      for (const size_t reader : readers) {
-        const Node& node = graph.nodes[reader];
-        if (node.stage == Stage::Backward) seeds |= node.seeds != 0 ? node.seeds : ~Seeds{0};
-      }
-    }
+    if (role == Role::Literal) literals.push_back(buffer);
+    if (role != Role::Input && role != Role::External) continue;
+    given.push_back(buffer);
+    if (last_user[buffer] != kNone) last_used[last_user[buffer]].push_back(buffer);
   }
 }
 
 Plan::~Plan() = default;
 
-Plan::Lease Plan::lease() {
-  std::unique_lock lock(mutex_);
+std::unique_ptr<Frame> Plan::take_frame() {
+  auto lock = lock_bookkeeping();
   if (spare_.empty()) {
     lock.unlock();
-    return Lease(new Frame(*this));
+    return std::make_unique<Frame>(*this);
   }
-  Lease frame(spare_.back().release());
+  std::unique_ptr<Frame> frame = std::move(spare_.back());
   spare_.pop_back();
   return frame;
 }
 
-void Plan::Return::operator()(Frame* frame) const noexcept {
-  std::unique_ptr<Frame> owned(frame);
-  frame->release_memory(/*keeps_saved=*/false);
-  Plan& plan = frame->plan();
-  const std::scoped_lock lock(plan.mutex_);
-  plan.spare_.push_back(std::move(owned));
+std::vector<BufferId> Plan::run(Trace& trace) {
+  // A frame that throws is not used again.
+  std::unique_ptr<Frame> frame = take_frame();
+  std::vector<BufferId> changed = frame->run(trace);
+  const auto lock = lock_bookkeeping();
+  spare_.push_back(std::move(frame));
+  return changed;
 }
 
 }  // namespace wick::compiler

@@ -12,39 +12,33 @@ class Frame;
 /// An optimised graph, and all that its replays share.
 class Plan {
  public:
-  /// Gives a frame back to its plan, which must still exist.
-  struct Return {
-    void operator()(Frame* frame) const noexcept;
-  };
-  using Lease = std::unique_ptr<Frame, Return>;
-
   Plan(Graph optimised, const CompileOptions& options, std::shared_ptr<ConstantCache> cache);
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
   ~Plan();
 
-  /// A frame that no other call has.
-  Lease lease();
-
-  /// The nodes of a stage are [first_of(stage), end_of(stage)).
-  size_t first_of(Stage stage) const { return bounds_[static_cast<size_t>(stage)]; }
-  size_t end_of(Stage stage) const { return bounds_[static_cast<size_t>(stage) + 1]; }
+  /// Does what the kernels of a trace with this graph's key would. Any number of threads may call it at once. Returns
+  /// the externals whose changes made it compute constants again.
+  std::vector<BufferId> run(Trace& trace);
 
   const Graph graph;
+  /// The position of the first node after the constants.
+  const size_t first_kernel;
   const bool has_fixed_buffers;
   const MemoryPlan memory;
-  Constants constants;
-  /// The inputs and externals that it writes to, and the buffers in its caller's reach that the backward stage reads.
-  const std::vector<BufferId> written;
-  std::vector<BufferId> exposed;
-  /// For each of the latter, the seeds whose gradients need it.
-  std::vector<Seeds> exposed_to;
+  const Constants constants;
+  /// The buffers of the trace that are inputs or externals, and those whose numbers the graph has taken in.
+  std::vector<BufferId> given;
+  std::vector<BufferId> literals;
+  /// For each node, those of `given` that no later one needs.
+  std::vector<std::vector<BufferId>> last_used;
   /// The runs of nodes that the latest frame has recorded, as CUDA graphs.
   std::atomic<int64_t> recordings = 0;
 
  private:
-  std::array<size_t, 4> bounds_{};
-  std::mutex mutex_;
+  std::unique_ptr<Frame> take_frame();
+
+  /// Used under `lock_bookkeeping`.
   std::vector<std::unique_ptr<Frame>> spare_;
 };
 

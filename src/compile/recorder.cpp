@@ -1,235 +1,360 @@
+// Which kernels are deferred, and when they must run, for this thread's sake or another's.
+
 #include "src/compile/recorder.h"
 
-#include <wick/primitives/view.h>
-
-#include "src/autograd/history.h"
-#include "src/compile/binding.h"
 #include "src/core/check.h"
-#include "src/core/new_tensor.h"
+#include "src/dispatch/accelerator.h"
+#include "src/dispatch/builtins.h"
 #include "src/dispatch/modes.h"
 
-#include <algorithm>
+#include <pthread.h>
 
-namespace wick::compiler {
+#include <algorithm>
+#include <mutex>
+
+namespace wick {
+namespace compiler {
 namespace {
 
-constinit std::atomic<uint64_t> recorders_made{0};
+using deferral::Cause;
+using detail::StorageImpl;
 
-Value without_tensors(const Value& argument) {
-  if (std::holds_alternative<Tensor>(argument.variant())) return Tensor();
-  if (argument.tensors().empty()) return argument;
-  return std::vector<Tensor>(argument.tensors().size());
+/// A longer trace is cut, which bounds the time that the passes take on it.
+constexpr size_t kMostLaunches = 2048;
+/// Operators that run at once, random ones above all, allocate results that a trace may keep long after eager mode
+/// would have freed them. It is cut when those and its own copies have this many bytes.
+constexpr size_t kMostHeldBytes = size_t{64} << 20;
+
+/// A kernel that reads exposed memory can be deferred if it gets a copy. For an argument that is worth the fusion that
+/// it allows, but a weight is mostly read by one product, which would take little longer than the copy.
+constexpr size_t kLargestCopiedArgument = size_t{16} << 20;
+constexpr size_t kLargestCopiedWeight = size_t{16} << 10;
+
+bool is_worth_copying(const Tensor& tensor, const Hints& hints) {
+  const size_t most = hints.is_argument(tensor.storage()) ? kLargestCopiedArgument : kLargestCopiedWeight;
+  return tensor.is_cpu() && tensor.spec().extent() * tensor.element_size() <= static_cast<int64_t>(most);
 }
 
-/// A tensor that no kernel will write. Its pages never become resident, which in the allocator's cache they would.
-Tensor untouched_tensor(const TensorSpec& spec, Device device) {
-  if (!device.is_cpu()) return allocate_tensor(spec, device);
-  const size_t nbytes = storage_bytes(spec);
-  const Storage storage(::operator new(nbytes), nbytes, device, [](void* data) { ::operator delete(data); });
-  storage.impl().owner = detail::StorageImpl::Owner::Storage;
-  return tensor_on(storage, spec);
+/// Whether nothing could tell that the call's kernel runs later than it was called.
+bool can_defer(const detail::Call& call, const Hints& hints) {
+  const Operator& op = call.op;
+  // Random numbers are drawn in the program's order, and a program's own kernel may depend on anything.
+  if (op.has(Tags::Random) || (op.needs_kernel() && !op.is_builtin())) return false;
+  bool is_exposed = false;
+  bool has_floats = false;
+  for_each_access(call, [&](const Tensor& tensor, Access access) {
+    const StorageImpl::Exposure exposure = tensor.storage().impl().exposure.load(std::memory_order_relaxed);
+    if (access == Access::Write) {
+      is_exposed |= exposure != StorageImpl::Exposure::None;
+    } else if (exposure == StorageImpl::Exposure::Write) {
+      // A GPU may still be writing to pinned memory, which only its own stream waits for.
+      is_exposed |= !call.device->is_cpu() || !is_worth_copying(tensor, hints);
+    }
+    has_floats |= access == Access::Read && tensor.is_floating_point();
+  });
+  // An error must stop the function where it does in eager mode.
+  const bool may_throw = op.has(Tags::ChecksElements) && !(op.has(Tags::Pointwise) && has_floats);
+  return !is_exposed && !may_throw;
 }
 
-class ObserverScope {
+/// Makes those streams this thread's current ones for a scope.
+class StreamsScope {
  public:
-  explicit ObserverScope(Observer& inner) : outer_(std::exchange(observer, &inner)) {}
-  ObserverScope(const ObserverScope&) = delete;
-  ObserverScope& operator=(const ObserverScope&) = delete;
-  ~ObserverScope() { observer = outer_; }
+  explicit StreamsScope(const std::vector<detail::StreamId>& streams) {
+    for (const detail::StreamId stream : streams) {
+      outer_.push_back(detail::cuda_backend().current_stream(stream.device));
+      detail::cuda_backend().set_current_stream(stream);
+    }
+  }
+  StreamsScope(const StreamsScope&) = delete;
+  StreamsScope& operator=(const StreamsScope&) = delete;
+  ~StreamsScope() {
+    for (const detail::StreamId stream : outer_) detail::cuda_backend().set_current_stream(stream);
+  }
 
  private:
-  Observer* outer_;
-  ModeScope capture_{mode::kCapture, true};
+  std::vector<detail::StreamId> outer_;
 };
+
+/// Holds the trace of one compiled call at a time. Recorders are reused and never freed, so that any thread may look
+/// into any of them. A thread never waits for another's recorder while it has locked its own.
+class Recorder {
+ public:
+  /// One that no other call has.
+  static Recorder& claim();
+  /// Runs the traces of other threads that must come before the access.
+  static void flush_others(const StorageImpl& storage, Access access);
+
+  bool record(Launcher& launcher, FunctionRef<void()> body);
+  void dispatch(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void()> proceed);
+  Tensor make_result(const TensorSpec& spec, Device device) { return trace_.add_temporary(spec, device); }
+  void add_launch(const detail::Call& call, std::span<const Tensor> outputs);
+  Launcher& launcher() const { return *launcher_; }
+
+  void flush(Cause cause);
+  void flush_quietly(Cause cause) noexcept;
+  void flush_for(const StorageImpl& storage, Access access, Cause cause);
+
+ private:
+  /// Locks the recorder for its own thread, unless that has done so already.
+  class Lock {
+   public:
+    explicit Lock(Recorder& recorder) : recorder_(recorder.is_locked_ ? nullptr : &recorder) {
+      if (recorder_ == nullptr) return;
+      recorder.mutex_.lock();
+      recorder.is_locked_ = true;
+    }
+    Lock(const Lock&) = delete;
+    Lock& operator=(const Lock&) = delete;
+    ~Lock() {
+      if (recorder_ == nullptr) return;
+      recorder_->is_locked_ = false;
+      recorder_->mutex_.unlock();
+    }
+
+   private:
+    Recorder* recorder_;
+  };
+
+  static void forget_other_threads();
+
+  bool try_claim() { return !is_claimed_.exchange(true, std::memory_order_acquire); }
+  bool awaits_others(const detail::Call& call) const;
+  void run_at_once(const detail::Call& call, FunctionRef<void()> proceed);
+  void run_trace(FunctionRef<void()> run);
+
+  /// The list of all recorders.
+  static inline constinit std::atomic<Recorder*> newest = nullptr;
+  Recorder* older_ = nullptr;
+  std::atomic<bool> is_claimed_ = true;
+  /// Its thread was at work in it when the process forked, and does not exist in this child.
+  bool is_lost_ = false;
+
+  // For the thread that has claimed it.
+  Launcher* launcher_ = nullptr;
+  bool is_locked_ = false;
+  bool keeps_deferring_ = true;
+  size_t held_bytes_ = 0;
+  ArrayRef<Value> arguments_;
+
+  /// Guards the rest.
+  std::mutex mutex_;
+  Trace trace_;
+  std::vector<detail::StreamId> streams_;
+  bool was_disturbed_ = false;
+  /// From a kernel that ran where its error could not reach the function.
+  std::exception_ptr error_;
+};
+
+/// The recorder of the call that this thread is in.
+[[gnu::tls_model("initial-exec")]] constinit thread_local Recorder* current = nullptr;
+constinit thread_local const char* reader_name = nullptr;
+
+Recorder& Recorder::claim() {
+  static constinit thread_local Recorder* last = nullptr;
+  if (last != nullptr && last->try_claim()) return *last;
+  for (last = newest; last != nullptr; last = last->older_) {
+    if (last->try_claim()) return *last;
+  }
+  static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
+  pthread_once(&once, [] { pthread_atfork(nullptr, nullptr, forget_other_threads); });
+  last = new Recorder;
+  while (!newest.compare_exchange_weak(last->older_, last)) {
+  }
+  return *last;
+}
+
+/// A child can still run the trace of a thread that was between two operators.
+void Recorder::forget_other_threads() {
+  for (Recorder* recorder = newest; recorder != nullptr; recorder = recorder->older_) {
+    if (recorder->is_lost_ || (recorder == current && recorder->is_locked_)) continue;
+    if (recorder->mutex_.try_lock()) {
+      recorder->mutex_.unlock();
+    } else {
+      recorder->is_lost_ = true;
+      recorder->is_claimed_ = true;
+    }
+  }
+}
+
+void Recorder::flush_others(const StorageImpl& storage, Access access) {
+  for (Recorder* other = newest; other != nullptr; other = other->older_) {
+    if (!deferral::must_wait(storage.deferred, access)) return;
+    if (other == current || other->is_lost_) continue;
+    const std::scoped_lock lock(other->mutex_);
+    if (!deferral::must_wait(other->trace_.uses_of(storage), access)) continue;
+    // Where it is cut depends on timing, so it is not worth a graph.
+    other->was_disturbed_ = true;
+    try {
+      const StreamsScope streams(other->streams_);
+      other->run_trace([other] { other->trace_.run(); });
+    } catch (...) {
+      other->error_ = std::current_exception();
+    }
+  }
+}
+
+bool Recorder::record(Launcher& launcher, FunctionRef<void()> body) {
+  launcher_ = &launcher;
+  keeps_deferring_ = true;
+  current = this;
+  std::exception_ptr error;
+  {
+    const ModeScope scope(mode::kDefer | mode::kCompiledCall, true);
+    try {
+      body();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    flush_quietly({Cause::Kind::End});
+  }
+  // The trace is empty, so no other thread sets these now. A kernel's error would have come first in eager mode.
+  if (error_) error = std::exchange(error_, nullptr);
+  const bool was_disturbed = std::exchange(was_disturbed_, false);
+  current = nullptr;
+  is_claimed_.store(false, std::memory_order_release);
+  if (error) std::rethrow_exception(error);
+  return !was_disturbed;
+}
+
+bool Recorder::awaits_others(const detail::Call& call) const {
+  bool awaits = false;
+  for_each_access(call, [&](const Tensor& tensor, Access access) {
+    const StorageImpl& storage = tensor.storage().impl();
+    const uint32_t uses = storage.deferred.load(std::memory_order_acquire);
+    awaits |= deferral::must_wait(uses, access) && deferral::must_wait(uses - trace_.uses_of(storage), access);
+  });
+  return awaits;
+}
+
+void Recorder::dispatch(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void()> proceed) {
+  arguments_ = arguments;
+  // This is the copy that completes a write in place.
+  if (is_locked_) return proceed();
+  if (!keeps_deferring_) set_active(mode::kDefer, false);
+  if (!keeps_deferring_ || !can_defer(call, launcher_->hints())) return run_at_once(call, proceed);
+
+  optional<Lock> lock(std::in_place, *this);
+  if (awaits_others(call)) [[unlikely]] {
+    lock.reset();
+    await_operands(call);
+    lock.emplace(*this);
+  }
+  if (trace_.launch_count() >= kMostLaunches || held_bytes_ + trace_.copied_bytes() > kMostHeldBytes)
+    flush({Cause::Kind::Length});
+  // The profile gets the kernel when it runs.
+  const ModeScope unprofiled(mode::kProfile, false);
+  proceed();
+}
+
+void Recorder::run_at_once(const detail::Call& call, FunctionRef<void()> proceed) {
+  const ModeScope undeferred(mode::kDefer, false);
+  await_operands(call);
+  proceed();
+  if (call.form != Form::Functional) return;
+  for (const Tensor& output : call.outputs) held_bytes_ += output.defined() ? output.nbytes() : 0;
+}
+
+void Recorder::add_launch(const detail::Call& call, std::span<const Tensor> outputs) {
+  trace_.add_launch(call, arguments_, outputs);
+  const auto note_stream = [this](Device device) {
+    if (!device.is_cuda() || std::ranges::count(streams_, device.index(), &detail::StreamId::device) > 0) return;
+    streams_.push_back(detail::cuda_backend().current_stream(device.index()));
+  };
+  note_stream(*call.device);
+  if (call.op.has(Tags::CrossDevice)) note_stream(call.inputs[0][0].device());
+}
+
+void Recorder::run_trace(FunctionRef<void()> run) {
+  const ModeScope outside(mode::kDefer | mode::kCompiledCall, false);
+  streams_.clear();
+  try {
+    trace_.seal();
+    run();
+  } catch (...) {
+    trace_.abandon();
+    throw;
+  }
+  trace_.clear();
+}
+
+void Recorder::flush(Cause cause) {
+  const Lock lock(*this);
+  held_bytes_ = 0;
+  if (trace_.is_empty()) return;
+  if (cause.kind == Cause::Kind::ReadsElements && reader_name != nullptr) cause.name = reader_name;
+  run_trace([&] {
+    keeps_deferring_ &= !was_disturbed_;
+    // Without launches it has only what `empty` gave.
+    if (!keeps_deferring_ || trace_.launch_count() == 0) return trace_.run();
+    keeps_deferring_ = launcher_->launch(trace_, cause);
+  });
+}
+
+void Recorder::flush_quietly(Cause cause) noexcept {
+  const Lock lock(*this);
+  try {
+    flush(cause);
+  } catch (...) {
+    if (!error_) error_ = std::current_exception();
+  }
+}
+
+void Recorder::flush_for(const StorageImpl& storage, Access access, Cause cause) {
+  // If this is part of a deferred call, `dispatch` has seen to the other threads.
+  if (!is_locked_) flush_others(storage, access);
+  const Lock lock(*this);
+  if (deferral::must_wait(trace_.uses_of(storage), access)) flush(cause);
+}
 
 }  // namespace
 
-Recorder::Recorder(Graph& graph, Guards& guards, const StandIns& stand_ins)
-    : graph_(graph), guards_(guards), stand_ins_(stand_ins), serial_(recorders_made++) {
-  for (const Tensor& input : stand_ins.tensors()) {
-    if (input.defined()) {
-      const BufferId buffer = add_buffer(input, Role::Input, inputs_.size());
-      inputs_.push_back({buffer, autograd::edge_of(input), input.impl().version().value()});
-    } else {
-      inputs_.push_back({kNone, {}, 0});
-    }
-    graph.inputs.push_back(view_of(input));
+bool record(Launcher& launcher, FunctionRef<void()> body) {
+  load_builtins();
+  return Recorder::claim().record(launcher, body);
+}
+
+}  // namespace compiler
+
+namespace deferral {
+
+using compiler::current;
+
+void flush(Cause cause) {
+  if (is_active(mode::kCompiledCall)) current->flush(cause);
+}
+
+void flush_quietly(Cause cause) noexcept {
+  if (is_active(mode::kCompiledCall)) current->flush_quietly(cause);
+}
+
+void flush_for(detail::StorageImpl& storage, Access access, Cause cause) {
+  if (is_active(mode::kInKernel)) return;
+  if (current != nullptr) {
+    current->flush_for(storage, access, cause);
+  } else {
+    compiler::Recorder::flush_others(storage, access);
   }
+  check(storage.data != nullptr || storage.nbytes == 0, cause.name,
+        "the tensor comes from a compiled call that failed, or that another thread was running when this process "
+        "forked, and has no values; compute it again");
 }
 
-void Recorder::record(Stage stage, FunctionRef<void()> work) {
-  stage_ = stage;
-  first_of_backward_ = graph_.buffers.size();
-  const ObserverScope scope(*this);
-  work();
+ReaderName::ReaderName(const char* name) : outer_(compiler::reader_name) {
+  if (outer_ == nullptr) compiler::reader_name = name;
 }
 
-detail::TraceMark* Recorder::mark_of(const detail::TensorImpl& tensor) const {
-  return tensor.mark && tensor.mark->recorder == serial_ ? tensor.mark.get() : nullptr;
+ReaderName::~ReaderName() { compiler::reader_name = outer_; }
+
+void dispatch(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void()> proceed) {
+  current->dispatch(call, arguments, proceed);
 }
 
-void Recorder::see_birth(detail::TensorImpl& tensor) {
-  tensor.mark = std::make_shared<detail::TraceMark>(detail::TraceMark{serial_});
-  marks_.push_back(tensor.mark);
-}
+Tensor make_result(const TensorSpec& spec, Device device) { return current->make_result(spec, device); }
 
-BufferId Recorder::add_buffer(const Tensor& tensor, Role role, size_t position) {
-  if (mark_of(tensor.impl()) == nullptr) see_birth(tensor.impl());
-  graph_.buffers.push_back({role, tensor.device(), tensor.storage().nbytes(), position});
-  return tensor.impl().mark->buffer = graph_.buffers.size() - 1;
-}
+void add_launch(const detail::Call& call, std::span<const Tensor> outputs) { current->add_launch(call, outputs); }
 
-Tensor Recorder::make_result(const TensorSpec& spec, Device device) {
-  Tensor result = stage_ == Stage::Backward ? untouched_tensor(spec, device) : allocate_tensor(spec, device);
-  add_buffer(result, Role::Temporary);
-  return result;
-}
+std::shared_ptr<const CompiledCall> current_call() { return current->launcher().compiled_call(); }
 
-void Recorder::see_literal(const Tensor& tensor) {
-  const BufferId buffer = add_buffer(tensor, Role::Literal);
-  graph_.buffers[buffer].tensor = tensor;
-  see_saved(tensor);
-}
-
-Tensor Recorder::make_seed(const Tensor& result, size_t position) {
-  Tensor seed = untouched_tensor(result.spec().dense_like(result.scalar_type()), result.device());
-  add_buffer(seed, Role::Seed, position);
-  return seed;
-}
-
-void Recorder::see_alias(const Tensor& alias, const Tensor& original) {
-  alias.impl().mark->buffer = buffer_of(original);
-}
-
-void Recorder::see_saved(const Tensor& alias) {
-  if (detail::TraceMark* mark = mark_of(alias.impl())) mark->is_saved = true;
-}
-
-size_t Recorder::external_number(const Tensor& tensor) const {
-  const auto found = external_numbers_.find(&tensor.impl());
-  return found == external_numbers_.end() ? kNone : found->second;
-}
-
-BufferId Recorder::add_external(const Tensor& tensor) {
-  const auto [known, is_new] = external_buffers_.emplace(&tensor.storage().impl(), graph_.buffers.size());
-  if (is_new) {
-    const ModeScope unseen(mode::kCapture, false);
-    graph_.buffers.push_back({.role = Role::External,
-                              .device = tensor.device(),
-                              .nbytes = tensor.storage().nbytes(),
-                              .tensor = alias_of(tensor, tensor.spec())});
-  }
-  external_numbers_.emplace(&tensor.impl(), guards_.add_external(tensor));
-  externals_.push_back({known->second, autograd::edge_of(tensor), tensor.impl().version().value()});
-  return known->second;
-}
-
-BufferId Recorder::buffer_of(const Tensor& tensor) {
-  const detail::TraceMark* mark = mark_of(tensor.impl());
-  if (mark == nullptr) {
-    const size_t number = external_number(tensor);
-    return number == kNone ? add_external(tensor) : externals_[number].buffer;
-  }
-  if (mark->buffer != kNone) return mark->buffer;
-  if (!tensor.impl().wrapped_number) {
-    interrupt("from_blob or pin_memory", "makes a tensor on memory that a replay would not have");
-  }
-  see_literal(tensor);
-  return mark->buffer;
-}
-
-ViewId Recorder::view_of(const Tensor& tensor) {
-  if (!tensor.defined()) return kNone;
-  const BufferId buffer = buffer_of(tensor);
-  // resize_ may have grown it.
-  graph_.buffers[buffer].nbytes = tensor.storage().nbytes();
-  graph_.views.push_back({buffer, tensor.spec()});
-  return graph_.views.size() - 1;
-}
-
-void Recorder::pin(BufferId buffer) {
-  Buffer& input = graph_.buffers[buffer];
-  if (input.role != Role::Input) return;
-  input.is_pinned = true;
-  guards_.pin(input.position, stand_ins_.tensors()[input.position]);
-}
-
-void Recorder::see_change(const detail::TensorImpl& tensor, const Storage& storage) {
-  const detail::TraceMark* mark = mark_of(tensor);
-  if (!storage.is_alias_of(tensor.storage())) return interrupt("set_data", kUsesAutograd);
-  const auto is_this = [&tensor](const Tensor& input) { return input.defined() && &input.impl() == &tensor; };
-  if (mark != nullptr && mark->buffer != kNone && std::ranges::none_of(stand_ins_.tensors(), is_this)) {
-    const Buffer& buffer = graph_.buffers[mark->buffer];
-    if (buffer.role == Role::Temporary || buffer.nbytes == storage.nbytes()) return pin(mark->buffer);
-  }
-  interrupt("resize_, unsqueeze_, detach_ or the like", "changes a tensor that outlives the call");
-}
-
-void Recorder::see_call(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void()> proceed) {
-  // Externals are met before the call can change them.
-  for (const TensorList tensors : call.inputs) {
-    for (const Tensor& tensor : tensors) {
-      if (tensor.defined()) buffer_of(tensor);
-    }
-  }
-  if (call.form != Form::Functional) std::ranges::for_each(call.outputs, [this](const Tensor& out) { buffer_of(out); });
-  if (&call.op == &ops::as_strided || &call.op == &ops::view_dtype) pin(buffer_of(call.inputs[0][0]));
-  arguments_ = arguments;
-  try {
-    proceed();
-  } catch (const std::exception&) {
-    if (stage_ == Stage::Forward) interrupt(called_name(call.op, call.form), "threw, and the function went on");
-    throw;
-  }
-}
-
-bool Recorder::see_launch(const detail::Call& call, std::span<const Tensor> outputs) {
-  Node node{.op = &call.op, .call = graph_.calls.size(), .device = *call.device, .stage = stage_};
-  if (kernel_device(call) != node.device.type()) node.device = call.inputs[0][0].device();
-  std::ranges::transform(arguments_, std::back_inserter(graph_.calls.emplace_back()), without_tensors);
-  for (size_t i = 0; i < call.inputs.size(); ++i) {
-    for (const Tensor& input : call.inputs[i]) {
-      if (input.defined() && call.op.schema().arguments().is_mutated(i)) node.mutated.push_back(node.inputs.size());
-      node.inputs.push_back(view_of(input));
-    }
-  }
-  for (const Tensor& output : outputs) node.outputs.push_back(view_of(output));
-  for (const ViewId written : node.writes()) {
-    const bool is_older = graph_.buffer_of(written) < first_of_backward_ || graph_.role_of(written) != Role::Temporary;
-    if (stage_ == Stage::Backward && is_older) interrupt(call.op.name(), "overwrites, in backward, what it was given");
-  }
-  graph_.nodes.push_back(std::move(node));
-  return stage_ == Stage::Forward;
-}
-
-void Recorder::interrupt(std::string_view call, std::string_view why) {
-  if (refusal_.empty()) refusal_ = fmt::format("{} {}", call, why);
-  if (observer != this) return;
-  if (stage_ == Stage::Backward) throw Abandoned();
-  set_active(mode::kCapture, false);
-}
-
-bool Recorder::has_leaked(TensorList results, TensorList seeds) const {
-  std::unordered_map<const detail::TensorImpl*, int64_t> expected;
-  const auto count = [&expected](const Tensor& tensor) {
-    if (!tensor.defined()) return;
-    if (expected[&tensor.impl()]++ == 0 && tensor.impl().base) ++expected[tensor.impl().base.get()];
-  };
-  for (const TensorList handles : {results, seeds, TensorList(stand_ins_.tensors())})
-    std::ranges::for_each(handles, count);
-  int64_t accounted = 0;
-  for (const auto& [tensor, uses] : expected) {
-    const detail::TraceMark* mark = mark_of(*tensor);
-    if (mark == nullptr || mark->is_saved) continue;
-    if (tensor->use_count() > uses) return true;
-    ++accounted;
-  }
-  return accounted < std::ranges::count_if(
-                         marks_,
-                         [](const std::weak_ptr<detail::TraceMark>& weak) {
-                           const auto mark = weak.lock();
-                           return mark && !mark->is_saved;
-                         });
-}
-
-}  // namespace wick::compiler
+}  // namespace deferral
+}  // namespace wick

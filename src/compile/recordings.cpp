@@ -19,19 +19,18 @@ Recordings::Recordings(Plan& plan) : plan_(plan), is_recordable_(plan.graph.node
 /// Whether the launch has the same addresses and arguments at each call.
 bool Recordings::is_same_each_time(const Node& node) const {
   const Graph& graph = plan_.graph;
-  bool is_same = !node.foreign && (node.op == nullptr || !node.op->has(Tags::Random | Tags::CrossDevice));
+  bool is_same = !node.foreign && (node.op == nullptr || !node.op->has(Tags::CrossDevice));
   Node::for_each_view(node, [&](ViewId view) {
     const Buffer& buffer = graph.buffers[graph.buffer_of(view)];
     const size_t slot = plan_.memory.slot_of[graph.buffer_of(view)];
-    is_same &= buffer.role != Role::Input && buffer.role != Role::Seed &&
-               (buffer.device == node.device || buffer.role == Role::Literal) &&
+    is_same &= buffer.role != Role::Input && (buffer.device == node.device || buffer.role == Role::Literal) &&
                (slot == kNone || plan_.memory.slots[slot].is_fixed);
   });
   return is_same;
 }
 
-void Recordings::warm_up(Stage stage, FunctionRef<void(size_t)> run_node) {
-  for (size_t i = plan_.first_of(stage); i < plan_.end_of(stage); ++i) {
+void Recordings::warm_up(FunctionRef<void(size_t)> run_node) {
+  for (size_t i = plan_.first_kernel; i < plan_.graph.nodes.size(); ++i) {
     const Node& node = plan_.graph.nodes[i];
     const fusion::Fuser* fuser = recorder_for(node);
     if (fuser != nullptr && is_same_each_time(node)) {
@@ -42,12 +41,13 @@ void Recordings::warm_up(Stage stage, FunctionRef<void(size_t)> run_node) {
   }
 }
 
-std::vector<Recordings::Run> Recordings::record(Stage stage, FunctionRef<void(size_t)> run_node) const {
+std::vector<Recordings::Run> Recordings::record(FunctionRef<void(size_t)> run_node) const {
   const std::vector<Node>& nodes = plan_.graph.nodes;
   std::vector<Run> runs;
-  for (size_t first = plan_.first_of(stage), end = first; first < plan_.end_of(stage);
+  for (size_t first = plan_.first_kernel, end = first; first < plan_.graph.nodes.size();
        first = std::max(end, first + 1)) {
-    for (end = first; end < plan_.end_of(stage) && is_recordable_[end] && nodes[end].device == nodes[first].device;)
+    for (end = first;
+         end < plan_.graph.nodes.size() && is_recordable_[end] && nodes[end].device == nodes[first].device;)
       ++end;
     if (end - first < 2) continue;
     fusion::Kernel launch = recorder_for(nodes[first])->record(nodes[first].device, [&] {
@@ -58,25 +58,19 @@ std::vector<Recordings::Run> Recordings::record(Stage stage, FunctionRef<void(si
   return runs;
 }
 
-void Recordings::run(Stage stage, FunctionRef<void(size_t)> run_node) {
-  Progress& progress = stage == Stage::Forward ? forward_ : backward_;
-  if (!progress.is_warm) {
-    warm_up(stage, run_node);
-    progress.is_warm = true;
-    return;
+void Recordings::run(FunctionRef<void(size_t)> run_node) {
+  if (!std::exchange(is_warm_, true)) return warm_up(run_node);
+  if (!runs_) {
+    runs_ = record(run_node);
+    plan_.recordings = std::ssize(*runs_);
   }
-  if (!progress.is_recorded) {
-    progress.runs = record(stage, run_node);
-    progress.is_recorded = true;
-    plan_.recordings = std::ssize(forward_.runs) + std::ssize(backward_.runs);
-  }
-  size_t next = plan_.first_of(stage);
-  for (const Run& run : progress.runs) {
+  size_t next = plan_.first_kernel;
+  for (const Run& run : *runs_) {
     for (; next < run.first; ++next) run_node(next);
     run.launch();
     next = run.end;
   }
-  for (; next < plan_.end_of(stage); ++next) run_node(next);
+  for (; next < plan_.graph.nodes.size(); ++next) run_node(next);
 }
 
 }  // namespace wick::compiler

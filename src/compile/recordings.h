@@ -4,8 +4,8 @@
 
 namespace wick::compiler {
 
-/// Launches runs of one frame's nodes as one, which on a GPU is a CUDA graph. A stage's first run warms the kernels up,
-/// and finds those that need the host. Its second records the others.
+/// Launches runs of one frame's nodes as one, which on a GPU is a CUDA graph. The first run warms the kernels up,
+/// and finds those that need the host. The second records the others.
 class Recordings {
  public:
   static bool are_possible(const Graph& graph);
@@ -13,7 +13,7 @@ class Recordings {
   explicit Recordings(Plan& plan);
 
   /// `run_node(position)` runs a node in the ordinary way.
-  void run(Stage stage, FunctionRef<void(size_t)> run_node);
+  void run(FunctionRef<void(size_t)> run_node);
 
  private:
   struct Run {
@@ -22,20 +22,14 @@ class Recordings {
     fusion::Kernel launch;
   };
 
-  struct Progress {
-    bool is_warm = false;
-    bool is_recorded = false;
-    std::vector<Run> runs;
-  };
-
   bool is_same_each_time(const Node& node) const;
-  void warm_up(Stage stage, FunctionRef<void(size_t)> run_node);
-  std::vector<Run> record(Stage stage, FunctionRef<void(size_t)> run_node) const;
+  void warm_up(FunctionRef<void(size_t)> run_node);
+  std::vector<Run> record(FunctionRef<void(size_t)> run_node) const;
 
   Plan& plan_;
   std::vector<bool> is_recordable_;
-  Progress forward_;
-  Progress backward_;
+  bool is_warm_ = false;
+  optional<std::vector<Run>> runs_;
 };
 
 }  // namespace wick::compiler

@@ -1,29 +1,121 @@
 #pragma once
 
 #include "src/compile/graph.h"
-#include "src/compile/guards.h"
+#include "src/compile/key.h"
+#include "src/core/deferral.h"
+
+#include <algorithm>
+#include <unordered_map>
 
 namespace wick::compiler {
 
-/// What one eager call has shown.
-struct Trace {
-  /// What the call returned.
-  detail::Flat results;
-  Guards guards;
-  Graph graph{};
-  /// Why there is no graph, if so.
-  std::string refusal{};
+/// What the compiled call knows of a trace's storages. It bears on the speed of the graph, and never on its results.
+struct Hints {
+  bool is_argument(const Storage& storage) const { return std::ranges::count(arguments, &storage.impl()) > 0; }
+  bool is_result(const Storage& storage) const { return std::ranges::count(results, &storage.impl()) > 0; }
+
+  bool is_backward = false;
+  std::vector<const detail::StorageImpl*> arguments{};
+  std::vector<const detail::StorageImpl*> results{};
 };
 
-/// Calls the function, and records its kernels. It also walks the backward pass, without running kernels or using it
-/// up.
-Trace trace(void* callable, const nn::Module* module, const Request& request);
+/// The kernels that a thread has deferred, and the storages that they use: see Note [Deferred kernels]. Each storage is
+/// a buffer, and has the same number in a graph that is made of the trace.
+class Trace {
+ public:
+  bool is_empty() const { return storages_.empty(); }
+  size_t launch_count() const { return launches_.size(); }
+  size_t buffer_count() const { return storages_.size(); }
+  /// A rough figure, in nanoseconds, for the time that its kernels take.
+  double work() const { return work_; }
+  size_t copied_bytes() const { return copied_bytes_; }
 
-/// Whether one of the `written` inputs and externals shares memory with another. The passes take them to be apart.
-bool writes_to_shared_memory(const Graph& graph, ArrayRef<BufferId> written, TensorList inputs);
-inline constexpr std::string_view kSharedWrite = "goes to memory that an argument shares with another tensor";
+  Tensor add_temporary(const TensorSpec& spec, Device device);
+  /// An input that the program could change unseen is copied. It must be on the CPU.
+  void add_launch(const detail::Call& call, ArrayRef<Value> arguments, std::span<const Tensor> outputs);
+  /// What this trace has added to the storage's `deferred`.
+  uint32_t uses_of(const detail::StorageImpl& storage) const;
 
-/// The inputs and externals that the graph writes to.
-std::vector<BufferId> written_outsiders(const Graph& graph);
+  /// Ends the trace. The temporaries that something else still holds are its outputs.
+  void seal();
+  /// Equal for two sealed traces that one graph can serve, if their numbers are equal too.
+  const Key& key() const { return key_; }
+  /// Names the first launch that a trace with the other key lacks.
+  std::string difference_from(const Key& other) const;
+  /// The buffers that `is_variable` marks are not taken to be the same in each call.
+  Graph to_graph(const Hints& hints, const std::vector<bool>& is_variable) const;
+
+  /// For each buffer, until it is released.
+  const std::vector<Storage>& storages() const { return storages_; }
+  /// Where in its storage the buffer's first view starts, in bytes.
+  int64_t anchor_of(BufferId buffer) const { return buffers_[buffer].anchor; }
+  /// A tensor on `storages` for each view through which the trace changes what outlasts it.
+  std::vector<Tensor> effects_on(const std::vector<Storage>& storages) const;
+
+  /// Runs the kernels one by one, as eager mode would have.
+  void run();
+  /// The same on copies of what it writes to, which it returns.
+  std::vector<Storage> run_on_copies() const;
+  /// Lets go of a storage that no kernel needs any longer.
+  void release(BufferId buffer);
+  /// Lets go of all of them, and starts a new trace.
+  void clear();
+  /// The same after a kernel has thrown. Any later use of a temporary throws too.
+  void abandon();
+
+ private:
+  struct TracedBuffer {
+    /// `Temporary`, `Literal`, or `Input` for any storage that is older than the trace.
+    Role role;
+    uint32_t uses = 0;
+    /// A temporary that is held beyond the trace.
+    bool is_output = false;
+    /// An input is addressed from its first view, so that one graph serves any offset, unless it is seen in several
+    /// element sizes, which must all stay aligned.
+    int64_t anchor = 0;
+    size_t element_size = 0;
+    bool has_mixed_sizes = false;
+    size_t last_launch = kNone;
+  };
+
+  struct Launch {
+    const Operator* op;
+    Device device;
+    /// Where its arguments start in `arguments_`, its inputs and then its outputs in `views_`, and its part of the key.
+    size_t first_argument;
+    size_t first_view;
+    size_t input_count;
+    size_t first_word;
+  };
+
+  BufferId find(const detail::StorageImpl& storage) const;
+  BufferId add_buffer(const Storage& storage, const TracedBuffer& buffer);
+  BufferId buffer_of(const Tensor& tensor);
+  Tensor copy_of(const Tensor& exposed);
+  void add_view(const Tensor& tensor, Access access);
+  void mark_use(BufferId buffer, uint32_t uses);
+
+  Node node_of(const Launch& launch) const;
+  ArrayRef<Value> arguments_of(const Launch& launch) const;
+  Role role_of_input(BufferId buffer, const Hints& hints) const;
+  void place_inputs(Graph& graph) const;
+  void run_on(const std::vector<Storage>& storages, FunctionRef<void(BufferId)> release) const;
+
+  std::vector<Storage> storages_;
+  std::vector<TracedBuffer> buffers_;
+  std::unordered_map<const detail::StorageImpl*, BufferId> inputs_;
+  /// An undefined tensor has `kNone` for its buffer.
+  std::vector<View> views_;
+  /// With each tensor left undefined.
+  std::vector<Value> arguments_;
+  std::vector<Launch> launches_;
+  /// The latest copy of the exposed bytes that start at each address.
+  std::unordered_map<const void*, Storage> copies_;
+  size_t copied_bytes_ = 0;
+  Key key_;
+  double work_ = 0;
+  /// Whether autograd has recorded any of the calls.
+  bool trains_ = false;
+};
 
 }  // namespace wick::compiler

@@ -13,11 +13,7 @@ Uses::Uses(const Graph& graph)
     for (const ViewId view : graph.nodes[i].reads()) note(readers_[graph.buffer_of(view)]);
     for (const ViewId view : graph.nodes[i].writes()) note(writers_[graph.buffer_of(view)]);
   }
-  const auto hand_out = [&](ViewId view) {
-    if (view != kNone) escapes_[graph.buffer_of(view)] = true;
-  };
-  for (const Result& result : graph.results) hand_out(result.view);
-  for (const Source& source : graph.sources) hand_out(source.gradient);
+  for (const Output& output : graph.outputs) escapes_[graph.buffer_of(output.view)] = true;
 }
 
 size_t Uses::producer(ViewId view) const {
@@ -52,7 +48,7 @@ bool is_constant(const Graph& graph, const Uses& uses, ViewId view) {
   if (view == kNone) return true;
   const Buffer& buffer = graph.buffers[graph.buffer_of(view)];
   if (buffer.role == Role::Literal) return true;
-  if (buffer.role == Role::External) return !buffer.is_restless && uses.writers(graph.buffer_of(view)).empty();
+  if (buffer.role == Role::External) return !buffer.is_variable && uses.writers(graph.buffer_of(view)).empty();
   const size_t writer = uses.producer(view);
   return writer != kNone && graph.nodes[writer].stage == Stage::Constants;
 }

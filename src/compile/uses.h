@@ -14,7 +14,7 @@ class Uses {
   /// In rising order, each once.
   const std::vector<size_t>& readers(BufferId buffer) const { return readers_[buffer]; }
   const std::vector<size_t>& writers(BufferId buffer) const { return writers_[buffer]; }
-  /// Whether the caller gets a tensor on it, as a result or a gradient.
+  /// Whether it is an output of the graph.
   bool escapes(BufferId buffer) const { return escapes_[buffer]; }
 
   /// The one node that writes the temporary under this view, or `kNone`.

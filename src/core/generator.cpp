@@ -1,6 +1,5 @@
 #include <wick/core/generator.h>
 
-#include "src/core/capture.h"
 #include "src/core/check.h"
 #include "src/core/generator_guard.h"
 #include "src/core/new_tensor.h"
@@ -38,7 +37,6 @@ Generator::State& Generator::state() const {
 uint64_t Generator::current_seed() const { return state().seed; }
 
 void Generator::set_current_seed(uint64_t seed) const {
-  interrupt_capture("seeding a generator", "would not happen in a replay");
   state().seed = seed;
   state().counter = 0;
 }
@@ -74,10 +72,7 @@ void Generator::set_state(const Tensor& saved) const {
   state().counter = position.counter;
 }
 
-PhiloxState Generator::reserve(uint64_t counters) const {
-  interrupt_capture("reading a generator", "would not happen in a replay");
-  return {state().seed, state().counter.fetch_add(counters)};
-}
+PhiloxState Generator::reserve(uint64_t counters) const { return {state().seed, state().counter.fetch_add(counters)}; }
 
 const Generator& default_generator() {
   // Never destroyed, since a static object's destructor may still draw from it.

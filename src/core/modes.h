@@ -12,13 +12,15 @@ inline constexpr uint32_t kAutograd = 1;
 inline constexpr uint32_t kTrace = 2;
 /// The thread is inside the kernel of a call that is being traced.
 inline constexpr uint32_t kTracedKernel = 4;
-/// `compile` is recording the thread's calls.
-inline constexpr uint32_t kCapture = 8;
+/// The thread's kernels are put off: see Note [Deferred kernels].
+inline constexpr uint32_t kDefer = 8;
 /// The thread works for a kernel, whose use of memory the dispatcher has accounted for.
 inline constexpr uint32_t kInKernel = 16;
 /// `autocast` is enabled for some device type, and no operator is in the middle of applying it.
 inline constexpr uint32_t kAutocast = 32;
 inline constexpr uint32_t kProfile = 64;
+/// The thread is inside a call of a compiled function, which may have deferred kernels.
+inline constexpr uint32_t kCompiledCall = 128;
 
 }  // namespace mode
 

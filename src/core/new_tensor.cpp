@@ -1,7 +1,7 @@
 #include "src/core/new_tensor.h"
 
 #include "src/core/arithmetic.h"
-#include "src/core/capture.h"
+#include "src/core/check.h"
 #include "src/core/dim_order.h"
 
 namespace wick {
@@ -16,15 +16,17 @@ size_t storage_bytes(const TensorSpec& spec) {
   return checked_mul(checked_add(spec.offset, extent), static_cast<int64_t>(elementSize(spec.dtype)));
 }
 
+Tensor tensor_on(Storage storage, const TensorSpec& spec) {
+  return Tensor(detail::Ref(new detail::TensorImpl(std::move(storage), spec)));
+}
+
 Tensor allocate_tensor(const TensorSpec& spec, Device device) {
-  return Tensor(detail::Ref(new detail::TensorImpl(Storage(storage_bytes(spec), device), spec)));
+  return tensor_on(Storage(storage_bytes(spec), device), spec);
 }
 
 Tensor alias_of(const Tensor& tensor, const TensorSpec& spec) {
-  Tensor alias(detail::Ref(new detail::TensorImpl(tensor.storage(), spec)));
+  Tensor alias = tensor_on(tensor.storage(), spec);
   alias.impl().private_version = tensor.impl().private_version;
-  if (is_capturing()) [[unlikely]]
-    observer->see_alias(alias, tensor);
   return alias;
 }
 

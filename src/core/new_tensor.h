@@ -9,6 +9,9 @@ namespace wick {
 /// The bytes of storage that `spec` reaches. Throws if it describes no valid tensor.
 size_t storage_bytes(const TensorSpec& spec);
 
+/// A tensor that shares neither the history nor the private version of any other. `spec` must lie inside the storage.
+Tensor tensor_on(Storage storage, const TensorSpec& spec);
+
 /// An uninitialised tensor with a storage of its own.
 Tensor allocate_tensor(const TensorSpec& spec, Device device);
 

@@ -1,7 +1,7 @@
 #include <wick/core/parallel.h>
 
 #include "src/core/arithmetic.h"
-#include "src/core/capture.h"
+#include "src/core/deferral.h"
 #include "src/core/processors.h"
 #include "src/core/thread_pool.h"
 
@@ -89,7 +89,8 @@ void detail::run_in_chunks(int64_t begin, int64_t end, int64_t grain, FunctionRe
   const int64_t length = end - begin;
   const int64_t chunks = std::min<int64_t>(get_num_threads(), ceil_div(length, std::max<int64_t>(grain, 1)));
   if (chunks == 1) return body(begin, end);
-  interrupt_capture("parallel_for", "runs code on threads that are not being traced");
+  deferral::flush({deferral::Cause::Kind::RunsAtOnce, "parallel_for"});
+  const ModeScope undeferred(mode::kDefer, false);
   const bool is_in_kernel = is_active(mode::kInKernel);
   const auto start_of = [&](int64_t chunk) {
     return begin + (length / chunks * chunk) + std::min(chunk, length % chunks);

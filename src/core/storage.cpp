@@ -1,6 +1,7 @@
 #include <wick/core/storage.h>
 
 #include "src/core/check.h"
+#include "src/core/deferral.h"
 #include "src/core/device_hooks.h"
 #include "src/core/host_allocator.h"
 #include "src/core/small_blocks.h"
@@ -30,6 +31,8 @@ StorageImpl* new_storage(Device device, size_t inline_bytes) {
   storage->device = device;
   storage->data = bytes + kHeader + (-reinterpret_cast<uintptr_t>(bytes + kHeader) & (kCacheLine - 1));
   storage->nbytes = inline_bytes;
+  if (is_active(mode::kCompiledCall))
+    storage->lifetime.store(StorageImpl::Lifetime::OneCall, std::memory_order_relaxed);
   return storage;
 }
 
@@ -39,7 +42,7 @@ void release_data(StorageImpl& storage) {
   } else if (storage.owner == Owner::Backend) {
     release_on_device(storage.data, storage.nbytes, storage.device);
   } else if (storage.user_deleter) {
-    storage.user_deleter(storage.data);
+    (*storage.user_deleter)(storage.data);
   }
 }
 
@@ -51,6 +54,14 @@ void StorageImpl::destroy(StorageImpl* storage) {
   storage->~StorageImpl();
   if (is_small) return release_small_block(storage);
   ::operator delete(storage);
+}
+
+uint64_t StorageImpl::stamp() {
+  static constinit std::atomic<uint64_t> stamps_given = 0;
+  uint64_t known = current_stamp.load(std::memory_order_relaxed);
+  if (known != 0) return known;
+  const uint64_t fresh = ++stamps_given;
+  return current_stamp.compare_exchange_strong(known, fresh, std::memory_order_relaxed) ? fresh : known;
 }
 
 Storage::Storage(size_t nbytes, Device device) {
@@ -71,7 +82,36 @@ Storage::Storage(void* data, size_t nbytes, Device device, std::function<void(vo
   impl_->owner = Owner::User;
   impl_->data = data;
   impl_->nbytes = nbytes;
-  impl_->user_deleter = std::move(deleter);
+  impl_->exposure = StorageImpl::Exposure::Write;
+  if (deleter) impl_->user_deleter = std::make_unique<std::function<void(void*)>>(std::move(deleter));
+}
+
+Storage Storage::unallocated(size_t nbytes, Device device) {
+  Storage storage;
+  storage.impl_ = detail::Ref(new_storage(device, 0));
+  storage.impl_->owner = Owner::Storage;
+  storage.impl_->data = nullptr;
+  storage.impl_->nbytes = nbytes;
+  return storage;
+}
+
+void Storage::adopt(Storage memory) const {
+  release_data(*impl_);
+  // The data may lie inside the other storage's own allocation, so this one keeps it whole rather than taking it.
+  impl_->owner = Owner::Storage;
+  impl_->data = memory.impl_->data;
+  impl_->lender = std::move(memory.impl_);
+}
+
+void* Storage::data() const {
+  if (!is_active(mode::kInKernel)) expose(*this, Access::Write, "Storage::data");
+  return impl_->data;
+}
+
+int64_t Storage::use_count() const {
+  // A trace that has yet to write to the storage holds it, but is no user.
+  const int64_t holders = impl_->use_count();
+  return holders - (impl_->deferred.load(std::memory_order_acquire) / StorageImpl::kDeferredWrite);
 }
 
 bool Storage::is_borrowed() const { return impl_->owner == Owner::User; }
@@ -81,18 +121,15 @@ void Storage::reserve(size_t nbytes) const {
   require(!is_borrowed(),
           "the {} bytes are pinned or come from from_blob, and cannot grow to {}; clone the tensor first",
           impl_->nbytes, nbytes);
-  const Storage larger(nbytes, device());
-  if (device().is_cpu()) {
-    std::memcpy(larger.data(), data(), impl_->nbytes);
+  deferral::await(*this, Access::Write, {deferral::Cause::Kind::RunsAtOnce, "resize_"});
+  Storage larger(nbytes, device());
+  if (impl_->nbytes > 0 && device().is_cpu()) {
+    std::memcpy(larger.impl_->data, impl_->data, impl_->nbytes);
   } else if (impl_->nbytes > 0) {
-    copy_on_device(larger.data(), data(), impl_->nbytes, device());
+    copy_on_device(larger.impl_->data, impl_->data, impl_->nbytes, device());
   }
-  release_data(*impl_);
-  // The data may lie inside the larger storage's own allocation, so this one keeps it whole rather than taking it.
-  impl_->owner = Owner::Storage;
-  impl_->data = larger.data();
+  adopt(std::move(larger));
   impl_->nbytes = nbytes;
-  impl_->user_deleter = [larger](void* /*data*/) {};
 }
 
 }  // namespace wick

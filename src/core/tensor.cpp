@@ -1,30 +1,17 @@
 #include <wick/tensor.h>
 
-#include "src/core/capture.h"
 #include "src/core/check.h"
+#include "src/core/deferral.h"
 #include "src/core/dim_order.h"
 #include "src/core/small_blocks.h"
 
 namespace wick {
-namespace {
-
-/// Apart, so that a kernel's many calls of `data_ptr` stay short.
-[[gnu::noinline]] void* expose_elements(const Tensor& tensor) {
-  interrupt_capture("data_ptr", kReadsElements);
-  tensor.storage().impl().note_write();
-  return tensor.impl().data();
-}
-
-}  // namespace
-
 namespace detail {
 
 AutogradRecord::~AutogradRecord() = default;
 
 TensorImpl::TensorImpl(Storage storage, const TensorSpec& spec) : storage_(std::move(storage)), spec_(spec) {
   summarise_spec();
-  if (is_capturing()) [[unlikely]]
-    observer->see_birth(*this);
 }
 
 void TensorImpl::destroy(TensorImpl* impl) { delete impl; }
@@ -37,16 +24,9 @@ void* TensorImpl::operator new(size_t /*size*/) {
 void TensorImpl::operator delete(void* block) { release_small_block(block); }
 
 void TensorImpl::rebind(Storage storage, const TensorSpec& spec) {
-  if (is_capturing()) observer->see_change(*this, storage);
-  ++changes;
   storage_ = std::move(storage);
   spec_ = spec;
   summarise_spec();
-}
-
-void TensorImpl::note_replacement(const TensorImpl* successor) noexcept {
-  // A traced function that assigns to its own variables changes nothing for the next call.
-  if (successor != this && !is_active(mode::kCapture | mode::kInKernel)) ++changes;
 }
 
 void TensorImpl::summarise_spec() {
@@ -57,18 +37,21 @@ void TensorImpl::summarise_spec() {
 
 }  // namespace detail
 
-void* Tensor::data_ptr() const { return is_active(mode::kInKernel) ? impl().data() : expose_elements(*this); }
+void* Tensor::data_ptr() const {
+  if (!is_active(mode::kInKernel)) expose(storage(), Access::Write, "data_ptr");
+  return impl().data();
+}
 
 const void* Tensor::const_data_ptr() const {
-  interrupt_capture("const_data_ptr", kReadsElements);
+  if (!is_active(mode::kInKernel)) expose(storage(), Access::Read, "const_data_ptr");
   return impl().data();
 }
 
 void Tensor::check_accessor(size_t rank) const {
-  interrupt_capture("accessor", kReadsElements);
   check(sizes().size() == rank, "accessor", "the tensor has sizes {}, not {} dimensions; ask for its own rank", sizes(),
         rank);
   check(is_cpu(), "accessor", "the tensor is on {}, which the host cannot read; call .cpu() first", device());
+  elements_to_read(*this, "accessor");
 }
 
 void Tensor::throw_undefined() {

@@ -3,6 +3,7 @@
 #include <wick/ops/create.h>
 
 #include "src/core/check.h"
+#include "src/core/deferral.h"
 
 #include <sys/stat.h>
 #include <zlib.h>
@@ -90,7 +91,8 @@ Tensor read_idx(const std::string& path, int rank) {
             path, sizes);
   }
   const Tensor elements = empty({std::min(count, reader.most_bytes())}, kByte);
-  const size_t received = reader.read_to({elements.data_ptr<uint8_t>(), elements.nbytes()});
+  const size_t received =
+      reader.read_to({static_cast<uint8_t*>(elements_to_write(elements, "MNIST")), elements.nbytes()});
   require(std::cmp_equal(received, count), "{} is cut short: its sizes {} need {} bytes, and it has {}; fetch it again",
           path, sizes, count, received);
   // Reading on to the end also makes zlib verify the checksum.

@@ -7,6 +7,8 @@ namespace wick {
 
 /// Makes those calls, once. Every other registration comes after them, so it cannot take a built-in name.
 void load_builtins();
+/// Whether this thread is making them now.
+bool is_loading_builtins();
 
 /// Lists the operators that have no kernel to list them.
 void register_kernelless_operators();

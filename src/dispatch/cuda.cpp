@@ -3,6 +3,7 @@
 #include <wick/core/generator.h>
 
 #include "src/core/check.h"
+#include "src/core/deferral.h"
 #include "src/dispatch/accelerator.h"
 
 #include <atomic>
@@ -15,6 +16,9 @@ using detail::cuda_backend;
 
 constinit std::atomic<bool> tf32_is_allowed{false};
 constinit std::atomic<bool> must_be_deterministic{false};
+
+/// Kernels that were called earlier must be on their stream, under the settings that held then, before `function` acts.
+void flush_before(std::string_view function) { deferral::flush({deferral::Cause::Kind::ChangesSetting, function}); }
 
 /// Calls `body(backend)` in the name of `function`.
 template <class Body>
@@ -61,6 +65,7 @@ void set_device(int64_t device_index) { change_device("cuda::set_device", device
 
 void synchronize(int64_t device_index) {
   const DeviceIndex device = resolve_index("cuda::synchronize", device_index);
+  flush_before("cuda::synchronize");
   with_backend("cuda::synchronize", [device](Accelerator& backend) { backend.synchronize(device); });
 }
 
@@ -77,13 +82,18 @@ Stream::Stream(int64_t device_index)
       id_(with_backend("cuda::Stream",
                        [this](Accelerator& backend) { return backend.next_side_stream(device_index_).number; })) {}
 
-void* Stream::handle() const { return cuda_backend().native_handle(id_of(*this)); }
+void* Stream::handle() const {
+  flush_before("cuda::Stream::handle");
+  return cuda_backend().native_handle(id_of(*this));
+}
 
 bool Stream::query() const {
+  flush_before("cuda::Stream::query");
   return with_backend("cuda::Stream::query", [this](Accelerator& backend) { return backend.is_done(id_of(*this)); });
 }
 
 void Stream::synchronize() const {
+  flush_before("cuda::Stream::synchronize");
   with_backend("cuda::Stream::synchronize", [this](Accelerator& backend) { backend.synchronize_stream(id_of(*this)); });
 }
 
@@ -104,11 +114,17 @@ Stream current_stream(int64_t device_index) {
 
 Stream default_stream(int64_t device_index) { return {resolve_index("cuda::default_stream", device_index), 0}; }
 
-void set_stream(Stream stream) { cuda_backend().set_current_stream(id_of(stream)); }
+void set_stream(Stream stream) {
+  flush_before("cuda::set_stream");
+  cuda_backend().set_current_stream(id_of(stream));
+}
 
 StreamGuard::StreamGuard(Stream stream) : device_(stream.device()), previous_(current_stream()) { set_stream(stream); }
 
-StreamGuard::~StreamGuard() { set_stream(previous_); }
+StreamGuard::~StreamGuard() {
+  deferral::flush_quietly({deferral::Cause::Kind::ChangesSetting, "cuda::StreamGuard"});
+  cuda_backend().set_current_stream(id_of(previous_));
+}
 
 Event::Event(bool enable_timing) : timed_(enable_timing) {}
 Event::Event(Event&& other) noexcept = default;
@@ -116,11 +132,13 @@ Event& Event::operator=(Event&& other) noexcept = default;
 Event::~Event() = default;
 
 void Event::record(Stream stream) {
+  flush_before("cuda::Event::record");
   recorded_ = with_backend("cuda::Event::record",
                            [&](Accelerator& backend) { return backend.record_event(id_of(stream), timed_); });
 }
 
 void Event::wait(Stream stream) const {
+  flush_before("cuda::Event::wait");
   if (recorded_) in_name_of("cuda::Event::wait", [&] { recorded_->block(id_of(stream)); });
 }
 
@@ -164,9 +182,15 @@ void empty_cache() {
 void manual_seed(uint64_t seed) { wick::manual_seed(seed); }
 
 bool allow_tf32() { return tf32_is_allowed; }
-void set_allow_tf32(bool allow) { tf32_is_allowed = allow; }
+void set_allow_tf32(bool allow) {
+  flush_before("cuda::set_allow_tf32");
+  tf32_is_allowed = allow;
+}
 
 bool deterministic() { return must_be_deterministic; }
-void set_deterministic(bool deterministic) { must_be_deterministic = deterministic; }
+void set_deterministic(bool deterministic) {
+  flush_before("cuda::set_deterministic");
+  must_be_deterministic = deterministic;
+}
 
 }  // namespace wick::cuda

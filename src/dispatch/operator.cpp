@@ -4,10 +4,10 @@
 #include <wick/primitives/copy.h>
 
 #include "src/autocast/casts.h"
-#include "src/core/capture.h"
 #include "src/core/check.h"
 #include "src/core/device_hooks.h"
 #include "src/core/new_tensor.h"
+#include "src/dispatch/builtins.h"
 #include "src/dispatch/modes.h"
 #include "src/dispatch/writes.h"
 #include "src/profiler/span.h"
@@ -59,6 +59,8 @@ bool concerns_autocast(const Call& call) {
   return autocast::is_on() && call.form == Form::Functional && call.op.has(autocast::kAnyPolicy);
 }
 
+bool concerns_deferral(const Call& call) { return is_active(mode::kDefer) && !call.op.has(Tags::View); }
+
 const detail::TensorImpl& root_of(const Tensor& tensor) {
   return tensor.impl().base ? *tensor.impl().base : tensor.impl();
 }
@@ -76,8 +78,8 @@ Tensor make_view(const Operator& op, const Tensor& self, const TensorSpec& spec)
 }
 
 Tensor allocate_result(const TensorSpec& spec, Device device) {
-  if (is_capturing()) [[unlikely]]
-    return observer->make_result(spec, device);
+  if (is_active(mode::kDefer)) [[unlikely]]
+    return deferral::make_result(spec, device);
   return allocate_tensor(spec, device);
 }
 
@@ -116,6 +118,12 @@ DeviceType kernel_device(const Call& call) {
   return call.device->type();
 }
 
+void await_operands(const Call& call) {
+  for_each_access(call, [&call](const Tensor& tensor, Access access) {
+    deferral::await(tensor.storage(), access, {deferral::Cause::Kind::RunsAtOnce, call.op.name()});
+  });
+}
+
 std::vector<Tensor> Operator::call(ArrayRef<Value> arguments) const {
   check(arguments.size() == schema_.arguments().size(), name(), "it takes {} arguments, not {}; pass them all",
         schema_.arguments().size(), arguments.size());
@@ -128,15 +136,18 @@ void Operator::set_erased_kernel(DeviceType device, ErasedKernel kernel) {
   check(static_cast<size_t>(device) < kDeviceTypeCount, name(), "there is no device type {}; use one of DeviceType's",
         static_cast<int>(device));
   register_operator(*this);
+  if (is_loading_builtins()) builtin_ = true;
   kernels_[static_cast<size_t>(device)].store(kernel, std::memory_order_release);
 }
 
 bool Operator::route(Call& call) const {
   bool all_on_cpu = !call.device || call.device->is_cpu();
   bool requires_grad = false;
+  uint32_t deferred = 0;
   const auto note = [&](const Tensor& tensor) {
     all_on_cpu &= tensor.is_cpu();
     requires_grad |= tensor.requires_grad();
+    deferred |= tensor.storage().impl().deferred.load(std::memory_order_acquire);
   };
   try {
     for (size_t i = 0; i < call.inputs.size(); ++i) {
@@ -157,14 +168,16 @@ bool Operator::route(Call& call) const {
       }
     }
     call.device = all_on_cpu ? Device(kCPU) : common_device(call);
+    if (deferred != 0 && !has(Tags::View) && !is_active(mode::kDefer | mode::kInKernel)) await_operands(call);
   } catch (Error& error) {
     claim(error, call.form);
     throw;
   }
   call.recorded = requires_grad && concerns_autograd(call);
   if (call.recorded) return true;
-  constexpr uint32_t kSeeEveryCall = mode::kTrace | mode::kCapture | mode::kProfile;
-  return is_active(kSeeEveryCall | mode::kAutocast) && (is_active(kSeeEveryCall) || concerns_autocast(call));
+  constexpr uint32_t kSeeEveryCall = mode::kTrace | mode::kProfile;
+  return is_active(kSeeEveryCall | mode::kDefer | mode::kAutocast) &&
+         (is_active(kSeeEveryCall) || concerns_deferral(call) || concerns_autocast(call));
 }
 
 void Operator::run_modes(const Call& call, ArrayRef<Value> arguments) {
@@ -173,13 +186,13 @@ void Operator::run_modes(const Call& call, ArrayRef<Value> arguments) {
     for (const TensorList tensors : call.inputs) casts.see(tensors);
     return call.op.thunks_->invoke(call.op, call.outputs, casts(arguments).data());
   }
-  const auto below_capture = [&] {
+  const auto below_deferral = [&] {
     const profiler::Span span(call);
     trace_call(call, arguments);
   };
   const auto below_autograd = [&] {
-    if (is_capturing()) return observer->see_call(call, arguments, below_capture);
-    below_capture();
+    if (concerns_deferral(call)) return deferral::dispatch(call, arguments, below_deferral);
+    below_deferral();
   };
   if (call.recorded) return autograd::record_call(call, arguments, below_autograd);
   below_autograd();
@@ -219,7 +232,7 @@ void Operator::run_kernel(const Call& call, const Tensor* outputs, Launch launch
   const DeviceType device = kernel_device(call);
   // Loading a backend fills its slots.
   if (kernel(device) == nullptr) backend_for(device);
-  if (is_capturing() && !observer->see_launch(call, {outputs, output_count_})) return;
+  if (is_active(mode::kDefer)) return deferral::add_launch(call, {outputs, output_count_});
   const KernelScope scope;
   launch(kernel(device), outputs, device);
 }

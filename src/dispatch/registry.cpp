@@ -20,10 +20,13 @@ Registry& registry() {
   return *instance;
 }
 
+constinit thread_local bool loading = false;
+
 }  // namespace
 
+bool is_loading_builtins() { return loading; }
+
 void load_builtins() {
-  static constinit thread_local bool loading = false;
   if (loading) return;
   // If this throws, the next call tries again, and so reports the same cause.
   [[maybe_unused]] static const bool loaded = [] {

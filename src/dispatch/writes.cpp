@@ -6,18 +6,27 @@
 namespace wick {
 namespace {
 
+/// Where the first element lies. For a storage that has no memory yet, it is the distance from the start.
+uintptr_t address_of(const Tensor& tensor) {
+  return reinterpret_cast<uintptr_t>(tensor.storage().impl().data) + (tensor.storage_offset() * tensor.element_size());
+}
+
+/// Two storages can cover the same memory only through from_blob, for which both must have some.
+bool may_overlap(const Storage& a, const Storage& b) {
+  if (a.is_alias_of(b)) return true;
+  return (a.is_borrowed() || b.is_borrowed()) && a.impl().data != nullptr && b.impl().data != nullptr;
+}
+
 bool share_memory(const Tensor& a, const Tensor& b) {
-  // Two storages can cover the same memory only through from_blob.
-  if (!a.is_alias_of(b) && !a.storage().is_borrowed() && !b.storage().is_borrowed()) return false;
+  if (!may_overlap(a.storage(), b.storage())) return false;
   if (a.numel() == 0 || b.numel() == 0 || a.device() != b.device()) return false;
-  const auto first = [](const Tensor& t) { return reinterpret_cast<uintptr_t>(t.impl().data()); };
-  const auto end = [&first](const Tensor& t) { return first(t) + (t.spec().extent() * t.element_size()); };
-  return first(a) < end(b) && first(b) < end(a);
+  const auto end = [](const Tensor& t) { return address_of(t) + (t.spec().extent() * t.element_size()); };
+  return address_of(a) < end(b) && address_of(b) < end(a);
 }
 
 bool same_elements(const Tensor& a, const Tensor& b) {
-  return a.is_same(b) ||
-         (a.impl().data() == b.impl().data() && a.element_size() == b.element_size() && a.spec().same_layout(b.spec()));
+  return a.is_same(b) || (may_overlap(a.storage(), b.storage()) && address_of(a) == address_of(b) &&
+                          a.element_size() == b.element_size() && a.spec().same_layout(b.spec()));
 }
 
 [[noreturn]] void reject_overlap(const Tensor& written, const Tensor& input) {

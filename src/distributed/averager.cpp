@@ -48,11 +48,11 @@ StateDict Averager::named_parameters() const {
   std::unordered_map<const void*, std::string> names;
   for (const auto& item : options_.names()) {
     // A state dict has other handles to the same memory.
-    if (item->defined()) names.emplace(item->const_data_ptr(), fmt::format(" ('{}')", item.key()));
+    if (item->defined()) names.emplace(item->impl().data(), fmt::format(" ('{}')", item.key()));
   }
   StateDict named;
   for (const Tensor& parameter : distinct_parameters(*optimizer_)) {
-    named.insert(fmt::format("parameter {}{}", named.size(), names[parameter.const_data_ptr()]), parameter);
+    named.insert(fmt::format("parameter {}{}", named.size(), names[parameter.impl().data()]), parameter);
   }
   return named;
 }

@@ -3,6 +3,7 @@
 #include <wick/ops/create.h>
 
 #include "src/core/check.h"
+#include "src/core/deferral.h"
 #include "src/distributed/placement.h"
 
 #include <algorithm>
@@ -74,10 +75,10 @@ void Job::end_process(int status, void* job) {
 Receipt Job::submit(const Tensor& data, std::function<void(Link&, Carrier&)> task) {
   require(getpid() == process_, "this process is a fork of a rank; communicate from the rank itself");
   require(!has_left_, "MPI has been finalized; communicate before that");
+  // Kernels that a compiled call has deferred run on this thread, and not on the one that communicates.
+  elements_to_write(data, "communicating");
   const auto ready = std::make_shared<cuda::Event>();
   if (data.is_cuda()) ready->record(cuda::current_stream(data.device().index()));
-  // This keeps `compile` from replaying the call without its communication.
-  data.data_ptr();
   return courier_.submit([this, ready, task = std::move(task)] {
     ready->synchronize();
     task(link_, carrier_);

@@ -1,6 +1,7 @@
 #include "src/distributed/link.h"
 
 #include "src/core/check.h"
+#include "src/core/deferral.h"
 
 #include <algorithm>
 #include <thread>
@@ -122,14 +123,14 @@ bool Link::leave() {
 void Link::all_reduce(const Tensor& data, Combine how) const {
   // In the order of `Combine`.
   const std::array operations{MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX};
-  in_pieces(data.data_ptr(), data.numel(), data.element_size(), [&](void* piece, int count) {
+  in_pieces(elements_to_write(data, "communicating"), data.numel(), data.element_size(), [&](void* piece, int count) {
     return MPI_Allreduce(MPI_IN_PLACE, piece, count, type_of(data.scalar_type()), operations[static_cast<size_t>(how)],
                          all_);
   });
 }
 
 void Link::broadcast(const Tensor& data, int root) const {
-  in_pieces(data.data_ptr(), data.nbytes(), 1,
+  in_pieces(elements_to_write(data, "communicating"), data.nbytes(), 1,
             [&](void* piece, int count) { return MPI_Bcast(piece, count, MPI_BYTE, root, all_); });
 }
 

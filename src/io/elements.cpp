@@ -1,5 +1,6 @@
 #include "src/io/elements.h"
 
+#include "src/core/deferral.h"
 #include "src/io/faults.h"
 #include "src/io/limits.h"
 
@@ -57,7 +58,9 @@ uint64_t byte_count(IntArrayRef sizes, size_t element_size) {
   return std::ranges::count(sizes, 0) > 0 ? 0 : count;
 }
 
-std::span<char> memory_of(const Tensor& tensor) { return {static_cast<char*>(tensor.data_ptr()), tensor.nbytes()}; }
+std::span<char> memory_of(const Tensor& tensor) {
+  return {static_cast<char*>(elements_to_write(tensor, "load")), tensor.nbytes()};
+}
 
 void settle(const Tensor& tensor, const ElementType& type, std::endian order) {
   const std::span<char> memory = memory_of(tensor);
@@ -78,7 +81,7 @@ void settle(const Tensor& tensor, const ElementType& type, std::endian order) {
 
 void write_elements(const Tensor& tensor, const Sink& sink) {
   const Tensor plain = tensor.detach().cpu().contiguous();
-  if (plain.numel() > 0) sink({static_cast<const char*>(plain.const_data_ptr()), plain.nbytes()});
+  if (plain.numel() > 0) sink({static_cast<const char*>(elements_to_read(plain, "save")), plain.nbytes()});
 }
 
 }  // namespace wick::io

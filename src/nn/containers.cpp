@@ -42,7 +42,6 @@ void SequentialImpl::follow_child(const std::string& name, const std::shared_ptr
 
 AnyValue SequentialImpl::run(AnyValue* values, size_t count) const {
   check(!is_empty(), "Sequential", "it has no modules; add some with push_back");
-  state_.watch();
   AnyValue result = chain_.front().call(values, count);
   for (size_t i = 1; i < size(); ++i) result = chain_[i].call(&result, 1);
   return result;

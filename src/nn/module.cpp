@@ -59,12 +59,6 @@ void convert(const Tensor& tensor, optional<Device> device, optional<Dtype> dtyp
   if (grad.defined()) tensor.mutable_grad() = grad;
 }
 
-/// Tells compiled graphs that a module has left its place, though an optimizer may still hold its tensors.
-void note_departure(const Module& module) {
-  for (const Tensor& parameter : module.parameters()) ++parameter.impl().changes;
-  for (const Tensor& buffer : module.buffers()) ++buffer.impl().changes;
-}
-
 template <class Registered>
 void check_reset_registered(const Registered& fresh, const Registered& original, const std::string& module) {
   check(fresh.size() == original.size(), "clone",
@@ -115,14 +109,12 @@ Tensor& Module::register_parameter(std::string name, Tensor tensor, bool require
   if (tensor.defined() && tensor.requires_grad() != requires_grad) {
     in_name_of("register_parameter", [&] { tensor.requires_grad_(requires_grad); });
   }
-  state_.note_change();
   return parameters_.insert(std::move(name), std::move(tensor));
 }
 
 Tensor& Module::register_buffer(std::string name, Tensor tensor, bool persistent) {
   check_new_name("register_buffer", name);
   if (!persistent) transient_buffers_.push_back(name);
-  state_.note_change();
   return buffers_.insert(std::move(name), std::move(tensor));
 }
 
@@ -130,25 +122,18 @@ void Module::add_child(std::string name, std::shared_ptr<Module> module) {
   check_new_name("register_module", name);
   check_child("register_module", module);
   children_.insert(std::move(name), std::move(module));
-  state_.note_change();
 }
 
 void Module::replace_child(const std::string& name, std::shared_ptr<Module> module) {
   check_child("replace_module", module);
   std::shared_ptr<Module>& child = in_name_of("replace_module", [&]() -> auto& { return children_[name]; });
   follow_child(name, module);
-  note_departure(*child);
   child = std::move(module);
-  state_.note_change();
 }
 
 void Module::unregister_module(const std::string& name) {
-  in_name_of("unregister_module", [&] {
-    note_departure(*children_[name]);
-    children_.erase(name);
-  });
+  in_name_of("unregister_module", [&] { children_.erase(name); });
   follow_child(name, nullptr);
-  state_.note_change();
 }
 
 void Module::follow_child(const std::string& /*name*/, const std::shared_ptr<Module>& /*module*/) {}
@@ -176,7 +161,6 @@ Module::Tensors Module::named_buffers(bool recurse) const { return named_tensors
 std::vector<std::shared_ptr<Module>> Module::children() const { return named_children().values(); }
 
 Module::Children Module::named_children() const {
-  state_.watch();
   Children found(children_.key_description());
   std::unordered_set<const Module*> seen;
   for (const auto& child : children_) {
@@ -236,7 +220,7 @@ void Module::apply(const ModulePointerApplyFunction& function) const {
 // The virtual functions reach each child through its own override, rather than through `descendants`.
 
 void Module::train(bool on) {
-  state_.set_training(on);
+  is_training_ = on;
   for (const auto& child : children_) (*child)->train(on);
 }
 

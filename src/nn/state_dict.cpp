@@ -43,9 +43,9 @@ void copy_all(std::vector<std::pair<Tensor, Tensor>> copies) {
   const NoGradGuard no_grad;
   std::erase_if(copies, [](const auto& copy) { return same_elements(copy.first, copy.second); });
   std::unordered_set<const void*> written;
-  for (const auto& [target, source] : copies) written.insert(target.storage().data());
+  for (const auto& [target, source] : copies) written.insert(target.storage().impl().data);
   for (auto& [target, source] : copies) {
-    if (written.contains(source.storage().data())) source = source.clone();
+    if (written.contains(source.storage().impl().data)) source = source.clone();
   }
   for (const auto& [target, source] : copies) target.copy_(source.reshape(target.sizes()));
 }

@@ -70,20 +70,20 @@ constinit BinaryOp div{
       return -grad * (self / other / other);
     })};
 
-constinit BinaryOp trunc_divide{"trunc_divide(self, other)", rules::numeric, Tags::Pointwise, zero_gradient("self"),
-                                zero_gradient("other")};
+constinit BinaryOp trunc_divide{"trunc_divide(self, other)", rules::numeric, Tags::Pointwise | Tags::ChecksElements,
+                                zero_gradient("self"), zero_gradient("other")};
 
-constinit BinaryOp floor_divide{"floor_divide(self, other)", rules::numeric, Tags::Pointwise, zero_gradient("self"),
-                                zero_gradient("other")};
+constinit BinaryOp floor_divide{"floor_divide(self, other)", rules::numeric, Tags::Pointwise | Tags::ChecksElements,
+                                zero_gradient("self"), zero_gradient("other")};
 
 constinit BinaryOp remainder{
-    "remainder(self, other)", rules::numeric, Tags::Pointwise, same_gradient("self"),
+    "remainder(self, other)", rules::numeric, Tags::Pointwise | Tags::ChecksElements, same_gradient("self"),
     gradient("other", "grad, self, other", [](const Tensor& grad, const Tensor& self, const Tensor& other) {
       return -grad * floor_divide(self, other);
     })};
 
 constinit BinaryOp fmod{
-    "fmod(self, other)", rules::numeric, Tags::Pointwise, same_gradient("self"),
+    "fmod(self, other)", rules::numeric, Tags::Pointwise | Tags::ChecksElements, same_gradient("self"),
     gradient("other", "grad, self, other", [](const Tensor& grad, const Tensor& self, const Tensor& other) {
       return -grad * trunc_divide(self, other);
     })};

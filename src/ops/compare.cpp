@@ -5,7 +5,7 @@
 #include <wick/primitives/pointwise.h>
 
 #include "kernels/common/pieces.h"
-#include "src/core/capture.h"
+#include "src/core/deferral.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
 #include "src/ops/pointwise_rules.h"
@@ -69,12 +69,12 @@ Tensor isclose(const Tensor& self, const Tensor& other, double rtol, double atol
 }
 
 bool allclose(const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) {
-  interrupt_capture("allclose", kReadsElements);
+  const deferral::ReaderName name("allclose");
   return in_name_of("allclose", [&] { return isclose(self, other, rtol, atol, equal_nan).all().item<bool>(); });
 }
 
 bool equal(const Tensor& self, const Tensor& other) {
-  interrupt_capture("equal", kReadsElements);
+  const deferral::ReaderName name("equal");
   return in_name_of("equal", [&] { return self.sizes() == other.sizes() && (self == other).all().item<bool>(); });
 }
 

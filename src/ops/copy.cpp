@@ -3,7 +3,7 @@
 #include <wick/primitives/copy.h>
 
 #include "src/core/arithmetic.h"
-#include "src/core/capture.h"
+#include "src/core/deferral.h"
 #include "src/core/device_hooks.h"
 #include "src/core/visit_dtype.h"
 #include "src/dispatch/writes.h"
@@ -179,9 +179,9 @@ Tensor Tensor::to(const Tensor& other, bool non_blocking, bool copy, optional<Me
 Scalar Tensor::item() const {
   return in_name_of("item", [&] {
     require(impl().numel() == 1, "the tensor has sizes {}, not one element; index or reduce it first", sizes());
-    if (!impl().wrapped_number) interrupt_capture("item", kReadsElements);
     const Tensor& host = is_cpu() ? *this : detach().cpu();
-    return visit_dtype(scalar_type(), [&host]<class T> { return Scalar(*static_cast<T*>(host.impl().data())); });
+    const void* element = elements_to_read(host, "item");
+    return visit_dtype(scalar_type(), [element]<class T> { return Scalar(*static_cast<const T*>(element)); });
   });
 }
 

@@ -3,7 +3,7 @@
 #include <wick/dispatch/backend.h>
 #include <wick/primitives/create.h>
 
-#include "src/core/capture.h"
+#include "src/core/deferral.h"
 #include "src/core/new_tensor.h"
 #include "src/core/visit_dtype.h"
 #include "src/ops/factory.h"
@@ -234,14 +234,14 @@ Tensor& linspace_out(Tensor& out, const Scalar& start, const Scalar& end, int64_
 namespace {
 
 Tensor spelled_out(const TensorLiteral& values, ScalarType dtype) {
-  const ModeScope unseen(mode::kCapture, false);
+  const ModeScope undeferred(mode::kDefer, false);
   if (values.elements() != nullptr) {
     return from_blob(const_cast<void*>(values.elements()), values.sizes(), values.type())
         .to(dtype, false, /*copy=*/true);
   }
   Tensor host = empty(values.sizes(), dtype);
   visit_dtype(dtype, [&]<class T> {
-    T* element = host.data_ptr<T>();
+    auto* element = static_cast<T*>(elements_to_write(host, "tensor"));
     for (const Scalar& number : values.numbers()) *element++ = number.to<T>();
   });
   return host;
@@ -252,12 +252,7 @@ Tensor spelled_out(const TensorLiteral& values, ScalarType dtype) {
 Tensor tensor(const TensorLiteral& values, TensorOptions options) {
   const ScalarType given = values.type();
   const ScalarType dtype = defaulting_to(given == kInt ? kLong : given == kFloat ? kDouble : given, options).dtype();
-  return in_name_of("tensor", [&] {
-    const Tensor host = spelled_out(values, dtype);
-    // A replay starts from a copy, which the function is free to change.
-    if (is_capturing()) observer->see_literal(host);
-    return finish(host.to(options.device(), dtype, /*non_blocking=*/false, /*copy=*/is_capturing()), options);
-  });
+  return in_name_of("tensor", [&] { return finish(spelled_out(values, dtype).to(options.device()), options); });
 }
 
 Tensor from_blob(void* data, IntArrayRef sizes, TensorOptions options) {

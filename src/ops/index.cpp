@@ -7,7 +7,7 @@
 
 #include "kernels/common/pieces.h"
 #include "src/core/arithmetic.h"
-#include "src/core/capture.h"
+#include "src/core/deferral.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
 
@@ -147,7 +147,7 @@ Tensor one_hot(const Tensor& self, int64_t num_classes) {
     require_dtype("self", self, kLong);
     require(num_classes > 0 || (num_classes == -1 && self.numel() > 0),
             "num_classes is {}; give a positive number, or -1 and some classes to count", num_classes);
-    if (num_classes == -1) interrupt_capture("one_hot without num_classes", kSizesNeedElements);
+    const deferral::ReaderName name("one_hot without num_classes");
     Dims sizes = self.sizes();
     sizes.push_back(num_classes > 0 ? num_classes : checked_add(std::max<int64_t>(self.max().item<int64_t>(), 0), 1));
     return self.new_zeros(sizes).scatter_(-1, self.unsqueeze(-1), 1);
@@ -160,7 +160,7 @@ Tensor bincount(const Tensor& self, const optional<Tensor>& weights, int64_t min
             "the input is {} {} but must be a vector of integers", self.scalar_type(), self.sizes());
     require(minlength >= 0, "minlength is {} but must not be negative", minlength);
     if (self.numel() == 0) return self.new_zeros(minlength, kLong);
-    interrupt_capture("bincount", kSizesNeedElements);
+    const deferral::ReaderName name("bincount");
     const int64_t bins = std::max({checked_add(self.max().item<int64_t>(), 1), minlength, int64_t{1}});
     Tensor terms = or_undefined(weights);
     const ScalarType dtype = !terms.defined() ? kLong : terms.scalar_type() == kFloat ? kFloat : kDouble;

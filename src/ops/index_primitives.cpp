@@ -112,7 +112,7 @@ Tensor embedding_gradient(Tensor grad, IntArrayRef sizes, const Tensor& indices,
 }  // namespace
 
 constinit decltype(gather) gather{
-    "gather(self, dim, index)", gather_rule, Tags::None,
+    "gather(self, dim, index)", gather_rule, Tags::ChecksElements,
     gradient("self", "grad, self, dim, index",
              [](const Tensor& grad, const TensorSpec& self, int64_t dim, const Tensor& at) {
                const Tensor sums = grad.new_zeros(self.sizes);
@@ -120,7 +120,8 @@ constinit decltype(gather) gather{
              })};
 
 constinit decltype(scatter) scatter{
-    "scatter(self, dim, index, values, put)", scatter_rule, Tags::Updating | Tags::AutocastWidest,
+    "scatter(self, dim, index, values, put)", scatter_rule,
+    Tags::Updating | Tags::ChecksElements | Tags::AutocastWidest,
     gradient("self", "grad, dim, index, put",
              [](const Tensor& grad, int64_t dim, const Tensor& at, Put put) {
                check_differentiable(put);
@@ -131,13 +132,14 @@ constinit decltype(scatter) scatter{
       return gather(grad, dim, at);
     })};
 
-constinit decltype(index) index{"index(self, dim, indices, wraps)", index_rule, Tags::None,
+constinit decltype(index) index{"index(self, dim, indices, wraps)", index_rule, Tags::ChecksElements,
                                 gradient("self", "grad, self, dim, indices, wraps",
                                          [](const Tensor& grad, const TensorSpec& self, int64_t dim, TensorList indices,
                                             bool wraps) { return spread(grad, self.sizes, dim, indices, wraps); })};
 
 constinit decltype(index_put) index_put{
-    "index_put(self, dim, indices, wraps, values, put)", index_put_rule, Tags::Updating | Tags::AutocastWidest,
+    "index_put(self, dim, indices, wraps, values, put)", index_put_rule,
+    Tags::Updating | Tags::ChecksElements | Tags::AutocastWidest,
     gradient("self", "grad, dim, indices, wraps, put",
              [](const Tensor& grad, int64_t dim, TensorList indices, bool wraps, Put put) {
                check_differentiable(put);
@@ -155,7 +157,7 @@ constinit decltype(masked_fill) masked_fill{
     gradient("value", "grad, mask", [](const Tensor& grad, const Tensor& mask) { return where(mask, grad, 0); })};
 
 constinit decltype(embedding) embedding{
-    "embedding(weight, indices, padding_idx, scale_grad_by_freq)", embedding_rule, Tags::None,
+    "embedding(weight, indices, padding_idx, scale_grad_by_freq)", embedding_rule, Tags::ChecksElements,
     gradient("weight", "grad, weight, indices, padding_idx, scale_grad_by_freq",
              [](const Tensor& grad, const TensorSpec& weight, const Tensor& indices, int64_t padding_idx, bool scales) {
                return embedding_gradient(grad, weight.sizes, indices, padding_idx, scales);

@@ -114,7 +114,8 @@ constinit decltype(ops::mse_loss) ops::mse_loss{"mse_loss(self, target, reductio
                                                 gradient("target", "grad, target, self, reduction", kMseGradient)};
 
 constinit decltype(ops::nll_loss) ops::nll_loss{
-    "nll_loss(self, target, weight?, reduction, ignore_index) -> result, total_weight", nll_rule, Tags::AutocastFloat,
+    "nll_loss(self, target, weight?, reduction, ignore_index) -> result, total_weight", nll_rule,
+    Tags::ChecksElements | Tags::AutocastFloat,
     gradient("self", "grad, target, weight, total_weight, self, reduction, ignore_index",
              [](const Tensor& grad, const Tensor& target, const Tensor& weight, const Tensor& total_weight,
                 const TensorSpec& self, int64_t reduction, int64_t ignore_index) {

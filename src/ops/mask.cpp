@@ -7,7 +7,7 @@
 #include <wick/primitives/pointwise.h>
 
 #include "kernels/common/pieces.h"
-#include "src/core/capture.h"
+#include "src/core/deferral.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
 
@@ -16,7 +16,7 @@ namespace {
 
 /// The number decides a result's sizes, so this waits for a GPU.
 int64_t count_true(const Tensor& mask) {
-  interrupt_capture("nonzero, masked_select or indexing by a mask", kSizesNeedElements);
+  const deferral::ReaderName name("nonzero, masked_select or indexing by a mask");
   return mask.sum().item<int64_t>();
 }
 

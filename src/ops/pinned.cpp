@@ -3,6 +3,7 @@
 #include <wick/ops/copy.h>
 
 #include "src/core/check.h"
+#include "src/core/deferral.h"
 #include "src/core/new_tensor.h"
 #include "src/dispatch/accelerator.h"
 #include "src/ops/factory.h"
@@ -17,12 +18,12 @@ Tensor pinned_copy(const Tensor& source, bool non_blocking) {
   const size_t nbytes = storage_bytes(layout);
   const Storage pinned(backend.allocate_pinned(std::max<size_t>(nbytes, 1)), nbytes, kCPU,
                        [&backend](void* data) { backend.release_pinned(data); });
-  return Tensor(detail::Ref(new detail::TensorImpl(pinned, layout))).copy_(source, non_blocking);
+  return tensor_on(pinned, layout).copy_(source, non_blocking);
 }
 
 bool Tensor::is_pinned() const {
   const detail::Accelerator* backend = detail::cuda_backend_if_loaded();
-  return is_cpu() && backend != nullptr && backend->is_pinned(storage().data());
+  return is_cpu() && backend != nullptr && backend->is_pinned(storage().impl().data);
 }
 
 Tensor Tensor::pin_memory() const {
@@ -36,7 +37,8 @@ void Tensor::record_stream(wick::cuda::Stream stream) const {
   in_name_of("record_stream", [&] {
     require(is_cuda() || is_pinned(), "the tensor is on {} and not pinned, so no stream can use it; move or pin it",
             device());
-    detail::cuda_backend().note_use(storage().data(), device(), {stream.device_index(), stream.id()});
+    deferral::await(storage(), Access::Write, {deferral::Cause::Kind::ChangesSetting, "record_stream"});
+    detail::cuda_backend().note_use(storage().impl().data, device(), {stream.device_index(), stream.id()});
   });
 }
 

@@ -4,6 +4,8 @@
 #include <wick/core/grad_mode.h>
 #include <wick/tensor.h>
 
+#include "src/core/deferral.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -12,8 +14,6 @@
 #include <iostream>
 #include <limits>
 #include <span>
-
-#include "src/core/capture.h"
 
 namespace wick {
 namespace {
@@ -115,11 +115,11 @@ std::string matrices_text(Values values, IntArrayRef sizes) {
 }
 
 std::string elements_text(const Tensor& tensor) {
-  interrupt_capture("printing a tensor", kReadsElements);
+  const deferral::ReaderName name("printing a tensor");
   if (tensor.numel() == 0) return "";
   const NoGradGuard no_grad;
   const Tensor reals = tensor.to(kCPU, kDouble).contiguous();
-  const Values values(reals.const_data_ptr<double>(), reals.numel());
+  const Values values(static_cast<const double*>(elements_to_read(reals, "<<")), reals.numel());
   if (tensor.dim() == 0) return fmt::format("{}\n", values.front());
   if (tensor.dim() == 1) return column_text(values);
   return tensor.dim() == 2 ? matrix_text(values, tensor.size(1), "") : matrices_text(values, tensor.sizes());

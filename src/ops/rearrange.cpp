@@ -7,7 +7,7 @@
 #include <wick/primitives/reduce.h>
 
 #include "src/core/arithmetic.h"
-#include "src/core/capture.h"
+#include "src/core/deferral.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
 
@@ -31,7 +31,7 @@ Tensor repeated_positions(const Tensor& counts, optional<int64_t> output_size) {
   require(counts.dim() == 1 && (counts.scalar_type() == kLong || counts.scalar_type() == kInt),
           "repeats is {} {} but must be a vector of int64 or int32", counts.scalar_type(), counts.sizes());
   ops::check_range(counts, ops::Range::NotNegative);
-  interrupt_capture("repeat_interleave", kSizesNeedElements);
+  const deferral::ReaderName name("repeat_interleave");
   // The sum in integers could wrap around.
   const auto estimate = counts.sum(kDouble).item<double>();
   require(estimate < 0x1p62, "the repeats add up to {}, more than a tensor can hold; use smaller ones", estimate);

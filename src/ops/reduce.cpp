@@ -163,7 +163,7 @@ constinit SelectingOp min_dim{"min_dim(self, dim, keepdim) -> values, indices", 
 constinit LocatingOp argmax{"argmax(self, dim, keepdim)", locate_rule, Tags::None, kNotDifferentiable};
 constinit LocatingOp argmin{"argmin(self, dim, keepdim)", locate_rule, Tags::None, kNotDifferentiable};
 constinit decltype(check_range) check_range{"check_range(self, range)", [](const Tensor& /*self*/, Range /*range*/) {},
-                                            Tags::None, kNotDifferentiable};
+                                            Tags::ChecksElements, kNotDifferentiable};
 
 }  // namespace ops
 

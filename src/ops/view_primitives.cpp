@@ -27,7 +27,7 @@ TensorSpec as_strided_rule(const Tensor& self, IntArrayRef sizes, IntArrayRef st
 
 TensorSpec view_dtype_rule(const Tensor& self, ScalarType dtype) {
   TensorSpec spec = views::view_dtype(self.spec(), dtype);
-  require(reinterpret_cast<uintptr_t>(self.storage().data()) % elementSize(dtype) == 0,
+  require(reinterpret_cast<uintptr_t>(self.storage().impl().data) % elementSize(dtype) == 0,
           "the memory that from_blob was given is not aligned for {}; clone the tensor first", dtype);
   return spec;
 }

@@ -2,8 +2,6 @@
 
 #include "tests/compile/models.h"
 
-#include <thread>
-
 namespace wick::test {
 namespace {
 
@@ -175,8 +173,15 @@ TEST(Compiled, HasSecondDerivatives) {
   const Tensor inner = x * weight;
   EXPECT_TRUE(
       matches(penalty_gradient(replayed(fast, inner)), penalty_gradient((inner * weight).sin() * inner), 1e-12));
-  const auto random = compile([](const Tensor& input) { return input * rand_like(input); });
-  EXPECT_TRUE(throws([&] { penalty_gradient(replayed(random, x)); }, {"create_graph", "random"}));
+
+  const auto random = [&](const Tensor& input) { return (input * weight * rand_like(input)).sin(); };
+  const auto fast_random = compile(random);
+  for (int call = 0; call < 3; ++call) {
+    manual_seed(call);
+    const Tensor expected = penalty_gradient(random(x));
+    manual_seed(call);
+    EXPECT_TRUE(matches(penalty_gradient(fast_random(x)), expected, 1e-12));
+  }
 }
 
 struct Cube : autograd::Function<Cube> {
@@ -196,40 +201,6 @@ TEST(Compiled, CapturesCustomFunctionsAndOtherCompiledOnes) {
   replayed(outer, x).backward();
   EXPECT_TRUE(holds(x.grad(), {13}));
   EXPECT_EQ(inner.stats().compilations, 0);
-}
-
-TEST(Compiled, ThrowsWhatTheFunctionThrowsAndGoesOn) {
-  const Tensor table = make({1, 2, 3});
-  const auto fast = compile([&](const Tensor& at) { return table.index_select(0, at) * 2; });
-  EXPECT_TRUE(throws([&] { fast(make({7}, kLong)); }, {"7"}));
-  EXPECT_TRUE(holds(replayed(fast, make({1}, kLong)), {4}));
-  EXPECT_TRUE(throws([&] { fast(make({9}, kLong)); }, {"9"}));
-  EXPECT_TRUE(holds(fast(make({2}, kLong)), {6}));
-}
-
-TEST(CompiledThreads, ShareOneGraphInInferenceAndInTraining) {
-  for (const bool trains : {false, true}) {
-    nn::Sequential model = make_mlp();
-    const auto fast = compile(model, CompileOptions().mode("reduce-overhead"));
-    const auto work = [&](int seed) {
-      const AutoGradMode mode(trains);
-      for (int i = 0; i < 20; ++i) {
-        const Tensor x = noise({2, 6}, (seed * 100) + i);
-        const Tensor actual = fast(x);
-        const Tensor expected = model->forward(x);
-        EXPECT_TRUE(matches(actual, expected, 1e-6));
-        const auto gradient = [&](const Tensor& y) { return autograd::grad({y.sum()}, {model->parameters()[0]})[0]; };
-        if (trains) {
-          EXPECT_TRUE(matches(gradient(actual), gradient(expected), 1e-6));
-        }
-      }
-    };
-    {
-      const std::array threads{std::jthread(work, 0), std::jthread(work, 1), std::jthread(work, 2)};
-    }
-    EXPECT_EQ(fast.stats().compilations, 1);
-    EXPECT_EQ(fast.stats().replays, 59);
-  }
 }
 
 }  // namespace

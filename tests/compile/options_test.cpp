@@ -69,10 +69,9 @@ TEST(Options, DynamicFollowsNumbersAndBranchesThatDependOnSizes) {
   EXPECT_LT(fast.stats().compilations, fast.stats().traces);
 }
 
-TEST(Options, CheckFindsAFrozenMemberAndLeavesNoTrace) {
-  double scale = 2;
+TEST(Options, CheckLeavesNoTrace) {
   const Tensor calls = zeros({});
-  const auto function = [&](const Tensor& x) { return calls.add_(1), x * scale * rand_like(x); };
+  const auto function = [&](const Tensor& x) { return calls.add_(1), x * 2 * rand_like(x); };
   const auto fast = compile(function, CompileOptions().check(true));
   const Tensor x = noise({4}).requires_grad_();
   manual_seed(1);
@@ -81,18 +80,24 @@ TEST(Options, CheckFindsAFrozenMemberAndLeavesNoTrace) {
   for (const Tensor& each : expected) EXPECT_TRUE(matches(fast(x), each));
   EXPECT_TRUE(holds(calls, {6}));
   EXPECT_FALSE(x.grad().defined());
-  scale = 3;
-  EXPECT_TRUE(throws([&] { fast(x); }, {"compile", "result 0 differs"}));
 }
 
-TEST(Options, CheckFindsAFrozenGradient) {
-  double leak = 0.1;
-  const auto fast =
-      compile([&](const Tensor& x) { return x + ((x - x.detach()) * leak); }, CompileOptions().check(true));
+TEST(Options, CheckFindsAWrongResultWriteOrGradient) {
+  register_compile_backend("negating", [](CapturedGraph& graph) {
+    for (GraphNode& node : graph.nodes) {
+      if (node.name == "cos") node.kernel = [](TensorList out, TensorList in) { out[0].copy_(-in[0].cos()); };
+    }
+  });
+  const auto options = CompileOptions().backend("negating").check(true);
   const Tensor x = noise({4}).requires_grad_();
-  replayed(fast, x);
-  leak = 0.5;
-  EXPECT_TRUE(throws([&] { fast(x); }, {"gradient 0 differs"}));
+  const auto twice = [&](const auto& function) {
+    const auto fast = compile(function, options);
+    for (int call = 0; call < 2; ++call) fast(x).sum().backward();
+  };
+  EXPECT_TRUE(throws([&] { twice([](const Tensor& input) { return input.cos(); }); }, {"compile", "result 0"}));
+  EXPECT_TRUE(throws([&] { twice([](const Tensor& input) { return input.sin(); }); }, {"compile", "gradient 0"}));
+  const Tensor state = ones({4});
+  EXPECT_TRUE(throws([&] { twice([&](const Tensor& input) { return state.cos_(), input; }); }, {"result 0"}));
 }
 
 TEST(Options, ABackendGetsTheGraphAndReplacesNodes) {
@@ -100,6 +105,7 @@ TEST(Options, ABackendGetsTheGraphAndReplacesNodes) {
   static int launches = 0;
   register_compile_backend("merging", [](CapturedGraph& graph) {
     for (const GraphNode& node : graph.nodes) seen += node.name + (node.is_backward ? "' " : " ");
+    if (graph.outputs.empty()) return;
     graph.nodes[0] = {
         "neg_exp", graph.nodes[0].inputs, graph.nodes[1].outputs, {}, false, [](TensorList outputs, TensorList inputs) {
           ++launches;

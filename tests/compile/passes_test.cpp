@@ -13,7 +13,13 @@ using Names = std::vector<std::string>;
 template <class Function, class... Args>
 std::string plan_of(const Names& passes, const Function& function, const Args&... arguments) {
   const auto fast = compile(function, CompileOptions().passes(passes).check(true).fullgraph(true));
-  replayed(fast, arguments...);
+  for (int call = 0; call < 2; ++call) {
+    const Tensor result = fast(arguments...);
+    if (result.requires_grad()) result.backward(empty_like(result).copy_(noise(result.sizes())));
+    (arguments.mutable_grad().reset(), ...);
+    if constexpr (detail::IsModuleHolder<Function>) fast.zero_grad();
+  }
+  EXPECT_EQ(fast.stats().replays, 1);
   return fast.explain();
 }
 
@@ -178,7 +184,9 @@ TEST(Passes, ReuseBuffers) {
 TEST(Passes, LetBatchNormsGradientOverwriteTheOneThatItIsGiven) {
   const auto fast = compile(Residual(4, 1));
   const Tensor x = noise({2, 4, 5, 5});
-  const Tensor loss = replayed(fast, x).sum();
+  fast(x).sum().backward();
+  fast.zero_grad();
+  const Tensor loss = fast(x).sum();
   profiler::Profile profile;
   loss.backward();
   // The last one's gradient is a temporary, and the first one's is the caller's.
@@ -192,7 +200,8 @@ TEST(Passes, LeaveTrainingNoMoreMemoryThanEagerModeHolds) {
   nn::Sequential model = make_cnn();
   const auto fast = compile(model);
   const Tensor x = noise({16, 3, 48, 48});
-  fast(x);
+  fast(x).sum().backward();
+  fast.zero_grad();
   const size_t idle = cpu::memory_allocated();
   const auto held_by = [](const Tensor& /*result*/) { return cpu::memory_allocated(); };
   const size_t eager = held_by(model->forward(x));
@@ -200,6 +209,25 @@ TEST(Passes, LeaveTrainingNoMoreMemoryThanEagerModeHolds) {
   const Tensor loss = fast(x).sum();
   loss.backward();
   EXPECT_EQ(cpu::memory_allocated(), idle);
+}
+
+TEST(Passes, FreeWhatWasSavedAsTheBackwardPassGoes) {
+  const auto function = [](Tensor x) {
+    for (int layer = 0; layer < 8; ++layer) x = x.softmax(1);
+    return x.sum();
+  };
+  const auto fast = compile(function);
+  const Tensor x = noise({64, 1024}).requires_grad_();
+  for (int call = 0; call < 2; ++call) {
+    const Tensor loss = fast(x);
+    const size_t saved = cpu::memory_allocated();
+    profiler::Profile profile;
+    autograd::grad({loss}, {x});
+    const auto last = std::ranges::find(profile.events().rbegin(), profile.events().rend(), profiler::Kind::Compiled,
+                                        &profiler::Event::kind);
+    ASSERT_NE(last, profile.events().rend());
+    EXPECT_LT(last->memory_in_use, saved - (4 * x.nbytes()));
+  }
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace {
 
 Tensor leaf(const Reals& values) { return make(values).requires_grad_(); }
 
-TEST(Results, NeverShowAPartOfTheirGradientAsTheWhole) {
+TEST(Results, ShowTheirWholeGradientAlsoIfAnotherIsComputedFromThem) {
   const auto fast = compile([](const Tensor& x) {
     const Tensor features = x * 2;
     return Tensors{features, features.square().sum()};
@@ -15,9 +15,10 @@ TEST(Results, NeverShowAPartOfTheirGradientAsTheWhole) {
   const Tensor x = leaf({1, 2});
   const Tensors y = replayed(fast, x);
   EXPECT_TRUE(holds(autograd::grad({y[0].sum()}, {y[0]}, {}, true)[0], {1, 1}));
-  EXPECT_TRUE(throws([&] { autograd::grad({y[0].sum() + y[1]}, {y[0]}, {}, true); }, {"stays inside", "separately"}));
+  EXPECT_TRUE(holds(autograd::grad({y[0].sum() + y[1]}, {y[0]}, {}, true)[0], {5, 9}));
   y[0].retain_grad();
-  EXPECT_TRUE(throws([&] { y[1].backward(); }, {"retain_grad"}));
+  y[1].backward();
+  EXPECT_TRUE(holds(y[0].grad(), {4, 8}));
 }
 
 TEST(Results, ThatViewAnArgumentFollowWritesToIt) {
@@ -63,7 +64,6 @@ TEST(Results, ThatAreUnusedGetNothingFromACustomFunction) {
     EXPECT_TRUE(holds(autograd::grad({fast(x)[0]}, {x})[0], {2}));
     EXPECT_TRUE(holds(autograd::grad({fast(x)[1]}, {x})[0], {2}));
   }
-  EXPECT_TRUE(mentions(fast.explain(), {"a custom function"}));
 }
 
 TEST(Results, StayApartHoweverManyThereAre) {
@@ -78,7 +78,7 @@ TEST(Results, StayApartHoweverManyThereAre) {
     fast(ones({1}));
     fast(ones({1}))[0].backward();
     for (size_t i = 0; i < count; ++i) EXPECT_EQ(weights[i].grad().defined(), i == 0);
-    EXPECT_EQ(fast.stats().replays, count == 64 ? 1 : 0);
+    EXPECT_EQ(fast.stats().replays, 1);
   }
 }
 

@@ -3,13 +3,16 @@
 #include <wick/core/grad_mode.h>
 #include <wick/ops/create.h>
 
+#include "src/core/deferral.h"
+
 namespace wick::test {
 
 Tensor make(const Reals& values, IntArrayRef sizes, ScalarType dtype) {
   Tensor result = empty(sizes, dtype);
   WICK_CHECK(result.numel() == std::ssize(values), "make: ", values.size(), " values do not fill ", sizes);
   with_element_type(dtype, [&]<class T>(T* /*type*/) {
-    T* next = result.data_ptr<T>();
+    // After data_ptr, `compile` would neither pack the tensor nor leave it in place.
+    auto* next = static_cast<T*>(elements_to_write(result, "make"));
     for (const double value : values) *next++ = static_cast<T>(value);
   });
   return result;
@@ -29,7 +32,7 @@ Reals values_of(const Tensor& tensor) {
   Reals values;
   values.reserve(host.numel());
   with_element_type(host.scalar_type(), [&]<class T>(T* /*type*/) {
-    const T* data = host.data_ptr<T>();
+    const auto* data = static_cast<const T*>(elements_to_read(host, "values_of"));
     for (const int64_t offset : offsets_of(host.sizes(), host.strides())) {
       values.push_back(static_cast<double>(data[offset]));
     }

@@ -90,6 +90,43 @@ TEST(Autocast, ConvertsAWeightOnceUntilItChanges) {
   EXPECT_TRUE(mm(x, weight).requires_grad());
 }
 
+TEST(Autocast, FollowsAWeightThatIsRepointedOrWrittenThroughAnEarlierPointer) {
+  const Tensor x = ones({1, 2});
+  const Tensor rows = make({1, 2, 3, 4}, {2, 2});
+  const Tensor weight = rows.slice(0, 0, 1).requires_grad_();
+  const autocast::Scope scope(kCPU);
+  EXPECT_TRUE(holds(linear(x, weight), {3}));
+  weight.set_data(rows.slice(0, 1, 2));
+  EXPECT_TRUE(holds(linear(x, weight), {7}));
+  auto* const elements = weight.data_ptr<float>();
+  EXPECT_TRUE(holds(linear(x, weight), {7}));
+  elements[0] = 10;
+  EXPECT_TRUE(holds(linear(x, weight), {14}));
+}
+
+TEST(Autocast, AddsUpTheGradientsOfAWeightInFloat32) {
+  for (const ScalarType dtype : {kBFloat16, kHalf}) {
+    const Tensor weight = ones({1, 1}, test_device()).requires_grad_();
+    const Tensor bias = zeros({1}, test_device()).requires_grad_();
+    const autocast::Scope scope(test_device(), dtype);
+    // In bfloat16 a sum of ones stops at 256, and in float16 this one overflows.
+    const Tensor x = full({1, 1}, 256.0, test_device());
+    std::vector<Tensor> uses;
+    while (uses.size() < 300) uses.push_back(linear(x, weight, bias));
+    cat(uses).to(kFloat).sum().backward();
+    EXPECT_TRUE(holds(weight.grad(), {300 * 256}));
+    EXPECT_TRUE(holds(bias.grad(), {300}));
+  }
+}
+
+TEST(Autocast, FreesTheCopiesOfWeightsThatAreGone) {
+  const autocast::Scope scope(kCPU);
+  const Tensor x = ones({1, 256});
+  const size_t before = cpu::memory_allocated();
+  for (int i = 0; i < 20; ++i) linear(x, ones({256, 256}).requires_grad_());
+  EXPECT_LT(cpu::memory_allocated() - before, size_t{1} << 20);
+}
+
 TEST(Autocast, EveryKindOfLayerTrains) {
   using namespace nn;
   const auto check = [](auto layer, const auto& run) {
@@ -124,7 +161,7 @@ TEST(Autocast, EveryKindOfLayerTrains) {
   });
 }
 
-TEST(Autocast, IsAGuardOfCompiledModels) {
+TEST(Autocast, GetsAGraphOfItsOwnInACompiledModel) {
   nn::Sequential model = make_plain_model();
   const auto fast = compile(model, CompileOptions().check(true).fullgraph(true));
   const Tensor x = sample({5, 6});

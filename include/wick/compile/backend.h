@@ -30,9 +30,10 @@ struct GraphNode {
 };
 
 struct CapturedGraph {
-  /// In the order in which they run: the forward pass, and then the backward pass.
+  /// In the order in which they run. They are all of a forward pass, or all of a backward pass.
   std::vector<GraphNode> nodes;
-  /// The function's arguments, its results, and the gradients that the backward pass gives.
+  /// What it reads, apart from weights and numbers. What a forward pass leaves behind, the tensors that autograd saves
+  /// included. What a backward pass leaves behind.
   std::vector<GraphTensor> inputs;
   std::vector<GraphTensor> outputs;
   std::vector<GraphTensor> gradients;

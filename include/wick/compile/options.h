@@ -14,29 +14,32 @@ struct CompileOptions {
   WICK_ARG(std::string, mode) = "default";
   /// Whether a call with new sizes reuses the optimisation that an earlier one got.
   WICK_ARG(bool, dynamic) = false;
-  /// Whether a call that cannot be captured throws. Otherwise it runs eagerly.
+  /// Whether a call throws, once it has run, if it broke its graph by reading elements.
   WICK_ARG(bool, fullgraph) = false;
   /// "default"; "eager", which replays with no passes; or a name given to `register_compile_backend`.
   WICK_ARG(std::string, backend) = "default";
-  /// Whether each replay is compared with an eager run, gradients included. A difference throws.
+  /// Whether each replay is compared with the same kernels run one by one, gradients included. A difference throws.
   WICK_ARG(bool, check) = false;
-  /// The most graphs that are kept.
+  /// The most calls whose graphs are kept.
   WICK_ARG(int64_t, cache_size) = 32;
   /// If given, only these passes run. `explain` has their names.
   WICK_ARG(optional<std::vector<std::string>>, passes);
 };
 
+/// Backward passes are not counted. Each call that returns is a replay, a fallback or a trace.
 struct CompileStats {
   /// The graphs that were optimised.
   int64_t compilations = 0;
-  /// The calls that a graph served.
+  /// The calls that earlier graphs served.
   int64_t replays = 0;
-  /// The calls that ran eagerly because they could not be captured.
+  /// The calls that ran eagerly, wholly or from some point on, because the cache keeps missing.
   int64_t fallbacks = 0;
-  /// The calls that were recorded. With `dynamic` they outnumber the compilations.
+  /// The calls that made a graph. With `dynamic` they may outnumber the compilations.
   int64_t traces = 0;
   /// How often a weight was packed.
   int64_t packings = 0;
+  /// How often a graph had to end before its call did.
+  int64_t breaks = 0;
 };
 
 }  // namespace wick

@@ -4,6 +4,7 @@
 #include <wick/core/ref.h>
 
 #include <functional>
+#include <memory>
 
 namespace wick {
 namespace detail {
@@ -28,23 +29,41 @@ class VersionCounter {
 };
 
 struct WICK_API StorageImpl : RefCounted {
-  /// Whose memory `data` is: this object's own allocation, the device's allocator's, the user's, or that of another
-  /// storage which `user_deleter` keeps alive.
+  /// Whose memory `data` is: this object's own allocation, the device's allocator's, the user's, or another storage's.
   enum class Owner : int8_t { Inline, Backend, User, Storage };
+  /// What the program can do to the bytes unseen, through a pointer that it has been given or has lent.
+  enum class Exposure : int8_t { None, Read, Write };
+  /// Whether `compile` expects to meet the same memory in the next call. It is a guess that bears on speed alone.
+  enum class Lifetime : int8_t { Unknown, OneCall, Lasting };
+
+  /// What a trace adds to `deferred` if it uses the storage, and in addition if it writes to it.
+  static constexpr uint32_t kDeferredUse = 1;
+  static constexpr uint32_t kDeferredWrite = 1 << 16;
 
   static void destroy(StorageImpl* storage);
 
-  /// Racing writers may count as one, as with a version.
-  void note_write() { writes.store(writes.load(std::memory_order_relaxed) + 1, std::memory_order_relaxed); }
+  /// A number that stands for these bytes as they are now. No other storage has it, and any write that Wick sees ends
+  /// it.
+  uint64_t stamp();
+  void note_write() { current_stamp.store(0, std::memory_order_relaxed); }
 
   Device device = kCPU;
   Owner owner = Owner::Inline;
-  /// Unlike the version, this also counts writes through `data()`, and each pointer that is handed out.
-  std::atomic<uint32_t> writes{0};
+  std::atomic<Exposure> exposure{Exposure::None};
+  std::atomic<Lifetime> lifetime{Lifetime::Unknown};
+  /// The uses by kernels that compiled calls have yet to run.
+  std::atomic<uint32_t> deferred{0};
+  /// For the result of such a kernel, its place in the trace.
+  uint32_t trace_position = 0;
+  /// It is 0 until `stamp` is next asked for.
+  std::atomic<uint64_t> current_stamp{0};
+  /// It is null until a deferred kernel has run.
   void* data = nullptr;
   size_t nbytes = 0;
   VersionCounter version;
-  std::function<void(void*)> user_deleter;
+  /// Keeps the other storage alive, if one owns the memory.
+  Ref<StorageImpl> lender;
+  std::unique_ptr<std::function<void(void*)>> user_deleter;
 };
 
 }  // namespace detail
@@ -57,11 +76,14 @@ class WICK_API Storage {
   Storage(size_t nbytes, Device device);
   /// Wraps memory that is not Wick's. `deleter`, if any, runs when the last user is gone.
   Storage(void* data, size_t nbytes, Device device, std::function<void(void*)> deleter);
+  /// A storage that has no memory until it is given some by `adopt`.
+  static Storage unallocated(size_t nbytes, Device device);
 
-  void* data() const { return impl_->data; }
+  void* data() const;
+  explicit operator bool() const { return static_cast<bool>(impl_); }
   size_t nbytes() const { return impl_->nbytes; }
   Device device() const { return impl_->device; }
-  int64_t use_count() const { return impl_->use_count(); }
+  int64_t use_count() const;
   bool is_alias_of(const Storage& other) const { return impl_.get() == other.impl_.get(); }
 
   /// Whether the memory is the user's.
@@ -70,6 +92,8 @@ class WICK_API Storage {
   /// Makes room for at least `nbytes`, keeping the contents. Every view follows.
   void reserve(size_t nbytes) const;
 
+  /// For the library's own use: from now on the bytes are those of `memory`.
+  void adopt(Storage memory) const;
   detail::StorageImpl& impl() const { return *impl_; }
 
  private:

@@ -15,8 +15,6 @@ struct WICK_API AutogradRecord {
   virtual ~AutogradRecord();
 };
 
-struct TraceMark;
-
 /// What a `Tensor` points to. It is in a header so that `sizes()` and its kin inline, and is not part of the API.
 class WICK_API TensorImpl : public RefCounted {
  public:
@@ -31,8 +29,8 @@ class WICK_API TensorImpl : public RefCounted {
   int64_t numel() const { return numel_; }
   bool is_contiguous() const { return contiguous_; }
   void* data() const {
-    if (numel_ == 0) return storage_.data();
-    return static_cast<char*>(storage_.data()) + (spec_.offset * static_cast<int64_t>(elementSize(spec_.dtype)));
+    if (numel_ == 0) return storage_.impl().data;
+    return static_cast<char*>(storage_.impl().data) + (spec_.offset * static_cast<int64_t>(elementSize(spec_.dtype)));
   }
 
   /// Points this tensor at other data, or at the same data in another way.
@@ -46,15 +44,6 @@ class WICK_API TensorImpl : public RefCounted {
     version().bump(writer);
     storage_.impl().note_write();
   }
-
-  /// The compiled graphs that depend on this tensor, which they hold.
-  std::atomic<int32_t> watchers{0};
-  /// Counts the reasons for those to be rebuilt: the tensor is rebound, or a handle to it is given another.
-  std::atomic<uint32_t> changes{0};
-  /// Tells the watchers that a handle to this tensor is about to hold `successor`.
-  void note_replacement(const TensorImpl* successor) noexcept;
-  /// What `compile` knows of a tensor that was made while it was tracing.
-  std::shared_ptr<TraceMark> mark;
 
   /// A view requires grad as soon as its base does, which a later in-place write can bring about.
   bool requires_grad() const { return tracked || (base && base->tracked); }

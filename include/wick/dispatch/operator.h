@@ -34,6 +34,8 @@ enum class Tags : uint16_t {
   AutocastFloatOnGpu = 512,
   AutocastFloat = AutocastFloatOnCpu | AutocastFloatOnGpu,
   AutocastWidest = 1024,
+  /// The kernel throws for some elements, such as an index out of range. A `Pointwise` one does so for integers only.
+  ChecksElements = 2048,
 };
 constexpr Tags operator|(Tags a, Tags b) { return static_cast<Tags>(static_cast<int>(a) | static_cast<int>(b)); }
 
@@ -75,6 +77,8 @@ class WICK_API Operator {
   bool is_differentiable() const { return differentiable_; }
   ArrayRef<Formula> formulas() const { return {formulas_.data(), formula_count_}; }
 
+  /// Whether the library itself defines it, so that its kernels depend on their arguments alone.
+  bool is_builtin() const { return builtin_; }
   bool needs_kernel() const { return !has(Tags::View | Tags::Uninitialised); }
   /// Whether a kernel is registered for `device`. A backend that has not been loaded has none.
   bool has_kernel(DeviceType device) const { return kernel(device) != nullptr; }
@@ -135,6 +139,7 @@ class WICK_API Operator {
   std::array<std::atomic<ErasedKernel>, kDeviceTypeCount> kernels_{};
   Tags tags_;
   bool differentiable_ = true;
+  bool builtin_ = false;
   size_t output_count_;
   const Thunks* thunks_;
   Schema schema_;

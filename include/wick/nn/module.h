@@ -2,7 +2,6 @@
 
 #include <wick/io/archive.h>
 #include <wick/nn/module_holder.h>
-#include <wick/nn/module_state.h>
 #include <wick/tensor.h>
 
 #include <functional>
@@ -105,7 +104,7 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
   /// Switches the whole tree between training, in which it starts, and evaluation.
   virtual void train(bool on = true);
   void eval() { train(false); }
-  virtual bool is_training() const noexcept { return state_.is_training(); }
+  virtual bool is_training() const noexcept { return is_training_; }
 
   /// Converts the tree's tensors and their gradients in place. `dtype` is floating, and applies to floating tensors.
   virtual void to(Device device, Dtype dtype, bool non_blocking = false);
@@ -172,7 +171,7 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
   std::vector<std::string> transient_buffers_;
   Children children_;
   std::string name_;
-  detail::ModuleState state_;
+  bool is_training_ = true;
 };
 
 WICK_API std::ostream& operator<<(std::ostream& out, const Module& module);

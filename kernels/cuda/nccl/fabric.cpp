@@ -7,6 +7,7 @@
 #include "kernels/cuda/nccl/library.h"
 #include "kernels/cuda/runtime/status.h"
 #include "kernels/cuda/runtime/streams.h"
+#include "src/core/deferral.h"
 
 #include <cstring>
 
@@ -56,20 +57,22 @@ class NcclCollectives final : public detail::Collectives {
   void all_reduce(const Tensor& data, detail::Combine how) override {
     // In the order of `Combine`.
     constexpr std::array kOperations{ncclSum, ncclProd, ncclMin, ncclMax};
-    require_nccl(WICK_NCCL(ncclAllReduce)(data.data_ptr(), data.data_ptr(), data.numel(), type_of(data.scalar_type()),
+    void* const bytes = elements_to_write(data, "communicating");
+    require_nccl(WICK_NCCL(ncclAllReduce)(bytes, bytes, data.numel(), type_of(data.scalar_type()),
                                           kOperations[static_cast<size_t>(how)], communicator_, stream()),
                  "queue a reduction");
   }
 
   void broadcast(const Tensor& data, int root) override {
-    require_nccl(WICK_NCCL(ncclBroadcast)(data.data_ptr(), data.data_ptr(), data.nbytes(), ncclUint8, root,
-                                          communicator_, stream()),
+    void* const bytes = elements_to_write(data, "communicating");
+    require_nccl(WICK_NCCL(ncclBroadcast)(bytes, bytes, data.nbytes(), ncclUint8, root, communicator_, stream()),
                  "queue a broadcast");
   }
 
   void all_gather(const Tensor& all, const Tensor& own) override {
     require_nccl(
-        WICK_NCCL(ncclAllGather)(own.data_ptr(), all.data_ptr(), own.nbytes(), ncclUint8, communicator_, stream()),
+        WICK_NCCL(ncclAllGather)(elements_to_read(own, "communicating"), elements_to_write(all, "communicating"),
+                                 own.nbytes(), ncclUint8, communicator_, stream()),
         "queue a gathering");
   }
 

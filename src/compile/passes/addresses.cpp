@@ -8,32 +8,34 @@
 namespace wick::compiler {
 namespace {
 
-Node copy_of_bytes(Graph& graph, BufferId from, BufferId to, Stage stage) {
+Node copy_of_bytes(Graph& graph, BufferId from, BufferId to) {
   const auto bytes = [from](const Graph& any) {
     return TensorSpec::dense(static_cast<int64_t>(any.buffers[from].nbytes), kByte);
   };
-  return graph.make_node(ops::copy, {graph.derive(from, bytes)}, graph.derive(to, bytes), stage);
+  return graph.make_node(ops::copy, {graph.derive(from, bytes)}, graph.derive(to, bytes), Stage::Main);
 }
 
 }  // namespace
 
 size_t fix_addresses(Graph& graph) {
   const Uses uses(graph);
+  // What only autograd holds keeps its address without a copy: see `MemoryPlan`.
+  std::vector<bool> is_returned(graph.buffers.size());
+  for (const auto& [traced, view] : graph.outputs) is_returned[graph.buffer_of(view)] = !graph.buffers[traced].is_saved;
   Renaming renaming(graph);
   std::vector<Node> copies_in;
   std::vector<Node> copies_out;
   for (BufferId id = 0, count = graph.buffers.size(); id < count; ++id) {
     const Buffer buffer = graph.buffers[id];
     const fusion::Fuser* fuser = fusion::fuser_for(buffer.device);
-    const bool arrives = (buffer.role == Role::Input || buffer.role == Role::Seed) && uses.writers(id).empty();
+    const bool arrives = buffer.role == Role::Input && uses.writers(id).empty();
     const std::vector<size_t>& users = arrives ? uses.readers(id) : uses.writers(id);
     if (fuser == nullptr || !fuser->can_record() || users.empty()) continue;
-    if (!arrives && (buffer.role != Role::Temporary || !uses.escapes(id))) continue;
+    if (!arrives && (buffer.role != Role::Temporary || !is_returned[id])) continue;
     if (!graph.assume([id](const Graph& any) { return any.buffers[id].nbytes > 0; })) continue;
     const BufferId twin = graph.add_twin(id);
     renaming.add(id, twin);
-    const Stage stage = graph.nodes[users.front()].stage;
-    (arrives ? copies_in : copies_out).push_back(copy_of_bytes(graph, arrives ? id : twin, arrives ? twin : id, stage));
+    (arrives ? copies_in : copies_out).push_back(copy_of_bytes(graph, arrives ? id : twin, arrives ? twin : id));
   }
   for (Node& node : graph.nodes) renaming.apply(node);
   graph.nodes.insert(graph.nodes.begin(), copies_in.begin(), copies_in.end());

@@ -7,6 +7,7 @@
 #include "src/compile/passes/passes.h"
 #include "src/core/check.h"
 #include "src/core/modes.h"
+#include "src/core/new_tensor.h"
 
 #include <chrono>
 #include <cmath>

@@ -16,7 +16,7 @@ Key expression_of(const Graph& graph, const Node& node) {
     if (view == kNone) {
       key << kNone;
     } else if (graph.role_of(view) == Role::Literal) {
-      (key << Role::Literal << graph.spec(view)).add_elements(graph.buffers[graph.buffer_of(view)].tensor);
+      (key << Role::Literal << graph.spec(view)).add_number(graph.buffers[graph.buffer_of(view)].literal);
     } else {
       key << Role::Temporary << graph.spec(view) << graph.buffer_of(view);
     }

@@ -11,7 +11,7 @@ size_t hoist_constants(Graph& graph) {
   const auto is_known = [&](ViewId view) { return is_constant(graph, uses, view); };
   const auto may_be_kept = [&](ViewId view) {
     const BufferId buffer = graph.buffer_of(view);
-    return !uses.escapes(buffer) && (!graph.has_backward() || graph.buffers[buffer].nbytes <= kLargestInTraining);
+    return !uses.escapes(buffer) && (!graph.trains || graph.buffers[buffer].nbytes <= kLargestInTraining);
   };
   size_t count = 0;
   for (Node& node : graph.nodes) {

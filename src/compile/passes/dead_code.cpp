@@ -14,7 +14,6 @@ size_t remove_dead_code(Graph& graph) {
   };
   for (size_t i = graph.nodes.size(); i-- > 0;) {
     Node& node = graph.nodes[i];
-    // A random operator stays, so that the later ones draw what they would in eager mode.
     if (node.is_pure() && std::ranges::none_of(node.writes(), matters)) drop(node);
     for (const ViewId view : node.reads()) is_read_later[graph.buffer_of(view)] = true;
   }

@@ -26,10 +26,8 @@ class Renaming {
     Node::for_each_view(node, [this](ViewId& view) { apply(view); });
   }
 
-  /// To the results and the gradients.
-  void apply_to_ends() const {
-    for (Result& result : graph_.results) apply(result.view);
-    for (Source& source : graph_.sources) apply(source.gradient);
+  void apply_to_outputs() const {
+    for (Output& output : graph_.outputs) apply(output.view);
   }
 
  private:
@@ -52,7 +50,7 @@ inline ViewId hollow(Graph& graph, ViewId view) {
 
 /// Whether the two run under the same conditions, as nodes must that are to be one.
 inline bool run_together(const Node& a, const Node& b) {
-  return a.stage == b.stage && a.stage != Stage::Constants && a.seeds == b.seeds && a.device == b.device;
+  return a.stage == b.stage && a.stage != Stage::Constants && a.device == b.device;
 }
 
 /// Whether the node is a plain call, to which its device can join a program.

@@ -22,7 +22,7 @@ size_t untangle_writes(Graph& graph) {
     node.outputs[0] = graph.move_view(traced[0], twin);
     ++count;
   }
-  renaming.apply_to_ends();
+  renaming.apply_to_outputs();
   return count;
 }
 

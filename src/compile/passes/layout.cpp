@@ -57,7 +57,7 @@ class Relayout {
 
   bool is_candidate(const Node& node) const {
     const fusion::Fuser* fuser = fusion::fuser_for(node.device);
-    return fuser != nullptr && fuser->prefers_channels_last() && node.stage == Stage::Forward &&
+    return fuser != nullptr && fuser->prefers_channels_last() && node.stage == Stage::Main &&
            (node.is(ops::conv2d) || follows_input(node) || is_pointwise(node)) && uses_.owns_outputs(node) &&
            graph_.spec(node.outputs[0]).dim() == 4 && isFloatingType(graph_.spec(node.outputs[0]).dtype);
   }
@@ -120,7 +120,7 @@ class Relayout {
 
   ViewId move(ViewId output) { return (moved_[graph_.buffer_of(output)] = {output, channels_last(output)}).to; }
 
-  void add_copy(ViewId from, ViewId to) { nodes_.push_back(graph_.make_node(ops::copy, {from}, to, Stage::Forward)); }
+  void add_copy(ViewId from, ViewId to) { nodes_.push_back(graph_.make_node(ops::copy, {from}, to, Stage::Main)); }
 
   Graph& graph_;
   Uses uses_;
@@ -134,7 +134,7 @@ class Relayout {
 
 size_t keep_channels_last(Graph& graph) {
   // In training, the batch norms lose more by it than the convolutions gain.
-  if (graph.has_backward()) return 0;
+  if (graph.trains) return 0;
   const size_t count = Relayout(graph).run();
   if (count > 0) remove_dead_code(graph);
   return count;

@@ -18,8 +18,7 @@ std::vector<fusion::Method> methods_for(Graph& graph, const Uses& uses, const No
   const bool is_product = is_float_product(graph, node);
   if (node.op != nullptr && !is_product) return {};
   // A packed copy of each weight is memory that training cannot spare.
-  const bool may_pack =
-      is_product && !graph.has_backward() && is_constant(graph, uses, node.inputs[weight_position(node)]);
+  const bool may_pack = is_product && !graph.trains && is_constant(graph, uses, node.inputs[weight_position(node)]);
   return fuser->methods(task_of(graph, node, [&graph](ViewId view) { return outline_of(graph, view); }), may_pack);
 }
 

@@ -58,7 +58,7 @@ ScalarType instruction_type(const Graph& graph, const Uses& uses, const Node& no
 
 Node make_program(Graph& graph, const Uses& uses, std::span<const size_t> members, size_t absorbed) {
   const Node& last = graph.nodes[members.back()];
-  Node fused{.device = last.device, .stage = last.stage, .seeds = last.seeds};
+  Node fused{.device = last.device, .stage = last.stage};
   fused.program.type = instruction_type(graph, uses, last);
   const auto member_number = [&](size_t node) -> size_t { return std::ranges::find(members, node) - members.begin(); };
   const auto operand_number = [&](ViewId view) -> size_t {

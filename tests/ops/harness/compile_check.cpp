@@ -88,10 +88,9 @@ void verify_replay(const Trial& trial, ScalarType dtype, const CallForm& form, A
   const Arrays expected = outcome_of(eager, trial, arrangement, differentiates);
 
   const std::string why = compiled.explain();
-  const auto says = [&why](const char* words) { return why.find(words) != std::string::npos; };
-  const bool may_fall_back = says("sizes depend on elements") || says("allclose") || says("equal hands") ||
-                             (trial.row().has(Trait::View) && form.kind == CallForm::Kind::InPlace);
-  demand(compiled.stats().replays == 1 || may_fall_back, "it was not replayed: ", why);
+  // What follows a read of the elements may differ with them.
+  const bool reads_elements = why.find("reads elements") != std::string::npos;
+  demand(compiled.stats().replays == 1 || reads_elements, "it was not replayed: ", why);
   demand(replayed.size() == expected.size(), "there are ", replayed.size(), " tensors instead of ", expected.size());
   for (size_t i = 0; i < expected.size(); ++i) demand_close(replayed[i], expected[i], i);
 }

@@ -2,6 +2,8 @@
 
 #include <wick/ops/create.h>
 
+#include "src/core/deferral.h"
+
 #include <algorithm>
 #include <cstring>
 #include <numeric>
@@ -41,7 +43,7 @@ TensorSpec spec_of(const Array& array, Arrangement arrangement) {
 Tensor copy_to(const Tensor& block, Device device) {
   if (!device.is_cpu()) return block.to(device);
   Tensor copy = empty(block.sizes(), block.scalar_type());
-  std::memcpy(copy.data_ptr(), block.data_ptr(), block.nbytes());
+  std::memcpy(elements_to_write(copy, "copy_to"), elements_to_read(block, "copy_to"), block.nbytes());
   return copy;
 }
 

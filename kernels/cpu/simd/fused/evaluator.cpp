@@ -52,8 +52,9 @@ Evaluator::Evaluator(const fusion::Task& task, int64_t tile)
       tensors_(task.operands) {
   for (size_t dim = 0; dim < sizes_.size(); ++dim) whole_[dim] = {0, sizes_[dim]};
   for (const Tensor& operand : task.operands) {
-    Slot& slot =
-        slots_.emplace_back(Slot{.dtype = type_, .tensor = slots_.size(), .is_number = operand.impl().wrapped_number});
+    // A number that changes from run to run has no memory yet, and is read as any tensor is.
+    const bool is_number = operand.impl().wrapped_number && operand.impl().data() != nullptr;
+    Slot& slot = slots_.emplace_back(Slot{.dtype = type_, .tensor = slots_.size(), .is_number = is_number});
     if (slot.is_number) convert(slot.number.data(), type_, operand.impl().data(), operand.scalar_type(), 1);
   }
   for (const auto& [op, arguments, dtype] : task.program.instructions) {

@@ -1,0 +1,91 @@
+// Running a trace for which there is no plan.
+
+#include "src/compile/binding.h"
+#include "src/compile/trace.h"
+#include "src/core/check.h"
+#include "src/core/new_tensor.h"
+#include "src/profiler/span.h"
+
+namespace wick::compiler {
+namespace {
+
+void allocate_if_needed(const Storage& storage) {
+  if (storage.impl().data == nullptr) storage.adopt(Storage(storage.nbytes(), storage.device()));
+}
+
+Storage clone_of(const Storage& storage) {
+  return tensor_on(storage, TensorSpec::dense(static_cast<int64_t>(storage.nbytes()), kByte)).clone().storage();
+}
+
+profiler::Event event_for(const Operator& op, Device device, TensorList inputs) {
+  profiler::Event event{.kind = profiler::Kind::Compiled, .name = op.name(), .device = device};
+  for (const Tensor& input : inputs) {
+    if (input.defined() && !input.impl().wrapped_number) profiler::add_operand(event.operands, input.spec());
+  }
+  return event;
+}
+
+}  // namespace
+
+void Trace::run_on(const std::vector<Storage>& storages, FunctionRef<void(BufferId)> release) const {
+  std::vector<Tensor> tensors;
+  for (size_t i = 0; i < launches_.size(); ++i) {
+    const Launch& launch = launches_[i];
+    const auto views = std::span(views_).subspan(launch.first_view, launch.input_count + launch.op->output_count());
+    in_name_of(launch.op->name(), [&] {
+      for (const auto& [buffer, spec] : views) {
+        if (buffer != kNone && buffers_[buffer].role == Role::Temporary) allocate_if_needed(storages[buffer]);
+        tensors.push_back(buffer == kNone ? Tensor() : tensor_on(storages[buffer], spec));
+        if (buffer != kNone) tensors.back().impl().wrapped_number = buffers_[buffer].role == Role::Literal;
+      }
+      const TensorList inputs = TensorList(tensors).slice(0, launch.input_count);
+      const TensorList outputs = TensorList(tensors).slice(launch.input_count);
+      const profiler::Span span([&] { return event_for(*launch.op, launch.device, inputs); });
+      const KernelScope scope;
+      launch.op->launch_boxed(launch.device.type(), outputs.data(),
+                              with_tensors(arguments_of(launch), inputs, outputs));
+    });
+    tensors.clear();
+    for (const View& view : views) {
+      if (view.buffer != kNone && buffers_[view.buffer].last_launch == i) release(view.buffer);
+    }
+  }
+  // What `empty` gave, and nothing has used.
+  for (BufferId id = 0; id < buffers_.size(); ++id) {
+    if (buffers_[id].is_output && buffers_[id].last_launch == kNone) allocate_if_needed(storages[id]);
+  }
+}
+
+void Trace::run() {
+  run_on(storages_, [this](BufferId buffer) { release(buffer); });
+}
+
+std::vector<Storage> Trace::run_on_copies() const {
+  const KernelScope scope;
+  std::vector<Storage> copies = storages_;
+  for (BufferId id = 0; id < buffers_.size(); ++id) {
+    if (buffers_[id].role == Role::Temporary) {
+      copies[id] = Storage::unallocated(storages_[id].nbytes(), storages_[id].device());
+    } else if (deferral::must_wait(buffers_[id].uses, Access::Read)) {
+      copies[id] = clone_of(storages_[id]);
+    }
+  }
+  run_on(copies, [&](BufferId id) {
+    if (buffers_[id].role == Role::Temporary && !buffers_[id].is_output) copies[id] = {};
+  });
+  return copies;
+}
+
+std::vector<Tensor> Trace::effects_on(const std::vector<Storage>& storages) const {
+  std::vector<Tensor> effects;
+  for (const Launch& launch : launches_) {
+    for (const ViewId view : node_of(launch).writes()) {
+      const auto& [buffer, spec] = views_[view];
+      if (buffers_[buffer].role != Role::Temporary || buffers_[buffer].is_output)
+        effects.push_back(tensor_on(storages[buffer], spec));
+    }
+  }
+  return effects;
+}
+
+}  // namespace wick::compiler

@@ -1,0 +1,97 @@
+#pragma once
+
+#include <wick/core/function_ref.h>
+#include <wick/tensor.h>
+
+#include "src/core/modes.h"
+
+#include <span>
+
+// Note [Deferred kernels]: within a compiled call, an operator runs its rule and autograd as usual, but its kernel is
+// only noted in a trace, and its results have no memory yet. The trace is flushed when the call ends, or as soon as
+// anything outside it needs a storage that it uses. So code outside a kernel must reach elements through the functions
+// here, on any thread. Those without a body are defined in src/compile.
+
+namespace wick {
+
+class Value;
+
+namespace detail {
+struct Call;
+}
+
+enum class Access : int8_t { Read, Write };
+
+namespace deferral {
+
+/// Why a trace is flushed.
+struct Cause {
+  enum class Kind : int8_t { End, Length, ReadsElements, RunsAtOnce, ChangesSetting };
+
+  Kind kind;
+  /// The function that the program called.
+  std::string_view name{};
+};
+
+/// Runs this thread's deferred kernels, if it has any.
+void flush(Cause cause);
+/// The same for a destructor. An error is thrown when the compiled call ends.
+void flush_quietly(Cause cause) noexcept;
+
+/// Runs the deferred kernels, of any thread, that must come before that access to the storage.
+void flush_for(detail::StorageImpl& storage, Access access, Cause cause);
+
+/// Whether an access must wait for traces that have `uses` as their sum of `StorageImpl::deferred`.
+inline bool must_wait(uint32_t uses, Access access) {
+  return uses >= (access == Access::Write ? detail::StorageImpl::kDeferredUse : detail::StorageImpl::kDeferredWrite);
+}
+
+/// `flush_for`, at the cost of one load where nothing is deferred.
+inline void await(const Storage& storage, Access access, Cause cause) {
+  if (must_wait(storage.impl().deferred.load(std::memory_order_acquire), access)) [[unlikely]]
+    flush_for(storage.impl(), access, cause);
+}
+
+/// Puts the name of a composite operator on the breaks that it causes by reading elements.
+class ReaderName {
+ public:
+  explicit ReaderName(const char* name);
+  ReaderName(const ReaderName&) = delete;
+  ReaderName& operator=(const ReaderName&) = delete;
+  ~ReaderName();
+
+ private:
+  const char* outer_;
+};
+
+// The dispatcher calls these three while `mode::kDefer` is active.
+
+/// Takes a call that autograd has seen, and that `proceed` carries on.
+void dispatch(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void()> proceed);
+/// A result of that call.
+Tensor make_result(const TensorSpec& spec, Device device);
+/// Takes the place of that call's kernel.
+void add_launch(const detail::Call& call, std::span<const Tensor> outputs);
+
+/// One call of a compiled function, as the steps of autograd that it made know it.
+class CompiledCall {
+ public:
+  virtual ~CompiledCall() = default;
+  /// Runs some of those steps, with their kernels deferred.
+  virtual void run_backward(FunctionRef<void()> steps) const = 0;
+};
+
+/// The call that this thread is in, while `mode::kDefer` is active. It is null in a backward pass.
+std::shared_ptr<const CompiledCall> current_call();
+
+}  // namespace deferral
+
+/// Prepares for a pointer that the program may use at any later time.
+void expose(const Storage& storage, Access access, std::string_view caller);
+
+// The library's own ways to elements. Unlike after `data_ptr`, the storage may still be packed, cached and deferred, so
+// the pointer must not be used after the next operator on it. `caller` is the function that the program called.
+WICK_API const void* elements_to_read(const Tensor& tensor, std::string_view caller);
+WICK_API void* elements_to_write(const Tensor& tensor, std::string_view caller);
+
+}  // namespace wick
