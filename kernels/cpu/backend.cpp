@@ -115,7 +115,6 @@ void register_backend() {
   register_attention_kernels();
   register_band_kernels();
   register_index_kernels();
-  register_scan_kernels();
   register_sort_kernels();
 }
 

@@ -7,7 +7,6 @@ namespace wick::cpu {
 void register_attention_kernels();
 void register_band_kernels();
 void register_index_kernels();
-void register_scan_kernels();
 void register_sort_kernels();
 
 }  // namespace wick::cpu

@@ -10,31 +10,42 @@ HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
 namespace {
 
-/// Whether the instruction set can store some lanes of this width without touching the others.
-template <class T>
-constexpr bool kHasMaskedStores = HWY_TARGET == HWY_AVX3 || (HWY_TARGET == HWY_AVX2 && sizeof(T) >= 4);
+/// Most masks are all true or all false over runs of this many flags.
+constexpr int64_t kRun = 64;
 
 /// Elements of any dtype are written as the unsigned integer `T`, and are never read here.
 template <class T>
-void fill_row(T* HWY_RESTRICT row, int64_t stride, const uint8_t* HWY_RESTRICT flags, int64_t flag_stride,
-              int64_t count, T value) {
-  if (flag_stride == 0) {
-    if (*flags == 0) return;
-    for (int64_t i = 0; i < count; ++i) row[i * stride] = value;
-  } else if (kHasMaskedStores<T> && stride == 1 && flag_stride == 1) {
+HWY_INLINE void fill_run(T* HWY_RESTRICT run, int64_t stride, const uint8_t* HWY_RESTRICT flags, int64_t flag_stride,
+                         int64_t count, T value) {
+  uint8_t chosen_count = 0;
+  for (int64_t i = 0; i < count; ++i) chosen_count += flags[i * flag_stride] != 0 ? 1 : 0;
+  if (chosen_count == 0) return;
+  if (chosen_count == count) {
+    for (int64_t i = 0; i < count; ++i) run[i * stride] = value;
+  } else if (HWY_TARGET == HWY_AVX3 && stride == 1 && flag_stride == 1) {
+    // This becomes masked stores. Those of AVX2 are slow on AMD's processors.
     for (int64_t i = 0; i < count; ++i) {
-      if (flags[i] != 0) row[i] = value;
+      if (flags[i] != 0) run[i] = value;
     }
   } else {
     // Listing every position, to be overwritten unless it counts, leaves no branch to mispredict.
-    std::array<uint16_t, kTileElements> chosen;
-    int64_t found = 0;
-    for (int64_t i = 0; i < count; ++i) {
-      chosen[found] = static_cast<uint16_t>(i);
+    std::array<uint8_t, kRun> chosen;
+    for (int64_t i = 0, found = 0; i < count; ++i) {
+      chosen[found] = static_cast<uint8_t>(i);
       found += flags[i * flag_stride] != 0 ? 1 : 0;
     }
-    for (int64_t i = 0; i < found; ++i) row[chosen[i] * stride] = value;
+    for (int64_t i = 0; i < chosen_count; ++i) run[chosen[i] * stride] = value;
   }
+}
+
+template <class T>
+void fill_row(T* row, int64_t stride, const uint8_t* flags, int64_t flag_stride, int64_t count, T value) {
+  int64_t first = 0;
+  for (; stride == 1 && flag_stride == 1 && first + kRun <= count; first += kRun)
+    fill_run(row + first, 1, flags + first, 1, kRun, value);
+  for (; first < count; first += kRun)
+    fill_run(row + (first * stride), stride, flags + (first * flag_stride), flag_stride, std::min(kRun, count - first),
+             value);
 }
 
 template <class T>

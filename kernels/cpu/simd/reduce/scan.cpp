@@ -1,30 +1,28 @@
-#include "kernels/common/scan.h"
+#include "kernels/cpu/simd/reduce/scan.h"
 
 #include <wick/core/parallel.h>
 #include <wick/primitives/reduce.h>
 
 #include "kernels/common/combine.h"
-#include "kernels/common/range.h"
-#include "kernels/cpu/kernels.h"
-#include "kernels/cpu/tiles.h"
+#include "kernels/common/scan.h"
+#include "kernels/cpu/simd/convert.h"
 #include "src/core/arithmetic.h"
 #include "src/core/visit_dtype.h"
 
-namespace wick::cpu {
+namespace wick::cpu::WICK_SIMD {
 namespace {
 
 /// The columns that are scanned side by side.
 constexpr int64_t kStripWidth = 256;
 
-/// Sets `out[i]` to `step(i, in[i])` for up to `kStripWidth` elements. Those of 16-bit floats are converted in loops of
-/// their own, which can be vectorised.
+/// Sets `out[i]` to `step(i, in[i])` for up to `kStripWidth` elements. 16-bit floats are converted by vectors.
 template <class T, class Step>
-void scan_run(T* out, const T* in, int64_t count, const Step& step) {
+[[gnu::always_inline]] inline void scan_run(T* out, const T* in, int64_t count, const Step& step) {
   if constexpr (std::is_class_v<T>) {
     std::array<float, kStripWidth> wide;
-    std::copy_n(in, count, wide.data());
+    convert(wide.data(), kFloat, in, kScalarTypeOf<T>, count);
     scan_run(wide.data(), wide.data(), count, step);
-    std::copy_n(wide.data(), count, out);
+    convert(out, kScalarTypeOf<T>, wide.data(), kFloat, count);
   } else {
     for (int64_t i = 0; i < count; ++i) out[i] = static_cast<T>(step(i, in[i]));
   }
@@ -74,7 +72,6 @@ void scan_kernel(const Tensor& out, const Tensor& self, int64_t dim, ScalarType 
 void register_scan_kernels() {
   ops::cumsum.set_kernel(kCPU, scan_kernel<false>);
   ops::cumprod.set_kernel(kCPU, scan_kernel<true>);
-  ops::check_range.set_kernel(kCPU, check_range_kernel);
 }
 
-}  // namespace wick::cpu
+}  // namespace wick::cpu::WICK_SIMD
