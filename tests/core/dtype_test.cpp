@@ -148,6 +148,9 @@ void expect_arithmetic_in_own_type(float lost_to_rounding) {
   total *= total;
   total -= 1;
   EXPECT_EQ(total, 8);
+  double wide = 0.5;
+  wide += total;
+  EXPECT_EQ(wide, 8.5);
 }
 
 TEST(ReducedFloats, ComputeInTheirOwnType) {

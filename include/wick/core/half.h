@@ -96,21 +96,23 @@ concept SixteenBitFloat = std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>
 }  // namespace detail
 
 // With its own type or an integer, a 16-bit float gives its own type. With a float or a double it gives that.
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
-#define WICK_ARITHMETIC(symbol)                                       \
-  template <detail::SixteenBitFloat T, class Other>                   \
-    requires(std::is_same_v<Other, T> || std::is_integral_v<Other>)   \
-  WICK_HOST_DEVICE T operator symbol(T left, Other right) {           \
-    return static_cast<float>(left) symbol static_cast<float>(right); \
-  }                                                                   \
-  template <class Integer, detail::SixteenBitFloat T>                 \
-    requires(std::is_integral_v<Integer>)                             \
-  WICK_HOST_DEVICE T operator symbol(Integer left, T right) {         \
-    return static_cast<float>(left) symbol static_cast<float>(right); \
-  }                                                                   \
-  template <detail::SixteenBitFloat T>                                \
-  WICK_HOST_DEVICE T& operator symbol##=(T & left, float right) {     \
-    return left = static_cast<float>(left) symbol right;              \
+// The right operand of `+=` is deduced since clang refuses even to form the candidate `(float&, float)` for `sum +=
+// half`. NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
+#define WICK_ARITHMETIC(symbol)                                              \
+  template <detail::SixteenBitFloat T, class Other>                          \
+    requires(std::is_same_v<Other, T> || std::is_integral_v<Other>)          \
+  WICK_HOST_DEVICE T operator symbol(T left, Other right) {                  \
+    return static_cast<float>(left) symbol static_cast<float>(right);        \
+  }                                                                          \
+  template <class Integer, detail::SixteenBitFloat T>                        \
+    requires(std::is_integral_v<Integer>)                                    \
+  WICK_HOST_DEVICE T operator symbol(Integer left, T right) {                \
+    return static_cast<float>(left) symbol static_cast<float>(right);        \
+  }                                                                          \
+  template <detail::SixteenBitFloat T, class Other>                          \
+    requires requires(Other other) { static_cast<float>(other); }            \
+  WICK_HOST_DEVICE T& operator symbol##=(T & left, Other right) {            \
+    return left = static_cast<float>(left) symbol static_cast<float>(right); \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 WICK_ARITHMETIC(+)
