@@ -112,7 +112,7 @@ TEST(CudaProducts, ConvolutionsOfEveryKindHaveAPlan) {
     };
     for (const ScalarType type : {kHalf, kBFloat16, kFloat, kDouble}) {
       for (const MemoryFormat format : {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast}) {
-        // cuDNN may use Winograd's algorithm on a wide layer.
+        // The CPU, which gives the expected values, may use Winograd's algorithm on a wide layer.
         const double tolerance = std::max(8 * epsilon_of(type), type == kFloat ? 1e-4 : 1e-12);
         EXPECT_TRUE(
             agrees(tolerance, with_gradients, noise(c.input, 0, type).contiguous(format), noise(c.weight, 1, type)))

@@ -49,10 +49,8 @@ class Engine {
   }
 
   bool is_accurate_enough(const ConvolutionProblem& problem) const {
-    // FFT and Winograd are inexact on small integers and spread a NaN over a tile, and pay only on wide layers.
-    constexpr int64_t kWide = 16;
-    const bool is_wide = std::min(problem.sizes[kWeight][0], problem.sizes[kWeight][1]) >= kWide;
-    if (!is_wide && (has(CUDNN_NUMERICAL_NOTE_FFT) || has(CUDNN_NUMERICAL_NOTE_WINOGRAD))) return false;
+    // These let a large value or a NaN reach outputs whose windows do not hold it, and nothing screens their data.
+    if (has(CUDNN_NUMERICAL_NOTE_FFT) || has(CUDNN_NUMERICAL_NOTE_WINOGRAD)) return false;
     if (problem.dtype == kFloat && !problem.allows_tf32 && has(CUDNN_NUMERICAL_NOTE_TENSOR_CORE)) return false;
     if (problem.must_be_deterministic && has(CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC)) return false;
     return !has(CUDNN_NUMERICAL_NOTE_DOWN_CONVERT_INPUTS) && !has(CUDNN_NUMERICAL_NOTE_REDUCED_PRECISION_REDUCTION);
