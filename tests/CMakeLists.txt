@@ -17,7 +17,7 @@ wick_precompile(test_support <gtest/gtest.h>)
 set_source_files_properties(support/tensors.cpp ops/harness/array.cpp ops/harness/inputs.cpp ops/harness/placement.cpp
                             ops/harness/random_checks.cpp ops/harness/row.cpp ops/harness/trial.cpp ops/rows/reduce.cpp
                             ops/rows/index.cpp ops/rows/sequence.cpp ops/rows/statistics.cpp
-                            kernels/conv_test.cpp kernels/gemm_test.cpp
+                            kernels/conv_reference.cpp kernels/gemm_test.cpp
                             PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 
 function(wick_add_test name folder filter)

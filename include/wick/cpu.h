@@ -19,8 +19,9 @@ WICK_API void empty_cache();
 /// processor has, unless `WICK_CPU_TARGET` names another.
 WICK_API const char* target();
 
-/// Whether wide 3x3 convolutions may use Winograd's algorithm, as they do by default. It is about twice as fast, but
-/// rounds even small integers, and spreads a NaN or an infinity over the 4x4 outputs around it.
+/// Whether wide 3x3 convolutions may use Winograd's algorithm, as they do by default. It is about twice as fast, and
+/// rounds more than direct sums do. Either way each element is within 1e-4 of the sum of the sizes of its own terms,
+/// and a NaN or an infinity reaches only the elements that read it.
 WICK_API bool allow_winograd();
 WICK_API void set_allow_winograd(bool allow);
 

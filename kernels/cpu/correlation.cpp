@@ -1,6 +1,7 @@
 #include "kernels/cpu/correlation.h"
 
 #include <map>
+#include <set>
 
 namespace wick::cpu {
 namespace {
@@ -48,19 +49,42 @@ void trim_border(const CorrelationAxis& axis, bool at_start, std::vector<AxisPha
   all.grid = {all.grid.first + (at_start ? 1 : 0), all.grid.count - 1};
 }
 
-std::vector<AxisPhase> phases_along(const CorrelationAxis& axis, bool trim_borders) {
+/// Cuts `all` wherever a tap enters or leaves the source.
+void add_trimmed_parts(const CorrelationAxis& axis, const AxisPhase& all, std::vector<AxisPhase>& phases) {
+  const auto inside = [&](int64_t tap) { return axis.inside_source(axis.taps[tap].offset, all.grid.count); };
+  std::set<int64_t> ends{all.grid.count};
+  for (const int64_t tap : all.taps) ends.insert({inside(tap).first, inside(tap).end()});
+  ends.erase(0);
+  int64_t first = 0;
+  for (const int64_t end : ends) {
+    AxisPhase& part = phases.emplace_back(AxisPhase{all.phase, {first, end - first}, all.taps});
+    std::erase_if(part.taps, [&](int64_t tap) { return within(part.grid, inside(tap)).count == 0; });
+    first = end;
+  }
+}
+
+std::vector<AxisPhase> phases_along(const CorrelationAxis& axis, Trim trim) {
   // On a longer axis the saving is under 2%.
   constexpr int64_t kLongestTrimmed = 32;
   std::vector<AxisPhase> phases;
   for (auto& [phase, taps] : taps_by_phase(axis)) {
     AxisPhase all{phase, {0, ceil_div(axis.target_size - phase, axis.target_step)}, std::move(taps)};
-    if (trim_borders && all.grid.count <= kLongestTrimmed) {
+    if (trim == Trim::All) {
+      add_trimmed_parts(axis, all, phases);
+      continue;
+    }
+    if (trim == Trim::Edges && all.grid.count <= kLongestTrimmed) {
       trim_border(axis, /*at_start=*/true, phases, all);
       trim_border(axis, /*at_start=*/false, phases, all);
     }
     phases.push_back(std::move(all));
   }
   return phases;
+}
+
+bool has_tap_outside(const CorrelationAxis& axis) {
+  const Span window = axis.window();
+  return window.first < 0 || window.end() + ((axis.grid_size() - 1) * axis.source_step) > axis.source_size;
 }
 
 bool has_gaps(const CorrelationAxis& axis) {
@@ -101,13 +125,16 @@ Correlation Correlation::backward(IntArrayRef input, IntArrayRef weight, IntArra
   std::swap(shape.sources, shape.targets);
   reverse(shape.down);
   reverse(shape.across);
+  shape.is_padded = false;
   return shape;
 }
 
-std::vector<Phase> Correlation::phases(bool trim_borders) const {
+bool Correlation::reads_outside() const { return has_tap_outside(down) || has_tap_outside(across); }
+
+std::vector<Phase> Correlation::phases(Trim trim) const {
   std::vector<Phase> all;
-  const std::vector<AxisPhase> columns = phases_along(across, trim_borders);
-  for (const AxisPhase& row : phases_along(down, trim_borders)) {
+  const std::vector<AxisPhase> columns = phases_along(across, trim);
+  for (const AxisPhase& row : phases_along(down, trim)) {
     for (const AxisPhase& column : columns) {
       Phase& phase = all.emplace_back(Phase{row.phase, column.phase, row.grid, column.grid, {}});
       phase.taps.reserve(row.taps.size() * column.taps.size());

@@ -13,6 +13,9 @@
 //
 // where the source is zero outside its bounds. The output steps through its source by the stride. The input gradient
 // steps through its target instead, and each tap reaches one phase of it, so a stride costs no products with zeros.
+//
+// The input's padding is read like any pixel, so it turns an infinite weight into NaN. What lies outside the output's
+// gradient is no term of the input's: it may stand in as zeros only while the weights are finite.
 
 namespace wick::cpu {
 
@@ -47,6 +50,15 @@ struct Phase {
   std::vector<int64_t> taps;
 };
 
+/// Which positions of a grid get phases of their own, without the taps that read outside the source there.
+enum class Trim {
+  None,
+  /// The first and last of a short axis. For a 3 x 3 window on 7 x 7 pixels that saves 18% of the products.
+  Edges,
+  /// All that have such a tap.
+  All,
+};
+
 /// The arguments that the convolution operators share.
 struct ConvolutionSteps {
   IntArrayRef stride;
@@ -65,9 +77,10 @@ struct Correlation {
   int64_t taps() const { return static_cast<int64_t>(down.taps.size() * across.taps.size()); }
   int64_t grid_pixels() const { return down.grid_size() * across.grid_size(); }
   bool steps_through_target() const { return down.target_step > 1 || across.target_step > 1; }
-  /// The phases that a tap reaches. `trim_borders` gives the edges of a small grid phases of their own, without the
-  /// taps that read only padding there: for a 3 x 3 window on 7 x 7 pixels those are 18% of the products.
-  std::vector<Phase> phases(bool trim_borders = false) const;
+  /// Whether some tap, somewhere on the grid, lies outside the source.
+  bool reads_outside() const;
+  /// The phases that a tap reaches.
+  std::vector<Phase> phases(Trim trim = Trim::None) const;
   /// Whether some pixels of the target are in none of them.
   bool leaves_gaps() const;
   /// The threads that are worth using, with vectors of that many lanes.
@@ -80,6 +93,8 @@ struct Correlation {
   int64_t targets;
   CorrelationAxis down;
   CorrelationAxis across;
+  /// Whether the zeros outside the source are terms of the sums. See Note [Correlations].
+  bool is_padded = true;
   /// What the size of a region follows from.
   int64_t cache_bytes = cache_block_bytes();
 };

@@ -3,15 +3,11 @@
 
 #include <algorithm>
 
-#include "tests/support/assertions.h"
+#include "tests/kernels/conv_reference.h"
 
 namespace wick::test {
 namespace {
 
-constexpr MemoryFormat kPlanar = MemoryFormat::Contiguous;
-constexpr MemoryFormat kChannelsLast = MemoryFormat::ChannelsLast;
-
-constexpr std::string_view kWinograd = "Winograd";
 constexpr std::string_view kDepthwise = "depthwise";
 
 struct WinogradSetting {
@@ -21,86 +17,7 @@ struct WinogradSetting {
   ~WinogradSetting() { cpu::set_allow_winograd(true); }
 };
 
-struct Convolution {
-  Ints input;
-  Ints weight;
-  Ints stride{1, 1};
-  /// Top, left, bottom, right.
-  Ints padding{0, 0, 0, 0};
-  Ints dilation{1, 1};
-  int64_t groups = 1;
-  /// What the trace must mention. Winograd's algorithm is switched off unless it is named.
-  std::string_view algorithm = "conv2d";
-
-  Ints output() const {
-    const auto along = [this](size_t axis) {
-      const int64_t window = ((weight[2 + axis] - 1) * dilation[axis]) + 1;
-      return ((input[2 + axis] + padding[axis] + padding[2 + axis] - window) / stride[axis]) + 1;
-    };
-    return {input[0], weight[0], along(0), along(1)};
-  }
-};
-
-std::ostream& operator<<(std::ostream& out, const Convolution& c) {
-  return out << "input " << IntArrayRef(c.input) << ", weight " << IntArrayRef(c.weight) << ", stride "
-             << IntArrayRef(c.stride) << ", padding " << IntArrayRef(c.padding) << ", dilation "
-             << IntArrayRef(c.dilation) << ", groups " << c.groups;
-}
-
-/// For each product in one plane of input by one of weight: where its input, its weight and its output are.
-std::vector<std::array<int64_t, 3>> products_in_plane(const Convolution& c) {
-  const Ints output = c.output();
-  std::vector<std::array<int64_t, 3>> products;
-  for (int64_t pixel = 0; pixel < output[2] * output[3]; ++pixel) {
-    for (int64_t tap = 0; tap < c.weight[2] * c.weight[3]; ++tap) {
-      const int64_t y = (pixel / output[3] * c.stride[0]) + (tap / c.weight[3] * c.dilation[0]) - c.padding[0];
-      const int64_t x = (pixel % output[3] * c.stride[1]) + (tap % c.weight[3] * c.dilation[1]) - c.padding[1];
-      if (y >= 0 && y < c.input[2] && x >= 0 && x < c.input[3]) products.push_back({(y * c.input[3]) + x, tap, pixel});
-    }
-  }
-  return products;
-}
-
-/// Operands of noise, and what loops in double make of them.
-struct Reference {
-  Reference(const Convolution& c, ScalarType dtype)
-      : input(noise(c.input, 1, dtype)),
-        weight(noise(c.weight, 2, dtype)),
-        bias(noise({c.weight[0]}, 3, dtype)),
-        grad(noise(c.output(), 4, dtype)),
-        output(values_of(bias.view({-1, 1, 1}).expand(grad.sizes()))),
-        input_grad(input.numel()),
-        weight_grad(weight.numel()) {
-    const Reals inputs = values_of(input);
-    const Reals weights = values_of(weight);
-    const Reals grads = values_of(grad);
-    const auto products = products_in_plane(c);
-    for (int64_t plane = 0; plane < c.input[0] * c.weight[0]; ++plane) {
-      const int64_t k = plane % c.weight[0];
-      const int64_t first_channel = (plane / c.weight[0] * c.input[1]) + (k / (c.weight[0] / c.groups) * c.weight[1]);
-      for (int64_t channel = 0; channel < c.weight[1]; ++channel) {
-        const int64_t x = (first_channel + channel) * c.input[2] * c.input[3];
-        const int64_t w = ((k * c.weight[1]) + channel) * c.weight[2] * c.weight[3];
-        const int64_t y = plane * grad.size(2) * grad.size(3);
-        for (const auto& [i, j, o] : products) {
-          output[y + o] += inputs[x + i] * weights[w + j];
-          input_grad[x + i] += grads[y + o] * weights[w + j];
-          weight_grad[w + j] += grads[y + o] * inputs[x + i];
-        }
-      }
-    }
-  }
-
-  Tensor input;
-  Tensor weight;
-  Tensor bias;
-  Tensor grad;
-  Reals output;
-  Reals input_grad;
-  Reals weight_grad;
-};
-
-/// Winograd's algorithm rounds at the size of its tile's largest sums, and not at that of each result.
+/// On noise, Winograd's algorithm is far inside its bound: it rounds at the size of the largest sums.
 testing::AssertionResult holds_by_tiles(const Tensor& actual, const Reals& expected) {
   const double largest = std::abs(std::ranges::max(expected, {}, [](double value) { return std::abs(value); }));
   Reals scaled = expected;
@@ -118,9 +35,9 @@ double tolerance_for(ScalarType dtype, int64_t terms) {
 void expect_in_formats(const Convolution& c, const Reference& expected, MemoryFormat images, MemoryFormat filters) {
   SCOPED_TRACE(testing::Message() << c << (images == kPlanar ? "" : ", images channels last")
                                   << (filters == kPlanar ? "" : ", weight channels last"));
-  const Tensor input = expected.input.contiguous(images);
-  const Tensor weight = expected.weight.contiguous(filters);
-  const Tensor grad = expected.grad.contiguous(images);
+  const Tensor input = expected.operands.input.contiguous(images);
+  const Tensor weight = expected.operands.weight.contiguous(filters);
+  const Tensor grad = expected.operands.grad.contiguous(images);
   const auto expect = [&](const Reals& values, int64_t terms, FunctionRef<Tensor()> compute) {
     Tensor actual;
     const std::string trace = trace_of([&] { actual = compute(); });
@@ -130,7 +47,7 @@ void expect_in_formats(const Convolution& c, const Reference& expected, MemoryFo
   };
   const WinogradSetting setting(c.algorithm == kWinograd);
   expect(expected.output, weight.numel() / c.weight[0],
-         [&] { return ops::conv2d(input, weight, expected.bias, c.stride, c.padding, c.dilation, c.groups); });
+         [&] { return ops::conv2d(input, weight, expected.operands.bias, c.stride, c.padding, c.dilation, c.groups); });
   expect(expected.input_grad, weight.numel() / c.input[1], [&] {
     return ops::conv2d_backward_input(grad, weight, c.input, filters, c.stride, c.padding, c.dilation, c.groups);
   });
@@ -140,29 +57,10 @@ void expect_in_formats(const Convolution& c, const Reference& expected, MemoryFo
 }
 
 void expect_right(const Convolution& c, ScalarType dtype = kFloat) {
-  const Reference expected(c, dtype);
+  const Reference expected(c, noisy_operands(c, dtype));
   for (const MemoryFormat images : {kPlanar, kChannelsLast}) {
     for (const MemoryFormat filters : {kPlanar, kChannelsLast}) expect_in_formats(c, expected, images, filters);
   }
-}
-
-/// A convolution of that many channels in each group, whose other sizes depend on `seed` alone.
-Convolution drawn(uint64_t seed, int64_t sources, int64_t targets) {
-  uint64_t position = 0;
-  const auto pick = [&](int64_t least, int64_t most) {
-    return least + static_cast<int64_t>(scatter(seed, position++) * static_cast<double>(most - least + 1));
-  };
-  const int64_t groups = pick(1, 2);
-  Convolution c{.input = {pick(1, 3), groups * sources, pick(1, 9), pick(1, 12)},
-                .weight = {groups * targets, sources, pick(1, 3), pick(1, 4)},
-                .stride = {pick(1, 3), pick(1, 3)},
-                .padding = {pick(0, 2), pick(0, 3), pick(0, 2), pick(0, 3)},
-                .dilation = {pick(1, 3), pick(1, 2)},
-                .groups = groups};
-  for (const size_t axis : {0, 1}) {
-    c.input[2 + axis] += std::max<int64_t>(((c.weight[2 + axis] - 1) * c.dilation[axis]) - c.padding[axis], 0);
-  }
-  return c;
 }
 
 TEST(Conv, AnyGeometryWithFewChannels) {
@@ -189,11 +87,6 @@ TEST(Conv, ChoosesTheAlgorithmByShape) {
   EXPECT_TRUE(mentions(trace({1, 64, 18, 18}, {64, 64, 3, 3}), {kWinograd}));
   EXPECT_TRUE(mentions(trace({1, 64, 18, 18}, {64, 64, 3, 3}, 2), {"implicit GEMM"}));
   EXPECT_TRUE(mentions(trace({1, 24, 18, 18}, {24, 1, 3, 3}), {kDepthwise}));
-}
-
-/// A 3 x 3 window with no stride.
-Convolution by_winograd(const Ints& input, int64_t targets, const Ints& padding = {1, 1, 1, 1}, int64_t groups = 1) {
-  return {input, {targets, input[1] / groups, 3, 3}, {1, 1}, padding, {1, 1}, groups, kWinograd};
 }
 
 TEST(Winograd, AnyEdgeAndPadding) {
@@ -228,13 +121,11 @@ TEST(Winograd, StridedOperandsThatAreAllPositive) {
   for (size_t i = 0; i < actual.size(); ++i) EXPECT_TRUE(holds(actual[i], values_of(expected[i]), 1e-4));
 }
 
-TEST(Winograd, CanBeSwitchedOffForExactSumsOfIntegers) {
-  const Tensor input = (noise({2, 32, 18, 18}, 1) * 9).round();
-  const Tensor weight = (noise({32, 32, 3, 3}, 2) * 9).round();
-  const Tensor exact = conv2d(input.to(kLong), weight.to(kLong)).to(kFloat);
-  EXPECT_FALSE(matches(conv2d(input, weight), exact));
+TEST(Winograd, CanBeSwitchedOff) {
   const WinogradSetting off(false);
-  EXPECT_TRUE(matches(conv2d(input, weight), exact));
+  const std::string trace = trace_of([] { conv2d(noise({1, 64, 18, 18}), noise({64, 64, 3, 3})); });
+  EXPECT_TRUE(mentions(trace, {"implicit GEMM"}));
+  EXPECT_EQ(trace.find("Winograd"), std::string::npos);
 }
 
 TEST(Conv, ChannelsThatSpanSeveralBlocks) {
@@ -310,6 +201,30 @@ TEST(Conv, NanReachesOnlyTheWindowsThatHoldIt) {
   }
 }
 
+/// Puts NaN and both infinities in one operand at a time.
+void expect_non_finite_values_to_stay(const Convolution& c, uint64_t seed) {
+  for (Tensor Operands::* const operand : {&Operands::input, &Operands::weight, &Operands::grad}) {
+    Operands operands = noisy_operands(c);
+    const Tensor flat = (operands.*operand).view(-1);
+    for (const double value : {kNan, kInf, -kInf})
+      flat[static_cast<int64_t>(scatter(++seed, 0) * static_cast<double>(flat.numel()))] = value;
+    expect_within_bound(c, operands);
+  }
+}
+
+TEST(Conv, NonFiniteValuesReachExactlyTheirReadersInEveryAlgorithm) {
+  for (uint64_t seed = 0; seed < 20; ++seed) {
+    expect_non_finite_values_to_stay(drawn(seed, 1 + (seed % 3), 1 + (seed % 7)), seed);
+    expect_non_finite_values_to_stay(drawn(100 + seed, 2 + (seed % 5), 15 + (seed % 4)), seed);
+    expect_non_finite_values_to_stay(drawn(150 + seed, 15 + (seed % 4), 2 + (seed % 5)), seed);
+    Convolution depthwise = drawn(200 + seed, 1, 1);
+    depthwise.input[1] = depthwise.weight[0] = depthwise.groups = 8 + (seed % 13);
+    expect_non_finite_values_to_stay(depthwise, seed);
+  }
+  expect_non_finite_values_to_stay({{1, 140, 3, 40}, {70, 140, 3, 3}, {1, 1}, {1, 1, 1, 1}}, 0);
+  expect_non_finite_values_to_stay({{1, 16, 2, 1101}, {16, 16, 1, 3}, {1, 2}, {0, 1, 0, 1}}, 0);
+}
+
 TEST(Conv, SamePaddingPutsTheOddPixelAfterTheImage) {
   EXPECT_TRUE(holds(conv2d(make({1, 2, 3}, {1, 1, 3}), make({1, 10}, {1, 1, 1, 2}), {}, 1, "same"), {21, 32, 3}));
 }
@@ -334,7 +249,7 @@ TEST(Conv, WorkingMemoryDoesNotGrowWithTheImages) {
   const auto scratch_bytes = [](int64_t rows, int64_t columns, const Ints& filters) {
     const int64_t groups = 32 / filters[1];
     const Tensor input = ones({2, 32, rows, columns});
-    const Tensor weight = ones(filters);
+    const Tensor weight = noise(filters);
     cpu::empty_cache();
     const Tensor output = conv2d(input, weight, {}, 1, 0, 1, groups);
     const Tensor gradient =
@@ -353,7 +268,7 @@ TEST(ConvThreads, AnyCountGivesTheSameResults) {
                                Convolution{{1, 3, 50, 50}, {6, 3, 5, 5}, {1, 1}, {2, 2, 2, 2}},
                                Convolution{{3, 40, 21, 9}, {40, 1, 3, 3}, {2, 1}, {1, 1, 1, 1}, {1, 1}, 40, kDepthwise},
                                by_winograd({3, 33, 16, 16}, 32), by_winograd({1, 40, 16, 16}, 80)}) {
-    const Reference expected(c, kFloat);
+    const Reference expected(c, noisy_operands(c));
     for (const int count : {2, 3, 7}) {
       const ThreadCount threads(count);
       for (const MemoryFormat format : {kPlanar, kChannelsLast}) expect_in_formats(c, expected, format, format);

@@ -1,10 +1,12 @@
 #include <wick/dispatch/backend.h>
 #include <wick/ops/create.h>
+#include <wick/ops/unary.h>
 
 #include "src/compile/binding.h"
 #include "src/compile/key.h"
 #include "src/compile/passes/methods.h"
 #include "src/compile/passes/passes.h"
+#include "src/core/arithmetic.h"
 #include "src/core/check.h"
 #include "src/core/modes.h"
 #include "src/core/new_tensor.h"
@@ -26,12 +28,19 @@ class Dummies {
     const Buffer& buffer = graph_.buffers[id];
     if (buffer.role == Role::Literal || buffer.role == Role::Absent) return outline_of(graph_, view);
     Tensor& bytes = memory_[id];
-    // In each floating dtype these bytes make an ordinary number, on which no formula takes a slow path.
-    if (!bytes.defined()) bytes = full({static_cast<int64_t>(buffer.nbytes)}, 0x3F, dtype(kByte).device(buffer.device));
+    if (!bytes.defined()) bytes = filled(buffer, graph_.spec(view).dtype);
     return tensor_on(bytes.storage(), graph_.spec(view));
   }
 
  private:
+  static Tensor filled(const Buffer& buffer, ScalarType type) {
+    const auto nbytes = static_cast<int64_t>(buffer.nbytes);
+    // Filters of one sign would not run Winograd's algorithm when it is on trial.
+    if (type == kFloat) return sin(arange(ceil_div(nbytes, sizeof(float)), dtype(kFloat).device(buffer.device)));
+    // In each floating dtype these bytes make an ordinary number, on which no formula takes a slow path.
+    return full({nbytes}, 0x3F, dtype(kByte).device(buffer.device));
+  }
+
   const Graph& graph_;
   mutable std::map<BufferId, Tensor> memory_;
 };

@@ -5,6 +5,7 @@
 
 #include "kernels/cpu/simd/conv/channel_lanes.h"
 #include "kernels/cpu/simd/conv/depthwise.h"
+#include "kernels/cpu/simd/conv/finite.h"
 #include "kernels/cpu/simd/conv/pixel_lanes.h"
 #include "kernels/cpu/simd/conv/winograd/winograd.h"
 #include "kernels/cpu/simd/vec.h"
@@ -33,6 +34,17 @@ Algorithm choose_lanes(const Correlation& shape, const Operands<T>& operands) {
   return by_pixels < by_channels ? Algorithm::PixelLanes : Algorithm::ChannelLanes;
 }
 
+/// Whether zeros must not stand in for what is outside the source. See Note [Correlations].
+template <class T>
+bool must_skip_outside(const Correlation& shape, const Operands<T>& operands) {
+  return !shape.is_padded && shape.reads_outside() &&
+         !all_finite(operands.weight.data, shape.groups * shape.targets * shape.sources * shape.taps());
+}
+
+void trace_in_place_of_winograd() {
+  trace_algorithm(str(name_of(Algorithm::ChannelLanes), ", as the values do not suit Winograd's algorithm"));
+}
+
 }  // namespace
 
 const char* name_of(Algorithm algorithm) {
@@ -49,11 +61,17 @@ Algorithm choose_algorithm(const Correlation& shape, const Operands<T>& operands
 
 template <class T>
 void correlate(Algorithm algorithm, const Correlation& shape, const Operands<T>& operands, const Tensor& target) {
+  // Only the kernel with channels in lanes can leave such taps out.
+  if ((algorithm == Algorithm::Depthwise || algorithm == Algorithm::PixelLanes) && must_skip_outside(shape, operands))
+    algorithm = Algorithm::ChannelLanes;
   trace_algorithm(name_of(algorithm));
   switch (algorithm) {
     case Algorithm::Winograd:
-      if constexpr (std::is_same_v<T, float>) winograd::correlate(shape, operands);
-      return;
+      if constexpr (std::is_same_v<T, float>) {
+        if (winograd::try_to_correlate(shape, operands)) return;
+      }
+      trace_in_place_of_winograd();
+      return correlate_in_channel_lanes(shape, operands);
     case Algorithm::Depthwise:
       depthwise::correlate(shape, operands);
       if (operands.finish)
@@ -73,8 +91,11 @@ void weight_gradient(Algorithm algorithm, const Correlation& shape, const Operan
   trace_algorithm(name_of(algorithm));
   switch (algorithm) {
     case Algorithm::Winograd:
-      if constexpr (std::is_same_v<T, float>) winograd::weight_gradient(shape, operands);
-      return;
+      if constexpr (std::is_same_v<T, float>) {
+        if (winograd::try_weight_gradient(shape, operands)) return;
+      }
+      trace_in_place_of_winograd();
+      return weight_gradient_in_channel_lanes(shape, operands);
     case Algorithm::Depthwise:
       return depthwise::weight_gradient(shape, operands);
     case Algorithm::ChannelLanes:

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "kernels/cpu/simd/conv/finite.h"
 #include "kernels/cpu/simd/conv/partial_gradients.h"
 #include "kernels/cpu/simd/conv/patches.h"
 #include "kernels/cpu/simd/gemm/tile.h"
@@ -65,27 +66,27 @@ class Correlator {
         block_sources_(even_size(
             shape.sources, std::max<int64_t>((shape.steps_through_target() ? 2 : 1) * kBlockTaps / shape.taps(), 1))),
         layout_(shape, largest, shape.sources, order_like(operands.source)),
-        patches_(shape, layout_) {
+        patches_(shape, layout_),
+        phases_(list_phases(Trim::Edges)),
+        phases_are_exact_(shape.is_padded ? phases_.size() == 1 : !shape.reads_outside()) {
     if (!operands.packed) weights_.emplace(block_sources_ * shape.taps(), shape.targets);
-    for (const Phase& phase : shape.phases(/*trim_borders=*/true)) {
-      PhaseTables& tables = phases_.emplace_back(PhaseTables{phase, layout_.offsets_of(block_sources_, phase.taps)});
-      if (std::ssize(phase.taps) == shape.taps()) continue;
-      tables.weight_steps = list_taps(block_sources_, phase.taps, shape.taps() * kPanelWidth<T>, kPanelWidth<T>);
-    }
     sums_ = operands.target;
     if (operands.target.strides.channel != 1) make_room_for_sums(largest);
   }
 
   void correlate(const Region& region, int64_t group, Span targets) {
     patches_.load(operands_.source.from(0, group * shape_.sources), shape_.sources, region);
-    list_pixels_of(region);
+    list_pixels_of(region, phases_);
     const Span rows = shape_.down.target_span(region.rows);
     const Span columns = shape_.across.target_span(region.columns);
     for (Span block : Spans(targets.count, kBlockTargets<T>)) {
       block.first += targets.first;
       const Images<T> target =
           operands_.target.from(region.images.first, (group * shape_.targets) + block.first, rows.first, columns.first);
-      multiply(buffer_ ? sums_ : target, group, block);
+      const Images<T> sums = buffer_ ? sums_ : target;
+      multiply(sums, phases_, group, block);
+      if (!phases_are_exact_ && !shows_finite_weights(sums, block.count))
+        multiply(sums, exact_phases(region), group, block);
       if (buffer_) copy_images<T>(sums_, target, {region.images.count, block.count, rows.count, columns.count});
       if (!operands_.finish) continue;
       (*operands_.finish)({region.images, {(group * shape_.targets) + block.first, block.count}, rows, columns});
@@ -102,6 +103,34 @@ class Correlator {
     std::vector<int64_t> sum_pixels{};
   };
 
+  std::vector<PhaseTables> list_phases(Trim trim) const {
+    std::vector<PhaseTables> phases;
+    for (const Phase& phase : shape_.phases(trim)) {
+      PhaseTables& tables = phases.emplace_back(PhaseTables{phase, layout_.offsets_of(block_sources_, phase.taps)});
+      if (std::ssize(phase.taps) == shape_.taps()) continue;
+      tables.weight_steps = list_taps(block_sources_, phase.taps, shape_.taps() * kPanelWidth<T>, kPanelWidth<T>);
+    }
+    return phases;
+  }
+
+  /// Those with exactly the terms of Note [Correlations], which matters if a weight is not finite.
+  const std::vector<PhaseTables>& exact_phases(const Region& region) {
+    if (exact_phases_.empty()) exact_phases_ = list_phases(shape_.is_padded ? Trim::None : Trim::All);
+    list_pixels_of(region, exact_phases_);
+    return exact_phases_;
+  }
+
+  /// A finite sum in each phase proves that of the weights in it, for far less than reading them again.
+  bool shows_finite_weights(Images<T> sums, int64_t targets) const {
+    bool has_every_tap = false;
+    for (const PhaseTables& phase : phases_) {
+      if (phase.sum_pixels.empty()) continue;
+      if (!all_finite(sums.from(0, 0, phase.row, phase.column).data + phase.sum_pixels.front(), targets)) return false;
+      has_every_tap = has_every_tap || std::ssize(phase.taps) == shape_.taps();
+    }
+    return has_every_tap || !shape_.is_padded;
+  }
+
   /// A target that is not channels last gets its sums from a buffer that is.
   void make_room_for_sums(const Region& largest) {
     const int64_t pixel = std::min(shape_.targets, kBlockTargets<T>);
@@ -111,11 +140,11 @@ class Correlator {
     if (shape_.leaves_gaps()) std::fill_n(sums_.data, largest.images.count * image, T{0});
   }
 
-  void list_pixels_of(const Region& region) {
+  void list_pixels_of(const Region& region, std::vector<PhaseTables>& phases) const {
     const int64_t down = shape_.down.target_step;
     const int64_t across = shape_.across.target_step;
     const Images<T> sums = sums_.every(down, across);
-    for (PhaseTables& phase : phases_) {
+    for (PhaseTables& phase : phases) {
       const Span rows = within(region.rows, phase.rows);
       const Span columns = within(region.columns, phase.columns);
       list_pixels(phase.patch_pixels, {{0, region.images.count}, rows, columns}, layout_.strides);
@@ -145,10 +174,10 @@ class Correlator {
     return {weights_->data(), weights_->panel_stride()};
   }
 
-  void multiply(Images<T> sums, int64_t group, Span targets) {
+  void multiply(Images<T> sums, const std::vector<PhaseTables>& phases, int64_t group, Span targets) {
     for (const Span sources : Spans(shape_.sources, block_sources_)) {
       const Panels weights = panels_of(group, sources, targets);
-      for (const PhaseTables& phase : phases_) {
+      for (const PhaseTables& phase : phases) {
         if (phase.patch_pixels.empty()) continue;
         multiply_block<T>(
             {.rows = std::ssize(phase.patch_pixels),
@@ -178,6 +207,8 @@ class Correlator {
   /// The first weight of the block that `weights_` holds.
   const T* packed_ = nullptr;
   std::vector<PhaseTables> phases_;
+  bool phases_are_exact_;
+  std::vector<PhaseTables> exact_phases_;
   std::optional<Scratch<T>> buffer_;
   Images<T> sums_;
 };

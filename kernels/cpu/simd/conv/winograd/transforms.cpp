@@ -38,6 +38,32 @@ HWY_INLINE void for_each_tile(const Stage<float>& stage, int64_t lane, const Reg
   }
 }
 
+/// A tile's energy is the sum of the squares of its pixels, with these weights along each axis. In the terms of Note
+/// [Winograd], output i and input m give tap t a variance of the sum over the planes p of (G[p][t] A[p][i] B[m][p])^2,
+/// which is at most the product of their weights.
+constexpr float kOutputWeights[kTileSide] = {1, 0.4F, 0.4F, 1};
+constexpr float kInputWeights[kPlaneSide] = {1, 2.4F, 9.9F, 9.9F, 2.4F, 1};
+
+/// The squares are taken in double, whose range holds them.
+template <int64_t Side>
+HWY_INLINE void add_squared_energies(Square pixels, double* totals) {
+  constexpr const float* kWeights = Side == kTileSide ? &kOutputWeights[0] : &kInputWeights[0];
+  V energy = 0;
+#pragma GCC unroll 6
+  for (int64_t row = 0; row < Side; ++row) {
+    V of_row = 0;
+    const float* const first = pixels.data + (row * pixels.row_stride);
+#pragma GCC unroll 3
+    for (int64_t column = 0; column < Side / 2; ++column) {
+      const V left = load(first + (column * pixels.column_stride));
+      const V right = load(first + ((Side - 1 - column) * pixels.column_stride));
+      of_row = mul_add(mul_add(left, left, right * right), kWeights[column], of_row);
+    }
+    energy = mul_add(of_row, kWeights[row], energy);
+  }
+  for (const double lane : lanes_of(energy)) *totals++ += lane * lane;
+}
+
 /// One axis of the images that tiles are read from, and where the first tile starts.
 struct Extent {
   int64_t size;
@@ -46,7 +72,7 @@ struct Extent {
 
 template <size_t Side, Line<kPlaneSide> (*Map)(const V*)>
 void spread_images(const Stage<float>& stage, Images<const float> images, int64_t channels, Extent down, Extent across,
-                   const Region& region, const Planes& to) {
+                   const Region& region, const Planes& to, double* energies) {
   const auto reach_of = [](Span tiles, Extent extent) {
     return Span{extent.origin + (tiles.first * kTileSide), ((tiles.count - 1) * kTileSide) + int64_t{Side}};
   };
@@ -55,7 +81,8 @@ void spread_images(const Stage<float>& stage, Images<const float> images, int64_
     for (const Span line : Spans(channels, kLine)) {
       stage.load(images.from(region.images.first + image, line.first), line.count, down.size, across.size, area);
       for (int64_t lane = 0; lane < line.count; lane += kLanes<float>) {
-        for_each_tile(stage, lane, region, image, to, line.first + lane, [](Square pixels, Square products) {
+        for_each_tile(stage, lane, region, image, to, line.first + lane, [&](Square pixels, Square products) {
+          if (energies) add_squared_energies<Side>(pixels, energies + line.first + lane);
           map_square<Side, kPlaneSide, Map>(pixels, products, Unchanged());
         });
       }
@@ -121,17 +148,17 @@ namespace wick::cpu::WICK_SIMD::winograd {
 TileMapper::TileMapper(const Correlation& shape, const Region& largest)
     : shape_(shape), stage_((largest.rows.count * kTileSide) + 2, (largest.columns.count * kTileSide) + 2) {}
 
-void TileMapper::spread_source(Images<const float> source, int64_t channels, const Region& region,
-                               const Planes& to) const {
+void TileMapper::spread_source(Images<const float> source, int64_t channels, const Region& region, const Planes& to,
+                               double* energies) const {
   const auto extent = [](const CorrelationAxis& axis) { return Extent{axis.source_size, axis.window().first}; };
   spread_images<kPlaneSide, spread_inputs>(stage_, source, channels, extent(shape_.down), extent(shape_.across), region,
-                                           to);
+                                           to, energies);
 }
 
-void TileMapper::spread_target(Images<const float> target, int64_t channels, const Region& region,
-                               const Planes& to) const {
+void TileMapper::spread_target(Images<const float> target, int64_t channels, const Region& region, const Planes& to,
+                               double* energies) const {
   spread_images<kTileSide, spread_outputs>(stage_, target, channels, {shape_.down.target_size, 0},
-                                           {shape_.across.target_size, 0}, region, to);
+                                           {shape_.across.target_size, 0}, region, to, energies);
 }
 
 void TileMapper::gather_target(const Planes& from, const float* bias, Images<float> target, int64_t channels,

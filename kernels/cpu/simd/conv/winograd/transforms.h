@@ -18,6 +18,10 @@ inline Span pixels_of(Span tiles, const CorrelationAxis& axis) {
   return within({0, axis.target_size}, {tiles.first * kTileSide, tiles.count * kTileSide});
 }
 
+inline Region pixels_of(const Region& tiles, const Correlation& shape) {
+  return {tiles.images, pixels_of(tiles.rows, shape.down), pixels_of(tiles.columns, shape.across)};
+}
+
 /// A view of 36 matrices, whose columns are channels. Each is cut into panels of `width` columns.
 struct Planes {
   /// Planes that have yet to be given their memory. The width is a whole number of vectors.
@@ -57,8 +61,12 @@ class TileMapper {
  public:
   TileMapper(const Correlation& shape, const Region& largest);
 
-  void spread_source(Images<const float> source, int64_t channels, const Region& region, const Planes& to) const;
-  void spread_target(Images<const float> target, int64_t channels, const Region& region, const Planes& to) const;
+  /// `energies` is null, or has whole lines of channels. Each gains the square of each tile's energy for Note
+  /// [Auditing].
+  void spread_source(Images<const float> source, int64_t channels, const Region& region, const Planes& to,
+                     double* energies = nullptr) const;
+  void spread_target(Images<const float> target, int64_t channels, const Region& region, const Planes& to,
+                     double* energies) const;
   /// `bias` is null or has a value for each channel.
   void gather_target(const Planes& from, const float* bias, Images<float> target, int64_t channels,
                      const Region& region) const;

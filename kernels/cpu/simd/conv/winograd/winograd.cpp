@@ -1,9 +1,14 @@
 #include "kernels/cpu/simd/conv/winograd/winograd.h"
 
+#include <atomic>
+#include <cstring>
 #include <optional>
 
+#include "kernels/cpu/simd/conv/channel_lanes.h"
 #include "kernels/cpu/simd/conv/partial_gradients.h"
 #include "kernels/cpu/simd/conv/patches.h"
+#include "kernels/cpu/simd/conv/winograd/audit.h"
+#include "kernels/cpu/simd/conv/winograd/screen.h"
 #include "kernels/cpu/simd/conv/winograd/transforms.h"
 #include "kernels/cpu/simd/gemm/tile.h"
 
@@ -16,6 +21,9 @@ constexpr int64_t kBlockSources = 32;
 constexpr int64_t kMostDepth = 256;
 // The products with so many tiles take as long as fetching the next weights from beyond the second-level cache.
 constexpr int64_t kTilesPerWeightPass = 64;
+
+/// Empty for filters that must be applied directly.
+using Verdict = std::optional<FilterProfile>;
 
 /// The correlation with a pixel for each tile.
 Correlation in_tiles(Correlation shape) {
@@ -96,6 +104,34 @@ Planes weight_planes(int64_t sources, int64_t targets, float* data) {
   return planes;
 }
 
+/// What `pack` writes: the planes, then the filters as they are for the pixels that are computed directly, and then the
+/// verdict on them.
+class PackedWeights {
+ public:
+  PackedWeights(int64_t sources, int64_t targets, float* data)
+      : sources_(sources),
+        planes_(weight_planes(sources, targets, data)),
+        verdict_at_(planes_.size() + (targets * sources * kTaps)) {}
+
+  int64_t size() const { return verdict_at_ + ceil_div(sizeof(Verdict), sizeof(float)); }
+  const Planes& planes() const { return planes_; }
+  Filters<float> filters() const { return {planes_.data + planes_.size(), 0, sources_ * kTaps, kTaps, 1}; }
+
+  Verdict verdict() const {
+    Verdict verdict;
+    std::memcpy(static_cast<void*>(&verdict), planes_.data + verdict_at_, sizeof verdict);
+    return verdict;
+  }
+  void set_verdict(const Verdict& verdict) const { std::memcpy(planes_.data + verdict_at_, &verdict, sizeof verdict); }
+
+ private:
+  static_assert(std::is_trivially_copyable_v<Verdict>);
+
+  int64_t sources_;
+  Planes planes_;
+  int64_t verdict_at_;
+};
+
 void spread_all_weights(const Filters<float>& weight, int64_t all_sources, int64_t all_targets, bool flipped,
                         const Planes& planes, int64_t threads) {
   const int64_t source_blocks = ceil_div(all_sources, kBlockSources);
@@ -115,11 +151,12 @@ std::vector<int64_t> multiples(int64_t count, int64_t stride) {
   return offsets;
 }
 
-/// One thread's state for `correlate`.
+/// One thread's state for `try_to_correlate`.
 class Correlator {
  public:
   /// Without `all_weights` it transforms each block of weights as it comes to it.
-  Correlator(const Correlation& shape, const Operands<float>& operands, const Plan& plan, const Planes* all_weights)
+  Correlator(const Correlation& shape, const Operands<float>& operands, const FilterProfile& profile, const Plan& plan,
+             const Planes* all_weights)
       : shape_(shape),
         operands_(operands),
         all_weights_(all_weights),
@@ -128,26 +165,37 @@ class Correlator {
         inputs_(plan.regions.largest().pixels(), shape.sources, depth_),
         sums_(plan.regions.largest().pixels(), plan.most_targets, plan.most_targets),
         input_rows_(multiples(plan.regions.largest().pixels(), inputs_.width)),
-        sum_rows_(multiples(plan.regions.largest().pixels(), sums_.width)) {
+        sum_rows_(multiples(plan.regions.largest().pixels(), sums_.width)),
+        screen_(shape, profile, plan.regions.largest(), depth_ + (shape.sources / depth_)) {
     if (all_weights) return;
     weight_mapper_.emplace(operands.weight, shape.targets, is_flipped(shape));
     weights_.emplace(depth_, plan.most_targets, kPanelWidth<float>);
   }
 
-  void correlate(const Region& region, Span targets) const {
-    tiles_.spread_source(operands_.source, shape_.sources, region, inputs_);
-    for (Span block : Spans(targets.count, kBlockTargets)) {
-      block.first += targets.first;
-      for (const Span sources : Spans(shape_.sources, depth_)) multiply(region.pixels(), sources, block);
-      tiles_.gather_target(sums_, operands_.bias ? operands_.bias + block.first : nullptr,
-                           operands_.target.from(0, block.first), block.count, region);
-      if (!operands_.finish) continue;
-      (*operands_.finish)(
-          {region.images, block, pixels_of(region.rows, shape_.down), pixels_of(region.columns, shape_.across)});
+  void correlate(const Region& region, Span targets) {
+    const Region pixels = pixels_of(region, shape_);
+    const std::span<const Pixel> doubtful = screen_.doubtful_pixels(operands_.source, region);
+    if (std::ssize(doubtful) < pixels.pixels()) {
+      tiles_.spread_source(operands_.source, shape_.sources, region, inputs_);
+      for (Span block : Spans(targets.count, kBlockTargets)) {
+        block.first += targets.first;
+        for (const Span sources : Spans(shape_.sources, depth_)) multiply(region.pixels(), sources, block);
+        tiles_.gather_target(sums_, operands_.bias ? operands_.bias + block.first : nullptr,
+                             operands_.target.from(0, block.first), block.count, region);
+        if (doubtful.empty()) finish(pixels, block);
+      }
     }
+    if (doubtful.empty()) return;
+    if (!direct_) direct_.emplace(shape_, operands_);
+    direct_->correlate(doubtful, targets);
+    finish(pixels, targets);
   }
 
  private:
+  void finish(const Region& pixels, Span targets) const {
+    if (operands_.finish) (*operands_.finish)({pixels.images, targets, pixels.rows, pixels.columns});
+  }
+
   Planes weights_of(Span sources, Span targets) const {
     if (all_weights_) return all_weights_->from(sources.first, targets.first);
     weight_mapper_->spread(sources, targets, *weights_);
@@ -184,11 +232,14 @@ class Correlator {
   PlaneBuffer sums_;
   std::vector<int64_t> input_rows_;
   std::vector<int64_t> sum_rows_;
+  Screen screen_;
+  std::optional<DirectPixels> direct_;
   std::optional<WeightMapper> weight_mapper_;
   std::optional<PlaneBuffer> weights_;
 };
 
-void correlate_group(const Correlation& shape, const Operands<float>& operands, const Plan& plan) {
+void correlate_group(const Correlation& shape, const Operands<float>& operands, const FilterProfile& profile,
+                     const Plan& plan) {
   // Planes of weights are four times the weights, and only several regions repay sending them through memory.
   std::optional<PlaneBuffer> buffer;
   if (!operands.packed && plan.shares == 1 && plan.regions.count() > 2) {
@@ -197,14 +248,14 @@ void correlate_group(const Correlation& shape, const Operands<float>& operands, 
   }
   const Planes weights = weight_planes(shape.sources, shape.targets, buffer ? buffer->data : operands.packed);
   share_out(plan.regions.count() * plan.shares, plan.threads, [&](int64_t first, int64_t last) {
-    const Correlator correlator(shape, operands, plan, weights.data ? &weights : nullptr);
+    Correlator correlator(shape, operands, profile, plan, weights.data ? &weights : nullptr);
     for (int64_t item = first; item < last; ++item) {
       correlator.correlate(plan.regions[item / plan.shares], plan.targets_of(item % plan.shares, shape));
     }
   });
 }
 
-/// One thread's state for `weight_gradient`.
+/// One thread's state for `try_weight_gradient`.
 class GradientSummer {
  public:
   GradientSummer(const Correlation& shape, const Operands<float>& operands, const Plan& plan)
@@ -219,29 +270,33 @@ class GradientSummer {
         input_steps_(multiples(regions_.largest().pixels(), inputs_.width)),
         product_rows_(multiples(kBlockSources, products_.width)) {}
 
-  /// Writes the gradient that a span of the regions gives those targets.
-  void sum(Span regions, Span targets, const Filters<float>& gradient) const {
+  /// Writes the gradient that a span of the regions gives those targets. False if the audit gives up.
+  bool sum(Span regions, Span targets) const {
+    Audit audit(shape_, operands_, regions_, regions, targets);
     // With one region each block is finished at once, and all can take turns in the same memory.
     const bool keeps_sums = regions.count > 1;
     const Scratch<float> sums(
         kTaps * (keeps_sums ? shape_.sources * round_up(targets.count, kBlockTargets) : kBlockSources * kBlockTargets));
     for (int64_t i = 0; i < regions.count; ++i) {
       const Region region = regions_[regions.first + i];
-      tiles_.spread_source(operands_.source, shape_.sources, region, inputs_);
+      tiles_.spread_source(operands_.source, shape_.sources, region, inputs_, audit.source_energies());
       for (const Span block : Spans(targets.count, kBlockTargets)) {
         const int64_t first_target = targets.first + block.first;
-        tiles_.spread_target(operands_.target.from(0, first_target), block.count, region, gradients_);
+        tiles_.spread_target(operands_.target.from(0, first_target), block.count, region, gradients_,
+                             audit.target_energies() + block.first);
         for (const Span sources : Spans(shape_.sources, kBlockSources)) {
           multiply(region.pixels(), sources, block.count);
           const int64_t filters_before = (block.first * shape_.sources) + (sources.first * kBlockTargets);
           float* const sum = &sums[keeps_sums ? filters_before * kTaps : 0];
           gather_weight_block(products_, sources.count, block.count, /*accumulates=*/i > 0, sum);
           if (i + 1 < regions.count) continue;
-          copy_images<float>(weight_block(sum), gradient.from(0, first_target, sources.first),
+          copy_images<float>(weight_block(sum), operands_.weight.from(0, first_target, sources.first),
                              {1, block.count, sources.count, kTaps});
+          if (!audit.inspect(sum, sources, block)) return false;
         }
       }
     }
+    return audit.settle();
   }
 
  private:
@@ -298,8 +353,17 @@ bool suits(const Correlation& shape) {
   return cost < 0.85 * kTaps * static_cast<double>(shape.images * shape.grid_pixels());
 }
 
-void correlate(const Correlation& shape, const Operands<float>& operands) {
+bool try_to_correlate(const Correlation& shape, const Operands<float>& operands) {
   const Plan plan(shape, operands.packed != nullptr);
+  const PackedWeights packed(shape.sources, shape.targets, operands.packed);
+  std::vector<FilterProfile> profiles;
+  for (int64_t group = 0; group < shape.groups; ++group) {
+    const Verdict verdict = operands.packed ? packed.verdict()
+                                            : profile_filters(group_of(operands, shape, group).weight, shape.sources,
+                                                              shape.targets, is_flipped(shape), plan.threads);
+    if (!verdict) return false;
+    profiles.push_back(*verdict);
+  }
   for (int64_t group = 0; group < shape.groups; ++group) {
     const auto finish_group = [&](TargetBlock block) {
       block.channels.first += group * shape.targets;
@@ -308,31 +372,41 @@ void correlate(const Correlation& shape, const Operands<float>& operands) {
     const FinishImages finish = finish_group;
     Operands<float> own = group_of(operands, shape, group);
     if (operands.finish) own.finish = &finish;
-    correlate_group(shape, own, plan);
+    if (operands.packed) own.weight = packed.filters();
+    correlate_group(shape, own, profiles[group], plan);
   }
+  return true;
 }
 
-int64_t packed_size(ImageDims weight) { return weight_planes(weight.channel, weight.image, nullptr).size(); }
+int64_t packed_size(ImageDims weight) { return PackedWeights(weight.channel, weight.image, nullptr).size(); }
 
 void pack(const Filters<float>& weight, ImageDims sizes, float* packed) {
-  spread_all_weights(weight, sizes.channel, sizes.image, /*flipped=*/false,
-                     weight_planes(sizes.channel, sizes.image, packed), get_num_threads());
+  const PackedWeights to(sizes.channel, sizes.image, packed);
+  const Verdict verdict = profile_filters(weight, sizes.channel, sizes.image, /*flipped=*/false, get_num_threads());
+  to.set_verdict(verdict);
+  if (!verdict) return pack_for_channel_lanes(weight, sizes, packed);
+  spread_all_weights(weight, sizes.channel, sizes.image, /*flipped=*/false, to.planes(), get_num_threads());
+  copy_images<float>(weight.from(0, 0, 0), to.filters().from(0, 0, 0), {1, sizes.image, sizes.channel, kTaps});
 }
 
-void weight_gradient(const Correlation& shape, const Operands<float>& operands) {
+bool try_weight_gradient(const Correlation& shape, const Operands<float>& operands) {
+  if (has_whole_operands(shape, operands)) return false;
   const Plan plan(shape);
   const int64_t jobs = shape.groups * plan.shares;
   const PartialGradients<float> parts(shape, operands.weight, plan.regions.count(), jobs, plan.threads);
+  // If each part is within its own terms' bound, so is their sum.
+  std::atomic<bool> is_sound = true;
   share_out(parts.count() * jobs, plan.threads, [&](int64_t first, int64_t last) {
-    for (int64_t item = first; item < last; ++item) {
+    for (int64_t item = first; item < last && is_sound; ++item) {
       const int64_t part = item / jobs;
       const int64_t group = item % jobs / plan.shares;
       const Operands<float> own = group_of({operands.source, parts[part], operands.target}, shape, group);
-      GradientSummer(shape, own, plan)
-          .sum(parts.regions_of(part), plan.targets_of(item % plan.shares, shape), own.weight);
+      const Span targets = plan.targets_of(item % plan.shares, shape);
+      if (!GradientSummer(shape, own, plan).sum(parts.regions_of(part), targets)) is_sound = false;
     }
   });
-  parts.add_up();
+  if (is_sound) parts.add_up();
+  return is_sound;
 }
 
 }  // namespace wick::cpu::WICK_SIMD::winograd

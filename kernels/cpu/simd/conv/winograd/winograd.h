@@ -11,10 +11,12 @@ bool applies(const Correlation& shape);
 /// Whether it applies, and the channels and pixels are enough to repay the transforms.
 bool suits(const Correlation& shape);
 
-void correlate(const Correlation& shape, const Operands<float>& operands);
-void weight_gradient(const Correlation& shape, const Operands<float>& operands);
+/// These meet Note [Winograd's error], or return false and leave the work to the kernel with channels in lanes.
+[[nodiscard]] bool try_to_correlate(const Correlation& shape, const Operands<float>& operands);
+[[nodiscard]] bool try_weight_gradient(const Correlation& shape, const Operands<float>& operands);
 
-/// Transforms the weights of one group for `Operands::packed`, which takes that many elements.
+/// Transforms the weights of one group for `Operands::packed`, which takes that many elements. Those that
+/// `try_to_correlate` would refuse are packed for the other kernel.
 int64_t packed_size(ImageDims weight);
 void pack(const Filters<float>& weight, ImageDims sizes, float* packed);
 

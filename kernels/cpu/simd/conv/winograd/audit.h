@@ -1,0 +1,78 @@
+#pragma once
+
+#include "kernels/cpu/simd/conv/operands.h"
+#include "kernels/cpu/simd/conv/patches.h"
+#include "kernels/cpu/simd/conv/winograd/witnesses.h"
+
+// Note [Auditing]: a weight's gradient is held to Note [Winograd's error] element by element, after it is computed. No
+// sum is larger than the sum of the sizes of its terms, so an element that is large enough vouches for itself. For most
+// others the terms of a few `Witnesses` are enough. For each suspect that is left the audit adds up the terms and their
+// sizes, a band of pixels at a time, until the sizes are enough. A suspect whose sizes never are has then been summed
+// directly, and takes that value.
+//
+// The variance of the error is at most the sum, over the tiles, of the energy of the source's channel times that of the
+// target's, and so at most the product of their 2-norms. Where products line up, the error follows the largest of the
+// filter's nine sums instead.
+
+namespace wick::cpu::WICK_SIMD::winograd {
+
+/// Whether the source and the target's gradient have whole numbers only, so that direct sums would be exact.
+bool has_whole_operands(const Correlation& shape, const Operands<float>& operands);
+
+/// An element of the gradient that is too small to vouch for itself, and that the witnesses do not clear.
+struct Suspect {
+  int32_t target;
+  /// Its source and tap, as one number.
+  int32_t step;
+  /// What the sizes of its terms have yet to add up to.
+  float lacking;
+  double sum;
+};
+
+/// One thread's state for checking the gradient that some regions give some targets.
+class Audit {
+ public:
+  /// The operands have one group. The regions count tiles.
+  Audit(const Correlation& shape, const Operands<float>& operands, const Regions& regions, Span span, Span targets);
+
+  /// For each channel, where to add up the squares of the energies of its tiles. Targets count from the first here.
+  double* source_energies() { return source_energies_.data(); }
+  double* target_energies() { return target_energies_.data(); }
+
+  /// Lists the suspects of a `weight_block` that is complete, and has been written to the gradient. The blocks of some
+  /// targets come in order of their sources. This and `settle` return false if the whole gradient is better computed
+  /// directly: because it or an operand is not finite, or the suspects have taken too long.
+  [[nodiscard]] bool inspect(float* block, Span sources, Span targets);
+  /// Clears or corrects every suspect so far.
+  [[nodiscard]] bool settle();
+
+ private:
+  /// The regions in pixels, cut into bands of one image.
+  std::vector<Region> list_bands(const Regions& regions, Span span) const;
+  /// Returns how many elements of each plane the band spans.
+  int64_t load(const Region& band);
+
+  const Correlation& shape_;
+  const Operands<float>& operands_;
+  Span targets_;
+  /// From the norms of two channels to the least sum of sizes that makes up for their error.
+  float margin_;
+  std::vector<double> source_energies_;
+  std::vector<double> target_energies_;
+  Witnesses witnesses_;
+  std::vector<Region> bands_;
+  PatchLayout layout_;
+  std::vector<int64_t> step_offsets_;
+  Patches<float> patches_;
+  /// The target's gradient, with the rows as far apart as in the patches and zeros between them.
+  int64_t gradient_stride_;
+  Scratch<float> gradients_;
+  Region loaded_{};
+  int64_t capacity_;
+  Scratch<Suspect> suspects_;
+  int64_t count_ = 0;
+  /// The products that the suspects may yet take.
+  int64_t budget_ = 0;
+};
+
+}  // namespace wick::cpu::WICK_SIMD::winograd
