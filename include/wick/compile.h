@@ -113,7 +113,9 @@ class Compiled {
   auto buffers(bool recurse = true) const { return base().buffers(recurse); }
   auto named_buffers(bool recurse = true) const { return base().named_buffers(recurse); }
   StateDict state_dict() const { return base().state_dict(); }
-  auto load_state_dict(const StateDict& weights, bool strict = true) const { return base().load_state_dict(weights, strict); }
+  auto load_state_dict(const StateDict& weights, bool strict = true, bool assign = false) const {
+    return base().load_state_dict(weights, strict, assign);
+  }
   void save(serialize::OutputArchive& archive) const { base().save(archive); }
   void load(serialize::InputArchive& archive) const { base().load(archive); }
   void train(bool on = true) const { base().train(on); }
