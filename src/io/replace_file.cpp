@@ -227,10 +227,10 @@ void replace_file(const std::string& path, Write write) {
     require_done(exists && was_forbidden());
     return Overwrite(path, write).run();
   }
-  const bool loses_nothing = !exists || (draft.imitate(*target, old) && old.st_nlink == 1);
+  const bool keeps_owner = !exists || draft.imitate(*target, old);
   write(sink_to(draft.file()));
   draft.complete();
-  if (loses_nothing || is_mapped(path)) {
+  if (keeps_owner || is_mapped(path)) {
     if (draft.become(*target)) return;
     require_done(exists && was_forbidden());
   }

@@ -100,12 +100,11 @@ TEST_F(Replacing, TheOwnerAndTheGroupStay) {
   EXPECT_EQ(folder.names(), Keys{"weights"});
 }
 
-TEST_F(Replacing, HardLinksStay) {
+TEST_F(Replacing, AHardLinkThatIsABackupKeepsTheOldContents) {
   fs::create_hard_link(path, folder / "other");
-  for (const StateDict& weights : {larger, smaller}) {
-    io::save(weights, path);
-    EXPECT_TRUE(same_weights(io::load(folder / "other"), weights));
-  }
+  io::save(smaller, path);
+  EXPECT_TRUE(same_weights(io::load(path), smaller));
+  EXPECT_TRUE(same_weights(io::load(folder / "other"), every_dtype()));
   EXPECT_EQ(folder.names(), Keys({"other", "weights"}));
 }
 
