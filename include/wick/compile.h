@@ -58,43 +58,25 @@ class Compiled {
   static constexpr bool kIsModule = detail::IsModule<Callable>;
 
   template <class... Args>
-  static auto run(Callable& callable, Args&... arguments) {
-    if constexpr (kIsModule) {
-      return callable.forward(arguments...);
-    } else {
-      return callable(arguments...);
-    }
-  }
-
-  /// The function gets the caller's own variable, or else a copy that it is free to change.
-  template <class Arg>
-  using Passed = std::conditional_t<std::is_lvalue_reference_v<Arg> && !std::is_const_v<std::remove_reference_t<Arg>>,
-                                    Arg, std::decay_t<Arg>>;
-
-  template <class... Args>
-  using Result = decltype(run(std::declval<Callable&>(), std::declval<Passed<Args>&>()...));
+  static constexpr bool kAccepts = kIsModule ? requires(Callable& module) { module.forward(std::declval<Args>()...); }
+                                             : std::is_invocable_v<Callable&, Args...>;
 
  public:
   Compiled(std::shared_ptr<Callable> callable, const CompileOptions& options)
       : callable_(std::move(callable)), function_(callable_.get(), options) {}
 
   template <class... Args>
-  Result<Args...> operator()(Args&&... arguments) const {
-    std::tuple<Passed<Args>...> passed(std::forward<Args>(arguments)...);
-    const auto visit_arguments = [&passed](detail::TensorVisitor visit) { detail::visit_tensors(passed, visit); };
-    const auto call = [&] { return std::apply([this](auto&... each) { return run(*callable_, each...); }, passed); };
-    if constexpr (std::is_void_v<Result<Args...>>) {
-      function_.call(visit_arguments, [&call](detail::TensorVisitor /*visit*/) { call(); });
+  auto operator()(Args&&... arguments) const {
+    if constexpr (kAccepts<Args...>) {
+      return call(std::forward<Args>(arguments)...);
     } else {
-      optional<Result<Args...>> result;
-      function_.call(visit_arguments,
-                     [&](detail::TensorVisitor visit) { detail::visit_tensors(result.emplace(call()), visit); });
-      return std::move(*result);
+      // A parameter such as `Tensor&` takes a copy of a temporary or a constant.
+      return [this](std::decay_t<Args>... copies) { return this->call(copies...); }(std::forward<Args>(arguments)...);
     }
   }
 
   template <class... Args>
-  Result<Args...> forward(Args&&... arguments) const {
+  auto forward(Args&&... arguments) const {
     return (*this)(std::forward<Args>(arguments)...);
   }
 
@@ -126,6 +108,28 @@ class Compiled {
   // clang-format on
 
  private:
+  template <class... Args>
+  auto call(Args&&... arguments) const {
+    const auto visit_arguments = [&](detail::TensorVisitor visit) {
+      detail::visit_tensors(std::tie(arguments...), visit);
+    };
+    const auto run = [&] {
+      if constexpr (kIsModule) {
+        return callable_->forward(std::forward<Args>(arguments)...);
+      } else {
+        return (*callable_)(std::forward<Args>(arguments)...);
+      }
+    };
+    if constexpr (std::is_void_v<decltype(run())>) {
+      function_.call(visit_arguments, [&run](detail::TensorVisitor /*visit*/) { run(); });
+    } else {
+      optional<decltype(run())> result;
+      function_.call(visit_arguments,
+                     [&](detail::TensorVisitor visit) { detail::visit_tensors(result.emplace(run()), visit); });
+      return std::move(*result);
+    }
+  }
+
   nn::Module& base() const {
     static_assert(kIsModule, "only a compiled module has this method");
     return *callable_;

@@ -46,12 +46,13 @@ bool Frame::point_at_inputs(const Trace& trace) {
   return has_moved;
 }
 
-/// Gives up each fixed slot that an earlier call's autograd graph still holds. Returns whether there was one.
+/// Gives up each fixed slot that an earlier call's autograd graph still holds, or that another stream may be using.
+/// Returns whether there was one.
 bool Frame::renew_held_slots() {
   bool has_moved = false;
   for (const Output& output : graph_.outputs) {
     Storage& memory = slots_[plan_.memory.slot_of[graph_.buffer_of(output.view)]];
-    if (!memory || memory.use_count() == 1) continue;
+    if (!memory || (memory.use_count() == 1 && memory.impl().exposure == detail::StorageImpl::Exposure::None)) continue;
     memory = {};
     has_moved = true;
   }
@@ -72,12 +73,19 @@ std::vector<BufferId> Frame::run(Trace& trace) {
   if (!constants_ || !changed.empty()) update_constants(trace);
   // A recording has the addresses in it.
   if (recordings_ && (has_moved || !changed.empty())) recordings_.emplace(plan_);
-  run_nodes(trace);
-  hand_out(trace);
+  try {
+    run_nodes(trace);
+  } catch (...) {
+    hand_out_complete_outputs(trace);
+    throw;
+  }
+  for (const Output& output : graph_.outputs) hand_out(output, trace);
+  for (const size_t slot : plan_.memory.transient) slots_[slot] = {};
   return changed;
 }
 
 void Frame::run_nodes(Trace& trace) {
+  position_ = plan_.first_kernel;
   // For a profile each kernel is launched by itself, even if it is part of a CUDA graph.
   if (recordings_ && !profiler::is_on()) {
     const KernelScope scope;
@@ -107,6 +115,7 @@ profiler::Event Frame::event_for(size_t position) const {
 
 void Frame::run_node(size_t position) {
   const MemoryPlan& memory = plan_.memory;
+  position_ = position;
   try {
     for (const BufferId buffer : memory.born[position]) point(buffer, memory_of(memory.slot_of[buffer]).impl().data);
     kernels_[position]();
@@ -117,15 +126,21 @@ void Frame::run_node(size_t position) {
   for (const size_t slot : memory.freed[position]) slots_[slot] = {};
 }
 
-/// Gives the trace's outputs their memory, and frees all else that is not fixed.
-void Frame::hand_out(const Trace& trace) {
-  for (const auto& [traced, view] : graph_.outputs) {
-    const size_t slot = plan_.memory.slot_of[graph_.buffer_of(view)];
-    const Storage& output = trace.storages()[traced];
-    output.adopt(memory_of(slot));
-    if (plan_.memory.slots[slot].is_fixed) output.impl().lifetime = detail::StorageImpl::Lifetime::Lasting;
+void Frame::hand_out(const Output& output, Trace& trace) {
+  const size_t slot = plan_.memory.slot_of[graph_.buffer_of(output.view)];
+  const Storage& storage = trace.storages()[output.traced];
+  storage.adopt(memory_of(slot));
+  if (plan_.memory.slots[slot].is_fixed) storage.impl().lifetime = detail::StorageImpl::Lifetime::Lasting;
+  trace.release(output.traced);
+}
+
+/// After a node has thrown, the function's state keeps what was computed before it.
+void Frame::hand_out_complete_outputs(Trace& trace) {
+  const Uses uses(graph_);
+  for (const Output& output : graph_.outputs) {
+    const std::vector<size_t>& writers = uses.writers(graph_.buffer_of(output.view));
+    if (!writers.empty() && writers.back() < position_) hand_out(output, trace);
   }
-  for (const size_t slot : plan_.memory.transient) slots_[slot] = {};
 }
 
 }  // namespace wick::compiler

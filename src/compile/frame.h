@@ -27,7 +27,8 @@ class Frame {
   void run_nodes(Trace& trace);
   profiler::Event event_for(size_t position) const;
   void run_node(size_t position);
-  void hand_out(const Trace& trace);
+  void hand_out(const Output& output, Trace& trace);
+  void hand_out_complete_outputs(Trace& trace);
 
   Plan& plan_;
   const Graph& graph_;
@@ -35,6 +36,8 @@ class Frame {
   std::vector<Storage> windows_;
   std::vector<Storage> slots_;
   std::vector<fusion::Kernel> kernels_;
+  /// The node that is running, or that ran last.
+  size_t position_ = 0;
   optional<Constants::Snapshot> constants_;
   optional<Recordings> recordings_;
 };

@@ -60,7 +60,11 @@ std::string describe_break(Cause cause) {
 class Function : public std::enable_shared_from_this<Function> {
  public:
   explicit Function(const CompileOptions& options)
-      : options_(options), optimiser_(options), forward_(options), backward_(options) {}
+      : options_(options),
+        optimiser_(options),
+        forward_(options),
+        backward_(options),
+        must_compile_(options.check() || optimiser_.has_backend()) {}
 
   /// Runs the function, which may add to the hints, or some steps of its backward pass.
   void call(size_t signature, const Hints& hints, FunctionRef<void()> body);
@@ -96,6 +100,9 @@ class Function : public std::enable_shared_from_this<Function> {
   Direction forward_;
   Direction backward_;
   std::vector<std::string> events_;
+  /// The budget does not apply to a program that asks for more than speed: for its own backend, for checks, or for
+  /// `fullgraph`'s error once that has been due.
+  std::atomic<bool> must_compile_;
 };
 
 namespace {
@@ -121,15 +128,21 @@ class Function::Call final : public Launcher {
   Call(Function& function, Direction& direction, size_t signature, const Hints& hints)
       : function_(function), direction_(direction), signature_(signature), hints_(hints) {
     const auto lock = lock_bookkeeping();
-    permit_ = direction.budget.permit(signature);
+    permit_ = function.must_compile_ ? Permit::CompileNew : direction.budget.permit(signature);
     number_ = ++direction.calls;
     direction.stats.fallbacks += permit_ == Permit::RunEagerly ? 1 : 0;
   }
 
   void run(FunctionRef<void()> body) {
     if (permit_ == Permit::RunEagerly) return body();
-    account_.gave_up |= !record(*this, body);
+    try {
+      account_.gave_up |= !record(*this, body);
+    } catch (...) {
+      settle();
+      throw;
+    }
     settle();
+    if (!first_read_.empty()) function_.must_compile_ = true;
     check(first_read_.empty(), "compile",
           "{}, and so breaks the graph; move that out of the function, or leave out fullgraph", first_read_);
   }
@@ -175,6 +188,7 @@ class Function::Call final : public Launcher {
   }
 
   bool may_compile(const Trace& trace, size_t hash, bool has_outdated_entry) const {
+    if (function_.must_compile_) return true;
     const bool takes_long = time_for(trace, kCompilingTime) > std::max(kBriefTime, trace.work());
     if (permit_ == Permit::CompileNew && account_.misses < kMostFreeGraphsInACall && (number_ == 1 || !takes_long))
       return true;

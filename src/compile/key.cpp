@@ -23,6 +23,7 @@ Key& Key::operator<<(const Value& value) {
       *this << held;
     }
   };
+  *this << value.variant().index();
   std::visit(add, value.variant());
   return *this;
 }

@@ -19,6 +19,7 @@ class Optimiser {
 
   /// Sets `is_new` unless it could reuse the work of the passes.
   std::unique_ptr<Plan> plan_for(Graph trace, Templates& templates, bool& is_new) const;
+  bool has_backend() const { return backend_ != nullptr; }
   int64_t packings() const { return constants_->packings; }
 
  private:

@@ -31,15 +31,20 @@ constexpr size_t kLargestCopiedArgument = size_t{16} << 20;
 constexpr size_t kLargestCopiedWeight = size_t{16} << 10;
 
 bool is_worth_copying(const Tensor& tensor, const Hints& hints) {
-  const size_t most = hints.is_argument(tensor.storage()) ? kLargestCopiedArgument : kLargestCopiedWeight;
-  return tensor.is_cpu() && tensor.spec().extent() * tensor.element_size() <= static_cast<int64_t>(most);
+  const int64_t extent = tensor.spec().extent();
+  // The gaps are copied too, so a column would cost as much as its whole matrix.
+  const bool is_compact_argument = extent <= 2 * tensor.numel() && hints.is_argument(tensor.storage());
+  const size_t most = is_compact_argument ? kLargestCopiedArgument : kLargestCopiedWeight;
+  return tensor.is_cpu() && extent * tensor.element_size() <= static_cast<int64_t>(most);
 }
+
+bool is_programs_own(const Operator& op) { return op.needs_kernel() && !op.is_builtin(); }
 
 /// Whether nothing could tell that the call's kernel runs later than it was called.
 bool can_defer(const detail::Call& call, const Hints& hints) {
   const Operator& op = call.op;
   // Random numbers are drawn in the program's order, and a program's own kernel may depend on anything.
-  if (op.has(Tags::Random) || (op.needs_kernel() && !op.is_builtin())) return false;
+  if (op.has(Tags::Random) || is_programs_own(op)) return false;
   bool is_exposed = false;
   bool has_floats = false;
   for_each_access(call, [&](const Tensor& tensor, Access access) {
@@ -127,8 +132,6 @@ class Recorder {
   static inline constinit std::atomic<Recorder*> newest = nullptr;
   Recorder* older_ = nullptr;
   std::atomic<bool> is_claimed_ = true;
-  /// Its thread was at work in it when the process forked, and does not exist in this child.
-  bool is_lost_ = false;
 
   // For the thread that has claimed it.
   Launcher* launcher_ = nullptr;
@@ -141,6 +144,7 @@ class Recorder {
   std::mutex mutex_;
   Trace trace_;
   std::vector<detail::StreamId> streams_;
+  bool is_run_by_another_ = false;
   bool was_disturbed_ = false;
   /// From a kernel that ran where its error could not reach the function.
   std::exception_ptr error_;
@@ -164,33 +168,33 @@ Recorder& Recorder::claim() {
   return *last;
 }
 
-/// A child can still run the trace of a thread that was between two operators.
+/// A child has none of the threads that may have locked a recorder. It keeps each trace that none of them was changing.
 void Recorder::forget_other_threads() {
   for (Recorder* recorder = newest; recorder != nullptr; recorder = recorder->older_) {
-    if (recorder->is_lost_ || (recorder == current && recorder->is_locked_)) continue;
-    if (recorder->mutex_.try_lock()) {
-      recorder->mutex_.unlock();
-    } else {
-      recorder->is_lost_ = true;
-      recorder->is_claimed_ = true;
-    }
+    if (recorder == current && recorder->is_locked_) continue;
+    std::construct_at(&recorder->mutex_);
+    if (!std::exchange(recorder->is_run_by_another_, false) && !recorder->is_locked_) continue;
+    std::construct_at(&recorder->trace_);
+    std::construct_at(&recorder->streams_);
   }
 }
 
 void Recorder::flush_others(const StorageImpl& storage, Access access) {
   for (Recorder* other = newest; other != nullptr; other = other->older_) {
     if (!deferral::must_wait(storage.deferred, access)) return;
-    if (other == current || other->is_lost_) continue;
+    if (other == current) continue;
     const std::scoped_lock lock(other->mutex_);
     if (!deferral::must_wait(other->trace_.uses_of(storage), access)) continue;
     // Where it is cut depends on timing, so it is not worth a graph.
     other->was_disturbed_ = true;
+    other->is_run_by_another_ = true;
     try {
       const StreamsScope streams(other->streams_);
       other->run_trace([other] { other->trace_.run(); });
     } catch (...) {
       other->error_ = std::current_exception();
     }
+    other->is_run_by_another_ = false;
   }
 }
 
@@ -231,7 +235,10 @@ void Recorder::dispatch(const detail::Call& call, ArrayRef<Value> arguments, Fun
   arguments_ = arguments;
   // This is the copy that completes a write in place.
   if (is_locked_) return proceed();
-  if (!keeps_deferring_) set_active(mode::kDefer, false);
+  if (!keeps_deferring_) {
+    flush({Cause::Kind::End});
+    set_active(mode::kDefer, false);
+  }
   if (!keeps_deferring_ || !can_defer(call, launcher_->hints())) return run_at_once(call, proceed);
 
   optional<Lock> lock(std::in_place, *this);
@@ -249,6 +256,7 @@ void Recorder::dispatch(const detail::Call& call, ArrayRef<Value> arguments, Fun
 
 void Recorder::run_at_once(const detail::Call& call, FunctionRef<void()> proceed) {
   const ModeScope undeferred(mode::kDefer, false);
+  if (is_programs_own(call.op)) flush({Cause::Kind::RunsAtOnce, call.op.name()});
   await_operands(call);
   proceed();
   if (call.form != Form::Functional) return;

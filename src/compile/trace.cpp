@@ -94,6 +94,7 @@ void Trace::add_view(const Tensor& tensor, Access access) {
   TracedBuffer& buffer = buffers_[id];
   if (buffer.role != Role::Literal) mark_use(id, access == Access::Write ? kWritten : kRead);
   buffer.last_launch = launches_.size() - 1;
+  if (access == Access::Write) buffer.last_write = buffer.last_launch;
 
   const TensorSpec& spec = tensor.spec();
   const size_t element_size = tensor.element_size();

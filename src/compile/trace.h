@@ -60,7 +60,7 @@ class Trace {
   void release(BufferId buffer);
   /// Lets go of all of them, and starts a new trace.
   void clear();
-  /// The same after a kernel has thrown. Any later use of a temporary throws too.
+  /// The same after a kernel has thrown. Any later use of a temporary that was not released throws too.
   void abandon();
 
  private:
@@ -76,6 +76,7 @@ class Trace {
     size_t element_size = 0;
     bool has_mixed_sizes = false;
     size_t last_launch = kNone;
+    size_t last_write = kNone;
   };
 
   struct Launch {
@@ -99,7 +100,8 @@ class Trace {
   ArrayRef<Value> arguments_of(const Launch& launch) const;
   Role role_of_input(BufferId buffer, const Hints& hints) const;
   void place_inputs(Graph& graph) const;
-  void run_on(const std::vector<Storage>& storages, FunctionRef<void(BufferId)> release) const;
+  /// Calls `release(buffer)` after each buffer's last use. `next` is the launch that it has come to.
+  void run_on(const std::vector<Storage>& storages, size_t& next, FunctionRef<void(BufferId)> release) const;
 
   std::vector<Storage> storages_;
   std::vector<TracedBuffer> buffers_;

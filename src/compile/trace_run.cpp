@@ -27,17 +27,25 @@ profiler::Event event_for(const Operator& op, Device device, TensorList inputs) 
 
 }  // namespace
 
-void Trace::run_on(const std::vector<Storage>& storages, FunctionRef<void(BufferId)> release) const {
+void Trace::run_on(const std::vector<Storage>& storages, size_t& next, FunctionRef<void(BufferId)> release) const {
+  // A kernel gets windows, since its own threads would wait for this trace if they touched the storages themselves.
+  std::vector<Storage> windows(storages.size());
+  const auto tensor_for = [&](const View& view) {
+    const Storage& storage = storages[view.buffer];
+    if (buffers_[view.buffer].role == Role::Temporary) allocate_if_needed(storage);
+    Storage& window = windows[view.buffer];
+    if (!window) window = Storage::unallocated(storage.nbytes(), storage.device());
+    window.impl().data = storage.impl().data;
+    Tensor tensor = tensor_on(window, view.spec);
+    tensor.impl().wrapped_number = buffers_[view.buffer].role == Role::Literal;
+    return tensor;
+  };
   std::vector<Tensor> tensors;
-  for (size_t i = 0; i < launches_.size(); ++i) {
-    const Launch& launch = launches_[i];
+  for (; next < launches_.size(); ++next) {
+    const Launch& launch = launches_[next];
     const auto views = std::span(views_).subspan(launch.first_view, launch.input_count + launch.op->output_count());
     in_name_of(launch.op->name(), [&] {
-      for (const auto& [buffer, spec] : views) {
-        if (buffer != kNone && buffers_[buffer].role == Role::Temporary) allocate_if_needed(storages[buffer]);
-        tensors.push_back(buffer == kNone ? Tensor() : tensor_on(storages[buffer], spec));
-        if (buffer != kNone) tensors.back().impl().wrapped_number = buffers_[buffer].role == Role::Literal;
-      }
+      for (const View& view : views) tensors.push_back(view.buffer == kNone ? Tensor() : tensor_for(view));
       const TensorList inputs = TensorList(tensors).slice(0, launch.input_count);
       const TensorList outputs = TensorList(tensors).slice(launch.input_count);
       const profiler::Span span([&] { return event_for(*launch.op, launch.device, inputs); });
@@ -47,7 +55,7 @@ void Trace::run_on(const std::vector<Storage>& storages, FunctionRef<void(Buffer
     });
     tensors.clear();
     for (const View& view : views) {
-      if (view.buffer != kNone && buffers_[view.buffer].last_launch == i) release(view.buffer);
+      if (view.buffer != kNone && buffers_[view.buffer].last_launch == next) release(view.buffer);
     }
   }
   // What `empty` gave, and nothing has used.
@@ -57,7 +65,16 @@ void Trace::run_on(const std::vector<Storage>& storages, FunctionRef<void(Buffer
 }
 
 void Trace::run() {
-  run_on(storages_, [this](BufferId buffer) { release(buffer); });
+  size_t next = 0;
+  try {
+    run_on(storages_, next, [this](BufferId buffer) { release(buffer); });
+  } catch (...) {
+    // What is complete stays so.
+    for (BufferId id = 0; id < buffers_.size(); ++id) {
+      if (buffers_[id].last_write < next) release(id);
+    }
+    throw;
+  }
 }
 
 std::vector<Storage> Trace::run_on_copies() const {
@@ -70,7 +87,8 @@ std::vector<Storage> Trace::run_on_copies() const {
       copies[id] = clone_of(storages_[id]);
     }
   }
-  run_on(copies, [&](BufferId id) {
+  size_t next = 0;
+  run_on(copies, next, [&](BufferId id) {
     if (buffers_[id].role == Role::Temporary && !buffers_[id].is_output) copies[id] = {};
   });
   return copies;

@@ -136,7 +136,8 @@ void Operator::set_erased_kernel(DeviceType device, ErasedKernel kernel) {
   check(static_cast<size_t>(device) < kDeviceTypeCount, name(), "there is no device type {}; use one of DeviceType's",
         static_cast<int>(device));
   register_operator(*this);
-  if (is_loading_builtins()) builtin_ = true;
+  // Another device may add its kernel to a built-in operator, but one that replaces a kernel is the program's own.
+  if (is_loading_builtins() || has_kernel(device)) builtin_ = is_loading_builtins();
   kernels_[static_cast<size_t>(device)].store(kernel, std::memory_order_release);
 }
 

@@ -38,6 +38,8 @@ void Tensor::record_stream(wick::cuda::Stream stream) const {
     require(is_cuda() || is_pinned(), "the tensor is on {} and not pinned, so no stream can use it; move or pin it",
             device());
     deferral::await(storage(), Access::Write, {deferral::Cause::Kind::ChangesSetting, "record_stream"});
+    // A compiled graph that has lent the memory must give it back to the allocator, and not write to it again.
+    if (const auto& lender = storage().impl().lender) lender->exposure = detail::StorageImpl::Exposure::Read;
     detail::cuda_backend().note_use(storage().impl().data, device(), {stream.device_index(), stream.id()});
   });
 }

@@ -123,6 +123,18 @@ TEST(Options, ABackendGetsTheGraphAndReplacesNodes) {
   EXPECT_TRUE(throws([] { register_compile_backend("eager", [](CapturedGraph& /*graph*/) {}); }, {"already"}));
 }
 
+TEST(Options, ABackendAndFullgraphOutlastAnyNumberOfMisses) {
+  register_compile_backend("zeroing", [](CapturedGraph& graph) {
+    graph.nodes[0].kernel = [](TensorList outputs, TensorList /*inputs*/) { outputs[0].zero_(); };
+  });
+  const auto zeroed = compile([](const Tensor& x) { return x.exp().sum(); }, CompileOptions().backend("zeroing"));
+  const auto strict = compile([](const Tensor& x) { return x.sum().item<float>(); }, CompileOptions().fullgraph(true));
+  for (int64_t size = 1; size < 50; ++size) {
+    ASSERT_TRUE(holds(replayed(zeroed, ones({size})), {0}));
+    ASSERT_TRUE(throws([&] { strict(ones({size})); }, {"fullgraph"}));
+  }
+}
+
 TEST(Options, ABackendsMistakesAreCaught) {
   const std::vector<std::pair<const char*, CompileBackend>> mistakes{
       {"without a kernel", [](CapturedGraph& graph) { graph.nodes[0].kernel = nullptr; }},

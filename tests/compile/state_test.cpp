@@ -2,6 +2,7 @@
 
 #include "tests/compile/models.h"
 
+#include <wick/compile/backend.h>
 #include <wick/extension.h>
 
 namespace wick::test {
@@ -114,6 +115,17 @@ TEST(State, AnArgumentOnTheProgramsMemoryIsFusedAsItWasAtEachUse) {
   EXPECT_TRUE(mentions(fast.explain(), {"1 replays", "fused[square, add, add](x0, x1)"}));
 }
 
+TEST(State, TheColumnsOfALargeExposedArgumentAreNotCopied) {
+  std::vector<float> elements(200'000, 1);
+  const size_t before = cpu::memory_allocated();
+  const auto fast = compile([before](const Tensor& x) {
+    Tensor total = x.select(1, 0) + x.select(1, 1);
+    EXPECT_LT(cpu::memory_allocated(), before + (x.nbytes() / 2));
+    return total;
+  });
+  EXPECT_TRUE(holds(fast(from_blob(elements.data(), {2, 100'000})), {2, 2}));
+}
+
 TEST(State, AProgramsOwnKernelRunsInEachCall) {
   static float next = 0;
   static constinit Op<Tensor(const Tensor&)> counter{
@@ -127,6 +139,17 @@ TEST(State, AProgramsOwnKernelRunsInEachCall) {
   for (const double expected : {5, 11, 17}) EXPECT_TRUE(holds(fast(), {expected}));
 }
 
+TEST(State, AProgramsOwnKernelSeesWhatWasCalledBeforeIt) {
+  static Tensor* table = nullptr;
+  static constinit Op<Tensor(const Tensor&)> lookup{
+      "state_test::lookup(self)", [](const Tensor& self) { return self.spec(); }, Tags::None, kNotDifferentiable};
+  lookup.set_kernel(kCPU, [](const Tensor& out, const Tensor& /*self*/) { out.fill_(*table->data_ptr<float>()); });
+  Tensor tripled;
+  table = &tripled;
+  const auto fast = compile([&](const Tensor& x) { return tripled = x * 3, lookup(x); });
+  for (const double x : {1, 2, 3}) EXPECT_TRUE(holds(fast(make({x})), {3 * x}));
+}
+
 TEST(State, ArgumentsAreTheCallersOwn) {
   struct Tally {
     Tensors seen;
@@ -135,6 +158,15 @@ TEST(State, ArgumentsAreTheCallersOwn) {
   Tensor x = make({1});
   for (int call = 0; call < 3; ++call) fast(tally, x);
   EXPECT_TRUE(holds(x, {8}) && x.dim() == 4 && holds(tally.seen.at(1), {4}));
+}
+
+TEST(State, ArgumentsAreForwardedAsTheyCame) {
+  const std::vector<int> list{1, 2};
+  const auto fast = compile(
+      [](const std::vector<int>& given, std::unique_ptr<Tensor> owned) { return std::pair(given.data(), *owned * 2); });
+  const auto [address, doubled] = fast(list, std::make_unique<Tensor>(make({3})));
+  EXPECT_TRUE(address == list.data() && holds(doubled, {6}));
+  EXPECT_TRUE(holds(compile([](Tensor& x) { return x = x + 1; })(make({1})), {2}));
 }
 
 TEST(State, AutogradMayBeUsedWithinACall) {
@@ -270,15 +302,28 @@ TEST(Errors, StopTheFunctionWhereEagerModeDoes) {
   EXPECT_EQ(finished, 3);
 }
 
-TEST(Errors, LeaveNoTensorWithoutValuesInUse) {
+TEST(Errors, OfMemoryKeepWhatWasComputedAndLeaveNoTensorWithoutValuesInUse) {
+  Tensor count = zeros({1});
   Tensor kept;
   const auto fast = compile([&](const Tensor& x) {
-    const Tensor huge = x.expand({int64_t{1} << 50}) + 1;
-    kept = huge.sum();
+    count = count + 1;
+    kept = (x.expand({int64_t{1} << 50}) + 1).sum() + count;
   });
   EXPECT_TRUE(throws([&] { fast(ones({1})); }, {"bytes"}));
+  EXPECT_TRUE(holds(count, {1}));
   EXPECT_TRUE(throws([&] { kept.item(); }, {"item", "compiled call that failed"}));
   EXPECT_TRUE(throws([&] { kept + 1; }, {"add", "compiled call that failed"}));
+}
+
+TEST(Errors, InAReplayKeepWhatWasComputedToo) {
+  register_compile_backend("failing", [](CapturedGraph& graph) {
+    graph.nodes.back().kernel = [](TensorList /*outputs*/, TensorList /*inputs*/) { throw Error("it broke"); };
+  });
+  Tensor count = zeros({1});
+  const auto fast = compile([&] { return (count = count + 1).exp(); }, CompileOptions().backend("failing"));
+  fast();
+  EXPECT_TRUE(throws([&] { fast(); }, {"exp", "it broke"}));
+  EXPECT_TRUE(holds(count, {2}));
 }
 
 }  // namespace
