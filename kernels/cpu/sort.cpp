@@ -173,6 +173,8 @@ void sort_kernel(const Tensor& values, const Tensor& indices, const Tensor& self
                  int64_t count) {
   const auto stride = [dim](const Tensor& tensor) { return tensor.dim() == 0 ? 0 : tensor.stride(dim); };
   const int64_t length = self.dim() == 0 ? 1 : self.size(dim);
+  // A 0-dim result has its one element even for a count of 0.
+  count = std::max<int64_t>(count, 1);
   const Positions<3> starts(Iteration(values, {&indices, &self}, reduced_flags(self.sizes().size(), dim)));
   visit_dtype(self.scalar_type(), [&]<class T> {
     const Line<T> model{values.data_ptr<T>(),

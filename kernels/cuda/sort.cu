@@ -102,7 +102,7 @@ std::pair<Tensor, Tensor> first_of_long_rows(const Tensor& rows, bool descending
 }
 
 void sort_kernel(const Tensor& values, const Tensor& indices, const Tensor& self, int64_t dim, bool descending,
-                 int64_t count) {
+                 int64_t /*count*/) {
   // Through data(), since the dispatcher has counted these writes.
   const auto as_rows = [dim](const Tensor& t) {
     return t.dim() == 0 ? t.data().unsqueeze(0) : t.data().movedim(dim, -1);
@@ -110,7 +110,7 @@ void sort_kernel(const Tensor& values, const Tensor& indices, const Tensor& self
   const Tensor rows = as_rows(self);
   for_each_piece({rows, as_rows(values), as_rows(indices)}, reduced_flags(rows.sizes().size(), -1),
                  [&](TensorList pieces) {
-                   const auto [best, order] = first_of_long_rows(pieces[0], descending, count);
+                   const auto [best, order] = first_of_long_rows(pieces[0], descending, pieces[1].size(-1));
                    pieces[1].copy_(best);
                    pieces[2].copy_(order);
                  });

@@ -151,6 +151,12 @@ TEST(Pieces, CountAndSelectInOrder) {
   EXPECT_TRUE(positions.masked_select(classes == 1).equal(arange(1, 3 * kEach, 3)));
 }
 
+TEST(Selection, OfNoneFromANumberGivesTheNumberAsPyTorchDoes) {
+  const auto [value, index] = scalar_tensor(7).topk(0);
+  EXPECT_TRUE(holds(value, {7}));
+  EXPECT_TRUE(holds(index, {0}));
+}
+
 TEST(Selection, IsTheStartOfAStableSortForAnyCount) {
   constexpr int64_t kLength = 20'011;
   for (const ScalarType dtype : {kBool, kChar, kShort, kHalf, kBFloat16, kFloat, kLong}) {
