@@ -192,6 +192,18 @@ TEST(WinogradBound, HoldsWithPackedWeightsAndAnEpilogue) {
   EXPECT_TRUE(mentions(fast.explain(), {"Winograd F(4x4, 3x3), packed", "fused[neg]"}));
 }
 
+TEST(WinogradBound, HoldsForWhicheverMethodAutotuningPicks) {
+  const NoGradGuard no_grad;
+  const Convolution c = small_convolution();
+  Operands operands = noisy_operands(c);
+  operands.input[0].select(1, 9).select(1, 5).fill_(1e7);
+  const auto fast = compile([&](const Tensor& x) { return conv2d(x, operands.weight, operands.bias, 1, 1); },
+                            CompileOptions().mode("max-autotune"));
+  fast(operands.input);
+  EXPECT_TRUE(is_within_bound(fast(operands.input), Reference(c, operands).output, sizes_of_terms(c, operands).output));
+  EXPECT_TRUE(mentions(fast.explain(), {"best of"}));
+}
+
 TEST(WinogradBoundThreads, HoldsHoweverTheWorkIsShared) {
   for (const auto& [count, images] : {std::pair{1, Ints{1, 33, 4, 600}}, {3, {5, 33, 12, 12}}, {7, {1, 70, 12, 12}}}) {
     const ThreadCount threads(count);

@@ -12,9 +12,9 @@ namespace wick::cpu::WICK_SIMD::winograd {
 namespace {
 
 // So many clear most of the elements that cannot vouch for themselves.
-constexpr int64_t kMostWitnesses = 8;
+constexpr int64_t kMostWitnesses = 16;
 // Looking through more for each would find little that is larger.
-constexpr int64_t kMostCandidates = 64;
+constexpr int64_t kMostCandidates = 16;
 
 /// Sizes order as their bits do, so with its position below them one maximum finds both, and no branch.
 int64_t position_of_largest(const float* values, std::span<const int64_t> offsets) {
