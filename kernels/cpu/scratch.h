@@ -12,7 +12,7 @@ class Scratch {
  public:
   explicit Scratch(int64_t count) : storage_(static_cast<size_t>(checked_mul(count, sizeof(T))), kCPU) {}
 
-  T* data() const { return static_cast<T*>(storage_.data()); }
+  T* data() const { return static_cast<T*>(storage_.impl().data); }
   T& operator[](int64_t position) const { return data()[position]; }
 
  private:

@@ -116,6 +116,33 @@ TEST(WinogradBound, RectifiedNoiseALargeValueAndAHoleKeepTheAlgorithm) {
   expect_within_bound(c, operands);
 }
 
+TEST(WinogradBound, HoldsForTheWeightGradientOfASparseInput) {
+  // Several images to a region; several regions to a row, and groups; shared targets; and more than one list.
+  const ThreadCount threads(2);
+  for (const Convolution& c :
+       {by_winograd({7, 41, 7, 8}, 35, {2, 0, 1, 2}), by_winograd({1, 80, 9, 70}, 70, {1, 1, 0, 1}, 2),
+        by_winograd({3, 24, 8, 8}, 260), by_winograd({2, 33, 130, 126}, 33)}) {
+    Operands operands = noisy_operands(c);
+    operands.input = (operands.input - 0.6).relu();
+    const auto gradient = [&](const Tensor& grad, const Tensor& input) {
+      return ops::conv2d_backward_weight(grad, input, c.weight, kPlanar, c.stride, c.padding, c.dilation, c.groups);
+    };
+    Tensor actual;
+    EXPECT_TRUE(mentions(trace_of([&] { actual = gradient(operands.grad, operands.input); }), {"nonzero inputs"})) << c;
+    const Tensor grad = operands.grad.to(kDouble);
+    const Tensor input = operands.input.to(kDouble);
+    EXPECT_TRUE(is_within_bound(actual, values_of(gradient(grad, input)), values_of(gradient(grad.abs(), input)))) << c;
+  }
+
+  const Convolution c = small_convolution();
+  for (Tensor Operands::* const operand : {&Operands::input, &Operands::grad}) {
+    Operands operands = noisy_operands(c);
+    operands.input = (operands.input - 0.6).relu();
+    (operands.*operand)[1][7][0][0] = kInf;
+    expect_within_bound(c, operands);
+  }
+}
+
 TEST(WinogradBound, HoldsAtBothEndsOfTheRange) {
   const Convolution c = small_convolution();
   const Operands even = noisy_operands(c);

@@ -7,6 +7,7 @@
 #include "kernels/cpu/simd/conv/depthwise.h"
 #include "kernels/cpu/simd/conv/finite.h"
 #include "kernels/cpu/simd/conv/pixel_lanes.h"
+#include "kernels/cpu/simd/conv/sparse_gradient.h"
 #include "kernels/cpu/simd/conv/winograd/winograd.h"
 #include "kernels/cpu/simd/vec.h"
 
@@ -92,6 +93,8 @@ void weight_gradient(Algorithm algorithm, const Correlation& shape, const Operan
   switch (algorithm) {
     case Algorithm::Winograd:
       if constexpr (std::is_same_v<T, float>) {
+        if (try_sparse_weight_gradient(shape, operands))
+          return trace_algorithm("sums over nonzero inputs, in place of Winograd's algorithm");
         if (winograd::try_weight_gradient(shape, operands)) return;
       }
       trace_in_place_of_winograd();

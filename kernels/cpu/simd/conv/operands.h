@@ -45,4 +45,13 @@ struct Operands {
   const FinishImages* finish = nullptr;
 };
 
+/// The operands of one group, as if there were no others.
+inline Operands<float> group_of(const Operands<float>& all, const Correlation& shape, int64_t group) {
+  Operands<float> operands{all.source.from(0, group * shape.sources), all.weight,
+                           all.target.from(0, group * shape.targets),
+                           all.bias ? all.bias + (group * shape.targets) : nullptr, all.packed};
+  operands.weight.data += group * all.weight.group_stride;
+  return operands;
+}
+
 }  // namespace wick::cpu::WICK_SIMD

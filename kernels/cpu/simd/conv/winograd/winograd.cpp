@@ -68,15 +68,6 @@ struct Plan {
   int64_t most_targets;
 };
 
-/// The operands of one group, as if there were no others.
-Operands<float> group_of(const Operands<float>& all, const Correlation& shape, int64_t group) {
-  Operands<float> operands{all.source.from(0, group * shape.sources), all.weight,
-                           all.target.from(0, group * shape.targets),
-                           all.bias ? all.bias + (group * shape.targets) : nullptr, all.packed};
-  operands.weight.data += group * all.weight.group_stride;
-  return operands;
-}
-
 /// One thread's way from the weight to planes.
 class WeightMapper {
  public:
