@@ -45,7 +45,8 @@ function(wick_public_library target)
   if(BUILD_SHARED_LIBS)
     set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
     # --as-needed leaves out libhwy, which only Highway's debug assertions call and which takes 5 ms to load.
-    target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions,--as-needed,--version-script=${exports})
+    # nodelete keeps the code of Wick's threads and handlers in place after a plugin that links it is closed.
+    target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions,--as-needed,-z,nodelete,--version-script=${exports})
     set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
   endif()
 endfunction()

@@ -227,6 +227,11 @@ class Function::Call final : public Launcher {
     entry->number = traces_;
     const std::string reason = reason_for(trace, outdated.get());
     Graph graph = trace.to_graph(hints_, entry->is_variable);
+    // In a replay these will have fixed slots, which the backward graph must know when it is compiled after this call.
+    for (const Output& output : graph.outputs) {
+      if (graph.buffers[output.traced].is_saved && options().mode() == "reduce-overhead")
+        trace.storages()[output.traced].impl().lifetime = detail::StorageImpl::Lifetime::Lasting;
+    }
     trace.run();
     trace.clear();
 

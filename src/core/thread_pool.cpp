@@ -1,5 +1,7 @@
 #include "src/core/thread_pool.h"
 
+#include "src/core/start_thread.h"
+
 #include <pthread.h>
 
 #include <atomic>
@@ -123,7 +125,7 @@ class Pool {
       while (std::ssize(workers_) < wanted) {
         auto worker = std::make_unique<Worker>();
         worker->task = static_cast<int>(workers_.size()) + 1;
-        std::thread([this, hired = worker.get()] { work(*hired); }).detach();
+        start_thread([this, hired = worker.get()] { work(*hired); }).detach();
         workers_.push_back(std::move(worker));
       }
       return wanted;

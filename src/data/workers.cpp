@@ -2,6 +2,7 @@
 
 #include "src/core/check.h"
 #include "src/core/generator_guard.h"
+#include "src/core/start_thread.h"
 
 #include <algorithm>
 #include <atomic>
@@ -22,7 +23,7 @@ void Task::run(size_t worker) {
 Workers::Workers(size_t count) {
   threads_.reserve(count);
   try {
-    for (size_t i = 0; i < count; ++i) threads_.emplace_back([this, i] { work(i); });
+    for (size_t i = 0; i < count; ++i) threads_.push_back(start_thread([this, i] { work(i); }));
   } catch (const std::exception& error) {
     stop();
     fail("DataLoader", "cannot start {} workers: {}; ask for fewer", count, error.what());

@@ -17,9 +17,10 @@ decltype(auto) opening(const std::string& name, const Open& open) {
   return in_name_of("load", [&] { return io::doing("read", name, open); });
 }
 
-FilePtr file_at(const std::string& path) {
-  return std::make_shared<io::ArchiveFile>(
-      path, in_name_of("load", [&] { return io::read_checkpoint(path, io::open_file); }));
+io::SourcePtr copy_file(const std::string& path) { return io::source_from(io::read_file(path)); }
+
+FilePtr file_at(const std::string& path, io::SourcePtr (*open)(const std::string&)) {
+  return std::make_shared<io::ArchiveFile>(path, in_name_of("load", [&] { return io::read_checkpoint(path, open); }));
 }
 
 FilePtr file_in(const std::string& name, const io::SourcePtr& source) {
@@ -33,7 +34,9 @@ std::string_view buffer_at(const char* data, size_t size) {
 
 }  // namespace
 
-void InputArchive::load_from(const std::string& path, optional<Device> device) { start(file_at(path), device); }
+void InputArchive::load_from(const std::string& path, optional<Device> device) {
+  start(file_at(path, copy_file), device);
+}
 
 void InputArchive::load_from(std::istream& stream, optional<Device> device) {
   start(file_in(kStream, opening(kStream, [&] { return io::read_stream(stream); })), device);
@@ -44,7 +47,9 @@ void InputArchive::load_from(const char* data, size_t size, optional<Device> dev
   start(file_in(kBuffer, opening(kBuffer, [&] { return io::source_from(std::string(bytes)); })), device);
 }
 
-void InputArchive::with(Use use, const std::string& path, optional<Device> device) { with(use, file_at(path), device); }
+void InputArchive::with(Use use, const std::string& path, optional<Device> device) {
+  with(use, file_at(path, io::open_file), device);
+}
 
 void InputArchive::with(Use use, std::istream& stream, optional<Device> device) {
   const io::BorrowedSource borrowed = opening(kStream, [&] { return io::BorrowedSource(stream); });

@@ -1,5 +1,7 @@
 #include "src/io/source.h"
 
+#include <wick/cpu.h>
+
 #include <wick/core/parallel.h>
 
 #include "src/io/descriptor.h"
@@ -135,7 +137,14 @@ SourcePtr map_file(const std::string& path) {
   const size_t size = file.size();
   if (size == 0) return source_from({});
   // Few pages are ever written, so a file larger than the memory need not be refused.
-  void* const address = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, file.number(), 0);
+  const auto map = [&] {
+    return mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, file.number(), 0);
+  };
+  void* address = map();
+  if (address == MAP_FAILED && errno == ENOMEM) {
+    cpu::empty_cache();
+    address = map();
+  }
   if (address == MAP_FAILED) reject_with_errno();
   const std::shared_ptr<char> data(static_cast<char*>(address), [size](char* start) { munmap(start, size); });
   struct flock lock = mapping_lock(F_RDLCK);

@@ -8,6 +8,7 @@
 #include "src/autocast/casts.h"
 #include "src/core/visit_dtype.h"
 #include "src/ops/forms.h"
+#include "src/ops/ignore_index.h"
 #include "src/ops/loss_reduction.h"
 
 namespace wick {
@@ -151,6 +152,7 @@ Tensor& mse_loss_out(Tensor& out, const Tensor& self, const Tensor& target, int6
 
 Tensor nll_loss(const Tensor& self, const Tensor& target, const optional<Tensor>& weight, int64_t reduction,
                 int64_t ignore_index) {
+  latest_ignore_index = ignore_index;
   return std::get<0>(ops::nll_loss(self, as_classes(target), weight.value_or(Tensor()), reduction, ignore_index));
 }
 
@@ -171,6 +173,7 @@ Tensor cross_entropy_loss(const Tensor& self, const Tensor& target, const option
     const Tensor log_probabilities = self.log_softmax(class_dim(self.sizes()));
     const Tensor weights = weight.value_or(Tensor());
     if (!target.is_floating_point()) {
+      latest_ignore_index = ignore_index;
       return entropy_against_classes(log_probabilities, as_classes(target), weights, reduction, ignore_index,
                                      label_smoothing);
     }

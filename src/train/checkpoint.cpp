@@ -89,7 +89,8 @@ optional<InputArchive> open_on_all_ranks(const std::string& path, const detail::
   std::string bytes;
   std::error_code error;
   if (peers.own_rank() == 0 && (std::filesystem::exists(path, error) || error)) {
-    archive.emplace().load_from(path);
+    // Unlike `load_from`, this reads each tensor only when it is needed.
+    InputArchive::with([&archive](InputArchive& opened) { archive = opened; }, path);
     if (peers.rank_count() > 1) bytes = io::read_file(path);
   }
   peers.adopt(bytes);
@@ -140,6 +141,33 @@ void require_same_model(const InputArchive& archive, int64_t version, const nn::
           kStartAfresh);
 }
 
+/// Returns a phrase for each layer whose options have changed. Throws if its weights would then mean something else.
+std::vector<std::string> changes_in_layers(const InputArchive& archive, const nn::Module& model) {
+  InputArchive saved;
+  if (!archive.try_read("layers", saved)) return {};
+  const Settings before = read_settings(saved);
+  const Settings now = layers_of(model);
+  std::vector<std::string> changes;
+  for (const std::string& key : differing_keys(before, now)) {
+    changes.push_back(describe_change(key, key, before, now));
+    require(has_same_meaning(spelled(before, key), spelled(now, key)), "{}; build the model as it was, or {}",
+            changes.back(), kStartAfresh);
+  }
+  return changes;
+}
+
+/// Makes a plateau's schedule forget its best score.
+void forget_best(Callback& schedule) {
+  OutputArchive archive;
+  schedule.save(archive);
+  Settings settings = read_settings(reopened(archive));
+  if (!settings.contains("least_cost")) return;
+  settings["least_cost"] = double{INFINITY};
+  settings["steps_without_gain"] = 0;
+  InputArchive changed = reopened(archive_of(settings));
+  schedule.load(changed);
+}
+
 /// The rate that the first group began with.
 double first_rate_of(const Position& position) {
   const std::vector<Scores>& epochs = position.history.epochs;
@@ -167,6 +195,7 @@ void Checkpoint::save(const std::string& path) const {
   write_history(archive, position.history);
   archive.write("epoch.batches", archive_of(position.batches));
   archive.write("outline", archive_of(outline_of(model, optimizer)));
+  archive.write("layers", archive_of(layers_of(model)));
   write_part(archive, "plan", plan);
   write_part(archive, "model", model);
   write_part(archive, "optimizer", optimizer);
@@ -189,6 +218,7 @@ std::vector<std::string> Checkpoint::restore(const InputArchive& archive, int64_
   Saved saved = read_saved(archive, version);
   Position& reached = saved.position;
   require_same_model(archive, version, model, optimizer);
+  const std::vector<std::string> changed_layers = changes_in_layers(archive, model);
   const int64_t begun = std::ssize(reached.history.epochs) + (reached.steps_in_epoch > 0 ? 1 : 0);
   require(begun <= epochs, "it has reached epoch {}, and epochs is {}; ask for at least {}, or {}", begun, epochs,
           begun, kStartAfresh);
@@ -200,7 +230,12 @@ std::vector<std::string> Checkpoint::restore(const InputArchive& archive, int64_
   }
   read_part(archive, "model", model);
   read_part(archive, "scaler", scaler);
+  // Scores of another kind are no records to beat.
+  const bool is_at_epochs_end = reached.steps_in_epoch == 0 && !reached.history.epochs.empty();
+  const bool has_other_scores = is_at_epochs_end && validates_otherwise(reached.history.epochs.back());
   for (const auto& callback : callbacks) {
+    const std::string name = (*callback)->name();
+    if (has_other_scores && (name == "early_stopping" || name == "checkpoints")) continue;
     InputArchive part;
     if (dynamic_cast<Schedule*>(callback->get()) == nullptr && archive.try_read(callback.key(), part))
       (*callback)->load(part);
@@ -211,6 +246,13 @@ std::vector<std::string> Checkpoint::restore(const InputArchive& archive, int64_
       version > 1 ? plan.read_earlier(saved_plan) : plan.infer_earlier(archive, first_rate_of(reached));
   const Plan::Past past{reached.history, steps_per_epoch(reached, batches, peers), reached.steps_in_epoch};
   std::vector<std::string> changes = plan.resume(earlier, archive, past, optimizer, callbacks);
+  changes.insert(changes.end(), changed_layers.begin(), changed_layers.end());
+  if (has_other_scores) {
+    changes.emplace_back("the validation loss of the same weights has changed, so the best scores are forgotten");
+    for (const auto& callback : callbacks) {
+      if (dynamic_cast<Schedule*>(callback->get()) != nullptr) forget_best(**callback);
+    }
+  }
 
   std::vector<double>& sums = reached.totals.sums;
   if (saved.score_names != joined(score_names) || sums.size() != position.totals.sums.size()) {

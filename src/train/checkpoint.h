@@ -45,6 +45,8 @@ struct Checkpoint {
   std::vector<std::string> score_names;
   Position& position;
   Plan& plan;
+  /// Whether validating the model gives another loss than these scores have.
+  std::function<bool(const Scores&)> validates_otherwise;
 };
 
 }  // namespace wick::train

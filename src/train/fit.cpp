@@ -130,7 +130,32 @@ class Trainer final : public Training {
   std::vector<std::string> score_names() const { return scorer_.means_of(scorer_.zero()).keys(); }
 
   Checkpoint checkpoint() {
-    return {model_, optimizer_, scaler_, keyed(options_.callbacks()), peers_, score_names(), position_, plan_};
+    return {model_,
+            optimizer_,
+            scaler_,
+            keyed(options_.callbacks()),
+            peers_,
+            score_names(),
+            position_,
+            plan_,
+            [this](const Scores& scores) { return validates_otherwise(scores); }};
+  }
+
+  /// It tells a changed loss or changed data from validation that is random by validating twice.
+  bool validates_otherwise(const Scores& scores) const {
+    if (!options_.validation() || !scores.contains("val_loss")) return false;
+    const auto validate = [this] {
+      Totals totals = scorer_.evaluate(options_.validation(), [] { return true; });
+      peers_.add_up(totals.sums);
+      return totals.mean();
+    };
+    // Other threads, devices or batches change a loss by less.
+    const auto differ = [](double a, double b, double share) { return std::abs(a - b) > share * std::abs(b); };
+    const Tensor generator = default_generator().get_state();
+    const double loss = validate();
+    const bool has_changed = differ(loss, scores["val_loss"], 1e-2) && !differ(validate(), loss, 1e-5);
+    default_generator().set_state(generator);
+    return has_changed;
   }
 
   void notify(void (Callback::*event)(Training&)) {

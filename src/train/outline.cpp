@@ -5,6 +5,8 @@
 #include "src/core/check.h"
 #include "src/core/type_name.h"
 
+#include <sstream>
+
 namespace wick::train {
 namespace {
 
@@ -12,6 +14,16 @@ Settings sizes_of(const StateDict& tensors) {
   Settings sizes;
   for (const auto& tensor : tensors) sizes.insert(tensor.key(), describe(tensor->sizes()));
   return sizes;
+}
+
+/// The options in a text such as "RNN(size=3, dropout=0.5)", but for those that bear on training alone.
+std::vector<std::string> lasting_options(const std::string& layer) {
+  std::vector<std::string> options;
+  std::istringstream text(layer.substr(0, layer.rfind(')')));
+  for (std::string option; std::getline(text, option, ',');) {
+    if (!option.starts_with(" momentum=") && !option.starts_with(" dropout=")) options.push_back(option);
+  }
+  return options;
 }
 
 }  // namespace
@@ -33,6 +45,23 @@ Settings outline_of(const nn::Module& model, const optim::Optimizer& optimizer) 
     }
   }
   return outline;
+}
+
+Settings layers_of(const nn::Module& model) {
+  Settings layers;
+  const auto add = [&layers](const std::string& key, const nn::Module& layer) {
+    std::ostringstream text;
+    if (!layer.parameters(/*recurse=*/false).empty()) layer.pretty_print(text);
+    if (text.str().starts_with("torch::nn::")) layers.insert(key, text.str());
+  };
+  add("the model", model);
+  for (const auto& module : model.named_modules({}, /*include_self=*/false))
+    add(fmt::format("the layer '{}'", module.key()), **module);
+  return layers;
+}
+
+bool has_same_meaning(const std::string& before, const std::string& now) {
+  return lasting_options(before) == lasting_options(now);
 }
 
 Settings outline_of(const detail::AnyBatches& batches, const detail::Peers& peers) {

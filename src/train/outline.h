@@ -21,6 +21,11 @@ inline constexpr const char* kRanksKey = "the number of ranks";
 /// The class of each module, and the name of each of the optimizer's parameters.
 Settings outline_of(const nn::Module& model, const optim::Optimizer& optimizer);
 
+/// How each of Wick's own layers that has parameters prints itself, which shows its options.
+Settings layers_of(const nn::Module& model);
+/// Whether two such texts differ only in options of training, so that the weights of the one suit the other.
+bool has_same_meaning(const std::string& before, const std::string& now);
+
 /// What decides the examples of each step in an epoch. Every rank calls it.
 Settings outline_of(const detail::AnyBatches& batches, const detail::Peers& peers);
 

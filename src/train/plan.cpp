@@ -86,7 +86,9 @@ void Plan::observe(const Callback& callback, const std::vector<double>& rates, c
   if (dynamic_cast<const Schedule*>(&callback) != nullptr) return;
   const std::vector<double> now = rates_of(groups);
   const auto [old_rate, new_rate] = std::ranges::mismatch(rates, now, same_rate);
-  callbacks_set_rates_ |= old_rate != rates.end() && new_rate != now.end();
+  if (old_rate == rates.end() || new_rate == now.end()) return;
+  callbacks_set_rates_ = true;
+  if (!rate_setters_.contains(callback.name())) rate_setters_.insert(callback.name(), true);
 }
 
 void Plan::save(OutputArchive& archive) const {
@@ -97,6 +99,7 @@ void Plan::save(OutputArchive& archive) const {
   }
   for (const auto& schedule : schedules_) archive.write(schedule.key(), archive_of(*schedule));
   archive.write("callbacks_set_rates", callbacks_set_rates_);
+  archive.write("rate_setters", archive_of(rate_setters_));
 }
 
 Plan Plan::read_earlier(const InputArchive& archive) const {
@@ -115,6 +118,7 @@ Plan Plan::read_earlier(const InputArchive& archive) const {
   }
   IValue sets_rates;
   earlier.callbacks_set_rates_ = archive.try_read("callbacks_set_rates", sets_rates) && sets_rates.toBool();
+  if (InputArchive saved; archive.try_read("rate_setters", saved)) earlier.rate_setters_ = read_settings(saved);
   return earlier;
 }
 
@@ -190,7 +194,7 @@ void Plan::replay(const Past& past, optim::Optimizer& optimizer, const KeyedCall
 }
 
 /// With `is_in_progress`, this plan's rates are not those of the run's start, but where an earlier `fit` left them.
-void Plan::restore(const Plan& earlier, bool is_in_progress, const InputArchive& checkpoint,
+void Plan::restore(const Plan& earlier, bool has_stepped, bool is_in_progress, const InputArchive& checkpoint,
                    optim::Optimizer& optimizer, const KeyedCallbacks& callbacks) const {
   std::vector<OptimizerParamGroup>& groups = optimizer.param_groups();
   const std::vector<double> saved = rates_of(groups);
@@ -207,7 +211,7 @@ void Plan::restore(const Plan& earlier, bool is_in_progress, const InputArchive&
   for (size_t i = 0; i < groups.size(); ++i) {
     if (std::isnan(now[i])) continue;
     double rate = saved[i];
-    if (!are_rates_scheduled_ && now[i] != before[i] && now[i] != saved[i]) {
+    if (!are_rates_scheduled_ && (has_stepped || now[i] != before[i]) && now[i] != saved[i]) {
       // What callbacks have done to the earlier rate holds for the new one.
       rate = is_in_progress || before[i] == 0 ? now[i] : now[i] * (saved[i] / before[i]);
     }
@@ -228,13 +232,21 @@ std::vector<std::string> Plan::resume(const Plan& earlier, const InputArchive& c
     reject("{}, and a scheduler has taken steps already; make the optimizer and its schedulers anew", changes[0]);
   }
   const bool has_new_rates = !std::ranges::equal(rates_of(groups_), rates_of(earlier.groups_), same_rate);
-  if (!changes.empty() || (has_new_rates && !has_stepped && !schedules_.is_empty())) {
+  const auto is_present = [&](const std::string& name) {
+    return callbacks.contains(fmt::format("callbacks.{}.0", name));
+  };
+  const bool are_setters_gone = !earlier.rate_setters_.is_empty() && !is_in_progress && changes.empty() &&
+                                std::ranges::none_of(earlier.rate_setters_.keys(), is_present);
+  if (are_setters_gone) {
+    changes.emplace_back("the callback that set the rates has been removed");
+    replay(past, optimizer, callbacks);
+  } else if (!changes.empty() || (has_new_rates && !has_stepped && !schedules_.is_empty())) {
     require(!earlier.callbacks_set_rates_,
             "{}, and what a callback has done to the rates cannot be replayed; undo that change, or {}",
             changes.empty() ? "the learning rate has changed" : changes[0], kStartAfresh);
     replay(past, optimizer, callbacks);
   } else {
-    restore(earlier, is_in_progress, checkpoint, optimizer, callbacks);
+    restore(earlier, has_stepped, is_in_progress, checkpoint, optimizer, callbacks);
   }
 
   for (size_t i = 0; i < saved.size(); ++i) {
@@ -246,7 +258,9 @@ std::vector<std::string> Plan::resume(const Plan& earlier, const InputArchive& c
     }
   }
   if (is_in_progress) *this = earlier;
+  if (are_setters_gone) return changes;
   callbacks_set_rates_ = earlier.callbacks_set_rates_;
+  rate_setters_ = earlier.rate_setters_;
   return changes;
 }
 

@@ -51,13 +51,15 @@ class Plan {
   std::vector<std::string> changes_in_schedules(const Plan& earlier) const;
   bool has_stepped_since(const Plan& earlier) const;
   void replay(const Past& past, optim::Optimizer& optimizer, const KeyedCallbacks& callbacks) const;
-  void restore(const Plan& earlier, bool is_in_progress, const serialize::InputArchive& checkpoint,
+  void restore(const Plan& earlier, bool has_stepped, bool is_in_progress, const serialize::InputArchive& checkpoint,
                optim::Optimizer& optimizer, const KeyedCallbacks& callbacks) const;
 
   std::vector<optim::OptimizerParamGroup> groups_;
   OrderedDict<std::string, Settings> schedules_;
   /// Whether a callback other than a schedule has set a rate. That cannot be replayed.
   bool callbacks_set_rates_ = false;
+  /// The names of those callbacks, as keys.
+  Settings rate_setters_;
   /// Whether this process had trained with the optimizer before `fit`.
   bool has_trained_ = false;
   /// Whether the rates were as a scheduler had set them, and so no choice of the program's since then.

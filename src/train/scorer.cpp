@@ -5,6 +5,7 @@
 
 #include "src/autocast/state.h"
 #include "src/core/check.h"
+#include "src/ops/ignore_index.h"
 #include "src/train/running.h"
 
 #include <algorithm>
@@ -19,9 +20,14 @@ double number_in(const char* op, const Tensor& mean, const std::string& name) {
   return mean.item<double>();
 }
 
-/// Where a target of integers is ignored. Undefined for any other target.
-Tensor ignored_in(const Tensor& target, int64_t ignore_index) {
-  return target.defined() && !target.is_floating_point() ? target.to(kLong) == ignore_index : Tensor();
+/// Where a target of integers is ignored. Undefined for any other target, or if none is ignored.
+Tensor ignored_in(const Tensor& target, optional<int64_t> ignore_index) {
+  return ignore_index && target.defined() && !target.is_floating_point() ? target.to(kLong) == *ignore_index : Tensor();
+}
+
+/// The number of targets that the loss is the mean over.
+double weight_of(const Tensor& ignored, double examples) {
+  return ignored.numel() > 0 ? static_cast<double>(ignored.numel() - ignored.sum().item<int64_t>()) : examples;
 }
 
 }  // namespace
@@ -37,6 +43,7 @@ void Totals::operator+=(const Totals& other) { std::ranges::transform(sums, othe
 Scorer::Scorer(const char* op, const detail::AnyModel& model, const Criterion& loss, const std::vector<Metric>& metrics)
     : op_(op), model_(model), loss_(loss), metrics_(metrics), device_(device_of(model.module())) {
   check(loss != nullptr, op, "the loss is an empty function; pass one");
+  if (loss.ignore_index != kIgnoredTarget) ignore_index_ = loss.ignore_index;
   std::set<std::string> taken{"", "epoch", "loss", "lr", "seconds"};
   for (const Metric& metric : metrics) {
     check(metric.mean != nullptr, op, "the metric '{}' has an empty function; give it one", metric.name);
@@ -57,19 +64,22 @@ Scorer::Outcome Scorer::run(const data::Example<>& batch) const {
   const double examples = examples_in(op_, batch);
   Outcome outcome{Tensor(), zero()};
   outcome.totals.sums[0] = examples;
-  const Tensor ignored = ignored_in(batch.target, loss_.ignore_index);
-  const int64_t ignored_count = ignored.defined() ? ignored.sum().item<int64_t>() : 0;
-  const double weight =
-      ignored.defined() && ignored.numel() > 0 ? static_cast<double>(ignored.numel() - ignored_count) : examples;
-  if (examples == 0 || weight == 0) return outcome;
+  if (examples == 0 || weight_of(ignored_in(batch.target, ignore_index_), examples) == 0) return outcome;
   const Tensor output = model_(input);
-  outcome.loss = loss_(output, target);
+  latest_ignore_index.reset();
+  const Tensor loss = loss_(output, target);
+  if (!ignore_index_) ignore_index_ = latest_ignore_index;
+  const Tensor ignored = ignored_in(batch.target, ignore_index_);
+  const double weight = weight_of(ignored, examples);
+  if (weight == 0) return outcome;
+  outcome.loss = loss;
   outcome.totals.set(0, weight, number_in(op_, outcome.loss, "loss"));
 
   const NoGradGuard no_grad;
   const autocast::Override off;
-  const Tensor marked =
-      ignored_count > 0 ? target.to(kLong).masked_fill(ignored.to(target.device()), kIgnoredTarget) : target;
+  const Tensor marked = weight < static_cast<double>(ignored.numel())
+                            ? target.to(kLong).masked_fill(ignored.to(target.device()), kIgnoredTarget)
+                            : target;
   for (size_t i = 0; i < metrics_.size(); ++i) {
     const Metric& metric = metrics_[i];
     const auto apply = [&](const Criterion& function, const Tensor& to) {

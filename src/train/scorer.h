@@ -43,6 +43,8 @@ class Scorer {
   const Criterion& loss_;
   const std::vector<Metric>& metrics_;
   optional<Device> device_;
+  /// The target that the loss passes over, once it has shown that it passes over any.
+  mutable optional<int64_t> ignore_index_;
 };
 
 }  // namespace wick::train

@@ -65,8 +65,11 @@ TEST(CudaCompile, TrainsThroughGraphsAsEagerModeDoes) {
   const Tensors actual = train(fast);
   const Tensors expected = train(make_cnn());
   for (size_t i = 0; i < expected.size(); ++i) EXPECT_TRUE(matches(actual[i], expected[i], 1e-4)) << i;
-  // Dropout draws outside a graph, and so cuts the forward pass in two.
-  EXPECT_TRUE(mentions(fast.explain(), {"fix-addresses", "3 CUDA graphs"}));
+  // Forward, the argument, dropout's mask and the result are copied. Backward, the result's gradient and the first two
+  // again. All else that autograd saves stays where it is.
+  const std::string plan = fast.explain();
+  EXPECT_EQ(count_of(plan, "1 CUDA graphs"), 2) << plan;
+  EXPECT_EQ(count_of(plan, "copy(x"), 2 + 3) << plan;
 }
 
 TEST(CudaCompile, RecordsAgainForNewConstantsAndLeavesOutWhatWaits) {
@@ -82,7 +85,7 @@ TEST(CudaCompile, RecordsAgainForNewConstantsAndLeavesOutWhatWaits) {
     const Tensor x = full({2}, i + 1.0, kCUDA);
     EXPECT_TRUE(matches(fast(x, divisor), function(x, divisor)));
   }
-  EXPECT_TRUE(mentions(fast.explain(), {"2 CUDA graphs"}));
+  EXPECT_EQ(count_of(fast.explain(), "1 CUDA graphs"), 2);
   EXPECT_TRUE(throws([&] { fast(ones({2}, kCUDA), zeros_like(divisor)); }, {"division by zero"}));
 }
 

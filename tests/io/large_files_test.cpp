@@ -45,12 +45,24 @@ TEST_F(LargeFiles, LoadedTensorsOutliveTheirFile) {
   EXPECT_TRUE(equal(io::load(path)["x"], x));
 }
 
-TEST_F(LargeFiles, AnArchiveOutlivesASaveAndNoticesAnOverwrite) {
-  const serialize::InputArchive replaced = open_archive(path);
+TEST_F(LargeFiles, AnArchiveCanBeStreamedBackToItsOwnFile) {
+  const serialize::InputArchive archive = open_archive(path);
+  std::ofstream file(path, std::ios::binary);
+  save(archive.tensors(), file);
+  EXPECT_TRUE(equal(io::load(path)["x"], x));
+}
+
+TEST_F(LargeFiles, ALoadInProgressOutlivesASaveAndNoticesAnOverwrite) {
+  const auto open_lazily = [this] {
+    serialize::InputArchive archive;
+    serialize::InputArchive::with([&archive](serialize::InputArchive& opened) { archive = opened; }, path);
+    return archive;
+  };
+  const serialize::InputArchive replaced = open_lazily();
   io::save({{"x", x + 1}, {"small.x", ramp()}}, path);
   EXPECT_TRUE(equal(read<Tensor>(replaced, "x"), x));
 
-  serialize::InputArchive overwritten = open_archive(path);
+  serialize::InputArchive overwritten = open_lazily();
   overwrite();
   EXPECT_TRUE(throws([&] { read<Tensor>(overwritten, "x"); }, {path, "overwritten"}));
   std::filesystem::resize_file(path, 0);

@@ -39,6 +39,11 @@ TEST(Objects, WeightsLoadWhateverLiesBesideThem) {
   }
 }
 
+TEST(Objects, APermutedArrayKeepsItsAxes) {
+  EXPECT_TRUE(
+      matches(io::load(sample_file("permuted.pt"))["x"], arange(24, kFloat).view({2, 3, 4}).permute({2, 0, 1})));
+}
+
 TEST(Objects, APickleRunsNothing) {
   EXPECT_TRUE(same_weights(io::load(sample_file("command.pt")), {{"weight", ones({1})}}));
   EXPECT_TRUE(throws([] { read(open_archive(sample_file("command.pt")), "command"); }, {"mkdir"}));

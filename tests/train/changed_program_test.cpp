@@ -7,6 +7,7 @@
 namespace wick::test {
 namespace {
 
+using Batches = std::vector<data::Example<>>;
 using Callbacks = std::vector<std::shared_ptr<Callback>>;
 
 std::shared_ptr<Callback> stop_at(int64_t step) {
@@ -70,6 +71,59 @@ TEST_F(ChangedProgram, KeepsWhatACallbackHasDoneToTheRate) {
   optim::StepLR schedule(scheduled, 1);
   EXPECT_TRUE(throws([&] { train(scheduled, 5, {callbacks::schedule_each_epoch(schedule)}); },
                      {"a schedule has been added", "cannot be replayed", "resume(false)"}));
+}
+
+TEST_F(ChangedProgram, DropsWhatARemovedCallbackHadDoneToTheRate) {
+  optim::SGD first = fresh_sgd(1);
+  train(first, 2, {callbacks::after_each_epoch(halve_rate)});
+  optim::SGD second = fresh_sgd(1);
+  EXPECT_EQ(train(second, 3)["lr"], (Reals{1, 0.5, 1}));
+  EXPECT_TRUE(mentions(printed.str(), {"has been removed"}));
+}
+
+TEST_F(ChangedProgram, RestartsAScheduleAtItsFirstRate) {
+  optim::SGD optimizer = fresh_sgd(1);
+  optim::StepLR schedule(optimizer, 1, 0.5);
+  train(optimizer, 2, {callbacks::schedule_each_epoch(schedule)});
+  optimizer.param_groups()[0].options().set_lr(1);
+  EXPECT_EQ(train(optimizer, 4, {callbacks::schedule_each_epoch(schedule)})["lr"], (Reals{1, 0.5, 1, 0.5}));
+}
+
+TEST_F(ChangedProgram, ForgetsItsBestScoresWhenTheLossIsAnother) {
+  const Points points(32);
+  const Batches batches{{points.inputs, points.classes}};
+  const auto train_with = [&](double scale, int64_t epochs) {
+    optim::SGD optimizer = fresh_sgd(0.02);
+    optim::ReduceLROnPlateauScheduler plateau(optimizer, optim::ReduceLROnPlateauScheduler::min, 0.1F, 0);
+    const auto loss = [scale](const Tensor& output, const Tensor& target) {
+      return cross_entropy(output, target) * scale;
+    };
+    printed.str("");
+    return fit(model, loss, optimizer, batches,
+               FitOptions(epochs).output(&printed).validation(batches).callbacks(
+                   {callbacks::early_stopping(1), callbacks::schedule_each_epoch(plateau),
+                    callbacks::checkpoints(folder / run)}));
+  };
+  train_with(1, 2);
+  train_with(1, 3);
+  EXPECT_EQ(printed.str().find("forgotten"), std::string::npos);
+  EXPECT_EQ(train_with(4, 6)["lr"], Reals(6, 0.02));
+  EXPECT_TRUE(mentions(printed.str(), {"forgotten", "best.1.safetensors"}));
+}
+
+TEST_F(ChangedProgram, RefusesALayerWhoseWeightsWouldMeanSomethingElse) {
+  const Batches batches{{noise({4, 1, 9}), noise({4, 1, 1})}};
+  const auto train_with = [&](int64_t dilation, double momentum, int64_t epochs) {
+    nn::Sequential layers(nn::Conv1d(nn::Conv1dOptions(1, 1, 2).dilation(dilation)),
+                          nn::BatchNorm1d(nn::BatchNorm1dOptions(1).momentum(momentum)), nn::AdaptiveAvgPool2d(1));
+    optim::SGD optimizer(layers->parameters(), 0.1);
+    fit(layers, nn::MSELoss(), optimizer, batches,
+        FitOptions(epochs).output(&printed).callbacks({callbacks::checkpoints(folder / run)}));
+  };
+  train_with(2, 0.1, 1);
+  train_with(2, 0.5, 2);
+  EXPECT_TRUE(mentions(printed.str(), {"the layer '1' has changed", "momentum=0.5"}));
+  EXPECT_TRUE(throws([&] { train_with(4, 0.5, 3); }, {"the layer '0'", "dilation=4", "resume(false)"}));
 }
 
 TEST_F(ChangedProgram, ReachesTheRatesOfItsNewSchedules) {

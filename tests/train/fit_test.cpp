@@ -230,10 +230,20 @@ TEST(Metrics, AndTheLossDoNotDependOnHowIgnoredTargetsFallIntoBatches) {
     EXPECT_NEAR(scores["loss"], cross_entropy(outputs, classes.index({kept})).item<double>(), 1e-6);
     EXPECT_NEAR(scores["accuracy"], (outputs.argmax(1) == classes.index({kept})).to(kDouble).mean().item<double>(),
                 1e-12);
+    const auto wrapped = [&loss](const Tensor& output, const Tensor& target) {
+      return nn::CrossEntropyLoss(loss)(output, target);
+    };
+    EXPECT_EQ(evaluate(model, wrapped, batches, {metrics::accuracy()}).values(), scores.values());
     optim::SGD still(model->parameters(), 0);
     EXPECT_NEAR(fit(model, loss, still, batches, quietly(1))["loss"][0], scores["loss"], 1e-6);
     EXPECT_TRUE(throws([&] { evaluate(model, loss, Batches{batches[1]}); }, {"every target is ignored"}));
   }
+}
+
+TEST(Metrics, CountEveryTargetOfALossThatIgnoresNone) {
+  const Batches batches{{zeros({1}), make({-100}, kLong)}, {zeros({1}), make({2}, kLong)}};
+  const Scores scores = evaluate(nn::Identity(), nn::L1Loss(), batches, {metrics::mean_absolute_error()});
+  EXPECT_EQ(scores.values(), (Reals{51, 51}));
 }
 
 }  // namespace

@@ -51,8 +51,8 @@ class WICK_API OutputArchive {
   OrderedDict<std::string, IValue> values_;
 };
 
-/// The contents of any file that `io::load` reads, with its plain values. A key may be dotted. The tensors of a large
-/// file are read when they are asked for, which throws if the file has been overwritten in place since it was opened.
+/// The contents of any file that `io::load` reads, with its plain values. A key may be dotted. `load_from` keeps a copy
+/// of the bytes, so the archive does not depend on what becomes of the file.
 class WICK_API InputArchive {
  public:
   /// Tensors that are read later go to `device`, if given. A stream is read to its end, and then rewound if it can be.

@@ -6,6 +6,7 @@
 #include "src/io/npy.h"
 
 #include <algorithm>
+#include <ranges>
 
 namespace wick::io::pickle {
 namespace {
@@ -185,10 +186,23 @@ Object* make_array(Heap& heap, Object& dtype, const Dims& sizes, bool is_fortran
   return heap.make(*array.get_if<Unreadable>());
 }
 
+/// From the bytes, a dtype, sizes, and an order. After the order "K" comes a permutation of those sizes.
 Object* make_array_from_buffer(Heap& heap, const Objects& arguments) {
   const std::string_view order = nth(arguments, 3).as<Text>().bytes;
-  if (order != "C" && order != "F") return heap.make(Unreadable{"is a permuted array; save its .copy()"});
-  return make_array(heap, *arguments[1], dims_in(*arguments[2]), order == "F", *arguments[0]);
+  Object* const array = make_array(heap, *arguments[1], dims_in(*arguments[2]), order == "F", *arguments[0]);
+  const auto* stored = array->get_if<StoredTensorPtr>();
+  if (stored == nullptr || argument<Sequence>(arguments, 4) == nullptr) return array;
+
+  const Dims axes = dims_in(*arguments[4]);
+  const TensorSpec& spec = (*stored)->spec;
+  require_sound(std::ranges::is_permutation(axes, std::views::iota(int64_t{0}, spec.dim())),
+                "an array's axes are no permutation");
+  StoredTensor permuted = **stored;
+  for (size_t dim = 0; dim < axes.size(); ++dim) {
+    permuted.spec.sizes[dim] = spec.sizes[axes[dim]];
+    permuted.spec.strides[dim] = spec.strides[axes[dim]];
+  }
+  return heap.make(std::make_shared<const StoredTensor>(std::move(permuted)));
 }
 
 Object* make_numpy_scalar(Heap& heap, const Objects& arguments) {

@@ -224,6 +224,8 @@ def save_script(module: torch.jit.ScriptModule, path: str) -> None:
 
 
 def write_objects() -> None:
+    permuted = np.arange(24, dtype=np.float32).reshape(2, 3, 4).transpose(2, 0, 1)
+    torch.save({"x": permuted}, "permuted.pt", pickle_protocol=5)
     for name, protocol in (("zip", 1), ("stream", 1), ("zip", 2), ("stream", 2), ("zip", 5)):
         with (
             # Before protocol 2, a class with slots has to give its state itself.
