@@ -35,6 +35,14 @@ add_library(wick ${wick_sources} ${wick_kernel_sources})
 add_library(wick::wick ALIAS wick)
 wick_library_settings(wick)
 wick_precompile(wick <fmt/core.h>)
+# Instrumenting the same inline functions again for each source is much of a sanitizer's build.
+option(WICK_UNITY "Compile the sources of each of the library's folders as one" OFF)
+set_target_properties(wick PROPERTIES UNITY_BUILD ${WICK_UNITY} UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS wick_sources wick_kernel_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME folder)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
 target_link_libraries(wick PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # The settings for a library that programs link.

@@ -10,7 +10,7 @@ namespace wick::nn {
 namespace {
 
 template <size_t D>
-constexpr const char* kLayerName = D == 1 ? "BatchNorm1d" : "BatchNorm2d";
+constexpr const char* kNormName = D == 1 ? "BatchNorm1d" : "BatchNorm2d";
 
 }  // namespace
 
@@ -32,7 +32,7 @@ BatchNormImplBase<D, Derived>::BatchNormImplBase(const BatchNormOptions& setting
 
 template <size_t D, class Derived>
 Tensor BatchNormImplBase<D, Derived>::forward(const Tensor& input) {
-  check(input.dim() == D + 2 || (D == 1 && input.dim() == 2), kLayerName<D>, "the input has sizes {}; pass {}",
+  check(input.dim() == D + 2 || (D == 1 && input.dim() == 2), kNormName<D>, "the input has sizes {}; pass {}",
         input.sizes(), D == 1 ? "[N, C] or [N, C, L]" : "[N, C, H, W]");
   auto call = functional::BatchNormFuncOptions().weight(weight).bias(bias).eps(options.eps());
   if (!running_mean.defined() || (this->is_training() && !options.track_running_stats())) {
@@ -50,7 +50,7 @@ Tensor BatchNormImplBase<D, Derived>::forward(const Tensor& input) {
 template <size_t D, class Derived>
 void BatchNormImplBase<D, Derived>::reset() {
   const int64_t channels = options.num_features();
-  check(channels >= 0, kLayerName<D>, "num_features is {}; it may not be negative", channels);
+  check(channels >= 0, kNormName<D>, "num_features is {}; it may not be negative", channels);
   const auto per_channel = [channels](bool wanted) { return wanted ? empty({channels}) : Tensor(); };
   const bool tracks = options.track_running_stats();
   weight = this->register_parameter("weight", per_channel(options.affine()));
@@ -79,7 +79,7 @@ void BatchNormImplBase<D, Derived>::reset_parameters() {
 
 template <size_t D, class Derived>
 void BatchNormImplBase<D, Derived>::pretty_print(std::ostream& out) const {
-  out << str(std::boolalpha, "torch::nn::", kLayerName<D>, '(', options.num_features(), ", eps=", options.eps(),
+  out << str(std::boolalpha, "torch::nn::", kNormName<D>, '(', options.num_features(), ", eps=", options.eps(),
              ", momentum=", options.momentum() ? str(*options.momentum()) : "None", ", affine=", options.affine(),
              ", track_running_stats=", options.track_running_stats(), ')');
 }

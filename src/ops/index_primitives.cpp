@@ -105,7 +105,7 @@ Tensor embedding_gradient(Tensor grad, IntArrayRef sizes, const Tensor& indices,
     const Tensor uses = spread(indices.new_ones({}, kLong), sizes[0], 0, indices, false);
     grad = grad / index(uses, 0, indices, false).unsqueeze(-1);
   }
-  if (padding_idx >= 0) grad = where((indices == padding_idx).unsqueeze(-1), 0, grad);
+  if (padding_idx >= 0) grad = wick::where((indices == padding_idx).unsqueeze(-1), 0, grad);
   return spread(grad, sizes, 0, indices, false);
 }
 
@@ -153,8 +153,8 @@ constinit decltype(index_put) index_put{
 
 constinit decltype(masked_fill) masked_fill{
     "masked_fill(self, mask, value)", masked_fill_rule, Tags::Updating,
-    gradient("self", "grad, mask", [](const Tensor& grad, const Tensor& mask) { return where(mask, 0, grad); }),
-    gradient("value", "grad, mask", [](const Tensor& grad, const Tensor& mask) { return where(mask, grad, 0); })};
+    gradient("self", "grad, mask", [](const Tensor& grad, const Tensor& mask) { return wick::where(mask, 0, grad); }),
+    gradient("value", "grad, mask", [](const Tensor& grad, const Tensor& mask) { return wick::where(mask, grad, 0); })};
 
 constinit decltype(embedding) embedding{
     "embedding(weight, indices, padding_idx, scale_grad_by_freq)", embedding_rule, Tags::ChecksElements,

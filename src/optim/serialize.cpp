@@ -21,7 +21,7 @@ using serialize::InputArchive;
 using serialize::OutputArchive;
 
 using OptimizerClass = SavedClass<SGD, Adam, AdamW, RMSprop, Adagrad>;
-constexpr const char* kClassKey = "optimizer_class";
+constexpr const char* kOptimizerClassKey = "optimizer_class";
 
 struct SavedGroup {
   InputArchive options;
@@ -79,7 +79,8 @@ void warn_of_unknown_decay(const InputArchive& archive, const SavedGroup& saved,
                            const OptimizerOptions& loaded) {
   const auto* options = dynamic_cast<const Options*>(&own);
   IValue mark;
-  if (options == nullptr || archive.try_read(kClassKey, mark) || saved.options.try_read("decoupled_weight_decay", mark))
+  if (options == nullptr || archive.try_read(kOptimizerClassKey, mark) ||
+      saved.options.try_read("decoupled_weight_decay", mark))
     return;
   const double decay = static_cast<const Options&>(loaded).weight_decay();
   if (decay == 0 || decay == options->weight_decay()) return;
@@ -178,7 +179,7 @@ void Optimizer::save(OutputArchive& archive) const {
     if (const optional<double> rate = param_groups_[i].initial_lr())
       archive.write(fmt::format("initial_lr.{}", i), *rate);
   }
-  OptimizerClass::write(archive, kClassKey, *this);
+  OptimizerClass::write(archive, kOptimizerClassKey, *this);
   archive.write("state", states);
   archive.write("param_groups", groups);
 }
@@ -186,7 +187,7 @@ void Optimizer::save(OutputArchive& archive) const {
 void Optimizer::load(InputArchive& archive) {
   in_name_of("load", [&] {
     const NoGradGuard no_grad;
-    OptimizerClass::require_same(archive, kClassKey, *this);
+    OptimizerClass::require_same(archive, kOptimizerClassKey, *this);
     std::vector<SavedGroup> groups = find_groups(archive);
     require(groups.size() == param_groups_.size(),
             "{} has {} parameter groups, and the optimizer has {}; build the optimizer as it was saved", archive.name(),
