@@ -62,7 +62,7 @@ void time_training(State& state) {
 /// A step for each of more lengths than the cache holds, so that most calls miss it.
 void time_varying_lengths(State& state) {
   nn::LSTM model(32, 64);
-  const Tensor sequence = torch::randn({69, 8, 32});
+  Tensor sequence = torch::randn({69, 8, 32});
   const auto last_output = [&model](const Tensor& steps) { return std::get<0>(model->forward(steps))[-1]; };
   in_chosen_mode(last_output, "default", [&](auto run) {
     measure_from_cold(state, [&] {
@@ -72,7 +72,9 @@ void time_varying_lengths(State& state) {
   });
 }
 
-Tensor chain(const Tensor& a, const Tensor& b) { return ((((a * b) + 1).relu() * 0.5) - b).sigmoid() * a + 2; }
+constexpr auto kChain = [](const Tensor& a, const Tensor& b) {
+  return ((((a * b) + 1).relu() * 0.5) - b).sigmoid() * a + 2;
+};
 
 }  // namespace
 
@@ -86,7 +88,7 @@ void add_compiled_cases() {
   add_case("compile/pointwise_chain", [](State& state) {
     const Tensor a = torch::randn({3000, 3000});
     const Tensor b = torch::randn({3000, 3000});
-    in_chosen_mode(&chain, "default", [&](auto run) { measure_from_cold(state, [&] { return run(a, b); }); });
+    in_chosen_mode(kChain, "default", [&](auto run) { measure_from_cold(state, [&] { return run(a, b); }); });
   });
   add_case("compile/varying_lstm_training", time_varying_lengths);
   add_case("compile/tiny_mlp_inference", [](State& state) {

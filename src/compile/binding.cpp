@@ -25,7 +25,7 @@ Tensor outline_of(const Graph& graph, ViewId view, const Storage& window) {
 
 std::vector<Value> with_tensors(ArrayRef<Value> arguments, TensorList inputs, TensorList outputs) {
   // A kernel may tell that it works in place by the handles.
-  const auto handle_for = [outputs](const Tensor& input) -> const Tensor& {
+  const auto handle_for = [outputs](const Tensor& input) {
     if (outputs.size() != 1 || !input.defined()) return input;
     const Tensor& out = outputs[0];
     const bool is_output = input.is_alias_of(out) && input.scalar_type() == out.scalar_type() &&

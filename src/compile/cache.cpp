@@ -31,7 +31,8 @@ void PlanCache::Entry::note_changes(const std::vector<BufferId>& externals) {
     if (const int now = staleness; now > 0 && now < kMostStaleness) staleness = now - 1;
     return;
   }
-  if ((staleness += kStalenessOfAChange) < kMostStaleness) return;
+  staleness += kStalenessOfAChange;
+  if (staleness < kMostStaleness) return;
   const auto lock = lock_bookkeeping();
   for (const BufferId buffer : externals) is_variable[buffer] = true;
 }
