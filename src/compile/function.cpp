@@ -22,9 +22,10 @@ using deferral::Cause;
 using Entry = PlanCache::Entry;
 using Permit = Budget::Permit;
 
-// For the budget, the nanoseconds for each kernel that it takes to trace it for a replay, to trace it and run it as it
-// is, to compile it, and to autotune it.
+// For the budget, the nanoseconds for each kernel that it takes to trace it for a replay forward and backward, to trace
+// it and run it as it is, to compile it, and to autotune it.
 constexpr double kReplayingTime = 400;
+constexpr double kBackwardReplayingTime = 750;
 constexpr double kTracingTime = 1'000;
 constexpr double kCompilingTime = 10'000;
 constexpr double kTuningTime = 2'000'000;
@@ -39,7 +40,9 @@ double time_for(const Trace& trace, double time_for_each_kernel) {
   return time_for_each_kernel * static_cast<double>(trace.launch_count());
 }
 
-double gain_for(const Trace& trace) { return (kUsualGain * trace.work()) - time_for(trace, kReplayingTime); }
+double gain_for(const Trace& trace, const Hints& hints) {
+  return (kUsualGain * trace.work()) - time_for(trace, hints.is_backward ? kBackwardReplayingTime : kReplayingTime);
+}
 
 std::string describe_break(Cause cause) {
   switch (cause.kind) {
@@ -183,7 +186,7 @@ class Function::Call final : public Launcher {
 
   void replay(Entry& entry, Trace& trace) {
     entry.last_call = number_;
-    account_.gain += gain_for(trace);
+    account_.gain += gain_for(trace, hints_);
     entry.note_changes(options().check() ? run_and_check(*entry.plan, trace) : entry.plan->run(trace));
   }
 
@@ -219,7 +222,7 @@ class Function::Call final : public Launcher {
     if (outdated && outdated->serves(trace)) return replay(*outdated, trace);
 
     note_miss(trace, options().mode() == "max-autotune" ? kTuningTime : kCompilingTime);
-    account_.gain += gain_for(trace);
+    account_.gain += gain_for(trace, hints_);
     const auto entry = std::make_shared<Entry>();
     entry->key = trace.key();
     entry->is_variable = outdated ? outdated->variables_for(trace) : std::vector<bool>(trace.buffer_count());
