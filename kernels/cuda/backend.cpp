@@ -1,6 +1,6 @@
 #include "kernels/cuda/fused/fuser.h"
 #include "kernels/cuda/kernels.h"
-#include "kernels/cuda/nccl/fabric.h"
+#include "kernels/cuda/nccl/communicator.h"
 #include "kernels/cuda/runtime/block_pool.h"
 #include "kernels/cuda/runtime/transfer.h"
 #include "src/dispatch/cuda_module.h"
@@ -53,7 +53,7 @@ class CudaBackend final : public detail::Accelerator {
     pinned_pool().empty_cache();
   }
 
-  const detail::Fabric* fabric() const override { return nccl_fabric(); }
+  const detail::CollectiveLibrary* collective_library() const override { return nccl_library(); }
 };
 
 }  // namespace

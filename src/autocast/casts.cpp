@@ -1,6 +1,7 @@
 #include "src/autocast/casts.h"
 
 #include "src/autocast/weight_cache.h"
+#include "src/dispatch/modes.h"
 
 #include <algorithm>
 
@@ -57,6 +58,12 @@ std::vector<Value> Casts::operator()(ArrayRef<Value> arguments) const {
     converted.push_back(tensors.empty() ? argument : is_single ? Value(tensors[0]) : Value(TensorList(tensors)));
   }
   return converted;
+}
+
+void cast_call(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void(ArrayRef<Value>)> proceed) {
+  Casts casts(call.op.tags());
+  for (const TensorList tensors : call.inputs) casts.see(tensors);
+  proceed(casts(arguments));
 }
 
 }  // namespace wick::autocast

@@ -9,8 +9,6 @@
 
 namespace wick::autocast {
 
-inline constexpr Tags kAnyPolicy = Tags::AutocastLow | Tags::AutocastFloat | Tags::AutocastWidest;
-
 /// The dtype that a policy other than `AutocastWidest` gives a tensor, unless it leaves the tensor alone.
 optional<ScalarType> dtype_for(Tags policy, const Tensor& tensor);
 

@@ -2,8 +2,8 @@
 
 #include <wick/core/grad_mode.h>
 
-#include "src/autograd/history.h"
 #include "src/core/new_tensor.h"
+#include "src/dispatch/modes.h"
 
 #include <utility>
 
@@ -55,7 +55,7 @@ Tensor WeightCache::convert(const Tensor& tensor, ScalarType dtype) {
   }
   // Each use leads straight to the weight, so that autograd widens its gradient before it adds the others'.
   Tensor use = alias_of(entry.copy, entry.copy.spec());
-  if (GradMode::is_enabled()) autograd::set_edge(use, autograd::edge_of(tensor));
+  if (GradMode::is_enabled()) autograd::forward_gradient(use, tensor);
   return use;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/dispatch/accelerator.h"
+#include "src/cuda/accelerator.h"
 
 #include <vector>
 

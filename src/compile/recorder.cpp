@@ -3,7 +3,7 @@
 #include "src/compile/recorder.h"
 
 #include "src/core/check.h"
-#include "src/dispatch/accelerator.h"
+#include "src/cuda/accelerator.h"
 #include "src/dispatch/builtins.h"
 #include "src/dispatch/modes.h"
 

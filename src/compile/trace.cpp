@@ -6,7 +6,7 @@
 
 #include "src/core/check.h"
 #include "src/core/new_tensor.h"
-#include "src/dispatch/accelerator.h"
+#include "src/cuda/accelerator.h"
 #include "src/dispatch/modes.h"
 
 #include <algorithm>

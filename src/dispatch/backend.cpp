@@ -1,11 +1,11 @@
 #include <wick/dispatch/backend.h>
 
-#include <wick/primitives/copy.h>
+#include <wick/dispatch/operator.h>
 
 #include "src/core/check.h"
 #include "src/core/device_hooks.h"
-#include "src/dispatch/accelerator.h"
 #include "src/dispatch/builtins.h"
+#include "src/dispatch/copies.h"
 #include "src/dispatch/cuda_module.h"
 
 namespace wick {
@@ -19,17 +19,9 @@ std::atomic<Backend*>& slot_of(DeviceType type) {
   return backends[static_cast<size_t>(type)];
 }
 
-void transfer_kernel(const Tensor& out, const Tensor& source, Device /*device*/, bool non_blocking) {
-  const Device driver = source.is_cpu() ? out.device() : source.device();
-  backend_for(driver.type())
-      .copy(out.data_ptr(), out.device(), source.data_ptr(), source.device(), out.nbytes(), non_blocking);
-}
-
 }  // namespace
 
 Backend::~Backend() = default;
-detail::Accelerator::~Accelerator() = default;
-detail::DeviceEvent::~DeviceEvent() = default;
 
 void Backend::fallback(const Operator& op, ArrayRef<Tensor> /*outputs*/, ArrayRef<Value> /*arguments*/) {
   fail(op.name(), "there is no kernel for {}; register one with set_kernel, or move the tensors with .to()", name());
@@ -40,7 +32,7 @@ void register_backend(DeviceType type, std::unique_ptr<Backend> backend) {
   load_builtins();
   std::atomic<Backend*>& slot = slot_of(type);
   // First, since another thread may use the backend as soon as it is in its slot.
-  if (slot.load() == nullptr) ops::transfer.set_kernel(type, transfer_kernel);
+  if (slot.load() == nullptr) register_transfer_kernel(type);
   Backend* existing = nullptr;
   if (!slot.compare_exchange_strong(existing, backend.get())) {
     fail("register_backend", R"(that device type already has the backend "{}"; use a free one)", existing->name());
@@ -57,15 +49,7 @@ Backend& backend_for(DeviceType type) {
   return *slot.load();
 }
 
-detail::Accelerator& detail::cuda_backend() {
-  Backend& backend = backend_for(kCUDA);
-  auto* accelerator = dynamic_cast<Accelerator*>(&backend);
-  require(accelerator != nullptr, R"(kCUDA has the backend "{}", which has no streams; leave kCUDA to Wick's module)",
-          backend.name());
-  return *accelerator;
-}
-
-detail::Accelerator* detail::cuda_backend_if_loaded() { return dynamic_cast<Accelerator*>(slot_of(kCUDA).load()); }
+Backend* registered_cuda_backend() { return slot_of(kCUDA).load(); }
 
 std::string backend_name(DeviceType type) {
   const Backend* backend = slot_of(type).load(std::memory_order_acquire);

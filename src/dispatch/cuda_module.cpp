@@ -51,7 +51,7 @@ std::string describe_version(int version) {
 }
 
 void load(const std::string& path) {
-  // Lazily, so that a module of another version gets as far as saying so.
+  // Symbols are bound lazily, so that a module of another version still loads and can report its version.
   void* module = dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
   if (module == nullptr) {
     reject("the module {} cannot be loaded ({}); if cuBLAS or cuDNN is missing, add its directory to LD_LIBRARY_PATH",
@@ -68,7 +68,7 @@ void load(const std::string& path) {
 }  // namespace
 
 void load_cuda_module() {
-  // Its errors are not CUDA's, and must not be remembered as such.
+  // This comes first so that an error from it is not remembered as the reason why CUDA is unavailable.
   load_builtins();
   static const auto* const cause = new std::string([] {
     try {

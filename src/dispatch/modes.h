@@ -4,7 +4,8 @@
 
 #include "src/core/deferral.h"
 
-// The modes that may see a boxed call, from the outermost to the innermost.
+// The modes that may see a boxed call, from the outermost to the innermost. The dispatcher owns this interface, and the
+// folder of each mode defines its functions.
 
 namespace wick {
 
@@ -29,12 +30,29 @@ void for_each_access(const detail::Call& call, const Visit& visit) {
 /// Runs the deferred kernels that must come before the call's own.
 void await_operands(const detail::Call& call);
 
+namespace autocast {
+
+/// Converts the arguments as the operator's policy asks, and runs `proceed` on them with autocast off.
+void cast_call(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void(ArrayRef<Value>)> proceed);
+
+}  // namespace autocast
+
 namespace autograd {
 
 /// Adds the call to the graph, and runs `proceed` to compute it.
 void record_call(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void()> proceed);
 
+/// Makes the gradient of `alias` flow straight to `tensor`. Autocast uses it for the cached copy of a weight.
+void forward_gradient(const Tensor& alias, const Tensor& tensor);
+
 }  // namespace autograd
+
+namespace profiler {
+
+/// Runs `proceed`, and records it as an event in this thread's profile.
+void profile_call(const detail::Call& call, FunctionRef<void()> proceed);
+
+}  // namespace profiler
 
 /// Runs the call, and prints its line if this thread is being traced.
 void trace_call(const detail::Call& call, ArrayRef<Value> arguments);

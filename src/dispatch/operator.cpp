@@ -1,16 +1,14 @@
 #include <wick/dispatch/operator.h>
 
 #include <wick/dispatch/backend.h>
-#include <wick/primitives/copy.h>
 
-#include "src/autocast/casts.h"
 #include "src/core/check.h"
 #include "src/core/device_hooks.h"
 #include "src/core/new_tensor.h"
 #include "src/dispatch/builtins.h"
+#include "src/dispatch/copies.h"
 #include "src/dispatch/modes.h"
 #include "src/dispatch/writes.h"
-#include "src/profiler/span.h"
 
 #include <algorithm>
 
@@ -56,7 +54,8 @@ bool concerns_autograd(const Call& call) {
 }
 
 bool concerns_autocast(const Call& call) {
-  return autocast::is_on() && call.form == Form::Functional && call.op.has(autocast::kAnyPolicy);
+  constexpr Tags kAnyPolicy = Tags::AutocastLow | Tags::AutocastFloat | Tags::AutocastWidest;
+  return is_active(mode::kAutocast) && call.form == Form::Functional && call.op.has(kAnyPolicy);
 }
 
 bool concerns_deferral(const Call& call) { return is_active(mode::kDefer) && !call.op.has(Tags::View); }
@@ -183,13 +182,14 @@ bool Operator::route(Call& call) const {
 
 void Operator::run_modes(const Call& call, ArrayRef<Value> arguments) {
   if (concerns_autocast(call)) {
-    autocast::Casts casts(call.op.tags());
-    for (const TensorList tensors : call.inputs) casts.see(tensors);
-    return call.op.thunks_->invoke(call.op, call.outputs, casts(arguments).data());
+    return autocast::cast_call(call, arguments, [&call](ArrayRef<Value> converted) {
+      call.op.thunks_->invoke(call.op, call.outputs, converted.data());
+    });
   }
+  const auto below_profiler = [&] { trace_call(call, arguments); };
   const auto below_deferral = [&] {
-    const profiler::Span span(call);
-    trace_call(call, arguments);
+    if (is_active(mode::kProfile)) return profiler::profile_call(call, below_profiler);
+    below_profiler();
   };
   const auto below_autograd = [&] {
     if (concerns_deferral(call)) return deferral::dispatch(call, arguments, below_deferral);
@@ -220,8 +220,7 @@ void Operator::produce(const Call& call, const TensorSpec* specs, Launch launch)
   const ModeScope unrecorded(mode::kAutograd | mode::kTrace, false);
   for (size_t i = 0; i < output_count_; ++i) {
     // Through an alias with a counter of its own, since the write has been counted.
-    const Tensor uncounted = call.outputs[i].data();
-    ops::copy.in_place(uncounted, staged[i], uncounted.spec());
+    copy_staged_result(call.outputs[i].data(), staged[i]);
   }
 }
 

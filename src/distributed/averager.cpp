@@ -124,7 +124,7 @@ void Averager::send(size_t bucket) {
     try {
       link.agree(call);
       const auto start = Clock::now();
-      carrier.all_reduce(data, Combine::Sum);
+      carrier.all_reduce(data, ReduceKind::Sum);
       const std::scoped_lock lock(ledger->mutex);
       ledger->stats.seconds_reducing += seconds_since(start);
       ledger->stats.bytes += static_cast<int64_t>(data.nbytes());

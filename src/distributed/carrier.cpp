@@ -3,7 +3,7 @@
 #include <wick/ops/create.h>
 
 #include "src/core/visit_dtype.h"
-#include "src/dispatch/accelerator.h"
+#include "src/cuda/accelerator.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -14,9 +14,9 @@ namespace {
 /// A dtype that holds this one's values, and that MPI and NCCL both can reduce.
 ScalarType reducible(ScalarType dtype) { return dtype == kBool || dtype == kShort ? kInt : widened(dtype); }
 
-const detail::Fabric* wanted_fabric() {
+const detail::CollectiveLibrary* wanted_library() {
   const char* choice = std::getenv("WICK_NCCL");
-  return choice != nullptr && std::string_view(choice) == "0" ? nullptr : detail::cuda_backend().fabric();
+  return choice != nullptr && std::string_view(choice) == "0" ? nullptr : detail::cuda_backend().collective_library();
 }
 
 }  // namespace
@@ -24,25 +24,25 @@ const detail::Fabric* wanted_fabric() {
 void Carrier::connect_gpus(Device device) {
   stream_.emplace(device.index());
   const cuda::DeviceGuard on_device(device);
-  const detail::Fabric* fabric = wanted_fabric();
+  const detail::CollectiveLibrary* library = wanted_library();
   constexpr size_t kAddressLength = 32;
-  std::string address = fabric == nullptr ? "" : fabric->address_of(device.index());
+  std::string address = library == nullptr ? "" : library->pci_bus_id(device.index());
   address.resize(kAddressLength);
   const bool has_own_gpu = std::ranges::count(link_.gather_on_machine(address), address) == 1;
-  const Tensor all_can = full({}, fabric != nullptr && has_own_gpu, kInt);
-  link_.all_reduce(all_can, Combine::Min);
+  const Tensor all_can = full({}, library != nullptr && has_own_gpu, kInt);
+  link_.all_reduce(all_can, ReduceKind::Min);
   if (all_can.item<bool>()) {
-    std::string token = fabric->new_token();
-    link_.broadcast(from_blob(token.data(), {std::ssize(token)}, kByte), 0);
-    gpus_ = fabric->join(token, link_.rank(), link_.size());
+    std::string unique_id = library->new_unique_id();
+    link_.broadcast(from_blob(unique_id.data(), {std::ssize(unique_id)}, kByte), 0);
+    gpus_ = library->join(unique_id, link_.rank(), link_.size());
   }
   gpu_transport_ = gpus_ ? "nccl" : "mpi";
 }
 
-void Carrier::carry(const Tensor& data, FunctionRef<void(const Tensor&, detail::Collectives*)> send) {
+void Carrier::carry(const Tensor& data, FunctionRef<void(const Tensor&, detail::DeviceCommunicator*)> send) {
   if (data.numel() == 0) return;
   if (data.is_cuda() && !stream_) connect_gpus(data.device());
-  detail::Collectives* const gpus = data.is_cuda() ? gpus_.get() : nullptr;
+  detail::DeviceCommunicator* const gpus = data.is_cuda() ? gpus_.get() : nullptr;
   // A side stream, so that backward goes on beside it.
   optional<cuda::StreamGuard> on_side_stream;
   if (data.is_cuda()) on_side_stream.emplace(*stream_);
@@ -50,7 +50,7 @@ void Carrier::carry(const Tensor& data, FunctionRef<void(const Tensor&, detail::
   send(there, gpus);
   if (gpus != nullptr) {
     link_.wait_until([&] {
-      gpus->require_health();
+      gpus->throw_if_failed();
       return stream_->query();
     });
   }
@@ -59,8 +59,8 @@ void Carrier::carry(const Tensor& data, FunctionRef<void(const Tensor&, detail::
   if (data.is_cuda()) cuda::current_stream(data.device().index()).synchronize();
 }
 
-void Carrier::all_reduce(const Tensor& data, Combine how) {
-  carry(data, [&](const Tensor& there, detail::Collectives* gpus) {
+void Carrier::all_reduce(const Tensor& data, ReduceKind how) {
+  carry(data, [&](const Tensor& there, detail::DeviceCommunicator* gpus) {
     const Tensor wide = there.to(reducible(there.scalar_type()));
     gpus != nullptr ? gpus->all_reduce(wide, how) : link_.all_reduce(wide, how);
     if (!wide.is_same(there)) there.copy_(wide);
@@ -68,13 +68,13 @@ void Carrier::all_reduce(const Tensor& data, Combine how) {
 }
 
 void Carrier::broadcast(const Tensor& data, int root) {
-  carry(data, [&](const Tensor& there, detail::Collectives* gpus) {
+  carry(data, [&](const Tensor& there, detail::DeviceCommunicator* gpus) {
     gpus != nullptr ? gpus->broadcast(there, root) : link_.broadcast(there, root);
   });
 }
 
 void Carrier::all_gather(const Tensor& all, const Tensor& own) {
-  carry(all, [&](const Tensor& there, detail::Collectives* gpus) {
+  carry(all, [&](const Tensor& there, detail::DeviceCommunicator* gpus) {
     const Tensor part = own.to(there.device());
     gpus != nullptr ? gpus->all_gather(there, part) : link_.all_gather(there, part);
   });

@@ -12,7 +12,7 @@ class Carrier {
  public:
   explicit Carrier(Link& link) : link_(link) {}
 
-  void all_reduce(const Tensor& data, Combine how);
+  void all_reduce(const Tensor& data, ReduceKind how);
   void broadcast(const Tensor& data, int root);
   /// `all` has a row for each rank.
   void all_gather(const Tensor& all, const Tensor& own);
@@ -21,12 +21,12 @@ class Carrier {
 
  private:
   /// `send(data, gpus)` gets the tensor where it must be. `gpus` is null on the host.
-  void carry(const Tensor& data, FunctionRef<void(const Tensor&, detail::Collectives*)> send);
+  void carry(const Tensor& data, FunctionRef<void(const Tensor&, detail::DeviceCommunicator*)> send);
   void connect_gpus(Device device);
 
   Link& link_;
   std::atomic<const char*> gpu_transport_ = "";
-  std::unique_ptr<detail::Collectives> gpus_;
+  std::unique_ptr<detail::DeviceCommunicator> gpus_;
   optional<cuda::Stream> stream_;
 };
 

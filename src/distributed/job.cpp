@@ -89,7 +89,7 @@ void Job::barrier(const std::string& call) {
   submit(empty({0}), [&](Link& link, Carrier& /*carrier*/) { link.agree(call); }).await();
 }
 
-void Job::all_reduce(const std::string& call, const Tensor& data, Combine how) {
+void Job::all_reduce(const std::string& call, const Tensor& data, ReduceKind how) {
   submit(data, [&](Link& link, Carrier& carrier) {
     link.agree(call);
     carrier.all_reduce(data, how);

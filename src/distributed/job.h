@@ -22,7 +22,7 @@ class Job {
 
   /// These wait for their turn and their result. Tensors are contiguous.
   void barrier(const std::string& call);
-  void all_reduce(const std::string& call, const Tensor& data, Combine how);
+  void all_reduce(const std::string& call, const Tensor& data, ReduceKind how);
   void broadcast(const std::string& call, const Tensor& data, int root);
   /// A row for each rank's vector, all of one length.
   Tensor all_gather(const std::string& call, const Tensor& own);

@@ -120,8 +120,8 @@ bool Link::leave() {
   return true;
 }
 
-void Link::all_reduce(const Tensor& data, Combine how) const {
-  // In the order of `Combine`.
+void Link::all_reduce(const Tensor& data, ReduceKind how) const {
+  // In the order of `ReduceKind`.
   const std::array operations{MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX};
   in_pieces(elements_to_write(data, "communicating"), data.numel(), data.element_size(), [&](void* piece, int count) {
     return MPI_Allreduce(MPI_IN_PLACE, piece, count, type_of(data.scalar_type()), operations[static_cast<size_t>(how)],

@@ -3,14 +3,14 @@
 #include <mpi.h>
 #include <wick/core/function_ref.h>
 
-#include "src/dispatch/fabric.h"
+#include "src/cuda/communicator.h"
 
 #include <atomic>
 #include <chrono>
 
 namespace wick::distributed {
 
-using detail::Combine;
+using detail::ReduceKind;
 
 /// Wick's own MPI communicator, for one thread at a time. Its tensors are contiguous and on the CPU.
 ///
@@ -35,7 +35,7 @@ class Link {
   bool leave();
 
   /// Of any dtype but bool, float16 and bfloat16.
-  void all_reduce(const Tensor& data, Combine how) const;
+  void all_reduce(const Tensor& data, ReduceKind how) const;
   void broadcast(const Tensor& data, int root) const;
   void all_gather(const Tensor& all, const Tensor& own) const;
   /// The bytes of each rank of this machine, which have one length.

@@ -39,7 +39,7 @@ std::string kind_of(const Tensor& tensor) {
 
 void add_up(Job& job, const std::string& call, std::vector<double>& numbers) {
   job.all_reduce(fmt::format("{} ({} numbers)", call, numbers.size()),
-                 from_blob(numbers.data(), {std::ssize(numbers)}, kDouble), Combine::Sum);
+                 from_blob(numbers.data(), {std::ssize(numbers)}, kDouble), ReduceKind::Sum);
 }
 
 void broadcast_into(Job& job, const std::string& call, const Tensor& tensor, int root) {

@@ -13,13 +13,13 @@ namespace {
 
 struct Reduction {
   const char* name;
-  Combine how;
+  ReduceKind how;
 };
 
 /// In the order of `ReduceOp`.
-constexpr std::array kReductions{Reduction{"sum", Combine::Sum}, Reduction{"average", Combine::Sum},
-                                 Reduction{"product", Combine::Product}, Reduction{"min", Combine::Min},
-                                 Reduction{"max", Combine::Max}};
+constexpr std::array kReductions{Reduction{"sum", ReduceKind::Sum}, Reduction{"average", ReduceKind::Sum},
+                                 Reduction{"product", ReduceKind::Product}, Reduction{"min", ReduceKind::Min},
+                                 Reduction{"max", ReduceKind::Max}};
 
 void require_defined(const Tensor& tensor) {
   require(tensor.defined(), "the tensor is undefined; pass one that holds elements");
@@ -50,10 +50,10 @@ Tensor World::all_reduce(const Tensor& tensor, ReduceOp op) const {
     const auto [name, how] = kReductions[static_cast<size_t>(op)];
     const std::string call = fmt::format("the {} of {}", name, kind_of(tensor.detach()));
     const Tensor data = empty(tensor.sizes(), tensor.options().dtype(widened(tensor.scalar_type()))).copy_(tensor);
-    if (tensor.is_floating_point() && (how == Combine::Min || how == Combine::Max)) {
+    if (tensor.is_floating_point() && (how == ReduceKind::Min || how == ReduceKind::Max)) {
       // Neither library says what a NaN does to these, so the ranks could end with different values.
       const Tensor has_nan = data.isnan();
-      job_->all_reduce(call, has_nan, Combine::Max);
+      job_->all_reduce(call, has_nan, ReduceKind::Max);
       job_->all_reduce(call, data, how);
       data.masked_fill_(has_nan, std::numeric_limits<double>::quiet_NaN());
     } else {

@@ -2,10 +2,10 @@
 
 #include <wick/core/grad_mode.h>
 
+#include "src/autograd/clear_grad.h"
 #include "src/autograd/stored_grad.h"
 #include "src/core/check.h"
 #include "src/core/type_name.h"
-#include "src/nn/clear_grad.h"
 
 #include <unordered_set>
 
@@ -226,7 +226,7 @@ void Module::train(bool on) {
 
 void Module::zero_grad(bool set_to_none) {
   for (const auto& child : children_) (*child)->zero_grad(set_to_none);
-  for (const auto& parameter : parameters_) clear_grad(*parameter, set_to_none);
+  for (const auto& parameter : parameters_) autograd::clear_grad(*parameter, set_to_none);
 }
 
 void Module::to(Device device, Dtype dtype, bool non_blocking) {

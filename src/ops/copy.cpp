@@ -1,11 +1,13 @@
 #include <wick/ops/copy.h>
 
+#include <wick/dispatch/backend.h>
 #include <wick/primitives/copy.h>
 
 #include "src/core/arithmetic.h"
 #include "src/core/deferral.h"
 #include "src/core/device_hooks.h"
 #include "src/core/visit_dtype.h"
+#include "src/dispatch/copies.h"
 #include "src/dispatch/writes.h"
 #include "src/ops/factory.h"
 #include "src/ops/pointwise_rules.h"
@@ -28,6 +30,12 @@ TensorSpec transfer_rule(const Tensor& source, Device device, bool /*non_blockin
   require(source.is_cpu() || device.is_cpu() || source.device().type() == device.type(),
           "there is no link from {} to {}; go through the CPU", source.device(), device);
   return source.spec().dense_like(source.scalar_type());
+}
+
+void transfer_kernel(const Tensor& out, const Tensor& source, Device /*device*/, bool non_blocking) {
+  const Device driver = source.is_cpu() ? out.device() : source.device();
+  backend_for(driver.type())
+      .copy(out.data_ptr(), out.device(), source.data_ptr(), source.device(), out.nbytes(), non_blocking);
 }
 
 TensorSpec cat_rule(TensorList tensors, int64_t dim) {
@@ -74,6 +82,12 @@ constinit decltype(cat) cat{"cat(tensors, dim)", cat_rule, Tags::None,
                                      })};
 
 }  // namespace ops
+
+void copy_staged_result(const Tensor& target, const Tensor& source) {
+  ops::copy.in_place(target, source, target.spec());
+}
+
+void register_transfer_kernel(DeviceType type) { ops::transfer.set_kernel(type, ops::transfer_kernel); }
 
 namespace {
 

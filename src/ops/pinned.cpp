@@ -5,7 +5,7 @@
 #include "src/core/check.h"
 #include "src/core/deferral.h"
 #include "src/core/new_tensor.h"
-#include "src/dispatch/accelerator.h"
+#include "src/cuda/accelerator.h"
 #include "src/ops/factory.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 #include <wick/optim/optimizer.h>
 
+#include "src/autograd/clear_grad.h"
 #include "src/core/check.h"
 #include "src/core/type_name.h"
-#include "src/nn/clear_grad.h"
 
 #include <atomic>
 #include <unordered_set>
@@ -151,7 +151,7 @@ size_t Optimizer::size() const {
 
 void Optimizer::zero_grad(bool set_to_none) {
   for (const OptimizerParamGroup& group : param_groups_) {
-    for (const Tensor& parameter : group.params()) nn::clear_grad(parameter, set_to_none);
+    for (const Tensor& parameter : group.params()) autograd::clear_grad(parameter, set_to_none);
   }
 }
 

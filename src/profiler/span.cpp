@@ -10,8 +10,7 @@ void add_operand(std::string& list, const TensorSpec& spec) {
   list += (list.empty() ? "" : ", ") + describe(spec.dtype) + describe(IntArrayRef(spec.sizes));
 }
 
-void Span::open(const detail::Call& call) {
-  recording_ = Recording::current();
+Span::Span(const detail::Call& call) : recording_(Recording::current()) {
   if (!recording_) return;
   Event event{.kind = Kind::Operator, .name = called_name(call.op, call.form), .device = *call.device};
   if (kernel_device(call) != event.device.type()) event.device = call.inputs[0][0].device();
@@ -35,6 +34,11 @@ void Span::close() noexcept {
   size_t allocated = 0;
   for (const Tensor& result : results_) allocated += result.defined() ? result.storage().nbytes() : 0;
   recording_->close(event_, allocated);
+}
+
+void profile_call(const detail::Call& call, FunctionRef<void()> proceed) {
+  const Span span(call);
+  proceed();
 }
 
 Label::Label(std::string_view name) : recording_(is_on() ? Recording::current() : nullptr) {

@@ -15,10 +15,7 @@ void add_operand(std::string& list, const TensorSpec& spec);
 /// An event of the library's own, for a scope. It costs one test of the mode word when there is no profile.
 class Span {
  public:
-  explicit Span(const detail::Call& call) {
-    if (is_on()) [[unlikely]]
-      open(call);
-  }
+  explicit Span(const detail::Call& call);
   explicit Span(FunctionRef<Event()> describe) {
     if (is_on()) [[unlikely]]
       open(describe);
@@ -31,7 +28,6 @@ class Span {
   }
 
  private:
-  void open(const detail::Call& call);
   void open(FunctionRef<Event()> describe);
   void close() noexcept;
 

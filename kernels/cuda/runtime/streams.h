@@ -2,7 +2,7 @@
 
 #include <cuda_runtime_api.h>
 
-#include "src/dispatch/accelerator.h"
+#include "src/cuda/accelerator.h"
 
 namespace wick::gpu {
 

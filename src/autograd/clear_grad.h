@@ -4,11 +4,11 @@
 
 #include "src/autograd/stored_grad.h"
 
-namespace wick::nn {
+namespace wick::autograd {
 
 /// `zero_grad` for one parameter.
 inline void clear_grad(const Tensor& parameter, bool set_to_none) {
-  if (!parameter.defined() || !autograd::stored_grad(parameter).defined()) return;
+  if (!parameter.defined() || !stored_grad(parameter).defined()) return;
   Tensor& grad = parameter.mutable_grad();
   if (set_to_none) return grad.reset();
   // After `create_graph`, the gradient would keep its whole graph alive.
@@ -16,4 +16,4 @@ inline void clear_grad(const Tensor& parameter, bool set_to_none) {
   grad.zero_();
 }
 
-}  // namespace wick::nn
+}  // namespace wick::autograd

@@ -1,4 +1,4 @@
-#include "kernels/cuda/nccl/fabric.h"
+#include "kernels/cuda/nccl/communicator.h"
 
 #if __has_include(<nccl.h>)
 
@@ -48,14 +48,14 @@ ncclDataType_t type_of(ScalarType dtype) {
 cudaStream_t stream() { return handle_of(current_stream()); }
 
 /// Its communicator lasts as long as the process, since destroying one waits for ranks that may be gone.
-class NcclCollectives final : public detail::Collectives {
+class NcclCommunicator final : public detail::DeviceCommunicator {
  public:
-  NcclCollectives(const ncclUniqueId& id, int rank, int size) {
+  NcclCommunicator(const ncclUniqueId& id, int rank, int size) {
     require_nccl(WICK_NCCL(ncclCommInitRank)(&communicator_, size, id, rank), "connect the GPUs");
   }
 
-  void all_reduce(const Tensor& data, detail::Combine how) override {
-    // In the order of `Combine`.
+  void all_reduce(const Tensor& data, detail::ReduceKind how) override {
+    // In the order of `ReduceKind`.
     constexpr std::array kOperations{ncclSum, ncclProd, ncclMin, ncclMax};
     void* const bytes = elements_to_write(data, "communicating");
     require_nccl(WICK_NCCL(ncclAllReduce)(bytes, bytes, data.numel(), type_of(data.scalar_type()),
@@ -76,7 +76,7 @@ class NcclCollectives final : public detail::Collectives {
         "queue a gathering");
   }
 
-  void require_health() const override {
+  void throw_if_failed() const override {
     ncclResult_t state = ncclSuccess;
     require_nccl(WICK_NCCL(ncclCommGetAsyncError)(communicator_, &state), "report its state");
     require_nccl(state, "finish a collective");
@@ -86,38 +86,38 @@ class NcclCollectives final : public detail::Collectives {
   ncclComm_t communicator_ = nullptr;
 };
 
-class NcclFabric final : public detail::Fabric {
+class NcclLibrary final : public detail::CollectiveLibrary {
  public:
-  std::string address_of(DeviceIndex device) const override {
+  std::string pci_bus_id(DeviceIndex device) const override {
     std::array<char, 32> address{};
     require_success(cudaDeviceGetPCIBusId(address.data(), address.size(), device), "identify the GPU");
     return address.data();
   }
 
-  std::string new_token() const override {
+  std::string new_unique_id() const override {
     ncclUniqueId id;
     require_nccl(WICK_NCCL(ncclGetUniqueId)(&id), "start");
     return {id.internal, sizeof(id.internal)};
   }
 
-  std::unique_ptr<detail::Collectives> join(const std::string& token, int rank, int size) const override {
+  std::unique_ptr<detail::DeviceCommunicator> join(const std::string& unique_id, int rank, int size) const override {
     ncclUniqueId id{};
-    token.copy(id.internal, sizeof(id.internal));
-    return std::make_unique<NcclCollectives>(id, rank, size);
+    unique_id.copy(id.internal, sizeof(id.internal));
+    return std::make_unique<NcclCommunicator>(id, rank, size);
   }
 };
 
 }  // namespace
 
-const detail::Fabric* nccl_fabric() {
-  static const NcclFabric* const fabric = WICK_NCCL(ncclCommGetAsyncError) == nullptr ? nullptr : new NcclFabric;
-  return fabric;
+const detail::CollectiveLibrary* nccl_library() {
+  static const NcclLibrary* const library = WICK_NCCL(ncclCommGetAsyncError) == nullptr ? nullptr : new NcclLibrary;
+  return library;
 }
 
 }  // namespace wick::gpu
 
 #else
 
-const wick::detail::Fabric* wick::gpu::nccl_fabric() { return nullptr; }
+const wick::detail::CollectiveLibrary* wick::gpu::nccl_library() { return nullptr; }
 
 #endif

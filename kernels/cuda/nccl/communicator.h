@@ -1,10 +1,10 @@
 #pragma once
 
-#include "src/dispatch/fabric.h"
+#include "src/cuda/communicator.h"
 
 namespace wick::gpu {
 
 /// Null if NCCL cannot be loaded, or if the module was built without its header.
-const detail::Fabric* nccl_fabric();
+const detail::CollectiveLibrary* nccl_library();
 
 }  // namespace wick::gpu

@@ -4,7 +4,7 @@
 
 #include "src/core/check.h"
 #include "src/core/deferral.h"
-#include "src/dispatch/accelerator.h"
+#include "src/cuda/accelerator.h"
 
 #include <atomic>
 
@@ -17,10 +17,11 @@ using detail::cuda_backend;
 constinit std::atomic<bool> tf32_is_allowed{false};
 constinit std::atomic<bool> must_be_deterministic{false};
 
-/// Kernels that were called earlier must be on their stream, under the settings that held then, before `function` acts.
+/// Launches any deferred kernels before `function` acts, so that they use the stream and the settings that were current
+/// when they were called.
 void flush_before(std::string_view function) { deferral::flush({deferral::Cause::Kind::ChangesSetting, function}); }
 
-/// Calls `body(backend)` in the name of `function`.
+/// Calls `body(backend)`, and attributes any error to `function`.
 template <class Body>
 auto with_backend(std::string_view function, const Body& body) {
   return in_name_of(function, [&] { return body(cuda_backend()); });

@@ -3,11 +3,11 @@
 #include <wick/cuda.h>
 #include <wick/dispatch/backend.h>
 
-// What <wick/cuda.h> needs from the CUDA module beyond a `Backend`. Device indices and streams are valid ones.
+// What <wick/cuda.h> needs from the CUDA module beyond a `Backend`. Callers must pass valid device indices and streams.
 
 namespace wick::detail {
 
-class Fabric;
+class CollectiveLibrary;
 
 struct StreamId {
   DeviceIndex device;
@@ -17,7 +17,7 @@ struct StreamId {
   friend auto operator<=>(StreamId, StreamId) = default;
 };
 
-/// The end of the work that a stream held when the event was made.
+/// Marks the end of the work that was queued on a stream when the event was recorded.
 class WICK_API DeviceEvent {
  public:
   DeviceEvent() = default;
@@ -30,7 +30,7 @@ class WICK_API DeviceEvent {
   virtual void synchronize() const = 0;
   /// Makes the later work of `waiting` wait for this event.
   virtual void block(StreamId waiting) const = 0;
-  /// Both events are timed, done, and on one device.
+  /// Both events must have timing enabled, be complete, and be on one device.
   virtual double milliseconds_until(const DeviceEvent& end) const = 0;
 };
 
@@ -40,7 +40,7 @@ class WICK_API Accelerator : public Backend {
   ~Accelerator() override;
 
   virtual void set_device(DeviceIndex device) = 0;
-  /// Goes back to a device that was current, which need not ever have been used.
+  /// Makes a device current again. Unlike `set_device`, it does not initialise a device that was never used.
   virtual void restore_device(DeviceIndex device) noexcept = 0;
 
   virtual StreamId next_side_stream(DeviceIndex device) = 0;
@@ -51,19 +51,20 @@ class WICK_API Accelerator : public Backend {
   virtual void synchronize_stream(StreamId stream) = 0;
   virtual std::unique_ptr<DeviceEvent> record_event(StreamId stream, bool timed) = 0;
 
-  /// Host memory that copies can reach while the host goes on.
+  /// Page-locked host memory, which asynchronous copies can read and write.
   virtual void* allocate_pinned(size_t nbytes) = 0;
   virtual void release_pinned(void* data) noexcept = 0;
   virtual bool is_pinned(const void* data) const = 0;
 
-  /// Keeps the memory around `data` from being reused, once freed, until `stream` has done the work that it holds then.
+  /// Implements `Tensor::record_stream`. Once the block that contains `data` is freed, it is not reused until `stream`
+  /// has finished the work that was queued at that time.
   virtual void note_use(const void* data, Device where, StreamId stream) = 0;
   virtual cuda::MemoryStats memory_stats(DeviceIndex device) const = 0;
   virtual void reset_peak_memory_stats(DeviceIndex device) = 0;
   virtual void empty_cache() = 0;
 
-  /// Null if its library is missing.
-  virtual const Fabric* fabric() const = 0;
+  /// NCCL, or null if that is not installed.
+  virtual const CollectiveLibrary* collective_library() const = 0;
 };
 
 /// The CUDA backend, which is loaded on first use. Throws, naming the cause, if there is none.

@@ -1,0 +1,8 @@
+#include "src/cuda/communicator.h"
+
+namespace wick::detail {
+
+DeviceCommunicator::~DeviceCommunicator() = default;
+CollectiveLibrary::~CollectiveLibrary() = default;
+
+}  // namespace wick::detail
