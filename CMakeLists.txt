@@ -13,6 +13,7 @@ option(WICK_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/settings.cmake)
 include(cmake/precompile.cmake)
+include(cmake/unity.cmake)
 include(cmake/cpu_targets.cmake)
 include(cmake/library.cmake)
 include(cmake/cuda.cmake)

@@ -35,14 +35,6 @@ add_library(wick ${wick_sources} ${wick_kernel_sources})
 add_library(wick::wick ALIAS wick)
 wick_library_settings(wick)
 wick_precompile(wick <fmt/core.h>)
-# Instrumenting the same inline functions again for each source is much of a sanitizer's build.
-option(WICK_UNITY "Compile the sources of each of the library's folders as one" OFF)
-set_target_properties(wick PROPERTIES UNITY_BUILD ${WICK_UNITY} UNITY_BUILD_MODE GROUP)
-foreach(source IN LISTS wick_sources wick_kernel_sources)
-  cmake_path(GET source PARENT_PATH folder)
-  cmake_path(GET folder FILENAME folder)
-  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
-endforeach()
 target_link_libraries(wick PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # The settings for a library that programs link.
@@ -63,6 +55,10 @@ wick_public_library(wick)
 if(NOT BUILD_SHARED_LIBS)
   set_source_files_properties(src/dispatch/cuda_module.cpp PROPERTIES COMPILE_DEFINITIONS WICK_STATIC_LIBRARY)
 endif()
+# This source redefines a macro before it includes the public headers, so no other may have included them first.
+set_source_files_properties(src/call/table.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON
+                                                          COMPILE_OPTIONS -O1)
+wick_unity_build(wick)
 
 # wick::torch adds LibTorch's header names and namespaces.
 add_library(wick_torch INTERFACE)
@@ -76,6 +72,7 @@ foreach(simd IN LISTS WICK_CPU_TARGETS)
   add_library(wick_${simd} OBJECT ${wick_simd_sources})
   wick_library_settings(wick_${simd})
   wick_precompile(wick_${simd} <fmt/core.h>)
+  wick_unity_build(wick_${simd})
   target_compile_definitions(wick_${simd} PRIVATE WICK_SIMD=${simd} HWY_COMPILE_ONLY_STATIC
                                                   HWY_BASELINE_TARGETS=${wick_highway_target_${simd}})
   string(TOUPPER ${simd} upper)

@@ -20,6 +20,9 @@ set_source_files_properties(support/tensors.cpp ops/harness/array.cpp ops/harnes
                             kernels/conv_reference.cpp kernels/gemm_test.cpp
                             PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 
+set_source_files_properties(dispatch/reference_test.cpp PROPERTIES COMPILE_DEFINITIONS WICK_ROOT="${PROJECT_SOURCE_DIR}")
+wick_unity_build(test_support)
+
 function(wick_add_test name folder filter)
   add_test(NAME ${name} COMMAND test_${folder} --gtest_brief=1 --gtest_filter=${filter})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE ${wick_skip_code} TIMEOUT 900 ${ARGN})
@@ -42,6 +45,7 @@ endfunction()
 function(wick_add_test_program folder)
   add_executable(test_${folder} ${ARGN})
   target_link_libraries(test_${folder} PRIVATE test_support wick::torch fmt::fmt ZLIB::ZLIB)
+  wick_unity_build(test_${folder})
   if(WICK_PRECOMPILE)
     target_precompile_headers(test_${folder} REUSE_FROM test_support)
   endif()
@@ -65,7 +69,6 @@ foreach(program test_io test_train)
   target_compile_definitions(${program} PRIVATE WICK_SAMPLE_FILES="${CMAKE_CURRENT_SOURCE_DIR}/io/files")
 endforeach()
 target_link_libraries(test_train PRIVATE nlohmann_json::nlohmann_json)
-set_source_files_properties(dispatch/reference_test.cpp PROPERTIES COMPILE_DEFINITIONS WICK_ROOT="${PROJECT_SOURCE_DIR}")
 
 add_executable(write_samples EXCLUDE_FROM_ALL io/samples/write.cpp)
 target_link_libraries(write_samples PRIVATE wick::torch)

@@ -84,7 +84,7 @@ void forward_kernel(const Tensor& result, const Tensor& mean, const Tensor& inve
 
 /// What both passes of the backward operator read.
 template <class T>
-struct Backward {
+struct LayerNormBackward {
   Operand<Reals<T>> dy;
   Operand<Reals<T>> x;
   const double* means;
@@ -92,7 +92,7 @@ struct Backward {
 };
 
 template <class T>
-struct InputGradient : Backward<T> {
+struct LayerNormInputGradient : LayerNormBackward<T> {
   __device__ void operator()(const Line<1>& line) const {
     const int64_t row = line.exists() ? line.index() : 0;
     const double mean = this->means[row];
@@ -126,7 +126,7 @@ struct InputGradient : Backward<T> {
 
 /// A line is a column of a matrix, so a pack's first lane is a row's number.
 template <class T>
-struct ParameterGradients : Backward<T> {
+struct LayerNormParameterGradients : LayerNormBackward<T> {
   using Total = Sums<double, 2>;
 
   __device__ Total total_of(const Line<1>& /*line*/, const Pack<1>& pack) const {
@@ -148,9 +148,9 @@ struct ParameterGradients : Backward<T> {
   T* grad_bias;
 };
 
-void backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const Tensor& grad_bias,
-                     const Tensor& grad_output, const Tensor& input, const Tensor& weight, const Tensor& mean,
-                     const Tensor& inverse_std, bool centres) {
+void layer_norm_backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const Tensor& grad_bias,
+                                const Tensor& grad_output, const Tensor& input, const Tensor& weight,
+                                const Tensor& mean, const Tensor& inverse_std, bool centres) {
   if (input.numel() == 0) {
     grad_weight.zero_();
     grad_bias.zero_();
@@ -162,11 +162,12 @@ void backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const 
   const Tensor inverse_stds = inverse_std.contiguous();
   visit_widened(input.scalar_type(), [&]<class T> {
     using F = Reals<T>;
-    const Backward<T> operands{Operand<F>(dy), Operand<F>(x), means.data_ptr<double>(), Operand<F>(inverse_stds)};
-    for_each_line(rows_of(x), InputGradient<T>{operands, Operand<F>(grad_input), Vector<F>(weight, 1),
-                                               static_cast<double>(x.size(1)), centres});
+    const LayerNormBackward<T> operands{Operand<F>(dy), Operand<F>(x), means.data_ptr<double>(),
+                                        Operand<F>(inverse_stds)};
+    for_each_line(rows_of(x), LayerNormInputGradient<T>{operands, Operand<F>(grad_input), Vector<F>(weight, 1),
+                                                        static_cast<double>(x.size(1)), centres});
     reduce(Lines<1>(x, {}, {1, 0}, Parts::Several),
-           ParameterGradients<T>{operands, grad_weight.data_ptr<T>(), grad_bias.data_ptr<T>()});
+           LayerNormParameterGradients<T>{operands, grad_weight.data_ptr<T>(), grad_bias.data_ptr<T>()});
   });
 }
 
@@ -174,7 +175,7 @@ void backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const 
 
 void register_layer_norm_kernels() {
   set_kernel<forward_kernel>(ops::layer_norm);
-  set_kernel<backward_kernel>(ops::layer_norm_backward);
+  set_kernel<layer_norm_backward_kernel>(ops::layer_norm_backward);
 }
 
 }  // namespace wick::gpu

@@ -142,7 +142,7 @@ void inference_kernel(const Tensor& result, const Tensor& mean, const Tensor& in
 
 /// What both passes of the backward operator read and write.
 template <class T>
-struct Backward {
+struct BatchNormBackward {
   Operand<Reals<T>> dx;
   T* grad_weight;
   T* grad_bias;
@@ -154,7 +154,7 @@ struct Backward {
 };
 
 template <class T>
-struct ParameterGradients : Backward<T> {
+struct BatchNormParameterGradients : BatchNormBackward<T> {
   using Total = Sums<double, 2>;
 
   __device__ Total total_of(const Line<1>& line, const Pack<1>& pack) const {
@@ -173,7 +173,7 @@ struct ParameterGradients : Backward<T> {
 
 /// dx = (dy - level - (x - mean) * slope) * scale. The level and the slope come through the batch's own statistics.
 template <class T>
-struct InputGradient : Backward<T> {
+struct BatchNormInputGradient : BatchNormBackward<T> {
   __device__ void operator()(const Line<1>& line) const {
     if (!line.exists()) return;
     const int64_t channel = line.index();
@@ -194,9 +194,9 @@ struct InputGradient : Backward<T> {
   bool training;
 };
 
-void backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const Tensor& grad_bias,
-                     const Tensor& grad_output, const Tensor& input, const Tensor& weight, const Tensor& mean,
-                     const Tensor& inverse_std, bool training) {
+void batch_norm_backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const Tensor& grad_bias,
+                                const Tensor& grad_output, const Tensor& input, const Tensor& weight,
+                                const Tensor& mean, const Tensor& inverse_std, bool training) {
   if (input.numel() == 0) {
     grad_weight.zero_();
     grad_bias.zero_();
@@ -208,11 +208,11 @@ void backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const 
   const int64_t count = input.numel() / mean.numel();
   visit_widened(input.scalar_type(), [&]<class T> {
     using F = Reals<T>;
-    const Backward<T> operands{
+    const BatchNormBackward<T> operands{
         Operand<F>(grad_input), grad_weight.data_ptr<T>(), grad_bias.data_ptr<T>(), Operand<F>(dy),
         Operand<F>(x),          Vector<F>(weight, 1),      Vector<F>(mean),         Vector<F>(inverse_std)};
-    reduce(channels, ParameterGradients<T>{operands});
-    for_each_line(channels, InputGradient<T>{operands, static_cast<T>(count), training});
+    reduce(channels, BatchNormParameterGradients<T>{operands});
+    for_each_line(channels, BatchNormInputGradient<T>{operands, static_cast<T>(count), training});
   });
 }
 
@@ -221,7 +221,7 @@ void backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const 
 void register_normalization_kernels() {
   set_kernel<training_kernel>(ops::batch_norm_training);
   set_kernel<inference_kernel>(ops::batch_norm_inference);
-  set_kernel<backward_kernel>(ops::batch_norm_backward);
+  set_kernel<batch_norm_backward_kernel>(ops::batch_norm_backward);
 }
 
 }  // namespace wick::gpu

@@ -89,7 +89,7 @@ void softmax_kernel(const Tensor& out, const Tensor& self, int64_t dim) {
 }
 
 template <bool kLog>
-void backward_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& output, int64_t dim) {
+void softmax_backward_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& output, int64_t dim) {
   const Tensor grads = grad_output.contiguous();
   const Tensor outputs = output.contiguous();
   visit_widened(out.scalar_type(), [&]<class T> {
@@ -103,8 +103,8 @@ void backward_kernel(const Tensor& out, const Tensor& grad_output, const Tensor&
 void register_softmax_kernels() {
   set_kernel<softmax_kernel<false>>(ops::softmax);
   set_kernel<softmax_kernel<true>>(ops::log_softmax);
-  set_kernel<backward_kernel<false>>(ops::softmax_backward);
-  set_kernel<backward_kernel<true>>(ops::log_softmax_backward);
+  set_kernel<softmax_backward_kernel<false>>(ops::softmax_backward);
+  set_kernel<softmax_backward_kernel<true>>(ops::log_softmax_backward);
 }
 
 }  // namespace wick::gpu

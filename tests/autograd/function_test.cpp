@@ -60,11 +60,11 @@ struct Told : autograd::Function<Told> {
   }
 };
 
-Tensor leaf(const Reals& values) { return make(values, kDouble).requires_grad_(); }
+Tensor double_leaf(const Reals& values) { return make(values, kDouble).requires_grad_(); }
 
 TEST(Function, GivesEachArgumentItsGradientAndAnUnusedOutputZeros) {
-  const Tensor x = leaf({1, 2});
-  const Tensor y = leaf({3});
+  const Tensor x = double_leaf({1, 2});
+  const Tensor y = double_leaf({3});
   const variable_list outputs = Product::apply(x, 10.0, y);
   EXPECT_TRUE(mentions(outputs[0].grad_fn()->name(), {"Product"}));
   outputs[0].sum().backward();
@@ -75,7 +75,7 @@ TEST(Function, GivesEachArgumentItsGradientAndAnUnusedOutputZeros) {
 
 TEST(Function, RecordsNothingWithoutGradients) {
   EXPECT_FALSE(Product::apply(make({1}), 1.0, make({2}))[0].requires_grad());
-  const Tensor x = leaf({1});
+  const Tensor x = double_leaf({1});
   const InferenceMode inference;
   EXPECT_TRUE(InferenceMode::is_enabled());
   EXPECT_FALSE(Told::apply(x, [] { return variable_list(); })[0].requires_grad());
@@ -85,14 +85,14 @@ TEST(Function, DifferentiatesTwiceThroughSavedInputsAndOutputs) {
   const auto second_derivative = [](const Tensor& y, const Tensor& x) {
     return autograd::grad(autograd::grad({y}, {x}, {}, true, true), {x})[0];
   };
-  const Tensor x = leaf({0.5});
+  const Tensor x = double_leaf({0.5});
   EXPECT_TRUE(holds(second_derivative(Exp::apply(x * 2, false), x), {4 * std::exp(1)}, 1e-14));
   EXPECT_TRUE(holds(second_derivative(Exp::apply(x * 2, true), x), {4 * std::exp(1)}, 1e-14));
   EXPECT_TRUE(holds(second_derivative(Product::apply(x, 3.0, x)[0], x), {6}));
 }
 
 TEST(Function, MayWriteToAViewButNotToALeaf) {
-  const Tensor x = leaf({0, 1, 2});
+  const Tensor x = double_leaf({0, 1, 2});
   const Tensor base = x * 1;
   Exp::apply(base.narrow(0, 1, 1), true);
   base.sum().backward();
@@ -101,7 +101,7 @@ TEST(Function, MayWriteToAViewButNotToALeaf) {
 }
 
 TEST(Function, NoticesThatWhatItSavedWasOverwritten) {
-  const Tensor y = Exp::apply(leaf({1}), false);
+  const Tensor y = Exp::apply(double_leaf({1}), false);
   y.detach().zero_();
   EXPECT_TRUE(throws([&] { y.backward(); }, {"Exp", "changed in place"}));
 }
@@ -110,7 +110,7 @@ TEST(Function, LeavesNoCycleThroughASavedOutput) {
   for (const bool in_place : {false, true}) {
     std::weak_ptr<autograd::Node> node;
     {
-      const Tensor base = leaf({1, 2}) * 1;
+      const Tensor base = double_leaf({1, 2}) * 1;
       const Tensor y = Exp::apply(base.narrow(0, 0, 1), in_place);
       node = (in_place ? base : y).grad_fn();
     }
@@ -119,7 +119,7 @@ TEST(Function, LeavesNoCycleThroughASavedOutput) {
 }
 
 TEST(Function, PassesAnInputThroughUnderAnotherHandle) {
-  const Tensor x = leaf({1, 2});
+  const Tensor x = double_leaf({1, 2});
   const variable_list outputs = Told::apply(x, [] { return variable_list{make({5, 6}), Tensor()}; });
   EXPECT_TRUE(x.is_leaf());
   EXPECT_FALSE(outputs[1].requires_grad());
@@ -130,7 +130,7 @@ TEST(Function, PassesAnInputThroughUnderAnotherHandle) {
 
 TEST(Function, RefusesGradientsThatDoNotFitItsArguments) {
   const auto returning = [](const variable_list& gradients) {
-    return [gradients] { Told::apply(leaf({1, 2}), [&] { return gradients; })[0].sum().backward(); };
+    return [gradients] { Told::apply(double_leaf({1, 2}), [&] { return gradients; })[0].sum().backward(); };
   };
   EXPECT_TRUE(throws(returning({make({1, 2})}), {"Told", "1 gradients for 2 arguments"}));
   EXPECT_TRUE(throws(returning({make({1, 2}), make({1})}), {"Told", "not a tensor"}));
@@ -147,7 +147,7 @@ TEST(SavedData, GivesBackWhatItHoldsAndNothingElse) {
 }
 
 TEST(Anomalies, NameTheStepThatGaveNanWhileTheGuardLives) {
-  const auto run = [] { (leaf({0}).sqrt() * 0).backward(); };
+  const auto run = [] { (double_leaf({0}).sqrt() * 0).backward(); };
   {
     const autograd::DetectAnomalyGuard guard;
     EXPECT_TRUE(throws(run, {"SqrtBackward0", "NaN"}));

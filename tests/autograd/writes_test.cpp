@@ -11,7 +11,7 @@ namespace {
 
 using Inputs = std::vector<Tensor>;
 
-Tensor leaf(const Reals& values) { return make(values).requires_grad_(); }
+Tensor float_leaf(const Reals& values) { return make(values).requires_grad_(); }
 
 /// Checks first and second derivatives at a [3, 4] and a [3] input, with the first laid out in both orders.
 testing::AssertionResult differentiates(const autograd::CheckedFunction& function) {
@@ -34,7 +34,7 @@ TEST(Versions, AreSharedByViewsAndDetachButNotByData) {
 }
 
 TEST(Versions, CatchAnOverwrittenInputAndNameBothOperators) {
-  const Tensor x = leaf({1, 2});
+  const Tensor x = float_leaf({1, 2});
   const Tensor factor = make({3, 4});
   const Tensor loss = (x * factor).sum();
   factor[1].add_(1);
@@ -55,7 +55,7 @@ TEST(Versions, CatchEveryKindOfWriteToASavedOutput) {
                                                           y.add_(1);
                                                         }};
   for (const auto& write : writes) {
-    const Tensor y = leaf({1, 2}).exp();
+    const Tensor y = float_leaf({1, 2}).exp();
     const Tensor loss = y.sum();
     write(y);
     EXPECT_TRUE(throws([&] { loss.backward(); }, {"saved by exp"}));
@@ -63,7 +63,7 @@ TEST(Versions, CatchEveryKindOfWriteToASavedOutput) {
 }
 
 TEST(Versions, IgnoreAWriteToWhatNoNeededFormulaReads) {
-  const Tensor x = leaf({1, 2});
+  const Tensor x = float_leaf({1, 2});
   const Tensor y = x + 1;
   const Tensor loss = (y * make({3, 4})).sum();
   y.mul_(100);
@@ -72,7 +72,7 @@ TEST(Versions, IgnoreAWriteToWhatNoNeededFormulaReads) {
 }
 
 TEST(InPlace, RefusesALeafAndItsViews) {
-  const Tensor x = leaf({1, 2});
+  const Tensor x = float_leaf({1, 2});
   EXPECT_TRUE(throws([&] { x.add_(1); }, {"add_", "leaf", "NoGradGuard"}));
   EXPECT_TRUE(throws([&] { x[0].zero_(); }, {"leaf"}));
   EXPECT_TRUE(throws([&] { x.resize_({3}); }, {"resize_"}));
@@ -81,9 +81,9 @@ TEST(InPlace, RefusesALeafAndItsViews) {
 }
 
 TEST(InPlace, LeavesTheGraphAsItWasWhenItThrows) {
-  const Tensor x = leaf({1, 2});
+  const Tensor x = float_leaf({1, 2});
   const Tensor y = x.exp();
-  EXPECT_TRUE(throws([&] { y.mul_(leaf({1, 2, 3})); }));
+  EXPECT_TRUE(throws([&] { y.mul_(float_leaf({1, 2, 3})); }));
   y.sum().backward();
   EXPECT_TRUE(matches(x.grad(), y));
 }
@@ -97,7 +97,7 @@ TEST(InPlace, KeepsTheOldValueForTheGradient) {
 }
 
 TEST(InPlace, BringsAPlainTensorIntoTheGraph) {
-  const Tensor x = leaf({1, 2});
+  const Tensor x = float_leaf({1, 2});
   const Tensor buffer = zeros({2, 2}, kDouble);
   const Tensor earlier_view = buffer.t();
   buffer[1] = x * 3;
@@ -107,7 +107,7 @@ TEST(InPlace, BringsAPlainTensorIntoTheGraph) {
 }
 
 TEST(InPlace, ToAnIntegerTensorRecordsNothing) {
-  const Tensor integers = zeros({2}, kInt).copy_(leaf({1, 2}));
+  const Tensor integers = zeros({2}, kInt).copy_(float_leaf({1, 2}));
   EXPECT_FALSE(integers.requires_grad());
 }
 
@@ -116,8 +116,8 @@ TEST(InPlace, ChangesOfShapeAreDifferentiated) {
 }
 
 TEST(ViewWrites, ReachTheBaseAndViewsTakenEarlier) {
-  const Tensor x = leaf({1, 2, 3, 4});
-  const Tensor scale = leaf({10, 20});
+  const Tensor x = float_leaf({1, 2, 3, 4});
+  const Tensor scale = float_leaf({10, 20});
   const Tensor base = x * 3;
   const Tensor tail = base.narrow(0, 2, 2);
   base.narrow(0, 1, 2).mul_(scale);
@@ -173,19 +173,19 @@ TEST(ViewWrites, WorkOnABaseWithGapsAndAnOffset) {
 }
 
 TEST(ViewWrites, OfAGradientToAViewTakenWithoutGradientsAreRefused) {
-  const Tensor base = leaf({1, 2}) * 2;
+  const Tensor base = float_leaf({1, 2}) * 2;
   Tensor view;
   {
     const NoGradGuard off;
     view = base[0];
   }
-  EXPECT_TRUE(throws([&] { view.mul_(leaf({3})[0]); }, {"mul_", "view"}));
+  EXPECT_TRUE(throws([&] { view.mul_(float_leaf({3})[0]); }, {"mul_", "view"}));
 
   EXPECT_TRUE(holds(base, {2, 4}));
 }
 
 TEST(ViewWrites, OfAnythingAreRefusedIfSuchAViewHidesAHistory) {
-  const Tensor x = leaf({1, 2});
+  const Tensor x = float_leaf({1, 2});
   for (const Tensor& base : {x, x * 1}) {
     Tensor view;
     {
@@ -202,7 +202,7 @@ TEST(ViewWrites, OfAnythingAreRefusedIfSuchAViewHidesAHistory) {
 }
 
 TEST(SetData, KeepsAGraphThatExistsOrRefusesIt) {
-  const Tensor x = leaf({1, 2});
+  const Tensor x = float_leaf({1, 2});
   const Tensor first = (x * 2).sum();
   const Tensor second = (x * 3).sum();
   x.set_data(make({3, 4}, kHalf));
@@ -213,7 +213,7 @@ TEST(SetData, KeepsAGraphThatExistsOrRefusesIt) {
 }
 
 TEST(Versions, NameAnOptimizerStepAsWhatItIs) {
-  const Tensor x = leaf({1, 2});
+  const Tensor x = float_leaf({1, 2});
   const Tensor loss = (x * x).sum();
   loss.backward({}, /*retain_graph=*/true);
   optim::SGD({x}, 0.1).step();
@@ -221,7 +221,7 @@ TEST(Versions, NameAnOptimizerStepAsWhatItIs) {
 }
 
 TEST(SetData, SwapsTheElementsOfALeaf) {
-  const Tensor x = leaf({1, 2});
+  const Tensor x = float_leaf({1, 2});
   (x * x).sum().backward();
   x.mutable_grad().reset();
   x.set_data(make({3, 4, 5}, kDouble));

@@ -8,12 +8,12 @@
 namespace wick::test {
 namespace {
 
-constexpr int64_t kMegabyte = 1 << 20;
+constexpr int64_t kMebibyte = 1 << 20;
 
 Tensor bytes(int64_t count) { return empty({count}, kByte); }
 
 TEST(Allocator, AlignsForVectors) {
-  for (const int64_t count : {int64_t{64}, int64_t{1000}, int64_t{40'000}, 3 * kMegabyte}) {
+  for (const int64_t count : {int64_t{64}, int64_t{1000}, int64_t{40'000}, 3 * kMebibyte}) {
     EXPECT_EQ(reinterpret_cast<uintptr_t>(bytes(count).data_ptr()) % 64, 0U) << count;
   }
 }
@@ -21,13 +21,13 @@ TEST(Allocator, AlignsForVectors) {
 TEST(Allocator, ReusesAFreedBlockForASimilarSize) {
   cpu::empty_cache();
   const size_t before = cpu::memory_allocated();
-  Tensor block = bytes(kMegabyte);
+  Tensor block = bytes(kMebibyte);
   const void* address = block.data_ptr();
-  EXPECT_EQ(cpu::memory_allocated(), before + kMegabyte);
+  EXPECT_EQ(cpu::memory_allocated(), before + kMebibyte);
   block.reset();
   EXPECT_EQ(cpu::memory_allocated(), before);
-  EXPECT_EQ(cpu::memory_cached(), size_t{kMegabyte});
-  EXPECT_EQ(bytes(kMegabyte - 100).data_ptr(), address);
+  EXPECT_EQ(cpu::memory_cached(), size_t{kMebibyte});
+  EXPECT_EQ(bytes(kMebibyte - 100).data_ptr(), address);
   cpu::empty_cache();
   EXPECT_EQ(cpu::memory_cached(), 0U);
 }
@@ -35,15 +35,15 @@ TEST(Allocator, ReusesAFreedBlockForASimilarSize) {
 TEST(Allocator, BoundsItsCacheWhileSizesKeepGrowing) {
   cpu::empty_cache();
   constexpr int64_t kLargest = 200;
-  for (int64_t size = 1; size <= kLargest; ++size) bytes(size * kMegabyte);
+  for (int64_t size = 1; size <= kLargest; ++size) bytes(size * kMebibyte);
   // Keeping one block of each size class would take more than ten times the largest.
-  EXPECT_LE(cpu::memory_cached(), size_t{2 * kLargest * kMegabyte});
+  EXPECT_LE(cpu::memory_cached(), size_t{2 * kLargest * kMebibyte});
   cpu::empty_cache();
 }
 
 TEST(Allocator, ThrowsWhenTheMemoryIsNotThere) {
   EXPECT_TRUE(throws([] { bytes(int64_t{1} << 55); }, {"empty", "cannot allocate"}));
-  EXPECT_TRUE(holds(ones({kMegabyte}).sum(), {kMegabyte}));
+  EXPECT_TRUE(holds(ones({kMebibyte}).sum(), {kMebibyte}));
 }
 
 TEST(AllocatorThreads, NeverShareABlock) {
@@ -75,7 +75,7 @@ TEST(Storage, LivesAsLongAsItsLastView) {
 TEST(Storage, GrowsUnderItsViewsAndKeepsItsContents) {
   const Tensor x = make({1, 2, 3});
   const Tensor tail = x.narrow(0, 1, 2);
-  x.resize_({kMegabyte});
+  x.resize_({kMebibyte});
   x[2] = 7;
   EXPECT_TRUE(holds(tail, {2, 7}));
   x.resize_({2, 1});

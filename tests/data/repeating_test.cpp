@@ -18,7 +18,7 @@ namespace {
 using namespace data;
 /// An index, and a number that the dataset has drawn for it.
 using Draw = std::pair<size_t, int64_t>;
-using Batches = std::vector<std::vector<Draw>>;
+using DrawBatches = std::vector<std::vector<Draw>>;
 
 constexpr size_t kSize = 14;
 
@@ -48,7 +48,7 @@ struct Backwards : samplers::Sampler<> {
   size_t left;
 };
 
-Batches epoch_of(const auto& loader) { return {loader->begin(), loader->end()}; }
+DrawBatches draws_of_epoch(const auto& loader) { return {loader->begin(), loader->end()}; }
 
 std::string saved(const auto& value) {
   std::ostringstream file;
@@ -62,13 +62,13 @@ TEST(RepeatingThreads, ASeedDecidesWhatADatasetDraws) {
   const auto two_epochs = [](uint64_t seed, size_t workers) {
     manual_seed(seed);
     const auto loader = make_data_loader<samplers::SequentialSampler>(Draws(), DataLoaderOptions(2).workers(workers));
-    return std::vector{epoch_of(loader), epoch_of(loader)};
+    return std::vector{draws_of_epoch(loader), draws_of_epoch(loader)};
   };
-  const std::vector<Batches> epochs = two_epochs(1, 0);
+  const std::vector<DrawBatches> epochs = two_epochs(1, 0);
   EXPECT_EQ(two_epochs(1, 3), epochs);
   EXPECT_NE(two_epochs(2, 3), epochs);
   std::set<int64_t> numbers;
-  for (const Batches& epoch : epochs) {
+  for (const DrawBatches& epoch : epochs) {
     for (const auto& batch : epoch) numbers.insert({batch[0].second, batch[1].second});
   }
   EXPECT_EQ(numbers.size(), 2 * kSize);
@@ -78,7 +78,7 @@ TEST(RepeatingThreads, ASeedDecidesWhatADatasetDraws) {
 template <class Sampler>
 void expect_to_go_on(const DataLoaderOptions& options) {
   const auto loader = make_data_loader<Sampler>(Draws(), options);
-  Batches first;
+  DrawBatches first;
   std::vector<std::pair<std::string, Tensor>> states;
   const auto note = [&] { states.emplace_back(saved(loader->sampler()), default_generator().get_state()); };
   for (const auto& batch : *loader) {
@@ -86,15 +86,15 @@ void expect_to_go_on(const DataLoaderOptions& options) {
     note();
   }
   note();
-  const Batches second = epoch_of(loader);
+  const DrawBatches second = draws_of_epoch(loader);
   for (size_t i = 0; i < states.size(); ++i) {
     const auto resumed = make_data_loader<Sampler>(Draws(), DataLoaderOptions(options).workers(i % 3));
     restore(resumed->sampler(), states[i].first);
     default_generator().set_state(states[i].second);
     if (i < first.size()) {
-      EXPECT_EQ(epoch_of(resumed), Batches(first.begin() + i + 1, first.end())) << i;
+      EXPECT_EQ(draws_of_epoch(resumed), DrawBatches(first.begin() + i + 1, first.end())) << i;
     }
-    EXPECT_EQ(epoch_of(resumed), second) << i;
+    EXPECT_EQ(draws_of_epoch(resumed), second) << i;
   }
 }
 
@@ -131,7 +131,7 @@ TEST(Repeating, ASamplerThatWasSavedOutsideALoaderGoesOnUnlessItWasDone) {
     sampler.next(given);
     const auto loader = make_data_loader(Draws(), 1);
     restore(loader->sampler(), saved(sampler));
-    EXPECT_EQ(epoch_of(loader).size(), given == kSize ? kSize : kSize - given);
+    EXPECT_EQ(draws_of_epoch(loader).size(), given == kSize ? kSize : kSize - given);
     samplers::SequentialSampler other(kSize);
     EXPECT_TRUE(throws([&] { restore(other, saved(sampler)); }, {"shuffled"}));
   }
@@ -143,7 +143,7 @@ TEST(Repeating, AForkedChildGoesOnWithItsParentsLoader) {
     return make_data_loader<samplers::SequentialSampler>(dataset, DataLoaderOptions(2).workers(2));
   };
   auto idle = make_loader(Draws());
-  const Batches expected = epoch_of(idle);
+  const DrawBatches expected = draws_of_epoch(idle);
   // At the fork, each of the other loader's workers is in the middle of a batch.
   std::latch busy(2);
   std::latch forked(1);
@@ -157,13 +157,14 @@ TEST(Repeating, AForkedChildGoesOnWithItsParentsLoader) {
   auto batch = loader->begin();
   busy.wait();
   expect_in_child([&] {
-    const bool goes_on = Batches(batch, loader->end()) == expected && epoch_of(loader).size() == expected.size();
+    const bool goes_on =
+        DrawBatches(batch, loader->end()) == expected && draws_of_epoch(loader).size() == expected.size();
     loader.reset();
     idle.reset();
     return testing::AssertionResult(goes_on);
   });
   forked.count_down();
-  EXPECT_EQ(Batches(batch, loader->end()), expected);
+  EXPECT_EQ(DrawBatches(batch, loader->end()), expected);
 }
 
 }  // namespace

@@ -11,14 +11,14 @@
 namespace wick::test {
 namespace {
 
-using Indices = std::vector<size_t>;
+using Order = std::vector<size_t>;
 
-Indices share_of(size_t rank, size_t epoch, bool allow_duplicates) {
+Order share_of(size_t rank, size_t epoch, bool allow_duplicates) {
   data::samplers::DistributedRandomSampler sampler(20, 3, rank, allow_duplicates);
   sampler.set_epoch(epoch);
   sampler.reset();
-  Indices all;
-  while (const optional<Indices> batch = sampler.next(4)) all.insert(all.end(), batch->begin(), batch->end());
+  Order all;
+  while (const optional<Order> batch = sampler.next(4)) all.insert(all.end(), batch->begin(), batch->end());
   return all;
 }
 
@@ -26,7 +26,7 @@ TEST(DistributedRandomSampler, GivesEqualSharesThatCoverTheIndicesOrDoNotMeet) {
   for (const bool allow_duplicates : {true, false}) {
     std::set<size_t> seen;
     for (size_t rank = 0; rank < 3; ++rank) {
-      const Indices share = share_of(rank, 5, allow_duplicates);
+      const Order share = share_of(rank, 5, allow_duplicates);
       EXPECT_EQ(share.size(), allow_duplicates ? 7 : 6);
       seen.insert(share.begin(), share.end());
     }

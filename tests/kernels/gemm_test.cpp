@@ -41,12 +41,12 @@ Reals products_of(const Tensor& a, const Tensor& b) {
 }
 
 /// Rounding the result costs half an epsilon of its dtype, and the sum's own error grows with its length.
-double tolerance_for(ScalarType dtype, int64_t depth) {
+double product_tolerance(ScalarType dtype, int64_t depth) {
   return epsilon_of(dtype) + (epsilon_of(dtype == kDouble ? kDouble : kFloat) * (4 + (static_cast<double>(depth) / 4)));
 }
 
 void expect_product(const Tensor& a, const Tensor& b) {
-  EXPECT_TRUE(holds(matmul(a, b), products_of(a, b), tolerance_for(a.scalar_type(), a.size(-1))))
+  EXPECT_TRUE(holds(matmul(a, b), products_of(a, b), product_tolerance(a.scalar_type(), a.size(-1))))
       << a.sizes() << " with strides " << a.strides() << " by " << b.sizes() << " with strides " << b.strides();
 }
 
@@ -118,7 +118,8 @@ TEST(Gemm, LinearOfAFewRows) {
       const Reals biases = values_of(bias);
       Reals expected = products_of(input, weight.t());
       for (size_t i = 0; i < expected.size(); ++i) expected[i] += biases[i % columns];
-      EXPECT_TRUE(holds(linear(input, weight, bias), expected, tolerance_for(dtype, depth))) << input.sizes() << dtype;
+      EXPECT_TRUE(holds(linear(input, weight, bias), expected, product_tolerance(dtype, depth)))
+          << input.sizes() << dtype;
     }
   }
 }
@@ -157,7 +158,7 @@ TEST(Gemm, AddmmScalesAndBroadcastsItsAddend) {
         for (const double beta : {1.0, -0.5}) {
           Reals expected = values_of(addend.expand({rows, columns}));
           for (size_t i = 0; i < expected.size(); ++i) expected[i] = (beta * expected[i]) + (0.25 * product[i]);
-          EXPECT_TRUE(holds(addmm(addend, a, b, beta, 0.25), expected, tolerance_for(kFloat, depth)))
+          EXPECT_TRUE(holds(addmm(addend, a, b, beta, 0.25), expected, product_tolerance(kFloat, depth)))
               << addend.sizes() << " + " << a.sizes() << " by " << b.sizes();
         }
       }

@@ -11,9 +11,9 @@ constexpr double kEps = 1e-5;
 constexpr double kMomentum = 0.25;
 
 /// Batch norm and its gradients, by their definitions.
-struct Reference {
-  Reference(const Tensor& input, const Tensor& grad, const Reals& weight, const Reals& bias, Reals means,
-            Reals variances, bool training)
+struct BatchNormReference {
+  BatchNormReference(const Tensor& input, const Tensor& grad, const Reals& weight, const Reals& bias, Reals means,
+                     Reals variances, bool training)
       : y(input.numel()), dx(input.numel()), running_mean(std::move(means)), running_var(std::move(variances)) {
     const Reals x = values_of(input);
     const Reals dy = values_of(grad);
@@ -57,7 +57,8 @@ void expect_batch_norm(const Tensor& input, bool training, bool create_graph = f
   const Tensor mean = per_channel(3);
   const Tensor variance = per_channel(4) + 2;
   const Tensor grad = noise(x.sizes(), 5, dtype) + 0.5;
-  const Reference expected(x, grad, values_of(weight), values_of(bias), values_of(mean), values_of(variance), training);
+  const BatchNormReference expected(x, grad, values_of(weight), values_of(bias), values_of(mean), values_of(variance),
+                                    training);
 
   const Tensor y = batch_norm(x, weight, bias, mean, variance, training, kMomentum, kEps, false);
   y.backward(grad, false, create_graph);

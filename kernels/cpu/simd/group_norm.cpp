@@ -32,7 +32,7 @@ struct Groups {
 };
 
 template <class T>
-struct Forward {
+struct GroupNormForward {
   void operator()(int64_t first, int64_t last) const {
     const int64_t ahead = prefetch_distance(shape.length());
     for (int64_t index = first; index < last; ++index) {
@@ -60,8 +60,8 @@ struct Forward {
   double eps;
 };
 
-void forward_kernel(const Tensor& result, const Tensor& mean, const Tensor& inverse_std, const Tensor& input,
-                    const Tensor& weight, const Tensor& bias, double eps) {
+void group_norm_kernel(const Tensor& result, const Tensor& mean, const Tensor& inverse_std, const Tensor& input,
+                       const Tensor& weight, const Tensor& bias, double eps) {
   const Groups shape(input);
   visit_widened(input.scalar_type(), [&]<class T> {
     const DenseInput<T> scale(weight);
@@ -69,8 +69,8 @@ void forward_kernel(const Tensor& result, const Tensor& mean, const Tensor& inve
     const auto normalise = [&](TensorList batch) {
       const DenseOutput<T> y(batch[0]);
       parallel_for(0, batch[2].numel(), rows_per_thread(shape.length()),
-                   Forward<T>{shape, y.data(), batch[2].data_ptr<double>(), batch[3].data_ptr<T>(),
-                              DenseInput<T>(batch[1]).data(), scale.data(), shift.data(), eps});
+                   GroupNormForward<T>{shape, y.data(), batch[2].data_ptr<double>(), batch[3].data_ptr<T>(),
+                                       DenseInput<T>(batch[1]).data(), scale.data(), shift.data(), eps});
       y.commit();
     };
     if (input.scalar_type() == kScalarTypeOf<T>) return normalise({result, input, mean, inverse_std});
@@ -83,7 +83,7 @@ void forward_kernel(const Tensor& result, const Tensor& mean, const Tensor& inve
 using PlaneSums = std::array<double, 2>;
 
 template <class T>
-struct Backward {
+struct GroupNormBackward {
   void operator()(int64_t first, int64_t last) const {
     const int64_t ahead = prefetch_distance(shape.length());
     for (int64_t index = first; index < last; ++index) {
@@ -119,18 +119,18 @@ struct Backward {
   const T* inverse_stds;
 };
 
-void backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const Tensor& grad_bias,
-                     const Tensor& grad_output, const Tensor& input, const Tensor& weight, const Tensor& mean,
-                     const Tensor& inverse_std) {
+void group_norm_backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const Tensor& grad_bias,
+                                const Tensor& grad_output, const Tensor& input, const Tensor& weight,
+                                const Tensor& mean, const Tensor& inverse_std) {
   const Groups shape(input);
   const int64_t channels = grad_weight.numel();
   const Scratch<PlaneSums> sums(input.size(0) * channels);
   visit_widened(input.scalar_type(), [&]<class T> {
     const DenseOutput<T> dx(grad_input);
-    parallel_for(
-        0, mean.numel(), rows_per_thread(shape.length()),
-        Backward<T>{shape, dx.data(), sums.data(), DenseInput<T>(grad_output).data(), DenseInput<T>(input).data(),
-                    DenseInput<T>(weight).data(), DenseInput<double>(mean).data(), DenseInput<T>(inverse_std).data()});
+    parallel_for(0, mean.numel(), rows_per_thread(shape.length()),
+                 GroupNormBackward<T>{shape, dx.data(), sums.data(), DenseInput<T>(grad_output).data(),
+                                      DenseInput<T>(input).data(), DenseInput<T>(weight).data(),
+                                      DenseInput<double>(mean).data(), DenseInput<T>(inverse_std).data()});
     dx.commit();
     for (int64_t channel = 0; channel < channels; ++channel) {
       PlaneSums total{};
@@ -146,8 +146,8 @@ void backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const 
 }  // namespace
 
 void register_group_norm_kernels() {
-  ops::group_norm.set_kernel(kCPU, forward_kernel);
-  ops::group_norm_backward.set_kernel(kCPU, backward_kernel);
+  ops::group_norm.set_kernel(kCPU, group_norm_kernel);
+  ops::group_norm_backward.set_kernel(kCPU, group_norm_backward_kernel);
 }
 
 }  // namespace wick::cpu::WICK_SIMD

@@ -20,7 +20,7 @@ HWY_INLINE Vec<T> lanes_or(const Lanes& lanes, const T* parameter, T otherwise) 
 }
 
 template <class T>
-struct Forward {
+struct LayerNormForward {
   void operator()(int64_t first, int64_t last) const {
     const int64_t ahead = prefetch_distance(length);
     for (int64_t index = first; index < last; ++index) {
@@ -45,8 +45,8 @@ struct Forward {
   bool centres;
 };
 
-void forward_kernel(const Tensor& result, const Tensor& mean, const Tensor& inverse_std, const Tensor& input,
-                    const Tensor& weight, const Tensor& bias, double eps, bool centres) {
+void layer_norm_kernel(const Tensor& result, const Tensor& mean, const Tensor& inverse_std, const Tensor& input,
+                       const Tensor& weight, const Tensor& bias, double eps, bool centres) {
   const int64_t length = input.size(-1);
   visit_widened(input.scalar_type(), [&]<class T> {
     const DenseInput<T> scale(weight);
@@ -55,8 +55,8 @@ void forward_kernel(const Tensor& result, const Tensor& mean, const Tensor& inve
       const DenseOutput<T> y(batch[0]);
       const DenseInput<T> x(batch[1]);
       parallel_for(0, batch[2].numel(), rows_per_thread(length),
-                   Forward<T>{y.data(), batch[2].data_ptr<double>(), batch[3].data_ptr<T>(), x.data(), scale.data(),
-                              shift.data(), length, eps, centres});
+                   LayerNormForward<T>{y.data(), batch[2].data_ptr<double>(), batch[3].data_ptr<T>(), x.data(),
+                                       scale.data(), shift.data(), length, eps, centres});
       y.commit();
     };
     if (input.scalar_type() == kScalarTypeOf<T>) return normalise({result, input, mean, inverse_std});
@@ -66,7 +66,7 @@ void forward_kernel(const Tensor& result, const Tensor& mean, const Tensor& inve
 }
 
 template <class T>
-struct Backward {
+struct LayerNormBackward {
   /// Writes a row of the input's gradient, and adds its terms to the sums for the weight and for the bias.
   void run_row(int64_t index, T* weight_sums, T* bias_sums) const {
     const Grid row{1, length, 0, index * length};
@@ -112,9 +112,9 @@ struct Backward {
   bool centres;
 };
 
-void backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const Tensor& grad_bias,
-                     const Tensor& grad_output, const Tensor& input, const Tensor& weight, const Tensor& mean,
-                     const Tensor& inverse_std, bool centres) {
+void layer_norm_backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const Tensor& grad_bias,
+                                const Tensor& grad_output, const Tensor& input, const Tensor& weight,
+                                const Tensor& mean, const Tensor& inverse_std, bool centres) {
   const int64_t length = input.size(-1);
   const int64_t rows = mean.numel();
   const int64_t parts = std::clamp<int64_t>(rows / rows_per_thread(length), 1, get_num_threads());
@@ -126,8 +126,8 @@ void backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const 
     const DenseInput<T> scale(weight);
     const DenseInput<double> means(mean);
     const DenseInput<T> inverse_stds(inverse_std);
-    const Backward<T> pass{dx.data(),    dy.data(),           x.data(), scale.data(),
-                           means.data(), inverse_stds.data(), length,   centres};
+    const LayerNormBackward<T> pass{dx.data(),    dy.data(),           x.data(), scale.data(),
+                                    means.data(), inverse_stds.data(), length,   centres};
     parallel_for(0, parts, 1, [&](int64_t first, int64_t last) {
       for (int64_t part = first; part < last; ++part)
         pass.run(rows * part / parts, rows * (part + 1) / parts, &totals[part * 2 * length]);
@@ -144,8 +144,8 @@ void backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const 
 }  // namespace
 
 void register_layer_norm_kernels() {
-  ops::layer_norm.set_kernel(kCPU, forward_kernel);
-  ops::layer_norm_backward.set_kernel(kCPU, backward_kernel);
+  ops::layer_norm.set_kernel(kCPU, layer_norm_kernel);
+  ops::layer_norm_backward.set_kernel(kCPU, layer_norm_backward_kernel);
 }
 
 }  // namespace wick::cpu::WICK_SIMD

@@ -39,7 +39,7 @@ void measure(Group& group, const T* x, int64_t count, SumPair* sums, T* mean, do
 }
 
 /// The tensors that both forms of the forward pass have.
-struct Forward {
+struct BatchNormForward {
   const Tensor& result;
   const Tensor& mean;
   const Tensor& inverse_std;
@@ -53,7 +53,7 @@ struct Forward {
 
 /// Fills the result. For each group, `prepare(group, x)` must first set those channels' mean and inverse_std.
 template <class T, class Prepare>
-void normalise(const Forward& tensors, const Prepare& prepare) {
+void normalise(const BatchNormForward& tensors, const Prepare& prepare) {
   const MemoryFormat format = tensors.input.suggest_memory_format();
   const ChannelLayout layout(tensors.input, format);
   const DenseInput<T> input(tensors.input, format);
@@ -104,7 +104,8 @@ void track(const Tensor& running, const Statistic* batch, double factor, double 
   });
 }
 
-void train(const Forward& tensors, const Tensor& running_mean, const Tensor& running_var, double momentum, double eps) {
+void train(const BatchNormForward& tensors, const Tensor& running_mean, const Tensor& running_var, double momentum,
+           double eps) {
   const Tensor& input = tensors.input;
   const Tensor& mean = tensors.mean;
   const Tensor& inverse_std = tensors.inverse_std;
@@ -131,7 +132,7 @@ void train(const Forward& tensors, const Tensor& running_mean, const Tensor& run
   });
 }
 
-void infer(const Forward& tensors, const Tensor& running_mean, const Tensor& running_var, double eps) {
+void infer(const BatchNormForward& tensors, const Tensor& running_mean, const Tensor& running_var, double eps) {
   const Tensor& input = tensors.input;
   const Tensor& mean = tensors.mean;
   const Tensor& inverse_std = tensors.inverse_std;
@@ -159,7 +160,7 @@ void inference_kernel(const Tensor& result, const Tensor& mean, const Tensor& in
 
 /// The arrays of the backward pass. The weight may be null.
 template <class T>
-struct Backward {
+struct BatchNormBackward {
   T* dx;
   T* grad_weight;
   T* grad_bias;
@@ -176,7 +177,7 @@ struct Backward {
 
 /// dx = (dy - level - (x - mean) * slope) * scale. The level and the slope come through the batch's own statistics.
 template <class T>
-void differentiate(const ChannelLayout& layout, const Backward<T>& arrays, bool training) {
+void differentiate(const ChannelLayout& layout, const BatchNormBackward<T>& arrays, bool training) {
   const Scratch<SumPair> sums(layout.channels);
   const Scratch<T> factors(3 * layout.channels);
   T* levels = factors.data();
@@ -219,9 +220,9 @@ void differentiate(const ChannelLayout& layout, const Backward<T>& arrays, bool 
   });
 }
 
-void backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const Tensor& grad_bias,
-                     const Tensor& grad_output, const Tensor& input, const Tensor& weight, const Tensor& mean,
-                     const Tensor& inverse_std, bool training) {
+void batch_norm_backward_kernel(const Tensor& grad_input, const Tensor& grad_weight, const Tensor& grad_bias,
+                                const Tensor& grad_output, const Tensor& input, const Tensor& weight,
+                                const Tensor& mean, const Tensor& inverse_std, bool training) {
   if (input.numel() == 0) {
     grad_weight.zero_();
     grad_bias.zero_();
@@ -256,10 +257,10 @@ void fused_backward(const fusion::Task& task) {
 
 void fused_forward(const fusion::Task& task) {
   const auto argument = [&task](size_t position) -> const Tensor& { return task.arguments[position].as<Tensor>(); };
-  const Forward tensors{task.outputs[0],    task.outputs[1],
-                        task.outputs[2],    argument(0),
-                        argument(1),        argument(2),
-                        /*rectifies=*/true, task.operands.size() > 1 ? task.operands[1] : Tensor()};
+  const BatchNormForward tensors{task.outputs[0],    task.outputs[1],
+                                 task.outputs[2],    argument(0),
+                                 argument(1),        argument(2),
+                                 /*rectifies=*/true, task.operands.size() > 1 ? task.operands[1] : Tensor()};
   const double eps = task.arguments.back().as<double>();
   if (task.op == &ops::batch_norm_inference) return infer(tensors, argument(3), argument(4), eps);
   train(tensors, argument(3), argument(4), task.arguments[5].as<double>(), eps);
@@ -275,7 +276,7 @@ fusion::Kernel bind_batch_norm(fusion::Task task) {
 void register_normalization_kernels() {
   ops::batch_norm_training.set_kernel(kCPU, training_kernel);
   ops::batch_norm_inference.set_kernel(kCPU, inference_kernel);
-  ops::batch_norm_backward.set_kernel(kCPU, backward_kernel);
+  ops::batch_norm_backward.set_kernel(kCPU, batch_norm_backward_kernel);
 }
 
 }  // namespace wick::cpu::WICK_SIMD

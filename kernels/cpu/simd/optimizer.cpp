@@ -18,7 +18,7 @@ namespace wick::cpu::WICK_SIMD {
 namespace {
 
 // Several microseconds of either step, which pays for waking a thread.
-constexpr int64_t kGrain = 16384;
+constexpr int64_t kOptimizerGrain = 16384;
 
 template <class T>
 HWY_INLINE Vec<T> flushed(Vec<T> x) {
@@ -85,7 +85,7 @@ template <class Update>
 void update_all(const Update& update, int64_t size) {
   // Threads part between cache lines.
   constexpr int64_t kLine = 64 / sizeof(typename Update::Element);
-  parallel_for(0, ceil_div(size, kLine), kGrain / kLine,
+  parallel_for(0, ceil_div(size, kLine), kOptimizerGrain / kLine,
                [&](int64_t first, int64_t last) { update_range(update, first * kLine, std::min(last * kLine, size)); });
 }
 

@@ -18,7 +18,7 @@ namespace wick::cpu::WICK_SIMD {
 namespace {
 
 // The exponentials of this many elements take about as long as waking a thread.
-constexpr int64_t kGrain = 8192;
+constexpr int64_t kSoftmaxGrain = 8192;
 // Further ahead than this many elements, a prefetch would be evicted before its use.
 constexpr int64_t kFurthestPrefetch = 2048;
 
@@ -81,7 +81,7 @@ void for_all_lines(const Tensor& tensor, int64_t dim, Body body) {
   const int64_t outer = tensor.numel() / length / inner;
   trace_algorithm(inner == 1 ? "rows" : "columns");
   if (inner == 1) {
-    parallel_for(0, outer, ceil_div(kGrain, length + (4 * kLanes<T>)), [&](int64_t first, int64_t last) {
+    parallel_for(0, outer, ceil_div(kSoftmaxGrain, length + (4 * kLanes<T>)), [&](int64_t first, int64_t last) {
       for (int64_t row = first; row < last; ++row) body(Row<T>{{1, length, 0, row * length}});
     });
     return;
@@ -89,7 +89,7 @@ void for_all_lines(const Tensor& tensor, int64_t dim, Body body) {
   const int64_t share = round_up(ceil_div(inner, ceil_div(get_num_threads(), outer)), kLanes<T>);
   const int64_t width = std::min(share, Columns<T>::kMaxWidth);
   const int64_t tiles = ceil_div(inner, width);
-  parallel_for(0, outer * tiles, ceil_div(kGrain, length * width), [&](int64_t first, int64_t last) {
+  parallel_for(0, outer * tiles, ceil_div(kSoftmaxGrain, length * width), [&](int64_t first, int64_t last) {
     for (int64_t job = first; job < last; ++job) {
       const int64_t column = job % tiles * width;
       body(Columns<T>({length, std::min(width, inner - column), inner, (job / tiles * length * inner) + column}));
@@ -151,7 +151,7 @@ void softmax_kernel(const Tensor& out, const Tensor& self, int64_t dim) {
 }
 
 template <bool kLog>
-void backward_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& output, int64_t dim) {
+void softmax_backward_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& output, int64_t dim) {
   for_each_batch({out, grad_output, output}, reduced_flags(out.sizes().size(), dim), [dim](TensorList batch) {
     visit_widened(batch[0].scalar_type(), [&]<class T> {
       const DenseOutput<T> dx(batch[0]);
@@ -167,8 +167,8 @@ void backward_kernel(const Tensor& out, const Tensor& grad_output, const Tensor&
 void register_softmax_kernels() {
   ops::softmax.set_kernel(kCPU, softmax_kernel<false>);
   ops::log_softmax.set_kernel(kCPU, softmax_kernel<true>);
-  ops::softmax_backward.set_kernel(kCPU, backward_kernel<false>);
-  ops::log_softmax_backward.set_kernel(kCPU, backward_kernel<true>);
+  ops::softmax_backward.set_kernel(kCPU, softmax_backward_kernel<false>);
+  ops::log_softmax_backward.set_kernel(kCPU, softmax_backward_kernel<true>);
 }
 
 }  // namespace wick::cpu::WICK_SIMD

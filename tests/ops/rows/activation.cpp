@@ -9,7 +9,7 @@
 namespace wick::test {
 namespace {
 
-constexpr double kError = 6;
+constexpr double kActivationError = 6;
 constexpr Operand kWide = kX.in(-5, 5);
 
 /// A function of the operands' elements. Its error is in proportion to the sum of their sizes, and to its own.
@@ -30,7 +30,7 @@ Array sized(const Arrays& in, size_t operands, F function) {
 
 template <class F>
 Row& activates(Row& row, F function) {
-  row.takes(kFloats).elementwise().within(kError).is(Trait::AnyZeroSign).is(Trait::FlushesSubnormals);
+  row.takes(kFloats).elementwise().within(kActivationError).is(Trait::AnyZeroSign).is(Trait::FlushesSubnormals);
   return row.expect(
       [function](const Arrays& in) { return sized(in, 1, [function](Real x, Real, Real) { return function(x); }); });
 }
@@ -57,7 +57,7 @@ void add_curve_rows(Table& table) {
   table.add(FORMS(log_sigmoid), kWide)
       .takes(kFloats)
       .on_each({{2, 3}, {}, {3, 0}, {131}, {131, 757}})
-      .within(kError)
+      .within(kActivationError)
       .is(Trait::AnyZeroSign)
       .expect([](const Arrays& in) {
         return tabulate(in[0].sizes, [&](const Ints& at) { return -softened(-in[0].at(at)); });
@@ -81,7 +81,7 @@ void add_bound_rows(Table& table) {
 
 void add_ternary_rows(Table& table) {
   const auto finish = [](Row& row, auto function) -> Row& {
-    row.within(kError).is(Trait::NeedsOrdinaryValues).is(Trait::AnyZeroSign);
+    row.within(kActivationError).is(Trait::NeedsOrdinaryValues).is(Trait::AnyZeroSign);
     return row.expect([function](const Arrays& in) { return sized(in, 3, function); });
   };
   const auto between = [](Real x, Real end, Real weight) { return x + (weight * (end - x)); };
@@ -104,7 +104,8 @@ void add_ternary_rows(Table& table) {
 template <class Add, class F>
 void add_loss(const Add& add, F function) {
   for (const int64_t reduction : {Reduction::None, Reduction::Mean}) {
-    Row& row = add(reduction).takes(kFloats).within(kError).is(Trait::NeedsOrdinaryValues).is(Trait::AnyZeroSign);
+    Row& row =
+        add(reduction).takes(kFloats).within(kActivationError).is(Trait::NeedsOrdinaryValues).is(Trait::AnyZeroSign);
     row.on_each({{2, 3}, {}, {131}, {131, 757}}).refuses({{2, 3}, {2}}).expect([=](const Arrays& in) {
       Array losses = sized(in, 2, function);
       if (reduction == Reduction::None) return losses;

@@ -8,7 +8,7 @@ namespace wick::test {
 namespace {
 
 /// In epsilons of the sum of the products' sizes. Expanded operands give equal terms, whose roundings add up.
-constexpr double kError = 8;
+constexpr double kProductError = 8;
 
 Array multiplied(Array a, Array b) {
   const bool a_is_vector = a.dim() == 1;
@@ -54,7 +54,7 @@ Array transposed(const Array& matrix) {
 
 void add_matrix_rows(Table& table) {
   const auto product_row = [](Row& row) -> Row& {
-    return row.takes(kNumbers).within(kError).expect([](const Arrays& in) { return multiplied(in[0], in[1]); });
+    return row.takes(kNumbers).within(kProductError).expect([](const Arrays& in) { return multiplied(in[0], in[1]); });
   };
   product_row(table.add(FORMS(dot), kX, kY))
       .on_each({{3}, {0}, {131}, {99'001}})
@@ -106,7 +106,7 @@ void add_matrix_rows(Table& table) {
   for (const auto& [beta, alpha] : {std::pair{1, 1}, {2, 3}, {0, 2}}) {
     table.add(FORMS(addmm), kX, kY, kZ, beta, alpha)
         .takes(kNumbers)
-        .within(kError)
+        .within(kProductError)
         .on({2, 4}, {2, 3}, {3, 4})
         .on({35}, {7, 5}, {5, 35})
         .on({7, 1}, {7, 5}, {5, 3})
@@ -121,7 +121,7 @@ void add_matrix_rows(Table& table) {
   for (const bool biased : {true, false}) {
     table.add(FORMS(linear), kX, kY, kZ.only_if(biased))
         .takes(kNumbers)
-        .within(kError)
+        .within(kProductError)
         .on({2, 2, 3}, {4, 3}, {4})
         .on({3}, {4, 3}, {4})
         .on({7, 19}, {35, 19}, {35})
@@ -189,7 +189,7 @@ void add_convolution_rows(Table& table) {
             ? table.add(FORMS(conv2d), kX, kY, kZ.only_if(biased), how.stride, "same", how.dilation, how.groups)
             : table.add(FORMS(conv2d), kX, kY, kZ.only_if(biased), how.stride, how.padding, how.dilation, how.groups);
     if (biased) row.is(Trait::RoundsBetweenStepsOnCuda);
-    return row.takes(kNumbers).within(kError).is(Trait::KeepsChannelsLast).expect(how);
+    return row.takes(kNumbers).within(kProductError).is(Trait::KeepsChannelsLast).expect(how);
   };
   add({})
       .on({2, 2, 3, 4}, {2, 2, 2, 3}, {2})

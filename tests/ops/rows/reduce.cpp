@@ -69,7 +69,7 @@ Reference finds(const Over& over, bool sought) {
   };
 }
 
-Reference normalised(int64_t dim, bool logarithm) {
+Reference softmax_reference(int64_t dim, bool logarithm) {
   return [=](const Arrays& in) {
     const Array& x = in[0];
     Array result(x.sizes);
@@ -216,13 +216,13 @@ void add_softmax_rows(Table& table) {
         .takes(kFloats)
         .on_each(kThreeOrMore)
         .on({2, 0, 3})
-        .expect(normalised(dim, false))
+        .expect(softmax_reference(dim, false))
         .within(kError);
     table.add(FORMS(log_softmax), kX, dim)
         .takes(kFloats)
         .on_each(kThreeOrMore)
         .on({2, 0, 3})
-        .expect(normalised(dim, true))
+        .expect(softmax_reference(dim, true))
         .within(kError);
   }
   // exp overflows on every one of these.
@@ -232,7 +232,7 @@ void add_softmax_rows(Table& table) {
       .on({5})
       .on({})
       .on({67, 2})
-      .expect(normalised(0, false))
+      .expect(softmax_reference(0, false))
       .within(kError)
       .is(Trait::NeedsOrdinaryValues);
   table.add(FORMS(log_softmax), kHuge, -1)
@@ -240,7 +240,7 @@ void add_softmax_rows(Table& table) {
       .on({5})
       .on({})
       .on({2, 67})
-      .expect(normalised(-1, true))
+      .expect(softmax_reference(-1, true))
       .within(kError);
 }
 

@@ -7,8 +7,8 @@
 namespace wick::test {
 namespace {
 
-constexpr double kError = 8;
-constexpr double kEps = 0.015625;
+constexpr double kSequenceError = 8;
+constexpr double kSequenceEps = 0.015625;
 
 /// Normalises each run of `length` elements. Operands 1 and 2 have a value for each run of `inner`, and repeat.
 Array normalised(const Arrays& in, int64_t length, int64_t inner, bool centres) {
@@ -24,7 +24,7 @@ Array normalised(const Arrays& in, int64_t length, int64_t inner, bool centres) 
         return operand < in.size() && in[operand].defined() ? in[operand].values[i / inner % in[operand].numel()]
                                                             : otherwise;
       };
-      result.accumulate(i, (x.values[i] - mean) / std::sqrt(variance + kEps) * parameter(1, 1));
+      result.accumulate(i, (x.values[i] - mean) / std::sqrt(variance + kSequenceEps) * parameter(1, 1));
       result.accumulate(i, parameter(2, 0));
       result.magnitudes[i] += std::abs(parameter(1, 1));
     }
@@ -33,7 +33,9 @@ Array normalised(const Arrays& in, int64_t length, int64_t inner, bool centres) 
 }
 
 void add_norm_rows(Table& table) {
-  const auto finish = [](Row& row) -> Row& { return row.takes(kFloats).within(kError).is(Trait::NeedsFiniteValues); };
+  const auto finish = [](Row& row) -> Row& {
+    return row.takes(kFloats).within(kSequenceError).is(Trait::NeedsFiniteValues);
+  };
   const auto on_rows = [&](Row& row, bool centres) {
     finish(row)
         .on({2, 3}, {3})
@@ -46,13 +48,14 @@ void add_norm_rows(Table& table) {
   };
   for (const bool affine : {true, false}) {
     const Forms layer("layer_norm", [](const Tensor& x, const Tensor& weight, const Tensor& bias) {
-      return layer_norm(x, x.size(-1), weight, bias, kEps);
+      return layer_norm(x, x.size(-1), weight, bias, kSequenceEps);
     });
-    const Forms rms("rms_norm",
-                    [](const Tensor& x, const Tensor& weight) { return rms_norm(x, x.size(-1), weight, kEps); });
+    const Forms rms("rms_norm", [](const Tensor& x, const Tensor& weight) {
+      return rms_norm(x, x.size(-1), weight, kSequenceEps);
+    });
     on_rows(table.add(layer, kX, kY.only_if(affine), kZ.only_if(affine)), true);
     on_rows(table.add(rms, kX, kY.only_if(affine)), false);
-    finish(table.add(FORMS(group_norm), kX, 2, kY.only_if(affine), kZ.only_if(affine), kEps))
+    finish(table.add(FORMS(group_norm), kX, 2, kY.only_if(affine), kZ.only_if(affine), kSequenceEps))
         .is(Trait::KeepsChannelsLast)
         .on({2, 4, 2}, {4})
         .on({2, 6, 5, 7}, {6})
@@ -93,7 +96,7 @@ Array attended(const Arrays& in, bool causal) {
 void add_attention_rows(Table& table) {
   const auto add = [&table](const Operand& mask, bool causal) -> Row& {
     Row& row = table.add(FORMS(scaled_dot_product_attention), kX, kY, kZ, mask, 0.0, causal);
-    row.takes(kFloats).within(4 * kError).is(Trait::NeedsOrdinaryValues).expect([causal](const Arrays& in) {
+    row.takes(kFloats).within(4 * kSequenceError).is(Trait::NeedsOrdinaryValues).expect([causal](const Arrays& in) {
       return attended(in, causal);
     });
     // The last has several blocks of queries on the CPU.
@@ -111,7 +114,10 @@ void add_attention_rows(Table& table) {
 
 void add_further_product_rows(Table& table) {
   const auto finish = [](Row& row) -> Row& {
-    return row.within(kError).is(Trait::NeedsOrdinaryValues).is(Trait::AnyZeroSign).is(Trait::RoundsBetweenSteps);
+    return row.within(kSequenceError)
+        .is(Trait::NeedsOrdinaryValues)
+        .is(Trait::AnyZeroSign)
+        .is(Trait::RoundsBetweenSteps);
   };
   // The sum of `term(index)` over `inner` more dimensions.
   const auto summed = [](const Ints& sizes, const Ints& inner, const auto& term) {

@@ -8,7 +8,7 @@
 namespace wick::test {
 namespace {
 
-constexpr double kError = 8;
+constexpr double kStatisticsError = 8;
 using Values = std::vector<Real>;
 
 Values values_at(const Array& x, const Ints& members) {
@@ -44,7 +44,7 @@ Real variance_of(const Values& values) {
 void add_moment_rows(Table& table) {
   const auto finish = [](Row& row) -> Row& {
     return row.takes(kFloats)
-        .within(kError)
+        .within(kStatisticsError)
         .is(Trait::NeedsOrdinaryValues)
         .on_each({{2, 3, 2}, {3, 2, 67}, {37, 41, 67}});
   };
@@ -74,7 +74,7 @@ void add_moment_rows(Table& table) {
       .expect(statistic({{0, 2}}, [](const Values& x) { return sum_of(x, [](Real v) { return v != 0 ? 1 : 0; }); }));
   table.add(FORMS(cosine_similarity), kX, kY, 0)
       .takes(kFloats)
-      .within(kError)
+      .within(kStatisticsError)
       .is(Trait::NeedsOrdinaryValues)
       .on_each({{3}, {131}})
       .expect([](const Arrays& in) {
@@ -114,14 +114,14 @@ void add_scan_rows(Table& table) {
   for (const int64_t dim : {0, 1, -1}) {
     table.add(sums, kX, dim)
         .gives(widened)
-        .within(kError)
+        .within(kStatisticsError)
         .is(Trait::AnyZeroSign)
         .on_each(kThreeOrMore)
         .on({2, 0, 3})
         .expect(running(dim, false));
     table.add(products, kX, dim)
         .gives(widened)
-        .within(kError)
+        .within(kStatisticsError)
         .is(Trait::NeedsOrdinaryValues)
         .is(Trait::AnyZeroSign)
         .on_each({{2, 3, 2}, {5, 7, 9}})
@@ -137,7 +137,7 @@ void add_scan_rows(Table& table) {
       .expect(running(1, true));
   table.add(Forms("prod", FUNCTION(prod), METHOD(prod)), kX, 1)
       .gives(widened)
-      .within(kError)
+      .within(kStatisticsError)
       .is(Trait::NeedsOrdinaryValues)
       .is(Trait::AnyZeroSign)
       .on_each({{2, 3}, {2, 0}, {19, 7}})

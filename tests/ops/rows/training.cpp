@@ -9,7 +9,7 @@
 namespace wick::test {
 namespace {
 
-constexpr double kError = 8;
+constexpr double kTrainingError = 8;
 constexpr double kEps = 0.015625;
 
 /// The position of an element of [N, C, ...] among the channels.
@@ -61,7 +61,7 @@ void add_normalization_rows(Table& table) {
     Row& row = table.add(FORMS(batch_norm), x, kY.only_if(affine), kZ.only_if(affine), running(Operand{3}),
                          running(Operand{4}.in(0.5, 2)), training, kMomentum, kEps, false);
     row.takes(kFloats)
-        .within(kError)
+        .within(kTrainingError)
         .is(Trait::KeepsChannelsLast)
         .on({2, 2, 2, 2}, {2})
         .on({7, 19}, {19})
@@ -153,7 +153,7 @@ void add_loss_rows(Table& table) {
   constexpr Operand kClass = kY.of(kLong).in(0, 3);
   constexpr int64_t kIgnored = Classification::kIgnored;
   const auto on_classes = [](Row& row, const Classification& reference) {
-    row.takes(kFloats).within(kError).is(Trait::RoundsBetweenSteps).expect(reference);
+    row.takes(kFloats).within(kTrainingError).is(Trait::RoundsBetweenSteps).expect(reference);
     row.on({4, 3}, {4}, {3})
         .on({3}, {}, {3})
         .on({0, 3}, {0}, {3})
@@ -165,7 +165,7 @@ void add_loss_rows(Table& table) {
   for (const int64_t reduction : {Reduction::None, Reduction::Mean, Reduction::Sum}) {
     table.add(FORMS(mse_loss), kX, kY, reduction)
         .takes(kFloats)
-        .within(kError)
+        .within(kTrainingError)
         .is(Trait::RoundsBetweenSteps)
         .on_each({{2, 3}, {}, {0, 3}, {131}, {131, 757}})
         .on({2, 3}, {3})
@@ -179,7 +179,7 @@ void add_loss_rows(Table& table) {
                  {reduction, true, smoothing});
       table.add(FORMS(cross_entropy_loss), kX, kY.in(0.1, 1), weight, reduction, -100, smoothing)
           .takes(kFloats)
-          .within(kError)
+          .within(kTrainingError)
           .is(Trait::RoundsBetweenSteps)
           .on({2, 3}, {2, 3}, {3})
           .on({3}, {3}, {3})

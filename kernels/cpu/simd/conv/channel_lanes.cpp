@@ -11,7 +11,7 @@ namespace wick::cpu::WICK_SIMD {
 namespace {
 
 // The sources times taps of one block of weights: 64 channels of a 3 x 3 window.
-constexpr int64_t kBlockTaps = 576;
+constexpr int64_t kChannelBlockTaps = 576;
 // The targets of one block: four cache lines, which are one panel or several.
 template <class T>
 constexpr int64_t kBlockTargets = 256 / sizeof(T);
@@ -57,14 +57,15 @@ PatchOrder order_like(const Images<T>& source) {
 
 /// One thread's state for `correlate_in_channel_lanes`.
 template <class T>
-class Correlator {
+class ChannelCorrelator {
  public:
-  Correlator(const Correlation& shape, const Operands<T>& operands, const Region& largest)
+  ChannelCorrelator(const Correlation& shape, const Operands<T>& operands, const Region& largest)
       : shape_(shape),
         operands_(operands),
         // Phases divide the taps among them, and each product should still be deep.
-        block_sources_(even_size(
-            shape.sources, std::max<int64_t>((shape.steps_through_target() ? 2 : 1) * kBlockTaps / shape.taps(), 1))),
+        block_sources_(
+            even_size(shape.sources,
+                      std::max<int64_t>((shape.steps_through_target() ? 2 : 1) * kChannelBlockTaps / shape.taps(), 1))),
         layout_(shape, largest, shape.sources, order_like(operands.source)),
         patches_(shape, layout_),
         phases_(list_phases(Trim::Edges)),
@@ -215,10 +216,10 @@ class Correlator {
 
 /// One thread's state for `weight_gradient_in_channel_lanes`. It sums a block of the gradient, in cache, over regions.
 template <class T>
-class GradientSummer {
+class ChannelGradientSummer {
  public:
-  GradientSummer(const Correlation& shape, const Operands<T>& operands, const Region& largest, int64_t sources,
-                 int64_t targets)
+  ChannelGradientSummer(const Correlation& shape, const Operands<T>& operands, const Region& largest, int64_t sources,
+                        int64_t targets)
       : shape_(shape),
         operands_(operands),
         layout_(shape, largest, sources, order_like(operands.source)),
@@ -293,7 +294,7 @@ void correlate_in_channel_lanes(const Correlation& shape, const Operands<T>& ope
   const int64_t jobs = regions.count() * shape.groups;
   const int64_t parts = std::min(parts_to_balance(jobs, threads), ceil_div(shape.targets, unit));
   share_out(jobs * parts, threads, [&](int64_t first, int64_t last) {
-    Correlator<T> correlator(shape, operands, regions.largest());
+    ChannelCorrelator<T> correlator(shape, operands, regions.largest());
     for (int64_t item = first; item < last; ++item) {
       correlator.correlate(regions[item % jobs / shape.groups], item % shape.groups,
                            share_of(shape.targets, item / jobs, parts, unit));
@@ -319,7 +320,7 @@ void pack_for_channel_lanes(const Filters<float>& weight, ImageDims sizes, float
 template <class T>
 void weight_gradient_in_channel_lanes(const Correlation& shape, const Operands<T>& operands) {
   const int64_t threads = shape.threads(kLanes<T>);
-  const int64_t sources = even_size(shape.sources, std::max<int64_t>(kBlockTaps / shape.taps(), 1));
+  const int64_t sources = even_size(shape.sources, std::max<int64_t>(kChannelBlockTaps / shape.taps(), 1));
   const int64_t targets = std::min<int64_t>(shape.targets, kGradientTargets);
   const int64_t source_blocks = ceil_div(shape.sources, sources);
   const int64_t target_blocks = ceil_div(shape.targets, targets);
@@ -328,7 +329,7 @@ void weight_gradient_in_channel_lanes(const Correlation& shape, const Operands<T
   regions.balance(jobs, threads);
   const PartialGradients<T> parts(shape, operands.weight, regions.count(), jobs, threads);
   share_out(parts.count() * jobs, threads, [&](int64_t first, int64_t last) {
-    GradientSummer<T> summer(shape, operands, regions.largest(), sources, targets);
+    ChannelGradientSummer<T> summer(shape, operands, regions.largest(), sources, targets);
     for (int64_t item = first; item < last; ++item) {
       const int64_t group = item % jobs / (source_blocks * target_blocks);
       const Span source_span = span_at(item / target_blocks % source_blocks, sources, shape.sources);

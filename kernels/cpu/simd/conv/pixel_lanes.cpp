@@ -11,7 +11,7 @@ namespace wick::cpu::WICK_SIMD {
 namespace {
 
 // The sources times taps of one product, which bounds the length of a sum in registers.
-constexpr int64_t kBlockTaps = 576;
+constexpr int64_t kPixelBlockTaps = 576;
 // Below this many pixels, a region's last vector and the rows that it shares with its neighbours cost too much.
 constexpr int64_t kFewestPixels = 256;
 
@@ -58,12 +58,12 @@ struct Workspace {
 
 /// One thread's state for `correlate_in_pixel_lanes`.
 template <class T>
-class Correlator {
+class PixelCorrelator {
  public:
-  Correlator(const Correlation& shape, const Operands<T>& operands, const Plan& plan)
+  PixelCorrelator(const Correlation& shape, const Operands<T>& operands, const Plan& plan)
       : shape_(shape),
         operands_(operands),
-        block_sources_(even_size(shape.sources, std::max<int64_t>(kBlockTaps / shape.taps(), 1))),
+        block_sources_(even_size(shape.sources, std::max<int64_t>(kPixelBlockTaps / shape.taps(), 1))),
         space_(shape, operands, plan),
         weight_rows_(shape.targets),
         sum_rows_(shape.targets) {
@@ -135,9 +135,9 @@ class Correlator {
 
 /// One thread's state for `weight_gradient_in_pixel_lanes`.
 template <class T>
-class GradientSummer {
+class PixelGradientSummer {
  public:
-  GradientSummer(const Correlation& shape, const Operands<T>& operands, const Plan& plan)
+  PixelGradientSummer(const Correlation& shape, const Operands<T>& operands, const Plan& plan)
       : shape_(shape), operands_(operands), space_(shape, operands, plan) {
     const std::vector<int64_t> taps = shape.phases().front().taps;
     patch_offsets_ = space_.layout.offsets_of(shape.sources, taps);
@@ -180,7 +180,7 @@ template <class T>
 void correlate_in_pixel_lanes(const Correlation& shape, const Operands<T>& operands) {
   const Plan plan(shape, kLanes<T>, sizeof(T));
   share_out(plan.regions.count() * plan.bundles, plan.threads, [&](int64_t first, int64_t last) {
-    Correlator<T> correlator(shape, operands, plan);
+    PixelCorrelator<T> correlator(shape, operands, plan);
     for (int64_t item = first; item < last; ++item) {
       correlator.correlate(plan.regions[item / plan.bundles], span_at(item % plan.bundles, plan.bundle, shape.groups));
     }
@@ -192,7 +192,7 @@ void weight_gradient_in_pixel_lanes(const Correlation& shape, const Operands<T>&
   const Plan plan(shape, kLanes<T>, sizeof(T));
   const PartialGradients<T> parts(shape, operands.weight, plan.regions.count(), plan.bundles, plan.threads);
   share_out(parts.count() * plan.bundles, plan.threads, [&](int64_t first, int64_t last) {
-    GradientSummer<T> summer(shape, operands, plan);
+    PixelGradientSummer<T> summer(shape, operands, plan);
     for (int64_t item = first; item < last; ++item) {
       const Span groups = span_at(item % plan.bundles, plan.bundle, shape.groups);
       const Span span = parts.regions_of(item / plan.bundles);

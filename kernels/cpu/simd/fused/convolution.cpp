@@ -10,10 +10,10 @@
 namespace wick::cpu::WICK_SIMD {
 namespace {
 
-using Algorithm = ConvolutionAlgorithm;
-
-int number_of(Algorithm algorithm) { return static_cast<int>(algorithm) + 1; }
-Algorithm algorithm_of(const fusion::Method& method) { return static_cast<Algorithm>(method.algorithm - 1); }
+int number_of(ConvolutionAlgorithm algorithm) { return static_cast<int>(algorithm) + 1; }
+ConvolutionAlgorithm algorithm_of(const fusion::Method& method) {
+  return static_cast<ConvolutionAlgorithm>(method.algorithm - 1);
+}
 
 ImageDims sizes_of(const TensorSpec& weight) {
   return {weight.sizes[0], weight.sizes[1], weight.sizes[2], weight.sizes[3]};
@@ -30,13 +30,13 @@ class Convolution {
   const Correlation& shape() const { return shape_; }
 
   /// It reads no memory.
-  Algorithm usual_algorithm() const {
+  ConvolutionAlgorithm usual_algorithm() const {
     const Tensor& target = task_.op == &ops::conv2d_backward_weight ? tensor(0) : task_.outputs[0];
     return choose_algorithm<float>(shape_, {{}, {}, images_of<float>(target)});
   }
 
   void operator()() const {
-    const Algorithm algorithm = task_.method.algorithm == 0 ? usual_algorithm() : algorithm_of(task_.method);
+    const ConvolutionAlgorithm algorithm = task_.method.algorithm == 0 ? usual_algorithm() : algorithm_of(task_.method);
     const Tensor& out = task_.outputs[0];
     if (task_.op == &ops::conv2d_backward_weight) {
       const Tensor gradient = widened_dense(tensor(0));
@@ -83,22 +83,23 @@ class Convolution {
 
 std::vector<fusion::Method> convolution_methods(const fusion::Task& task, bool may_pack) {
   const Convolution convolution(task);
-  const Algorithm usual = convolution.usual_algorithm();
-  std::vector<Algorithm> algorithms{Algorithm::ChannelLanes, Algorithm::PixelLanes};
-  if (allow_winograd() && winograd::applies(convolution.shape())) algorithms.push_back(Algorithm::Winograd);
-  std::ranges::stable_partition(algorithms, [usual](Algorithm algorithm) { return algorithm == usual; });
+  const ConvolutionAlgorithm usual = convolution.usual_algorithm();
+  std::vector<ConvolutionAlgorithm> algorithms{ConvolutionAlgorithm::ChannelLanes, ConvolutionAlgorithm::PixelLanes};
+  if (allow_winograd() && winograd::applies(convolution.shape())) algorithms.push_back(ConvolutionAlgorithm::Winograd);
+  std::ranges::stable_partition(algorithms, [usual](ConvolutionAlgorithm algorithm) { return algorithm == usual; });
 
   std::vector<fusion::Method> methods;
-  if (usual == Algorithm::Depthwise) methods.push_back({name_of(usual)});
-  for (const Algorithm algorithm : algorithms) {
-    const bool packs =
-        may_pack && task.op == &ops::conv2d && convolution.shape().groups == 1 && algorithm != Algorithm::PixelLanes;
+  if (usual == ConvolutionAlgorithm::Depthwise) methods.push_back({name_of(usual)});
+  for (const ConvolutionAlgorithm algorithm : algorithms) {
+    const bool packs = may_pack && task.op == &ops::conv2d && convolution.shape().groups == 1 &&
+                       algorithm != ConvolutionAlgorithm::PixelLanes;
     const std::string name = str(name_of(algorithm), packs ? ", packed" : "");
     methods.push_back({name, number_of(algorithm), 0, packs});
     methods.push_back({name + ", small regions", number_of(algorithm), cache_block_bytes() / 2, packs});
     methods.push_back({name + ", large regions", number_of(algorithm), cache_block_bytes() * 2, packs});
     // Transformed weights are four times the size, and may take longer to fetch than to compute.
-    if (packs && algorithm == Algorithm::Winograd) methods.push_back({name_of(algorithm), number_of(algorithm)});
+    if (packs && algorithm == ConvolutionAlgorithm::Winograd)
+      methods.push_back({name_of(algorithm), number_of(algorithm)});
   }
   return methods;
 }
@@ -106,13 +107,13 @@ std::vector<fusion::Method> convolution_methods(const fusion::Task& task, bool m
 fusion::Kernel bind_convolution(fusion::Task task) { return Convolution(std::move(task)); }
 
 int64_t packed_filters_size(const TensorSpec& weight, const fusion::Method& method) {
-  return (algorithm_of(method) == Algorithm::Winograd ? winograd::packed_size
-                                                      : channel_lanes_packed_size)(sizes_of(weight));
+  return (algorithm_of(method) == ConvolutionAlgorithm::Winograd ? winograd::packed_size
+                                                                 : channel_lanes_packed_size)(sizes_of(weight));
 }
 
 void pack_filters(const Tensor& packed, const Tensor& weight, const fusion::Method& method) {
   const Tensor dense = widened_dense(weight);
-  const auto pack = algorithm_of(method) == Algorithm::Winograd ? winograd::pack : pack_for_channel_lanes;
+  const auto pack = algorithm_of(method) == ConvolutionAlgorithm::Winograd ? winograd::pack : pack_for_channel_lanes;
   pack(filters_of<float>(dense, 1), sizes_of(weight.spec()), packed.data_ptr<float>());
 }
 

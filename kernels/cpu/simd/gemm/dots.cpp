@@ -8,7 +8,7 @@ namespace {
 constexpr int64_t kStepsPerPartialSum = 256;
 
 template <class T, int Rows, bool Whole>
-HWY_INLINE void add_step(const DotTile<T>& tile, int64_t k, int64_t lanes, Vec<T> (&sums)[Rows][kDotColumns]) {
+HWY_INLINE void add_dot_step(const DotTile<T>& tile, int64_t k, int64_t lanes, Vec<T> (&sums)[Rows][kDotColumns]) {
   Vec<T> rows[Rows];
 #pragma GCC unroll 4
   for (int i = 0; i < Rows; ++i) rows[i] = Whole ? load(tile.rows[i] + k) : load_first(tile.rows[i] + k, lanes);
@@ -29,8 +29,8 @@ void add_partial_sums(DotTile<T>& tile, int64_t rows, int64_t first, int64_t las
 #pragma GCC unroll 16
   for (int i = 0; i < Rows * kDotColumns; ++i) sums[i / kDotColumns][i % kDotColumns] = 0;
   int64_t k = first;
-  for (; k + kLanes<T> <= last; k += kLanes<T>) add_step<T, Rows, true>(tile, k, kLanes<T>, sums);
-  if (k < last) add_step<T, Rows, false>(tile, k, last - k, sums);
+  for (; k + kLanes<T> <= last; k += kLanes<T>) add_dot_step<T, Rows, true>(tile, k, kLanes<T>, sums);
+  if (k < last) add_dot_step<T, Rows, false>(tile, k, last - k, sums);
 #pragma GCC unroll 16
   for (int i = 0; i < Rows * kDotColumns; ++i) {
     tile.sums[i / kDotColumns][i % kDotColumns] += sum_of_lanes(sums[i / kDotColumns][i % kDotColumns]);

@@ -16,7 +16,7 @@ using V = Vec<float>;
 
 // The deviations of the error that an element must cover. The deviation is that for the worst places in the tiles and
 // the worst order of the sum.
-constexpr float kDeviations = 4;
+constexpr float kAuditDeviations = 4;
 // 1e4 times the error of a plane's sum of 128 equal products, as a share of the filter's largest sum.
 constexpr float kShareOfLargest = 1.0F / 12;
 // The energy of less would underflow, so a channel's norm counts as at least this large.
@@ -158,7 +158,7 @@ Audit::Audit(const Correlation& shape, const Operands<float>& operands, const Re
     : shape_(shape),
       operands_(operands),
       targets_(targets),
-      margin_(kDeviations * kRounding / kTolerance *
+      margin_(kAuditDeviations * kRounding / kTolerance *
               std::sqrt(static_cast<float>(regions.largest().pixels()) + kTransformRoundings)),
       source_energies_(round_up(shape.sources, kLineFloats)),
       target_energies_(round_up(targets.count, kLineFloats)),

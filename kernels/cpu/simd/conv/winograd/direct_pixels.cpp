@@ -8,7 +8,7 @@ namespace wick::cpu::WICK_SIMD::winograd {
 namespace {
 
 // The sources of one product, which bounds the length of a sum in registers.
-constexpr int64_t kBlockSources = 64;
+constexpr int64_t kDirectBlockSources = 64;
 constexpr int64_t kPixels = kPanelWidth<float>;
 constexpr int64_t kPadding = -1;
 
@@ -18,11 +18,11 @@ DirectPixels::DirectPixels(const Correlation& shape, const Operands<float>& oper
     : shape_(shape),
       operands_(operands),
       weight_rows_(shape.targets),
-      weight_steps_(list_taps(kBlockSources, shape.phases().front().taps, operands.weight.source_stride,
+      weight_steps_(list_taps(kDirectBlockSources, shape.phases().front().taps, operands.weight.source_stride,
                               operands.weight.tap_stride)),
       sum_rows_(shape.targets),
       places_(kTaps * kPixels),
-      windows_(kBlockSources * kTaps * kPixels),
+      windows_(kDirectBlockSources * kTaps * kPixels),
       sums_(shape.targets * kPixels) {
   list_offsets(weight_rows_.data(), shape.targets, operands.weight.target_stride);
   list_offsets(sum_rows_.data(), shape.targets, kPixels);
@@ -33,7 +33,7 @@ void DirectPixels::correlate(std::span<const Pixel> pixels, Span targets) {
     const std::span<const Pixel> panel = pixels.subspan(span.first, span.count);
     const int64_t lanes = round_up(span.count, kLanes<float>);
     list_places(panel);
-    for (const Span sources : Spans(shape_.sources, kBlockSources)) {
+    for (const Span sources : Spans(shape_.sources, kDirectBlockSources)) {
       gather_windows(lanes, sources);
       multiply_block<float>({.rows = targets.count,
                              .columns = lanes,

@@ -14,7 +14,7 @@ using V = Vec<float>;
 
 // The deviations of the error that the lower bound must cover. Both are taken at their worst: the sum itself is
 // several times its bound, unless the window is live only under weights of about `kSmallWeight`.
-constexpr float kDeviations = 2.5F;
+constexpr float kScreenDeviations = 2.5F;
 // Squares of less would underflow, so a pixel that is not zero counts as at least this large.
 constexpr float kLeastPeak = 0x1p-60F;
 
@@ -186,7 +186,8 @@ std::array<size_t, kTileSide> taps_inside(const CorrelationAxis& axis, int64_t f
 Screen::Screen(const Correlation& shape, const FilterProfile& profile, const Region& largest, int64_t roundings)
     : shape_(shape),
       profile_(profile),
-      margin_(kDeviations * kRounding / kTolerance * std::sqrt(static_cast<float>(roundings) + kTransformRoundings)),
+      margin_(kScreenDeviations * kRounding / kTolerance *
+              std::sqrt(static_cast<float>(roundings) + kTransformRoundings)),
       row_stride_((largest.columns.count * kTileSide) + 2),
       map_size_((((largest.rows.count * kTileSide) + 2) * row_stride_) + kLanes<float>),
       sizes_(3 * map_size_),
