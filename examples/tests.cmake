@@ -11,6 +11,17 @@ wick_add_example_test(linear_regression linear_regression 0 "The loss is 0\\.000
 wick_add_example_test(custom_op custom_op 0 "agree with finite differences.*step 300: loss 0\\.000")
 wick_add_example_test(custom_device custom_device 0 "4 of 4 answers are right, on fpga:0.*board ran [1-9]")
 
+# The tutorial's program is built from the page itself, so that what readers paste is what is tested.
+set(wick_tutorial ${PROJECT_SOURCE_DIR}/docs/tutorial.md)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${wick_tutorial})
+file(READ ${wick_tutorial} wick_tutorial_text)
+string(REGEX REPLACE ".*\n```cpp\n(.*\n}\n)```\n.*" "\\1" wick_tutorial_program "${wick_tutorial_text}")
+file(CONFIGURE OUTPUT tutorial.cpp CONTENT "@wick_tutorial_program@" @ONLY)
+add_executable(tutorial ${CMAKE_CURRENT_BINARY_DIR}/tutorial.cpp)
+target_link_libraries(tutorial PRIVATE wick::torch)
+wick_add_example_test(tutorial tutorial 0
+                      "15  51.* is 6.*untrained: [1-4][0-9.]*%.*20: loss 0\\.0.*: (9[7-9]|100).*gives the same outputs")
+
 set(wick_is_fast_build OFF)
 if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   set(wick_is_fast_build ON)
