@@ -17,10 +17,11 @@ TOP = 44
 
 def bars_of(rows: Sequence[Row], threads: int) -> dict[str, float]:
     bars: dict[str, float] = {}
-    for family, members in itertools.groupby(rows, key=lambda row: family_of(row.name)):
+    for family, group in itertools.groupby(rows, key=lambda row: family_of(row.name)):
+        members = list(group)
         if family == "model":
             bars |= {row.name: median(row.by_threads[threads].ratios) for row in members if row.is_case}
-        else:
+        elif len(members) > 1:  # As in the table, a single case has no mean.
             bars[f"{family}, geometric mean"] = report.family_mean(members, threads)
     return bars
 
