@@ -6,11 +6,11 @@
 #include <algorithm>
 #include <cstdlib>
 
-// What the fuzzers share. A reader may throw `Error`, and anything else is a finding.
+// Code that the fuzzers share. A reader may throw `Error`; any other failure is a bug.
 
 namespace wick::fuzz {
 
-/// A zip loses its checksums, which would stop every mutation before it reached a member's reader.
+/// Sets the checksums of a zip to 0, which means none. They would stop every mutation before a member was parsed.
 inline io::SourcePtr source_of(std::string_view bytes) {
   std::string copy(bytes);
   constexpr std::string_view kDirectoryEntry = "PK\1\2";

@@ -1,4 +1,5 @@
-// What torch.save writes, in both formats. It starts where `io::load` does, so it covers zips and the choice of format.
+// Fuzzes the reader of both formats of torch.save. It enters where `io::load` does, so it also covers the zip reader
+// and the detection of the format.
 
 #include "src/io/formats.h"
 #include "tests/fuzz/fuzz.h"

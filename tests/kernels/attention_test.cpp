@@ -27,13 +27,13 @@ TEST(Attention, NeverHoldsAllTheWeights) {
   cpu::empty_cache();
   const size_t before = cpu::memory_allocated() + cpu::memory_cached();
   scaled_dot_product_attention(x, x, x, ones({kLength}, kBool), 0.1, false).sum().backward();
-  // The cache keeps every large block that was freed.
+  // Freed large blocks stay in the cache, so allocated plus cached memory shows the peak.
   EXPECT_LT(cpu::memory_allocated() + cpu::memory_cached() - before, kLength * kLength * sizeof(float) / 8);
 }
 
 TEST(AttentionThreads, DropsTheSameWeightsBackwardAsForwardHoweverItIsSplit) {
   constexpr int64_t kKeys = 301;
-  // With the identity as the values, the result is the weights.
+  // If the values are the identity matrix, the result is the matrix of attention weights.
   const auto run = [](int threads) {
     const ThreadCount count(threads);
     manual_seed(3);

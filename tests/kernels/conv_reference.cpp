@@ -9,7 +9,7 @@ namespace {
 
 constexpr int64_t kPadding = -1;
 
-/// For each product in one plane of input by one of weight: where its input, its weight and its output are.
+/// For each multiplication between one input channel and one filter, the offsets of its input, weight and output.
 std::vector<std::array<int64_t, 3>> products_in_plane(const Convolution& c) {
   const Ints output = c.output();
   std::vector<std::array<int64_t, 3>> products;
@@ -102,7 +102,7 @@ testing::AssertionResult is_within_bound(const Tensor& actual, const Reals& expe
   const Reals values = values_of(actual);
   if (values.size() != expected.size()) return testing::AssertionFailure() << values.size() << " elements";
   const double rounding = actual.element_size() < 4 ? epsilon_of(actual.scalar_type()) : 0;
-  // Half of float16's least number.
+  // Half of the smallest float16 subnormal.
   const double underflow = actual.scalar_type() == kHalf ? 0x1p-25 : 0;
   for (size_t i = 0; i < values.size(); ++i) {
     const double bound = (1e-4 * sizes[i]) + (rounding * std::abs(expected[i])) + underflow;

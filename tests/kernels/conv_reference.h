@@ -4,7 +4,7 @@
 
 #include "tests/support/assertions.h"
 
-// What the tests of convolutions compare with: loops in double.
+// The reference for the tests of convolutions: plain loops in double.
 
 namespace wick::test {
 
@@ -20,7 +20,7 @@ struct Convolution {
   Ints padding{0, 0, 0, 0};
   Ints dilation{1, 1};
   int64_t groups = 1;
-  /// What the trace must mention.
+  /// Text that the dispatch trace must contain.
   std::string_view algorithm = "conv2d";
 
   Ints output() const;
@@ -28,17 +28,18 @@ struct Convolution {
 
 std::ostream& operator<<(std::ostream& out, const Convolution& c);
 
-/// A convolution of that many channels in each group, whose other sizes depend on `seed` alone.
+/// A convolution with `sources` input and `targets` output channels in each group. Its other sizes depend only on
+/// `seed`.
 Convolution drawn(uint64_t seed, int64_t sources, int64_t targets);
 
-/// A 3 x 3 window with no stride.
+/// A 3 x 3 convolution with a stride of 1, as Winograd's algorithm needs.
 Convolution by_winograd(const Ints& input, int64_t targets, const Ints& padding = {1, 1, 1, 1}, int64_t groups = 1);
 
 struct Operands {
   Tensor input;
   Tensor weight;
   Tensor bias;
-  /// That of the output.
+  /// The gradient of the output.
   Tensor grad;
 };
 
@@ -53,14 +54,14 @@ struct Reference {
   Reals weight_grad;
 };
 
-/// The same for the sizes of the terms.
+/// For each element of the reference, the sum of the absolute values of the products that it adds up.
 Reference sizes_of_terms(const Convolution& c, const Operands& operands);
 
-/// Whether each element is within 1e-4 of its `sizes`, before it is rounded to its dtype. NaN and the infinities match
-/// only themselves.
+/// Whether the error of each element is at most 1e-4 of its entry in `sizes`, plus the rounding to its dtype. NaN and
+/// the infinities match only themselves.
 testing::AssertionResult is_within_bound(const Tensor& actual, const Reals& expected, const Reals& sizes);
 
-/// Checks that of the output and both gradients, in both formats.
+/// Checks `is_within_bound` for the output and both gradients, contiguous and channels last.
 void expect_within_bound(const Convolution& c, const Operands& operands);
 
 }  // namespace wick::test

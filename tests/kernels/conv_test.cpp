@@ -17,7 +17,8 @@ struct WinogradSetting {
   ~WinogradSetting() { cpu::set_allow_winograd(true); }
 };
 
-/// On noise, Winograd's algorithm is far inside its bound: it rounds at the size of the largest sums.
+/// Measures the error relative to the largest result, as Winograd's algorithm rounds at that magnitude. On random data
+/// this is far stricter than the general error bound.
 testing::AssertionResult holds_by_tiles(const Tensor& actual, const Reals& expected) {
   const double largest = std::abs(std::ranges::max(expected, {}, [](double value) { return std::abs(value); }));
   Reals scaled = expected;
@@ -31,7 +32,7 @@ double tolerance_for(ScalarType dtype, int64_t terms) {
   return epsilon_of(dtype) + (epsilon_of(dtype == kDouble ? kDouble : kFloat) * (4 + (static_cast<double>(terms) / 4)));
 }
 
-/// Checks the output and both gradients, with the images in one format and the weight in another.
+/// Checks the output and both gradients, with the given memory formats for the images and the weight.
 void expect_in_formats(const Convolution& c, const Reference& expected, MemoryFormat images, MemoryFormat filters) {
   SCOPED_TRACE(testing::Message() << c << (images == kPlanar ? "" : ", images channels last")
                                   << (filters == kPlanar ? "" : ", weight channels last"));

@@ -7,7 +7,7 @@ namespace {
 
 enum class Lies { ByRows, ByColumns, Scattered };
 
-/// Noise with those sizes, whose last two dimensions lie in memory in that way.
+/// Random matrices of those sizes, whose last two dimensions have the memory layout `lies`.
 Tensor matrices(Ints sizes, Lies lies, uint64_t seed, ScalarType dtype = kFloat) {
   int64_t& rows = sizes[sizes.size() - 2];
   int64_t& columns = sizes.back();
@@ -21,7 +21,7 @@ Tensor matrices(Ints sizes, Lies lies, uint64_t seed, ScalarType dtype = kFloat)
   return noise(sizes, seed, dtype).slice(-2, 1, nullopt, 2).slice(-1, 1, nullopt, 2);
 }
 
-/// The products of two batches of equal length, by loops in double.
+/// The matrix products of two batches of equal length, computed by plain loops in double.
 Reals products_of(const Tensor& a, const Tensor& b) {
   const int64_t rows = a.size(-2);
   const int64_t depth = a.size(-1);

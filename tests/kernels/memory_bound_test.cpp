@@ -21,7 +21,7 @@ TEST(Transposition, MovesEveryElementAtEveryEdge) {
   }
 }
 
-// The answer that Random123, the authors' library, gives for a counter and a key of zeros.
+// The known answer for a zero counter and key, from Random123, the library of Philox's authors.
 TEST(Philox, GivesThePublishedWords) {
   const auto [a, b, c, d] = philox(0, 0);
   EXPECT_EQ((std::array{a, b, c, d}), (std::array{0x6627e8d5U, 0xe169c58dU, 0xbc57ac4cU, 0x9b00dbd8U}));

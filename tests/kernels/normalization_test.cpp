@@ -72,7 +72,7 @@ void expect_batch_norm(const Tensor& input, bool training, bool create_graph = f
   EXPECT_TRUE(holds(x.grad(), expected.dx, tolerance));
   EXPECT_TRUE(holds(weight.grad(), expected.grad_weight, tolerance * walk));
   EXPECT_TRUE(holds(bias.grad(), expected.grad_bias, tolerance));
-  // A gradient with a graph refers to its own tensor.
+  // A gradient made with create_graph refers back to its leaf. Resetting it breaks that cycle, which would leak.
   for (const Tensor& leaf : {x, weight, bias}) leaf.mutable_grad().reset();
 }
 

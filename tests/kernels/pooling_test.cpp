@@ -29,7 +29,8 @@ const std::vector<Sliding>& slidings() {
   return all;
 }
 
-/// For each element of `y`, the row-major positions in `x` that `covered(axis, window)` gives on the two axes.
+/// For each element of `y`, the row-major positions in `x` of its window. `covered(axis, window)` gives them along one
+/// axis.
 template <class Covered>
 std::vector<Ints> windows_of(const Tensor& x, const Tensor& y, const Covered& covered) {
   std::vector<Ints> windows(y.numel());

@@ -9,7 +9,7 @@
 namespace wick::test {
 namespace {
 
-/// The terms of each output, in order, when `dims` are reduced.
+/// For each output of a reduction over `dims`, the input elements that go into it, in order.
 std::vector<Reals> terms_of(const Tensor& x, const Ints& dims) {
   Ints strides(x.dim(), 0);
   int64_t outputs = 1;
@@ -60,7 +60,7 @@ void expect_reductions(const Tensor& x, const Ints& dims) {
   expect_extremes(x, dims, terms, false);
 }
 
-/// Numbers below 100, so that long lines have ties.
+/// Whole numbers below 100 in magnitude, so that long rows and columns have ties.
 Tensor whole_numbers(const Ints& sizes, ScalarType dtype = kFloat) {
   Reals values = values_of(noise(sizes));
   for (double& value : values) value = std::round(dtype == kByte || dtype == kBool ? 99 * std::abs(value) : 99 * value);

@@ -1,4 +1,4 @@
-// Winograd's algorithm on values that tempt it to let one window disturb another.
+// Tests Winograd's algorithm on values for which the rounding error of one output could swamp its neighbours.
 
 #include <wick/primitives/convolution.h>
 #include <wick/wick.h>
@@ -10,14 +10,15 @@
 namespace wick::test {
 namespace {
 
-/// About the smallest sizes that choose the algorithm. Each part of the work may then leave it for the direct one.
+/// About the smallest convolution for which Winograd's algorithm is chosen. Depending on the values, the output or a
+/// gradient may still fall back to direct sums.
 Convolution small_convolution(int64_t groups = 1) {
   Convolution c = by_winograd({2, 41 * groups, 15, 16}, 35 * groups, {1, 1, 1, 1}, groups);
   c.algorithm = "Winograd";
   return c;
 }
 
-/// Ways to make noise uneven, which depend on a seed alone.
+/// Gives random tensors uneven magnitudes, in ways that depend only on the seed.
 class Distorter {
  public:
   explicit Distorter(uint64_t seed) : seed_(seed) {}
@@ -73,7 +74,7 @@ class Distorter {
   int pick(int count) { return static_cast<int>(uniform() * count); }
   double large() { return std::pow(10, 1 + (6 * uniform())); }
   Tensor fresh_noise(IntArrayRef sizes) { return noise(sizes, (1000 * seed_) + position_++); }
-  /// Ones in about that share of the places, and zeros.
+  /// A mask in which about `share` of the elements are 1 and the rest are 0.
   Tensor chosen(IntArrayRef sizes, double share) { return (fresh_noise(sizes).abs() < share).to(kFloat); }
   Tensor scales(IntArrayRef sizes) { return (fresh_noise(sizes) * (1 + (11 * uniform()))).exp(); }
 
@@ -117,7 +118,8 @@ TEST(WinogradBound, RectifiedNoiseALargeValueAndAHoleKeepTheAlgorithm) {
 }
 
 TEST(WinogradBound, HoldsForTheWeightGradientOfASparseInput) {
-  // Several images to a region; several regions to a row, and groups; shared targets; and more than one list.
+  // The cases have several images in one region; several regions in one row, with groups; output channels that are
+  // divided among threads; and more nonzeros than are listed at a time.
   const ThreadCount threads(2);
   for (const Convolution& c :
        {by_winograd({7, 41, 7, 8}, 35, {2, 0, 1, 2}), by_winograd({1, 80, 9, 70}, 70, {1, 1, 0, 1}, 2),
@@ -147,7 +149,8 @@ TEST(WinogradBound, HoldsAtBothEndsOfTheRange) {
   const Convolution c = small_convolution();
   const Operands even = noisy_operands(c);
   const Tensor mask = noise({15, 16}, 5) > 0.6;
-  // The transforms would overflow, squares would, squares would underflow, and the images are subnormal.
+  // At these scales, in order: the transforms would overflow, the squares would overflow, the squares would underflow,
+  // and the images are subnormal.
   for (const auto& [images, others] : {std::pair{2e38, 1e-4}, {1e21, 1e3}, {1e-24, 1}, {1e-41, 1e12}}) {
     SCOPED_TRACE(images);
     expect_within_bound(c,
@@ -208,7 +211,7 @@ TEST(WinogradBound, HoldsWithPackedWeightsAndAnEpilogue) {
   uneven[0][3][9][9] = kNan;
   const Tensor infinite = even.weight.clone();
   infinite[2][3][0][0] = kInf;
-  // Each packing must replace the verdict on the one before.
+  // Packing a weight also decides whether it suits Winograd's algorithm. Each new weight must get its own decision.
   for (const Tensor& filters : {even.weight, even.weight * make({1, 1e-6, 1}), infinite, even.weight * 3}) {
     weight.copy_(filters);
     const Operands operands{uneven, weight, even.bias * 0, even.grad};

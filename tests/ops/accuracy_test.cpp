@@ -1,4 +1,4 @@
-// Inputs on which a careless order of operations loses its digits, or its range.
+// Inputs on which a careless order of operations loses precision, overflows or underflows.
 
 #include <wick/wick.h>
 
@@ -13,7 +13,7 @@
 namespace wick::test {
 namespace {
 
-/// The tensor in each order of its dimensions in memory that a kernel may treat differently.
+/// The same values in each memory layout that a kernel may treat differently: contiguous, transposed and strided.
 std::vector<Tensor> layouts_of(const Tensor& x) {
   return {x, x.transpose(0, -1).contiguous().transpose(0, -1), x.repeat_interleave(2, -1).slice(-1, 0, nullopt, 2)};
 }

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-// What a row cannot say. The expected values are PyTorch's.
+// Cases that a row of the operator table cannot express. The expected values are PyTorch's.
 
 namespace wick::test {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-// Each check must catch the fault that it is there for, in an operator that should double its input.
+// Each test plants a fault in an operator that should double its input, and expects the matching check to catch it.
 
 namespace wick::test {
 namespace {

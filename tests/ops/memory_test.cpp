@@ -1,4 +1,5 @@
-// Operators take their result's memory and little more, and give the same values when they work piece by piece.
+// Operators allocate little more than their result, and give the same values when they process a large tensor in
+// chunks.
 
 #include "tests/support/assertions.h"
 
@@ -15,13 +16,13 @@ namespace {
 
 constexpr int64_t kLong1d = 8 << 20;
 
-/// Whether `compute` takes less than its result, rounded up to a size class, and the temporaries of a piece.
+/// Whether `compute` allocates no more than its result, rounded up to a size class, plus the temporaries of one chunk.
 testing::AssertionResult is_frugal(FunctionRef<Tensor()> compute) {
   constexpr size_t kTemporaries = 15 << 20;
   cpu::empty_cache();
   const size_t before = cpu::memory_allocated();
   const Tensor result = compute();
-  // What was freed on the way is still in the cache.
+  // Temporaries that were freed are still in the cache, so they are counted too.
   const size_t taken = cpu::memory_allocated() + cpu::memory_cached() - before;
   if (taken <= (result.nbytes() / 8 * 9) + kTemporaries) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "it took " << taken << " bytes for a result of " << result.nbytes();
@@ -88,7 +89,7 @@ TEST(OperatorMemory, UpdatesNeedNoCopyOfTheTable) {
   }
 }
 
-// Each of these is a few pieces large, and none a whole number of them.
+// These sizes span a few chunks, and end with a partial one.
 
 constexpr int64_t kRows = 1201;
 constexpr int64_t kColumns = 1003;
@@ -117,7 +118,7 @@ TEST(Pieces, GiveTheProductsAndGradientsOfTheWhole) {
   EXPECT_TRUE(autograd::grad({x.norm()}, {x})[0].allclose(x / x.square().sum().sqrt(), 1e-10, 0));
   EXPECT_TRUE(
       autograd::grad({l1_loss(x, zeros({kColumns}, kDouble))}, {x})[0].allclose(ones_like(x) / x.numel(), 1e-10, 0));
-  // A zero ends a product, however far the later factors would overflow.
+  // A zero factor makes the product zero, even if the later factors alone would overflow.
   const Tensor twos = full({kRows * kColumns}, 2.0);
   twos[0] = 0;
   EXPECT_TRUE(holds(twos.prod(), {0}));

@@ -10,7 +10,7 @@
 namespace wick::test {
 namespace {
 
-/// The lines above the one with the type.
+/// The printed tensor without its last line, which has the dtype and sizes.
 std::string elements(const Tensor& tensor) {
   const std::string text = str(tensor);
   return text.substr(0, text.rfind('['));

@@ -11,7 +11,7 @@ namespace {
 
 constexpr int64_t kDraws = 40'000;
 
-/// How often each of 0, 1, ... occurs, as a share. Four standard deviations of one are at most 0.01.
+/// The relative frequency of each of 0, 1, ... With this many draws, 0.01 is at least four standard deviations of it.
 Tensor shares_of(const Tensor& draws) { return bincount(draws.flatten().to(kLong)) / draws.numel(); }
 
 TEST(Sampling, RandpermGivesEachOrderEquallyOften) {
@@ -43,7 +43,7 @@ TEST(Sampling, MultinomialFollowsTheWeights) {
   EXPECT_TRUE(holds(shares_of(multinomial(weights, kDraws, true)), {0.125, 0, 0.375, 0.5}, 0.01));
   const Tensor pairs = multinomial(weights.expand({kDraws, 4}), 2);
   EXPECT_TRUE(holds(shares_of(pairs.select(1, 0)), {0.125, 0, 0.375, 0.5}, 0.01));
-  // The second is drawn from those that the first left.
+  // Without replacement, the second sample is drawn from the categories that the first did not take.
   EXPECT_TRUE(holds(shares_of(pairs.select(1, 1)), {0.2, 0, 3.0 / 7, 13.0 / 35}, 0.01));
   EXPECT_TRUE(throws([] { multinomial(zeros(3), 1); }, {"multinomial", "add up to 0"}));
 }

@@ -47,7 +47,7 @@ std::vector<NamedDevice> devices() {
           {"mirror", [] { return TestDevice{mirror_device(), /*is_slow=*/true}; }}};
 }
 
-/// The rows of one name, on one device.
+/// All the rows of one operator, on one device.
 struct Subject {
   NamedDevice device;
   std::string name;

@@ -10,10 +10,10 @@
 namespace wick::test {
 namespace {
 
-/// More than float32 sums in its own precision.
+/// More terms than a float32 accumulator can add up accurately.
 constexpr int64_t kMany = 20'000;
 
-// ThreadSanitizer reports any touch of the other thread's elements, even one that loses nothing.
+// ThreadSanitizer reports any access to the other thread's elements, even one that happens to lose no update.
 TEST(ThreadedUpdates, LeaveEachOthersElementsAlone) {
   constexpr int kRounds = 20;
   using Update = std::function<void(const Tensor& table, const Tensor& rows, const Tensor& mask, int round)>;

@@ -1,4 +1,5 @@
-// Trains weights of -1 and 1 through a sign whose gradient is made up, beside a hand-written affine map.
+// Trains weights of -1 and 1 with two custom autograd functions: a sign with a straight-through gradient, and an affine
+// map.
 
 #include <torch/torch.h>
 

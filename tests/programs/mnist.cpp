@@ -1,4 +1,4 @@
-// Trains a classifier for one epoch on the MNIST files in the folder that is named.
+// Trains a classifier for one epoch on the MNIST files in the folder given as its argument.
 
 #include <torch/torch.h>
 

@@ -7,8 +7,8 @@
 
 namespace wick::test {
 
-/// Expects `check`, which returns an `AssertionResult`, to succeed in a child process. That is for what a process
-/// decides only once.
+/// Expects `check`, which returns an `AssertionResult`, to succeed in a child process. Use it to test something that a
+/// process initialises only once.
 template <class Check>
 void expect_in_child(const Check& check) {
   const auto run = [&check] {

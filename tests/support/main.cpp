@@ -21,7 +21,7 @@ int main(int argc, char** argv) {
       wick::cuda::set_deterministic(true);
     }
   } catch (const wick::Error& error) {
-    // CTest names only what was built, so it is the machine that lacks the instruction set or the GPU.
+    // CTest asks only for instruction sets and devices that were built, so this error means that the machine lacks one.
     std::cout << error.what() << '\n';
     return WICK_SKIP_CODE;
   }

@@ -43,7 +43,7 @@ class MirrorBackend final : public Backend {
 
   void* allocate(size_t nbytes, DeviceIndex /*device*/) override {
     char* block = new char[nbytes];
-    // NaN in every floating dtype, so that an element that is never written shows.
+    // These bytes are NaN in every floating dtype, so a test notices an element that is never written.
     std::memset(block, 0xff, nbytes);
     bytes_in_use += nbytes;
     return block + kShift;

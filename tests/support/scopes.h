@@ -4,7 +4,7 @@
 
 #include <string>
 
-// Settings that a test changes for a while.
+// Settings that a test changes temporarily.
 
 namespace wick::test {
 

@@ -5,7 +5,7 @@
 
 namespace wick::test {
 
-/// A new folder, which goes with all that is in it when this object does.
+/// A new temporary folder. The destructor removes it and its contents.
 class ScratchFolder {
  public:
   ScratchFolder();
@@ -18,7 +18,7 @@ class ScratchFolder {
 
   /// Writes a file, and returns its path.
   std::string write(const std::string& name, const std::string& bytes) const;
-  /// What the folder holds, sorted.
+  /// The names of the folder's entries, sorted.
   std::vector<std::string> names() const;
 
  private:

@@ -11,7 +11,7 @@ Tensor make(const Reals& values, IntArrayRef sizes, ScalarType dtype) {
   Tensor result = empty(sizes, dtype);
   WICK_CHECK(result.numel() == std::ssize(values), "make: ", values.size(), " values do not fill ", sizes);
   with_element_type(dtype, [&]<class T>(T* /*type*/) {
-    // After data_ptr, `compile` would neither pack the tensor nor leave it in place.
+    // `data_ptr` would mark the memory as exposed, and `compile` would then copy the tensor and never pack it.
     auto* next = static_cast<T*>(elements_to_write(result, "make"));
     for (const double value : values) *next++ = static_cast<T>(value);
   });

@@ -6,7 +6,8 @@
 #include <limits>
 #include <vector>
 
-// Elements are read and written here by address, so that a fault in the library's copies and casts cannot hide itself.
+// These functions read and write elements through pointers, so that they do not share a bug in the library's copies and
+// casts.
 
 namespace wick::test {
 
@@ -22,7 +23,7 @@ inline constexpr std::array kEveryDtype{kBool, kByte, kChar, kShort, kInt, kLong
 Tensor make(const Reals& values, IntArrayRef sizes, ScalarType dtype = kFloat);
 Tensor make(const Reals& values, ScalarType dtype = kFloat);
 
-/// Irregular values in [-1, 1] that depend on `seed` and on nothing in the library.
+/// Pseudo-random values in [-1, 1] that depend only on `seed`, and do not use the library's generator.
 Tensor noise(IntArrayRef sizes, uint64_t seed = 0, ScalarType dtype = kFloat);
 
 /// The elements in row-major order, from any device.

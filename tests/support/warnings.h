@@ -7,7 +7,7 @@
 
 namespace wick::test {
 
-/// Collects this thread's warnings while it lives, also those that the process has given before.
+/// Collects this thread's warnings while it lives, including once-only warnings that the process has already given.
 struct CollectedWarnings : WarningHandler {
   void process(const Warning& warning) override { messages.push_back(warning.msg()); }
 

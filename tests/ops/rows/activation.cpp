@@ -12,7 +12,7 @@ namespace {
 constexpr double kActivationError = 6;
 constexpr Operand kWide = kX.in(-5, 5);
 
-/// A function of the operands' elements. Its error is in proportion to the sum of their sizes, and to its own.
+/// Applies `function` elementwise. The error allowed is relative to the absolute values of the operands and the result.
 template <class F>
 Array sized(const Arrays& in, size_t operands, F function) {
   Ints sizes;
@@ -47,7 +47,7 @@ void add_curve_rows(Table& table) {
   activates(table.add(FORMS(silu), kWide), [](Real x) { return x / (1 + std::exp(-x)); });
   activates(table.add(FORMS(gelu), kWide), [](Real x) { return x * std::erfc(-x / std::numbers::sqrt2_v<Real>) / 2; });
   activates(table.add(FORMS(gelu), kWide, "tanh"), [](Real x) {
-    // 1 + tanh(u), without its cancellation.
+    // 2 / (1 + exp(-2u)) equals 1 + tanh(u), but does not cancel for negative u.
     const Real u = std::sqrt(2 / std::numbers::pi_v<Real>) * (x + (0.044715L * x * x * x));
     return x * (2 / (1 + std::exp(-2 * u))) / 2;
   });
@@ -100,7 +100,7 @@ void add_ternary_rows(Table& table) {
   finish(table.add(FORMS(lerp), kX, kY, Number{2, 0.75}), between).takes(kFloats).on_each({{2, 3}, {131}});
 }
 
-/// The rows of a loss, with and without a reduction. `add(reduction)` starts each.
+/// Adds the rows of a loss, with and without a reduction. `add(reduction)` creates each row.
 template <class Add, class F>
 void add_loss(const Add& add, F function) {
   for (const int64_t reduction : {Reduction::None, Reduction::Mean}) {

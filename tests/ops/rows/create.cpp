@@ -33,7 +33,7 @@ Reference progression(int64_t count, Real start, Real step) {
 }
 
 void add_factory_rows(Table& table) {
-  // There is nothing to compare in a tensor that is empty until it is filled.
+  // The elements of `empty` are undefined, so the row fills them before they are compared.
   const Forms empty_then_filled(
       "empty", [](IntArrayRef sizes, TensorOptions options) { return empty(sizes, options).fill_(1); });
   for (const Ints& sizes : {Ints{2, 3}, Ints{}, Ints{3, 0}, Ints{131}}) {
@@ -94,7 +94,7 @@ Distribution bell(double mean, double deviation) {
 }
 
 void add_random_rows(Table& table) {
-  // Enough for a threaded kernel to split.
+  // Enough elements for a kernel to split them over threads.
   const Ints many{7, 5003};
   table.add_factory(FORMS(rand), many).takes(kFloats).draws(uniform_on(0, 1));
   table.add_factory(FORMS(randn), many).takes(kFloats).draws(bell(0, 1));
@@ -107,7 +107,7 @@ void add_random_rows(Table& table) {
   table.add(FORMS(uniform), kX, -3.0, 5.0).takes(kFloats).on_each(sizes).draws(uniform_on(-3, 5));
   table.add(FORMS(normal), kX, 2.0, 3.0).takes(kFloats).on_each(sizes).draws(bell(2, 3));
 
-  // Of a tensor of ones, three quarters become 0 and the rest 4.
+  // Dropout with p = 0.75 turns three quarters of a tensor of ones into 0, and the rest into 4.
   const Distribution dropped{[](double x) { return x == 4 ? 1 : 0.75 + x; }, 0, 5};
   table.add(FORMS(dropout), kX.in(1, 1), 0.75, true).takes(kFloats).on_each(sizes).draws(dropped);
   table.add(FORMS(dropout), kX, 0.75, false).on({2, 3}).picks({2, 3}, {3, 1});

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-// What the references of operators along dimensions share.
+// Code shared by the reference implementations of operators that work along dimensions.
 
 namespace wick::test {
 
@@ -14,7 +14,7 @@ struct Over {
   bool keepdim = false;
 };
 
-/// The elements that a reduction brings together.
+/// Groups a tensor's elements by the element of a reduction's result that they go into.
 struct Groups {
   Groups(const Array& x, const Over& over) {
     Array kept(x.sizes);
@@ -29,13 +29,14 @@ struct Groups {
     for_each_index(x.sizes, [&](const Ints& at) { members[kept.position(at)].push_back(position++); });
   }
 
-  /// Those of the result.
+  /// The sizes of the result.
   Ints sizes;
-  /// For each element of the result, the positions that it stands for.
+  /// For each element of the result, the positions in the input that are reduced into it.
   std::vector<Ints> members;
 };
 
-/// Samples that put lengths below, at and above a vector's in each position. The last ones are split among threads.
+/// Sizes in which each dimension is in turn shorter than, equal to and longer than a SIMD vector. The last ones are
+/// large enough to be split over threads.
 inline const std::vector<Ints> kAnyRank{{2, 3}, {}, {1}, {64}, {131}, {3, 67}, {2, 3, 2, 3}, {99'001}};
 inline const std::vector<Ints> kThreeOrMore{{2, 3, 2},  {1, 1, 1},     {3, 2, 67},   {2, 37, 19},
                                             {70, 3, 1}, {2, 17, 3, 5}, {37, 41, 67}, {2, 20'011, 2}};

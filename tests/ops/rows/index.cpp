@@ -5,7 +5,7 @@
 namespace wick::test {
 namespace {
 
-/// Every sample is at least this long where it is indexed.
+/// Every sample has at least this size in the dimensions that are indexed.
 constexpr int64_t kReach = 3;
 constexpr Operand kIndex = kY.of(kLong).in(0, kReach);
 constexpr Operand kMask = kY.of(kBool);
@@ -17,7 +17,7 @@ Ints replaced(Ints list, int64_t dim, int64_t value) {
   return list;
 }
 
-/// For each position of what is read or written, the position in operand 0.
+/// Maps a position in the values that are gathered or scattered to its position in operand 0.
 using Place = std::function<Ints(const Arrays& in, const Ints& at)>;
 
 Place slices(int64_t dim) {
@@ -28,7 +28,7 @@ Place elements(int64_t dim) {
   return [dim](const Arrays& in, const Ints& at) { return replaced(at, dim, whole(in[1].at(at))); };
 }
 
-/// Operand 0, with operand 2 added at its places.
+/// Operand 0, with each element of operand 2 added at the position that `place` gives.
 Reference added(const Place& place, Real alpha = 1) {
   return [=](const Arrays& in) {
     Array result(in[0].sizes);
@@ -77,7 +77,7 @@ void add_reading_rows(Table& table) {
         });
       });
 
-  // Indices that are not neighbours, and that count from the end.
+  // Index tensors that are not adjacent in the subscript, and negative indices.
   const Forms subscript(
       "index", [](const Tensor& x, const Tensor& first, const Tensor& last) { return x.index({first, "...", last}); });
   table.add(subscript, kX, kIndex, kZ.of(kLong).in(-kReach, kReach))
@@ -168,7 +168,7 @@ void add_mask_rows(Table& table) {
       .expect([](const Arrays& in) {
         return tabulate(in[0].sizes, [&](const Ints& at) { return in[1].at(at) != 0 ? 1 : in[0].at(at); });
       });
-  // Only the form in place is a primitive of its own.
+  // Only the in-place form calls the primitive `masked_fill`, so it needs a row of its own.
   const Forms in_place("masked_fill",
                        [](const Tensor& x, const Tensor& mask) { return x.clone().masked_fill_(mask, 1); });
   table.add(in_place, kX, kMask)

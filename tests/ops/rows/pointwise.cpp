@@ -9,13 +9,14 @@ constexpr Operand kPositive = kX.in(0.25, 3);
 constexpr Operand kBelowOne = kX.in(-0.9, 0.9);
 constexpr Operand kDivisor = kY.nonzero();
 
-// Every dtype holds these, so it does not matter in which one an operator keeps a number.
+// These numbers are exact in every dtype that they are used with, so the result does not depend on the precision in
+// which an operator keeps them.
 const Number kReal{1, 2.5};
 const Number kWhole{1, 3};
 const Number kRealFirst{0, 2.5};
 const Number kWholeFirst{0, 3};
 
-/// The error allowed to a function that is approximated.
+/// The error allowed, in epsilons, to a function that has no exact result.
 constexpr double kUlps = 4;
 
 constexpr auto kSame = [](auto x) { return x; };
@@ -114,7 +115,7 @@ class Binary {
     return *this;
   }
 
-  /// Finishes each row.
+  /// Calls `finish` on each row, to give it its reference.
   void each(FunctionRef<void(Row&)> finish) const {
     for (Row* row : rows_) finish(*row);
   }
@@ -158,7 +159,7 @@ constexpr auto kFloorDivide = []<class T>(T x, T y) {
   }
 };
 
-/// As in PyTorch, a floating quotient is rounded to the type that computes before it is truncated.
+/// As in PyTorch, a floating quotient is rounded to the dtype of the computation before it is truncated.
 Array truncated_quotients(const Arrays& in) {
   const ScalarType computed = isReducedFloatingType(in[0].dtype) ? kFloat : in[0].dtype;
   return tabulate(broadcast(in[0].sizes, in[1].sizes),
@@ -179,7 +180,8 @@ void add_arithmetic_rows(Table& table) {
   Binary(table, kAnyDtype).with(FORMS(mul)).infix(OPERATORS(mul, *)).map_exactly([](auto x, auto y) { return x * y; });
   Binary(table, kNumbers).with(FORMS(rsub)).map_exactly([](auto x, auto y) { return y - x; });
 
-  // A power of two scales exactly, so these hold with or without a fused multiply-add, unless the product overflows.
+  // Scaling by a power of two is exact, so these hold with or without a fused multiply-add, unless the product
+  // overflows.
   table.add(FORMS(add), kX, kY, 2)
       .maps_exactly([](auto x, auto y) { return x + (2 * y); })
       .is(Trait::NeedsOrdinaryValues);
@@ -203,7 +205,7 @@ void add_arithmetic_rows(Table& table) {
   power(table.add(FORMS(pow), kPositive, kReal).takes(kNumbers));
   for (const int exponent : {0, 1, 2, 3}) power(table.add(FORMS(pow), kX, Number{1, exponent}).takes(kNumbers));
   for (const int exponent : {-1, -2}) power(table.add(FORMS(pow), kX.nonzero(), Number{1, exponent}).takes(kFloats));
-  // Unlike C's pow, these follow sqrt at minus infinity and minus zero.
+  // Unlike C's pow, these give what sqrt gives at minus infinity and minus zero.
   approximates(table.add(FORMS(pow), kPositive, Number{1, 0.5}), [](double x) { return std::sqrt(x); });
   approximates(table.add(FORMS(pow), kPositive, Number{1, -0.5}), [](double x) { return 1 / std::sqrt(x); });
 
@@ -219,7 +221,8 @@ void add_division_rows(Table& table) {
   Binary(table, kAnyDtype, kDivisor).with(FORMS(div)).infix(OPERATORS(div, /)).each([](Row& row) {
     row.gives(floating).maps([](double x, double y) { return x / y; });
   });
-  // A quotient near 1 / epsilon may round to the next whole number before it is rounded as asked.
+  // A quotient near 1 / epsilon may already round up to the next whole number in the division, before floor or trunc is
+  // applied.
   Binary(table, kNumbers, kDivisor)
       .with(FORMS(floor_divide))
       .keep(table.add(FORMS(div), kX, kDivisor, "floor"))
@@ -274,7 +277,7 @@ void add_where_rows(Table& table) {
 void add_cast_rows(Table& table) {
   for (const ScalarType dtype : kEveryDtype) {
     Row& row = table.add(FORMS(to), kX.in(-100, 100), dtype).gives(dtype).maps_exactly(kSame);
-    // No integer stands for NaN, or for a float beyond its range.
+    // Converting NaN, or a float that is out of range, to an integer has no defined result.
     if (kIntegers.has(dtype)) row.is(Trait::NeedsOrdinaryValues);
   }
 }

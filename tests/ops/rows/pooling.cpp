@@ -9,7 +9,7 @@ namespace {
 /// The positions along one axis that a window covers.
 struct Span {
   Ints inside;
-  /// How many there are if the padding counts too.
+  /// The number of positions that it covers, counting those in the padding.
   int64_t padded_count = 0;
 };
 
@@ -29,7 +29,8 @@ struct Windows {
     const int64_t end = length + padding[axis];
     Spans spans;
     for (int64_t start = -padding[axis];; start += step) {
-      // ceil_mode adds one window that overhangs, if something is left for it and it starts inside the image.
+      // ceil_mode adds one window that overhangs the end, if some positions are not yet covered and it starts inside
+      // the image.
       const bool is_extra = ceil_mode && start - step + reach < end && start < length;
       if (start + reach > end && !is_extra) return spans;
       Span& span = spans.emplace_back();
@@ -44,7 +45,7 @@ Spans adaptive_spans(int64_t length, int64_t count) {
   Spans spans(count);
   for (int64_t i = 0; i < count; ++i) {
     for (int64_t at = 0; at < length; ++at) {
-      // Whether cell `at` of `length` meets cell `i` of `count`.
+      // Whether input `at` overlaps output `i`, when `length` inputs and `count` outputs span the same interval.
       if ((at + 1) * count > i * length && at * count < (i + 1) * length) spans[i].inside.push_back(at);
     }
   }
@@ -60,7 +61,7 @@ Ints pooled_sizes(const Array& x, const Spans& rows, const Spans& columns) {
   return sizes;
 }
 
-/// Calls `visit(result, value, place)` for each value of each window, with its place in the flattened image.
+/// Calls `visit(result, value, place)` for each value of each window. `place` is its index in the flattened image.
 void for_each_covered(const Array& x, const Spans& rows, const Spans& columns,
                       FunctionRef<void(int64_t, Real, int64_t)> visit) {
   const int64_t windows = std::ssize(rows) * std::ssize(columns);

@@ -7,7 +7,8 @@
 namespace wick::test {
 namespace {
 
-/// In epsilons of the sum of the products' sizes. Expanded operands give equal terms, whose roundings add up.
+/// The error allowed, in epsilons of the sum of the products' absolute values. Expanded operands give equal terms,
+/// whose rounding errors add up.
 constexpr double kProductError = 8;
 
 Array multiplied(Array a, Array b) {
@@ -87,7 +88,7 @@ void add_matrix_rows(Table& table) {
       .on({29, 19, 23}, {29, 23, 17})
       .refuses({{2, 2, 3}, {1, 3, 2}});
 
-  // Each case of ranks has a row of its own, and so its whole Jacobian checked.
+  // Each combination of ranks has its own row, because the full Jacobian is checked only on a row's first sample.
   const std::vector<Sample> ranks{{{3}, {3}},          {{3}, {3, 2}},       {{2, 3}, {3}},
                                   {{2, 3}, {3, 2}},    {{3}, {2, 3, 2}},    {{2, 2, 3}, {3}},
                                   {{2, 2, 3}, {3, 2}}, {{2, 3}, {2, 3, 2}}, {{2, 1, 2, 3}, {2, 3, 1}}};
@@ -139,7 +140,7 @@ struct Convolution {
   Ints padding{0, 0};
   Ints dilation{1, 1};
   int64_t groups = 1;
-  /// Whether the padding is instead whatever keeps the sizes, with an odd element at the end.
+  /// Whether to use "same" padding instead. If the total padding is odd, the extra element goes at the end.
   bool same = false;
 
   Array operator()(const Arrays& in) const {

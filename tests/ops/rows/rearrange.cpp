@@ -5,8 +5,8 @@
 namespace wick::test {
 namespace {
 
-/// A matrix [rows, columns] made from the matrix in operand 0. `source(row, column)` gives a position in that, which
-/// may be outside it.
+/// Expects a matrix [rows, columns] whose elements come from the matrix in operand 0. `source(row, column)` gives the
+/// position of each there. A position that is out of range gives the value `outside`.
 template <class Source>
 void moves(Row& row, int64_t rows, int64_t columns, Source source, Real outside = 0) {
   row.on({3, 4}).expect([=](const Arrays& in) {
@@ -40,7 +40,7 @@ void add_rearrange_rows(Table& table) {
   moves(table.add(FORMS(pad), kX, Ints{2, 1}, "replicate"), 3, 7,
         [](I i, I j) { return At{i, std::clamp<I>(j - 2, 0, 3)}; });
   moves(table.add(FORMS(pad), kX, Ints{2, 1}, "circular"), 3, 7, [](I i, I j) { return At{i, (j + 2) % 4}; });
-  // A cut that reaches into the other end's margin.
+  // Negative padding that removes the whole input and part of the padding at the other end.
   moves(table.add(FORMS(pad), kX, Ints{-5, 3, 2, -1}, "reflect"), 4, 2,
         [](I i, I j) { return At{std::abs(i - 2), 1 - j}; });
   moves(table.add(FORMS(pad), kX, Ints{1, 2, 1, -1}, "circular"), 3, 7,

@@ -57,7 +57,7 @@ std::function<Arrays(const Arrays&)> both_of(const Over& over, int sign) {
   return [=](const Arrays& in) { return extreme(in[0], over, sign); };
 }
 
-/// `any` is whether some element is true, and `all` whether none is false.
+/// The reference for `any` and `all`, which both search for one element: a true one or a false one.
 Reference finds(const Over& over, bool sought) {
   return [=](const Arrays& in) {
     const Groups groups(in[0], over);
@@ -82,7 +82,7 @@ Reference softmax_reference(int64_t dim, bool logarithm) {
       for (const int64_t member : members) {
         const Real shifted = x.values[member] - peak;
         result.accumulate(member, logarithm ? shifted - std::log(sum) : std::exp(shifted) / sum);
-        // A rounding of the sum is an absolute error in its logarithm.
+        // A relative error in the sum becomes an absolute error in its logarithm.
         if (logarithm) result.magnitudes[member] += 1;
       }
     }
@@ -93,7 +93,7 @@ Reference softmax_reference(int64_t dim, bool logarithm) {
 void add_sum_rows(Table& table) {
   // The terms of an expanded tensor are equal, so their roundings add up instead of cancelling.
   constexpr double kSumError = 8;
-  // Terms of one sign leave a long sum's error nowhere to cancel.
+  // With terms of one sign, the rounding errors of a long sum cannot cancel.
   constexpr Operand kPositive = kX.in(0.5, 1);
   table.add(FORMS(sum), kPositive).gives(widened).on_each(kAnyRank).on({0, 3}).expect(summed({})).within(kSumError);
   table.add(FORMS(mean), kPositive).takes(kFloats).on_each(kAnyRank).on({0, 3}).expect(averaged({})).within(kSumError);
@@ -132,7 +132,7 @@ void add_sum_rows(Table& table) {
 }
 
 void add_extreme_rows(Table& table) {
-  // Nothing has no largest element.
+  // An empty tensor has no largest or smallest element.
   const Sample nothing{{0, 0, 0}};
   table.add(FORMS(max), kX).on_each(kAnyRank).refuses(nothing).expect(value_of({}, kLargest));
   table.add(FORMS(min), kX).on_each(kAnyRank).refuses(nothing).expect(value_of({}, kSmallest));
@@ -191,7 +191,7 @@ void add_extreme_rows(Table& table) {
 
 void add_truth_rows(Table& table) {
   constexpr auto kTruth = [](ScalarType dtype) { return dtype == kByte ? kByte : kBool; };
-  // Floats from this range are all zero, so the special value that is planted among them decides.
+  // Floats from this range are all zero, so the result depends only on the special value that is planted among them.
   constexpr Operand kZeros = kX.in(0, 0);
   table.add(FORMS(all), kX).gives(kTruth).on_each(kAnyRank).on({0}).expect(finds({}, false));
   table.add(FORMS(any), kZeros).gives(kTruth).on_each(kAnyRank).on({0}).expect(finds({}, true));

@@ -1,4 +1,4 @@
-// What models of sequences are made of: the norms of one sample, attention, and further products.
+// The operators of sequence models: per-sample normalization, attention, and the remaining matrix products.
 
 #include "tests/ops/rows/rows.h"
 
@@ -10,7 +10,8 @@ namespace {
 constexpr double kSequenceError = 8;
 constexpr double kSequenceEps = 0.015625;
 
-/// Normalises each run of `length` elements. Operands 1 and 2 have a value for each run of `inner`, and repeat.
+/// Normalises each run of `length` elements. Operands 1 and 2, the weight and the bias, have one value for each run of
+/// `inner` elements, and are repeated to cover the input.
 Array normalised(const Arrays& in, int64_t length, int64_t inner, bool centres) {
   const Array& x = in[0];
   Array result(x.sizes);
@@ -69,7 +70,7 @@ void add_norm_rows(Table& table) {
   }
 }
 
-/// The operands are [heads, rows, features], and a mask [queries, keys] that may be absent.
+/// The query, key and value are [heads, rows, features]. The mask is [queries, keys], and may be absent.
 Array attended(const Arrays& in, bool causal) {
   const auto& [query, key, value, mask] = std::tie(in[0], in[1], in[2], in[3]);
   Array result({query.sizes[0], query.sizes[1], value.sizes[2]});
@@ -99,7 +100,7 @@ void add_attention_rows(Table& table) {
     row.takes(kFloats).within(4 * kSequenceError).is(Trait::NeedsOrdinaryValues).expect([causal](const Arrays& in) {
       return attended(in, causal);
     });
-    // The last has several blocks of queries on the CPU.
+    // The last sample is long enough for the CPU to split its queries into several blocks.
     row.samples = {{{2, 3, 2}, {2, 2, 2}, {2, 2, 3}, {3, 2}},
                    {{3, 19, 5}, {3, 17, 5}, {3, 17, 4}, {19, 17}},
                    {{2, 3, 2}, {2, 0, 2}, {2, 0, 3}, {3, 0}},

@@ -17,7 +17,7 @@ Values values_at(const Array& x, const Ints& members) {
   return values;
 }
 
-/// One number for each group, whose error is in proportion to 1 and to itself.
+/// Reduces each group to one number with `of`. The error allowed is relative to 1 plus that number's absolute value.
 Reference statistic(const Over& over, Real (*of)(const Values&)) {
   return [=](const Arrays& in) {
     const Groups groups(in[0], over);
@@ -98,7 +98,7 @@ Reference running(int64_t dim, bool multiplies) {
       for (const int64_t member : members) {
         const Real x = in[0].values[member];
         result.values[member] = total = multiplies ? total * x : total + x;
-        // In float64 there is no wider type to run in, so each total is rounded on the way.
+        // float64 has no wider type to accumulate in, so every running total is rounded.
         magnitude += std::abs(in[0].dtype == kDouble ? total : x);
         result.magnitudes[member] = multiplies ? std::abs(total) : magnitude;
       }
@@ -108,7 +108,7 @@ Reference running(int64_t dim, bool multiplies) {
 }
 
 void add_scan_rows(Table& table) {
-  // The forms that write follow the dtype of what they write to.
+  // The in-place and out forms compute in their destination's dtype, so they are left out here.
   const Forms sums("cumsum", FUNCTION(cumsum), METHOD(cumsum));
   const Forms products("cumprod", FUNCTION(cumprod), METHOD(cumprod));
   for (const int64_t dim : {0, 1, -1}) {
@@ -147,7 +147,7 @@ void add_scan_rows(Table& table) {
 
 bool is_less(Real a, Real b) { return a < b || (std::isnan(b) && !std::isnan(a)); }
 
-/// The first `count` of each line in order, or all, and their indices.
+/// Sorts along `dim`, and gives the first `count` values (or all of them) and their indices.
 std::function<Arrays(const Arrays&)> ordered(int64_t dim, bool descending, optional<int64_t> count = nullopt) {
   return [=](const Arrays& in) {
     Ints sizes = in[0].sizes;

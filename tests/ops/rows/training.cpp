@@ -12,7 +12,7 @@ namespace {
 constexpr double kTrainingError = 8;
 constexpr double kEps = 0.015625;
 
-/// The position of an element of [N, C, ...] among the channels.
+/// The channel of the element at that row-major position in [N, C, ...].
 int64_t channel_of(const Array& x, int64_t position) {
   return position / product(IntArrayRef(x.sizes).slice(2)) % x.sizes[1];
 }
@@ -36,7 +36,7 @@ Arrays batch_normalised(const Arrays& in, bool training, Real momentum) {
     result.accumulate(i, x.values[i] * scale);
     result.accumulate(i, -mean.values[c] * scale);
     result.accumulate(i, in[2].defined() ? in[2].values[c] : 0);
-    // The mean is rounded in proportion to its terms, which are about a standard deviation in size.
+    // The mean's rounding error is proportional to its terms, which are about one standard deviation in magnitude.
     result.magnitudes[i] += std::abs(scale) * std::sqrt(variance.values[c]);
   }
   if (!training || !in[3].defined()) return {result};
@@ -202,7 +202,7 @@ Arrays stepped(Arrays in, FunctionRef<void(std::vector<Real>&)> step) {
   }
   in.erase(in.begin() + 1);
   std::erase_if(in, [](const Array& array) { return !array.defined(); });
-  // Terms that cancel are no larger than the operands' range.
+  // Terms may cancel, so the error allowed is relative to the largest possible operand and not to the result.
   for (Array& array : in) array.magnitudes.assign(array.numel(), kX.high);
   return in;
 }

@@ -1,7 +1,7 @@
 #include "tests/ops/rows/rows.h"
 
-// Operators that move elements without changing them. Most rows start from sizes [2, 3, 4], whose row-major steps are
-// [12, 4, 1].
+// Operators that move elements without changing them. Most rows start from sizes [2, 3, 4], whose strides are [12, 4,
+// 1].
 
 namespace wick::test {
 namespace {
