@@ -49,8 +49,8 @@ Step::~Step() {
 }
 
 bool is_exclusive(const Tensor& tensor) {
-  return tensor.impl().use_count() == 1 && tensor.storage().use_count() == 1 && !tensor.storage().is_borrowed() &&
-         !tensor.requires_grad();
+  return tensor.impl().use_count() == 1 && tensor.storage().use_count() == 1 &&
+         !tensor.storage().impl().is_borrowed() && !tensor.requires_grad();
 }
 
 }  // namespace wick::autograd

@@ -69,9 +69,10 @@ const Tensor& Tensor::grad() const {
   const Tensor& gradient = autograd::stored_grad(*this);
   if (gradient.defined() || !requires_grad()) return gradient;
   if (!is_leaf() && !autograd::history_of(*this).retains_grad) {
-    warn_once("grad",
-              "grad: the tensor is not a leaf, so backward does not keep its gradient; call retain_grad() on it before "
-              "backward, or ask the leaf that it was computed from");
+    detail::warn_once(
+        "grad",
+        "grad: the tensor is not a leaf, so backward does not keep its gradient; call retain_grad() on it before "
+        "backward, or ask the leaf that it was computed from");
   }
   return gradient;
 }

@@ -14,7 +14,7 @@ std::vector<Tensor> tensors_of(const std::vector<ViewId>& views, TensorSource te
 
 }  // namespace
 
-Storage make_window(const Buffer& buffer) { return Storage::unallocated(buffer.nbytes, buffer.device); }
+Storage make_window(const Buffer& buffer) { return unallocated_storage(buffer.nbytes, buffer.device); }
 
 Tensor outline_of(const Graph& graph, ViewId view, const Storage& window) {
   const Buffer& buffer = graph.buffers[graph.buffer_of(view)];

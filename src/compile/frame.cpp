@@ -129,7 +129,7 @@ void Frame::run_node(size_t position) {
 void Frame::hand_out(const Output& output, Trace& trace) {
   const size_t slot = plan_.memory.slot_of[graph_.buffer_of(output.view)];
   const Storage& storage = trace.storages()[output.traced];
-  storage.adopt(memory_of(slot));
+  adopt_memory(storage, memory_of(slot));
   if (plan_.memory.slots[slot].is_fixed) storage.impl().lifetime = detail::StorageImpl::Lifetime::Lasting;
   trace.release(output.traced);
 }

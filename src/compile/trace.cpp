@@ -57,7 +57,7 @@ BufferId Trace::add_buffer(const Storage& storage, const TracedBuffer& buffer) {
 }
 
 Tensor Trace::add_temporary(const TensorSpec& spec, Device device) {
-  Storage storage = Storage::unallocated(storage_bytes(spec), device);
+  Storage storage = unallocated_storage(storage_bytes(spec), device);
   storage.impl().trace_position = add_buffer(storage, {.role = Role::Temporary, .uses = kWritten});
   storage.impl().deferred.store(kWritten, std::memory_order_relaxed);
   key_ << storage.nbytes();
@@ -177,7 +177,7 @@ void Trace::abandon() {
   for (BufferId id = 0; id < storages_.size(); ++id) {
     if (buffers_[id].role != Role::Temporary || !storages_[id]) continue;
     storages_[id].impl().data = nullptr;
-    storages_[id].impl().lender = {};
+    storages_[id].impl().backing = {};
     buffers_[id].uses = 0;
   }
   clear();

@@ -10,7 +10,7 @@ namespace wick::compiler {
 namespace {
 
 void allocate_if_needed(const Storage& storage) {
-  if (storage.impl().data == nullptr) storage.adopt(Storage(storage.nbytes(), storage.device()));
+  if (storage.impl().data == nullptr) adopt_memory(storage, Storage(storage.nbytes(), storage.device()));
 }
 
 Storage clone_of(const Storage& storage) {
@@ -34,7 +34,7 @@ void Trace::run_on(const std::vector<Storage>& storages, size_t& next, FunctionR
     const Storage& storage = storages[view.buffer];
     if (buffers_[view.buffer].role == Role::Temporary) allocate_if_needed(storage);
     Storage& window = windows[view.buffer];
-    if (!window) window = Storage::unallocated(storage.nbytes(), storage.device());
+    if (!window) window = unallocated_storage(storage.nbytes(), storage.device());
     window.impl().data = storage.impl().data;
     Tensor tensor = tensor_on(window, view.spec);
     tensor.impl().wrapped_number = buffers_[view.buffer].role == Role::Literal;
@@ -82,7 +82,7 @@ std::vector<Storage> Trace::run_on_copies() const {
   std::vector<Storage> copies = storages_;
   for (BufferId id = 0; id < buffers_.size(); ++id) {
     if (buffers_[id].role == Role::Temporary) {
-      copies[id] = Storage::unallocated(storages_[id].nbytes(), storages_[id].device());
+      copies[id] = unallocated_storage(storages_[id].nbytes(), storages_[id].device());
     } else if (deferral::must_wait(buffers_[id].uses, Access::Read)) {
       copies[id] = clone_of(storages_[id]);
     }

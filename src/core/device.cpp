@@ -9,8 +9,9 @@ namespace wick {
 namespace {
 
 std::string name_of(DeviceType type) {
-  static constexpr std::array<const char*, kDeviceTypeCount> kNames{"cpu", "cuda", "privateuse1", "privateuse2"};
-  if (static_cast<size_t>(type) >= kDeviceTypeCount) return "unknown";
+  static constexpr std::array<const char*, detail::kDeviceTypeCount> kNames{"cpu", "cuda", "privateuse1",
+                                                                            "privateuse2"};
+  if (static_cast<size_t>(type) >= detail::kDeviceTypeCount) return "unknown";
   std::string chosen = type >= kPrivateUse1 ? backend_name(type) : "";
   if (chosen.empty()) chosen = kNames[static_cast<size_t>(type)];
   return chosen;
@@ -18,7 +19,7 @@ std::string name_of(DeviceType type) {
 
 DeviceType parse_type(std::string_view text) {
   const std::string_view name = text.substr(0, text.find(':'));
-  for (size_t type = 0; type < kDeviceTypeCount; ++type) {
+  for (size_t type = 0; type < detail::kDeviceTypeCount; ++type) {
     if (name == name_of(static_cast<DeviceType>(type))) return static_cast<DeviceType>(type);
   }
   fail("Device", R"(there is no device type "{}"; write "cpu", "cuda" or "cuda:1")", name);

@@ -6,16 +6,16 @@
 namespace wick {
 namespace {
 
-enum class Verdict : int8_t { Inside, Outside, Unknown };
+enum class Nesting : int8_t { Inside, Outside, Unknown };
 
 /// Where dimension `a` lies relative to dimension `b`.
-Verdict compare_dims(int64_t a, int64_t b, IntArrayRef sizes, ArrayRef<Dims> operand_strides) {
+Nesting compare_dims(int64_t a, int64_t b, IntArrayRef sizes, ArrayRef<Dims> operand_strides) {
   for (const Dims& strides : operand_strides) {
     if (strides[a] == 0 || strides[b] == 0) continue;
-    if (strides[a] != strides[b]) return strides[a] < strides[b] ? Verdict::Inside : Verdict::Outside;
-    if (sizes[a] < sizes[b]) return Verdict::Inside;
+    if (strides[a] != strides[b]) return strides[a] < strides[b] ? Nesting::Inside : Nesting::Outside;
+    if (sizes[a] < sizes[b]) return Nesting::Inside;
   }
-  return Verdict::Unknown;
+  return Nesting::Unknown;
 }
 
 }  // namespace
@@ -27,9 +27,9 @@ Dims dims_by_stride(IntArrayRef sizes, ArrayRef<Dims> operand_strides) {
     size_t position = order.size();
     order.push_back(dim);
     for (size_t other = position; other-- > 0;) {
-      const Verdict verdict = compare_dims(dim, order[other], sizes, operand_strides);
-      if (verdict == Verdict::Outside) break;
-      if (verdict == Verdict::Inside) std::swap(order[std::exchange(position, other)], order[other]);
+      const Nesting nesting = compare_dims(dim, order[other], sizes, operand_strides);
+      if (nesting == Nesting::Outside) break;
+      if (nesting == Nesting::Inside) std::swap(order[std::exchange(position, other)], order[other]);
     }
   }
   return order;

@@ -119,7 +119,7 @@ class BlockCache {
     cached_ += size;
     if (cached_ > cached_when_read_) read_limit(lock);
     shrink_to(room_beside(live_));
-    if (cached_ > kAllowance && !has_reaper_) start_reaper();
+    if (cached_ > kNegligibleCacheSize && !has_reaper_) start_reaper();
   }
 
   /// Returns whether there was anything to unmap.
@@ -145,7 +145,7 @@ class BlockCache {
   using Clock = std::chrono::steady_clock;
 
   /// A cache of this size is too small to matter, so small programs neither evict nor start a thread.
-  static constexpr size_t kAllowance = size_t{64} << 20;
+  static constexpr size_t kNegligibleCacheSize = size_t{64} << 20;
   /// Faulting a gigabyte in again takes a few tenths of a second, so a loop with longer steps loses little.
   static constexpr std::chrono::seconds kLongestIdle{5};
 
@@ -190,7 +190,7 @@ class BlockCache {
   void* map_within_bounds(size_t size) {
     const size_t live = live_ + size;
     const size_t peak = std::max(peak_live_, live);
-    shrink_to(std::min(peak + (peak / 2) + kAllowance - live, room_beside(live)));
+    shrink_to(std::min(peak + (peak / 2) + kNegligibleCacheSize - live, room_beside(live)));
     if (void* block = map_block(size)) return block;
     shrink_to(0);
     return map_block(size);
@@ -239,7 +239,7 @@ class BlockCache {
       for (IdleBlocks& blocks : cache.idle_) {
         while (!blocks.empty() && blocks.front().since <= expiry) cache.unmap_first(blocks);
       }
-    } while (cache.cached_ > kAllowance);
+    } while (cache.cached_ > kNegligibleCacheSize);
     cache.has_reaper_ = false;
     return nullptr;
   }

@@ -12,31 +12,31 @@ namespace wick {
 
 inline constexpr size_t kSmallBlock = 256;
 
-struct SpareBlocks {
+struct FreeList {
   struct Block {
     Block* next;
   };
 
   Block* first = nullptr;
-  /// How many more the list takes: none before `release_unkept_block` has opened it, or once the thread is ending.
+  /// How many more the list takes: none before `release_to_heap` has opened it, or once the thread is ending.
   int room = 0;
 };
 
-[[gnu::tls_model("initial-exec")]] inline constinit thread_local SpareBlocks spare_blocks;
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local FreeList free_list;
 
-void release_unkept_block(void* block) noexcept;
+void release_to_heap(void* block) noexcept;
 
 inline void* allocate_small_block() {
-  SpareBlocks::Block* block = spare_blocks.first;
+  FreeList::Block* block = free_list.first;
   if (block == nullptr) return allocate_on_heap(kSmallBlock);
-  spare_blocks = {block->next, spare_blocks.room + 1};
+  free_list = {block->next, free_list.room + 1};
   return block;
 }
 
 /// Takes any block from `operator new` that has at least `kSmallBlock` bytes, whichever thread allocated it.
 inline void release_small_block(void* block) noexcept {
-  if (spare_blocks.room == 0) return release_unkept_block(block);
-  spare_blocks = {new (block) SpareBlocks::Block{spare_blocks.first}, spare_blocks.room - 1};
+  if (free_list.room == 0) return release_to_heap(block);
+  free_list = {new (block) FreeList::Block{free_list.first}, free_list.room - 1};
 }
 
 }  // namespace wick

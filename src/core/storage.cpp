@@ -4,6 +4,7 @@
 #include "src/core/deferral.h"
 #include "src/core/device_hooks.h"
 #include "src/core/host_allocator.h"
+#include "src/core/new_tensor.h"
 #include "src/core/small_blocks.h"
 
 #include <algorithm>
@@ -86,21 +87,21 @@ Storage::Storage(void* data, size_t nbytes, Device device, std::function<void(vo
   if (deleter) impl_->user_deleter = std::make_unique<std::function<void(void*)>>(std::move(deleter));
 }
 
-Storage Storage::unallocated(size_t nbytes, Device device) {
-  Storage storage;
-  storage.impl_ = detail::Ref(new_storage(device, 0));
-  storage.impl_->owner = Owner::Storage;
-  storage.impl_->data = nullptr;
-  storage.impl_->nbytes = nbytes;
+Storage unallocated_storage(size_t nbytes, Device device) {
+  Storage storage(detail::Ref(new_storage(device, 0)));
+  storage.impl().owner = Owner::Storage;
+  storage.impl().data = nullptr;
+  storage.impl().nbytes = nbytes;
   return storage;
 }
 
-void Storage::adopt(Storage memory) const {
-  release_data(*impl_);
-  // The data may lie inside the other storage's own allocation, so this one keeps it whole rather than taking it.
-  impl_->owner = Owner::Storage;
-  impl_->data = memory.impl_->data;
-  impl_->lender = std::move(memory.impl_);
+void adopt_memory(const Storage& storage, Storage memory) {
+  StorageImpl& impl = storage.impl();
+  release_data(impl);
+  // The data may be inline in the other storage, so this one keeps that storage alive instead of taking its pointer.
+  impl.owner = Owner::Storage;
+  impl.data = memory.impl().data;
+  impl.backing = std::move(memory).release_impl();
 }
 
 void* Storage::data() const {
@@ -109,16 +110,14 @@ void* Storage::data() const {
 }
 
 int64_t Storage::use_count() const {
-  // A trace that has yet to write to the storage holds it, but is no user.
+  // A trace with a deferred write holds a reference to the storage, which the program should not see in the count.
   const int64_t holders = impl_->use_count();
   return holders - (impl_->deferred.load(std::memory_order_acquire) / StorageImpl::kDeferredWrite);
 }
 
-bool Storage::is_borrowed() const { return impl_->owner == Owner::User; }
-
 void Storage::reserve(size_t nbytes) const {
   if (nbytes <= impl_->nbytes) return;
-  require(!is_borrowed(),
+  require(!impl_->is_borrowed(),
           "the {} bytes are pinned or come from from_blob, and cannot grow to {}; clone the tensor first",
           impl_->nbytes, nbytes);
   deferral::await(*this, Access::Write, {deferral::Cause::Kind::RunsAtOnce, "resize_"});
@@ -128,7 +127,7 @@ void Storage::reserve(size_t nbytes) const {
   } else if (impl_->nbytes > 0) {
     copy_on_device(larger.impl_->data, impl_->data, impl_->nbytes, device());
   }
-  adopt(std::move(larger));
+  adopt_memory(*this, std::move(larger));
   impl_->nbytes = nbytes;
 }
 

@@ -2,7 +2,7 @@
 
 #include "src/core/visit_dtype.h"
 
-namespace wick {
+namespace wick::detail {
 
 TensorLiteral::TensorLiteral(std::initializer_list<TensorLiteral> items) : sizes_{static_cast<int64_t>(items.size())} {
   if (items.size() == 0) return;
@@ -25,4 +25,4 @@ TensorLiteral::TensorLiteral(std::initializer_list<TensorLiteral> items) : sizes
 TensorLiteral::TensorLiteral(const std::vector<bool>& values)
     : sizes_{static_cast<int64_t>(values.size())}, numbers_(values.begin(), values.end()), type_(kBool) {}
 
-}  // namespace wick
+}  // namespace wick::detail

@@ -95,7 +95,7 @@ class Pool {
   /// Returns false, having run nothing, if the pool is serving another call.
   bool try_run(int count, Job& job) {
     if (busy_.exchange(true, std::memory_order_acquire)) return false;
-    const int helpers = hire(count - 1);
+    const int helpers = ensure_workers(count - 1);
     unfinished_ = helpers;
     for (int i = 0; i < helpers; ++i) {
       workers_[i]->mailbox = &job;
@@ -119,13 +119,13 @@ class Pool {
   };
 
   /// Returns how many of the `wanted` workers there are, since the system may refuse a thread.
-  int hire(int wanted) {
+  int ensure_workers(int wanted) {
     try {
       workers_.reserve(wanted);
       while (std::ssize(workers_) < wanted) {
         auto worker = std::make_unique<Worker>();
         worker->task = static_cast<int>(workers_.size()) + 1;
-        start_thread([this, hired = worker.get()] { work(*hired); }).detach();
+        start_thread([this, started = worker.get()] { work(*started); }).detach();
         workers_.push_back(std::move(worker));
       }
       return wanted;

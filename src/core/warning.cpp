@@ -26,7 +26,7 @@ void WarningHandler::process(const Warning& warning) { std::cerr << "Warning: " 
 
 void warn(const Warning& warning) { current_handler->process(warning); }
 
-void warn_once(const std::string& key, std::string message) {
+void detail::warn_once(const std::string& key, std::string message) {
   if (warns_always || is_first_use(key)) warn(Warning(std::move(message)));
 }
 

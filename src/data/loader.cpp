@@ -29,8 +29,8 @@ void throw_past_last_batch() { fail("DataLoader", "the iterator is past the last
 /// Only the thread that iterates uses it.
 class Prefetcher::State {
  public:
-  State(const data::FullDataLoaderOptions& options, Bookmark& bookmark, std::function<Job()> next_job)
-      : options_(options), bookmark_(bookmark), next_job_(std::move(next_job)) {
+  State(const data::FullDataLoaderOptions& options, EpochProgress& progress, std::function<Job()> next_job)
+      : options_(options), progress_(progress), next_job_(std::move(next_job)) {
     if (options.workers > 0) workers_ = std::make_unique<data::Workers>(options.workers);
   }
   ~State() { join(); }
@@ -49,12 +49,12 @@ class Prefetcher::State {
     check(epoch == epoch_, "DataLoader", "begin() has started a later epoch than this iterator's; use the new one");
     const std::shared_ptr<data::Task> task = options_.workers > 0 ? take_from_workers() : run_here();
     if (task == nullptr) {
-      bookmark_.close();
+      progress_.end_epoch();
       return nullptr;
     }
-    bookmark_.deliver(task->job.number);
+    progress_.mark_delivered(task->job.number);
     // The next epoch's seed then differs, and a dataset that draws nothing leaves the generator alone.
-    if (task->has_drawn) default_generator().reserve(1);
+    if (task->used_random_numbers) default_generator().reserve(1);
     // Moved out, so that this thread and not a worker has the last use of them.
     if (task->error) std::rethrow_exception(std::exchange(task->error, nullptr));
     return std::move(task->batch);
@@ -62,7 +62,7 @@ class Prefetcher::State {
 
   void join() {
     is_joined_ = true;
-    if (workers_ != nullptr && workers_->are_left_behind()) data::Workers::abandon(std::move(workers_));
+    if (workers_ != nullptr && workers_->belong_to_parent_process()) data::Workers::abandon(std::move(workers_));
     workers_.reset();
   }
 
@@ -72,7 +72,7 @@ class Prefetcher::State {
   /// A forked child has none of the threads, so it starts its own and has them redo what the loop has not had.
   data::Workers& workers() {
     check_not_joined();
-    if (workers_->are_left_behind()) {
+    if (workers_->belong_to_parent_process()) {
       data::Workers::abandon(std::exchange(workers_, std::make_unique<data::Workers>(options_.workers)));
       for (std::shared_ptr<data::Task>& task : undelivered_) {
         task = std::make_shared<data::Task>(task->job, task->seed);
@@ -86,7 +86,7 @@ class Prefetcher::State {
   std::shared_ptr<data::Task> next_task() {
     Job job = next_job_();
     if (!job.make) return nullptr;
-    const uint64_t seed = bookmark_.seed_of(job.number);
+    const uint64_t seed = progress_.seed_of(job.number);
     return std::make_shared<data::Task>(std::move(job), seed);
   }
 
@@ -119,7 +119,7 @@ class Prefetcher::State {
   }
 
   data::FullDataLoaderOptions options_;
-  Bookmark& bookmark_;
+  EpochProgress& progress_;
   std::function<Job()> next_job_;
   std::unique_ptr<data::Workers> workers_;
   data::Tasks undelivered_;
@@ -129,8 +129,9 @@ class Prefetcher::State {
   bool is_joined_ = false;
 };
 
-Prefetcher::Prefetcher(const data::FullDataLoaderOptions& options, Bookmark& bookmark, std::function<Job()> next_job)
-    : state_(std::make_unique<State>(options, bookmark, std::move(next_job))) {}
+Prefetcher::Prefetcher(const data::FullDataLoaderOptions& options, EpochProgress& progress,
+                       std::function<Job()> next_job)
+    : state_(std::make_unique<State>(options, progress, std::move(next_job))) {}
 
 Prefetcher::~Prefetcher() = default;
 size_t Prefetcher::start_epoch(bool in_order) { return state_->start_epoch(in_order); }

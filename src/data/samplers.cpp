@@ -15,15 +15,15 @@ namespace wick::detail {
 namespace {
 
 // The keys differ, since a program's own sampler may save a built-in one into the same archive.
-constexpr const char* kBookmarkKey = "bookmark";
-constexpr const char* kOuterBookmarkKey = "loader_bookmark";
+constexpr const char* kProgressKey = "bookmark";
+constexpr const char* kOuterProgressKey = "loader_bookmark";
 
-void write_bookmark(serialize::OutputArchive& archive, const char* key, const Bookmark& bookmark) {
+void write_progress(serialize::OutputArchive& archive, const char* key, const EpochProgress& progress) {
   serialize::OutputArchive nested;
-  if (bookmark.is_attached()) archive.write(key, nested << bookmark);
+  if (progress.is_attached()) archive.write(key, nested << progress);
 }
 
-bool saves_own_bookmark(const SamplerBase& sampler) { return dynamic_cast<const IndexSampler*>(&sampler) != nullptr; }
+bool saves_own_progress(const SamplerBase& sampler) { return dynamic_cast<const IndexSampler*>(&sampler) != nullptr; }
 
 }  // namespace
 
@@ -37,22 +37,22 @@ void SamplerBase::load(serialize::InputArchive& /*archive*/) {
   fail("load", "the sampler does not say what to load; override load");
 }
 
-void SamplerBase::save_with_bookmark(serialize::OutputArchive& archive) const {
+void SamplerBase::save_with_progress(serialize::OutputArchive& archive) const {
   save(archive);
-  if (!saves_own_bookmark(*this)) write_bookmark(archive, kOuterBookmarkKey, bookmark_);
+  if (!saves_own_progress(*this)) write_progress(archive, kOuterProgressKey, progress_);
 }
 
-void SamplerBase::load_with_bookmark(serialize::InputArchive& archive) {
-  Bookmark bookmark = Bookmark::restore(archive, kOuterBookmarkKey, std::numeric_limits<size_t>::max());
+void SamplerBase::load_with_progress(serialize::InputArchive& archive) {
+  EpochProgress progress = EpochProgress::restore(archive, kOuterProgressKey, std::numeric_limits<size_t>::max());
   load(archive);
-  if (!saves_own_bookmark(*this)) bookmark_ = std::move(bookmark);
+  if (!saves_own_progress(*this)) progress_ = std::move(progress);
 }
 
 void IndexSampler::restart(size_t size) {
   size_ = size;
   position_ = 0;
-  const bool is_attached = std::exchange(bookmark_, {}).is_attached();
-  if (is_attached) bookmark_.attach();
+  const bool is_attached = std::exchange(progress_, {}).is_attached();
+  if (is_attached) progress_.attach();
 }
 
 optional<std::vector<size_t>> IndexSampler::advance(size_t batch_size) {
@@ -64,24 +64,24 @@ optional<std::vector<size_t>> IndexSampler::advance(size_t batch_size) {
   return indices;
 }
 
-void IndexSampler::save_place(serialize::OutputArchive& archive, const std::type_info& kind) const {
-  Bookmark bookmark = bookmark_;
+void IndexSampler::save_position(serialize::OutputArchive& archive, const std::type_info& kind) const {
+  EpochProgress progress = progress_;
   // The indices that a derived class gives need not be one for each position.
-  const size_t ahead = typeid(*this) == kind ? bookmark.take_back() : 0;
+  const size_t ahead = typeid(*this) == kind ? progress.rewind() : 0;
   archive.write("size", size_);
   archive.write("index", position_ - ahead);
-  write_bookmark(archive, kBookmarkKey, bookmark);
+  write_progress(archive, kProgressKey, progress);
 }
 
-void IndexSampler::load_place(const serialize::InputArchive& archive, size_t examples) {
-  Bookmark bookmark = Bookmark::restore(archive, kBookmarkKey, examples);
+void IndexSampler::load_position(const serialize::InputArchive& archive, size_t examples) {
+  EpochProgress progress = EpochProgress::restore(archive, kProgressKey, examples);
   size_t size = 0;
   archive.read({{"size", &size}, {"index", &position_}}, [&] {
     require(size == size_ && position_ <= size, "it is at index {} of {}, and this sampler has {}; give it that size",
             position_, size, size_);
   });
-  if (!bookmark.is_attached() && position_ == 0) bookmark.close();
-  bookmark_ = std::move(bookmark);
+  if (!progress.is_attached() && position_ == 0) progress.end_epoch();
+  progress_ = std::move(progress);
 }
 
 }  // namespace wick::detail
@@ -132,14 +132,14 @@ void SequentialSampler::reset(optional<size_t> new_size) { restart(new_size.valu
 optional<std::vector<size_t>> SequentialSampler::next(size_t batch_size) { return advance(batch_size); }
 
 void SequentialSampler::save(serialize::OutputArchive& archive) const {
-  save_place(archive, typeid(SequentialSampler));
+  save_position(archive, typeid(SequentialSampler));
 }
 
 void SequentialSampler::load(serialize::InputArchive& archive) {
   Tensor order;
   check(!archive.try_read("indices", order), "load", "{} has a shuffled order; load it into the sampler that saved it",
         archive.name());
-  load_place(archive, size());
+  load_position(archive, size());
 }
 
 RandomSampler::RandomSampler(int64_t size, Dtype /*index_dtype*/) { RandomSampler::reset(static_cast<size_t>(size)); }
@@ -159,12 +159,12 @@ optional<std::vector<size_t>> RandomSampler::next(size_t batch_size) {
 
 void RandomSampler::save(serialize::OutputArchive& archive) const {
   write_order(archive, order_);
-  save_place(archive, typeid(RandomSampler));
+  save_position(archive, typeid(RandomSampler));
 }
 
 void RandomSampler::load(serialize::InputArchive& archive) {
   std::vector<size_t> order = read_order(archive, order_.size());
-  load_place(archive, order.size());
+  load_position(archive, order.size());
   order_ = std::move(order);
 }
 
@@ -176,7 +176,7 @@ DistributedRandomSampler::DistributedRandomSampler(size_t size, size_t num_repli
 }
 
 void DistributedRandomSampler::set_epoch(size_t epoch) {
-  if (std::exchange(epoch_, epoch) != epoch) bookmark_of(*this).forget();
+  if (std::exchange(epoch_, epoch) != epoch) progress_of(*this).discard_restored();
 }
 
 void DistributedRandomSampler::reset(optional<size_t> new_size) {
@@ -195,14 +195,14 @@ optional<std::vector<size_t>> DistributedRandomSampler::next(size_t batch_size) 
 void DistributedRandomSampler::save(serialize::OutputArchive& archive) const {
   archive.write("epoch", epoch_);
   write_order(archive, order_);
-  save_place(archive, typeid(DistributedRandomSampler));
+  save_position(archive, typeid(DistributedRandomSampler));
 }
 
 void DistributedRandomSampler::load(serialize::InputArchive& archive) {
   size_t epoch = 0;
   archive.read({{"epoch", &epoch}});
   std::vector<size_t> order = read_order(archive, order_.size());
-  load_place(archive, order.size());
+  load_position(archive, order.size());
   order_ = std::move(order);
   epoch_ = epoch;
 }

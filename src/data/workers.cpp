@@ -14,7 +14,7 @@ void Task::run(size_t worker) {
     const Generator generator(seed);
     const DefaultGeneratorGuard guard(generator);
     batch = job.make(worker);
-    has_drawn = generator.reserve(0).counter > 0;
+    used_random_numbers = generator.reserve(0).counter > 0;
   } catch (...) {
     error = std::current_exception();
   }
@@ -32,13 +32,13 @@ Workers::Workers(size_t count) {
 
 void Workers::submit(std::shared_ptr<Task> task) {
   const std::lock_guard lock(mutex_);
-  unclaimed_.push_back(std::move(task));
+  queued_.push_back(std::move(task));
   task_added_.notify_one();
 }
 
 void Workers::cancel() {
   const std::lock_guard lock(mutex_);
-  unclaimed_.clear();
+  queued_.clear();
 }
 
 Tasks::iterator Workers::wait_for_any(const Tasks::iterator& first, const Tasks::iterator& last,
@@ -67,10 +67,10 @@ void Workers::abandon(std::unique_ptr<Workers> workers) {
 void Workers::work(size_t worker) {
   std::unique_lock lock(mutex_);
   while (true) {
-    task_added_.wait(lock, [this] { return stopping_ || !unclaimed_.empty(); });
+    task_added_.wait(lock, [this] { return stopping_ || !queued_.empty(); });
     if (stopping_) return;
-    const std::shared_ptr<Task> task = std::move(unclaimed_.front());
-    unclaimed_.pop_front();
+    const std::shared_ptr<Task> task = std::move(queued_.front());
+    queued_.pop_front();
     lock.unlock();
     task->run(worker);
     lock.lock();

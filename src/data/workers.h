@@ -22,7 +22,7 @@ struct Task {
   const uint64_t seed;
   std::shared_ptr<void> batch;
   std::exception_ptr error;
-  bool has_drawn = false;
+  bool used_random_numbers = false;
   /// The workers' mutex guards it.
   bool is_finished = false;
 };
@@ -44,7 +44,7 @@ class Workers {
                                optional<std::chrono::milliseconds> timeout);
 
   /// Whether this process is a fork of the one that has the threads. The object can then be neither used nor destroyed.
-  bool are_left_behind() const { return getpid() != process_; }
+  bool belong_to_parent_process() const { return getpid() != process_; }
   /// Keeps such an object until the process ends.
   static void abandon(std::unique_ptr<Workers> workers);
 
@@ -59,7 +59,7 @@ class Workers {
   std::mutex mutex_;
   std::condition_variable task_added_;
   std::condition_variable task_finished_;
-  Tasks unclaimed_;
+  Tasks queued_;
   bool stopping_ = false;
 };
 

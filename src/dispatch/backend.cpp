@@ -11,11 +11,11 @@
 namespace wick {
 namespace {
 
-constinit std::array<std::atomic<Backend*>, kDeviceTypeCount> backends{};
+constinit std::array<std::atomic<Backend*>, detail::kDeviceTypeCount> backends{};
 
 std::atomic<Backend*>& slot_of(DeviceType type) {
-  check(static_cast<size_t>(type) < kDeviceTypeCount, "Device", "there is no device type {}; use one of DeviceType's",
-        static_cast<int>(type));
+  check(static_cast<size_t>(type) < detail::kDeviceTypeCount, "Device",
+        "there is no device type {}; use one of DeviceType's", static_cast<int>(type));
   return backends[static_cast<size_t>(type)];
 }
 

@@ -5,7 +5,7 @@
 namespace wick::fusion {
 namespace {
 
-constinit std::array<std::atomic<const Fuser*>, kDeviceTypeCount> fusers{};
+constinit std::array<std::atomic<const Fuser*>, detail::kDeviceTypeCount> fusers{};
 
 [[noreturn]] void refuse_packing(const Operator& op) {
   fail(op.name(), "this device offered to pack a weight, and cannot; leave out the pass called packing");

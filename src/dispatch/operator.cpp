@@ -132,8 +132,8 @@ std::vector<Tensor> Operator::call(ArrayRef<Value> arguments) const {
 }
 
 void Operator::set_erased_kernel(DeviceType device, ErasedKernel kernel) {
-  check(static_cast<size_t>(device) < kDeviceTypeCount, name(), "there is no device type {}; use one of DeviceType's",
-        static_cast<int>(device));
+  check(static_cast<size_t>(device) < detail::kDeviceTypeCount, name(),
+        "there is no device type {}; use one of DeviceType's", static_cast<int>(device));
   register_operator(*this);
   // Another device may add its kernel to a built-in operator, but one that replaces a kernel is the program's own.
   if (is_loading_builtins() || has_kernel(device)) builtin_ = is_loading_builtins();

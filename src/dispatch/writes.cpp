@@ -14,7 +14,7 @@ uintptr_t address_of(const Tensor& tensor) {
 /// Two storages can cover the same memory only through from_blob, for which both must have some.
 bool may_overlap(const Storage& a, const Storage& b) {
   if (a.is_alias_of(b)) return true;
-  return (a.is_borrowed() || b.is_borrowed()) && a.impl().data != nullptr && b.impl().data != nullptr;
+  return (a.impl().is_borrowed() || b.impl().is_borrowed()) && a.impl().data != nullptr && b.impl().data != nullptr;
 }
 
 bool share_memory(const Tensor& a, const Tensor& b) {

@@ -40,27 +40,27 @@ void Bucket::unpack(size_t member, const Tensor& divisor) const {
 }
 
 std::vector<Bucket> make_buckets(TensorList parameters, const std::vector<size_t>& order, size_t bytes) {
-  struct Draft {
+  struct OpenBucket {
     std::vector<size_t> members;
     int64_t room;
   };
-  std::vector<Draft> drafts;
+  std::vector<OpenBucket> open_buckets;
   for (const size_t position : order) {
     const Tensor& parameter = parameters[position];
-    auto draft = std::ranges::find_if(drafts, [&](const Draft& each) {
+    auto bucket = std::ranges::find_if(open_buckets, [&](const OpenBucket& each) {
       const Tensor& first = parameters[each.members[0]];
       return each.room > 0 && first.device() == parameter.device() && first.scalar_type() == parameter.scalar_type();
     });
-    if (draft == drafts.end()) {
-      const size_t room = std::min<size_t>(drafts.empty() ? bytes / 8 : bytes, INT64_MAX);
-      draft = drafts.insert(draft, {{}, static_cast<int64_t>(room)});
+    if (bucket == open_buckets.end()) {
+      const size_t room = std::min<size_t>(open_buckets.empty() ? bytes / 8 : bytes, INT64_MAX);
+      bucket = open_buckets.insert(bucket, {{}, static_cast<int64_t>(room)});
     }
-    draft->members.push_back(position);
-    draft->room -= static_cast<int64_t>(parameter.nbytes());
+    bucket->members.push_back(position);
+    bucket->room -= static_cast<int64_t>(parameter.nbytes());
   }
   std::vector<Bucket> buckets;
-  buckets.reserve(drafts.size());
-  for (Draft& draft : drafts) buckets.emplace_back(parameters, std::move(draft.members));
+  buckets.reserve(open_buckets.size());
+  for (OpenBucket& bucket : open_buckets) buckets.emplace_back(parameters, std::move(bucket.members));
   return buckets;
 }
 

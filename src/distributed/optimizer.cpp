@@ -1,8 +1,8 @@
 #include <wick/distributed/optimizer.h>
 
 #include "src/core/check.h"
-#include "src/distributed/averager.h"
-#include "src/distributed/messages.h"
+#include "src/distributed/collectives.h"
+#include "src/distributed/reducer.h"
 
 #include <algorithm>
 
@@ -19,12 +19,12 @@ const optim::Optimizer& required(const std::unique_ptr<optim::Optimizer>& optimi
 }  // namespace
 
 /// Users and schedulers see the outer optimizer's groups and state. The inner one has them while this lives.
-class DistributedOptimizer::Loan {
+class DistributedOptimizer::StateSwap {
  public:
-  explicit Loan(const DistributedOptimizer& outer) : outer_(const_cast<DistributedOptimizer&>(outer)) { swap(); }
-  Loan(const Loan&) = delete;
-  Loan& operator=(const Loan&) = delete;
-  ~Loan() { swap(); }
+  explicit StateSwap(const DistributedOptimizer& outer) : outer_(const_cast<DistributedOptimizer&>(outer)) { swap(); }
+  StateSwap(const StateSwap&) = delete;
+  StateSwap& operator=(const StateSwap&) = delete;
+  ~StateSwap() { swap(); }
 
  private:
   void swap() noexcept {
@@ -43,17 +43,17 @@ DistributedOptimizer::DistributedOptimizer(const World& world, std::unique_ptr<O
   std::swap(state_, inner_->state());
   // A scheduler that was made for it then throws, instead of changing a copy.
   inner_->param_groups().clear();
-  if (world_.job_ == nullptr) return;
-  averager_ = std::make_shared<Averager>(*world_.job_, *this, options);
-  Averager::add(averager_);
+  if (world_.group_ == nullptr) return;
+  reducer_ = std::make_shared<Reducer>(*world_.group_, *this, options);
+  Reducer::add(reducer_);
 }
 
 DistributedOptimizer::DistributedOptimizer(DistributedOptimizer&& other) noexcept
     : Optimizer(static_cast<Optimizer&&>(other)),
       world_(other.world_),
       inner_(std::move(other.inner_)),
-      averager_(std::move(other.averager_)) {
-  if (averager_) averager_->follow(*this);
+      reducer_(std::move(other.reducer_)) {
+  if (reducer_) reducer_->set_optimizer(*this);
 }
 
 DistributedOptimizer::~DistributedOptimizer() = default;
@@ -62,94 +62,94 @@ Tensor DistributedOptimizer::step(LossClosure closure) {
   LossClosure averaged;
   if (closure) {
     averaged = [&]() -> Tensor {
-      const Loan handed_back(*this);
+      const StateSwap to_outer(*this);
       const Tensor loss = closure();
       synchronize();
-      if (averager_) averager_->require_no_drift();
+      if (reducer_) reducer_->check_consistency();
       // The optimizer may decide by it.
-      return averager_ && loss.defined() && loss.numel() == 1 ? averager_->mean_of(loss) : loss;
+      return reducer_ && loss.defined() && loss.numel() == 1 ? reducer_->mean_of(loss) : loss;
     };
   } else {
     synchronize();
-    if (averager_) averager_->require_no_drift();
+    if (reducer_) reducer_->check_consistency();
   }
-  const Loan loan(*this);
+  const StateSwap to_inner(*this);
   Tensor loss = inner_->step(averaged);
-  if (averager_) {
-    averager_->unsettle();
+  if (reducer_) {
+    reducer_->invalidate();
     // Training may have moved to another thread.
-    Averager::add(averager_);
+    Reducer::add(reducer_);
   }
   return loss;
 }
 
 void DistributedOptimizer::save(serialize::OutputArchive& archive) const {
-  const Loan loan(*this);
+  const StateSwap to_inner(*this);
   inner_->save(archive);
 }
 
 void DistributedOptimizer::load(serialize::InputArchive& archive) {
-  const Loan loan(*this);
+  const StateSwap to_inner(*this);
   inner_->load(archive);
 }
 
 void DistributedOptimizer::set_batch_size(int64_t examples) {
   check(examples >= 0, "set_batch_size", "{} is no number of examples; pass 0 or more", examples);
-  if (averager_) averager_->set_weight(static_cast<double>(examples));
+  if (reducer_) reducer_->set_weight(static_cast<double>(examples));
 }
 
 void DistributedOptimizer::synchronize() {
-  if (averager_) averager_->settle();
+  if (reducer_) reducer_->synchronize();
 }
 
 void DistributedOptimizer::reset_weights() noexcept {
-  if (averager_) averager_->reset_weights();
+  if (reducer_) reducer_->reset_weights();
 }
 
 void DistributedOptimizer::note_loss_scale(double scale) {
-  if (averager_) averager_->note_loss_scale(scale);
+  if (reducer_) reducer_->note_loss_scale(scale);
 }
 
 optional<int> DistributedOptimizer::wait_for_last_rank() {
-  if (!averager_) return nullopt;
+  if (!reducer_) return nullopt;
   return in_name_of("join", [this]() -> optional<int> {
     std::vector<double> idle_rounds(world_.size());
-    while (averager_->stand_by()) ++idle_rounds[world_.rank()];
-    averager_->unsettle();
-    distributed::add_up(*world_.job_, "join", idle_rounds);
+    while (reducer_->shadow_round()) ++idle_rounds[world_.rank()];
+    reducer_->invalidate();
+    distributed::all_reduce_sum(*world_.group_, "join", idle_rounds);
     if (std::ranges::max(idle_rounds) == 0) return nullopt;
     const int root = std::ranges::min_element(idle_rounds) - idle_rounds.begin();
-    for (const auto& parameter : averager_->named_parameters()) broadcast_into(*world_.job_, "join", *parameter, root);
+    for (const auto& parameter : reducer_->named_parameters()) broadcast_into(*world_.group_, "join", *parameter, root);
     return root;
   });
 }
 
-std::string DistributedOptimizer::text_of_rank(int root, std::string own) const {
-  in_name_of("join", [&] { broadcast_text(*world_.job_, "join", own, root); });
+std::string DistributedOptimizer::broadcast_bytes(int root, std::string own) const {
+  in_name_of("join", [&] { broadcast_text(*world_.group_, "join", own, root); });
   return own;
 }
 
-DistributedOptimizer::NoSync::NoSync(const DistributedOptimizer& optimizer) : averager_(optimizer.averager_) {
-  if (averager_) averager_->pause();
+DistributedOptimizer::NoSync::NoSync(const DistributedOptimizer& optimizer) : reducer_(optimizer.reducer_) {
+  if (reducer_) reducer_->pause();
 }
 
 DistributedOptimizer::NoSync::~NoSync() {
-  if (averager_) averager_->resume();
+  if (reducer_) reducer_->resume();
 }
 
-DistributedStats DistributedOptimizer::stats() const { return averager_ ? averager_->stats() : DistributedStats(); }
+DistributedStats DistributedOptimizer::stats() const { return reducer_ ? reducer_->stats() : DistributedStats(); }
 
-int DistributedOptimizer::own_rank() const { return world_.rank(); }
-int DistributedOptimizer::rank_count() const { return world_.size(); }
-std::vector<Tensor> DistributedOptimizer::gather(const Tensor& own) const { return world_.all_gather(own); }
-void DistributedOptimizer::adopt(const StateDict& tensors) const { world_.broadcast(tensors); }
+int DistributedOptimizer::rank() const { return world_.rank(); }
+int DistributedOptimizer::world_size() const { return world_.size(); }
+std::vector<Tensor> DistributedOptimizer::all_gather(const Tensor& own) const { return world_.all_gather(own); }
+void DistributedOptimizer::broadcast_from_rank_0(const StateDict& tensors) const { world_.broadcast(tensors); }
 
-void DistributedOptimizer::add_up(std::vector<double>& numbers) const {
-  if (averager_) in_name_of("fit", [&] { distributed::add_up(*world_.job_, "a step of fit", numbers); });
+void DistributedOptimizer::all_reduce_sum(std::vector<double>& numbers) const {
+  if (reducer_) in_name_of("fit", [&] { distributed::all_reduce_sum(*world_.group_, "a step of fit", numbers); });
 }
 
-void DistributedOptimizer::adopt(std::string& bytes) const {
-  if (averager_) in_name_of("fit", [&] { broadcast_text(*world_.job_, "the resuming of fit", bytes, 0); });
+void DistributedOptimizer::broadcast_from_rank_0(std::string& bytes) const {
+  if (reducer_) in_name_of("fit", [&] { broadcast_text(*world_.group_, "the resuming of fit", bytes, 0); });
 }
 
 }  // namespace wick::distributed

@@ -38,7 +38,7 @@ void move_all_threads_to(const cpu_set_t& processors) {
 }
 
 /// The ranks that may run on one of this rank's processors, itself included.
-int count_sharers(const Link& link) {
+int count_sharers(const MpiCommunicator& communicator) {
   const cpu_set_t own = processors_of(0);
   const auto overlaps = [&own](const std::string& bytes) {
     cpu_set_t common;
@@ -46,17 +46,18 @@ int count_sharers(const Link& link) {
     CPU_AND(&common, &common, &own);
     return CPU_COUNT(&common) > 0;
   };
-  return std::ranges::count_if(link.gather_on_machine({reinterpret_cast<const char*>(&own), sizeof(own)}), overlaps);
+  return std::ranges::count_if(communicator.gather_on_machine({reinterpret_cast<const char*>(&own), sizeof(own)}),
+                               overlaps);
 }
 
 }  // namespace
 
-void take_place(const Link& link) {
+void assign_cores_and_gpu(const MpiCommunicator& communicator) {
   const cpu_set_t of_launcher = processors_of(getppid());
-  if (is_bound_by_default() && CPU_COUNT(&of_launcher) > link.local_size()) move_all_threads_to(of_launcher);
-  detail::share_processors(std::max(count_sharers(link), 1));
-  if (link.size() > 1 && cuda::is_available()) {
-    cuda::set_device(link.local_rank() % static_cast<int>(cuda::device_count()));
+  if (is_bound_by_default() && CPU_COUNT(&of_launcher) > communicator.local_size()) move_all_threads_to(of_launcher);
+  detail::share_processors(std::max(count_sharers(communicator), 1));
+  if (communicator.size() > 1 && cuda::is_available()) {
+    cuda::set_device(communicator.local_rank() % static_cast<int>(cuda::device_count()));
   }
 }
 

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "src/distributed/link.h"
+#include "src/distributed/mpi_communicator.h"
 
 namespace wick::distributed {
 
 /// Gives this rank its share of the machine's cores, and a GPU. All ranks call it.
-void take_place(const Link& link);
+void assign_cores_and_gpu(const MpiCommunicator& communicator);
 
 }  // namespace wick::distributed

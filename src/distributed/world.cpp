@@ -4,7 +4,7 @@
 #include <wick/ops/create.h>
 
 #include "src/core/visit_dtype.h"
-#include "src/distributed/messages.h"
+#include "src/distributed/collectives.h"
 
 #include <algorithm>
 
@@ -31,12 +31,12 @@ void require_rank(int root, int size) {
 
 }  // namespace
 
-World::World() : job_(Job::join()) {}
+World::World() : group_(ProcessGroup::join()) {}
 
-int World::rank() const { return job_ != nullptr ? job_->link().rank() : 0; }
-int World::size() const { return job_ != nullptr ? job_->link().size() : 1; }
-int World::local_rank() const { return job_ != nullptr ? job_->link().local_rank() : 0; }
-int World::local_size() const { return job_ != nullptr ? job_->link().local_size() : 1; }
+int World::rank() const { return group_ != nullptr ? group_->communicator().rank() : 0; }
+int World::size() const { return group_ != nullptr ? group_->communicator().size() : 1; }
+int World::local_rank() const { return group_ != nullptr ? group_->communicator().local_rank() : 0; }
+int World::local_size() const { return group_ != nullptr ? group_->communicator().local_size() : 1; }
 
 Tensor World::all_reduce(const Tensor& tensor, ReduceOp op) const {
   in_name_of("all_reduce", [&] {
@@ -45,7 +45,7 @@ Tensor World::all_reduce(const Tensor& tensor, ReduceOp op) const {
     const bool averages = op == ReduceOp::Average;
     require(!averages || tensor.is_floating_point(), "it cannot average {}; convert the tensor to a floating dtype",
             tensor.scalar_type());
-    if (job_ == nullptr) return;
+    if (group_ == nullptr) return;
     const NoGradGuard no_grad;
     const auto [name, how] = kReductions[static_cast<size_t>(op)];
     const std::string call = fmt::format("the {} of {}", name, kind_of(tensor.detach()));
@@ -53,11 +53,11 @@ Tensor World::all_reduce(const Tensor& tensor, ReduceOp op) const {
     if (tensor.is_floating_point() && (how == ReduceKind::Min || how == ReduceKind::Max)) {
       // Neither library says what a NaN does to these, so the ranks could end with different values.
       const Tensor has_nan = data.isnan();
-      job_->all_reduce(call, has_nan, ReduceKind::Max);
-      job_->all_reduce(call, data, how);
+      group_->all_reduce(call, has_nan, ReduceKind::Max);
+      group_->all_reduce(call, data, how);
       data.masked_fill_(has_nan, std::numeric_limits<double>::quiet_NaN());
     } else {
-      job_->all_reduce(call, data, how);
+      group_->all_reduce(call, data, how);
     }
     tensor.copy_(averages ? data.div_(size()) : data);
   });
@@ -68,8 +68,8 @@ Tensor World::broadcast(const Tensor& tensor, int root) const {
   in_name_of("broadcast", [&] {
     require_defined(tensor);
     require_rank(root, size());
-    if (job_ != nullptr)
-      broadcast_into(*job_, fmt::format("a broadcast from {} of {}", root, kind_of(tensor.detach())), tensor, root);
+    if (group_ != nullptr)
+      broadcast_into(*group_, fmt::format("a broadcast from {} of {}", root, kind_of(tensor.detach())), tensor, root);
   });
   return tensor;
 }
@@ -77,15 +77,15 @@ Tensor World::broadcast(const Tensor& tensor, int root) const {
 void World::broadcast(const StateDict& tensors, int root) const {
   in_name_of("broadcast", [&] {
     require_rank(root, size());
-    if (job_ == nullptr) return;
+    if (group_ == nullptr) return;
     const std::string call = fmt::format("a broadcast from {} of a state dict", root);
     StateDict quoted;
     for (const auto& item : tensors) quoted.insert("'" + item.key() + "'", *item);
-    require_alike(*job_, call, quoted);
+    require_same_tensors(*group_, call, quoted);
     std::vector<std::string> keys = tensors.keys();
     std::ranges::sort(keys);
     for (const std::string& key : keys) {
-      if (tensors[key].defined()) broadcast_into(*job_, call, tensors[key], root);
+      if (tensors[key].defined()) broadcast_into(*group_, call, tensors[key], root);
     }
   });
 }
@@ -94,12 +94,12 @@ std::vector<Tensor> World::all_gather(const Tensor& tensor) const {
   return in_name_of("all_gather", [&]() -> std::vector<Tensor> {
     require_defined(tensor);
     const NoGradGuard no_grad;
-    if (job_ == nullptr) return {tensor.clone()};
+    if (group_ == nullptr) return {tensor.clone()};
     const std::string call = fmt::format("an all_gather of {} on {}", describe(tensor.scalar_type()),
                                          describe(Device(tensor.device().type())));
     std::vector<int64_t> own_sizes = tensor.sizes().vec();
-    const std::vector<Tensor> sizes = gather_vectors(*job_, call, from_blob(own_sizes.data(), {tensor.dim()}, kLong));
-    std::vector<Tensor> parts = gather_vectors(*job_, call, tensor.reshape({-1}));
+    const std::vector<Tensor> sizes = gather_vectors(*group_, call, from_blob(own_sizes.data(), {tensor.dim()}, kLong));
+    std::vector<Tensor> parts = gather_vectors(*group_, call, tensor.reshape({-1}));
     for (size_t i = 0; i < parts.size(); ++i) {
       parts[i] = parts[i].view(IntArrayRef(sizes[i].const_data_ptr<int64_t>(), sizes[i].numel())).clone();
     }
@@ -108,14 +108,14 @@ std::vector<Tensor> World::all_gather(const Tensor& tensor) const {
 }
 
 void World::barrier() const {
-  if (job_ != nullptr) in_name_of("barrier", [this] { job_->barrier("a barrier"); });
+  if (group_ != nullptr) in_name_of("barrier", [this] { group_->barrier("a barrier"); });
 }
 
 void World::set_timeout(std::chrono::milliseconds timeout) const {
   check(timeout.count() > 0, "set_timeout", "{} ms is no time to wait; pass a positive one", timeout.count());
-  if (job_ != nullptr) job_->link().set_timeout(timeout);
+  if (group_ != nullptr) group_->communicator().set_timeout(timeout);
 }
 
-std::string World::gpu_transport() const { return job_ != nullptr ? job_->carrier().gpu_transport() : ""; }
+std::string World::gpu_transport() const { return group_ != nullptr ? group_->transport().gpu_transport() : ""; }
 
 }  // namespace wick::distributed

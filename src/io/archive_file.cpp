@@ -42,7 +42,7 @@ StateDict ArchiveFile::read_all(const std::string& prefix) {
 Tensor ArchiveFile::shared_view(const StoredTensor& stored) {
   if (stored.fills_storage()) return stored.view_in(stored.read_storage());
   const std::lock_guard lock(mutex_);
-  Tensor& storage = divided_storages_[stored.storage_key()];
+  Tensor& storage = shared_storages_[stored.storage_key()];
   if (!storage.defined()) storage = stored.read_storage();
   return stored.view_in(storage);
 }
@@ -81,7 +81,7 @@ void ArchiveFile::warn_of_unread(const std::vector<std::string>& prefixes) const
       "load: the module has no place for these tensors of {}, which were passed over: {}; check that it is the model "
       "that was saved, or use load_state_dict with strict = false",
       name_, sample_of(unread));
-  warn_once(message, message);
+  detail::warn_once(message, message);
 }
 
 }  // namespace wick::io

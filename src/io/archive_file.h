@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/io/contents.h"
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 
 #include <map>
 #include <mutex>
@@ -19,7 +19,7 @@ class ArchiveFile {
 
   template <class Read>
   decltype(auto) reading(const Read& read) const {
-    return in_name_of("load", [&]() -> decltype(auto) { return doing("read", name_, read); });
+    return in_name_of("load", [&]() -> decltype(auto) { return with_error_context("read", name_, read); });
   }
 
   const Entry* find(const std::string& key) const;
@@ -50,7 +50,7 @@ class ArchiveFile {
   mutable std::mutex mutex_;
   std::unordered_set<const Entry*> read_;
   /// The storages that several tensors divide among them, so that each is read once.
-  std::map<StoredTensor::StorageKey, Tensor> divided_storages_;
+  std::map<StoredTensor::StorageKey, Tensor> shared_storages_;
 };
 
 }  // namespace wick::io

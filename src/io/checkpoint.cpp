@@ -1,6 +1,6 @@
 #include "src/io/checkpoint.h"
 
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 #include "src/io/formats.h"
 #include "src/io/json.h"
 #include "src/io/limits.h"
@@ -87,7 +87,7 @@ struct Shard {
 Shard read_shard(const fs::path& path, Opener open) {
   Shard shard;
   try {
-    doing("read its shard", path, [&] {
+    with_error_context("read its shard", path, [&] {
       const Contents contents = read_contents(open(path));
       for (const auto& tensor : list_tensors(contents, {})) add_entry(shard.entries, tensor.key(), **tensor);
       for (size_t i = 0; i < contents.root().size(); ++i) {
@@ -133,8 +133,8 @@ Contents read_shards(const WeightMap& weights, const fs::path& folder, Opener op
 }  // namespace
 
 Contents read_checkpoint(const std::string& path, Opener open) {
-  const fs::path file = doing("read", path, [&path] { return weights_at(path); });
-  return doing("read", file, [&] {
+  const fs::path file = with_error_context("read", path, [&path] { return weights_at(path); });
+  return with_error_context("read", file, [&] {
     const SourcePtr source = open(file);
     if (format_of(*source) != Format::ShardIndex) return read_contents(source);
     require_within("index's size in bytes", source->size(), kMaxHeaderBytes);

@@ -1,6 +1,6 @@
 #include "src/io/contents.h"
 
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 #include "src/io/limits.h"
 
 #include <algorithm>
@@ -16,13 +16,13 @@ const Group* group_of(const Entry& entry) {
   return group == nullptr ? nullptr : *group;
 }
 
-[[noreturn]] void reject_twins(std::string_view key) {
+[[noreturn]] void reject_duplicate(std::string_view key) {
   reject("it has two things called {}; write it again with distinct keys", excerpt(key));
 }
 
 /// The positions of the dots at which a key may pass from one group to another. Names may have dots of their own, but a
 /// key that has very many must not take time in the square of its length.
-std::vector<size_t> joints_in(std::string_view key) {
+std::vector<size_t> dot_positions(std::string_view key) {
   std::vector<size_t> dots;
   for (size_t dot = key.find('.'); dot != std::string_view::npos && dots.size() < 2 * kMaxNesting;
        dot = key.find('.', dot + 1)) {
@@ -49,11 +49,11 @@ struct Place {
 std::vector<Place> places_of(const Group& root, std::string_view key) {
   std::vector<Place> places{{&root, key}};
   std::set<std::pair<const Group*, size_t>> seen;
-  const std::vector<size_t> joints = joints_in(key);
+  const std::vector<size_t> dots = dot_positions(key);
   for (size_t i = 0; i < places.size(); ++i) {
     const Group& group = *places[i].group;
     const size_t start = key.size() - places[i].rest.size();
-    for (auto dot = std::ranges::lower_bound(joints, start); dot != joints.end(); ++dot) {
+    for (auto dot = std::ranges::lower_bound(dots, start); dot != dots.end(); ++dot) {
       const std::string_view name = key.substr(start, *dot - start);
       if (group.starting_with(name).empty()) break;
       const Group::Member* member = group.find(name);
@@ -180,7 +180,7 @@ void Group::assign(std::vector<Member> members) {
   members_ = std::move(members);
   sort();
   // Python keeps the keys 1 and "1" apart, and some dicts repeat their items as attributes.
-  bool has_twins = false;
+  bool has_duplicates = false;
   for (size_t i = 1, first = 0; i < size(); ++i) {
     const Member& original = members_[by_name_[first]];
     Member& member = members_[by_name_[i]];
@@ -188,11 +188,11 @@ void Group::assign(std::vector<Member> members) {
       first = i;
       continue;
     }
-    has_twins = true;
+    has_duplicates = true;
     member.name += fmt::format("#{}", by_name_[i]);
     if (member.entry == original.entry || member.entry->get_if<IValue>() != nullptr) member.entry = nullptr;
   }
-  if (!has_twins) return;
+  if (!has_duplicates) return;
   std::erase_if(members_, [](const Member& member) { return member.entry == nullptr; });
   sort();
 }
@@ -216,7 +216,7 @@ std::span<const uint32_t> Group::starting_with(std::string_view start) const {
 
 void add_entry(Entries& entries, std::string key, Entry entry) {
   require_within("number of tensors and values", entries.size() + 1, kMaxEntries);
-  if (entries.contains(key)) reject_twins(key);
+  if (entries.contains(key)) reject_duplicate(key);
   entries.insert(std::move(key), std::move(entry));
 }
 
@@ -231,7 +231,7 @@ const Entry* Contents::find(std::string_view key) const {
   for (const auto& [group, rest] : places_of(root(), key)) {
     const Group::Member* member = group->find(rest);
     if (member == nullptr || member->entry == found) continue;
-    if (found != nullptr && found->is_tensor() && member->entry->is_tensor()) reject_twins(key);
+    if (found != nullptr && found->is_tensor() && member->entry->is_tensor()) reject_duplicate(key);
     if (found == nullptr || member->entry->is_tensor()) found = member->entry;
   }
   return found;
@@ -248,7 +248,7 @@ std::vector<std::string> Contents::keys_under(std::string_view prefix) const {
     for (const uint32_t position : place.members()) {
       std::string_view name = (*place.group)[position].name;
       // It belongs to the outermost nested archive that holds it, if there is one.
-      for (const size_t dot : joints_in(name.substr(place.rest.size()))) {
+      for (const size_t dot : dot_positions(name.substr(place.rest.size()))) {
         const std::string_view start = name.substr(0, place.rest.size() + dot);
         const Group::Member* outer = place.group->find(start);
         if (outer == nullptr || !outer->entry->may_nest()) continue;
@@ -273,9 +273,9 @@ Listing list_tensors(const Contents& contents, std::string_view prefix) {
   Listing listing;
   contents.for_each_array(prefix, [&](const std::string& key, const Entry& entry) {
     if (!entry.is_tensor()) return;
-    const Entry* const* twin = listing.find(key);
-    if (twin != nullptr && *twin != &entry) reject_twins(std::string(prefix) + key);
-    if (twin == nullptr) listing.insert(key, &entry);
+    const Entry* const* duplicate = listing.find(key);
+    if (duplicate != nullptr && *duplicate != &entry) reject_duplicate(std::string(prefix) + key);
+    if (duplicate == nullptr) listing.insert(key, &entry);
   });
   return listing;
 }

@@ -11,7 +11,7 @@
 namespace wick::io {
 
 /// The key of a tensor that was saved alone, as in LibTorch.
-inline const std::string kLoneKey = "0";
+inline const std::string kSingleTensorKey = "0";
 
 /// A tensor that Wick cannot hold. It is an error only to ask for it.
 struct Unreadable {

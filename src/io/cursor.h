@@ -1,6 +1,6 @@
 #pragma once
 
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 
 #include <bit>
 #include <cstring>
@@ -53,7 +53,7 @@ class Cursor {
 
  private:
   void refill(uint64_t wanted) {
-    if (!refill_) reject_as_short(part_);
+    if (!refill_) reject_as_truncated(part_);
     rest_ = refill_(rest_.size(), wanted);
   }
 

@@ -1,7 +1,7 @@
 #include "src/io/elements.h"
 
 #include "src/core/deferral.h"
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 #include "src/io/limits.h"
 
 #include <algorithm>
@@ -53,7 +53,7 @@ uint64_t byte_count(IntArrayRef sizes, size_t element_size) {
   auto count = static_cast<int64_t>(element_size);
   for (const int64_t size : sizes) {
     const bool fits = size >= 0 && !__builtin_mul_overflow(count, std::max<int64_t>(size, 1), &count);
-    require_sound(fits, "it claims the impossible sizes {}", sizes);
+    require_well_formed(fits, "it claims the impossible sizes {}", sizes);
   }
   return std::ranges::count(sizes, 0) > 0 ? 0 : count;
 }
@@ -62,7 +62,7 @@ std::span<char> memory_of(const Tensor& tensor) {
   return {static_cast<char*>(elements_to_write(tensor, "load")), tensor.nbytes()};
 }
 
-void settle(const Tensor& tensor, const ElementType& type, std::endian order) {
+void decode_elements(const Tensor& tensor, const ElementType& type, std::endian order) {
   const std::span<char> memory = memory_of(tensor);
   const std::span<char> bytes = memory.first(tensor.numel() * type.width);
   if (type.dtype == kBool) {

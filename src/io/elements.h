@@ -33,7 +33,7 @@ std::span<char> memory_of(const Tensor& tensor);
 
 /// Turns a file's bytes, which lie at the start of such a tensor's memory, into its elements: in the host's order, of
 /// its own width, and 0 or 1 if they are bools.
-void settle(const Tensor& tensor, const ElementType& type, std::endian order);
+void decode_elements(const Tensor& tensor, const ElementType& type, std::endian order);
 
 /// Takes the bytes of a file, piece by piece.
 using Sink = std::function<void(std::string_view)>;

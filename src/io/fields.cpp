@@ -2,7 +2,7 @@
 
 #include <wick/io/archive.h>
 
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 
 #include <utility>
 
@@ -64,14 +64,15 @@ void InputArchive::read(const Fields& fields, FunctionRef<void()> validate) cons
   const auto assign = [&]<class T>(const char* key, T* member) {
     IValue value;
     if (!try_read(key, value) && !std::is_same_v<T, Tensor>) throw_missing(key, "value");
-    T loaded = io::doing("use", fmt::format("'{}' of {}", key, name()), [&value] { return unboxed<T>(value); });
+    T loaded =
+        io::with_error_context("use", fmt::format("'{}' of {}", key, name()), [&value] { return unboxed<T>(value); });
     undo.emplace_back([member, old = *member] { *member = old; });
     *member = std::move(loaded);
   };
   try {
     in_name_of("load", [&] {
       for (const Field& field : fields) std::visit([&](auto* member) { assign(field.name, member); }, field.place);
-      io::doing("use", name(), validate);
+      io::with_error_context("use", name(), validate);
     });
   } catch (...) {
     for (const auto& restore : undo) restore();

@@ -1,7 +1,7 @@
 #include "src/io/formats.h"
 
 #include "src/io/npy.h"
-#include "src/io/pickle/machine.h"
+#include "src/io/pickle/unpickler.h"
 #include "src/io/safetensors.h"
 #include "src/io/torch_file.h"
 
@@ -11,13 +11,13 @@ namespace {
 using namespace std::string_view_literals;
 
 /// A kind of file that people take for weights.
-struct Mistake {
+struct UnsupportedFormat {
   size_t offset;
   std::string_view mark;
   const char* explanation;
 };
 
-constexpr auto kMistakes = std::to_array<Mistake>({
+constexpr auto kUnsupportedFormats = std::to_array<UnsupportedFormat>({
     {0, "version https://git-lfs", "it is a Git LFS pointer, not the file that it points to; run `git lfs pull`"},
     {0, "\x1f\x8b", "it is gzipped; unpack it first"},
     {0, "GGUF", "it is in the GGUF format; use the model's safetensors file"},
@@ -60,7 +60,7 @@ Format format_of(const Source& source) {
   const std::string_view bytes = first_bytes;
   require(!bytes.empty(), "it is empty; fetch or write it again");
   constexpr size_t kLengthSize = 8;
-  if (bytes.size() <= kLengthSize) reject_as_short("its first bytes");
+  if (bytes.size() <= kLengthSize) reject_as_truncated("its first bytes");
   // The low bytes of a safetensors header's length can look like any other format's mark.
   if (has_at(bytes, 4, "\0\0\0\0"sv) && first_character(bytes.substr(kLengthSize)) == '{') return Format::Safetensors;
   if (bytes.starts_with(kNpyMagic)) return Format::Npy;
@@ -68,8 +68,8 @@ Format format_of(const Source& source) {
   if (bytes[0] == pickle::kFirstByte && bytes[1] != '\0' && bytes[2] != '\0') return Format::TorchStream;
   if (bytes.starts_with(kDecimalMagicNumber)) return Format::TorchStream;
 
-  for (const Mistake& mistake : kMistakes)
-    require(!has_at(bytes, mistake.offset, mistake.mark), "{}", mistake.explanation);
+  for (const UnsupportedFormat& format : kUnsupportedFormats)
+    require(!has_at(bytes, format.offset, format.mark), "{}", format.explanation);
   constexpr size_t kShown = 40;
   const std::string_view start = bytes.substr(0, kShown);
   if (start.find('\0') == std::string_view::npos) {

@@ -4,7 +4,7 @@
 #include "src/io/checkpoint.h"
 #include "src/io/formats.h"
 
-namespace wick::serialize {
+namespace wick {
 namespace {
 
 using FilePtr = std::shared_ptr<io::ArchiveFile>;
@@ -14,7 +14,7 @@ const std::string kBuffer = "the buffer";
 
 template <class Open>
 decltype(auto) opening(const std::string& name, const Open& open) {
-  return in_name_of("load", [&] { return io::doing("read", name, open); });
+  return in_name_of("load", [&] { return io::with_error_context("read", name, open); });
 }
 
 io::SourcePtr copy_file(const std::string& path) { return io::source_from(io::read_file(path)); }
@@ -34,6 +34,28 @@ std::string_view buffer_at(const char* data, size_t size) {
 
 }  // namespace
 
+void detail::ArchiveReader::with(Use use, const std::string& path, optional<Device> device) {
+  with(use, file_at(path, io::open_file), device);
+}
+
+void detail::ArchiveReader::with(Use use, std::istream& stream, optional<Device> device) {
+  const io::BorrowedSource borrowed = opening(kStream, [&] { return io::BorrowedSource(stream); });
+  with(use, file_in(kStream, borrowed.source()), device);
+}
+
+void detail::ArchiveReader::with(Use use, const char* data, size_t size, optional<Device> device) {
+  const io::BorrowedSource borrowed(buffer_at(data, size));
+  with(use, file_in(kBuffer, borrowed.source()), device);
+}
+
+void detail::ArchiveReader::with(Use use, const FilePtr& file, optional<Device> device) {
+  serialize::InputArchive archive;
+  archive.start(file, device);
+  file->use_once([&] { use(archive); });
+}
+
+namespace serialize {
+
 void InputArchive::load_from(const std::string& path, optional<Device> device) {
   start(file_at(path, copy_file), device);
 }
@@ -45,26 +67,6 @@ void InputArchive::load_from(std::istream& stream, optional<Device> device) {
 void InputArchive::load_from(const char* data, size_t size, optional<Device> device) {
   const std::string_view bytes = buffer_at(data, size);
   start(file_in(kBuffer, opening(kBuffer, [&] { return io::source_from(std::string(bytes)); })), device);
-}
-
-void InputArchive::with(Use use, const std::string& path, optional<Device> device) {
-  with(use, file_at(path, io::open_file), device);
-}
-
-void InputArchive::with(Use use, std::istream& stream, optional<Device> device) {
-  const io::BorrowedSource borrowed = opening(kStream, [&] { return io::BorrowedSource(stream); });
-  with(use, file_in(kStream, borrowed.source()), device);
-}
-
-void InputArchive::with(Use use, const char* data, size_t size, optional<Device> device) {
-  const io::BorrowedSource borrowed(buffer_at(data, size));
-  with(use, file_in(kBuffer, borrowed.source()), device);
-}
-
-void InputArchive::with(Use use, const FilePtr& file, optional<Device> device) {
-  InputArchive archive;
-  archive.start(file, device);
-  file->use_once([&] { use(archive); });
 }
 
 void InputArchive::start(FilePtr file, optional<Device> device) {
@@ -152,4 +154,5 @@ std::string InputArchive::name() const {
   return fmt::format("'{}' in {}", prefix_.substr(0, prefix_.size() - 1), file_->name());
 }
 
-}  // namespace wick::serialize
+}  // namespace serialize
+}  // namespace wick

@@ -2,7 +2,7 @@
 #include <wick/io.h>
 
 #include "src/io/checkpoint.h"
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 #include "src/io/formats.h"
 #include "src/io/npy.h"
 #include "src/io/replace_file.h"
@@ -48,21 +48,21 @@ void warn_of_other_arrays(const Contents& contents, const std::string& prefix, c
       "{} has arrays of records or objects, which were passed over: {}; to load their numbers, save them as plain "
       "arrays",
       subject, sample_of(keys));
-  warn_once(message, message);
+  detail::warn_once(message, message);
 }
 
 StateDict weights_in(const char* op, const std::string& path, const std::string& prefix, Opener open) {
   const std::string start = with_dot(prefix);
   const Contents contents = in_name_of(op, [&] { return read_checkpoint(path, open); });
   StateDict weights = in_name_of(op, [&] {
-    return doing("read", path, [&] {
+    return with_error_context("read", path, [&] {
       const Listing listing = list_tensors(contents, start);
       if (listing.is_empty()) explain_no_tensors(contents, start);
       return read_tensors(listing, start);
     });
   });
   const std::string subject = fmt::format("{}: {}", op, path);
-  if (weights.is_empty()) warn_once(subject, subject + " has no tensors: it was saved with nothing in it");
+  if (weights.is_empty()) detail::warn_once(subject, subject + " has no tensors: it was saved with nothing in it");
   warn_of_other_arrays(contents, start, subject);
   return weights;
 }
@@ -97,11 +97,11 @@ void save(const StateDict& weights, const std::string& path) {
 
 Tensor load_npy(const std::string& path) {
   return in_name_of("io::load_npy", [&] {
-    return doing("read", path, [&] {
+    return with_error_context("read", path, [&] {
       const SourcePtr source = open_file(path);
       require(format_of(*source) == Format::Npy, "it is not a .npy file; use io::load");
       const Contents contents = read_npy(source);
-      const StoredTensor& array = contents.find(kLoneKey)->tensor(kLoneKey);
+      const StoredTensor& array = contents.find(kSingleTensorKey)->tensor(kSingleTensorKey);
       return array.view_in(array.read_storage());
     });
   });
@@ -109,7 +109,8 @@ Tensor load_npy(const std::string& path) {
 
 void save_npy(const Tensor& tensor, const std::string& path) {
   in_name_of("io::save_npy", [&] {
-    doing("write", path, [&] { replace_file(path, [&tensor](const Sink& sink) { write_npy(tensor, sink); }); });
+    with_error_context("write", path,
+                       [&] { replace_file(path, [&tensor](const Sink& sink) { write_npy(tensor, sink); }); });
   });
 }
 

@@ -1,6 +1,6 @@
 #include "src/io/json.h"
 
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 #include "src/io/limits.h"
 
 #include <nlohmann/json.hpp>

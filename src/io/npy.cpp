@@ -37,7 +37,7 @@ class HeaderParser {
       }
       accept(",");
     }
-    require_sound(descr && is_fortran && sizes, "its header lacks 'descr', 'fortran_order' or 'shape'");
+    require_well_formed(descr && is_fortran && sizes, "its header lacks 'descr', 'fortran_order' or 'shape'");
     return {std::string(*descr), *sizes, *is_fortran};
   }
 
@@ -84,11 +84,11 @@ Dims reversed(Dims numbers) {
   return numbers;
 }
 
-Entry npy_entry(const ExtentPtr& extent) {
-  ExtentReader reader(*extent);
+Entry npy_entry(const ByteRangePtr& range) {
+  ByteRangeReader reader(*range);
   const std::string start = reader.take(kNpyMagic.size() + 2);
   Cursor cursor(start, "its header");
-  require_sound(cursor.take(kNpyMagic.size()) == kNpyMagic, "an array does not start as .npy files do");
+  require_well_formed(cursor.take(kNpyMagic.size()) == kNpyMagic, "an array does not start as .npy files do");
   const auto major = cursor.number<uint8_t>();
   const auto minor = cursor.number<uint8_t>();
   require(major >= 1 && major <= 3, "its .npy version is {}.{}; write it with version 1, 2 or 3", major, minor);
@@ -96,13 +96,13 @@ Entry npy_entry(const ExtentPtr& extent) {
                                      : Cursor(reader.take(4), "its header").number<uint32_t>();
   require_within("header's size in bytes", length, kMaxHeaderBytes);
   const std::string text = reader.take(length);
-  if (text.size() < length) reject_as_short("its header");
-  return array_entry(HeaderParser(text).parse(), extent, reader.position());
+  if (text.size() < length) reject_as_truncated("its header");
+  return array_entry(HeaderParser(text).parse(), range, reader.position());
 }
 
 }  // namespace
 
-Entry array_entry(const ArrayHeader& header, ExtentPtr extent, uint64_t start) {
+Entry array_entry(const ArrayHeader& header, ByteRangePtr range, uint64_t start) {
   std::string_view code = header.descr;
   const std::endian order = code.starts_with('>') ? std::endian::big : std::endian::little;
   if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
@@ -113,13 +113,13 @@ Entry array_entry(const ArrayHeader& header, ExtentPtr extent, uint64_t start) {
   if (type == nullptr) return {with_unknown_dtype(header.descr)};
 
   const Dims sizes = header.is_fortran ? reversed(header.sizes) : header.sizes;
-  StoredTensor tensor = dense_tensor(std::move(extent), start, *type, order, sizes);
+  StoredTensor tensor = dense_tensor(std::move(range), start, *type, order, sizes);
   if (header.is_fortran) tensor.spec = {header.sizes, reversed(tensor.spec.strides), type->dtype};
   return {std::make_shared<const StoredTensor>(std::move(tensor))};
 }
 
 Contents read_npy(const SourcePtr& source) {
-  return Contents(Entries{{kLoneKey, npy_entry(plain_extent(source, 0, source->size()))}});
+  return Contents(Entries{{kSingleTensorKey, npy_entry(uncompressed_range(source, 0, source->size()))}});
 }
 
 Contents read_npz(const Zip& zip) {
@@ -128,7 +128,7 @@ Contents read_npz(const Zip& zip) {
   for (const auto& member : zip) {
     const std::string& name = member.key();
     if (!name.ends_with(kSuffix)) continue;
-    Entry entry = doing("unpack", excerpt(name), [&member] { return npy_entry(*member); });
+    Entry entry = with_error_context("unpack", excerpt(name), [&member] { return npy_entry(*member); });
     add_entry(entries, name.substr(0, name.size() - kSuffix.size()), std::move(entry));
   }
   require(

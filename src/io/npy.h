@@ -21,7 +21,7 @@ struct ArrayHeader {
 };
 
 /// The array whose elements begin at `start` in the extent.
-Entry array_entry(const ArrayHeader& header, ExtentPtr extent, uint64_t start);
+Entry array_entry(const ArrayHeader& header, ByteRangePtr range, uint64_t start);
 
 Contents read_npy(const SourcePtr& source);
 Contents read_npz(const Zip& zip);

@@ -1,6 +1,6 @@
 #include <wick/io/archive.h>
 
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 #include "src/io/replace_file.h"
 #include "src/io/safetensors.h"
 
@@ -9,7 +9,7 @@ namespace {
 
 template <class Write>
 void saving_to(const std::string& destination, const Write& write) {
-  in_name_of("save", [&] { io::doing("write", destination, write); });
+  in_name_of("save", [&] { io::with_error_context("write", destination, write); });
 }
 
 }  // namespace

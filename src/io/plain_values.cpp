@@ -1,6 +1,6 @@
 #include "src/io/plain_values.h"
 
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 
 #include <fmt/format.h>
 

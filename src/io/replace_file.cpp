@@ -1,7 +1,7 @@
 #include "src/io/replace_file.h"
 
-#include "src/io/descriptor.h"
-#include "src/io/faults.h"
+#include "src/io/errors.h"
+#include "src/io/file_descriptor.h"
 #include "src/io/source.h"
 
 #include <fcntl.h>
@@ -33,7 +33,7 @@ void require_done(bool succeeded) {
 /// Whether the last call failed because a folder or a name may not be changed, though the file itself may.
 bool was_forbidden() { return errno == EACCES || errno == EPERM || errno == EROFS || errno == EBUSY; }
 
-void write_all(const Descriptor& file, std::string_view bytes) {
+void write_all(const FileDescriptor& file, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t written = ::write(file.number(), bytes.data(), bytes.size());
     require_done(written >= 0 || errno == EINTR);
@@ -41,7 +41,7 @@ void write_all(const Descriptor& file, std::string_view bytes) {
   }
 }
 
-Sink sink_to(const Descriptor& file) {
+Sink sink_to(const FileDescriptor& file) {
   return [&file](std::string_view bytes) { write_all(file, bytes); };
 }
 
@@ -66,7 +66,7 @@ bool is_mount_point(const fs::path& path) {
 }
 
 /// Access control lists are among them. Not every file system has them, and the file is whole without.
-void copy_extended_attributes(const fs::path& from, const Descriptor& to) {
+void copy_extended_attributes(const fs::path& from, const FileDescriptor& to) {
   fremovexattr(to.number(), "system.posix_acl_access");  // What it has inherited from its folder.
   std::string names(XATTR_LIST_MAX, '\0');
   names.resize(std::max<ssize_t>(listxattr(from.c_str(), names.data(), names.size()), 0));
@@ -78,20 +78,20 @@ void copy_extended_attributes(const fs::path& from, const Descriptor& to) {
 }
 
 /// A new file in a folder. Where the system allows, it has no name until it is complete, so a kill leaves nothing.
-class Draft {
+class TemporaryFile {
  public:
   /// If the file is not open afterwards, errno says why.
-  explicit Draft(const fs::path& folder) : path_(folder / fresh_name()), file_(create(folder)) {}
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() {
+  explicit TemporaryFile(const fs::path& folder) : path_(folder / fresh_name()), file_(create(folder)) {}
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile() {
     if (has_name_) unlink(path_.c_str());
   }
 
-  const Descriptor& file() const { return file_; }
+  const FileDescriptor& file() const { return file_; }
 
   /// Takes on what it can of an old file, and returns whether that includes the owner and the group.
-  bool imitate(const fs::path& path, const struct stat& old) const {
+  bool copy_metadata(const fs::path& path, const struct stat& old) const {
     copy_extended_attributes(path, file_);
     fchmod(file_.number(), old.st_mode & ACCESSPERMS);
     struct stat own{};
@@ -109,11 +109,11 @@ class Draft {
   }
 
   /// If it returns false, errno says why.
-  bool become(const fs::path& target) {
+  bool rename_to(const fs::path& target) {
     if (rename(path_.c_str(), target.c_str()) != 0) return false;
     has_name_ = false;
     // Not every file system can sync a folder.
-    fsync(Descriptor(open(folder_of(target).c_str(), O_RDONLY | O_CLOEXEC)).number());
+    fsync(FileDescriptor(open(folder_of(target).c_str(), O_RDONLY | O_CLOEXEC)).number());
     return true;
   }
 
@@ -143,7 +143,7 @@ class Draft {
 
   fs::path path_;
   bool has_name_ = false;
-  Descriptor file_;
+  FileDescriptor file_;
 };
 
 /// Writes into an old file. The constructor meets each failure that can be foreseen, and leaves the file as it was.
@@ -200,7 +200,7 @@ class Overwrite {
     return error;
   }
 
-  Descriptor file_;
+  FileDescriptor file_;
   Write write_;
   std::string head_;
   off_t size_ = 0;
@@ -214,7 +214,7 @@ void replace_file(const std::string& path, Write write) {
   const bool exists = stat(path.c_str(), &old) == 0;
   require_done(exists || errno == ENOENT);
   if (exists && !S_ISREG(old.st_mode)) {
-    const Descriptor special(open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    const FileDescriptor special(open(path.c_str(), O_WRONLY | O_CLOEXEC));
     require_done(special.is_open());
     return write(sink_to(special));
   }
@@ -222,16 +222,16 @@ void replace_file(const std::string& path, Write write) {
 
   const optional<fs::path> target = follow_links(path);
   if (!target || is_mount_point(*target)) return Overwrite(path, write).run();
-  Draft draft(folder_of(*target));
-  if (!draft.file().is_open()) {
+  TemporaryFile temporary(folder_of(*target));
+  if (!temporary.file().is_open()) {
     require_done(exists && was_forbidden());
     return Overwrite(path, write).run();
   }
-  const bool keeps_owner = !exists || draft.imitate(*target, old);
-  write(sink_to(draft.file()));
-  draft.complete();
+  const bool keeps_owner = !exists || temporary.copy_metadata(*target, old);
+  write(sink_to(temporary.file()));
+  temporary.complete();
   if (keeps_owner || is_mapped(path)) {
-    if (draft.become(*target)) return;
+    if (temporary.rename_to(*target)) return;
     require_done(exists && was_forbidden());
   }
 
@@ -240,7 +240,7 @@ void replace_file(const std::string& path, Write write) {
   try {
     overwrite.run();
   } catch (const Error& error) {
-    reject("{}. What was to be saved is whole in {}", error.msg(), draft.keep());
+    reject("{}. What was to be saved is whole in {}", error.msg(), temporary.keep());
   }
 }
 

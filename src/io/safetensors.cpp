@@ -77,7 +77,7 @@ Header parse_header(std::string_view text) {
 }
 
 /// The tensors must fill the bytes after the header, each byte once.
-void check_places(const std::vector<Record>& records, uint64_t available) {
+void check_offsets(const std::vector<Record>& records, uint64_t available) {
   std::vector<const Record*> in_order;
   for (const Record& record : records) {
     if (record.dtype.empty() || !record.sizes || record.offsets.size() != 2 || record.offsets[0] > record.offsets[1]) {
@@ -91,8 +91,8 @@ void check_places(const std::vector<Record>& records, uint64_t available) {
     if (record->offsets[0] != end) reject_as_damaged("{} overlaps a tensor or follows a gap", excerpt(record->name));
     end = record->offsets[1];
   }
-  if (end > available) reject_as_short(fmt::format("its tensors, which have {} of {} bytes", available, end));
-  require_sound(end == available, "{} bytes follow its last tensor", available - end);
+  if (end > available) reject_as_truncated(fmt::format("its tensors, which have {} of {} bytes", available, end));
+  require_well_formed(end == available, "{} bytes follow its last tensor", available - end);
 }
 
 /// `start` is where the elements of the first tensor are.
@@ -104,8 +104,8 @@ Entry entry_for(const Record& record, const SourcePtr& source, uint64_t start, b
     reject_as_damaged("{} has {} bytes for {} elements of sizes {}", excerpt(record.name), size, type->dtype,
                       *record.sizes);
   }
-  StoredTensor tensor =
-      dense_tensor(plain_extent(source, start + record.offsets[0], size), 0, *type, std::endian::little, *record.sizes);
+  StoredTensor tensor = dense_tensor(uncompressed_range(source, start + record.offsets[0], size), 0, *type,
+                                     std::endian::little, *record.sizes);
   tensor.requires_grad = requires_grad && isFloatingType(type->dtype);
   return {std::make_shared<const StoredTensor>(std::move(tensor))};
 }
@@ -127,10 +127,10 @@ Contents read_safetensors(const SourcePtr& source) {
   const auto length = Cursor(source->bytes(0, sizeof(uint64_t)), "its header").number<uint64_t>();
   require_within("header's size in bytes", length, kMaxHeaderBytes);
   const uint64_t start = sizeof(length) + length;
-  if (start > source->size()) reject_as_short("its header");
+  if (start > source->size()) reject_as_truncated("its header");
   const Header header = parse_header(source->bytes(sizeof(length), length));
   check_version(header);
-  check_places(header.records, source->size() - start);
+  check_offsets(header.records, source->size() - start);
 
   std::unordered_set<std::string> requiring_grad;
   for (const auto& [key, text] : header.metadata) {

@@ -24,7 +24,7 @@ const Names* ScriptClasses::state_of(std::string_view module, std::string_view n
   if (name == "Module") return nullptr;
   std::string path(module);
   std::ranges::replace(path, '.', '/');
-  const ExtentPtr* member = zip_.find(fmt::format("{}code/{}.py", folder_, path));
+  const ByteRangePtr* member = zip_.find(fmt::format("{}code/{}.py", folder_, path));
   if (member == nullptr) return nullptr;
 
   const auto [parsed, is_new] = by_member_.try_emplace(member->get());

@@ -23,7 +23,7 @@ class ScriptClasses {
 
   const Zip& zip_;
   std::string folder_;
-  std::map<const Extent*, Classes> by_member_;
+  std::map<const ByteRange*, Classes> by_member_;
   uint64_t code_bytes_ = 0;
 };
 

@@ -1,7 +1,7 @@
 #include <wick/serialize.h>
 
 #include "src/io/contents.h"
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 
 namespace wick::serialize {
 namespace {
@@ -11,13 +11,13 @@ const std::string kGeneratorKey = "generator_state";
 }  // namespace
 
 OutputArchive& operator<<(OutputArchive& archive, const Tensor& tensor) {
-  archive.write(io::kLoneKey, tensor);
+  archive.write(io::kSingleTensorKey, tensor);
   return archive;
 }
 
 InputArchive& operator>>(InputArchive& archive, Tensor& tensor) {
   const std::vector<std::string> keys = archive.keys();
-  archive.read(keys.size() == 1 ? keys[0] : io::kLoneKey, tensor);
+  archive.read(keys.size() == 1 ? keys[0] : io::kSingleTensorKey, tensor);
   return archive;
 }
 

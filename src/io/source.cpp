@@ -4,8 +4,8 @@
 
 #include <wick/core/parallel.h>
 
-#include "src/io/descriptor.h"
-#include "src/io/faults.h"
+#include "src/io/errors.h"
+#include "src/io/file_descriptor.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -74,7 +74,7 @@ class OpenFile {
     return facts;
   }
 
-  Descriptor file_;
+  FileDescriptor file_;
   struct stat opened_;
 };
 
@@ -109,7 +109,7 @@ auto with_buffer(std::istream& stream, const Use& use) {
 }  // namespace
 
 void Source::read(uint64_t offset, std::span<char> destination) const {
-  if (offset > size_ || destination.size() > size_ - offset) reject_as_short("its data");
+  if (offset > size_ || destination.size() > size_ - offset) reject_as_truncated("its data");
   read_(offset, destination);
 }
 
@@ -156,7 +156,7 @@ SourcePtr map_file(const std::string& path) {
 }
 
 bool is_mapped(const std::string& path) {
-  const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
+  const FileDescriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   struct flock lock = mapping_lock(F_WRLCK);
   const off_t byte = lock.l_start;
   return fcntl(file.number(), F_OFD_GETLK, &lock) == 0 && lock.l_type == F_RDLCK && lock.l_start == byte;
@@ -207,7 +207,7 @@ BorrowedSource::BorrowedSource(std::istream& stream) {
       return buffer.pubseekpos(place, std::ios::in) == place &&
              buffer.sgetn(to.data(), std::ssize(to)) == std::ssize(to);
     });
-    if (!is_whole) reject_as_short("its data");
+    if (!is_whole) reject_as_truncated("its data");
   });
 }
 

@@ -2,25 +2,25 @@
 
 #include <wick/ops/create.h>
 
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 
 namespace wick::io {
 namespace {
 
 /// Null unless the elements lie in a mapping just as they would in memory.
 char* mapped_elements(const StoredTensor& stored) {
-  const Extent& extent = *stored.extent;
-  if (extent.source->mapping() == nullptr || extent.deflated_size || stored.count == 0) return nullptr;
-  const uint64_t offset = extent.offset + stored.start;
+  const ByteRange& range = *stored.range;
+  if (range.source->mapping() == nullptr || range.deflated_size || stored.count == 0) return nullptr;
+  const uint64_t offset = range.offset + stored.start;
   const bool is_usable =
       !stored.type->is_converted && stored.order == std::endian::native && offset % stored.type->width == 0;
-  return is_usable ? extent.source->mapping() + offset : nullptr;
+  return is_usable ? range.source->mapping() + offset : nullptr;
 }
 
-Tensor next_elements(ExtentReader& reader, const StoredTensor& stored, int64_t count) {
+Tensor next_elements(ByteRangeReader& reader, const StoredTensor& stored, int64_t count) {
   Tensor elements = empty({count}, stored.type->dtype);
   reader.read(memory_of(elements).first(count * stored.type->width));
-  settle(elements, *stored.type, stored.order);
+  decode_elements(elements, *stored.type, stored.order);
   return elements;
 }
 
@@ -32,12 +32,12 @@ uint64_t StoredTensor::memory_needed() const {
 
 Tensor StoredTensor::read_storage() const {
   if (char* const first = mapped_elements(*this)) {
-    Tensor mapped = from_blob(first, {count}, [kept = extent->source](void* /*data*/) {}, type->dtype);
-    settle(mapped, *type, order);
+    Tensor mapped = from_blob(first, {count}, [kept = range->source](void* /*data*/) {}, type->dtype);
+    decode_elements(mapped, *type, order);
     return mapped;
   }
   require_memory(memory_needed());
-  ExtentReader reader(*extent);
+  ByteRangeReader reader(*range);
   reader.skip(start);
   Tensor storage = next_elements(reader, *this, count);
   reader.finish();
@@ -52,7 +52,7 @@ void StoredTensor::stream_to(const Tensor& target) const {
   constexpr int64_t kPieceBytes = 2 << 20;
   const auto piece = static_cast<int64_t>(kPieceBytes / type->width);
   const Tensor elements = target.view(-1);
-  ExtentReader reader(*extent);
+  ByteRangeReader reader(*range);
   reader.skip(start);
   for (int64_t first = 0; first < count; first += piece) {
     const int64_t length = std::min(piece, count - first);
@@ -61,12 +61,12 @@ void StoredTensor::stream_to(const Tensor& target) const {
   reader.finish();
 }
 
-StoredTensor dense_tensor(ExtentPtr extent, uint64_t start, const ElementType& type, std::endian order,
+StoredTensor dense_tensor(ByteRangePtr range, uint64_t start, const ElementType& type, std::endian order,
                           IntArrayRef sizes) {
   const uint64_t size = byte_count(sizes, type.width);
-  if (size > extent->size - start) reject_as_short("its elements");
+  if (size > range->size - start) reject_as_truncated("its elements");
   const auto count = static_cast<int64_t>(size / type.width);
-  return {std::move(extent), start, &type, order, count, TensorSpec::dense(sizes, type.dtype)};
+  return {std::move(range), start, &type, order, count, TensorSpec::dense(sizes, type.dtype)};
 }
 
 }  // namespace wick::io

@@ -1,14 +1,14 @@
 #pragma once
 
+#include "src/io/byte_range.h"
 #include "src/io/elements.h"
-#include "src/io/extent.h"
 
 namespace wick::io {
 
 /// A tensor that is still in its file: a view of a storage of `count` elements, which start at `start` in the extent.
 /// Tensors of one extent and one type share that storage.
 struct StoredTensor {
-  ExtentPtr extent;
+  ByteRangePtr range;
   uint64_t start;
   const ElementType* type;
   std::endian order;
@@ -19,8 +19,8 @@ struct StoredTensor {
   /// Whether each element of the storage is one of the tensor's.
   bool fills_storage() const { return spec.offset == 0 && spec.numel() == count && spec.is_dense(); }
 
-  using StorageKey = std::pair<const Extent*, const ElementType*>;
-  StorageKey storage_key() const { return {extent.get(), type}; }
+  using StorageKey = std::pair<const ByteRange*, const ElementType*>;
+  StorageKey storage_key() const { return {range.get(), type}; }
 
   /// The new memory that `read_storage` takes.
   uint64_t memory_needed() const;
@@ -35,7 +35,7 @@ struct StoredTensor {
 using StoredTensorPtr = std::shared_ptr<const StoredTensor>;
 
 /// A contiguous tensor with a storage of its own. Throws if the extent is too short.
-StoredTensor dense_tensor(ExtentPtr extent, uint64_t start, const ElementType& type, std::endian order,
+StoredTensor dense_tensor(ByteRangePtr range, uint64_t start, const ElementType& type, std::endian order,
                           IntArrayRef sizes);
 
 }  // namespace wick::io

@@ -1,6 +1,6 @@
 #include "src/io/text.h"
 
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 #include "src/io/json.h"
 #include "src/io/replace_file.h"
 
@@ -60,7 +60,9 @@ std::string describe_seconds(double seconds) { return in_units(seconds * 1e9, {"
 std::string describe_bytes(size_t bytes) { return in_units(static_cast<double>(bytes), {"B", "kB", "MB", "GB"}); }
 
 void save_text(std::string_view op, const std::string& path, std::string_view text) {
-  in_name_of(op, [&] { doing("write", path, [&] { replace_file(path, [text](const Sink& sink) { sink(text); }); }); });
+  in_name_of(op, [&] {
+    with_error_context("write", path, [&] { replace_file(path, [text](const Sink& sink) { sink(text); }); });
+  });
 }
 
 }  // namespace wick::io

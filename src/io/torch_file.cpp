@@ -1,7 +1,7 @@
 #include "src/io/torch_file.h"
 
 #include "src/io/pickle/conversion.h"
-#include "src/io/pickle/machine.h"
+#include "src/io/pickle/unpickler.h"
 #include "src/io/script_classes.h"
 
 #include <algorithm>
@@ -27,7 +27,7 @@ constexpr auto kOtherStorages = std::to_array<std::pair<std::string_view, size_t
 
 /// Gives the bytes of the storage with this key, which the pickle says has `count` elements of `width`. The width is 0
 /// if the storage's class is unknown.
-using FindStorage = FunctionRef<ExtentPtr(std::string_view key, int64_t count, size_t width)>;
+using FindStorage = FunctionRef<ByteRangePtr(std::string_view key, int64_t count, size_t width)>;
 
 /// What stands in a pickle for something outside it. A storage is "storage", a class, a key, a device, a count, and in
 /// old files the place of a view. The device on which it was saved plays no part.
@@ -51,16 +51,16 @@ Object* resolve(Heap& heap, Object& identity, std::endian order, FindStorage fin
     return heap.make(with_unknown_dtype(name));
   }
 
-  const ExtentPtr extent = find(key, count, type->width);
-  require_sound(byte_count(count, type->width) <= extent->size, "a storage has {} bytes for {} {} elements",
-                extent->size, count, type->dtype);
-  StoredTensor storage = dense_tensor(extent, 0, *type, order, count);
-  storage.count = static_cast<int64_t>(extent->size / type->width);
+  const ByteRangePtr range = find(key, count, type->width);
+  require_well_formed(byte_count(count, type->width) <= range->size, "a storage has {} bytes for {} {} elements",
+                      range->size, count, type->dtype);
+  StoredTensor storage = dense_tensor(range, 0, *type, order, count);
+  storage.count = static_cast<int64_t>(range->size / type->width);
   // A view is a key, an offset and a count.
   if (const auto* view = parts.size() > 5 ? parts[5]->get_if<Sequence>() : nullptr; view != nullptr && count > 0) {
     const int64_t offset = nth(view->items, 1).as<int64_t>();
     const int64_t length = nth(view->items, 2).as<int64_t>();
-    require_sound(offset >= 0 && length >= 0 && length <= count - offset, "a storage's view lies outside it");
+    require_well_formed(offset >= 0 && length >= 0 && length <= count - offset, "a storage's view lies outside it");
     storage.spec.offset = offset;
     storage.spec.sizes[0] = length;
   }
@@ -77,7 +77,7 @@ void require_magic_number(const Source& source) {
   constexpr size_t kLatestEnd = 13 + kMagicNumber.size();
   const std::string start = source.bytes(0, kDecimalMagicNumber.size());
   if (start == kDecimalMagicNumber || start.substr(0, kLatestEnd).find(kMagicNumber) != std::string::npos) return;
-  if (start.size() < kLatestEnd && !start.ends_with('.')) reject_as_short("its pickle");
+  if (start.size() < kLatestEnd && !start.ends_with('.')) reject_as_truncated("its pickle");
   reject(
       "it is a pickle that torch.save did not write; export a state dict in Python with "
       "torch.save(model.state_dict(), path)");
@@ -88,36 +88,37 @@ class TrailingStorages {
  public:
   explicit TrailingStorages(SourcePtr source) : source_(std::move(source)) {}
 
-  ExtentPtr find(std::string_view key, int64_t count, size_t width) {
+  ByteRangePtr find(std::string_view key, int64_t count, size_t width) {
     require(width > 0, "it has a kind of storage that Wick does not know; save it in PyTorch's present format");
     const uint64_t size = byte_count(count, width);
-    if (size > source_->size()) reject_as_short("its tensors");
+    if (size > source_->size()) reject_as_truncated("its tensors");
     Named& named = by_key_[key];
-    if (named.extent == nullptr) named = {plain_extent(source_, 0, size), count};
-    return named.extent;
+    if (named.range == nullptr) named = {uncompressed_range(source_, 0, size), count};
+    return named.range;
   }
 
   /// From `offset` on, each storage of the list has its count and its elements.
   void place(const Objects& keys, uint64_t offset) {
     for (Object* key : keys) {
       const auto found = by_key_.find(key->as<Text>().bytes);
-      require_sound(found != by_key_.end() && found->second.extent->offset == 0, "it lists a storage that it lacks");
-      const auto& [extent, count] = found->second;
+      require_well_formed(found != by_key_.end() && found->second.range->offset == 0,
+                          "it lists a storage that it lacks");
+      const auto& [range, count] = found->second;
       const std::string length = source_->bytes(offset, sizeof(int64_t));
-      require_sound(Cursor(length, "its tensors").number<int64_t>() == count,
-                    "a storage's size differs from its pickle's word");
-      extent->offset = offset + length.size();
-      offset = extent->offset + extent->size;
-      if (offset > source_->size()) reject_as_short("its tensors");
+      require_well_formed(Cursor(length, "its tensors").number<int64_t>() == count,
+                          "a storage's size differs from its pickle's word");
+      range->offset = offset + length.size();
+      offset = range->offset + range->size;
+      if (offset > source_->size()) reject_as_truncated("its tensors");
     }
     for (const auto& [key, named] : by_key_) {
-      if (named.extent->offset == 0) reject_as_damaged("the storage {} is missing", excerpt(key));
+      if (named.range->offset == 0) reject_as_damaged("the storage {} is missing", excerpt(key));
     }
   }
 
  private:
   struct Named {
-    std::shared_ptr<Extent> extent;
+    std::shared_ptr<ByteRange> range;
     int64_t count = 0;
   };
 
@@ -137,10 +138,10 @@ optional<std::string> find_checkpoint(const Zip& zip) {
 }
 
 Contents read_torch_zip(const Zip& zip, const std::string& folder) {
-  const ExtentPtr* order_member = zip.find(folder + "byteorder");
-  const bool is_big_endian = order_member != nullptr && ExtentReader(**order_member).take(4) == "big";
+  const ByteRangePtr* order_member = zip.find(folder + "byteorder");
+  const bool is_big_endian = order_member != nullptr && ByteRangeReader(**order_member).take(4) == "big";
   const auto find_storage = [&](std::string_view key, int64_t /*count*/, size_t /*width*/) {
-    const ExtentPtr* member = zip.find(fmt::format("{}data/{}", folder, key));
+    const ByteRangePtr* member = zip.find(fmt::format("{}data/{}", folder, key));
     if (member == nullptr) reject_as_damaged("the storage {} is missing", excerpt(key));
     return *member;
   };
@@ -168,7 +169,7 @@ Contents read_torch_stream(const SourcePtr& source) {
   Cursor cursor({}, "its pickle", [&](uint64_t unread, uint64_t wanted) {
     constexpr uint64_t kBlock = 1 << 16;
     const uint64_t start = end - unread;
-    if (wanted > source->size() - start) reject_as_short("its pickle");
+    if (wanted > source->size() - start) reject_as_truncated("its pickle");
     const std::string_view block = heap.keep(source->bytes(start, std::max({wanted, 2 * unread, kBlock})));
     end = start + block.size();
     return block;

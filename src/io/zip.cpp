@@ -18,7 +18,7 @@ constexpr const char* kDirectory = "its zip directory";
 /// The fields of the record with which `bytes` start.
 Cursor record_in(std::string_view bytes, std::string_view signature) {
   Cursor cursor(bytes, kDirectory);
-  require_sound(cursor.take(signature.size()) == signature, "a record of {} is not in its place", kDirectory);
+  require_well_formed(cursor.take(signature.size()) == signature, "a record of {} is not in its place", kDirectory);
   return cursor;
 }
 
@@ -32,7 +32,7 @@ std::string read_directory(const Source& source) {
   const std::string tail_bytes = source.bytes(tail_start, kTailSize);
   const std::string_view tail = tail_bytes;
   size_t end = tail.rfind(kEnd);
-  if (end == std::string_view::npos) reject_as_short(kDirectory);
+  if (end == std::string_view::npos) reject_as_truncated(kDirectory);
 
   Cursor fields = record_in(tail.substr(end), kEnd);
   fields.take(8);  // disks and counts
@@ -47,7 +47,7 @@ std::string read_directory(const Source& source) {
     offset = fields.number<uint64_t>();
   }
   require_within("zip directory's size in bytes", size, kMaxHeaderBytes);
-  require_sound(size <= tail_start + end && offset <= tail_start + end - size, "{} lies outside it", kDirectory);
+  require_well_formed(size <= tail_start + end && offset <= tail_start + end - size, "{} lies outside it", kDirectory);
   const uint64_t start = tail_start + end - size;
   require(offset == start || source.bytes(start - offset, kLocalHeader.size()) != kLocalHeader,
           "it is several zips in a row, as a shard of a distributed checkpoint is; in Python, save all of it with one "
@@ -56,7 +56,7 @@ std::string read_directory(const Source& source) {
 }
 
 /// A number that does not fit 32 bits is all ones, and the real one is in an extra field.
-void widen(std::string_view extras, std::initializer_list<uint64_t*> numbers) {
+void apply_zip64_fields(std::string_view extras, std::initializer_list<uint64_t*> numbers) {
   constexpr uint16_t kZip64 = 1;
   for (Cursor cursor(extras, kDirectory); cursor.rest().size() >= 4;) {
     const auto kind = cursor.number<uint16_t>();
@@ -76,11 +76,11 @@ uint64_t start_of_member(const Source& source, uint64_t offset, uint64_t packed_
   header.take(22);  // what the directory repeats
   const auto name_length = header.number<uint16_t>();
   const uint64_t start = offset + kHeaderSize + name_length + header.number<uint16_t>();
-  if (start > source.size() || packed_size > source.size() - start) reject_as_short(kDirectory);
+  if (start > source.size() || packed_size > source.size() - start) reject_as_truncated(kDirectory);
   return start;
 }
 
-std::pair<std::string, ExtentPtr> next_member(Cursor& directory, const SourcePtr& source) {
+std::pair<std::string, ByteRangePtr> next_member(Cursor& directory, const SourcePtr& source) {
   constexpr uint16_t kDeflated = 8;
   constexpr uint16_t kEncrypted = 1;
   // A match of 258 bytes takes at least two bits.
@@ -99,7 +99,7 @@ std::pair<std::string, ExtentPtr> next_member(Cursor& directory, const SourcePtr
   directory.take(8);  // a disk and attributes
   uint64_t offset = directory.number<uint32_t>();
   const std::string_view name = directory.take(name_length);
-  widen(directory.take(extras_length), {&size, &packed_size, &offset});
+  apply_zip64_fields(directory.take(extras_length), {&size, &packed_size, &offset});
   directory.take(comment_length);
 
   const bool is_deflated = method == kDeflated;
@@ -109,7 +109,8 @@ std::pair<std::string, ExtentPtr> next_member(Cursor& directory, const SourcePtr
   if (is_deflated ? size / kBestRatio > packed_size : size != packed_size) {
     reject_as_damaged("its member {} claims to unpack {} bytes to {}", excerpt(name), packed_size, size);
   }
-  const std::shared_ptr<Extent> member = plain_extent(source, start_of_member(*source, offset, packed_size), size);
+  const std::shared_ptr<ByteRange> member =
+      uncompressed_range(source, start_of_member(*source, offset, packed_size), size);
   // PyTorch may leave the checksum out, and writes 0.
   member->checksum = checksum;
   if (is_deflated) member->deflated_size = packed_size;
@@ -127,10 +128,11 @@ Zip read_zip(const SourcePtr& source) {
   for (Cursor directory(bytes, kDirectory); !directory.rest().empty();) {
     auto [name, member] = next_member(directory, source);
     require_within("number of members", ++members, kMaxEntries);
-    require_sound((packed += member->deflated_size.value_or(member->size)) <= source->size(), "its members overlap");
+    require_well_formed((packed += member->deflated_size.value_or(member->size)) <= source->size(),
+                        "its members overlap");
     require_within("unpacked size in bytes", unpacked += member->size, kMaxUnpackedBytes);
     if (name.starts_with("__MACOSX/")) continue;
-    if (ExtentPtr* earlier = zip.find(name)) {
+    if (ByteRangePtr* earlier = zip.find(name)) {
       *earlier = member;
     } else {
       zip.insert(std::move(name), member);

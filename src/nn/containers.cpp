@@ -19,16 +19,16 @@ SequentialImpl::SequentialImpl(const OrderedDict<std::string, AnyModule>& module
 
 void SequentialImpl::append(std::string name, AnyModule module) {
   register_module(name, module.ptr());
-  chain_.push_back(std::move(module));
+  modules_.push_back(std::move(module));
   names_.push_back(std::move(name));
 }
 
-void SequentialImpl::follow_child(const std::string& name, const std::shared_ptr<Module>& module) {
+void SequentialImpl::on_child_replaced(const std::string& name, const std::shared_ptr<Module>& module) {
   const auto named = std::find(names_.begin(), names_.end(), name);
   if (named == names_.end()) return;
-  const auto changed = chain_.begin() + (named - names_.begin());
+  const auto changed = modules_.begin() + (named - names_.begin());
   if (module == nullptr) {
-    chain_.erase(changed);
+    modules_.erase(changed);
     names_.erase(named);
     return;
   }
@@ -42,22 +42,22 @@ void SequentialImpl::follow_child(const std::string& name, const std::shared_ptr
 
 AnyValue SequentialImpl::run(AnyValue* values, size_t count) const {
   check(!is_empty(), "Sequential", "it has no modules; add some with push_back");
-  AnyValue result = chain_.front().call(values, count);
-  for (size_t i = 1; i < size(); ++i) result = chain_[i].call(&result, 1);
+  AnyValue result = modules_.front().call(values, count);
+  for (size_t i = 1; i < size(); ++i) result = modules_[i].call(&result, 1);
   return result;
 }
 
-SequentialImpl::Iterator SequentialImpl::begin() { return chain_.begin(); }
-SequentialImpl::ConstIterator SequentialImpl::begin() const { return chain_.begin(); }
-SequentialImpl::Iterator SequentialImpl::end() { return chain_.end(); }
-SequentialImpl::ConstIterator SequentialImpl::end() const { return chain_.end(); }
+SequentialImpl::Iterator SequentialImpl::begin() { return modules_.begin(); }
+SequentialImpl::ConstIterator SequentialImpl::begin() const { return modules_.begin(); }
+SequentialImpl::Iterator SequentialImpl::end() { return modules_.end(); }
+SequentialImpl::ConstIterator SequentialImpl::end() const { return modules_.end(); }
 
-const AnyModule& SequentialImpl::link(size_t position) const {
+const AnyModule& SequentialImpl::module_at(size_t position) const {
   check(position < size(), "Sequential", "there is no position {} among {} modules; use a lower one", position, size());
-  return chain_[position];
+  return modules_[position];
 }
 
-std::shared_ptr<Module> SequentialImpl::ptr(size_t position) const { return link(position).ptr(); }
+std::shared_ptr<Module> SequentialImpl::ptr(size_t position) const { return module_at(position).ptr(); }
 std::shared_ptr<Module> SequentialImpl::operator[](size_t position) const { return ptr(position); }
 
 std::shared_ptr<Module> SequentialImpl::clone(const optional<Device>& device) const {
@@ -66,8 +66,8 @@ std::shared_ptr<Module> SequentialImpl::clone(const optional<Device>& device) co
   for (size_t i = 0; i < size(); ++i) {
     // A module that the chain uses twice is one module in the copy too.
     size_t first = 0;
-    while (chain_[first].module_ != chain_[i].module_) ++first;
-    copy->append(names_[i], first < i ? copy->chain_[first] : chain_[i].clone(device));
+    while (modules_[first].module_ != modules_[i].module_) ++first;
+    copy->append(names_[i], first < i ? copy->modules_[first] : modules_[i].clone(device));
   }
   return copy;
 }

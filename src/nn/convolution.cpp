@@ -17,7 +17,7 @@ template <size_t D>
 constexpr const char* kLayerName = D == 1 ? "Conv1d" : "Conv2d";
 
 /// In the order of `ConvPaddingMode`.
-constexpr std::array kPaddingWords{"kZeros", "kReflect", "kReplicate", "kCircular"};
+constexpr std::array kPaddingModeNames{"kZeros", "kReflect", "kReplicate", "kCircular"};
 
 bool all_are(IntArrayRef values, int64_t wanted) { return std::ranges::count(values, wanted) == std::ssize(values); }
 
@@ -76,7 +76,7 @@ void print(std::ostream& out, const char* layer, const Options& options, const s
   if (!all_are(options.dilation(), 1)) out << ", dilation=" << options.dilation();
   if (options.groups() != 1) out << ", groups=" << options.groups();
   if (!options.bias()) out << ", bias=false";
-  if (const size_t mode = options.padding_mode().index(); mode > 0) out << ", padding_mode=" << kPaddingWords[mode];
+  if (const size_t mode = options.padding_mode().index(); mode > 0) out << ", padding_mode=" << kPaddingModeNames[mode];
   out << ')';
 }
 
@@ -177,7 +177,7 @@ Tensor ConvTranspose2dImpl::forward(const Tensor& input, const optional<IntArray
 void ConvTranspose2dImpl::reset() {
   check_channels("ConvTranspose2d", options);
   check(options.padding_mode().index() == 0, "ConvTranspose2d", "padding_mode is {}; use kZeros",
-        kPaddingWords[options.padding_mode().index()]);
+        kPaddingModeNames[options.padding_mode().index()]);
   const auto [height, width] = *options.kernel_size();
   weight = register_parameter("weight",
                               empty({options.in_channels(), options.out_channels() / options.groups(), height, width}));

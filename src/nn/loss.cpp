@@ -8,8 +8,8 @@
 namespace wick::nn {
 namespace {
 
-template <class... Words>
-Reduction::Reduction kind_of(const std::variant<Words...>& reduction) {
+template <class... Enums>
+Reduction::Reduction kind_of(const std::variant<Enums...>& reduction) {
   if (std::holds_alternative<enumtype::kMean>(reduction)) return Reduction::Mean;
   return std::holds_alternative<enumtype::kSum>(reduction) ? Reduction::Sum : Reduction::None;
 }
@@ -17,8 +17,8 @@ Reduction::Reduction kind_of(const std::variant<Words...>& reduction) {
 /// Returns `loss`, and warns if it came from operands that were broadcast: [N, 1] against [N] compares every pair.
 Tensor warn_if_broadcast(const char* name, const Tensor& input, const Tensor& target, Tensor loss) {
   if (input.sizes() != target.sizes()) {
-    warn_once(name,
-              fmt::format("{}: the target has sizes {} and the input {}, so they were broadcast, which likely gives "
+    detail::warn_once(
+        name, fmt::format("{}: the target has sizes {} and the input {}, so they were broadcast, which likely gives "
                           "a wrong loss; give them the same sizes",
                           name, describe(target.sizes()), describe(input.sizes())));
   }

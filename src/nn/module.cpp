@@ -114,7 +114,7 @@ Tensor& Module::register_parameter(std::string name, Tensor tensor, bool require
 
 Tensor& Module::register_buffer(std::string name, Tensor tensor, bool persistent) {
   check_new_name("register_buffer", name);
-  if (!persistent) transient_buffers_.push_back(name);
+  if (!persistent) non_persistent_buffers_.push_back(name);
   return buffers_.insert(std::move(name), std::move(tensor));
 }
 
@@ -127,16 +127,16 @@ void Module::add_child(std::string name, std::shared_ptr<Module> module) {
 void Module::replace_child(const std::string& name, std::shared_ptr<Module> module) {
   check_child("replace_module", module);
   std::shared_ptr<Module>& child = in_name_of("replace_module", [&]() -> auto& { return children_[name]; });
-  follow_child(name, module);
+  on_child_replaced(name, module);
   child = std::move(module);
 }
 
 void Module::unregister_module(const std::string& name) {
   in_name_of("unregister_module", [&] { children_.erase(name); });
-  follow_child(name, nullptr);
+  on_child_replaced(name, nullptr);
 }
 
-void Module::follow_child(const std::string& /*name*/, const std::shared_ptr<Module>& /*module*/) {}
+void Module::on_child_replaced(const std::string& /*name*/, const std::shared_ptr<Module>& /*module*/) {}
 
 Module::Tensors Module::named_tensors(Tensors Module::* kind, bool recurse) const {
   Tensors found((this->*kind).key_description());
@@ -279,14 +279,14 @@ std::shared_ptr<Module> Module::clone(const optional<Device>& /*device*/) const 
   fail("clone", "{} cannot be cloned; derive it from nn::Cloneable instead of nn::Module", name());
 }
 
-void Module::take_over(Module& /*other*/) {
+void Module::assign_from(Module& /*other*/) {
   fail("clone", "{} cannot be cloned as a child; derive it from nn::Cloneable instead of nn::Module", name());
 }
 
-void Module::forget_registered() {
+void Module::clear_registered() {
   parameters_.clear();
   buffers_.clear();
-  transient_buffers_.clear();
+  non_persistent_buffers_.clear();
   children_.clear();
 }
 
@@ -309,7 +309,7 @@ void Module::copy_registered(const Module& original, const optional<Device>& dev
     if (&fresh == &source && source.parameters().empty() && source.buffers().empty()) continue;
     check(&fresh != &source && typeid(fresh) == typeid(source), "clone",
           "reset() of {} does not make a new {} for '{}'; create it there", name(), source.name(), child.key());
-    fresh.take_over(*source.clone(device));
+    fresh.assign_from(*source.clone(device));
   }
 }
 

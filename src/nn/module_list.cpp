@@ -18,7 +18,7 @@ void ModuleListImpl::add(size_t position, const std::shared_ptr<Module>& module)
   }
 }
 
-void ModuleListImpl::follow_child(const std::string& name, const std::shared_ptr<Module>& module) {
+void ModuleListImpl::on_child_replaced(const std::string& name, const std::shared_ptr<Module>& module) {
   size_t position = 0;
   while (position < size() && std::to_string(position) != name) ++position;
   if (position == size()) return;
@@ -60,7 +60,7 @@ void ModuleDictImpl::set(const std::string& key, const std::shared_ptr<Module>& 
   }
 }
 
-void ModuleDictImpl::follow_child(const std::string& name, const std::shared_ptr<Module>& module) {
+void ModuleDictImpl::on_child_replaced(const std::string& name, const std::shared_ptr<Module>& module) {
   if (!contains(name)) return;
   if (module == nullptr) return modules_.erase(name);
   modules_[name] = module;

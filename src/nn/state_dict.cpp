@@ -77,18 +77,18 @@ class TiedTargets {
 };
 
 /// What a state dict or a file has under a key.
-struct Offer {
+struct SavedInfo {
   IntArrayRef sizes;
   /// Why it cannot be loaded whatever its sizes, if there is a reason.
   std::string problem{};
 };
-using FindOffer = FunctionRef<optional<Offer>(const std::string& key, const Tensor& target)>;
+using FindSaved = FunctionRef<optional<SavedInfo>(const std::string& key, const Tensor& target)>;
 
-optional<Offer> offer_in(const io::ArchiveFile& file, const std::string& key) {
+optional<SavedInfo> saved_info_in(const io::ArchiveFile& file, const std::string& key) {
   const io::Entry* entry = file.find(key);
   if (entry == nullptr || !entry->is_tensor()) return nullopt;
-  if (const auto* unreadable = entry->get_if<io::Unreadable>()) return Offer{{}, unreadable->problem};
-  return Offer{entry->tensor(key).spec.sizes};
+  if (const auto* unreadable = entry->get_if<io::Unreadable>()) return SavedInfo{{}, unreadable->problem};
+  return SavedInfo{entry->tensor(key).spec.sizes};
 }
 
 /// Makes each of a module's tensors take the memory of the weight that it, or a tensor tied to it, is to get.
@@ -110,21 +110,21 @@ void assign_all(const std::vector<Tensor>& tensors, const Targets& targets, cons
 
 /// How saved tensors meet a module's.
 struct Module::Match {
-  Match(const Module& module, bool recurse, FindOffer find) {
+  Match(const Module& module, bool recurse, FindSaved find) {
     Targets absent;
     module.for_each_saved(
         {}, recurse,
         [&](const Module& owner, const std::string& prefix, const std::string& name, const Tensor& target) {
           const std::string& key = *expected.insert(prefix + name).first;
-          const optional<Offer> offer = find(key, target);
-          if (!offer) {
+          const optional<SavedInfo> info = find(key, target);
+          if (!info) {
             if (!owner.may_be_missing(name)) absent.emplace_back(target, key);
-          } else if (!offer->problem.empty()) {
-            unfit.push_back(fmt::format("{} ({})", key, offer->problem));
-          } else if (!sizes_fit(offer->sizes, target.sizes())) {
-            unfit.push_back(fmt::format("{} ({} for {})", key, describe(offer->sizes), describe(target.sizes())));
+          } else if (!info->problem.empty()) {
+            mismatched.push_back(fmt::format("{} ({})", key, info->problem));
+          } else if (!sizes_fit(info->sizes, target.sizes())) {
+            mismatched.push_back(fmt::format("{} ({} for {})", key, describe(info->sizes), describe(target.sizes())));
           } else if (target.spec().may_overlap_itself()) {
-            unfit.push_back(key + " (expanded in the module)");
+            mismatched.push_back(key + " (expanded in the module)");
           } else {
             targets.emplace_back(target, key);
           }
@@ -143,18 +143,18 @@ struct Module::Match {
   }
 
   /// Whether every tensor of the module can be loaded.
-  bool fits() const { return unfit.empty() && keys.missing_keys.empty(); }
+  bool fits() const { return mismatched.empty() && keys.missing_keys.empty(); }
 
   [[noreturn]] void reject_for(const std::string& source, const std::string& module) const {
     std::string report;
     describe_keys(report, "missing", keys.missing_keys);
     describe_keys(report, "unexpected", keys.unexpected_keys);
-    describe_keys(report, "of the wrong shape or kind", unfit);
+    describe_keys(report, "of the wrong shape or kind", mismatched);
     const optional<std::string> prefix = stray_prefix(keys);
     reject("{} does not fit {}, which is unchanged; {}{}", source, module,
-           prefix          ? fmt::format("take the keys under \"{}\" with io::under", *prefix)
-           : unfit.empty() ? "build the model that was saved, or use load_state_dict with strict = false"
-                           : "build the model that was saved, or erase the keys that differ",
+           prefix               ? fmt::format("take the keys under \"{}\" with io::under", *prefix)
+           : mismatched.empty() ? "build the model that was saved, or use load_state_dict with strict = false"
+                                : "build the model that was saved, or erase the keys that differ",
            report);
   }
 
@@ -162,7 +162,7 @@ struct Module::Match {
   std::unordered_set<std::string> expected;
   IncompatibleKeys keys;
   /// Each key whose tensor does not fit, with the reason.
-  std::vector<std::string> unfit;
+  std::vector<std::string> mismatched;
 };
 
 void Module::for_each_saved(const std::string& prefix, bool recurse, const SavedTensorVisitor& visit) const {
@@ -175,7 +175,9 @@ void Module::for_each_saved(const std::string& prefix, bool recurse, const Saved
   for (const auto& child : children_) (*child)->for_each_saved(prefix + child.key() + '.', true, visit);
 }
 
-bool Module::is_persistent(const std::string& name) const { return std::ranges::count(transient_buffers_, name) == 0; }
+bool Module::is_persistent(const std::string& name) const {
+  return std::ranges::count(non_persistent_buffers_, name) == 0;
+}
 bool Module::may_be_missing(const std::string& /*name*/) const { return false; }
 
 StateDict Module::state_dict() const {
@@ -189,18 +191,18 @@ StateDict Module::state_dict() const {
 
 IncompatibleKeys Module::load_state_dict(const StateDict& weights, bool strict, bool assign) {
   return in_name_of("load_state_dict", [&] {
-    Match match(*this, /*recurse=*/true, [&](const std::string& key, const Tensor& target) -> optional<Offer> {
+    Match match(*this, /*recurse=*/true, [&](const std::string& key, const Tensor& target) -> optional<SavedInfo> {
       const Tensor* source = weights.find(key);
       if (source == nullptr) return nullopt;
-      if (!source->defined()) return Offer{{}, "undefined"};
+      if (!source->defined()) return SavedInfo{{}, "undefined"};
       if (assign && target.requires_grad() && !source->is_floating_point()) {
-        return Offer{{}, describe(source->scalar_type()) + " for a parameter that requires grad"};
+        return SavedInfo{{}, describe(source->scalar_type()) + " for a parameter that requires grad"};
       }
-      return Offer{source->sizes()};
+      return SavedInfo{source->sizes()};
     });
     match.note_unexpected(weights.keys());
     const bool keys_differ = !match.keys.missing_keys.empty() || !match.keys.unexpected_keys.empty();
-    if (!match.unfit.empty() || (strict && keys_differ)) match.reject_for("the state dict", name());
+    if (!match.mismatched.empty() || (strict && keys_differ)) match.reject_for("the state dict", name());
 
     if (assign) {
       std::vector<Tensor> tensors = parameters();
@@ -227,18 +229,19 @@ void Module::save(serialize::OutputArchive& archive) const {
 }
 
 void Module::load(serialize::InputArchive& archive) {
-  if (archive.tree_fits_) return load_level(archive);
+  if (archive.tree_fits_) return load_tensors_and_children(archive);
   check(archive.file_ != nullptr, "load", "the archive has no file; call its load_from first");
   io::ArchiveFile& file = *archive.file_;
 
   // This is the outermost module. If a tensor seems not to fit, a descendant's override may yet account for it.
-  Match match(*this, /*recurse=*/true,
-              [&](const std::string& key, const Tensor& /*target*/) { return offer_in(file, archive.prefix_ + key); });
+  Match match(*this, /*recurse=*/true, [&](const std::string& key, const Tensor& /*target*/) {
+    return saved_info_in(file, archive.prefix_ + key);
+  });
   // The tensors go from the file straight into the module, so damage must show before the first is written.
   for (const auto& target : match.targets) {
     const std::string key = archive.prefix_ + target.second;
     const io::Entry& entry = *file.find(key);
-    file.reading([&] { entry.tensor(key).extent->verify(); });
+    file.reading([&] { entry.tensor(key).range->verify(); });
   }
   serialize::InputArchive examined = archive;
   examined.tree_fits_ = match.fits();
@@ -246,7 +249,7 @@ void Module::load(serialize::InputArchive& archive) {
   std::vector<std::pair<Tensor, Tensor>> backups;
   for (const auto& tensor : tensors) backups.emplace_back(*tensor, tensor->clone());
   try {
-    load_level(examined);
+    load_tensors_and_children(examined);
   } catch (const Error&) {
     copy_all(std::move(backups));
     if (match.fits()) throw;
@@ -260,10 +263,11 @@ void Module::load(serialize::InputArchive& archive) {
   file.note_module(children);
 }
 
-void Module::load_level(const serialize::InputArchive& archive) {
+void Module::load_tensors_and_children(const serialize::InputArchive& archive) {
   io::ArchiveFile& file = *archive.file_;
-  Match match(*this, /*recurse=*/false,
-              [&](const std::string& key, const Tensor& /*target*/) { return offer_in(file, archive.prefix_ + key); });
+  Match match(*this, /*recurse=*/false, [&](const std::string& key, const Tensor& /*target*/) {
+    return saved_info_in(file, archive.prefix_ + key);
+  });
   // In a tree that fits, what is missing here is tied to a tensor elsewhere.
   if (*archive.tree_fits_) match.keys.missing_keys.clear();
   if (!match.fits()) in_name_of("load", [&] { match.reject_for(archive.name(), name()); });

@@ -233,7 +233,7 @@ Tensor& linspace_out(Tensor& out, const Scalar& start, const Scalar& end, int64_
 
 namespace {
 
-Tensor spelled_out(const TensorLiteral& values, ScalarType dtype) {
+Tensor spelled_out(const detail::TensorLiteral& values, ScalarType dtype) {
   const ModeScope undeferred(mode::kDefer, false);
   if (values.elements() != nullptr) {
     return from_blob(const_cast<void*>(values.elements()), values.sizes(), values.type())
@@ -249,7 +249,7 @@ Tensor spelled_out(const TensorLiteral& values, ScalarType dtype) {
 
 }  // namespace
 
-Tensor tensor(const TensorLiteral& values, TensorOptions options) {
+Tensor tensor(const detail::TensorLiteral& values, TensorOptions options) {
   const ScalarType given = values.type();
   const ScalarType dtype = defaulting_to(given == kInt ? kLong : given == kFloat ? kDouble : given, options).dtype();
   return in_name_of("tensor", [&] { return finish(spelled_out(values, dtype).to(options.device()), options); });

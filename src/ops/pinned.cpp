@@ -39,7 +39,7 @@ void Tensor::record_stream(wick::cuda::Stream stream) const {
             device());
     deferral::await(storage(), Access::Write, {deferral::Cause::Kind::ChangesSetting, "record_stream"});
     // A compiled graph that has lent the memory must give it back to the allocator, and not write to it again.
-    if (const auto& lender = storage().impl().lender) lender->exposure = detail::StorageImpl::Exposure::Read;
+    if (const auto& backing = storage().impl().backing) backing->exposure = detail::StorageImpl::Exposure::Read;
     detail::cuda_backend().note_use(storage().impl().data, device(), {stream.device_index(), stream.id()});
   });
 }

@@ -7,11 +7,11 @@
 namespace wick::optim {
 
 AdagradOptions::AdagradOptions() = default;
-AdagradOptions::AdagradOptions(double lr) { lr_.choose(lr); }
+AdagradOptions::AdagradOptions(double lr) { lr_.set(lr); }
 double AdagradOptions::get_lr() const { return lr(); }
-void AdagradOptions::set_lr(double lr) { lr_.choose(lr); }
+void AdagradOptions::set_lr(double lr) { lr_.set(lr); }
 
-void AdagradOptions::complete(const OptimizerOptions& defaults) {
+void AdagradOptions::inherit_and_validate(const OptimizerOptions& defaults) {
   const auto& from = static_cast<const AdagradOptions&>(defaults);
   lr_.inherit(from.lr_);
   lr_decay_.inherit(from.lr_decay_);
@@ -49,7 +49,7 @@ Tensor Adagrad::step(LossClosure closure) {
       "Adagrad", *this, closure, [this](const Tensor& parameter, const AdagradOptions& options) {
         auto& state = state_of<AdagradParamState>(*this, parameter);
         const Tensor grad = decayed_gradient(parameter, options.weight_decay());
-        const Tensor& sum = started(state.sum(), parameter, options.initial_accumulator_value());
+        const Tensor& sum = state_tensor(state.sum(), parameter, options.initial_accumulator_value());
         const double rate = options.lr() / (1 + (static_cast<double>(state.step()) * options.lr_decay()));
         parameter.addcdiv_(grad, sum.addcmul_(grad, grad).sqrt().add_(options.eps()), -rate);
         ++state.step();

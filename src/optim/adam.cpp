@@ -17,7 +17,7 @@ constexpr const char* kName = kDecoupled<Options> ? "AdamW" : "Adam";
 }  // namespace
 
 template <class Options>
-void detail::AdamOptionsBase<Options>::complete(const optim::OptimizerOptions& defaults) {
+void detail::AdamOptionsBase<Options>::inherit_and_validate(const optim::OptimizerOptions& defaults) {
   const auto& from = static_cast<const AdamOptionsBase&>(defaults);
   lr_.inherit(from.lr_);
   betas_.inherit(from.betas_);
@@ -50,9 +50,9 @@ Tensor take_step(Optimizer& optimizer, const Optimizer::LossClosure& closure) {
   return step_each<Options>(kName<Options>, optimizer, closure, [&](const Tensor& parameter, const Options& options) {
     auto& state = state_of<AdamParamState>(optimizer, parameter);
     const auto [beta1, beta2] = options.betas();
-    ops::adam_step(parameter, parameter.grad(), started(state.exp_avg(), parameter),
-                   started(state.exp_avg_sq(), parameter),
-                   options.amsgrad() ? started(state.max_exp_avg_sq(), parameter) : Tensor(), state.step() + 1,
+    ops::adam_step(parameter, parameter.grad(), state_tensor(state.exp_avg(), parameter),
+                   state_tensor(state.exp_avg_sq(), parameter),
+                   options.amsgrad() ? state_tensor(state.max_exp_avg_sq(), parameter) : Tensor(), state.step() + 1,
                    options.lr(), beta1, beta2, options.eps(), options.weight_decay(), kDecoupled<Options>);
     ++state.step();
   });

@@ -2,7 +2,7 @@
 
 #include <wick/core/grad_mode.h>
 #include <wick/ops/operators.h>
-#include <wick/optim/peers.h>
+#include <wick/optim/distributed_context.h>
 
 #include "src/ops/composite.h"
 #include "src/optim/parameters.h"
@@ -54,11 +54,11 @@ Tensor GradScaler::scale(const Tensor& loss) const {
 void GradScaler::unscale_(optim::Optimizer& optimizer) {
   if (!is_enabled()) return;
   in_name_of("GradScaler::unscale_", [&] {
-    require(!visits_.contains(&optimizer), "this optimizer's gradients are unscaled already; call update first");
+    require(!per_optimizer_.contains(&optimizer), "this optimizer's gradients are unscaled already; call update first");
     // All ranks must see the same overflow.
-    if (auto* peers = dynamic_cast<detail::Peers*>(&optimizer)) {
-      peers->synchronize();
-      peers->note_loss_scale(scale_);
+    if (auto* context = dynamic_cast<detail::DistributedContext*>(&optimizer)) {
+      context->synchronize();
+      context->note_loss_scale(scale_);
     }
     const NoGradGuard no_grad;
     // One sum tells whether any is infinite or NaN, so a GPU is waited for only once.
@@ -67,17 +67,18 @@ void GradScaler::unscale_(optim::Optimizer& optimizer) {
       const Tensor sum = gradient.mul_(1 / scale_).sum().to(kDouble);
       total = total.defined() ? total + sum.to(total.device()) : sum;
     }
-    visits_.emplace(&optimizer, Visit{.overflowed = total.defined() && !std::isfinite(total.item<double>())});
+    per_optimizer_.emplace(&optimizer,
+                           PerOptimizerState{.overflowed = total.defined() && !std::isfinite(total.item<double>())});
   });
 }
 
 bool GradScaler::step(optim::Optimizer& optimizer) {
   if (is_enabled()) {
-    if (!visits_.contains(&optimizer)) unscale_(optimizer);
-    Visit& visit = visits_.at(&optimizer);
-    check(!std::exchange(visit.has_stepped, true), "GradScaler::step",
+    if (!per_optimizer_.contains(&optimizer)) unscale_(optimizer);
+    PerOptimizerState& state = per_optimizer_.at(&optimizer);
+    check(!std::exchange(state.has_stepped, true), "GradScaler::step",
           "this optimizer has taken its step already; call update first");
-    if (visit.overflowed) return false;
+    if (state.overflowed) return false;
   }
   optimizer.step();
   return true;
@@ -86,13 +87,14 @@ bool GradScaler::step(optim::Optimizer& optimizer) {
 void GradScaler::update(optional<double> new_scale) {
   if (!is_enabled()) return;
   in_name_of("GradScaler::update", [&] {
-    require(new_scale || !visits_.empty(), "no gradients have been checked since the last update; call step first");
+    require(new_scale || !per_optimizer_.empty(),
+            "no gradients have been checked since the last update; call step first");
     if (new_scale) require_usable(*new_scale);
   });
   double wanted = scale_;
   if (new_scale) {
     wanted = *new_scale;
-  } else if (std::ranges::any_of(visits_, [](const auto& visit) { return visit.second.overflowed; })) {
+  } else if (std::ranges::any_of(per_optimizer_, [](const auto& state) { return state.second.overflowed; })) {
     wanted *= options_.backoff_factor();
     updates_without_overflow_ = 0;
   } else if (++updates_without_overflow_ >= options_.growth_interval()) {
@@ -100,7 +102,7 @@ void GradScaler::update(optional<double> new_scale) {
     updates_without_overflow_ = 0;
   }
   if (is_usable(wanted)) scale_ = wanted;
-  visits_.clear();
+  per_optimizer_.clear();
 }
 
 serialize::Fields GradScaler::fields() {

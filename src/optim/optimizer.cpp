@@ -40,7 +40,7 @@ void check_new_parameters(const std::vector<Tensor>& parameters, const std::unor
 OptimizerParamState::~OptimizerParamState() = default;
 
 OptimizerOptions::~OptimizerOptions() = default;
-void OptimizerOptions::complete(const OptimizerOptions& /*defaults*/) {}
+void OptimizerOptions::inherit_and_validate(const OptimizerOptions& /*defaults*/) {}
 
 double OptimizerOptions::get_lr() const {
   fail("get_lr", "{} has no learning rate; override get_lr", type_name(typeid(*this)));
@@ -61,22 +61,22 @@ OptimizerParamGroup::OptimizerParamGroup(const OptimizerParamGroup& other)
       initial_lr_(other.initial_lr_) {}
 
 OptimizerParamGroup::OptimizerParamGroup(OptimizerParamGroup&& other) noexcept = default;
-OptimizerParamGroup::~OptimizerParamGroup() { outdate_index(); }
+OptimizerParamGroup::~OptimizerParamGroup() { invalidate_index(); }
 
 OptimizerParamGroup& OptimizerParamGroup::operator=(OptimizerParamGroup other) noexcept {
-  outdate_index();
+  invalidate_index();
   params_ = std::move(other.params_);
   options_ = std::move(other.options_);
   initial_lr_ = other.initial_lr_;
   return *this;
 }
 
-void OptimizerParamGroup::outdate_index() const noexcept {
+void OptimizerParamGroup::invalidate_index() const noexcept {
   if (index_ != nullptr) index_->is_outdated = true;
 }
 
 std::vector<Tensor>& OptimizerParamGroup::params() {
-  outdate_index();
+  invalidate_index();
   return params_;
 }
 
@@ -97,7 +97,7 @@ Optimizer::Optimizer(const std::vector<OptimizerParamGroup>& param_groups, std::
   check(defaults_ != nullptr, "Optimizer", "the default options are null; pass an object");
   check(!param_groups.empty(), "Optimizer",
         "there are no parameters; a module lists those that it gave to register_parameter or register_module");
-  defaults_->complete(*defaults_);
+  defaults_->inherit_and_validate(*defaults_);
   for (const OptimizerParamGroup& group : param_groups) add_param_group(group);
 }
 
@@ -130,7 +130,7 @@ void Optimizer::add_param_group(const OptimizerParamGroup& param_group) {
   check(typeid(given) == typeid(fallback), "Optimizer", "a group's options are {}; give it {}",
         type_name(typeid(given)), type_name(typeid(fallback)));
   std::unique_ptr<OptimizerOptions> options = given.clone();
-  options->complete(fallback);
+  options->inherit_and_validate(fallback);
   OptimizerParamGroup added(param_group.params(), std::move(options));
   added.initial_lr_ = param_group.initial_lr_;
   added.index_ = index_;

@@ -7,11 +7,11 @@
 namespace wick::optim {
 
 RMSpropOptions::RMSpropOptions() = default;
-RMSpropOptions::RMSpropOptions(double lr) { lr_.choose(lr); }
+RMSpropOptions::RMSpropOptions(double lr) { lr_.set(lr); }
 double RMSpropOptions::get_lr() const { return lr(); }
-void RMSpropOptions::set_lr(double lr) { lr_.choose(lr); }
+void RMSpropOptions::set_lr(double lr) { lr_.set(lr); }
 
-void RMSpropOptions::complete(const OptimizerOptions& defaults) {
+void RMSpropOptions::inherit_and_validate(const OptimizerOptions& defaults) {
   const auto& from = static_cast<const RMSpropOptions&>(defaults);
   lr_.inherit(from.lr_);
   alpha_.inherit(from.alpha_);
@@ -57,15 +57,16 @@ Tensor RMSprop::step(LossClosure closure) {
         auto& state = state_of<RMSpropParamState>(*this, parameter);
         const Tensor grad = decayed_gradient(parameter, options.weight_decay());
         const double share = 1 - options.alpha();
-        Tensor variance = started(state.square_avg(), parameter).mul_(options.alpha()).addcmul_(grad, grad, share);
+        Tensor variance = state_tensor(state.square_avg(), parameter).mul_(options.alpha()).addcmul_(grad, grad, share);
         if (options.centered()) {
-          const Tensor& mean = started(state.grad_avg(), parameter).lerp_(grad, share);
+          const Tensor& mean = state_tensor(state.grad_avg(), parameter).lerp_(grad, share);
           variance = variance.addcmul(mean, mean, -1);
         }
         const Tensor spread = variance.sqrt().add_(options.eps());
         if (options.momentum() > 0) {
-          parameter.add_(started(state.momentum_buffer(), parameter).mul_(options.momentum()).addcdiv_(grad, spread),
-                         -options.lr());
+          parameter.add_(
+              state_tensor(state.momentum_buffer(), parameter).mul_(options.momentum()).addcdiv_(grad, spread),
+              -options.lr());
         } else {
           parameter.addcdiv_(grad, spread, -options.lr());
         }

@@ -9,6 +9,10 @@
 #include <iostream>
 #include <numbers>
 
+bool wick::detail::has_set_rates(const optim::LRScheduler& scheduler) {
+  return scheduler.rates_set_ == scheduler.get_current_lrs();
+}
+
 namespace wick::optim {
 namespace {
 
@@ -181,7 +185,7 @@ OneCycleLR::OneCycleLR(Optimizer& optimizer, ArrayRef<double> max_lr, int64_t to
     : LRScheduler(optimizer), max_lrs_(max_lr.vec()), total_steps_(total_steps), options_(std::move(options)) {
   if (max_lr.size() == 1) max_lrs_.assign(optimizer.param_groups().size(), max_lr[0]);
   OneCycleLR::validate();
-  set_lrs(enter(0));
+  set_lrs(apply_step(0));
   for (OptimizerParamGroup& group : optimizer.param_groups()) group.initial_lr() = group.options().get_lr();
 }
 
@@ -200,7 +204,7 @@ serialize::Fields OneCycleLR::fields() {
 
 void OneCycleLR::load(serialize::InputArchive& archive) {
   LRScheduler::load(archive);
-  enter(step_count_);
+  apply_step(step_count_);
 }
 
 void OneCycleLR::validate() const {
@@ -220,10 +224,10 @@ void OneCycleLR::validate() const {
 std::vector<double> OneCycleLR::get_lrs() {
   check(step_count_ < total_steps_, "OneCycleLR", "all {} steps have been taken; give a larger total_steps",
         total_steps_);
-  return enter(int64_t{step_count_} + 1);
+  return apply_step(int64_t{step_count_} + 1);
 }
 
-std::vector<double> OneCycleLR::enter(int64_t step) const {
+std::vector<double> OneCycleLR::apply_step(int64_t step) const {
   struct Point {
     double step;
     /// The rate, as a share of the peak.
@@ -260,7 +264,7 @@ ReduceLROnPlateauScheduler::ReduceLROnPlateauScheduler(Optimizer& optimizer, Sch
       threshold_(threshold),
       is_threshold_relative_(threshold_mode == rel),
       cooldown_(cooldown),
-      floors_(min_lr.begin(), min_lr.end()),
+      min_lrs_(min_lr.begin(), min_lr.end()),
       eps_(eps),
       verbose_(verbose) {
   validate();
@@ -275,7 +279,7 @@ serialize::Fields ReduceLROnPlateauScheduler::fields() {
           {"threshold", &threshold_},
           {"is_threshold_relative", &is_threshold_relative_},
           {"cooldown", &cooldown_},
-          {"min_lrs", &floors_},
+          {"min_lrs", &min_lrs_},
           {"eps", &eps_},
           {"least_cost", &least_cost_},
           {"steps_without_gain", &steps_without_gain_},
@@ -285,8 +289,8 @@ serialize::Fields ReduceLROnPlateauScheduler::fields() {
 void ReduceLROnPlateauScheduler::validate() const {
   const size_t groups = optimizer_->param_groups().size();
   check(factor_ < 1, "ReduceLROnPlateauScheduler", "factor is {}; make it less than 1", factor_);
-  check(floors_.size() <= 1 || floors_.size() == groups, "ReduceLROnPlateauScheduler",
-        "min_lr has {} values for {} groups; give one, or one each", floors_.size(), groups);
+  check(min_lrs_.size() <= 1 || min_lrs_.size() == groups, "ReduceLROnPlateauScheduler",
+        "min_lr has {} values for {} groups; give one, or one each", min_lrs_.size(), groups);
 }
 
 void ReduceLROnPlateauScheduler::save(serialize::OutputArchive& archive) const {
@@ -327,7 +331,7 @@ void ReduceLROnPlateauScheduler::lower_rates() const {
   for (size_t i = 0; i < groups.size(); ++i) {
     OptimizerOptions& options = groups[i].options();
     const double rate =
-        std::max<double>(options.get_lr() * factor_, floors_.empty() ? 0 : floors_[std::min(i, floors_.size() - 1)]);
+        std::max<double>(options.get_lr() * factor_, min_lrs_.empty() ? 0 : min_lrs_[std::min(i, min_lrs_.size() - 1)]);
     if (options.get_lr() - rate <= eps_) continue;
     options.set_lr(rate);
     if (verbose_) std::cout << "The learning rate of group " << i << " is now " << rate << ".\n";

@@ -84,7 +84,7 @@ void warn_of_unknown_decay(const InputArchive& archive, const SavedGroup& saved,
     return;
   const double decay = static_cast<const Options&>(loaded).weight_decay();
   if (decay == 0 || decay == options->weight_decay()) return;
-  warn_once(
+  detail::warn_once(
       "weight decay of " + archive.name(),
       fmt::format("load: {} has a weight decay of {} where the optimizer had {}, and does not say whether it is Adam's "
                   "or AdamW's; check that this optimizer is of the class that saved it",
@@ -121,7 +121,7 @@ void repair_underflow(OptimizerParamState& state, const OptimizerOptions& option
 
 /// Gives the tensors of a state the device, the layout and the dtype of their parameter. Beside a 16-bit parameter they
 /// have float32 if they were saved so, or if `widens`.
-void fit_state(const serialize::Fields& fields, const Tensor& parameter, bool widens, const InputArchive& source) {
+void cast_state(const serialize::Fields& fields, const Tensor& parameter, bool widens, const InputArchive& source) {
   for (const serialize::Field& field : fields) {
     Tensor* const* tensor = std::get_if<Tensor*>(&field.place);
     if (tensor == nullptr || !(*tensor)->defined()) continue;
@@ -136,7 +136,7 @@ void fit_state(const serialize::Fields& fields, const Tensor& parameter, bool wi
 
 /// `fields` hands out pointers for both directions, and saving only reads through them.
 template <class T>
-serialize::Fields stated_fields(const T& object) {
+serialize::Fields required_fields(const T& object) {
   serialize::Fields fields = const_cast<T&>(object).fields();
   check(!fields.empty(), "serialize", "{} does not say what to save; override fields()", type_name(typeid(object)));
   return fields;
@@ -145,14 +145,14 @@ serialize::Fields stated_fields(const T& object) {
 }  // namespace
 
 serialize::Fields OptimizerParamState::fields() { return {}; }
-void OptimizerParamState::serialize(InputArchive& archive) { archive.read(stated_fields(*this)); }
-void OptimizerParamState::serialize(OutputArchive& archive) const { archive.write(stated_fields(*this)); }
+void OptimizerParamState::serialize(InputArchive& archive) { archive.read(required_fields(*this)); }
+void OptimizerParamState::serialize(OutputArchive& archive) const { archive.write(required_fields(*this)); }
 
 serialize::Fields OptimizerOptions::fields() { return {}; }
 void OptimizerOptions::serialize(InputArchive& archive) {
-  archive.read(stated_fields(*this), [this] { complete(*this); });
+  archive.read(required_fields(*this), [this] { inherit_and_validate(*this); });
 }
-void OptimizerOptions::serialize(OutputArchive& archive) const { archive.write(stated_fields(*this)); }
+void OptimizerOptions::serialize(OutputArchive& archive) const { archive.write(required_fields(*this)); }
 
 std::unique_ptr<OptimizerParamState> Optimizer::new_state() const {
   fail("load", "{} cannot make a parameter's state; override new_state()", type_name(typeid(*this)));
@@ -209,7 +209,7 @@ void Optimizer::load(InputArchive& archive) {
         OptimizerParamState& state = *(states[parameter.unsafeGetTensorImpl()] = new_state());
         state.serialize(saved);
         repair_underflow(state, *options);
-        fit_state(state.fields(), parameter, OptimizerClass::is_built_in(*this), saved);
+        cast_state(state.fields(), parameter, OptimizerClass::is_built_in(*this), saved);
       }
     }
     for (size_t i = 0; i < groups.size(); ++i) {

@@ -7,11 +7,11 @@
 
 namespace wick::optim {
 
-SGDOptions::SGDOptions(double lr) { lr_.choose(lr); }
+SGDOptions::SGDOptions(double lr) { lr_.set(lr); }
 double SGDOptions::get_lr() const { return lr(); }
-void SGDOptions::set_lr(double lr) { lr_.choose(lr); }
+void SGDOptions::set_lr(double lr) { lr_.set(lr); }
 
-void SGDOptions::complete(const OptimizerOptions& defaults) {
+void SGDOptions::inherit_and_validate(const OptimizerOptions& defaults) {
   const auto& from = static_cast<const SGDOptions&>(defaults);
   momentum_.inherit(from.momentum_);
   dampening_.inherit(from.dampening_);
@@ -50,7 +50,7 @@ Tensor SGD::step(LossClosure closure) {
       Tensor& kept = state_of<SGDParamState>(*this, parameter).momentum_buffer();
       // The momentum starts as the whole first gradient.
       if (!kept.defined()) dampening = 0;
-      buffer = started(kept, parameter);
+      buffer = state_tensor(kept, parameter);
     }
     ops::sgd_step(parameter, parameter.grad(), buffer, options.lr(), options.momentum(), dampening,
                   options.weight_decay(), options.nesterov());

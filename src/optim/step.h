@@ -36,7 +36,7 @@ Tensor step_each(const char* name, Optimizer& optimizer, const Optimizer::LossCl
 
 /// A tensor of a parameter's state, which starts as `initial`. It has at least float32, since squares of gradients
 /// underflow in float16, and running means stall in bfloat16.
-inline const Tensor& started(Tensor& kept, const Tensor& parameter, double initial = 0) {
+inline const Tensor& state_tensor(Tensor& kept, const Tensor& parameter, double initial = 0) {
   if (!kept.defined()) kept = full_like(parameter, initial, widened(parameter.scalar_type()));
   if (kept.scalar_type() != widened(kept.scalar_type())) kept = widen(kept);
   return kept;

@@ -24,13 +24,13 @@ using serialize::InputArchive;
 using serialize::OutputArchive;
 
 /// Follows the best value of a score.
-class Record {
+class BestScore {
  public:
-  Record() = default;
-  Record(const Training& training, const std::string& name) : monitor_(training.monitor(name)) {}
+  BestScore() = default;
+  BestScore(const Training& training, const std::string& name) : monitor_(training.monitor(name)) {}
 
   /// Says whether the epoch that has just ended beats the record by more than `margin`, and if so takes it.
-  bool is_beaten(const Training& training, double margin = 0) {
+  bool update(const Training& training, double margin = 0) {
     const double cost = monitor_.cost(training.scores());
     if (cost >= least_cost_ - margin) return false;
     least_cost_ = cost;
@@ -65,7 +65,7 @@ class EarlyStopping final : public Callback {
   }
 
   void on_fit_begin(Training& training) override {
-    record_ = Record(training, options_.monitor());
+    best_score_ = BestScore(training, options_.monitor());
     epochs_without_gain_ = 0;
     best_weights_.clear();
   }
@@ -76,7 +76,7 @@ class EarlyStopping final : public Callback {
   }
 
   void on_epoch_end(Training& training) override {
-    epochs_without_gain_ = record_.is_beaten(training, options_.min_delta()) ? 0 : epochs_without_gain_ + 1;
+    epochs_without_gain_ = best_score_.update(training, options_.min_delta()) ? 0 : epochs_without_gain_ + 1;
     if (epochs_without_gain_ == 0) {
       best_weights_ = options_.restore_best() ? training.model().state_dict() : StateDict();
       for (auto& weight : best_weights_) *weight = weight->to(kCPU, /*non_blocking=*/false, /*copy=*/true);
@@ -93,25 +93,26 @@ class EarlyStopping final : public Callback {
   std::string name() const override { return "early_stopping"; }
 
   void save(OutputArchive& archive) const override {
-    record_.save(archive);
+    best_score_.save(archive);
     archive.write("epochs_without_gain", epochs_without_gain_);
     OutputArchive weights;
     archive.write("best", weights << best_weights_);
   }
 
   void load(InputArchive& archive) override {
-    if (!record_.load(archive)) return;
+    if (!best_score_.load(archive)) return;
     archive.read({{"epochs_without_gain", &epochs_without_gain_}});
     InputArchive weights;
     archive.read("best", weights);
     weights >> best_weights_;
-    check(!options_.restore_best() || !record_.is_set() || !best_weights_.is_empty(), "early_stopping",
+    check(!options_.restore_best() || !best_score_.is_set() || !best_weights_.is_empty(), "early_stopping",
           "restore_best was off, so the best weights so far were not kept; leave it off, and load best.safetensors");
   }
+  void load_without_best_scores(InputArchive& /*archive*/) override {}
 
  private:
   EarlyStoppingOptions options_;
-  Record record_;
+  BestScore best_score_;
   int64_t epochs_without_gain_ = 0;
   StateDict best_weights_;
 };
@@ -125,7 +126,7 @@ class Checkpoints final : public Callback {
   }
 
   void on_fit_begin(Training& training) override {
-    record_ = Record(training, options_.monitor());
+    best_score_ = BestScore(training, options_.monitor());
     std::error_code error;
     if (training.rank() == 0) std::filesystem::create_directories(folder_, error);
     check(!error, "checkpoints", "cannot make the folder {}: {}; choose another", folder_.string(), error.message());
@@ -141,9 +142,9 @@ class Checkpoints final : public Callback {
   }
 
   void on_epoch_end(Training& training) override {
-    const bool owns_best = record_.is_set();
-    if (record_.is_beaten(training) && training.rank() == 0) {
-      if (!owns_best) set_best_aside(training);
+    const bool owns_best = best_score_.is_set();
+    if (best_score_.update(training) && training.rank() == 0) {
+      if (!owns_best) rename_earlier_best(training);
       wick::save(training.model(), best());
     }
     training.save_checkpoint(latest());
@@ -152,15 +153,16 @@ class Checkpoints final : public Callback {
   void on_interrupt(Training& training) override { training.save_checkpoint(latest()); }
 
   std::string name() const override { return "checkpoints"; }
-  void save(OutputArchive& archive) const override { record_.save(archive); }
-  void load(InputArchive& archive) override { record_.load(archive); }
+  void save(OutputArchive& archive) const override { best_score_.save(archive); }
+  void load(InputArchive& archive) override { best_score_.load(archive); }
+  void load_without_best_scores(InputArchive& /*archive*/) override {}
 
  private:
   std::string latest() const { return folder_ / "latest.safetensors"; }
   std::string best() const { return folder_ / "best.safetensors"; }
 
   /// Weights that were the best of another run, or by another score, have not been beaten.
-  void set_best_aside(Training& training) const {
+  void rename_earlier_best(Training& training) const {
     std::error_code error;
     if (!std::filesystem::exists(best(), error)) return;
     const auto numbered = [this](int number) { return folder_ / fmt::format("best.{}.safetensors", number); };
@@ -175,7 +177,7 @@ class Checkpoints final : public Callback {
 
   std::filesystem::path folder_;
   CheckpointOptions options_;
-  Record record_;
+  BestScore best_score_;
 };
 
 enum class Period : uint8_t { Step, Epoch };

@@ -6,9 +6,9 @@
 #include <wick/ops/create.h>
 #include <wick/serialize.h>
 
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 #include "src/io/source.h"
-#include "src/train/outline.h"
+#include "src/train/structure.h"
 
 #include <fmt/format.h>
 
@@ -60,7 +60,7 @@ History read_history(const InputArchive& archive) {
     std::string name;
     Tensor values;
     saved.read({{"name", &name}, {"values", &values}});
-    io::require_sound(values.defined() && values.dim() == 1, "the history of '{}' is no vector", name);
+    io::require_well_formed(values.defined() && values.dim() == 1, "the history of '{}' is no vector", name);
     history.epochs.resize(std::max<size_t>(history.epochs.size(), values.numel()), Scores("score"));
     for (int64_t i = 0; i < values.numel(); ++i) history.epochs[i].insert(name, values[i].item<double>());
   }
@@ -84,16 +84,16 @@ struct Saved {
 std::string joined(const std::vector<std::string>& names) { return fmt::format("{}", fmt::join(names, ", ")); }
 
 /// Empty if there is no such file.
-optional<InputArchive> open_on_all_ranks(const std::string& path, const detail::Peers& peers) {
+optional<InputArchive> open_on_all_ranks(const std::string& path, const detail::DistributedContext& context) {
   optional<InputArchive> archive;
   std::string bytes;
   std::error_code error;
-  if (peers.own_rank() == 0 && (std::filesystem::exists(path, error) || error)) {
+  if (context.rank() == 0 && (std::filesystem::exists(path, error) || error)) {
     // Unlike `load_from`, this reads each tensor only when it is needed.
-    InputArchive::with([&archive](InputArchive& opened) { archive = opened; }, path);
-    if (peers.rank_count() > 1) bytes = io::read_file(path);
+    detail::ArchiveReader::with([&archive](InputArchive& opened) { archive = opened; }, path);
+    if (context.world_size() > 1) bytes = io::read_file(path);
   }
-  peers.adopt(bytes);
+  context.broadcast_from_rank_0(bytes);
   if (!archive && !bytes.empty()) archive.emplace().load_from(bytes.data(), bytes.size());
   return archive;
 }
@@ -112,9 +112,10 @@ Saved read_saved(const InputArchive& archive, int64_t version) {
   Position& position = saved.position;
   archive.read(saved.fields());
   const Tensor& generators = saved.generators;
-  io::require_sound(position.steps_in_epoch >= 0 && position.steps >= position.steps_in_epoch && generators.defined() &&
-                        generators.dim() == 3 && generators.size(1) == 2 && !position.totals.sums.empty(),
-                    "its steps or its generators make no sense");
+  io::require_well_formed(position.steps_in_epoch >= 0 && position.steps >= position.steps_in_epoch &&
+                              generators.defined() && generators.dim() == 3 && generators.size(1) == 2 &&
+                              !position.totals.sums.empty(),
+                          "its steps or its generators make no sense");
   if (version > 1) {
     position.batches = settings_at(archive, "epoch.batches");
     return saved;
@@ -133,7 +134,7 @@ void require_same_model(const InputArchive& archive, int64_t version, const nn::
   optional<std::string> difference = difference_in_tensors(weights, model);
   if (!difference && version > 1) {
     const Settings before = settings_at(archive, "outline");
-    const Settings now = outline_of(model, optimizer);
+    const Settings now = structure_of(model, optimizer);
     const std::vector<std::string> keys = differing_keys(before, now);
     if (!keys.empty()) difference = describe_change(keys[0], keys[0], before, now);
   }
@@ -150,36 +151,27 @@ std::vector<std::string> changes_in_layers(const InputArchive& archive, const nn
   std::vector<std::string> changes;
   for (const std::string& key : differing_keys(before, now)) {
     changes.push_back(describe_change(key, key, before, now));
-    require(has_same_meaning(spelled(before, key), spelled(now, key)), "{}; build the model as it was, or {}",
-            changes.back(), kStartAfresh);
+    require(are_weights_compatible(value_text(before, key), value_text(now, key)),
+            "{}; build the model as it was, or {}", changes.back(), kStartAfresh);
   }
   return changes;
 }
 
-/// Makes a plateau's schedule forget its best score.
-void forget_best(Callback& schedule) {
-  OutputArchive archive;
-  schedule.save(archive);
-  Settings settings = read_settings(reopened(archive));
-  if (!settings.contains("least_cost")) return;
-  settings["least_cost"] = double{INFINITY};
-  settings["steps_without_gain"] = 0;
-  InputArchive changed = reopened(archive_of(settings));
-  schedule.load(changed);
-}
-
-/// The rate that the first group began with.
+/// The learning rate that the first group began with.
 double first_rate_of(const Position& position) {
   const std::vector<Scores>& epochs = position.history.epochs;
   return epochs.empty() ? position.lr : epochs[0].contains("lr") ? epochs[0]["lr"] : NAN;
 }
 
 /// The steps that an epoch has now or, if the batches cannot tell, that one had on average.
-int64_t steps_per_epoch(const Position& position, const detail::AnyBatches& batches, const detail::Peers& peers) {
+int64_t steps_per_epoch(const Position& position, const detail::AnyBatches& batches,
+                        const detail::DistributedContext& context) {
   const int64_t average =
       (position.steps - position.steps_in_epoch) / std::max<int64_t>(std::ssize(position.history.epochs), 1);
   const optional<size_t> count = batches.count();
-  return stack(peers.gather(full({}, count ? static_cast<int64_t>(*count) : average, kLong))).max().item<int64_t>();
+  return stack(context.all_gather(full({}, count ? static_cast<int64_t>(*count) : average, kLong)))
+      .max()
+      .item<int64_t>();
 }
 
 }  // namespace
@@ -187,16 +179,16 @@ int64_t steps_per_epoch(const Position& position, const detail::AnyBatches& batc
 void Checkpoint::save(const std::string& path) const {
   const Tensor now = default_generator().get_state();
   const Tensor generators = stack({position.steps_in_epoch > 0 ? position.generator_at_start : now, now});
-  Saved saved{position, joined(score_names), stack(peers.gather(generators))};
-  if (peers.own_rank() != 0) return;
+  Saved saved{position, joined(score_names), stack(context.all_gather(generators))};
+  if (context.rank() != 0) return;
   OutputArchive archive;
   archive.write("fit_version", kVersion);
   archive.write(saved.fields());
   write_history(archive, position.history);
   archive.write("epoch.batches", archive_of(position.batches));
-  archive.write("outline", archive_of(outline_of(model, optimizer)));
+  archive.write("outline", archive_of(structure_of(model, optimizer)));
   archive.write("layers", archive_of(layers_of(model)));
-  write_part(archive, "plan", plan);
+  write_part(archive, "plan", config);
   write_part(archive, "model", model);
   write_part(archive, "optimizer", optimizer);
   write_part(archive, "scaler", scaler);
@@ -206,10 +198,11 @@ void Checkpoint::save(const std::string& path) const {
 
 optional<std::vector<std::string>> Checkpoint::load(const std::string& path, int64_t epochs,
                                                     const detail::AnyBatches& batches) const {
-  const optional<InputArchive> archive = open_on_all_ranks(path, peers);
+  const optional<InputArchive> archive = open_on_all_ranks(path, context);
   if (!archive) return nullopt;
-  return in_name_of("fit",
-                    [&] { return io::doing("resume from", path, [&] { return restore(*archive, epochs, batches); }); });
+  return in_name_of("fit", [&] {
+    return io::with_error_context("resume from", path, [&] { return restore(*archive, epochs, batches); });
+  });
 }
 
 std::vector<std::string> Checkpoint::restore(const InputArchive& archive, int64_t epochs,
@@ -230,27 +223,26 @@ std::vector<std::string> Checkpoint::restore(const InputArchive& archive, int64_
   }
   read_part(archive, "model", model);
   read_part(archive, "scaler", scaler);
-  // Scores of another kind are no records to beat.
+  // If the validation loss is computed differently now, the saved best scores cannot be compared with new ones.
   const bool is_at_epochs_end = reached.steps_in_epoch == 0 && !reached.history.epochs.empty();
-  const bool has_other_scores = is_at_epochs_end && validates_otherwise(reached.history.epochs.back());
+  const bool has_validation_changed = is_at_epochs_end && validation_loss_changed(reached.history.epochs.back());
   for (const auto& callback : callbacks) {
-    const std::string name = (*callback)->name();
-    if (has_other_scores && (name == "early_stopping" || name == "checkpoints")) continue;
     InputArchive part;
-    if (dynamic_cast<Schedule*>(callback->get()) == nullptr && archive.try_read(callback.key(), part))
-      (*callback)->load(part);
+    // `OptimizerConfig::resume` restores the schedules.
+    if (dynamic_cast<Schedule*>(callback->get()) != nullptr || !archive.try_read(callback.key(), part)) continue;
+    has_validation_changed ? (*callback)->load_without_best_scores(part) : (*callback)->load(part);
   }
-  InputArchive saved_plan;
-  if (version > 1) archive.read("plan", saved_plan);
-  const Plan earlier =
-      version > 1 ? plan.read_earlier(saved_plan) : plan.infer_earlier(archive, first_rate_of(reached));
-  const Plan::Past past{reached.history, steps_per_epoch(reached, batches, peers), reached.steps_in_epoch};
-  std::vector<std::string> changes = plan.resume(earlier, archive, past, optimizer, callbacks);
+  InputArchive saved_config;
+  if (version > 1) archive.read("plan", saved_config);
+  const OptimizerConfig earlier =
+      version > 1 ? config.read_earlier(saved_config) : config.infer_earlier(archive, first_rate_of(reached));
+  const OptimizerConfig::Past past{reached.history, steps_per_epoch(reached, batches, context), reached.steps_in_epoch};
+  std::vector<std::string> changes = config.resume(earlier, archive, past, optimizer, callbacks);
   changes.insert(changes.end(), changed_layers.begin(), changed_layers.end());
-  if (has_other_scores) {
+  if (has_validation_changed) {
     changes.emplace_back("the validation loss of the same weights has changed, so the best scores are forgotten");
     for (const auto& callback : callbacks) {
-      if (dynamic_cast<Schedule*>(callback->get()) != nullptr) forget_best(**callback);
+      if (auto* schedule = dynamic_cast<Schedule*>(callback->get())) schedule->forget_best_score();
     }
   }
 
@@ -260,9 +252,9 @@ std::vector<std::string> Checkpoint::restore(const InputArchive& archive, int64_
     sums.resize(Totals(0).sums.size());
     sums.resize(position.totals.sums.size(), NAN);
   }
-  const bool is_new_rank = peers.own_rank() >= saved.generators.size(0);
-  reached.generator_at_start = is_new_rank ? default_generator().get_state() : saved.generators[peers.own_rank()][0];
-  if (!is_new_rank) default_generator().set_state(saved.generators[peers.own_rank()][1]);
+  const bool is_new_rank = context.rank() >= saved.generators.size(0);
+  reached.generator_at_start = is_new_rank ? default_generator().get_state() : saved.generators[context.rank()][0];
+  if (!is_new_rank) default_generator().set_state(saved.generators[context.rank()][1]);
   position = std::move(reached);
   return changes;
 }

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <wick/optim/distributed_context.h>
 #include <wick/optim/grad_scaler.h>
-#include <wick/optim/peers.h>
 
-#include "src/train/plan.h"
+#include "src/train/optimizer_config.h"
 #include "src/train/scorer.h"
 
 namespace wick::train {
@@ -40,13 +40,13 @@ struct Checkpoint {
   optim::Optimizer& optimizer;
   GradScaler& scaler;
   KeyedCallbacks callbacks;
-  const detail::Peers& peers;
+  const detail::DistributedContext& context;
   /// What the totals are of.
   std::vector<std::string> score_names;
   Position& position;
-  Plan& plan;
+  OptimizerConfig& config;
   /// Whether validating the model gives another loss than these scores have.
-  std::function<bool(const Scores&)> validates_otherwise;
+  std::function<bool(const Scores&)> validation_loss_changed;
 };
 
 }  // namespace wick::train

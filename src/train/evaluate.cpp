@@ -3,7 +3,7 @@
 #include <wick/train/fit.h>
 
 #include "src/core/check.h"
-#include "src/train/running.h"
+#include "src/train/run_model.h"
 #include "src/train/scorer.h"
 
 namespace wick {

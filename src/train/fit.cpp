@@ -6,13 +6,13 @@
 
 #include "src/autocast/state.h"
 #include "src/core/check.h"
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 #include "src/optim/parameters.h"
 #include "src/train/checkpoint.h"
 #include "src/train/interrupts.h"
-#include "src/train/outline.h"
 #include "src/train/progress.h"
-#include "src/train/running.h"
+#include "src/train/run_model.h"
+#include "src/train/structure.h"
 
 #include <fmt/format.h>
 
@@ -71,22 +71,22 @@ class Trainer final : public Training {
 
   Trainer(const Trainer&) = delete;
   Trainer& operator=(const Trainer&) = delete;
-  ~Trainer() override { peers_.reset_weights(); }
+  ~Trainer() override { context_.reset_weights(); }
 
   History run() {
-    peers_.adopt(model_.state_dict());
+    context_.broadcast_from_rank_0(model_.state_dict());
     non_finite_at_start_ = count_non_finite(model_);
     notify(&Callback::on_fit_begin);
     progress_.restart_clock();
-    while (epoch() <= options_.epochs() && agree_to_go_on() && run_epoch()) {
+    while (epoch() <= options_.epochs() && all_ranks_continue() && run_epoch()) {
     }
     if (position_.steps_in_epoch > 0 && history().ending != Ending::Finished) notify(&Callback::on_interrupt);
-    share_buffers();
+    broadcast_buffers();
     report_ending();
     notify(&Callback::on_fit_end);
     // No rank returns before rank 0 has written its files.
     std::vector<double> nothing(1);
-    peers_.add_up(nothing);
+    context_.all_reduce_sum(nothing);
     return history();
   }
 
@@ -95,7 +95,7 @@ class Trainer final : public Training {
   const History& history() const override { return position_.history; }
   const Scores& scores() const override { return scores_; }
   int64_t steps() const override { return position_.steps; }
-  int rank() const override { return peers_.own_rank(); }
+  int rank() const override { return context_.rank(); }
   void stop() override { is_asked_to_stop_ = true; }
   void save_checkpoint(const std::string& path) override { paths_to_save_.push_back(path); }
 
@@ -134,19 +134,19 @@ class Trainer final : public Training {
             optimizer_,
             scaler_,
             keyed(options_.callbacks()),
-            peers_,
+            context_,
             score_names(),
             position_,
-            plan_,
-            [this](const Scores& scores) { return validates_otherwise(scores); }};
+            config_,
+            [this](const Scores& scores) { return validation_loss_changed(scores); }};
   }
 
   /// It tells a changed loss or changed data from validation that is random by validating twice.
-  bool validates_otherwise(const Scores& scores) const {
+  bool validation_loss_changed(const Scores& scores) const {
     if (!options_.validation() || !scores.contains("val_loss")) return false;
     const auto validate = [this] {
       Totals totals = scorer_.evaluate(options_.validation(), [] { return true; });
-      peers_.add_up(totals.sums);
+      context_.all_reduce_sum(totals.sums);
       return totals.mean();
     };
     // Other threads, devices or batches change a loss by less.
@@ -162,17 +162,17 @@ class Trainer final : public Training {
     for (const auto& callback : options_.callbacks()) {
       const std::vector<double> rates = rates_of(optimizer_.param_groups());
       (*callback.*event)(*this);
-      plan_.observe(*callback, rates, optimizer_);
+      config_.observe(*callback, rates, optimizer_);
     }
     if (!std::exchange(has_begun_, true)) begin();
-    if (!paths_to_save_.empty()) require_sound_weights();
+    if (!paths_to_save_.empty()) require_finite_weights();
     for (const std::string& path : std::exchange(paths_to_save_, {})) checkpoint().save(path);
   }
 
   /// Follows `on_fit_begin`, in which callbacks may still set up the optimizer.
   void begin() {
     check_optimizer(model_, optimizer_);
-    plan_ = Plan(optimizer_, keyed(options_.callbacks()));
+    config_ = OptimizerConfig(optimizer_, keyed(options_.callbacks()));
     if (!path_to_resume_) return;
     const optional<std::vector<std::string>> changes = checkpoint().load(*path_to_resume_, options_.epochs(), batches_);
     if (!changes) return;
@@ -197,7 +197,7 @@ class Trainer final : public Training {
                            history());
   }
 
-  void require_sound_weights() const {
+  void require_finite_weights() const {
     for (const auto& count : count_non_finite(model_)) {
       const int64_t* before = non_finite_at_start_.find(count.key());
       if (before != nullptr && *count > *before)
@@ -206,21 +206,21 @@ class Trainer final : public Training {
   }
 
   /// Each rank's batch norms have seen only its own batches.
-  void share_buffers() const { peers_.adopt(model_.named_buffers()); }
+  void broadcast_buffers() const { context_.broadcast_from_rank_0(model_.named_buffers()); }
 
   /// Makes `count` its sum over the ranks, and ends training if any has a reason to.
-  bool agree_to_go_on(double& count) {
+  bool all_ranks_continue(double& count) {
     std::vector<double> votes{count, is_asked_to_stop_ ? 1.0 : 0.0, InterruptScope::is_raised() ? 1.0 : 0.0};
-    peers_.add_up(votes);
+    context_.all_reduce_sum(votes);
     count = votes[0];
     if (votes[1] > 0) position_.history.ending = Ending::Stopped;
     if (votes[2] > 0) position_.history.ending = Ending::Interrupted;
     return history().ending == Ending::Finished;
   }
 
-  bool agree_to_go_on() {
+  bool all_ranks_continue() {
     double nothing = 0;
-    return agree_to_go_on(nothing);
+    return all_ranks_continue(nothing);
   }
 
   Cursor start_epoch() {
@@ -232,12 +232,12 @@ class Trainer final : public Training {
                  .totals = scorer_.zero(),
                  .lr = rates.empty() ? NAN : rates[0],
                  .generator_at_start = generator,
-                 .batches = outline_of(batches_, peers_)};
+                 .batches = batching_of(batches_, context_)};
     return next;
   }
 
   /// Draws the epoch's order again, and passes over the batches that are done.
-  Cursor reopen_epoch() {
+  Cursor resume_epoch() {
     const auto refuse = [this](const std::string& change) {
       refuse_to_resume(
           fmt::format("it stops after {} and {}, so examples would be skipped or repeated", place(), change),
@@ -246,15 +246,15 @@ class Trainer final : public Training {
     const Tensor generator = default_generator().get_state();
     default_generator().set_state(position_.generator_at_start);
     Cursor next = batches_.start({{.number = history().epochs.size(), .from_start = true}});
-    const Settings outline = outline_of(batches_, peers_);
-    for (const std::string& key : differing_keys(position_.batches, outline)) {
-      if (position_.batches.contains(key)) refuse(describe_change(key, key, position_.batches, outline));
+    const Settings batching = batching_of(batches_, context_);
+    for (const std::string& key : differing_keys(position_.batches, batching)) {
+      if (position_.batches.contains(key)) refuse(describe_change(key, key, position_.batches, batching));
     }
     std::vector<double> passed{0};
     optional<data::Example<>> batch;
     for (int64_t step = 0; step < position_.steps_in_epoch && (batch = next()); ++step)
       passed[0] += examples_in("fit", *batch);
-    peers_.add_up(passed);
+    context_.all_reduce_sum(passed);
     if (passed[0] != position_.totals.examples()) {
       refuse(fmt::format("the batch size has changed: those steps had {} examples and now have {}",
                          position_.totals.examples(), passed[0]));
@@ -267,13 +267,13 @@ class Trainer final : public Training {
   bool run_epoch() {
     if (position_.steps_in_epoch == 0) notify(&Callback::on_epoch_begin);
     last_timed_ = Clock::now();
-    const Cursor next = position_.steps_in_epoch == 0 ? start_epoch() : reopen_epoch();
+    const Cursor next = position_.steps_in_epoch == 0 ? start_epoch() : resume_epoch();
     if (const optional<size_t> count = batches_.count()) steps_per_epoch_ = *count;
     while (true) {
       const Tensor generator = default_generator().get_state();
       const optional<data::Example<>> batch = next();
       double batch_count = batch ? 1 : 0;
-      const bool goes_on = agree_to_go_on(batch_count);
+      const bool goes_on = all_ranks_continue(batch_count);
       if (goes_on && batch_count > 0) {
         take_step(batch);
       } else if (goes_on && finish_epoch()) {
@@ -289,10 +289,10 @@ class Trainer final : public Training {
   void take_step(const optional<data::Example<>>& batch) {
     optimizer_.zero_grad();
     auto [loss, totals] = batch ? scorer_.run(*batch) : Scorer::Outcome{Tensor(), scorer_.zero()};
-    peers_.set_batch_size(static_cast<int64_t>(totals.weight()));
+    context_.set_batch_size(static_cast<int64_t>(totals.weight()));
     if (loss.defined()) scaler_.scale(loss).backward();
-    peers_.synchronize();
-    peers_.add_up(totals.sums);
+    context_.synchronize();
+    context_.all_reduce_sum(totals.sums);
     ++position_.steps;
     ++position_.steps_in_epoch;
     if (totals.weight() > 0) {
@@ -333,13 +333,13 @@ class Trainer final : public Training {
     check(position_.totals.examples() > 0, "fit",
           "the loader gives no examples; check the dataset's size and drop_last");
     check(position_.totals.weight() > 0, "fit", "every target is ignored; check the dataset and ignore_index");
-    share_buffers();
-    require_sound_weights();
+    broadcast_buffers();
+    require_finite_weights();
     scores_ = scorer_.means_of(position_.totals);
     if (options_.validation()) {
       Totals totals = scorer_.evaluate(options_.validation(), [] { return !InterruptScope::is_raised(); });
-      if (!agree_to_go_on()) return false;
-      peers_.add_up(totals.sums);
+      if (!all_ranks_continue()) return false;
+      context_.all_reduce_sum(totals.sums);
       check(totals.examples() > 0, "fit", "validation has no examples; check the dataset's size and drop_last");
       for (const auto& score : scorer_.means_of(totals)) scores_.insert("val_" + score.key(), *score);
     }
@@ -362,13 +362,13 @@ class Trainer final : public Training {
         fmt::format("{} after {}.", history().ending == Ending::Stopped ? "Stopped" : "Interrupted", place()));
   }
 
-  detail::Peers& find_peers() {
-    auto* const peers = dynamic_cast<detail::Peers*>(&optimizer_);
-    return peers != nullptr ? *peers : alone_;
+  detail::DistributedContext& find_context() {
+    auto* const context = dynamic_cast<detail::DistributedContext*>(&optimizer_);
+    return context != nullptr ? *context : single_process_;
   }
 
   std::ostream* choose_output() const {
-    if (!options_.verbose() || peers_.own_rank() != 0) return nullptr;
+    if (!options_.verbose() || context_.rank() != 0) return nullptr;
     return options_.output() != nullptr ? options_.output() : &std::cout;
   }
 
@@ -378,13 +378,13 @@ class Trainer final : public Training {
   const FitOptions& options_;
   Scorer scorer_;
   GradScaler scaler_;
-  detail::Peers alone_;
-  detail::Peers& peers_ = find_peers();
+  detail::DistributedContext single_process_;
+  detail::DistributedContext& context_ = find_context();
   /// `mpirun` gives each rank a terminal, wherever its own output goes.
-  Progress progress_{choose_output(), /*may_redraw=*/peers_.rank_count() == 1, options_.epochs()};
+  Progress progress_{choose_output(), /*may_redraw=*/context_.world_size() == 1, options_.epochs()};
 
   Position position_{.history = {}, .totals = scorer_.zero()};
-  Plan plan_;
+  OptimizerConfig config_;
   /// The first step after a checkpoint whose settings the program has changed.
   optional<int64_t> first_changed_step_;
   OrderedDict<std::string, int64_t> non_finite_at_start_;

@@ -1,7 +1,7 @@
 #include <wick/train/history.h>
 
 #include "src/core/check.h"
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 #include "src/io/text.h"
 #include "src/train/curves.h"
 

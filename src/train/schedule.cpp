@@ -1,6 +1,9 @@
 #include "src/train/schedule.h"
 
 #include "src/core/check.h"
+#include "src/train/settings.h"
+
+#include <cmath>
 
 namespace wick::callbacks {
 namespace {
@@ -8,11 +11,11 @@ namespace {
 using serialize::InputArchive;
 using serialize::OutputArchive;
 
-class Stepper final : public train::Schedule {
+class LRSchedule final : public train::Schedule {
  public:
   enum class Period : uint8_t { Step, Epoch };
 
-  Stepper(Period period, optim::LRScheduler& scheduler) : period_(period), scheduler_(scheduler) {}
+  LRSchedule(Period period, optim::LRScheduler& scheduler) : period_(period), scheduler_(scheduler) {}
 
   void after_step() override {
     if (period_ == Period::Step) scheduler_.step();
@@ -20,7 +23,7 @@ class Stepper final : public train::Schedule {
   void after_epoch(const Scores& /*scores*/) override {
     if (period_ == Period::Epoch) scheduler_.step();
   }
-  bool has_set_rates() const override { return scheduler_.has_set_rates(); }
+  bool has_set_rates() const override { return detail::has_set_rates(scheduler_); }
 
   std::string name() const override { return "schedule"; }
   void save(OutputArchive& archive) const override {
@@ -34,9 +37,9 @@ class Stepper final : public train::Schedule {
   optim::LRScheduler& scheduler_;
 };
 
-class Plateau final : public train::Schedule {
+class PlateauSchedule final : public train::Schedule {
  public:
-  Plateau(optim::ReduceLROnPlateauScheduler& scheduler, std::string monitor)
+  PlateauSchedule(optim::ReduceLROnPlateauScheduler& scheduler, std::string monitor)
       : scheduler_(scheduler), wanted_(std::move(monitor)) {}
 
   void on_fit_begin(Training& training) override {
@@ -45,9 +48,21 @@ class Plateau final : public train::Schedule {
           "schedule_each_epoch", "a {} '{}' is better, but not to the scheduler; give it the mode {}",
           monitor_.higher_is_better ? "higher" : "lower", monitor_.name, monitor_.higher_is_better ? "max" : "min");
   }
-  /// An epoch that is replayed may be from before the program had this score.
+  /// The score may be missing from a replayed epoch, if the program did not compute it then.
   void after_epoch(const Scores& scores) override {
     if (scores.contains(monitor_.name)) scheduler_.step(scores[monitor_.name]);
+  }
+
+  /// The scheduler has no method for this, so its saved state is edited and loaded back.
+  void forget_best_score() override {
+    OutputArchive archive;
+    scheduler_.save(archive);
+    train::Settings state = train::read_settings(train::reopened(archive));
+    if (!state.contains("least_cost")) return;
+    state["least_cost"] = double{INFINITY};
+    state["steps_without_gain"] = 0;
+    InputArchive edited = train::reopened(train::archive_of(state));
+    scheduler_.load(edited);
   }
 
   std::string name() const override { return "plateau"; }
@@ -66,16 +81,16 @@ class Plateau final : public train::Schedule {
 }  // namespace
 
 std::shared_ptr<Callback> schedule_each_step(optim::LRScheduler& scheduler) {
-  return std::make_shared<Stepper>(Stepper::Period::Step, scheduler);
+  return std::make_shared<LRSchedule>(LRSchedule::Period::Step, scheduler);
 }
 
 std::shared_ptr<Callback> schedule_each_epoch(optim::LRScheduler& scheduler) {
-  return std::make_shared<Stepper>(Stepper::Period::Epoch, scheduler);
+  return std::make_shared<LRSchedule>(LRSchedule::Period::Epoch, scheduler);
 }
 
 std::shared_ptr<Callback> schedule_each_epoch(optim::ReduceLROnPlateauScheduler& scheduler,
                                               const std::string& monitor) {
-  return std::make_shared<Plateau>(scheduler, monitor);
+  return std::make_shared<PlateauSchedule>(scheduler, monitor);
 }
 
 }  // namespace wick::callbacks

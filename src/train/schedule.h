@@ -9,7 +9,9 @@ class Schedule : public Callback {
  public:
   virtual void after_step() {}
   virtual void after_epoch(const Scores& /*scores*/) {}
-  /// Whether the optimizer's rates are known to be the scheduler's doing.
+  /// Called once the schedule has been restored or replayed, if the validation loss is no longer comparable.
+  virtual void forget_best_score() {}
+  /// Whether the optimizer's current learning rates are known to have been set by this scheduler.
   virtual bool has_set_rates() const { return false; }
 
   void on_step_end(Training& /*training*/) final { after_step(); }

@@ -6,7 +6,7 @@
 #include "src/autocast/state.h"
 #include "src/core/check.h"
 #include "src/ops/ignore_index.h"
-#include "src/train/running.h"
+#include "src/train/run_model.h"
 
 #include <algorithm>
 #include <set>

@@ -36,7 +36,7 @@ serialize::OutputArchive archive_of(const Settings& settings) {
   return archive;
 }
 
-std::string spelled(const Settings& settings, const std::string& key) {
+std::string value_text(const Settings& settings, const std::string& key) {
   const IValue* value = settings.find(key);
   if (value == nullptr || value->isNone()) return "none";
   if (value->isTensor() || value->isTensorList()) {
@@ -49,7 +49,7 @@ std::string spelled(const Settings& settings, const std::string& key) {
 std::vector<std::string> differing_keys(const Settings& before, const Settings& now) {
   std::vector<std::string> keys;
   for (const std::string& key : before.keys()) {
-    if (spelled(before, key) != spelled(now, key)) keys.push_back(key);
+    if (value_text(before, key) != value_text(now, key)) keys.push_back(key);
   }
   for (const std::string& key : now.keys()) {
     if (!before.contains(key)) keys.push_back(key);
@@ -59,7 +59,7 @@ std::vector<std::string> differing_keys(const Settings& before, const Settings& 
 
 std::string describe_change(const std::string& subject, const std::string& key, const Settings& before,
                             const Settings& now) {
-  return fmt::format("{} has changed from {} to {}", subject, spelled(before, key), spelled(now, key));
+  return fmt::format("{} has changed from {} to {}", subject, value_text(before, key), value_text(now, key));
 }
 
 }  // namespace wick::train

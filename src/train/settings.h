@@ -15,7 +15,7 @@ Settings read_settings(const serialize::InputArchive& archive);
 serialize::OutputArchive archive_of(const Settings& settings);
 
 /// A value as messages show it, or "none" if there is none. Values are equal if these are.
-std::string spelled(const Settings& settings, const std::string& key);
+std::string value_text(const Settings& settings, const std::string& key);
 
 /// Those of either whose values differ.
 std::vector<std::string> differing_keys(const Settings& before, const Settings& now);

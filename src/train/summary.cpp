@@ -5,7 +5,7 @@
 
 #include "src/core/check.h"
 #include "src/io/text.h"
-#include "src/train/running.h"
+#include "src/train/run_model.h"
 
 namespace wick {
 namespace {
@@ -33,22 +33,22 @@ int64_t elements_in(const std::vector<Tensor>& tensors) {
   return count;
 }
 
-nn::SequentialImpl* as_chain(nn::Module& module) {
+nn::SequentialImpl* as_sequential(nn::Module& module) {
   // A subclass may have another `forward`.
   return typeid(module) == typeid(nn::SequentialImpl) ? module.as<nn::SequentialImpl>() : nullptr;
 }
 
 /// Runs a chain link by link. The result is undefined if some link's is not a tensor.
-Tensor follow(nn::SequentialImpl& chain, Tensor value, Outputs& outputs) {
-  for (nn::AnyModule& link : chain) {
-    if (nn::SequentialImpl* inner = as_chain(*link.ptr())) {
-      value = follow(*inner, value, outputs);
+Tensor run_layers(nn::SequentialImpl& sequential, Tensor value, Outputs& outputs) {
+  for (nn::AnyModule& layer : sequential) {
+    if (nn::SequentialImpl* inner = as_sequential(*layer.ptr())) {
+      value = run_layers(*inner, value, outputs);
     } else {
-      nn::AnyValue result = link.any_forward(value);
+      nn::AnyValue result = layer.any_forward(value);
       value = result.try_get<Tensor>() != nullptr ? result.get<Tensor>() : Tensor();
     }
     if (!value.defined()) break;
-    outputs.emplace(link.ptr().get(), describe(value.sizes()));
+    outputs.emplace(layer.ptr().get(), describe(value.sizes()));
   }
   return value;
 }
@@ -89,8 +89,8 @@ std::string summary(const detail::AnyModel& model, const Tensor& input) {
   const NoGradGuard no_grad;
   const Tensor moved = train::moved_to("summary", train::device_of(model.module()), {input, Tensor()}).data;
   Outputs outputs;
-  nn::SequentialImpl* const chain = as_chain(model.module());
-  Tensor output = chain != nullptr ? follow(*chain, moved, outputs) : Tensor();
+  nn::SequentialImpl* const sequential = as_sequential(model.module());
+  Tensor output = sequential != nullptr ? run_layers(*sequential, moved, outputs) : Tensor();
   if (!output.defined()) output = model(moved);
   outputs[&model.module()] = describe(output.sizes());
   return describe_model(model.module(), std::move(outputs));

@@ -55,7 +55,7 @@ TEST_F(LargeFiles, AnArchiveCanBeStreamedBackToItsOwnFile) {
 TEST_F(LargeFiles, ALoadInProgressOutlivesASaveAndNoticesAnOverwrite) {
   const auto open_lazily = [this] {
     serialize::InputArchive archive;
-    serialize::InputArchive::with([&archive](serialize::InputArchive& opened) { archive = opened; }, path);
+    detail::ArchiveReader::with([&archive](serialize::InputArchive& opened) { archive = opened; }, path);
     return archive;
   };
   const serialize::InputArchive replaced = open_lazily();
@@ -123,7 +123,7 @@ TEST(Mapping, GivesWhatLoadingDoesForEveryFormat) {
                            "dtypes.npz", "big_endian_fortran.npz", "big_endian.pt", "float32.npy"}) {
     EXPECT_TRUE(same_weights(io::map(sample_file(name)), io::load(sample_file(name)))) << name;
   }
-  EXPECT_TRUE(io::map(sample_file("dtypes.zip.pt"))["float32"].storage().is_borrowed());
+  EXPECT_TRUE(io::map(sample_file("dtypes.zip.pt"))["float32"].storage().impl().is_borrowed());
 }
 
 }  // namespace

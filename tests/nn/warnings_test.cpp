@@ -25,7 +25,7 @@ TEST(WarningHandler, IsTheThreadsOwnAndIsRestored) {
 TEST(WarningHandler, GetsEachKeyOnce) {
   const CollectedWarnings warnings;
   const WarningUtils::WarnAlways as_by_default(false);
-  for (const char* key : {"one key", "another key", "one key"}) warn_once(key, key);
+  for (const char* key : {"one key", "another key", "one key"}) detail::warn_once(key, key);
   EXPECT_EQ(warnings.messages, (std::vector<std::string>{"one key", "another key"}));
 }
 

@@ -14,7 +14,12 @@ namespace wick {
 enum class DeviceType : int8_t { CPU, CUDA, PrivateUse1, PrivateUse2 };
 using DeviceIndex = int8_t;
 
+namespace detail {
+
 inline constexpr size_t kDeviceTypeCount = 4;
+
+}  // namespace detail
+
 inline constexpr DeviceType kCPU = DeviceType::CPU;
 inline constexpr DeviceType kCUDA = DeviceType::CUDA;
 inline constexpr DeviceType kPrivateUse1 = DeviceType::PrivateUse1;

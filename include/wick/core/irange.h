@@ -3,8 +3,9 @@
 #include <type_traits>
 
 namespace wick {
+namespace detail {
 
-/// The integers in [first, last), for a range-based loop.
+/// What `irange` returns.
 template <class T>
 class IntegerRange {
  public:
@@ -29,13 +30,16 @@ class IntegerRange {
   T last_;
 };
 
+}  // namespace detail
+
+/// The integers in [first, last), for a range-based loop. By default `first` is 0.
 template <class T>
-constexpr IntegerRange<T> irange(std::type_identity_t<T> first, T last) {
+constexpr detail::IntegerRange<T> irange(std::type_identity_t<T> first, T last) {
   return {first, last};
 }
 
 template <class T>
-constexpr IntegerRange<T> irange(T last) {
+constexpr detail::IntegerRange<T> irange(T last) {
   return {0, last};
 }
 

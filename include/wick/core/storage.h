@@ -20,7 +20,7 @@ class VersionCounter {
     value_.store(value, std::memory_order_relaxed);
     last_writer_.store(writer, std::memory_order_relaxed);
   }
-  /// Racing writers may count as one, which is enough: only a change matters.
+  /// Concurrent writes may be counted as one. That is enough, since autograd only asks whether the value has changed.
   void bump(const char* writer) { set(value() + 1, writer); }
 
  private:
@@ -29,21 +29,24 @@ class VersionCounter {
 };
 
 struct WICK_API StorageImpl : RefCounted {
-  /// Whose memory `data` is: this object's own allocation, the device's allocator's, the user's, or another storage's.
+  /// Who owns `data`: this object, which has it inline, or the device's allocator, or the user, or another storage.
   enum class Owner : int8_t { Inline, Backend, User, Storage };
-  /// What the program can do to the bytes unseen, through a pointer that it has been given or has lent.
+  /// What the program can do to the bytes without Wick noticing, through a pointer from `data_ptr` or to `from_blob`.
   enum class Exposure : int8_t { None, Read, Write };
-  /// Whether `compile` expects to meet the same memory in the next call. It is a guess that bears on speed alone.
+  /// Whether `compile` expects to see the same memory in the next call. It is a guess, and affects only speed.
   enum class Lifetime : int8_t { Unknown, OneCall, Lasting };
 
-  /// What a trace adds to `deferred` if it uses the storage, and in addition if it writes to it.
+  /// A trace adds `kDeferredUse` to `deferred` if it uses the storage, and also `kDeferredWrite` if it writes to it.
   static constexpr uint32_t kDeferredUse = 1;
   static constexpr uint32_t kDeferredWrite = 1 << 16;
 
   static void destroy(StorageImpl* storage);
 
-  /// A number that stands for these bytes as they are now. No other storage has it, and any write that Wick sees ends
-  /// it.
+  /// Whether the memory belongs to the user, as after `from_blob`.
+  bool is_borrowed() const { return owner == Owner::User; }
+
+  /// A number that identifies the current contents, for use as a cache key. No other storage has the same number, and
+  /// it changes after any write that Wick sees.
   uint64_t stamp();
   void note_write() { current_stamp.store(0, std::memory_order_relaxed); }
 
@@ -51,18 +54,18 @@ struct WICK_API StorageImpl : RefCounted {
   Owner owner = Owner::Inline;
   std::atomic<Exposure> exposure{Exposure::None};
   std::atomic<Lifetime> lifetime{Lifetime::Unknown};
-  /// The uses by kernels that compiled calls have yet to run.
+  /// Counts the traces whose deferred kernels will use this storage: see Note [Deferred kernels].
   std::atomic<uint32_t> deferred{0};
-  /// For the result of such a kernel, its place in the trace.
+  /// If the storage is the result of a deferred kernel, its index in the trace.
   uint32_t trace_position = 0;
-  /// It is 0 until `stamp` is next asked for.
+  /// A write resets this to 0, and the next call of `stamp` picks a new number.
   std::atomic<uint64_t> current_stamp{0};
-  /// It is null until a deferred kernel has run.
+  /// For the result of a deferred kernel, this is null until that kernel has run.
   void* data = nullptr;
   size_t nbytes = 0;
   VersionCounter version;
-  /// Keeps the other storage alive, if one owns the memory.
-  Ref<StorageImpl> lender;
+  /// The storage that owns the memory, if `owner` is `Owner::Storage`.
+  Ref<StorageImpl> backing;
   std::unique_ptr<std::function<void(void*)>> user_deleter;
 };
 
@@ -76,8 +79,7 @@ class WICK_API Storage {
   Storage(size_t nbytes, Device device);
   /// Wraps memory that is not Wick's. `deleter`, if any, runs when the last user is gone.
   Storage(void* data, size_t nbytes, Device device, std::function<void(void*)> deleter);
-  /// A storage that has no memory until it is given some by `adopt`.
-  static Storage unallocated(size_t nbytes, Device device);
+  explicit Storage(detail::Ref<detail::StorageImpl> impl) : impl_(std::move(impl)) {}
 
   void* data() const;
   explicit operator bool() const { return static_cast<bool>(impl_); }
@@ -86,15 +88,12 @@ class WICK_API Storage {
   int64_t use_count() const;
   bool is_alias_of(const Storage& other) const { return impl_.get() == other.impl_.get(); }
 
-  /// Whether the memory is the user's.
-  bool is_borrowed() const;
-
-  /// Makes room for at least `nbytes`, keeping the contents. Every view follows.
+  /// Grows the storage to at least `nbytes`, keeping the contents. All tensors on it see the new memory.
   void reserve(size_t nbytes) const;
 
-  /// For the library's own use: from now on the bytes are those of `memory`.
-  void adopt(Storage memory) const;
+  /// For the library's own use.
   detail::StorageImpl& impl() const { return *impl_; }
+  detail::Ref<detail::StorageImpl> release_impl() && { return std::move(impl_); }
 
  private:
   detail::Ref<detail::StorageImpl> impl_;

@@ -3,7 +3,7 @@
 #include <wick/core/dims.h>
 #include <wick/core/scalar.h>
 
-namespace wick {
+namespace wick::detail {
 
 /// The argument of `tensor`: a number, nested brace lists of numbers, or a view of a contiguous container.
 class WICK_API TensorLiteral {
@@ -42,4 +42,4 @@ class WICK_API TensorLiteral {
   ScalarType type_ = kDouble;
 };
 
-}  // namespace wick
+}  // namespace wick::detail

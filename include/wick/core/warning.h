@@ -7,7 +7,7 @@
 
 namespace wick {
 
-/// Tells of a call that is valid, but probably not what was meant.
+/// Reports a call that is valid, but probably not what was meant.
 class Warning {
  public:
   explicit Warning(std::string message) : message_(std::move(message)) {}
@@ -27,8 +27,13 @@ class WICK_API WarningHandler {
 
 /// Passes the warning to this thread's handler.
 WICK_API void warn(const Warning& warning);
-/// The same, unless this process has already given a warning with that `key`.
+
+namespace detail {
+
+/// Gives a warning, unless this process has already given one with the same `key`.
 WICK_API void warn_once(const std::string& key, std::string message);
+
+}  // namespace detail
 
 namespace WarningUtils {
 
@@ -36,7 +41,7 @@ namespace WarningUtils {
 WICK_API void set_warning_handler(WarningHandler* handler) noexcept;
 WICK_API WarningHandler* get_warning_handler() noexcept;
 
-/// Whether `warn_once` warns every time, in all threads.
+/// Whether the warnings that normally come once in a process come every time. It applies to all threads.
 WICK_API void set_warnAlways(bool always) noexcept;
 WICK_API bool get_warnAlways() noexcept;
 

@@ -44,6 +44,8 @@ struct WICK_API FullDataLoaderOptions {
 
 namespace wick::detail {
 
+class AnyBatches;
+
 /// The part of a loader that does not depend on its types: the workers, and the batches that they prepare ahead.
 class WICK_API Prefetcher {
  public:
@@ -55,7 +57,7 @@ class WICK_API Prefetcher {
   };
 
   /// `next_job` is called by the thread that iterates, and returns an empty job once the epoch is over.
-  Prefetcher(const data::FullDataLoaderOptions& options, Bookmark& bookmark, std::function<Job()> next_job);
+  Prefetcher(const data::FullDataLoaderOptions& options, EpochProgress& progress, std::function<Job()> next_job);
   ~Prefetcher();
 
   /// Abandons the current epoch and returns the number of a new one.
@@ -120,8 +122,8 @@ class StatelessDataLoader {
   StatelessDataLoader(Dataset dataset, Sampler sampler, const DataLoaderOptions& options)
       : options_(options),
         sampler_(std::move(sampler)),
-        prefetcher_(options_, bookmark(), [this] { return next_job(); }) {
-    bookmark().attach();
+        prefetcher_(options_, progress(), [this] { return next_job(); }) {
+    progress().attach();
     datasets_.reserve(options_.workers);
     while (datasets_.size() + 1 < options_.workers) datasets_.push_back(dataset);
     datasets_.push_back(std::move(dataset));
@@ -130,11 +132,6 @@ class StatelessDataLoader {
   /// Starts an epoch, or goes on with that of a restored sampler. The iterators of an unfinished one can no longer
   /// advance.
   Iterator<BatchType> begin() { return start(options_.enforce_ordering); }
-  /// The same in the sampler's order, whatever the options say. With `from_start`, a restored place is given up.
-  Iterator<BatchType> begin_in_order(bool from_start) {
-    if (from_start) bookmark().forget();
-    return start(/*in_order=*/true);
-  }
   Iterator<BatchType> end() const { return {}; }
 
   /// Stops the workers for good, as the destructor does.
@@ -152,42 +149,51 @@ class StatelessDataLoader {
   }
 
  private:
-  detail::Bookmark& bookmark() {
+  friend class detail::AnyBatches;
+
+  /// `begin` for `fit`, which needs the sampler's order whatever the options say. With `from_start`, it ignores a
+  /// restored position.
+  Iterator<BatchType> begin_in_order(bool from_start) {
+    if (from_start) progress().discard_restored();
+    return start(/*in_order=*/true);
+  }
+
+  detail::EpochProgress& progress() {
     if constexpr (std::derived_from<Sampler, detail::SamplerBase>) {
-      return bookmark_of(sampler_);
+      return progress_of(sampler_);
     } else {
-      return own_bookmark_;
+      return own_progress_;
     }
   }
 
   Iterator<BatchType> start(bool in_order) {
     // A sampler that was saved outside a loader does not say whether its epoch was over.
-    const bool may_be_over = !bookmark().is_attached();
-    if (bookmark().resume()) {
+    const bool may_be_over = !progress().is_attached();
+    if (progress().resume()) {
       Iterator<BatchType> rest(prefetcher_, prefetcher_.start_epoch(in_order));
       if (rest != end() || !may_be_over) return rest;
     }
     const size_t epoch = prefetcher_.start_epoch(in_order);
     sampler_.reset(nullopt);
-    bookmark().open();
+    progress().start_epoch();
     return {prefetcher_, epoch};
   }
 
   detail::Prefetcher::Job next_job() {
     constexpr bool kIsIndices = std::is_same_v<BatchRequestType, std::vector<size_t>>;
-    [[maybe_unused]] const detail::Bookmark::Request* restored = bookmark().next_restored();
+    [[maybe_unused]] const detail::EpochProgress::Request* restored = progress().next_restored();
     if constexpr (kIsIndices) {
       if (restored != nullptr) return job_for(restored->number, *restored->indices);
     }
     optional<BatchRequestType> request = sampler_.next(options_.batch_size);
     if (!request) return {};
     if (options_.drop_last && request->size() < options_.batch_size) {
-      bookmark().drop(request->size());
+      progress().drop(request->size());
       return {};
     }
     optional<std::vector<size_t>> indices;
     if constexpr (kIsIndices) indices = request;
-    return job_for(bookmark().add(std::move(indices)), std::move(*request));
+    return job_for(progress().add(std::move(indices)), std::move(*request));
   }
 
   detail::Prefetcher::Job job_for(size_t number, BatchRequestType request) {
@@ -200,7 +206,7 @@ class StatelessDataLoader {
   std::vector<Dataset> datasets_;
   Sampler sampler_;
   /// For a sampler that does not derive from `samplers::Sampler`.
-  detail::Bookmark own_bookmark_;
+  detail::EpochProgress own_progress_;
   // Last, so that the workers are gone before their datasets.
   detail::Prefetcher prefetcher_;
 };

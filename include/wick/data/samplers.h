@@ -1,6 +1,6 @@
 #pragma once
 
-#include <wick/data/bookmark.h>
+#include <wick/data/epoch_progress.h>
 #include <wick/serialize.h>
 
 #include <vector>
@@ -17,27 +17,27 @@ class WICK_API SamplerBase {
   virtual void load(serialize::InputArchive& archive);
 
   /// `wick::save` and `wick::load` keep a loader's place for any sampler, whether or not its own methods do.
-  template <serialize::Savable T>
+  template <Savable T>
     requires std::derived_from<T, SamplerBase>
   friend serialize::OutputArchive& operator<<(serialize::OutputArchive& archive, const T& sampler) {
-    static_cast<const SamplerBase&>(sampler).save_with_bookmark(archive);
+    static_cast<const SamplerBase&>(sampler).save_with_progress(archive);
     return archive;
   }
-  template <serialize::Savable T>
+  template <Savable T>
     requires std::derived_from<T, SamplerBase>
   friend serialize::InputArchive& operator>>(serialize::InputArchive& archive, T& sampler) {
-    static_cast<SamplerBase&>(sampler).load_with_bookmark(archive);
+    static_cast<SamplerBase&>(sampler).load_with_progress(archive);
     return archive;
   }
 
  private:
   friend class IndexSampler;
-  friend Bookmark& bookmark_of(SamplerBase& sampler) { return sampler.bookmark_; }
+  friend EpochProgress& progress_of(SamplerBase& sampler) { return sampler.progress_; }
 
-  void save_with_bookmark(serialize::OutputArchive& archive) const;
-  void load_with_bookmark(serialize::InputArchive& archive);
+  void save_with_progress(serialize::OutputArchive& archive) const;
+  void load_with_progress(serialize::InputArchive& archive);
 
-  Bookmark bookmark_;
+  EpochProgress progress_;
 };
 
 }  // namespace wick::detail
@@ -73,8 +73,8 @@ class WICK_API IndexSampler : public data::samplers::Sampler<> {
   /// The next positions in the order.
   optional<std::vector<size_t>> advance(size_t batch_size);
   /// `kind` is the built-in class, and `examples` the size of its dataset.
-  void save_place(serialize::OutputArchive& archive, const std::type_info& kind) const;
-  void load_place(const serialize::InputArchive& archive, size_t examples);
+  void save_position(serialize::OutputArchive& archive, const std::type_info& kind) const;
+  void load_position(const serialize::InputArchive& archive, size_t examples);
 
  private:
   size_t size_ = 0;

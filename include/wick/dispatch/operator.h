@@ -136,7 +136,7 @@ class WICK_API Operator {
   }
   void run_kernel(const detail::Call& call, const Tensor* outputs, Launch launch) const;
 
-  std::array<std::atomic<ErasedKernel>, kDeviceTypeCount> kernels_{};
+  std::array<std::atomic<ErasedKernel>, detail::kDeviceTypeCount> kernels_{};
   Tags tags_;
   bool differentiable_ = true;
   bool builtin_ = false;

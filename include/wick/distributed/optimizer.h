@@ -2,13 +2,13 @@
 
 #include <wick/core/arg.h>
 #include <wick/distributed/world.h>
+#include <wick/optim/distributed_context.h>
 #include <wick/optim/optimizer.h>
-#include <wick/optim/peers.h>
 #include <wick/serialize.h>
 
 namespace wick::distributed {
 
-class Averager;
+class Reducer;
 
 struct DistributedOptions {
   /// Gradients travel in buckets of about this size. The first is an eighth of it, to start early.
@@ -31,7 +31,7 @@ struct DistributedStats {
 
 /// Any optimizer, with its gradients averaged over the ranks by the time `backward` returns. Schedulers, `save` and
 /// `load` take it as they would the optimizer itself.
-class WICK_API DistributedOptimizer : public optim::Optimizer, public detail::Peers {
+class WICK_API DistributedOptimizer : public optim::Optimizer, public detail::DistributedContext {
  public:
   /// Takes the optimizer over, and gives every rank the parameters of rank 0. Throws if the ranks' parameters differ.
   template <std::derived_from<optim::Optimizer> Inner>
@@ -60,14 +60,14 @@ class WICK_API DistributedOptimizer : public optim::Optimizer, public detail::Pe
   void join(Savable&... companions) {
     const optional<int> root = wait_for_last_rank();
     if (!root) return;
-    const auto level = [&](auto& each) {
+    const auto copy_from_root = [&](auto& each) {
       std::stringstream saved;
       if (world_.rank() == *root) wick::save(each, saved);
-      const std::string bytes = text_of_rank(*root, std::move(saved).str());
+      const std::string bytes = broadcast_bytes(*root, std::move(saved).str());
       if (world_.rank() != *root) wick::load(each, bytes.data(), bytes.size());
     };
-    level(*this);
-    (level(companions), ...);
+    copy_from_root(*this);
+    (copy_from_root(companions), ...);
   }
 
   /// While it lives, `backward` leaves each rank's gradients to add up where they are.
@@ -79,32 +79,32 @@ class WICK_API DistributedOptimizer : public optim::Optimizer, public detail::Pe
     ~NoSync();
 
    private:
-    std::shared_ptr<Averager> averager_;
+    std::shared_ptr<Reducer> reducer_;
   };
   [[nodiscard]] NoSync no_sync() const { return NoSync(*this); }
 
   DistributedStats stats() const;
 
  private:
-  class Loan;
+  class StateSwap;
 
-  int own_rank() const override;
-  int rank_count() const override;
-  void add_up(std::vector<double>& numbers) const override;
-  std::vector<Tensor> gather(const Tensor& own) const override;
-  void adopt(const StateDict& tensors) const override;
-  void adopt(std::string& bytes) const override;
+  int rank() const override;
+  int world_size() const override;
+  void all_reduce_sum(std::vector<double>& numbers) const override;
+  std::vector<Tensor> all_gather(const Tensor& own) const override;
+  void broadcast_from_rank_0(const StateDict& tensors) const override;
+  void broadcast_from_rank_0(std::string& bytes) const override;
   void reset_weights() noexcept override;
   void note_loss_scale(double scale) override;
 
   /// Takes its parameters and returns it, unless all ended together.
   optional<int> wait_for_last_rank();
-  std::string text_of_rank(int root, std::string own) const;
+  std::string broadcast_bytes(int root, std::string own) const;
 
   World world_;
   std::unique_ptr<Optimizer> inner_;
   /// Null in a world of one.
-  std::shared_ptr<Averager> averager_;
+  std::shared_ptr<Reducer> reducer_;
 };
 
 }  // namespace wick::distributed

@@ -6,7 +6,7 @@
 
 namespace wick::distributed {
 
-class Job;
+class ProcessGroup;
 
 /// For bools, `Sum` and `Max` mean any, and `Product` and `Min` all. `Average` needs a floating dtype.
 enum class ReduceOp : uint8_t { Sum, Average, Product, Min, Max };
@@ -44,7 +44,7 @@ class WICK_API World {
   friend class DistributedOptimizer;
 
   /// Null in a world of one.
-  Job* job_;
+  ProcessGroup* group_;
 };
 
 }  // namespace wick::distributed

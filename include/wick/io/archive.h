@@ -19,6 +19,10 @@ namespace io {
 class ArchiveFile;
 }
 
+namespace detail {
+class ArchiveReader;
+}
+
 namespace serialize {
 
 /// A member that is saved and loaded under a name. An undefined tensor is left out, and loads as undefined.
@@ -30,21 +34,21 @@ struct Field {
 };
 using Fields = std::vector<Field>;
 
-/// Gathers tensors, plain values and other archives for one safetensors file. It holds the tensors, and not copies.
+/// Collects tensors, plain values and nested archives for one safetensors file. It does not copy the tensors.
 class WICK_API OutputArchive {
  public:
   /// These throw if the key is taken. `is_buffer` has no effect.
   void write(const std::string& key, const Tensor& tensor, bool is_buffer = false);
-  /// A tensor, a number, a string, or a list of numbers or of tensors.
+  /// `value` may be a tensor, a number, a string, or a list of numbers or of tensors.
   void write(const std::string& key, const IValue& value);
-  /// Each key of `nested`, after `key` and a dot.
+  /// Writes each key of `nested` with the prefix "`key`.".
   void write(const std::string& key, const OutputArchive& nested);
   void write(const Fields& fields);
 
   /// Replaces the file as `io::save` does.
   void save_to(const std::string& path) const;
   void save_to(std::ostream& stream) const;
-  /// `writer` returns the number of bytes that it took, which must be all.
+  /// `writer` returns the number of bytes that it took, which must be all that it was given.
   void save_to(const std::function<size_t(const void*, size_t)>& writer) const;
 
  private:
@@ -65,7 +69,7 @@ class WICK_API InputArchive {
   void read(const std::string& key, Tensor& tensor, bool is_buffer = false) const;
   void read(const std::string& key, IValue& value) const;
   void read(const std::string& key, InputArchive& nested) const;
-  /// Sets all the fields and calls `validate`. If anything throws, they are as they were.
+  /// Sets all the fields and calls `validate`. If anything throws, the fields get their old values back.
   void read(const Fields& fields, FunctionRef<void()> validate) const;
   void read(const Fields& fields) const;
 
@@ -78,30 +82,38 @@ class WICK_API InputArchive {
   std::vector<std::string> keys() const;
   /// Every tensor, nested ones too, as `io::load` gives them.
   StateDict tensors() const;
-  /// Their keys, without reading them.
+  /// The keys of those tensors. No elements are read.
   std::vector<std::string> tensor_keys() const;
-  /// What errors call this archive: the file's name, and the place in it.
+  /// The name that error messages use for this archive: the file's name and, if it is nested, its key.
   std::string name() const;
-
-  /// What `wick::load` does: `use` gets the archive, which reads a stream or a block of memory in place.
-  using Use = FunctionRef<void(InputArchive&)>;
-  static void with(Use use, const std::string& path, optional<Device> device = nullopt);
-  static void with(Use use, std::istream& stream, optional<Device> device = nullopt);
-  static void with(Use use, const char* data, size_t size, optional<Device> device = nullopt);
 
  private:
   friend class nn::Module;
+  friend class detail::ArchiveReader;
 
   void start(std::shared_ptr<io::ArchiveFile> file, optional<Device> device);
-  static void with(Use use, const std::shared_ptr<io::ArchiveFile>& file, optional<Device> device);
   [[noreturn]] void throw_missing(const std::string& key, const char* kind) const;
 
   std::shared_ptr<io::ArchiveFile> file_;
   std::string prefix_;
   optional<Device> device_;
-  /// Within a module's `load`: whether the outermost module found a fitting tensor for each in its tree.
+  /// Set during `Module::load`: whether the file has a matching tensor for every tensor of the outermost module's tree.
   optional<bool> tree_fits_;
 };
 
 }  // namespace serialize
+
+/// Opens an archive for `wick::load` and passes it to `use`. Unlike `load_from`, it makes no copy of the source.
+class WICK_API detail::ArchiveReader {
+ public:
+  using Use = FunctionRef<void(serialize::InputArchive&)>;
+
+  static void with(Use use, const std::string& path, optional<Device> device = nullopt);
+  static void with(Use use, std::istream& stream, optional<Device> device = nullopt);
+  static void with(Use use, const char* data, size_t size, optional<Device> device = nullopt);
+
+ private:
+  static void with(Use use, const std::shared_ptr<io::ArchiveFile>& file, optional<Device> device);
+};
+
 }  // namespace wick

@@ -44,8 +44,8 @@ class WICK_API SequentialImpl : public Cloneable<SequentialImpl> {
     for (const AnyModule& module : added) push_back(module);
   }
 
-  size_t size() const noexcept { return chain_.size(); }
-  bool is_empty() const noexcept { return chain_.empty(); }
+  size_t size() const noexcept { return modules_.size(); }
+  bool is_empty() const noexcept { return modules_.empty(); }
   Iterator begin();
   ConstIterator begin() const;
   Iterator end();
@@ -56,7 +56,7 @@ class WICK_API SequentialImpl : public Cloneable<SequentialImpl> {
   std::shared_ptr<Module> operator[](size_t position) const;
   template <class M>
   std::shared_ptr<M> ptr(size_t position) const {
-    return link(position).ptr<M>();
+    return module_at(position).ptr<M>();
   }
   template <class M>
   M& at(size_t position) const {
@@ -69,11 +69,11 @@ class WICK_API SequentialImpl : public Cloneable<SequentialImpl> {
 
  private:
   void append(std::string name, AnyModule module);
-  void follow_child(const std::string& name, const std::shared_ptr<Module>& module) override;
-  const AnyModule& link(size_t position) const;
+  void on_child_replaced(const std::string& name, const std::shared_ptr<Module>& module) override;
+  const AnyModule& module_at(size_t position) const;
   AnyValue run(AnyValue* values, size_t count) const;
 
-  std::vector<AnyModule> chain_;
+  std::vector<AnyModule> modules_;
   std::vector<std::string> names_;
 };
 

@@ -6,52 +6,52 @@
 namespace wick {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name
-#define WICK_WORD(word) \
-  namespace enumtype {  \
-  struct word {};       \
-  }                     \
-  inline constexpr enumtype::word word {}
+#define WICK_DETAIL_ENUM(name) \
+  namespace enumtype {         \
+  struct name {};              \
+  }                            \
+  inline constexpr enumtype::name name {}
 // NOLINTEND(bugprone-macro-parentheses)
 
 // How a loss combines its elements.
-WICK_WORD(kNone);
-WICK_WORD(kMean);
-WICK_WORD(kSum);
-WICK_WORD(kBatchMean);
+WICK_DETAIL_ENUM(kNone);
+WICK_DETAIL_ENUM(kMean);
+WICK_DETAIL_ENUM(kSum);
+WICK_DETAIL_ENUM(kBatchMean);
 
 // How to pad.
-WICK_WORD(kConstant);
-WICK_WORD(kValid);
-WICK_WORD(kSame);
-WICK_WORD(kZeros);
-WICK_WORD(kReflect);
-WICK_WORD(kReplicate);
-WICK_WORD(kCircular);
+WICK_DETAIL_ENUM(kConstant);
+WICK_DETAIL_ENUM(kValid);
+WICK_DETAIL_ENUM(kSame);
+WICK_DETAIL_ENUM(kZeros);
+WICK_DETAIL_ENUM(kReflect);
+WICK_DETAIL_ENUM(kReplicate);
+WICK_DETAIL_ENUM(kCircular);
 
 // Which direction an initialisation keeps the variance in.
-WICK_WORD(kFanIn);
-WICK_WORD(kFanOut);
+WICK_DETAIL_ENUM(kFanIn);
+WICK_DETAIL_ENUM(kFanOut);
 
 // Activations, and what else may follow the layer that is being initialised.
-WICK_WORD(kLinear);
-WICK_WORD(kConv1D);
-WICK_WORD(kConv2D);
-WICK_WORD(kConv3D);
-WICK_WORD(kConvTranspose1D);
-WICK_WORD(kConvTranspose2D);
-WICK_WORD(kConvTranspose3D);
-WICK_WORD(kSigmoid);
-WICK_WORD(kTanh);
-WICK_WORD(kReLU);
-WICK_WORD(kLeakyReLU);
-WICK_WORD(kGELU);
+WICK_DETAIL_ENUM(kLinear);
+WICK_DETAIL_ENUM(kConv1D);
+WICK_DETAIL_ENUM(kConv2D);
+WICK_DETAIL_ENUM(kConv3D);
+WICK_DETAIL_ENUM(kConvTranspose1D);
+WICK_DETAIL_ENUM(kConvTranspose2D);
+WICK_DETAIL_ENUM(kConvTranspose3D);
+WICK_DETAIL_ENUM(kSigmoid);
+WICK_DETAIL_ENUM(kTanh);
+WICK_DETAIL_ENUM(kReLU);
+WICK_DETAIL_ENUM(kLeakyReLU);
+WICK_DETAIL_ENUM(kGELU);
 
 // How to interpolate, besides `kLinear`.
-WICK_WORD(kNearest);
-WICK_WORD(kNearestExact);
-WICK_WORD(kBilinear);
-WICK_WORD(kTrilinear);
+WICK_DETAIL_ENUM(kNearest);
+WICK_DETAIL_ENUM(kNearestExact);
+WICK_DETAIL_ENUM(kBilinear);
+WICK_DETAIL_ENUM(kTrilinear);
 
-#undef WICK_WORD
+#undef WICK_DETAIL_ENUM
 
 }  // namespace wick

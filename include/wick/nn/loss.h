@@ -19,9 +19,9 @@ struct MSELossOptions {
   using reduction_t = detail::LossReduction;
 
   MSELossOptions() = default;
-  template <class Word>
-    requires std::is_convertible_v<Word, reduction_t>
-  MSELossOptions(Word reduction) : reduction_(reduction) {}
+  template <class Enum>
+    requires std::is_convertible_v<Enum, reduction_t>
+  MSELossOptions(Enum reduction) : reduction_(reduction) {}
 
   WICK_ARG(reduction_t, reduction);
 };
@@ -32,9 +32,9 @@ struct SmoothL1LossOptions {
   using reduction_t = detail::LossReduction;
 
   SmoothL1LossOptions() = default;
-  template <class Word>
-    requires std::is_convertible_v<Word, reduction_t>
-  SmoothL1LossOptions(Word reduction) : reduction_(reduction) {}
+  template <class Enum>
+    requires std::is_convertible_v<Enum, reduction_t>
+  SmoothL1LossOptions(Enum reduction) : reduction_(reduction) {}
 
   WICK_ARG(reduction_t, reduction);
   /// The difference up to which the loss is quadratic: 1 by default.
@@ -45,9 +45,9 @@ struct HuberLossOptions {
   using reduction_t = detail::LossReduction;
 
   HuberLossOptions() = default;
-  template <class Word>
-    requires std::is_convertible_v<Word, reduction_t>
-  HuberLossOptions(Word reduction) : reduction_(reduction) {}
+  template <class Enum>
+    requires std::is_convertible_v<Enum, reduction_t>
+  HuberLossOptions(Enum reduction) : reduction_(reduction) {}
 
   WICK_ARG(reduction_t, reduction);
   WICK_ARG(double, delta) = 1;
@@ -58,9 +58,9 @@ struct KLDivLossOptions {
   using reduction_t = std::variant<enumtype::kMean, enumtype::kSum, enumtype::kNone, enumtype::kBatchMean>;
 
   KLDivLossOptions() = default;
-  template <class Word>
-    requires std::is_convertible_v<Word, reduction_t>
-  KLDivLossOptions(Word reduction) : reduction_(reduction) {}
+  template <class Enum>
+    requires std::is_convertible_v<Enum, reduction_t>
+  KLDivLossOptions(Enum reduction) : reduction_(reduction) {}
 
   WICK_ARG(reduction_t, reduction);
   WICK_ARG(bool, log_target) = false;

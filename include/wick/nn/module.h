@@ -156,19 +156,19 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
   virtual bool may_be_missing(const std::string& name) const;
   struct Match;
   /// Loads this module's own tensors, and has each child load itself.
-  void load_level(const serialize::InputArchive& archive);
+  void load_tensors_and_children(const serialize::InputArchive& archive);
 
   /// Lets a container follow, or refuse, the replacement of a child. A null `module` means its removal.
-  virtual void follow_child(const std::string& name, const std::shared_ptr<Module>& module);
+  virtual void on_child_replaced(const std::string& name, const std::shared_ptr<Module>& module);
 
   // For `Cloneable`.
-  void forget_registered();
+  void clear_registered();
   void copy_registered(const Module& original, const optional<Device>& device);
-  virtual void take_over(Module& other);
+  virtual void assign_from(Module& other);
 
   Tensors parameters_;
   Tensors buffers_;
-  std::vector<std::string> transient_buffers_;
+  std::vector<std::string> non_persistent_buffers_;
   Children children_;
   std::string name_;
   bool is_training_ = true;
@@ -188,14 +188,14 @@ class Cloneable : public Module {
   std::shared_ptr<Module> clone(const optional<Device>& device = nullopt) const override {
     auto copy = std::make_shared<Derived>(static_cast<const Derived&>(*this));
     Cloneable& base = *copy;
-    base.forget_registered();
+    base.clear_registered();
     base.reset();
     base.copy_registered(*this, device);
     return copy;
   }
 
  private:
-  void take_over(Module& other) override { static_cast<Derived&>(*this) = static_cast<const Derived&>(other); }
+  void assign_from(Module& other) override { static_cast<Derived&>(*this) = static_cast<const Derived&>(other); }
 };
 
 }  // namespace wick::nn

@@ -77,7 +77,7 @@ class WICK_API ModuleListImpl : public Cloneable<ModuleListImpl> {
 
  private:
   void add(size_t position, const std::shared_ptr<Module>& module);
-  void follow_child(const std::string& name, const std::shared_ptr<Module>& module) override;
+  void on_child_replaced(const std::string& name, const std::shared_ptr<Module>& module) override;
 
   std::vector<std::shared_ptr<Module>> modules_;
 };
@@ -129,7 +129,7 @@ class WICK_API ModuleDictImpl : public Cloneable<ModuleDictImpl> {
 
  private:
   void set(const std::string& key, const std::shared_ptr<Module>& module);
-  void follow_child(const std::string& name, const std::shared_ptr<Module>& module) override;
+  void on_child_replaced(const std::string& name, const std::shared_ptr<Module>& module) override;
 
   Modules modules_;
 };

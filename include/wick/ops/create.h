@@ -62,7 +62,7 @@ WICK_API Tensor linspace(const Scalar& start, const Tensor& end, int64_t steps, 
 WICK_API Tensor& linspace_out(Tensor& out, const Scalar& start, const Scalar& end, int64_t steps);
 
 /// A copy of a number, of nested brace lists of numbers, or of a vector. Integers give int64.
-WICK_API Tensor tensor(const TensorLiteral& values, TensorOptions options = {});
+WICK_API Tensor tensor(const detail::TensorLiteral& values, TensorOptions options = {});
 
 /// Views memory that the caller owns and keeps alive, or that `deleter` frees when the last view is gone.
 WICK_API Tensor from_blob(void* data, IntArrayRef sizes, TensorOptions options = {});

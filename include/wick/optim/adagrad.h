@@ -13,14 +13,14 @@ struct WICK_API AdagradOptions : OptimizerCloneableOptions<AdagradOptions> {
   void set_lr(double lr) override;
   wick::serialize::Fields fields() override;
 
-  WICK_INHERITABLE_ARG(AdagradOptions, double, lr) = 1e-2;
+  WICK_DETAIL_INHERITABLE_ARG(AdagradOptions, double, lr) = 1e-2;
   /// After n steps, the rate is lr / (1 + n * lr_decay).
-  WICK_INHERITABLE_ARG(AdagradOptions, double, lr_decay) = 0;
-  WICK_INHERITABLE_ARG(AdagradOptions, double, weight_decay) = 0;
-  WICK_INHERITABLE_ARG(AdagradOptions, double, initial_accumulator_value) = 0;
-  WICK_INHERITABLE_ARG(AdagradOptions, double, eps) = 1e-10;
+  WICK_DETAIL_INHERITABLE_ARG(AdagradOptions, double, lr_decay) = 0;
+  WICK_DETAIL_INHERITABLE_ARG(AdagradOptions, double, weight_decay) = 0;
+  WICK_DETAIL_INHERITABLE_ARG(AdagradOptions, double, initial_accumulator_value) = 0;
+  WICK_DETAIL_INHERITABLE_ARG(AdagradOptions, double, eps) = 1e-10;
 
-  void complete(const OptimizerOptions& defaults) override;
+  void inherit_and_validate(const OptimizerOptions& defaults) override;
 };
 
 struct WICK_API AdagradParamState : OptimizerCloneableParamState<AdagradParamState> {

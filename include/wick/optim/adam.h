@@ -16,15 +16,15 @@ struct WICK_API AdamOptionsBase : optim::OptimizerCloneableOptions<Options> {
   void set_lr(double rate) override { lr(rate); }
   wick::serialize::Fields fields() override;
 
-  WICK_INHERITABLE_ARG(Options, double, lr) = 1e-3;
+  WICK_DETAIL_INHERITABLE_ARG(Options, double, lr) = 1e-3;
   /// How much of the running means of the gradient and of its square each step keeps.
-  WICK_INHERITABLE_ARG(Options, betas_t, betas) = betas_t(0.9, 0.999);
-  WICK_INHERITABLE_ARG(Options, double, eps) = 1e-8;
-  WICK_INHERITABLE_ARG(Options, double, weight_decay);
+  WICK_DETAIL_INHERITABLE_ARG(Options, betas_t, betas) = betas_t(0.9, 0.999);
+  WICK_DETAIL_INHERITABLE_ARG(Options, double, eps) = 1e-8;
+  WICK_DETAIL_INHERITABLE_ARG(Options, double, weight_decay);
   /// Whether to divide by the largest mean square so far, in place of the latest.
-  WICK_INHERITABLE_ARG(Options, bool, amsgrad) = false;
+  WICK_DETAIL_INHERITABLE_ARG(Options, bool, amsgrad) = false;
 
-  void complete(const optim::OptimizerOptions& defaults) override;
+  void inherit_and_validate(const optim::OptimizerOptions& defaults) override;
 };
 
 }  // namespace wick::detail

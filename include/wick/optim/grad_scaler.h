@@ -39,7 +39,7 @@ class WICK_API GradScaler {
 
  private:
   /// What this iteration has done with one optimizer, whose gradients it has unscaled.
-  struct Visit {
+  struct PerOptimizerState {
     bool overflowed;
     bool has_stepped = false;
   };
@@ -50,7 +50,7 @@ class WICK_API GradScaler {
   GradScalerOptions options_;
   double scale_;
   int64_t updates_without_overflow_ = 0;
-  std::unordered_map<const optim::Optimizer*, Visit> visits_;
+  std::unordered_map<const optim::Optimizer*, PerOptimizerState> per_optimizer_;
 };
 
 }  // namespace wick

@@ -17,18 +17,18 @@ class Inheritable {
 
   const T& value() const { return value_; }
   T& value() { return value_; }
-  void choose(T value) {
+  void set(T value) {
     value_ = value;
-    chosen_ = true;
+    is_set_ = true;
   }
   void inherit(const Inheritable& from) {
-    if (!chosen_ && value_ == initial_) value_ = from.value_;
+    if (!is_set_ && value_ == initial_) value_ = from.value_;
   }
 
  private:
   T initial_;
   T value_;
-  bool chosen_ = false;
+  bool is_set_ = false;
 };
 
 struct ParameterIndex;
@@ -37,10 +37,10 @@ struct ParameterIndex;
 
 /// `WICK_ARG` for an option of `Options` that a parameter group may inherit.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and a name
-#define WICK_INHERITABLE_ARG(Options, Type, name)               \
+#define WICK_DETAIL_INHERITABLE_ARG(Options, Type, name)        \
  public:                                                        \
   Options& name(Type value) {                                   \
-    name##_.choose(value);                                      \
+    name##_.set(value);                                         \
     return static_cast<Options&>(*this);                        \
   }                                                             \
   const Type& name() const noexcept { return name##_.value(); } \
@@ -94,7 +94,7 @@ class WICK_API OptimizerOptions {
   friend class Optimizer;
 
   /// Takes what was left unset from `defaults`, which are of the same type. Throws if a value is out of range.
-  virtual void complete(const OptimizerOptions& defaults);
+  virtual void inherit_and_validate(const OptimizerOptions& defaults);
 };
 
 /// A base that gives options `clone`.
@@ -132,7 +132,7 @@ class WICK_API OptimizerParamGroup {
  private:
   friend class Optimizer;
 
-  void outdate_index() const noexcept;
+  void invalidate_index() const noexcept;
 
   std::vector<Tensor> params_;
   std::unique_ptr<OptimizerOptions> options_;

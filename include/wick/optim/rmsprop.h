@@ -13,16 +13,16 @@ struct WICK_API RMSpropOptions : OptimizerCloneableOptions<RMSpropOptions> {
   void set_lr(double lr) override;
   wick::serialize::Fields fields() override;
 
-  WICK_INHERITABLE_ARG(RMSpropOptions, double, lr) = 1e-2;
+  WICK_DETAIL_INHERITABLE_ARG(RMSpropOptions, double, lr) = 1e-2;
   /// How much of the running means each step keeps.
-  WICK_INHERITABLE_ARG(RMSpropOptions, double, alpha) = 0.99;
-  WICK_INHERITABLE_ARG(RMSpropOptions, double, eps) = 1e-8;
-  WICK_INHERITABLE_ARG(RMSpropOptions, double, weight_decay) = 0;
-  WICK_INHERITABLE_ARG(RMSpropOptions, double, momentum) = 0;
+  WICK_DETAIL_INHERITABLE_ARG(RMSpropOptions, double, alpha) = 0.99;
+  WICK_DETAIL_INHERITABLE_ARG(RMSpropOptions, double, eps) = 1e-8;
+  WICK_DETAIL_INHERITABLE_ARG(RMSpropOptions, double, weight_decay) = 0;
+  WICK_DETAIL_INHERITABLE_ARG(RMSpropOptions, double, momentum) = 0;
   /// Whether to divide by the running standard deviation instead.
-  WICK_INHERITABLE_ARG(RMSpropOptions, bool, centered) = false;
+  WICK_DETAIL_INHERITABLE_ARG(RMSpropOptions, bool, centered) = false;
 
-  void complete(const OptimizerOptions& defaults) override;
+  void inherit_and_validate(const OptimizerOptions& defaults) override;
 };
 
 struct WICK_API RMSpropParamState : OptimizerCloneableParamState<RMSpropParamState> {

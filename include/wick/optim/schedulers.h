@@ -8,6 +8,17 @@
 // A scheduler sets the learning rates of an optimizer, which must outlive it. Call its `step` after the optimizer's.
 
 namespace wick::optim {
+class LRScheduler;
+}
+
+namespace wick::detail {
+
+/// Whether the optimizer's learning rates are still those that the scheduler set last.
+bool has_set_rates(const optim::LRScheduler& scheduler);
+
+}  // namespace wick::detail
+
+namespace wick::optim {
 
 /// The base of the schedulers that follow a plan.
 class WICK_API LRScheduler {
@@ -19,11 +30,8 @@ class WICK_API LRScheduler {
   /// The present rate of each group.
   std::vector<double> get_last_lr() const { return get_current_lrs(); }
 
-  /// Whether the rates are still those that it set last.
-  bool has_set_rates() const { return rates_set_ == get_current_lrs(); }
-
-  /// The settings, the progress and the present rates. `load` needs the same kind of scheduler, and gives the optimizer
-  /// those rates.
+  /// The saved state is the settings, the progress and the current rates. `load` needs the same kind of scheduler, and
+  /// gives the optimizer those rates.
   virtual void save(serialize::OutputArchive& archive) const;
   virtual void load(serialize::InputArchive& archive);
 
@@ -42,6 +50,8 @@ class WICK_API LRScheduler {
   unsigned step_count_ = 0;
 
  private:
+  friend bool detail::has_set_rates(const LRScheduler& scheduler);
+
   Optimizer* optimizer_;
   mutable std::vector<double> rates_set_;
 };
@@ -121,7 +131,7 @@ class WICK_API OneCycleLR : public LRScheduler {
   serialize::Fields fields() override;
   void validate() const override;
   /// Sets the momentum for a step, and returns its rates.
-  std::vector<double> enter(int64_t step) const;
+  std::vector<double> apply_step(int64_t step) const;
 
   std::vector<double> max_lrs_;
   int64_t total_steps_;
@@ -165,7 +175,7 @@ class WICK_API ReduceLROnPlateauScheduler {
   double threshold_;
   bool is_threshold_relative_;
   int cooldown_;
-  std::vector<double> floors_;
+  std::vector<double> min_lrs_;
   double eps_;
   bool verbose_;
 

@@ -12,14 +12,14 @@ struct WICK_API SGDOptions : OptimizerCloneableOptions<SGDOptions> {
   void set_lr(double lr) override;
   wick::serialize::Fields fields() override;
 
-  WICK_INHERITABLE_ARG(SGDOptions, double, lr) = 0;
-  WICK_INHERITABLE_ARG(SGDOptions, double, momentum) = 0;
+  WICK_DETAIL_INHERITABLE_ARG(SGDOptions, double, lr) = 0;
+  WICK_DETAIL_INHERITABLE_ARG(SGDOptions, double, momentum) = 0;
   /// The share of each gradient but the first that is kept out of the momentum.
-  WICK_INHERITABLE_ARG(SGDOptions, double, dampening) = 0;
-  WICK_INHERITABLE_ARG(SGDOptions, double, weight_decay) = 0;
-  WICK_INHERITABLE_ARG(SGDOptions, bool, nesterov) = false;
+  WICK_DETAIL_INHERITABLE_ARG(SGDOptions, double, dampening) = 0;
+  WICK_DETAIL_INHERITABLE_ARG(SGDOptions, double, weight_decay) = 0;
+  WICK_DETAIL_INHERITABLE_ARG(SGDOptions, bool, nesterov) = false;
 
-  void complete(const OptimizerOptions& defaults) override;
+  void inherit_and_validate(const OptimizerOptions& defaults) override;
 };
 
 struct WICK_API SGDParamState : OptimizerCloneableParamState<SGDParamState> {

@@ -58,10 +58,14 @@ class WICK_API Callback {
   /// Not if `fit` throws.
   virtual void on_fit_end(Training& /*training*/) {}
 
-  /// What a checkpoint keeps for it. That goes back to the callback of the same name, and place among those so named.
+  /// A checkpoint keeps what `save` writes. On resuming, `load` is called on the callback that has the same name, and
+  /// the same position among the callbacks of that name.
   virtual std::string name() const { return "callback"; }
   virtual void save(serialize::OutputArchive& /*archive*/) const {}
   virtual void load(serialize::InputArchive& /*archive*/) {}
+  /// Called in place of `load` if the loss or the validation data has changed since the checkpoint, so that its scores
+  /// cannot be compared with new ones. A callback that keeps a best score overrides this to leave that out.
+  virtual void load_without_best_scores(serialize::InputArchive& archive) { load(archive); }
 };
 
 namespace callbacks {

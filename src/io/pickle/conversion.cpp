@@ -76,7 +76,7 @@ class Converter {
       root.entry = contents_.add({&contents_.root()});
       pending_.emplace_back(&root, &contents_.root());
     } else {
-      contents_.root().assign({{kLoneKey, entry_for(root)}});
+      contents_.root().assign({{kSingleTensorKey, entry_for(root)}});
     }
     while (!pending_.empty()) {
       const auto [object, group] = pending_.back();

@@ -87,9 +87,9 @@ void require_inside(const TensorSpec& spec, int64_t available) {
            !__builtin_add_overflow(last, reach, &last);
   }
   const bool is_empty = byte_count(spec.sizes, elementSize(spec.dtype)) == 0;
-  require_sound(fits && (is_empty || last < available),
-                "a tensor of sizes {}, strides {} and offset {} does not fit its storage of {} elements", spec.sizes,
-                spec.strides, spec.offset, available);
+  require_well_formed(fits && (is_empty || last < available),
+                      "a tensor of sizes {}, strides {} and offset {} does not fit its storage of {} elements",
+                      spec.sizes, spec.strides, spec.offset, available);
 }
 
 Object* with_requires_grad(Heap& heap, StoredTensor tensor, const bool* wanted) {
@@ -110,7 +110,7 @@ Object* make_quantized_tensor(Heap& heap, const Objects& /*arguments*/) {
 Object* make_view(Heap& heap, StoredTensor storage, const Objects& arguments, const Mapping* lazy_changes) {
   TensorSpec spec{dims_in(nth(arguments, 2)), dims_in(nth(arguments, 3)), storage.spec.dtype,
                   arguments[1]->as<int64_t>()};
-  require_sound(storage.spec.is_contiguous(), "a tensor stands where a storage belongs");
+  require_well_formed(storage.spec.is_contiguous(), "a tensor stands where a storage belongs");
   require_inside(spec, storage.spec.numel());
   if (lazy_changes != nullptr && !lazy_changes->items.empty()) {
     return heap.make(Unreadable{"is a lazy negation; save its .resolve_neg()"});
@@ -135,8 +135,8 @@ Object* make_tensor_from_bytes(Heap& heap, const Objects& arguments) {
   const auto* bytes = argument<StoredTensorPtr>(arguments, 0);
   if (bytes == nullptr) return make_special_tensor(heap, arguments);
   const StoredTensor& whole = **bytes;
-  const auto count = static_cast<int64_t>((whole.extent->size - whole.start) / type->width);
-  return make_view(heap, dense_tensor(whole.extent, whole.start, *type, whole.order, count), arguments,
+  const auto count = static_cast<int64_t>((whole.range->size - whole.start) / type->width);
+  return make_view(heap, dense_tensor(whole.range, whole.start, *type, whole.order, count), arguments,
                    argument<Mapping>(arguments, 7));
 }
 
@@ -149,7 +149,7 @@ Object* make_parameter(Heap& heap, const Objects& arguments) {
 /// From a maker, a class, the maker's arguments, and attributes that are left out.
 Object* make_tensor_with_attributes(Heap& heap, const Objects& arguments) {
   const auto* maker = argument<Global>(arguments, 0);
-  require_sound(maker == nullptr || maker->make != make_tensor_with_attributes, "a tensor is made of itself");
+  require_well_formed(maker == nullptr || maker->make != make_tensor_with_attributes, "a tensor is made of itself");
   return call(heap, nth(arguments, 0), nth(arguments, 2).as<Sequence>().items);
 }
 
@@ -179,8 +179,8 @@ Object* make_array(Heap& heap, Object& dtype, const Dims& sizes, bool is_fortran
   const auto* text = elements.get_if<Text>();
   if (known == nullptr || text == nullptr) return heap.make(OtherArray{"unknown", true});
   heap.allow_copy(text->bytes.size());
-  const ExtentPtr extent = plain_extent(source_from(std::string(text->bytes)), 0, text->bytes.size());
-  const Entry array = array_entry({known->descr, sizes, is_fortran}, extent, 0);
+  const ByteRangePtr range = uncompressed_range(source_from(std::string(text->bytes)), 0, text->bytes.size());
+  const Entry array = array_entry({known->descr, sizes, is_fortran}, range, 0);
   if (const auto* tensor = array.get_if<StoredTensorPtr>()) return heap.make(*tensor);
   if (const auto* other = array.get_if<OtherArray>()) return heap.make(*other);
   return heap.make(*array.get_if<Unreadable>());
@@ -195,8 +195,8 @@ Object* make_array_from_buffer(Heap& heap, const Objects& arguments) {
 
   const Dims axes = dims_in(*arguments[4]);
   const TensorSpec& spec = (*stored)->spec;
-  require_sound(std::ranges::is_permutation(axes, std::views::iota(int64_t{0}, spec.dim())),
-                "an array's axes are no permutation");
+  require_well_formed(std::ranges::is_permutation(axes, std::views::iota(int64_t{0}, spec.dim())),
+                      "an array's axes are no permutation");
   StoredTensor permuted = **stored;
   for (size_t dim = 0; dim < axes.size(); ++dim) {
     permuted.spec.sizes[dim] = spec.sizes[axes[dim]];
@@ -217,7 +217,7 @@ Object* make_numpy_scalar(Heap& heap, const Objects& arguments) {
   if (type->numpy == "u8" && static_cast<int8_t>(bytes.back()) < 0) return heap.make(Skipped());
   const Tensor number = empty({1}, type->dtype);
   std::ranges::copy(bytes, memory_of(number).begin());
-  settle(number, *type, std::endian::little);
+  decode_elements(number, *type, std::endian::little);
   if (number.is_floating_point()) return heap.make(number.item<double>());
   return type->dtype == kBool ? heap.make(number.item<bool>()) : heap.make(number.item<int64_t>());
 }

@@ -5,7 +5,7 @@
 namespace wick::io::pickle {
 
 Object& nth(const Objects& objects, size_t position) {
-  require_sound(position < objects.size(), "its pickle gives {} arguments where more are needed", objects.size());
+  require_well_formed(position < objects.size(), "its pickle gives {} arguments where more are needed", objects.size());
   return *objects[position];
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/io/contents.h"
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 
 #include <deque>
 
@@ -66,7 +66,7 @@ struct Object {
   template <class T>
   T& as() {
     T* wanted = get_if<T>();
-    require_sound(wanted != nullptr, "its pickle has one kind of object where another belongs");
+    require_well_formed(wanted != nullptr, "its pickle has one kind of object where another belongs");
     return *wanted;
   }
 };

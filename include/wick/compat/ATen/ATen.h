@@ -42,4 +42,4 @@ namespace torch = wick;   // NOLINT(misc-unused-alias-decls)
 #define AT_ASSERT WICK_CHECK
 #define AT_ERROR(...) ::wick::detail::throw_failed_check("false", ::wick::str(__VA_ARGS__))
 #define TORCH_WARN(...) ::wick::warn(::wick::Warning(::wick::str(__VA_ARGS__)))
-#define TORCH_WARN_ONCE(...) ::wick::warn_once(::wick::str(__FILE__, ':', __LINE__), ::wick::str(__VA_ARGS__))
+#define TORCH_WARN_ONCE(...) ::wick::detail::warn_once(::wick::str(__FILE__, ':', __LINE__), ::wick::str(__VA_ARGS__))

@@ -29,7 +29,7 @@ wick::Tensor tensor(T value, wick::TensorOptions options = {}) {
 
 /// Nested or mixed lists, whose reals give float64. As a template, it yields to `wick::tensor` where both are seen.
 template <class = void>
-wick::Tensor tensor(const wick::TensorLiteral& values, wick::TensorOptions options = {}) {
+wick::Tensor tensor(const wick::detail::TensorLiteral& values, wick::TensorOptions options = {}) {
   return wick::tensor(values, options.has_dtype() ? options : options.dtype(values.type()));
 }
 

@@ -1,8 +1,8 @@
-#include "src/train/plan.h"
+#include "src/train/optimizer_config.h"
 
 #include "src/core/check.h"
 #include "src/optim/parameters.h"
-#include "src/train/outline.h"
+#include "src/train/structure.h"
 
 #include <algorithm>
 #include <cmath>
@@ -67,7 +67,8 @@ std::vector<double> rates_of(const std::vector<OptimizerParamGroup>& groups) try
   return unknown;
 }
 
-Plan::Plan(const optim::Optimizer& optimizer, const KeyedCallbacks& callbacks) : groups_(optimizer.param_groups()) {
+OptimizerConfig::OptimizerConfig(const optim::Optimizer& optimizer, const KeyedCallbacks& callbacks)
+    : groups_(optimizer.param_groups()) {
   const auto has_gradient = [](const Tensor& parameter) { return parameter.grad().defined(); };
   has_trained_ = !optimizer.state().empty() || std::ranges::any_of(distinct_parameters(optimizer), has_gradient);
   for (const auto& callback : callbacks) {
@@ -80,7 +81,8 @@ Plan::Plan(const optim::Optimizer& optimizer, const KeyedCallbacks& callbacks) :
   }
 }
 
-void Plan::observe(const Callback& callback, const std::vector<double>& rates, const optim::Optimizer& optimizer) {
+void OptimizerConfig::observe(const Callback& callback, const std::vector<double>& rates,
+                              const optim::Optimizer& optimizer) {
   const std::vector<OptimizerParamGroup>& groups = optimizer.param_groups();
   while (groups_.size() < groups.size()) groups_.push_back(groups[groups_.size()]);
   if (dynamic_cast<const Schedule*>(&callback) != nullptr) return;
@@ -91,7 +93,7 @@ void Plan::observe(const Callback& callback, const std::vector<double>& rates, c
   if (!rate_setters_.contains(callback.name())) rate_setters_.insert(callback.name(), true);
 }
 
-void Plan::save(OutputArchive& archive) const {
+void OptimizerConfig::save(OutputArchive& archive) const {
   for (size_t i = 0; i < groups_.size(); ++i) {
     OutputArchive options;
     groups_[i].options().serialize(options);
@@ -102,8 +104,8 @@ void Plan::save(OutputArchive& archive) const {
   archive.write("rate_setters", archive_of(rate_setters_));
 }
 
-Plan Plan::read_earlier(const InputArchive& archive) const {
-  Plan earlier;
+OptimizerConfig OptimizerConfig::read_earlier(const InputArchive& archive) const {
+  OptimizerConfig earlier;
   earlier.groups_ = groups_;
   for (size_t i = 0; i < groups_.size(); ++i) {
     if (InputArchive saved; archive.try_read(group_key(i), saved)) earlier.groups_[i].options().serialize(saved);
@@ -122,8 +124,8 @@ Plan Plan::read_earlier(const InputArchive& archive) const {
   return earlier;
 }
 
-Plan Plan::infer_earlier(const InputArchive& checkpoint, double first_rate) const {
-  Plan earlier = read_earlier(checkpoint);
+OptimizerConfig OptimizerConfig::infer_earlier(const InputArchive& checkpoint, double first_rate) const {
+  OptimizerConfig earlier = read_earlier(checkpoint);
   const std::vector<double> last_rates = rates_of(earlier.groups_);
   if (std::isfinite(first_rate) && !last_rates.empty()) {
     // A first rate below the last may be that of a warm-up by a callback, and then is no measure for the program's.
@@ -146,7 +148,7 @@ Plan Plan::infer_earlier(const InputArchive& checkpoint, double first_rate) cons
   return earlier;
 }
 
-std::vector<std::string> Plan::changes_in_schedules(const Plan& earlier) const {
+std::vector<std::string> OptimizerConfig::changes_in_schedules(const OptimizerConfig& earlier) const {
   std::vector<std::string> changes;
   for (const auto& before : earlier.schedules_) {
     const Settings* now = schedules_.find(before.key());
@@ -165,15 +167,15 @@ std::vector<std::string> Plan::changes_in_schedules(const Plan& earlier) const {
   return changes;
 }
 
-bool Plan::has_stepped_since(const Plan& earlier) const {
+bool OptimizerConfig::has_stepped_since(const OptimizerConfig& earlier) const {
   return std::ranges::any_of(schedules_, [&earlier](const auto& now) {
     const Settings* before = earlier.schedules_.find(now.key());
-    const auto differs = [&](const char* key) { return spelled(*before, key) != spelled(*now, key); };
+    const auto differs = [&](const char* key) { return value_text(*before, key) != value_text(*now, key); };
     return before != nullptr && (differs("step_count") || differs("least_cost"));
   });
 }
 
-void Plan::replay(const Past& past, optim::Optimizer& optimizer, const KeyedCallbacks& callbacks) const {
+void OptimizerConfig::replay(const Past& past, optim::Optimizer& optimizer, const KeyedCallbacks& callbacks) const {
   for (size_t i = 0; i < groups_.size(); ++i) {
     OptimizerParamGroup& group = optimizer.param_groups()[i];
     take_changes(*group.options().clone(), groups_[i].options(), group.options());
@@ -194,8 +196,9 @@ void Plan::replay(const Past& past, optim::Optimizer& optimizer, const KeyedCall
 }
 
 /// With `is_in_progress`, this plan's rates are not those of the run's start, but where an earlier `fit` left them.
-void Plan::restore(const Plan& earlier, bool has_stepped, bool is_in_progress, const InputArchive& checkpoint,
-                   optim::Optimizer& optimizer, const KeyedCallbacks& callbacks) const {
+void OptimizerConfig::restore(const OptimizerConfig& earlier, bool has_stepped, bool is_in_progress,
+                              const InputArchive& checkpoint, optim::Optimizer& optimizer,
+                              const KeyedCallbacks& callbacks) const {
   std::vector<OptimizerParamGroup>& groups = optimizer.param_groups();
   const std::vector<double> saved = rates_of(groups);
   for (size_t i = 0; i < groups.size(); ++i) {
@@ -219,8 +222,9 @@ void Plan::restore(const Plan& earlier, bool has_stepped, bool is_in_progress, c
   }
 }
 
-std::vector<std::string> Plan::resume(const Plan& earlier, const InputArchive& checkpoint, const Past& past,
-                                      optim::Optimizer& optimizer, const KeyedCallbacks& callbacks) {
+std::vector<std::string> OptimizerConfig::resume(const OptimizerConfig& earlier, const InputArchive& checkpoint,
+                                                 const Past& past, optim::Optimizer& optimizer,
+                                                 const KeyedCallbacks& callbacks) {
   const std::vector<OptimizerParamGroup> saved = optimizer.param_groups();
   require(saved.size() == groups_.size(),
           "a callback's load has changed the optimizer's groups; do that in on_fit_begin");

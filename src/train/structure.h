@@ -1,7 +1,7 @@
 #pragma once
 
+#include <wick/optim/distributed_context.h>
 #include <wick/optim/optimizer.h>
-#include <wick/optim/peers.h>
 #include <wick/train/any_batches.h>
 
 #include "src/train/settings.h"
@@ -19,15 +19,15 @@ inline constexpr const char* kStartAfresh =
 inline constexpr const char* kRanksKey = "the number of ranks";
 
 /// The class of each module, and the name of each of the optimizer's parameters.
-Settings outline_of(const nn::Module& model, const optim::Optimizer& optimizer);
+Settings structure_of(const nn::Module& model, const optim::Optimizer& optimizer);
 
 /// How each of Wick's own layers that has parameters prints itself, which shows its options.
 Settings layers_of(const nn::Module& model);
 /// Whether two such texts differ only in options of training, so that the weights of the one suit the other.
-bool has_same_meaning(const std::string& before, const std::string& now);
+bool are_weights_compatible(const std::string& before, const std::string& now);
 
 /// What decides the examples of each step in an epoch. Every rank calls it.
-Settings outline_of(const detail::AnyBatches& batches, const detail::Peers& peers);
+Settings batching_of(const detail::AnyBatches& batches, const detail::DistributedContext& context);
 
 /// Says how the tensors that a model has saved differ from this model's, if they do.
 optional<std::string> difference_in_tensors(const serialize::InputArchive& saved, const nn::Module& model);

@@ -1,4 +1,4 @@
-#include "src/io/pickle/machine.h"
+#include "src/io/pickle/unpickler.h"
 
 #include "src/io/limits.h"
 #include "src/io/pickle/globals.h"
@@ -86,17 +86,17 @@ Object decimal_integer(std::string_view text) {
   if (text == "00" || text == "01") return {text == "01"};
   int64_t number = 0;
   const std::errc error = std::from_chars(text.data(), text.data() + text.size(), number).ec;
-  require_sound(error != std::errc::invalid_argument, "its pickle has a malformed integer");
+  require_well_formed(error != std::errc::invalid_argument, "its pickle has a malformed integer");
   return error == std::errc() ? Object{number} : Object{Skipped()};
 }
 
-class Machine {
+class Unpickler {
  public:
-  Machine(Cursor& cursor, Heap& heap, Resolver resolve) : cursor_(cursor), heap_(heap), resolve_(resolve) {}
+  Unpickler(Cursor& cursor, Heap& heap, Resolver resolve) : cursor_(cursor), heap_(heap), resolve_(resolve) {}
 
   Object& run() {
     for (auto opcode = cursor_.number<Opcode>(); opcode != Opcode::Stop; opcode = cursor_.number<Opcode>()) {
-      if (!push_constant(opcode) && !fill_container(opcode) && !make_object(opcode) && !keep_books(opcode)) {
+      if (!push_constant(opcode) && !fill_container(opcode) && !make_object(opcode) && !handle_stack_or_memo(opcode)) {
         require(kTextOpcodes.find(static_cast<char>(opcode)) == std::string_view::npos,
                 "its pickle has protocol 0, which cannot hold tensors; write it with torch.save's default protocol");
         reject_as_damaged("its pickle has the unknown instruction {:#04x}", static_cast<int>(opcode));
@@ -204,7 +204,7 @@ class Machine {
     }
   }
 
-  bool keep_books(Opcode opcode) {
+  bool handle_stack_or_memo(Opcode opcode) {
     // clang-format off
     switch (opcode) {
       case Opcode::Proto: check_protocol(cursor_.number<uint8_t>()); break;
@@ -244,12 +244,12 @@ class Machine {
   size_t reachable() const { return stack_.size() - (marks_.empty() ? 0 : marks_.back()); }
 
   Object& top() {
-    require_sound(reachable() > 0, "its pickle uses an object that it has not made");
+    require_well_formed(reachable() > 0, "its pickle uses an object that it has not made");
     return *stack_.back();
   }
 
   Objects pop(size_t count) {
-    require_sound(count <= reachable(), "its pickle uses an object that it has not made");
+    require_well_formed(count <= reachable(), "its pickle uses an object that it has not made");
     Objects popped(stack_.end() - static_cast<ptrdiff_t>(count), stack_.end());
     stack_.resize(stack_.size() - count);
     return popped;
@@ -261,7 +261,7 @@ class Machine {
   }
 
   Objects pop_to_mark() {
-    require_sound(!marks_.empty(), "its pickle ends a list that it has not begun");
+    require_well_formed(!marks_.empty(), "its pickle ends a list that it has not begun");
     Objects popped = pop(reachable());
     marks_.pop_back();
     return popped;
@@ -269,7 +269,8 @@ class Machine {
 
   template <class Container>
   bool extend(const Objects& more) {
-    require_sound(!std::is_same_v<Container, Mapping> || more.size() % 2 == 0, "its pickle has a key with no value");
+    require_well_formed(!std::is_same_v<Container, Mapping> || more.size() % 2 == 0,
+                        "its pickle has a key with no value");
     auto* const* instance = top().get_if<Instance*>();
     Objects& items = instance == nullptr                  ? top().as<Container>().items
                      : std::is_same_v<Container, Mapping> ? (*instance)->pairs.items
@@ -285,7 +286,7 @@ class Machine {
 
   void recall(size_t place) {
     const auto found = memo_.find(place);
-    require_sound(found != memo_.end(), "its pickle uses an object that it has not made");
+    require_well_formed(found != memo_.end(), "its pickle uses an object that it has not made");
     push(found->second);
   }
 
@@ -300,6 +301,6 @@ class Machine {
 
 }  // namespace
 
-Object& unpickle(Cursor& cursor, Heap& heap, Resolver resolve) { return Machine(cursor, heap, resolve).run(); }
+Object& unpickle(Cursor& cursor, Heap& heap, Resolver resolve) { return Unpickler(cursor, heap, resolve).run(); }
 
 }  // namespace wick::io::pickle

@@ -1,4 +1,4 @@
-#include "src/distributed/messages.h"
+#include "src/distributed/collectives.h"
 
 #include <wick/core/grad_mode.h>
 #include <wick/ops/create.h>
@@ -13,11 +13,11 @@ using Manifest = OrderedDict<std::string, std::string>;
 
 Tensor bytes_of(std::string& text) { return from_blob(text.data(), {std::ssize(text)}, kByte); }
 
-std::vector<Manifest> gather_manifests(Job& job, const std::string& call, const StateDict& tensors) {
+std::vector<Manifest> gather_manifests(ProcessGroup& group, const std::string& call, const StateDict& tensors) {
   std::string own;
   for (const auto& item : tensors) own += fmt::format("{}\n{}{}\n", item.key().size(), item.key(), kind_of(*item));
   std::vector<Manifest> manifests;
-  for (const Tensor& bytes : gather_vectors(job, call, bytes_of(own))) {
+  for (const Tensor& bytes : gather_vectors(group, call, bytes_of(own))) {
     Manifest& manifest = manifests.emplace_back();
     std::istringstream text(std::string(static_cast<const char*>(bytes.data_ptr()), bytes.numel()));
     for (std::string length; std::getline(text, length);) {
@@ -37,39 +37,39 @@ std::string kind_of(const Tensor& tensor) {
                      describe(Device(tensor.device().type())), tensor.requires_grad() ? " with a gradient" : "");
 }
 
-void add_up(Job& job, const std::string& call, std::vector<double>& numbers) {
-  job.all_reduce(fmt::format("{} ({} numbers)", call, numbers.size()),
-                 from_blob(numbers.data(), {std::ssize(numbers)}, kDouble), ReduceKind::Sum);
+void all_reduce_sum(ProcessGroup& group, const std::string& call, std::vector<double>& numbers) {
+  group.all_reduce(fmt::format("{} ({} numbers)", call, numbers.size()),
+                   from_blob(numbers.data(), {std::ssize(numbers)}, kDouble), ReduceKind::Sum);
 }
 
-void broadcast_into(Job& job, const std::string& call, const Tensor& tensor, int root) {
+void broadcast_into(ProcessGroup& group, const std::string& call, const Tensor& tensor, int root) {
   const NoGradGuard no_grad;
-  const bool is_root = job.link().rank() == root;
+  const bool is_root = group.communicator().rank() == root;
   // The copy at the end counts as a write, which autograd and `compile` must know of.
   const Tensor data = is_root ? tensor.detach().contiguous() : tensor.new_empty(tensor.sizes());
-  job.broadcast(call, data, root);
+  group.broadcast(call, data, root);
   if (!is_root) tensor.copy_(data);
 }
 
-void broadcast_text(Job& job, const std::string& call, std::string& text, int root) {
+void broadcast_text(ProcessGroup& group, const std::string& call, std::string& text, int root) {
   const Tensor length = full({}, std::ssize(text), kLong);
-  job.broadcast(call, length, root);
+  group.broadcast(call, length, root);
   text.resize(length.item<int64_t>());
-  job.broadcast(call, bytes_of(text), root);
+  group.broadcast(call, bytes_of(text), root);
 }
 
-std::vector<Tensor> gather_vectors(Job& job, const std::string& call, const Tensor& own) {
-  const Tensor lengths = job.all_gather(call, full({1}, own.numel(), kLong));
+std::vector<Tensor> gather_vectors(ProcessGroup& group, const std::string& call, const Tensor& own) {
+  const Tensor lengths = group.all_gather(call, full({1}, own.numel(), kLong));
   const Tensor padded = own.new_zeros({lengths.max().item<int64_t>()});
   padded.narrow(0, 0, own.numel()).copy_(own);
-  std::vector<Tensor> rows = job.all_gather(call, padded).unbind();
+  std::vector<Tensor> rows = group.all_gather(call, padded).unbind();
   for (int64_t rank = 0; rank < lengths.numel(); ++rank)
     rows[rank] = rows[rank].narrow(0, 0, lengths[rank].item<int64_t>());
   return rows;
 }
 
-void require_alike(Job& job, const std::string& call, const StateDict& tensors) {
-  const std::vector<Manifest> manifests = gather_manifests(job, call, tensors);
+void require_same_tensors(ProcessGroup& group, const std::string& call, const StateDict& tensors) {
+  const std::vector<Manifest> manifests = gather_manifests(group, call, tensors);
   for (size_t rank = 1; rank < manifests.size(); ++rank) {
     const auto kind_in = [&](size_t owner, const std::string& key) {
       return manifests[owner].contains(key) ? manifests[owner][key] : "missing";

@@ -17,11 +17,11 @@ using detail::ReduceKind;
 /// Note [Agreement]: MPI's collectives spin, and they hang or corrupt data unless all ranks make the same one. So the
 /// ranks first tell each other what they are about to do, and sleep until all have. One that is ending says that
 /// instead.
-class Link {
+class MpiCommunicator {
  public:
-  Link();
-  Link(const Link&) = delete;
-  Link& operator=(const Link&) = delete;
+  MpiCommunicator();
+  MpiCommunicator(const MpiCommunicator&) = delete;
+  MpiCommunicator& operator=(const MpiCommunicator&) = delete;
 
   int rank() const { return rank_; }
   int size() const { return size_; }
@@ -29,10 +29,10 @@ class Link {
   int local_size() const { return local_size_; }
 
   /// Waits for all ranks, and throws on each unless they have said the same.
-  void agree(const std::string& call);
+  void check_same_call(const std::string& call);
   /// Answers the others until all are ending. Returns whether they did so in time. Since one rank may have work of its
   /// own left, only a timeout that was set counts.
-  bool leave();
+  bool shut_down();
 
   /// Of any dtype but bool, float16 and bfloat16.
   void all_reduce(const Tensor& data, ReduceKind how) const;
@@ -49,7 +49,7 @@ class Link {
   }
 
  private:
-  struct Intent {
+  struct Announcement {
     uint64_t hash;
     std::array<char, 120> text;
   };
@@ -63,11 +63,11 @@ class Link {
   int local_rank_ = 0;
   int local_size_ = 0;
   /// MPI may still write here after a timeout.
-  std::vector<Intent> intents_;
+  std::vector<Announcement> announcements_;
   MPI_Request request_ = MPI_REQUEST_NULL;
   std::atomic<std::chrono::milliseconds> timeout_{std::chrono::minutes(30)};
   std::atomic<bool> is_timeout_set_ = false;
-  std::atomic<bool> is_stuck_ = false;
+  std::atomic<bool> has_timed_out_ = false;
 };
 
 }  // namespace wick::distributed

@@ -1,4 +1,4 @@
-#include <wick/data/bookmark.h>
+#include <wick/data/epoch_progress.h>
 
 #include "src/core/check.h"
 
@@ -18,45 +18,45 @@ uint64_t mixed(uint64_t seed, uint64_t position) {
 
 }  // namespace
 
-void Bookmark::attach() {
-  if (!is_attached() && !is_restored_) close();
+void EpochProgress::attach() {
+  if (!is_attached() && !is_restored_) end_epoch();
 }
 
-void Bookmark::open() {
+void EpochProgress::start_epoch() {
   const PhiloxState state = default_generator().reserve(0);
   *this = {};
   phase_ = Phase::InEpoch;
   seed_ = mixed(state.seed, state.counter);
 }
 
-bool Bookmark::resume() {
+bool EpochProgress::resume() {
   if (!std::exchange(is_restored_, false)) return false;
-  if (!is_attached()) open();
+  if (!is_attached()) start_epoch();
   return phase_ == Phase::InEpoch;
 }
 
-const Bookmark::Request* Bookmark::next_restored() {
+const EpochProgress::Request* EpochProgress::next_restored() {
   // A sampler that is restored in the middle of a loop serves that loop.
-  forget();
+  discard_restored();
   if (restored_.empty()) return nullptr;
   pending_.push_back(std::move(restored_.front()));
   restored_.pop_front();
   return &pending_.back();
 }
 
-size_t Bookmark::add(optional<std::vector<size_t>> indices) {
+size_t EpochProgress::add(optional<std::vector<size_t>> indices) {
   pending_.push_back({requested_, std::move(indices)});
   return requested_++;
 }
 
-void Bookmark::deliver(size_t number) {
+void EpochProgress::mark_delivered(size_t number) {
   const auto found = std::ranges::find(pending_, number, &Request::number);
   if (found != pending_.end()) pending_.erase(found);
 }
 
-uint64_t Bookmark::seed_of(size_t number) const { return mixed(seed_, number); }
+uint64_t EpochProgress::seed_of(size_t number) const { return mixed(seed_, number); }
 
-size_t Bookmark::take_back() {
+size_t EpochProgress::rewind() {
   if (phase_ != Phase::InEpoch || !restored_.empty()) return 0;
   size_t count = std::exchange(dropped_, 0);
   for (; !pending_.empty() && pending_.back().number + 1 == requested_; pending_.pop_back()) {
@@ -66,7 +66,7 @@ size_t Bookmark::take_back() {
   return count;
 }
 
-void Bookmark::save(serialize::OutputArchive& archive) const {
+void EpochProgress::save(serialize::OutputArchive& archive) const {
   archive.write("in_epoch", phase_ == Phase::InEpoch);
   archive.write("seed", static_cast<int64_t>(seed_));
   archive.write("requested", requested_);
@@ -83,18 +83,18 @@ void Bookmark::save(serialize::OutputArchive& archive) const {
   }
 }
 
-Bookmark Bookmark::restore(const serialize::InputArchive& archive, const std::string& key, size_t limit) {
-  Bookmark bookmark;
-  bookmark.is_restored_ = true;
+EpochProgress EpochProgress::restore(const serialize::InputArchive& archive, const std::string& key, size_t limit) {
+  EpochProgress progress;
+  progress.is_restored_ = true;
   serialize::InputArchive saved;
-  if (!archive.try_read(key, saved)) return bookmark;
+  if (!archive.try_read(key, saved)) return progress;
   bool in_epoch = false;
   int64_t seed = 0;
-  saved.read({{"in_epoch", &in_epoch}, {"seed", &seed}, {"requested", &bookmark.requested_}});
-  bookmark.phase_ = in_epoch ? Phase::InEpoch : Phase::BetweenEpochs;
-  bookmark.seed_ = static_cast<uint64_t>(seed);
-  for (serialize::InputArchive each; saved.try_read(fmt::format("pending.{}", bookmark.restored_.size()), each);) {
-    Request& request = bookmark.restored_.emplace_back();
+  saved.read({{"in_epoch", &in_epoch}, {"seed", &seed}, {"requested", &progress.requested_}});
+  progress.phase_ = in_epoch ? Phase::InEpoch : Phase::BetweenEpochs;
+  progress.seed_ = static_cast<uint64_t>(seed);
+  for (serialize::InputArchive each; saved.try_read(fmt::format("pending.{}", progress.restored_.size()), each);) {
+    Request& request = progress.restored_.emplace_back();
     each.read({{"number", &request.number}});
     IValue list;
     each.read("indices", list);
@@ -104,7 +104,7 @@ Bookmark Bookmark::restore(const serialize::InputArchive& archive, const std::st
           "{} has an index beyond the sampler's {} examples; give the sampler the size that it had", each.name(),
           limit);
   }
-  return bookmark;
+  return progress;
 }
 
 }  // namespace wick::detail

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "src/distributed/carrier.h"
-#include "src/distributed/courier.h"
+#include "src/distributed/task_queue.h"
+#include "src/distributed/transport.h"
 
 #include <unistd.h>
 
@@ -9,16 +9,16 @@ namespace wick::distributed {
 
 /// This process's part in the MPI job, from first use until the process ends. All its messages are sent by one thread.
 /// A `call` describes a collective, and must be the same on all ranks: see Note [Agreement].
-class Job {
+class ProcessGroup {
  public:
   /// Null unless the process is one of several.
-  static Job* join();
+  static ProcessGroup* join();
 
-  Link& link() { return link_; }
-  const Carrier& carrier() const { return carrier_; }
+  MpiCommunicator& communicator() { return communicator_; }
+  const Transport& transport() const { return transport_; }
 
   /// Queues a task, which runs once the work that fills `data` is done. Leave the tensor alone until it has.
-  Receipt submit(const Tensor& data, std::function<void(Link&, Carrier&)> task);
+  Work submit(const Tensor& data, std::function<void(MpiCommunicator&, Transport&)> task);
 
   /// These wait for their turn and their result. Tensors are contiguous.
   void barrier(const std::string& call);
@@ -28,19 +28,19 @@ class Job {
   Tensor all_gather(const std::string& call, const Tensor& own);
 
  private:
-  explicit Job(bool may_use_thread) : courier_(may_use_thread) {}
+  explicit ProcessGroup(bool may_use_thread) : queue_(may_use_thread) {}
 
-  static Job* start();
-  static void end_process(int status, void* job);
-  static int end_mpi(MPI_Comm self, int key, void* job, void* extra);
-  bool leave(bool is_patient);
+  static ProcessGroup* start();
+  static void end_process(int status, void* group);
+  static int end_mpi(MPI_Comm self, int key, void* group, void* extra);
+  bool shut_down(bool is_clean_exit);
 
-  Link link_;
-  Carrier carrier_{link_};
-  Courier courier_;
+  MpiCommunicator communicator_;
+  Transport transport_{communicator_};
+  TaskQueue queue_;
   /// A forked child has neither the thread nor a rank.
   const pid_t process_ = getpid();
-  std::atomic<bool> has_left_ = false;
+  std::atomic<bool> has_shut_down_ = false;
 };
 
 }  // namespace wick::distributed

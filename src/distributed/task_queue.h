@@ -8,13 +8,13 @@
 namespace wick::distributed {
 
 /// The end of a task.
-class Receipt {
+class Work {
  public:
-  Receipt() = default;
-  explicit Receipt(std::future<std::exception_ptr> error) : error_(std::move(error)) {}
+  Work() = default;
+  explicit Work(std::future<std::exception_ptr> error) : error_(std::move(error)) {}
 
   /// Waits for the task, if there is one, and throws what that threw.
-  void await();
+  void wait();
 
  private:
   /// As a value, which is moved out, so that this thread and not the courier has the last use of it.
@@ -22,11 +22,11 @@ class Receipt {
 };
 
 /// Runs tasks in their order, on a thread of its own or else at once. It must never be destroyed.
-class Courier {
+class TaskQueue {
  public:
-  explicit Courier(bool has_thread);
+  explicit TaskQueue(bool has_thread);
 
-  Receipt submit(std::function<void()> task);
+  Work submit(std::function<void()> task);
 
  private:
   void work();

@@ -8,7 +8,7 @@ namespace wick::detail {
 
 /// A loader's place in an epoch. Workers run ahead of the loop, so the sampler's own position does not tell which
 /// batches the loop has had. The sampler holds the bookmark, so that the two are saved and restored together.
-class WICK_API Bookmark {
+class WICK_API EpochProgress {
  public:
   /// A batch that the sampler has chosen and the loop has not had yet.
   struct Request {
@@ -23,13 +23,13 @@ class WICK_API Bookmark {
   bool is_attached() const { return phase_ != Phase::Detached; }
 
   /// Starts an epoch, whose random numbers follow from the state of the default generator.
-  void open();
+  void start_epoch();
   /// Goes on with a restored epoch. Returns false if there is none.
   bool resume();
   /// Makes the next epoch a new one, whatever has been restored.
-  void forget() { is_restored_ = false; }
+  void discard_restored() { is_restored_ = false; }
   /// Says that the loop has come to its end.
-  void close() { phase_ = Phase::BetweenEpochs; }
+  void end_epoch() { phase_ = Phase::BetweenEpochs; }
 
   /// The next of the requests that were unfinished when the bookmark was saved, or null.
   const Request* next_restored();
@@ -38,15 +38,15 @@ class WICK_API Bookmark {
   /// Notes indices that the loader has left out, at the end of the epoch.
   void drop(size_t count) { dropped_ += count; }
   /// Notes that the loop has had a batch.
-  void deliver(size_t number);
+  void mark_delivered(size_t number);
   /// The seed of the random numbers that the dataset draws for a batch.
   uint64_t seed_of(size_t number) const;
 
   /// Takes back the latest requests that the loop has not had, and returns their number of indices.
-  size_t take_back();
+  size_t rewind();
   void save(serialize::OutputArchive& archive) const;
   /// Reads what `save` wrote under `key`, if anything. Indices must be less than `limit`.
-  static Bookmark restore(const serialize::InputArchive& archive, const std::string& key, size_t limit);
+  static EpochProgress restore(const serialize::InputArchive& archive, const std::string& key, size_t limit);
 
  private:
   enum class Phase : uint8_t { Detached, BetweenEpochs, InEpoch };

@@ -1,9 +1,9 @@
-#include "src/io/extent.h"
+#include "src/io/byte_range.h"
 
 #include <wick/core/parallel.h>
 
 #include "src/core/arithmetic.h"
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -14,7 +14,7 @@ namespace wick::io {
 namespace {
 
 /// Continues a CRC-32 over `bytes`, on all threads.
-uint32_t extend_sum(uint32_t sum, std::span<const char> bytes) {
+uint32_t extend_checksum(uint32_t sum, std::span<const char> bytes) {
   constexpr int64_t kPiece = int64_t{1} << 18;
   const auto piece_at = [bytes](int64_t i) {
     return bytes.subspan(i * kPiece, std::min<size_t>(kPiece, bytes.size() - (i * kPiece)));
@@ -31,52 +31,52 @@ uint32_t extend_sum(uint32_t sum, std::span<const char> bytes) {
 
 }  // namespace
 
-std::string Extent::bytes() const {
+std::string ByteRange::bytes() const {
   require_memory(size);
-  ExtentReader reader(*this);
+  ByteRangeReader reader(*this);
   std::string bytes = reader.take(size);
   reader.finish();
   return bytes;
 }
 
-void Extent::verify() const {
+void ByteRange::verify() const {
   source->read(offset, {});
-  ExtentReader(*this).finish();
+  ByteRangeReader(*this).finish();
 }
 
-std::shared_ptr<Extent> plain_extent(SourcePtr source, uint64_t offset, uint64_t size) {
-  return std::make_shared<Extent>(std::move(source), offset, size);
+std::shared_ptr<ByteRange> uncompressed_range(SourcePtr source, uint64_t offset, uint64_t size) {
+  return std::make_shared<ByteRange>(std::move(source), offset, size);
 }
 
-ExtentReader::ExtentReader(const Extent& extent)
-    : extent_(extent), is_summing_(extent.checksum != 0 && !extent.is_verified) {
-  if (!extent.deflated_size) return;
+ByteRangeReader::ByteRangeReader(const ByteRange& range)
+    : range_(range), computes_checksum_(range.checksum != 0 && !range.is_verified) {
+  if (!range.deflated_size) return;
   inflater_ = std::make_unique<z_stream>();
   if (inflateInit2(inflater_.get(), -MAX_WBITS) != Z_OK) throw std::bad_alloc();
 }
 
-ExtentReader::~ExtentReader() {
+ByteRangeReader::~ByteRangeReader() {
   if (inflater_) inflateEnd(inflater_.get());
 }
 
-void ExtentReader::read(std::span<char> destination) {
-  if (destination.size() > extent_.size - position_) reject_as_short("its elements");
+void ByteRangeReader::read(std::span<char> destination) {
+  if (destination.size() > range_.size - position_) reject_as_truncated("its elements");
   if (inflater_) {
     inflate_to(destination);
   } else {
-    extent_.source->read(extent_.offset + position_, destination);
+    range_.source->read(range_.offset + position_, destination);
   }
-  if (is_summing_) sum_ = extend_sum(sum_, destination);
+  if (computes_checksum_) checksum_ = extend_checksum(checksum_, destination);
   position_ += destination.size();
 }
 
-std::string ExtentReader::take(uint64_t count) {
-  std::string bytes(std::min(count, extent_.size - position_), '\0');
+std::string ByteRangeReader::take(uint64_t count) {
+  std::string bytes(std::min(count, range_.size - position_), '\0');
   read(bytes);
   return bytes;
 }
 
-void ExtentReader::skip(uint64_t count) {
+void ByteRangeReader::skip(uint64_t count) {
   constexpr uint64_t kPiece = 4 << 20;
   for (std::string piece; count > 0; count -= piece.size()) {
     piece.resize(std::min(count, kPiece));
@@ -84,20 +84,20 @@ void ExtentReader::skip(uint64_t count) {
   }
 }
 
-void ExtentReader::finish() {
-  if (!is_summing_) return;
-  skip(extent_.size - position_);
-  require_sound(sum_ == extent_.checksum, "a member's checksum is wrong");
-  extent_.is_verified = true;
+void ByteRangeReader::finish() {
+  if (!computes_checksum_) return;
+  skip(range_.size - position_);
+  require_well_formed(checksum_ == range_.checksum, "a member's checksum is wrong");
+  range_.is_verified = true;
 }
 
-void ExtentReader::inflate_to(std::span<char> destination) {
+void ByteRangeReader::inflate_to(std::span<char> destination) {
   constexpr uint64_t kInput = 1 << 16;
   z_stream& stream = *inflater_;
   while (!destination.empty()) {
     if (stream.avail_in == 0) {
-      const uint64_t left = *extent_.deflated_size - stream.total_in;
-      deflated_ = extent_.source->bytes(extent_.offset + stream.total_in, std::min(left, kInput));
+      const uint64_t left = *range_.deflated_size - stream.total_in;
+      deflated_ = range_.source->bytes(range_.offset + stream.total_in, std::min(left, kInput));
       stream.next_in = reinterpret_cast<const Bytef*>(deflated_.data());
       stream.avail_in = deflated_.size();
     }
@@ -107,8 +107,8 @@ void ExtentReader::inflate_to(std::span<char> destination) {
     stream.avail_out = room;
     const int status = inflate(&stream, Z_NO_FLUSH);
     destination = destination.subspan(room - stream.avail_out);
-    require_sound(status == Z_OK || (status == Z_STREAM_END && destination.empty()),
-                  "a member does not inflate to its {} bytes", extent_.size);
+    require_well_formed(status == Z_OK || (status == Z_STREAM_END && destination.empty()),
+                        "a member does not inflate to its {} bytes", range_.size);
   }
 }
 

@@ -1,4 +1,4 @@
-#include "src/distributed/drift.h"
+#include "src/distributed/consistency_check.h"
 
 #include <wick/core/grad_mode.h>
 #include <wick/ops/copy.h>
@@ -15,9 +15,9 @@ namespace wick::distributed {
 namespace {
 
 /// Reading all weights at each step would cost a good part of the step, so they take turns over this many.
-constexpr int64_t kStepsPerTurn = 16;
+constexpr int64_t kStepsPerCycle = 16;
 /// So many elements cost less than the message about them.
-constexpr int64_t kLeastShare = 65536;
+constexpr int64_t kMinElementsPerStep = 65536;
 /// Machines of different kinds may round a schedule, a clipped gradient or these sums differently. For a parameter the
 /// tolerance is a share of its norm.
 constexpr double kOptionTolerance = 1e-9;
@@ -69,11 +69,11 @@ bool are_close(double a, double b, double tolerance) {
 
 }  // namespace
 
-std::vector<size_t> DriftCheck::next_share(const std::vector<Tensor>& parameters) {
+std::vector<size_t> ConsistencyCheck::next_subset(const std::vector<Tensor>& parameters) {
   int64_t total = 0;
   for (const Tensor& parameter : parameters) total += parameter.requires_grad() ? parameter.numel() : 0;
   std::vector<size_t> positions;
-  int64_t wanted = std::min(total, std::max(total / kStepsPerTurn, kLeastShare));
+  int64_t wanted = std::min(total, std::max(total / kStepsPerCycle, kMinElementsPerStep));
   while (wanted > 0) {
     const size_t position = next_parameter_++ % parameters.size();
     if (!parameters[position].requires_grad()) continue;
@@ -83,20 +83,20 @@ std::vector<size_t> DriftCheck::next_share(const std::vector<Tensor>& parameters
   return positions;
 }
 
-void DriftCheck::run(Job& job, const std::string& call, const optim::Optimizer& optimizer,
-                     FunctionRef<std::string(size_t)> name_of) {
+void ConsistencyCheck::run(ProcessGroup& process_group, const std::string& call, const optim::Optimizer& optimizer,
+                           FunctionRef<std::string(size_t)> name_of) {
   const NoGradGuard no_grad;
   const std::vector<Option> options = options_of(optimizer);
   std::vector<double> values(options.size());
   std::ranges::transform(options, values.begin(), &Option::value);
   const std::vector<Tensor> parameters = distinct_parameters(optimizer);
-  const std::vector<size_t> positions = next_share(parameters);
+  const std::vector<size_t> positions = next_subset(parameters);
   const Tensor own =
       cat({from_blob(values.data(), {std::ssize(values)}, kDouble), summaries_of(parameters, positions)});
-  const Tensor all = job.all_gather(fmt::format("{} ({} numbers)", call, own.numel()), own);
+  const Tensor all = process_group.all_gather(fmt::format("{} ({} numbers)", call, own.numel()), own);
 
   const double* const first = all.const_data_ptr<double>();
-  for (int rank = 1; rank < job.link().size(); ++rank) {
+  for (int rank = 1; rank < process_group.communicator().size(); ++rank) {
     const double* const other = first + (rank * own.numel());
     for (size_t i = 0; i < options.size(); ++i) {
       require(are_close(first[i], other[i], kOptionTolerance * std::abs(first[i])),

@@ -1,4 +1,4 @@
-#include "src/train/running.h"
+#include "src/train/run_model.h"
 
 #include "src/core/check.h"
 

@@ -4,7 +4,8 @@
 
 #include <new>
 
-// The errors of the readers and writers. Each gives a cause and a remedy, and `doing` adds the file's name.
+// The errors of the readers and writers. Each gives a cause and a remedy, and `with_error_context` adds the file's
+// name.
 
 namespace wick::io {
 
@@ -14,7 +15,7 @@ std::string excerpt(std::string_view text);
 std::string sample_of(const std::vector<std::string>& keys);
 
 [[noreturn]] void reject_with_errno();
-[[noreturn]] void reject_as_short(std::string_view part);
+[[noreturn]] void reject_as_truncated(std::string_view part);
 [[noreturn]] void reject_as_too_large(std::string_view what, uint64_t amount, uint64_t limit);
 
 template <class... Args>
@@ -23,7 +24,7 @@ template <class... Args>
 }
 
 template <class... Args>
-void require_sound(bool condition, detail::Message<Args...> message, const Args&... args) {
+void require_well_formed(bool condition, detail::Message<Args...> message, const Args&... args) {
   if (!condition) reject_as_damaged(message, args...);
 }
 
@@ -36,7 +37,7 @@ inline void require_within(std::string_view what, uint64_t amount, uint64_t limi
 
 /// Runs `body`, and starts any error with "cannot VERB SUBJECT".
 template <class Body>
-decltype(auto) doing(const char* verb, const std::string& subject, const Body& body) {
+decltype(auto) with_error_context(const char* verb, const std::string& subject, const Body& body) {
   try {
     return body();
   } catch (const Error& error) {

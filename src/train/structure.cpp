@@ -1,4 +1,4 @@
-#include "src/train/outline.h"
+#include "src/train/structure.h"
 
 #include <wick/nn/module.h>
 
@@ -17,7 +17,7 @@ Settings sizes_of(const StateDict& tensors) {
 }
 
 /// The options in a text such as "RNN(size=3, dropout=0.5)", but for those that bear on training alone.
-std::vector<std::string> lasting_options(const std::string& layer) {
+std::vector<std::string> non_training_options(const std::string& layer) {
   std::vector<std::string> options;
   std::istringstream text(layer.substr(0, layer.rfind(')')));
   for (std::string option; std::getline(text, option, ',');) {
@@ -28,10 +28,10 @@ std::vector<std::string> lasting_options(const std::string& layer) {
 
 }  // namespace
 
-Settings outline_of(const nn::Module& model, const optim::Optimizer& optimizer) {
-  Settings outline{{"the model's class", unqualified(model.name())}};
+Settings structure_of(const nn::Module& model, const optim::Optimizer& optimizer) {
+  Settings structure{{"the model's class", unqualified(model.name())}};
   for (const auto& module : model.named_modules({}, /*include_self=*/false)) {
-    outline.insert(fmt::format("the module '{}'", module.key()), unqualified((*module)->name()));
+    structure.insert(fmt::format("the module '{}'", module.key()), unqualified((*module)->name()));
   }
   std::unordered_map<const void*, std::string> names;
   for (const auto& parameter : model.named_parameters())
@@ -40,11 +40,11 @@ Settings outline_of(const nn::Module& model, const optim::Optimizer& optimizer) 
   for (const optim::OptimizerParamGroup& group : optimizer.param_groups()) {
     for (const Tensor& parameter : group.params()) {
       const auto name = names.find(parameter.unsafeGetTensorImpl());
-      outline.insert(fmt::format("the optimizer's parameter {}", position++),
-                     name == names.end() ? "one outside the model" : name->second);
+      structure.insert(fmt::format("the optimizer's parameter {}", position++),
+                       name == names.end() ? "one outside the model" : name->second);
     }
   }
-  return outline;
+  return structure;
 }
 
 Settings layers_of(const nn::Module& model) {
@@ -60,15 +60,15 @@ Settings layers_of(const nn::Module& model) {
   return layers;
 }
 
-bool has_same_meaning(const std::string& before, const std::string& now) {
-  return lasting_options(before) == lasting_options(now);
+bool are_weights_compatible(const std::string& before, const std::string& now) {
+  return non_training_options(before) == non_training_options(now);
 }
 
-Settings outline_of(const detail::AnyBatches& batches, const detail::Peers& peers) {
+Settings batching_of(const detail::AnyBatches& batches, const detail::DistributedContext& context) {
   std::vector<double> sums{static_cast<double>(batches.examples().value_or(0)),
                            static_cast<double>(batches.count().value_or(0))};
-  peers.add_up(sums);
-  return {{kRanksKey, peers.rank_count()},
+  context.all_reduce_sum(sums);
+  return {{kRanksKey, context.world_size()},
           {"the sampler", unqualified(type_name(batches.sampler_type()))},
           {"the number of examples", static_cast<int64_t>(sums[0])},
           {"the number of batches", static_cast<int64_t>(sums[1])}};

@@ -6,20 +6,20 @@ namespace wick::detail {
 
 /// The other processes that train with an optimizer, for `fit` and `GradScaler`, which know nothing of MPI. Every
 /// process makes the same calls. This base is a process that is alone.
-class WICK_API Peers {
+class WICK_API DistributedContext {
  public:
-  virtual ~Peers();
+  virtual ~DistributedContext();
 
-  virtual int own_rank() const { return 0; }
-  virtual int rank_count() const { return 1; }
+  virtual int rank() const { return 0; }
+  virtual int world_size() const { return 1; }
 
   /// Makes each number its sum over the ranks.
-  virtual void add_up(std::vector<double>& /*numbers*/) const {}
+  virtual void all_reduce_sum(std::vector<double>& /*numbers*/) const {}
   /// Each rank's tensor.
-  virtual std::vector<Tensor> gather(const Tensor& own) const { return {own}; }
+  virtual std::vector<Tensor> all_gather(const Tensor& own) const { return {own}; }
   /// Gives every rank what rank 0 has.
-  virtual void adopt(const StateDict& /*tensors*/) const {}
-  virtual void adopt(std::string& /*bytes*/) const {}
+  virtual void broadcast_from_rank_0(const StateDict& /*tensors*/) const {}
+  virtual void broadcast_from_rank_0(std::string& /*bytes*/) const {}
 
   virtual void set_batch_size(int64_t /*examples*/) {}
   /// Forgets the batch size and the loss scale.

@@ -1,19 +1,19 @@
-#include "src/distributed/courier.h"
+#include "src/distributed/task_queue.h"
 
 #include <thread>
 
 namespace wick::distributed {
 
-void Receipt::await() {
+void Work::wait() {
   if (!error_.valid()) return;
   if (const std::exception_ptr error = error_.get()) std::rethrow_exception(error);
 }
 
-Courier::Courier(bool has_thread) : has_thread_(has_thread) {
+TaskQueue::TaskQueue(bool has_thread) : has_thread_(has_thread) {
   if (has_thread) std::thread([this] { work(); }).detach();
 }
 
-Receipt Courier::submit(std::function<void()> task) {
+Work TaskQueue::submit(std::function<void()> task) {
   std::packaged_task<std::exception_ptr()> packaged([task = std::move(task)]() -> std::exception_ptr {
     try {
       task();
@@ -22,7 +22,7 @@ Receipt Courier::submit(std::function<void()> task) {
       return std::current_exception();
     }
   });
-  Receipt receipt(packaged.get_future());
+  Work result(packaged.get_future());
   const std::scoped_lock lock(mutex_);
   if (has_thread_) {
     tasks_.push_back(std::move(packaged));
@@ -30,10 +30,10 @@ Receipt Courier::submit(std::function<void()> task) {
   } else {
     packaged();
   }
-  return receipt;
+  return result;
 }
 
-void Courier::work() {
+void TaskQueue::work() {
   while (true) {
     std::unique_lock lock(mutex_);
     task_added_.wait(lock, [this] { return !tasks_.empty(); });

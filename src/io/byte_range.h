@@ -10,7 +10,7 @@ struct z_stream_s;
 namespace wick::io {
 
 /// A run of bytes in a source, such as a member of a zip.
-struct Extent {
+struct ByteRange {
   SourcePtr source;
   uint64_t offset;
   uint64_t size;
@@ -24,18 +24,18 @@ struct Extent {
   /// Throws if reading it would, and keeps none of it in memory.
   void verify() const;
 };
-using ExtentPtr = std::shared_ptr<const Extent>;
+using ByteRangePtr = std::shared_ptr<const ByteRange>;
 
 /// Bytes that a source has as they are.
-std::shared_ptr<Extent> plain_extent(SourcePtr source, uint64_t offset, uint64_t size);
+std::shared_ptr<ByteRange> uncompressed_range(SourcePtr source, uint64_t offset, uint64_t size);
 
 /// Reads an extent from front to back.
-class ExtentReader {
+class ByteRangeReader {
  public:
-  explicit ExtentReader(const Extent& extent);
-  ExtentReader(const ExtentReader&) = delete;
-  ExtentReader& operator=(const ExtentReader&) = delete;
-  ~ExtentReader();
+  explicit ByteRangeReader(const ByteRange& range);
+  ByteRangeReader(const ByteRangeReader&) = delete;
+  ByteRangeReader& operator=(const ByteRangeReader&) = delete;
+  ~ByteRangeReader();
 
   uint64_t position() const { return position_; }
 
@@ -49,9 +49,9 @@ class ExtentReader {
  private:
   void inflate_to(std::span<char> destination);
 
-  const Extent& extent_;
-  bool is_summing_;
-  uint32_t sum_ = 0;
+  const ByteRange& range_;
+  bool computes_checksum_;
+  uint32_t checksum_ = 0;
   uint64_t position_ = 0;
   std::unique_ptr<z_stream_s> inflater_;
   std::string deflated_;

@@ -4,22 +4,22 @@
 
 #include "src/autograd/gradient_listener.h"
 #include "src/distributed/buckets.h"
-#include "src/distributed/drift.h"
-#include "src/distributed/job.h"
+#include "src/distributed/consistency_check.h"
+#include "src/distributed/process_group.h"
 
 namespace wick::distributed {
 
 /// Averages an optimizer's gradients over the ranks, in rounds.
 ///
 /// Note [Rounds]: a rank sends the buckets in their order, each as soon as it has the gradients that this `backward`
-/// will give it. The ranks may use different parameters, so a `Tally` comes last. A bucket is stale, and goes again, if
-/// a nested `backward` added to it after it had left.
-class Averager final : public autograd::GradientListener {
+/// will give it. The ranks may use different parameters, so a `RoundSummary` comes last. A bucket is stale, and goes
+/// again, if a nested `backward` added to it after it had left.
+class Reducer final : public autograd::GradientListener {
  public:
   /// Gives every rank the parameters of rank 0, as the first round after a parameter is added does for that one.
-  Averager(Job& job, const optim::Optimizer& optimizer, DistributedOptions options);
+  Reducer(ProcessGroup& group, const optim::Optimizer& optimizer, DistributedOptions options);
 
-  void follow(const optim::Optimizer& optimizer) { optimizer_ = &optimizer; }
+  void set_optimizer(const optim::Optimizer& optimizer) { optimizer_ = &optimizer; }
   /// All of the optimizer's parameters, once each, under the names that errors give them.
   StateDict named_parameters() const;
 
@@ -32,13 +32,13 @@ class Averager final : public autograd::GradientListener {
   void pause() { ++pauses_; }
   void resume() { --pauses_; }
   /// Takes a round, unless the gradients are as the last one left them.
-  void settle();
+  void synchronize();
   /// Says that the next gradients will be new ones.
-  void unsettle() { settled_gradients_.reset(); }
+  void invalidate() { reduced_gradients_.reset(); }
   /// Takes a round with nothing to give. Returns whether any rank had.
-  bool stand_by();
+  bool shadow_round();
   /// Throws on all ranks if their options or weights differ. Every rank calls it after a round, before its step.
-  void require_no_drift();
+  void check_consistency();
   /// Of one number, by the ranks' weights.
   Tensor mean_of(const Tensor& number) const;
   void note_loss_scale(double scale) { loss_scale_ = scale; }
@@ -62,15 +62,15 @@ class Averager final : public autograd::GradientListener {
 
   struct Round {
     double weight;
-    std::vector<bool> is_awaited;
+    std::vector<bool> is_pending;
     /// For each bucket.
-    std::vector<size_t> awaited_count;
+    std::vector<size_t> pending_count;
     std::vector<bool> is_stale;
     size_t next_bucket = 0;
   };
 
   /// What all ranks know at the end of a round. The numbers are sums over them.
-  struct Tally {
+  struct RoundSummary {
     double weight;
     double active_ranks;
     double loss_scales;
@@ -80,7 +80,7 @@ class Averager final : public autograd::GradientListener {
   };
 
   /// What the courier's tasks share with this object, which they may outlive.
-  struct Ledger {
+  struct SharedState {
     std::mutex mutex;
     DistributedStats stats;
     /// After one error, the rest of the round is not sent.
@@ -89,16 +89,16 @@ class Averager final : public autograd::GradientListener {
 
   std::vector<Tensor> trained_parameters() const;
   bool has_unsent_gradients() const;
-  void level_newcomers();
-  void lay_out(const std::vector<Tensor>& parameters, const std::vector<size_t>& expected);
+  void broadcast_new_parameters();
+  void rebuild_buckets(const std::vector<Tensor>& parameters, const std::vector<size_t>& expected);
   /// `expected` are the parameters that will get a gradient, in that order. If there are none, any may.
   void start_round(const std::vector<size_t>& expected, double weight);
   void send(size_t bucket);
   void wait_for_buckets();
-  Tally take_tally(bool is_active) const;
+  RoundSummary exchange_summary(bool is_active) const;
   bool finish_round(bool is_active);
 
-  Job& job_;
+  ProcessGroup& group_;
   const optim::Optimizer* optimizer_;
   DistributedOptions options_;
   /// Tells the optimizers of a program apart.
@@ -108,23 +108,23 @@ class Averager final : public autograd::GradientListener {
   /// Whether a pass has ended during a pause, and no round since.
   bool has_accumulated_ = false;
   /// Each member's, as the last round left it.
-  optional<std::vector<Tensor>> settled_gradients_;
+  optional<std::vector<Tensor>> reduced_gradients_;
   /// 0 if there is none.
   double loss_scale_ = 0;
   /// The parameters that the ranks have been given from rank 0.
-  std::unordered_map<const void*, Tensor> levelled_;
-  bool may_have_newcomers_ = false;
+  std::unordered_map<const void*, Tensor> broadcast_parameters_;
+  bool may_have_new_parameters_ = false;
   /// Whether no rank stood by in the last round.
   bool were_all_active_ = false;
-  DriftCheck drift_check_;
+  ConsistencyCheck consistency_check_;
 
   std::vector<Member> members_;
   std::vector<Bucket> buckets_;
   /// The member for each leaf of the present pass.
   std::unordered_map<Leaf, size_t> positions_;
   optional<Round> round_;
-  Receipt last_sent_;
-  std::shared_ptr<Ledger> ledger_ = std::make_shared<Ledger>();
+  Work last_sent_;
+  std::shared_ptr<SharedState> shared_ = std::make_shared<SharedState>();
 };
 
 }  // namespace wick::distributed

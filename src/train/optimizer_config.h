@@ -19,10 +19,10 @@ std::vector<double> rates_of(const std::vector<optim::OptimizerParamGroup>& grou
 /// Note [Plans]: training changes the options, so a checkpoint's cannot tell what the program had asked for. A
 /// checkpoint therefore keeps the plan of its run too. Where the resuming program's plan is the same, it goes on from
 /// the checkpoint's options. Where the plans differ, the program's holds.
-class Plan {
+class OptimizerConfig {
  public:
-  Plan() = default;
-  Plan(const optim::Optimizer& optimizer, const KeyedCallbacks& callbacks);
+  OptimizerConfig() = default;
+  OptimizerConfig(const optim::Optimizer& optimizer, const KeyedCallbacks& callbacks);
 
   /// Call it after a callback has had a turn, with the rates from before that.
   void observe(const Callback& callback, const std::vector<double>& rates, const optim::Optimizer& optimizer);
@@ -30,9 +30,9 @@ class Plan {
   /// The keys are those that the optimizer and the callbacks have in a checkpoint.
   void save(serialize::OutputArchive& archive) const;
   /// An earlier plan for an optimizer that has this one's groups.
-  Plan read_earlier(const serialize::InputArchive& archive) const;
+  OptimizerConfig read_earlier(const serialize::InputArchive& archive) const;
   /// The same from a checkpoint of version 1, which has none, but knows the rate that its first group began with.
-  Plan infer_earlier(const serialize::InputArchive& checkpoint, double first_rate) const;
+  OptimizerConfig infer_earlier(const serialize::InputArchive& checkpoint, double first_rate) const;
 
   /// The training that a checkpoint has behind it.
   struct Past {
@@ -44,15 +44,16 @@ class Plan {
 
   /// Brings the schedulers, and the optimizer that has been loaded from the checkpoint, to where this plan has them
   /// after that past. Returns a phrase for each thing that then differs from the checkpoint.
-  std::vector<std::string> resume(const Plan& earlier, const serialize::InputArchive& checkpoint, const Past& past,
-                                  optim::Optimizer& optimizer, const KeyedCallbacks& callbacks);
+  std::vector<std::string> resume(const OptimizerConfig& earlier, const serialize::InputArchive& checkpoint,
+                                  const Past& past, optim::Optimizer& optimizer, const KeyedCallbacks& callbacks);
 
  private:
-  std::vector<std::string> changes_in_schedules(const Plan& earlier) const;
-  bool has_stepped_since(const Plan& earlier) const;
+  std::vector<std::string> changes_in_schedules(const OptimizerConfig& earlier) const;
+  bool has_stepped_since(const OptimizerConfig& earlier) const;
   void replay(const Past& past, optim::Optimizer& optimizer, const KeyedCallbacks& callbacks) const;
-  void restore(const Plan& earlier, bool has_stepped, bool is_in_progress, const serialize::InputArchive& checkpoint,
-               optim::Optimizer& optimizer, const KeyedCallbacks& callbacks) const;
+  void restore(const OptimizerConfig& earlier, bool has_stepped, bool is_in_progress,
+               const serialize::InputArchive& checkpoint, optim::Optimizer& optimizer,
+               const KeyedCallbacks& callbacks) const;
 
   std::vector<optim::OptimizerParamGroup> groups_;
   OrderedDict<std::string, Settings> schedules_;

@@ -2,15 +2,15 @@
 
 #include <wick/cuda.h>
 
-#include "src/distributed/link.h"
+#include "src/distributed/mpi_communicator.h"
 
 namespace wick::distributed {
 
 /// Runs a collective on which the ranks have agreed, on contiguous tensors whose elements are ready, and waits for it.
 /// CUDA tensors go by NCCL if all ranks have that and a GPU of their own, and otherwise through the host.
-class Carrier {
+class Transport {
  public:
-  explicit Carrier(Link& link) : link_(link) {}
+  explicit Transport(MpiCommunicator& communicator) : communicator_(communicator) {}
 
   void all_reduce(const Tensor& data, ReduceKind how);
   void broadcast(const Tensor& data, int root);
@@ -20,13 +20,13 @@ class Carrier {
   const char* gpu_transport() const { return gpu_transport_; }
 
  private:
-  /// `send(data, gpus)` gets the tensor where it must be. `gpus` is null on the host.
-  void carry(const Tensor& data, FunctionRef<void(const Tensor&, detail::DeviceCommunicator*)> send);
+  /// `send(data, gpu_communicator)` gets the tensor where it must be. `gpu_communicator` is null on the host.
+  void run_collective(const Tensor& data, FunctionRef<void(const Tensor&, detail::DeviceCommunicator*)> send);
   void connect_gpus(Device device);
 
-  Link& link_;
+  MpiCommunicator& communicator_;
   std::atomic<const char*> gpu_transport_ = "";
-  std::unique_ptr<detail::DeviceCommunicator> gpus_;
+  std::unique_ptr<detail::DeviceCommunicator> gpu_communicator_;
   optional<cuda::Stream> stream_;
 };
 

@@ -1,4 +1,4 @@
-#include "src/io/faults.h"
+#include "src/io/errors.h"
 
 #include <unistd.h>
 
@@ -32,7 +32,7 @@ void reject_with_errno() {
          is_full ? "make room, or choose another place" : "check the path and its permissions");
 }
 
-void reject_as_short(std::string_view part) { reject("it is truncated in {}; fetch or write it again", part); }
+void reject_as_truncated(std::string_view part) { reject("it is truncated in {}; fetch or write it again", part); }
 
 void reject_as_too_large(std::string_view what, uint64_t amount, uint64_t limit) {
   reject("its {} reaches {}, and the limit is {}; if it is not damaged, split it into smaller files", what, amount,

@@ -1,0 +1,3 @@
+#include <wick/optim/distributed_context.h>
+
+wick::detail::DistributedContext::~DistributedContext() = default;

@@ -1,3 +1,0 @@
-#include <wick/optim/peers.h>
-
-wick::detail::Peers::~Peers() = default;
