@@ -2,6 +2,7 @@
 
 #include <wick/core/accessor.h>
 #include <wick/core/error.h>
+#include <wick/core/function.h>
 #include <wick/core/generator.h>
 #include <wick/core/scalar.h>
 #include <wick/core/tensor_impl.h>
@@ -26,8 +27,11 @@ using TensorList = ArrayRef<Tensor>;
 
 /// A handle to an array of numbers. Copying the handle shares the elements, and `const` protects only the handle, so
 /// in-place methods are const. A method that is not described here is the function of that name in <wick/ops.h>.
+/// WICK_METHOD declares those that no such function repeats, which gives them their rows in the function table.
 class WICK_API Tensor {
  public:
+  WICK_FAMILY("Methods of Tensor", "These have no function of the same name.");
+
   /// An undefined tensor. Asking it for its sizes, or giving it to an operator, throws.
   Tensor() = default;
   explicit Tensor(detail::Ref<detail::TensorImpl> impl) : impl_(std::move(impl)) {}
@@ -41,7 +45,7 @@ class WICK_API Tensor {
   Tensor& operator=(const Tensor& source) && { return copy_(source); }
   Tensor& operator=(const Scalar& value) && { return fill_(value); }
 
-  // Facts.
+  // Properties.
   bool defined() const { return static_cast<bool>(impl_); }
   void reset() { impl_ = {}; }
   const TensorSpec& spec() const { return impl().spec(); }
@@ -49,26 +53,31 @@ class WICK_API Tensor {
   IntArrayRef strides() const { return spec().strides; }
   int64_t size(int64_t dim) const { return spec().sizes[position_of(dim, "size")]; }
   int64_t stride(int64_t dim) const { return spec().strides[position_of(dim, "stride")]; }
-  int64_t dim() const { return spec().dim(); }
+  WICK_DOC("The number of dimensions.");
+  WICK_METHOD(dim, "", () const->int64_t) { return spec().dim(); }
   int64_t ndimension() const { return dim(); }
   int64_t numel() const { return defined() ? impl_->numel() : 0; }
-  int64_t storage_offset() const { return spec().offset; }
+  WICK_DOC("The position of the first element in the storage.");
+  WICK_METHOD(storage_offset, "", () const->int64_t) { return spec().offset; }
   ScalarType scalar_type() const { return spec().dtype; }
   TypeMeta dtype() const { return scalar_type(); }
   Device device() const { return storage().device(); }
   static Layout layout() { return kStrided; }
   TensorOptions options() const { return TensorOptions(scalar_type()).device(device()); }
-  int64_t element_size() const { return static_cast<int64_t>(elementSize(scalar_type())); }
+  WICK_DOC("The size of one element in bytes.");
+  WICK_METHOD(element_size, "", () const->int64_t) { return static_cast<int64_t>(elementSize(scalar_type())); }
   size_t nbytes() const { return static_cast<size_t>(numel() * element_size()); }
   size_t itemsize() const { return elementSize(scalar_type()); }
   /// The device's index, which is -1 on the CPU.
   DeviceIndex get_device() const { return device().index(); }
-  bool is_same_size(const Tensor& other) const { return sizes() == other.sizes(); }
+  WICK_DOC("Whether both tensors have the same sizes.");
+  WICK_METHOD(is_same_size, "", (const Tensor& other) const->bool) { return sizes() == other.sizes(); }
   bool is_cpu() const { return device().is_cpu(); }
   bool is_cuda() const { return device().is_cuda(); }
   bool is_floating_point() const { return isFloatingType(scalar_type()); }
-  bool is_contiguous() const { return impl().is_contiguous(); }
-  bool is_contiguous(MemoryFormat format) const { return spec().is_contiguous(format); }
+  WICK_DOC("Whether the elements lie in memory without gaps, in row-major order or as `memory_format` says.");
+  WICK_METHOD(is_contiguous, "", () const->bool) { return impl().is_contiguous(); }
+  WICK_METHOD(is_contiguous, ".memory_format", (MemoryFormat memory_format) const -> bool) { return spec().is_contiguous(memory_format); }
   MemoryFormat suggest_memory_format() const { return spec().suggest_memory_format(); }
   const Storage& storage() const { return impl().storage(); }
   /// Whether both are handles to one tensor.
@@ -107,8 +116,8 @@ class WICK_API Tensor {
     check_accessor(N);
     return {data_ptr<T>(), sizes().data(), strides().data()};
   }
-  /// The value of a tensor that has one element.
-  Scalar item() const;
+  WICK_DOC("The value of a tensor that has one element.");
+  WICK_METHOD(item, "", () const -> Scalar);
   template <class T>
   T item() const {
     return item().to<T>();
@@ -120,21 +129,22 @@ class WICK_API Tensor {
 
   // Autograd.
   bool requires_grad() const { return defined() && impl_->requires_grad(); }
-  /// Starts or stops collecting the gradient of a floating leaf.
-  const Tensor& requires_grad_(bool wanted = true) const;
+  WICK_DOC("Starts or stops collecting the gradient of a floating leaf.");
+  WICK_METHOD(requires_grad_, "", (bool requires_grad = true) const -> const Tensor&);
   const Tensor& set_requires_grad(bool wanted) const { return requires_grad_(wanted); }
   /// The gradient that `backward` has accumulated, which is undefined until then.
   const Tensor& grad() const;
   Tensor& mutable_grad() const;
   /// The node that differentiates the operator that made this tensor; null for a leaf.
   std::shared_ptr<autograd::Node> grad_fn() const;
-  bool is_leaf() const;
+  WICK_DOC("Whether autograd recorded no operator that made this tensor.");
+  WICK_METHOD(is_leaf, "", () const -> bool);
   /// Adds this tensor's gradient with respect to each leaf to that leaf's `grad`, or only to those of `inputs`.
   /// `gradient` may be left out for a single element. `create_graph` makes the gradients differentiable.
   void backward(const Tensor& gradient = {}, optional<bool> retain_graph = nullopt, bool create_graph = false,
                 optional<TensorList> inputs = nullopt) const;
-  /// Makes `backward` fill the `grad` of a tensor that is not a leaf.
-  void retain_grad() const;
+  WICK_DOC("Makes `backward` fill the `grad` of a tensor that is not a leaf.");
+  WICK_METHOD(retain_grad, "", () const -> void);
   /// Calls `hook` with this tensor's gradient during `backward`. A defined tensor that it returns replaces the
   /// gradient.
   template <class Hook>
@@ -149,79 +159,100 @@ class WICK_API Tensor {
     });
   }
   void remove_hook(unsigned position) const;
-  /// Cuts this tensor off from the graph.
   Tensor& detach_() const;
   /// The same elements outside the graph. Unlike with `detach`, autograd does not notice writes to them.
   Tensor data() const;
-  /// Makes this tensor, for every handle to it, hold the elements of `other`.
-  void set_data(const Tensor& other) const;
-  /// The number of in-place writes so far.
-  int64_t _version() const { return impl().version().value(); }
+  WICK_DOC("Makes this tensor, for every handle to it, hold the elements of `new_data`.");
+  WICK_METHOD(set_data, "", (const Tensor& new_data) const -> void);
+  WICK_DOC("The number of in-place writes so far.");
+  WICK_METHOD(_version, "", () const->int64_t) { return impl().version().value(); }
 
-  // Create: <wick/ops/create.h>. The `new_` methods default to this tensor's dtype and device.
-  Tensor new_empty(IntArrayRef sizes, TensorOptions options = {}) const;
-  Tensor new_empty_strided(IntArrayRef sizes, IntArrayRef strides, TensorOptions options = {}) const;
-  Tensor new_zeros(IntArrayRef sizes, TensorOptions options = {}) const;
-  Tensor new_ones(IntArrayRef sizes, TensorOptions options = {}) const;
-  Tensor new_full(IntArrayRef sizes, const Scalar& value, TensorOptions options = {}) const;
+  // Create: <wick/ops/create.h>.
+  WICK_DOC("An uninitialised tensor that defaults to this one's dtype and device.");
+  WICK_METHOD(new_empty, "", (IntArrayRef size, TensorOptions options = {}) const -> Tensor);
+  WICK_DOC("`new_empty` with the given strides.");
+  WICK_METHOD(new_empty_strided, "",
+              (IntArrayRef size, IntArrayRef stride, TensorOptions options = {}) const -> Tensor);
+  WICK_DOC("A tensor of zeros that defaults to this one's dtype and device.");
+  WICK_METHOD(new_zeros, "", (IntArrayRef size, TensorOptions options = {}) const -> Tensor);
+  WICK_DOC("A tensor of ones that defaults to this one's dtype and device.");
+  WICK_METHOD(new_ones, "", (IntArrayRef size, TensorOptions options = {}) const -> Tensor);
+  WICK_DOC("A tensor filled with `fill_value` that defaults to this one's dtype and device.");
+  WICK_METHOD(new_full, "", (IntArrayRef size, const Scalar& fill_value, TensorOptions options = {}) const -> Tensor);
   Tensor& fill_(const Scalar& value) const;
   Tensor& fill_(const Tensor& value) const;
   Tensor& zero_() const;
-  /// Gives this tensor new sizes and dense strides, growing its storage if need be. New elements are uninitialised.
-  const Tensor& resize_(IntArrayRef sizes, optional<MemoryFormat> format = nullopt) const;
-  const Tensor& resize_as_(const Tensor& other) const { return resize_(other.sizes()); }
+  WICK_DOC(
+      "Gives this tensor new sizes and dense strides, growing its storage if need be. New elements are uninitialised.");
+  WICK_METHOD(resize_, "", (IntArrayRef size, optional<MemoryFormat> memory_format = nullopt) const -> const Tensor&);
+  WICK_DOC("`resize_` to the sizes of another tensor.");
+  WICK_METHOD(resize_as_, "",
+              (const Tensor& the_template, optional<MemoryFormat> memory_format = nullopt) const -> const Tensor&);
 
   // Random: <wick/ops/random.h>.
-  /// Fills with numbers from [from, to).
-  Tensor& uniform_(double from = 0, double to = 1, const optional<Generator>& generator = nullopt) const;
-  Tensor& normal_(double mean = 0, double std = 1, const optional<Generator>& generator = nullopt) const;
-  Tensor& bernoulli_(double p = 0.5, const optional<Generator>& generator = nullopt) const;
-  Tensor& bernoulli_(const Tensor& p, const optional<Generator>& generator = nullopt) const;
+  WICK_DOC("Fills the tensor with random numbers from [from, to).");
+  WICK_METHOD(uniform_, "",
+              (double from = 0, double to = 1, const optional<Generator>& generator = nullopt) const -> Tensor&);
+  WICK_METHOD(normal_, "",
+              (double mean = 0, double std = 1, const optional<Generator>& generator = nullopt) const -> Tensor&);
+  WICK_METHOD(bernoulli_, ".float", (double p = 0.5, const optional<Generator>& generator = nullopt) const -> Tensor&);
+  WICK_METHOD(bernoulli_, ".Tensor",
+              (const Tensor& p, const optional<Generator>& generator = nullopt) const -> Tensor&);
   Tensor bernoulli(const optional<Generator>& generator = nullopt) const;
   Tensor bernoulli(double p, const optional<Generator>& generator = nullopt) const;
   Tensor multinomial(int64_t num_samples, bool replacement = false,
                      const optional<Generator>& generator = nullopt) const;
 
   // Copy: <wick/ops/copy.h>.
-  /// Overwrites the elements with those of `source`, which is broadcast, cast and moved between devices as needed.
-  Tensor& copy_(const Tensor& source, bool non_blocking = false) const;
+  WICK_METHOD(copy_, "", (const Tensor& src, bool non_blocking = false) const -> Tensor&);
   Tensor clone(optional<MemoryFormat> format = nullopt) const;
-  /// This tensor if it is laid out as `format` says, and otherwise a copy that is.
-  Tensor contiguous(MemoryFormat format = MemoryFormat::Contiguous) const;
-  /// This tensor if it has that dtype, device and format and `copy` is false, and otherwise a converted copy.
-  Tensor to(TensorOptions options = {}, bool non_blocking = false, bool copy = false,
-            optional<MemoryFormat> format = nullopt) const;
-  Tensor to(Device device, ScalarType dtype, bool non_blocking = false, bool copy = false,
-            optional<MemoryFormat> format = nullopt) const;
-  Tensor to(const Tensor& other, bool non_blocking = false, bool copy = false,
-            optional<MemoryFormat> format = nullopt) const;
+  WICK_DOC("This tensor if it is laid out as `memory_format` says, and otherwise a copy that is.");
+  WICK_METHOD(contiguous, "", (MemoryFormat memory_format = MemoryFormat::Contiguous) const -> Tensor);
+  WICK_DOC("This tensor if it has that dtype, device and format and `copy` is false, and otherwise a converted copy.");
+  WICK_METHOD(to, ".dtype_layout",
+              (TensorOptions options = {}, bool non_blocking = false, bool copy = false,
+               optional<MemoryFormat> memory_format = nullopt) const -> Tensor);
+  WICK_METHOD(to, ".device",
+              (Device device, ScalarType dtype, bool non_blocking = false, bool copy = false,
+               optional<MemoryFormat> memory_format = nullopt) const -> Tensor);
+  WICK_METHOD(to, ".other",
+              (const Tensor& other, bool non_blocking = false, bool copy = false,
+               optional<MemoryFormat> memory_format = nullopt) const -> Tensor);
   Tensor toType(ScalarType dtype) const { return to(dtype); }
-  Tensor type_as(const Tensor& other) const { return to(other); }
-  Tensor cpu() const { return to(kCPU); }
-  Tensor cuda() const { return is_cuda() ? *this : to(kCUDA); }
-  /// A `non_blocking` copy between a GPU and pinned memory does not hold up the host. Pinned memory cannot grow.
-  Tensor pin_memory() const;
-  bool is_pinned() const;
+  WICK_DOC("`to` with the dtype and the device of `other`.");
+  WICK_METHOD(type_as, "", (const Tensor& other) const->Tensor) { return to(other); }
+  WICK_DOC("This tensor if it is on the CPU, and otherwise a copy there.");
+  WICK_METHOD(cpu, "", () const->Tensor) { return to(kCPU); }
+  WICK_DOC("This tensor if it is on a GPU, and otherwise a copy on the current one.");
+  WICK_METHOD(cuda, "", () const->Tensor) { return is_cuda() ? *this : to(kCUDA); }
+  Tensor pin_memory(optional<Device> device = nullopt) const;
+  WICK_DOC("Whether the elements are in pinned host memory.");
+  WICK_METHOD(is_pinned, "", (optional<Device> device = nullopt) const -> bool);
   /// Tells the allocator that a kernel of your own uses the tensor on `stream`. Wick's operators do that themselves.
   void record_stream(wick::cuda::Stream stream) const;
 
   // View: <wick/ops/view.h>.
-  /// The same elements in the same order with other sizes, one of which may be -1. Throws if that needs a copy.
-  Tensor view(IntArrayRef sizes) const;
-  /// The same bytes as another dtype, outside the autograd graph. If its size differs, so does the last dimension.
+  WICK_DOC(
+      "The same elements in the same order with other sizes, one of which may be -1. It throws if that needs a copy. "
+      "With a dtype, it is the same bytes as that dtype, outside the autograd graph; if the element size differs, so "
+      "does the last dimension.");
+  WICK_METHOD(view, "", (IntArrayRef size) const -> Tensor);
   template <class Dtype>  // A template, or `view({})` would choose it.
     requires std::is_same_v<Dtype, ScalarType>
   Tensor view(Dtype dtype) const {
-    return reinterpreted(dtype);
+    return view_dtype(dtype);
   }
-  Tensor view_as(const Tensor& other) const { return view(other.sizes()); }
-  /// Repeats dimensions of size 1, and adds leading ones, without copying. A size of -1 keeps a dimension.
-  Tensor expand(IntArrayRef sizes, bool implicit = false) const;
-  Tensor expand_as(const Tensor& other) const { return expand(other.sizes()); }
-  /// Every window of `size` elements along `dim`, `step` apart, in a new last dimension.
-  Tensor unfold(int64_t dim, int64_t size, int64_t step) const;
+  WICK_DOC("`view` with the sizes of `other`.");
+  WICK_METHOD(view_as, "", (const Tensor& other) const->Tensor) { return view(other.sizes()); }
+  WICK_DOC("Repeats dimensions of size 1, and adds leading ones, without copying. A size of -1 keeps a dimension.");
+  WICK_METHOD(expand, "", (IntArrayRef size, bool implicit = false) const -> Tensor);
+  WICK_DOC("`expand` to the sizes of `other`.");
+  WICK_METHOD(expand_as, "", (const Tensor& other) const->Tensor) { return expand(other.sizes()); }
+  WICK_DOC("Every window of `size` elements along `dimension`, `step` apart, in a new last dimension.");
+  WICK_METHOD(unfold, "", (int64_t dimension, int64_t size, int64_t step) const -> Tensor);
   Tensor reshape(IntArrayRef sizes) const;
-  Tensor reshape_as(const Tensor& other) const { return reshape(other.sizes()); }
+  WICK_DOC("`reshape` to the sizes of `other`.");
+  WICK_METHOD(reshape_as, "", (const Tensor& other) const->Tensor) { return reshape(other.sizes()); }
   Tensor flatten(int64_t start_dim = 0, int64_t end_dim = -1) const;
   Tensor unflatten(int64_t dim, IntArrayRef sizes) const;
   Tensor squeeze() const;
@@ -249,18 +280,19 @@ class WICK_API Tensor {
   Tensor diagonal(int64_t offset = 0, int64_t dim1 = 0, int64_t dim2 = 1) const;
   Tensor as_strided(IntArrayRef sizes, IntArrayRef strides, optional<int64_t> storage_offset = nullopt) const;
   Tensor detach() const;
-  /// These change how this tensor, for every handle to it, views its elements.
-  Tensor& squeeze_() const;
-  Tensor& squeeze_(int64_t dim) const;
-  Tensor& squeeze_(IntArrayRef dims) const;
-  Tensor& unsqueeze_(int64_t dim) const;
-  Tensor& transpose_(int64_t dim0, int64_t dim1) const;
-  Tensor& t_() const;
-  const Tensor& as_strided_(IntArrayRef sizes, IntArrayRef strides, optional<int64_t> storage_offset = nullopt) const;
+  // These change how this tensor, for every handle to it, views its elements.
+  WICK_METHOD(squeeze_, "", () const -> Tensor&);
+  WICK_METHOD(squeeze_, ".dim", (int64_t dim) const -> Tensor&);
+  WICK_METHOD(squeeze_, ".dims", (IntArrayRef dim) const -> Tensor&);
+  WICK_METHOD(unsqueeze_, "", (int64_t dim) const -> Tensor&);
+  WICK_METHOD(transpose_, "", (int64_t dim0, int64_t dim1) const -> Tensor&);
+  WICK_METHOD(t_, "", () const -> Tensor&);
+  WICK_METHOD(as_strided_, "",
+              (IntArrayRef size, IntArrayRef stride, optional<int64_t> storage_offset = nullopt) const
+              -> const Tensor&);
 
   // Rearrange: <wick/ops/rearrange.h>.
-  /// Tiles the tensor as often along each dimension as `repeats` says, which may add leading ones.
-  Tensor repeat(IntArrayRef repeats) const;
+  WICK_METHOD(repeat, "", (IntArrayRef repeats) const -> Tensor);
   Tensor repeat_interleave(int64_t repeats, optional<int64_t> dim = nullopt,
                            optional<int64_t> output_size = nullopt) const;
   Tensor repeat_interleave(const Tensor& repeats, optional<int64_t> dim = nullopt,
@@ -268,9 +300,9 @@ class WICK_API Tensor {
   Tensor flip(IntArrayRef dims) const;
   Tensor roll(IntArrayRef shifts, IntArrayRef dims = {}) const;
   Tensor tril(int64_t diagonal = 0) const;
-  Tensor& tril_(int64_t diagonal = 0) const;
+  WICK_METHOD(tril_, "", (int64_t diagonal = 0) const -> Tensor&);
   Tensor triu(int64_t diagonal = 0) const;
-  Tensor& triu_(int64_t diagonal = 0) const;
+  WICK_METHOD(triu_, "", (int64_t diagonal = 0) const -> Tensor&);
   Tensor diag(int64_t diagonal = 0) const;
 
   // Index: <wick/indexing.h> and <wick/ops/index.h>.
@@ -287,24 +319,27 @@ class WICK_API Tensor {
   Tensor index_put(const List<optional<Tensor>>& indices, const Tensor& values, bool accumulate = false) const;
   Tensor index_select(int64_t dim, const Tensor& index) const;
   Tensor index_add(int64_t dim, const Tensor& index, const Tensor& source, const Scalar& alpha = 1) const;
-  Tensor& index_add_(int64_t dim, const Tensor& index, const Tensor& source, const Scalar& alpha = 1) const;
+  WICK_METHOD(index_add_, "",
+              (int64_t dim, const Tensor& index, const Tensor& source, const Scalar& alpha = 1) const -> Tensor&);
   Tensor index_copy(int64_t dim, const Tensor& index, const Tensor& source) const;
-  Tensor& index_copy_(int64_t dim, const Tensor& index, const Tensor& source) const;
+  WICK_METHOD(index_copy_, "", (int64_t dim, const Tensor& index, const Tensor& source) const -> Tensor&);
   Tensor gather(int64_t dim, const Tensor& index, bool sparse_grad = false) const;
-  Tensor scatter(int64_t dim, const Tensor& index, const Tensor& src,
-                 optional<std::string_view> reduce = nullopt) const;
-  Tensor& scatter_(int64_t dim, const Tensor& index, const Tensor& src,
-                   optional<std::string_view> reduce = nullopt) const;
-  Tensor scatter(int64_t dim, const Tensor& index, const Scalar& value,
-                 optional<std::string_view> reduce = nullopt) const;
-  Tensor& scatter_(int64_t dim, const Tensor& index, const Scalar& value,
-                   optional<std::string_view> reduce = nullopt) const;
+  Tensor scatter(int64_t dim, const Tensor& index, const Tensor& src) const;
+  Tensor scatter(int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce) const;
+  WICK_METHOD(scatter_, ".src", (int64_t dim, const Tensor& index, const Tensor& src) const -> Tensor&);
+  WICK_METHOD(scatter_, ".reduce",
+              (int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce) const -> Tensor&);
+  Tensor scatter(int64_t dim, const Tensor& index, const Scalar& value) const;
+  Tensor scatter(int64_t dim, const Tensor& index, const Scalar& value, std::string_view reduce) const;
+  WICK_METHOD(scatter_, ".value", (int64_t dim, const Tensor& index, const Scalar& value) const -> Tensor&);
+  WICK_METHOD(scatter_, ".value_reduce",
+              (int64_t dim, const Tensor& index, const Scalar& value, std::string_view reduce) const -> Tensor&);
   Tensor scatter_add(int64_t dim, const Tensor& index, const Tensor& src) const;
-  Tensor& scatter_add_(int64_t dim, const Tensor& index, const Tensor& src) const;
+  WICK_METHOD(scatter_add_, "", (int64_t dim, const Tensor& index, const Tensor& src) const -> Tensor&);
   Tensor masked_fill(const Tensor& mask, const Scalar& value) const;
-  Tensor& masked_fill_(const Tensor& mask, const Scalar& value) const;
+  WICK_METHOD(masked_fill_, ".Scalar", (const Tensor& mask, const Scalar& value) const -> Tensor&);
   Tensor masked_fill(const Tensor& mask, const Tensor& value) const;
-  Tensor& masked_fill_(const Tensor& mask, const Tensor& value) const;
+  WICK_METHOD(masked_fill_, ".Tensor", (const Tensor& mask, const Tensor& value) const -> Tensor&);
   Tensor masked_select(const Tensor& mask) const;
   Tensor nonzero() const;
   Tensor bincount(const optional<Tensor>& weights = nullopt, int64_t minlength = 0) const;
@@ -386,57 +421,57 @@ class WICK_API Tensor {
 
   // Binary: <wick/ops/binary.h>.
   Tensor add(const Tensor& other, const Scalar& alpha = 1) const;
-  Tensor& add_(const Tensor& other, const Scalar& alpha = 1) const;
+  WICK_METHOD(add_, ".Tensor", (const Tensor& other, const Scalar& alpha = 1) const -> Tensor&);
   Tensor add(const Scalar& other, const Scalar& alpha = 1) const;
-  Tensor& add_(const Scalar& other, const Scalar& alpha = 1) const;
+  WICK_METHOD(add_, ".Scalar", (const Scalar& other, const Scalar& alpha = 1) const -> Tensor&);
   Tensor sub(const Tensor& other, const Scalar& alpha = 1) const;
-  Tensor& sub_(const Tensor& other, const Scalar& alpha = 1) const;
+  WICK_METHOD(sub_, ".Tensor", (const Tensor& other, const Scalar& alpha = 1) const -> Tensor&);
   Tensor sub(const Scalar& other, const Scalar& alpha = 1) const;
-  Tensor& sub_(const Scalar& other, const Scalar& alpha = 1) const;
+  WICK_METHOD(sub_, ".Scalar", (const Scalar& other, const Scalar& alpha = 1) const -> Tensor&);
   Tensor mul(const Tensor& other) const;
-  Tensor& mul_(const Tensor& other) const;
+  WICK_METHOD(mul_, ".Tensor", (const Tensor& other) const -> Tensor&);
   Tensor mul(const Scalar& other) const;
-  Tensor& mul_(const Scalar& other) const;
+  WICK_METHOD(mul_, ".Scalar", (const Scalar& other) const -> Tensor&);
   Tensor div(const Tensor& other) const;
-  Tensor& div_(const Tensor& other) const;
+  WICK_METHOD(div_, ".Tensor", (const Tensor& other) const -> Tensor&);
   Tensor div(const Scalar& other) const;
-  Tensor& div_(const Scalar& other) const;
+  WICK_METHOD(div_, ".Scalar", (const Scalar& other) const -> Tensor&);
   Tensor div(const Tensor& other, optional<std::string_view> rounding_mode) const;
-  Tensor& div_(const Tensor& other, optional<std::string_view> rounding_mode) const;
+  WICK_METHOD(div_, ".Tensor_mode", (const Tensor& other, optional<std::string_view> rounding_mode) const -> Tensor&);
   Tensor div(const Scalar& other, optional<std::string_view> rounding_mode) const;
-  Tensor& div_(const Scalar& other, optional<std::string_view> rounding_mode) const;
+  WICK_METHOD(div_, ".Scalar_mode", (const Scalar& other, optional<std::string_view> rounding_mode) const -> Tensor&);
   Tensor floor_divide(const Tensor& other) const;
-  Tensor& floor_divide_(const Tensor& other) const;
+  WICK_METHOD(floor_divide_, ".Tensor", (const Tensor& other) const -> Tensor&);
   Tensor floor_divide(const Scalar& other) const;
-  Tensor& floor_divide_(const Scalar& other) const;
+  WICK_METHOD(floor_divide_, ".Scalar", (const Scalar& other) const -> Tensor&);
   Tensor remainder(const Tensor& other) const;
-  Tensor& remainder_(const Tensor& other) const;
+  WICK_METHOD(remainder_, ".Tensor", (const Tensor& other) const -> Tensor&);
   Tensor remainder(const Scalar& other) const;
-  Tensor& remainder_(const Scalar& other) const;
+  WICK_METHOD(remainder_, ".Scalar", (const Scalar& other) const -> Tensor&);
   Tensor fmod(const Tensor& other) const;
-  Tensor& fmod_(const Tensor& other) const;
+  WICK_METHOD(fmod_, ".Tensor", (const Tensor& other) const -> Tensor&);
   Tensor fmod(const Scalar& other) const;
-  Tensor& fmod_(const Scalar& other) const;
+  WICK_METHOD(fmod_, ".Scalar", (const Scalar& other) const -> Tensor&);
   Tensor pow(const Tensor& other) const;
-  Tensor& pow_(const Tensor& other) const;
+  WICK_METHOD(pow_, ".Tensor", (const Tensor& exponent) const -> Tensor&);
   Tensor pow(const Scalar& other) const;
-  Tensor& pow_(const Scalar& other) const;
+  WICK_METHOD(pow_, ".Scalar", (const Scalar& exponent) const -> Tensor&);
   Tensor atan2(const Tensor& other) const;
-  Tensor& atan2_(const Tensor& other) const;
+  WICK_METHOD(atan2_, "", (const Tensor& other) const -> Tensor&);
   Tensor maximum(const Tensor& other) const;
   Tensor minimum(const Tensor& other) const;
   Tensor bitwise_and(const Tensor& other) const;
-  Tensor& bitwise_and_(const Tensor& other) const;
+  WICK_METHOD(bitwise_and_, ".Tensor", (const Tensor& other) const -> Tensor&);
   Tensor bitwise_and(const Scalar& other) const;
-  Tensor& bitwise_and_(const Scalar& other) const;
+  WICK_METHOD(bitwise_and_, ".Scalar", (const Scalar& other) const -> Tensor&);
   Tensor bitwise_or(const Tensor& other) const;
-  Tensor& bitwise_or_(const Tensor& other) const;
+  WICK_METHOD(bitwise_or_, ".Tensor", (const Tensor& other) const -> Tensor&);
   Tensor bitwise_or(const Scalar& other) const;
-  Tensor& bitwise_or_(const Scalar& other) const;
+  WICK_METHOD(bitwise_or_, ".Scalar", (const Scalar& other) const -> Tensor&);
   Tensor bitwise_xor(const Tensor& other) const;
-  Tensor& bitwise_xor_(const Tensor& other) const;
+  WICK_METHOD(bitwise_xor_, ".Tensor", (const Tensor& other) const -> Tensor&);
   Tensor bitwise_xor(const Scalar& other) const;
-  Tensor& bitwise_xor_(const Scalar& other) const;
+  WICK_METHOD(bitwise_xor_, ".Scalar", (const Scalar& other) const -> Tensor&);
   Tensor max(const Tensor& other) const { return maximum(other); }
   Tensor min(const Tensor& other) const { return minimum(other); }
   Tensor& operator+=(const Tensor& other);
@@ -456,35 +491,35 @@ class WICK_API Tensor {
 
   // Compare: <wick/ops/compare.h>.
   Tensor eq(const Tensor& other) const;
-  Tensor& eq_(const Tensor& other) const;
+  WICK_METHOD(eq_, ".Tensor", (const Tensor& other) const -> Tensor&);
   Tensor eq(const Scalar& other) const;
-  Tensor& eq_(const Scalar& other) const;
+  WICK_METHOD(eq_, ".Scalar", (const Scalar& other) const -> Tensor&);
   Tensor ne(const Tensor& other) const;
-  Tensor& ne_(const Tensor& other) const;
+  WICK_METHOD(ne_, ".Tensor", (const Tensor& other) const -> Tensor&);
   Tensor ne(const Scalar& other) const;
-  Tensor& ne_(const Scalar& other) const;
+  WICK_METHOD(ne_, ".Scalar", (const Scalar& other) const -> Tensor&);
   Tensor lt(const Tensor& other) const;
-  Tensor& lt_(const Tensor& other) const;
+  WICK_METHOD(lt_, ".Tensor", (const Tensor& other) const -> Tensor&);
   Tensor lt(const Scalar& other) const;
-  Tensor& lt_(const Scalar& other) const;
+  WICK_METHOD(lt_, ".Scalar", (const Scalar& other) const -> Tensor&);
   Tensor le(const Tensor& other) const;
-  Tensor& le_(const Tensor& other) const;
+  WICK_METHOD(le_, ".Tensor", (const Tensor& other) const -> Tensor&);
   Tensor le(const Scalar& other) const;
-  Tensor& le_(const Scalar& other) const;
+  WICK_METHOD(le_, ".Scalar", (const Scalar& other) const -> Tensor&);
   Tensor gt(const Tensor& other) const;
-  Tensor& gt_(const Tensor& other) const;
+  WICK_METHOD(gt_, ".Tensor", (const Tensor& other) const -> Tensor&);
   Tensor gt(const Scalar& other) const;
-  Tensor& gt_(const Scalar& other) const;
+  WICK_METHOD(gt_, ".Scalar", (const Scalar& other) const -> Tensor&);
   Tensor ge(const Tensor& other) const;
-  Tensor& ge_(const Tensor& other) const;
+  WICK_METHOD(ge_, ".Tensor", (const Tensor& other) const -> Tensor&);
   Tensor ge(const Scalar& other) const;
-  Tensor& ge_(const Scalar& other) const;
+  WICK_METHOD(ge_, ".Scalar", (const Scalar& other) const -> Tensor&);
   Tensor logical_and(const Tensor& other) const;
-  Tensor& logical_and_(const Tensor& other) const;
+  WICK_METHOD(logical_and_, "", (const Tensor& other) const -> Tensor&);
   Tensor logical_or(const Tensor& other) const;
-  Tensor& logical_or_(const Tensor& other) const;
+  WICK_METHOD(logical_or_, "", (const Tensor& other) const -> Tensor&);
   Tensor logical_xor(const Tensor& other) const;
-  Tensor& logical_xor_(const Tensor& other) const;
+  WICK_METHOD(logical_xor_, "", (const Tensor& other) const -> Tensor&);
   Tensor isclose(const Tensor& other, double rtol = 1e-5, double atol = 1e-8, bool equal_nan = false) const;
   bool allclose(const Tensor& other, double rtol = 1e-5, double atol = 1e-8, bool equal_nan = false) const;
   bool equal(const Tensor& other) const;
@@ -505,29 +540,21 @@ class WICK_API Tensor {
   Tensor clamp_max(const Scalar& other) const;
   Tensor& clamp_max_(const Scalar& other) const;
   Tensor lerp(const Tensor& end, const Tensor& weight) const;
-  Tensor& lerp_(const Tensor& end, const Tensor& weight) const;
+  WICK_METHOD(lerp_, ".Tensor", (const Tensor& end, const Tensor& weight) const -> Tensor&);
   Tensor lerp(const Tensor& end, const Scalar& weight) const;
-  Tensor& lerp_(const Tensor& end, const Scalar& weight) const;
+  WICK_METHOD(lerp_, ".Scalar", (const Tensor& end, const Scalar& weight) const -> Tensor&);
   Tensor addcmul(const Tensor& tensor1, const Tensor& tensor2, const Scalar& value = 1) const;
-  Tensor& addcmul_(const Tensor& tensor1, const Tensor& tensor2, const Scalar& value = 1) const;
+  WICK_METHOD(addcmul_, "", (const Tensor& tensor1, const Tensor& tensor2, const Scalar& value = 1) const -> Tensor&);
   Tensor addcdiv(const Tensor& tensor1, const Tensor& tensor2, const Scalar& value = 1) const;
-  Tensor& addcdiv_(const Tensor& tensor1, const Tensor& tensor2, const Scalar& value = 1) const;
+  WICK_METHOD(addcdiv_, "", (const Tensor& tensor1, const Tensor& tensor2, const Scalar& value = 1) const -> Tensor&);
 
   // Reduce: <wick/ops/reduce.h>.
   Tensor sum(optional<ScalarType> dtype = nullopt) const;
-  Tensor sum(IntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
-  template <detail::MaybeDims Dimensions>
-  Tensor sum(const Dimensions& dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const {
-    return sum(IntArrayRef(OptionalIntArrayRef(dims)), keepdim, dtype);
-  }
-  /// Undoes broadcasting: sums until the result has `sizes`.
-  Tensor sum_to_size(IntArrayRef sizes) const;
+  Tensor sum(OptionalIntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
+  WICK_DOC("Undoes broadcasting: sums until the result has `sizes`.");
+  WICK_METHOD(sum_to_size, "", (IntArrayRef size) const -> Tensor);
   Tensor mean(optional<ScalarType> dtype = nullopt) const;
-  Tensor mean(IntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
-  template <detail::MaybeDims Dimensions>
-  Tensor mean(const Dimensions& dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const {
-    return mean(IntArrayRef(OptionalIntArrayRef(dims)), keepdim, dtype);
-  }
+  Tensor mean(OptionalIntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
   Tensor amax(IntArrayRef dims = {}, bool keepdim = false) const;
   Tensor amin(IntArrayRef dims = {}, bool keepdim = false) const;
   Tensor max() const;
@@ -538,10 +565,10 @@ class WICK_API Tensor {
   Tensor argmin(optional<int64_t> dim = nullopt, bool keepdim = false) const;
   Tensor all() const;
   Tensor all(int64_t dim, bool keepdim = false) const;
-  Tensor all(IntArrayRef dims, bool keepdim = false) const;
+  Tensor all(OptionalIntArrayRef dims, bool keepdim = false) const;
   Tensor any() const;
   Tensor any(int64_t dim, bool keepdim = false) const;
-  Tensor any(IntArrayRef dims, bool keepdim = false) const;
+  Tensor any(OptionalIntArrayRef dims, bool keepdim = false) const;
 
   // Statistics: <wick/ops/statistics.h>.
   Tensor var(OptionalIntArrayRef dims = nullopt, const optional<Scalar>& correction = nullopt,
@@ -560,16 +587,20 @@ class WICK_API Tensor {
   }
   Tensor norm(const Scalar& p = 2) const;
   Tensor norm(const optional<Scalar>& p, ScalarType dtype) const;
-  Tensor norm(const optional<Scalar>& p, IntArrayRef dims, bool keepdim = false,
-              optional<ScalarType> dtype = nullopt) const;
+  Tensor norm(const optional<Scalar>& p, IntArrayRef dims, bool keepdim = false) const;
+  Tensor norm(const optional<Scalar>& p, IntArrayRef dims, bool keepdim, ScalarType dtype) const;
   Tensor logsumexp(IntArrayRef dims, bool keepdim = false) const;
-  Tensor count_nonzero(OptionalIntArrayRef dims = nullopt) const;
+  Tensor count_nonzero(IntArrayRef dims) const;
+  template <class = void>  // As a template, it loses the tie in `count_nonzero(0)`.
+  Tensor count_nonzero(optional<int64_t> dim = nullopt) const {
+    return dim ? count_nonzero(IntArrayRef(*dim)) : count_nonzero(IntArrayRef());
+  }
 
   // Scan: <wick/ops/scan.h>.
   Tensor cumsum(int64_t dim, optional<ScalarType> dtype = nullopt) const;
-  Tensor& cumsum_(int64_t dim, optional<ScalarType> dtype = nullopt) const;
+  WICK_METHOD(cumsum_, "", (int64_t dim, optional<ScalarType> dtype = nullopt) const -> Tensor&);
   Tensor cumprod(int64_t dim, optional<ScalarType> dtype = nullopt) const;
-  Tensor& cumprod_(int64_t dim, optional<ScalarType> dtype = nullopt) const;
+  WICK_METHOD(cumprod_, "", (int64_t dim, optional<ScalarType> dtype = nullopt) const -> Tensor&);
   Tensor prod(optional<ScalarType> dtype = nullopt) const;
   Tensor prod(int64_t dim, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
 
@@ -590,9 +621,13 @@ class WICK_API Tensor {
   Tensor mv(const Tensor& vector) const;
   Tensor dot(const Tensor& other) const;
   Tensor addmm(const Tensor& a, const Tensor& b, const Scalar& beta = 1, const Scalar& alpha = 1) const;
-  Tensor& addmm_(const Tensor& a, const Tensor& b, const Scalar& beta = 1, const Scalar& alpha = 1) const;
+  WICK_METHOD(addmm_, "",
+              (const Tensor& mat1, const Tensor& mat2, const Scalar& beta = 1, const Scalar& alpha = 1) const
+              -> Tensor&);
   Tensor baddbmm(const Tensor& a, const Tensor& b, const Scalar& beta = 1, const Scalar& alpha = 1) const;
-  Tensor& baddbmm_(const Tensor& a, const Tensor& b, const Scalar& beta = 1, const Scalar& alpha = 1) const;
+  WICK_METHOD(baddbmm_, "",
+              (const Tensor& batch1, const Tensor& batch2, const Scalar& beta = 1, const Scalar& alpha = 1) const
+              -> Tensor&);
   Tensor outer(const Tensor& other) const;
 
   // Activation: <wick/ops/activation.h> and <wick/ops/softmax.h>.
@@ -617,7 +652,7 @@ class WICK_API Tensor {
     if (dim < -rank || dim >= rank) throw_bad_dim(dim, op);
     return static_cast<size_t>(dim < 0 ? dim + rank : dim);
   }
-  Tensor reinterpreted(ScalarType dtype) const;
+  Tensor view_dtype(ScalarType dtype) const;
   void check_accessor(size_t rank) const;
   unsigned add_hook(std::function<Tensor(const Tensor&)> hook) const;
   [[noreturn]] static void throw_undefined();
@@ -631,10 +666,5 @@ class WICK_API Tensor {
 WICK_API std::ostream& operator<<(std::ostream& out, const Tensor& tensor);
 /// The same on standard output.
 WICK_API void print(const Tensor& tensor);
-
-inline int64_t numel(const Tensor& tensor) { return tensor.numel(); }
-inline int64_t size(const Tensor& tensor, int64_t dim) { return tensor.size(dim); }
-inline int64_t stride(const Tensor& tensor, int64_t dim) { return tensor.stride(dim); }
-inline bool is_floating_point(const Tensor& tensor) { return tensor.is_floating_point(); }
 
 }  // namespace wick

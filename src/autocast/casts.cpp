@@ -18,7 +18,8 @@ bool is_eligible(const State& state, const Tensor& tensor) {
 
 optional<ScalarType> dtype_in(const State& state, Tags policy, const Tensor& tensor) {
   if (!is_eligible(state, tensor)) return nullopt;
-  if (has(policy, Tags::AutocastLow)) return state.on(tensor.device().type());
+  if (has(policy, Tags::AutocastLow) || (has(policy, Tags::AutocastLowOnGpu) && !tensor.is_cpu()))
+    return state.on(tensor.device().type());
   if (has(policy, tensor.is_cpu() ? Tags::AutocastFloatOnCpu : Tags::AutocastFloatOnGpu)) return kFloat;
   return nullopt;
 }

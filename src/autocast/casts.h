@@ -5,7 +5,7 @@
 #include "src/autocast/state.h"
 
 // How a policy converts the operands of one call. A primitive has its policy among its tags. A composite function
-// whose policy is not that of its parts starts with `if (autocast::is_on()) return autocast::call(...)`.
+// whose policy is not that of its parts states it with WICK_AUTOCAST_COMPOSITE.
 
 namespace wick::autocast {
 
@@ -17,7 +17,7 @@ inline optional<ScalarType> choose(optional<ScalarType> dtype, Tags policy, cons
   return dtype || !is_on() ? dtype : dtype_for(policy, tensor);
 }
 
-/// It must `see` all the operands before it converts any. Autocast is off while it lives.
+/// Converts operands by one policy. Show it all of them with `see` first. Autocast is off while it exists.
 class Casts {
  public:
   explicit Casts(Tags policy) : policy_(policy) {}
@@ -39,9 +39,10 @@ class Casts {
 template <class T>
 concept HoldsTensors = std::same_as<T, Tensor> || std::same_as<T, optional<Tensor>> || std::same_as<T, TensorList>;
 
-/// Calls `function` on the converted arguments, with autocast off.
+/// Calls `function`. Under autocast it gets the converted arguments, and runs with autocast off.
 template <class Function, class... Args>
-Tensor call(Tags policy, const Function& function, const Args&... arguments) {
+auto call(Tags policy, const Function& function, const Args&... arguments) {
+  if (!is_on()) return function(arguments...);
   Casts casts(policy);
   const auto see = [&casts]<class T>([[maybe_unused]] const T& argument) {
     if constexpr (std::same_as<T, Tensor>) casts.see(argument);

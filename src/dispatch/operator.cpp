@@ -54,7 +54,7 @@ bool concerns_autograd(const Call& call) {
 }
 
 bool concerns_autocast(const Call& call) {
-  constexpr Tags kAnyPolicy = Tags::AutocastLow | Tags::AutocastFloat | Tags::AutocastWidest;
+  constexpr Tags kAnyPolicy = Tags::AutocastLow | Tags::AutocastLowOnGpu | Tags::AutocastFloat | Tags::AutocastWidest;
   return is_active(mode::kAutocast) && call.form == Form::Functional && call.op.has(kAnyPolicy);
 }
 

@@ -5,19 +5,19 @@
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
 
-namespace wick::nn {
+namespace wick::nn::functional {
 
-Tensor functional::normalize(const Tensor& input, const NormalizeFuncOptions& options) {
+WICK_COMPOSITE(normalize, (const Tensor& input, const NormalizeFuncOptions& options) -> Tensor) {
   const auto compute = [&] {
     const Tensor wide = widen(input);
     return wide.div(wide.norm(options.p(), options.dim(), true).clamp_min(options.eps())).to(input.scalar_type());
   };
   Tensor out = or_undefined(options.out());
-  return out.defined() ? forms::copied_out("normalize", out, input, compute) : in_name_of("normalize", compute);
+  return out.defined() ? forms::copy_to_out(out, forms::Overlap::Identical, {input}, compute) : compute();
 }
 
-Tensor functional::cosine_similarity(const Tensor& x1, const Tensor& x2, const CosineSimilarityFuncOptions& options) {
+Tensor cosine_similarity(const Tensor& x1, const Tensor& x2, const CosineSimilarityFuncOptions& options) {
   return wick::cosine_similarity(x1, x2, options.dim(), options.eps());
 }
 
-}  // namespace wick::nn
+}  // namespace wick::nn::functional

@@ -11,35 +11,36 @@ namespace wick {
 namespace ops {
 namespace {
 
-/// The formula of an activation whose gradient is the primitive `kBackward`, which is also that primitive's own.
+/// The gradient of an activation that has a backward primitive. That primitive is linear in `grad_output`, so this is
+/// also its own gradient for that argument.
 template <const BinaryOp& kBackward>
-constexpr auto through(std::string_view input) {
+constexpr auto by_backward_primitive(std::string_view input) {
   return gradient(input, "grad, self", [](const Tensor& grad, const Tensor& self) { return kBackward(grad, self); });
 }
 
-/// The other formula of such a primitive, from the activation's second derivative.
-template <Tensor (*kCurvature)(const Tensor&)>
-constexpr auto kCurving =
+/// A backward primitive's gradient for `self`, from the activation's second derivative.
+template <Tensor (*kSecond)(const Tensor&)>
+constexpr auto kSecondDerivative =
     gradient("self", "grad, grad_output, self", [](const Tensor& grad, const Tensor& grad_output, const Tensor& self) {
-      return grad * grad_output * kCurvature(self);
+      return grad * grad_output * kSecond(self);
     });
 
-Tensor gelu_curvature(const Tensor& x) { return (x.square() * -0.5).exp() * kNormalPeak * (2 - x.square()); }
+Tensor gelu_second_derivative(const Tensor& x) { return (x.square() * -0.5).exp() * kNormalPeak * (2 - x.square()); }
 
-/// That of x * sigmoid(u), given u and its first two derivatives.
-Tensor gated_curvature(const Tensor& x, const Tensor& u, const Tensor& slope, const Tensor& bend) {
+/// The second derivative of x * sigmoid(u), given u and its first two derivatives.
+Tensor gated_second_derivative(const Tensor& x, const Tensor& u, const Tensor& slope, const Tensor& bend) {
   const Tensor gate = u.sigmoid();
   return gate * (1 - gate) * ((2 * slope) + (x * (((1 - 2 * gate) * slope.square()) + bend)));
 }
 
-Tensor silu_curvature(const Tensor& x) { return gated_curvature(x, x, ones_like(x), zeros_like(x)); }
+Tensor silu_second_derivative(const Tensor& x) { return gated_second_derivative(x, x, ones_like(x), zeros_like(x)); }
 
-Tensor gelu_tanh_curvature(const Tensor& x) {
+Tensor gelu_tanh_second_derivative(const Tensor& x) {
   const Tensor cubic = x.square() * kGeluCubic;
-  return gated_curvature(x, x * (cubic + kGeluLinear), (3 * cubic) + kGeluLinear, x * (6 * kGeluCubic));
+  return gated_second_derivative(x, x * (cubic + kGeluLinear), (3 * cubic) + kGeluLinear, x * (6 * kGeluCubic));
 }
 
-constexpr auto kLeaking = [](const Tensor& grad, const Tensor& self, const Tensor& slope) {
+constexpr auto kLeakyGradient = [](const Tensor& grad, const Tensor& self, const Tensor& slope) {
   return leaky_relu_backward(grad, self, slope);
 };
 
@@ -53,21 +54,21 @@ constinit BinaryOp relu_backward{"relu_backward(grad_output, output)", rules::fl
   zero_gradient("output")};
 
 constinit BinaryOp leaky_relu{"leaky_relu(self, slope)", rules::real, Tags::Pointwise,
-  gradient("self", "grad, self, slope", kLeaking)};
+  gradient("self", "grad, self, slope", kLeakyGradient)};
 constinit TernaryOp leaky_relu_backward{"leaky_relu_backward(grad_output, self, slope)", rules::real, Tags::Pointwise,
-  gradient("grad_output", "grad, self, slope", kLeaking), zero_gradient("self")};
+  gradient("grad_output", "grad, self, slope", kLeakyGradient), zero_gradient("self")};
 
-constinit UnaryOp gelu{"gelu(self)", rules::real, Tags::Pointwise, through<gelu_backward>("self")};
+constinit UnaryOp gelu{"gelu(self)", rules::real, Tags::Pointwise, by_backward_primitive<gelu_backward>("self")};
 constinit BinaryOp gelu_backward{"gelu_backward(grad_output, self)", rules::floating, Tags::Pointwise,
-  through<gelu_backward>("grad_output"), kCurving<gelu_curvature>};
+  by_backward_primitive<gelu_backward>("grad_output"), kSecondDerivative<gelu_second_derivative>};
 
-constinit UnaryOp gelu_tanh{"gelu_tanh(self)", rules::real, Tags::Pointwise, through<gelu_tanh_backward>("self")};
+constinit UnaryOp gelu_tanh{"gelu_tanh(self)", rules::real, Tags::Pointwise, by_backward_primitive<gelu_tanh_backward>("self")};
 constinit BinaryOp gelu_tanh_backward{"gelu_tanh_backward(grad_output, self)", rules::floating, Tags::Pointwise,
-  through<gelu_tanh_backward>("grad_output"), kCurving<gelu_tanh_curvature>};
+  by_backward_primitive<gelu_tanh_backward>("grad_output"), kSecondDerivative<gelu_tanh_second_derivative>};
 
-constinit UnaryOp silu{"silu(self)", rules::real, Tags::Pointwise, through<silu_backward>("self")};
+constinit UnaryOp silu{"silu(self)", rules::real, Tags::Pointwise, by_backward_primitive<silu_backward>("self")};
 constinit BinaryOp silu_backward{"silu_backward(grad_output, self)", rules::floating, Tags::Pointwise,
-  through<silu_backward>("grad_output"), kCurving<silu_curvature>};
+  by_backward_primitive<silu_backward>("grad_output"), kSecondDerivative<silu_second_derivative>};
 
 constinit QuaternaryOp elu{"elu(self, alpha, scale, input_scale)", rules::real, Tags::Pointwise,
   gradient("self", "grad, self, alpha, scale, input_scale",
@@ -120,19 +121,19 @@ constexpr auto gelu_body = [](const auto& to, const Tensor& self, std::string_vi
 
 }  // namespace
 
-WICK_UNARY(relu, ops::relu)
-WICK_FUNCTIONS(silu, ops::silu, (), ())
-WICK_FUNCTIONS(hardsigmoid, ops::hardsigmoid, (), ())
-WICK_FUNCTIONS(hardswish, ops::hardswish, (), ())
-WICK_FUNCTIONS(gelu, gelu_body, (std::string_view approximate), (approximate))
-WICK_FUNCTIONS(leaky_relu, ops::leaky_relu, (const Scalar& negative_slope), (negative_slope))
-WICK_FUNCTIONS(hardtanh, hardtanh_body, (const Scalar& min_val, const Scalar& max_val), (min_val, max_val))
-WICK_FUNCTIONS(elu, ops::elu, (const Scalar& alpha, const Scalar& scale, const Scalar& input_scale),
-               (alpha, scale, input_scale))
-WICK_FRESH_AND_OUT(softplus, ops::softplus, (const Scalar& beta, const Scalar& threshold), (beta, threshold))
-WICK_FRESH_AND_OUT(log_sigmoid, log_sigmoid_body, (), ())
+WICK_UNARY(relu, ops::relu);
+WICK_FUNCTION_FORMS(silu, ops::silu, (const Tensor& self));
+WICK_FUNCTION_FORMS(hardsigmoid, ops::hardsigmoid, (const Tensor& self));
+WICK_FUNCTION_FORMS(hardswish, ops::hardswish, (const Tensor& self));
+WICK_FUNCTION_FORMS(gelu, gelu_body, (const Tensor& self, std::string_view approximate));
+WICK_FUNCTION_FORMS(leaky_relu, ops::leaky_relu, (const Tensor& self, const Scalar& negative_slope));
+WICK_FUNCTION_FORMS(hardtanh, hardtanh_body, (const Tensor& self, const Scalar& min_val, const Scalar& max_val));
+WICK_FUNCTION_FORMS(elu, ops::elu,
+                    (const Tensor& self, const Scalar& alpha, const Scalar& scale, const Scalar& input_scale));
+WICK_FUNCTIONAL_AND_OUT(softplus, ops::softplus, (const Tensor& self, const Scalar& beta, const Scalar& threshold));
+WICK_FUNCTIONAL_AND_OUT(log_sigmoid, log_sigmoid_body, (const Tensor& self));
 
-Tensor relu6(const Tensor& self) { return forms::run("relu6", forms::Fresh{}, relu6_body, self); }
-Tensor& relu6_(const Tensor& self) { return forms::run("relu6_", forms::Over{self}, relu6_body, self); }
+WICK_FUNCTIONAL_FORM(relu6, relu6_body, (const Tensor& self));
+WICK_IN_PLACE_FORM(relu6, relu6_body, (const Tensor& self));
 
 }  // namespace wick

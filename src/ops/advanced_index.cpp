@@ -3,7 +3,6 @@
 #include <wick/ops/index.h>
 #include <wick/primitives/index.h>
 
-#include "src/autocast/casts.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
 
@@ -14,7 +13,8 @@ namespace {
 
 using IndexList = List<optional<Tensor>>;
 
-/// The arguments of the primitives, whose indices must be neighbours. If these are not, their dimensions come first.
+/// The arguments of the indexing primitives, which need the indexed dimensions to be adjacent. If they are not, `view`
+/// moves them to the front, which is also where PyTorch puts them in the result.
 struct Selection {
   Selection(const Tensor& self, const IndexList& list) : view(self) {
     Dims indexed;
@@ -66,51 +66,47 @@ Tensor lone_mask(const Tensor& self, const IndexList& list) {
 
 }  // namespace
 
-Tensor index(const Tensor& self, const IndexList& indices) {
-  return in_name_of("index", [&] {
-    const bool masks_elements = self.dim() > 0 && indices.size() == 1 && indices[0] && indices[0]->defined() &&
-                                indices[0]->scalar_type() == kBool && indices[0]->sizes() == self.sizes();
-    if (masks_elements) return self.masked_select(indices[0]->is_cpu() ? indices[0]->to(self.device()) : *indices[0]);
-    const Selection selection(self, indices);
-    return ops::index(selection.view, selection.dim, selection.indices, true);
-  });
+WICK_COMPOSITE(index, (const Tensor& self, const IndexList& indices) -> Tensor) {
+  const bool masks_elements = self.dim() > 0 && indices.size() == 1 && indices[0] && indices[0]->defined() &&
+                              indices[0]->scalar_type() == kBool && indices[0]->sizes() == self.sizes();
+  if (masks_elements) return self.masked_select(indices[0]->is_cpu() ? indices[0]->to(self.device()) : *indices[0]);
+  const Selection selection(self, indices);
+  return ops::index(selection.view, selection.dim, selection.indices, true);
 }
 
-Tensor& index_out(Tensor& out, const Tensor& self, const IndexList& indices) {
+WICK_COMPOSITE(index_out, (Tensor& out, const Tensor& self, const IndexList& indices) -> Tensor&) {
   std::vector<Tensor> inputs{self};
   std::ranges::transform(indices, std::back_inserter(inputs), or_undefined);
-  return forms::copied_out_apart("index_out", out, inputs, [&] { return index(self, indices); });
+  return forms::copy_to_out(out, forms::Overlap::None, TensorList(inputs), [&] { return index(self, indices); });
 }
 
-Tensor& index_put_(const Tensor& self, const IndexList& indices, const Tensor& values, bool accumulate) {
-  return in_name_of("index_put_", [&]() -> Tensor& {
-    require_apart(self, values);
-    for (const optional<Tensor>& index : indices) {
-      // `x[x] = value` is common for masks, which are read before anything is written.
-      if (index && index->defined() && !is_mask(*index)) require_apart(self, *index);
-    }
-    const bool is_number = values.dim() == 0;
-    // This needs no count of the elements, for which a GPU would be waited for.
-    const Tensor mask = is_number && !accumulate ? lone_mask(self, indices) : Tensor();
-    if (mask.defined()) return self.masked_fill_(mask, values);
+WICK_COMPOSITE(index_put_,
+               (const Tensor& self, const IndexList& indices, const Tensor& values, bool accumulate) -> Tensor&) {
+  require_apart(self, values);
+  for (const optional<Tensor>& index : indices) {
+    // `x[x] = value` is common for masks, which are read before anything is written.
+    if (index && index->defined() && !is_mask(*index)) require_apart(self, *index);
+  }
+  const bool is_number = values.dim() == 0;
+  // This needs no count of the elements, for which a GPU would be waited for.
+  const Tensor mask = is_number && !accumulate ? lone_mask(self, indices) : Tensor();
+  if (mask.defined()) return self.masked_fill_(mask, values);
 
-    const Selection selection(self, indices);
-    ops::index_put.in_place(selection.view, selection.view, selection.dim, selection.indices, true,
-                            apart_from(self, is_number ? values.to(self) : values),
-                            accumulate ? ops::Put::Add : ops::Put::Assign);
-    return const_cast<Tensor&>(self);
-  });
+  const Selection selection(self, indices);
+  ops::index_put.in_place(selection.view, selection.view, selection.dim, selection.indices, true,
+                          apart_from(self, is_number ? values.to(self) : values),
+                          accumulate ? ops::Put::Add : ops::Put::Assign);
+  return const_cast<Tensor&>(self);
 }
 
-Tensor index_put(const Tensor& self, const IndexList& indices, const Tensor& values, bool accumulate) {
-  if (autocast::is_on()) return autocast::call(Tags::AutocastWidest, index_put, self, indices, values, accumulate);
-  return in_name_of("index_put", [&] { return Tensor(index_put_(self.clone(), indices, values, accumulate)); });
+WICK_AUTOCAST_COMPOSITE(index_put, Tags::AutocastWidest,
+                        (const Tensor& self, const IndexList& indices, const Tensor& values, bool accumulate)
+                            -> Tensor) {
+  return Tensor(index_put_(self.clone(), indices, values, accumulate));
 }
 
-Tensor& index_put_out(Tensor& out, const Tensor& self, const IndexList& indices, const Tensor& values,
-                      bool accumulate) {
-  return forms::copied_out("index_put_out", out, {}, [&] { return index_put(self, indices, values, accumulate); });
-}
+WICK_OUT_BY_COPY(index_put, Overlap::Any,
+                 (const Tensor& self, const IndexList& indices, const Tensor& values, bool accumulate));
 
 Tensor Tensor::index(const IndexList& indices) const { return wick::index(*this, indices); }
 Tensor Tensor::index_put(const IndexList& indices, const Tensor& values, bool accumulate) const {

@@ -8,9 +8,9 @@
 #include <wick/primitives/attention.h>
 
 #include "kernels/common/attention.h"
-#include "src/autocast/casts.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/composite.h"
+#include "src/ops/define.h"
 #include "src/ops/requirements.h"
 
 #include <cmath>
@@ -88,44 +88,39 @@ constinit decltype(ops::attention_backward) ops::attention_backward{
     "grad_value",
     backward_rule, Tags::None, kNoDerivative};
 
-Tensor scaled_dot_product_attention(const Tensor& query, const Tensor& key, const Tensor& value,
-                                    const optional<Tensor>& attn_mask, double dropout_p, bool is_causal,
-                                    optional<double> scale, bool enable_gqa) {
-  if (autocast::is_on())
-    return autocast::call(Tags::AutocastLow, scaled_dot_product_attention, query, key, value, attn_mask, dropout_p,
-                          is_causal, scale, enable_gqa);
-  return in_name_of("scaled_dot_product_attention", [&] {
-    require(query.dim() >= 2 && key.dim() >= 2 && value.dim() >= 2,
-            "query {}, key {} and value {} must each have at least 2 dimensions", query.sizes(), key.sizes(),
-            value.sizes());
-    require(dropout_p >= 0 && dropout_p <= 1, "dropout_p is {}; use 0 to 1", dropout_p);
-    const Tensor keys = enable_gqa ? for_each_query_head(key, query) : key;
-    const Tensor values = enable_gqa ? for_each_query_head(value, query) : value;
-    Dims sizes = broadcast_sizes(broadcast_sizes(batch_of(query), batch_of(keys)), batch_of(values));
-    const Tensor q = as_heads(query, sizes);
-    const Tensor k = as_heads(keys, sizes);
-    const Tensor v = as_heads(values, sizes);
-    Tensor mask = or_undefined(attn_mask);
-    if (mask.defined()) {
-      while (mask.dim() < 2) mask = mask.unsqueeze(0);
-      mask = as_heads(mask, sizes).expand({-1, -1, q.size(2), k.size(2)});
-    }
-    const double factor = scale.value_or(1 / std::sqrt(static_cast<double>(query.size(-1))));
-    sizes.append({query.size(-2), value.size(-1)});
+WICK_AUTOCAST_COMPOSITE(scaled_dot_product_attention, Tags::AutocastLow,
+                        (const Tensor& query, const Tensor& key, const Tensor& value, const optional<Tensor>& attn_mask,
+                         double dropout_p, bool is_causal, optional<double> scale, bool enable_gqa) -> Tensor) {
+  require(query.dim() >= 2 && key.dim() >= 2 && value.dim() >= 2,
+          "query {}, key {} and value {} must each have at least 2 dimensions", query.sizes(), key.sizes(),
+          value.sizes());
+  require(dropout_p >= 0 && dropout_p <= 1, "dropout_p is {}; use 0 to 1", dropout_p);
+  const Tensor keys = enable_gqa ? for_each_query_head(key, query) : key;
+  const Tensor values = enable_gqa ? for_each_query_head(value, query) : value;
+  Dims sizes = broadcast_sizes(broadcast_sizes(batch_of(query), batch_of(keys)), batch_of(values));
+  const Tensor q = as_heads(query, sizes);
+  const Tensor k = as_heads(keys, sizes);
+  const Tensor v = as_heads(values, sizes);
+  Tensor mask = or_undefined(attn_mask);
+  if (mask.defined()) {
+    while (mask.dim() < 2) mask = mask.unsqueeze(0);
+    mask = as_heads(mask, sizes).expand({-1, -1, q.size(2), k.size(2)});
+  }
+  const double factor = scale.value_or(1 / std::sqrt(static_cast<double>(query.size(-1))));
+  sizes.append({query.size(-2), value.size(-1)});
 
-    Tensor result;
-    if (mask.requires_grad() && GradMode::is_enabled()) {
-      // The mask's gradient takes all the weights at once.
-      attention_rule(q, k, v, mask, Tensor(), is_causal, factor, 0);
-      const Tensor weights =
-          attention_weights(widen(q) * factor, widen(k), mask, is_causal ? optional<int64_t>(0) : nullopt);
-      result = matmul(dropout(weights, dropout_p, /*train=*/true), widen(v)).to(q.scalar_type());
-    } else {
-      const Tensor seed = dropout_p > 0 ? randint(INT64_MAX, {}, q.device()) : Tensor();
-      result = ops::attention(q, k, v, mask, seed, is_causal, factor, dropout_p);
-    }
-    return result.sizes() == sizes ? result : result.view(sizes);
-  });
+  Tensor result;
+  if (mask.requires_grad() && GradMode::is_enabled()) {
+    // The mask's gradient takes all the weights at once.
+    attention_rule(q, k, v, mask, Tensor(), is_causal, factor, 0);
+    const Tensor weights =
+        attention_weights(widen(q) * factor, widen(k), mask, is_causal ? optional<int64_t>(0) : nullopt);
+    result = matmul(dropout(weights, dropout_p, /*train=*/true), widen(v)).to(q.scalar_type());
+  } else {
+    const Tensor seed = dropout_p > 0 ? randint(INT64_MAX, {}, q.device()) : Tensor();
+    result = ops::attention(q, k, v, mask, seed, is_causal, factor, dropout_p);
+  }
+  return result.sizes() == sizes ? result : result.view(sizes);
 }
 
 }  // namespace wick

@@ -4,7 +4,6 @@
 #include <wick/ops/ternary.h>
 #include <wick/primitives/pointwise.h>
 
-#include "src/autocast/casts.h"
 #include "src/core/visit_dtype.h"
 #include "src/ops/forms.h"
 #include "src/ops/pointwise_rules.h"
@@ -158,8 +157,9 @@ constexpr auto number_to_power_body = [](const auto& to, const Scalar& base, con
 
 /// The commonest powers have cheaper operators.
 constexpr auto pow_of_number_body = [](const auto& to, const Tensor& base, const Scalar& exponent) -> decltype(auto) {
-  const bool is_fresh = std::is_same_v<decltype(to), const forms::Fresh&>;
-  const optional<ScalarType> dtype = is_fresh ? autocast::choose(nullopt, Tags::AutocastFloatOnGpu, base) : nullopt;
+  const bool is_functional = std::is_same_v<decltype(to), const forms::Functional&>;
+  const optional<ScalarType> dtype =
+      is_functional ? autocast::choose(nullopt, Tags::AutocastFloatOnGpu, base) : nullopt;
   const Tensor converted = dtype ? base.to(*dtype) : Tensor();
   const Tensor& self = dtype ? converted : base;
   const double power = exponent.toDouble();
@@ -174,7 +174,7 @@ constexpr auto pow_of_number_body = [](const auto& to, const Tensor& base, const
   if (power == -0.5) return to(ops::rsqrt, self);
   if (power == -1) return to(ops::reciprocal, self);
   // The square saves self for its gradient, which an in-place form would then overwrite.
-  const bool spoils_graph = std::is_same_v<decltype(to), const forms::Over&> && self.requires_grad();
+  const bool spoils_graph = std::is_same_v<decltype(to), const forms::InPlace&> && self.requires_grad();
   if (power == 3 && !isReducedFloatingType(self.scalar_type()) && !spoils_graph)
     return to(ops::mul, self, self.square());
   return to(ops::pow, self, exponent);
@@ -182,27 +182,27 @@ constexpr auto pow_of_number_body = [](const auto& to, const Tensor& base, const
 
 }  // namespace
 
-WICK_BINARY(add, add_body, const Scalar&, alpha)
-WICK_BINARY(sub, sub_body, const Scalar&, alpha)
-WICK_BINARY(mul, ops::mul)
-WICK_BINARY(div, ops::div)
-WICK_BINARY(div, rounded_div_body, optional<std::string_view>, rounding_mode)
-WICK_BINARY(floor_divide, ops::floor_divide)
-WICK_BINARY(remainder, ops::remainder)
-WICK_BINARY(fmod, ops::fmod)
-WICK_BINARY(bitwise_and, ops::bitwise_and)
-WICK_BINARY(bitwise_or, ops::bitwise_or)
-WICK_BINARY(bitwise_xor, ops::bitwise_xor)
-WICK_BINARY_FOR(pow, ops::pow, Tensor)
-WICK_BINARY_FOR(pow, pow_of_number_body, Scalar)
-WICK_BINARY_FOR(atan2, ops::atan2, Tensor)
-WICK_BINARY_FUNCTIONS(remainder, ops::remainder, Scalar, Tensor)
-WICK_BINARY_FUNCTIONS(pow, number_to_power_body, Scalar, Tensor)
-WICK_BINARY_FUNCTIONS(bitwise_and, ops::bitwise_and, Scalar, Tensor)
-WICK_BINARY_FUNCTIONS(bitwise_or, ops::bitwise_or, Scalar, Tensor)
-WICK_BINARY_FUNCTIONS(bitwise_xor, ops::bitwise_xor, Scalar, Tensor)
-WICK_BINARY_FUNCTIONS(maximum, ops::maximum, Tensor, Tensor)
-WICK_BINARY_FUNCTIONS(minimum, ops::minimum, Tensor, Tensor)
+WICK_BINARY(add, add_body, const Scalar& alpha);
+WICK_BINARY(sub, sub_body, const Scalar& alpha);
+WICK_BINARY(mul, ops::mul);
+WICK_BINARY(div, ops::div);
+WICK_BINARY(div, rounded_div_body, optional<std::string_view> rounding_mode);
+WICK_BINARY(floor_divide, ops::floor_divide);
+WICK_BINARY(remainder, ops::remainder);
+WICK_BINARY(fmod, ops::fmod);
+WICK_BINARY(bitwise_and, ops::bitwise_and);
+WICK_BINARY(bitwise_or, ops::bitwise_or);
+WICK_BINARY(bitwise_xor, ops::bitwise_xor);
+WICK_FORMS(pow, ops::pow, (const Tensor& self, const Tensor& other));
+WICK_FORMS(pow, pow_of_number_body, (const Tensor& self, const Scalar& other));
+WICK_FORMS(atan2, ops::atan2, (const Tensor& self, const Tensor& other));
+WICK_FUNCTIONAL_AND_OUT(remainder, ops::remainder, (const Scalar& self, const Tensor& other));
+WICK_FUNCTIONAL_AND_OUT(pow, number_to_power_body, (const Scalar& self, const Tensor& other));
+WICK_FUNCTIONAL_AND_OUT(bitwise_and, ops::bitwise_and, (const Scalar& self, const Tensor& other));
+WICK_FUNCTIONAL_AND_OUT(bitwise_or, ops::bitwise_or, (const Scalar& self, const Tensor& other));
+WICK_FUNCTIONAL_AND_OUT(bitwise_xor, ops::bitwise_xor, (const Scalar& self, const Tensor& other));
+WICK_FUNCTIONAL_AND_OUT(maximum, ops::maximum, (const Tensor& self, const Tensor& other));
+WICK_FUNCTIONAL_AND_OUT(minimum, ops::minimum, (const Tensor& self, const Tensor& other));
 
 Tensor Tensor::maximum(const Tensor& other) const { return ops::maximum(*this, other); }
 Tensor Tensor::minimum(const Tensor& other) const { return ops::minimum(*this, other); }
@@ -211,11 +211,11 @@ Tensor min(const Tensor& self, const Tensor& other) { return ops::minimum(self, 
 Tensor& max_out(Tensor& out, const Tensor& self, const Tensor& other) { return maximum_out(out, self, other); }
 Tensor& min_out(Tensor& out, const Tensor& self, const Tensor& other) { return minimum_out(out, self, other); }
 
-Tensor rsub(const Tensor& self, const Tensor& other, const Scalar& alpha) {
-  return forms::run("rsub", forms::Fresh{}, sub_body, other, self, alpha);
+WICK_COMPOSITE(rsub, (const Tensor& self, const Tensor& other, const Scalar& alpha) -> Tensor) {
+  return sub_body(forms::Functional{}, other, self, alpha);
 }
-Tensor rsub(const Tensor& self, const Scalar& other, const Scalar& alpha) {
-  return forms::run("rsub", forms::Fresh{}, sub_body, other, self, alpha);
+WICK_COMPOSITE(rsub, (const Tensor& self, const Scalar& other, const Scalar& alpha) -> Tensor) {
+  return sub_body(forms::Functional{}, other, self, alpha);
 }
 
 ScalarType result_type(const Tensor& a, const Tensor& b) { return promoted_type({&a, &b}); }

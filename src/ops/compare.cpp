@@ -39,43 +39,41 @@ constexpr auto comparing(const ops::BinaryOp& op) {
 
 }  // namespace
 
-WICK_BINARY(eq, comparing(ops::eq))
-WICK_BINARY(ne, comparing(ops::ne))
-WICK_BINARY(lt, comparing(ops::lt))
-WICK_BINARY(le, comparing(ops::le))
-WICK_BINARY(gt, comparing(ops::gt))
-WICK_BINARY(ge, comparing(ops::ge))
-WICK_BINARY_FOR(logical_and, ops::logical_and, Tensor)
-WICK_BINARY_FOR(logical_or, ops::logical_or, Tensor)
-WICK_BINARY_FOR(logical_xor, ops::logical_xor, Tensor)
+WICK_BINARY(eq, comparing(ops::eq));
+WICK_BINARY(ne, comparing(ops::ne));
+WICK_BINARY(lt, comparing(ops::lt));
+WICK_BINARY(le, comparing(ops::le));
+WICK_BINARY(gt, comparing(ops::gt));
+WICK_BINARY(ge, comparing(ops::ge));
+WICK_FORMS(logical_and, ops::logical_and, (const Tensor& self, const Tensor& other));
+WICK_FORMS(logical_or, ops::logical_or, (const Tensor& self, const Tensor& other));
+WICK_FORMS(logical_xor, ops::logical_xor, (const Tensor& self, const Tensor& other));
 
-Tensor isclose(const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) {
-  return in_name_of("isclose", [&] {
-    require(self.scalar_type() == other.scalar_type(), "the tensors are {} and {}; convert one with .to()",
-            self.scalar_type(), other.scalar_type());
-    require(rtol >= 0 && atol >= 0, "rtol is {} and atol is {}; use 0 or more", rtol, atol);
-    const NoGradGuard no_grad;
-    const auto compare = [&](TensorList both) {
-      Tensor close = both[0] == both[1];
-      if (equal_nan) close |= both[0].isnan() & both[1].isnan();
-      if (rtol == 0 && atol == 0) return close;
-      const Tensor expected = both[1].is_floating_point() ? both[1] : both[1].to(kDouble);
-      const Tensor error = (both[0].to(expected.scalar_type()) - expected).abs();
-      return close | (error.isfinite() & (error <= atol + (rtol * expected).abs()));
-    };
-    if (self.sizes() != other.sizes() || self.numel() <= piece_size(self.device())) return compare({self, other});
-    return laid_out_like(map_pieces({self, other}, {}, compare), self);
-  });
+WICK_COMPOSITE(isclose, (const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) -> Tensor) {
+  require(self.scalar_type() == other.scalar_type(), "the tensors are {} and {}; convert one with .to()",
+          self.scalar_type(), other.scalar_type());
+  require(rtol >= 0 && atol >= 0, "rtol is {} and atol is {}; use 0 or more", rtol, atol);
+  const NoGradGuard no_grad;
+  const auto compare = [&](TensorList both) {
+    Tensor close = both[0] == both[1];
+    if (equal_nan) close |= both[0].isnan() & both[1].isnan();
+    if (rtol == 0 && atol == 0) return close;
+    const Tensor expected = both[1].is_floating_point() ? both[1] : both[1].to(kDouble);
+    const Tensor error = (both[0].to(expected.scalar_type()) - expected).abs();
+    return close | (error.isfinite() & (error <= atol + (rtol * expected).abs()));
+  };
+  if (self.sizes() != other.sizes() || self.numel() <= piece_size(self.device())) return compare({self, other});
+  return laid_out_like(map_pieces({self, other}, {}, compare), self);
 }
 
-bool allclose(const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) {
+WICK_COMPOSITE(allclose, (const Tensor& self, const Tensor& other, double rtol, double atol, bool equal_nan) -> bool) {
   const deferral::ReaderName name("allclose");
-  return in_name_of("allclose", [&] { return isclose(self, other, rtol, atol, equal_nan).all().item<bool>(); });
+  return isclose(self, other, rtol, atol, equal_nan).all().item<bool>();
 }
 
-bool equal(const Tensor& self, const Tensor& other) {
+WICK_COMPOSITE(equal, (const Tensor& self, const Tensor& other) -> bool) {
   const deferral::ReaderName name("equal");
-  return in_name_of("equal", [&] { return self.sizes() == other.sizes() && (self == other).all().item<bool>(); });
+  return self.sizes() == other.sizes() && (self == other).all().item<bool>();
 }
 
 Tensor Tensor::isclose(const Tensor& other, double rtol, double atol, bool equal_nan) const {

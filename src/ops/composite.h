@@ -11,13 +11,14 @@ namespace wick {
 /// The tensor in the dtype that it is computed in, so that a chain of operators rounds to 16 bits only once.
 inline Tensor widen(const Tensor& tensor) { return tensor.to(widened(tensor.scalar_type())); }
 
-/// `result`, or a copy of it, with its dimensions lying in memory as those of `model` do, which has its sizes.
+/// `result`, or a copy of it, with its dimensions in the same order in memory as those of `model`. Both have one shape.
 inline Tensor laid_out_like(const Tensor& result, const Tensor& model) {
   const TensorSpec spec = model.spec().dense_like(result.scalar_type());
   return result.spec().same_layout(spec) ? result : ops::copy(result, spec);
 }
 
-/// `input`, or a copy if it lies in the storage of `written`. An update would otherwise be made on a copy of all that.
+/// `input`, or a copy if it shares the storage of `written`. Given an alias, the dispatcher would copy all of `written`
+/// to be safe, which costs more.
 inline Tensor apart_from(const Tensor& written, const Tensor& input) {
   return input.is_alias_of(written) ? input.clone() : input;
 }

@@ -2,8 +2,8 @@
 #include <wick/ops/rearrange.h>
 #include <wick/primitives/convolution.h>
 
-#include "src/autocast/casts.h"
 #include "src/core/arithmetic.h"
+#include "src/ops/define.h"
 #include "src/ops/requirements.h"
 
 namespace wick {
@@ -79,7 +79,8 @@ TensorSpec backward_weight_rule(const Tensor& grad_output, const Tensor& input, 
   return TensorSpec::dense(sizes, input.scalar_type(), format);
 }
 
-// Each of the three tensors of a convolution from the other two. They are every formula of the three operators.
+// A convolution relates three tensors, and each of these lambdas computes one of them from the other two. All the
+// gradients of the three primitives are among them.
 
 constexpr auto kOutputFrom = [](const Tensor& input, const Tensor& weight, IntArrayRef stride, IntArrayRef padding,
                                 IntArrayRef dilation, int64_t groups) {
@@ -129,8 +130,21 @@ Tensor as_images(const Tensor& input, const Tensor& weight, IntArrayRef stride, 
       .contiguous();
 }
 
-Tensor spread_images(const Tensor& input, const Tensor& weight, const Dims& stride, const Dims& padding,
-                     const Dims& output_padding, int64_t groups, const Dims& dilation) {
+Tensor conv_with_named_padding(size_t axes, const Tensor& input, const Tensor& weight, const optional<Tensor>& bias,
+                               IntArrayRef stride, std::string_view padding, IntArrayRef dilation, int64_t groups) {
+  require(padding == "same" || padding == "valid", R"(padding "{}" is unknown; use "valid", "same" or numbers)",
+          padding);
+  const auto convolve_images = [&](const Tensor& images, const Tensor& window, IntArrayRef strides,
+                                   IntArrayRef dilations) {
+    return convolve(images, window, bias, strides,
+                    padding == "same" ? same_padding(window, strides, dilations) : Dims(4, 0), dilations, groups);
+  };
+  if (axes == 1) return as_images(input, weight, stride, dilation, convolve_images);
+  return convolve_images(input, weight, per_axis("stride", stride), per_axis("dilation", dilation));
+}
+
+Tensor transposed_convolution(const Tensor& input, const Tensor& weight, const Dims& stride, const Dims& padding,
+                              const Dims& output_padding, int64_t groups, const Dims& dilation) {
   require(input.dim() == 4 && weight.dim() == 4 && input.size(1) == weight.size(0),
           "input {} does not fit weight {}: they must be [N, C, H, W] and [C, K / groups, R, S]", input.sizes(),
           weight.sizes());
@@ -147,7 +161,8 @@ Tensor spread_images(const Tensor& input, const Tensor& weight, const Dims& stri
             "output_padding {} must be from 0 to less than the stride {} or the dilation {}", output_padding, stride,
             dilation);
     if (extra >= stride[axis]) {
-      // A convolution would find room for another window in so much, so it replaces padding as far as there is any.
+      // A stride or more of extra pixels would give the forward convolution another window. So they are taken off the
+      // padding instead, and those that remain are appended as zeros.
       beyond[3 - (2 * axis)] = std::max<int64_t>(extra - padding[axis], 0);
       sides[2 + axis] = std::max<int64_t>(padding[axis] - std::exchange(extra, 0), 0);
     }
@@ -185,60 +200,50 @@ constinit decltype(ops::conv2d_backward_weight) ops::conv2d_backward_weight{
     gradient("grad_output", "input, grad, stride, padding, dilation, groups", kOutputFrom),
     gradient("input", "grad_output, grad, input, stride, padding, dilation, groups", kInputFrom)};
 
-Tensor conv2d(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
-              IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
-  return in_name_of("conv2d", [&] {
-    const Dims sides = per_axis("padding", padding);
-    return convolve(input, weight, bias, per_axis("stride", stride), {sides[0], sides[1], sides[0], sides[1]},
-                    per_axis("dilation", dilation), groups);
-  });
+WICK_COMPOSITE(conv2d, (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
+                        IntArrayRef padding, IntArrayRef dilation, int64_t groups) -> Tensor) {
+  const Dims sides = per_axis("padding", padding);
+  return convolve(input, weight, bias, per_axis("stride", stride), {sides[0], sides[1], sides[0], sides[1]},
+                  per_axis("dilation", dilation), groups);
 }
 
-Tensor conv1d(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
-              IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
-  return in_name_of("conv1d", [&] {
-    require_steps("padding", padding, 1, 0);
-    return as_images(input, weight, stride, dilation,
-                     [&](const Tensor& images, const Tensor& window, IntArrayRef strides, IntArrayRef dilations) {
-                       return convolve(images, window, bias, strides, {0, padding[0], 0, padding[0]}, dilations,
-                                       groups);
-                     });
-  });
+WICK_COMPOSITE(conv1d, (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
+                        IntArrayRef padding, IntArrayRef dilation, int64_t groups) -> Tensor) {
+  require_steps("padding", padding, 1, 0);
+  return as_images(input, weight, stride, dilation,
+                   [&](const Tensor& images, const Tensor& window, IntArrayRef strides, IntArrayRef dilations) {
+                     return convolve(images, window, bias, strides, {0, padding[0], 0, padding[0]}, dilations, groups);
+                   });
 }
 
-Tensor detail::conv_with_named_padding(size_t axes, const Tensor& input, const Tensor& weight,
-                                       const optional<Tensor>& bias, IntArrayRef stride, std::string_view padding,
-                                       IntArrayRef dilation, int64_t groups) {
-  return in_name_of(axes == 1 ? "conv1d" : "conv2d", [&] {
-    require(padding == "same" || padding == "valid", R"(padding "{}" is unknown; use "valid", "same" or numbers)",
-            padding);
-    const auto convolve_images = [&](const Tensor& images, const Tensor& window, IntArrayRef strides,
-                                     IntArrayRef dilations) {
-      return convolve(images, window, bias, strides,
-                      padding == "same" ? same_padding(window, strides, dilations) : Dims(4, 0), dilations, groups);
-    };
-    if (axes == 1) return as_images(input, weight, stride, dilation, convolve_images);
-    return convolve_images(input, weight, per_axis("stride", stride), per_axis("dilation", dilation));
-  });
+namespace detail {
+
+WICK_COMPOSITE(conv1d, (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
+                        std::string_view padding, IntArrayRef dilation, int64_t groups) -> Tensor) {
+  return conv_with_named_padding(1, input, weight, bias, stride, padding, dilation, groups);
 }
 
-Tensor conv_transpose2d(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
-                        IntArrayRef padding, IntArrayRef output_padding, int64_t groups, IntArrayRef dilation) {
-  if (autocast::is_on())
-    return autocast::call(Tags::AutocastLow, conv_transpose2d, input, weight, bias, stride, padding, output_padding,
-                          groups, dilation);
-  return in_name_of("conv_transpose2d", [&] {
-    const bool is_batch = input.dim() != 3;
-    const Tensor images = spread_images(is_batch ? input : input.unsqueeze(0), weight, per_axis("stride", stride),
-                                        per_axis("padding", padding), per_axis("output_padding", output_padding),
-                                        groups, per_axis("dilation", dilation));
-    if (bias && bias->defined()) {
-      require_sizes("bias", *bias, images.size(1));
-      require_dtype_of_weight("bias", bias->scalar_type(), weight.scalar_type());
-      images.add_(bias->view({images.size(1), 1, 1}));
-    }
-    return is_batch ? images : images.squeeze(0);
-  });
+WICK_COMPOSITE(conv2d, (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
+                        std::string_view padding, IntArrayRef dilation, int64_t groups) -> Tensor) {
+  return conv_with_named_padding(2, input, weight, bias, stride, padding, dilation, groups);
+}
+
+}  // namespace detail
+
+WICK_AUTOCAST_COMPOSITE(conv_transpose2d, Tags::AutocastLow,
+                        (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
+                         IntArrayRef padding, IntArrayRef output_padding, int64_t groups, IntArrayRef dilation)
+                            -> Tensor) {
+  const bool is_batch = input.dim() != 3;
+  const Tensor images = transposed_convolution(
+      is_batch ? input : input.unsqueeze(0), weight, per_axis("stride", stride), per_axis("padding", padding),
+      per_axis("output_padding", output_padding), groups, per_axis("dilation", dilation));
+  if (bias && bias->defined()) {
+    require_sizes("bias", *bias, images.size(1));
+    require_dtype_of_weight("bias", bias->scalar_type(), weight.scalar_type());
+    images.add_(bias->view({images.size(1), 1, 1}));
+  }
+  return is_batch ? images : images.squeeze(0);
 }
 
 }  // namespace wick

@@ -9,6 +9,7 @@
 #include "src/core/visit_dtype.h"
 #include "src/dispatch/copies.h"
 #include "src/dispatch/writes.h"
+#include "src/ops/define.h"
 #include "src/ops/factory.h"
 #include "src/ops/pointwise_rules.h"
 
@@ -108,12 +109,12 @@ struct Join {
 Join cat_arguments(TensorList tensors, int64_t dim) {
   require(!tensors.empty(), "the list is empty; pass at least one tensor");
   // A tensor of sizes [0] joins any others, so that a loop can start from one.
-  const auto is_blank = [](const Tensor& tensor) { return tensor.sizes().equals({0}); };
-  const Tensor* model = std::ranges::find_if_not(tensors, is_blank);
+  const auto is_placeholder = [](const Tensor& tensor) { return tensor.sizes().equals({0}); };
+  const Tensor* model = std::ranges::find_if_not(tensors, is_placeholder);
   if (model == tensors.end()) return {tensors.vec(), 0};
   Join join{tensors.vec(), wrap_dim(dim, model->dim())};
   for (Tensor& tensor : join.tensors) {
-    if (!is_blank(tensor) || model->dim() == 0) continue;
+    if (!is_placeholder(tensor) || model->dim() == 0) continue;
     Dims sizes = model->sizes();
     sizes[join.dim] = 0;
     tensor = tensor.view(sizes);
@@ -140,46 +141,45 @@ void join_out(Tensor& out, const Join& join) {
 
 }  // namespace
 
-Tensor clone(const Tensor& self, optional<MemoryFormat> format) {
-  return in_name_of("clone", [&] { return ops::copy(self, spec_like(self, {}, format)); });
+WICK_COMPOSITE(clone, (const Tensor& self, optional<MemoryFormat> format) -> Tensor) {
+  return ops::copy(self, spec_like(self, {}, format));
 }
 
 Tensor Tensor::clone(optional<MemoryFormat> format) const { return wick::clone(*this, format); }
 
-Tensor Tensor::contiguous(MemoryFormat format) const {
-  return in_name_of("contiguous", [&] {
-    if (format == MemoryFormat::Contiguous ? is_contiguous() : is_contiguous(format)) return *this;
-    require(format != MemoryFormat::Preserve, "Preserve names no layout; use Contiguous or ChannelsLast");
-    return clone(format);
-  });
+WICK_COMPOSITE(copy, (const Tensor& self, const Tensor& src, bool non_blocking) -> Tensor) {
+  return self.clone().copy_(src, non_blocking);
 }
 
-Tensor& Tensor::copy_(const Tensor& source, bool non_blocking) const {
-  return in_name_of("copy_", [&]() -> Tensor& {
-    if (source.device() == device()) return ops::copy.in_place(*this, source, spec());
-    const bool bytes_match =
-        source.scalar_type() == scalar_type() && spec().same_layout(source.spec()) && spec().is_dense();
-    if (bytes_match && (is_cpu() || source.is_cpu()))
-      return ops::transfer.in_place(*this, source, device(), non_blocking);
-    // The host is about to read what it receives, so it must wait for it.
-    return ops::copy.in_place(*this, moved(source, device(), non_blocking && !is_cpu()), spec());
-  });
+WICK_COMPOSITE_METHOD(contiguous, (const Tensor& self, MemoryFormat format) -> Tensor) {
+  if (format == MemoryFormat::Contiguous ? self.is_contiguous() : self.is_contiguous(format)) return self;
+  require(format != MemoryFormat::Preserve, "Preserve names no layout; use Contiguous or ChannelsLast");
+  return self.clone(format);
 }
 
-Tensor Tensor::to(TensorOptions options, bool non_blocking, bool copy, optional<MemoryFormat> format) const {
-  return in_name_of("to", [&] {
-    require(!options.requires_grad(), "the options ask for requires_grad; call requires_grad_() on the result instead");
-    const MemoryFormat layout = format_for(options, format, MemoryFormat::Preserve);
-    const Device target = options.has_device() ? resolve_device(options.device()) : device();
-    const bool moves = target != device();
-    // As in PyTorch, a tensor that only resembles the layout is returned as it is, but a new one has it exactly.
-    const bool rearranges =
-        layout != MemoryFormat::Preserve && (layout != suggest_memory_format() || (moves && !is_contiguous(layout)));
-    const bool converts = rearranges || options.dtype_opt().value_or(scalar_type()) != scalar_type();
-    Tensor converted = converts || (copy && !moves) ? ops::copy(*this, spec_like(*this, options, layout)) : *this;
-    if (moves && target.is_cpu() && options.pinned_memory()) return pinned_copy(converted, non_blocking);
-    return finish(moves ? moved(converted, target, non_blocking) : std::move(converted), options);
-  });
+WICK_COMPOSITE_METHOD(copy_, (const Tensor& self, const Tensor& source, bool non_blocking) -> Tensor&) {
+  if (source.device() == self.device()) return ops::copy.in_place(self, source, self.spec());
+  const bool bytes_match =
+      source.scalar_type() == self.scalar_type() && self.spec().same_layout(source.spec()) && self.spec().is_dense();
+  if (bytes_match && (self.is_cpu() || source.is_cpu()))
+    return ops::transfer.in_place(self, source, self.device(), non_blocking);
+  // The host is about to read what it receives, so it must wait for it.
+  return ops::copy.in_place(self, moved(source, self.device(), non_blocking && !self.is_cpu()), self.spec());
+}
+
+WICK_COMPOSITE_METHOD(to, (const Tensor& self, TensorOptions options, bool non_blocking, bool copy,
+                           optional<MemoryFormat> format) -> Tensor) {
+  require(!options.requires_grad(), "the options ask for requires_grad; call requires_grad_() on the result instead");
+  const MemoryFormat layout = format_for(options, format, MemoryFormat::Preserve);
+  const Device target = options.has_device() ? resolve_device(options.device()) : self.device();
+  const bool moves = target != self.device();
+  // As in PyTorch, a tensor that only resembles the layout is returned as it is, but a new one has it exactly.
+  const bool rearranges = layout != MemoryFormat::Preserve &&
+                          (layout != self.suggest_memory_format() || (moves && !self.is_contiguous(layout)));
+  const bool converts = rearranges || options.dtype_opt().value_or(self.scalar_type()) != self.scalar_type();
+  Tensor converted = converts || (copy && !moves) ? ops::copy(self, spec_like(self, options, layout)) : self;
+  if (moves && target.is_cpu() && options.pinned_memory()) return pinned_copy(converted, non_blocking);
+  return finish(moves ? moved(converted, target, non_blocking) : std::move(converted), options);
 }
 
 Tensor Tensor::to(Device device, ScalarType dtype, bool non_blocking, bool copy, optional<MemoryFormat> format) const {
@@ -190,30 +190,28 @@ Tensor Tensor::to(const Tensor& other, bool non_blocking, bool copy, optional<Me
   return to(other.options(), non_blocking, copy, format);
 }
 
-Scalar Tensor::item() const {
-  return in_name_of("item", [&] {
-    require(impl().numel() == 1, "the tensor has sizes {}, not one element; index or reduce it first", sizes());
-    const Tensor& host = is_cpu() ? *this : detach().cpu();
-    const void* element = elements_to_read(host, "item");
-    return visit_dtype(scalar_type(), [element]<class T> { return Scalar(*static_cast<const T*>(element)); });
-  });
+Tensor detail::to(const Tensor& self, ScalarType dtype, bool non_blocking, bool copy, optional<MemoryFormat> format) {
+  return self.to(dtype, non_blocking, copy, format);
 }
 
-Tensor cat(TensorList tensors, int64_t dim) {
-  return in_name_of("cat", [&] { return joined(cat_arguments(tensors, dim)); });
+WICK_COMPOSITE_METHOD(item, (const Tensor& self) -> Scalar) {
+  require(self.impl().numel() == 1, "the tensor has sizes {}, not one element; index or reduce it first", self.sizes());
+  const Tensor& host = self.is_cpu() ? self : self.detach().cpu();
+  const void* element = elements_to_read(host, "item");
+  return visit_dtype(self.scalar_type(), [element]<class T> { return Scalar(*static_cast<const T*>(element)); });
 }
 
-Tensor& cat_out(Tensor& out, TensorList tensors, int64_t dim) {
-  in_name_of("cat_out", [&] { join_out(out, cat_arguments(tensors, dim)); });
+WICK_COMPOSITE(cat, (TensorList tensors, int64_t dim) -> Tensor) { return joined(cat_arguments(tensors, dim)); }
+
+WICK_COMPOSITE(cat_out, (Tensor& out, TensorList tensors, int64_t dim) -> Tensor&) {
+  join_out(out, cat_arguments(tensors, dim));
   return out;
 }
 
-Tensor stack(TensorList tensors, int64_t dim) {
-  return in_name_of("stack", [&] { return joined(stack_arguments(tensors, dim)); });
-}
+WICK_COMPOSITE(stack, (TensorList tensors, int64_t dim) -> Tensor) { return joined(stack_arguments(tensors, dim)); }
 
-Tensor& stack_out(Tensor& out, TensorList tensors, int64_t dim) {
-  in_name_of("stack_out", [&] { join_out(out, stack_arguments(tensors, dim)); });
+WICK_COMPOSITE(stack_out, (Tensor& out, TensorList tensors, int64_t dim) -> Tensor&) {
+  join_out(out, stack_arguments(tensors, dim));
   return out;
 }
 

@@ -6,6 +6,7 @@
 #include "src/core/deferral.h"
 #include "src/core/new_tensor.h"
 #include "src/core/visit_dtype.h"
+#include "src/ops/define.h"
 #include "src/ops/factory.h"
 
 #include <cmath>
@@ -41,20 +42,19 @@ constinit decltype(linspace) linspace{"linspace(count, dtype, device, start, end
 
 namespace {
 
-Tensor filled(std::string_view op, IntArrayRef sizes, const Scalar& value, const TensorOptions& options) {
-  return in_name_of(op, [&] { return finish(ops::fill(spec_for(sizes, options), options.device(), value), options); });
+Tensor filled(IntArrayRef sizes, const Scalar& value, const TensorOptions& options) {
+  return finish(ops::fill(spec_for(sizes, options), options.device(), value), options);
 }
 
-Tensor filled_like(std::string_view op, const Tensor& self, const Scalar& value, const TensorOptions& options,
+Tensor filled_like(const Tensor& self, const Scalar& value, const TensorOptions& options,
                    optional<MemoryFormat> format) {
-  return in_name_of(op, [&] {
-    return finish(ops::fill(spec_like(self, options, format), options.device_opt().value_or(self.device()), value),
-                  options);
-  });
+  return finish(ops::fill(spec_like(self, options, format), options.device_opt().value_or(self.device()), value),
+                options);
 }
 
-Tensor& fill_out(std::string_view op, Tensor& out, IntArrayRef sizes, const Scalar& value) {
-  in_name_of(op, [&] { ops::fill.out(out, spec_for(sizes, out.options()), out.device(), value); });
+Tensor& fill_out(Tensor& out, IntArrayRef sizes, const Scalar& value, optional<MemoryFormat> format = nullopt) {
+  ops::fill.out(out, spec_for(sizes, out.options(), format == MemoryFormat::Preserve ? nullopt : format), out.device(),
+                value);
   return out;
 }
 
@@ -74,10 +74,6 @@ int64_t arange_count(const Scalar& start, const Scalar& end, const Scalar& step)
   return static_cast<int64_t>((span / step.toLong()) + (span % step.toLong() != 0 ? 1 : 0));
 }
 
-Scalar bound_in(const Tensor& bound) {
-  return in_name_of("linspace", [&] { return bound.item(); });
-}
-
 Tensor wrap_memory(void* data, const TensorSpec& spec, std::function<void(void*)> deleter,
                    const TensorOptions& options) {
   const size_t nbytes = storage_bytes(spec);
@@ -93,120 +89,108 @@ Tensor wrap_memory(void* data, const TensorSpec& spec, std::function<void(void*)
 
 }  // namespace
 
-Tensor empty(IntArrayRef sizes, TensorOptions options, optional<MemoryFormat> format) {
-  return in_name_of("empty",
-                    [&] { return finish(ops::empty(spec_for(sizes, options, format), options.device()), options); });
+WICK_COMPOSITE(empty, (IntArrayRef sizes, TensorOptions options, optional<MemoryFormat> format) -> Tensor) {
+  return finish(ops::empty(spec_for(sizes, options, format), options.device()), options);
 }
 
-Tensor empty_like(const Tensor& self, TensorOptions options, optional<MemoryFormat> format) {
-  return in_name_of("empty_like", [&] {
-    return finish(ops::empty(spec_like(self, options, format), options.device_opt().value_or(self.device())), options);
-  });
+WICK_COMPOSITE(empty_like, (const Tensor& self, TensorOptions options, optional<MemoryFormat> format) -> Tensor) {
+  return finish(ops::empty(spec_like(self, options, format), options.device_opt().value_or(self.device())), options);
 }
 
-Tensor empty_strided(IntArrayRef sizes, IntArrayRef strides, TensorOptions options) {
-  return in_name_of("empty_strided",
-                    [&] { return finish(ops::empty({sizes, strides, options.dtype()}, options.device()), options); });
+WICK_COMPOSITE(empty_strided, (IntArrayRef sizes, IntArrayRef strides, TensorOptions options) -> Tensor) {
+  return finish(ops::empty({sizes, strides, options.dtype()}, options.device()), options);
 }
 
-Tensor& empty_out(Tensor& out, IntArrayRef sizes, optional<MemoryFormat> format) {
-  in_name_of("empty_out", [&] { out.resize_(sizes, format); });
+WICK_COMPOSITE(empty_out, (Tensor& out, IntArrayRef sizes, optional<MemoryFormat> format) -> Tensor&) {
+  out.resize_(sizes, format);
   return out;
 }
 
-Tensor zeros(IntArrayRef sizes, TensorOptions options) { return filled("zeros", sizes, 0, options); }
-Tensor ones(IntArrayRef sizes, TensorOptions options) { return filled("ones", sizes, 1, options); }
-Tensor full(IntArrayRef sizes, const Scalar& value, TensorOptions options) {
-  return filled("full", sizes, value, defaulting_to(value.type(), options));
+WICK_COMPOSITE(zeros, (IntArrayRef sizes, TensorOptions options) -> Tensor) { return filled(sizes, 0, options); }
+WICK_COMPOSITE(ones, (IntArrayRef sizes, TensorOptions options) -> Tensor) { return filled(sizes, 1, options); }
+WICK_COMPOSITE(full, (IntArrayRef sizes, const Scalar& value, TensorOptions options) -> Tensor) {
+  return filled(sizes, value, defaulting_to(value.type(), options));
 }
-Tensor scalar_tensor(const Scalar& value, TensorOptions options) { return filled("scalar_tensor", {}, value, options); }
+WICK_COMPOSITE(scalar_tensor, (const Scalar& value, TensorOptions options) -> Tensor) { return filled({}, value, options); }
 
-Tensor zeros_like(const Tensor& self, TensorOptions options, optional<MemoryFormat> format) {
-  return filled_like("zeros_like", self, 0, options, format);
+WICK_COMPOSITE(zeros_like, (const Tensor& self, TensorOptions options, optional<MemoryFormat> format) -> Tensor) {
+  return filled_like(self, 0, options, format);
 }
-Tensor ones_like(const Tensor& self, TensorOptions options, optional<MemoryFormat> format) {
-  return filled_like("ones_like", self, 1, options, format);
+WICK_COMPOSITE(ones_like, (const Tensor& self, TensorOptions options, optional<MemoryFormat> format) -> Tensor) {
+  return filled_like(self, 1, options, format);
 }
-Tensor full_like(const Tensor& self, const Scalar& value, TensorOptions options, optional<MemoryFormat> format) {
-  return filled_like("full_like", self, value, options, format);
-}
-
-Tensor& zeros_out(Tensor& out, IntArrayRef sizes) { return fill_out("zeros_out", out, sizes, 0); }
-Tensor& ones_out(Tensor& out, IntArrayRef sizes) { return fill_out("ones_out", out, sizes, 1); }
-Tensor& full_out(Tensor& out, IntArrayRef sizes, const Scalar& value) {
-  return fill_out("full_out", out, sizes, value);
+WICK_COMPOSITE(full_like, (const Tensor& self, const Scalar& value, TensorOptions options,
+                           optional<MemoryFormat> format) -> Tensor) {
+  return filled_like(self, value, options, format);
 }
 
-Tensor& zeros_like_out(Tensor& out, const Tensor& self) { return fill_out("zeros_like_out", out, self.sizes(), 0); }
-Tensor& ones_like_out(Tensor& out, const Tensor& self) { return fill_out("ones_like_out", out, self.sizes(), 1); }
-Tensor& full_like_out(Tensor& out, const Tensor& self, const Scalar& value) {
-  return fill_out("full_like_out", out, self.sizes(), value);
+WICK_COMPOSITE(zeros_out, (Tensor& out, IntArrayRef sizes) -> Tensor&) { return fill_out(out, sizes, 0); }
+WICK_COMPOSITE(ones_out, (Tensor& out, IntArrayRef sizes) -> Tensor&) { return fill_out(out, sizes, 1); }
+WICK_COMPOSITE(full_out, (Tensor& out, IntArrayRef sizes, const Scalar& value) -> Tensor&) { return fill_out(out, sizes, value); }
+
+WICK_COMPOSITE(zeros_like_out, (Tensor& out, const Tensor& self, optional<MemoryFormat> format) -> Tensor&) {
+  return fill_out(out, self.sizes(), 0, format);
+}
+WICK_COMPOSITE(ones_like_out, (Tensor& out, const Tensor& self, optional<MemoryFormat> format) -> Tensor&) {
+  return fill_out(out, self.sizes(), 1, format);
+}
+WICK_COMPOSITE(full_like_out,
+               (Tensor& out, const Tensor& self, const Scalar& value, optional<MemoryFormat> format) -> Tensor&) {
+  return fill_out(out, self.sizes(), value, format);
 }
 
 // Through a clone, so that `self` gets a gradient of zeros, as it does from `fill_`.
-Tensor fill(const Tensor& self, const Scalar& value) {
-  return in_name_of("fill", [&] { return self.clone().fill_(value); });
+WICK_COMPOSITE(fill, (const Tensor& self, const Scalar& value) -> Tensor) {
+  return self.clone().fill_(value);
 }
 
-Tensor fill(const Tensor& self, const Tensor& value) {
-  return in_name_of("fill", [&] { return self.clone().fill_(value); });
+WICK_COMPOSITE(fill, (const Tensor& self, const Tensor& value) -> Tensor) { return self.clone().fill_(value); }
+
+WICK_COMPOSITE(fill_, (const Tensor& self, const Scalar& value) -> Tensor&) {
+  // Elements that share an address may be filled, since they all get one value.
+  Tensor distinct = self;
+  for (int64_t dim = 0; dim < self.dim(); ++dim) {
+    if (self.stride(dim) == 0 && self.size(dim) > 1) distinct = distinct.narrow(dim, 0, 1);
+  }
+  ops::fill.in_place(distinct, distinct.spec(), self.device(), value);
+  return const_cast<Tensor&>(self);
 }
 
-Tensor& fill_(const Tensor& self, const Scalar& value) {
-  return in_name_of("fill_", [&]() -> Tensor& {
-    // Elements that share an address may be filled, since they all get one value.
-    Tensor distinct = self;
-    for (int64_t dim = 0; dim < self.dim(); ++dim) {
-      if (self.stride(dim) == 0 && self.size(dim) > 1) distinct = distinct.narrow(dim, 0, 1);
-    }
-    ops::fill.in_place(distinct, distinct.spec(), self.device(), value);
-    return const_cast<Tensor&>(self);
-  });
+WICK_COMPOSITE(fill_, (const Tensor& self, const Tensor& value) -> Tensor&) {
+  require(value.dim() == 0, "the value has sizes {}; pass a 0-dim tensor, or use copy_", value.sizes());
+  return self.copy_(value.is_alias_of(self) ? value.clone() : value);
 }
 
-Tensor& fill_(const Tensor& self, const Tensor& value) {
-  return in_name_of("fill_", [&]() -> Tensor& {
-    require(value.dim() == 0, "the value has sizes {}; pass a 0-dim tensor, or use copy_", value.sizes());
-    return self.copy_(value.is_alias_of(self) ? value.clone() : value);
-  });
-}
-
-Tensor& zero_(const Tensor& self) {
-  return in_name_of("zero_", [&]() -> Tensor& { return fill_(self, 0); });
-}
+WICK_COMPOSITE(zero_, (const Tensor& self) -> Tensor&) { return fill_(self, 0); }
 
 Tensor eye(int64_t n, TensorOptions options) { return eye(n, n, options); }
 
-Tensor eye(int64_t rows, int64_t columns, TensorOptions options) {
-  Tensor matrix = filled("eye", {rows, columns}, 0, options.requires_grad(false));
+WICK_COMPOSITE(eye, (int64_t rows, int64_t columns, TensorOptions options) -> Tensor) {
+  Tensor matrix = filled({rows, columns}, 0, options.requires_grad(false));
   matrix.diagonal().fill_(1);
   return finish(std::move(matrix), options);
 }
 
 Tensor& eye_out(Tensor& out, int64_t n) { return eye_out(out, n, n); }
 
-Tensor& eye_out(Tensor& out, int64_t rows, int64_t columns) {
-  fill_out("eye_out", out, {rows, columns}, 0).diagonal().fill_(1);
+WICK_COMPOSITE(eye_out, (Tensor& out, int64_t rows, int64_t columns) -> Tensor&) {
+  fill_out(out, {rows, columns}, 0).diagonal().fill_(1);
   return out;
 }
 
 Tensor arange(const Scalar& end, TensorOptions options) { return arange(0, end, 1, options); }
 Tensor arange(const Scalar& start, const Scalar& end, TensorOptions options) { return arange(start, end, 1, options); }
 
-Tensor arange(const Scalar& start, const Scalar& end, const Scalar& step, TensorOptions options) {
+WICK_COMPOSITE(arange, (const Scalar& start, const Scalar& end, const Scalar& step, TensorOptions options) -> Tensor) {
   const bool real = start.isFloatingPoint() || end.isFloatingPoint() || step.isFloatingPoint();
   const ScalarType dtype = defaulting_to(real ? kDouble : kLong, options).dtype();
-  return in_name_of("arange", [&] {
-    return finish(ops::arange(arange_count(start, end, step), dtype, options.device(), start, step), options);
-  });
+  return finish(ops::arange(arange_count(start, end, step), dtype, options.device(), start, step), options);
 }
 
 Tensor& arange_out(Tensor& out, const Scalar& end) { return arange_out(out, 0, end, 1); }
 
-Tensor& arange_out(Tensor& out, const Scalar& start, const Scalar& end, const Scalar& step) {
-  in_name_of("arange_out", [&] {
-    ops::arange.out(out, arange_count(start, end, step), out.scalar_type(), out.device(), start, step);
-  });
+WICK_COMPOSITE(arange_out, (Tensor& out, const Scalar& start, const Scalar& end, const Scalar& step) -> Tensor&) {
+  ops::arange.out(out, arange_count(start, end, step), out.scalar_type(), out.device(), start, step);
   return out;
 }
 
@@ -214,16 +198,16 @@ Tensor linspace(const Scalar& start, const Scalar& end, int64_t steps, TensorOpt
   return finish(ops::linspace(steps, options.dtype(), options.device(), start.toDouble(), end.toDouble()), options);
 }
 
-Tensor linspace(const Tensor& start, const Tensor& end, int64_t steps, TensorOptions options) {
-  return linspace(bound_in(start), bound_in(end), steps, options);
+WICK_COMPOSITE(linspace, (const Tensor& start, const Tensor& end, int64_t steps, TensorOptions options) -> Tensor) {
+  return linspace(start.item(), end.item(), steps, options);
 }
 
-Tensor linspace(const Tensor& start, const Scalar& end, int64_t steps, TensorOptions options) {
-  return linspace(bound_in(start), end, steps, options);
+WICK_COMPOSITE(linspace, (const Tensor& start, const Scalar& end, int64_t steps, TensorOptions options) -> Tensor) {
+  return linspace(start.item(), end, steps, options);
 }
 
-Tensor linspace(const Scalar& start, const Tensor& end, int64_t steps, TensorOptions options) {
-  return linspace(start, bound_in(end), steps, options);
+WICK_COMPOSITE(linspace, (const Scalar& start, const Tensor& end, int64_t steps, TensorOptions options) -> Tensor) {
+  return linspace(start, end.item(), steps, options);
 }
 
 Tensor& linspace_out(Tensor& out, const Scalar& start, const Scalar& end, int64_t steps) {
@@ -233,7 +217,7 @@ Tensor& linspace_out(Tensor& out, const Scalar& start, const Scalar& end, int64_
 
 namespace {
 
-Tensor spelled_out(const detail::TensorLiteral& values, ScalarType dtype) {
+Tensor from_literal(const detail::TensorLiteral& values, ScalarType dtype) {
   const ModeScope undeferred(mode::kDefer, false);
   if (values.elements() != nullptr) {
     return from_blob(const_cast<void*>(values.elements()), values.sizes(), values.type())
@@ -249,10 +233,10 @@ Tensor spelled_out(const detail::TensorLiteral& values, ScalarType dtype) {
 
 }  // namespace
 
-Tensor tensor(const detail::TensorLiteral& values, TensorOptions options) {
+WICK_COMPOSITE(tensor, (const detail::TensorLiteral& values, TensorOptions options) -> Tensor) {
   const ScalarType given = values.type();
   const ScalarType dtype = defaulting_to(given == kInt ? kLong : given == kFloat ? kDouble : given, options).dtype();
-  return in_name_of("tensor", [&] { return finish(spelled_out(values, dtype).to(options.device()), options); });
+  return finish(from_literal(values, dtype).to(options.device()), options);
 }
 
 Tensor from_blob(void* data, IntArrayRef sizes, TensorOptions options) {
@@ -263,15 +247,14 @@ Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides, TensorOptio
   return from_blob(data, sizes, strides, {}, options);
 }
 
-Tensor from_blob(void* data, IntArrayRef sizes, std::function<void(void*)> deleter, TensorOptions options) {
-  return in_name_of("from_blob",
-                    [&] { return wrap_memory(data, spec_for(sizes, options), std::move(deleter), options); });
+WICK_COMPOSITE(from_blob,
+               (void* data, IntArrayRef sizes, std::function<void(void*)> deleter, TensorOptions options) -> Tensor) {
+  return wrap_memory(data, spec_for(sizes, options), std::move(deleter), options);
 }
 
-Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides, std::function<void(void*)> deleter,
-                 TensorOptions options) {
-  return in_name_of("from_blob",
-                    [&] { return wrap_memory(data, {sizes, strides, options.dtype()}, std::move(deleter), options); });
+WICK_COMPOSITE(from_blob, (void* data, IntArrayRef sizes, IntArrayRef strides, std::function<void(void*)> deleter,
+                           TensorOptions options) -> Tensor) {
+  return wrap_memory(data, {sizes, strides, options.dtype()}, std::move(deleter), options);
 }
 
 Tensor Tensor::new_empty(IntArrayRef sizes, TensorOptions options) const {
@@ -280,27 +263,32 @@ Tensor Tensor::new_empty(IntArrayRef sizes, TensorOptions options) const {
 Tensor Tensor::new_empty_strided(IntArrayRef sizes, IntArrayRef strides, TensorOptions options) const {
   return empty_strided(sizes, strides, this->options().merge_in(options));
 }
-Tensor Tensor::new_zeros(IntArrayRef sizes, TensorOptions options) const {
-  return filled("new_zeros", sizes, 0, this->options().merge_in(options));
+WICK_COMPOSITE_METHOD(new_zeros, (const Tensor& self, IntArrayRef sizes, TensorOptions options) -> Tensor) {
+  return filled(sizes, 0, self.options().merge_in(options));
 }
-Tensor Tensor::new_ones(IntArrayRef sizes, TensorOptions options) const {
-  return filled("new_ones", sizes, 1, this->options().merge_in(options));
+WICK_COMPOSITE_METHOD(new_ones, (const Tensor& self, IntArrayRef sizes, TensorOptions options) -> Tensor) {
+  return filled(sizes, 1, self.options().merge_in(options));
 }
-Tensor Tensor::new_full(IntArrayRef sizes, const Scalar& value, TensorOptions options) const {
-  return filled("new_full", sizes, value, this->options().merge_in(options));
+WICK_COMPOSITE_METHOD(new_full,
+                      (const Tensor& self, IntArrayRef sizes, const Scalar& value, TensorOptions options) -> Tensor) {
+  return filled(sizes, value, self.options().merge_in(options));
 }
 
 Tensor& Tensor::fill_(const Scalar& value) const { return wick::fill_(*this, value); }
 Tensor& Tensor::fill_(const Tensor& value) const { return wick::fill_(*this, value); }
 Tensor& Tensor::zero_() const { return wick::zero_(*this); }
 
-const Tensor& Tensor::resize_(IntArrayRef sizes, optional<MemoryFormat> format) const {
-  in_name_of("resize_", [&] {
-    if (sizes == this->sizes() && !format) return;
-    require(!requires_grad(), "a tensor that requires grad cannot be resized; detach it, or use reshape");
-    resize_tensor(*this, spec_for(sizes, options(), format));
-  });
-  return *this;
+WICK_COMPOSITE_METHOD(resize_,
+                      (const Tensor& self, IntArrayRef sizes, optional<MemoryFormat> format) -> const Tensor&) {
+  if (sizes == self.sizes() && !format) return self;
+  require(!self.requires_grad(), "a tensor that requires grad cannot be resized; detach it, or use reshape");
+  resize_tensor(self, spec_for(sizes, self.options(), format));
+  return self;
+}
+
+WICK_COMPOSITE_METHOD(resize_as_,
+                      (const Tensor& self, const Tensor& model, optional<MemoryFormat> format) -> const Tensor&) {
+  return self.resize_(model.sizes(), format == MemoryFormat::Preserve ? model.suggest_memory_format() : format);
 }
 
 }  // namespace wick

@@ -2,8 +2,8 @@
 #include <wick/ops/matrix.h>
 #include <wick/ops/operators.h>
 
-#include "src/autocast/casts.h"
 #include "src/core/arithmetic.h"
+#include "src/ops/define.h"
 
 #include <algorithm>
 #include <cctype>
@@ -167,31 +167,33 @@ Term contract(Term a, Term b, IntArrayRef needed) {
           joined({batch, rows, columns})};
 }
 
+Tensor evaluate_einsum(std::string_view equation, TensorList tensors) {
+  std::string text(equation);
+  std::erase(text, ' ');
+  const size_t arrow = text.find("->");
+  std::vector<Term> terms = parse_terms(std::string_view(text).substr(0, arrow), tensors);
+  const Dims result =
+      parse_result(arrow == std::string::npos ? nullopt : optional(std::string_view(text).substr(arrow + 2)), terms);
+  for (Term& term : terms) term.merge_repeats();
+  drop_broadcast_dims(terms);
+
+  Term product = terms[0];
+  for (size_t next = 1; next < terms.size(); ++next) {
+    Dims needed = result;
+    for (size_t later = next + 1; later < terms.size(); ++later) needed.append(terms[later].labels);
+    product = contract(product, terms[next], needed);
+  }
+  product.sum_all_but(result, nullopt);
+  const Tensor ordered = product.in_order(result);
+  return ordered.is_alias_of(tensors[0]) ? ordered : ordered.contiguous();
+}
+
 }  // namespace
 
-Tensor einsum(std::string_view equation, TensorList tensors, OptionalIntArrayRef path) {
-  if (autocast::is_on() && !tensors.empty() && tensors[0].defined() && tensors[0].is_cuda())
-    return autocast::call(Tags::AutocastLow, einsum, equation, tensors, path);
-  return in_name_of("einsum", [&] {
-    std::string text(equation);
-    std::erase(text, ' ');
-    const size_t arrow = text.find("->");
-    std::vector<Term> terms = parse_terms(std::string_view(text).substr(0, arrow), tensors);
-    const Dims result =
-        parse_result(arrow == std::string::npos ? nullopt : optional(std::string_view(text).substr(arrow + 2)), terms);
-    for (Term& term : terms) term.merge_repeats();
-    drop_broadcast_dims(terms);
-
-    Term product = terms[0];
-    for (size_t next = 1; next < terms.size(); ++next) {
-      Dims needed = result;
-      for (size_t later = next + 1; later < terms.size(); ++later) needed.append(terms[later].labels);
-      product = contract(product, terms[next], needed);
-    }
-    product.sum_all_but(result, nullopt);
-    const Tensor ordered = product.in_order(result);
-    return ordered.is_alias_of(tensors[0]) ? ordered : ordered.contiguous();
-  });
+WICK_COMPOSITE(einsum, (std::string_view equation, TensorList tensors, OptionalIntArrayRef /*path*/) -> Tensor) {
+  // As in PyTorch, autocast on a GPU converts all the operands, and on the CPU only those of each matrix product.
+  if (tensors.empty() || !tensors[0].is_cuda()) return evaluate_einsum(equation, tensors);
+  return autocast::call(Tags::AutocastLow, evaluate_einsum, equation, tensors);
 }
 
 }  // namespace wick

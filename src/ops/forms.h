@@ -4,12 +4,12 @@
 #include <wick/dispatch/rules.h>
 #include <wick/primitives/copy.h>
 
-#include "src/autocast/state.h"
 #include "src/dispatch/writes.h"
+#include "src/ops/define.h"
 #include "src/ops/pointwise_rules.h"
 
-// The functional, in-place and _out forms of a public pointwise function, from one body. That body is a primitive, or
-// a generic lambda which takes a destination first and ends by calling it: `to(primitive, operands...)`.
+// The functional, in-place and _out forms of a public function, from one body. That body is a primitive, or a generic
+// lambda that takes the form first and ends by calling it: `to(primitive, operands...)`.
 
 namespace wick::forms {
 
@@ -17,7 +17,7 @@ namespace wick::forms {
 inline const Tensor& operand(const Tensor& tensor) { return tensor; }
 inline Tensor operand(const Scalar& number) { return wrap_number(number); }
 
-/// Calls `use` with the operands, and numbers among them as tensors unless `Primitive` takes them as they are.
+/// Calls `use` with the operands. Numbers among them become tensors, unless `Primitive` takes them as they are.
 template <class Primitive, class Use, class... Operands>
 decltype(auto) with_operands(const Use& use, const Operands&... operands) {
   if constexpr (std::is_invocable_v<const Primitive&, const Operands&...>) {
@@ -27,10 +27,12 @@ decltype(auto) with_operands(const Use& use, const Operands&... operands) {
   }
 }
 
-struct Fresh {
-  /// For an input that the body reads before the primitive is called: throws if it is in the memory to be written.
-  static void keep_apart(const Tensor& /*input*/) {}
-  /// For the input whose layout a new result would follow, where PyTorch's is contiguous.
+/// Puts the result in a new tensor.
+struct Functional {
+  /// Throws if `input` overlaps the tensor to be written. A body calls this for an input that it reads before it calls
+  /// the primitive, since the dispatcher cannot check that one.
+  static void require_no_overlap(const Tensor& /*input*/) {}
+  /// A new result follows the layout of its input. Passing the input through this makes it contiguous, as in PyTorch.
   static Tensor for_contiguous_result(const Tensor& input) { return input.contiguous(); }
 
   template <class Primitive, class... Operands>
@@ -39,10 +41,11 @@ struct Fresh {
   }
 };
 
-struct Over {
+/// Writes the result over `target`.
+struct InPlace {
   const Tensor& target;
 
-  void keep_apart(const Tensor& input) const { require_apart(target, input); }
+  void require_no_overlap(const Tensor& input) const { require_apart(target, input); }
   static Tensor for_contiguous_result(const Tensor& input) { return input; }
 
   template <class Primitive, class... Operands>
@@ -52,10 +55,11 @@ struct Over {
   }
 };
 
-struct Into {
+/// Writes the result to `out`, which is resized if need be.
+struct Out {
   Tensor& out;
 
-  void keep_apart(const Tensor& input) const { require_apart(out, input); }
+  void require_no_overlap(const Tensor& input) const { require_apart(out, input); }
   static Tensor for_contiguous_result(const Tensor& input) { return input; }
 
   template <class Primitive, class... Operands>
@@ -65,102 +69,85 @@ struct Into {
   }
 };
 
-template <class Destination, class Body, class... Arguments>
-decltype(auto) run(std::string_view name, const Destination& to, const Body& body, const Arguments&... arguments) {
-  return in_name_of(name, [&]() -> decltype(auto) {
-    if constexpr (std::is_base_of_v<Operator, Body>) {
-      return to(body, arguments...);
-    } else {
-      return body(to, arguments...);
-    }
-  });
+template <class To, class Body, class... Arguments>
+decltype(auto) run(const To& to, const Body& body, const Arguments&... arguments) {
+  if constexpr (std::is_base_of_v<Operator, Body>) {
+    return to(body, arguments...);
+  } else {
+    return body(to, arguments...);
+  }
 }
 
-/// The _out form of a composite function: a copy of what `compute` returns for `inputs`.
-template <class Compute>
-Tensor& copied_out(std::string_view name, Tensor& out, TensorList inputs, const Compute& compute) {
-  in_name_of(name, [&] {
-    const autocast::Override off;
-    for (const Tensor& input : inputs) require_same_or_apart(out, input);
-    const Tensor result = compute();
-    ops::copy.out(out, result, result.spec().dense_like(result.scalar_type()));
-  });
-  return out;
-}
+/// How the `out` of a composite may overlap its inputs. Anything else throws, as it does in PyTorch.
+enum class Overlap : uint8_t { Any, Identical, None };
 
-/// The same where `out` may not be an input.
-template <class Compute>
-Tensor& copied_out_apart(std::string_view name, Tensor& out, TensorList inputs, const Compute& compute) {
-  return copied_out(name, out, {}, [&] {
-    for (const Tensor& input : inputs) require_apart(out, input);
-    return compute();
-  });
+/// The _out form of a composite: copies what `compute` returns to `out`. No _out form follows autocast.
+Tensor& copy_to_out(Tensor& out, Overlap allowed, ArrayRef<TensorList> inputs, FunctionRef<Tensor()> compute);
+
+template <class Function, class... Arguments>
+Tensor& call_and_copy(Overlap allowed, Function function, Tensor& out, const Arguments&... arguments) {
+  return copy_to_out(out, allowed, {detail::tensors_in(arguments)...}, [&] { return function(arguments...); });
 }
 
 }  // namespace wick::forms
 
-// These macros take what follows `self` as two lists in parentheses: the parameters, and their names.
-#define WICK_THEN(...) __VA_OPT__(, __VA_ARGS__)
+// In these macros, `parameters` are those of the functional form, in parentheses and without defaults.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 
-/// Defines `name(self, ...)` and `name_out(out, self, ...)`.
-#define WICK_FRESH_AND_OUT(name, body, parameters, names)                          \
-  Tensor name(const Tensor& self WICK_THEN parameters) {                           \
-    return forms::run(#name, forms::Fresh{}, body, self WICK_THEN names);          \
-  }                                                                                \
-  Tensor& name##_out(Tensor& out, const Tensor& self WICK_THEN parameters) {       \
-    return forms::run(#name "_out", forms::Into{out}, body, self WICK_THEN names); \
-  }
+/// Defines `name(...)`.
+#define WICK_FUNCTIONAL_FORM(name, body, parameters) \
+  WICK_WRAPPER(name, parameters, (->Tensor), name, forms::run(forms::Functional{}, body, WICK_ARGUMENTS(parameters)))
 
-/// Defines those and `name_(self, ...)`.
-#define WICK_FUNCTIONS(name, body, parameters, names)                            \
-  WICK_FRESH_AND_OUT(name, body, parameters, names)                              \
-  Tensor& name##_(const Tensor& self WICK_THEN parameters) {                     \
-    return forms::run(#name "_", forms::Over{self}, body, self WICK_THEN names); \
-  }
+/// Defines `name_(self, ...)`.
+#define WICK_IN_PLACE_FORM(name, body, parameters)        \
+  WICK_WRAPPER(name##_, parameters, (->Tensor&), name##_, \
+               forms::run(forms::InPlace{p}, body, WICK_ARGUMENTS(parameters)))
+
+/// Defines `name_out(out, ...)`.
+#define WICK_OUT_FORM(name, body, parameters)                                          \
+  WICK_WRAPPER(name##_out, (Tensor&, WICK_UNWRAP parameters), (->Tensor&), name##_out, \
+               forms::run(forms::Out{p}, body, WICK_ARGUMENTS_AFTER_OUT(parameters)))
+
+/// Defines `name_out(out, ...)` for a composite, as a copy of what `name(...)` returns.
+#define WICK_OUT_BY_COPY(name, overlap, parameters)                                             \
+  WICK_WRAPPER(name##_out, (Tensor&, WICK_UNWRAP parameters), (->Tensor&), name##_out,          \
+               forms::call_and_copy(forms::overlap, static_cast<Tensor(*) parameters>(name), p, \
+                                    WICK_ARGUMENTS_AFTER_OUT(parameters)))
+
+#define WICK_ARGUMENTS_AFTER_OUT(parameters) \
+  WICK_APPLY(WICK_DROP_FIRST, WICK_ARGUMENTS((Tensor&, WICK_UNWRAP parameters)))
 
 /// Defines the methods `name` and `name_`.
-#define WICK_METHODS(name, body, parameters, names)                                  \
-  Tensor Tensor::name parameters const { return wick::name(*this WICK_THEN names); } \
-  Tensor& Tensor::name##_ parameters const {                                         \
-    return forms::run(#name "_", forms::Over{*this}, body, *this WICK_THEN names);   \
-  }
+#define WICK_METHOD_FORMS(name, body, parameters)                                       \
+  Tensor Tensor::name(WICK_RENAMED(WICK_AFTER_SELF(parameters))) const {                \
+    return wick::name(WICK_METHOD_ARGUMENTS(parameters));                               \
+  }                                                                                     \
+  WICK_WRAPPER(Tensor::name##_, WICK_AFTER_SELF(parameters), (const->Tensor&), name##_, \
+               forms::run(forms::InPlace{*this}, body, WICK_METHOD_ARGUMENTS(parameters)))
 
-/// Defines the two methods, `name(self, ...)` and `name_out(out, self, ...)`.
-#define WICK_FORMS(name, body, parameters, names)   \
-  WICK_FRESH_AND_OUT(name, body, parameters, names) \
-  WICK_METHODS(name, body, parameters, names)
+// NOLINTEND(bugprone-macro-parentheses)
 
-/// Defines the two methods and all three functions.
-#define WICK_ALL_FORMS(name, body, parameters, names) \
-  WICK_FUNCTIONS(name, body, parameters, names)       \
-  WICK_METHODS(name, body, parameters, names)
+// The usual sets of forms.
 
-#define WICK_UNARY(name, body) WICK_ALL_FORMS(name, body, (), ())
+/// `name` and `name_out`.
+#define WICK_FUNCTIONAL_AND_OUT(name, body, parameters) \
+  WICK_FUNCTIONAL_FORM(name, body, parameters) WICK_OUT_FORM(name, body, parameters)
 
-// A further parameter, given as its type and its name, or nothing.
-#define WICK_PARAMETER(Type, ...) __VA_OPT__(, Type __VA_ARGS__)
-#define WICK_ARGUMENT(Type, ...) __VA_OPT__(, __VA_ARGS__)
+/// `name`, `name_` and `name_out`, with no methods. Activations have these.
+#define WICK_FUNCTION_FORMS(name, body, parameters) \
+  WICK_FUNCTIONAL_AND_OUT(name, body, parameters) WICK_IN_PLACE_FORM(name, body, parameters)
 
-/// Defines `name(self, other)` and `name_out(out, self, other)`. Last may come a third parameter's type and name.
-#define WICK_BINARY_FUNCTIONS(name, body, Self, Other, ...)                                           \
-  Tensor name(const Self& self, const Other& other WICK_PARAMETER(__VA_ARGS__)) {                     \
-    return forms::run(#name, forms::Fresh{}, body, self, other WICK_ARGUMENT(__VA_ARGS__));           \
-  }                                                                                                   \
-  Tensor& name##_out(Tensor& out, const Self& self, const Other& other WICK_PARAMETER(__VA_ARGS__)) { \
-    return forms::run(#name "_out", forms::Into{out}, body, self, other WICK_ARGUMENT(__VA_ARGS__));  \
-  }
+/// `name`, `name_out`, and the methods `name` and `name_`. Most operators of several tensors have these.
+#define WICK_FORMS(name, body, parameters) \
+  WICK_FUNCTIONAL_AND_OUT(name, body, parameters) WICK_METHOD_FORMS(name, body, parameters)
 
-/// Defines those for a tensor on the left, and the methods `name` and `name_`.
-#define WICK_BINARY_FOR(name, body, Other, ...)                                                      \
-  WICK_BINARY_FUNCTIONS(name, body, Tensor, Other, __VA_ARGS__)                                      \
-  Tensor Tensor::name(const Other& other WICK_PARAMETER(__VA_ARGS__)) const {                        \
-    return wick::name(*this, other WICK_ARGUMENT(__VA_ARGS__));                                      \
-  }                                                                                                  \
-  Tensor& Tensor::name##_(const Other& other WICK_PARAMETER(__VA_ARGS__)) const {                    \
-    return forms::run(#name "_", forms::Over{*this}, body, *this, other WICK_ARGUMENT(__VA_ARGS__)); \
-  }
+/// All three functions and both methods.
+#define WICK_ALL_FORMS(name, body, parameters) \
+  WICK_FUNCTION_FORMS(name, body, parameters) WICK_METHOD_FORMS(name, body, parameters)
 
-/// Defines all that for a tensor and for a number on the right.
-#define WICK_BINARY(name, body, ...)               \
-  WICK_BINARY_FOR(name, body, Tensor, __VA_ARGS__) \
-  WICK_BINARY_FOR(name, body, Scalar, __VA_ARGS__)
+#define WICK_UNARY(name, body) WICK_ALL_FORMS(name, body, (const Tensor& self))
+
+/// `WICK_FORMS` for a tensor and for a number on the right. Further parameters may follow.
+#define WICK_BINARY(name, body, ...)                                                           \
+  WICK_FORMS(name, body, (const Tensor& self, const Tensor& other __VA_OPT__(, ) __VA_ARGS__)) \
+  WICK_FORMS(name, body, (const Tensor& self, const Scalar& other __VA_OPT__(, ) __VA_ARGS__))

@@ -19,12 +19,12 @@ using ops::Put;
 /// A 0-dim tensor counts as a vector of one element.
 Tensor with_a_dim(const Tensor& tensor) { return tensor.dim() == 0 ? tensor.unsqueeze(0) : tensor; }
 
-Tensor listed(const Tensor& index) {
+Tensor as_vector(const Tensor& index) {
   require(index.dim() <= 1, "the index has sizes {} but must be a vector; flatten it", index.sizes());
   return with_a_dim(index);
 }
 
-/// Runs an updating primitive, whose first operand has a dimension, toward any destination.
+/// Runs an updating primitive in any form. The primitive needs `self` to have a dimension, so a 0-dim one gets one.
 template <class Destination, class Primitive, class... Arguments>
 decltype(auto) update(const Destination& to, const Primitive& op, const Tensor& self, const Arguments&... arguments) {
   if (self.dim() == 0)
@@ -36,8 +36,8 @@ template <class Destination>
 decltype(auto) put_slices(const Destination& to, const Tensor& self, int64_t dim, const Tensor& index,
                           const Tensor& source, Put put) {
   const int64_t axis = wrap_dim(dim, self.dim());
-  to.keep_apart(index);
-  const Tensor positions = apart_from(self, listed(index));
+  to.require_no_overlap(index);
+  const Tensor positions = apart_from(self, as_vector(index));
   Dims sizes = with_a_dim(self).sizes();
   sizes[axis] = positions.numel();
   require(sizes == with_a_dim(source).sizes(),
@@ -47,14 +47,14 @@ decltype(auto) put_slices(const Destination& to, const Tensor& self, int64_t dim
 
 constexpr auto index_add_body = [](const auto& to, const Tensor& self, int64_t dim, const Tensor& index,
                                    const Tensor& source, const Scalar& alpha) -> decltype(auto) {
-  to.keep_apart(source);
+  to.require_no_overlap(source);
   const Tensor scaled = alpha.toDouble() == 1 ? source : source * scalar_tensor(alpha, widened(source.scalar_type()));
   return put_slices(to, self, dim, index, scaled.to(source.scalar_type()), Put::Add);
 };
 
 constexpr auto index_copy_body = [](const auto& to, const Tensor& self, int64_t dim, const Tensor& index,
                                     const Tensor& source) -> decltype(auto) {
-  to.keep_apart(source);
+  to.require_no_overlap(source);
   return put_slices(to, self, dim, index, source, Put::Assign);
 };
 
@@ -83,9 +83,9 @@ Tensor scattered(const Tensor& self, const Tensor& index, const Scalar& value) {
 
 constexpr auto scatter_body = []<class Source>(const auto& to, const Tensor& self, int64_t dim, const Tensor& index,
                                                const Source& source,
-                                               optional<std::string_view> reduce) -> decltype(auto) {
-  if constexpr (std::is_same_v<Source, Tensor>) to.keep_apart(source);
-  to.keep_apart(index);
+                                               optional<std::string_view> reduce = nullopt) -> decltype(auto) {
+  if constexpr (std::is_same_v<Source, Tensor>) to.require_no_overlap(source);
+  to.require_no_overlap(index);
   const Tensor positions = apart_from(self, with_a_dim(index));
   return update(to, ops::scatter, self, wrap_dim(dim, self.dim()), positions,
                 apart_from(self, scattered(self, positions, source)), put_for(reduce));
@@ -98,39 +98,30 @@ constexpr auto scatter_add_body = [](const auto& to, const Tensor& self, int64_t
 
 }  // namespace
 
-WICK_FORMS(index_add, index_add_body, (int64_t dim, const Tensor& index, const Tensor& source, const Scalar& alpha),
-           (dim, index, source, alpha))
-WICK_FORMS(index_copy, index_copy_body, (int64_t dim, const Tensor& index, const Tensor& source), (dim, index, source))
+WICK_FORMS(index_add, index_add_body,
+           (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source, const Scalar& alpha));
+WICK_FORMS(index_copy, index_copy_body, (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source));
+WICK_FORMS(scatter, scatter_body, (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src));
 WICK_FORMS(scatter, scatter_body,
-           (int64_t dim, const Tensor& index, const Tensor& src, optional<std::string_view> reduce),
-           (dim, index, src, reduce))
+           (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce));
+WICK_FORMS(scatter, scatter_body, (const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value));
 WICK_FORMS(scatter, scatter_body,
-           (int64_t dim, const Tensor& index, const Scalar& value, optional<std::string_view> reduce),
-           (dim, index, value, reduce))
-WICK_FORMS(scatter_add, scatter_add_body, (int64_t dim, const Tensor& index, const Tensor& src), (dim, index, src))
+           (const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value, std::string_view reduce));
+WICK_FORMS(scatter_add, scatter_add_body, (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src));
 
-Tensor index_select(const Tensor& self, int64_t dim, const Tensor& index) {
-  return in_name_of("index_select", [&] {
-    const Tensor slices = ops::index(with_a_dim(self), wrap_dim(dim, self.dim()), listed(index), false).contiguous();
-    return self.dim() == 0 ? slices.view({}) : slices;
-  });
+WICK_COMPOSITE(index_select, (const Tensor& self, int64_t dim, const Tensor& index) -> Tensor) {
+  const Tensor slices = ops::index(with_a_dim(self), wrap_dim(dim, self.dim()), as_vector(index), false).contiguous();
+  return self.dim() == 0 ? slices.view({}) : slices;
 }
 
-Tensor& index_select_out(Tensor& out, const Tensor& self, int64_t dim, const Tensor& index) {
-  return forms::copied_out_apart("index_select_out", out, {self, index},
-                                 [&] { return index_select(self, dim, index); });
+WICK_OUT_BY_COPY(index_select, Overlap::None, (const Tensor& self, int64_t dim, const Tensor& index));
+
+WICK_COMPOSITE(gather, (const Tensor& self, int64_t dim, const Tensor& index, bool /*sparse_grad*/) -> Tensor) {
+  const Tensor taken = ops::gather(with_a_dim(self), wrap_dim(dim, self.dim()), with_a_dim(index));
+  return index.dim() == 0 ? taken.squeeze(0) : taken;
 }
 
-Tensor gather(const Tensor& self, int64_t dim, const Tensor& index, bool /*sparse_grad*/) {
-  return in_name_of("gather", [&] {
-    const Tensor taken = ops::gather(with_a_dim(self), wrap_dim(dim, self.dim()), with_a_dim(index));
-    return index.dim() == 0 ? taken.squeeze(0) : taken;
-  });
-}
-
-Tensor& gather_out(Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, bool /*sparse_grad*/) {
-  return forms::copied_out_apart("gather_out", out, {self, index}, [&] { return gather(self, dim, index); });
-}
+WICK_OUT_BY_COPY(gather, Overlap::None, (const Tensor& self, int64_t dim, const Tensor& index, bool sparse_grad));
 
 Tensor embedding(const Tensor& weight, const Tensor& indices, int64_t padding_idx, bool scale_grad_by_freq,
                  bool /*sparse*/) {
@@ -139,43 +130,37 @@ Tensor embedding(const Tensor& weight, const Tensor& indices, int64_t padding_id
 
 Tensor& embedding_out(Tensor& out, const Tensor& weight, const Tensor& indices, int64_t padding_idx,
                       bool scale_grad_by_freq, bool /*sparse*/) {
-  return forms::Into{out}(ops::embedding, weight, indices, padding_idx, scale_grad_by_freq);
+  return forms::Out{out}(ops::embedding, weight, indices, padding_idx, scale_grad_by_freq);
 }
 
-Tensor one_hot(const Tensor& self, int64_t num_classes) {
-  return in_name_of("one_hot", [&] {
-    require_dtype("self", self, kLong);
-    require(num_classes > 0 || (num_classes == -1 && self.numel() > 0),
-            "num_classes is {}; give a positive number, or -1 and some classes to count", num_classes);
-    const deferral::ReaderName name("one_hot without num_classes");
-    Dims sizes = self.sizes();
-    sizes.push_back(num_classes > 0 ? num_classes : checked_add(std::max<int64_t>(self.max().item<int64_t>(), 0), 1));
-    return self.new_zeros(sizes).scatter_(-1, self.unsqueeze(-1), 1);
-  });
+WICK_COMPOSITE(one_hot, (const Tensor& self, int64_t num_classes) -> Tensor) {
+  require_dtype("self", self, kLong);
+  require(num_classes > 0 || (num_classes == -1 && self.numel() > 0),
+          "num_classes is {}; give a positive number, or -1 and some classes to count", num_classes);
+  const deferral::ReaderName name("one_hot without num_classes");
+  Dims sizes = self.sizes();
+  sizes.push_back(num_classes > 0 ? num_classes : checked_add(std::max<int64_t>(self.max().item<int64_t>(), 0), 1));
+  return self.new_zeros(sizes).scatter_(-1, self.unsqueeze(-1), 1);
 }
 
-Tensor bincount(const Tensor& self, const optional<Tensor>& weights, int64_t minlength) {
-  return in_name_of("bincount", [&] {
-    require(self.dim() == 1 && isIntegralType(self.scalar_type(), false),
-            "the input is {} {} but must be a vector of integers", self.scalar_type(), self.sizes());
-    require(minlength >= 0, "minlength is {} but must not be negative", minlength);
-    if (self.numel() == 0) return self.new_zeros(minlength, kLong);
-    const deferral::ReaderName name("bincount");
-    const int64_t bins = std::max({checked_add(self.max().item<int64_t>(), 1), minlength, int64_t{1}});
-    Tensor terms = or_undefined(weights);
-    const ScalarType dtype = !terms.defined() ? kLong : terms.scalar_type() == kFloat ? kFloat : kDouble;
-    if (!terms.defined()) terms = self.new_ones({}, kLong).expand(self.sizes());
-    require_sizes("weights", terms, self.sizes());
-    Tensor totals = terms.new_zeros(bins, dtype);
-    for_each_piece({self, terms}, {},
-                   [&](TensorList pieces) { totals.index_add_(0, pieces[0].to(kLong), pieces[1].to(dtype)); });
-    return totals;
-  });
+WICK_COMPOSITE(bincount, (const Tensor& self, const optional<Tensor>& weights, int64_t minlength) -> Tensor) {
+  require(self.dim() == 1 && isIntegralType(self.scalar_type(), false),
+          "the input is {} {} but must be a vector of integers", self.scalar_type(), self.sizes());
+  require(minlength >= 0, "minlength is {} but must not be negative", minlength);
+  if (self.numel() == 0) return self.new_zeros(minlength, kLong);
+  const deferral::ReaderName name("bincount");
+  const int64_t bins = std::max({checked_add(self.max().item<int64_t>(), 1), minlength, int64_t{1}});
+  Tensor terms = or_undefined(weights);
+  const ScalarType dtype = !terms.defined() ? kLong : terms.scalar_type() == kFloat ? kFloat : kDouble;
+  if (!terms.defined()) terms = self.new_ones({}, kLong).expand(self.sizes());
+  require_sizes("weights", terms, self.sizes());
+  Tensor totals = terms.new_zeros(bins, dtype);
+  for_each_piece({self, terms}, {},
+                 [&](TensorList pieces) { totals.index_add_(0, pieces[0].to(kLong), pieces[1].to(dtype)); });
+  return totals;
 }
 
-Tensor& bincount_out(Tensor& out, const Tensor& self, const optional<Tensor>& weights, int64_t minlength) {
-  return forms::copied_out("bincount_out", out, {}, [&] { return bincount(self, weights, minlength); });
-}
+WICK_OUT_BY_COPY(bincount, Overlap::Any, (const Tensor& self, const optional<Tensor>& weights, int64_t minlength));
 
 Tensor Tensor::index_select(int64_t dim, const Tensor& index) const { return wick::index_select(*this, dim, index); }
 Tensor Tensor::gather(int64_t dim, const Tensor& index, bool sparse_grad) const {

@@ -3,6 +3,7 @@
 #include <wick/ops/create.h>
 #include <wick/ops/index.h>
 
+#include "src/ops/define.h"
 #include "src/ops/requirements.h"
 
 namespace wick {
@@ -84,28 +85,25 @@ Tensor without_leading_ones(Tensor values) {
 
 }  // namespace
 
-Tensor Tensor::index(ArrayRef<TensorIndex> indices) const {
-  return in_name_of("index", [&] {
-    const Subscript subscript(*this, indices);
-    if (!subscript.tensors.empty()) return wick::index(subscript.view, subscript.tensors);
-    return subscript.view.is_same(*this) ? squeeze(IntArrayRef()) : subscript.view;
-  });
+WICK_COMPOSITE_METHOD(index, (const Tensor& self, ArrayRef<TensorIndex> indices) -> Tensor) {
+  const Subscript subscript(self, indices);
+  if (!subscript.tensors.empty()) return wick::index(subscript.view, subscript.tensors);
+  return subscript.view.is_same(self) ? self.squeeze(IntArrayRef()) : subscript.view;
 }
 
-Tensor& Tensor::index_put_(ArrayRef<TensorIndex> indices, const Tensor& values) const {
-  in_name_of("index_put_", [&] {
-    const Subscript subscript(*this, indices);
-    if (subscript.tensors.empty()) {
-      subscript.view.copy_(without_leading_ones(values));
-    } else {
-      wick::index_put_(subscript.view, subscript.tensors, without_leading_ones(values));
-    }
-  });
-  return const_cast<Tensor&>(*this);
+WICK_COMPOSITE_METHOD(index_put_,
+                      (const Tensor& self, ArrayRef<TensorIndex> indices, const Tensor& values) -> Tensor&) {
+  const Subscript subscript(self, indices);
+  if (subscript.tensors.empty()) {
+    subscript.view.copy_(without_leading_ones(values));
+  } else {
+    wick::index_put_(subscript.view, subscript.tensors, without_leading_ones(values));
+  }
+  return const_cast<Tensor&>(self);
 }
 
-Tensor& Tensor::index_put_(ArrayRef<TensorIndex> indices, const Scalar& value) const {
-  return index_put_(indices, in_name_of("index_put_", [&] { return new_full({}, value); }));
+WICK_COMPOSITE_METHOD(index_put_, (const Tensor& self, ArrayRef<TensorIndex> indices, const Scalar& value) -> Tensor&) {
+  return self.index_put_(indices, self.new_full({}, value));
 }
 
 Tensor Tensor::index(std::initializer_list<TensorIndex> indices) const { return index(ArrayRef(indices)); }

@@ -7,6 +7,7 @@
 
 #include "src/core/arithmetic.h"
 #include "src/ops/composite.h"
+#include "src/ops/define.h"
 #include "src/ops/requirements.h"
 
 namespace wick {
@@ -129,46 +130,39 @@ constinit decltype(ops::group_norm_backward) ops::group_norm_backward{
     "group_norm_backward(grad_output, input, weight?, mean, inverse_std) -> grad_input, grad_weight, grad_bias",
     backward_rule<group_shapes>, Tags::None, kNoDerivative};
 
-Tensor layer_norm(const Tensor& input, IntArrayRef normalized_shape, const optional<Tensor>& weight,
-                  const optional<Tensor>& bias, double eps, bool /*cudnn_enabled*/) {
-  return in_name_of("layer_norm", [&] {
-    return normalise_last(input, normalized_shape, or_undefined(weight), or_undefined(bias), eps, true);
-  });
+WICK_COMPOSITE(layer_norm, (const Tensor& input, IntArrayRef normalized_shape, const optional<Tensor>& weight,
+                            const optional<Tensor>& bias, double eps, bool /*cudnn_enabled*/) -> Tensor) {
+  return normalise_last(input, normalized_shape, or_undefined(weight), or_undefined(bias), eps, true);
 }
 
-Tensor rms_norm(const Tensor& input, IntArrayRef normalized_shape, const optional<Tensor>& weight,
-                optional<double> eps) {
-  return in_name_of("rms_norm", [&] {
-    const double epsilon =
-        visit_widened(input.scalar_type(), []<class T> { return double{std::numeric_limits<T>::epsilon()}; });
-    return normalise_last(input, normalized_shape, or_undefined(weight), Tensor(), eps.value_or(epsilon), false)
-        .contiguous(input.suggest_memory_format());
-  });
+WICK_COMPOSITE(rms_norm, (const Tensor& input, IntArrayRef normalized_shape, const optional<Tensor>& weight,
+                          optional<double> eps) -> Tensor) {
+  const double epsilon =
+      visit_widened(input.scalar_type(), []<class T> { return double{std::numeric_limits<T>::epsilon()}; });
+  return normalise_last(input, normalized_shape, or_undefined(weight), Tensor(), eps.value_or(epsilon), false)
+      .contiguous(input.suggest_memory_format());
 }
 
-Tensor group_norm(const Tensor& input, int64_t num_groups, const optional<Tensor>& weight, const optional<Tensor>& bias,
-                  double eps, bool /*cudnn_enabled*/) {
-  return in_name_of("group_norm", [&] {
-    require(input.dim() >= 2, "input has sizes {} but must be [N, C, ...]; add a dimension with unsqueeze",
-            input.sizes());
-    const int64_t channels = input.size(1);
-    require(num_groups > 0 && channels % num_groups == 0,
-            "{} channels do not split into {} groups; choose a positive number that divides them", channels,
-            num_groups);
-    const auto in_groups = [&](const Tensor& tensor, int64_t dim) {
-      return tensor.unflatten(dim, {num_groups, channels / num_groups});
-    };
-    const auto per_channel = [&](std::string_view name, const Tensor& parameter) {
-      require_parameter(name, parameter, channels, input);
-      return parameter.defined() ? in_groups(parameter, 0) : parameter;
-    };
-    const Tensor scale = per_channel("weight", or_undefined(weight));
-    const Tensor shift = per_channel("bias", or_undefined(bias));
-    const Tensor groups = in_groups(input.unsqueeze(-1).flatten(2), 1);
-    return std::get<0>(ops::group_norm(groups, scale, shift, eps))
-        .view(input.sizes())
-        .contiguous(input.suggest_memory_format());
-  });
+WICK_COMPOSITE(group_norm, (const Tensor& input, int64_t num_groups, const optional<Tensor>& weight,
+                            const optional<Tensor>& bias, double eps, bool /*cudnn_enabled*/) -> Tensor) {
+  require(input.dim() >= 2, "input has sizes {} but must be [N, C, ...]; add a dimension with unsqueeze",
+          input.sizes());
+  const int64_t channels = input.size(1);
+  require(num_groups > 0 && channels % num_groups == 0,
+          "{} channels do not split into {} groups; choose a positive number that divides them", channels, num_groups);
+  const auto in_groups = [&](const Tensor& tensor, int64_t dim) {
+    return tensor.unflatten(dim, {num_groups, channels / num_groups});
+  };
+  const auto per_channel = [&](std::string_view name, const Tensor& parameter) {
+    require_parameter(name, parameter, channels, input);
+    return parameter.defined() ? in_groups(parameter, 0) : parameter;
+  };
+  const Tensor scale = per_channel("weight", or_undefined(weight));
+  const Tensor shift = per_channel("bias", or_undefined(bias));
+  const Tensor groups = in_groups(input.unsqueeze(-1).flatten(2), 1);
+  return std::get<0>(ops::group_norm(groups, scale, shift, eps))
+      .view(input.sizes())
+      .contiguous(input.suggest_memory_format());
 }
 
 }  // namespace wick

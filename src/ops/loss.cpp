@@ -5,7 +5,6 @@
 #include <wick/ops/ternary.h>
 #include <wick/primitives/loss.h>
 
-#include "src/autocast/casts.h"
 #include "src/core/visit_dtype.h"
 #include "src/ops/forms.h"
 #include "src/ops/ignore_index.h"
@@ -135,20 +134,16 @@ constinit decltype(ops::nll_loss_backward) ops::nll_loss_backward{
                return mean ? loss / total_weight : loss;
              })};
 
-Tensor mse_loss(const Tensor& self, const Tensor& target, int64_t reduction) {
-  if (autocast::is_on()) return autocast::call(Tags::AutocastFloat, mse_loss, self, target, reduction);
-  return in_name_of("mse_loss", [&] {
-    if (reduction == Reduction::None) return (self - target).to(mse_dtype(self, target)).square();
-    if (self.sizes() == target.sizes()) return ops::mse_loss(self, target, reduction);
-    const ScalarType dtype = mse_dtype(self, target);
-    const Dims sizes = broadcast_sizes(self.sizes(), target.sizes());
-    return ops::mse_loss(self.to(dtype).expand(sizes), target.to(dtype).expand(sizes), reduction);
-  });
+WICK_AUTOCAST_COMPOSITE(mse_loss, Tags::AutocastFloat,
+                        (const Tensor& self, const Tensor& target, int64_t reduction) -> Tensor) {
+  if (reduction == Reduction::None) return (self - target).to(mse_dtype(self, target)).square();
+  if (self.sizes() == target.sizes()) return ops::mse_loss(self, target, reduction);
+  const ScalarType dtype = mse_dtype(self, target);
+  const Dims sizes = broadcast_sizes(self.sizes(), target.sizes());
+  return ops::mse_loss(self.to(dtype).expand(sizes), target.to(dtype).expand(sizes), reduction);
 }
 
-Tensor& mse_loss_out(Tensor& out, const Tensor& self, const Tensor& target, int64_t reduction) {
-  return forms::copied_out("mse_loss_out", out, {self, target}, [&] { return mse_loss(self, target, reduction); });
-}
+WICK_OUT_BY_COPY(mse_loss, Overlap::Identical, (const Tensor& self, const Tensor& target, int64_t reduction));
 
 Tensor nll_loss(const Tensor& self, const Tensor& target, const optional<Tensor>& weight, int64_t reduction,
                 int64_t ignore_index) {
@@ -156,34 +151,33 @@ Tensor nll_loss(const Tensor& self, const Tensor& target, const optional<Tensor>
   return std::get<0>(ops::nll_loss(self, as_classes(target), weight.value_or(Tensor()), reduction, ignore_index));
 }
 
-Tensor& nll_loss_out(Tensor& out, const Tensor& self, const Tensor& target, const optional<Tensor>& weight,
-                     int64_t reduction, int64_t ignore_index) {
-  return forms::copied_out("nll_loss_out", out, self,
-                           [&] { return nll_loss(self, target, weight, reduction, ignore_index); });
+Tensor nll_loss_nd(const Tensor& self, const Tensor& target, const optional<Tensor>& weight, int64_t reduction,
+                   int64_t ignore_index) {
+  return nll_loss(self, target, weight, reduction, ignore_index);
 }
 
-Tensor cross_entropy_loss(const Tensor& self, const Tensor& target, const optional<Tensor>& weight, int64_t reduction,
-                          int64_t ignore_index, double label_smoothing) {
-  if (autocast::is_on())
-    return autocast::call(Tags::AutocastFloat, cross_entropy_loss, self, target, weight, reduction, ignore_index,
-                          label_smoothing);
-  return in_name_of("cross_entropy", [&] {
-    require(label_smoothing >= 0 && label_smoothing <= 1, "label_smoothing is {} but must be from 0 to 1",
-            label_smoothing);
-    const Tensor log_probabilities = self.log_softmax(class_dim(self.sizes()));
-    const Tensor weights = weight.value_or(Tensor());
-    if (!target.is_floating_point()) {
-      latest_ignore_index = ignore_index;
-      return entropy_against_classes(log_probabilities, as_classes(target), weights, reduction, ignore_index,
-                                     label_smoothing);
-    }
-    require(target.sizes() == self.sizes(),
-            "a floating target holds probabilities, so its sizes {} must be the input's {}; convert classes with "
-            ".to(kLong)",
-            target.sizes(), self.sizes());
-    require(ignore_index < 0, "ignore_index {} cannot apply to probabilities; leave it at its default", ignore_index);
-    return entropy_against_probabilities(log_probabilities, target, weights, reduction, label_smoothing);
-  });
+WICK_OUT_BY_COPY(nll_loss, Overlap::Identical,
+                 (const Tensor& self, const Tensor& target, const optional<Tensor>& weight, int64_t reduction,
+                  int64_t ignore_index));
+
+WICK_AUTOCAST_COMPOSITE(cross_entropy_loss, Tags::AutocastFloat,
+                        (const Tensor& self, const Tensor& target, const optional<Tensor>& weight, int64_t reduction,
+                         int64_t ignore_index, double label_smoothing) -> Tensor) {
+  require(label_smoothing >= 0 && label_smoothing <= 1, "label_smoothing is {} but must be from 0 to 1",
+          label_smoothing);
+  const Tensor log_probabilities = self.log_softmax(class_dim(self.sizes()));
+  const Tensor weights = weight.value_or(Tensor());
+  if (!target.is_floating_point()) {
+    latest_ignore_index = ignore_index;
+    return entropy_against_classes(log_probabilities, as_classes(target), weights, reduction, ignore_index,
+                                   label_smoothing);
+  }
+  require(target.sizes() == self.sizes(),
+          "a floating target holds probabilities, so its sizes {} must be the input's {}; convert classes with "
+          ".to(kLong)",
+          target.sizes(), self.sizes());
+  require(ignore_index < 0, "ignore_index {} cannot apply to probabilities; leave it at its default", ignore_index);
+  return entropy_against_probabilities(log_probabilities, target, weights, reduction, label_smoothing);
 }
 
 }  // namespace wick

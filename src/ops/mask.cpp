@@ -45,12 +45,12 @@ Tensor filler(const Tensor& self, const Tensor& value, Device device) {
 constexpr auto masked_fill_body = []<class Destination>(const Destination& to, const Tensor& self, const Tensor& mask,
                                                         const auto& value) -> decltype(auto) {
   require_dtype("the mask", mask, kBool);
-  if constexpr (std::is_same_v<Destination, forms::Over>) {
+  if constexpr (std::is_same_v<Destination, forms::InPlace>) {
     // `where` would write every element.
     require_same_or_apart(self, mask);
     return to(ops::masked_fill, self, apart_from(self, mask.dim() == 0 ? mask.to(self.device()) : mask),
               apart_from(self, filler(self, value, self.device())));
-  } else if constexpr (std::is_same_v<Destination, forms::Fresh>) {
+  } else if constexpr (std::is_same_v<Destination, forms::Functional>) {
     return to(ops::where, mask, filler(self, value, kCPU), self).contiguous();
   } else {
     return to(ops::where, mask, filler(self, value, kCPU), self);
@@ -59,33 +59,25 @@ constexpr auto masked_fill_body = []<class Destination>(const Destination& to, c
 
 }  // namespace
 
-WICK_FORMS(masked_fill, masked_fill_body, (const Tensor& mask, const Scalar& value), (mask, value))
-WICK_FORMS(masked_fill, masked_fill_body, (const Tensor& mask, const Tensor& value), (mask, value))
+WICK_FORMS(masked_fill, masked_fill_body, (const Tensor& self, const Tensor& mask, const Scalar& value));
+WICK_FORMS(masked_fill, masked_fill_body, (const Tensor& self, const Tensor& mask, const Tensor& value));
 
-Tensor masked_select(const Tensor& self, const Tensor& mask) {
-  return in_name_of("masked_select", [&] {
-    require_dtype("the mask", mask, kBool);
-    const Dims sizes = broadcast_sizes(self.sizes(), mask.sizes());
-    return map_pieces({self.expand(sizes).flatten(), mask.expand(sizes).flatten()}, {}, [](TensorList pieces) {
-      return ops::index(pieces[0], 0, ops::true_positions(pieces[1], count_true(pieces[1])), false);
-    });
+WICK_COMPOSITE(masked_select, (const Tensor& self, const Tensor& mask) -> Tensor) {
+  require_dtype("the mask", mask, kBool);
+  const Dims sizes = broadcast_sizes(self.sizes(), mask.sizes());
+  return map_pieces({self.expand(sizes).flatten(), mask.expand(sizes).flatten()}, {}, [](TensorList pieces) {
+    return ops::index(pieces[0], 0, ops::true_positions(pieces[1], count_true(pieces[1])), false);
   });
 }
 
-Tensor& masked_select_out(Tensor& out, const Tensor& self, const Tensor& mask) {
-  return forms::copied_out_apart("masked_select_out", out, {self, mask}, [&] { return masked_select(self, mask); });
-}
+WICK_OUT_BY_COPY(masked_select, Overlap::None, (const Tensor& self, const Tensor& mask));
 
-std::vector<Tensor> where(const Tensor& condition) {
-  return in_name_of("where", [&] { return index_rows(condition).unbind(); });
-}
+WICK_COMPOSITE(where, (const Tensor& condition) -> std::vector<Tensor>) { return index_rows(condition).unbind(); }
 
-Tensor nonzero(const Tensor& self) {
-  return in_name_of("nonzero", [&] { return index_rows(self).narrow(0, 0, self.dim()).t(); });
-}
+WICK_COMPOSITE(nonzero, (const Tensor& self) -> Tensor) { return index_rows(self).narrow(0, 0, self.dim()).t(); }
 
-Tensor& nonzero_out(Tensor& out, const Tensor& self) {
-  return forms::copied_out_apart("nonzero_out", out, self, [&] {
+WICK_COMPOSITE(nonzero_out, (Tensor& out, const Tensor& self) -> Tensor&) {
+  return forms::copy_to_out(out, forms::Overlap::None, {self}, [&] {
     require_dtype("out", out, kLong);
     return nonzero(self);
   });

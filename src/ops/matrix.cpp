@@ -3,7 +3,6 @@
 #include <wick/ops/operators.h>
 #include <wick/primitives/matrix.h>
 
-#include "src/autocast/casts.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/forms.h"
 
@@ -84,7 +83,8 @@ Tensor stacked_rows(const Tensor& tensor) {
 
 Tensor transposed(const Tensor& matrices) { return matrices.transpose(-1, -2); }
 
-/// The product of `a` and `b`, by columns if `like` lies by columns. A gradient made so accumulates without a copy.
+/// The product of `a` and `b`, column-major if `like` is. A gradient with its tensor's layout accumulates without a
+/// copy.
 Tensor product_like(const TensorSpec& like, const Tensor& a, const Tensor& b) {
   const size_t rank = like.sizes.size();
   const bool by_columns = rank >= 2 && like.strides[rank - 2] == 1 && like.strides[rank - 1] > 1;
@@ -110,15 +110,19 @@ Tensor matmul_other_gradient(const Tensor& grad, const Tensor& self, const Tenso
 
 Tensor scaled(const Tensor& tensor, const Scalar& factor) { return factor.toDouble() == 1 ? tensor : tensor * factor; }
 
-/// Validates a product of fixed ranks, so that its errors carry its own name.
-void check_product(std::string_view op, const Tensor& a, int64_t a_rank, const Tensor& b, int64_t b_rank) {
-  in_name_of(op, [&] {
-    require_ranks(a, a_rank, b, b_rank);
-    require(batch_of(a.sizes()) == batch_of(b.sizes()),
-            "cannot multiply {} by {}: the batch sizes differ; matmul broadcasts them", a.sizes(), b.sizes());
-    matmul_rule(a, b);
-  });
-}
+/// `matmul` for operands of fixed ranks, which are not broadcast.
+template <int64_t kRank, int64_t kOtherRank>
+constexpr auto product_body = [](const auto& to, const Tensor& a, const Tensor& b) -> decltype(auto) {
+  require_ranks(a, kRank, b, kOtherRank);
+  require(batch_of(a.sizes()) == batch_of(b.sizes()),
+          "cannot multiply {} by {}: the batch sizes differ; matmul broadcasts them", a.sizes(), b.sizes());
+  return to(ops::matmul, a, b);
+};
+
+constexpr auto mm_body = product_body<2, 2>;
+constexpr auto bmm_body = product_body<3, 3>;
+constexpr auto mv_body = product_body<2, 1>;
+constexpr auto dot_body = product_body<1, 1>;
 
 }  // namespace
 
@@ -158,119 +162,58 @@ constinit decltype(ops::linear) ops::linear{
              }),
     gradient("bias", "grad", [](const Tensor& grad) { return grad; })};
 
-Tensor matmul(const Tensor& self, const Tensor& other) { return ops::matmul(self, other); }
+WICK_FUNCTIONAL_AND_OUT(matmul, ops::matmul, (const Tensor& self, const Tensor& other));
+WICK_FUNCTIONAL_AND_OUT(mm, mm_body, (const Tensor& self, const Tensor& mat2));
+WICK_FUNCTIONAL_AND_OUT(bmm, bmm_body, (const Tensor& self, const Tensor& mat2));
+WICK_FORMS(addmm, ops::addmm,
+           (const Tensor& self, const Tensor& mat1, const Tensor& mat2, const Scalar& beta, const Scalar& alpha));
 
-Tensor& matmul_out(Tensor& out, const Tensor& self, const Tensor& other) {
-  ops::matmul.out(out, self, other);
-  return out;
+WICK_AUTOCAST_COMPOSITE(mv, Tags::AutocastLowOnGpu, (const Tensor& self, const Tensor& vec) -> Tensor) { return mv_body(forms::Functional{}, self, vec); }
+WICK_OUT_FORM(mv, mv_body, (const Tensor& self, const Tensor& vec));
+
+WICK_AUTOCAST_COMPOSITE(dot, Tags::AutocastWidest, (const Tensor& self, const Tensor& tensor) -> Tensor) { return dot_body(forms::Functional{}, self, tensor); }
+WICK_OUT_FORM(dot, dot_body, (const Tensor& self, const Tensor& tensor));
+
+WICK_AUTOCAST_COMPOSITE(baddbmm, Tags::AutocastLow,
+                        (const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha)
+                            -> Tensor) {
+  const auto factor = [&a](const Scalar& value) {
+    return a.is_floating_point() ? Scalar(value.toDouble()) : Scalar(value.toLong());
+  };
+  const Tensor product = bmm(a, b);
+  require_one_dtype(self, a);
+  require(broadcasts_to(self.sizes(), product.sizes()), "self {} does not broadcast to the product's sizes {}",
+          self.sizes(), product.sizes());
+  // A beta of 0 ignores even a NaN.
+  const Tensor term = beta.toDouble() == 0 ? self.masked_fill(scalar_tensor(true, kBool), 0) : self;
+  return scaled(product, factor(alpha)).add_(term, factor(beta));
 }
 
-Tensor mm(const Tensor& self, const Tensor& other) {
-  if (autocast::is_on()) return autocast::call(Tags::AutocastLow, mm, self, other);
-  check_product("mm", self, 2, other, 2);
-  return matmul(self, other);
+WICK_OUT_BY_COPY(baddbmm, Overlap::Identical,
+                 (const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha));
+
+WICK_COMPOSITE(outer, (const Tensor& self, const Tensor& other) -> Tensor) {
+  require_ranks(self, 1, other, 1);
+  return self.unsqueeze(1) * other;
 }
 
-Tensor& mm_out(Tensor& out, const Tensor& self, const Tensor& other) {
-  check_product("mm_out", self, 2, other, 2);
-  return matmul_out(out, self, other);
-}
+WICK_OUT_BY_COPY(outer, Overlap::None, (const Tensor& self, const Tensor& other));
 
-Tensor bmm(const Tensor& self, const Tensor& other) {
-  if (autocast::is_on()) return autocast::call(Tags::AutocastLow, bmm, self, other);
-  check_product("bmm", self, 3, other, 3);
-  return matmul(self, other);
-}
+WICK_OUT_BY_COPY(linear, Overlap::Identical, (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias));
 
-Tensor& bmm_out(Tensor& out, const Tensor& self, const Tensor& other) {
-  check_product("bmm_out", self, 3, other, 3);
-  return matmul_out(out, self, other);
-}
-
-Tensor mv(const Tensor& self, const Tensor& vector) {
-  if (autocast::is_on())
-    return autocast::call(self.defined() && self.is_cuda() ? Tags::AutocastLow : Tags::None, mv, self, vector);
-  check_product("mv", self, 2, vector, 1);
-  return matmul(self, vector);
-}
-
-Tensor& mv_out(Tensor& out, const Tensor& self, const Tensor& vector) {
-  check_product("mv_out", self, 2, vector, 1);
-  return matmul_out(out, self, vector);
-}
-
-Tensor dot(const Tensor& self, const Tensor& other) {
-  if (autocast::is_on()) return autocast::call(Tags::AutocastWidest, dot, self, other);
-  check_product("dot", self, 1, other, 1);
-  return matmul(self, other);
-}
-
-Tensor& dot_out(Tensor& out, const Tensor& self, const Tensor& other) {
-  check_product("dot_out", self, 1, other, 1);
-  return matmul_out(out, self, other);
-}
-
-Tensor addmm(const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) {
-  return ops::addmm(self, a, b, beta, alpha);
-}
-
-Tensor& addmm_out(Tensor& out, const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta,
-                  const Scalar& alpha) {
-  ops::addmm.out(out, self, a, b, beta, alpha);
-  return out;
-}
-
-Tensor baddbmm(const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) {
-  if (autocast::is_on()) return autocast::call(Tags::AutocastLow, baddbmm, self, a, b, beta, alpha);
-  return in_name_of("baddbmm", [&] {
-    const auto factor = [&a](const Scalar& value) {
-      return a.is_floating_point() ? Scalar(value.toDouble()) : Scalar(value.toLong());
-    };
-    const Tensor product = bmm(a, b);
-    require_one_dtype(self, a);
-    require(broadcasts_to(self.sizes(), product.sizes()), "self {} does not broadcast to the product's sizes {}",
-            self.sizes(), product.sizes());
-    // A beta of 0 ignores even a NaN.
-    const Tensor term = beta.toDouble() == 0 ? self.masked_fill(scalar_tensor(true, kBool), 0) : self;
-    return scaled(product, factor(alpha)).add_(term, factor(beta));
-  });
-}
-
-Tensor& baddbmm_out(Tensor& out, const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta,
-                    const Scalar& alpha) {
-  return forms::copied_out("baddbmm_out", out, {self, a, b}, [&] { return baddbmm(self, a, b, beta, alpha); });
-}
-
-Tensor outer(const Tensor& self, const Tensor& other) {
-  return in_name_of("outer", [&] {
-    require_ranks(self, 1, other, 1);
-    return self.unsqueeze(1) * other;
-  });
-}
-
-Tensor& outer_out(Tensor& out, const Tensor& self, const Tensor& other) {
-  return forms::copied_out_apart("outer_out", out, {self, other}, [&] { return outer(self, other); });
-}
-
-Tensor& linear_out(Tensor& out, const Tensor& input, const Tensor& weight, const optional<Tensor>& bias) {
-  return forms::copied_out("linear_out", out, {input, weight}, [&] { return linear(input, weight, bias); });
-}
-
-Tensor linear(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias) {
+WICK_AUTOCAST_COMPOSITE(linear, Tags::AutocastLow,
+                        (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias) -> Tensor) {
   const Tensor offset = bias.value_or(Tensor());
-  check(input.defined() && weight.defined(), "linear", "the input or the weight is undefined; give it a value first");
+  require(input.defined() && weight.defined(), "the input or the weight is undefined; give it a value first");
   if (weight.dim() == 2 && (!offset.defined() || offset.sizes() == weight.sizes().slice(0, 1))) {
     return ops::linear(input, weight, offset);
   }
-  if (autocast::is_on()) return autocast::call(Tags::AutocastLow, linear, input, weight, bias);
   // A weight may also be one row without its dimension, and a bias anything that broadcasts to the result.
   Tensor product = weight.dim() == 1 ? matmul(input, weight) : ops::linear(input, weight, Tensor());
   if (!offset.defined()) return product;
-  in_name_of("linear", [&] {
-    require_one_dtype(input, offset);
-    require(broadcasts_to(offset.sizes(), product.sizes()), "bias {} does not broadcast to the result's sizes {}",
-            offset.sizes(), product.sizes());
-  });
+  require_one_dtype(input, offset);
+  require(broadcasts_to(offset.sizes(), product.sizes()), "bias {} does not broadcast to the result's sizes {}",
+          offset.sizes(), product.sizes());
   return product + offset;
 }
 
@@ -280,29 +223,20 @@ Tensor Tensor::bmm(const Tensor& other) const { return wick::bmm(*this, other); 
 Tensor Tensor::mv(const Tensor& vector) const { return wick::mv(*this, vector); }
 Tensor Tensor::dot(const Tensor& other) const { return wick::dot(*this, other); }
 
-Tensor Tensor::addmm(const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) const {
-  return ops::addmm(*this, a, b, beta, alpha);
-}
-
-Tensor& Tensor::addmm_(const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) const {
-  return ops::addmm.in_place(*this, *this, a, b, beta, alpha);
-}
-
 Tensor Tensor::outer(const Tensor& other) const { return wick::outer(*this, other); }
 
 Tensor Tensor::baddbmm(const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) const {
   return wick::baddbmm(*this, a, b, beta, alpha);
 }
 
-Tensor& Tensor::baddbmm_(const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) const {
-  return in_name_of("baddbmm_", [&]() -> Tensor& {
-    const autocast::Override off;
-    // The graph keeps the factors, which must outlast the write.
-    const auto kept = [this](const Tensor& factor) { return factor.is_alias_of(*this) ? factor.clone() : factor; };
-    const Tensor result = wick::baddbmm(*this, kept(a), kept(b), beta, alpha);
-    require_sizes("self", *this, result.sizes());
-    return copy_(result);
-  });
+WICK_COMPOSITE_METHOD(baddbmm_, (const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta,
+                                 const Scalar& alpha) -> Tensor&) {
+  const autocast::Override off;
+  // The graph keeps the factors, which must outlast the write.
+  const auto kept = [&self](const Tensor& factor) { return factor.is_alias_of(self) ? factor.clone() : factor; };
+  const Tensor result = wick::baddbmm(self, kept(a), kept(b), beta, alpha);
+  require_sizes("self", self, result.sizes());
+  return self.copy_(result);
 }
 
 }  // namespace wick

@@ -5,6 +5,7 @@
 #include <wick/primitives/normalization.h>
 
 #include "src/core/visit_dtype.h"
+#include "src/ops/define.h"
 #include "src/ops/requirements.h"
 
 namespace wick {
@@ -108,18 +109,16 @@ constinit decltype(ops::batch_norm_backward) ops::batch_norm_backward{
     " -> grad_input, grad_weight, grad_bias",
     backward_rule, Tags::None, kNoDerivative};
 
-Tensor batch_norm(const Tensor& input, const optional<Tensor>& weight, const optional<Tensor>& bias,
-                  const optional<Tensor>& running_mean, const optional<Tensor>& running_var, bool training,
-                  double momentum, double eps, bool /*cudnn_enabled*/) {
+WICK_COMPOSITE(batch_norm, (const Tensor& input, const optional<Tensor>& weight, const optional<Tensor>& bias,
+                            const optional<Tensor>& running_mean, const optional<Tensor>& running_var, bool training,
+                            double momentum, double eps, bool /*cudnn_enabled*/) -> Tensor) {
   const Tensor none;
   const Tensor& scale = weight ? *weight : none;
   const Tensor& shift = bias ? *bias : none;
   const Tensor& mean = running_mean ? *running_mean : none;
   const Tensor& variance = running_var ? *running_var : none;
-  return in_name_of("batch_norm", [&]() -> Tensor {
-    return std::get<0>(training ? ops::batch_norm_training(input, scale, shift, mean, variance, momentum, eps)
-                                : ops::batch_norm_inference(input, scale, shift, mean, variance, eps));
-  });
+  return std::get<0>(training ? ops::batch_norm_training(input, scale, shift, mean, variance, momentum, eps)
+                              : ops::batch_norm_inference(input, scale, shift, mean, variance, eps));
 }
 
 }  // namespace wick

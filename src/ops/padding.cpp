@@ -2,7 +2,6 @@
 #include <wick/ops/rearrange.h>
 
 #include "kernels/common/rearrange.h"
-#include "src/autocast/casts.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/forms.h"
 
@@ -80,55 +79,49 @@ constinit decltype(ops::pad) ops::pad{
                return pad_gradient(grad, self.sizes, before, after, border);
              })};
 
-Tensor constant_pad_nd(const Tensor& self, IntArrayRef pad, const Scalar& value) {
-  return in_name_of("constant_pad_nd", [&] {
-    const std::vector<Margins> all = margins_of(self, pad);
-    Tensor kept = self;
-    Dims sizes = self.sizes();
-    for (const auto& [dim, before, after, padded_size] : all) {
-      const int64_t length = self.size(dim) + std::min<int64_t>(before, 0) + std::min<int64_t>(after, 0);
-      require(length >= 0, "pad {} cuts more than sizes {} hold; cut less", pad, self.sizes());
-      if (length < self.size(dim)) kept = kept.narrow(dim, std::max<int64_t>(-before, 0), length);
-      sizes[dim] = padded_size;
-    }
-    if (std::ranges::none_of(pad, [](int64_t amount) { return amount > 0; })) return kept.clone();
-    Tensor padded = empty(sizes, self.options(), self.suggest_memory_format()).fill_(value);
-    Tensor middle = padded;
-    for (const Margins& margins : all)
-      middle = middle.narrow(margins.dim, std::max<int64_t>(margins.before, 0), kept.size(margins.dim));
-    middle.copy_(kept);
-    return padded;
-  });
+WICK_COMPOSITE(constant_pad_nd, (const Tensor& self, IntArrayRef pad, const Scalar& value) -> Tensor) {
+  const std::vector<Margins> all = margins_of(self, pad);
+  Tensor kept = self;
+  Dims sizes = self.sizes();
+  for (const auto& [dim, before, after, padded_size] : all) {
+    const int64_t length = self.size(dim) + std::min<int64_t>(before, 0) + std::min<int64_t>(after, 0);
+    require(length >= 0, "pad {} cuts more than sizes {} hold; cut less", pad, self.sizes());
+    if (length < self.size(dim)) kept = kept.narrow(dim, std::max<int64_t>(-before, 0), length);
+    sizes[dim] = padded_size;
+  }
+  if (std::ranges::none_of(pad, [](int64_t amount) { return amount > 0; })) return kept.clone();
+  Tensor padded = empty(sizes, self.options(), self.suggest_memory_format()).fill_(value);
+  Tensor middle = padded;
+  for (const Margins& margins : all)
+    middle = middle.narrow(margins.dim, std::max<int64_t>(margins.before, 0), kept.size(margins.dim));
+  middle.copy_(kept);
+  return padded;
 }
 
-Tensor& constant_pad_nd_out(Tensor& out, const Tensor& self, IntArrayRef pad, const Scalar& value) {
-  return forms::copied_out("constant_pad_nd_out", out, {}, [&] { return constant_pad_nd(self, pad, value); });
-}
+WICK_OUT_BY_COPY(constant_pad_nd, Overlap::Any, (const Tensor& self, IntArrayRef pad, const Scalar& value));
 
-Tensor pad(const Tensor& self, IntArrayRef pad, std::string_view mode, optional<double> value) {
-  return in_name_of("pad", [&] {
-    if (mode == "constant") return constant_pad_nd(self, pad, value.value_or(0));
-    require(mode == "reflect" || mode == "replicate" || mode == "circular",
-            R"(the mode is "{}"; use "constant", "reflect", "replicate" or "circular")", mode);
-    require(value.value_or(0) == 0, R"(the mode "{}" takes no value; leave it out)", mode);
-    if (pad.empty()) return self.clone();
-    Dims before(self.sizes().size(), 0);
-    Dims after = before;
-    for (const Margins& margins : margins_of(self, pad)) {
-      require(self.size(margins.dim) > 0, R"("{}" cannot pad sizes {}, which are empty there; use "constant")", mode,
-              self.sizes());
-      before[margins.dim] = margins.before;
-      after[margins.dim] = margins.after;
-    }
-    if (mode == "circular") {
-      // What is cut off does not come round again.
-      const Tensor kept = cut_first(self, before, after);
-      return ops::pad(kept, before, after, ops::Border::Wrap, MemoryFormat::Contiguous);
-    }
-    return ops::pad(self.to(autocast::choose(nullopt, Tags::AutocastFloatOnCpu, self).value_or(self.scalar_type())),
-                    before, after, mode == "reflect" ? ops::Border::Reflect : ops::Border::Replicate,
-                    self.suggest_memory_format());
-  });
+WICK_COMPOSITE(pad, (const Tensor& self, IntArrayRef pad, std::string_view mode, optional<double> value) -> Tensor) {
+  if (mode == "constant") return constant_pad_nd(self, pad, value.value_or(0));
+  require(mode == "reflect" || mode == "replicate" || mode == "circular",
+          R"(the mode is "{}"; use "constant", "reflect", "replicate" or "circular")", mode);
+  require(value.value_or(0) == 0, R"(the mode "{}" takes no value; leave it out)", mode);
+  if (pad.empty()) return self.clone();
+  Dims before(self.sizes().size(), 0);
+  Dims after = before;
+  for (const Margins& margins : margins_of(self, pad)) {
+    require(self.size(margins.dim) > 0, R"("{}" cannot pad sizes {}, which are empty there; use "constant")", mode,
+            self.sizes());
+    before[margins.dim] = margins.before;
+    after[margins.dim] = margins.after;
+  }
+  if (mode == "circular") {
+    // What is cut off does not come round again.
+    const Tensor kept = cut_first(self, before, after);
+    return ops::pad(kept, before, after, ops::Border::Wrap, MemoryFormat::Contiguous);
+  }
+  return ops::pad(self.to(autocast::choose(nullopt, Tags::AutocastFloatOnCpu, self).value_or(self.scalar_type())),
+                  before, after, mode == "reflect" ? ops::Border::Reflect : ops::Border::Replicate,
+                  self.suggest_memory_format());
 }
 
 }  // namespace wick

@@ -6,6 +6,7 @@
 #include "src/core/deferral.h"
 #include "src/core/new_tensor.h"
 #include "src/cuda/accelerator.h"
+#include "src/ops/define.h"
 #include "src/ops/factory.h"
 
 #include <algorithm>
@@ -21,29 +22,27 @@ Tensor pinned_copy(const Tensor& source, bool non_blocking) {
   return tensor_on(pinned, layout).copy_(source, non_blocking);
 }
 
-bool Tensor::is_pinned() const {
+bool Tensor::is_pinned(optional<Device> device) const {
   const detail::Accelerator* backend = detail::cuda_backend_if_loaded();
-  return is_cpu() && backend != nullptr && backend->is_pinned(storage().impl().data);
+  return is_cpu() && (!device || device->is_cuda()) && backend != nullptr && backend->is_pinned(storage().impl().data);
 }
 
-Tensor Tensor::pin_memory() const {
-  return in_name_of("pin_memory", [&] {
-    require(is_cpu(), "the tensor is on {}, and only host memory can be pinned; call .cpu() first", device());
-    return is_pinned() ? *this : pinned_copy(*this);
-  });
+WICK_COMPOSITE(pin_memory, (const Tensor& self, optional<Device> device) -> Tensor) {
+  require(!device || device->is_cuda(), "memory can be pinned only for a GPU, not for {}; leave the device out",
+          device.value_or(kCPU));
+  require(self.is_cpu(), "the tensor is on {}, and only host memory can be pinned; call .cpu() first", self.device());
+  return self.is_pinned() ? self : pinned_copy(self);
 }
 
-void Tensor::record_stream(wick::cuda::Stream stream) const {
-  in_name_of("record_stream", [&] {
-    require(is_cuda() || is_pinned(), "the tensor is on {} and not pinned, so no stream can use it; move or pin it",
-            device());
-    deferral::await(storage(), Access::Write, {deferral::Cause::Kind::ChangesSetting, "record_stream"});
-    // A compiled graph that has lent the memory must give it back to the allocator, and not write to it again.
-    if (const auto& backing = storage().impl().backing) backing->exposure = detail::StorageImpl::Exposure::Read;
-    detail::cuda_backend().note_use(storage().impl().data, device(), {stream.device_index(), stream.id()});
-  });
+WICK_COMPOSITE_METHOD(record_stream, (const Tensor& self, wick::cuda::Stream stream) -> void) {
+  require(self.is_cuda() || self.is_pinned(),
+          "the tensor is on {} and not pinned, so no stream can use it; move or pin it", self.device());
+  deferral::await(self.storage(), Access::Write, {deferral::Cause::Kind::ChangesSetting, "record_stream"});
+  // A compiled graph that has lent the memory must give it back to the allocator, and not write to it again.
+  if (const auto& backing = self.storage().impl().backing) backing->exposure = detail::StorageImpl::Exposure::Read;
+  detail::cuda_backend().note_use(self.storage().impl().data, self.device(), {stream.device_index(), stream.id()});
 }
 
-Tensor pin_memory(const Tensor& self) { return self.pin_memory(); }
+Tensor Tensor::pin_memory(optional<Device> device) const { return wick::pin_memory(*this, device); }
 
 }  // namespace wick

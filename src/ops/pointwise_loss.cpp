@@ -8,7 +8,6 @@
 
 #include "kernels/common/pieces.h"
 #include "kernels/common/reduction.h"
-#include "src/autocast/casts.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
 #include "src/ops/loss_reduction.h"
@@ -16,8 +15,8 @@
 namespace wick {
 namespace {
 
-/// Reduces `losses(operands)`, which gets them in the dtype that computes. They are the input, the target, and any
-/// weights.
+/// Reduces `losses(operands)`. The operands are the input, the target and any weights, and 16-bit ones reach `losses`
+/// as float32.
 Tensor reduced_losses(std::vector<Tensor> operands, int64_t reduction, PieceFunction losses) {
   const ScalarType dtype = promoted_type({operands.data(), &operands[1]});
   require_floating("the loss", dtype);
@@ -59,6 +58,22 @@ Tensor weighted(const Tensor& losses, TensorList operands, optional<size_t> weig
   return weight ? losses * operands[*weight] : losses;
 }
 
+Tensor entropy_of_probabilities(const Tensor& self, const Tensor& target, const optional<Tensor>& weight,
+                                int64_t reduction) {
+  const Tensor goal = target.sizes() == self.sizes() || target.squeeze().sizes() != self.squeeze().sizes()
+                          ? target
+                          : target.reshape(self.sizes());
+  require_sizes("target", goal, self.sizes());
+  require_dtype("target", goal, self.scalar_type());
+  ops::check_range(self, ops::Range::Probability);
+  ops::check_range(goal, ops::Range::Probability);
+  std::vector<Tensor> operands{self, goal};
+  const optional<size_t> weight_at = add_weight(operands, "weight", weight);
+  return reduced_losses(std::move(operands), reduction, [&](TensorList all) {
+    return weighted(ops::binary_cross_entropy(all[0], all[1]), all, weight_at);
+  });
+}
+
 constexpr auto kHuberGradient = [](const Tensor& grad, const Tensor& own, const Tensor& other, const Tensor& delta) {
   return grad * (own - other).clamp(-delta.item(), delta.item());
 };
@@ -79,108 +94,69 @@ constinit ops::BinaryOp ops::binary_cross_entropy{
     gradient("target", "grad, self",
              [](const Tensor& grad, const Tensor& self) { return grad * ((-self).log1p() - self.log()); })};
 
-Tensor l1_loss(const Tensor& self, const Tensor& target, int64_t reduction) {
-  if (autocast::is_on()) return autocast::call(Tags::AutocastFloat, l1_loss, self, target, reduction);
-  return in_name_of("l1_loss", [&] {
-    if (!self.is_floating_point() && !target.is_floating_point()) return reduced((self - target).abs(), reduction);
-    return pointwise_loss(self, target, reduction, [](const Tensor& x, const Tensor& y) { return (x - y).abs(); });
+WICK_AUTOCAST_COMPOSITE(l1_loss, Tags::AutocastFloat,
+                        (const Tensor& self, const Tensor& target, int64_t reduction) -> Tensor) {
+  if (!self.is_floating_point() && !target.is_floating_point()) return reduced((self - target).abs(), reduction);
+  return pointwise_loss(self, target, reduction, [](const Tensor& x, const Tensor& y) { return (x - y).abs(); });
+}
+
+WICK_AUTOCAST_COMPOSITE(huber_loss, Tags::AutocastFloat,
+                        (const Tensor& self, const Tensor& target, int64_t reduction, double delta) -> Tensor) {
+  require(delta > 0, "delta is {} but must be positive", delta);
+  return pointwise_loss(self, target, reduction,
+                        [delta](const Tensor& x, const Tensor& y) { return ops::huber(x, y, wrap_number(delta)); });
+}
+
+WICK_AUTOCAST_COMPOSITE(smooth_l1_loss, Tags::AutocastFloat,
+                        (const Tensor& self, const Tensor& target, int64_t reduction, double beta) -> Tensor) {
+  require(beta >= 0, "beta is {} but must not be negative", beta);
+  return pointwise_loss(self, target, reduction, [beta](const Tensor& x, const Tensor& y) {
+    return beta == 0 ? (x - y).abs() : ops::huber(x, y, wrap_number(beta)) / beta;
   });
 }
 
-Tensor huber_loss(const Tensor& self, const Tensor& target, int64_t reduction, double delta) {
-  if (autocast::is_on()) return autocast::call(Tags::AutocastFloat, huber_loss, self, target, reduction, delta);
-  return in_name_of("huber_loss", [&] {
-    require(delta > 0, "delta is {} but must be positive", delta);
-    return pointwise_loss(self, target, reduction,
-                          [delta](const Tensor& x, const Tensor& y) { return ops::huber(x, y, wrap_number(delta)); });
-  });
-}
-
-Tensor smooth_l1_loss(const Tensor& self, const Tensor& target, int64_t reduction, double beta) {
-  if (autocast::is_on()) return autocast::call(Tags::AutocastFloat, smooth_l1_loss, self, target, reduction, beta);
-  return in_name_of("smooth_l1_loss", [&] {
-    require(beta >= 0, "beta is {} but must not be negative", beta);
-    return pointwise_loss(self, target, reduction, [beta](const Tensor& x, const Tensor& y) {
-      return beta == 0 ? (x - y).abs() : ops::huber(x, y, wrap_number(beta)) / beta;
-    });
-  });
-}
-
-Tensor binary_cross_entropy(const Tensor& self, const Tensor& target, const optional<Tensor>& weight,
-                            int64_t reduction) {
-  if (autocast::is_on()) {
-    check(!autocast::dtype_for(Tags::AutocastFloatOnGpu, self), "binary_cross_entropy",
+WICK_COMPOSITE(binary_cross_entropy, (const Tensor& self, const Tensor& target, const optional<Tensor>& weight,
+                                      int64_t reduction) -> Tensor) {
+  require(!autocast::choose(nullopt, Tags::AutocastFloatOnGpu, self),
           "under autocast on a GPU its gradient can overflow 16 bits; use binary_cross_entropy_with_logits without the "
           "sigmoid");
-    return autocast::call(Tags::AutocastFloat, binary_cross_entropy, self, target, weight, reduction);
-  }
-  return in_name_of("binary_cross_entropy", [&] {
-    const Tensor goal = target.sizes() == self.sizes() || target.squeeze().sizes() != self.squeeze().sizes()
-                            ? target
-                            : target.reshape(self.sizes());
-    require_sizes("target", goal, self.sizes());
-    require_dtype("target", goal, self.scalar_type());
-    ops::check_range(self, ops::Range::Probability);
-    ops::check_range(goal, ops::Range::Probability);
-    std::vector<Tensor> operands{self, goal};
-    const optional<size_t> weight_at = add_weight(operands, "weight", weight);
-    return reduced_losses(std::move(operands), reduction, [&](TensorList all) {
-      return weighted(ops::binary_cross_entropy(all[0], all[1]), all, weight_at);
-    });
+  return autocast::call(Tags::AutocastFloat, entropy_of_probabilities, self, target, weight, reduction);
+}
+
+WICK_AUTOCAST_COMPOSITE(binary_cross_entropy_with_logits, Tags::AutocastFloat,
+                        (const Tensor& self, const Tensor& target, const optional<Tensor>& weight,
+                         const optional<Tensor>& pos_weight, int64_t reduction) -> Tensor) {
+  require_sizes("target", target, self.sizes());
+  std::vector<Tensor> operands{self, target};
+  const optional<size_t> pos_weight_at = add_weight(operands, "pos_weight", pos_weight);
+  const optional<size_t> weight_at = add_weight(operands, "weight", weight);
+  return reduced_losses(std::move(operands), reduction, [&](TensorList all) {
+    const Tensor& x = all[0];
+    const Tensor& y = all[1];
+    return weighted(((y - 1) * log_sigmoid(-x)) - weighted(y * log_sigmoid(x), all, pos_weight_at), all, weight_at);
   });
 }
 
-Tensor binary_cross_entropy_with_logits(const Tensor& self, const Tensor& target, const optional<Tensor>& weight,
-                                        const optional<Tensor>& pos_weight, int64_t reduction) {
-  if (autocast::is_on())
-    return autocast::call(Tags::AutocastFloat, binary_cross_entropy_with_logits, self, target, weight, pos_weight,
-                          reduction);
-  return in_name_of("binary_cross_entropy_with_logits", [&] {
-    require_sizes("target", target, self.sizes());
-    std::vector<Tensor> operands{self, target};
-    const optional<size_t> pos_weight_at = add_weight(operands, "pos_weight", pos_weight);
-    const optional<size_t> weight_at = add_weight(operands, "weight", weight);
-    return reduced_losses(std::move(operands), reduction, [&](TensorList all) {
-      const Tensor& x = all[0];
-      const Tensor& y = all[1];
-      return weighted(((y - 1) * log_sigmoid(-x)) - weighted(y * log_sigmoid(x), all, pos_weight_at), all, weight_at);
-    });
+WICK_AUTOCAST_COMPOSITE(kl_div, Tags::AutocastFloat,
+                        (const Tensor& self, const Tensor& target, int64_t reduction, bool log_target) -> Tensor) {
+  require_floating("the input", self.scalar_type());
+  require_floating("target", target.scalar_type());
+  return pointwise_loss(self, target, reduction, [log_target](const Tensor& x, const Tensor& y) {
+    return log_target ? y.exp() * (y - x) : y * (where(y == 0, 1, y).log() - x);
   });
 }
 
-Tensor kl_div(const Tensor& self, const Tensor& target, int64_t reduction, bool log_target) {
-  if (autocast::is_on()) return autocast::call(Tags::AutocastFloat, kl_div, self, target, reduction, log_target);
-  return in_name_of("kl_div", [&] {
-    require_floating("the input", self.scalar_type());
-    require_floating("target", target.scalar_type());
-    return pointwise_loss(self, target, reduction, [log_target](const Tensor& x, const Tensor& y) {
-      return log_target ? y.exp() * (y - x) : y * (where(y == 0, 1, y).log() - x);
-    });
-  });
-}
+WICK_OUT_BY_COPY(huber_loss, Overlap::Identical,
+                 (const Tensor& self, const Tensor& target, int64_t reduction, double delta));
 
-Tensor& huber_loss_out(Tensor& out, const Tensor& self, const Tensor& target, int64_t reduction, double delta) {
-  return forms::copied_out("huber_loss_out", out, {self, target},
-                           [&] { return huber_loss(self, target, reduction, delta); });
-}
+WICK_OUT_BY_COPY(smooth_l1_loss, Overlap::Identical,
+                 (const Tensor& self, const Tensor& target, int64_t reduction, double beta));
 
-Tensor& smooth_l1_loss_out(Tensor& out, const Tensor& self, const Tensor& target, int64_t reduction, double beta) {
-  return forms::copied_out("smooth_l1_loss_out", out, {self, target},
-                           [&] { return smooth_l1_loss(self, target, reduction, beta); });
-}
+WICK_OUT_BY_COPY(binary_cross_entropy, Overlap::Identical,
+                 (const Tensor& self, const Tensor& target, const optional<Tensor>& weight, int64_t reduction));
 
-Tensor& binary_cross_entropy_out(Tensor& out, const Tensor& self, const Tensor& target, const optional<Tensor>& weight,
-                                 int64_t reduction) {
-  return forms::copied_out("binary_cross_entropy_out", out, {self, target},
-                           [&] { return binary_cross_entropy(self, target, weight, reduction); });
-}
-
-Tensor& binary_cross_entropy_with_logits_out(Tensor& out, const Tensor& self, const Tensor& target,
-                                             const optional<Tensor>& weight, const optional<Tensor>& pos_weight,
-                                             int64_t reduction) {
-  return forms::copied_out("binary_cross_entropy_with_logits_out", out, {}, [&] {
-    return binary_cross_entropy_with_logits(self, target, weight, pos_weight, reduction);
-  });
-}
+WICK_OUT_BY_COPY(binary_cross_entropy_with_logits, Overlap::Any,
+                 (const Tensor& self, const Tensor& target, const optional<Tensor>& weight,
+                  const optional<Tensor>& pos_weight, int64_t reduction));
 
 }  // namespace wick

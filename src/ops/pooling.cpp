@@ -198,67 +198,50 @@ constinit decltype(ops::adaptive_avg_pool2d_backward) ops::adaptive_avg_pool2d_b
       return ops::adaptive_avg_pool2d(grad, IntArrayRef(grad_output.sizes).slice(2));
     })};
 
-Tensor max_pool2d(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
-                  IntArrayRef dilation, bool ceil_mode) {
-  return in_name_of("max_pool2d", [&] {
-    const Window window(kernel_size, stride, padding, dilation);
-    return unbatched(std::get<0>(maxima_and_choices(batched(self), window, ceil_mode)), self);
-  });
+WICK_COMPOSITE(max_pool2d, (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
+                            IntArrayRef dilation, bool ceil_mode) -> Tensor) {
+  const Window window(kernel_size, stride, padding, dilation);
+  return unbatched(std::get<0>(maxima_and_choices(batched(self), window, ceil_mode)), self);
 }
 
-std::tuple<Tensor, Tensor> max_pool2d_with_indices(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride,
-                                                   IntArrayRef padding, IntArrayRef dilation, bool ceil_mode) {
-  return in_name_of("max_pool2d_with_indices", [&] {
-    const Window window(kernel_size, stride, padding, dilation);
-    const auto [maxima, choices] = maxima_and_choices(batched(self), window, ceil_mode);
-    return std::tuple(unbatched(maxima, self), unbatched(indices_from(choices, window, self.size(-1)), self));
-  });
+WICK_COMPOSITE(max_pool2d_with_indices,
+               (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
+                IntArrayRef dilation, bool ceil_mode) -> std::tuple<Tensor, Tensor>) {
+  const Window window(kernel_size, stride, padding, dilation);
+  const auto [maxima, choices] = maxima_and_choices(batched(self), window, ceil_mode);
+  return std::tuple(unbatched(maxima, self), unbatched(indices_from(choices, window, self.size(-1)), self));
 }
 
-Tensor max_pool1d(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
-                  IntArrayRef dilation, bool ceil_mode) {
-  return in_name_of("max_pool1d", [&] {
-    return pool_one_row(max_pool2d, self, kernel_size, stride, padding, dilation, ceil_mode).squeeze(-2);
-  });
+WICK_COMPOSITE(max_pool1d, (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
+                            IntArrayRef dilation, bool ceil_mode) -> Tensor) {
+  return pool_one_row(max_pool2d, self, kernel_size, stride, padding, dilation, ceil_mode).squeeze(-2);
 }
 
-std::tuple<Tensor, Tensor> max_pool1d_with_indices(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride,
-                                                   IntArrayRef padding, IntArrayRef dilation, bool ceil_mode) {
-  return in_name_of("max_pool1d_with_indices", [&] {
-    const auto [maxima, indices] =
-        pool_one_row(max_pool2d_with_indices, self, kernel_size, stride, padding, dilation, ceil_mode);
-    return std::tuple(maxima.squeeze(-2), indices.squeeze(-2));
-  });
+WICK_COMPOSITE(max_pool1d_with_indices,
+               (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
+                IntArrayRef dilation, bool ceil_mode) -> std::tuple<Tensor, Tensor>) {
+  const auto [maxima, indices] =
+      pool_one_row(max_pool2d_with_indices, self, kernel_size, stride, padding, dilation, ceil_mode);
+  return std::tuple(maxima.squeeze(-2), indices.squeeze(-2));
 }
 
-Tensor avg_pool2d(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding, bool ceil_mode,
-                  bool count_include_pad, optional<int64_t> divisor_override) {
-  return in_name_of("avg_pool2d", [&] {
-    require(divisor_override != 0, "divisor_override is 0; leave it out to divide by the size of the window");
-    const Window window(kernel_size, stride, padding, kNoDilation);
-    return unbatched(ops::avg_pool2d(batched(self), window.kernel_size, window.stride, window.padding, ceil_mode,
-                                     count_include_pad, divisor_override.value_or(0)),
-                     self);
-  });
+WICK_COMPOSITE(avg_pool2d, (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
+                            bool ceil_mode, bool count_include_pad, optional<int64_t> divisor_override) -> Tensor) {
+  require(divisor_override != 0, "divisor_override is 0; leave it out to divide by the size of the window");
+  const Window window(kernel_size, stride, padding, kNoDilation);
+  return unbatched(ops::avg_pool2d(batched(self), window.kernel_size, window.stride, window.padding, ceil_mode,
+                                   count_include_pad, divisor_override.value_or(0)),
+                   self);
 }
 
-Tensor adaptive_avg_pool2d(const Tensor& self, IntArrayRef output_size) {
-  return in_name_of("adaptive_avg_pool2d", [&] {
-    return unbatched(ops::adaptive_avg_pool2d(batched(self), per_axis("output_size", output_size)), self);
-  });
+WICK_COMPOSITE(adaptive_avg_pool2d, (const Tensor& self, IntArrayRef output_size) -> Tensor) {
+  return unbatched(ops::adaptive_avg_pool2d(batched(self), per_axis("output_size", output_size)), self);
 }
 
-Tensor& avg_pool2d_out(Tensor& out, const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride,
-                       IntArrayRef padding, bool ceil_mode, bool count_include_pad,
-                       optional<int64_t> divisor_override) {
-  return forms::copied_out("avg_pool2d_out", out, self, [&] {
-    return avg_pool2d(self, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor_override);
-  });
-}
+WICK_OUT_BY_COPY(avg_pool2d, Overlap::Identical,
+                 (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding, bool ceil_mode,
+                  bool count_include_pad, optional<int64_t> divisor_override));
 
-Tensor& adaptive_avg_pool2d_out(Tensor& out, const Tensor& self, IntArrayRef output_size) {
-  return forms::copied_out("adaptive_avg_pool2d_out", out, self,
-                           [&] { return adaptive_avg_pool2d(self, output_size); });
-}
+WICK_OUT_BY_COPY(adaptive_avg_pool2d, Overlap::Identical, (const Tensor& self, IntArrayRef output_size));
 
 }  // namespace wick

@@ -86,15 +86,14 @@ Tensor draw(const ops::RandomRealOp& op, const TensorSpec& spec, const TensorOpt
   return finish(drawn.strides() == spec.strides ? drawn : ops::copy(drawn, spec), options);
 }
 
-Tensor& draw_out(std::string_view name, const ops::RandomRealOp& op, Tensor& out, IntArrayRef sizes,
-                 const optional<Generator>& generator) {
-  in_name_of(name, [&] { op.out(out, sizes, out.scalar_type(), out.device(), 0, 1, or_default(generator)); });
+Tensor& draw_out(const ops::RandomRealOp& op, Tensor& out, IntArrayRef sizes, const optional<Generator>& generator) {
+  op.out(out, sizes, out.scalar_type(), out.device(), 0, 1, or_default(generator));
   return out;
 }
 
-bool drops_any(std::string_view op, const Tensor& self, double p, bool train) {
-  check(self.defined(), op, "self is an undefined tensor; assign it a value first");
-  check(p >= 0 && p <= 1, op, "the probability is {}; use 0 to 1", p);
+bool drops_any(const Tensor& self, double p, bool train) {
+  require(self.defined(), "self is an undefined tensor; assign it a value first");
+  require(p >= 0 && p <= 1, "the probability is {}; use 0 to 1", p);
   return train && p > 0;
 }
 
@@ -106,37 +105,35 @@ constexpr auto dropout_body = [](const auto& to, const Tensor& self, double p) -
 }  // namespace
 
 Tensor rand(IntArrayRef sizes, TensorOptions options) { return rand(sizes, nullopt, options); }
-Tensor rand(IntArrayRef sizes, const optional<Generator>& generator, TensorOptions options) {
-  return in_name_of("rand", [&] { return draw(ops::uniform, spec_for(sizes, options), options, generator); });
+WICK_COMPOSITE(rand, (IntArrayRef sizes, const optional<Generator>& generator, TensorOptions options) -> Tensor) {
+  return draw(ops::uniform, spec_for(sizes, options), options, generator);
 }
 Tensor rand_like(const Tensor& self, TensorOptions options, optional<MemoryFormat> format) {
   return rand_like(self, nullopt, options, format);
 }
-Tensor rand_like(const Tensor& self, const optional<Generator>& generator, TensorOptions options,
-                 optional<MemoryFormat> format) {
-  return in_name_of("rand_like", [&] {
-    return draw(ops::uniform, spec_like(self, options, format), self.options().merge_in(options), generator);
-  });
+WICK_COMPOSITE(rand_like, (const Tensor& self, const optional<Generator>& generator, TensorOptions options,
+                           optional<MemoryFormat> format) -> Tensor) {
+  return draw(ops::uniform, spec_like(self, options, format), self.options().merge_in(options), generator);
 }
-Tensor& rand_out(Tensor& out, IntArrayRef sizes, const optional<Generator>& generator) {
-  return draw_out("rand_out", ops::uniform, out, sizes, generator);
+Tensor& rand_out(Tensor& out, IntArrayRef sizes) { return rand_out(out, sizes, nullopt); }
+WICK_COMPOSITE(rand_out, (Tensor& out, IntArrayRef sizes, const optional<Generator>& generator) -> Tensor&) {
+  return draw_out(ops::uniform, out, sizes, generator);
 }
 
 Tensor randn(IntArrayRef sizes, TensorOptions options) { return randn(sizes, nullopt, options); }
-Tensor randn(IntArrayRef sizes, const optional<Generator>& generator, TensorOptions options) {
-  return in_name_of("randn", [&] { return draw(ops::normal, spec_for(sizes, options), options, generator); });
+WICK_COMPOSITE(randn, (IntArrayRef sizes, const optional<Generator>& generator, TensorOptions options) -> Tensor) {
+  return draw(ops::normal, spec_for(sizes, options), options, generator);
 }
 Tensor randn_like(const Tensor& self, TensorOptions options, optional<MemoryFormat> format) {
   return randn_like(self, nullopt, options, format);
 }
-Tensor randn_like(const Tensor& self, const optional<Generator>& generator, TensorOptions options,
-                  optional<MemoryFormat> format) {
-  return in_name_of("randn_like", [&] {
-    return draw(ops::normal, spec_like(self, options, format), self.options().merge_in(options), generator);
-  });
+WICK_COMPOSITE(randn_like, (const Tensor& self, const optional<Generator>& generator, TensorOptions options,
+                            optional<MemoryFormat> format) -> Tensor) {
+  return draw(ops::normal, spec_like(self, options, format), self.options().merge_in(options), generator);
 }
-Tensor& randn_out(Tensor& out, IntArrayRef sizes, const optional<Generator>& generator) {
-  return draw_out("randn_out", ops::normal, out, sizes, generator);
+Tensor& randn_out(Tensor& out, IntArrayRef sizes) { return randn_out(out, sizes, nullopt); }
+WICK_COMPOSITE(randn_out, (Tensor& out, IntArrayRef sizes, const optional<Generator>& generator) -> Tensor&) {
+  return draw_out(ops::normal, out, sizes, generator);
 }
 
 Tensor randint(int64_t high, IntArrayRef sizes, TensorOptions options) {
@@ -163,13 +160,13 @@ Tensor& Tensor::normal_(double mean, double std, const optional<Generator>& gene
   return ops::normal.in_place(*this, sizes(), scalar_type(), device(), mean, std, or_default(generator));
 }
 
-Tensor dropout(const Tensor& self, double p, bool train) {
-  return drops_any("dropout", self, p, train) ? forms::run("dropout", forms::Fresh{}, dropout_body, self, p) : self;
+WICK_COMPOSITE(dropout, (const Tensor& self, double p, bool train) -> Tensor) {
+  return drops_any(self, p, train) ? dropout_body(forms::Functional{}, self, p) : self;
 }
 
-Tensor& dropout_(const Tensor& self, double p, bool train) {
-  if (!drops_any("dropout_", self, p, train)) return const_cast<Tensor&>(self);
-  return forms::run("dropout_", forms::Over{self}, dropout_body, self, p);
+WICK_COMPOSITE(dropout_, (const Tensor& self, double p, bool train) -> Tensor&) {
+  if (!drops_any(self, p, train)) return const_cast<Tensor&>(self);
+  return dropout_body(forms::InPlace{self}, self, p);
 }
 
 }  // namespace wick

@@ -26,7 +26,7 @@ void require_output_size(optional<int64_t> promised, int64_t length) {
           promised.value_or(0), length);
 }
 
-/// 0 as often as the first count says, then 1, and so on.
+/// A vector in which each position of `counts` appears as often as its count says.
 Tensor repeated_positions(const Tensor& counts, optional<int64_t> output_size) {
   require(counts.dim() == 1 && (counts.scalar_type() == kLong || counts.scalar_type() == kInt),
           "repeats is {} {} but must be a vector of int64 or int32", counts.scalar_type(), counts.sizes());
@@ -76,129 +76,112 @@ constinit decltype(ops::band) ops::band{
     gradient("self", "grad, lowest, highest",
              [](const Tensor& grad, int64_t lowest, int64_t highest) { return ops::band(grad, lowest, highest); })};
 
-Tensor Tensor::repeat(IntArrayRef repeats) const {
-  return in_name_of("repeat", [&] {
-    const int64_t added = std::ssize(repeats) - dim();
-    require(added >= 0 && std::ranges::all_of(repeats, [](int64_t count) { return count >= 0; }),
-            "repeats {} do not fit sizes {}; give each dimension a count of 0 or more", repeats, sizes());
-    // Each dimension gets one for its copies before it.
-    Dims once;
-    Dims often;
-    Dims merged;
-    for (int64_t axis = 0; axis < std::ssize(repeats); ++axis) {
-      const int64_t length = axis < added ? 1 : size(axis - added);
-      once.append({1, length});
-      often.append({repeats[axis], length});
-      merged.push_back(checked_mul(repeats[axis], length));
-    }
-    return written_out(view(once).expand(often), merged);
-  });
+WICK_COMPOSITE_METHOD(repeat, (const Tensor& self, IntArrayRef repeats) -> Tensor) {
+  const int64_t added = std::ssize(repeats) - self.dim();
+  require(added >= 0 && std::ranges::all_of(repeats, [](int64_t count) { return count >= 0; }),
+          "repeats {} do not fit sizes {}; give each dimension a count of 0 or more", repeats, self.sizes());
+  // Each dimension gets one for its copies before it.
+  Dims once;
+  Dims repeated;
+  Dims merged;
+  for (int64_t axis = 0; axis < std::ssize(repeats); ++axis) {
+    const int64_t length = axis < added ? 1 : self.size(axis - added);
+    once.append({1, length});
+    repeated.append({repeats[axis], length});
+    merged.push_back(checked_mul(repeats[axis], length));
+  }
+  return written_out(self.view(once).expand(repeated), merged);
 }
 
-Tensor& repeat_out(Tensor& out, const Tensor& self, IntArrayRef repeats) {
-  return forms::copied_out("repeat_out", out, {}, [&] { return self.repeat(repeats); });
+WICK_COMPOSITE(repeat_out, (Tensor& out, const Tensor& self, IntArrayRef repeats) -> Tensor&) {
+  return forms::copy_to_out(out, forms::Overlap::Any, {}, [&] { return self.repeat(repeats); });
 }
 
-Tensor repeat_interleave(const Tensor& self, int64_t repeats, optional<int64_t> dim, optional<int64_t> output_size) {
-  return in_name_of("repeat_interleave", [&] {
-    require(repeats >= 0, "repeats is {} but must not be negative", repeats);
-    const Tensor input = dim && self.dim() > 0 ? self : self.flatten();
-    const int64_t axis = wrap_dim(dim.value_or(0), input.dim());
-    Dims often = input.sizes();
-    often.insert(axis + 1, repeats);
-    Dims merged = input.sizes();
-    merged[axis] = checked_mul(merged[axis], repeats);
-    require_output_size(output_size, merged[axis]);
-    return written_out(input.unsqueeze(axis + 1).expand(often), merged);
-  });
+WICK_COMPOSITE(repeat_interleave,
+               (const Tensor& self, int64_t repeats, optional<int64_t> dim, optional<int64_t> output_size) -> Tensor) {
+  require(repeats >= 0, "repeats is {} but must not be negative", repeats);
+  const Tensor input = dim && self.dim() > 0 ? self : self.flatten();
+  const int64_t axis = wrap_dim(dim.value_or(0), input.dim());
+  Dims repeated = input.sizes();
+  repeated.insert(axis + 1, repeats);
+  Dims merged = input.sizes();
+  merged[axis] = checked_mul(merged[axis], repeats);
+  require_output_size(output_size, merged[axis]);
+  return written_out(input.unsqueeze(axis + 1).expand(repeated), merged);
 }
 
-Tensor repeat_interleave(const Tensor& self, const Tensor& repeats, optional<int64_t> dim,
-                         optional<int64_t> output_size) {
-  return in_name_of("repeat_interleave", [&] {
-    const Tensor input = dim && self.dim() > 0 ? self : self.flatten();
-    const int64_t length = input.size(dim.value_or(0));
-    require(repeats.dim() <= 1 && (repeats.numel() == 1 || repeats.numel() == length),
-            "repeats has sizes {}; give one count, or one for each of the {} positions", repeats.sizes(), length);
-    return input.index_select(dim.value_or(0), repeated_positions(repeats.expand(length), output_size));
-  });
+WICK_COMPOSITE(repeat_interleave, (const Tensor& self, const Tensor& repeats, optional<int64_t> dim,
+                                   optional<int64_t> output_size) -> Tensor) {
+  const Tensor input = dim && self.dim() > 0 ? self : self.flatten();
+  const int64_t length = input.size(dim.value_or(0));
+  require(repeats.dim() <= 1 && (repeats.numel() == 1 || repeats.numel() == length),
+          "repeats has sizes {}; give one count, or one for each of the {} positions", repeats.sizes(), length);
+  return input.index_select(dim.value_or(0), repeated_positions(repeats.expand(length), output_size));
 }
 
-Tensor repeat_interleave(const Tensor& repeats) {
-  return in_name_of("repeat_interleave", [&] { return repeated_positions(repeats, nullopt); });
+WICK_COMPOSITE(repeat_interleave, (const Tensor& repeats, optional<int64_t> output_size) -> Tensor) {
+  return repeated_positions(repeats, output_size);
 }
 
-Tensor flip(const Tensor& self, IntArrayRef dims) {
-  return in_name_of("flip", [&] {
-    const Dims axes = wrap_dims(dims, self.dim());
-    return ops::flip(self, self.dim() == 0 ? Dims() : axes);
-  });
+WICK_COMPOSITE(flip, (const Tensor& self, IntArrayRef dims) -> Tensor) {
+  const Dims axes = wrap_dims(dims, self.dim());
+  return ops::flip(self, self.dim() == 0 ? Dims() : axes);
 }
 
-Tensor& flip_out(Tensor& out, const Tensor& self, IntArrayRef dims) {
-  return forms::copied_out("flip_out", out, {}, [&] { return flip(self, dims); });
+WICK_OUT_BY_COPY(flip, Overlap::Any, (const Tensor& self, IntArrayRef dims));
+
+WICK_COMPOSITE(roll, (const Tensor& self, IntArrayRef shifts, IntArrayRef dims) -> Tensor) {
+  if (dims.empty() && shifts.size() == 1) return roll(self.flatten(), shifts, 0).view(self.sizes());
+  require(!shifts.empty() && shifts.size() == dims.size(), "there are shifts {} for dimensions {}; give one for each",
+          shifts, dims);
+  if (self.numel() == 0) return self.clone();
+  // What is cut off one end is wrapped around to the other.
+  Dims before(self.sizes().size(), 0);
+  Dims after = before;
+  for (size_t i = 0; i < dims.size(); ++i) {
+    const int64_t length = self.size(dims[i]);
+    const int64_t dim = wrap_dim(dims[i], self.dim());
+    before[dim] = (before[dim] + (shifts[i] % length) + length) % length;
+    after[dim] = -before[dim];
+  }
+  return ops::pad(self, before, after, ops::Border::Wrap, self.suggest_memory_format());
 }
 
-Tensor roll(const Tensor& self, IntArrayRef shifts, IntArrayRef dims) {
-  return in_name_of("roll", [&] {
-    if (dims.empty() && shifts.size() == 1) return roll(self.flatten(), shifts, 0).view(self.sizes());
-    require(!shifts.empty() && shifts.size() == dims.size(), "there are shifts {} for dimensions {}; give one for each",
-            shifts, dims);
-    if (self.numel() == 0) return self.clone();
-    // What is cut off one end is wrapped around to the other.
-    Dims before(self.sizes().size(), 0);
-    Dims after = before;
-    for (size_t i = 0; i < dims.size(); ++i) {
-      const int64_t length = self.size(dims[i]);
-      const int64_t dim = wrap_dim(dims[i], self.dim());
-      before[dim] = (before[dim] + (shifts[i] % length) + length) % length;
-      after[dim] = -before[dim];
-    }
-    return ops::pad(self, before, after, ops::Border::Wrap, self.suggest_memory_format());
-  });
+WICK_OUT_BY_COPY(roll, Overlap::Any, (const Tensor& self, IntArrayRef shifts, IntArrayRef dims));
+
+WICK_FORMS(tril, triangle_body<true>, (const Tensor& self, int64_t diagonal));
+WICK_FORMS(triu, triangle_body<false>, (const Tensor& self, int64_t diagonal));
+
+WICK_COMPOSITE(diag, (const Tensor& self, int64_t diagonal) -> Tensor) {
+  require(self.dim() == 1 || self.dim() == 2, "sizes {} are not those of a vector or a matrix; use diagonal",
+          self.sizes());
+  if (self.dim() == 2) return self.diagonal(diagonal).clone(MemoryFormat::Contiguous);
+  const int64_t side = checked_add(self.size(0), checked_mul(diagonal, diagonal < 0 ? -1 : 1));
+  Tensor matrix = self.new_zeros({side, side});
+  matrix.diagonal(diagonal).copy_(self);
+  return matrix;
 }
 
-Tensor& roll_out(Tensor& out, const Tensor& self, IntArrayRef shifts, IntArrayRef dims) {
-  return forms::copied_out("roll_out", out, {}, [&] { return roll(self, shifts, dims); });
-}
+WICK_OUT_BY_COPY(diag, Overlap::Identical, (const Tensor& self, int64_t diagonal));
 
-WICK_FORMS(tril, triangle_body<true>, (int64_t diagonal), (diagonal))
-WICK_FORMS(triu, triangle_body<false>, (int64_t diagonal), (diagonal))
+std::vector<Tensor> meshgrid(TensorList tensors) { return meshgrid(tensors, "ij"); }
 
-Tensor diag(const Tensor& self, int64_t diagonal) {
-  return in_name_of("diag", [&] {
-    require(self.dim() == 1 || self.dim() == 2, "sizes {} are not those of a vector or a matrix; use diagonal",
-            self.sizes());
-    if (self.dim() == 2) return self.diagonal(diagonal).clone(MemoryFormat::Contiguous);
-    const int64_t side = checked_add(self.size(0), checked_mul(diagonal, diagonal < 0 ? -1 : 1));
-    Tensor matrix = self.new_zeros({side, side});
-    matrix.diagonal(diagonal).copy_(self);
-    return matrix;
-  });
-}
-
-Tensor& diag_out(Tensor& out, const Tensor& self, int64_t diagonal) {
-  return forms::copied_out("diag_out", out, self, [&] { return diag(self, diagonal); });
-}
-
-std::vector<Tensor> meshgrid(TensorList tensors, std::string_view indexing) {
-  return in_name_of("meshgrid", [&] {
-    require(!tensors.empty(), "the list is empty; pass at least one vector");
-    require(indexing == "ij" || indexing == "xy", R"(indexing is "{}"; use "ij" or "xy")", indexing);
-    const int64_t rank = std::ssize(tensors);
-    const auto axis_of = [&](int64_t i) { return indexing == "xy" && rank > 1 && i < 2 ? 1 - i : i; };
-    Dims sizes(rank, 0);
-    for (int64_t i = 0; i < rank; ++i) {
-      require(tensors[i].dim() <= 1, "a tensor has sizes {} but must be a vector; flatten it", tensors[i].sizes());
-      require_dtype("a tensor", tensors[i], tensors[0].scalar_type());
-      require(tensors[i].device() == tensors[0].device(), "tensors are on {} and {}; move one with .to()",
-              tensors[0].device(), tensors[i].device());
-      sizes[axis_of(i)] = tensors[i].numel();
-    }
-    std::vector<Tensor> grids(rank);
-    for (int64_t i = 0; i < rank; ++i) grids[i] = along(tensors[i], axis_of(i), rank).expand(sizes);
-    return grids;
-  });
+WICK_COMPOSITE(meshgrid, (TensorList tensors, std::string_view indexing) -> std::vector<Tensor>) {
+  require(!tensors.empty(), "the list is empty; pass at least one vector");
+  require(indexing == "ij" || indexing == "xy", R"(indexing is "{}"; use "ij" or "xy")", indexing);
+  const int64_t rank = std::ssize(tensors);
+  const auto axis_of = [&](int64_t i) { return indexing == "xy" && rank > 1 && i < 2 ? 1 - i : i; };
+  Dims sizes(rank, 0);
+  for (int64_t i = 0; i < rank; ++i) {
+    require(tensors[i].dim() <= 1, "a tensor has sizes {} but must be a vector; flatten it", tensors[i].sizes());
+    require_dtype("a tensor", tensors[i], tensors[0].scalar_type());
+    require(tensors[i].device() == tensors[0].device(), "tensors are on {} and {}; move one with .to()",
+            tensors[0].device(), tensors[i].device());
+    sizes[axis_of(i)] = tensors[i].numel();
+  }
+  std::vector<Tensor> grids(rank);
+  for (int64_t i = 0; i < rank; ++i) grids[i] = along(tensors[i], axis_of(i), rank).expand(sizes);
+  return grids;
 }
 
 Tensor Tensor::repeat_interleave(int64_t repeats, optional<int64_t> dim, optional<int64_t> output_size) const {

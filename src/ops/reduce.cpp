@@ -6,7 +6,6 @@
 #include <wick/primitives/reduce.h>
 
 #include "kernels/common/reduction.h"
-#include "src/autocast/casts.h"
 #include "src/ops/forms.h"
 
 namespace wick {
@@ -116,28 +115,27 @@ Tensor searched(const Tensor& self, optional<int64_t> dim, bool keepdim) {
   return self.detach().reshape(line);
 }
 
-void check_holds_indices(const char* op, const Tensor& indices) {
-  check(!indices.defined() || indices.scalar_type() == kLong, op,
-        "indices cannot be written to {}; pass an int64 tensor", dtype_of(indices));
+void require_holds_indices(const Tensor& indices) {
+  require(!indices.defined() || indices.scalar_type() == kLong, "indices cannot be written to {}; pass an int64 tensor",
+          dtype_of(indices));
 }
 
-Tensor& locate_out(const char* name, const ops::LocatingOp& op, Tensor& out, const Tensor& self, optional<int64_t> dim,
-                   bool keepdim) {
-  check_holds_indices(name, out);
+Tensor& locate_out(const ops::LocatingOp& op, Tensor& out, const Tensor& self, optional<int64_t> dim, bool keepdim) {
+  require_holds_indices(out);
   op.out(out, searched(self, dim, keepdim), dim.value_or(-1), keepdim);
   return out;
 }
 
-std::tuple<Tensor&, Tensor&> select_out(const char* name, const ops::SelectingOp& op, Tensor& values, Tensor& indices,
-                                        const Tensor& self, int64_t dim, bool keepdim) {
-  check_holds_indices(name, indices);
-  in_name_of(name, [&] { op.out(values, indices, self, dim, keepdim); });
+std::tuple<Tensor&, Tensor&> select_out(const ops::SelectingOp& op, Tensor& values, Tensor& indices, const Tensor& self,
+                                        int64_t dim, bool keepdim) {
+  require_holds_indices(indices);
+  op.out(values, indices, self, dim, keepdim);
   return {values, indices};
 }
 
-/// An empty list of dimensions means none here, and all of them to the primitive.
-Tensor truth_over(const char* name, const ops::ReducingOp& op, const Tensor& self, IntArrayRef dims, bool keepdim) {
-  return in_name_of(name, [&] { return dims.empty() ? op(self.unsqueeze(0), 0, false) : op(self, dims, keepdim); });
+/// `all` and `any` reduce nothing for an empty list of dimensions, where the primitive would reduce everything.
+Tensor truth_over(const ops::ReducingOp& op, const Tensor& self, OptionalIntArrayRef dims, bool keepdim) {
+  return dims.has_value() && dims.empty() ? op(self.unsqueeze(0), 0, false) : op(self, dims, keepdim);
 }
 
 template <class AnyOp, class... Args>
@@ -167,26 +165,26 @@ constinit decltype(check_range) check_range{"check_range(self, range)", [](const
 
 }  // namespace ops
 
-Tensor sum(const Tensor& self, optional<ScalarType> dtype) { return sum(self, {}, false, dtype); }
-Tensor sum(const Tensor& self, IntArrayRef dims, bool keepdim, optional<ScalarType> dtype) {
+Tensor sum(const Tensor& self, optional<ScalarType> dtype) { return sum(self, nullopt, false, dtype); }
+Tensor sum(const Tensor& self, OptionalIntArrayRef dims, bool keepdim, optional<ScalarType> dtype) {
   return ops::sum(self, dims, keepdim,
                   autocast::choose(dtype, Tags::AutocastFloatOnGpu, self).value_or(sum_dtype(self)));
 }
 Tensor& sum_out(Tensor& out, const Tensor& self, optional<ScalarType> dtype) {
-  return sum_out(out, self, {}, false, dtype);
+  return sum_out(out, self, nullopt, false, dtype);
 }
-Tensor& sum_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim, optional<ScalarType> dtype) {
+Tensor& sum_out(Tensor& out, const Tensor& self, OptionalIntArrayRef dims, bool keepdim, optional<ScalarType> dtype) {
   return write(ops::sum, out, self, dims, keepdim, dtype.value_or(dtype_of(out)));
 }
 
-Tensor mean(const Tensor& self, optional<ScalarType> dtype) { return mean(self, {}, false, dtype); }
-Tensor mean(const Tensor& self, IntArrayRef dims, bool keepdim, optional<ScalarType> dtype) {
+Tensor mean(const Tensor& self, optional<ScalarType> dtype) { return mean(self, nullopt, false, dtype); }
+Tensor mean(const Tensor& self, OptionalIntArrayRef dims, bool keepdim, optional<ScalarType> dtype) {
   return ops::mean(self, dims, keepdim, dtype.value_or(dtype_of(self)));
 }
 Tensor& mean_out(Tensor& out, const Tensor& self, optional<ScalarType> dtype) {
-  return mean_out(out, self, {}, false, dtype);
+  return mean_out(out, self, nullopt, false, dtype);
 }
-Tensor& mean_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim, optional<ScalarType> dtype) {
+Tensor& mean_out(Tensor& out, const Tensor& self, OptionalIntArrayRef dims, bool keepdim, optional<ScalarType> dtype) {
   return write(ops::mean, out, self, dims, keepdim, dtype.value_or(dtype_of(out)));
 }
 
@@ -199,30 +197,24 @@ Tensor& amin_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim
   return write(ops::amin, out, self, dims, keepdim);
 }
 
-Tensor max(const Tensor& self) {
-  return in_name_of("max", [&] { return amax(self); });
-}
-Tensor min(const Tensor& self) {
-  return in_name_of("min", [&] { return amin(self); });
-}
-Tensor& max_out(Tensor& out, const Tensor& self) {
-  return in_name_of("max_out", [&]() -> Tensor& { return amax_out(out, self); });
-}
-Tensor& min_out(Tensor& out, const Tensor& self) {
-  return in_name_of("min_out", [&]() -> Tensor& { return amin_out(out, self); });
-}
+WICK_COMPOSITE(max, (const Tensor& self) -> Tensor) { return amax(self); }
+WICK_COMPOSITE(min, (const Tensor& self) -> Tensor) { return amin(self); }
+WICK_COMPOSITE(max_out, (Tensor& out, const Tensor& self) -> Tensor&) { return amax_out(out, self); }
+WICK_COMPOSITE(min_out, (Tensor& out, const Tensor& self) -> Tensor&) { return amin_out(out, self); }
 
-std::tuple<Tensor, Tensor> max(const Tensor& self, int64_t dim, bool keepdim) {
-  return in_name_of("max", [&] { return ops::max_dim(self, dim, keepdim); });
+WICK_COMPOSITE(max, (const Tensor& self, int64_t dim, bool keepdim) -> std::tuple<Tensor, Tensor>) {
+  return ops::max_dim(self, dim, keepdim);
 }
-std::tuple<Tensor, Tensor> min(const Tensor& self, int64_t dim, bool keepdim) {
-  return in_name_of("min", [&] { return ops::min_dim(self, dim, keepdim); });
+WICK_COMPOSITE(min, (const Tensor& self, int64_t dim, bool keepdim) -> std::tuple<Tensor, Tensor>) {
+  return ops::min_dim(self, dim, keepdim);
 }
-std::tuple<Tensor&, Tensor&> max_out(Tensor& values, Tensor& indices, const Tensor& self, int64_t dim, bool keepdim) {
-  return select_out("max_out", ops::max_dim, values, indices, self, dim, keepdim);
+WICK_COMPOSITE(max_out, (Tensor& values, Tensor& indices, const Tensor& self, int64_t dim, bool keepdim)
+                            -> std::tuple<Tensor&, Tensor&>) {
+  return select_out(ops::max_dim, values, indices, self, dim, keepdim);
 }
-std::tuple<Tensor&, Tensor&> min_out(Tensor& values, Tensor& indices, const Tensor& self, int64_t dim, bool keepdim) {
-  return select_out("min_out", ops::min_dim, values, indices, self, dim, keepdim);
+WICK_COMPOSITE(min_out, (Tensor& values, Tensor& indices, const Tensor& self, int64_t dim, bool keepdim)
+                            -> std::tuple<Tensor&, Tensor&>) {
+  return select_out(ops::min_dim, values, indices, self, dim, keepdim);
 }
 
 Tensor argmax(const Tensor& self, optional<int64_t> dim, bool keepdim) {
@@ -231,11 +223,11 @@ Tensor argmax(const Tensor& self, optional<int64_t> dim, bool keepdim) {
 Tensor argmin(const Tensor& self, optional<int64_t> dim, bool keepdim) {
   return ops::argmin(searched(self, dim, keepdim), dim.value_or(-1), keepdim);
 }
-Tensor& argmax_out(Tensor& out, const Tensor& self, optional<int64_t> dim, bool keepdim) {
-  return locate_out("argmax_out", ops::argmax, out, self, dim, keepdim);
+WICK_COMPOSITE(argmax_out, (Tensor& out, const Tensor& self, optional<int64_t> dim, bool keepdim) -> Tensor&) {
+  return locate_out(ops::argmax, out, self, dim, keepdim);
 }
-Tensor& argmin_out(Tensor& out, const Tensor& self, optional<int64_t> dim, bool keepdim) {
-  return locate_out("argmin_out", ops::argmin, out, self, dim, keepdim);
+WICK_COMPOSITE(argmin_out, (Tensor& out, const Tensor& self, optional<int64_t> dim, bool keepdim) -> Tensor&) {
+  return locate_out(ops::argmin, out, self, dim, keepdim);
 }
 
 Tensor all(const Tensor& self) { return ops::all(self, {}, false); }
@@ -251,44 +243,40 @@ Tensor& any_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim) {
   return write(ops::any, out, self, dim, keepdim);
 }
 
-Tensor all(const Tensor& self, IntArrayRef dims, bool keepdim) {
-  return truth_over("all", ops::all, self, dims, keepdim);
+WICK_COMPOSITE(all, (const Tensor& self, OptionalIntArrayRef dims, bool keepdim) -> Tensor) {
+  return truth_over(ops::all, self, dims, keepdim);
 }
-Tensor any(const Tensor& self, IntArrayRef dims, bool keepdim) {
-  return truth_over("any", ops::any, self, dims, keepdim);
-}
-
-Tensor& all_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim) {
-  return forms::copied_out("all_out", out, self, [&] { return all(self, dims, keepdim); });
+WICK_COMPOSITE(any, (const Tensor& self, OptionalIntArrayRef dims, bool keepdim) -> Tensor) {
+  return truth_over(ops::any, self, dims, keepdim);
 }
 
-Tensor& any_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim) {
-  return forms::copied_out("any_out", out, self, [&] { return any(self, dims, keepdim); });
-}
+WICK_OUT_BY_COPY(all, Overlap::Identical, (const Tensor& self, OptionalIntArrayRef dims, bool keepdim));
 
-Tensor Tensor::sum_to_size(IntArrayRef sizes) const {
-  const IntArrayRef own = in_name_of("sum_to_size", [this] { return this->sizes(); });
-  if (own == sizes) return *this;
-  const int64_t added = dim() - static_cast<int64_t>(sizes.size());
+WICK_OUT_BY_COPY(any, Overlap::Identical, (const Tensor& self, OptionalIntArrayRef dims, bool keepdim));
+
+WICK_COMPOSITE_METHOD(sum_to_size, (const Tensor& self, IntArrayRef sizes) -> Tensor) {
+  const IntArrayRef own = self.sizes();
+  if (own == sizes) return self;
+  const int64_t added = self.dim() - static_cast<int64_t>(sizes.size());
   bool broadcasts = added >= 0;
   Dims dims;
-  for (int64_t axis = 0; broadcasts && axis < dim(); ++axis) {
+  for (int64_t axis = 0; broadcasts && axis < self.dim(); ++axis) {
     if (axis >= added && sizes[axis - added] == own[axis]) continue;
     broadcasts = axis < added || sizes[axis - added] == 1;
     dims.push_back(axis);
   }
-  check(broadcasts, "sum_to_size", "sizes {} do not broadcast to the tensor's {}; pass sizes that do", sizes, own);
+  require(broadcasts, "sizes {} do not broadcast to the tensor's {}; pass sizes that do", sizes, own);
   const bool only_added = static_cast<int64_t>(dims.size()) == added;
-  const Tensor summed = sum(dims, !only_added);
+  const Tensor summed = self.sum(dims, !only_added);
   return summed.sizes() == sizes ? summed : summed.view(sizes);
 }
 
 Tensor Tensor::sum(optional<ScalarType> dtype) const { return wick::sum(*this, dtype); }
-Tensor Tensor::sum(IntArrayRef dims, bool keepdim, optional<ScalarType> dtype) const {
+Tensor Tensor::sum(OptionalIntArrayRef dims, bool keepdim, optional<ScalarType> dtype) const {
   return wick::sum(*this, dims, keepdim, dtype);
 }
 Tensor Tensor::mean(optional<ScalarType> dtype) const { return wick::mean(*this, dtype); }
-Tensor Tensor::mean(IntArrayRef dims, bool keepdim, optional<ScalarType> dtype) const {
+Tensor Tensor::mean(OptionalIntArrayRef dims, bool keepdim, optional<ScalarType> dtype) const {
   return wick::mean(*this, dims, keepdim, dtype);
 }
 Tensor Tensor::amax(IntArrayRef dims, bool keepdim) const { return wick::amax(*this, dims, keepdim); }
@@ -304,7 +292,7 @@ Tensor Tensor::all(int64_t dim, bool keepdim) const { return wick::all(*this, di
 Tensor Tensor::any() const { return wick::any(*this); }
 Tensor Tensor::any(int64_t dim, bool keepdim) const { return wick::any(*this, dim, keepdim); }
 
-Tensor Tensor::all(IntArrayRef dims, bool keepdim) const { return wick::all(*this, dims, keepdim); }
-Tensor Tensor::any(IntArrayRef dims, bool keepdim) const { return wick::any(*this, dims, keepdim); }
+Tensor Tensor::all(OptionalIntArrayRef dims, bool keepdim) const { return wick::all(*this, dims, keepdim); }
+Tensor Tensor::any(OptionalIntArrayRef dims, bool keepdim) const { return wick::any(*this, dims, keepdim); }
 
 }  // namespace wick

@@ -23,14 +23,12 @@ Tensor trials(IntArrayRef sizes, const Tensor& p, Device device, const optional<
 
 /// `mean` and `deviation` are tensors or wrapped numbers.
 Tensor shifted_normal(const Tensor& mean, const Tensor& deviation, const optional<Generator>& generator) {
-  return in_name_of("normal", [&] {
-    const Tensor& model = mean.impl().wrapped_number ? deviation : mean;
-    require_floating("the result", model.scalar_type());
-    ops::check_range(deviation, ops::Range::NotNegative);
-    const Tensor draws = randn(broadcast_sizes(mean.sizes(), deviation.sizes()), generator,
-                               model.options().dtype(widened(model.scalar_type())));
-    return draws.mul_(deviation.detach()).add_(mean.detach()).to(model.scalar_type());
-  });
+  const Tensor& model = mean.impl().wrapped_number ? deviation : mean;
+  require_floating("the result", model.scalar_type());
+  ops::check_range(deviation, ops::Range::NotNegative);
+  const Tensor draws = randn(broadcast_sizes(mean.sizes(), deviation.sizes()), generator,
+                             model.options().dtype(widened(model.scalar_type())));
+  return draws.mul_(deviation.detach()).add_(mean.detach()).to(model.scalar_type());
 }
 
 }  // namespace
@@ -39,82 +37,84 @@ Tensor randint_like(const Tensor& self, int64_t high, TensorOptions options, opt
   return randint_like(self, 0, high, options, format);
 }
 
-Tensor randint_like(const Tensor& self, int64_t low, int64_t high, TensorOptions options,
-                    optional<MemoryFormat> format) {
-  return in_name_of("randint_like", [&] {
-    const TensorOptions plain = self.options().merge_in(options).requires_grad(false);
-    return finish(ops::copy(randint(low, high, self.sizes(), plain), spec_like(self, options, format)), options);
-  });
+WICK_COMPOSITE(randint_like, (const Tensor& self, int64_t low, int64_t high, TensorOptions options,
+                              optional<MemoryFormat> format) -> Tensor) {
+  const TensorOptions plain = self.options().merge_in(options).requires_grad(false);
+  return finish(ops::copy(randint(low, high, self.sizes(), plain), spec_like(self, options, format)), options);
+}
+
+Tensor& randint_out(Tensor& out, int64_t high, IntArrayRef sizes) { return randint_out(out, 0, high, sizes, nullopt); }
+
+Tensor& randint_out(Tensor& out, int64_t low, int64_t high, IntArrayRef sizes) {
+  return randint_out(out, low, high, sizes, nullopt);
 }
 
 Tensor& randint_out(Tensor& out, int64_t high, IntArrayRef sizes, const optional<Generator>& generator) {
   return randint_out(out, 0, high, sizes, generator);
 }
 
-Tensor& randint_out(Tensor& out, int64_t low, int64_t high, IntArrayRef sizes, const optional<Generator>& generator) {
-  return forms::copied_out("randint_out", out, {}, [&] { return randint(low, high, sizes, generator, out.options()); });
+WICK_COMPOSITE(randint_out, (Tensor& out, int64_t low, int64_t high, IntArrayRef sizes,
+                             const optional<Generator>& generator) -> Tensor&) {
+  return forms::copy_to_out(out, forms::Overlap::Any, {},
+                            [&] { return randint(low, high, sizes, generator, out.options()); });
 }
 
 Tensor randperm(int64_t n, TensorOptions options) { return randperm(n, nullopt, options); }
 
-Tensor randperm(int64_t n, const optional<Generator>& generator, TensorOptions options) {
-  return in_name_of("randperm", [&] {
-    const ScalarType dtype = options.dtype_opt().value_or(kLong);
-    require(n >= 0, "n is {} but must not be negative", n);
-    const Tensor last = scalar_tensor(std::max<int64_t>(n, 2) - 2, kLong) + arange(2);
-    require(last.to(dtype).to(kLong).equal(last), "{} cannot count to {}; use a wider dtype", dtype, n - 1);
-    // Among keys of 63 bits, ties are too rare to favour any order.
-    return finish(argsort(randint(INT64_MAX, n, generator, options.device())).to(dtype), options);
-  });
+WICK_COMPOSITE(randperm, (int64_t n, const optional<Generator>& generator, TensorOptions options) -> Tensor) {
+  const ScalarType dtype = options.dtype_opt().value_or(kLong);
+  require(n >= 0, "n is {} but must not be negative", n);
+  const Tensor last = scalar_tensor(std::max<int64_t>(n, 2) - 2, kLong) + arange(2);
+  require(last.to(dtype).to(kLong).equal(last), "{} cannot count to {}; use a wider dtype", dtype, n - 1);
+  // Among keys of 63 bits, ties are too rare to favour any order.
+  return finish(argsort(randint(INT64_MAX, n, generator, options.device())).to(dtype), options);
 }
 
-Tensor& randperm_out(Tensor& out, int64_t n, const optional<Generator>& generator) {
-  return forms::copied_out("randperm_out", out, {}, [&] { return randperm(n, generator, out.options()); });
+Tensor& randperm_out(Tensor& out, int64_t n) { return randperm_out(out, n, nullopt); }
+
+WICK_COMPOSITE(randperm_out, (Tensor& out, int64_t n, const optional<Generator>& generator) -> Tensor&) {
+  return forms::copy_to_out(out, forms::Overlap::Any, {}, [&] { return randperm(n, generator, out.options()); });
 }
 
-Tensor normal(double mean, double std, IntArrayRef sizes, const optional<Generator>& generator, TensorOptions options) {
-  return in_name_of("normal", [&] {
-    return finish(empty(sizes, options.requires_grad(false)).normal_(mean, std, generator), options);
-  });
+WICK_COMPOSITE(normal, (double mean, double std, IntArrayRef sizes, const optional<Generator>& generator,
+                        TensorOptions options) -> Tensor) {
+  return finish(empty(sizes, options.requires_grad(false)).normal_(mean, std, generator), options);
 }
 
-Tensor normal(const Tensor& mean, double std, const optional<Generator>& generator) {
+WICK_COMPOSITE(normal, (const Tensor& mean, double std, const optional<Generator>& generator) -> Tensor) {
   return shifted_normal(mean, wrap_number(std), generator);
 }
-Tensor normal(double mean, const Tensor& std, const optional<Generator>& generator) {
+WICK_COMPOSITE(normal, (double mean, const Tensor& std, const optional<Generator>& generator) -> Tensor) {
   return shifted_normal(wrap_number(mean), std, generator);
 }
-Tensor normal(const Tensor& mean, const Tensor& std, const optional<Generator>& generator) {
+WICK_COMPOSITE(normal, (const Tensor& mean, const Tensor& std, const optional<Generator>& generator) -> Tensor) {
   return shifted_normal(mean, std, generator);
 }
 
-Tensor& normal_out(Tensor& out, double mean, double std, IntArrayRef sizes, const optional<Generator>& generator) {
-  return forms::copied_out("normal_out", out, {}, [&] { return normal(mean, std, sizes, generator, out.options()); });
+WICK_COMPOSITE(normal_out, (Tensor& out, double mean, double std, IntArrayRef sizes,
+                            const optional<Generator>& generator) -> Tensor&) {
+  return forms::copy_to_out(out, forms::Overlap::Any, {},
+                            [&] { return normal(mean, std, sizes, generator, out.options()); });
 }
 
-Tensor& normal_out(Tensor& out, const Tensor& mean, double std, const optional<Generator>& generator) {
-  return forms::copied_out("normal_out", out, mean, [&] { return normal(mean, std, generator); });
-}
+WICK_OUT_BY_COPY(normal, Overlap::Identical, (const Tensor& mean, double std, const optional<Generator>& generator));
 
-Tensor& normal_out(Tensor& out, double mean, const Tensor& std, const optional<Generator>& generator) {
-  return forms::copied_out("normal_out", out, std, [&] { return normal(mean, std, generator); });
-}
+WICK_OUT_BY_COPY(normal, Overlap::Identical, (double mean, const Tensor& std, const optional<Generator>& generator));
 
-Tensor& normal_out(Tensor& out, const Tensor& mean, const Tensor& std, const optional<Generator>& generator) {
-  return forms::copied_out("normal_out", out, {mean, std}, [&] { return normal(mean, std, generator); });
-}
+WICK_OUT_BY_COPY(normal, Overlap::Identical,
+                 (const Tensor& mean, const Tensor& std, const optional<Generator>& generator));
 
-Tensor& Tensor::bernoulli_(const Tensor& p, const optional<Generator>& generator) const {
-  return in_name_of("bernoulli_", [&]() -> Tensor& { return copy_(trials(sizes(), p, device(), generator)); });
+WICK_COMPOSITE_METHOD(bernoulli_,
+                      (const Tensor& self, const Tensor& p, const optional<Generator>& generator) -> Tensor&) {
+  return self.copy_(trials(self.sizes(), p, self.device(), generator));
 }
 
 Tensor& Tensor::bernoulli_(double p, const optional<Generator>& generator) const {
   return bernoulli_(wrap_number(p), generator);
 }
 
-Tensor bernoulli(const Tensor& self, const Tensor& p, const optional<Generator>& generator) {
-  return in_name_of("bernoulli",
-                    [&] { return trials(self.sizes(), p, self.device(), generator).to(self.scalar_type()); });
+WICK_COMPOSITE(bernoulli, (const Tensor& self, const Tensor& p, const optional<Generator>& generator) -> Tensor) {
+  return trials(self.sizes(), p, self.device(), generator).to(self.scalar_type());
 }
 
 Tensor bernoulli(const Tensor& self, const optional<Generator>& generator) { return bernoulli(self, self, generator); }
@@ -122,41 +122,37 @@ Tensor bernoulli(const Tensor& self, double p, const optional<Generator>& genera
   return bernoulli(self, wrap_number(p), generator);
 }
 
-Tensor& bernoulli_out(Tensor& out, const Tensor& self, const optional<Generator>& generator) {
-  return forms::copied_out("bernoulli_out", out, self,
-                           [&] { return trials(self.sizes(), self, self.device(), generator); });
+WICK_COMPOSITE(bernoulli_out, (Tensor& out, const Tensor& self, const optional<Generator>& generator) -> Tensor&) {
+  return forms::copy_to_out(out, forms::Overlap::Identical, {self},
+                            [&] { return trials(self.sizes(), self, self.device(), generator); });
 }
 
-Tensor multinomial(const Tensor& self, int64_t num_samples, bool replacement, const optional<Generator>& generator) {
-  return in_name_of("multinomial", [&] {
-    require(self.dim() == 1 || self.dim() == 2, "the weights have sizes {} but must be a vector or a matrix",
-            self.sizes());
-    require_floating("the weight", self.scalar_type());
-    require(
-        num_samples > 0 && (replacement || num_samples <= self.size(-1)),
-        "{} samples cannot be drawn from {} classes; draw at least one, and more than there are only with replacement",
-        num_samples, self.size(-1));
-    const Tensor weights = self.detach().to(kDouble);
-    ops::check_range(weights, ops::Range::NotNegative);
-    ops::check_range(weights.sum(-1), ops::Range::TotalWeight);
-    if (!replacement) {
-      // The classes race, with exponential times of arrival at the rate of their weight.
-      const Tensor times = rand(self.sizes(), generator, weights.options()).log().neg() / weights;
-      return std::get<1>(times.topk(num_samples, -1, /*largest=*/false));
-    }
-    Dims sizes = self.sizes();
-    sizes.back() = num_samples;
-    const Tensor totals = weights.cumsum(-1);
-    return searchsorted(totals / totals.narrow(-1, -1, 1), rand(sizes, generator, weights.options()), false,
-                        /*right=*/true);
-  });
+WICK_COMPOSITE(multinomial, (const Tensor& self, int64_t num_samples, bool replacement,
+                             const optional<Generator>& generator) -> Tensor) {
+  require(self.dim() == 1 || self.dim() == 2, "the weights have sizes {} but must be a vector or a matrix",
+          self.sizes());
+  require_floating("the weight", self.scalar_type());
+  require(
+      num_samples > 0 && (replacement || num_samples <= self.size(-1)),
+      "{} samples cannot be drawn from {} classes; draw at least one, and more than there are only with replacement",
+      num_samples, self.size(-1));
+  const Tensor weights = self.detach().to(kDouble);
+  ops::check_range(weights, ops::Range::NotNegative);
+  ops::check_range(weights.sum(-1), ops::Range::TotalWeight);
+  if (!replacement) {
+    // The classes race, with exponential times of arrival at the rate of their weight.
+    const Tensor times = rand(self.sizes(), generator, weights.options()).log().neg() / weights;
+    return std::get<1>(times.topk(num_samples, -1, /*largest=*/false));
+  }
+  Dims sizes = self.sizes();
+  sizes.back() = num_samples;
+  const Tensor totals = weights.cumsum(-1);
+  return searchsorted(totals / totals.narrow(-1, -1, 1), rand(sizes, generator, weights.options()), false,
+                      /*right=*/true);
 }
 
-Tensor& multinomial_out(Tensor& out, const Tensor& self, int64_t num_samples, bool replacement,
-                        const optional<Generator>& generator) {
-  return forms::copied_out("multinomial_out", out, {},
-                           [&] { return multinomial(self, num_samples, replacement, generator); });
-}
+WICK_OUT_BY_COPY(multinomial, Overlap::Any,
+                 (const Tensor& self, int64_t num_samples, bool replacement, const optional<Generator>& generator));
 
 Tensor Tensor::bernoulli(const optional<Generator>& generator) const { return wick::bernoulli(*this, generator); }
 Tensor Tensor::bernoulli(double p, const optional<Generator>& generator) const {

@@ -8,7 +8,6 @@
 
 #include "kernels/common/pieces.h"
 #include "kernels/common/reduction.h"
-#include "src/autocast/casts.h"
 #include "src/ops/forms.h"
 
 namespace wick {
@@ -58,18 +57,9 @@ Tensor line_products(const Tensor& lines, int64_t dim, ScalarType dtype) {
 
 using ScanOp = decltype(ops::cumsum);
 
-Tensor& scan_out(std::string_view name, const ScanOp& op, Tensor& out, const Tensor& self, int64_t dim,
-                 optional<ScalarType> dtype) {
-  in_name_of(name, [&] { op.out(out, self, dim, dtype.value_or(out.scalar_type())); });
-  return out;
-}
-
-Tensor& scan_in_place(std::string_view name, const ScanOp& op, const Tensor& self, int64_t dim,
-                      optional<ScalarType> dtype) {
-  return in_name_of(name, [&]() -> Tensor& {
-    require_dtype("self", self, dtype.value_or(self.scalar_type()));
-    return op.in_place(self, self, dim, self.scalar_type());
-  });
+Tensor& scan_in_place(const ScanOp& op, const Tensor& self, int64_t dim, optional<ScalarType> dtype) {
+  require_dtype("self", self, dtype.value_or(self.scalar_type()));
+  return op.in_place(self, self, dim, self.scalar_type());
 }
 
 }  // namespace
@@ -84,46 +74,44 @@ constinit ScanOp ops::cumprod{
     gradient("self", "grad, self, dim",
              [](const Tensor& grad, const Tensor& self, int64_t dim) { return cumprod_gradient(grad, self, dim); })};
 
-Tensor cumsum(const Tensor& self, int64_t dim, optional<ScalarType> dtype) {
-  return in_name_of("cumsum", [&] { return ops::cumsum(self, dim, result_dtype(self, dtype)); });
+WICK_COMPOSITE(cumsum, (const Tensor& self, int64_t dim, optional<ScalarType> dtype) -> Tensor) {
+  return ops::cumsum(self, dim, result_dtype(self, dtype));
 }
 
-Tensor cumprod(const Tensor& self, int64_t dim, optional<ScalarType> dtype) {
-  return in_name_of("cumprod", [&] { return ops::cumprod(self, dim, result_dtype(self, dtype)); });
+WICK_COMPOSITE(cumprod, (const Tensor& self, int64_t dim, optional<ScalarType> dtype) -> Tensor) {
+  return ops::cumprod(self, dim, result_dtype(self, dtype));
 }
 
-Tensor& cumsum_out(Tensor& out, const Tensor& self, int64_t dim, optional<ScalarType> dtype) {
-  return scan_out("cumsum_out", ops::cumsum, out, self, dim, dtype);
+WICK_COMPOSITE(cumsum_out, (Tensor& out, const Tensor& self, int64_t dim, optional<ScalarType> dtype) -> Tensor&) {
+  return forms::Out{out}(ops::cumsum, self, dim, dtype.value_or(out.scalar_type()));
 }
 
-Tensor& cumprod_out(Tensor& out, const Tensor& self, int64_t dim, optional<ScalarType> dtype) {
-  return scan_out("cumprod_out", ops::cumprod, out, self, dim, dtype);
+WICK_COMPOSITE(cumprod_out, (Tensor& out, const Tensor& self, int64_t dim, optional<ScalarType> dtype) -> Tensor&) {
+  return forms::Out{out}(ops::cumprod, self, dim, dtype.value_or(out.scalar_type()));
 }
 
-Tensor prod(const Tensor& self, int64_t dim, bool keepdim, optional<ScalarType> dtype) {
-  return in_name_of("prod", [&] {
-    if (dtype == kBool) return self.to(kBool).all(dim, keepdim);
-    const ScalarType type = result_dtype(self, dtype, Tags::AutocastFloat);
-    const int64_t axis = wrap_dim(dim, self.dim());
-    if (self.dim() == 0) return self.to(type, /*non_blocking=*/false, /*copy=*/true);
-    if (self.size(axis) == 0) return self.sum(axis, keepdim, type) + 1;
-    const Tensor products = map_pieces(self, reduced_flags(self.sizes().size(), axis),
-                                       [&](TensorList lines) { return line_products(lines[0], axis, type); });
-    return keepdim ? products : products.squeeze(axis);
-  });
+WICK_COMPOSITE(prod, (const Tensor& self, int64_t dim, bool keepdim, optional<ScalarType> dtype) -> Tensor) {
+  if (dtype == kBool) return self.to(kBool).all(dim, keepdim);
+  const ScalarType type = result_dtype(self, dtype, Tags::AutocastFloat);
+  const int64_t axis = wrap_dim(dim, self.dim());
+  if (self.dim() == 0) return self.to(type, /*non_blocking=*/false, /*copy=*/true);
+  if (self.size(axis) == 0) return self.sum(axis, keepdim, type) + 1;
+  const Tensor products = map_pieces(self, reduced_flags(self.sizes().size(), axis),
+                                     [&](TensorList lines) { return line_products(lines[0], axis, type); });
+  return keepdim ? products : products.squeeze(axis);
 }
 
-Tensor prod(const Tensor& self, optional<ScalarType> dtype) {
-  return in_name_of("prod", [&] { return prod(self.flatten(), 0, false, dtype); });
+WICK_COMPOSITE(prod, (const Tensor& self, optional<ScalarType> dtype) -> Tensor) { return prod(self.flatten(), 0, false, dtype); }
+
+WICK_COMPOSITE(prod_out, (Tensor& out, const Tensor& self, optional<ScalarType> dtype) -> Tensor&) {
+  return forms::copy_to_out(out, forms::Overlap::Identical, {self},
+                            [&] { return prod(self, dtype.value_or(out.scalar_type())); });
 }
 
-Tensor& prod_out(Tensor& out, const Tensor& self, optional<ScalarType> dtype) {
-  return forms::copied_out("prod_out", out, self, [&] { return prod(self, dtype.value_or(out.scalar_type())); });
-}
-
-Tensor& prod_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim, optional<ScalarType> dtype) {
-  return forms::copied_out("prod_out", out, self,
-                           [&] { return prod(self, dim, keepdim, dtype.value_or(out.scalar_type())); });
+WICK_COMPOSITE(prod_out,
+               (Tensor& out, const Tensor& self, int64_t dim, bool keepdim, optional<ScalarType> dtype) -> Tensor&) {
+  return forms::copy_to_out(out, forms::Overlap::Identical, {self},
+                            [&] { return prod(self, dim, keepdim, dtype.value_or(out.scalar_type())); });
 }
 
 Tensor Tensor::cumsum(int64_t dim, optional<ScalarType> dtype) const { return wick::cumsum(*this, dim, dtype); }
@@ -133,12 +121,12 @@ Tensor Tensor::prod(int64_t dim, bool keepdim, optional<ScalarType> dtype) const
   return wick::prod(*this, dim, keepdim, dtype);
 }
 
-Tensor& Tensor::cumsum_(int64_t dim, optional<ScalarType> dtype) const {
-  return scan_in_place("cumsum_", ops::cumsum, *this, dim, dtype);
+WICK_COMPOSITE_METHOD(cumsum_, (const Tensor& self, int64_t dim, optional<ScalarType> dtype) -> Tensor&) {
+  return scan_in_place(ops::cumsum, self, dim, dtype);
 }
 
-Tensor& Tensor::cumprod_(int64_t dim, optional<ScalarType> dtype) const {
-  return scan_in_place("cumprod_", ops::cumprod, *this, dim, dtype);
+WICK_COMPOSITE_METHOD(cumprod_, (const Tensor& self, int64_t dim, optional<ScalarType> dtype) -> Tensor&) {
+  return scan_in_place(ops::cumprod, self, dim, dtype);
 }
 
 }  // namespace wick

@@ -30,15 +30,13 @@ TensorSpec searchsorted_rule(const Tensor& sorted, const Tensor& values, bool /*
   return TensorSpec::dense(values.sizes(), kLong);
 }
 
-std::tuple<Tensor&, Tensor&> sorted_out(std::string_view name, Tensor& values, Tensor& indices, const Tensor& self,
-                                        int64_t dim, bool descending, optional<int64_t> count) {
-  in_name_of(name, [&] {
-    require_dtype("values", values, self.scalar_type());
-    require_dtype("indices", indices, kLong);
-    require_apart(values, indices);
-    const int64_t axis = wrap_dim(dim, self.dim());
-    ops::sort.out(values, indices, self, axis, descending, count.value_or(self.dim() == 0 ? 1 : self.size(axis)));
-  });
+std::tuple<Tensor&, Tensor&> sorted_out(Tensor& values, Tensor& indices, const Tensor& self, int64_t dim,
+                                        bool descending, optional<int64_t> count) {
+  require_dtype("values", values, self.scalar_type());
+  require_dtype("indices", indices, kLong);
+  require_apart(values, indices);
+  const int64_t axis = wrap_dim(dim, self.dim());
+  ops::sort.out(values, indices, self, axis, descending, count.value_or(self.dim() == 0 ? 1 : self.size(axis)));
   return {values, indices};
 }
 
@@ -54,82 +52,76 @@ constinit decltype(ops::sort) ops::sort{
 constinit decltype(ops::searchsorted) ops::searchsorted{"searchsorted(sorted, values, right)", searchsorted_rule,
                                                         Tags::None, kNotDifferentiable};
 
-std::tuple<Tensor, Tensor> sort(const Tensor& self, int64_t dim, bool descending) {
-  return in_name_of("sort", [&] {
-    const int64_t axis = wrap_dim(dim, self.dim());
-    return ops::sort(self, axis, descending, self.dim() == 0 ? 1 : self.size(axis));
-  });
+WICK_COMPOSITE(sort, (const Tensor& self, int64_t dim, bool descending) -> std::tuple<Tensor, Tensor>) {
+  const int64_t axis = wrap_dim(dim, self.dim());
+  return ops::sort(self, axis, descending, self.dim() == 0 ? 1 : self.size(axis));
 }
 
 std::tuple<Tensor, Tensor> sort(const Tensor& self, optional<bool> /*stable*/, int64_t dim, bool descending) {
   return sort(self, dim, descending);
 }
 
-std::tuple<Tensor&, Tensor&> sort_out(Tensor& values, Tensor& indices, const Tensor& self, int64_t dim,
-                                      bool descending) {
-  return sorted_out("sort_out", values, indices, self, dim, descending, nullopt);
+WICK_COMPOSITE(sort_out, (Tensor& values, Tensor& indices, const Tensor& self, int64_t dim, bool descending)
+                             -> std::tuple<Tensor&, Tensor&>) {
+  return sorted_out(values, indices, self, dim, descending, nullopt);
 }
 
-std::tuple<Tensor&, Tensor&> sort_out(Tensor& values, Tensor& indices, const Tensor& self, optional<bool> /*stable*/,
-                                      int64_t dim, bool descending) {
+WICK_COMPOSITE(sort_out, (Tensor& values, Tensor& indices, const Tensor& self, optional<bool> /*stable*/, int64_t dim,
+                          bool descending) -> std::tuple<Tensor&, Tensor&>) {
   return sort_out(values, indices, self, dim, descending);
 }
 
-Tensor argsort(const Tensor& self, int64_t dim, bool descending) {
-  return in_name_of("argsort", [&] { return std::get<1>(sort(self.detach(), dim, descending)); });
+WICK_COMPOSITE(argsort, (const Tensor& self, int64_t dim, bool descending) -> Tensor) {
+  return std::get<1>(sort(self.detach(), dim, descending));
 }
 
-Tensor& argsort_out(Tensor& out, const Tensor& self, bool /*stable*/, int64_t dim, bool descending) {
-  return forms::copied_out("argsort_out", out, self, [&] { return argsort(self, dim, descending); });
+Tensor detail::argsort(const Tensor& self, bool /*stable*/, int64_t dim, bool descending) {
+  return wick::argsort(self, dim, descending);
 }
 
-std::tuple<Tensor, Tensor> topk(const Tensor& self, int64_t k, int64_t dim, bool largest, bool /*sorted*/) {
-  return in_name_of("topk", [&] {
-    const auto [values, indices] = ops::sort(self, wrap_dim(dim, self.dim()), largest, k);
-    return std::tuple(values.contiguous(), indices.contiguous());
-  });
+WICK_COMPOSITE(argsort_out,
+               (Tensor& out, const Tensor& self, bool /*stable*/, int64_t dim, bool descending) -> Tensor&) {
+  return forms::copy_to_out(out, forms::Overlap::Identical, {self}, [&] { return argsort(self, dim, descending); });
 }
 
-std::tuple<Tensor&, Tensor&> topk_out(Tensor& values, Tensor& indices, const Tensor& self, int64_t k, int64_t dim,
-                                      bool largest, bool /*sorted*/) {
-  return sorted_out("topk_out", values, indices, self, dim, largest, k);
+WICK_COMPOSITE(topk, (const Tensor& self, int64_t k, int64_t dim, bool largest, bool /*sorted*/)
+                         -> std::tuple<Tensor, Tensor>) {
+  const auto [values, indices] = ops::sort(self, wrap_dim(dim, self.dim()), largest, k);
+  return std::tuple(values.contiguous(), indices.contiguous());
 }
 
-Tensor searchsorted(const Tensor& sorted_sequence, const Tensor& self, bool out_int32, bool right,
-                    optional<std::string_view> side, const optional<Tensor>& sorter) {
-  return in_name_of("searchsorted", [&] {
-    require(!side || side == "right" || (side == "left" && !right),
-            R"(side is "{}" and right is {}; use "left" or "right", and let them agree)", side.value_or(""), right);
-    Tensor sequence = sorted_sequence;
-    if (sorter && sorter->defined()) {
-      require_sizes("sorter", *sorter, sequence.sizes());
-      sequence = sequence.gather(-1, *sorter);
-    }
-    const ScalarType dtype = promoted_type({&sequence, &self});
-    const Tensor positions = ops::searchsorted(sequence.to(dtype), self.to(dtype), right || side == "right");
-    return out_int32 ? positions.to(kInt) : positions;
-  });
+WICK_COMPOSITE(topk_out, (Tensor& values, Tensor& indices, const Tensor& self, int64_t k, int64_t dim, bool largest,
+                          bool /*sorted*/) -> std::tuple<Tensor&, Tensor&>) {
+  return sorted_out(values, indices, self, dim, largest, k);
 }
 
-Tensor searchsorted(const Tensor& sorted_sequence, const Scalar& self, bool out_int32, bool right,
-                    optional<std::string_view> side, const optional<Tensor>& sorter) {
-  return in_name_of("searchsorted", [&] {
-    const Tensor value = scalar_tensor(self, sorted_sequence.options().dtype(result_type(sorted_sequence, self)));
-    return searchsorted(sorted_sequence, value, out_int32, right, side, sorter);
-  });
+WICK_COMPOSITE(searchsorted, (const Tensor& sorted_sequence, const Tensor& self, bool out_int32, bool right,
+                              optional<std::string_view> side, const optional<Tensor>& sorter) -> Tensor) {
+  require(!side || side == "right" || (side == "left" && !right),
+          R"(side is "{}" and right is {}; use "left" or "right", and let them agree)", side.value_or(""), right);
+  Tensor sequence = sorted_sequence;
+  if (sorter && sorter->defined()) {
+    require_sizes("sorter", *sorter, sequence.sizes());
+    sequence = sequence.gather(-1, *sorter);
+  }
+  const ScalarType dtype = promoted_type({&sequence, &self});
+  const Tensor positions = ops::searchsorted(sequence.to(dtype), self.to(dtype), right || side == "right");
+  return out_int32 ? positions.to(kInt) : positions;
 }
 
-Tensor& searchsorted_out(Tensor& out, const Tensor& sorted_sequence, const Tensor& self, bool out_int32, bool right,
-                         optional<std::string_view> side, const optional<Tensor>& sorter) {
-  return forms::copied_out("searchsorted_out", out, {sorted_sequence, self},
-                           [&] { return searchsorted(sorted_sequence, self, out_int32, right, side, sorter); });
+WICK_COMPOSITE(searchsorted, (const Tensor& sorted_sequence, const Scalar& self, bool out_int32, bool right,
+                              optional<std::string_view> side, const optional<Tensor>& sorter) -> Tensor) {
+  const Tensor value = scalar_tensor(self, sorted_sequence.options().dtype(result_type(sorted_sequence, self)));
+  return searchsorted(sorted_sequence, value, out_int32, right, side, sorter);
 }
 
-Tensor& searchsorted_out(Tensor& out, const Tensor& sorted_sequence, const Scalar& self, bool out_int32, bool right,
-                         optional<std::string_view> side, const optional<Tensor>& sorter) {
-  return forms::copied_out("searchsorted_out", out, sorted_sequence,
-                           [&] { return searchsorted(sorted_sequence, self, out_int32, right, side, sorter); });
-}
+WICK_OUT_BY_COPY(searchsorted, Overlap::Identical,
+                 (const Tensor& sorted_sequence, const Tensor& self, bool out_int32, bool right,
+                  optional<std::string_view> side, const optional<Tensor>& sorter));
+
+WICK_OUT_BY_COPY(searchsorted, Overlap::Identical,
+                 (const Tensor& sorted_sequence, const Scalar& self, bool out_int32, bool right,
+                  optional<std::string_view> side, const optional<Tensor>& sorter));
 
 std::tuple<Tensor, Tensor> Tensor::sort(int64_t dim, bool descending) const {
   return wick::sort(*this, dim, descending);

@@ -8,7 +8,6 @@
 #include "kernels/common/pieces.h"
 #include "kernels/common/reduction.h"
 #include "kernels/common/variance.h"
-#include "src/autocast/casts.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
 
@@ -18,13 +17,13 @@ namespace wick {
 namespace {
 
 /// x^power for an x that is not negative, with a gradient of 0 where x is 0 and the true one may be infinite.
-Tensor tame_power(const Tensor& x, double power) {
+Tensor power_with_finite_gradient(const Tensor& x, double power) {
   if (!x.requires_grad()) return x.pow(power);
   const Tensor is_zero = x == 0;
   return where(is_zero, std::pow(0.0, power), where(is_zero, 1, x).pow(power));
 }
 
-/// A statistic that has kept the reduced dimensions, as the caller wants it.
+/// Rounds a statistic to `dtype`, and drops its reduced dimensions unless `keepdim`.
 Tensor finished(const Tensor& statistic, ScalarType dtype, IntArrayRef dims, bool keepdim) {
   Tensor rounded = statistic.to(dtype);
   if (keepdim) return rounded;
@@ -48,12 +47,14 @@ Tensor var_gradient(const Tensor& grad, const Tensor& self, IntArrayRef dims, do
   return distances * (where(is_flat, 0, grad) / (where(is_flat, 1, variance).sqrt() * freedom));
 }
 
-Tensor spread(const Tensor& self, IntArrayRef dims, const optional<Scalar>& correction, bool keepdim, bool takes_root) {
+Tensor variance_or_std(const Tensor& self, IntArrayRef dims, const optional<Scalar>& correction, bool keepdim,
+                       bool takes_root) {
   const double freedom = static_cast<double>(term_count(self.sizes(), dims)) - correction.value_or(1).toDouble();
   return finished(ops::var(self, dims, std::max(freedom, 0.0), takes_root), self.scalar_type(), dims, keepdim);
 }
 
-/// The norms of `self` after converting it to `dtype`, in the dtype that computes and with the dimensions kept.
+/// The norms of `self` after converting it to `dtype`. The result keeps the reduced dimensions, and is not yet rounded
+/// to 16 bits.
 Tensor wide_norm(const Tensor& self, ScalarType dtype, double p, IntArrayRef dims) {
   require(p >= 0 || term_count(self.sizes(), dims) > 0,
           "sizes {} leave no elements for a norm with p = {}; reduce only dimensions that are not empty", self.sizes(),
@@ -72,9 +73,9 @@ Tensor wide_norm(const Tensor& self, ScalarType dtype, double p, IntArrayRef dim
     const Tensor x = widen(pieces[0].to(dtype));
     if (p == 2) return x.square();
     if (p == 0) return where(x.isnan(), 1, x.sign().abs());
-    return p == 1 ? x.abs() : tame_power(x.abs(), p);
+    return p == 1 ? x.abs() : power_with_finite_gradient(x.abs(), p);
   });
-  return p == 0 || p == 1 ? sum : tame_power(sum, 1 / p);
+  return p == 0 || p == 1 ? sum : power_with_finite_gradient(sum, 1 / p);
 }
 
 }  // namespace
@@ -86,37 +87,33 @@ constinit decltype(ops::var) ops::var{
                return var_gradient(grad, self, dims, freedom, takes_root);
              })};
 
-Tensor var(const Tensor& self, OptionalIntArrayRef dims, const optional<Scalar>& correction, bool keepdim) {
-  return in_name_of("var", [&] { return spread(self, dims, correction, keepdim, /*takes_root=*/false); });
+WICK_COMPOSITE(var, (const Tensor& self, OptionalIntArrayRef dims, const optional<Scalar>& correction, bool keepdim)
+                        -> Tensor) {
+  return variance_or_std(self, dims, correction, keepdim, /*takes_root=*/false);
 }
 
-Tensor std(const Tensor& self, OptionalIntArrayRef dims, const optional<Scalar>& correction, bool keepdim) {
-  return in_name_of("std", [&] { return spread(self, dims, correction, keepdim, /*takes_root=*/true); });
+WICK_COMPOSITE(std, (const Tensor& self, OptionalIntArrayRef dims, const optional<Scalar>& correction, bool keepdim)
+                        -> Tensor) {
+  return variance_or_std(self, dims, correction, keepdim, /*takes_root=*/true);
 }
 
-std::tuple<Tensor, Tensor> var_mean(const Tensor& self, OptionalIntArrayRef dims, const optional<Scalar>& correction,
-                                    bool keepdim) {
-  return in_name_of("var_mean", [&] {
-    const Tensor variance = var(self, dims, correction, keepdim);
-    return std::tuple(variance, self.mean(dims, keepdim));
-  });
+WICK_COMPOSITE(var_mean, (const Tensor& self, OptionalIntArrayRef dims, const optional<Scalar>& correction,
+                          bool keepdim) -> std::tuple<Tensor, Tensor>) {
+  const Tensor variance = var(self, dims, correction, keepdim);
+  return std::tuple(variance, self.mean(dims, keepdim));
 }
 
-Tensor& var_out(Tensor& out, const Tensor& self, OptionalIntArrayRef dims, const optional<Scalar>& correction,
-                bool keepdim) {
-  return forms::copied_out("var_out", out, self, [&] { return var(self, dims, correction, keepdim); });
-}
+WICK_OUT_BY_COPY(var, Overlap::Identical,
+                 (const Tensor& self, OptionalIntArrayRef dims, const optional<Scalar>& correction, bool keepdim));
 
-Tensor& std_out(Tensor& out, const Tensor& self, OptionalIntArrayRef dims, const optional<Scalar>& correction,
-                bool keepdim) {
-  return forms::copied_out("std_out", out, self, [&] { return std(self, dims, correction, keepdim); });
-}
+WICK_OUT_BY_COPY(std, Overlap::Identical,
+                 (const Tensor& self, OptionalIntArrayRef dims, const optional<Scalar>& correction, bool keepdim));
 
-std::tuple<Tensor&, Tensor&> var_mean_out(Tensor& variance, Tensor& mean, const Tensor& self, OptionalIntArrayRef dims,
-                                          const optional<Scalar>& correction, bool keepdim) {
-  const auto both = in_name_of("var_mean_out", [&] { return var_mean(self, dims, correction, keepdim); });
-  return {forms::copied_out("var_mean_out", variance, {}, [&] { return std::get<0>(both); }),
-          forms::copied_out("var_mean_out", mean, {}, [&] { return std::get<1>(both); })};
+WICK_COMPOSITE(var_mean_out, (Tensor& variance, Tensor& mean, const Tensor& self, OptionalIntArrayRef dims,
+                              const optional<Scalar>& correction, bool keepdim) -> std::tuple<Tensor&, Tensor&>) {
+  const auto both = var_mean(self, dims, correction, keepdim);
+  return {forms::copy_to_out(variance, forms::Overlap::Any, {}, [&] { return std::get<0>(both); }),
+          forms::copy_to_out(mean, forms::Overlap::Any, {}, [&] { return std::get<1>(both); })};
 }
 
 Tensor var(const Tensor& self, OptionalIntArrayRef dims, bool unbiased, bool keepdim) {
@@ -139,73 +136,72 @@ Tensor& std_out(Tensor& out, const Tensor& self, OptionalIntArrayRef dims, bool 
   return std_out(out, self, dims, Scalar(unbiased), keepdim);
 }
 
-Tensor norm(const Tensor& self, const optional<Scalar>& p, IntArrayRef dims, bool keepdim, optional<ScalarType> dtype) {
-  return in_name_of("norm", [&] {
-    const ScalarType type = autocast::choose(dtype, Tags::AutocastFloatOnGpu, self).value_or(self.scalar_type());
-    require_floating("the input", type);
-    return finished(wide_norm(self, type, p.value_or(2).toDouble(), dims), type, dims, keepdim);
-  });
+WICK_COMPOSITE(norm, (const Tensor& self, const optional<Scalar>& p, IntArrayRef dims, bool keepdim, ScalarType dtype)
+                         -> Tensor) {
+  require_floating("the input", dtype);
+  return finished(wide_norm(self, dtype, p.value_or(2).toDouble(), dims), dtype, dims, keepdim);
+}
+
+WICK_COMPOSITE(norm, (const Tensor& self, const optional<Scalar>& p, IntArrayRef dims, bool keepdim) -> Tensor) {
+  return norm(self, p, dims, keepdim,
+              autocast::choose(nullopt, Tags::AutocastFloatOnGpu, self).value_or(self.scalar_type()));
 }
 
 Tensor norm(const Tensor& self, const Scalar& p) { return norm(self, p, IntArrayRef()); }
 Tensor norm(const Tensor& self, const optional<Scalar>& p, ScalarType dtype) { return norm(self, p, {}, false, dtype); }
 
-Tensor& norm_out(Tensor& out, const Tensor& self, const optional<Scalar>& p, IntArrayRef dims, bool keepdim,
-                 optional<ScalarType> dtype) {
-  return forms::copied_out("norm_out", out, self, [&] { return norm(self, p, dims, keepdim, dtype); });
+WICK_OUT_BY_COPY(norm, Overlap::Identical, (const Tensor& self, const Scalar& p));
+WICK_OUT_BY_COPY(norm, Overlap::Identical, (const Tensor& self, const optional<Scalar>& p, ScalarType dtype));
+WICK_OUT_BY_COPY(norm, Overlap::Identical,
+                 (const Tensor& self, const optional<Scalar>& p, IntArrayRef dims, bool keepdim));
+WICK_OUT_BY_COPY(norm, Overlap::Identical,
+                 (const Tensor& self, const optional<Scalar>& p, IntArrayRef dims, bool keepdim, ScalarType dtype));
+
+WICK_AUTOCAST_COMPOSITE(cosine_similarity, Tags::AutocastFloatOnGpu,
+                        (const Tensor& x1, const Tensor& x2, int64_t dim, double eps) -> Tensor) {
+  const ScalarType dtype = promoted_type({&x1, &x2});
+  require_floating("the product", dtype);
+  require(eps >= 0, "eps is {} but must not be negative", eps);
+  const Dims sizes = broadcast_sizes(x1.sizes(), x2.sizes());
+  const auto length_of = [&](const Tensor& x) {
+    const Tensor length = wide_norm(x.expand(sizes), widened(dtype), 2, dim);
+    // The gradient does not see the bound.
+    return length + (eps - length.detach()).clamp_min(0);
+  };
+  const Tensor cosines =
+      sum_pieces({x1.expand(sizes), x2.expand(sizes), length_of(x1), length_of(x2)}, dim, [dtype](TensorList pieces) {
+        return (pieces[0].to(widened(dtype)) / pieces[2]) * (pieces[1].to(widened(dtype)) / pieces[3]);
+      });
+  return finished(cosines, dtype, dim, /*keepdim=*/false);
 }
 
-Tensor& norm_out(Tensor& out, const Tensor& self, const Scalar& p) { return norm_out(out, self, p, IntArrayRef()); }
-
-Tensor& norm_out(Tensor& out, const Tensor& self, const optional<Scalar>& p, ScalarType dtype) {
-  return norm_out(out, self, p, {}, false, dtype);
+WICK_AUTOCAST_COMPOSITE(logsumexp, Tags::AutocastFloatOnGpu,
+                        (const Tensor& self, IntArrayRef dims, bool keepdim) -> Tensor) {
+  const ScalarType dtype = self.is_floating_point() ? self.scalar_type() : ScalarType(get_default_dtype());
+  const Tensor top = self.numel() == 0 ? self.new_zeros({}, widened(dtype))
+                                       : widen(self.detach().amax(dims, true).to(dtype)).nan_to_num(0, 0, 0);
+  const Tensor sums = sum_pieces({self, top}, dims,
+                                 [dtype](TensorList pieces) { return (widen(pieces[0].to(dtype)) - pieces[1]).exp(); });
+  return finished(sums.log() + top, dtype, dims, keepdim);
 }
 
-Tensor cosine_similarity(const Tensor& x1, const Tensor& x2, int64_t dim, double eps) {
-  if (autocast::is_on()) return autocast::call(Tags::AutocastFloatOnGpu, cosine_similarity, x1, x2, dim, eps);
-  return in_name_of("cosine_similarity", [&] {
-    const ScalarType dtype = promoted_type({&x1, &x2});
-    require_floating("the product", dtype);
-    require(eps >= 0, "eps is {} but must not be negative", eps);
-    const Dims sizes = broadcast_sizes(x1.sizes(), x2.sizes());
-    const auto length_of = [&](const Tensor& x) {
-      const Tensor length = wide_norm(x.expand(sizes), widened(dtype), 2, dim);
-      // The gradient does not see the bound.
-      return length + (eps - length.detach()).clamp_min(0);
-    };
-    const Tensor cosines =
-        sum_pieces({x1.expand(sizes), x2.expand(sizes), length_of(x1), length_of(x2)}, dim, [dtype](TensorList pieces) {
-          return (pieces[0].to(widened(dtype)) / pieces[2]) * (pieces[1].to(widened(dtype)) / pieces[3]);
-        });
-    return finished(cosines, dtype, dim, /*keepdim=*/false);
-  });
+WICK_OUT_BY_COPY(logsumexp, Overlap::Identical, (const Tensor& self, IntArrayRef dims, bool keepdim));
+
+WICK_COMPOSITE(count_nonzero, (const Tensor& self, IntArrayRef dims) -> Tensor) {
+  return finished(sum_pieces(self, dims, [](TensorList pieces) { return pieces[0].to(kBool); }), kLong, dims,
+                  /*keepdim=*/false);
 }
 
-Tensor logsumexp(const Tensor& self, IntArrayRef dims, bool keepdim) {
-  if (autocast::is_on()) return autocast::call(Tags::AutocastFloatOnGpu, logsumexp, self, dims, keepdim);
-  return in_name_of("logsumexp", [&] {
-    const ScalarType dtype = self.is_floating_point() ? self.scalar_type() : ScalarType(get_default_dtype());
-    const Tensor top = self.numel() == 0 ? self.new_zeros({}, widened(dtype))
-                                         : widen(self.detach().amax(dims, true).to(dtype)).nan_to_num(0, 0, 0);
-    const Tensor sums = sum_pieces(
-        {self, top}, dims, [dtype](TensorList pieces) { return (widen(pieces[0].to(dtype)) - pieces[1]).exp(); });
-    return finished(sums.log() + top, dtype, dims, keepdim);
-  });
-}
+WICK_OUT_BY_COPY(count_nonzero, Overlap::Identical, (const Tensor& self, IntArrayRef dims));
 
-Tensor& logsumexp_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim) {
-  return forms::copied_out("logsumexp_out", out, self, [&] { return logsumexp(self, dims, keepdim); });
+Tensor detail::var(const Tensor& self, bool unbiased) { return wick::var(self, nullopt, unbiased); }
+Tensor detail::std(const Tensor& self, bool unbiased) { return wick::std(self, nullopt, unbiased); }
+std::tuple<Tensor, Tensor> detail::var_mean(const Tensor& self, bool unbiased) {
+  return wick::var_mean(self, nullopt, unbiased);
 }
-
-Tensor count_nonzero(const Tensor& self, OptionalIntArrayRef dims) {
-  return in_name_of("count_nonzero", [&] {
-    return finished(sum_pieces(self, dims, [](TensorList pieces) { return pieces[0].to(kBool); }), kLong, dims,
-                    /*keepdim=*/false);
-  });
-}
-
-Tensor& count_nonzero_out(Tensor& out, const Tensor& self, OptionalIntArrayRef dims) {
-  return forms::copied_out("count_nonzero_out", out, self, [&] { return count_nonzero(self, dims); });
+Tensor detail::count_nonzero(const Tensor& self, optional<int64_t> dim) { return self.count_nonzero(dim); }
+Tensor& detail::count_nonzero_out(Tensor& out, const Tensor& self, optional<int64_t> dim) {
+  return wick::count_nonzero_out(out, self, IntArrayRef(OptionalIntArrayRef(dim)));
 }
 
 Tensor Tensor::var(OptionalIntArrayRef dims, const optional<Scalar>& correction, bool keepdim) const {
@@ -222,10 +218,13 @@ Tensor Tensor::std(OptionalIntArrayRef dims, bool unbiased, bool keepdim) const 
 }
 Tensor Tensor::norm(const Scalar& p) const { return wick::norm(*this, p); }
 Tensor Tensor::norm(const optional<Scalar>& p, ScalarType dtype) const { return wick::norm(*this, p, dtype); }
-Tensor Tensor::norm(const optional<Scalar>& p, IntArrayRef dims, bool keepdim, optional<ScalarType> dtype) const {
+Tensor Tensor::norm(const optional<Scalar>& p, IntArrayRef dims, bool keepdim) const {
+  return wick::norm(*this, p, dims, keepdim);
+}
+Tensor Tensor::norm(const optional<Scalar>& p, IntArrayRef dims, bool keepdim, ScalarType dtype) const {
   return wick::norm(*this, p, dims, keepdim, dtype);
 }
 Tensor Tensor::logsumexp(IntArrayRef dims, bool keepdim) const { return wick::logsumexp(*this, dims, keepdim); }
-Tensor Tensor::count_nonzero(OptionalIntArrayRef dims) const { return wick::count_nonzero(*this, dims); }
+Tensor Tensor::count_nonzero(IntArrayRef dims) const { return wick::count_nonzero(*this, dims); }
 
 }  // namespace wick

@@ -135,18 +135,18 @@ constexpr auto clamp_body = []<class Bound>(const auto& to, const Tensor& self, 
 
 }  // namespace
 
-WICK_ALL_FORMS(clamp, clamp_body, (const optional<Scalar>& min, const optional<Scalar>& max), (min, max))
-WICK_ALL_FORMS(clamp, clamp_body, (const optional<Tensor>& min, const optional<Tensor>& max), (min, max))
-WICK_ALL_FORMS(clamp_min, clamp_min_body, (const Scalar& other), (other))
-WICK_ALL_FORMS(clamp_min, clamp_min_body, (const Tensor& other), (other))
-WICK_ALL_FORMS(clamp_max, clamp_max_body, (const Scalar& other), (other))
-WICK_ALL_FORMS(clamp_max, clamp_max_body, (const Tensor& other), (other))
-WICK_FORMS(lerp, ops::lerp, (const Tensor& end, const Scalar& weight), (end, weight))
-WICK_FORMS(lerp, ops::lerp, (const Tensor& end, const Tensor& weight), (end, weight))
-WICK_FORMS(addcmul, ops::addcmul, (const Tensor& tensor1, const Tensor& tensor2, const Scalar& value),
-           (tensor1, tensor2, value))
-WICK_FORMS(addcdiv, ops::addcdiv, (const Tensor& tensor1, const Tensor& tensor2, const Scalar& value),
-           (tensor1, tensor2, value))
+WICK_ALL_FORMS(clamp, clamp_body, (const Tensor& self, const optional<Scalar>& min, const optional<Scalar>& max));
+WICK_ALL_FORMS(clamp, clamp_body, (const Tensor& self, const optional<Tensor>& min, const optional<Tensor>& max));
+WICK_ALL_FORMS(clamp_min, clamp_min_body, (const Tensor& self, const Scalar& other));
+WICK_ALL_FORMS(clamp_min, clamp_min_body, (const Tensor& self, const Tensor& other));
+WICK_ALL_FORMS(clamp_max, clamp_max_body, (const Tensor& self, const Scalar& other));
+WICK_ALL_FORMS(clamp_max, clamp_max_body, (const Tensor& self, const Tensor& other));
+WICK_FORMS(lerp, ops::lerp, (const Tensor& self, const Tensor& end, const Scalar& weight));
+WICK_FORMS(lerp, ops::lerp, (const Tensor& self, const Tensor& end, const Tensor& weight));
+WICK_FORMS(addcmul, ops::addcmul,
+           (const Tensor& self, const Tensor& tensor1, const Tensor& tensor2, const Scalar& value));
+WICK_FORMS(addcdiv, ops::addcdiv,
+           (const Tensor& self, const Tensor& tensor1, const Tensor& tensor2, const Scalar& value));
 
 Tensor where(const Tensor& condition, const Tensor& self, const Tensor& other) {
   return ops::where(condition, self, other);
@@ -161,7 +161,7 @@ Tensor where(const Tensor& condition, const Scalar& self, const Scalar& other) {
   return ops::where(condition, wrap_number(self), wrap_number(other));
 }
 Tensor& where_out(Tensor& out, const Tensor& condition, const Tensor& self, const Tensor& other) {
-  return forms::Into{out}(ops::where, condition, self, other);
+  return forms::Out{out}(ops::where, condition, self, other);
 }
 
 Tensor Tensor::where(const Tensor& condition, const Tensor& other) const {

@@ -154,74 +154,49 @@ constexpr auto nan_to_num_body = [](const auto& to, const Tensor& self, optional
 
 }  // namespace
 
-WICK_UNARY(abs, ops::abs)
-WICK_UNARY(neg, ops::neg)
-WICK_UNARY(sign, ops::sign)
-WICK_UNARY(reciprocal, ops::reciprocal)
-WICK_UNARY(sqrt, ops::sqrt)
-WICK_UNARY(rsqrt, ops::rsqrt)
-WICK_UNARY(exp, ops::exp)
-WICK_UNARY(exp2, ops::exp2)
-WICK_UNARY(expm1, ops::expm1)
-WICK_UNARY(log, ops::log)
-WICK_UNARY(log2, ops::log2)
-WICK_UNARY(log10, ops::log10)
-WICK_UNARY(log1p, ops::log1p)
-WICK_UNARY(sin, ops::sin)
-WICK_UNARY(cos, ops::cos)
-WICK_UNARY(tan, ops::tan)
-WICK_UNARY(asin, ops::asin)
-WICK_UNARY(acos, ops::acos)
-WICK_UNARY(atan, ops::atan)
-WICK_UNARY(sinh, ops::sinh)
-WICK_UNARY(cosh, ops::cosh)
-WICK_UNARY(tanh, ops::tanh)
-WICK_UNARY(erf, ops::erf)
-WICK_UNARY(sigmoid, ops::sigmoid)
-WICK_UNARY(floor, ops::floor)
-WICK_UNARY(ceil, ops::ceil)
-WICK_UNARY(round, ops::round)
-WICK_UNARY(trunc, ops::trunc)
-WICK_UNARY(logical_not, ops::logical_not)
-WICK_UNARY(square, square_body)
-WICK_UNARY(bitwise_not, bitwise_not_body)
+WICK_UNARY(abs, ops::abs);
+WICK_UNARY(neg, ops::neg);
+WICK_UNARY(sign, ops::sign);
+WICK_UNARY(reciprocal, ops::reciprocal);
+WICK_UNARY(sqrt, ops::sqrt);
+WICK_UNARY(rsqrt, ops::rsqrt);
+WICK_UNARY(exp, ops::exp);
+WICK_UNARY(exp2, ops::exp2);
+WICK_UNARY(expm1, ops::expm1);
+WICK_UNARY(log, ops::log);
+WICK_UNARY(log2, ops::log2);
+WICK_UNARY(log10, ops::log10);
+WICK_UNARY(log1p, ops::log1p);
+WICK_UNARY(sin, ops::sin);
+WICK_UNARY(cos, ops::cos);
+WICK_UNARY(tan, ops::tan);
+WICK_UNARY(asin, ops::asin);
+WICK_UNARY(acos, ops::acos);
+WICK_UNARY(atan, ops::atan);
+WICK_UNARY(sinh, ops::sinh);
+WICK_UNARY(cosh, ops::cosh);
+WICK_UNARY(tanh, ops::tanh);
+WICK_UNARY(erf, ops::erf);
+WICK_UNARY(sigmoid, ops::sigmoid);
+WICK_UNARY(floor, ops::floor);
+WICK_UNARY(ceil, ops::ceil);
+WICK_UNARY(round, ops::round);
+WICK_UNARY(trunc, ops::trunc);
+WICK_UNARY(logical_not, ops::logical_not);
+WICK_UNARY(square, square_body);
+WICK_UNARY(bitwise_not, bitwise_not_body);
 
 Tensor isnan(const Tensor& self) { return ops::isnan(self); }
 Tensor isinf(const Tensor& self) { return ops::isinf(self); }
-Tensor& isnan_out(Tensor& out, const Tensor& self) { return forms::Into{out}(ops::isnan, self); }
-Tensor& isinf_out(Tensor& out, const Tensor& self) { return forms::Into{out}(ops::isinf, self); }
+Tensor& isnan_out(Tensor& out, const Tensor& self) { return forms::Out{out}(ops::isnan, self); }
+Tensor& isinf_out(Tensor& out, const Tensor& self) { return forms::Out{out}(ops::isinf, self); }
 Tensor isfinite(const Tensor& self) { return ops::isfinite(self); }
 Tensor Tensor::isnan() const { return ops::isnan(*this); }
 Tensor Tensor::isinf() const { return ops::isinf(*this); }
 Tensor Tensor::isfinite() const { return ops::isfinite(*this); }
 
-Tensor round(const Tensor& self, int64_t decimals) {
-  return forms::run("round", forms::Fresh{}, round_body, self, decimals);
-}
-Tensor& round_(const Tensor& self, int64_t decimals) { return self.round_(decimals); }
-Tensor& round_out(Tensor& out, const Tensor& self, int64_t decimals) {
-  return forms::run("round_out", forms::Into{out}, round_body, self, decimals);
-}
-Tensor Tensor::round(int64_t decimals) const { return wick::round(*this, decimals); }
-Tensor& Tensor::round_(int64_t decimals) const {
-  return forms::run("round_", forms::Over{*this}, round_body, *this, decimals);
-}
-
-Tensor nan_to_num(const Tensor& self, optional<double> nan, optional<double> posinf, optional<double> neginf) {
-  return forms::run("nan_to_num", forms::Fresh{}, nan_to_num_body, self, nan, posinf, neginf);
-}
-Tensor& nan_to_num_(const Tensor& self, optional<double> nan, optional<double> posinf, optional<double> neginf) {
-  return forms::run("nan_to_num_", forms::Over{self}, nan_to_num_body, self, nan, posinf, neginf);
-}
-Tensor& nan_to_num_out(Tensor& out, const Tensor& self, optional<double> nan, optional<double> posinf,
-                       optional<double> neginf) {
-  return forms::run("nan_to_num_out", forms::Into{out}, nan_to_num_body, self, nan, posinf, neginf);
-}
-Tensor Tensor::nan_to_num(optional<double> nan, optional<double> posinf, optional<double> neginf) const {
-  return wick::nan_to_num(*this, nan, posinf, neginf);
-}
-Tensor& Tensor::nan_to_num_(optional<double> nan, optional<double> posinf, optional<double> neginf) const {
-  return wick::nan_to_num_(*this, nan, posinf, neginf);
-}
+WICK_ALL_FORMS(round, round_body, (const Tensor& self, int64_t decimals));
+WICK_ALL_FORMS(nan_to_num, nan_to_num_body,
+               (const Tensor& self, optional<double> nan, optional<double> posinf, optional<double> neginf));
 
 }  // namespace wick

@@ -81,25 +81,24 @@ class ArrayRef {
 
 using IntArrayRef = ArrayRef<int64_t>;
 
-/// A list of dimensions for which `nullopt` may stand, as an empty one.
+/// A list of dimensions, or `nullopt`. A missing list reads as an empty one, and `has_value` tells the two apart.
 class OptionalIntArrayRef : public IntArrayRef {
  public:
   using IntArrayRef::IntArrayRef;
   constexpr OptionalIntArrayRef(IntArrayRef list) : IntArrayRef(list) {}
-  constexpr OptionalIntArrayRef(std::nullopt_t /*none*/) {}
+  constexpr OptionalIntArrayRef(std::nullopt_t /*none*/) : has_value_(false) {}
   template <std::same_as<int64_t> T>
-  constexpr OptionalIntArrayRef(const std::optional<T>& dim) : IntArrayRef(dim ? &*dim : nullptr, dim ? 1 : 0) {}
+  constexpr OptionalIntArrayRef(const std::optional<T>& dim)
+      : IntArrayRef(dim ? &*dim : nullptr, dim ? 1 : 0), has_value_(dim) {}
   template <std::same_as<IntArrayRef> T>
-  constexpr OptionalIntArrayRef(const std::optional<T>& list) : IntArrayRef(list.value_or(IntArrayRef())) {}
+  constexpr OptionalIntArrayRef(const std::optional<T>& list)
+      : IntArrayRef(list.value_or(IntArrayRef())), has_value_(list) {}
+
+  constexpr bool has_value() const { return has_value_; }
+
+ private:
+  bool has_value_ = true;
 };
-
-namespace detail {
-
-/// What stands for a list of dimensions that may be missing.
-template <class T>
-concept MaybeDims = std::same_as<T, std::nullopt_t> || std::same_as<T, std::optional<IntArrayRef>>;
-
-}  // namespace detail
 
 template <class T>
 std::ostream& operator<<(std::ostream& out, ArrayRef<T> list) {

@@ -36,6 +36,8 @@ enum class Tags : uint16_t {
   AutocastWidest = 1024,
   /// The kernel throws for some elements, such as an index out of range. A `Pointwise` one does so for integers only.
   ChecksElements = 2048,
+  /// `AutocastLow`, but not for tensors on the CPU.
+  AutocastLowOnGpu = 4096,
 };
 constexpr Tags operator|(Tags a, Tags b) { return static_cast<Tags>(static_cast<int>(a) | static_cast<int>(b)); }
 

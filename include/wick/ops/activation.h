@@ -2,63 +2,69 @@
 
 #include <wick/tensor.h>
 
-// NaN stays NaN. All but `relu`, `relu6` and `hardtanh` need a floating tensor.
-
 namespace wick {
 
-/// max(x, 0).
-WICK_API Tensor relu(const Tensor& self);
-WICK_API Tensor& relu_(const Tensor& self);
-WICK_API Tensor& relu_out(Tensor& out, const Tensor& self);
+WICK_FAMILY("Activations", "NaN stays NaN. All but `relu`, `relu6` and `hardtanh` need a floating tensor.");
 
-/// x, held within [0, 6].
-WICK_API Tensor relu6(const Tensor& self);
-WICK_API Tensor& relu6_(const Tensor& self);
+WICK_DOC("max(x, 0).");
+WICK_FUNCTION(relu, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(relu_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(relu_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// x, held within the bounds, on which its gradient is 0.
-WICK_API Tensor hardtanh(const Tensor& self, const Scalar& min_val = -1, const Scalar& max_val = 1);
-WICK_API Tensor& hardtanh_(const Tensor& self, const Scalar& min_val = -1, const Scalar& max_val = 1);
-WICK_API Tensor& hardtanh_out(Tensor& out, const Tensor& self, const Scalar& min_val = -1, const Scalar& max_val = 1);
+WICK_DOC("x, held within [0, 6].");
+WICK_FUNCTION(relu6, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(relu6_, "", (const Tensor& self) -> Tensor&);
 
-/// x where it is positive, and negative_slope * x elsewhere.
-WICK_API Tensor leaky_relu(const Tensor& self, const Scalar& negative_slope = 0.01);
-WICK_API Tensor& leaky_relu_(const Tensor& self, const Scalar& negative_slope = 0.01);
-WICK_API Tensor& leaky_relu_out(Tensor& out, const Tensor& self, const Scalar& negative_slope = 0.01);
+WICK_DOC("x, held within the bounds, on which its gradient is 0.");
+WICK_FUNCTION(hardtanh, "", (const Tensor& self, const Scalar& min_val = -1, const Scalar& max_val = 1) -> Tensor);
+WICK_FUNCTION(hardtanh_, "", (const Tensor& self, const Scalar& min_val = -1, const Scalar& max_val = 1) -> Tensor&);
+WICK_FUNCTION(hardtanh_out, ".out",
+              (Tensor& out, const Tensor& self, const Scalar& min_val = -1, const Scalar& max_val = 1) -> Tensor&);
 
-/// scale * x where x is positive, and scale * alpha * (exp(input_scale * x) - 1) elsewhere.
-WICK_API Tensor elu(const Tensor& self, const Scalar& alpha = 1, const Scalar& scale = 1,
-                    const Scalar& input_scale = 1);
-WICK_API Tensor& elu_(const Tensor& self, const Scalar& alpha = 1, const Scalar& scale = 1,
-                      const Scalar& input_scale = 1);
-WICK_API Tensor& elu_out(Tensor& out, const Tensor& self, const Scalar& alpha = 1, const Scalar& scale = 1,
-                         const Scalar& input_scale = 1);
+WICK_DOC("x where it is positive, and negative_slope * x elsewhere.");
+WICK_FUNCTION(leaky_relu, "", (const Tensor& self, const Scalar& negative_slope = 0.01) -> Tensor);
+WICK_FUNCTION(leaky_relu_, "", (const Tensor& self, const Scalar& negative_slope = 0.01) -> Tensor&);
+WICK_FUNCTION(leaky_relu_out, ".out",
+              (Tensor& out, const Tensor& self, const Scalar& negative_slope = 0.01) -> Tensor&);
 
-/// x times the standard normal distribution function of x, which `approximate` may set to "tanh".
-WICK_API Tensor gelu(const Tensor& self, std::string_view approximate = "none");
-WICK_API Tensor& gelu_(const Tensor& self, std::string_view approximate = "none");
-WICK_API Tensor& gelu_out(Tensor& out, const Tensor& self, std::string_view approximate = "none");
+WICK_DOC("scale * x where x is positive, and scale * alpha * (exp(input_scale * x) - 1) elsewhere.");
+WICK_FUNCTION(elu, "",
+              (const Tensor& self, const Scalar& alpha = 1, const Scalar& scale = 1, const Scalar& input_scale = 1)
+                  -> Tensor);
+WICK_FUNCTION(elu_, "",
+              (const Tensor& self, const Scalar& alpha = 1, const Scalar& scale = 1, const Scalar& input_scale = 1)
+                  -> Tensor&);
+WICK_FUNCTION(elu_out, ".out",
+              (Tensor& out, const Tensor& self, const Scalar& alpha = 1, const Scalar& scale = 1,
+               const Scalar& input_scale = 1) -> Tensor&);
 
-/// x * sigmoid(x).
-WICK_API Tensor silu(const Tensor& self);
-WICK_API Tensor& silu_(const Tensor& self);
-WICK_API Tensor& silu_out(Tensor& out, const Tensor& self);
+WICK_DOC("x times the standard normal distribution function of x, which `approximate` may set to \"tanh\".");
+WICK_FUNCTION(gelu, "", (const Tensor& self, std::string_view approximate = "none") -> Tensor);
+WICK_FUNCTION(gelu_, "", (const Tensor& self, std::string_view approximate = "none") -> Tensor&);
+WICK_FUNCTION(gelu_out, ".out", (Tensor& out, const Tensor& self, std::string_view approximate = "none") -> Tensor&);
 
-/// relu6(x + 3) / 6.
-WICK_API Tensor hardsigmoid(const Tensor& self);
-WICK_API Tensor& hardsigmoid_(const Tensor& self);
-WICK_API Tensor& hardsigmoid_out(Tensor& out, const Tensor& self);
+WICK_DOC("x * sigmoid(x).");
+WICK_FUNCTION(silu, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(silu_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(silu_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// x * hardsigmoid(x).
-WICK_API Tensor hardswish(const Tensor& self);
-WICK_API Tensor& hardswish_(const Tensor& self);
-WICK_API Tensor& hardswish_out(Tensor& out, const Tensor& self);
+WICK_DOC("relu6(x + 3) / 6.");
+WICK_FUNCTION(hardsigmoid, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(hardsigmoid_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(hardsigmoid_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// log(1 + exp(beta * x)) / beta, and x itself where beta * x exceeds `threshold`.
-WICK_API Tensor softplus(const Tensor& self, const Scalar& beta = 1, const Scalar& threshold = 20);
-WICK_API Tensor& softplus_out(Tensor& out, const Tensor& self, const Scalar& beta = 1, const Scalar& threshold = 20);
+WICK_DOC("x * hardsigmoid(x).");
+WICK_FUNCTION(hardswish, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(hardswish_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(hardswish_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// log(sigmoid(x)), without its underflow.
-WICK_API Tensor log_sigmoid(const Tensor& self);
-WICK_API Tensor& log_sigmoid_out(Tensor& out, const Tensor& self);
+WICK_DOC("log(1 + exp(beta * x)) / beta, and x itself where beta * x exceeds `threshold`.");
+WICK_FUNCTION(softplus, "", (const Tensor& self, const Scalar& beta = 1, const Scalar& threshold = 20) -> Tensor);
+WICK_FUNCTION(softplus_out, ".out",
+              (Tensor& out, const Tensor& self, const Scalar& beta = 1, const Scalar& threshold = 20) -> Tensor&);
+
+WICK_DOC("log(sigmoid(x)), without its underflow.");
+WICK_FUNCTION(log_sigmoid, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(log_sigmoid_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
 }  // namespace wick

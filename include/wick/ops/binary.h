@@ -2,120 +2,130 @@
 
 #include <wick/tensor.h>
 
-// Arithmetic on two operands, which are broadcast together and promoted to `result_type`.
-
 namespace wick {
 
-/// self + alpha * other.
-WICK_API Tensor add(const Tensor& self, const Tensor& other, const Scalar& alpha = 1);
-WICK_API Tensor add(const Tensor& self, const Scalar& other, const Scalar& alpha = 1);
-WICK_API Tensor& add_out(Tensor& out, const Tensor& self, const Tensor& other, const Scalar& alpha = 1);
-WICK_API Tensor& add_out(Tensor& out, const Tensor& self, const Scalar& other, const Scalar& alpha = 1);
+WICK_FAMILY("Arithmetic", "The two operands are broadcast together and promoted to `result_type`.");
 
-/// self - alpha * other.
-WICK_API Tensor sub(const Tensor& self, const Tensor& other, const Scalar& alpha = 1);
-WICK_API Tensor sub(const Tensor& self, const Scalar& other, const Scalar& alpha = 1);
-WICK_API Tensor& sub_out(Tensor& out, const Tensor& self, const Tensor& other, const Scalar& alpha = 1);
-WICK_API Tensor& sub_out(Tensor& out, const Tensor& self, const Scalar& other, const Scalar& alpha = 1);
+WICK_DOC("self + alpha * other.");
+WICK_FUNCTION(add, ".Tensor", (const Tensor& self, const Tensor& other, const Scalar& alpha = 1) -> Tensor);
+WICK_FUNCTION(add, ".Scalar", (const Tensor& self, const Scalar& other, const Scalar& alpha = 1) -> Tensor);
+WICK_FUNCTION(add_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& other, const Scalar& alpha = 1) -> Tensor&);
+WICK_FUNCTION(add_out, ".Scalar_out",
+              (Tensor& out, const Tensor& self, const Scalar& other, const Scalar& alpha = 1) -> Tensor&);
 
-/// self * other.
-WICK_API Tensor mul(const Tensor& self, const Tensor& other);
-WICK_API Tensor mul(const Tensor& self, const Scalar& other);
-WICK_API Tensor& mul_out(Tensor& out, const Tensor& self, const Tensor& other);
-WICK_API Tensor& mul_out(Tensor& out, const Tensor& self, const Scalar& other);
+WICK_DOC("self - alpha * other.");
+WICK_FUNCTION(sub, ".Tensor", (const Tensor& self, const Tensor& other, const Scalar& alpha = 1) -> Tensor);
+WICK_FUNCTION(sub, ".Scalar", (const Tensor& self, const Scalar& other, const Scalar& alpha = 1) -> Tensor);
+WICK_FUNCTION(sub_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& other, const Scalar& alpha = 1) -> Tensor&);
+WICK_FUNCTION(sub_out, ".Scalar_out",
+              (Tensor& out, const Tensor& self, const Scalar& other, const Scalar& alpha = 1) -> Tensor&);
 
-/// self / other, which is floating even for integers.
-WICK_API Tensor div(const Tensor& self, const Tensor& other);
-WICK_API Tensor div(const Tensor& self, const Scalar& other);
-WICK_API Tensor& div_out(Tensor& out, const Tensor& self, const Tensor& other);
-WICK_API Tensor& div_out(Tensor& out, const Tensor& self, const Scalar& other);
+WICK_DOC("self * other.");
+WICK_FUNCTION(mul, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(mul, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor);
+WICK_FUNCTION(mul_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
+WICK_FUNCTION(mul_out, ".Scalar_out", (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
 
-/// self / other, rounded as `rounding_mode` says: "trunc", "floor" or not at all. An integer zero divisor throws.
-WICK_API Tensor div(const Tensor& self, const Tensor& other, optional<std::string_view> rounding_mode);
-WICK_API Tensor div(const Tensor& self, const Scalar& other, optional<std::string_view> rounding_mode);
-WICK_API Tensor& div_out(Tensor& out, const Tensor& self, const Tensor& other,
-                         optional<std::string_view> rounding_mode);
-WICK_API Tensor& div_out(Tensor& out, const Tensor& self, const Scalar& other,
-                         optional<std::string_view> rounding_mode);
+WICK_DOC("self / other, which is floating even for integers.");
+WICK_FUNCTION(div, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(div, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor);
+WICK_FUNCTION(div_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
+WICK_FUNCTION(div_out, ".Scalar_out", (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
+WICK_FUNCTION(div, ".Tensor_mode",
+              (const Tensor& self, const Tensor& other, optional<std::string_view> rounding_mode) -> Tensor);
+WICK_FUNCTION(div, ".Scalar_mode",
+              (const Tensor& self, const Scalar& other, optional<std::string_view> rounding_mode) -> Tensor);
+WICK_FUNCTION(div_out, ".out_mode",
+              (Tensor& out, const Tensor& self, const Tensor& other, optional<std::string_view> rounding_mode)
+                  -> Tensor&);
+WICK_FUNCTION(div_out, ".Scalar_mode_out",
+              (Tensor& out, const Tensor& self, const Scalar& other, optional<std::string_view> rounding_mode)
+                  -> Tensor&);
 
-/// self / other, rounded down.
-WICK_API Tensor floor_divide(const Tensor& self, const Tensor& other);
-WICK_API Tensor floor_divide(const Tensor& self, const Scalar& other);
-WICK_API Tensor& floor_divide_out(Tensor& out, const Tensor& self, const Tensor& other);
-WICK_API Tensor& floor_divide_out(Tensor& out, const Tensor& self, const Scalar& other);
+WICK_DOC("self / other, rounded down.");
+WICK_FUNCTION(floor_divide, "", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(floor_divide, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor);
+WICK_FUNCTION(floor_divide_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
+WICK_FUNCTION(floor_divide_out, ".Scalar_out", (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
 
-/// The remainder of `floor_divide`, which has the sign of `other`.
-WICK_API Tensor remainder(const Tensor& self, const Tensor& other);
-WICK_API Tensor remainder(const Tensor& self, const Scalar& other);
-WICK_API Tensor remainder(const Scalar& self, const Tensor& other);
-WICK_API Tensor& remainder_out(Tensor& out, const Tensor& self, const Tensor& other);
-WICK_API Tensor& remainder_out(Tensor& out, const Tensor& self, const Scalar& other);
-WICK_API Tensor& remainder_out(Tensor& out, const Scalar& self, const Tensor& other);
+WICK_DOC("The remainder of `floor_divide`, which has the sign of `other`.");
+WICK_FUNCTION(remainder, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(remainder, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor);
+WICK_FUNCTION(remainder, ".Scalar_Tensor", (const Scalar& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(remainder_out, ".Tensor_out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
+WICK_FUNCTION(remainder_out, ".Scalar_out", (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
+WICK_FUNCTION(remainder_out, ".Scalar_Tensor_out", (Tensor& out, const Scalar& self, const Tensor& other) -> Tensor&);
 
-/// The remainder of division toward zero, which has the sign of `self`.
-WICK_API Tensor fmod(const Tensor& self, const Tensor& other);
-WICK_API Tensor fmod(const Tensor& self, const Scalar& other);
-WICK_API Tensor& fmod_out(Tensor& out, const Tensor& self, const Tensor& other);
-WICK_API Tensor& fmod_out(Tensor& out, const Tensor& self, const Scalar& other);
+WICK_DOC("The remainder of division toward zero, which has the sign of `self`.");
+WICK_FUNCTION(fmod, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(fmod, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor);
+WICK_FUNCTION(fmod_out, ".Tensor_out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
+WICK_FUNCTION(fmod_out, ".Scalar_out", (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
 
-/// self to the power other.
-WICK_API Tensor pow(const Tensor& self, const Tensor& other);
-WICK_API Tensor pow(const Tensor& self, const Scalar& other);
-WICK_API Tensor pow(const Scalar& self, const Tensor& other);
-WICK_API Tensor& pow_out(Tensor& out, const Tensor& self, const Tensor& other);
-WICK_API Tensor& pow_out(Tensor& out, const Tensor& self, const Scalar& other);
-WICK_API Tensor& pow_out(Tensor& out, const Scalar& self, const Tensor& other);
+WICK_DOC("The first operand to the power of the second.");
+WICK_FUNCTION(pow, ".Tensor_Tensor", (const Tensor& self, const Tensor& exponent) -> Tensor);
+WICK_FUNCTION(pow, ".Tensor_Scalar", (const Tensor& self, const Scalar& exponent) -> Tensor);
+WICK_FUNCTION(pow, ".Scalar", (const Scalar& self, const Tensor& exponent) -> Tensor);
+WICK_FUNCTION(pow_out, ".Tensor_Tensor_out", (Tensor& out, const Tensor& self, const Tensor& exponent) -> Tensor&);
+WICK_FUNCTION(pow_out, ".Tensor_Scalar_out", (Tensor& out, const Tensor& self, const Scalar& exponent) -> Tensor&);
+WICK_FUNCTION(pow_out, ".Scalar_out", (Tensor& out, const Scalar& self, const Tensor& exponent) -> Tensor&);
 
-/// The angle of the point (other, self).
-WICK_API Tensor atan2(const Tensor& self, const Tensor& other);
-WICK_API Tensor& atan2_out(Tensor& out, const Tensor& self, const Tensor& other);
+WICK_DOC("The angle of the point (other, self).");
+WICK_FUNCTION(atan2, "", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(atan2_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
 
-/// The larger of the two; NaN if either is.
-WICK_API Tensor maximum(const Tensor& self, const Tensor& other);
-WICK_API Tensor& maximum_out(Tensor& out, const Tensor& self, const Tensor& other);
+WICK_DOC("The larger of the two; NaN if either is.");
+WICK_FUNCTION(maximum, "", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(maximum_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
 
-/// The smaller of the two; NaN if either is.
-WICK_API Tensor minimum(const Tensor& self, const Tensor& other);
-WICK_API Tensor& minimum_out(Tensor& out, const Tensor& self, const Tensor& other);
+WICK_DOC("The smaller of the two; NaN if either is.");
+WICK_FUNCTION(minimum, "", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(minimum_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
 
-/// The bits set in both.
-WICK_API Tensor bitwise_and(const Tensor& self, const Tensor& other);
-WICK_API Tensor bitwise_and(const Tensor& self, const Scalar& other);
-WICK_API Tensor bitwise_and(const Scalar& self, const Tensor& other);
-WICK_API Tensor& bitwise_and_out(Tensor& out, const Tensor& self, const Tensor& other);
-WICK_API Tensor& bitwise_and_out(Tensor& out, const Tensor& self, const Scalar& other);
-WICK_API Tensor& bitwise_and_out(Tensor& out, const Scalar& self, const Tensor& other);
+WICK_DOC("The bits that are set in both operands.");
+WICK_FUNCTION(bitwise_and, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(bitwise_and, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor);
+WICK_FUNCTION(bitwise_and, ".Scalar_Tensor", (const Scalar& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(bitwise_and_out, ".Tensor_out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
+WICK_FUNCTION(bitwise_and_out, ".Scalar_out", (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
+WICK_FUNCTION(bitwise_and_out, ".Scalar_Tensor_out", (Tensor& out, const Scalar& self, const Tensor& other) -> Tensor&);
 
-/// The bits set in either.
-WICK_API Tensor bitwise_or(const Tensor& self, const Tensor& other);
-WICK_API Tensor bitwise_or(const Tensor& self, const Scalar& other);
-WICK_API Tensor bitwise_or(const Scalar& self, const Tensor& other);
-WICK_API Tensor& bitwise_or_out(Tensor& out, const Tensor& self, const Tensor& other);
-WICK_API Tensor& bitwise_or_out(Tensor& out, const Tensor& self, const Scalar& other);
-WICK_API Tensor& bitwise_or_out(Tensor& out, const Scalar& self, const Tensor& other);
+WICK_DOC("The bits that are set in either operand.");
+WICK_FUNCTION(bitwise_or, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(bitwise_or, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor);
+WICK_FUNCTION(bitwise_or, ".Scalar_Tensor", (const Scalar& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(bitwise_or_out, ".Tensor_out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
+WICK_FUNCTION(bitwise_or_out, ".Scalar_out", (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
+WICK_FUNCTION(bitwise_or_out, ".Scalar_Tensor_out", (Tensor& out, const Scalar& self, const Tensor& other) -> Tensor&);
 
-/// The bits set in exactly one.
-WICK_API Tensor bitwise_xor(const Tensor& self, const Tensor& other);
-WICK_API Tensor bitwise_xor(const Tensor& self, const Scalar& other);
-WICK_API Tensor bitwise_xor(const Scalar& self, const Tensor& other);
-WICK_API Tensor& bitwise_xor_out(Tensor& out, const Tensor& self, const Tensor& other);
-WICK_API Tensor& bitwise_xor_out(Tensor& out, const Tensor& self, const Scalar& other);
-WICK_API Tensor& bitwise_xor_out(Tensor& out, const Scalar& self, const Tensor& other);
+WICK_DOC("The bits that are set in exactly one operand.");
+WICK_FUNCTION(bitwise_xor, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(bitwise_xor, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor);
+WICK_FUNCTION(bitwise_xor, ".Scalar_Tensor", (const Scalar& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(bitwise_xor_out, ".Tensor_out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
+WICK_FUNCTION(bitwise_xor_out, ".Scalar_out", (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
+WICK_FUNCTION(bitwise_xor_out, ".Scalar_Tensor_out", (Tensor& out, const Scalar& self, const Tensor& other) -> Tensor&);
 
-/// other - alpha * self.
-WICK_API Tensor rsub(const Tensor& self, const Tensor& other, const Scalar& alpha = 1);
-WICK_API Tensor rsub(const Tensor& self, const Scalar& other, const Scalar& alpha = 1);
+WICK_DOC("other - alpha * self.");
+WICK_FUNCTION(rsub, ".Tensor", (const Tensor& self, const Tensor& other, const Scalar& alpha = 1) -> Tensor);
+WICK_FUNCTION(rsub, ".Scalar", (const Tensor& self, const Scalar& other, const Scalar& alpha = 1) -> Tensor);
 
-/// Other names for `maximum` and `minimum`.
-WICK_API Tensor max(const Tensor& self, const Tensor& other);
-WICK_API Tensor min(const Tensor& self, const Tensor& other);
-WICK_API Tensor& max_out(Tensor& out, const Tensor& self, const Tensor& other);
-WICK_API Tensor& min_out(Tensor& out, const Tensor& self, const Tensor& other);
+WICK_DOC("With two tensors, another name for `maximum`.");
+WICK_FUNCTION(max, ".other", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(max_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
 
-/// The dtype that arithmetic on the two gives. Numbers and 0-dim tensors count only if they are of a higher kind.
-WICK_API ScalarType result_type(const Tensor& a, const Tensor& b);
-WICK_API ScalarType result_type(const Tensor& a, const Scalar& b);
-WICK_API ScalarType result_type(const Scalar& a, const Tensor& b);
-WICK_API ScalarType result_type(const Scalar& a, const Scalar& b);
+WICK_DOC("With two tensors, another name for `minimum`.");
+WICK_FUNCTION(min, ".other", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(min_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
+
+WICK_DOC(
+    "The dtype that arithmetic on the two operands gives. A number or a 0-dim tensor counts only if it is of a higher "
+    "kind (bool, integer, floating).");
+WICK_FUNCTION(result_type, ".Tensor", (const Tensor& tensor, const Tensor& other) -> ScalarType);
+WICK_FUNCTION(result_type, ".Scalar", (const Tensor& tensor, const Scalar& other) -> ScalarType);
+WICK_FUNCTION(result_type, ".Scalar_Tensor", (const Scalar& scalar, const Tensor& tensor) -> ScalarType);
+WICK_FUNCTION(result_type, ".Scalar_Scalar", (const Scalar& scalar1, const Scalar& scalar2) -> ScalarType);
 
 }  // namespace wick

@@ -4,18 +4,36 @@
 
 namespace wick {
 
-/// A copy, by default with its dimensions in the same order in memory.
-WICK_API Tensor clone(const Tensor& self, optional<MemoryFormat> format = nullopt);
+WICK_FAMILY("Copying and joining", "");
 
-/// This CPU tensor if it is pinned, and otherwise a copy that is.
-WICK_API Tensor pin_memory(const Tensor& self);
+WICK_DOC("A copy, by default with its dimensions in the same order in memory.");
+WICK_FUNCTION(clone, "", (const Tensor& self, optional<MemoryFormat> memory_format = nullopt) -> Tensor);
 
-/// Joins tensors along a dimension, in which alone their sizes may differ. Their dtypes are promoted.
-WICK_API Tensor cat(TensorList tensors, int64_t dim = 0);
-WICK_API Tensor& cat_out(Tensor& out, TensorList tensors, int64_t dim = 0);
+WICK_DOC(
+    "This CPU tensor if it is pinned, and otherwise a copy that is. A `non_blocking` copy between a GPU and pinned "
+    "memory does not hold up the host. Pinned memory cannot grow.");
+WICK_FUNCTION(pin_memory, "", (const Tensor& self, optional<Device> device = nullopt) -> Tensor);
 
-/// Joins tensors of equal sizes along a new dimension.
-WICK_API Tensor stack(TensorList tensors, int64_t dim = 0);
-WICK_API Tensor& stack_out(Tensor& out, TensorList tensors, int64_t dim = 0);
+WICK_DOC("Joins tensors along a dimension, in which alone their sizes may differ. Their dtypes are promoted.");
+WICK_FUNCTION(cat, "", (TensorList tensors, int64_t dim = 0) -> Tensor);
+WICK_FUNCTION(cat_out, ".out", (Tensor& out, TensorList tensors, int64_t dim = 0) -> Tensor&);
+
+WICK_DOC("Joins tensors of equal sizes along a new dimension.");
+WICK_FUNCTION(stack, "", (TensorList tensors, int64_t dim = 0) -> Tensor);
+WICK_FUNCTION(stack_out, ".out", (Tensor& out, TensorList tensors, int64_t dim = 0) -> Tensor&);
+
+WICK_DOC(
+    "A tensor like `self` with the elements of `src`, which is broadcast, converted and moved between devices as "
+    "needed. `copy_` overwrites the elements of `self`.");
+WICK_FUNCTION(copy, "", (const Tensor& self, const Tensor& src, bool non_blocking = false) -> Tensor);
+
+// C++ programs call `Tensor::to`, where a dtype converts to `TensorOptions`.
+namespace detail {
+
+WICK_FUNCTION(to, ".dtype",
+              (const Tensor& self, ScalarType dtype, bool non_blocking = false, bool copy = false,
+               optional<MemoryFormat> memory_format = nullopt) -> Tensor);
+
+}  // namespace detail
 
 }  // namespace wick

@@ -3,63 +3,101 @@
 #include <wick/core/tensor_literal.h>
 #include <wick/tensor.h>
 
-// Factories. Unless `options` say otherwise, the result is a contiguous CPU tensor of the default dtype; a `_like`
-// form takes its sizes, dtype, device and order of dimensions from `self`; an `_out` form resizes and fills `out`.
-
 namespace wick {
 
-/// Uninitialised elements.
-WICK_API Tensor empty(IntArrayRef sizes, TensorOptions options = {}, optional<MemoryFormat> format = nullopt);
-WICK_API Tensor empty_like(const Tensor& self, TensorOptions options = {}, optional<MemoryFormat> format = nullopt);
-WICK_API Tensor empty_strided(IntArrayRef sizes, IntArrayRef strides, TensorOptions options = {});
-WICK_API Tensor& empty_out(Tensor& out, IntArrayRef sizes, optional<MemoryFormat> format = nullopt);
+WICK_FAMILY(
+    "Factories",
+    "Unless `options` say otherwise, the result is a contiguous CPU tensor of the default dtype. A `_like` function "
+    "takes its sizes, dtype, device and order of dimensions from `self`. An `_out` form resizes and fills `out`.");
 
-/// All zeros.
-WICK_API Tensor zeros(IntArrayRef sizes, TensorOptions options = {});
-WICK_API Tensor zeros_like(const Tensor& self, TensorOptions options = {}, optional<MemoryFormat> format = nullopt);
-WICK_API Tensor& zeros_out(Tensor& out, IntArrayRef sizes);
-WICK_API Tensor& zeros_like_out(Tensor& out, const Tensor& self);
-WICK_API Tensor& zero_(const Tensor& self);
+WICK_DOC("A tensor whose elements are uninitialised.");
+WICK_FUNCTION(empty, ".memory_format",
+              (IntArrayRef size, TensorOptions options = {}, optional<MemoryFormat> memory_format = nullopt) -> Tensor);
+WICK_FUNCTION(empty_out, ".out",
+              (Tensor& out, IntArrayRef size, optional<MemoryFormat> memory_format = nullopt) -> Tensor&);
 
-/// All ones.
-WICK_API Tensor ones(IntArrayRef sizes, TensorOptions options = {});
-WICK_API Tensor ones_like(const Tensor& self, TensorOptions options = {}, optional<MemoryFormat> format = nullopt);
-WICK_API Tensor& ones_out(Tensor& out, IntArrayRef sizes);
-WICK_API Tensor& ones_like_out(Tensor& out, const Tensor& self);
+WICK_DOC("An uninitialised tensor like `self`.");
+WICK_FUNCTION(empty_like, "",
+              (const Tensor& self, TensorOptions options = {}, optional<MemoryFormat> memory_format = nullopt)
+                  -> Tensor);
 
-/// All `value`, whose kind (bool, integer or floating) sets the dtype of `full`.
-WICK_API Tensor full(IntArrayRef sizes, const Scalar& value, TensorOptions options = {});
-WICK_API Tensor full_like(const Tensor& self, const Scalar& value, TensorOptions options = {},
-                          optional<MemoryFormat> format = nullopt);
-WICK_API Tensor& full_out(Tensor& out, IntArrayRef sizes, const Scalar& value);
-WICK_API Tensor& full_like_out(Tensor& out, const Tensor& self, const Scalar& value);
-WICK_API Tensor fill(const Tensor& self, const Scalar& value);
-WICK_API Tensor fill(const Tensor& self, const Tensor& value);
-WICK_API Tensor& fill_(const Tensor& self, const Scalar& value);
-WICK_API Tensor& fill_(const Tensor& self, const Tensor& value);
+WICK_DOC("An uninitialised tensor with the given strides.");
+WICK_FUNCTION(empty_strided, "", (IntArrayRef size, IntArrayRef stride, TensorOptions options = {}) -> Tensor);
 
-/// A 0-dim tensor.
-WICK_API Tensor scalar_tensor(const Scalar& value, TensorOptions options = {});
+WICK_DOC("A tensor of zeros.");
+WICK_FUNCTION(zeros, "", (IntArrayRef size, TensorOptions options = {}) -> Tensor);
+WICK_FUNCTION(zeros_out, ".out", (Tensor& out, IntArrayRef size) -> Tensor&);
 
-/// A matrix with ones on its diagonal.
-WICK_API Tensor eye(int64_t n, TensorOptions options = {});
-WICK_API Tensor eye(int64_t rows, int64_t columns, TensorOptions options = {});
-WICK_API Tensor& eye_out(Tensor& out, int64_t n);
-WICK_API Tensor& eye_out(Tensor& out, int64_t rows, int64_t columns);
+WICK_DOC("A tensor of zeros like `self`.");
+WICK_FUNCTION(zeros_like, "",
+              (const Tensor& self, TensorOptions options = {}, optional<MemoryFormat> memory_format = nullopt)
+                  -> Tensor);
+WICK_FUNCTION(zeros_like_out, ".out",
+              (Tensor& out, const Tensor& self, optional<MemoryFormat> memory_format = nullopt) -> Tensor&);
 
-/// start, start + step, ... up to but without `end`. It is int64 if all three are integers.
-WICK_API Tensor arange(const Scalar& end, TensorOptions options = {});
-WICK_API Tensor arange(const Scalar& start, const Scalar& end, TensorOptions options = {});
-WICK_API Tensor arange(const Scalar& start, const Scalar& end, const Scalar& step, TensorOptions options = {});
-WICK_API Tensor& arange_out(Tensor& out, const Scalar& end);
-WICK_API Tensor& arange_out(Tensor& out, const Scalar& start, const Scalar& end, const Scalar& step);
+WICK_DOC("Sets every element to zero.");
+WICK_FUNCTION(zero_, "", (const Tensor& self) -> Tensor&);
 
-/// `steps` evenly spaced values from `start` to `end`, both included.
-WICK_API Tensor linspace(const Scalar& start, const Scalar& end, int64_t steps, TensorOptions options = {});
-WICK_API Tensor linspace(const Tensor& start, const Tensor& end, int64_t steps, TensorOptions options = {});
-WICK_API Tensor linspace(const Tensor& start, const Scalar& end, int64_t steps, TensorOptions options = {});
-WICK_API Tensor linspace(const Scalar& start, const Tensor& end, int64_t steps, TensorOptions options = {});
-WICK_API Tensor& linspace_out(Tensor& out, const Scalar& start, const Scalar& end, int64_t steps);
+WICK_DOC("A tensor of ones.");
+WICK_FUNCTION(ones, "", (IntArrayRef size, TensorOptions options = {}) -> Tensor);
+WICK_FUNCTION(ones_out, ".out", (Tensor& out, IntArrayRef size) -> Tensor&);
+
+WICK_DOC("A tensor of ones like `self`.");
+WICK_FUNCTION(ones_like, "",
+              (const Tensor& self, TensorOptions options = {}, optional<MemoryFormat> memory_format = nullopt)
+                  -> Tensor);
+WICK_FUNCTION(ones_like_out, ".out",
+              (Tensor& out, const Tensor& self, optional<MemoryFormat> memory_format = nullopt) -> Tensor&);
+
+WICK_DOC("A tensor filled with `fill_value`, whose kind (bool, integer or floating) sets the default dtype.");
+WICK_FUNCTION(full, "", (IntArrayRef size, const Scalar& fill_value, TensorOptions options = {}) -> Tensor);
+WICK_FUNCTION(full_out, ".out", (Tensor& out, IntArrayRef size, const Scalar& fill_value) -> Tensor&);
+
+WICK_DOC("A tensor like `self`, filled with `fill_value`.");
+WICK_FUNCTION(full_like, "",
+              (const Tensor& self, const Scalar& fill_value, TensorOptions options = {},
+               optional<MemoryFormat> memory_format = nullopt) -> Tensor);
+WICK_FUNCTION(full_like_out, ".out",
+              (Tensor& out, const Tensor& self, const Scalar& fill_value,
+               optional<MemoryFormat> memory_format = nullopt) -> Tensor&);
+
+WICK_DOC("Sets every element to a number or to the value of a 0-dim tensor.");
+WICK_FUNCTION(fill, ".Scalar", (const Tensor& self, const Scalar& value) -> Tensor);
+WICK_FUNCTION(fill, ".Tensor", (const Tensor& self, const Tensor& value) -> Tensor);
+WICK_FUNCTION(fill_, ".Scalar", (const Tensor& self, const Scalar& value) -> Tensor&);
+WICK_FUNCTION(fill_, ".Tensor", (const Tensor& self, const Tensor& value) -> Tensor&);
+
+WICK_DOC("A 0-dim tensor.");
+WICK_FUNCTION(scalar_tensor, "", (const Scalar& s, TensorOptions options = {}) -> Tensor);
+
+WICK_DOC("A matrix with ones on its diagonal.");
+WICK_FUNCTION(eye, "", (int64_t n, TensorOptions options = {}) -> Tensor);
+WICK_FUNCTION(eye, ".m", (int64_t n, int64_t m, TensorOptions options = {}) -> Tensor);
+WICK_FUNCTION(eye_out, ".out", (Tensor& out, int64_t n) -> Tensor&);
+WICK_FUNCTION(eye_out, ".m_out", (Tensor& out, int64_t n, int64_t m) -> Tensor&);
+
+WICK_DOC("start, start + step, ... up to but without `end`. It is int64 if all three are integers.");
+WICK_FUNCTION(arange, "", (const Scalar& end, TensorOptions options = {}) -> Tensor);
+WICK_FUNCTION(arange, ".start", (const Scalar& start, const Scalar& end, TensorOptions options = {}) -> Tensor);
+WICK_FUNCTION(arange, ".start_step",
+              (const Scalar& start, const Scalar& end, const Scalar& step WICK_DEFAULT(1), TensorOptions options = {})
+                  -> Tensor);
+WICK_FUNCTION(arange_out, ".out", (Tensor& out, const Scalar& end) -> Tensor&);
+WICK_FUNCTION(arange_out, ".start_out",
+              (Tensor& out, const Scalar& start, const Scalar& end, const Scalar& step WICK_DEFAULT(1)) -> Tensor&);
+
+WICK_DOC("`steps` evenly spaced values from `start` to `end`, both included.");
+WICK_FUNCTION(linspace, "",
+              (const Scalar& start, const Scalar& end, int64_t steps, TensorOptions options = {}) -> Tensor);
+WICK_FUNCTION(linspace, ".Tensor_Tensor",
+              (const Tensor& start, const Tensor& end, int64_t steps, TensorOptions options = {}) -> Tensor);
+WICK_FUNCTION(linspace, ".Tensor_Scalar",
+              (const Tensor& start, const Scalar& end, int64_t steps, TensorOptions options = {}) -> Tensor);
+WICK_FUNCTION(linspace, ".Scalar_Tensor",
+              (const Scalar& start, const Tensor& end, int64_t steps, TensorOptions options = {}) -> Tensor);
+WICK_FUNCTION(linspace_out, ".out", (Tensor& out, const Scalar& start, const Scalar& end, int64_t steps) -> Tensor&);
+
+// These take C++ objects that no boxed value holds, so they have no row in the function table.
 
 /// A copy of a number, of nested brace lists of numbers, or of a vector. Integers give int64.
 WICK_API Tensor tensor(const detail::TensorLiteral& values, TensorOptions options = {});

@@ -2,10 +2,11 @@
 
 #include <wick/tensor.h>
 
-// Reading and writing the elements that index tensors or masks name. An index is int64 or int32, and one out of range
-// throws. Only `index` and `index_put` count a negative one from the end.
-
 namespace wick {
+
+WICK_FAMILY("Indexing",
+            "An index tensor is int64 or int32, and an index out of range throws. Only `index` and `index_put` count a "
+            "negative index from the end.");
 
 /// A vector under LibTorch's name.
 template <class T>
@@ -18,82 +19,109 @@ class List : public std::vector<T> {
   std::vector<T> vec() const { return *this; }
 };
 
-/// Python's `self[a, b, ...]` for index tensors and masks, with `nullopt` for a dimension that is kept whole.
-/// `Tensor::index` also takes integers and slices.
-WICK_API Tensor index(const Tensor& self, const List<optional<Tensor>>& indices);
-WICK_API Tensor& index_out(Tensor& out, const Tensor& self, const List<optional<Tensor>>& indices);
+WICK_DOC(
+    "Python's `self[a, b, ...]` for index tensors and masks, with `nullopt` for a dimension that is kept whole. "
+    "`Tensor::index` also takes integers and slices.");
+WICK_FUNCTION(index, ".Tensor", (const Tensor& self, const List<optional<Tensor>>& indices) -> Tensor);
+WICK_FUNCTION(index_out, ".Tensor_out",
+              (Tensor& out, const Tensor& self, const List<optional<Tensor>>& indices) -> Tensor&);
 
-/// Writes `values`, which are broadcast, to the elements that `index` would read, or adds them.
-WICK_API Tensor index_put(const Tensor& self, const List<optional<Tensor>>& indices, const Tensor& values,
-                          bool accumulate = false);
-WICK_API Tensor& index_put_(const Tensor& self, const List<optional<Tensor>>& indices, const Tensor& values,
-                            bool accumulate = false);
-WICK_API Tensor& index_put_out(Tensor& out, const Tensor& self, const List<optional<Tensor>>& indices,
-                               const Tensor& values, bool accumulate = false);
+WICK_DOC("Writes `values`, which are broadcast, to the elements that `index` would read, or adds them.");
+WICK_FUNCTION(index_put, "",
+              (const Tensor& self, const List<optional<Tensor>>& indices, const Tensor& values, bool accumulate = false)
+                  -> Tensor);
+WICK_FUNCTION(index_put_, "",
+              (const Tensor& self, const List<optional<Tensor>>& indices, const Tensor& values, bool accumulate = false)
+                  -> Tensor&);
+WICK_FUNCTION(index_put_out, ".out",
+              (Tensor& out, const Tensor& self, const List<optional<Tensor>>& indices, const Tensor& values,
+               bool accumulate = false) -> Tensor&);
 
-/// The positions of one dimension that the vector `index` lists.
-WICK_API Tensor index_select(const Tensor& self, int64_t dim, const Tensor& index);
-WICK_API Tensor& index_select_out(Tensor& out, const Tensor& self, int64_t dim, const Tensor& index);
+WICK_DOC("The slices at the positions of one dimension that the vector `index` lists.");
+WICK_FUNCTION(index_select, "", (const Tensor& self, int64_t dim, const Tensor& index) -> Tensor);
+WICK_FUNCTION(index_select_out, ".out", (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index) -> Tensor&);
 
-/// `self`, with alpha * source added at those positions.
-WICK_API Tensor index_add(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source,
-                          const Scalar& alpha = 1);
-WICK_API Tensor& index_add_out(Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source,
-                               const Scalar& alpha = 1);
+WICK_DOC("`self`, with alpha * source added at the positions of one dimension that the vector `index` lists.");
+WICK_FUNCTION(index_add, "",
+              (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source, const Scalar& alpha = 1)
+                  -> Tensor);
+WICK_FUNCTION(index_add_out, ".out",
+              (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source,
+               const Scalar& alpha = 1) -> Tensor&);
 
-/// `self`, with `source` at those positions.
-WICK_API Tensor index_copy(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source);
-WICK_API Tensor& index_copy_out(Tensor& out, const Tensor& self, int64_t dim, const Tensor& index,
-                                const Tensor& source);
+WICK_DOC("`self`, with `source` at the positions of one dimension that the vector `index` lists.");
+WICK_FUNCTION(index_copy, "", (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source) -> Tensor);
+WICK_FUNCTION(index_copy_out, ".out",
+              (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source) -> Tensor&);
 
-/// The rows of `weight` that `indices` name. Row `padding_idx` gets no gradient. The gradient is always dense.
-WICK_API Tensor embedding(const Tensor& weight, const Tensor& indices, int64_t padding_idx = -1,
-                          bool scale_grad_by_freq = false, bool sparse = false);
-WICK_API Tensor& embedding_out(Tensor& out, const Tensor& weight, const Tensor& indices, int64_t padding_idx = -1,
-                               bool scale_grad_by_freq = false, bool sparse = false);
+WICK_DOC("The rows of `weight` that `indices` name. Row `padding_idx` gets no gradient. The gradient is always dense.");
+WICK_FUNCTION(embedding, "",
+              (const Tensor& weight, const Tensor& indices, int64_t padding_idx = -1, bool scale_grad_by_freq = false,
+               bool sparse = false) -> Tensor);
+WICK_FUNCTION(embedding_out, ".out",
+              (Tensor& out, const Tensor& weight, const Tensor& indices, int64_t padding_idx = -1,
+               bool scale_grad_by_freq = false, bool sparse = false) -> Tensor&);
 
-/// For a `dim` of 1, result[i][j][k] = self[i][index[i][j][k]][k]. The gradient is always dense.
-WICK_API Tensor gather(const Tensor& self, int64_t dim, const Tensor& index, bool sparse_grad = false);
-WICK_API Tensor& gather_out(Tensor& out, const Tensor& self, int64_t dim, const Tensor& index,
-                            bool sparse_grad = false);
+WICK_DOC("For a `dim` of 1, result[i][j][k] = self[i][index[i][j][k]][k]. The gradient is always dense.");
+WICK_FUNCTION(gather, "", (const Tensor& self, int64_t dim, const Tensor& index, bool sparse_grad = false) -> Tensor);
+WICK_FUNCTION(gather_out, ".out",
+              (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, bool sparse_grad = false) -> Tensor&);
 
-/// `self`, with the source written to the elements that `gather` would read. `reduce` may be "add" or "multiply".
-WICK_API Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src,
-                        optional<std::string_view> reduce = nullopt);
-WICK_API Tensor scatter(const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value,
-                        optional<std::string_view> reduce = nullopt);
-WICK_API Tensor& scatter_out(Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src,
-                             optional<std::string_view> reduce = nullopt);
-WICK_API Tensor& scatter_out(Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value,
-                             optional<std::string_view> reduce = nullopt);
+WICK_DOC(
+    "`self`, with the source written to the elements that `gather` would read. `reduce` may be \"add\" or "
+    "\"multiply\".");
+WICK_FUNCTION(scatter, ".src", (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) -> Tensor);
+WICK_FUNCTION(scatter, ".reduce",
+              (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce)
+                  -> Tensor);
+WICK_FUNCTION(scatter, ".value", (const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) -> Tensor);
+WICK_FUNCTION(scatter, ".value_reduce",
+              (const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value, std::string_view reduce)
+                  -> Tensor);
+WICK_FUNCTION(scatter_out, ".src_out",
+              (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) -> Tensor&);
+WICK_FUNCTION(scatter_out, ".reduce_out",
+              (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src,
+               std::string_view reduce) -> Tensor&);
+WICK_FUNCTION(scatter_out, ".value_out",
+              (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) -> Tensor&);
+WICK_FUNCTION(scatter_out, ".value_reduce_out",
+              (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value,
+               std::string_view reduce) -> Tensor&);
 
-/// `scatter` with "add".
-WICK_API Tensor scatter_add(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src);
-WICK_API Tensor& scatter_add_out(Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src);
+WICK_DOC("`scatter` with \"add\".");
+WICK_FUNCTION(scatter_add, "", (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) -> Tensor);
+WICK_FUNCTION(scatter_add_out, ".out",
+              (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src) -> Tensor&);
 
-/// For each class in `self`, a row of zeros with a one at that class. By default the largest class is the last.
-WICK_API Tensor one_hot(const Tensor& self, int64_t num_classes = -1);
+WICK_DOC(
+    "For each class in `self`, a row of zeros with a one at that class. By default the largest class is the last.");
+WICK_FUNCTION(one_hot, "", (const Tensor& self, int64_t num_classes = -1) -> Tensor);
 
-/// How often each of 0, 1, 2, ... occurs in a vector, or the sum of its weights.
-WICK_API Tensor bincount(const Tensor& self, const optional<Tensor>& weights = nullopt, int64_t minlength = 0);
-WICK_API Tensor& bincount_out(Tensor& out, const Tensor& self, const optional<Tensor>& weights = nullopt,
-                              int64_t minlength = 0);
+WICK_DOC("How often each of 0, 1, 2, ... occurs in a vector, or the sum of its weights.");
+WICK_FUNCTION(bincount, "",
+              (const Tensor& self, const optional<Tensor>& weights = nullopt, int64_t minlength = 0) -> Tensor);
+WICK_FUNCTION(bincount_out, ".out",
+              (Tensor& out, const Tensor& self, const optional<Tensor>& weights = nullopt, int64_t minlength = 0)
+                  -> Tensor&);
 
-/// `self`, with a number or a 0-dim tensor where the bool `mask` holds.
-WICK_API Tensor masked_fill(const Tensor& self, const Tensor& mask, const Scalar& value);
-WICK_API Tensor masked_fill(const Tensor& self, const Tensor& mask, const Tensor& value);
-WICK_API Tensor& masked_fill_out(Tensor& out, const Tensor& self, const Tensor& mask, const Scalar& value);
-WICK_API Tensor& masked_fill_out(Tensor& out, const Tensor& self, const Tensor& mask, const Tensor& value);
+WICK_DOC("`self`, with a number or a 0-dim tensor where the bool `mask` holds.");
+WICK_FUNCTION(masked_fill, ".Scalar", (const Tensor& self, const Tensor& mask, const Scalar& value) -> Tensor);
+WICK_FUNCTION(masked_fill, ".Tensor", (const Tensor& self, const Tensor& mask, const Tensor& value) -> Tensor);
+WICK_FUNCTION(masked_fill_out, ".Scalar_out",
+              (Tensor& out, const Tensor& self, const Tensor& mask, const Scalar& value) -> Tensor&);
+WICK_FUNCTION(masked_fill_out, ".Tensor_out",
+              (Tensor& out, const Tensor& self, const Tensor& mask, const Tensor& value) -> Tensor&);
 
-/// A vector of the elements where the bool `mask` holds.
-WICK_API Tensor masked_select(const Tensor& self, const Tensor& mask);
-WICK_API Tensor& masked_select_out(Tensor& out, const Tensor& self, const Tensor& mask);
+WICK_DOC("A vector of the elements where the bool `mask` holds.");
+WICK_FUNCTION(masked_select, "", (const Tensor& self, const Tensor& mask) -> Tensor);
+WICK_FUNCTION(masked_select_out, ".out", (Tensor& out, const Tensor& self, const Tensor& mask) -> Tensor&);
 
-/// The indices of the non-zero elements, one to a row.
-WICK_API Tensor nonzero(const Tensor& self);
-WICK_API Tensor& nonzero_out(Tensor& out, const Tensor& self);
+WICK_DOC("The indices of the non-zero elements, one to a row.");
+WICK_FUNCTION(nonzero, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(nonzero_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// The same indices, as one vector for each dimension.
-WICK_API std::vector<Tensor> where(const Tensor& condition);
+WICK_DOC("With one argument, the indices of the non-zero elements, as one vector for each dimension.");
+WICK_FUNCTION(where, "", (const Tensor& condition) -> std::vector<Tensor>);
 
 }  // namespace wick

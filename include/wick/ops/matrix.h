@@ -2,53 +2,61 @@
 
 #include <wick/tensor.h>
 
-// Matrix products. The operands must have one dtype.
-
 namespace wick {
 
-/// The product of the last two dimensions, broadcast over the others. A vector acts as one row or one column.
-WICK_API Tensor matmul(const Tensor& self, const Tensor& other);
-WICK_API Tensor& matmul_out(Tensor& out, const Tensor& self, const Tensor& other);
+WICK_FAMILY("Matrix products", "The operands must have one dtype.");
 
-/// [m, k] by [k, n].
-WICK_API Tensor mm(const Tensor& self, const Tensor& other);
-WICK_API Tensor& mm_out(Tensor& out, const Tensor& self, const Tensor& other);
+WICK_DOC("The product of the last two dimensions, broadcast over the others. A vector acts as one row or one column.");
+WICK_FUNCTION(matmul, "", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(matmul_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
 
-/// [b, m, k] by [b, k, n].
-WICK_API Tensor bmm(const Tensor& self, const Tensor& other);
-WICK_API Tensor& bmm_out(Tensor& out, const Tensor& self, const Tensor& other);
+WICK_DOC("The product of matrices [m, k] and [k, n].");
+WICK_FUNCTION(mm, "", (const Tensor& self, const Tensor& mat2) -> Tensor);
+WICK_FUNCTION(mm_out, ".out", (Tensor& out, const Tensor& self, const Tensor& mat2) -> Tensor&);
 
-/// [m, k] by [k].
-WICK_API Tensor mv(const Tensor& self, const Tensor& vector);
-WICK_API Tensor& mv_out(Tensor& out, const Tensor& self, const Tensor& vector);
+WICK_DOC("The products of a batch of matrices, [b, m, k] by [b, k, n].");
+WICK_FUNCTION(bmm, "", (const Tensor& self, const Tensor& mat2) -> Tensor);
+WICK_FUNCTION(bmm_out, ".out", (Tensor& out, const Tensor& self, const Tensor& mat2) -> Tensor&);
 
-/// [k] by [k].
-WICK_API Tensor dot(const Tensor& self, const Tensor& other);
-WICK_API Tensor& dot_out(Tensor& out, const Tensor& self, const Tensor& other);
+WICK_DOC("The product of a matrix [m, k] and a vector [k].");
+WICK_FUNCTION(mv, "", (const Tensor& self, const Tensor& vec) -> Tensor);
+WICK_FUNCTION(mv_out, ".out", (Tensor& out, const Tensor& self, const Tensor& vec) -> Tensor&);
 
-/// beta * self + alpha * mm(a, b). With a `beta` of 0, NaN in `self` is ignored.
-WICK_API Tensor addmm(const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta = 1,
-                      const Scalar& alpha = 1);
-WICK_API Tensor& addmm_out(Tensor& out, const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta = 1,
-                           const Scalar& alpha = 1);
+WICK_DOC("The inner product of two vectors.");
+WICK_FUNCTION(dot, "", (const Tensor& self, const Tensor& tensor) -> Tensor);
+WICK_FUNCTION(dot_out, ".out", (Tensor& out, const Tensor& self, const Tensor& tensor) -> Tensor&);
 
-/// The same for `bmm`.
-WICK_API Tensor baddbmm(const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta = 1,
-                        const Scalar& alpha = 1);
-WICK_API Tensor& baddbmm_out(Tensor& out, const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta = 1,
-                             const Scalar& alpha = 1);
+WICK_DOC("beta * self + alpha * mm(mat1, mat2). With a `beta` of 0, NaN in `self` is ignored.");
+WICK_FUNCTION(addmm, "",
+              (const Tensor& self, const Tensor& mat1, const Tensor& mat2, const Scalar& beta = 1,
+               const Scalar& alpha = 1) -> Tensor);
+WICK_FUNCTION(addmm_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& mat1, const Tensor& mat2, const Scalar& beta = 1,
+               const Scalar& alpha = 1) -> Tensor&);
 
-/// [m] by [n], giving [m, n]. The dtypes are promoted.
-WICK_API Tensor outer(const Tensor& self, const Tensor& other);
-WICK_API Tensor& outer_out(Tensor& out, const Tensor& self, const Tensor& other);
+WICK_DOC("beta * self + alpha * bmm(batch1, batch2). With a `beta` of 0, NaN in `self` is ignored.");
+WICK_FUNCTION(baddbmm, "",
+              (const Tensor& self, const Tensor& batch1, const Tensor& batch2, const Scalar& beta = 1,
+               const Scalar& alpha = 1) -> Tensor);
+WICK_FUNCTION(baddbmm_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& batch1, const Tensor& batch2, const Scalar& beta = 1,
+               const Scalar& alpha = 1) -> Tensor&);
 
-/// input [..., in] by the transpose of weight [out, in], plus bias [out].
-WICK_API Tensor linear(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias = nullopt);
-WICK_API Tensor& linear_out(Tensor& out, const Tensor& input, const Tensor& weight,
-                            const optional<Tensor>& bias = nullopt);
+WICK_DOC("The outer product [m, n] of vectors [m] and [n]. The dtypes are promoted.");
+WICK_FUNCTION(outer, "", (const Tensor& self, const Tensor& vec2) -> Tensor);
+WICK_FUNCTION(outer_out, ".out", (Tensor& out, const Tensor& self, const Tensor& vec2) -> Tensor&);
 
-/// A sum of products in Einstein's notation, such as "bij,bjk->bik" or "...ii->...i". The operands are multiplied from
-/// left to right, whatever `path` says.
-WICK_API Tensor einsum(std::string_view equation, TensorList tensors, OptionalIntArrayRef path = nullopt);
+WICK_DOC("Multiplies input [..., in] by the transpose of weight [out, in], and adds bias [out].");
+WICK_FUNCTION(linear, "",
+              (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias = nullopt) -> Tensor);
+WICK_FUNCTION(linear_out, ".out",
+              (Tensor& out, const Tensor& input, const Tensor& weight, const optional<Tensor>& bias = nullopt)
+                  -> Tensor&);
+
+WICK_DOC(
+    "A sum of products in Einstein's notation, such as \"bij,bjk->bik\" or \"...ii->...i\". The operands are "
+    "multiplied from left to right, whatever `path` says.");
+WICK_FUNCTION(einsum, "",
+              (std::string_view equation, TensorList tensors, OptionalIntArrayRef path = nullopt) -> Tensor);
 
 }  // namespace wick

@@ -2,35 +2,44 @@
 
 #include <wick/tensor.h>
 
-// Pooling over the last two dimensions of [N, C, H, W] or [C, H, W]. Each list holds one value, or one for the height
-// and one for the width. An empty `stride` means the window's size; `ceil_mode` keeps a last, partial window.
-
 namespace wick {
 
-/// The largest value in each window, and its position in the flattened image.
-WICK_API Tensor max_pool2d(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {},
-                           IntArrayRef padding = 0, IntArrayRef dilation = 1, bool ceil_mode = false);
-WICK_API std::tuple<Tensor, Tensor> max_pool2d_with_indices(const Tensor& self, IntArrayRef kernel_size,
-                                                            IntArrayRef stride = {}, IntArrayRef padding = 0,
-                                                            IntArrayRef dilation = 1, bool ceil_mode = false);
+WICK_FAMILY("Pooling",
+            "A list holds one value, or one for each axis. An empty `stride` means the window's size, and `ceil_mode` "
+            "keeps a last, partial window.");
 
-/// `max_pool2d` over the last dimension of [N, C, L] or [C, L].
-WICK_API Tensor max_pool1d(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {},
-                           IntArrayRef padding = 0, IntArrayRef dilation = 1, bool ceil_mode = false);
-WICK_API std::tuple<Tensor, Tensor> max_pool1d_with_indices(const Tensor& self, IntArrayRef kernel_size,
-                                                            IntArrayRef stride = {}, IntArrayRef padding = 0,
-                                                            IntArrayRef dilation = 1, bool ceil_mode = false);
+WICK_DOC("The largest value in each window of images [N, C, H, W] or [C, H, W].");
+WICK_FUNCTION(max_pool2d, "",
+              (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0,
+               IntArrayRef dilation = 1, bool ceil_mode = false) -> Tensor);
 
-/// The mean of each window.
-WICK_API Tensor avg_pool2d(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {},
-                           IntArrayRef padding = 0, bool ceil_mode = false, bool count_include_pad = true,
-                           optional<int64_t> divisor_override = nullopt);
-WICK_API Tensor& avg_pool2d_out(Tensor& out, const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {},
-                                IntArrayRef padding = 0, bool ceil_mode = false, bool count_include_pad = true,
-                                optional<int64_t> divisor_override = nullopt);
+WICK_DOC("`max_pool2d`, and the position of each maximum in the flattened image.");
+WICK_FUNCTION(max_pool2d_with_indices, "",
+              (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0,
+               IntArrayRef dilation = 1, bool ceil_mode = false) -> std::tuple<Tensor, Tensor>);
 
-/// The means of windows chosen so that the result has `output_size`.
-WICK_API Tensor adaptive_avg_pool2d(const Tensor& self, IntArrayRef output_size);
-WICK_API Tensor& adaptive_avg_pool2d_out(Tensor& out, const Tensor& self, IntArrayRef output_size);
+WICK_DOC("The largest value in each window of sequences [N, C, L] or [C, L].");
+WICK_FUNCTION(max_pool1d, "",
+              (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0,
+               IntArrayRef dilation = 1, bool ceil_mode = false) -> Tensor);
+
+WICK_DOC("`max_pool1d`, and the position of each maximum in its sequence.");
+WICK_FUNCTION(max_pool1d_with_indices, "",
+              (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0,
+               IntArrayRef dilation = 1, bool ceil_mode = false) -> std::tuple<Tensor, Tensor>);
+
+WICK_DOC("The mean of each window of images [N, C, H, W] or [C, H, W].");
+WICK_FUNCTION(avg_pool2d, "",
+              (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0,
+               bool ceil_mode = false, bool count_include_pad = true, optional<int64_t> divisor_override = nullopt)
+                  -> Tensor);
+WICK_FUNCTION(avg_pool2d_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {},
+               IntArrayRef padding = 0, bool ceil_mode = false, bool count_include_pad = true,
+               optional<int64_t> divisor_override = nullopt) -> Tensor&);
+
+WICK_DOC("The means of windows chosen so that the result has `output_size`.");
+WICK_FUNCTION(adaptive_avg_pool2d, "", (const Tensor& self, IntArrayRef output_size) -> Tensor);
+WICK_FUNCTION(adaptive_avg_pool2d_out, ".out", (Tensor& out, const Tensor& self, IntArrayRef output_size) -> Tensor&);
 
 }  // namespace wick

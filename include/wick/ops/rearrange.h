@@ -2,50 +2,64 @@
 
 #include <wick/tensor.h>
 
-// Copies of a tensor's elements in other places.
-
 namespace wick {
 
-/// `Tensor::repeat`, written to `out`.
-WICK_API Tensor& repeat_out(Tensor& out, const Tensor& self, IntArrayRef repeats);
+WICK_FAMILY("Rearranging", "These copy a tensor's elements to other places.");
 
-/// Repeats each position of a dimension, or of the flattened tensor, as often as `repeats` says. `output_size`, if
-/// given, must be the resulting length.
-WICK_API Tensor repeat_interleave(const Tensor& self, int64_t repeats, optional<int64_t> dim = nullopt,
-                                  optional<int64_t> output_size = nullopt);
-WICK_API Tensor repeat_interleave(const Tensor& self, const Tensor& repeats, optional<int64_t> dim = nullopt,
-                                  optional<int64_t> output_size = nullopt);
-/// The same for 0, 1, 2, ...
-WICK_API Tensor repeat_interleave(const Tensor& repeats);
+WICK_DOC("Tiles the tensor as often along each dimension as `repeats` says, which may add leading dimensions.");
+WICK_FUNCTION(repeat_out, ".out", (Tensor& out, const Tensor& self, IntArrayRef repeats) -> Tensor&);
 
-/// Reverses dimensions.
-WICK_API Tensor flip(const Tensor& self, IntArrayRef dims);
-WICK_API Tensor& flip_out(Tensor& out, const Tensor& self, IntArrayRef dims);
+WICK_DOC(
+    "Repeats each position of a dimension, or of the flattened tensor, as often as `repeats` says. Without `self` it "
+    "repeats 0, 1, 2 and so on. `output_size`, if given, must be the resulting length.");
+WICK_FUNCTION(repeat_interleave, ".self_int",
+              (const Tensor& self, int64_t repeats, optional<int64_t> dim = nullopt,
+               optional<int64_t> output_size = nullopt) -> Tensor);
+WICK_FUNCTION(repeat_interleave, ".self_Tensor",
+              (const Tensor& self, const Tensor& repeats, optional<int64_t> dim = nullopt,
+               optional<int64_t> output_size = nullopt) -> Tensor);
+WICK_FUNCTION(repeat_interleave, ".Tensor", (const Tensor& repeats, optional<int64_t> output_size = nullopt) -> Tensor);
 
-/// Moves the elements along dimensions, or along the flattened tensor. Those that leave one end enter the other.
-WICK_API Tensor roll(const Tensor& self, IntArrayRef shifts, IntArrayRef dims = {});
-WICK_API Tensor& roll_out(Tensor& out, const Tensor& self, IntArrayRef shifts, IntArrayRef dims = {});
+WICK_DOC("Reverses the order of the elements along the given dimensions.");
+WICK_FUNCTION(flip, "", (const Tensor& self, IntArrayRef dims) -> Tensor);
+WICK_FUNCTION(flip_out, ".out", (Tensor& out, const Tensor& self, IntArrayRef dims) -> Tensor&);
 
-/// Zeroes what lies above, or below, a diagonal of each matrix. A positive one lies above the main diagonal.
-WICK_API Tensor tril(const Tensor& self, int64_t diagonal = 0);
-WICK_API Tensor triu(const Tensor& self, int64_t diagonal = 0);
-WICK_API Tensor& tril_out(Tensor& out, const Tensor& self, int64_t diagonal = 0);
-WICK_API Tensor& triu_out(Tensor& out, const Tensor& self, int64_t diagonal = 0);
+WICK_DOC(
+    "Moves the elements along dimensions, or along the flattened tensor. Those that leave one end enter the other.");
+WICK_FUNCTION(roll, "", (const Tensor& self, IntArrayRef shifts, IntArrayRef dims = {}) -> Tensor);
+WICK_FUNCTION(roll_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef shifts, IntArrayRef dims = {}) -> Tensor&);
 
-/// A matrix with a vector on one diagonal, or that diagonal of a matrix.
-WICK_API Tensor diag(const Tensor& self, int64_t diagonal = 0);
-WICK_API Tensor& diag_out(Tensor& out, const Tensor& self, int64_t diagonal = 0);
+WICK_DOC("Zeroes what lies above a diagonal of each matrix. A positive `diagonal` lies above the main one.");
+WICK_FUNCTION(tril, "", (const Tensor& self, int64_t diagonal = 0) -> Tensor);
+WICK_FUNCTION(tril_out, ".out", (Tensor& out, const Tensor& self, int64_t diagonal = 0) -> Tensor&);
 
-/// Extends dimensions with `value`. `pad` is {before, after} for the last one, then for the one before, and so on.
-/// A negative amount cuts.
-WICK_API Tensor constant_pad_nd(const Tensor& self, IntArrayRef pad, const Scalar& value = 0);
-WICK_API Tensor& constant_pad_nd_out(Tensor& out, const Tensor& self, IntArrayRef pad, const Scalar& value = 0);
+WICK_DOC("Zeroes what lies below a diagonal of each matrix. A positive `diagonal` lies above the main one.");
+WICK_FUNCTION(triu, "", (const Tensor& self, int64_t diagonal = 0) -> Tensor);
+WICK_FUNCTION(triu_out, ".out", (Tensor& out, const Tensor& self, int64_t diagonal = 0) -> Tensor&);
 
-/// The same in `mode` "constant", "reflect", "replicate" or "circular".
-WICK_API Tensor pad(const Tensor& self, IntArrayRef pad, std::string_view mode = "constant",
-                    optional<double> value = nullopt);
+WICK_DOC("A matrix with a vector on one diagonal, or that diagonal of a matrix.");
+WICK_FUNCTION(diag, "", (const Tensor& self, int64_t diagonal = 0) -> Tensor);
+WICK_FUNCTION(diag_out, ".out", (Tensor& out, const Tensor& self, int64_t diagonal = 0) -> Tensor&);
 
-/// Each vector as a view of the grid that all of them span. `indexing` "xy" swaps the grid's first two dimensions.
-WICK_API std::vector<Tensor> meshgrid(TensorList tensors, std::string_view indexing = "ij");
+WICK_DOC(
+    "Extends dimensions with `value`. `pad` is {before, after} for the last one, then for the one before, and so on. A "
+    "negative amount cuts.");
+WICK_FUNCTION(constant_pad_nd, "", (const Tensor& self, IntArrayRef pad, const Scalar& value = 0) -> Tensor);
+WICK_FUNCTION(constant_pad_nd_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef pad, const Scalar& value = 0) -> Tensor&);
+
+WICK_DOC(
+    "Extends dimensions as `constant_pad_nd` does, in the `mode` \"constant\", \"reflect\", \"replicate\" or "
+    "\"circular\".");
+WICK_FUNCTION(pad, "",
+              (const Tensor& self, IntArrayRef pad, std::string_view mode = "constant",
+               optional<double> value = nullopt) -> Tensor);
+
+WICK_DOC(
+    "Each vector as a view of the grid that all of them span. `indexing` \"xy\" swaps the grid's first two "
+    "dimensions.");
+WICK_FUNCTION(meshgrid, "", (TensorList tensors) -> std::vector<Tensor>);
+WICK_FUNCTION(meshgrid, ".indexing", (TensorList tensors, std::string_view indexing) -> std::vector<Tensor>);
 
 }  // namespace wick

@@ -2,68 +2,92 @@
 
 #include <wick/tensor.h>
 
-// Reductions. An empty list of dimensions means all of them, and `keepdim` keeps the reduced ones with size 1.
-
 namespace wick {
 
-/// The sum, computed in `dtype` if given. Integers and bools sum to int64.
-WICK_API Tensor sum(const Tensor& self, optional<ScalarType> dtype = nullopt);
-WICK_API Tensor sum(const Tensor& self, IntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt);
-template <detail::MaybeDims Dimensions>
-Tensor sum(const Tensor& self, const Dimensions& dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) {
-  return self.sum(dims, keepdim, dtype);
-}
-WICK_API Tensor& sum_out(Tensor& out, const Tensor& self, optional<ScalarType> dtype = nullopt);
-WICK_API Tensor& sum_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim = false,
-                         optional<ScalarType> dtype = nullopt);
+WICK_FAMILY("Reductions",
+            "An empty list of dimensions means all of them, and `keepdim` keeps the reduced ones with size 1.");
 
-/// The mean of floating values. That of nothing is NaN.
-WICK_API Tensor mean(const Tensor& self, optional<ScalarType> dtype = nullopt);
-WICK_API Tensor mean(const Tensor& self, IntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt);
-template <detail::MaybeDims Dimensions>
-Tensor mean(const Tensor& self, const Dimensions& dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) {
-  return self.mean(dims, keepdim, dtype);
-}
-WICK_API Tensor& mean_out(Tensor& out, const Tensor& self, optional<ScalarType> dtype = nullopt);
-WICK_API Tensor& mean_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim = false,
-                          optional<ScalarType> dtype = nullopt);
+WICK_DOC("The sum, computed in `dtype` if given. Integers and bools sum to int64.");
+WICK_FUNCTION(sum, "", (const Tensor& self, optional<ScalarType> dtype = nullopt) -> Tensor);
+WICK_FUNCTION(sum, ".dim_IntList",
+              (const Tensor& self, OptionalIntArrayRef dim, bool keepdim = false, optional<ScalarType> dtype = nullopt)
+                  -> Tensor);
+WICK_FUNCTION(sum_out, ".out", (Tensor& out, const Tensor& self, optional<ScalarType> dtype = nullopt) -> Tensor&);
+WICK_FUNCTION(sum_out, ".IntList_out",
+              (Tensor& out, const Tensor& self, OptionalIntArrayRef dim, bool keepdim = false,
+               optional<ScalarType> dtype = nullopt) -> Tensor&);
 
-/// The largest or smallest value, or NaN if there is one. Ties share the gradient.
-WICK_API Tensor amax(const Tensor& self, IntArrayRef dims = {}, bool keepdim = false);
-WICK_API Tensor amin(const Tensor& self, IntArrayRef dims = {}, bool keepdim = false);
-WICK_API Tensor& amax_out(Tensor& out, const Tensor& self, IntArrayRef dims = {}, bool keepdim = false);
-WICK_API Tensor& amin_out(Tensor& out, const Tensor& self, IntArrayRef dims = {}, bool keepdim = false);
-WICK_API Tensor max(const Tensor& self);
-WICK_API Tensor min(const Tensor& self);
-WICK_API Tensor& max_out(Tensor& out, const Tensor& self);
-WICK_API Tensor& min_out(Tensor& out, const Tensor& self);
+WICK_DOC("The mean of floating values. The mean of no values is NaN.");
+WICK_FUNCTION(mean, "", (const Tensor& self, optional<ScalarType> dtype = nullopt) -> Tensor);
+WICK_FUNCTION(mean, ".dim",
+              (const Tensor& self, OptionalIntArrayRef dim, bool keepdim = false, optional<ScalarType> dtype = nullopt)
+                  -> Tensor);
+WICK_FUNCTION(mean_out, ".dtype_out",
+              (Tensor& out, const Tensor& self, optional<ScalarType> dtype = nullopt) -> Tensor&);
+WICK_FUNCTION(mean_out, ".out",
+              (Tensor& out, const Tensor& self, OptionalIntArrayRef dim, bool keepdim = false,
+               optional<ScalarType> dtype = nullopt) -> Tensor&);
 
-/// The largest or smallest values along a dimension, and the first index of each, which gets the whole gradient.
-WICK_API std::tuple<Tensor, Tensor> max(const Tensor& self, int64_t dim, bool keepdim = false);
-WICK_API std::tuple<Tensor, Tensor> min(const Tensor& self, int64_t dim, bool keepdim = false);
-WICK_API std::tuple<Tensor&, Tensor&> max_out(Tensor& values, Tensor& indices, const Tensor& self, int64_t dim,
-                                              bool keepdim = false);
-WICK_API std::tuple<Tensor&, Tensor&> min_out(Tensor& values, Tensor& indices, const Tensor& self, int64_t dim,
-                                              bool keepdim = false);
+WICK_DOC("The largest value, or NaN if there is one. Ties share the gradient.");
+WICK_FUNCTION(amax, "", (const Tensor& self, IntArrayRef dim = {}, bool keepdim = false) -> Tensor);
+WICK_FUNCTION(amax_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef dim = {}, bool keepdim = false) -> Tensor&);
 
-/// The first index of the largest or smallest value along a dimension, or in the flattened tensor.
-WICK_API Tensor argmax(const Tensor& self, optional<int64_t> dim = nullopt, bool keepdim = false);
-WICK_API Tensor argmin(const Tensor& self, optional<int64_t> dim = nullopt, bool keepdim = false);
-WICK_API Tensor& argmax_out(Tensor& out, const Tensor& self, optional<int64_t> dim = nullopt, bool keepdim = false);
-WICK_API Tensor& argmin_out(Tensor& out, const Tensor& self, optional<int64_t> dim = nullopt, bool keepdim = false);
+WICK_DOC("The smallest value, or NaN if there is one. Ties share the gradient.");
+WICK_FUNCTION(amin, "", (const Tensor& self, IntArrayRef dim = {}, bool keepdim = false) -> Tensor);
+WICK_FUNCTION(amin_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef dim = {}, bool keepdim = false) -> Tensor&);
 
-/// Whether all elements, or any, are non-zero. Here an empty list of dimensions means none.
-WICK_API Tensor all(const Tensor& self);
-WICK_API Tensor all(const Tensor& self, int64_t dim, bool keepdim = false);
-WICK_API Tensor all(const Tensor& self, IntArrayRef dims, bool keepdim = false);
-WICK_API Tensor any(const Tensor& self);
-WICK_API Tensor any(const Tensor& self, int64_t dim, bool keepdim = false);
-WICK_API Tensor any(const Tensor& self, IntArrayRef dims, bool keepdim = false);
-WICK_API Tensor& all_out(Tensor& out, const Tensor& self);
-WICK_API Tensor& all_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim = false);
-WICK_API Tensor& all_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim = false);
-WICK_API Tensor& any_out(Tensor& out, const Tensor& self);
-WICK_API Tensor& any_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim = false);
-WICK_API Tensor& any_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim = false);
+WICK_DOC(
+    "The largest of all elements. With `dim`, the largest values along it and the first index of each, which gets the "
+    "whole gradient.");
+WICK_FUNCTION(max, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(max_out, ".unary_out", (Tensor& out, const Tensor& self) -> Tensor&);
+WICK_FUNCTION(max, ".dim", (const Tensor& self, int64_t dim, bool keepdim = false) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(max_out, ".dim_max",
+              (Tensor& max, Tensor& max_values, const Tensor& self, int64_t dim, bool keepdim = false)
+                  -> std::tuple<Tensor&, Tensor&>);
+
+WICK_DOC(
+    "The smallest of all elements. With `dim`, the smallest values along it and the first index of each, which gets "
+    "the whole gradient.");
+WICK_FUNCTION(min, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(min_out, ".unary_out", (Tensor& out, const Tensor& self) -> Tensor&);
+WICK_FUNCTION(min, ".dim", (const Tensor& self, int64_t dim, bool keepdim = false) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(min_out, ".dim_min",
+              (Tensor& min, Tensor& min_indices, const Tensor& self, int64_t dim, bool keepdim = false)
+                  -> std::tuple<Tensor&, Tensor&>);
+
+WICK_DOC("The first index of the largest value along a dimension, or in the flattened tensor.");
+WICK_FUNCTION(argmax, "", (const Tensor& self, optional<int64_t> dim = nullopt, bool keepdim = false) -> Tensor);
+WICK_FUNCTION(argmax_out, ".out",
+              (Tensor& out, const Tensor& self, optional<int64_t> dim = nullopt, bool keepdim = false) -> Tensor&);
+
+WICK_DOC("The first index of the smallest value along a dimension, or in the flattened tensor.");
+WICK_FUNCTION(argmin, "", (const Tensor& self, optional<int64_t> dim = nullopt, bool keepdim = false) -> Tensor);
+WICK_FUNCTION(argmin_out, ".out",
+              (Tensor& out, const Tensor& self, optional<int64_t> dim = nullopt, bool keepdim = false) -> Tensor&);
+
+WICK_DOC("Whether all elements are non-zero. Here an empty list of dimensions reduces none, and a missing one all.");
+WICK_FUNCTION(all, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(all, ".dim", (const Tensor& self, int64_t dim, bool keepdim = false) -> Tensor);
+WICK_FUNCTION(all, ".dims",
+              (const Tensor& self, OptionalIntArrayRef dim WICK_DEFAULT(nullopt), bool keepdim = false) -> Tensor);
+WICK_FUNCTION(all_out, ".all_out", (Tensor& out, const Tensor& self) -> Tensor&);
+WICK_FUNCTION(all_out, ".out", (Tensor& out, const Tensor& self, int64_t dim, bool keepdim = false) -> Tensor&);
+WICK_FUNCTION(all_out, ".dims_out",
+              (Tensor& out, const Tensor& self, OptionalIntArrayRef dim WICK_DEFAULT(nullopt), bool keepdim = false)
+                  -> Tensor&);
+
+WICK_DOC("Whether any element is non-zero. Here an empty list of dimensions reduces none, and a missing one all.");
+WICK_FUNCTION(any, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(any, ".dim", (const Tensor& self, int64_t dim, bool keepdim = false) -> Tensor);
+WICK_FUNCTION(any, ".dims",
+              (const Tensor& self, OptionalIntArrayRef dim WICK_DEFAULT(nullopt), bool keepdim = false) -> Tensor);
+WICK_FUNCTION(any_out, ".all_out", (Tensor& out, const Tensor& self) -> Tensor&);
+WICK_FUNCTION(any_out, ".out", (Tensor& out, const Tensor& self, int64_t dim, bool keepdim = false) -> Tensor&);
+WICK_FUNCTION(any_out, ".dims_out",
+              (Tensor& out, const Tensor& self, OptionalIntArrayRef dim WICK_DEFAULT(nullopt), bool keepdim = false)
+                  -> Tensor&);
 
 }  // namespace wick

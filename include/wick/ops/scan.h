@@ -2,23 +2,28 @@
 
 #include <wick/tensor.h>
 
-// The elements are first converted to `dtype` if it is given. Otherwise integers and bools give int64.
-
 namespace wick {
 
-/// The running sums along a dimension.
-WICK_API Tensor cumsum(const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt);
-WICK_API Tensor& cumsum_out(Tensor& out, const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt);
+WICK_FAMILY("Running sums and products",
+            "The elements are first converted to `dtype` if it is given. Otherwise integers and bools give int64.");
 
-/// The running products along a dimension.
-WICK_API Tensor cumprod(const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt);
-WICK_API Tensor& cumprod_out(Tensor& out, const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt);
+WICK_DOC("The running sums along a dimension.");
+WICK_FUNCTION(cumsum, "", (const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt) -> Tensor);
+WICK_FUNCTION(cumsum_out, ".out",
+              (Tensor& out, const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt) -> Tensor&);
 
-/// The product of all elements, or along a dimension.
-WICK_API Tensor prod(const Tensor& self, optional<ScalarType> dtype = nullopt);
-WICK_API Tensor prod(const Tensor& self, int64_t dim, bool keepdim = false, optional<ScalarType> dtype = nullopt);
-WICK_API Tensor& prod_out(Tensor& out, const Tensor& self, optional<ScalarType> dtype = nullopt);
-WICK_API Tensor& prod_out(Tensor& out, const Tensor& self, int64_t dim, bool keepdim = false,
-                          optional<ScalarType> dtype = nullopt);
+WICK_DOC("The running products along a dimension.");
+WICK_FUNCTION(cumprod, "", (const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt) -> Tensor);
+WICK_FUNCTION(cumprod_out, ".out",
+              (Tensor& out, const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt) -> Tensor&);
+
+WICK_DOC("The product of all elements, or along a dimension.");
+WICK_FUNCTION(prod, "", (const Tensor& self, optional<ScalarType> dtype = nullopt) -> Tensor);
+WICK_FUNCTION(prod, ".dim_int",
+              (const Tensor& self, int64_t dim, bool keepdim = false, optional<ScalarType> dtype = nullopt) -> Tensor);
+WICK_FUNCTION(prod_out, ".out", (Tensor& out, const Tensor& self, optional<ScalarType> dtype = nullopt) -> Tensor&);
+WICK_FUNCTION(prod_out, ".int_out",
+              (Tensor& out, const Tensor& self, int64_t dim, bool keepdim = false, optional<ScalarType> dtype = nullopt)
+                  -> Tensor&);
 
 }  // namespace wick

@@ -4,12 +4,16 @@
 
 namespace wick {
 
-/// exp(x) / sum(exp(x)) along a dimension, after converting to `dtype` if given.
-WICK_API Tensor softmax(const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt);
-WICK_API Tensor& softmax_out(Tensor& out, const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt);
+WICK_FAMILY("Softmax", "");
 
-/// The logarithm of `softmax`, without its underflow.
-WICK_API Tensor log_softmax(const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt);
-WICK_API Tensor& log_softmax_out(Tensor& out, const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt);
+WICK_DOC("exp(x) / sum(exp(x)) along a dimension, after converting to `dtype` if given.");
+WICK_FUNCTION(softmax, ".int", (const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt) -> Tensor);
+WICK_FUNCTION(softmax_out, ".int_out",
+              (Tensor& out, const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt) -> Tensor&);
+
+WICK_DOC("The logarithm of `softmax`, without its underflow.");
+WICK_FUNCTION(log_softmax, ".int", (const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt) -> Tensor);
+WICK_FUNCTION(log_softmax_out, ".int_out",
+              (Tensor& out, const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt) -> Tensor&);
 
 }  // namespace wick

@@ -2,46 +2,66 @@
 
 #include <wick/tensor.h>
 
-// NaN counts as larger than infinity, and equal elements always keep their order.
-
 namespace wick {
 
-/// The values in order along a dimension, and the index that each came from.
-WICK_API std::tuple<Tensor, Tensor> sort(const Tensor& self, int64_t dim = -1, bool descending = false);
-WICK_API std::tuple<Tensor, Tensor> sort(const Tensor& self, optional<bool> stable, int64_t dim = -1,
-                                         bool descending = false);
-WICK_API std::tuple<Tensor&, Tensor&> sort_out(Tensor& values, Tensor& indices, const Tensor& self, int64_t dim = -1,
-                                               bool descending = false);
-WICK_API std::tuple<Tensor&, Tensor&> sort_out(Tensor& values, Tensor& indices, const Tensor& self,
-                                               optional<bool> stable, int64_t dim = -1, bool descending = false);
+WICK_FAMILY("Sorting", "NaN counts as larger than infinity, and equal elements always keep their order.");
 
-/// Those indices alone.
-WICK_API Tensor argsort(const Tensor& self, int64_t dim = -1, bool descending = false);
-WICK_API Tensor& argsort_out(Tensor& out, const Tensor& self, bool stable, int64_t dim = -1, bool descending = false);
-template <std::same_as<bool> Bool>  // A template, or `argsort(x, 0)` would be ambiguous.
-Tensor argsort(const Tensor& self, Bool /*stable*/, int64_t dim = -1, bool descending = false) {
-  return argsort(self, dim, descending);
+WICK_DOC("The values in order along a dimension, and the index that each came from.");
+WICK_FUNCTION(sort, "", (const Tensor& self, int64_t dim = -1, bool descending = false) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(sort, ".stable",
+              (const Tensor& self, optional<bool> stable, int64_t dim = -1, bool descending = false)
+                  -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(sort_out, ".values",
+              (Tensor& values, Tensor& indices, const Tensor& self, int64_t dim = -1, bool descending = false)
+                  -> std::tuple<Tensor&, Tensor&>);
+WICK_FUNCTION(sort_out, ".values_stable",
+              (Tensor& values, Tensor& indices, const Tensor& self, optional<bool> stable, int64_t dim = -1,
+               bool descending = false) -> std::tuple<Tensor&, Tensor&>);
+
+WICK_DOC("The indices that `sort` gives.");
+WICK_FUNCTION(argsort, "", (const Tensor& self, int64_t dim = -1, bool descending = false) -> Tensor);
+WICK_FUNCTION(argsort_out, ".stable_out",
+              (Tensor& out, const Tensor& self, bool stable, int64_t dim = -1, bool descending = false) -> Tensor&);
+
+WICK_DOC("The `k` largest or smallest values along a dimension, in order, and the index that each came from.");
+WICK_FUNCTION(topk, "",
+              (const Tensor& self, int64_t k, int64_t dim = -1, bool largest = true, bool sorted = true)
+                  -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(topk_out, ".values",
+              (Tensor& values, Tensor& indices, const Tensor& self, int64_t k, int64_t dim = -1, bool largest = true,
+               bool sorted = true) -> std::tuple<Tensor&, Tensor&>);
+
+WICK_DOC(
+    "For each value, the first position (or with `right`, the last) at which it could join the last dimension of "
+    "`sorted_sequence`. `side` is \"left\" or \"right\". `sorter` is the `argsort` of a sequence that is not in "
+    "order.");
+WICK_FUNCTION(searchsorted, ".Tensor",
+              (const Tensor& sorted_sequence, const Tensor& self, bool out_int32 = false, bool right = false,
+               optional<std::string_view> side = nullopt, const optional<Tensor>& sorter = nullopt) -> Tensor);
+WICK_FUNCTION(searchsorted, ".Scalar",
+              (const Tensor& sorted_sequence, const Scalar& self, bool out_int32 = false, bool right = false,
+               optional<std::string_view> side = nullopt, const optional<Tensor>& sorter = nullopt) -> Tensor);
+WICK_FUNCTION(searchsorted_out, ".Tensor_out",
+              (Tensor& out, const Tensor& sorted_sequence, const Tensor& self, bool out_int32 = false,
+               bool right = false, optional<std::string_view> side = nullopt, const optional<Tensor>& sorter = nullopt)
+                  -> Tensor&);
+WICK_FUNCTION(searchsorted_out, ".Scalar_out",
+              (Tensor& out, const Tensor& sorted_sequence, const Scalar& self, bool out_int32 = false,
+               bool right = false, optional<std::string_view> side = nullopt, const optional<Tensor>& sorter = nullopt)
+                  -> Tensor&);
+
+// With this overload in plain sight, `argsort(x, 0)` would be ambiguous. C++ programs reach it through the template
+// below.
+namespace detail {
+
+WICK_FUNCTION(argsort, ".stable",
+              (const Tensor& self, bool stable, int64_t dim = -1, bool descending = false) -> Tensor);
+
+}  // namespace detail
+
+template <std::same_as<bool> Bool>
+Tensor argsort(const Tensor& self, Bool stable, int64_t dim = -1, bool descending = false) {
+  return detail::argsort(self, stable, dim, descending);
 }
-
-/// The first `k` of `sort`.
-WICK_API std::tuple<Tensor, Tensor> topk(const Tensor& self, int64_t k, int64_t dim = -1, bool largest = true,
-                                         bool sorted = true);
-WICK_API std::tuple<Tensor&, Tensor&> topk_out(Tensor& values, Tensor& indices, const Tensor& self, int64_t k,
-                                               int64_t dim = -1, bool largest = true, bool sorted = true);
-
-/// For each value, the first position (or with `right`, the last) at which it could join the last dimension of
-/// `sorted_sequence`. `side` is "left" or "right". `sorter` is the `argsort` of a sequence that is not in order.
-WICK_API Tensor searchsorted(const Tensor& sorted_sequence, const Tensor& self, bool out_int32 = false,
-                             bool right = false, optional<std::string_view> side = nullopt,
-                             const optional<Tensor>& sorter = nullopt);
-WICK_API Tensor searchsorted(const Tensor& sorted_sequence, const Scalar& self, bool out_int32 = false,
-                             bool right = false, optional<std::string_view> side = nullopt,
-                             const optional<Tensor>& sorter = nullopt);
-WICK_API Tensor& searchsorted_out(Tensor& out, const Tensor& sorted_sequence, const Tensor& self,
-                                  bool out_int32 = false, bool right = false, optional<std::string_view> side = nullopt,
-                                  const optional<Tensor>& sorter = nullopt);
-WICK_API Tensor& searchsorted_out(Tensor& out, const Tensor& sorted_sequence, const Scalar& self,
-                                  bool out_int32 = false, bool right = false, optional<std::string_view> side = nullopt,
-                                  const optional<Tensor>& sorter = nullopt);
 
 }  // namespace wick

@@ -2,69 +2,117 @@
 
 #include <wick/tensor.h>
 
-// Reductions that are made of others. No dimensions means all of them, and `keepdim` keeps the reduced ones.
-
 namespace wick {
 
-/// The sum of squared deviations from the mean, over their number less `correction`. That is 1 by default and if
-/// `unbiased`, and otherwise 0. A lone integer is a dimension.
-WICK_API Tensor var(const Tensor& self, OptionalIntArrayRef dims = nullopt,
-                    const optional<Scalar>& correction = nullopt, bool keepdim = false);
-WICK_API Tensor var(const Tensor& self, OptionalIntArrayRef dims, bool unbiased, bool keepdim = false);
-WICK_API Tensor& var_out(Tensor& out, const Tensor& self, OptionalIntArrayRef dims = nullopt,
-                         const optional<Scalar>& correction = nullopt, bool keepdim = false);
-WICK_API Tensor& var_out(Tensor& out, const Tensor& self, OptionalIntArrayRef dims, bool unbiased,
-                         bool keepdim = false);
+WICK_FAMILY(
+    "Statistics",
+    "An empty or missing list of dimensions means all of them, and `keepdim` keeps the reduced ones with size 1.");
+
+WICK_DOC(
+    "The variance: the sum of squared deviations from the mean, divided by their number less `correction`. That is 1 "
+    "by default and if `unbiased`, and otherwise 0. A lone integer after `self` is a dimension.");
+WICK_FUNCTION(var, ".correction",
+              (const Tensor& self, OptionalIntArrayRef dim = nullopt, const optional<Scalar>& correction = nullopt,
+               bool keepdim = false) -> Tensor);
+WICK_FUNCTION(var, ".dim",
+              (const Tensor& self, OptionalIntArrayRef dim, bool unbiased WICK_DEFAULT(true), bool keepdim = false)
+                  -> Tensor);
+WICK_FUNCTION(var_out, ".correction_out",
+              (Tensor& out, const Tensor& self, OptionalIntArrayRef dim = nullopt,
+               const optional<Scalar>& correction = nullopt, bool keepdim = false) -> Tensor&);
+WICK_FUNCTION(var_out, ".out",
+              (Tensor& out, const Tensor& self, OptionalIntArrayRef dim, bool unbiased WICK_DEFAULT(true),
+               bool keepdim = false) -> Tensor&);
+
+WICK_DOC("The standard deviation, which is the square root of `var`.");
+WICK_FUNCTION(std, ".correction",
+              (const Tensor& self, OptionalIntArrayRef dim = nullopt, const optional<Scalar>& correction = nullopt,
+               bool keepdim = false) -> Tensor);
+WICK_FUNCTION(std, ".dim",
+              (const Tensor& self, OptionalIntArrayRef dim, bool unbiased WICK_DEFAULT(true), bool keepdim = false)
+                  -> Tensor);
+WICK_FUNCTION(std_out, ".correction_out",
+              (Tensor& out, const Tensor& self, OptionalIntArrayRef dim = nullopt,
+               const optional<Scalar>& correction = nullopt, bool keepdim = false) -> Tensor&);
+WICK_FUNCTION(std_out, ".out",
+              (Tensor& out, const Tensor& self, OptionalIntArrayRef dim, bool unbiased WICK_DEFAULT(true),
+               bool keepdim = false) -> Tensor&);
+
+WICK_DOC("`var` and `mean` together.");
+WICK_FUNCTION(var_mean, ".correction",
+              (const Tensor& self, OptionalIntArrayRef dim = nullopt, const optional<Scalar>& correction = nullopt,
+               bool keepdim = false) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(var_mean, ".dim",
+              (const Tensor& self, OptionalIntArrayRef dim, bool unbiased WICK_DEFAULT(true), bool keepdim = false)
+                  -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(var_mean_out, ".correction_out",
+              (Tensor& out0, Tensor& out1, const Tensor& self, OptionalIntArrayRef dim = nullopt,
+               const optional<Scalar>& correction = nullopt, bool keepdim = false) -> std::tuple<Tensor&, Tensor&>);
+
+WICK_DOC(
+    "sum(|x|^p)^(1 / p), with `p` 2 by default. A `p` of 0 counts the non-zeros, and an infinite one picks an "
+    "extreme.");
+WICK_FUNCTION(norm, ".Scalar", (const Tensor& self, const Scalar& p = 2) -> Tensor);
+WICK_FUNCTION(norm, ".ScalarOpt_dtype", (const Tensor& self, const optional<Scalar>& p, ScalarType dtype) -> Tensor);
+WICK_FUNCTION(norm, ".ScalarOpt_dim",
+              (const Tensor& self, const optional<Scalar>& p, IntArrayRef dim, bool keepdim = false) -> Tensor);
+WICK_FUNCTION(norm, ".ScalarOpt_dim_dtype",
+              (const Tensor& self, const optional<Scalar>& p, IntArrayRef dim, bool keepdim, ScalarType dtype)
+                  -> Tensor);
+WICK_FUNCTION(norm_out, ".Scalar_out", (Tensor& out, const Tensor& self, const Scalar& p = 2) -> Tensor&);
+WICK_FUNCTION(norm_out, ".ScalarOpt_dtype_out",
+              (Tensor& out, const Tensor& self, const optional<Scalar>& p, ScalarType dtype) -> Tensor&);
+WICK_FUNCTION(norm_out, ".out",
+              (Tensor& out, const Tensor& self, const optional<Scalar>& p, IntArrayRef dim, bool keepdim = false)
+                  -> Tensor&);
+WICK_FUNCTION(norm_out, ".dtype_out",
+              (Tensor& out, const Tensor& self, const optional<Scalar>& p, IntArrayRef dim, bool keepdim,
+               ScalarType dtype) -> Tensor&);
+
+WICK_DOC("The cosine of the angle between vectors along `dim`, whose lengths count as at least `eps`.");
+WICK_FUNCTION(cosine_similarity, "",
+              (const Tensor& x1, const Tensor& x2, int64_t dim = 1, double eps = 1e-8) -> Tensor);
+
+WICK_DOC("log(sum(exp(x))), without its overflow.");
+WICK_FUNCTION(logsumexp, "", (const Tensor& self, IntArrayRef dim, bool keepdim = false) -> Tensor);
+WICK_FUNCTION(logsumexp_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef dim, bool keepdim = false) -> Tensor&);
+
+WICK_DOC("The number of non-zero elements.");
+WICK_FUNCTION(count_nonzero, ".dim_IntList", (const Tensor& self, IntArrayRef dim) -> Tensor);
+WICK_FUNCTION(count_nonzero_out, ".dim_IntList_out", (Tensor& out, const Tensor& self, IntArrayRef dim) -> Tensor&);
+
+// With these overloads in plain sight, `var(x, 0)` would read the 0 as `unbiased`, and `count_nonzero(x, 0)` would be
+// ambiguous. C++ programs reach them through the templates below.
+namespace detail {
+
+WICK_FUNCTION(var, "", (const Tensor& self, bool unbiased = true) -> Tensor);
+WICK_FUNCTION(std, "", (const Tensor& self, bool unbiased = true) -> Tensor);
+WICK_FUNCTION(var_mean, "", (const Tensor& self, bool unbiased = true) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(count_nonzero, "", (const Tensor& self, optional<int64_t> dim = nullopt) -> Tensor);
+WICK_FUNCTION(count_nonzero_out, ".out", (Tensor& out, const Tensor& self, optional<int64_t> dim = nullopt) -> Tensor&);
+
+}  // namespace detail
+
 template <std::same_as<bool> Bool>
 Tensor var(const Tensor& self, Bool unbiased) {
-  return var(self, nullopt, unbiased);
+  return detail::var(self, unbiased);
 }
-
-/// The square root of `var`.
-WICK_API Tensor std(const Tensor& self, OptionalIntArrayRef dims = nullopt,
-                    const optional<Scalar>& correction = nullopt, bool keepdim = false);
-WICK_API Tensor std(const Tensor& self, OptionalIntArrayRef dims, bool unbiased, bool keepdim = false);
-WICK_API Tensor& std_out(Tensor& out, const Tensor& self, OptionalIntArrayRef dims = nullopt,
-                         const optional<Scalar>& correction = nullopt, bool keepdim = false);
-WICK_API Tensor& std_out(Tensor& out, const Tensor& self, OptionalIntArrayRef dims, bool unbiased,
-                         bool keepdim = false);
 template <std::same_as<bool> Bool>
 Tensor std(const Tensor& self, Bool unbiased) {
-  return std(self, nullopt, unbiased);
+  return detail::std(self, unbiased);
 }
-
-/// `var` and `mean`.
-WICK_API std::tuple<Tensor, Tensor> var_mean(const Tensor& self, OptionalIntArrayRef dims = nullopt,
-                                             const optional<Scalar>& correction = nullopt, bool keepdim = false);
-WICK_API std::tuple<Tensor, Tensor> var_mean(const Tensor& self, OptionalIntArrayRef dims, bool unbiased,
-                                             bool keepdim = false);
-WICK_API std::tuple<Tensor&, Tensor&> var_mean_out(Tensor& variance, Tensor& mean, const Tensor& self,
-                                                   OptionalIntArrayRef dims = nullopt,
-                                                   const optional<Scalar>& correction = nullopt, bool keepdim = false);
 template <std::same_as<bool> Bool>
 std::tuple<Tensor, Tensor> var_mean(const Tensor& self, Bool unbiased) {
-  return var_mean(self, nullopt, unbiased);
+  return detail::var_mean(self, unbiased);
 }
-
-/// sum(|x|^p)^(1 / p), with `p` 2 by default. A `p` of 0 counts the non-zeros, and an infinite one picks an extreme.
-WICK_API Tensor norm(const Tensor& self, const Scalar& p = 2);
-WICK_API Tensor norm(const Tensor& self, const optional<Scalar>& p, ScalarType dtype);
-WICK_API Tensor norm(const Tensor& self, const optional<Scalar>& p, IntArrayRef dims, bool keepdim = false,
-                     optional<ScalarType> dtype = nullopt);
-WICK_API Tensor& norm_out(Tensor& out, const Tensor& self, const Scalar& p = 2);
-WICK_API Tensor& norm_out(Tensor& out, const Tensor& self, const optional<Scalar>& p, ScalarType dtype);
-WICK_API Tensor& norm_out(Tensor& out, const Tensor& self, const optional<Scalar>& p, IntArrayRef dims,
-                          bool keepdim = false, optional<ScalarType> dtype = nullopt);
-
-/// The cosine of the angle between vectors along `dim`, whose lengths count as at least `eps`.
-WICK_API Tensor cosine_similarity(const Tensor& x1, const Tensor& x2, int64_t dim = 1, double eps = 1e-8);
-
-/// log(sum(exp(x))), without its overflow.
-WICK_API Tensor logsumexp(const Tensor& self, IntArrayRef dims, bool keepdim = false);
-WICK_API Tensor& logsumexp_out(Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim = false);
-
-/// The number of non-zero elements.
-WICK_API Tensor count_nonzero(const Tensor& self, OptionalIntArrayRef dims = nullopt);
-WICK_API Tensor& count_nonzero_out(Tensor& out, const Tensor& self, OptionalIntArrayRef dims = nullopt);
+template <class = void>
+Tensor count_nonzero(const Tensor& self, optional<int64_t> dim = nullopt) {
+  return detail::count_nonzero(self, dim);
+}
+template <class = void>
+Tensor& count_nonzero_out(Tensor& out, const Tensor& self, optional<int64_t> dim = nullopt) {
+  return detail::count_nonzero_out(out, self, dim);
+}
 
 }  // namespace wick

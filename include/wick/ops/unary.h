@@ -2,183 +2,189 @@
 
 #include <wick/tensor.h>
 
-// Functions of one element. Those with no integer result turn integers into the default floating type.
-
 namespace wick {
 
-/// |x|.
-WICK_API Tensor abs(const Tensor& self);
-WICK_API Tensor& abs_(const Tensor& self);
-WICK_API Tensor& abs_out(Tensor& out, const Tensor& self);
+WICK_FAMILY("Functions of one element",
+            "A function that has no integer result converts integers to the default floating dtype.");
 
-/// -x.
-WICK_API Tensor neg(const Tensor& self);
-WICK_API Tensor& neg_(const Tensor& self);
-WICK_API Tensor& neg_out(Tensor& out, const Tensor& self);
+WICK_DOC("The absolute value.");
+WICK_FUNCTION(abs, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(abs_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(abs_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// -1, 0 or 1; 0 for NaN.
-WICK_API Tensor sign(const Tensor& self);
-WICK_API Tensor& sign_(const Tensor& self);
-WICK_API Tensor& sign_out(Tensor& out, const Tensor& self);
+WICK_DOC("-x.");
+WICK_FUNCTION(neg, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(neg_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(neg_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// 1 / x.
-WICK_API Tensor reciprocal(const Tensor& self);
-WICK_API Tensor& reciprocal_(const Tensor& self);
-WICK_API Tensor& reciprocal_out(Tensor& out, const Tensor& self);
+WICK_DOC("-1, 0 or 1, and 0 for NaN.");
+WICK_FUNCTION(sign, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(sign_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(sign_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// x * x.
-WICK_API Tensor square(const Tensor& self);
-WICK_API Tensor& square_(const Tensor& self);
-WICK_API Tensor& square_out(Tensor& out, const Tensor& self);
+WICK_DOC("1 / x.");
+WICK_FUNCTION(reciprocal, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(reciprocal_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(reciprocal_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// The square root.
-WICK_API Tensor sqrt(const Tensor& self);
-WICK_API Tensor& sqrt_(const Tensor& self);
-WICK_API Tensor& sqrt_out(Tensor& out, const Tensor& self);
+WICK_DOC("x * x.");
+WICK_FUNCTION(square, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(square_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(square_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// 1 / sqrt(x).
-WICK_API Tensor rsqrt(const Tensor& self);
-WICK_API Tensor& rsqrt_(const Tensor& self);
-WICK_API Tensor& rsqrt_out(Tensor& out, const Tensor& self);
+WICK_DOC("The square root.");
+WICK_FUNCTION(sqrt, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(sqrt_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(sqrt_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// e to the x.
-WICK_API Tensor exp(const Tensor& self);
-WICK_API Tensor& exp_(const Tensor& self);
-WICK_API Tensor& exp_out(Tensor& out, const Tensor& self);
+WICK_DOC("1 / sqrt(x).");
+WICK_FUNCTION(rsqrt, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(rsqrt_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(rsqrt_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// 2 to the x.
-WICK_API Tensor exp2(const Tensor& self);
-WICK_API Tensor& exp2_(const Tensor& self);
-WICK_API Tensor& exp2_out(Tensor& out, const Tensor& self);
+WICK_DOC("e to the x.");
+WICK_FUNCTION(exp, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(exp_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(exp_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// exp(x) - 1, accurate near 0.
-WICK_API Tensor expm1(const Tensor& self);
-WICK_API Tensor& expm1_(const Tensor& self);
-WICK_API Tensor& expm1_out(Tensor& out, const Tensor& self);
+WICK_DOC("2 to the x.");
+WICK_FUNCTION(exp2, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(exp2_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(exp2_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// The natural logarithm.
-WICK_API Tensor log(const Tensor& self);
-WICK_API Tensor& log_(const Tensor& self);
-WICK_API Tensor& log_out(Tensor& out, const Tensor& self);
+WICK_DOC("exp(x) - 1, accurate near 0.");
+WICK_FUNCTION(expm1, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(expm1_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(expm1_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// The logarithm to base 2.
-WICK_API Tensor log2(const Tensor& self);
-WICK_API Tensor& log2_(const Tensor& self);
-WICK_API Tensor& log2_out(Tensor& out, const Tensor& self);
+WICK_DOC("The natural logarithm.");
+WICK_FUNCTION(log, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(log_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(log_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// The logarithm to base 10.
-WICK_API Tensor log10(const Tensor& self);
-WICK_API Tensor& log10_(const Tensor& self);
-WICK_API Tensor& log10_out(Tensor& out, const Tensor& self);
+WICK_DOC("The logarithm to base 2.");
+WICK_FUNCTION(log2, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(log2_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(log2_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// log(1 + x), accurate near 0.
-WICK_API Tensor log1p(const Tensor& self);
-WICK_API Tensor& log1p_(const Tensor& self);
-WICK_API Tensor& log1p_out(Tensor& out, const Tensor& self);
+WICK_DOC("The logarithm to base 10.");
+WICK_FUNCTION(log10, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(log10_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(log10_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// The sine of an angle in radians.
-WICK_API Tensor sin(const Tensor& self);
-WICK_API Tensor& sin_(const Tensor& self);
-WICK_API Tensor& sin_out(Tensor& out, const Tensor& self);
+WICK_DOC("log(1 + x), accurate near 0.");
+WICK_FUNCTION(log1p, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(log1p_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(log1p_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// The cosine.
-WICK_API Tensor cos(const Tensor& self);
-WICK_API Tensor& cos_(const Tensor& self);
-WICK_API Tensor& cos_out(Tensor& out, const Tensor& self);
+WICK_DOC("The sine of an angle in radians.");
+WICK_FUNCTION(sin, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(sin_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(sin_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// The tangent.
-WICK_API Tensor tan(const Tensor& self);
-WICK_API Tensor& tan_(const Tensor& self);
-WICK_API Tensor& tan_out(Tensor& out, const Tensor& self);
+WICK_DOC("The cosine.");
+WICK_FUNCTION(cos, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(cos_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(cos_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// The inverse sine.
-WICK_API Tensor asin(const Tensor& self);
-WICK_API Tensor& asin_(const Tensor& self);
-WICK_API Tensor& asin_out(Tensor& out, const Tensor& self);
+WICK_DOC("The tangent.");
+WICK_FUNCTION(tan, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(tan_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(tan_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// The inverse cosine.
-WICK_API Tensor acos(const Tensor& self);
-WICK_API Tensor& acos_(const Tensor& self);
-WICK_API Tensor& acos_out(Tensor& out, const Tensor& self);
+WICK_DOC("The inverse sine.");
+WICK_FUNCTION(asin, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(asin_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(asin_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// The inverse tangent.
-WICK_API Tensor atan(const Tensor& self);
-WICK_API Tensor& atan_(const Tensor& self);
-WICK_API Tensor& atan_out(Tensor& out, const Tensor& self);
+WICK_DOC("The inverse cosine.");
+WICK_FUNCTION(acos, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(acos_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(acos_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// The hyperbolic sine.
-WICK_API Tensor sinh(const Tensor& self);
-WICK_API Tensor& sinh_(const Tensor& self);
-WICK_API Tensor& sinh_out(Tensor& out, const Tensor& self);
+WICK_DOC("The inverse tangent.");
+WICK_FUNCTION(atan, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(atan_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(atan_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// The hyperbolic cosine.
-WICK_API Tensor cosh(const Tensor& self);
-WICK_API Tensor& cosh_(const Tensor& self);
-WICK_API Tensor& cosh_out(Tensor& out, const Tensor& self);
+WICK_DOC("The hyperbolic sine.");
+WICK_FUNCTION(sinh, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(sinh_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(sinh_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// The hyperbolic tangent.
-WICK_API Tensor tanh(const Tensor& self);
-WICK_API Tensor& tanh_(const Tensor& self);
-WICK_API Tensor& tanh_out(Tensor& out, const Tensor& self);
+WICK_DOC("The hyperbolic cosine.");
+WICK_FUNCTION(cosh, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(cosh_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(cosh_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// The error function.
-WICK_API Tensor erf(const Tensor& self);
-WICK_API Tensor& erf_(const Tensor& self);
-WICK_API Tensor& erf_out(Tensor& out, const Tensor& self);
+WICK_DOC("The hyperbolic tangent.");
+WICK_FUNCTION(tanh, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(tanh_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(tanh_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// 1 / (1 + exp(-x)).
-WICK_API Tensor sigmoid(const Tensor& self);
-WICK_API Tensor& sigmoid_(const Tensor& self);
-WICK_API Tensor& sigmoid_out(Tensor& out, const Tensor& self);
+WICK_DOC("The error function.");
+WICK_FUNCTION(erf, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(erf_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(erf_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// Rounds down.
-WICK_API Tensor floor(const Tensor& self);
-WICK_API Tensor& floor_(const Tensor& self);
-WICK_API Tensor& floor_out(Tensor& out, const Tensor& self);
+WICK_DOC("1 / (1 + exp(-x)).");
+WICK_FUNCTION(sigmoid, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(sigmoid_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(sigmoid_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// Rounds up.
-WICK_API Tensor ceil(const Tensor& self);
-WICK_API Tensor& ceil_(const Tensor& self);
-WICK_API Tensor& ceil_out(Tensor& out, const Tensor& self);
+WICK_DOC("Rounds down.");
+WICK_FUNCTION(floor, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(floor_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(floor_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// Rounds to the nearest integer, ties to even.
-WICK_API Tensor round(const Tensor& self);
-WICK_API Tensor& round_(const Tensor& self);
-WICK_API Tensor& round_out(Tensor& out, const Tensor& self);
+WICK_DOC("Rounds up.");
+WICK_FUNCTION(ceil, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(ceil_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(ceil_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// Rounds toward zero.
-WICK_API Tensor trunc(const Tensor& self);
-WICK_API Tensor& trunc_(const Tensor& self);
-WICK_API Tensor& trunc_out(Tensor& out, const Tensor& self);
+WICK_DOC("Rounds to the nearest integer, or to `decimals` places, which may be negative. Ties go to the even number.");
+WICK_FUNCTION(round, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(round_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(round_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
+WICK_FUNCTION(round, ".decimals", (const Tensor& self, int64_t decimals) -> Tensor);
+WICK_FUNCTION(round_, ".decimals", (const Tensor& self, int64_t decimals) -> Tensor&);
+WICK_FUNCTION(round_out, ".decimals_out", (Tensor& out, const Tensor& self, int64_t decimals) -> Tensor&);
 
-/// Whether x is zero, as bool.
-WICK_API Tensor logical_not(const Tensor& self);
-WICK_API Tensor& logical_not_(const Tensor& self);
-WICK_API Tensor& logical_not_out(Tensor& out, const Tensor& self);
+WICK_DOC("Rounds toward zero.");
+WICK_FUNCTION(trunc, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(trunc_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(trunc_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// Flips the bits of an integer, or negates a bool.
-WICK_API Tensor bitwise_not(const Tensor& self);
-WICK_API Tensor& bitwise_not_(const Tensor& self);
-WICK_API Tensor& bitwise_not_out(Tensor& out, const Tensor& self);
+WICK_DOC("Whether x is zero, as bool.");
+WICK_FUNCTION(logical_not, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(logical_not_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(logical_not_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// Rounds to `decimals` places, which may be negative.
-WICK_API Tensor round(const Tensor& self, int64_t decimals);
-WICK_API Tensor& round_(const Tensor& self, int64_t decimals);
-WICK_API Tensor& round_out(Tensor& out, const Tensor& self, int64_t decimals);
+WICK_DOC("Flips the bits of an integer, or negates a bool.");
+WICK_FUNCTION(bitwise_not, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(bitwise_not_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(bitwise_not_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// Whether each element is NaN, infinite, or neither.
-WICK_API Tensor isnan(const Tensor& self);
-WICK_API Tensor isinf(const Tensor& self);
-WICK_API Tensor isfinite(const Tensor& self);
-WICK_API Tensor& isnan_out(Tensor& out, const Tensor& self);
-WICK_API Tensor& isinf_out(Tensor& out, const Tensor& self);
+WICK_DOC("Whether each element is NaN.");
+WICK_FUNCTION(isnan, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(isnan_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
-/// Replaces NaN (by 0 unless given) and the infinities (by the dtype's extremes unless given).
-WICK_API Tensor nan_to_num(const Tensor& self, optional<double> nan = nullopt, optional<double> posinf = nullopt,
-                           optional<double> neginf = nullopt);
-WICK_API Tensor& nan_to_num_(const Tensor& self, optional<double> nan = nullopt, optional<double> posinf = nullopt,
-                             optional<double> neginf = nullopt);
-WICK_API Tensor& nan_to_num_out(Tensor& out, const Tensor& self, optional<double> nan = nullopt,
-                                optional<double> posinf = nullopt, optional<double> neginf = nullopt);
+WICK_DOC("Whether each element is infinite.");
+WICK_FUNCTION(isinf, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(isinf_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
+
+WICK_DOC("Whether each element is neither NaN nor infinite.");
+WICK_FUNCTION(isfinite, "", (const Tensor& self) -> Tensor);
+
+WICK_DOC("Replaces NaN (by 0 unless given) and the infinities (by the dtype's extremes unless given).");
+WICK_FUNCTION(nan_to_num, "",
+              (const Tensor& self, optional<double> nan = nullopt, optional<double> posinf = nullopt,
+               optional<double> neginf = nullopt) -> Tensor);
+WICK_FUNCTION(nan_to_num_, "",
+              (const Tensor& self, optional<double> nan = nullopt, optional<double> posinf = nullopt,
+               optional<double> neginf = nullopt) -> Tensor&);
+WICK_FUNCTION(nan_to_num_out, ".out",
+              (Tensor& out, const Tensor& self, optional<double> nan = nullopt, optional<double> posinf = nullopt,
+               optional<double> neginf = nullopt) -> Tensor&);
 
 }  // namespace wick
