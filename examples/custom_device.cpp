@@ -11,8 +11,8 @@
 namespace {
 
 using wick::Device;
+using wick::IValue;
 using wick::Tensor;
-using wick::Value;
 
 /// Stands in for the vendor's driver.
 namespace board {
@@ -65,9 +65,9 @@ class FpgaBackend final : public wick::Backend {
   }
 
   /// One function serves every operator, including those that are written after it.
-  void fallback(const wick::Operator& op, wick::ArrayRef<Tensor> outputs, wick::ArrayRef<Value> arguments) override {
+  void fallback(const wick::Operator& op, wick::ArrayRef<Tensor> outputs, wick::ArrayRef<IValue> arguments) override {
     ++calls_on_cpu;
-    std::vector<Value> on_cpu(arguments.size());
+    std::vector<IValue> on_cpu(arguments.size());
     std::vector<Staged> written;
     for (size_t i = 0; i < arguments.size(); ++i) {
       on_cpu[i] = stage(arguments[i], op.schema().arguments().is_mutated(i) ? &written : nullptr);
@@ -81,8 +81,8 @@ class FpgaBackend final : public wick::Backend {
 
  private:
   /// The argument as the CPU's kernel needs it. Its tensors join `written`, if that is given.
-  static Value stage(const Value& argument, std::vector<Staged>* written) {
-    if (std::holds_alternative<Device>(argument.variant())) return Device(wick::kCPU);
+  static IValue stage(const IValue& argument, std::vector<Staged>* written) {
+    if (argument.isDevice()) return Device(wick::kCPU);
     if (argument.tensors().empty()) return argument;
     std::vector<Tensor> tensors = argument.tensors().vec();
     for (Tensor& tensor : tensors) {
@@ -91,7 +91,7 @@ class FpgaBackend final : public wick::Backend {
       if (written != nullptr) written->push_back(staged);
       tensor = staged.copy;
     }
-    return std::holds_alternative<Tensor>(argument.variant()) ? Value(tensors[0]) : Value(tensors);
+    return argument.isTensor() ? IValue(tensors[0]) : IValue(tensors);
   }
 };
 

@@ -50,18 +50,18 @@ std::vector<Tensor> Casts::operator()(TensorList tensors) const {
   return converted;
 }
 
-std::vector<Value> Casts::operator()(ArrayRef<Value> arguments) const {
-  std::vector<Value> converted;
+std::vector<IValue> Casts::operator()(ArrayRef<IValue> arguments) const {
+  std::vector<IValue> converted;
   converted.reserve(arguments.size());
-  for (const Value& argument : arguments) {
+  for (const IValue& argument : arguments) {
     const std::vector<Tensor> tensors = (*this)(argument.tensors());
-    const bool is_single = std::holds_alternative<Tensor>(argument.variant());
-    converted.push_back(tensors.empty() ? argument : is_single ? Value(tensors[0]) : Value(TensorList(tensors)));
+    const bool is_single = argument.isTensor();
+    converted.push_back(tensors.empty() ? argument : is_single ? IValue(tensors[0]) : IValue(TensorList(tensors)));
   }
   return converted;
 }
 
-void cast_call(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void(ArrayRef<Value>)> proceed) {
+void cast_call(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void(ArrayRef<IValue>)> proceed) {
   Casts casts(call.op.tags());
   for (const TensorList tensors : call.inputs) casts.see(tensors);
   proceed(casts(arguments));

@@ -27,7 +27,7 @@ class Casts {
   Tensor operator()(const Tensor& tensor) const;
   optional<Tensor> operator()(const optional<Tensor>& tensor) const { return tensor ? (*this)(*tensor) : tensor; }
   std::vector<Tensor> operator()(TensorList tensors) const;
-  std::vector<Value> operator()(ArrayRef<Value> arguments) const;
+  std::vector<IValue> operator()(ArrayRef<IValue> arguments) const;
 
  private:
   Tags policy_;

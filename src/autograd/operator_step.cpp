@@ -56,7 +56,7 @@ void OperatorStep::for_each_parameter(const Visit& visit) {
   }
 }
 
-OperatorStep::OperatorStep(const detail::Call& call, ArrayRef<Value> arguments) : op_(call.op) {
+OperatorStep::OperatorStep(const detail::Call& call, ArrayRef<IValue> arguments) : op_(call.op) {
   overwrites_ = call.form == Form::InPlace && call.outputs[0].requires_grad();
   edges.reserve(arguments.size() + 1);
   for (size_t i = 0; i < arguments.size() && op_.is_differentiable(); ++i) {
@@ -73,14 +73,14 @@ OperatorStep::OperatorStep(const detail::Call& call, ArrayRef<Value> arguments) 
   parameters_.resize(count);
   for_each_parameter([&](Formula::Source source, Parameter& parameter) {
     if (source.kind != Kind::Argument) return;
-    const Value& argument = arguments[source.position];
-    if (const auto* tensor = std::get_if<Tensor>(&argument.variant())) {
+    const IValue& argument = arguments[source.position];
+    if (argument.isTensor()) {
       if (source.spec_only) {
-        parameter.plain = spec_of(*tensor);
+        parameter.plain = spec_of(argument.toTensor());
       } else {
-        parameter.tensor = save_argument(*tensor, call);
+        parameter.tensor = save_argument(argument.toTensor(), call);
       }
-    } else if (!std::holds_alternative<std::vector<Tensor>>(argument.variant())) {
+    } else if (!argument.isTensorList()) {
       parameter.plain = argument;
     } else if (source.spec_only) {
       std::vector<TensorSpec> specs;
@@ -115,7 +115,7 @@ std::string OperatorStep::name() const {
   return name + "Backward0";
 }
 
-Value OperatorStep::unpack(Formula::Source source, const Parameter& parameter) {
+IValue OperatorStep::unpack(Formula::Source source, const Parameter& parameter) {
   if (!parameter.tensor && !parameter.list) return parameter.plain;
   check(!released_, "backward",
         "the tensors that {} saved were freed by an earlier backward; pass retain_graph=true to that call", op_.name());
@@ -146,7 +146,7 @@ void OperatorStep::apply(std::span<Tensor> gradients, std::span<Owed> owed) {
   const Tensor& grad = gradients[0];
   if (overwrites_ && owed.back().wanted) owed.back().gradient = grad.new_zeros({}).expand(grad.sizes());
 
-  std::vector<Value> values;
+  std::vector<IValue> values;
   std::vector<Tensor> results;
   const Parameter* next = parameters_.data();
   for (const Formula& formula : op_.formulas()) {
@@ -157,7 +157,8 @@ void OperatorStep::apply(std::span<Tensor> gradients, std::span<Owed> owed) {
     values.reserve(formula.source_count);
     for (size_t i = 0; i < formula.source_count; ++i) {
       const std::scoped_lock lock(mutex_);
-      values.push_back(formula.sources[i].kind == Kind::Grad ? Value(grad) : unpack(formula.sources[i], parameters[i]));
+      values.push_back(formula.sources[i].kind == Kind::Grad ? IValue(grad)
+                                                             : unpack(formula.sources[i], parameters[i]));
     }
     results.clear();
     formula.evaluate(values.data(), results);
@@ -175,7 +176,7 @@ void OperatorStep::apply(std::span<Tensor> gradients, std::span<Owed> owed) {
 
 Tensor OperatorStep::part_of(const Tensor& whole) const {
   if (!op_.has(Tags::Part)) return {};
-  std::vector<Value> arguments{whole};
+  std::vector<IValue> arguments{whole};
   // The first two parameters are the gradient and the tensor.
   for (size_t i = 2; i < parameters_.size(); ++i) arguments.push_back(parameters_[i].plain);
   return op_.call(arguments).front();

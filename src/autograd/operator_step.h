@@ -13,7 +13,7 @@ namespace wick::autograd {
 class OperatorStep final : public Step {
  public:
   /// Saves what the formulas need of the arguments. The call has yet to run.
-  OperatorStep(const detail::Call& call, ArrayRef<Value> arguments);
+  OperatorStep(const detail::Call& call, ArrayRef<IValue> arguments);
   /// Saves what they need of the outputs.
   void finish(std::span<const Tensor> outputs);
 
@@ -25,7 +25,7 @@ class OperatorStep final : public Step {
  private:
   /// A parameter of a formula: a plain value, or tensors.
   struct Parameter {
-    Value plain;
+    IValue plain;
     optional<SavedTensor> tensor;
     optional<std::vector<SavedTensor>> list;
   };
@@ -38,7 +38,7 @@ class OperatorStep final : public Step {
   bool serves(const Formula& formula, const Predicate& holds) const;
   bool is_needed(const Formula& formula) const;
 
-  Value unpack(Formula::Source source, const Parameter& parameter);
+  IValue unpack(Formula::Source source, const Parameter& parameter);
   void check_formulas_cover(std::span<const Owed> owed) const;
 
   const Operator& op_;

@@ -36,7 +36,7 @@ bool joins_graph(const detail::Call& call) {
 
 void forward_gradient(const Tensor& alias, const Tensor& tensor) { set_edge(alias, edge_of(tensor)); }
 
-void record_call(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void()> proceed) {
+void record_call(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void()> proceed) {
   check_side_effects(call);
   if (call.form != Form::Functional && call.outputs[0].is_floating_point()) {
     check_writable(call.outputs[0], called_name(call.op, call.form));

@@ -29,7 +29,7 @@ struct OwnKernel {
   }
 
   Node node;
-  std::vector<Value> arguments;
+  std::vector<IValue> arguments;
 };
 
 std::vector<GraphTensor> exported(const Graph& graph, const std::vector<ViewId>& views) {

@@ -23,7 +23,7 @@ Tensor outline_of(const Graph& graph, ViewId view, const Storage& window) {
   return tensor;
 }
 
-std::vector<Value> with_tensors(ArrayRef<Value> arguments, TensorList inputs, TensorList outputs) {
+std::vector<IValue> with_tensors(ArrayRef<IValue> arguments, TensorList inputs, TensorList outputs) {
   // A kernel may tell that it works in place by the handles.
   const auto handle_for = [outputs](const Tensor& input) {
     if (outputs.size() != 1 || !input.defined()) return input;
@@ -32,15 +32,15 @@ std::vector<Value> with_tensors(ArrayRef<Value> arguments, TensorList inputs, Te
                            input.storage_offset() == out.storage_offset() && input.spec().same_layout(out.spec());
     return is_output ? out : input;
   };
-  std::vector<Value> filled;
+  std::vector<IValue> filled;
   filled.reserve(arguments.size());
   const Tensor* next = inputs.begin();
-  for (const Value& argument : arguments) {
+  for (const IValue& argument : arguments) {
     const size_t count = argument.tensors().size();
-    if (std::holds_alternative<Tensor>(argument.variant())) {
+    if (argument.isTensor()) {
       filled.emplace_back(handle_for(*next));
     } else {
-      filled.push_back(count == 0 ? argument : Value(TensorList(next, count)));
+      filled.push_back(count == 0 ? argument : IValue(TensorList(next, count)));
     }
     next += count;
   }

@@ -16,7 +16,7 @@ Storage make_window(const Buffer& buffer);
 Tensor outline_of(const Graph& graph, ViewId view, const Storage& window = {});
 
 /// The arguments, with `inputs` in the places of their undefined tensors.
-std::vector<Value> with_tensors(ArrayRef<Value> arguments, TensorList inputs, TensorList outputs);
+std::vector<IValue> with_tensors(ArrayRef<IValue> arguments, TensorList inputs, TensorList outputs);
 
 fusion::Task task_of(const Graph& graph, const Node& node, TensorSource tensor);
 

@@ -39,7 +39,7 @@ void compare(const Tensor& replayed, const Tensor& eager, const std::string& wha
   fail("compile",
        "{}, {}, differs between the optimised graph and eager mode, by up to {:.3g} where it reaches {:.3g}; find the "
        "cause with the options passes and backend",
-       what, str(Value(eager)), (got - expected).abs().max().item<double>(), scale);
+       what, str(IValue(eager)), (got - expected).abs().max().item<double>(), scale);
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 namespace wick::compiler {
 namespace {
 
-Key settings_of(const Operator& op, const std::vector<Value>& arguments) {
+Key settings_of(const Operator& op, const std::vector<IValue>& arguments) {
   Key key;
   for (size_t i = 0; i < arguments.size(); ++i) {
     if (op.schema().arguments()[i] != "sizes") key << arguments[i];
@@ -111,7 +111,7 @@ ViewId Graph::add_number(double value) {
 }
 
 Node Graph::make_node(const Operator& op, std::vector<ViewId> operands, ViewId output, Stage stage) {
-  std::vector<Value> arguments(operands.size(), Tensor());
+  std::vector<IValue> arguments(operands.size(), Tensor());
   arguments.resize(op.schema().arguments().size(), TensorSpec());
   calls.push_back(std::move(arguments));
   return {.op = &op,

@@ -140,7 +140,7 @@ struct Graph {
   std::vector<Buffer> buffers;
   std::vector<View> views;
   /// Arguments, with each tensor left undefined.
-  std::vector<std::vector<Value>> calls;
+  std::vector<std::vector<IValue>> calls;
   /// Sorted by stage.
   std::vector<Node> nodes;
   /// The first view of each input.

@@ -10,16 +10,14 @@ Key& Key::operator<<(const TensorSpec& spec) {
   return *this << spec.sizes << spec.strides << spec.dtype << spec.offset;
 }
 
-Key& Key::operator<<(const Value& value) {
+Key& Key::operator<<(const IValue& value) {
   const auto add = [this]<class T>([[maybe_unused]] const T& held) {
-    if constexpr (std::is_same_v<T, Scalar>) {
-      *this << held.type() << held.toDouble() << (held.isFloatingPoint() ? 0 : held.toLong());
-    } else if constexpr (std::is_same_v<T, TensorSpec>) {
+    if constexpr (std::is_same_v<T, TensorSpec>) {
       // It describes a result, whose offset is 0 or that of the tensor which is written.
       *this << held.sizes << held.strides << held.dtype;
     } else if constexpr (std::is_same_v<T, std::vector<Tensor>>) {
       *this << held.size();
-    } else if constexpr (!std::is_same_v<T, Tensor> && !std::is_same_v<T, Generator> && !std::is_empty_v<T>) {
+    } else if constexpr (detail::IsOperatorArgument<T> && !std::is_same_v<T, Tensor> && !std::is_same_v<T, Generator>) {
       *this << held;
     }
   };

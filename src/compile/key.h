@@ -39,7 +39,7 @@ class Key {
   Key& operator<<(Device device) { return *this << (static_cast<int>(device.type()) << 16) + device.index(); }
   Key& operator<<(const TensorSpec& spec);
   /// Tensors count for nothing.
-  Key& operator<<(const Value& value);
+  Key& operator<<(const IValue& value);
   Key& operator<<(const fusion::Program& program);
   /// The value of a literal.
   Key& add_number(const Storage& literal);

@@ -41,7 +41,7 @@ class Lister {
     if (node.is_packing) return text + fmt::format("pack({}) | {}", names(node.inputs), node.method.name);
     if (node.foreign || node.op != nullptr) text += call(node);
     if (!node.program.empty()) text += (node.op != nullptr ? " + " : "") + program(node);
-    if (!written.empty() && written[0] != kNone) text += str(" | ", Value(graph_.spec(written[0])));
+    if (!written.empty() && written[0] != kNone) text += str(" | ", IValue(graph_.spec(written[0])));
     return node.foreign || node.method.name.empty() ? text : str(text, " | ", node.method.name);
   }
 
@@ -68,7 +68,7 @@ std::string heading_of(const Graph& graph) {
   std::string inputs;
   for (const ViewId view : graph.inputs) {
     const Device device = graph.buffers[graph.buffer_of(view)].device;
-    add_item(inputs, str(Value(graph.spec(view)), device.is_cpu() ? "" : " on " + describe(device)));
+    add_item(inputs, str(IValue(graph.spec(view)), device.is_cpu() ? "" : " on " + describe(device)));
   }
   return fmt::format("graph for ({}), in {}", inputs, graph.trains ? "training" : "inference");
 }

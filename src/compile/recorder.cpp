@@ -91,7 +91,7 @@ class Recorder {
   static void flush_others(const StorageImpl& storage, Access access);
 
   bool record(Launcher& launcher, FunctionRef<void()> body);
-  void dispatch(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void()> proceed);
+  void dispatch(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void()> proceed);
   Tensor make_result(const TensorSpec& spec, Device device) { return trace_.add_temporary(spec, device); }
   void add_launch(const detail::Call& call, std::span<const Tensor> outputs);
   Launcher& launcher() const { return *launcher_; }
@@ -138,7 +138,7 @@ class Recorder {
   bool is_locked_ = false;
   bool keeps_deferring_ = true;
   size_t held_bytes_ = 0;
-  ArrayRef<Value> arguments_;
+  ArrayRef<IValue> arguments_;
 
   /// Guards the rest.
   std::mutex mutex_;
@@ -231,7 +231,7 @@ bool Recorder::awaits_others(const detail::Call& call) const {
   return awaits;
 }
 
-void Recorder::dispatch(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void()> proceed) {
+void Recorder::dispatch(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void()> proceed) {
   arguments_ = arguments;
   // This is the copy that completes a write in place.
   if (is_locked_) return proceed();
@@ -354,7 +354,7 @@ ReaderName::ReaderName(const char* name) : outer_(compiler::reader_name) {
 
 ReaderName::~ReaderName() { compiler::reader_name = outer_; }
 
-void dispatch(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void()> proceed) {
+void dispatch(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void()> proceed) {
   current->dispatch(call, arguments, proceed);
 }
 

@@ -24,8 +24,8 @@ constexpr double kCallTime = 150;
 constexpr double kLaunchTime = 4000;
 constexpr double kByteTime = 1.0 / 16;
 
-Value without_tensors(const Value& argument) {
-  if (std::holds_alternative<Tensor>(argument.variant())) return Tensor();
+IValue without_tensors(const IValue& argument) {
+  if (argument.isTensor()) return Tensor();
   if (argument.tensors().empty()) return argument;
   return std::vector<Tensor>(argument.tensors().size());
 }
@@ -107,7 +107,7 @@ void Trace::add_view(const Tensor& tensor, Access access) {
   if (tensor.is_cpu()) work_ += kByteTime * static_cast<double>(tensor.nbytes());
 }
 
-void Trace::add_launch(const detail::Call& call, ArrayRef<Value> arguments, std::span<const Tensor> outputs) {
+void Trace::add_launch(const detail::Call& call, ArrayRef<IValue> arguments, std::span<const Tensor> outputs) {
   const Device device = kernel_device(call) == call.device->type() ? *call.device : call.inputs[0][0].device();
   launches_.push_back({&call.op, device, arguments_.size(), views_.size(), 0, key_.size()});
   key_ << &call.op << device;
@@ -146,7 +146,7 @@ std::string Trace::difference_from(const Key& other) const {
   const Launch& launch = after == launches_.begin() ? *after : after[-1];
   std::string operands;
   for (const View& view : std::span(views_).subspan(launch.first_view, launch.input_count)) {
-    if (view.buffer != kNone) operands += str(operands.empty() ? "" : ", ", Value(view.spec));
+    if (view.buffer != kNone) operands += str(operands.empty() ? "" : ", ", IValue(view.spec));
   }
   return fmt::format("the trace parts from the nearest graph at or just after kernel {}, {}({})",
                      &launch - launches_.data(), launch.op->name(), operands);

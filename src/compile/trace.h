@@ -32,7 +32,7 @@ class Trace {
 
   Tensor add_temporary(const TensorSpec& spec, Device device);
   /// An input that the program could change unseen is copied. It must be on the CPU.
-  void add_launch(const detail::Call& call, ArrayRef<Value> arguments, std::span<const Tensor> outputs);
+  void add_launch(const detail::Call& call, ArrayRef<IValue> arguments, std::span<const Tensor> outputs);
   /// What this trace has added to the storage's `deferred`.
   uint32_t uses_of(const detail::StorageImpl& storage) const;
 
@@ -97,7 +97,7 @@ class Trace {
   void mark_use(BufferId buffer, uint32_t uses);
 
   Node node_of(const Launch& launch) const;
-  ArrayRef<Value> arguments_of(const Launch& launch) const;
+  ArrayRef<IValue> arguments_of(const Launch& launch) const;
   Role role_of_input(BufferId buffer, const Hints& hints) const;
   void place_inputs(Graph& graph) const;
   /// Calls `release(buffer)` after each buffer's last use. `next` is the launch that it has come to.
@@ -109,7 +109,7 @@ class Trace {
   /// An undefined tensor has `kNone` for its buffer.
   std::vector<View> views_;
   /// With each tensor left undefined.
-  std::vector<Value> arguments_;
+  std::vector<IValue> arguments_;
   std::vector<Launch> launches_;
   /// The latest copy of the exposed bytes that start at each address.
   std::unordered_map<const void*, Storage> copies_;

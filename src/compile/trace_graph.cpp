@@ -15,8 +15,8 @@ int64_t bytes_in(int64_t elements, const TensorSpec& spec) {
 
 }  // namespace
 
-ArrayRef<Value> Trace::arguments_of(const Launch& launch) const {
-  return ArrayRef<Value>(arguments_.data() + launch.first_argument, launch.op->schema().arguments().size());
+ArrayRef<IValue> Trace::arguments_of(const Launch& launch) const {
+  return ArrayRef<IValue>(arguments_.data() + launch.first_argument, launch.op->schema().arguments().size());
 }
 
 /// Its views have their numbers in `views_`.

@@ -14,7 +14,7 @@
 
 namespace wick {
 
-class Value;
+class IValue;
 
 namespace detail {
 struct Call;
@@ -67,7 +67,7 @@ class ReaderName {
 // The dispatcher calls these three while `mode::kDefer` is active.
 
 /// Takes a call that autograd has seen, and that `proceed` carries on.
-void dispatch(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void()> proceed);
+void dispatch(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void()> proceed);
 /// A result of that call.
 Tensor make_result(const TensorSpec& spec, Device device);
 /// Takes the place of that call's kernel.

@@ -3,67 +3,253 @@
 #include "src/core/check.h"
 #include "src/core/type_name.h"
 
+#include <algorithm>
+#include <new>
+
 namespace wick {
+namespace {
 
-IValue::IValue(Tensor tensor) : held_(std::move(tensor)) {}
-IValue::IValue(const Scalar& number) : held_(number) {}
-IValue::IValue(ScalarType dtype) : held_(dtype) {}
-IValue::IValue(Device device) : held_(device) {}
-IValue::IValue(std::string text) : held_(std::move(text)) {}
-IValue::IValue(const char* text) : IValue(std::string(text)) {}
-IValue::IValue(IntArrayRef integers) : IValue(integers.vec()) {}
-IValue::IValue(std::vector<int64_t> integers) : held_(std::move(integers)) {}
-IValue::IValue(std::vector<double> reals) : held_(std::move(reals)) {}
-IValue::IValue(std::vector<Tensor> tensors) : held_(std::move(tensors)) {}
+using TuplePointer = std::shared_ptr<ivalue::Tuple>;
 
-bool IValue::isTensor() const { return held_.type() == typeid(Tensor); }
-bool IValue::isScalar() const { return held_.type() == typeid(Scalar); }
-bool IValue::isBool() const { return isScalar() && toScalar().type() == kBool; }
-bool IValue::isInt() const { return isScalar() && toScalar().type() == kLong; }
-bool IValue::isDouble() const { return isScalar() && toScalar().type() == kDouble; }
-bool IValue::isString() const { return held_.type() == typeid(std::string); }
-bool IValue::isIntList() const { return held_.type() == typeid(std::vector<int64_t>); }
-bool IValue::isDoubleList() const { return held_.type() == typeid(std::vector<double>); }
-bool IValue::isTensorList() const { return held_.type() == typeid(std::vector<Tensor>); }
+/// In the order of `IValue::Variant`.
+constexpr std::array kKindNames{"None",       "Tensor",      "Bool",           "Int",         "Double",
+                                "String",     "ScalarType",  "Device",         "Layout",      "MemoryFormat",
+                                "Generator",  "TensorSpec",  "TensorSpecList", "IntList",     "DoubleList",
+                                "TensorList", "GenericList", "Tuple",          "GenericDict", "Object"};
+static_assert(kKindNames.size() == std::variant_size_v<IValue::Variant>);
 
-const Tensor& IValue::toTensor() const {
-  expect(typeid(Tensor));
-  return *std::any_cast<Tensor>(&held_);
+template <class T>
+const T* held_if(const IValue& value) {
+  return std::get_if<T>(&value.variant());
 }
 
-const std::string& IValue::toStringRef() const {
-  expect(typeid(std::string));
-  return *std::any_cast<std::string>(&held_);
+template <class... Types>
+bool holds_any(const IValue& value) {
+  return (std::holds_alternative<Types>(value.variant()) || ...);
+}
+
+[[noreturn]] void throw_wrong_kind(const IValue& value, std::string_view wanted) {
+  if (value.isNone()) fail("IValue", "it holds nothing (None), not {}; check isNone first", wanted);
+  fail("IValue", "it holds the {} {}, not {}; check its type first", value.tagKind(), str(value), wanted);
+}
+
+template <class T>
+const T& held_as(const IValue& value, std::string_view wanted) {
+  const T* held = held_if<T>(value);
+  if (held == nullptr) throw_wrong_kind(value, wanted);
+  return *held;
+}
+
+bool is_generic_list_of(const IValue& value, bool (IValue::*has_type)() const) {
+  const auto* list = held_if<GenericList>(value);
+  return list != nullptr && std::ranges::all_of(*list, has_type);
+}
+
+/// Converts a list of any kind, element by element.
+template <class T>
+std::vector<T> unbox_elements(const IValue& value, std::string_view wanted, bool (*accepts)(const IValue&)) {
+  if (!value.isList()) throw_wrong_kind(value, wanted);
+  std::vector<T> elements;
+  for (const IValue& element : value.toList()) {
+    if (!accepts(element)) throw_wrong_kind(value, wanted);
+    elements.push_back(element.to<T>());
+  }
+  return elements;
+}
+
+/// A view of a list that is stored unboxed as a `Stored`, or of an empty list of any kind.
+template <class Stored>
+ArrayRef<typename Stored::value_type> view_elements(const IValue& value, std::string_view wanted) {
+  if (const auto* list = held_if<Stored>(value)) return *list;
+  if (!value.isList() || !value.toList().empty()) throw_wrong_kind(value, wanted);
+  return {};
+}
+
+}  // namespace
+
+template <class T, class... Arguments>
+void IValue::construct(Arguments&&... arguments) {
+  static_assert(sizeof(Variant) <= sizeof(storage_) && alignof(Variant) <= alignof(IValue));
+  new (storage_.data()) Variant(std::in_place_type<T>, std::forward<Arguments>(arguments)...);
+}
+
+IValue::Variant& IValue::held() { return *std::launder(reinterpret_cast<Variant*>(storage_.data())); }
+
+const IValue::Variant& IValue::variant() const {
+  return *std::launder(reinterpret_cast<const Variant*>(storage_.data()));
+}
+
+IValue::IValue() { construct<std::monostate>(); }
+IValue::IValue(std::nullopt_t /*none*/) : IValue() {}
+IValue::IValue(const Tensor& tensor) { construct<Tensor>(tensor); }
+IValue::IValue(Tensor&& tensor) { construct<Tensor>(std::move(tensor)); }
+IValue::IValue(std::string text) { construct<std::string>(std::move(text)); }
+IValue::IValue(std::string_view text) { construct<std::string>(text); }
+IValue::IValue(ScalarType dtype) { construct<ScalarType>(dtype); }
+IValue::IValue(TypeMeta dtype) { construct<ScalarType>(dtype); }
+IValue::IValue(Device device) { construct<Device>(device); }
+IValue::IValue(DeviceType device) { construct<Device>(device); }
+IValue::IValue(Layout layout) { construct<Layout>(layout); }
+IValue::IValue(MemoryFormat format) { construct<MemoryFormat>(format); }
+IValue::IValue(Generator generator) { construct<Generator>(std::move(generator)); }
+IValue::IValue(const TensorSpec& spec) { construct<TensorSpec>(spec); }
+IValue::IValue(std::vector<TensorSpec> specs) { construct<std::vector<TensorSpec>>(std::move(specs)); }
+IValue::IValue(IntArrayRef integers) { construct<Dims>(integers); }
+IValue::IValue(const Dims& integers) { construct<Dims>(integers); }
+IValue::IValue(const std::vector<int64_t>& integers) : IValue(IntArrayRef(integers)) {}
+IValue::IValue(std::vector<double> reals) { construct<std::vector<double>>(std::move(reals)); }
+IValue::IValue(TensorList tensors) : IValue(tensors.vec()) {}
+IValue::IValue(std::vector<Tensor> tensors) { construct<std::vector<Tensor>>(std::move(tensors)); }
+IValue::IValue(const GenericList& list) { construct<GenericList>(list); }
+IValue::IValue(std::vector<IValue> elements) { construct<GenericList>(std::move(elements)); }
+IValue::IValue(const GenericDict& dict) { construct<GenericDict>(dict); }
+
+IValue::IValue(const Scalar& number) {
+  if (number.isFloatingPoint()) {
+    construct<double>(number.toDouble());
+  } else if (number.isBoolean()) {
+    construct<bool>(number.toBool());
+  } else {
+    construct<int64_t>(number.toLong());
+  }
+}
+
+IValue::IValue(const char* text) {
+  check(text != nullptr, "IValue", "the string is a null pointer; pass nullopt for None");
+  construct<std::string>(text);
+}
+
+IValue::IValue(TuplePointer tuple) : IValue() {
+  if (tuple) held().emplace<TuplePointer>(std::move(tuple));
+}
+
+IValue::IValue(detail::BoxedObject object) : IValue() {
+  if (object.pointer) held().emplace<detail::BoxedObject>(std::move(object));
+}
+
+IValue::IValue(const IValue& other) { new (storage_.data()) Variant(other.variant()); }
+IValue::IValue(IValue&& other) noexcept { new (storage_.data()) Variant(std::move(other.held())); }
+IValue::~IValue() { held().~Variant(); }
+
+IValue& IValue::operator=(const IValue& other) { return *this = IValue(other); }
+
+IValue& IValue::operator=(IValue&& other) noexcept {
+  // The new value is taken out first, since it may be an element of the list or the tuple that it replaces.
+  Variant taken(std::move(other.held()));
+  held().~Variant();
+  new (storage_.data()) Variant(std::move(taken));
+  return *this;
+}
+
+std::string IValue::tagKind() const { return kKindNames[variant().index()]; }
+
+bool IValue::isNone() const { return holds_any<std::monostate>(*this); }
+bool IValue::isTensor() const { return holds_any<Tensor>(*this); }
+bool IValue::isBool() const { return holds_any<bool>(*this); }
+bool IValue::isInt() const { return holds_any<int64_t>(*this); }
+bool IValue::isDouble() const { return holds_any<double>(*this); }
+bool IValue::isScalar() const { return holds_any<bool, int64_t, double>(*this); }
+bool IValue::isString() const { return holds_any<std::string>(*this); }
+bool IValue::isScalarType() const { return holds_any<ScalarType>(*this); }
+bool IValue::isDevice() const { return holds_any<Device>(*this); }
+bool IValue::isLayout() const { return holds_any<Layout>(*this); }
+bool IValue::isMemoryFormat() const { return holds_any<MemoryFormat>(*this); }
+bool IValue::isGenerator() const { return holds_any<Generator>(*this); }
+bool IValue::isTuple() const { return holds_any<TuplePointer>(*this); }
+bool IValue::isGenericDict() const { return holds_any<GenericDict>(*this); }
+bool IValue::isCustomClass() const { return holds_any<detail::BoxedObject>(*this); }
+
+bool IValue::isList() const {
+  return holds_any<GenericList, Dims, std::vector<double>, std::vector<Tensor>, std::vector<TensorSpec>>(*this);
+}
+bool IValue::isIntList() const { return holds_any<Dims>(*this) || is_generic_list_of(*this, &IValue::isInt); }
+bool IValue::isDoubleList() const {
+  return holds_any<std::vector<double>>(*this) || is_generic_list_of(*this, &IValue::isDouble);
+}
+bool IValue::isTensorList() const {
+  return holds_any<std::vector<Tensor>>(*this) || is_generic_list_of(*this, &IValue::isTensor);
+}
+
+const Tensor& IValue::toTensor() const& { return held_as<Tensor>(*this, "a Tensor"); }
+Tensor IValue::toTensor() && { return held_as<Tensor>(*this, "a Tensor"); }
+
+Scalar IValue::toScalar() const {
+  if (const auto* integer = held_if<int64_t>(*this)) return *integer;
+  if (const auto* real = held_if<double>(*this)) return *real;
+  return held_as<bool>(*this, "a number");
 }
 
 int64_t IValue::toInt() const {
-  check(!isDouble(), "IValue", "it holds the real number {}, not an integer; use toDouble", toScalar());
-  return toScalar().toLong();
+  if (const auto* integer = held_if<int64_t>(*this)) return *integer;
+  if (isDouble()) fail("IValue", "it holds the Double {}, not an integer; use toDouble", toScalar());
+  return held_as<bool>(*this, "an integer") ? 1 : 0;
 }
 
-Scalar IValue::toScalar() const { return to<Scalar>(); }
 bool IValue::toBool() const { return toScalar().toBool(); }
 double IValue::toDouble() const { return toScalar().toDouble(); }
-ScalarType IValue::toScalarType() const { return to<ScalarType>(); }
-Device IValue::toDevice() const { return to<Device>(); }
-std::vector<int64_t> IValue::toIntVector() const { return to<std::vector<int64_t>>(); }
-
-// A file does not keep the kind of an empty list, which comes back as one of integers.
-std::vector<double> IValue::toDoubleVector() const {
-  return isIntList() && toIntVector().empty() ? std::vector<double>() : to<std::vector<double>>();
+const std::string& IValue::toStringRef() const { return held_as<std::string>(*this, "a String"); }
+ScalarType IValue::toScalarType() const { return held_as<ScalarType>(*this, "a ScalarType"); }
+Device IValue::toDevice() const { return held_as<Device>(*this, "a Device"); }
+Layout IValue::toLayout() const { return held_as<Layout>(*this, "a Layout"); }
+MemoryFormat IValue::toMemoryFormat() const { return held_as<MemoryFormat>(*this, "a MemoryFormat"); }
+Generator IValue::toGenerator() const { return held_as<Generator>(*this, "a Generator"); }
+TuplePointer IValue::toTuple() const { return held_as<TuplePointer>(*this, "a Tuple"); }
+const ivalue::Tuple& IValue::toTupleRef() const { return *held_as<TuplePointer>(*this, "a Tuple"); }
+GenericDict IValue::toGenericDict() const { return held_as<GenericDict>(*this, "a dict"); }
+const TensorSpec& IValue::spec() const { return held_as<TensorSpec>(*this, "a TensorSpec"); }
+const std::vector<TensorSpec>& IValue::specs() const {
+  return held_as<std::vector<TensorSpec>>(*this, "a list of TensorSpecs");
 }
+
+std::vector<int64_t> IValue::toIntVector() const {
+  if (const auto* list = held_if<Dims>(*this)) return {list->begin(), list->end()};
+  return unbox_elements<int64_t>(*this, "a list of integers",
+                                 [](const IValue& element) { return element.isInt() || element.isBool(); });
+}
+
+std::vector<double> IValue::toDoubleVector() const {
+  if (const auto* list = held_if<std::vector<double>>(*this)) return *list;
+  return unbox_elements<double>(*this, "a list of numbers", [](const IValue& element) { return element.isScalar(); });
+}
+
 std::vector<Tensor> IValue::toTensorVector() const {
-  return isIntList() && toIntVector().empty() ? std::vector<Tensor>() : to<std::vector<Tensor>>();
+  if (const auto* list = held_if<std::vector<Tensor>>(*this)) return *list;
+  return unbox_elements<Tensor>(*this, "a list of Tensors", [](const IValue& element) { return element.isTensor(); });
 }
 
 List<int64_t> IValue::toIntList() const { return toIntVector(); }
 List<double> IValue::toDoubleList() const { return toDoubleVector(); }
 List<Tensor> IValue::toTensorList() const { return toTensorVector(); }
 
-void IValue::expect(const std::type_info& type) const {
-  if (held_.type() == type) return;
-  fail("IValue", "it holds {}, not a {}; ask for what was stored",
-       isNone() ? "nothing" : "a " + type_name(held_.type()), type_name(type));
+GenericList IValue::toList() const {
+  const auto boxed = [](const auto* list) { return std::vector<IValue>(list->begin(), list->end()); };
+  if (const auto* list = held_if<Dims>(*this)) return boxed(list);
+  if (const auto* list = held_if<std::vector<double>>(*this)) return boxed(list);
+  if (const auto* list = held_if<std::vector<Tensor>>(*this)) return boxed(list);
+  if (const auto* list = held_if<std::vector<TensorSpec>>(*this)) return boxed(list);
+  return held_as<GenericList>(*this, "a list");
+}
+
+IntArrayRef IValue::int_list() const { return view_elements<Dims>(*this, "an unboxed list of integers"); }
+
+TensorList IValue::tensor_list() const {
+  return view_elements<std::vector<Tensor>>(*this, "an unboxed list of Tensors");
+}
+
+TensorList IValue::tensors() const {
+  if (const auto* one = held_if<Tensor>(*this)) return *one;
+  return isTensorList() ? tensor_list() : TensorList();
+}
+
+const IValue* IValue::tuple_elements(size_t count) const {
+  if (toTupleRef().size() != count) throw_wrong_kind(*this, fmt::format("a Tuple of {}", count));
+  return toTupleRef().elements().data();
+}
+
+const std::shared_ptr<void>& IValue::object(const std::type_info& type) const {
+  const auto* held = held_if<detail::BoxedObject>(*this);
+  if (held == nullptr || *held->type != type) throw_wrong_kind(*this, "a " + type_name(type));
+  return held->pointer;
 }
 
 }  // namespace wick

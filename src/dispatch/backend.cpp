@@ -23,7 +23,7 @@ std::atomic<Backend*>& slot_of(DeviceType type) {
 
 Backend::~Backend() = default;
 
-void Backend::fallback(const Operator& op, ArrayRef<Tensor> /*outputs*/, ArrayRef<Value> /*arguments*/) {
+void Backend::fallback(const Operator& op, ArrayRef<Tensor> /*outputs*/, ArrayRef<IValue> /*arguments*/) {
   fail(op.name(), "there is no kernel for {}; register one with set_kernel, or move the tensors with .to()", name());
 }
 

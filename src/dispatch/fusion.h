@@ -49,7 +49,7 @@ struct Method {
 /// The tensors keep their specs, but their addresses may change from one run to the next.
 struct Task {
   const Operator* op = nullptr;
-  std::vector<Value> arguments;
+  std::vector<IValue> arguments;
   std::vector<Tensor> outputs;
 
   Program program;

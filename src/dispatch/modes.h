@@ -33,14 +33,14 @@ void await_operands(const detail::Call& call);
 namespace autocast {
 
 /// Converts the arguments as the operator's policy asks, and runs `proceed` on them with autocast off.
-void cast_call(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void(ArrayRef<Value>)> proceed);
+void cast_call(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void(ArrayRef<IValue>)> proceed);
 
 }  // namespace autocast
 
 namespace autograd {
 
 /// Adds the call to the graph, and runs `proceed` to compute it.
-void record_call(const detail::Call& call, ArrayRef<Value> arguments, FunctionRef<void()> proceed);
+void record_call(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void()> proceed);
 
 /// Makes the gradient of `alias` flow straight to `tensor`. Autocast uses it for the cached copy of a weight.
 void forward_gradient(const Tensor& alias, const Tensor& tensor);
@@ -55,6 +55,6 @@ void profile_call(const detail::Call& call, FunctionRef<void()> proceed);
 }  // namespace profiler
 
 /// Runs the call, and prints its line if this thread is being traced.
-void trace_call(const detail::Call& call, ArrayRef<Value> arguments);
+void trace_call(const detail::Call& call, ArrayRef<IValue> arguments);
 
 }  // namespace wick

@@ -103,6 +103,15 @@ void allocate_outputs(std::span<Tensor> outputs, const TensorSpec* specs, Device
   for_each_mutated([&call](const Tensor& tensor) { tensor.impl().count_write(call.op.name()); });
 }
 
+bool is_generic_list(const IValue& argument) { return std::holds_alternative<GenericList>(argument.variant()); }
+
+/// Stores a list of integers or of tensors contiguously, as an `IntArrayRef` or a `TensorList` parameter needs it.
+IValue unbox_list(const IValue& argument) {
+  if (argument.isIntList()) return argument.toIntVector();
+  if (argument.isTensorList()) return argument.toTensorVector();
+  return argument;
+}
+
 }  // namespace
 
 void detail::throw_bad_definition(const char* problem) { fail("Op", "{}", problem); }
@@ -123,11 +132,15 @@ void await_operands(const Call& call) {
   });
 }
 
-std::vector<Tensor> Operator::call(ArrayRef<Value> arguments) const {
+std::vector<Tensor> Operator::call(ArrayRef<IValue> arguments) const {
   check(arguments.size() == schema_.arguments().size(), name(), "it takes {} arguments, not {}; pass them all",
         schema_.arguments().size(), arguments.size());
   std::vector<Tensor> outputs(output_count_);
-  in_name_of(name(), [&] { thunks_->invoke(*this, outputs, arguments.data()); });
+  std::vector<IValue> unboxed;
+  if (std::ranges::any_of(arguments, is_generic_list)) {
+    std::ranges::transform(arguments, std::back_inserter(unboxed), unbox_list);
+  }
+  in_name_of(name(), [&] { thunks_->invoke(*this, outputs, unboxed.empty() ? arguments.data() : unboxed.data()); });
   return outputs;
 }
 
@@ -180,9 +193,9 @@ bool Operator::route(Call& call) const {
          (is_active(kSeeEveryCall) || concerns_deferral(call) || concerns_autocast(call));
 }
 
-void Operator::run_modes(const Call& call, ArrayRef<Value> arguments) {
+void Operator::run_modes(const Call& call, ArrayRef<IValue> arguments) {
   if (concerns_autocast(call)) {
-    return autocast::cast_call(call, arguments, [&call](ArrayRef<Value> converted) {
+    return autocast::cast_call(call, arguments, [&call](ArrayRef<IValue> converted) {
       call.op.thunks_->invoke(call.op, call.outputs, converted.data());
     });
   }
@@ -237,12 +250,12 @@ void Operator::run_kernel(const Call& call, const Tensor* outputs, Launch launch
   launch(kernel(device), outputs, device);
 }
 
-void Operator::launch_boxed(DeviceType device, const Tensor* outputs, ArrayRef<Value> arguments) const {
+void Operator::launch_boxed(DeviceType device, const Tensor* outputs, ArrayRef<IValue> arguments) const {
   if (const ErasedKernel own = kernel(device)) return thunks_->launch(own, outputs, arguments.data());
   run_fallback(device, outputs, arguments);
 }
 
-void Operator::run_fallback(DeviceType device, const Tensor* outputs, ArrayRef<Value> arguments) const {
+void Operator::run_fallback(DeviceType device, const Tensor* outputs, ArrayRef<IValue> arguments) const {
   backend_for(device).fallback(*this, {outputs, output_count_}, arguments);
 }
 

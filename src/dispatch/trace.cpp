@@ -23,7 +23,7 @@ std::ostream* trace_stream() {
   return everywhere ? &std::cerr : nullptr;
 }
 
-void print_call(std::ostream& line, const detail::Call& call, ArrayRef<Value> arguments) {
+void print_call(std::ostream& line, const detail::Call& call, ArrayRef<IValue> arguments) {
   line << "[wick] " << called_name(call.op, call.form) << '(';
   for (size_t i = 0; i < arguments.size(); ++i) {
     line << (i == 0 ? "" : ", ") << call.op.schema().arguments()[i] << ": " << arguments[i];
@@ -39,7 +39,7 @@ std::string kernel_of(const detail::Call& call) {
 
 }  // namespace
 
-void trace_call(const detail::Call& call, ArrayRef<Value> arguments) {
+void trace_call(const detail::Call& call, ArrayRef<IValue> arguments) {
   std::ostream* stream = is_active(mode::kTrace) ? trace_stream() : nullptr;
   if (stream == nullptr) {
     set_active(mode::kTrace, false);
@@ -57,7 +57,7 @@ void trace_call(const detail::Call& call, ArrayRef<Value> arguments) {
     throw;
   }
   algorithm_of_call = outer;
-  for (size_t i = 0; i < call.outputs.size(); ++i) line << (i == 0 ? " -> " : ", ") << Value(call.outputs[i]);
+  for (size_t i = 0; i < call.outputs.size(); ++i) line << (i == 0 ? " -> " : ", ") << IValue(call.outputs[i]);
   line << " | autograd: " << (call.recorded ? "recorded" : "skipped") << " | device: " << *call.device
        << " | kernel: " << kernel_of(call) << (algorithm.empty() ? "" : " | algorithm: ") << algorithm << '\n';
   // One write, so that the lines of different threads do not mix.

@@ -1,6 +1,7 @@
 #include <wick/io/archive.h>
 
 #include "src/io/errors.h"
+#include "src/io/plain_values.h"
 #include "src/io/replace_file.h"
 #include "src/io/safetensors.h"
 
@@ -12,6 +13,15 @@ void saving_to(const std::string& destination, const Write& write) {
   in_name_of("save", [&] { io::with_error_context("write", destination, write); });
 }
 
+/// What is stored under a value's own key. Lists of numbers are copied, since the caller may change a generic list
+/// before the archive is saved. A list of tensors is a nested archive, and an empty list is one of integers.
+IValue stored_form(const IValue& value) {
+  if (value.isIntList()) return value.toIntVector();
+  if (value.isDoubleList()) return value.toDoubleVector();
+  if (value.isTensorList()) return value.toTensorVector().empty() ? IValue(std::vector<int64_t>()) : IValue();
+  return value;
+}
+
 }  // namespace
 
 void OutputArchive::write(const std::string& key, const Tensor& tensor, bool /*is_buffer*/) {
@@ -20,8 +30,11 @@ void OutputArchive::write(const std::string& key, const Tensor& tensor, bool /*i
 
 void OutputArchive::write(const std::string& key, const IValue& value) {
   check(!values_.contains(key), "save", "the key '{}' has been written already; choose another", key);
-  if (value.isTensorList() && value.toTensorVector().empty()) return write(key, std::vector<int64_t>());
-  values_.insert(key, value.isTensorList() ? IValue() : value);
+  check(value.isTensor() || value.isTensorList() || io::is_plain(value), "save",
+        "'{}' has the type {}, which an archive cannot store; write it as tensors, numbers, strings, or lists of only "
+        "tensors, only integers or only real numbers",
+        key, value.tagKind());
+  values_.insert(key, stored_form(value));
   if (!value.isTensorList()) return;
   size_t position = 0;
   for (const Tensor& tensor : value.toTensorVector()) write(fmt::format("{}.{}", key, position++), tensor);

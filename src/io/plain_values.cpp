@@ -30,6 +30,10 @@ std::vector<Number> parse_numbers(std::string_view text) {
 
 }  // namespace
 
+bool is_plain(const IValue& value) {
+  return value.isNone() || value.isScalar() || value.isString() || value.isIntList() || value.isDoubleList();
+}
+
 std::string spell_value(const IValue& value) {
   if (value.isNone()) return "none:";
   if (value.isBool()) return value.toBool() ? "bool:1" : "bool:0";
@@ -37,7 +41,6 @@ std::string spell_value(const IValue& value) {
   if (value.isDouble()) return fmt::format("real:{}", value.toDouble());
   if (value.isString()) return "text:" + value.toStringRef();
   if (value.isIntList()) return fmt::format("ints:{}", fmt::join(value.toIntVector(), " "));
-  require(value.isDoubleList(), "a dtype or a device cannot be saved; write its name as a string");
   return fmt::format("reals:{}", fmt::join(value.toDoubleVector(), " "));
 }
 

@@ -7,6 +7,8 @@
 
 namespace wick::io {
 
+/// Whether `spell_value` accepts the value.
+bool is_plain(const IValue& value);
 std::string spell_value(const IValue& value);
 IValue parse_value(std::string_view text);
 

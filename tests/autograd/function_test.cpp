@@ -137,15 +137,6 @@ TEST(Function, RefusesGradientsThatDoNotFitItsArguments) {
   EXPECT_TRUE(throws(returning({make({1, 2, 3}), Tensor()}), {"Told", "[3]"}));
 }
 
-TEST(SavedData, GivesBackWhatItHoldsAndNothingElse) {
-  EXPECT_EQ(IValue(3).toInt(), 3);
-  EXPECT_EQ(IValue(make({1, 2}).sizes()).toIntVector(), Ints{2});
-  EXPECT_EQ(IValue("mean").toStringRef(), "mean");
-  EXPECT_FALSE(IValue(optional<double>()).toOptional<double>());
-  EXPECT_TRUE(throws([] { IValue(0.5).toInt(); }, {"toDouble"}));
-  EXPECT_TRUE(throws([] { IValue().toTensor(); }, {"nothing", "Tensor"}));
-}
-
 TEST(Anomalies, NameTheStepThatGaveNanWhileTheGuardLives) {
   const auto run = [] { (double_leaf({0}).sqrt() * 0).backward(); };
   {

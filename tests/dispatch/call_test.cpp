@@ -54,6 +54,12 @@ TEST(BoxedCall, ChecksTheNumberAndTheTypesOfItsArguments) {
   EXPECT_TRUE(throws([&] { ops::mul.call({x, 2.5}); }, {"mul", "2.5", "type"}));
 }
 
+TEST(BoxedCall, TakesListsHoweverTheyWereBuilt) {
+  const Tensor x = make({1, 2});
+  EXPECT_TRUE(matches(ops::cat.call({std::vector<IValue>{x, x}, 0})[0], make({1, 2, 1, 2})));
+  EXPECT_TRUE(matches(ops::flip.call({x, std::vector<IValue>{0}})[0], make({2, 1})));
+}
+
 TEST(Trace, ShowsACallsWholeWay) {
   const Tensor x = noise({2, 3}).requires_grad_();
   const Tensor y = noise({3, 2}, 0, kDouble).t();

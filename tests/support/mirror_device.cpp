@@ -27,9 +27,9 @@ Tensor reflect(const Tensor& tensor) {
                    tensor.strides(), tensor.scalar_type());
 }
 
-Value reflect(const Value& argument) {
-  if (std::holds_alternative<Device>(argument.variant())) return Device(kCPU);
-  if (std::holds_alternative<Tensor>(argument.variant())) return reflect(argument.as<Tensor>());
+IValue reflect(const IValue& argument) {
+  if (argument.isDevice()) return Device(kCPU);
+  if (argument.isTensor()) return reflect(argument.as<Tensor>());
   if (argument.tensors().empty()) return argument;
   std::vector<Tensor> list;
   for (const Tensor& tensor : argument.tensors()) list.push_back(reflect(tensor));
@@ -60,9 +60,9 @@ class MirrorBackend final : public Backend {
                 host_address(static_cast<const char*>(from), from_device), nbytes);
   }
 
-  void fallback(const Operator& op, ArrayRef<Tensor> outputs, ArrayRef<Value> arguments) override {
-    std::vector<Value> reflected;
-    for (const Value& argument : arguments) reflected.push_back(reflect(argument));
+  void fallback(const Operator& op, ArrayRef<Tensor> outputs, ArrayRef<IValue> arguments) override {
+    std::vector<IValue> reflected;
+    for (const IValue& argument : arguments) reflected.push_back(reflect(argument));
     const std::vector<Tensor> results = op.call(reflected);
     for (size_t i = 0; i < outputs.size(); ++i) {
       if (outputs[i].defined()) reflect(outputs[i]).copy_(results[i]);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <wick/dispatch/value.h>
+#include <wick/core/ivalue.h>
 
 #include <functional>
 
@@ -23,7 +23,7 @@ struct GraphNode {
   std::vector<GraphTensor> inputs;
   std::vector<GraphTensor> outputs;
   /// The operator's arguments, with an undefined tensor in the place of each of `inputs`.
-  std::vector<Value> arguments;
+  std::vector<IValue> arguments;
   bool is_backward = false;
   /// Fills the outputs, which exist. Any thread may call it, and it must not keep the tensors.
   std::function<void(TensorList outputs, TensorList inputs)> kernel;

@@ -7,9 +7,12 @@
 
 namespace wick {
 
+class IValue;
 class Operator;
 class Tensor;
-class Value;
+
+/// Another name for `IValue`.
+using Value = IValue;
 
 /// A device type's memory and its link to the host. Its kernels are registered on each `Op`. Any thread may call it.
 class WICK_API Backend {
@@ -44,7 +47,7 @@ class WICK_API Backend {
   virtual void synchronize(DeviceIndex /*device*/) {}
 
   /// Stands in for every missing kernel: fills `outputs`, which are already allocated. By default it throws.
-  virtual void fallback(const Operator& op, ArrayRef<Tensor> outputs, ArrayRef<Value> arguments);
+  virtual void fallback(const Operator& op, ArrayRef<Tensor> outputs, ArrayRef<IValue> arguments);
 };
 
 /// Gives a device type its backend, which lives until the process ends. Throws if the type has one.

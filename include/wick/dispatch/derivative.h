@@ -1,7 +1,7 @@
 #pragma once
 
+#include <wick/core/ivalue.h>
 #include <wick/dispatch/schema.h>
-#include <wick/dispatch/value.h>
 
 #include <tuple>
 
@@ -19,7 +19,7 @@ struct Formula {
   };
 
   /// Appends one gradient for each tensor in the inputs.
-  void (*evaluate)(const Value* parameters, std::vector<Tensor>& gradients) = nullptr;
+  void (*evaluate)(const IValue* parameters, std::vector<Tensor>& gradients) = nullptr;
   std::array<uint8_t, detail::NameList::kCapacity> inputs{};
   std::array<Source, detail::NameList::kCapacity> sources{};
   uint8_t input_count = 0;
@@ -70,7 +70,7 @@ inline constexpr bool kIsSpec = std::is_same_v<T, TensorSpec> || std::is_same_v<
 
 template <class Lambda, class Result, class... Parameters>
 constexpr Formula box_formula(Result (Lambda::* /*call*/)(Parameters...) const) {
-  const auto evaluate = [](const Value* values, std::vector<Tensor>& gradients) {
+  const auto evaluate = [](const IValue* values, std::vector<Tensor>& gradients) {
     [&]<size_t... I>(std::index_sequence<I...> /*positions*/) {
       append_gradients(gradients, Lambda{}(values[I].template as<Parameters>()...));
     }(std::index_sequence_for<Parameters...>());

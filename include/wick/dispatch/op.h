@@ -39,6 +39,7 @@ class TypedOp;
 
 template <class Result, size_t... Outs, class... Args>
 class TypedOp<Result, std::index_sequence<Outs...>, Args...> : public Operator {
+  static_assert((IsOperatorArgument<std::remove_cvref_t<Args>> && ...), "an operator cannot take this type");
   static constexpr size_t kOutputs = sizeof...(Outs);
 
  public:
@@ -86,13 +87,13 @@ class TypedOp<Result, std::index_sequence<Outs...>, Args...> : public Operator {
   }
 
  private:
-  using Boxed = std::array<Value, sizeof...(Args)>;
+  using Boxed = std::array<IValue, sizeof...(Args)>;
 
   void invoke(Form form, std::span<Tensor> outputs, Args... arguments) const {
     const std::array<TensorList, sizeof...(Args)> inputs{tensors_in(arguments)...};
     Call call{*this, form, outputs, inputs, device_among(arguments...)};
     if (route(call)) {
-      run_modes(call, Boxed{Value(arguments)...});
+      run_modes(call, Boxed{IValue(arguments)...});
     } else {
       execute(call, arguments...);
     }
@@ -103,7 +104,7 @@ class TypedOp<Result, std::index_sequence<Outs...>, Args...> : public Operator {
       if (kernel != nullptr) {
         reinterpret_cast<Kernel>(kernel)(outputs[Outs]..., arguments...);
       } else {
-        run_fallback(device, outputs, Boxed{Value(arguments)...});
+        run_fallback(device, outputs, Boxed{IValue(arguments)...});
       }
     };
     try {
@@ -124,13 +125,13 @@ class TypedOp<Result, std::index_sequence<Outs...>, Args...> : public Operator {
 
   template <size_t... I>
   static constexpr Thunks make_thunks(std::index_sequence<I...> /*positions*/) {
-    return {[](const Operator& op, std::span<Tensor> outputs, const Value* boxed) {
+    return {[](const Operator& op, std::span<Tensor> outputs, const IValue* boxed) {
               static_cast<const TypedOp&>(op).invoke(Form::Functional, outputs, boxed[I].template as<Args>()...);
             },
-            [](const Call& call, const Value* boxed) {
+            [](const Call& call, const IValue* boxed) {
               static_cast<const TypedOp&>(call.op).execute(call, boxed[I].template as<Args>()...);
             },
-            [](ErasedKernel kernel, [[maybe_unused]] const Tensor* outputs, const Value* boxed) {
+            [](ErasedKernel kernel, [[maybe_unused]] const Tensor* outputs, const IValue* boxed) {
               reinterpret_cast<Kernel>(kernel)(outputs[Outs]..., boxed[I].template as<Args>()...);
             }};
   }

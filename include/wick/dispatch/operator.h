@@ -48,6 +48,16 @@ class Operator;
 
 namespace detail {
 
+template <class T, class... Choices>
+concept IsOneOf = (std::is_same_v<T, Choices> || ...);
+
+/// The types that an operator's signature may use. Every mode knows how to find the tensors in these, and `compile`
+/// how to compare them.
+template <class T>
+concept IsOperatorArgument =
+    std::is_enum_v<T> || IsOneOf<T, Tensor, TensorList, Scalar, int, int64_t, double, bool, IntArrayRef, Dims, Device,
+                                 TensorSpec, std::vector<TensorSpec>, Generator>;
+
 /// One call on its way through the dispatcher.
 struct Call {
   const Operator& op;
@@ -86,15 +96,15 @@ class WICK_API Operator {
   bool has_kernel(DeviceType device) const { return kernel(device) != nullptr; }
 
   /// Calls the operator with boxed arguments, through every active mode, exactly as a typed call would.
-  std::vector<Tensor> call(ArrayRef<Value> arguments) const;
+  std::vector<Tensor> call(ArrayRef<IValue> arguments) const;
 
   /// For modes: runs the rule and the kernel, and nothing else.
-  void execute_boxed(const detail::Call& call, ArrayRef<Value> arguments) const {
+  void execute_boxed(const detail::Call& call, ArrayRef<IValue> arguments) const {
     thunks_->execute(call, arguments.data());
   }
 
   /// For replays: runs the kernel alone, on outputs and arguments like those that the rule has accepted.
-  void launch_boxed(DeviceType device, const Tensor* outputs, ArrayRef<Value> arguments) const;
+  void launch_boxed(DeviceType device, const Tensor* outputs, ArrayRef<IValue> arguments) const;
 
  protected:
   using ErasedKernel = void (*)();
@@ -103,9 +113,9 @@ class WICK_API Operator {
 
   /// The way back from boxed arguments to typed ones, instantiated once for each signature.
   struct Thunks {
-    void (*invoke)(const Operator&, std::span<Tensor> outputs, const Value* arguments);
-    void (*execute)(const detail::Call&, const Value* arguments);
-    void (*launch)(ErasedKernel, const Tensor* outputs, const Value* arguments);
+    void (*invoke)(const Operator&, std::span<Tensor> outputs, const IValue* arguments);
+    void (*execute)(const detail::Call&, const IValue* arguments);
+    void (*launch)(ErasedKernel, const Tensor* outputs, const IValue* arguments);
   };
 
   constexpr Operator(const Schema& schema, Tags tags, size_t argument_count, size_t output_count, const Thunks& thunks)
@@ -125,10 +135,10 @@ class WICK_API Operator {
   /// Checks that the tensors are defined and on one device, and stores that device in `call`. Returns whether a mode
   /// wants to see the call, which must then be boxed.
   bool route(detail::Call& call) const;
-  static void run_modes(const detail::Call& call, ArrayRef<Value> arguments);
+  static void run_modes(const detail::Call& call, ArrayRef<IValue> arguments);
   /// Allocates or prepares the outputs that the rule described, runs the kernel, and records the writes.
   void produce(const detail::Call& call, const TensorSpec* specs, Launch launch) const;
-  void run_fallback(DeviceType device, const Tensor* outputs, ArrayRef<Value> arguments) const;
+  void run_fallback(DeviceType device, const Tensor* outputs, ArrayRef<IValue> arguments) const;
   /// Puts the name of the called form, such as "add_", on an error from the rule or the kernel.
   void claim(Error& error, Form form) const;
 

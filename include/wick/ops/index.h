@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/list.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -7,17 +8,6 @@ namespace wick {
 WICK_FAMILY("Indexing",
             "An index tensor is int64 or int32, and an index out of range throws. Only `index` and `index_put` count a "
             "negative index from the end.");
-
-/// A vector under LibTorch's name.
-template <class T>
-class List : public std::vector<T> {
- public:
-  using std::vector<T>::vector;
-  List(std::vector<T> elements) : std::vector<T>(std::move(elements)) {}
-
-  const T& get(size_t position) const { return ArrayRef<T>(*this).at(position); }
-  std::vector<T> vec() const { return *this; }
-};
 
 WICK_DOC(
     "Python's `self[a, b, ...]` for index tensors and masks, with `nullopt` for a dimension that is kept whole. "

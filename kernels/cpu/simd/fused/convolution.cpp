@@ -64,7 +64,7 @@ class Convolution {
   const Tensor& tensor(size_t position) const { return task_.arguments[position].as<Tensor>(); }
 
   Correlation shape_of_task() const {
-    const Value* last = &task_.arguments.back();
+    const IValue* last = &task_.arguments.back();
     const ConvolutionSteps steps{last[-3].as<IntArrayRef>(), last[-2].as<IntArrayRef>(), last[-1].as<IntArrayRef>(),
                                  last->as<int64_t>()};
     const IntArrayRef out = task_.outputs[0].sizes();
