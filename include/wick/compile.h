@@ -63,7 +63,7 @@ class Compiled {
 
  public:
   Compiled(std::shared_ptr<Callable> callable, const CompileOptions& options)
-      : callable_(std::move(callable)), function_(callable_.get(), options) {}
+      : callable_(std::move(callable)), function_(static_cast<const void*>(callable_.get()), options) {}
 
   template <class... Args>
   auto operator()(Args&&... arguments) const {

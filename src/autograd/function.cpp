@@ -65,8 +65,7 @@ class FunctionStep final : public Step {
     const std::scoped_lock lock(mutex_);
     variable_list given(gradients.begin(), gradients.end());
     for (size_t i = 0; i < given.size() && materializes_; ++i) {
-      if (!given[i].defined())
-        given[i] = zeros(ports[i].spec.sizes, dtype(ports[i].spec.dtype).device(ports[i].device));
+      if (!given[i].defined()) given[i] = ports[i].zeros();
     }
     for (size_t i = 0; i < owed.size(); ++i) wanted_[i] = owed[i].wanted;
 

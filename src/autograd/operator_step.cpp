@@ -11,9 +11,11 @@
 namespace wick::autograd {
 namespace {
 
-using Kind = Formula::Source::Kind;
+using Kind = detail::Formula::Source::Kind;
 
-std::span<const uint8_t> inputs_of(const Formula& formula) { return {formula.inputs.data(), formula.input_count}; }
+std::span<const uint8_t> inputs_of(const detail::Formula& formula) {
+  return {formula.inputs.data(), formula.input_count};
+}
 
 /// Saves an argument, as a copy if the call is about to write to its storage.
 SavedTensor save_argument(const Tensor& tensor, const detail::Call& call) {
@@ -30,6 +32,15 @@ SavedTensor save_argument(const Tensor& tensor, const detail::Call& call) {
 }
 
 TensorSpec spec_of(const Tensor& tensor) { return tensor.defined() ? tensor.spec() : TensorSpec(); }
+
+/// Whether the formula takes gradients, but only those of outputs that the program did not use. Its result is then
+/// zero.
+bool takes_only_zeros(const detail::Formula& formula, std::span<const Tensor> gradients) {
+  for (size_t output = 0; output < gradients.size(); ++output) {
+    if (((formula.named_gradients >> output) & 1U) != 0 && gradients[output].defined()) return false;
+  }
+  return formula.named_gradients != 0;
+}
 
 }  // namespace
 
@@ -94,7 +105,11 @@ OperatorStep::OperatorStep(const detail::Call& call, ArrayRef<IValue> arguments)
 }
 
 void OperatorStep::finish(std::span<const Tensor> outputs) {
-  ports.emplace_back(outputs[0]);
+  size_t count = outputs.size();
+  while (count > 1 && !op_.is_differentiable(count - 1)) --count;
+  ports.reserve(count);
+  for (const Tensor& output : outputs.first(count))
+    output.defined() ? ports.emplace_back(output) : ports.emplace_back();
   for_each_parameter([outputs](Formula::Source source, Parameter& parameter) {
     if (source.kind != Kind::Output) return;
     if (source.spec_only) {
@@ -103,6 +118,10 @@ void OperatorStep::finish(std::span<const Tensor> outputs) {
       parameter.tensor.emplace(outputs[source.position]);
     }
   });
+}
+
+bool OperatorStep::differentiates(size_t output) const {
+  return op_.is_differentiable(output) && isFloatingType(ports[output].spec.dtype);
 }
 
 std::string OperatorStep::name() const {
@@ -115,13 +134,24 @@ std::string OperatorStep::name() const {
   return name + "Backward0";
 }
 
+IValue OperatorStep::value_of(Formula::Source source, const Parameter& parameter, std::span<const Tensor> gradients) {
+  if (source.kind == Kind::Grad) {
+    if (gradients[source.position].defined()) return gradients[source.position];
+    return source.is_optional ? IValue() : ports[source.position].zeros();
+  }
+  const std::scoped_lock lock(mutex_);
+  IValue value = unpack(source, parameter);
+  if (source.is_optional && !value.toTensor().defined()) value = nullopt;
+  return value;
+}
+
 IValue OperatorStep::unpack(Formula::Source source, const Parameter& parameter) {
   if (!parameter.tensor && !parameter.list) return parameter.plain;
   check(!released_, "backward",
         "the tensors that {} saved were freed by an earlier backward; pass retain_graph=true to that call", op_.name());
   if (source.kind == Kind::Output) {
-    const bool has_history = source.position == 0 && GradMode::is_enabled();
-    return parameter.tensor->unpack(has_history ? Edge{shared_from_this()} : Edge(), op_.name());
+    const bool has_history = GradMode::is_enabled() && differentiates(source.position);
+    return parameter.tensor->unpack(has_history ? Edge{shared_from_this(), source.position} : Edge(), op_.name());
   }
   const Edge* edge = edges.data() + first_edge_[source.position];
   if (parameter.tensor) return parameter.tensor->unpack(*edge, op_.name());
@@ -153,12 +183,11 @@ void OperatorStep::apply(std::span<Tensor> gradients, std::span<Owed> owed) {
     if (!is_needed(formula)) continue;
     const Parameter* parameters = std::exchange(next, next + formula.source_count);
     if (!serves(formula, [owed](size_t edge) { return owed[edge].wanted; })) continue;
+    if (takes_only_zeros(formula, gradients)) continue;
     values.clear();
     values.reserve(formula.source_count);
     for (size_t i = 0; i < formula.source_count; ++i) {
-      const std::scoped_lock lock(mutex_);
-      values.push_back(formula.sources[i].kind == Kind::Grad ? IValue(grad)
-                                                             : unpack(formula.sources[i], parameters[i]));
+      values.push_back(value_of(formula.sources[i], parameters[i], gradients));
     }
     results.clear();
     formula.evaluate(values.data(), results);

@@ -8,14 +8,16 @@
 
 namespace wick::autograd {
 
-/// The step for a call of any operator. It has an edge for each tensor among the arguments, in their order, and runs
-/// the operator's formulas.
+/// The step for a call of any operator. It has an edge for each tensor among the arguments, in their order, and a
+/// port for each output up to the last differentiable one. It runs the operator's formulas.
 class OperatorStep final : public Step {
  public:
   /// Saves what the formulas need of the arguments. The call has yet to run.
   OperatorStep(const detail::Call& call, ArrayRef<IValue> arguments);
-  /// Saves what they need of the outputs.
+  /// Adds the ports, and saves what the formulas need of the outputs.
   void finish(std::span<const Tensor> outputs);
+  /// Whether that output's gradient flows into this step. It is known after `finish`.
+  bool differentiates(size_t output) const;
 
   std::string name() const override;
   void apply(std::span<Tensor> gradients, std::span<Owed> owed) override;
@@ -23,6 +25,8 @@ class OperatorStep final : public Step {
   void release_saved() override;
 
  private:
+  using Formula = detail::Formula;
+
   /// A parameter of a formula: a plain value, or tensors.
   struct Parameter {
     IValue plain;
@@ -38,6 +42,8 @@ class OperatorStep final : public Step {
   bool serves(const Formula& formula, const Predicate& holds) const;
   bool is_needed(const Formula& formula) const;
 
+  /// The value that a formula gets for a parameter.
+  IValue value_of(Formula::Source source, const Parameter& parameter, std::span<const Tensor> gradients);
   IValue unpack(Formula::Source source, const Parameter& parameter);
   void check_formulas_cover(std::span<const Owed> owed) const;
 

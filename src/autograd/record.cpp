@@ -12,6 +12,13 @@ namespace {
 
 bool any_requires_grad(TensorList tensors) { return std::ranges::any_of(tensors, &Tensor::requires_grad); }
 
+bool has_differentiable_output(const detail::Call& call) {
+  for (size_t i = 0; i < call.outputs.size(); ++i) {
+    if (call.op.is_differentiable(i) && call.outputs[i].defined() && call.outputs[i].is_floating_point()) return true;
+  }
+  return false;
+}
+
 /// Throws if the call writes in a way that the graph cannot describe.
 void check_side_effects(const detail::Call& call) {
   const detail::NameList& names = call.op.schema().arguments();
@@ -20,8 +27,7 @@ void check_side_effects(const detail::Call& call) {
           "{} is changed in place and so cannot require grad; detach it, or use a NoGradGuard", names[i]);
   }
   if (call.form != Form::Out) return;
-  const bool tracks_inputs = call.op.is_differentiable() && call.outputs[0].is_floating_point() &&
-                             std::ranges::any_of(call.inputs, any_requires_grad);
+  const bool tracks_inputs = has_differentiable_output(call) && std::ranges::any_of(call.inputs, any_requires_grad);
   check(!tracks_inputs && !any_requires_grad(call.outputs), called_name(call.op, call.form),
         "an _out form has no derivative, but a tensor requires grad; use the functional form, or a NoGradGuard");
 }
@@ -29,7 +35,7 @@ void check_side_effects(const detail::Call& call) {
 bool joins_graph(const detail::Call& call) {
   if (call.outputs.empty() || call.form == Form::Out) return false;
   if (call.form == Form::Functional) return call.op.is_differentiable();
-  return call.outputs[0].requires_grad() || (call.op.is_differentiable() && call.outputs[0].is_floating_point());
+  return call.outputs[0].requires_grad() || has_differentiable_output(call);
 }
 
 }  // namespace
@@ -38,18 +44,23 @@ void forward_gradient(const Tensor& alias, const Tensor& tensor) { set_edge(alia
 
 void record_call(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void()> proceed) {
   check_side_effects(call);
-  if (call.form != Form::Functional && call.outputs[0].is_floating_point()) {
-    check_writable(call.outputs[0], called_name(call.op, call.form));
+  if (call.form != Form::Functional) {
+    for (const Tensor& output : call.outputs) {
+      if (output.is_floating_point()) check_writable(output, called_name(call.op, call.form));
+    }
   }
   if (!joins_graph(call)) return proceed();
 
   auto step = std::make_shared<OperatorStep>(call, arguments);
   proceed();
-  const Tensor& result = call.outputs[0];
-  if (!result.defined() || !result.is_floating_point()) return;
+  if (call.form == Form::Functional && !has_differentiable_output(call)) return;
   step->finish(call.outputs);
-  if (call.form == Form::InPlace) return record_write(result, {std::move(step)});
-  set_edge(result, {std::move(step)});
+  if (call.form == Form::InPlace) return record_write(call.outputs[0], {std::move(step)});
+  for (size_t port = 1; port < step->ports.size(); ++port) {
+    if (step->differentiates(port)) set_edge(call.outputs[port], {step, port});
+  }
+  // The first output comes last and moves the pointer, which spares most calls an atomic increment.
+  if (step->differentiates(0)) set_edge(call.outputs[0], {std::move(step)});
 }
 
 }  // namespace wick::autograd

@@ -1,5 +1,7 @@
 #include "src/autograd/step.h"
 
+#include <wick/ops/create.h>
+
 #include "src/autograd/stream_order.h"
 
 #include <algorithm>
@@ -29,6 +31,10 @@ void release_hooks(std::vector<std::shared_ptr<Hook>> hooks) {
 Node::~Node() = default;
 
 Port::Port(const Tensor& tensor) : spec(tensor.spec()), device(tensor.device()), stream(stream_number(device)) {}
+
+Tensor Port::zeros() const {
+  return spec.dtype == ScalarType::Undefined ? Tensor() : wick::zeros(spec.sizes, dtype(spec.dtype).device(device));
+}
 
 Step::Step() : priority(steps_made++) {
   if (is_active(mode::kDefer)) compiled_call = deferral::current_call();

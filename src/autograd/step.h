@@ -24,12 +24,17 @@ struct Edge {
 
 /// Receives the gradient of one tensor.
 struct Port {
+  /// The port of an undefined output, to which no edge leads.
+  Port() = default;
   explicit Port(const Tensor& tensor);
 
+  /// The gradient of a tensor that the program did not use. It is undefined if the tensor was.
+  Tensor zeros() const;
+
   TensorSpec spec;
-  Device device;
+  Device device = kCPU;
   /// The stream on which the tensor was computed.
-  int8_t stream;
+  int8_t stream = 0;
   /// A removed hook leaves a null, so that the others keep their numbers.
   std::vector<std::shared_ptr<Hook>> hooks;
   /// Set by `retain_grad`.

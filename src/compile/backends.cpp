@@ -4,6 +4,7 @@
 #include "src/core/check.h"
 #include "src/core/fork_safe_mutex.h"
 #include "src/core/new_tensor.h"
+#include "src/dispatch/redispatch.h"
 
 #include <algorithm>
 #include <map>
@@ -25,7 +26,7 @@ Backends& backends() {
 /// The kernel that a node starts with. It is a type of its own, so that a node that keeps it can be recognised.
 struct OwnKernel {
   void operator()(TensorList outputs, TensorList inputs) const {
-    node.op->launch_boxed(node.device.type(), outputs.data(), with_tensors(arguments, inputs, outputs));
+    detail::Redispatch::launch(*node.op, node.device.type(), outputs.data(), with_tensors(arguments, inputs, outputs));
   }
 
   Node node;

@@ -1,6 +1,7 @@
 #include "src/compile/binding.h"
 
 #include "src/core/new_tensor.h"
+#include "src/dispatch/redispatch.h"
 
 namespace wick::compiler {
 namespace {
@@ -74,8 +75,9 @@ fusion::Kernel bind(const Graph& graph, const Node& node, TensorSource tensor) {
   }
   fusion::Task task = task_of(graph, node, tensor);
   if (!node.is_plain()) return fuser->bind(std::move(task));
-  return [op = node.op, device = node.device.type(), outputs = std::move(task.outputs),
-          arguments = std::move(task.arguments)] { op->launch_boxed(device, outputs.data(), arguments); };
+  return [device = node.device.type(), task = std::move(task)] {
+    detail::Redispatch::launch(*task.op, device, task.outputs.data(), task.arguments);
+  };
 }
 
 std::string name_of(const Node& node) {

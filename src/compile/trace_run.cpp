@@ -4,6 +4,7 @@
 #include "src/compile/trace.h"
 #include "src/core/check.h"
 #include "src/core/new_tensor.h"
+#include "src/dispatch/redispatch.h"
 #include "src/profiler/span.h"
 
 namespace wick::compiler {
@@ -50,8 +51,8 @@ void Trace::run_on(const std::vector<Storage>& storages, size_t& next, FunctionR
       const TensorList outputs = TensorList(tensors).slice(launch.input_count);
       const profiler::Span span([&] { return event_for(*launch.op, launch.device, inputs); });
       const KernelScope scope;
-      launch.op->launch_boxed(launch.device.type(), outputs.data(),
-                              with_tensors(arguments_of(launch), inputs, outputs));
+      detail::Redispatch::launch(*launch.op, launch.device.type(), outputs.data(),
+                                 with_tensors(arguments_of(launch), inputs, outputs));
     });
     tensors.clear();
     for (const View& view : views) {

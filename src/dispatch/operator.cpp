@@ -8,6 +8,7 @@
 #include "src/dispatch/builtins.h"
 #include "src/dispatch/copies.h"
 #include "src/dispatch/modes.h"
+#include "src/dispatch/redispatch.h"
 #include "src/dispatch/writes.h"
 
 #include <algorithm>
@@ -250,9 +251,15 @@ void Operator::run_kernel(const Call& call, const Tensor* outputs, Launch launch
   launch(kernel(device), outputs, device);
 }
 
-void Operator::launch_boxed(DeviceType device, const Tensor* outputs, ArrayRef<IValue> arguments) const {
-  if (const ErasedKernel own = kernel(device)) return thunks_->launch(own, outputs, arguments.data());
-  run_fallback(device, outputs, arguments);
+void detail::Redispatch::execute(const Call& call, ArrayRef<IValue> arguments) {
+  call.op.thunks_->execute(call, arguments.data());
+}
+
+void detail::Redispatch::launch(const Operator& op, DeviceType device, const Tensor* outputs,
+                                ArrayRef<IValue> arguments) {
+  if (const Operator::ErasedKernel kernel = op.kernel(device))
+    return op.thunks_->launch(kernel, outputs, arguments.data());
+  op.run_fallback(device, outputs, arguments);
 }
 
 void Operator::run_fallback(DeviceType device, const Tensor* outputs, ArrayRef<IValue> arguments) const {

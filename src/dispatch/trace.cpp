@@ -4,6 +4,7 @@
 
 #include "src/core/modes.h"
 #include "src/dispatch/modes.h"
+#include "src/dispatch/redispatch.h"
 
 #include <cstdlib>
 #include <iostream>
@@ -43,14 +44,14 @@ void trace_call(const detail::Call& call, ArrayRef<IValue> arguments) {
   std::ostream* stream = is_active(mode::kTrace) ? trace_stream() : nullptr;
   if (stream == nullptr) {
     set_active(mode::kTrace, false);
-    return call.op.execute_boxed(call, arguments);
+    return detail::Redispatch::execute(call, arguments);
   }
   std::ostringstream line;
   print_call(line, call, arguments);
   std::string algorithm;
   std::string* const outer = std::exchange(algorithm_of_call, &algorithm);
   try {
-    call.op.execute_boxed(call, arguments);
+    detail::Redispatch::execute(call, arguments);
   } catch (...) {
     algorithm_of_call = outer;
     *stream << line.str() + " threw\n";

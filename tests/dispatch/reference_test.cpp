@@ -100,7 +100,7 @@ std::string primitive_row(const Operator& op) {
   for (size_t i = 0; i < names.size(); ++i)
     arguments[i] = str(names[i], names.is_optional(i) ? "?" : "", names.is_mutated(i) ? "!" : "");
   std::vector<std::string> differentiated;
-  for (const Formula& formula : op.formulas()) {
+  for (const detail::Formula& formula : op.formulas()) {
     for (size_t i = 0; i < formula.input_count; ++i) differentiated.emplace_back(names[formula.inputs[i]]);
   }
   const char* kind = "";

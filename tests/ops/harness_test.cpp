@@ -49,6 +49,37 @@ TEST(Harness, CatchesAWrongFirstOrSecondDerivative) {
   EXPECT_FALSE(passes(check_derivatives, [](const Tensor& x) { return (x * 2) + (x - x.detach()).square(); }));
 }
 
+/// For an operator whose results are a mask, the input, and what should be its double.
+bool third_result_passes(Check check, Doubler doubler, bool is_detached = false) {
+  const auto three = [](Doubler call, const Tensor& x) { return std::tuple(x.eq(x), x.clone(), call(x)); };
+  Table table;
+  Row& row = table.add(Forms("three", three), doubler, kX).takes(kFloats).gives(kBool).on({3});
+  row.expect_all([](const Arrays& in) {
+    Arrays results{Array(in[0].sizes), in[0], in[0]};
+    for (Real& value : results[0].values) value = 1;
+    for (Real& value : results[2].values) value *= 2;
+    return results;
+  });
+  try {
+    check(is_detached ? row.detaches(2) : row, {kCPU});
+  } catch (const Mismatch&) {
+    return false;
+  }
+  return true;
+}
+
+TEST(Harness, ChecksTheDerivativesOfEveryResult) {
+  const Doubler detached = [](const Tensor& x) { return x.detach() * 2; };
+  const Doubler wrong_in_half = [](const Tensor& x) { return x + (x.dtype() == kHalf ? x.detach() : x); };
+  EXPECT_TRUE(third_result_passes(check_derivatives, right));
+  EXPECT_FALSE(third_result_passes(check_derivatives, [](const Tensor& x) { return x + x.detach(); }));
+  EXPECT_FALSE(third_result_passes(check_derivatives, detached));
+  EXPECT_TRUE(third_result_passes(check_derivatives, detached, /*is_detached=*/true));
+  EXPECT_FALSE(third_result_passes(check_derivatives, right, /*is_detached=*/true));
+  EXPECT_TRUE(third_result_passes(check_gradient_kernels, right));
+  EXPECT_FALSE(third_result_passes(check_gradient_kernels, wrong_in_half));
+}
+
 TEST(Harness, CatchesAGradientThatIsWrongInOneDtype) {
   EXPECT_TRUE(passes(check_gradient_kernels, right));
   EXPECT_FALSE(

@@ -151,7 +151,8 @@ struct OpFor<Result(Args...)> {
 
 /// The one definition of an operator: its schema, rule, tags and derivative, and a kernel slot for each device type.
 /// Define it `constinit`, so that it exists before any static initialiser runs and its names are checked at compile
-/// time. The result is a `Tensor`, a tuple of them (of which only the first is differentiable), or `void`.
+/// time. The result is a `Tensor`, a tuple of them, or `void`. A floating output is differentiable if a formula
+/// names its gradient.
 template <class Signature>
 using Op = typename detail::OpFor<Signature>::Type;
 

@@ -48,6 +48,8 @@ class Operator;
 
 namespace detail {
 
+struct Redispatch;
+
 template <class T, class... Choices>
 concept IsOneOf = (std::is_same_v<T, Choices> || ...);
 
@@ -87,7 +89,13 @@ class WICK_API Operator {
   bool has(Tags tag) const { return (static_cast<int>(tags_) & static_cast<int>(tag)) != 0; }
 
   bool is_differentiable() const { return differentiable_; }
-  ArrayRef<Formula> formulas() const { return {formulas_.data(), formula_count_}; }
+  /// Whether that output requires grad when it is floating and an input does.
+  bool is_differentiable(size_t output) const {
+    if (named_gradients_ != 0) return ((named_gradients_ >> output) & 1U) != 0;
+    // Formulas that take no gradient, such as a step function's zeros, are about the first output.
+    return differentiable_ && (formula_count_ == 0 || output == 0);
+  }
+  ArrayRef<detail::Formula> formulas() const { return {formulas_.data(), formula_count_}; }
 
   /// Whether the library itself defines it, so that its kernels depend on their arguments alone.
   bool is_builtin() const { return builtin_; }
@@ -97,14 +105,6 @@ class WICK_API Operator {
 
   /// Calls the operator with boxed arguments, through every active mode, exactly as a typed call would.
   std::vector<Tensor> call(ArrayRef<IValue> arguments) const;
-
-  /// For modes: runs the rule and the kernel, and nothing else.
-  void execute_boxed(const detail::Call& call, ArrayRef<IValue> arguments) const {
-    thunks_->execute(call, arguments.data());
-  }
-
-  /// For replays: runs the kernel alone, on outputs and arguments like those that the rule has accepted.
-  void launch_boxed(DeviceType device, const Tensor* outputs, ArrayRef<IValue> arguments) const;
 
  protected:
   using ErasedKernel = void (*)();
@@ -124,10 +124,14 @@ class WICK_API Operator {
   }
   ~Operator() = default;
 
-  constexpr void add_derivative(NoFormula reason) { differentiable_ = reason == NoFormula::Missing; }
+  constexpr void add_derivative(detail::NoFormula reason) { differentiable_ = reason != kNotDifferentiable; }
   constexpr void add_derivative(const detail::NamedFormula& named) {
     if (formula_count_ == formulas_.size()) detail::throw_bad_definition("an operator may have at most 4 formulas");
-    formulas_[formula_count_++] = named.resolve(schema_);
+    formulas_[formula_count_] = named.resolve(schema_);
+    named_gradients_ |= formulas_[formula_count_++].named_gradients;
+    if (output_count_ > 0 && (named_gradients_ >> output_count_) != 0) {
+      detail::throw_bad_definition("a gradient names an output that the signature lacks");
+    }
   }
 
   void set_erased_kernel(DeviceType device, ErasedKernel kernel);
@@ -143,6 +147,8 @@ class WICK_API Operator {
   void claim(Error& error, Form form) const;
 
  private:
+  friend detail::Redispatch;
+
   ErasedKernel kernel(DeviceType device) const {
     return kernels_[static_cast<size_t>(device)].load(std::memory_order_acquire);
   }
@@ -152,10 +158,12 @@ class WICK_API Operator {
   Tags tags_;
   bool differentiable_ = true;
   bool builtin_ = false;
+  /// Bit i is set if any formula takes the gradient of output i.
+  uint16_t named_gradients_ = 0;
   size_t output_count_;
   const Thunks* thunks_;
   Schema schema_;
-  std::array<Formula, 4> formulas_{};
+  std::array<detail::Formula, 4> formulas_{};
   size_t formula_count_ = 0;
 };
 

@@ -50,7 +50,7 @@ void check_reproducibility(const Row& row, const TestDevice& where);
 void check_refusals(const Row& row, const TestDevice& where);
 /// A traced call, whose arguments are boxed and unboxed, gives the same bits as a plain one.
 void check_boxed_call(const Row& row, const TestDevice& where);
-/// First and second derivatives agree with finite differences, in float64.
+/// The first and second derivatives of each differentiable result agree with finite differences, in float64.
 void check_derivatives(const Row& row, const TestDevice& where);
 /// Gradients in the other dtypes and arrangements agree with the contiguous float64 ones.
 void check_gradient_kernels(const Row& row, const TestDevice& where);

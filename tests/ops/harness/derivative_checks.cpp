@@ -18,9 +18,20 @@ bool has_floating_inputs(const Row& row) {
   return row.dtypes.has(kDouble) && std::ranges::any_of(row.operands, takes_gradient);
 }
 
+/// The dtypes of the results that must require grad.
+std::vector<ScalarType> differentiable_dtypes(const Trial& trial) {
+  std::vector<ScalarType> dtypes;
+  size_t position = 0;
+  for (const ScalarType dtype : trial.result_dtypes()) {
+    if (trial.row().differentiates(position++, dtype)) dtypes.push_back(dtype);
+  }
+  return dtypes;
+}
+
 bool is_differentiable(const Trial& trial) {
-  return has_floating_inputs(trial.row()) && isFloatingType(trial.common_dtype()) &&
-         isFloatingType(trial.result_dtype()) && !trial.row().has(Trait::Detached);
+  // The first result usually settles it, and then the reference need not run.
+  const bool has_floats = has_floating_inputs(trial.row()) && isFloatingType(trial.common_dtype());
+  return has_floats && (trial.row().differentiates(0, trial.result_dtype()) || !differentiable_dtypes(trial).empty());
 }
 
 /// A trial as a function of the operands that take a gradient.
@@ -47,12 +58,11 @@ class Differentiable {
     return form_.call(binding);
   }
 
-  /// The gradients of the floating results weighted by `weights_for`, with zeros for an unused leaf.
+  /// The gradients of the differentiable results weighted by `weights_for`, with zeros for an unused leaf.
   Tensors gradients(bool create_graph = false) const {
     Tensors results;
     Tensors weights;
-    for (const Tensor& result : (*this)(leaves_)) {
-      if (!result.is_floating_point()) continue;
+    for (const Tensor& result : differentiable_results()) {
       weights.push_back(Placed(weights_for(result, results.size()), arrangement_, trial_.device()).tensor());
       weights.back().requires_grad_(create_graph);
       results.push_back(result);
@@ -69,8 +79,7 @@ class Differentiable {
   Real weighted_sum() const {
     Real sum = 0;
     size_t count = 0;
-    for (const Tensor& result : (*this)(leaves_)) {
-      if (!result.is_floating_point()) continue;
+    for (const Tensor& result : differentiable_results()) {
       const Array values = fetch(result);
       const Array weights = weights_for(result, count++);
       for (int64_t i = 0; i < values.numel(); ++i) sum += values.values[i] * weights.values[i];
@@ -85,6 +94,15 @@ class Differentiable {
   }
 
  private:
+  Tensors differentiable_results() const {
+    Tensors chosen;
+    size_t position = 0;
+    for (const Tensor& result : (*this)(leaves_)) {
+      if (trial_.row().differentiates(position++, result.scalar_type())) chosen.push_back(result);
+    }
+    return chosen;
+  }
+
   Array weights_for(const Tensor& result, size_t position) const {
     constexpr uint64_t kSeed = 100;
     const Array weights = coarse_noise(result.sizes().vec(), result.scalar_type(), kSeed + position);
@@ -150,7 +168,7 @@ void verify_jacobians(const Trial& trial, const CallForm& form) {
   const Differentiable function(trial, form, Arrangement::Contiguous);
   const Tensors results = function(function.leaves());
   for (size_t i = 0; i < results.size(); ++i) {
-    const bool smooth = results[i].is_floating_point() && !trial.row().has(Trait::Detached);
+    const bool smooth = trial.row().differentiates(i, results[i].scalar_type());
     demand(results[i].requires_grad() == smooth, "result ", i, smooth ? " does not require grad" : " requires grad");
     if (!smooth || results[i].scalar_type() != kDouble) continue;
     const auto one_result = [&](const Tensors& leaves) { return function(leaves)[i]; };
@@ -200,7 +218,8 @@ void check_derivatives(const Row& row, const TestDevice& where) {
       continue;
     first.explain([&] { return form.label; }, [&] { verify_jacobians(first, form); });
   }
-  if (!is_differentiable(first) || first.result_dtype() != kDouble) return;
+  const auto is_coarse = [](ScalarType dtype) { return dtype != kDouble; };
+  if (!is_differentiable(first) || std::ranges::any_of(differentiable_dtypes(first), is_coarse)) return;
   for (const Sample& sample : small_samples(row, where)) {
     const Trial trial(row, where.device, kDouble, sample);
     if (row.forms.front().kind == CallForm::Kind::InPlace && !row.is_random() && !trial.fits_in_place()) continue;

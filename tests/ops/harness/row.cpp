@@ -92,6 +92,15 @@ Row& Row::is(Trait trait) {
   return *this;
 }
 
+Row& Row::detaches(size_t result) {
+  detached_results_ |= 1U << result;
+  return *this;
+}
+
+bool Row::differentiates(size_t result, ScalarType dtype) const {
+  return isFloatingType(dtype) && !has(Trait::Detached) && ((detached_results_ >> result) & 1U) == 0;
+}
+
 Row& Row::elementwise() {
   if (has(Trait::Elementwise)) return *this;
   is(Trait::Elementwise).is(Trait::Promotes).is(Trait::KeepsChannelsLast);

@@ -41,7 +41,7 @@ struct Binding {
 
 /// One way to call an operator.
 struct CallForm {
-  enum class Kind : uint8_t { Fresh, InPlace, Out };
+  enum class Kind : uint8_t { Functional, InPlace, Out };
 
   Kind kind;
   std::string label;
@@ -119,6 +119,8 @@ struct Row {
   /// The error allowed, in epsilons of the type that computes (float32 for 16-bit floats). By default it is none.
   Row& within(double allowed);
   Row& is(Trait trait);
+  /// That result does not require grad, although it is floating. `Trait::Detached` says this of all of them.
+  Row& detaches(size_t result);
 
   /// Makes the row `Elementwise`, with samples that suit that.
   Row& elementwise();
@@ -139,6 +141,8 @@ struct Row {
   void add_form(CallForm::Kind kind, const char* owner, std::function<Tensors(Binding&)> call);
 
   bool has(Trait trait) const { return ((traits_ >> static_cast<int>(trait)) & 1U) != 0; }
+  /// Whether a result with that position and dtype must require grad.
+  bool differentiates(size_t result, ScalarType dtype) const;
   bool is_random() const { return static_cast<bool>(distribution.cdf); }
   /// The results, followed by the new values of the written operands. `result_dtype` is that of the first.
   Arrays evaluate(const Arrays& inputs, ScalarType result_dtype) const;
@@ -177,6 +181,7 @@ struct Row {
   Row& map_integers(Map<Wide> function);
 
   unsigned traits_ = 0;
+  unsigned detached_results_ = 0;
   std::function<Arrays(const Arrays&)> reference_;
   Map<double> real_map_ = nullptr;
   Map<Wide> integer_map_ = nullptr;

@@ -47,7 +47,10 @@ void declare(Row& row, const T& constant) {
 /// Whatever an operator returns, as a list.
 inline Tensors listed(const Tensor& one) { return {one}; }
 inline Tensors listed(Tensors several) { return several; }
-inline Tensors listed(const std::tuple<Tensor, Tensor>& two) { return {std::get<0>(two), std::get<1>(two)}; }
+template <class... Results>
+Tensors listed(const std::tuple<Results...>& several) {
+  return std::apply([](const auto&... each) { return Tensors{each...}; }, several);
+}
 
 template <class Argument>
 using Passed = decltype(substitute(std::declval<const Argument&>(), std::declval<const Binding&>()));
@@ -56,7 +59,7 @@ using Passed = decltype(substitute(std::declval<const Argument&>(), std::declval
 template <class... Arguments>
 using Unbound = Tensors (*)(Binding&, const Arguments&...);
 
-/// The form `F` if it accepts the arguments, after one or two tensors to write to if `kWrites`.
+/// The form `F` if it accepts the arguments, after up to three tensors to write to if `kWrites`.
 template <class F, bool kWrites, class... Arguments>
 constexpr Unbound<Arguments...> unbound() {
   if constexpr (!kWrites && std::is_invocable_v<F, Passed<Arguments>...>) {
@@ -65,6 +68,10 @@ constexpr Unbound<Arguments...> unbound() {
     return [](Binding& b, const Arguments&... all) { return listed(F{}(b.outs[0], substitute(all, b)...)); };
   } else if constexpr (kWrites && std::is_invocable_v<F, Tensor&, Tensor&, Passed<Arguments>...>) {
     return [](Binding& b, const Arguments&... all) { return listed(F{}(b.outs[0], b.outs[1], substitute(all, b)...)); };
+  } else if constexpr (kWrites && std::is_invocable_v<F, Tensor&, Tensor&, Tensor&, Passed<Arguments>...>) {
+    return [](Binding& b, const Arguments&... all) {
+      return listed(F{}(b.outs[0], b.outs[1], b.outs[2], substitute(all, b)...));
+    };
   } else {
     return nullptr;
   }
@@ -84,8 +91,8 @@ class Table {
     using Kind = CallForm::Kind;
     Row& row = start(forms.name);
     (declare(row, all), ...);
-    add_form(row, Kind::Fresh, "", unbound<Function, false, Arguments...>(), all...);
-    add_form(row, Kind::Fresh, "Tensor::", unbound<Method, false, Arguments...>(), all...);
+    add_form(row, Kind::Functional, "", unbound<Function, false, Arguments...>(), all...);
+    add_form(row, Kind::Functional, "Tensor::", unbound<Method, false, Arguments...>(), all...);
     add_form(row, Kind::InPlace, "", unbound<InPlaceFunction, false, Arguments...>(), all...);
     add_form(row, Kind::InPlace, "Tensor::", unbound<InPlaceMethod, false, Arguments...>(), all...);
     add_form(row, Kind::Out, "", unbound<Out, true, Arguments...>(), all...);

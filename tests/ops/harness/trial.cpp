@@ -75,6 +75,15 @@ ScalarType Trial::result_dtype() const {
   return row_->result_dtype ? row_->result_dtype(common_dtype()) : common_dtype();
 }
 
+std::vector<ScalarType> Trial::result_dtypes() const {
+  if (row_->is_random() || row_->has(Trait::Elementwise)) return {result_dtype()};
+  std::vector<ScalarType> dtypes;
+  std::ranges::transform(expected(), std::back_inserter(dtypes), &Array::dtype);
+  const auto is_written = [](const Operand& operand) { return operand.is_tensor() && operand.is_written; };
+  dtypes.resize(dtypes.size() - std::ranges::count_if(row_->operands, is_written));
+  return dtypes;
+}
+
 bool Trial::is_supported() const {
   return row_->dtypes.has(common_dtype()) && std::ranges::all_of(row_->operands, [this](const Operand& operand) {
            return !operand.follows_dtype() || row_->dtypes.has(inputs_[operand.position].dtype);
@@ -232,7 +241,15 @@ void Trial::verify_refusal(const CallForm& form, Destination destination) const 
             const std::vector<Placed> placed = place(Arrangement::Contiguous);
             Binding binding = bind(placed);
             const ScalarType first = destination == Destination::Bool ? kBool : result_dtype();
-            binding.outs = {empty({0}, binding.options.dtype(first)), empty({0}, binding.options.dtype(kLong))};
+            binding.outs = {empty({0}, binding.options.dtype(first))};
+            if (form.kind == CallForm::Kind::Out) {
+              // The reference cannot be asked about a call that is refused, so the other dtypes come from a valid one.
+              const Trial valid(*row_, device_, row_->dtypes.has(kDouble) ? kDouble : kLong, row_->samples.front());
+              const std::vector<ScalarType> dtypes = valid.result_dtypes();
+              for (size_t i = 1; i < dtypes.size(); ++i) {
+                binding.outs.push_back(empty({0}, binding.options.dtype(dtypes[i] == kDouble ? dtype_ : dtypes[i])));
+              }
+            }
             try {
               form.call(binding);
               // A GPU finds a bad index only when it gets there.

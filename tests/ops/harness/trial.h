@@ -29,7 +29,9 @@ class Trial {
   const Arrays& inputs() const { return inputs_; }
   /// The dtype in which the operands meet.
   ScalarType common_dtype() const;
+  /// The dtype of the first result, and those of all of them.
   ScalarType result_dtype() const;
+  std::vector<ScalarType> result_dtypes() const;
   /// Whether the row takes the dtype of each operand, and the common one.
   bool is_supported() const;
 

@@ -5,6 +5,7 @@
 #include "kernels/cpu/simd/gemm/pack.h"
 #include "kernels/cpu/simd/gemm/part.h"
 #include "kernels/cpu/simd/matrix.h"
+#include "src/dispatch/redispatch.h"
 
 // A packed B is one panel after another, each with all of its rows, so that a thread reads its share from end to end.
 
@@ -165,7 +166,7 @@ fusion::Kernel bind_matrix_product(fusion::Task task) {
   if (task.program.empty() || !factors.has_columns()) {
     optional<Evaluator> evaluator = evaluator_of(task);
     return [evaluator = std::move(evaluator), task = std::move(task)] {
-      task.op->launch_boxed(kCPU, task.outputs.data(), task.arguments);
+      detail::Redispatch::launch(*task.op, kCPU, task.outputs.data(), task.arguments);
       if (evaluator) evaluator->run_all();
     };
   }
