@@ -10,7 +10,7 @@
 namespace wick::test {
 namespace {
 
-/// More terms than a float32 accumulator can add up accurately.
+/// More terms for one element than the kernels add up in float32, so they must switch to float64.
 constexpr int64_t kMany = 20'000;
 
 // ThreadSanitizer reports any access to the other thread's elements, even one that happens to lose no update.
