@@ -2,6 +2,8 @@
 
 #include <wick/primitives/index.h>
 
+#include "src/core/visit_dtype.h"
+
 // The index primitives for any device. Each becomes a view of `places`, which is what would be selected if every index
 // were 0, and int64 `offsets`, which broadcast to that and say how many elements further on the selected ones lie.
 
@@ -70,8 +72,10 @@ void visit_element_size(const Tensor& tensor, const Visitor& visitor) {
       return visitor.template operator()<uint16_t>();
     case 4:
       return visitor.template operator()<uint32_t>();
-    default:
+    case 8:
       return visitor.template operator()<uint64_t>();
+    default:
+      reject_dtype(tensor.scalar_type());
   }
 }
 

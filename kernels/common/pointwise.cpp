@@ -11,7 +11,7 @@ namespace wick {
 
 ScalarType compute_type(const Tensor& out, ArrayRef<const Tensor*> inputs) {
   const ScalarType type = out.scalar_type() == kBool ? promoted_type(inputs) : out.scalar_type();
-  if (isFloatingType(type)) return widened(type);
+  if (!isIntegralType(type, /*include_bool=*/true)) return widened(type);
   // A 0-dim int64 does not promote the result, but a comparison or a division must still see all of it.
   const auto needs_int64 = [](const Tensor* input) {
     if (input->scalar_type() != kLong) return false;

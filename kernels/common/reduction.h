@@ -30,7 +30,7 @@ inline int64_t term_count(IntArrayRef sizes, IntArrayRef dims) {
 /// `self`, converted to `dtype` only if summing it as it is would give another result.
 inline Tensor summands(const Tensor& self, ScalarType dtype) {
   const ScalarType own = self.scalar_type();
-  const bool widens = isFloatingType(own) == isFloatingType(dtype) && promote_types(own, dtype) == dtype;
+  const bool widens = isIntegralType(own, true) == isIntegralType(dtype, true) && promote_types(own, dtype) == dtype;
   return widens ? self : self.to(dtype);
 }
 

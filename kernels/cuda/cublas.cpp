@@ -36,7 +36,9 @@ struct Handle {
 cudaDataType_t data_type_of(ScalarType dtype) {
   if (dtype == kHalf) return CUDA_R_16F;
   if (dtype == kBFloat16) return CUDA_R_16BF;
-  return dtype == kFloat ? CUDA_R_32F : CUDA_R_64F;
+  if (dtype == kFloat) return CUDA_R_32F;
+  if (dtype == kDouble) return CUDA_R_64F;
+  reject_dtype(dtype);
 }
 
 cublasComputeType_t compute_type_of(ScalarType dtype) {

@@ -48,7 +48,7 @@ struct Pointwise {
       if (type == kInt) return compute_in<Functor, int32_t>(out, operands...);
       if (type == kLong) return compute_in<Functor, int64_t>(out, operands...);
     }
-    reject("{} is not supported here; convert the tensor with .to()", type);
+    reject_dtype(type);
   }
 };
 

@@ -6,6 +6,7 @@
 #include "src/autograd/history.h"
 #include "src/autograd/saved_tensor.h"
 #include "src/core/check.h"
+#include "src/core/dtype_info.h"
 #include "src/core/new_tensor.h"
 #include "src/core/type_name.h"
 
@@ -110,7 +111,7 @@ class FunctionStep final : public Step {
   void connect(Tensor& output, size_t port, TensorList inputs, const Marks& marks, bool records) {
     if (!output.defined()) return;
     const bool is_dirty = is_among(output, marks.dirty);
-    if (!records || !output.is_floating_point() || is_among(output, marks.constant)) {
+    if (!records || !has_gradient(output.scalar_type()) || is_among(output, marks.constant)) {
       if (output.requires_grad() && !is_dirty) output = output.detach();
       return;
     }

@@ -4,6 +4,7 @@
 
 #include "src/autograd/history.h"
 #include "src/core/check.h"
+#include "src/core/dtype_info.h"
 
 #include <algorithm>
 #include <cctype>
@@ -121,7 +122,8 @@ void OperatorStep::finish(std::span<const Tensor> outputs) {
 }
 
 bool OperatorStep::differentiates(size_t output) const {
-  return op_.is_differentiable(output) && isFloatingType(ports[output].spec.dtype);
+  const ScalarType dtype = ports[output].spec.dtype;
+  return op_.is_differentiable(output) && dtype != ScalarType::Undefined && has_gradient(dtype);
 }
 
 std::string OperatorStep::name() const {

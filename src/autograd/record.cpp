@@ -3,6 +3,7 @@
 #include "src/autograd/history.h"
 #include "src/autograd/operator_step.h"
 #include "src/core/check.h"
+#include "src/core/dtype_info.h"
 #include "src/dispatch/modes.h"
 
 #include <algorithm>
@@ -14,7 +15,8 @@ bool any_requires_grad(TensorList tensors) { return std::ranges::any_of(tensors,
 
 bool has_differentiable_output(const detail::Call& call) {
   for (size_t i = 0; i < call.outputs.size(); ++i) {
-    if (call.op.is_differentiable(i) && call.outputs[i].defined() && call.outputs[i].is_floating_point()) return true;
+    if (call.op.is_differentiable(i) && call.outputs[i].defined() && has_gradient(call.outputs[i].scalar_type()))
+      return true;
   }
   return false;
 }
@@ -46,7 +48,7 @@ void record_call(const detail::Call& call, ArrayRef<IValue> arguments, FunctionR
   check_side_effects(call);
   if (call.form != Form::Functional) {
     for (const Tensor& output : call.outputs) {
-      if (output.is_floating_point()) check_writable(output, called_name(call.op, call.form));
+      if (has_gradient(output.scalar_type())) check_writable(output, called_name(call.op, call.form));
     }
   }
   if (!joins_graph(call)) return proceed();

@@ -8,6 +8,7 @@
 #include "src/autograd/history.h"
 #include "src/autograd/stored_grad.h"
 #include "src/core/check.h"
+#include "src/core/dtype_info.h"
 #include "src/core/new_tensor.h"
 
 namespace wick {
@@ -46,8 +47,8 @@ const Tensor& Tensor::requires_grad_(bool wanted) const {
   }
   if (wanted == impl().tracked) return *this;
   if (wanted) {
-    check(is_floating_point(), "requires_grad_", "a tensor of {} has no gradient; convert it to a floating dtype",
-          scalar_type());
+    check(kDifferentiableDtypes.contains(scalar_type()), "requires_grad_",
+          "a tensor of {} has no gradient; convert it to a floating dtype", scalar_type());
     ++autograd::history_of(*this).generation;
     // A leaf is the root of its own views.
     impl().base = {};
@@ -133,7 +134,7 @@ Tensor Tensor::data() const {
 }
 
 void Tensor::set_data(const Tensor& other) const {
-  check(!requires_grad() || other.is_floating_point(), "set_data",
+  check(!requires_grad() || kDifferentiableDtypes.contains(other.scalar_type()), "set_data",
         "a tensor that requires grad cannot hold {}; pass a floating tensor", other.scalar_type());
   check(is_leaf() || (sizes() == other.sizes() && device() == other.device()), "set_data",
         "a result {} on {} that has a history cannot become {} on {}; detach it first", sizes(), device(),

@@ -7,8 +7,7 @@
 namespace wick {
 
 size_t storage_bytes(const TensorSpec& spec) {
-  require(spec.dtype >= kByte && spec.dtype < ScalarType::Undefined,
-          "the dtype is undefined; name one, such as kFloat");
+  require(DtypeSet::all().contains(spec.dtype), "the dtype is undefined; name one, such as kFloat");
   require(spec.offset >= 0, "the storage offset {} is negative; use 0 or more", spec.offset);
   const int64_t count = row_major_count(spec);
   const int64_t extent = count > 0 ? count : spec.extent();

@@ -1,53 +1,56 @@
 #include <wick/core/scalar_type.h>
 
 #include "src/core/check.h"
+#include "src/core/dtype_info.h"
 
-#include <algorithm>
 #include <atomic>
 
 namespace wick {
 namespace {
 
-struct Spellings {
-  const char* enumerator;
-  const char* cpp;
-  const char* python;
-};
-
-const Spellings& spellings_of(ScalarType type) {
-  static constexpr std::array<Spellings, 11> kSpellings{{
-      {"Byte", "unsigned char", "uint8"},
-      {"Char", "signed char", "int8"},
-      {"Short", "short int", "int16"},
-      {"Int", "int", "int32"},
-      {"Long", "long int", "int64"},
-      {"Half", "c10::Half", "float16"},
-      {"Float", "float", "float32"},
-      {"Double", "double", "float64"},
-      {"Bool", "bool", "bool"},
-      {"BFloat16", "c10::BFloat16", "bfloat16"},
-      {"Undefined", "undefined", "undefined"},
-  }};
-  return kSpellings[std::min<size_t>(static_cast<uint8_t>(type), kSpellings.size() - 1)];
+/// Whether the table leads from one dtype to the other, in any number of steps.
+constexpr bool promotes_to(ScalarType from, ScalarType to) {
+  if (from == to) return true;
+  for (const DtypeInfo& step : kDtypeInfos) {
+    if (dtype_info(to).promoted_from.contains(step.dtype) && promotes_to(from, step.dtype)) return true;
+  }
+  return false;
 }
+
+/// The lowest dtype to which both promote, or `Undefined`.
+constexpr ScalarType lowest_common_dtype(ScalarType a, ScalarType b) {
+  ScalarType lowest = ScalarType::Undefined;
+  for (const DtypeInfo& candidate : kDtypeInfos) {
+    if (!promotes_to(a, candidate.dtype) || !promotes_to(b, candidate.dtype)) continue;
+    if (lowest == ScalarType::Undefined || promotes_to(candidate.dtype, lowest)) lowest = candidate.dtype;
+  }
+  return lowest;
+}
+
+constexpr auto kPromotions = [] {
+  std::array<std::array<ScalarType, kDtypeInfos.size()>, kDtypeInfos.size()> table{};
+  for (size_t a = 0; a < table.size(); ++a) {
+    for (size_t b = 0; b < table.size(); ++b)
+      table[a][b] = lowest_common_dtype(kDtypeInfos[a].dtype, kDtypeInfos[b].dtype);
+  }
+  return table;
+}();
 
 constinit std::atomic<ScalarType> default_dtype{kFloat};
 
 }  // namespace
 
 ScalarType promote_types(ScalarType a, ScalarType b) {
-  if (a == b) return a;
-  if (a == ScalarType::Undefined || b == ScalarType::Undefined) return ScalarType::Undefined;
-  if (!can_cast(a, b)) return a;
-  if (!can_cast(b, a)) return b;
-  // Two types of one kind and one size each hold values that the other lacks.
-  if (elementSize(a) == elementSize(b)) return isFloatingType(a) ? kFloat : kShort;
-  return elementSize(a) > elementSize(b) ? a : b;
+  if (!DtypeSet::all().contains(a) || !DtypeSet::all().contains(b)) return ScalarType::Undefined;
+  const ScalarType promoted = kPromotions[static_cast<size_t>(a)][static_cast<size_t>(b)];
+  check(promoted != ScalarType::Undefined, "promote_types", "no dtype holds both {} and {}; convert one with .to()", a,
+        b);
+  return promoted;
 }
 
-const char* toString(ScalarType type) { return spellings_of(type).enumerator; }
-std::string_view TypeMeta::name() const { return spellings_of(type_).cpp; }
-std::string describe(ScalarType type) { return spellings_of(type).python; }
+const char* toString(ScalarType type) { return dtype_info(type).enumerator; }
+std::string_view TypeMeta::name() const { return dtype_info(type_).printed_type; }
+std::string describe(ScalarType type) { return dtype_info(type).name; }
 
 std::ostream& operator<<(std::ostream& out, ScalarType type) { return out << toString(type); }
 std::ostream& operator<<(std::ostream& out, TypeMeta type) { return out << type.name(); }
@@ -55,8 +58,8 @@ std::ostream& operator<<(std::ostream& out, TypeMeta type) { return out << type.
 TypeMeta get_default_dtype() { return default_dtype.load(std::memory_order_relaxed); }
 
 void set_default_dtype(TypeMeta type) {
-  check(isFloatingType(type), "set_default_dtype", "{} is not a floating type; pass one such as kFloat64",
-        type.toScalarType());
+  check(isFloatingType(type) && kBasicDtypes.contains(type), "set_default_dtype",
+        "{} is not a floating type; pass one such as kFloat64", type.toScalarType());
   default_dtype.store(type, std::memory_order_relaxed);
 }
 

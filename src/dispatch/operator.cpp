@@ -5,6 +5,7 @@
 #include "src/core/check.h"
 #include "src/core/device_hooks.h"
 #include "src/core/new_tensor.h"
+#include "src/core/visit_dtype.h"
 #include "src/dispatch/builtins.h"
 #include "src/dispatch/copies.h"
 #include "src/dispatch/modes.h"
@@ -46,6 +47,13 @@ void for_each_operand(const Call& call, const Visit& visit) {
             tensor.device());
   });
   return device.value_or(kCPU);
+}
+
+/// Throws for a dtype that the operator has not opted in to. One that does not exist is reported when it is allocated.
+void require_dtype_of(const Operator& op, ScalarType dtype) {
+  if (op.dtypes().contains(dtype)) [[likely]]
+    return;
+  if (DtypeSet::all().contains(dtype)) reject_dtype(dtype);
 }
 
 /// Whether autograd has work to do if an operand requires grad.
@@ -159,6 +167,7 @@ bool Operator::route(Call& call) const {
   bool requires_grad = false;
   uint32_t deferred = 0;
   const auto note = [&](const Tensor& tensor) {
+    if (!tensor.impl().wrapped_number) require_dtype_of(*this, tensor.scalar_type());
     all_on_cpu &= tensor.is_cpu();
     requires_grad |= tensor.requires_grad();
     deferred |= tensor.storage().impl().deferred.load(std::memory_order_acquire);
@@ -218,6 +227,7 @@ void Operator::produce(const Call& call, const TensorSpec* specs, Launch launch)
     call.outputs[0] = make_view(*this, call.inputs[0][0], specs[0]);
     return;
   }
+  for (size_t i = 0; i < output_count_; ++i) require_dtype_of(*this, specs[i].dtype);
   if (call.form == Form::Functional) {
     allocate_outputs(call.outputs, specs, *call.device);
     return run_kernel(call, call.outputs.data(), launch);

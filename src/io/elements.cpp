@@ -1,6 +1,7 @@
 #include "src/io/elements.h"
 
 #include "src/core/deferral.h"
+#include "src/core/dtype_info.h"
 #include "src/io/errors.h"
 #include "src/io/limits.h"
 
@@ -10,22 +11,21 @@
 namespace wick::io {
 namespace {
 
-/// Wick's own come first, in the order of `ScalarType`.
-constexpr auto kElementTypes = std::to_array<ElementType>({
-    {kByte, 1, "U8", "u1", "uint8", "ByteStorage"},
-    {kChar, 1, "I8", "i1", "int8", "CharStorage"},
-    {kShort, 2, "I16", "i2", "int16", "ShortStorage"},
-    {kInt, 4, "I32", "i4", "int32", "IntStorage"},
-    {kLong, 8, "I64", "i8", "int64", "LongStorage"},
-    {kHalf, 2, "F16", "f2", "float16", "HalfStorage"},
-    {kFloat, 4, "F32", "f4", "float32", "FloatStorage"},
-    {kDouble, 8, "F64", "f8", "float64", "DoubleStorage"},
-    {kBool, 1, "BOOL", "b1", "bool", "BoolStorage"},
-    {kBFloat16, 2, "BF16", "", "bfloat16", "BFloat16Storage"},
-    {kInt, 2, "U16", "u2", "uint16", "", true},
-    {kLong, 4, "U32", "u4", "uint32", "", true},
-    {kLong, 8, "U64", "u8", "uint64", "", true},
-});
+/// The rows of the dtype table, in their order, and then the unsigned integers that Wick reads into signed dtypes.
+constexpr auto kElementTypes = [] {
+  constexpr auto kConverted = std::to_array<ElementType>({
+      {kInt, 2, "U16", "u2", "uint16", "", true},
+      {kLong, 4, "U32", "u4", "uint32", "", true},
+      {kLong, 8, "U64", "u8", "uint64", "", true},
+  });
+  std::array<ElementType, kDtypeInfos.size() + kConverted.size()> types{};
+  const auto own = std::ranges::transform(kDtypeInfos, types.begin(), [](const DtypeInfo& info) {
+    return ElementType{info.dtype, elementSize(info.dtype), info.safetensors, info.numpy,
+                       info.name,  info.torch_storage};
+  });
+  std::ranges::copy(kConverted, own.out);
+  return types;
+}();
 
 /// From the last element to the first, so that none is overwritten before it has been read.
 template <class Unsigned, class Signed>
@@ -71,6 +71,8 @@ void decode_elements(const Tensor& tensor, const ElementType& type, std::endian 
       if (static_cast<uint8_t>(byte) > 1) byte = 1;
     }
   } else if (order != std::endian::native) {
+    // An element that consists of several numbers would need each of them reversed on its own.
+    require(kBasicDtypes.contains(type.dtype), "its {} elements are big-endian; write them little-endian", type.dtype);
     for (size_t i = 0; i < bytes.size(); i += type.width) std::ranges::reverse(bytes.subspan(i, type.width));
   }
   if (!type.is_converted) return;

@@ -140,11 +140,12 @@ Contents read_npz(const Zip& zip) {
 
 void write_npy(const Tensor& tensor, const Sink& sink) {
   require(tensor.defined(), "the tensor is undefined; assign it a value first");
-  require(tensor.scalar_type() != kBFloat16, "NumPy has no bfloat16; convert with .to(kFloat), or use io::save");
+  const std::string_view code = element_type(tensor.scalar_type()).numpy;
+  require(!code.empty(), "NumPy has no {}; convert with .to(kFloat), or use io::save", tensor.scalar_type());
   require_within("number of dimensions", tensor.dim(), kMaxDimensions);
-  std::string header = fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}",
-                                   tensor.itemsize() == 1 ? '|' : '<', element_type(tensor.scalar_type()).numpy,
-                                   fmt::join(tensor.sizes(), ", "), tensor.dim() == 1 ? "," : "");
+  std::string header =
+      fmt::format("{{'descr': '{}{}', 'fortran_order': False, 'shape': ({}{}), }}", tensor.itemsize() == 1 ? '|' : '<',
+                  code, fmt::join(tensor.sizes(), ", "), tensor.dim() == 1 ? "," : "");
   // Spaces and a newline bring the elements to a multiple of 64 bytes.
   constexpr size_t kAlignment = 64;
   const std::string start = std::string(kNpyMagic) + '\1' + '\0';

@@ -1,5 +1,6 @@
 #include "src/io/safetensors.h"
 
+#include "src/core/dtype_info.h"
 #include "src/io/cursor.h"
 #include "src/io/json.h"
 #include "src/io/limits.h"
@@ -8,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <unordered_set>
 
 namespace wick::io {
@@ -106,7 +108,7 @@ Entry entry_for(const Record& record, const SourcePtr& source, uint64_t start, b
   }
   StoredTensor tensor = dense_tensor(uncompressed_range(source, start + record.offsets[0], size), 0, *type,
                                      std::endian::little, *record.sizes);
-  tensor.requires_grad = requires_grad && isFloatingType(type->dtype);
+  tensor.requires_grad = requires_grad && kDifferentiableDtypes.contains(type->dtype);
   return {std::make_shared<const StoredTensor>(std::move(tensor))};
 }
 
@@ -151,9 +153,7 @@ void write_safetensors(const OrderedDict<std::string, IValue>& values, const Sin
   std::string header = fmt::format(R"({{"{}":{{"format":"pt","{}":"{}")", kMetadata, kVersionKey, kVersion);
   uint64_t entries = 2 + values.size();
   // With the widest elements first, every tensor is aligned and there are no gaps.
-  constexpr size_t kWidest = 8;
-  std::array<std::vector<Tensor>, kWidest + 1> by_width;
-  std::array<uint64_t, kWidest + 1> offsets{};
+  std::map<size_t, std::vector<Tensor>, std::greater<>> by_width;
   for (const auto& value : values) {
     if (!value->isTensor()) {
       header += metadata_member(kValuePrefix, value.key(), spell_value(*value));
@@ -162,16 +162,22 @@ void write_safetensors(const OrderedDict<std::string, IValue>& values, const Sin
     const Tensor& tensor = value->toTensor();
     require(tensor.defined(), "the tensor '{}' is undefined; leave it out", value.key());
     require(value.key() != kMetadata, "the format reserves the key '{}'; choose another", kMetadata);
+    require(!element_type(tensor.scalar_type()).safetensors.empty(),
+            "the tensor '{}' is {}, which safetensors lacks; convert it with .to()", value.key(), tensor.scalar_type());
     by_width[tensor.itemsize()].push_back(tensor);
-    for (size_t width = 1; width < tensor.itemsize(); ++width) {
-      offsets[width] += byte_count(tensor.sizes(), tensor.itemsize());
-    }
     if (!tensor.requires_grad()) continue;
     header += metadata_member(kRequiresGradPrefix, value.key(), "1");
     ++entries;
   }
   header += '}';
 
+  // Where the next tensor of each width starts.
+  std::map<size_t, uint64_t> offsets;
+  uint64_t total = 0;
+  for (const auto& [width, tensors] : by_width) {
+    offsets[width] = total;
+    for (const Tensor& tensor : tensors) total += byte_count(tensor.sizes(), width);
+  }
   for (const auto& value : values) {
     if (!value->isTensor()) continue;
     const Tensor& tensor = value->toTensor();
@@ -187,8 +193,8 @@ void write_safetensors(const OrderedDict<std::string, IValue>& values, const Sin
   require_within("number of tensors and values", entries, kMaxEntries);
 
   sink(bytes_of<uint64_t>(header.size()) + header);
-  for (size_t width = kWidest; width > 0; --width) {
-    for (const Tensor& tensor : by_width[width]) write_elements(tensor, sink);
+  for (const auto& [width, tensors] : by_width) {
+    for (const Tensor& tensor : tensors) write_elements(tensor, sink);
   }
 }
 

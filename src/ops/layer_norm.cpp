@@ -137,6 +137,7 @@ WICK_COMPOSITE(layer_norm, (const Tensor& input, IntArrayRef normalized_shape, c
 
 WICK_COMPOSITE(rms_norm, (const Tensor& input, IntArrayRef normalized_shape, const optional<Tensor>& weight,
                           optional<double> eps) -> Tensor) {
+  require_floating("the input", input.scalar_type());
   const double epsilon =
       visit_widened(input.scalar_type(), []<class T> { return double{std::numeric_limits<T>::epsilon()}; });
   return normalise_last(input, normalized_shape, or_undefined(weight), Tensor(), eps.value_or(epsilon), false)

@@ -19,7 +19,7 @@ TensorSpec promoted(const Operands&... operands) {
 template <class... Operands>
 TensorSpec floating(const Operands&... operands) {
   const ScalarType type = promoted_type({&operands...});
-  return pointwise_spec({&operands...}, isFloatingType(type) ? type : get_default_dtype().toScalarType());
+  return pointwise_spec({&operands...}, isIntegralType(type, true) ? get_default_dtype().toScalarType() : type);
 }
 
 template <class... Operands>
@@ -39,7 +39,8 @@ TensorSpec real(const Tensor& self, const Parameters&... parameters) {
 template <class... Operands>
 TensorSpec integral(const Operands&... operands) {
   TensorSpec spec = promoted(operands...);
-  require(!isFloatingType(spec.dtype), "{} has no bits to work on; convert to an integer dtype with .to()", spec.dtype);
+  require(isIntegralType(spec.dtype, true), "{} has no bits to work on; convert to an integer dtype with .to()",
+          spec.dtype);
   return spec;
 }
 

@@ -4,6 +4,7 @@
 #include <wick/core/grad_mode.h>
 #include <wick/tensor.h>
 
+#include "src/core/check.h"
 #include "src/core/deferral.h"
 
 #include <fmt/core.h>
@@ -117,6 +118,8 @@ std::string matrices_text(Values values, IntArrayRef sizes) {
 std::string elements_text(const Tensor& tensor) {
   const deferral::ReaderName name("printing a tensor");
   if (tensor.numel() == 0) return "";
+  check(kBasicDtypes.contains(tensor.scalar_type()), "<<", "{} cannot be printed; view it as another dtype",
+        tensor.scalar_type());
   const NoGradGuard no_grad;
   const Tensor reals = tensor.to(kCPU, kDouble).contiguous();
   const Values values(static_cast<const double*>(elements_to_read(reals, "<<")), reals.numel());

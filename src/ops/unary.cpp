@@ -134,16 +134,7 @@ constexpr auto round_body = [](const auto& to, const Tensor& self, int64_t decim
 };
 
 double largest_finite(ScalarType type) {
-  switch (type) {
-    case kHalf:
-      return 0x1.ffcp15;
-    case kBFloat16:
-      return 0x1.fep127;
-    case kFloat:
-      return std::numeric_limits<float>::max();
-    default:
-      return std::numeric_limits<double>::max();
-  }
+  return visit_dtype(type, []<class T> { return static_cast<double>(std::numeric_limits<T>::max()); });
 }
 
 constexpr auto nan_to_num_body = [](const auto& to, const Tensor& self, optional<double> nan, optional<double> posinf,

@@ -79,7 +79,7 @@ TensorSpec view(const TensorSpec& self, IntArrayRef sizes) {
 }
 
 TensorSpec view_dtype(const TensorSpec& self, ScalarType dtype) {
-  require(dtype >= kByte && dtype < ScalarType::Undefined, "the dtype is undefined; name one, such as kFloat");
+  require(DtypeSet::all().contains(dtype), "the dtype is undefined; name one, such as kFloat");
   const auto from = static_cast<int64_t>(elementSize(self.dtype));
   const auto to = static_cast<int64_t>(elementSize(dtype));
   TensorSpec result{self.sizes, self.strides, dtype, self.offset};

@@ -2,6 +2,8 @@
 
 #include <wick/ops.h>
 
+#include "src/core/visit_dtype.h"
+
 #include <bit>
 #include <cmath>
 
@@ -54,6 +56,32 @@ TEST(Dtype, PrintsAndHasItsSize) {
       EXPECT_EQ(kScalarTypeOf<T>, dtype);
     });
   }
+}
+
+TEST(Dtype, HasATensCode) {
+  // In the order of kEveryDtype.
+  constexpr std::array kCodes{11, 0, 1, 2, 3, 4, 5, 15, 6, 7};
+  for (size_t i = 0; i < kCodes.size(); ++i) EXPECT_EQ(dtype_with_aten_code(kCodes[i]), kEveryDtype[i]);
+  for (const DtypeInfo& info : kDtypeInfos) EXPECT_EQ(dtype_with_aten_code(info.aten_code), info.dtype);
+  constexpr int kQuantisedInt8 = 12;
+  EXPECT_EQ(dtype_with_aten_code(kQuantisedInt8), nullopt);
+}
+
+TEST(Dtype, IsRefusedByCodeThatHasNotOptedIn) {
+  const auto size = []<class T> { return sizeof(T); };
+  EXPECT_EQ(visit_among<DtypeSet{kShort}>(kShort, size), 2);
+  EXPECT_TRUE(throws([&] { visit_among<DtypeSet{kShort}>(kInt, size); }, {"int32 is not supported"}));
+  EXPECT_EQ(visit_widened(kHalf, size), 4);
+  EXPECT_TRUE(throws([&] { visit_widened(kLong, size); }, {"int64 is not supported"}));
+
+  // `Undefined` has the value that the next row of the table will have.
+  constexpr ScalarType kNext = ScalarType::Undefined;
+  EXPECT_TRUE(throws([&] { visit_dtype(kNext, size); }, {"not supported"}));
+  EXPECT_TRUE(throws([&] { visit_floating(kNext, size); }, {"not supported"}));
+  EXPECT_TRUE(throws([&] { visit_widest(kNext, size); }, {"not supported"}));
+  EXPECT_TRUE(throws([] { has_gradient(kNext); }, {"no derivative"}));
+  EXPECT_TRUE(has_gradient(kBFloat16));
+  EXPECT_FALSE(has_gradient(kBool));
 }
 
 TEST(Scalar, KeepsItsKindAndEveryBit) {

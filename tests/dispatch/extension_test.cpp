@@ -36,6 +36,17 @@ constinit Op<Tensor(const Tensor&)> opaque{
     "demo::opaque(self)", [](const Tensor& self) { return self.spec().dense_like(self.scalar_type()); }, Tags::None,
     kNoDerivative};
 
+TEST(Extension, AnOperatorRefusesTheDtypesThatItDoesNotName) {
+  static constinit Op<Tensor(const Tensor&, ScalarType)> narrow{
+      "demo::narrow(self, dtype)", [](const Tensor& self, ScalarType dtype) { return self.spec().dense_like(dtype); },
+      DtypeSet{kFloat, kHalf}, Tags::None, kNotDifferentiable};
+  narrow.set_kernel(kCPU, [](const Tensor& out, const Tensor& self, ScalarType /*dtype*/) { out.copy_(self); });
+  EXPECT_TRUE(holds(narrow(make({1.5}), kHalf), {1.5}));
+  EXPECT_TRUE(throws([] { narrow(make({1}, kDouble), kHalf); }, {"demo::narrow", "float64 is not supported"}));
+  EXPECT_TRUE(throws([] { narrow(make({1}), kInt); }, {"demo::narrow", "int32 is not supported"}));
+  EXPECT_TRUE(throws([] { narrow.out(make({1}, kDouble), make({1}), kHalf); }, {"demo::narrow_out", "float64"}));
+}
+
 /// A device in host memory, with no fallback.
 class Toy final : public Backend {
  public:

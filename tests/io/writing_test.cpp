@@ -1,3 +1,4 @@
+#include "src/core/dtype_info.h"
 #include "tests/io/files.h"
 #include "tests/support/mirror_device.h"
 
@@ -23,6 +24,28 @@ TEST_F(Writing, EveryDtypeAndLayoutComesBack) {
   EXPECT_TRUE(same_weights(io::load(path), weights));
   EXPECT_EQ(io::load(path).keys(), weights.keys());
   EXPECT_TRUE(mentions(bytes_in(path), {R"("wick.format_version":"1")", R"("format":"pt")"}));
+}
+
+TEST_F(Writing, EachRowOfTheDtypeTableComesBackOrIsRefused) {
+  // Bytes of 0 and 1 are valid elements of any dtype, and viewing them needs no kernel for it.
+  const Tensor bytes = (noise({48}) > 0).to(kByte);
+  for (const DtypeInfo& info : kDtypeInfos) {
+    const Tensor tensor = bytes.view(info.dtype);
+    const auto expect_round_trip = [&](std::string_view code, const auto& save, const auto& load) {
+      if (code.empty()) {
+        EXPECT_TRUE(throws(save, {info.name}));
+        return;
+      }
+      save();
+      const Tensor loaded = load();
+      EXPECT_EQ(loaded.scalar_type(), info.dtype);
+      EXPECT_TRUE(matches(loaded.view(kByte), bytes)) << info.name;
+    };
+    expect_round_trip(
+        info.safetensors, [&] { io::save({{"odd", bytes.narrow(0, 0, 3)}, {"x", tensor}}, path); },
+        [&] { return io::map(path)["x"]; });
+    expect_round_trip(info.numpy, [&] { io::save_npy(tensor, path); }, [&] { return io::load_npy(path); });
+  }
 }
 
 TEST_F(Writing, NpyHasNumPysOwnBytes) {

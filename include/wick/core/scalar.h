@@ -31,10 +31,11 @@ class WICK_API Scalar {
   /// The value as a `T`. Throws if `T` is an element type that it does not fit.
   template <class T>
   T to() const {
+    static_assert(std::is_arithmetic_v<T> || detail::SixteenBitFloat<T>, "a Scalar converts only to a real number");
     if constexpr (!std::is_same_v<T, double> && !std::is_same_v<T, bool>) {
       check_fits(kScalarTypeOf<T> == ScalarType::Undefined ? kLong : kScalarTypeOf<T>);
     }
-    if constexpr (std::is_class_v<T>) {
+    if constexpr (detail::SixteenBitFloat<T>) {
       return T(static_cast<float>(toDouble()));
     } else if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
       return static_cast<T>(isFloatingPoint() ? static_cast<int64_t>(real_) : integer_);

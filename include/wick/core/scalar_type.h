@@ -1,17 +1,21 @@
 #pragma once
 
+#include <wick/core/dtype_table.h>
 #include <wick/core/half.h>
 
 #include <array>
 #include <cstddef>
+#include <initializer_list>
 #include <iosfwd>
 #include <string_view>
 #include <type_traits>
 
 namespace wick {
 
-/// The type of a tensor's elements.
-enum class ScalarType : int8_t { Byte, Char, Short, Int, Long, Half, Float, Double, Bool, BFloat16, Undefined };
+#define WICK_ROW(Name, ...) Name,
+/// The type of a tensor's elements: `Byte`, `Float` and the other rows of <wick/core/dtype_table.h>.
+enum class ScalarType : int8_t { WICK_FOR_EACH_DTYPE(WICK_ROW) Undefined };
+#undef WICK_ROW
 using Dtype = ScalarType;
 
 inline constexpr ScalarType kBool = ScalarType::Bool;
@@ -25,42 +29,87 @@ inline constexpr ScalarType kBFloat16 = ScalarType::BFloat16;
 inline constexpr ScalarType kFloat = ScalarType::Float, kFloat32 = kFloat, kF32 = kFloat;
 inline constexpr ScalarType kDouble = ScalarType::Double, kFloat64 = kDouble, kF64 = kDouble;
 
+/// The categories of type promotion, from the lowest to the highest.
+enum class DtypeKind : int8_t { Boolean, Integer, Floating };
+
+/// A set of dtypes, which can be a template's argument.
+struct DtypeSet {
+  constexpr DtypeSet(std::initializer_list<ScalarType> types = {}) {
+    for (const ScalarType type : types) bits |= bit(type);
+  }
+
+  static constexpr DtypeSet all() { return with_bits(bit(ScalarType::Undefined) - 1); }
+  static constexpr DtypeSet of_kind(DtypeKind kind) {
+#define WICK_ROW(Name, Type, Wide, Kind, ...) | (kind == DtypeKind::Kind ? bit(ScalarType::Name) : 0)
+    return with_bits(0 WICK_FOR_EACH_DTYPE(WICK_ROW));
+#undef WICK_ROW
+  }
+
+  constexpr bool contains(ScalarType type) const { return (bits & bit(type)) != 0; }
+  constexpr DtypeSet operator|(DtypeSet other) const { return with_bits(bits | other.bits); }
+  constexpr DtypeSet operator&(DtypeSet other) const { return with_bits(bits & other.bits); }
+
+  uint32_t bits = 0;
+
+ private:
+  static constexpr uint32_t bit(ScalarType type) {
+    return static_cast<uint8_t>(type) < 32 ? uint32_t{1} << static_cast<uint8_t>(type) : 0;
+  }
+  static constexpr DtypeSet with_bits(uint32_t bits) {
+    DtypeSet set;
+    set.bits = bits;
+    return set;
+  }
+};
+
+/// The dtypes that operators and kernels accept unless they name others. The list is written out, so that a new row of
+/// the table is refused by all code that has not opted in to it.
+inline constexpr DtypeSet kBasicDtypes{kBool, kByte, kChar, kShort, kInt, kLong, kHalf, kBFloat16, kFloat, kDouble};
+
 /// The dtype whose elements are the C++ type `T`, or `Undefined`.
 template <class T>
 inline constexpr ScalarType kScalarTypeOf = [] {
-  if (std::is_same_v<T, bool>) return kBool;
-  if (std::is_same_v<T, uint8_t>) return kByte;
-  if (std::is_same_v<T, int8_t>) return kChar;
-  if (std::is_same_v<T, int16_t>) return kShort;
-  if (std::is_same_v<T, int32_t>) return kInt;
-  if (std::is_same_v<T, int64_t>) return kLong;
-  if (std::is_same_v<T, Half>) return kHalf;
-  if (std::is_same_v<T, BFloat16>) return kBFloat16;
-  if (std::is_same_v<T, float>) return kFloat;
-  if (std::is_same_v<T, double>) return kDouble;
+#define WICK_ROW(Name, Type, ...) \
+  if (std::is_same_v<T, Type>) return ScalarType::Name;
+  WICK_FOR_EACH_DTYPE(WICK_ROW)
+#undef WICK_ROW
   return ScalarType::Undefined;
 }();
 
-/// The bytes that one element takes.
-constexpr size_t elementSize(ScalarType type) {
-  constexpr std::array<uint8_t, 11> kSizes{1, 1, 2, 4, 8, 2, 4, 8, 1, 2, 0};
-  return kSizes[static_cast<size_t>(type)];
+namespace detail {
+
+#define WICK_ROW(Name, Type, ...) sizeof(Type),
+/// The last entry is for `Undefined`.
+inline constexpr auto kElementSizes = std::to_array<uint8_t>({WICK_FOR_EACH_DTYPE(WICK_ROW) 0});
+#undef WICK_ROW
+
+inline constexpr DtypeSet kIntegerDtypes = DtypeSet::of_kind(DtypeKind::Integer);
+inline constexpr DtypeSet kFloatingDtypes = DtypeSet::of_kind(DtypeKind::Floating);
+
+/// `Undefined` counts as an integer.
+constexpr DtypeKind kind_of(ScalarType type) {
+#define WICK_ROW(Name, Type, Wide, Kind, ...) \
+  if (type == ScalarType::Name) return DtypeKind::Kind;
+  WICK_FOR_EACH_DTYPE(WICK_ROW)
+#undef WICK_ROW
+  return DtypeKind::Integer;
 }
 
+}  // namespace detail
+
+/// The bytes that one element takes.
+constexpr size_t elementSize(ScalarType type) { return detail::kElementSizes[static_cast<size_t>(type)]; }
+
 constexpr bool isReducedFloatingType(ScalarType type) { return type == kHalf || type == kBFloat16; }
-constexpr bool isFloatingType(ScalarType type) {
-  return type == kFloat || type == kDouble || isReducedFloatingType(type);
-}
+constexpr bool isFloatingType(ScalarType type) { return detail::kFloatingDtypes.contains(type); }
 constexpr bool isIntegralType(ScalarType type, bool include_bool) {
-  return type <= kLong || (include_bool && type == kBool);
+  return detail::kIntegerDtypes.contains(type) || (include_bool && type == kBool);
 }
 
 /// Whether a result of type `from` may be written to a tensor of type `to`: never to a lower kind.
-constexpr bool can_cast(ScalarType from, ScalarType to) {
-  return isFloatingType(to) || (!isFloatingType(from) && (to != kBool || from == kBool));
-}
+constexpr bool can_cast(ScalarType from, ScalarType to) { return detail::kind_of(from) <= detail::kind_of(to); }
 
-/// The smallest type of the higher kind (bool, integer, floating) that holds both.
+/// The smallest type of the higher kind (bool, integer, floating) that holds both. Throws if there is none.
 WICK_API ScalarType promote_types(ScalarType a, ScalarType b);
 inline ScalarType promoteTypes(ScalarType a, ScalarType b) { return promote_types(a, b); }
 

@@ -59,6 +59,14 @@ class TypedOp<Result, std::index_sequence<Outs...>, Args...> : public Operator {
     (add_derivative(derivative), ...);
   }
 
+  /// The same for an operator whose tensors and results have `dtypes`, instead of `kBasicDtypes`.
+  template <class... Derivative>
+    requires(sizeof...(Derivative) > 0)
+  constexpr TypedOp(const Schema& schema, Rule rule, DtypeSet dtypes, Tags tags, const Derivative&... derivative)
+      : TypedOp(schema, rule, tags, derivative...) {
+    set_dtypes(dtypes);
+  }
+
   void set_kernel(DeviceType device, Kernel kernel) {
     set_erased_kernel(device, reinterpret_cast<ErasedKernel>(kernel));
   }

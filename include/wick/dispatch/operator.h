@@ -86,7 +86,10 @@ class WICK_API Operator {
   const Schema& schema() const { return schema_; }
   size_t output_count() const { return output_count_; }
   Tags tags() const { return tags_; }
-  bool has(Tags tag) const { return (static_cast<int>(tags_) & static_cast<int>(tag)) != 0; }
+  constexpr bool has(Tags tag) const { return (static_cast<int>(tags_) & static_cast<int>(tag)) != 0; }
+
+  /// The dtypes that its tensors and results may have. The dispatcher refuses any other.
+  DtypeSet dtypes() const { return dtypes_; }
 
   bool is_differentiable() const { return differentiable_; }
   /// Whether that output requires grad when it is floating and an input does.
@@ -121,6 +124,8 @@ class WICK_API Operator {
   constexpr Operator(const Schema& schema, Tags tags, size_t argument_count, size_t output_count, const Thunks& thunks)
       : tags_(tags), output_count_(output_count), thunks_(&thunks), schema_(schema) {
     if (schema.arguments().size() != argument_count) detail::throw_bad_definition("name each argument in the schema");
+    // These operators never interpret an element.
+    if (has(Tags::View | Tags::Uninitialised | Tags::CrossDevice)) dtypes_ = DtypeSet::all();
   }
   ~Operator() = default;
 
@@ -134,6 +139,7 @@ class WICK_API Operator {
     }
   }
 
+  constexpr void set_dtypes(DtypeSet dtypes) { dtypes_ = dtypes; }
   void set_erased_kernel(DeviceType device, ErasedKernel kernel);
 
   /// Checks that the tensors are defined and on one device, and stores that device in `call`. Returns whether a mode
@@ -155,6 +161,7 @@ class WICK_API Operator {
   void run_kernel(const detail::Call& call, const Tensor* outputs, Launch launch) const;
 
   std::array<std::atomic<ErasedKernel>, detail::kDeviceTypeCount> kernels_{};
+  DtypeSet dtypes_ = kBasicDtypes;
   Tags tags_;
   bool differentiable_ = true;
   bool builtin_ = false;

@@ -3,7 +3,7 @@
 #include "kernels/cpu/simd/kernels.h"
 #include "kernels/cpu/simd/math.h"
 #include "kernels/cpu/simd/pointwise_driver.h"
-#include "src/core/check.h"
+#include "src/core/visit_dtype.h"
 
 HWY_BEFORE_NAMESPACE();
 
@@ -71,7 +71,7 @@ Loop loop_for(ScalarType type, std::index_sequence<I...> /*inputs*/) {
     if (type == kLong) return loop<Functor, int64_t, I...>;
   }
   if constexpr (kDomain == Domain::Integer) return loop<Functor, uint8_t, I...>;
-  reject("{} is not supported here; convert the tensor with .to()", type);
+  reject_dtype(type);
 }
 
 template <class Functor, Domain kDomain, class... Inputs>

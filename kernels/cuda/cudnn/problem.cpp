@@ -41,7 +41,9 @@ constexpr std::array<Operation, 3> kOperations{{
 cudnnDataType_t data_type_of(ScalarType dtype) {
   if (dtype == kHalf) return CUDNN_DATA_HALF;
   if (dtype == kBFloat16) return CUDNN_DATA_BFLOAT16;
-  return dtype == kFloat ? CUDNN_DATA_FLOAT : CUDNN_DATA_DOUBLE;
+  if (dtype == kFloat) return CUDNN_DATA_FLOAT;
+  if (dtype == kDouble) return CUDNN_DATA_DOUBLE;
+  reject_dtype(dtype);
 }
 
 Descriptor describe_tensor(const ConvolutionProblem& problem, Role role) {

@@ -23,6 +23,7 @@ struct Truth {
 /// A float, double, int32 or int64. Integers wrap around.
 template <class T>
 struct Number {
+  static_assert(std::is_arithmetic_v<T>, "formulas compute in float, double, int32 or int64");
   using Element = T;
   static constexpr bool kIsReal = std::is_floating_point_v<T>;
   /// A type in which overflow is defined.

@@ -59,7 +59,7 @@ using AnyDtype = Formats<T, float, Half, BFloat16, double, int64_t, int32_t, int
 /// Calls `visitor.template operator()<F>()` with the formats, of `Reals` and `Integers`, that hold a dtype exactly.
 template <class Visitor>
 void visit_formats(ScalarType dtype, const Visitor& visitor) {
-  if (!isFloatingType(dtype)) return visitor.template operator()<Integers>();
+  if (isIntegralType(dtype, /*include_bool=*/true)) return visitor.template operator()<Integers>();
   visit_widened(dtype, [&]<class T> { visitor.template operator()<Reals<T>>(); });
 }
 
@@ -105,7 +105,7 @@ class Operand {
     if (tensor.is_cpu()) {
       constant_ = visit_dtype(dtype_, [&tensor]<class T> { return cast<Value>(*tensor.data_ptr<T>()); });
     } else {
-      require(F::has(dtype_), "{} is not supported here; convert the tensor with .to()", dtype_);
+      if (!F::has(dtype_)) reject_dtype(dtype_);
       data_ = tensor.data_ptr();
     }
   }

@@ -2,9 +2,7 @@
 
 #include <wick/primitives/copy.h>
 
-#include "src/core/check.h"
-
-#include <algorithm>
+#include "src/core/visit_dtype.h"
 
 namespace wick::gpu {
 namespace {
@@ -18,24 +16,15 @@ std::string instruction_text(const fusion::Instruction& instruction) {
   std::string text;
   for (const size_t argument : instruction.arguments) text += fmt::format("{}v{}", text.empty() ? "" : ", ", argument);
   if (instruction.op != &ops::copy) text = fmt::format("formulas::{}_functor::apply({})", instruction.op->name(), text);
-  if (instruction.dtype != kHalf && instruction.dtype != kBFloat16) return text;
+  if (!isReducedFloatingType(instruction.dtype)) return text;
   return fmt::format("rounded<{}>({})", type_name(instruction.dtype), text);
 }
 
 }  // namespace
 
 const char* type_name(ScalarType dtype) {
-  constexpr std::array<std::pair<ScalarType, const char*>, 10> kNames{{{kBool, "bool"},
-                                                                       {kByte, "uint8_t"},
-                                                                       {kChar, "int8_t"},
-                                                                       {kShort, "int16_t"},
-                                                                       {kInt, "int32_t"},
-                                                                       {kLong, "int64_t"},
-                                                                       {kHalf, "Half"},
-                                                                       {kBFloat16, "BFloat16"},
-                                                                       {kFloat, "float"},
-                                                                       {kDouble, "double"}}};
-  return std::ranges::find(kNames, dtype, [](const auto& entry) { return entry.first; })->second;
+  if (!kBasicDtypes.contains(dtype)) reject_dtype(dtype);
+  return dtype_info(dtype).cpp_type;
 }
 
 std::string source_of(const fusion::Task& task, const std::string& arguments_type) {

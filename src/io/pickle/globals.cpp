@@ -2,6 +2,7 @@
 
 #include <wick/ops/create.h>
 
+#include "src/core/dtype_info.h"
 #include "src/io/cursor.h"
 #include "src/io/npy.h"
 
@@ -93,7 +94,7 @@ void require_inside(const TensorSpec& spec, int64_t available) {
 }
 
 Object* with_requires_grad(Heap& heap, StoredTensor tensor, const bool* wanted) {
-  tensor.requires_grad = wanted != nullptr && *wanted && isFloatingType(tensor.spec.dtype);
+  tensor.requires_grad = wanted != nullptr && *wanted && kDifferentiableDtypes.contains(tensor.spec.dtype);
   return heap.make_tensor(std::move(tensor));
 }
 

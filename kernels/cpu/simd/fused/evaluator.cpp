@@ -137,7 +137,7 @@ void Evaluator::run_tile(const Place& place, char* buffers) const {
       continue;
     }
     compute(slot, values.data(), values[i], place);
-    if (slot.dtype == kHalf || slot.dtype == kBFloat16) {
+    if (isReducedFloatingType(slot.dtype)) {
       convert(buffers, slot.dtype, values[i].data, type_, place.rows * place.columns);
       convert(values[i].data, type_, buffers, slot.dtype, place.rows * place.columns);
     }

@@ -18,7 +18,7 @@ constexpr int64_t kStripWidth = 256;
 /// Sets `out[i]` to `step(i, in[i])` for up to `kStripWidth` elements. 16-bit floats are converted by vectors.
 template <class T, class Step>
 [[gnu::always_inline]] inline void scan_run(T* out, const T* in, int64_t count, const Step& step) {
-  if constexpr (std::is_class_v<T>) {
+  if constexpr (detail::SixteenBitFloat<T>) {
     std::array<float, kStripWidth> wide;
     convert(wide.data(), kFloat, in, kScalarTypeOf<T>, count);
     scan_run(wide.data(), wide.data(), count, step);
