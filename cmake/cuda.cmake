@@ -88,6 +88,8 @@ endfunction()
 file(GLOB_RECURSE wick_cuda_host_sources CONFIGURE_DEPENDS kernels/cuda/*.cpp kernels/common/*.cpp)
 file(GLOB_RECURSE wick_cuda_device_sources CONFIGURE_DEPENDS kernels/cuda/*.cu)
 
+wick_register_kernels(kernels/cuda/register.cpp ${wick_cuda_host_sources} ${wick_cuda_device_sources})
+
 add_library(wick_cuda_host OBJECT ${wick_cuda_host_sources})
 wick_cuda_settings(wick_cuda_host)
 wick_precompile(wick_cuda_host <fmt/core.h>)
@@ -95,8 +97,8 @@ wick_precompile(wick_cuda_host <fmt/core.h>)
 # The headers that generated kernels include, as text for NVRTC.
 set(wick_embedded "")
 foreach(header include/wick/core/export.h include/wick/core/half.h kernels/common/cast.h kernels/common/formulas.h
-               kernels/common/integer_math.h kernels/common/pointwise_table.h kernels/cuda/device/number.cuh
-               kernels/cuda/fused/device/prelude.cuh kernels/cuda/fused/device/standard.cuh)
+               kernels/common/integer_math.h kernels/common/math_functions.h kernels/cuda/device/number.cuh
+               kernels/cuda/fused/device/prelude.cuh kernels/cuda/fused/device/standard.cuh src/common/gelu.h)
   file(READ ${header} text)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
   string(REGEX REPLACE "^include/" "" name ${header})

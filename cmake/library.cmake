@@ -31,6 +31,10 @@ list(FILTER wick_sources EXCLUDE REGEX "/src/distributed/[^/]*$")
 file(GLOB wick_kernel_sources CONFIGURE_DEPENDS kernels/common/*.cpp kernels/cpu/*.cpp)
 file(GLOB_RECURSE wick_simd_sources CONFIGURE_DEPENDS kernels/cpu/simd/*.cpp)
 
+include(${CMAKE_CURRENT_LIST_DIR}/kernel_registration.cmake)
+wick_register_kernels(kernels/cpu/register.cpp ${wick_kernel_sources})
+wick_register_kernels(kernels/cpu/simd/register.cpp ${wick_simd_sources})
+
 add_library(wick ${wick_sources} ${wick_kernel_sources})
 add_library(wick::wick ALIAS wick)
 wick_library_settings(wick)

@@ -4,16 +4,15 @@
 #include <wick/ops/create.h>
 #include <wick/ops/matrix.h>
 #include <wick/ops/operators.h>
-#include <wick/ops/ternary.h>
 #include <wick/primitives/pointwise.h>
 #include <wick/primitives/random.h>
 #include <wick/primitives/softmax.h>
 
 #include "kernels/common/random.h"
-#include "src/ops/composite.h"
+#include "src/common/attention_weights.h"
+#include "src/common/widen.h"
 
 #include <algorithm>
-#include <limits>
 
 namespace wick {
 namespace {
@@ -120,23 +119,6 @@ void write(const Tensor& part, const Tensor& values) { part.data().copy_(values)
 Tensor transposed(const Tensor& matrices) { return matrices.transpose(-1, -2); }
 
 }  // namespace
-
-Tensor attention_weights(const Tensor& query, const Tensor& key, const Tensor& mask, optional<int64_t> first_query) {
-  constexpr double kNever = -std::numeric_limits<double>::infinity();
-  Tensor scores = matmul(query, transposed(key));
-  if (first_query) {
-    const TensorOptions positions = scores.options().dtype(kLong);
-    scores.masked_fill_(arange(scores.size(-1), positions) >
-                            arange(*first_query, *first_query + scores.size(-2), positions).unsqueeze(1),
-                        kNever);
-  }
-  if (!mask.defined() || scores.numel() == 0) return scores.softmax(-1);
-  scores = mask.scalar_type() == kBool ? where(mask, scores, kNever) : scores.add_(mask);
-  const Tensor is_blind = scores.detach().amax(-1, true) == kNever;
-  // The gradient of a softmax that gave NaN is NaN, even if its result is not used.
-  if (scores.requires_grad()) return scores.masked_fill(is_blind, 0).softmax(-1).masked_fill(is_blind, 0);
-  return scores.softmax(-1).masked_fill_(is_blind, 0);
-}
 
 void attend(const AttentionPlan& plan, const Tensor& out, const AttentionCall& call) {
   if (has_no_weights(call)) return write(out, out.new_zeros({}));

@@ -8,10 +8,6 @@
 
 namespace wick {
 
-/// softmax(query key^T + mask), in which a row that may attend to nothing is zero. The query comes scaled. With
-/// `first_query`, the position of its first row, no row attends to a later key.
-Tensor attention_weights(const Tensor& query, const Tensor& key, const Tensor& mask, optional<int64_t> first_query);
-
 /// How a device wants the work cut up.
 struct AttentionPlan {
   /// About how many weights a block holds.

@@ -1,11 +1,51 @@
 #pragma once
 
 // What each pointwise operator computes, written once for every device. `V` is a vector or a scalar of float, double,
-// int32 or int64, and truth is 1 or 0 in that type.
+// int32 or int64. A comparison's result is 1 or 0 in that type.
 //
-// The includer has included kernels/common/pointwise_table.h, and defines WICK_FORMULA (the functions' attributes) and
-// the vocabulary: `V::Element`, arithmetic, comparisons, `select`, `mul_add`, `is_nan`, `copysign`, `nearbyint`, and
-// each operator in that file's table that has no formula here.
+// The file that includes this one first defines WICK_FORMULA, which gives the functions their attributes, and the
+// vocabulary that formulas are written in: `V::Element`, arithmetic, comparisons, `select`, `mul_add`, `is_nan`, `abs`,
+// `maximum`, `minimum`, `trunc_divide`, and the functions that kernels/common/math_functions.h lists.
+
+#include "src/common/gelu.h"
+
+#include <cstdint>
+
+/// Calls `ROW(name, Domain)` for each pointwise primitive, which gives `ops::name` its kernel on every device and lets
+/// `compile` fuse it. The kernel applies the formula of that name below or, if there is none, the vocabulary's
+/// function.
+// clang-format off
+#define WICK_FOR_EACH_POINTWISE(ROW)                                                                                 \
+  ROW(abs, Any) ROW(neg, Any) ROW(sign, Any) ROW(square, Any) ROW(reciprocal, Floating)                              \
+  ROW(sqrt, Floating) ROW(rsqrt, Floating) ROW(exp, Floating) ROW(exp2, Floating) ROW(expm1, Floating)               \
+  ROW(log, Floating) ROW(log2, Floating) ROW(log10, Floating) ROW(log1p, Floating)                                   \
+  ROW(sin, Floating) ROW(cos, Floating) ROW(tan, Floating) ROW(asin, Floating) ROW(acos, Floating)                   \
+  ROW(atan, Floating) ROW(sinh, Floating) ROW(cosh, Floating) ROW(tanh, Floating) ROW(erf, Floating)                 \
+  ROW(floor, Any) ROW(ceil, Any) ROW(round, Any) ROW(trunc, Any)                                                     \
+  ROW(isnan, Any) ROW(isinf, Any) ROW(isfinite, Any) ROW(nan_to_num, Any)                                            \
+  ROW(add, Any) ROW(sub, Any) ROW(add_scaled, Any) ROW(mul, Any) ROW(div, Floating)                                  \
+  ROW(trunc_divide, Division) ROW(floor_divide, Division) ROW(remainder, Division) ROW(fmod, Division)               \
+  ROW(pow, Any) ROW(atan2, Floating) ROW(maximum, Any) ROW(minimum, Any)                                             \
+  ROW(bitwise_not, Integer) ROW(bitwise_and, Integer) ROW(bitwise_or, Integer) ROW(bitwise_xor, Integer)             \
+  ROW(eq, Any) ROW(ne, Any) ROW(lt, Any) ROW(le, Any) ROW(gt, Any) ROW(ge, Any)                                      \
+  ROW(logical_not, Any) ROW(logical_and, Any) ROW(logical_or, Any) ROW(logical_xor, Any)                             \
+  ROW(where, Any) ROW(masked_scale, Floating)                                                                        \
+  ROW(clamp, Any) ROW(clamp_min, Any) ROW(clamp_max, Any)                                                            \
+  ROW(lerp, Floating) ROW(addcmul, Any) ROW(addcdiv, Floating)                                                       \
+  ROW(huber, Floating) ROW(binary_cross_entropy, Floating)                                                           \
+  ROW(relu, Any) ROW(relu_backward, Floating) ROW(leaky_relu, Floating) ROW(leaky_relu_backward, Floating)           \
+  ROW(gelu, Floating) ROW(gelu_backward, Floating) ROW(gelu_tanh, Floating) ROW(gelu_tanh_backward, Floating)        \
+  ROW(silu, Floating) ROW(silu_backward, Floating) ROW(elu, Floating) ROW(softplus, Floating)                        \
+  ROW(hardsigmoid, Floating) ROW(hardswish, Floating) ROW(log_sigmoid, Floating)                                     \
+  ROW(sigmoid, Floating) ROW(sigmoid_backward, Floating) ROW(tanh_backward, Floating)
+// clang-format on
+
+namespace wick {
+
+/// The types for which a formula is compiled. `Division` is `Any`, but throws for an integer divisor of zero.
+enum class Domain : int8_t { Floating, Integer, Any, Division };
+
+}  // namespace wick
 
 namespace wick::formulas {
 
@@ -68,8 +108,8 @@ template <class V> WICK_FORMULA V hardsigmoid(V x) { return clamp(x + 3, V(0), V
 template <class V> WICK_FORMULA V hardswish(V x) { return x * hardsigmoid(x); }
 template <class V> WICK_FORMULA V log_sigmoid(V x) { return minimum(x, V(0)) - log1p(exp(-abs(x))); }
 template <class V> WICK_FORMULA V silu(V x) { return x / (1 + exp(-x)); }
-template <class V> WICK_FORMULA V normal_share(V x) { return mul_add(erf(x * (1 / std::numbers::sqrt2)), V(0.5), V(0.5)); }
-template <class V> WICK_FORMULA V gelu(V x) { return x * normal_share(x); }
+template <class V> WICK_FORMULA V normal_cdf(V x) { return mul_add(erf(x * (1 / std::numbers::sqrt2)), V(0.5), V(0.5)); }
+template <class V> WICK_FORMULA V gelu(V x) { return x * normal_cdf(x); }
 template <class V> WICK_FORMULA V gelu_gate(V x) { return sigmoid(x * mul_add(x * x, V(kGeluCubic), V(kGeluLinear))); }
 template <class V> WICK_FORMULA V gelu_tanh(V x) { return x * gelu_gate(x); }
 // clang-format on
@@ -104,7 +144,7 @@ WICK_FORMULA V silu_backward(V grad, V x) {
 
 template <class V>
 WICK_FORMULA V gelu_backward(V grad, V x) {
-  return grad * mul_add(x * kNormalPeak, exp(x * x * -0.5), normal_share(x));
+  return grad * mul_add(x * kNormalPeak, exp(x * x * -0.5), normal_cdf(x));
 }
 
 template <class V>
@@ -152,16 +192,16 @@ WICK_FORMULA V floor_divide(V a, V b) {
 
 namespace {
 
-// A function template cannot be a template's argument, so each gets a type.
-#define WICK_FUNCTOR(name, domain)                \
+// A function template cannot be a template argument, so each formula is wrapped in a type.
+#define WICK_DEFINE_FUNCTOR(name, domain)         \
   struct name##_functor {                         \
     template <class... V>                         \
     static WICK_FORMULA auto apply(V... values) { \
       return name(values...);                     \
     }                                             \
   };
-WICK_FOR_EACH_POINTWISE(WICK_FUNCTOR)
-#undef WICK_FUNCTOR
+WICK_FOR_EACH_POINTWISE(WICK_DEFINE_FUNCTOR)
+#undef WICK_DEFINE_FUNCTOR
 
 }  // namespace
 }  // namespace wick::formulas

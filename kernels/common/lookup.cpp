@@ -1,6 +1,6 @@
 #include "kernels/common/lookup.h"
 
-#include "kernels/common/indexed_sizes.h"
+#include "src/common/indexed_sizes.h"
 
 namespace wick {
 namespace {

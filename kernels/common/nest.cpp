@@ -3,7 +3,7 @@
 #include <wick/primitives/reduce.h>
 
 #include "kernels/common/broadcast.h"
-#include "kernels/common/reduction.h"
+#include "src/common/reduction.h"
 
 #include <algorithm>
 

@@ -7,7 +7,18 @@
 #include <algorithm>
 #include <utility>
 
+// Only its table is used here.
+#define WICK_FORMULA inline
+#include "kernels/common/formulas.h"
+
 namespace wick {
+
+bool is_in_pointwise_table(const Operator& op) {
+#define WICK_ADDRESS(name, domain) &ops::name,
+  static constexpr auto kOperators = std::to_array<const Operator*>({WICK_FOR_EACH_POINTWISE(WICK_ADDRESS)});
+#undef WICK_ADDRESS
+  return std::ranges::find(kOperators, &op) != kOperators.end();
+}
 
 ScalarType compute_type(const Tensor& out, ArrayRef<const Tensor*> inputs) {
   const ScalarType type = out.scalar_type() == kBool ? promoted_type(inputs) : out.scalar_type();

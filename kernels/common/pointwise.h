@@ -2,9 +2,10 @@
 
 #include <wick/primitives/pointwise.h>
 
-#include "kernels/common/pointwise_table.h"
-
 namespace wick {
+
+/// Whether kernels/common/formulas.h lists the operator.
+bool is_in_pointwise_table(const Operator& op);
 
 /// The type in which a pointwise kernel computes: float32, float64, int32 or int64.
 ScalarType compute_type(const Tensor& out, ArrayRef<const Tensor*> inputs);

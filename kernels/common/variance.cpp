@@ -1,16 +1,13 @@
 #include "kernels/common/variance.h"
 
-#include "kernels/common/pieces.h"
-#include "kernels/common/reduction.h"
-#include "src/core/visit_dtype.h"
-
-// A mean is rounded, which matters where it dwarfs the spread. So the distances from it are centred once more.
+#include "src/common/centred.h"
+#include "src/common/pieces.h"
+#include "src/common/reduction.h"
 
 namespace wick {
 namespace {
 
-Tensor wide_mean(const Tensor& self, IntArrayRef dims) { return self.mean(dims, true, widened(self.scalar_type())); }
-
+/// Of the deviations from the mean. A large tensor is centred twice as in `centred`, but piece by piece.
 Tensor sum_of_squares(const Tensor& lines, IntArrayRef dims) {
   if (lines.numel() <= piece_size(lines.device())) return centred(lines, dims).square_().sum(dims, true);
   const Tensor mean = wide_mean(lines, dims);
@@ -22,11 +19,6 @@ Tensor sum_of_squares(const Tensor& lines, IntArrayRef dims) {
 }
 
 }  // namespace
-
-Tensor centred(const Tensor& self, IntArrayRef dims) {
-  const Tensor distances = self.sub(wide_mean(self.detach(), dims));
-  return distances.sub_(distances.mean(dims, true));
-}
 
 void var_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, double freedom, bool takes_root) {
   // Through data(), since the dispatcher has counted this write.

@@ -3,7 +3,6 @@
 #include <wick/core/parallel.h>
 #include <wick/primitives/attention.h>
 
-#include "kernels/cpu/kernels.h"
 #include "src/core/modes.h"
 
 namespace wick::cpu {

@@ -1,7 +1,6 @@
 #include <wick/cpu.h>
 #include <wick/dispatch/backend.h>
 
-#include "kernels/cpu/kernels.h"
 #include "src/core/check.h"
 #include "src/core/deferral.h"
 #include "src/core/host_allocator.h"
@@ -13,7 +12,10 @@
 
 namespace wick::cpu {
 
-// Those that the build compiled are defined by kernels/cpu/simd/kernels.cpp.
+/// Registers the kernels that are compiled only once, since they gain nothing from a choice of instruction set.
+void register_kernels();
+
+// kernels/cpu/simd/register.cpp defines one of these for each instruction set that the build has.
 // clang-format off
 namespace avx512 { void register_kernels(); }
 namespace avx2 { void register_kernels(); }
@@ -112,10 +114,7 @@ RegisterKernels choose_kernels() { return chosen_target().register_kernels; }
 
 void register_backend() {
   wick::register_backend(kCPU, std::make_unique<CpuBackend>());
-  register_attention_kernels();
-  register_band_kernels();
-  register_index_kernels();
-  register_sort_kernels();
+  register_kernels();
 }
 
 }  // namespace wick::cpu

@@ -2,7 +2,6 @@
 #include <wick/primitives/rearrange.h>
 
 #include "kernels/common/lookup.h"
-#include "kernels/cpu/kernels.h"
 #include "kernels/cpu/positions.h"
 #include "kernels/cpu/tiles.h"
 #include "kernels/cpu/work.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "kernels/common/pieces.h"
 #include "kernels/cpu/dense_operands.h"
+#include "src/common/pieces.h"
 
 namespace wick::cpu {
 

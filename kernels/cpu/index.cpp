@@ -4,7 +4,6 @@
 #include "kernels/common/combine.h"
 #include "kernels/common/lookup.h"
 #include "kernels/cpu/dense_operands.h"
-#include "kernels/cpu/kernels.h"
 #include "kernels/cpu/tiles.h"
 #include "kernels/cpu/wide_put.h"
 #include "src/core/arithmetic.h"

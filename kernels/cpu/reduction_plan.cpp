@@ -6,7 +6,7 @@
 #include <limits>
 #include <numeric>
 
-#include "kernels/common/reduction.h"
+#include "src/common/reduction.h"
 
 namespace wick::cpu {
 namespace {

@@ -2,10 +2,9 @@
 #include <wick/primitives/sort.h>
 
 #include "kernels/common/ordering.h"
-#include "kernels/common/reduction.h"
-#include "kernels/cpu/kernels.h"
 #include "kernels/cpu/positions.h"
 #include "kernels/cpu/scratch.h"
+#include "src/common/reduction.h"
 #include "src/core/visit_dtype.h"
 
 #include <algorithm>

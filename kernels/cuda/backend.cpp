@@ -1,4 +1,3 @@
-#include "kernels/cuda/fused/fuser.h"
 #include "kernels/cuda/kernels.h"
 #include "kernels/cuda/nccl/communicator.h"
 #include "kernels/cuda/runtime/block_pool.h"
@@ -79,25 +78,6 @@ void wick_cuda_register() {
   using namespace wick::gpu;
   device_count();
   // The kernels first, since another thread may call them as soon as there is a backend.
-  register_pointwise_kernels();
-  register_copy_kernels();
-  register_create_kernels();
-  register_random_kernels();
-  register_reduce_kernels();
-  register_softmax_kernels();
-  register_matrix_kernels();
-  register_convolution_kernels();
-  register_pooling_kernels();
-  register_normalization_kernels();
-  register_layer_norm_kernels();
-  register_group_norm_kernels();
-  register_attention_kernels();
-  register_index_kernels();
-  register_rearrange_kernels();
-  register_scan_kernels();
-  register_sort_kernels();
-  register_loss_kernels();
-  register_optimizer_kernels();
-  register_fuser();
+  register_kernels();
   wick::register_backend(wick::kCUDA, std::make_unique<CudaBackend>());
 }

@@ -4,7 +4,7 @@
 #include <wick/primitives/normalization.h>
 
 #include "kernels/cuda/kernels.h"
-#include "src/ops/composite.h"
+#include "src/common/widen.h"
 
 namespace wick::gpu {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <wick/dispatch/operator.h>
 
-#include "kernels/common/pooling_axis.h"
 #include "kernels/cuda/device/images.cuh"
 #include "kernels/cuda/device/launch.cuh"
+#include "src/common/pooling_axis.h"
 
 namespace wick::gpu {
 namespace {

@@ -22,24 +22,7 @@ void set_kernel(AnyOp& op) {
   op.set_kernel(kCUDA, run_on_device<kKernel>);
 }
 
-void register_pointwise_kernels();
-void register_copy_kernels();
-void register_create_kernels();
-void register_random_kernels();
-void register_reduce_kernels();
-void register_softmax_kernels();
-void register_matrix_kernels();
-void register_convolution_kernels();
-void register_pooling_kernels();
-void register_normalization_kernels();
-void register_layer_norm_kernels();
-void register_group_norm_kernels();
-void register_attention_kernels();
-void register_index_kernels();
-void register_rearrange_kernels();
-void register_scan_kernels();
-void register_sort_kernels();
-void register_loss_kernels();
-void register_optimizer_kernels();
+/// Registers every kernel of the module: see Note [Registering kernels].
+void register_kernels();
 
 }  // namespace wick::gpu

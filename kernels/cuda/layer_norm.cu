@@ -1,9 +1,9 @@
 #include <wick/primitives/normalization.h>
 
-#include "kernels/common/reduction.h"
 #include "kernels/cuda/device/reduce.cuh"
 #include "kernels/cuda/device/totals.cuh"
 #include "kernels/cuda/kernels.h"
+#include "src/common/reduction.h"
 
 #include <cmath>
 

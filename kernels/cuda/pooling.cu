@@ -1,9 +1,9 @@
 #include <wick/primitives/pooling.h>
 
-#include "kernels/common/pooling_axis.h"
 #include "kernels/cuda/device/images.cuh"
 #include "kernels/cuda/device/launch.cuh"
 #include "kernels/cuda/kernels.h"
+#include "src/common/pooling_axis.h"
 
 // A thread computes one element of the result. In a gradient it gathers from the windows that cover its pixel, which
 // needs no atomics and so gives the same bits in every run.

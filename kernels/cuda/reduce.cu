@@ -2,9 +2,9 @@
 
 #include <wick/primitives/reduce.h>
 
-#include "kernels/common/reduction.h"
 #include "kernels/common/variance.h"
 #include "kernels/cuda/kernels.h"
+#include "src/common/reduction.h"
 
 namespace wick::gpu {
 namespace {

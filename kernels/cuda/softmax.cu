@@ -1,9 +1,9 @@
 #include <wick/primitives/softmax.h>
 
-#include "kernels/common/reduction.h"
 #include "kernels/cuda/device/lines.cuh"
 #include "kernels/cuda/device/totals.cuh"
 #include "kernels/cuda/kernels.h"
+#include "src/common/reduction.h"
 
 #include <cmath>
 

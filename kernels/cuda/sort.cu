@@ -4,11 +4,11 @@
 #include <wick/primitives/sort.h>
 
 #include "kernels/common/ordering.h"
-#include "kernels/common/pieces.h"
-#include "kernels/common/reduction.h"
 #include "kernels/cuda/device/launch.cuh"
 #include "kernels/cuda/device/operand.cuh"
 #include "kernels/cuda/kernels.h"
+#include "src/common/pieces.h"
+#include "src/common/reduction.h"
 
 // A merge sort in which each thread moves one entry: to its place in its own run, plus the entries of the other run
 // that come before it, which it counts by bisection.

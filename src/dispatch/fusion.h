@@ -71,6 +71,8 @@ class WICK_API Fuser {
   Fuser& operator=(const Fuser&) = delete;
   virtual ~Fuser();
 
+  /// Whether this pointwise operator can be an instruction of a program.
+  virtual bool has_formula(const Operator& op) const = 0;
   /// Whether it can join a program to this operator.
   virtual bool fuses(const Operator& op) const = 0;
   /// The ways to run the task, the best guess first. There may be none to choose among.

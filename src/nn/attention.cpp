@@ -3,7 +3,7 @@
 #include <wick/nn/init.h>
 #include <wick/ops.h>
 
-#include "kernels/common/attention.h"
+#include "src/common/attention_weights.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/composite.h"
 #include "src/ops/requirements.h"

@@ -4,7 +4,7 @@
 #include <wick/ops/ternary.h>
 #include <wick/primitives/pointwise.h>
 
-#include "kernels/common/pointwise.h"
+#include "src/common/gelu.h"
 #include "src/ops/forms.h"
 
 namespace wick {

@@ -7,7 +7,7 @@
 #include <wick/ops/random.h>
 #include <wick/primitives/attention.h>
 
-#include "kernels/common/attention.h"
+#include "src/common/attention_weights.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/composite.h"
 #include "src/ops/define.h"

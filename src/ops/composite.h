@@ -2,14 +2,11 @@
 
 #include <wick/primitives/copy.h>
 
-#include "src/core/visit_dtype.h"
+#include "src/common/widen.h"
 
 // What operators that are composed of others share.
 
 namespace wick {
-
-/// The tensor in the dtype that it is computed in, so that a chain of operators rounds to 16 bits only once.
-inline Tensor widen(const Tensor& tensor) { return tensor.to(widened(tensor.scalar_type())); }
 
 /// `result`, or a copy of it, with its dimensions in the same order in memory as those of `model`. Both have one shape.
 inline Tensor laid_out_like(const Tensor& result, const Tensor& model) {

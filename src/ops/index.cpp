@@ -5,7 +5,7 @@
 #include <wick/ops/operators.h>
 #include <wick/primitives/index.h>
 
-#include "kernels/common/pieces.h"
+#include "src/common/pieces.h"
 #include "src/core/arithmetic.h"
 #include "src/core/deferral.h"
 #include "src/ops/composite.h"

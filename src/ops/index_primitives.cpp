@@ -2,7 +2,7 @@
 #include <wick/ops/ternary.h>
 #include <wick/primitives/index.h>
 
-#include "kernels/common/indexed_sizes.h"
+#include "src/common/indexed_sizes.h"
 #include "src/core/dim_order.h"
 #include "src/ops/requirements.h"
 

@@ -6,7 +6,7 @@
 #include <wick/primitives/index.h>
 #include <wick/primitives/pointwise.h>
 
-#include "kernels/common/pieces.h"
+#include "src/common/pieces.h"
 #include "src/core/deferral.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"

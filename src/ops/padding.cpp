@@ -1,7 +1,7 @@
 #include <wick/ops/operators.h>
 #include <wick/ops/rearrange.h>
 
-#include "kernels/common/rearrange.h"
+#include "src/common/padded_parts.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/forms.h"
 

@@ -6,8 +6,8 @@
 #include <wick/primitives/pointwise.h>
 #include <wick/primitives/reduce.h>
 
-#include "kernels/common/pieces.h"
-#include "kernels/common/reduction.h"
+#include "src/common/pieces.h"
+#include "src/common/reduction.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
 #include "src/ops/loss_reduction.h"

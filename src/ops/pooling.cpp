@@ -5,7 +5,7 @@
 #include <wick/ops/operators.h>
 #include <wick/primitives/pooling.h>
 
-#include "kernels/common/pooling_axis.h"
+#include "src/common/pooling_axis.h"
 #include "src/ops/forms.h"
 #include "src/ops/requirements.h"
 

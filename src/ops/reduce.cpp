@@ -5,7 +5,7 @@
 #include <wick/ops/ternary.h>
 #include <wick/primitives/reduce.h>
 
-#include "kernels/common/reduction.h"
+#include "src/common/reduction.h"
 #include "src/ops/forms.h"
 
 namespace wick {

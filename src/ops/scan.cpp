@@ -6,8 +6,8 @@
 #include <wick/ops/rearrange.h>
 #include <wick/primitives/reduce.h>
 
-#include "kernels/common/pieces.h"
-#include "kernels/common/reduction.h"
+#include "src/common/pieces.h"
+#include "src/common/reduction.h"
 #include "src/ops/forms.h"
 
 namespace wick {

@@ -5,9 +5,9 @@
 #include <wick/ops/ternary.h>
 #include <wick/primitives/reduce.h>
 
-#include "kernels/common/pieces.h"
-#include "kernels/common/reduction.h"
-#include "kernels/common/variance.h"
+#include "src/common/centred.h"
+#include "src/common/pieces.h"
+#include "src/common/reduction.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
 

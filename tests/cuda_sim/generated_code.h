@@ -3,6 +3,8 @@
 // The compiler includes this ahead of a source that was generated for NVRTC, and so builds it for the host. Like NVRTC
 // it then has no standard library, and finds the mathematical functions built in.
 
+#include "kernels/common/math_functions.h"
+
 #define __device__
 #define __global__
 #define __grid_constant__
@@ -13,12 +15,8 @@
 #define WICK_BUILT_IN(name)                                                        \
   template <class... Others> float name(float x, Others... others) { return __builtin_##name##f(x, others...); } \
   template <class... Others> double name(double x, Others... others) { return __builtin_##name(x, others...); }
-WICK_BUILT_IN(acos) WICK_BUILT_IN(asin) WICK_BUILT_IN(atan) WICK_BUILT_IN(atan2) WICK_BUILT_IN(ceil)
-WICK_BUILT_IN(copysign) WICK_BUILT_IN(cos) WICK_BUILT_IN(cosh) WICK_BUILT_IN(erf) WICK_BUILT_IN(exp) WICK_BUILT_IN(exp2)
-WICK_BUILT_IN(expm1) WICK_BUILT_IN(fabs) WICK_BUILT_IN(floor) WICK_BUILT_IN(fma) WICK_BUILT_IN(fmod) WICK_BUILT_IN(log)
-WICK_BUILT_IN(log10) WICK_BUILT_IN(log1p) WICK_BUILT_IN(log2) WICK_BUILT_IN(nearbyint) WICK_BUILT_IN(pow)
-WICK_BUILT_IN(sin) WICK_BUILT_IN(sinh) WICK_BUILT_IN(sqrt) WICK_BUILT_IN(tan) WICK_BUILT_IN(tanh) WICK_BUILT_IN(trunc)
-template <class T> T abs(T x) { return fabs(x); }
+WICK_FOR_EACH_MATH_FUNCTION(WICK_BUILT_IN)
+#undef WICK_BUILT_IN
 // clang-format on
 
 struct Triple {

@@ -2,7 +2,6 @@
 
 #include "kernels/cpu/integer_products.h"
 #include "kernels/cpu/simd/conv/algorithms.h"
-#include "kernels/cpu/simd/kernels.h"
 
 namespace wick::cpu::WICK_SIMD {
 namespace {

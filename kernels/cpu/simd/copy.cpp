@@ -3,7 +3,6 @@
 
 #include "kernels/common/rearrange.h"
 #include "kernels/cpu/simd/convert.h"
-#include "kernels/cpu/simd/kernels.h"
 #include "src/core/new_tensor.h"
 
 namespace wick::cpu::WICK_SIMD {

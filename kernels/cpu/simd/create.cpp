@@ -3,7 +3,6 @@
 
 #include "kernels/common/sequences.h"
 #include "kernels/cpu/simd/generate.h"
-#include "kernels/cpu/simd/kernels.h"
 #include "kernels/cpu/simd/masked_fill.h"
 #include "src/core/visit_dtype.h"
 

@@ -1,11 +1,10 @@
 #include <wick/core/parallel.h>
 #include <wick/primitives/normalization.h>
 
-#include "kernels/common/pieces.h"
 #include "kernels/cpu/dense_operands.h"
 #include "kernels/cpu/scratch.h"
-#include "kernels/cpu/simd/kernels.h"
 #include "kernels/cpu/simd/row_moments.h"
+#include "src/common/pieces.h"
 #include "src/core/visit_dtype.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -4,7 +4,6 @@
 
 #include "kernels/cpu/batches.h"
 #include "kernels/cpu/scratch.h"
-#include "kernels/cpu/simd/kernels.h"
 #include "kernels/cpu/simd/sweep.h"
 #include "src/core/visit_dtype.h"
 

@@ -4,6 +4,7 @@
 // everywhere, and a lane's result never depends on its neighbours.
 
 #include "kernels/common/integer_math.h"
+#include "kernels/common/math_functions.h"
 #include "kernels/cpu/simd/vec.h"
 
 #include <hwy/contrib/math/math-inl.h>
@@ -17,6 +18,23 @@ namespace wick::cpu::WICK_SIMD {
 
 template <class T>
 inline constexpr T kInfinity = std::numeric_limits<T>::infinity();
+
+// By default a math function calls the C library for each lane. The vectorised overloads below take precedence.
+#define WICK_PER_LANE(name)                                                                 \
+  template <class T, class... Others>                                                       \
+  HWY_INLINE Vec<T> name(Vec<T> x, Others... others) {                                      \
+    static_assert(std::is_floating_point_v<T>, #name " needs the domain Floating");         \
+    return per_lane([](auto... lane) { return std::name(lane...); }, x, Vec<T>(others)...); \
+  }
+WICK_FOR_EACH_MATH_FUNCTION(WICK_PER_LANE)
+#undef WICK_PER_LANE
+
+/// `std::lgamma` writes the sign to a global variable, on which threads would race.
+template <class T>
+HWY_INLINE Vec<T> lgamma(Vec<T> x) {
+  int sign = 0;
+  return per_lane([&sign](T v) { return static_cast<T>(::lgamma_r(v, &sign)); }, x);
+}
 
 template <class T>
 HWY_INLINE Mask<T> is_nan(Vec<T> x) {
@@ -209,10 +227,6 @@ HWY_INLINE Vec<float> erf(Vec<float> x) {
   const auto [power, excess] = SplitExp(polynomial(size - 1, kFar));
   const Vec<float> tail = mul_add(power, excess, power);
   return select(abs(x) >= 1, copysign(1 - tail, x), mul_add(x, polynomial(x * x, kNear), x));
-}
-
-HWY_INLINE Vec<double> erf(Vec<double> x) {
-  return per_lane([](double v) { return std::erf(v); }, x);
 }
 
 template <class T>

@@ -3,7 +3,6 @@
 #include <wick/primitives/matrix.h>
 
 #include "kernels/cpu/integer_products.h"
-#include "kernels/cpu/simd/kernels.h"
 
 namespace wick::cpu::WICK_SIMD {
 

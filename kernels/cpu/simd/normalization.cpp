@@ -5,7 +5,6 @@
 #include "kernels/cpu/dense_operands.h"
 #include "kernels/cpu/simd/channel_sweep.h"
 #include "kernels/cpu/simd/fused/kernels.h"
-#include "kernels/cpu/simd/kernels.h"
 #include "src/core/visit_dtype.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -3,7 +3,6 @@
 #include <wick/core/parallel.h>
 #include <wick/primitives/optimizer.h>
 
-#include "kernels/cpu/simd/kernels.h"
 #include "kernels/cpu/simd/math.h"
 #include "src/core/arithmetic.h"
 #include "src/core/visit_dtype.h"

@@ -1,6 +1,5 @@
 #include "kernels/common/pointwise.h"
 
-#include "kernels/cpu/simd/kernels.h"
 #include "kernels/cpu/simd/math.h"
 #include "kernels/cpu/simd/pointwise_driver.h"
 #include "src/core/visit_dtype.h"

@@ -2,7 +2,6 @@
 
 #include "kernels/common/random.h"
 #include "kernels/cpu/simd/generate.h"
-#include "kernels/cpu/simd/kernels.h"
 #include "kernels/cpu/simd/math.h"
 #include "kernels/cpu/simd/philox.h"
 #include "src/core/arithmetic.h"

@@ -4,12 +4,11 @@
 
 #include <cmath>
 
-#include "kernels/common/reduction.h"
 #include "kernels/cpu/batches.h"
-#include "kernels/cpu/simd/kernels.h"
 #include "kernels/cpu/simd/math.h"
 #include "kernels/cpu/simd/ranking.h"
 #include "kernels/cpu/simd/sweep.h"
+#include "src/common/reduction.h"
 #include "src/core/arithmetic.h"
 #include "src/core/visit_dtype.h"
 

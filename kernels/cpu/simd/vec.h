@@ -102,19 +102,16 @@ HWY_INLINE std::array<T, kLanes<T>> lanes_of(Vec<T> value) {
   return lanes;
 }
 
-/// Applies a scalar function to each lane.
-template <class T, class Function>
-HWY_INLINE Vec<T> per_lane(Function function, Vec<T> x) {
-  auto lanes = lanes_of(x);
-  for (T& lane : lanes) lane = function(lane);
-  return load(lanes.data());
+template <class Function, class Lanes, class... Others>
+HWY_INLINE void transform_lanes(Function function, Lanes& lanes, const Others&... others) {
+  for (size_t i = 0; i < lanes.size(); ++i) lanes[i] = function(lanes[i], others[i]...);
 }
 
-template <class T, class Function>
-HWY_INLINE Vec<T> per_lane(Function function, Vec<T> a, Vec<T> b) {
-  auto lanes = lanes_of(a);
-  const auto others = lanes_of(b);
-  for (int64_t i = 0; i < kLanes<T>; ++i) lanes[i] = function(lanes[i], others[i]);
+/// Applies a scalar function to each lane of its arguments.
+template <class T, class Function, class... Others>
+HWY_INLINE Vec<T> per_lane(Function function, Vec<T> x, Others... others) {
+  auto lanes = lanes_of(x);
+  transform_lanes(function, lanes, lanes_of(others)...);
   return load(lanes.data());
 }
 

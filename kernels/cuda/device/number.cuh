@@ -1,6 +1,7 @@
 #pragma once
 
 #include "kernels/common/integer_math.h"
+#include "kernels/common/math_functions.h"
 
 #include <cmath>
 #include <type_traits>
@@ -59,49 +60,43 @@ struct Number {
   T value;
 };
 
-// Each of these is the C library's function for reals, and `for_integers` for integers.
-#define WICK_UNARY_FUNCTION(name, for_integers) \
-  template <class T>                            \
-  WICK_FORMULA Number<T> name(Number<T> x) {    \
-    if constexpr (Number<T>::kIsReal) {         \
-      return std::name(x.value);                \
-    } else {                                    \
-      return for_integers;                      \
-    }                                           \
-  }
-#define WICK_BINARY_FUNCTION(name, for_integers)          \
-  template <class T>                                      \
-  WICK_FORMULA Number<T> name(Number<T> a, Number<T> b) { \
-    if constexpr (Number<T>::kIsReal) {                   \
-      return std::name(a.value, b.value);                 \
-    } else {                                              \
-      return for_integers(a.value, b.value);              \
-    }                                                     \
-  }
 #define WICK_REAL_FUNCTION(name)                               \
   template <class T, class... Others>                          \
+    requires Number<T>::kIsReal                                \
   WICK_FORMULA Number<T> name(Number<T> x, Others... others) { \
-    return std::name(x.value, others.value...);                \
+    return std::name(x.value, Number<T>(others).value...);     \
   }
-
-// clang-format off
-WICK_UNARY_FUNCTION(abs, select(x < 0, -x, x))
-WICK_UNARY_FUNCTION(floor, x) WICK_UNARY_FUNCTION(ceil, x) WICK_UNARY_FUNCTION(trunc, x) WICK_UNARY_FUNCTION(nearbyint, x)
-WICK_BINARY_FUNCTION(pow, integer::power) WICK_BINARY_FUNCTION(fmod, integer::modulo)
-WICK_REAL_FUNCTION(sqrt) WICK_REAL_FUNCTION(exp) WICK_REAL_FUNCTION(exp2) WICK_REAL_FUNCTION(expm1)
-WICK_REAL_FUNCTION(log) WICK_REAL_FUNCTION(log2) WICK_REAL_FUNCTION(log10) WICK_REAL_FUNCTION(log1p)
-WICK_REAL_FUNCTION(sin) WICK_REAL_FUNCTION(cos) WICK_REAL_FUNCTION(tan) WICK_REAL_FUNCTION(asin)
-WICK_REAL_FUNCTION(acos) WICK_REAL_FUNCTION(atan) WICK_REAL_FUNCTION(sinh) WICK_REAL_FUNCTION(cosh)
-WICK_REAL_FUNCTION(tanh) WICK_REAL_FUNCTION(erf) WICK_REAL_FUNCTION(atan2) WICK_REAL_FUNCTION(copysign)
-// clang-format on
-#undef WICK_UNARY_FUNCTION
-#undef WICK_BINARY_FUNCTION
+WICK_FOR_EACH_MATH_FUNCTION(WICK_REAL_FUNCTION)
 #undef WICK_REAL_FUNCTION
 
-                            template <class T>
-                            WICK_FORMULA Number<T> mul_add(Number<T> a, Number<T> b, Number<T> c) {
+// The math functions that take integers too.
+#define WICK_INTEGER_FUNCTION      \
+  template <class T>               \
+    requires std::is_integral_v<T> \
+  WICK_FORMULA Number<T>
+// clang-format off
+WICK_INTEGER_FUNCTION floor(Number<T> x) { return x; }
+WICK_INTEGER_FUNCTION ceil(Number<T> x) { return x; }
+WICK_INTEGER_FUNCTION trunc(Number<T> x) { return x; }
+WICK_INTEGER_FUNCTION nearbyint(Number<T> x) { return x; }
+WICK_INTEGER_FUNCTION pow(Number<T> a, Number<T> b) { return integer::power(a.value, b.value); }
+WICK_INTEGER_FUNCTION fmod(Number<T> a, Number<T> b) { return integer::modulo(a.value, b.value); }
+// clang-format on
+#undef WICK_INTEGER_FUNCTION
+
+template <class T>
+WICK_FORMULA Number<T> abs(Number<T> x) {
   if constexpr (Number<T>::kIsReal) {
-    return std::fma(a.value, b.value, c.value);
+    return fabs(x);
+  } else {
+    return select(x < 0, -x, x);
+  }
+}
+
+template <class T>
+WICK_FORMULA Number<T> mul_add(Number<T> a, Number<T> b, Number<T> c) {
+  if constexpr (Number<T>::kIsReal) {
+    return fma(a, b, c);
   } else {
     return (a * b) + c;
   }

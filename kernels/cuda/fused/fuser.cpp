@@ -1,9 +1,8 @@
-#include "kernels/cuda/fused/fuser.h"
-
 #include <wick/ops/create.h>
 #include <wick/primitives/reduce.h>
 
 #include "kernels/common/nest.h"
+#include "kernels/common/pointwise.h"
 #include "kernels/cuda/fused/compiler.h"
 #include "kernels/cuda/fused/source.h"
 #include "kernels/cuda/kernels.h"
@@ -133,6 +132,8 @@ class FusedKernel {
 
 class CudaFuser final : public fusion::Fuser {
  public:
+  bool has_formula(const Operator& op) const override { return is_in_pointwise_table(op); }
+
   bool fuses(const Operator& op) const override { return &op == &ops::sum || &op == &ops::mean; }
 
   std::vector<fusion::Method> methods(const fusion::Task& task, bool /*may_pack*/) const override {
@@ -155,7 +156,8 @@ class CudaFuser final : public fusion::Fuser {
 
 }  // namespace
 
-void register_fuser() {
+/// Offers `compile` generated kernels and CUDA graphs.
+void register_fused_kernels() {
   static const auto* const fuser = new CudaFuser;
   fusion::register_fuser(kCUDA, *fuser);
 }

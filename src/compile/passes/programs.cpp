@@ -3,7 +3,6 @@
 #include <wick/dispatch/rules.h>
 #include <wick/primitives/copy.h>
 
-#include "kernels/common/pointwise.h"
 #include "src/compile/binding.h"
 #include "src/core/dim_order.h"
 #include "src/core/visit_dtype.h"
@@ -12,14 +11,6 @@
 
 namespace wick::compiler {
 namespace {
-
-bool has_real_formula(const Operator* op) {
-#define WICK_IS(name, domain) \
-  if (op == &ops::name) return Domain::domain != Domain::Integer;
-  WICK_FOR_EACH_POINTWISE(WICK_IS)
-#undef WICK_IS
-  return false;
-}
 
 /// Whether the operand lies across the output, as a transpose does. The plain kernels have square tiles for that.
 bool runs_across(const TensorSpec& operand, const TensorSpec& out) {
@@ -47,8 +38,9 @@ ScalarType compared_type(const Graph& graph, const Node& node) {
 
 ScalarType instruction_type(const Graph& graph, const Uses& uses, const Node& node) {
   constexpr ScalarType kNo = ScalarType::Undefined;
-  if (!node.is_plain() || node.stage == Stage::Constants || fusion::fuser_for(node.device) == nullptr) return kNo;
-  if ((!has_real_formula(node.op) && !node.is(ops::copy)) || !uses.owns_outputs(node)) return kNo;
+  const fusion::Fuser* const fuser = fusion::fuser_for(node.device);
+  if (!node.is_plain() || node.stage == Stage::Constants || fuser == nullptr) return kNo;
+  if ((!fuser->has_formula(*node.op) && !node.is(ops::copy)) || !uses.owns_outputs(node)) return kNo;
   const TensorSpec& out = graph.spec(node.outputs[0]);
   const auto is_across = [&](ViewId view) { return runs_across(graph.spec(view), out); };
   if (out.sizes.size() > fusion::kMaxRank || std::ranges::any_of(node.inputs, is_across)) return kNo;

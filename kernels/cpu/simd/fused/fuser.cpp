@@ -3,11 +3,11 @@
 #include <wick/primitives/normalization.h>
 #include <wick/primitives/reduce.h>
 
+#include "kernels/common/pointwise.h"
 #include "kernels/cpu/scratch.h"
 #include "kernels/cpu/simd/convert.h"
 #include "kernels/cpu/simd/fused/evaluator.h"
 #include "kernels/cpu/simd/fused/kernels.h"
-#include "kernels/cpu/simd/kernels.h"
 
 namespace wick::cpu::WICK_SIMD {
 namespace {
@@ -47,6 +47,8 @@ fusion::Kernel bind_reduction(const fusion::Task& task) {
 
 class CpuFuser final : public fusion::Fuser {
  public:
+  bool has_formula(const Operator& op) const override { return is_in_pointwise_table(op); }
+
   bool fuses(const Operator& op) const override {
     return (is_convolution(&op) && &op != &ops::conv2d_backward_weight) || is_matrix_product(&op) ||
            is_batch_norm(&op) || &op == &ops::sum || &op == &ops::mean;
@@ -84,7 +86,7 @@ class CpuFuser final : public fusion::Fuser {
 
 }  // namespace
 
-void register_fuser() {
+void register_fused_kernels() {
   // Never destroyed, since a static object's destructor may still call a compiled function.
   static const auto* const fuser = new CpuFuser;
   fusion::register_fuser(kCPU, *fuser);

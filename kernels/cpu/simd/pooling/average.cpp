@@ -3,11 +3,11 @@
 
 #include <vector>
 
-#include "kernels/common/pooling_axis.h"
 #include "kernels/cpu/batches.h"
 #include "kernels/cpu/scratch.h"
 #include "kernels/cpu/simd/pooling/pooling.h"
 #include "kernels/cpu/simd/sweep.h"
+#include "src/common/pooling_axis.h"
 #include "src/core/visit_dtype.h"
 
 // Averages are separable: a row of windows is summed down the input's rows, and then across one row of sums.

@@ -1,12 +1,12 @@
 #include <wick/core/parallel.h>
 #include <wick/primitives/pooling.h>
 
-#include "kernels/common/pooling_axis.h"
 #include "kernels/cpu/batches.h"
 #include "kernels/cpu/simd/pooling/halving.h"
 #include "kernels/cpu/simd/pooling/pooling.h"
 #include "kernels/cpu/simd/ranking.h"
 #include "kernels/cpu/simd/sweep.h"
+#include "src/common/pooling_axis.h"
 #include "src/core/visit_dtype.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -48,7 +48,4 @@ class ZeroedAhead {
   T* end_;
 };
 
-void register_average_pooling_kernels();
-void register_max_pooling_kernels();
-
 }  // namespace wick::cpu::WICK_SIMD

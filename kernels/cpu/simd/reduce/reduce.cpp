@@ -1,13 +1,11 @@
 #include <wick/primitives/reduce.h>
 
 #include "kernels/common/range.h"
-#include "kernels/common/reduction.h"
 #include "kernels/common/variance.h"
-#include "kernels/cpu/simd/kernels.h"
 #include "kernels/cpu/simd/ranking.h"
 #include "kernels/cpu/simd/reduce/reducer.h"
-#include "kernels/cpu/simd/reduce/scan.h"
 #include "kernels/cpu/simd/sweep.h"
+#include "src/common/reduction.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
@@ -203,7 +201,6 @@ void register_reduce_kernels() {
   ops::argmax.set_kernel(kCPU, locate_kernel<true>);
   ops::argmin.set_kernel(kCPU, locate_kernel<false>);
   ops::check_range.set_kernel(kCPU, check_range_kernel);
-  register_scan_kernels();
 }
 
 }  // namespace wick::cpu::WICK_SIMD

@@ -1,5 +1,3 @@
-#include "kernels/cpu/simd/reduce/scan.h"
-
 #include <wick/core/parallel.h>
 #include <wick/primitives/reduce.h>
 

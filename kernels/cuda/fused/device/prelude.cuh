@@ -3,7 +3,6 @@
 // What a generated kernel is written in.
 
 #include "kernels/common/cast.h"
-#include "kernels/common/pointwise_table.h"
 #include "kernels/cuda/device/number.cuh"
 
 // After the vocabulary.

@@ -1,6 +1,8 @@
 #pragma once
 
-// NVRTC has no standard library. This stands for each of its headers, with what the embedded files use of them.
+// NVRTC has no standard library. This file stands in for all of its headers, and has what the embedded files use.
+
+#include "kernels/common/math_functions.h"
 
 using int8_t = signed char;
 using int16_t = short;
@@ -30,10 +32,11 @@ template <class T> constexpr bool is_integral_v = is_arithmetic_v<T> && !is_floa
 
 template <class T> class numeric_limits {};
 struct ostream { ostream& operator<<(float value); };
-
-using ::abs, ::acos, ::asin, ::atan, ::atan2, ::ceil, ::copysign, ::cos, ::cosh, ::erf, ::exp, ::exp2, ::expm1, ::floor,
-    ::fma, ::fmod, ::log, ::log10, ::log1p, ::log2, ::nearbyint, ::pow, ::sin, ::sinh, ::sqrt, ::tan, ::tanh, ::trunc;
 // clang-format on
+
+#define WICK_BUILT_IN(name) using ::name;
+WICK_FOR_EACH_MATH_FUNCTION(WICK_BUILT_IN)
+#undef WICK_BUILT_IN
 
 namespace numbers {
 

@@ -12,20 +12,20 @@
 namespace wick {
 
 /// About the most elements in a piece on that device.
-int64_t piece_size(Device device);
+WICK_API int64_t piece_size(Device device);
 
-void for_each_piece(TensorList tensors, IntArrayRef whole, FunctionRef<void(TensorList)> visit);
+WICK_API void for_each_piece(TensorList tensors, IntArrayRef whole, FunctionRef<void(TensorList)> visit);
 
 using PieceFunction = FunctionRef<Tensor(TensorList)>;
 
 /// What `compute` gives for the pieces, joined along the dimensions that were cut.
-Tensor map_pieces(TensorList tensors, IntArrayRef whole, PieceFunction compute);
+WICK_API Tensor map_pieces(TensorList tensors, IntArrayRef whole, PieceFunction compute);
 
 /// A reduction over `dims`. `reduce` does it for a piece, keeping those dimensions, and `merge` combines two results.
-Tensor reduce_pieces(TensorList tensors, IntArrayRef dims, PieceFunction reduce,
-                     FunctionRef<Tensor(const Tensor&, const Tensor&)> merge);
+WICK_API Tensor reduce_pieces(TensorList tensors, IntArrayRef dims, PieceFunction reduce,
+                              FunctionRef<Tensor(const Tensor&, const Tensor&)> merge);
 
 /// The sum over `dims` of the `terms` of the pieces, with those dimensions kept.
-Tensor sum_pieces(TensorList tensors, IntArrayRef dims, PieceFunction terms);
+WICK_API Tensor sum_pieces(TensorList tensors, IntArrayRef dims, PieceFunction terms);
 
 }  // namespace wick

@@ -1,8 +1,8 @@
-#include "kernels/common/pieces.h"
+#include "src/common/pieces.h"
 
 #include <wick/ops/copy.h>
 
-#include "kernels/common/reduction.h"
+#include "src/common/reduction.h"
 
 #include <algorithm>
 
