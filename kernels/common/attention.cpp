@@ -20,7 +20,8 @@ namespace {
 /// Fewer queries than this would make poor matrix products.
 constexpr int64_t kLeastRows = 32;
 
-/// Some heads, which are whole samples or lie in one, so that their rows follow each other in [B, H, L] order.
+/// A group of heads: either all heads of some samples, or some heads of one sample. Their rows are therefore
+/// consecutive in [B, H, L] order.
 struct Heads {
   Tensor of(const Tensor& all) const { return all.narrow(0, first_sample, samples).narrow(1, first_head, heads); }
 
@@ -33,25 +34,25 @@ struct Heads {
 /// Some queries of some heads, with the keys that they may attend to.
 class Block {
  public:
-  /// `key` and `value` are those of the heads, in the dtype that computes.
+  /// `key` and `value` belong to these heads, and have been converted to the dtype in which attention is computed.
   Block(const AttentionCall& call, uint64_t seed, const Heads& heads, int64_t first_row, int64_t rows,
         const Tensor& key, const Tensor& value)
       : heads_(heads),
         first_row_(first_row),
         rows_(rows),
-        reach_(call.causal ? std::min(first_row + rows, key.size(2)) : key.size(2)) {
-    keys = reached(key);
-    values = reached(value);
+        key_count_(call.causal ? std::min(first_row + rows, key.size(2)) : key.size(2)) {
+    keys = visible_keys(key);
+    values = visible_keys(value);
     queries = widen(rows_of(call.query)) * call.scale;
-    const Tensor mask = call.mask.defined() ? rows_of(call.mask).narrow(3, 0, reach_) : Tensor();
+    const Tensor mask = call.mask.defined() ? rows_of(call.mask).narrow(3, 0, key_count_) : Tensor();
     weights = attention_weights(queries, keys, mask, call.causal ? optional(first_row) : nullopt);
     if (call.dropout > 0) draw_dropout(call, seed);
   }
 
   Tensor rows_of(const Tensor& all) const { return heads_.of(all).narrow(2, first_row_, rows_); }
-  Tensor reached(const Tensor& per_key) const { return per_key.narrow(2, 0, reach_); }
+  Tensor visible_keys(const Tensor& per_key) const { return per_key.narrow(2, 0, key_count_); }
   Tensor dropped(const Tensor& per_weight) const {
-    return kept_.defined() ? ops::masked_scale(per_weight, kept_, boost_) : per_weight;
+    return keep_mask_.defined() ? ops::masked_scale(per_weight, keep_mask_, dropout_scale_) : per_weight;
   }
 
   Tensor queries;
@@ -60,7 +61,8 @@ class Block {
   Tensor weights;
 
  private:
-  /// Each row starts at a counter of its own, so what is dropped does not depend on how the rows fall into blocks.
+  /// Each row starts at its own Philox counter, so the dropout mask does not depend on how the rows are divided into
+  /// blocks.
   void draw_dropout(const AttentionCall& call, uint64_t seed) {
     constexpr int64_t kPerCounter = RandomWords<uint32_t>::kPerCounter;
     const int64_t counters = ceil_div(call.key.size(2), kPerCounter);
@@ -68,18 +70,18 @@ class Block {
         (((heads_.first_sample * call.query.size(1)) + heads_.first_head) * call.query.size(2)) + first_row_;
     const Generator generator(seed);
     generator.reserve(row * counters);
-    kept_ = ops::bernoulli({heads_.samples, heads_.heads, rows_, counters * kPerCounter}, weights.device(),
-                           1 - call.dropout, generator)
-                .narrow(3, 0, reach_);
-    boost_ = wrap_number(call.dropout < 1 ? 1 / (1 - call.dropout) : 0);
+    keep_mask_ = ops::bernoulli({heads_.samples, heads_.heads, rows_, counters * kPerCounter}, weights.device(),
+                                1 - call.dropout, generator)
+                     .narrow(3, 0, key_count_);
+    dropout_scale_ = wrap_number(call.dropout < 1 ? 1 / (1 - call.dropout) : 0);
   }
 
   Heads heads_;
   int64_t first_row_;
   int64_t rows_;
-  int64_t reach_;
-  Tensor kept_;
-  Tensor boost_;
+  int64_t key_count_;
+  Tensor keep_mask_;
+  Tensor dropout_scale_;
 };
 
 using ForEachBlock = FunctionRef<void(FunctionRef<void(const Block&)>)>;
@@ -113,7 +115,7 @@ bool has_no_weights(const AttentionCall& call) {
   return call.key.size(2) == 0 || std::ranges::count(call.query.sizes().slice(0, 3), 0) > 0;
 }
 
-/// Writes a part of an output. Through `data()`, since the dispatcher has counted the write.
+/// Writes a part of an output through `data()`, so that its version counter is not bumped a second time.
 void write(const Tensor& part, const Tensor& values) { part.data().copy_(values); }
 
 Tensor transposed(const Tensor& matrices) { return matrices.transpose(-1, -2); }
@@ -143,8 +145,8 @@ void attend_backward(const AttentionPlan& plan, const Tensor& grad_query, const 
       const Tensor grad_scores =
           ops::softmax_backward(block.dropped(matmul(grad, transposed(block.values))), block.weights, -1);
       write(block.rows_of(grad_query), matmul(grad_scores, block.keys).mul_(call.scale));
-      block.reached(key_sums).add_(matmul(transposed(grad_scores), block.queries));
-      block.reached(value_sums).add_(matmul(transposed(block.dropped(block.weights)), grad));
+      block.visible_keys(key_sums).add_(matmul(transposed(grad_scores), block.queries));
+      block.visible_keys(value_sums).add_(matmul(transposed(block.dropped(block.weights)), grad));
     });
     write(heads.of(grad_key), key_sums);
     write(heads.of(grad_value), value_sums);

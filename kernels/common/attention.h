@@ -3,12 +3,12 @@
 #include <wick/core/function_ref.h>
 #include <wick/tensor.h>
 
-// Attention for any device, made of its other kernels. It takes a block of queries at a time and forgets their weights,
-// which the backward pass computes again.
+// Attention for any device, composed of that device's other kernels. It processes a block of queries at a time and
+// discards their attention weights, which the backward pass computes again.
 
 namespace wick {
 
-/// How a device wants the work cut up.
+/// How a device divides the work into blocks, and runs them.
 struct AttentionPlan {
   /// About how many weights a block holds.
   int64_t block_elements;

@@ -50,10 +50,10 @@ enum class Domain : int8_t { Floating, Integer, Any, Division };
 namespace wick::formulas {
 
 // clang-format off
-template <class V, class M> WICK_FORMULA V truth(M holds) { return select(holds, V(1), V(0)); }
+template <class V, class M> WICK_FORMULA V one_if(M condition) { return select(condition, V(1), V(0)); }
 
 template <class V> WICK_FORMULA V neg(V x) { return -x; }
-template <class V> WICK_FORMULA V sign(V x) { return truth<V>(x > 0) - truth<V>(x < 0); }
+template <class V> WICK_FORMULA V sign(V x) { return one_if<V>(x > 0) - one_if<V>(x < 0); }
 template <class V> WICK_FORMULA V reciprocal(V x) { return 1 / x; }
 template <class V> WICK_FORMULA V square(V x) { return x * x; }
 template <class V> WICK_FORMULA V rsqrt(V x) { return 1 / sqrt(x); }
@@ -62,9 +62,9 @@ template <class V> WICK_FORMULA V sigmoid(V x) { return 1 / (1 + exp(-x)); }
 template <class V> WICK_FORMULA V relu(V x) { return select(x < 0, V(0), x); }
 
 // x * 0 is 0 for a finite x, and NaN for any other.
-template <class V> WICK_FORMULA V isnan(V x) { return truth<V>(is_nan(x)); }
-template <class V> WICK_FORMULA V isfinite(V x) { return truth<V>(x * 0 == 0); }
-template <class V> WICK_FORMULA V isinf(V x) { return truth<V>(is_nan(x * 0) & !is_nan(x)); }
+template <class V> WICK_FORMULA V isnan(V x) { return one_if<V>(is_nan(x)); }
+template <class V> WICK_FORMULA V isfinite(V x) { return one_if<V>(x * 0 == 0); }
+template <class V> WICK_FORMULA V isinf(V x) { return one_if<V>(is_nan(x * 0) & !is_nan(x)); }
 
 template <class V> WICK_FORMULA V add(V a, V b) { return a + b; }
 template <class V> WICK_FORMULA V sub(V a, V b) { return a - b; }
@@ -77,17 +77,17 @@ template <class V> WICK_FORMULA V bitwise_and(V a, V b) { return a & b; }
 template <class V> WICK_FORMULA V bitwise_or(V a, V b) { return a | b; }
 template <class V> WICK_FORMULA V bitwise_xor(V a, V b) { return a ^ b; }
 
-template <class V> WICK_FORMULA V eq(V a, V b) { return truth<V>(a == b); }
-template <class V> WICK_FORMULA V ne(V a, V b) { return truth<V>(a != b); }
-template <class V> WICK_FORMULA V lt(V a, V b) { return truth<V>(a < b); }
-template <class V> WICK_FORMULA V le(V a, V b) { return truth<V>(a <= b); }
-template <class V> WICK_FORMULA V gt(V a, V b) { return truth<V>(a > b); }
-template <class V> WICK_FORMULA V ge(V a, V b) { return truth<V>(a >= b); }
+template <class V> WICK_FORMULA V eq(V a, V b) { return one_if<V>(a == b); }
+template <class V> WICK_FORMULA V ne(V a, V b) { return one_if<V>(a != b); }
+template <class V> WICK_FORMULA V lt(V a, V b) { return one_if<V>(a < b); }
+template <class V> WICK_FORMULA V le(V a, V b) { return one_if<V>(a <= b); }
+template <class V> WICK_FORMULA V gt(V a, V b) { return one_if<V>(a > b); }
+template <class V> WICK_FORMULA V ge(V a, V b) { return one_if<V>(a >= b); }
 
-template <class V> WICK_FORMULA V logical_not(V x) { return truth<V>(x == 0); }
-template <class V> WICK_FORMULA V logical_and(V a, V b) { return truth<V>((a != 0) & (b != 0)); }
-template <class V> WICK_FORMULA V logical_or(V a, V b) { return truth<V>((a != 0) | (b != 0)); }
-template <class V> WICK_FORMULA V logical_xor(V a, V b) { return truth<V>((a != 0) ^ (b != 0)); }
+template <class V> WICK_FORMULA V logical_not(V x) { return one_if<V>(x == 0); }
+template <class V> WICK_FORMULA V logical_and(V a, V b) { return one_if<V>((a != 0) & (b != 0)); }
+template <class V> WICK_FORMULA V logical_or(V a, V b) { return one_if<V>((a != 0) | (b != 0)); }
+template <class V> WICK_FORMULA V logical_xor(V a, V b) { return one_if<V>((a != 0) ^ (b != 0)); }
 
 template <class V> WICK_FORMULA V where(V condition, V yes, V no) { return select(condition != 0, yes, no); }
 template <class V> WICK_FORMULA V masked_scale(V x, V mask, V scale) { return x * (mask * scale); }
@@ -119,7 +119,7 @@ WICK_FORMULA V nan_to_num(V x, V nan, V posinf, V neginf) {
   return select(x * 0 == 0, x, select(is_nan(x), nan, select(x > 0, posinf, neginf)));
 }
 
-/// It starts from the nearer end, so that both ends are exact.
+/// Interpolates from the nearer end, so that weights of 0 and 1 give exact results.
 template <class V>
 WICK_FORMULA V lerp(V start, V end, V weight) {
   const auto is_near_start = abs(weight) < 0.5;
@@ -165,7 +165,7 @@ WICK_FORMULA V binary_cross_entropy(V x, V target) {
   return ((target - 1) * maximum(log1p(-x), least)) - (target * maximum(log(x), least));
 }
 
-/// Whether division toward zero, which left `rest`, ended above the exact quotient.
+/// Whether a division that truncated toward zero, and left the remainder `rest`, gave more than the exact quotient.
 template <class V>
 WICK_FORMULA auto rounded_up(V rest, V divisor) {
   return (rest != 0) & ((rest < 0) ^ (divisor < 0));
@@ -180,7 +180,7 @@ WICK_FORMULA V remainder(V a, V b) {
 template <class V>
 WICK_FORMULA V floor_divide(V a, V b) {
   const V rest = fmod(a, b);
-  const V correction = truth<V>(rounded_up(rest, b));
+  const V correction = one_if<V>(rounded_up(rest, b));
   if constexpr (std::is_floating_point_v<typename V::Element>) {
     // floor(a / b) is one too high where the division rounds up to an integer, as 1 / 0.1 does.
     const V whole = nearbyint((a - rest) / b) - correction;

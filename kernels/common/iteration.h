@@ -4,8 +4,9 @@
 
 namespace wick {
 
-/// The loops that visit an output and the inputs that broadcast to it: as few as the strides allow, the innermost
-/// first, in the order of the output's memory. There are always at least two.
+/// The nested loops that visit an output and the inputs that broadcast to it, like ATen's TensorIterator. Dimensions
+/// are merged where the strides allow, and ordered by the output's strides, the innermost first. There are always at
+/// least two loops.
 struct Iteration {
   static constexpr size_t kMaxOperands = 5;
 

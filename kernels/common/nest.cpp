@@ -11,12 +11,12 @@ namespace wick {
 
 bool is_reduction(const fusion::Task& task) { return task.op == &ops::sum || task.op == &ops::mean; }
 
-const TensorSpec& space_of(const fusion::Task& task) {
+const TensorSpec& iteration_space(const fusion::Task& task) {
   return (is_reduction(task) ? task.arguments[0].as<Tensor>() : task.results.back()).spec();
 }
 
 Dims reduced_flags(const fusion::Task& task) {
-  return reduced_flags(space_of(task).sizes.size(), task.arguments[1].as<IntArrayRef>());
+  return reduced_flags(iteration_space(task).sizes.size(), task.arguments[1].as<IntArrayRef>());
 }
 
 Dims memory_order(const TensorSpec& spec) {

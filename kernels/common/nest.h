@@ -4,8 +4,8 @@
 
 namespace wick {
 
-/// The sizes that a task's program runs over, laid out as its last value is.
-const TensorSpec& space_of(const fusion::Task& task);
+/// The sizes that a fused task iterates over, with the strides of its last value.
+const TensorSpec& iteration_space(const fusion::Task& task);
 
 bool is_reduction(const fusion::Task& task);
 
@@ -15,13 +15,13 @@ Dims reduced_flags(const fusion::Task& task);
 /// The dimensions from the innermost in memory to the outermost.
 Dims memory_order(const TensorSpec& spec);
 
-/// One dimension of a space, as a loop over tensors that broadcast to it.
+/// One dimension of an iteration space, as a loop over the tensors that broadcast to it.
 struct NestedLoop {
   size_t dim;
   int64_t size;
   /// One for each tensor, in elements.
   std::vector<int64_t> strides;
-  /// Whether every tensor goes on here where the loop before left off, so that the two could be one.
+  /// Whether this loop could be merged with the previous one, because every tensor is contiguous across the two.
   bool continues;
 };
 

@@ -31,7 +31,7 @@ FlatOperands::FlatOperands(std::initializer_list<const Tensor*> tensors) {
 void FlatOperands::write_back() const {
   constexpr size_t kGrad = 1;
   for (size_t i = 0; i < kCapacity; ++i) {
-    // Through data(), since the dispatcher has counted this write.
+    // The dispatcher has already bumped the version counter, and writing through data() does not bump it again.
     if (i != kGrad && copies_[i].defined()) originals_[i]->data().copy_(copies_[i]);
   }
 }

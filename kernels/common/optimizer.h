@@ -10,12 +10,12 @@ struct SgdCoefficients {
   double lr;
   double momentum;
   /// 1 - dampening.
-  double grad_share;
+  double one_minus_dampening;
   double weight_decay;
   bool nesterov;
 };
 
-/// Adam's arguments, with all that does not depend on the element worked out in float64.
+/// Adam's hyperparameters, with everything that is the same for all elements precomputed in float64.
 struct AdamCoefficients {
   AdamCoefficients(int64_t step, double lr, double first_beta, double second_beta, double epsilon, double decay,
                    bool decoupled);
@@ -23,7 +23,8 @@ struct AdamCoefficients {
   double beta1;
   double beta2;
   double eps;
-  /// The decay that joins the gradient, and the factor by which decoupled decay shrinks the parameter.
+  /// The L2 penalty that is added to the gradient, and the factor by which AdamW's decoupled decay scales the
+  /// parameter.
   double weight_decay;
   double shrink;
   /// The learning rate and the factor on sqrt(v), each with its bias correction.
@@ -31,8 +32,8 @@ struct AdamCoefficients {
   double root_scale;
 };
 
-/// The tensors of a step as flat float32 or float64 arrays in one order. They nearly always are so already; one that
-/// is not is stood in for by a copy.
+/// The tensors of an optimizer step as flat float32 or float64 arrays, all in the same order. They nearly always have
+/// that form already. One that does not is replaced by a copy.
 class FlatOperands {
  public:
   /// The parameter, its gradient, and then its state, of which any may be undefined.

@@ -1,18 +1,18 @@
 #pragma once
 
-// The optimizers' arithmetic on one element, or one vector of them. The includer has included
-// kernels/common/optimizer.h, and defines WICK_FORMULA and the vocabulary as for kernels/common/formulas.h.
+// The optimizers' arithmetic on one element, or on one vector of elements. The file that includes this one must first
+// include kernels/common/optimizer.h, and define WICK_FORMULA and the vocabulary of kernels/common/formulas.h.
 
 namespace wick::formulas {
 
-/// Once a gradient stays at zero, as a dead unit's does, its running mean decays into the subnormal numbers, where
-/// rounding keeps it for good and x86 arithmetic is many times slower.
+/// If a gradient stays at zero, as a dead unit's does, its running mean decays into the subnormal numbers. Rounding
+/// would keep it there forever, and x86 arithmetic on subnormals is many times slower, so it is set to zero.
 template <class V>
 WICK_FORMULA V flush_subnormal(V x, V smallest_normal) {
   return select(abs(x) < smallest_normal, V(0), x);
 }
 
-/// No decay leaves the gradient as it is even where the parameter is infinite.
+/// A weight decay of 0 leaves the gradient unchanged, even where the parameter is infinite.
 template <class V>
 WICK_FORMULA V with_weight_decay(V grad, V param, double weight_decay) {
   return weight_decay == 0 ? grad : mul_add(param, V(weight_decay), grad);
@@ -20,7 +20,7 @@ WICK_FORMULA V with_weight_decay(V grad, V param, double weight_decay) {
 
 template <class V>
 WICK_FORMULA V sgd_momentum(V buffer, V grad, const SgdCoefficients& c) {
-  return mul_add(grad, V(c.grad_share), buffer * V(c.momentum));
+  return mul_add(grad, V(c.one_minus_dampening), buffer * V(c.momentum));
 }
 
 template <class V>

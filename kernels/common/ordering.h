@@ -9,8 +9,8 @@
 
 namespace wick {
 
-/// An unsigned integer of the same size that orders as an element does. Both zeros get the same one, and every NaN the
-/// largest.
+/// Maps an element to an unsigned integer of the same size that sorts in the same order. 0 and -0 get the same key, and
+/// every NaN gets the largest.
 template <class T>
 WICK_HOST_DEVICE inline auto sort_key(T value) {
   using Key = std::conditional_t<sizeof(T) <= 2, std::conditional_t<sizeof(T) == 1, uint8_t, uint16_t>,
@@ -26,9 +26,10 @@ WICK_HOST_DEVICE inline auto sort_key(T value) {
   }
 }
 
-/// The first of [0, count) for which `is_before` fails. It must hold for all before that one, and for none after.
+/// A binary search for the first position in [0, count) at which `is_before` is false. It must be true for all earlier
+/// positions, and false for all later ones.
 template <class Predicate>
-WICK_HOST_DEVICE int64_t first_not_before(int64_t count, const Predicate& is_before) {
+WICK_HOST_DEVICE int64_t partition_point(int64_t count, const Predicate& is_before) {
   int64_t low = 0;
   while (low < count) {
     const int64_t middle = low + ((count - low) / 2);

@@ -23,7 +23,7 @@ bool is_in_pointwise_table(const Operator& op) {
 ScalarType compute_type(const Tensor& out, ArrayRef<const Tensor*> inputs) {
   const ScalarType type = out.scalar_type() == kBool ? promoted_type(inputs) : out.scalar_type();
   if (!isIntegralType(type, /*include_bool=*/true)) return widened(type);
-  // A 0-dim int64 does not promote the result, but a comparison or a division must still see all of it.
+  // A 0-dim int64 operand does not promote the result, but a comparison or a division must still see all of its bits.
   const auto needs_int64 = [](const Tensor* input) {
     if (input->scalar_type() != kLong) return false;
     return input->dim() > 0 || !input->is_cpu() || !std::in_range<int32_t>(*input->data_ptr<int64_t>());

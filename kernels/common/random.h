@@ -54,7 +54,7 @@ template <class T>
 /// An element in [from, to).
 template <class Element, class T>
 [[gnu::always_inline]] WICK_HOST_DEVICE inline Element uniform_element(WordFor<T> word, T from, T to) {
-  // Rounding can reach the end that the interval leaves out.
+  // Rounding can give `to` itself, which the interval excludes.
   const Element value = from + (unit_interval<T>(word) * (to - from));
   return static_cast<T>(value) < static_cast<T>(Element(to)) ? value : Element(from);
 }
@@ -64,10 +64,10 @@ constexpr int64_t integer_between(uint64_t word, int64_t low, int64_t high) {
 }
 
 /// Turns a word into true with probability `p`.
-class Chance {
+class BernoulliThreshold {
  public:
-  // One bit short of a word, so that p = 1 has a threshold too.
-  explicit Chance(double p) : threshold_(static_cast<uint32_t>(p * 0x1p31)) {}
+  // The threshold has 31 bits and not 32, so that p = 1 is representable too.
+  explicit BernoulliThreshold(double p) : threshold_(static_cast<uint32_t>(p * 0x1p31)) {}
 
   constexpr bool operator()(uint32_t word) const { return (word >> 1) < threshold_; }
 

@@ -5,7 +5,8 @@
 namespace wick {
 
 Iteration flipping_iteration(const Tensor& out, const Tensor& self, IntArrayRef dims) {
-  // Loops merge only where they run the same way, so those of each direction are found apart.
+  // Only loops of the same direction can be merged, so the flipped and the unflipped dimensions are iterated
+  // separately.
   Dims flipped(out.sizes().size(), 0);
   Dims unflipped(out.sizes().size(), 1);
   for (const int64_t dim : dims) std::swap(flipped[dim], unflipped[dim]);
@@ -28,7 +29,7 @@ Iteration flipping_iteration(const Tensor& out, const Tensor& self, IntArrayRef 
 
 void pad_kernel(const Tensor& out, const Tensor& self, IntArrayRef before, IntArrayRef after, ops::Border border,
                 MemoryFormat /*format*/) {
-  // Through data(), since the dispatcher has counted this write.
+  // The dispatcher has already bumped the version counter, and writing through data() does not bump it again.
   for_each_padded_part(out.data(), self, before, after, border,
                        [](const Tensor& to, const Tensor& from, IntArrayRef dims) {
                          if (dims.empty()) {

@@ -8,7 +8,7 @@
 
 namespace wick {
 
-/// The loops that read `self` backward along `dims`, by negative strides, while they write `out`.
+/// The loops that write `out` while they read `self` with negative strides along `dims`.
 Iteration flipping_iteration(const Tensor& out, const Tensor& self, IntArrayRef dims);
 
 void pad_kernel(const Tensor& out, const Tensor& self, IntArrayRef before, IntArrayRef after, ops::Border border,

@@ -17,10 +17,10 @@ struct ScanShape {
   int64_t inner = 1;
 };
 
-/// The terms of a scan, laid out as its output and of that dtype. Any copy is made in the output, to be scanned in
-/// place.
-inline Tensor scanned_terms(const Tensor& out, const Tensor& self) {
-  // Through data(), since the dispatcher has counted this write.
+/// The input of a scan, contiguous and of the output's dtype. If that takes a copy, the copy is made in the output,
+/// which is then scanned in place.
+inline Tensor scan_input(const Tensor& out, const Tensor& self) {
+  // The dispatcher has already bumped the version counter, and writing through data() does not bump it again.
   return self.scalar_type() == out.scalar_type() && self.is_contiguous() ? self : out.data().copy_(self);
 }
 

@@ -33,9 +33,9 @@ void visit_progression(const Scalar& start, const Scalar& step, const Visit& vis
   visit(IntegerProgression{start.toLong(), step.toLong()});
 }
 
-class EvenSteps {
+class Linspace {
  public:
-  EvenSteps(double start, double end, int64_t count)
+  Linspace(double start, double end, int64_t count)
       : start_(start), end_(end), step_(count > 1 ? (end - start) / (count - 1) : 0), count_(count) {}
 
   constexpr double operator()(int64_t i) const {

@@ -21,7 +21,7 @@ Tensor sum_of_squares(const Tensor& lines, IntArrayRef dims) {
 }  // namespace
 
 void var_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, double freedom, bool takes_root) {
-  // Through data(), since the dispatcher has counted this write.
+  // The dispatcher has already bumped the version counter, and writing through data() does not bump it again.
   for_each_piece({self, out.data()}, reduced_flags(self.sizes().size(), dims), [&](TensorList pieces) {
     const Tensor variance = sum_of_squares(pieces[0], dims).div_(freedom);
     pieces[1].copy_(takes_root ? variance.sqrt_() : variance);

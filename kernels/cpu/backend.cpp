@@ -25,7 +25,7 @@ namespace portable { void register_kernels(); }
 
 namespace {
 
-// Highway can answer these too, but its library spends milliseconds calibrating a timer when it is loaded.
+// Highway can detect these features too, but its library spends milliseconds calibrating a timer when it is loaded.
 #ifdef __x86_64__
 [[maybe_unused]] bool has_avx2() {
   __builtin_cpu_init();

@@ -1,7 +1,7 @@
 #include <wick/core/parallel.h>
 #include <wick/primitives/rearrange.h>
 
-#include "kernels/common/lookup.h"
+#include "kernels/common/indexing.h"
 #include "kernels/cpu/positions.h"
 #include "kernels/cpu/tiles.h"
 #include "kernels/cpu/work.h"
@@ -41,7 +41,7 @@ class Trimmer {
   }
 
  private:
-  /// The rows of a matrix with so few elements are too short to repay their loops.
+  /// In a matrix with this few elements, the rows are too short to be worth a loop each.
   static constexpr int64_t kSmallMatrix = 256;
 
   static Dims last_two(int64_t rank) {
@@ -85,7 +85,7 @@ class Trimmer {
 };
 
 void band_kernel(const Tensor& out, const Tensor& self, int64_t lowest, int64_t highest) {
-  // Through data(), since the dispatcher has counted this write.
+  // The dispatcher has already bumped the version counter, and writing through data() does not bump it again.
   if (out.data_ptr() != self.data_ptr()) out.data().copy_(self);
   visit_element_size(out, [&]<class T> {
     if (out.stride(-2) < out.stride(-1)) return Trimmer<sizeof(T)>(out.transpose(-2, -1), -highest, -lowest).run();

@@ -14,8 +14,9 @@
 // where the source is zero outside its bounds. The output steps through its source by the stride. The input gradient
 // steps through its target instead, and each tap reaches one phase of it, so a stride costs no products with zeros.
 //
-// The input's padding is read like any pixel, so it turns an infinite weight into NaN. What lies outside the output's
-// gradient is no term of the input's: it may stand in as zeros only while the weights are finite.
+// The input's padding is read like any other pixel, so an infinite weight times the padding gives NaN. In the backward
+// pass, positions outside the output's gradient contribute no terms at all, so they may be treated as zeros only if the
+// weights are finite.
 
 namespace wick::cpu {
 
@@ -50,7 +51,7 @@ struct Phase {
   std::vector<int64_t> taps;
 };
 
-/// Which positions of a grid get phases of their own, without the taps that read outside the source there.
+/// Which positions of a grid get separate phases, which leave out the taps that would read outside the source.
 enum class Trim {
   None,
   /// The first and last of a short axis. For a 3 x 3 window on 7 x 7 pixels that saves 18% of the products.
@@ -83,7 +84,7 @@ struct Correlation {
   std::vector<Phase> phases(Trim trim = Trim::None) const;
   /// Whether some pixels of the target are in none of them.
   bool leaves_gaps() const;
-  /// The threads that are worth using, with vectors of that many lanes.
+  /// The number of threads that are worth using, given vectors of that many lanes.
   int64_t threads(int64_t lanes) const;
 
   int64_t images;
@@ -95,7 +96,7 @@ struct Correlation {
   CorrelationAxis across;
   /// Whether the zeros outside the source are terms of the sums. See Note [Correlations].
   bool is_padded = true;
-  /// What the size of a region follows from.
+  /// The cache size from which the size of a region is derived.
   int64_t cache_bytes = cache_block_bytes();
 };
 
@@ -114,12 +115,12 @@ class Regions {
   /// The fewest regions that have at most that many pixels, images and columns.
   Regions(const Correlation& shape, int64_t pixels, int64_t images, int64_t columns = INT64_MAX);
 
-  /// Cuts finer, if it can, until `jobs` for each region make an even share for each thread.
+  /// Cuts the grid into more regions, if it can, until the threads get equal shares when each region has `jobs` jobs.
   void balance(int64_t jobs, int64_t threads);
 
   int64_t count() const { return parts_.images * parts_.rows * parts_.columns; }
   Region operator[](int64_t position) const;
-  /// A region at the origin than which none is larger along any dimension.
+  /// A region at the origin that is at least as large as every other along each dimension.
   Region largest() const;
 
  private:

@@ -19,7 +19,8 @@ class DenseInput {
   Tensor dense_;
 };
 
-/// An array of `T` that is laid out as a kernel's output is. `commit` brings what was written to the output.
+/// An array of `T` with the layout of a kernel's output. `commit` copies it to the output, unless it is the output
+/// itself.
 template <class T>
 class DenseOutput {
  public:
@@ -29,7 +30,7 @@ class DenseOutput {
   T* data() const { return dense_.data_ptr<T>(); }
 
   void commit() const {
-    // The dispatcher has counted this write already.
+    // The dispatcher has already bumped the version counter, and writing through data() does not bump it again.
     if (!dense_.is_same(out_)) out_.data().copy_(dense_);
   }
 

@@ -14,7 +14,7 @@ struct ImageDims {
   int64_t column = 0;
 };
 
-/// Where the elements of a batch of images lie. Its sizes are known from elsewhere.
+/// A pointer to a batch of images, and its strides. The sizes are passed separately.
 template <class T>
 struct Images {
   T* data = nullptr;
@@ -39,7 +39,7 @@ struct Images {
   }
 };
 
-/// A tensor [N, C, H, W]. A dimension of size 1 gets the stride that lets it join its neighbour.
+/// Views a tensor [N, C, H, W]. A dimension of size 1 is given the stride that lets it be merged with its neighbour.
 template <class T>
 Images<T> images_of(const Tensor& tensor) {
   const IntArrayRef sizes = tensor.sizes();

@@ -2,7 +2,7 @@
 
 #include "kernels/common/broadcast.h"
 #include "kernels/common/combine.h"
-#include "kernels/common/lookup.h"
+#include "kernels/common/indexing.h"
 #include "kernels/cpu/dense_operands.h"
 #include "kernels/cpu/tiles.h"
 #include "kernels/cpu/wide_put.h"
@@ -67,7 +67,8 @@ void pair_up(const Tile& tile, const Meet& meet) {
   }
 }
 
-/// Elements of any dtype are moved as unsigned integers, which may not be read or written as such.
+/// Elements of any dtype are moved as unsigned integers of their size. Aliasing rules forbid reading or writing them
+/// through that type.
 template <class T>
 void move_bits(T& to, const T& from) {
   std::memcpy(&to, &from, sizeof(T));
@@ -80,7 +81,8 @@ void take(const Tensor& out, const Tensor& places, const Tensor& offsets) {
   });
 }
 
-/// Shares an iteration among threads along a loop in which no two places meet, so each place sees its values in order.
+/// Divides an iteration among threads along a loop in which no two values collide, so each element receives its values
+/// in order.
 void for_each_tile_in_order(const Iteration& iteration, FunctionRef<void(const Tile&)> visit) {
   const Dims& sizes = iteration.sizes;
   optional<size_t> shared;
@@ -137,7 +139,7 @@ bool are_spread_thinly(const Tensor& offsets) {
                       [hash, data = counters.data()](int64_t offset) { return ++data[hash(offset)] == UINT8_MAX; });
 }
 
-/// Whether so many values may meet in one place that combining them one by one, in their own dtype, could stall.
+/// Whether so many values may go to one element that accumulating them in their own dtype could lose the later ones.
 bool needs_wider_dtype(const Tensor& places, const Tensor& offsets) {
   // The float32 sum of so many equal terms is still good to 1e-4.
   constexpr int64_t kLongestFloatSum = 16384;
@@ -177,14 +179,14 @@ void put(const Tensor& places, const Tensor& offsets, const Tensor& values, ops:
   });
 }
 
-constexpr Lookup kLookup{add_offsets, take, put};
+constexpr IndexingLoops kIndexingLoops{add_offsets, take, put};
 
 void true_positions(const Tensor& out, const Tensor& mask, int64_t count) {
   const DenseInput<bool> input(mask);
   const bool* flags = input.data();
   auto* positions = out.data_ptr<int64_t>();
   int64_t found = 0;
-  // Writing every position, to be overwritten unless it counts, leaves no branch to mispredict.
+  // Every position is written, and then overwritten unless its mask is true. That leaves no branch to mispredict.
   for (int64_t i = 0, end = mask.numel(); i < end && found < count; ++i) {
     positions[found] = i;
     found += flags[i] ? 1 : 0;
@@ -195,7 +197,7 @@ void true_positions(const Tensor& out, const Tensor& mask, int64_t count) {
 }  // namespace
 
 void register_index_kernels() {
-  using Kernels = LookupKernels<kLookup>;
+  using Kernels = IndexingKernels<kIndexingLoops>;
   ops::gather.set_kernel(kCPU, Kernels::gather);
   ops::scatter.set_kernel(kCPU, Kernels::scatter);
   ops::index.set_kernel(kCPU, Kernels::index);

@@ -4,8 +4,8 @@
 
 namespace wick::cpu {
 
-/// The positions that an iteration over `N` tensors visits, numbered in its order. It is for loops that do too much at
-/// each to gain from tiles.
+/// The positions that an iteration over `N` tensors visits, numbered in its order. It is for loops that do so much work
+/// at each position that tiling would gain nothing.
 template <size_t N>
 class Positions {
  public:

@@ -13,12 +13,13 @@ namespace {
 
 // A thread reads this many elements in about the time that it takes to wake one.
 constexpr int64_t kElementsPerThread = 32768;
-// With this many tiles each, an odd tile unbalances the threads by little.
+// With this many tiles for each thread, one tile more or less hardly unbalances them.
 constexpr int64_t kTilesPerThread = 4;
 // Gathering fewer terms than this costs less than combining the lanes of a vector.
 constexpr int64_t kShortestVectorRun = 6;
 
-/// How far out a dimension lies in memory. One that is broadcast gains nothing from being inside.
+/// Orders dimensions from the innermost in memory to the outermost. A broadcast dimension counts as outermost, since it
+/// gains nothing from being an inner loop.
 int64_t remoteness(int64_t stride) { return stride == 0 ? std::numeric_limits<int64_t>::max() : stride; }
 
 Dims innermost_first(const Dims& strides) {

@@ -7,8 +7,8 @@ namespace wick::cpu {
 
 /// The order in which a reduction reads a strided input, and its division among threads.
 ///
-/// The contiguous result is cut into tiles of evenly spaced outputs. If there are too few tiles to go round, each
-/// output's terms are also cut into parts, which are reduced separately and merged in order.
+/// The contiguous result is cut into tiles of evenly spaced outputs. If there are fewer tiles than the threads need,
+/// each output's terms are also cut into parts, which are reduced separately and merged in order.
 class ReductionPlan {
  public:
   /// A page of float32 from each row keeps the prefetcher busy, and a tile's totals stay in the first-level cache.
@@ -40,7 +40,7 @@ class ReductionPlan {
 
   int64_t tile_count() const;
   int64_t part_count() const { return part_count_; }
-  /// The fewest pairs of a tile and a part that are worth a thread.
+  /// The grain size for `parallel_for`, counted in pairs of a tile and a part.
   int64_t grain() const;
 
   Tile tile(int64_t index) const;

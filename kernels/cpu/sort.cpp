@@ -69,7 +69,7 @@ using Entries = std::span<Entry<Word>>;
 /// Sorts entries that are in the order of their indices. The result is in one of the two arrays.
 template <class Word>
 Entries<Word> sorted(Entries<Word> entries, Entry<Word>* room, size_t key_bytes) {
-  // Counting pays once there are more entries than digits to count.
+  // A radix sort is faster only once there are more entries than digits to count.
   if (entries.size() <= 16 * key_bytes) {
     std::sort(entries.begin(), entries.end());
     return entries;
@@ -97,8 +97,8 @@ Word keep_least(Entries<Word> entries, Entry<Word>* room, int64_t count) {
   return last.key;
 }
 
-/// A radix sort. If the line does not fit in `entries`, they are thinned out to its best whenever they are full, and
-/// only better ones are let in. `room` is as large as they are.
+/// A radix sort. If the line does not fit in `entries`, then each time they fill up only the best are kept, and only
+/// better ones are admitted afterwards. `room` is scratch space of the same size.
 template <class T, class Word>
 void sort_by_entries(const Line<T> line, Entries<Word> entries, Entry<Word>* room) {
   int64_t next = 0;
@@ -117,7 +117,7 @@ void sort_by_entries(const Line<T> line, Entries<Word> entries, Entry<Word>* roo
   for (int64_t rank = 0; rank < line.count; ++rank) line.place(rank, static_cast<int64_t>(in_order[rank].index));
 }
 
-/// Up to this many of the best entries are quickest kept in order.
+/// For a top-k of up to this many entries, insertion into a sorted list is fastest.
 constexpr int64_t kMostInserted = 16;
 
 template <class T>
@@ -202,7 +202,7 @@ void searchsorted_kernel(const Tensor& out, const Tensor& sorted, const Tensor& 
       for (int64_t i = first; i < last; ++i) {
         const T* row = rows + (i / per_row * length);
         const auto key = sort_key(all[i]);
-        positions[i] = first_not_before(
+        positions[i] = partition_point(
             length, [=](int64_t at) { return right ? sort_key(row[at]) <= key : sort_key(row[at]) < key; });
       }
     });

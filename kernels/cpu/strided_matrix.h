@@ -4,7 +4,7 @@
 
 namespace wick::cpu {
 
-/// Where the elements of a matrix lie. Its sizes are known from elsewhere.
+/// A pointer to a matrix, and its strides. The sizes are passed separately.
 template <class T>
 struct StridedMatrix {
   T* data = nullptr;

@@ -9,7 +9,7 @@ namespace wick::cpu {
 /// The most elements in a tile. The buffers of a float32 operator's operands fit the first-level cache together.
 inline constexpr int64_t kTileElements = 2048;
 
-/// The elements of cheap work that repay waking another thread.
+/// The grain size for cheap elementwise work: with fewer elements, waking another thread costs more than it saves.
 inline constexpr int64_t kElementGrain = 32768;
 
 /// One operand's share of a tile. Strides count elements.
@@ -29,14 +29,14 @@ struct Tile {
   std::array<Block, Iteration::kMaxOperands> blocks;
 };
 
-/// Cuts an iteration into tiles: long strips as a rule, and squares where an input runs across the output, so that
-/// both use every cache line whole.
+/// Cuts an iteration into tiles. They are usually long strips, but squares if an input is transposed relative to the
+/// output, so that both use whole cache lines.
 class Tiling {
  public:
   explicit Tiling(const Iteration& iteration);
 
   int64_t count() const { return count_; }
-  /// The number of tiles that repays a thread.
+  /// The grain size for `parallel_for`, in tiles.
   int64_t grain() const { return kElementGrain / (rows_ * columns_); }
   bool is_square() const { return square_; }
 

@@ -25,11 +25,11 @@ class OffsetHash {
   int shift_;
 };
 
-/// `Lookup::put` for sums and products of floats. All the values for one place are combined in float64, and the place
-/// is written once. It takes memory for each offset, and none for the rest of the table.
+/// `IndexingLoops::put` for sums and products of floats. All the values for one place are combined in float64, and the
+/// place is written once. It takes memory for each offset, and none for the rest of the table.
 void put_by_groups(const Tensor& places, const Tensor& offsets, const Tensor& values, ops::Put how);
 
-/// For each dimension, 1 if places can meet or offsets vary along it. The others make up a row of places.
+/// For each dimension, 1 if values can collide or offsets vary along it. The other dimensions form a row of places.
 Dims scattering_flags(const Tensor& places, const Tensor& offsets);
 
 }  // namespace wick::cpu

@@ -44,7 +44,7 @@ class Spans {
   int64_t first_ = 0;
 };
 
-/// The part of `outer` that is in `other` too, counted from the start of `outer`.
+/// The intersection of the two spans, counted from the start of `outer`.
 inline Span within(Span outer, Span other) {
   const int64_t first = std::clamp<int64_t>(other.first - outer.first, 0, outer.count);
   return {first, std::clamp(other.end() - outer.first, first, outer.count) - first};
@@ -55,7 +55,7 @@ inline Span span_at(int64_t position, int64_t size, int64_t total) {
   return {position * size, std::min(size, total - (position * size))};
 }
 
-/// The size of the fewest spans of at most `limit` that cover `total` about equally.
+/// The span size that covers `total` with as few spans of at most `limit` as possible, all of nearly equal size.
 inline int64_t even_size(int64_t total, int64_t limit) {
   return total <= limit ? total : ceil_div(total, ceil_div(total, limit));
 }
@@ -67,7 +67,7 @@ inline Span share_of(int64_t total, int64_t part, int64_t parts, int64_t unit) {
   return {start(part), start(part + 1) - start(part)};
 }
 
-/// The threads worth using for as many vector multiply-adds as the product of `factors`.
+/// The number of threads worth using, where the product of `factors` is the number of vector multiply-adds.
 inline int64_t threads_for(std::initializer_list<int64_t> factors) {
   // A few microseconds, which is what handing work to a thread and fetching its results from another core cost.
   constexpr double kWorkPerThread = 8192;

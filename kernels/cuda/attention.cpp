@@ -11,7 +11,7 @@ void in_turn(int64_t count, FunctionRef<void(int64_t)> job) {
   for (int64_t number = 0; number < count; ++number) job(number);
 }
 
-// Enough for each kernel to fill a GPU, in 64 MB of float32.
+// A block has enough weights for each kernel to fill a GPU, and takes 64 MB in float32.
 constexpr AttentionPlan kPlan{.block_elements = int64_t{1} << 24, .for_each_job = in_turn};
 
 }  // namespace

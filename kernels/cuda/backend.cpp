@@ -57,7 +57,7 @@ class CudaBackend final : public detail::Accelerator {
 
 }  // namespace
 
-DeviceIndex claim_operands(ArrayRef<TensorList> arguments) {
+DeviceIndex record_operand_use(ArrayRef<TensorList> arguments) {
   DeviceIndex device = -1;
   for (const TensorList tensors : arguments) {
     for (const Tensor& tensor : tensors) {
@@ -77,7 +77,7 @@ int wick_cuda_version() { return wick::kModuleVersion; }
 void wick_cuda_register() {
   using namespace wick::gpu;
   device_count();
-  // The kernels first, since another thread may call them as soon as there is a backend.
+  // The kernels are registered first, since another thread may call them as soon as the backend is registered.
   register_kernels();
   wick::register_backend(wick::kCUDA, std::make_unique<CudaBackend>());
 }

@@ -11,12 +11,12 @@
 #include <bit>
 #include <limits>
 
-// Each step here removes something that cuDNN's engines lack, and hands on to the one above it.
+// Each function here works around one limit of cuDNN's engines, and then calls the function above it.
 
 namespace wick::gpu {
 namespace {
 
-/// Two tensors of a convolution, and room for the third.
+/// Two tensors of a convolution, and the third, which is to be computed from them.
 struct Convolution {
   const Tensor& result() const { return tensors[unknown]; }
 
@@ -49,7 +49,7 @@ bool try_as(const Convolution& convolution, MemoryFormat format, ScalarType dtyp
     dense[role] = convolution.tensors[role].to(dtype).contiguous(format);
     data[role] = dense[role].data_ptr();
     std::ranges::copy(dense[role].sizes(), problem.sizes[role].begin());
-    // No engine asks for more, and finer distinctions would only multiply the plans.
+    // No engine needs a larger alignment, and telling larger ones apart would only multiply the cached plans.
     constexpr uintptr_t kEnough = 16;
     problem.alignments[role] = int64_t{1} << std::countr_zero(reinterpret_cast<uintptr_t>(data[role]) | kEnough);
   }
@@ -111,7 +111,7 @@ void solve(const Convolution& convolution) {
   }
 }
 
-// The results go through data(), since the dispatcher has counted those writes.
+// The results are written through data(), so that their version counters are not bumped a second time.
 
 void conv2d_kernel(const Tensor& out, const Tensor& input, const Tensor& weight, const Tensor& bias, IntArrayRef stride,
                    IntArrayRef padding, IntArrayRef dilation, int64_t groups) {

@@ -42,8 +42,8 @@ __global__ void __launch_bounds__(kBlock) transpose_kernel(const __grid_constant
   const unsigned lane = threadIdx.x % kSide;
   for (int64_t job = blockIdx.x; job < tiles; job += gridDim.x) {
     int64_t matrix = job;
-    const int64_t left = t.tiles_across.peel(matrix) * kSide;
-    const int64_t top = t.tiles_down.peel(matrix) * kSide;
+    const int64_t left = t.tiles_across.divmod(matrix) * kSide;
+    const int64_t top = t.tiles_down.divmod(matrix) * kSide;
     const Offsets<2> start = t.matrices[matrix];
     for (unsigned j = threadIdx.x / kSide; j < kSide && left + j < t.columns && top + lane < t.rows;
          j += kBlock / kSide) {
@@ -93,7 +93,7 @@ void copy_elements(const Tensor& out, const Tensor& source) {
     if (out.data_ptr() == source.data_ptr()) return;
     return transfer(out.data_ptr(), out.device(), source.data_ptr(), source.device(), out.nbytes(), true);
   }
-  visit_formats(source.scalar_type(), [&]<class In> {
+  visit_storage_types(source.scalar_type(), [&]<class In> {
     if (!transpose<In>(out, source)) map_elements<Identity, In, AnyDtype<typename In::Value>>(out, source);
   });
 }

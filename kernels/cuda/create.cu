@@ -28,7 +28,7 @@ void arange_kernel(const Tensor& out, int64_t /*count*/, ScalarType /*dtype*/, D
 
 void linspace_kernel(const Tensor& out, int64_t count, ScalarType /*dtype*/, Device /*device*/, double start,
                      double end) {
-  tabulate(out, EvenSteps(start, end, count));
+  tabulate(out, Linspace(start, end, count));
 }
 
 }  // namespace

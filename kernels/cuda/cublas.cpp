@@ -22,7 +22,7 @@ struct Handle {
   Handle() {
     cublasStatus_t status = cublasCreate(&raw);
     if (status != CUBLAS_STATUS_SUCCESS) {
-      // It allocates memory of its own, which the cache may be holding.
+      // The library allocates device memory of its own, which Wick's caching allocator may be holding.
       device_pool(current_device()).empty_cache();
       status = cublasCreate(&raw);
     }

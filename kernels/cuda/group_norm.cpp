@@ -9,7 +9,7 @@
 namespace wick::gpu {
 namespace {
 
-/// Through `data()`, since the dispatcher has counted the write.
+/// Writes through `data()`, so that the version counter, which the dispatcher has bumped, is not bumped again.
 void write(const Tensor& out, const Tensor& values) { out.data().copy_(values); }
 
 void forward_kernel(const Tensor& result, const Tensor& mean, const Tensor& inverse_std, const Tensor& input,

@@ -4,7 +4,7 @@
 #include <wick/ops/ternary.h>
 
 #include "kernels/common/combine.h"
-#include "kernels/common/lookup.h"
+#include "kernels/common/indexing.h"
 #include "kernels/cuda/device/launch.cuh"
 #include "kernels/cuda/device/operand.cuh"
 #include "kernels/cuda/device/positions.cuh"
@@ -22,7 +22,7 @@ struct AddOffset {
     const int64_t position = indices[at[1]];
     int64_t& offset = offsets[at[0]];
     if (position < (axis.wraps ? -axis.size : 0) || position >= axis.size) {
-      leave_report(report, IndexUse::Position, position, axis.size);
+      report_bad_index(report, IndexUse::Position, position, axis.size);
       offset = -1;
     } else if (offset >= 0) {
       offset += (position < 0 ? position + axis.size : position) * axis.stride;
@@ -69,9 +69,10 @@ void move(const Tensor& elements, const Tensor& places, const Tensor& offsets) {
   });
 }
 
-/// The values are [count, width], and row `order[i]` goes to the slice at `starts[i]`, which are sorted. The thread of
-/// the first among equal starts combines them all, in their order, so there are no atomics and equal calls give equal
-/// bits. Floats are combined in float64, in which a long sum does not stall.
+/// Accumulates rows of values, [count, width], into the output. Row `order[i]` goes to the slice at `starts[i]`, and
+/// the starts are sorted. Among equal starts, the thread of the first one accumulates all their rows in order. There
+/// are therefore no atomics, and results are deterministic. Floats are accumulated in float64, so that a long sum stays
+/// accurate.
 template <class F>
 struct CombineRows {
   using Value = typename F::Value;
@@ -113,7 +114,7 @@ Tensor distances(const Tensor& places, IntArrayRef dims) {
 
 void put(const Tensor& places, const Tensor& offsets, const Tensor& values, ops::Put how) {
   if (how == ops::Put::Assign) return move<false>(values, places, offsets);
-  // Only the dimensions in which places can meet, or offsets vary, need sorting. The others make a row.
+  // Only the dimensions along which values can collide, or offsets vary, need sorting. The other dimensions form a row.
   const Tensor all_offsets = offsets.expand(places.sizes());
   Dims sorted_dims;
   Dims row_dims;
@@ -126,14 +127,14 @@ void put(const Tensor& places, const Tensor& offsets, const Tensor& values, ops:
   const Tensor rows = values.permute(sorted_dims).contiguous();
   const int64_t* first_start = starts.data_ptr<int64_t>();
   const int64_t* first_row = order.data_ptr<int64_t>();
-  visit_formats(places.scalar_type(), [&]<class F> {
+  visit_storage_types(places.scalar_type(), [&]<class F> {
     for_each_index(rows.numel(), CombineRows<F>{Operand<F>(places), Operand<F>(rows), first_start, first_row,
                                                 columns.data_ptr<int64_t>(), rows.numel() / columns.numel(),
                                                 columns.numel(), how == ops::Put::Multiply});
   });
 }
 
-constexpr Lookup kLookup{add_offsets, move<true>, put};
+constexpr IndexingLoops kIndexingLoops{add_offsets, move<true>, put};
 
 template <class T>
 struct FillMasked {
@@ -149,7 +150,7 @@ struct FillMasked {
 };
 
 void masked_fill_kernel(const Tensor& out, const Tensor& self, const Tensor& mask, const Tensor& value) {
-  // Through data(), since the dispatcher has counted this write.
+  // The dispatcher has already bumped the version counter, and writing through data() does not bump it again.
   if (out.data_ptr() != self.data_ptr()) out.data().copy_(self);
   visit_element_size(out, [&]<class T> {
     for_each_index(out.numel(), FillMasked<T>{Positions<2>(Iteration(out, &mask)), static_cast<T*>(out.data_ptr()),
@@ -167,7 +168,7 @@ void true_positions(const Tensor& out, const Tensor& mask, int64_t count) {
 }  // namespace
 
 void register_index_kernels() {
-  using Kernels = LookupKernels<kLookup>;
+  using Kernels = IndexingKernels<kIndexingLoops>;
   set_kernel<Kernels::gather>(ops::gather);
   set_kernel<Kernels::scatter>(ops::scatter);
   set_kernel<Kernels::index>(ops::index);

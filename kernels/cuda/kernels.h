@@ -7,12 +7,12 @@
 namespace wick::gpu {
 
 /// Tells the allocator that the current stream is about to use these tensors, and returns their GPU.
-DeviceIndex claim_operands(ArrayRef<TensorList> arguments);
+DeviceIndex record_operand_use(ArrayRef<TensorList> arguments);
 
 template <auto kKernel, class... Args>
 void run_on_device(Args... arguments) {
   const std::array<TensorList, sizeof...(Args)> tensors{detail::tensors_in(arguments)...};
-  const DeviceScope scope(claim_operands(tensors));
+  const DeviceScope scope(record_operand_use(tensors));
   kKernel(arguments...);
 }
 

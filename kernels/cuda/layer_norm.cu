@@ -14,7 +14,8 @@ namespace {
 
 Lines<1> rows_of(const Tensor& dense) { return {dense, {}, reduced_flags(dense.sizes().size(), -1), Parts::One}; }
 
-/// Subtracts a float64 mean as the sum of two `T`, so that one that dwarfs the spread costs no accuracy.
+/// Subtracts a float64 mean as the sum of two `T`, so that no accuracy is lost when the mean is much larger than the
+/// standard deviation.
 template <class T>
 __device__ T normalised(T x, double mean, T inverse_std) {
   const auto high = static_cast<T>(mean);
@@ -30,7 +31,8 @@ __device__ T at_lane(const Vector<Reals<T>>& parameter, const Pack<1>& pack, int
 template <class T>
 struct Forward {
   __device__ void operator()(const Line<1>& line) const {
-    // The offsets from the first element and their squares, in double, give an accurate variance in one pass.
+    // Summing the differences from the first element, and their squares, in double gives an accurate variance in one
+    // pass.
     const double origin = centres ? x.get(line.start()[0]) : 0;
     const auto totals = line.fold<Sums<double, 2>>([&](const Pack<1>& pack) {
       const Lanes<T> values = x.load(pack[0]);

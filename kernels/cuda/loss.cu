@@ -68,7 +68,7 @@ class Samples {
     const int64_t target = targets_[sample];
     if (target == ignore_index_) return {Kind::Ignored, 0, 0};
     if (target < 0 || target >= classes_) {
-      leave_report(report_, IndexUse::NllTarget, target, classes_);
+      report_bad_index(report_, IndexUse::NllTarget, target, classes_);
       return {Kind::Bad, 0, 0};
     }
     const int64_t batch = inner_ == 1 ? sample : sample / inner_;
@@ -84,7 +84,8 @@ class Samples {
   BadIndex* report_;
 };
 
-/// Sums the losses and the weights. A bad target's loss is NaN, so that it shows even before it is thrown.
+/// Sums the losses and the weights. The loss of a target that is out of range is NaN, so that it is visible even before
+/// the error is thrown.
 template <class T>
 struct Likelihood {
   using Total = Sums<double, 2>;

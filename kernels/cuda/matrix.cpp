@@ -21,7 +21,7 @@ Tensor as_batch(const Tensor& tensor, const MatrixProduct& product, const Matrix
 /// out = alpha * matmul(a, b) + beta * addend, where the addend is undefined or broadcasts to the result.
 void multiply(const Tensor& result, const Tensor& a, const Tensor& b, const Tensor& addend = {}, const Scalar& beta = 1,
               const Scalar& alpha = 1) {
-  // The dispatcher has counted this write.
+  // The dispatcher has already bumped the version counter, and writing through data() does not bump it again.
   const Tensor out = result.data();
   const bool has_product = a.size(-1) > 0 && alpha.toDouble() != 0;
   const bool by_cublas = has_product && out.is_floating_point();

@@ -16,8 +16,8 @@ Lines<1> channels_of(const Tensor& dense) {
   return {dense, {}, reduced, Parts::Several};
 }
 
-/// Sums the offsets from a channel's first element, and their squares, in double. That keeps the variance accurate in
-/// one pass, however large the mean is beside the spread.
+/// Sums the differences from a channel's first element, and their squares, in double. That gives an accurate variance
+/// in one pass, however large the mean is compared with the standard deviation.
 template <class T>
 struct Statistics {
   using Total = Sums<double, 2>;
@@ -171,7 +171,8 @@ struct BatchNormParameterGradients : BatchNormBackward<T> {
   }
 };
 
-/// dx = (dy - level - (x - mean) * slope) * scale. The level and the slope come through the batch's own statistics.
+/// dx = (dy - level - (x - mean) * slope) * scale, where `level` and `slope` are the gradient's terms that flow through
+/// the batch's mean and variance.
 template <class T>
 struct BatchNormInputGradient : BatchNormBackward<T> {
   __device__ void operator()(const Line<1>& line) const {

@@ -7,7 +7,7 @@
 #include "kernels/cuda/kernels.h"
 #include "src/core/visit_dtype.h"
 
-// After the vocabulary.
+// This must come after number.cuh, which defines what the formulas are written in.
 #include "kernels/common/optimizer_formulas.h"
 
 namespace wick::gpu {

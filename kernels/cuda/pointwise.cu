@@ -4,17 +4,19 @@
 #include "kernels/cuda/device/number.cuh"
 #include "kernels/cuda/kernels.h"
 
-// After the vocabulary.
+// This must come after number.cuh, which defines what the formulas are written in.
 #include "kernels/common/formulas.h"
 
 namespace wick::gpu {
 namespace {
 
-/// The dtypes that commonly meet a computation in `T`. The rest take a copy of their own. See Note [Formats].
+/// The dtypes that are common among the operands of a computation in `T`. An operand of any other dtype is converted
+/// first. See Note [Storage types].
 template <class T>
-using Usual = std::conditional_t<
-    std::is_same_v<T, float>, Formats<float, float, Half, BFloat16, bool>,
-    std::conditional_t<std::is_same_v<T, int32_t>, Formats<int32_t, int32_t, uint8_t, bool>, Formats<T, T, bool>>>;
+using CommonTypes =
+    std::conditional_t<std::is_same_v<T, float>, StorageTypes<float, float, Half, BFloat16, bool>,
+                       std::conditional_t<std::is_same_v<T, int32_t>, StorageTypes<int32_t, int32_t, uint8_t, bool>,
+                                          StorageTypes<T, T, bool>>>;
 
 template <class Functor>
 struct OnNumbers {
@@ -26,10 +28,10 @@ struct OnNumbers {
 
 template <class Functor, class T, class... Inputs>
 void compute_in(const Tensor& out, const Inputs&... inputs) {
-  using F = Usual<T>;
+  using F = CommonTypes<T>;
   const Tensor result = F::has(out.scalar_type()) ? out : out.new_empty(out.sizes(), kScalarTypeOf<T>);
   map_elements<OnNumbers<Functor>, F, F>(result, (inputs.is_cpu() ? inputs : F::accept(inputs))...);
-  // Through data(), since the dispatcher has counted this write.
+  // The dispatcher has already bumped the version counter, and writing through data() does not bump it again.
   if (!result.is_same(out)) out.data().copy_(result);
 }
 

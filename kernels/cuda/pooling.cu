@@ -11,7 +11,7 @@
 namespace wick::gpu {
 namespace {
 
-using Choices = Formats<int64_t, uint8_t, int64_t>;
+using Choices = StorageTypes<int64_t, uint8_t, int64_t>;
 
 template <class F>
 struct MaxPool {
@@ -53,7 +53,7 @@ struct MaxUnpool {
     for (int64_t i = rows.first; i < rows.last; ++i) {
       for (int64_t j = columns.first; j < columns.last; ++j) {
         int64_t r = choices(pixel.image, pixel.channel, i, j);
-        const int64_t s = taps_across.peel(r);
+        const int64_t s = taps_across.divmod(r);
         const bool is_chosen = axes[0].start(i) + (r * axes[0].dilation) == pixel.row &&
                                axes[1].start(j) + (s * axes[1].dilation) == pixel.column;
         if (is_chosen) sum += dy(pixel.image, pixel.channel, i, j);
@@ -73,7 +73,7 @@ struct MaxUnpool {
 
 void max_kernel(const Tensor& out, const Tensor& choices, const Tensor& self, IntArrayRef kernel_size,
                 IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, bool /*ceil_mode*/) {
-  visit_formats(self.scalar_type(), [&]<class F> {
+  visit_storage_types(self.scalar_type(), [&]<class F> {
     for_each_index(out.numel(), MaxPool<F>{Pixels(out), Operand<F>(out), Operand<Choices>(choices), Images<F>(self),
                                            pooling_axes(self.sizes(), kernel_size, stride, padding, dilation)});
   });

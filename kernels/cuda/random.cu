@@ -66,14 +66,15 @@ struct Between {
 struct Bernoulli {
   __device__ bool operator()(const Lanes<uint32_t>& words, int lane) const { return chance(words[lane]); }
 
-  Chance chance;
+  BernoulliThreshold chance;
 };
 
 void uniform_kernel(const Tensor& out, IntArrayRef /*sizes*/, ScalarType dtype, Device /*device*/, double from,
                     double to, const Generator& generator) {
   visit_floating(dtype, [&]<class Element> {
     using T = Widened<Element>;
-    draw<Formats<T, Element>, WordFor<T>>(out, generator, Uniform<Element>{static_cast<T>(from), static_cast<T>(to)});
+    draw<StorageTypes<T, Element>, WordFor<T>>(out, generator,
+                                               Uniform<Element>{static_cast<T>(from), static_cast<T>(to)});
   });
 }
 
@@ -91,7 +92,7 @@ void randint_kernel(const Tensor& out, IntArrayRef /*sizes*/, ScalarType /*dtype
 
 void bernoulli_kernel(const Tensor& out, IntArrayRef /*sizes*/, Device /*device*/, double p,
                       const Generator& generator) {
-  draw<Only<bool>, uint32_t>(out, generator, Bernoulli{Chance(p)});
+  draw<Only<bool>, uint32_t>(out, generator, Bernoulli{BernoulliThreshold(p)});
 }
 
 }  // namespace

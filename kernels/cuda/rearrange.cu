@@ -1,6 +1,6 @@
 #include "kernels/common/rearrange.h"
 
-#include "kernels/common/lookup.h"
+#include "kernels/common/indexing.h"
 #include "kernels/cuda/device/launch.cuh"
 #include "kernels/cuda/device/positions.cuh"
 #include "kernels/cuda/kernels.h"
@@ -31,8 +31,8 @@ void flip_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims) {
 template <class T>
 struct ZeroOutsideBand {
   __device__ void operator()(int64_t i) const {
-    const int64_t column = columns.peel(i);
-    const int64_t row = rows.peel(i);
+    const int64_t column = columns.divmod(i);
+    const int64_t row = rows.divmod(i);
     if (column - row < lowest || column - row > highest)
       out[matrices[i][0] + (row * row_stride) + (column * column_stride)] = 0;
   }
@@ -48,7 +48,7 @@ struct ZeroOutsideBand {
 };
 
 void band_kernel(const Tensor& out, const Tensor& self, int64_t lowest, int64_t highest) {
-  // Through data(), since the dispatcher has counted this write.
+  // The dispatcher has already bumped the version counter, and writing through data() does not bump it again.
   if (out.data_ptr() != self.data_ptr()) out.data().copy_(self);
   Dims in_matrix(out.sizes().size() - 2, 0);
   in_matrix.append({1, 1});

@@ -70,7 +70,7 @@ struct Sum {
 
 template <class F, bool kLargest>
 struct Extreme {
-  using Total = Best<typename F::Value, kLargest>;
+  using Total = ArgExtreme<typename F::Value, kLargest>;
 
   __device__ Total total_of(const Line<2>& /*line*/, const Pack<2>& pack) const {
     const auto terms = input.load(pack[0]);
@@ -93,7 +93,7 @@ struct Extreme {
 };
 
 void divide_sum(const Tensor& out, const Tensor& self, IntArrayRef dims, int64_t divisor) {
-  visit_formats(out.scalar_type(), [&]<class F> {
+  visit_storage_types(out.scalar_type(), [&]<class F> {
     const Reduction reduction(F::accept(summands(self, out.scalar_type())), dims);
     reduce(reduction.lines(out), Sum<F>{Operand<F>(reduction.input()), Operand<F>(out), static_cast<double>(divisor)});
   });
@@ -103,7 +103,7 @@ void divide_sum(const Tensor& out, const Tensor& self, IntArrayRef dims, int64_t
 template <bool kLargest>
 void select_best(const Tensor& values, const Tensor& indices, const Tensor& self, IntArrayRef dims) {
   const Reduction reduction(self, dims);
-  visit_formats(self.scalar_type(), [&]<class F> {
+  visit_storage_types(self.scalar_type(), [&]<class F> {
     reduce(reduction.lines(values.defined() ? values : indices),
            Extreme<F, kLargest>{Operand<F>(reduction.input()), Operand<F>(values),
                                 indices.defined() ? indices.data_ptr<int64_t>() : nullptr});

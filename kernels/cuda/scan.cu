@@ -8,14 +8,14 @@
 #include "kernels/cuda/device/operand.cuh"
 #include "kernels/cuda/kernels.h"
 
-// Each thread scans a chunk of a line. A longer line first has its chunks' totals scanned, in the same way.
+// Each thread scans one chunk of a line. If a line has several chunks, their totals are scanned first, in the same way.
 
 namespace wick::gpu {
 namespace {
 
 constexpr int64_t kChunk = 64;
 
-using Doubles = Formats<double, float, double, Half, BFloat16>;
+using Doubles = StorageTypes<double, float, double, Half, BFloat16>;
 
 template <class F, bool kMultiplies>
 struct ScanChunk {
@@ -33,7 +33,8 @@ struct ScanChunk {
     if (!out.has_memory()) totals[job] = total;
   }
 
-  /// Without it, the chunk's own total is written. With it, the scanned totals are read.
+  /// If this is undefined, the kernel writes each chunk's total. Otherwise it reads the scanned totals and writes the
+  /// result here.
   Operand<F> out;
   Operand<F> in;
   Total* totals;
@@ -59,7 +60,7 @@ void scan(const Tensor& out, const Tensor& in, int64_t dim) {
 
 template <bool kMultiplies>
 void scan_kernel(const Tensor& out, const Tensor& self, int64_t dim, ScalarType dtype) {
-  const Tensor terms = scanned_terms(out, self);
+  const Tensor terms = scan_input(out, self);
   if (isFloatingType(dtype)) return scan<Doubles, kMultiplies>(out, terms, dim);
   scan<Integers, kMultiplies>(out, terms, dim);
 }

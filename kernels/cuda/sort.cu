@@ -10,8 +10,8 @@
 #include "src/common/pieces.h"
 #include "src/common/reduction.h"
 
-// A merge sort in which each thread moves one entry: to its place in its own run, plus the entries of the other run
-// that come before it, which it counts by bisection.
+// A merge sort in which each thread moves one entry. The entry's new position is its position in its own run, plus the
+// number of entries of the other run that come before it, which a binary search finds.
 
 namespace wick::gpu {
 namespace {
@@ -40,7 +40,7 @@ struct Merge {
     const int64_t pair = column / (2 * width) * (2 * width);
     const bool is_left = column < pair + width;
     const int64_t other = is_left ? pair + width : pair;
-    const int64_t before = first_not_before(length - other < width ? length - other : width, [&](int64_t at) {
+    const int64_t before = partition_point(length - other < width ? length - other : width, [&](int64_t at) {
       const uint64_t key = from[row + other + at].key;
       return is_left ? key < entry.key : key <= entry.key;
     });
@@ -68,7 +68,7 @@ void order_rows(const Tensor& order, const Tensor& rows, bool descending) {
   const Storage memory(2 * rows.numel() * sizeof(Entry), kCUDA);
   auto* entries = static_cast<Entry*>(memory.data());
   Entry* spare = entries + rows.numel();
-  visit_formats(rows.scalar_type(), [&]<class F> {
+  visit_storage_types(rows.scalar_type(), [&]<class F> {
     for_each_index(rows.numel(), MakeEntry<F>{entries, Operand<F>(rows), length, descending ? ~uint64_t{0} : 0});
   });
   for (int64_t width = 1; width < length; width *= 2) {
@@ -87,7 +87,8 @@ std::pair<Tensor, Tensor> first_in_order(const Tensor& rows, bool descending, in
   return {rows.gather(-1, order), order};
 }
 
-/// The same a stretch at a time, each of which competes with the best so far. Those come first, so ties stay in order.
+/// The same for long rows, a chunk at a time. Each chunk is sorted together with the best values so far, which come
+/// first, so that ties stay in order.
 std::pair<Tensor, Tensor> first_of_long_rows(const Tensor& rows, bool descending, int64_t count) {
   const int64_t length = rows.size(-1);
   const int64_t stretch = std::max(piece_size(kCUDA) / (rows.numel() / length), 2 * count);
@@ -103,7 +104,7 @@ std::pair<Tensor, Tensor> first_of_long_rows(const Tensor& rows, bool descending
 
 void sort_kernel(const Tensor& values, const Tensor& indices, const Tensor& self, int64_t dim, bool descending,
                  int64_t /*count*/) {
-  // Through data(), since the dispatcher has counted these writes.
+  // The dispatcher has already bumped the version counters, and writing through data() does not bump them again.
   const auto as_rows = [dim](const Tensor& t) {
     return t.dim() == 0 ? t.data().unsqueeze(0) : t.data().movedim(dim, -1);
   };
@@ -120,7 +121,7 @@ template <class F>
 struct Search {
   __device__ void operator()(int64_t i) const {
     const auto key = sort_key(values.get(i));
-    positions[i] = first_not_before(length, [&](int64_t at) {
+    positions[i] = partition_point(length, [&](int64_t at) {
       const auto other = sort_key(sorted.get((i / per_row * length) + at));
       return right ? other <= key : other < key;
     });
@@ -137,7 +138,7 @@ struct Search {
 void searchsorted_kernel(const Tensor& out, const Tensor& sorted, const Tensor& values, bool right) {
   const Tensor sequences = sorted.contiguous();
   const Tensor sought = values.contiguous();
-  visit_formats(sorted.scalar_type(), [&]<class F> {
+  visit_storage_types(sorted.scalar_type(), [&]<class F> {
     for_each_index(out.numel(),
                    Search<F>{out.data_ptr<int64_t>(), Operand<F>(sequences), Operand<F>(sought), sorted.size(-1),
                              sorted.dim() == 1 ? values.numel() : values.size(-1), right});

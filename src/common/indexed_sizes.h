@@ -11,8 +11,8 @@ inline Dims common_sizes(TensorList indices) {
   return sizes;
 }
 
-/// Of a tensor that `indices` select in from `dim` on: the result's sizes, with strides that reach the elements at
-/// index 0. The dimensions of the indices have a stride of 0.
+/// Describes the result of indexing `self` with `indices` from `dim` on. It has the result's sizes, and strides that
+/// reach the elements at index 0, so the dimensions that come from the indices have a stride of 0.
 inline TensorSpec indexed_spec(const TensorSpec& self, int64_t dim, TensorList indices) {
   const Dims common = common_sizes(indices);
   const auto replaced = [&](IntArrayRef own, IntArrayRef theirs) {

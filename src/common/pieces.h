@@ -3,15 +3,16 @@
 #include <wick/core/function_ref.h>
 #include <wick/tensor.h>
 
-// An operator that is made of others works on a large tensor piece by piece, so that its temporaries stay small.
+// An operator that is composed of others processes a large tensor in pieces (chunks), so that its temporaries stay
+// small.
 //
-// The tensors in a list have one rank. The first is cut along its outermost dimensions in memory, and so is each other
-// one that is not broadcast there. `whole` has a flag for each dimension that must not be cut, or is empty. A small
-// tensor is its own only piece.
+// The tensors in a list have the same rank. The first is cut along the dimensions that are outermost in memory, and
+// each of the others is cut in the same places unless it is broadcast there. `whole` has a flag for each dimension that
+// must not be cut, or is empty. A small tensor is not cut at all.
 
 namespace wick {
 
-/// About the most elements in a piece on that device.
+/// Roughly the largest number of elements in a piece on that device.
 WICK_API int64_t piece_size(Device device);
 
 WICK_API void for_each_piece(TensorList tensors, IntArrayRef whole, FunctionRef<void(TensorList)> visit);

@@ -27,7 +27,7 @@ inline int64_t term_count(IntArrayRef sizes, IntArrayRef dims) {
   return count;
 }
 
-/// `self`, converted to `dtype` only if summing it as it is would give another result.
+/// `self`, which is converted to `dtype` only if summing it without the conversion would give a different result.
 inline Tensor summands(const Tensor& self, ScalarType dtype) {
   const ScalarType own = self.scalar_type();
   const bool widens = isIntegralType(own, true) == isIntegralType(dtype, true) && promote_types(own, dtype) == dtype;

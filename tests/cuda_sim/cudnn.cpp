@@ -1,5 +1,5 @@
-// Stand-ins for the calls of cuDNN that need a GPU. A plan is executed by plain loops in double, with the flaws that
-// its engine's numerical notes admit.
+// Stand-ins for the calls of cuDNN that need a GPU. A plan is executed by plain loops in double, which imitate the
+// inaccuracies that its engine's numerical notes declare.
 
 #include "tests/cuda_sim/cudnn_records.h"
 #include "tests/cuda_sim/elements.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-// The compiler includes this ahead of each .cu file, and so builds CUDA C++ for the host.
+// This is included ahead of each .cu file, so that the host's compiler can build CUDA C++.
 
 #include <cuda_runtime.h>
 // Without it, an unqualified abs(-1.5F) would be the integer function here and the real one under nvcc.
@@ -15,7 +15,7 @@
 #undef __grid_constant__
 #undef __launch_bounds__
 #undef __forceinline__
-// Blocks run one at a time, and like a GPU's, each finds what the last one left.
+// Blocks run one at a time. As on a GPU, each one finds in shared memory whatever the previous one left there.
 #define __shared__ static
 #define __grid_constant__
 #define __launch_bounds__(threads)
@@ -32,7 +32,7 @@ inline void __syncthreads() { wick::sim::wait_for_block(); }
 inline void __threadfence_system() {}
 
 inline unsigned __shfl_xor_sync(unsigned mask, unsigned value, int distance) {
-  return wick::sim::swap_in_warp(mask, value, distance);
+  return wick::sim::shuffle_xor(mask, value, distance);
 }
 
 inline uint64_t __umul64hi(uint64_t a, uint64_t b) { return static_cast<uint64_t>((__uint128_t{a} * b) >> 64); }

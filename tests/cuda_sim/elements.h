@@ -25,7 +25,7 @@ class Elements {
     return dtype_ == kHalf ? float{static_cast<const Half*>(data_)[i]} : float{static_cast<const BFloat16*>(data_)[i]};
   }
 
-  /// An element as a multiplier sees it: tensor cores drop the last 13 bits of a float32.
+  /// An element as an operand of a product. Tensor cores drop the last 13 bits of a float32.
   double factor(int64_t i, bool on_tensor_cores) const {
     if (!on_tensor_cores || dtype_ != kFloat) return (*this)[i];
     return std::bit_cast<float>(static_cast<const uint32_t*>(data_)[i] & ~uint32_t{0x1fff});

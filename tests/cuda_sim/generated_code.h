@@ -1,7 +1,7 @@
 #pragma once
 
-// The compiler includes this ahead of a source that was generated for NVRTC, and so builds it for the host. Like NVRTC
-// it then has no standard library, and finds the mathematical functions built in.
+// This is included ahead of a source that was generated for NVRTC, so that the host's compiler can build it. As under
+// NVRTC, there is no standard library and the math functions are built in.
 
 #include "kernels/common/math_functions.h"
 
@@ -37,7 +37,7 @@ static const Coordinates* running;
 template <class Arguments>
 Arguments arguments_of(void (*kernel)(Arguments));
 
-/// Follows the source.
+/// This is appended to the source, and exports its kernel to the simulation.
 #define WICK_EXPORT_KERNEL(kernel)                                                    \
   extern "C" const unsigned long argument_bytes = sizeof(arguments_of(kernel));       \
   extern "C" void run_thread(const Coordinates* coordinates, const void* arguments) { \

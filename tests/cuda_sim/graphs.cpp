@@ -29,7 +29,7 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
   Queue& queue = queue_of(stream);
   *graph = nullptr;
   if (!queue.capture) return cudaErrorIllegalState;
-  if (!queue.capture->is_spoilt) *graph = new CUgraph_st{queue.device(), std::move(queue.capture->work)};
+  if (!queue.capture->is_invalidated) *graph = new CUgraph_st{queue.device(), std::move(queue.capture->work)};
   queue.capture.reset();
   return *graph == nullptr ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
 }

@@ -14,7 +14,8 @@ using AnyKernel = void (*)();
 cudaError_t queue_kernel(const cudaLaunchConfig_t& config, AnyKernel kernel, std::span<const std::byte> arguments,
                          void (*call)(AnyKernel kernel, const void* arguments));
 
-/// A bad pointer that is an argument of its own gets a message. One inside a struct faults when it is used.
+/// Checks a pointer that is passed directly, to give a clear message. A bad pointer inside a struct faults when it is
+/// used.
 void check_pointer(const void* pointer);
 
 template <class T>

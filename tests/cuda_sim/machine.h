@@ -17,7 +17,7 @@ inline int setting(const char* name, int otherwise) {
   return text == nullptr ? otherwise : std::atoi(text);
 }
 
-/// By default so few that modest tensors already make kernels stride over their grids. An H100 has 132.
+/// The default is so small that even modest tensors make grid-stride loops repeat. An H100 has 132.
 inline int multiprocessors() { return setting("WICK_SIM_MULTIPROCESSORS", 2); }
 
 /// A device that another process holds, so that it refuses a context.

@@ -5,16 +5,18 @@
 #include <optional>
 #include <span>
 
-// Note [Device addresses]: `cudaMalloc` returns a real address with a high bit set, which no processor maps. So the
-// host faults as it would beside a GPU, and work gets the real addresses when it is queued.
+// Note [Device addresses]: `cudaMalloc` returns a real address with a high bit set, which no processor maps. Host code
+// that dereferences it therefore crashes, as it would with a real GPU. Work is given the real addresses when it is
+// queued.
 //
-// A kernel's pointers may lie anywhere in its arguments. Each word there that points into its device's memory loses
-// the bit, and each that points into the host's gains another. Whatever the kernel may not use then faults when it is
-// used. Stale bytes in a struct's padding can look like either, but those two bits are then padding too.
+// A kernel's pointers may lie anywhere in its arguments, so every word is inspected. A word that points into the
+// kernel's own device memory has that bit cleared, and a word that points into host memory has another bit set. Any
+// memory that the kernel may not use then faults when it is accessed. Stale bytes in a struct's padding can look like
+// either kind of pointer, but the bits that change are then padding too.
 
 namespace wick::sim {
 
-/// The place of pinned memory, where a device's number would stand.
+/// Denotes pinned memory where a device's number is expected.
 inline constexpr int kPinned = -1;
 
 /// Null if the place is full. New memory holds 0xFF, which is NaN in every floating type.

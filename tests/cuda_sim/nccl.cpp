@@ -49,7 +49,7 @@ struct ncclComm {
       if (theirs != call) fault("rank {} calls {} and rank {} calls {}", rank, call, each, theirs);
       all.emplace_back(std::istreambuf_iterator<char>(file), std::istreambuf_iterator<char>());
     }
-    // All have come this far, so they have read the one before.
+    // Every rank has reached this exchange, so all of them have read the previous one's files.
     fs::remove(file_of(std::to_string(turns - 1), rank));
     return all;
   }

@@ -17,14 +17,14 @@ std::deque<Queue>& all_queues() {
 
 }  // namespace
 
-bool Queue::spoil_capture() {
-  if (capture) capture->is_spoilt = true;
+bool Queue::invalidate_capture() {
+  if (capture) capture->is_invalidated = true;
   return capture.has_value();
 }
 
 void Queue::submit(Work work) {
   if (capture) return capture->work.push_back(std::move(work));
-  // A driver, too, holds the host back once about this much is queued.
+  // A real driver also blocks the host once about this much work is queued.
   constexpr size_t kCapacity = 1024;
   if (waiting_.size() == kCapacity) run_until(done_ + 1);
   waiting_.push_back(std::move(work));
@@ -51,11 +51,11 @@ Queue& queue_of(cudaStream_t stream) {
   return stream == nullptr ? all_queues()[current_device] : *reinterpret_cast<Queue*>(stream);
 }
 
-bool spoil_captures(int device, bool spares_relaxed) {
+bool invalidate_captures(int device, bool spares_relaxed) {
   bool any = false;
   for (Queue& queue : all_queues()) {
     if (queue.device() == device && queue.capture && !(spares_relaxed && queue.capture->is_relaxed))
-      any = queue.spoil_capture();
+      any = queue.invalidate_capture();
   }
   return any;
 }

@@ -25,19 +25,20 @@ class Queue {
 
   void submit(Work work);
   void run_until(uint64_t position);
-  /// Whether the work before `position` is done. Lest a loop of queries never end, it is after some in a row.
+  /// Whether the work before `position` is done. After several queries in a row the work is run, so that a polling loop
+  /// ends.
   bool poll(uint64_t position);
   bool has_reached(uint64_t position) const { return done_ >= position; }
 
   /// While this exists, submitted work goes here and does not run.
   struct Capture {
     bool is_relaxed;
-    bool is_spoilt = false;
+    bool is_invalidated = false;
     std::vector<Work> work{};
   };
   std::optional<Capture> capture;
-  /// Spoils the capture, if there is one, and says so.
-  bool spoil_capture();
+  /// Invalidates the capture, if there is one, and returns whether there was.
+  bool invalidate_capture();
 
  private:
   int device_;
@@ -51,7 +52,7 @@ cudaStream_t new_stream();
 Queue& queue_of(cudaStream_t stream);
 /// Runs all the work of a device.
 void drain(int device);
-/// Spoils a device's captures, or only those that are not relaxed. Says whether there were any.
-bool spoil_captures(int device, bool spares_relaxed = false);
+/// Invalidates a device's captures, or only those that are not in relaxed mode. Returns whether there were any.
+bool invalidate_captures(int device, bool spares_relaxed = false);
 
 }  // namespace wick::sim

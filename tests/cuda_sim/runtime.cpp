@@ -47,14 +47,14 @@ CUresult get_context_state(CUdevice device, unsigned* /*flags*/, int* is_active)
 cudaError_t allocate_in(int place, void** address, size_t nbytes) {
   open_context(current_device);
   const auto lock = lock_machine();
-  if (spoil_captures(current_device, /*spares_relaxed=*/true)) return cudaErrorStreamCaptureUnsupported;
+  if (invalidate_captures(current_device, /*spares_relaxed=*/true)) return cudaErrorStreamCaptureUnsupported;
   *address = allocate(nbytes, place);
   return *address == nullptr ? cudaErrorMemoryAllocation : cudaSuccess;
 }
 
 cudaError_t free_after_all_work(void* address, bool pinned) {
   const auto lock = lock_machine();
-  if (spoil_captures(current_device)) return cudaErrorStreamCaptureUnsupported;
+  if (invalidate_captures(current_device)) return cudaErrorStreamCaptureUnsupported;
   for (int device = 0; device < kDeviceCount; ++device) drain(device);
   return release(address, pinned) ? cudaSuccess : cudaErrorInvalidValue;
 }
@@ -151,7 +151,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 
 cudaError_t cudaDeviceSynchronize() {
   const auto lock = lock_machine();
-  if (spoil_captures(current_device)) return cudaErrorStreamCaptureUnsupported;
+  if (invalidate_captures(current_device)) return cudaErrorStreamCaptureUnsupported;
   drain(current_device);
   return cudaSuccess;
 }
@@ -202,14 +202,14 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned flags) {
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
   const auto lock = lock_machine();
   Queue& queue = queue_of(stream);
-  if (queue.spoil_capture()) return cudaErrorStreamCaptureUnsupported;
+  if (queue.invalidate_capture()) return cudaErrorStreamCaptureUnsupported;
   return queue.poll(queue.end()) ? cudaSuccess : cudaErrorNotReady;
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   const auto lock = lock_machine();
   Queue& queue = queue_of(stream);
-  if (queue.spoil_capture()) return cudaErrorStreamCaptureUnsupported;
+  if (queue.invalidate_capture()) return cudaErrorStreamCaptureUnsupported;
   queue.run_until(queue.end());
   return cudaSuccess;
 }
@@ -217,7 +217,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
   const auto lock = lock_machine();
   if (event->queue == nullptr) return cudaSuccess;
-  if (queue_of(stream).spoil_capture()) return cudaErrorStreamCaptureIsolation;
+  if (queue_of(stream).invalidate_capture()) return cudaErrorStreamCaptureIsolation;
   queue_of(stream).submit([queue = event->queue, position = event->position] { queue->run_until(position); });
   return cudaSuccess;
 }

@@ -26,7 +26,8 @@ struct Thread {
 };
 
 struct Warp {
-  /// Shuffles use the two in turn, since a lane may reach the next before the others have read this one.
+  /// Shuffles alternate between two buffers, since a lane may reach the next shuffle before the others have read this
+  /// one.
   std::array<std::array<unsigned, kWarp>, 2> offers;
   unsigned shuffles = 0;
   std::vector<Thread> waiting;
@@ -61,7 +62,7 @@ class Scheduler {
 
   void wait_for_block() { wait_among(at_barrier_, threads_); }
 
-  unsigned swap_in_warp(unsigned value, unsigned distance) {
+  unsigned shuffle_xor(unsigned value, unsigned distance) {
     const unsigned lane = current_.number % kWarp;
     Warp& warp = warps_[current_.number / kWarp];
     auto& offers = warp.offers[warp.shuffles % 2];
@@ -72,7 +73,7 @@ class Scheduler {
   }
 
  private:
-  /// What each fiber does: it runs thread after thread, and is only left behind with one that must wait.
+  /// The body of each fiber. It runs one thread after another, and is suspended only when its current thread must wait.
   static void work() {
     Scheduler& self = instance();
     Fiber* const fiber = self.current_.fiber;
@@ -139,11 +140,11 @@ void run_grid(dim3 grid_size, dim3 block_size, FunctionRef<void()> kernel) {
 
 void wait_for_block() { Scheduler::instance().wait_for_block(); }
 
-unsigned swap_in_warp(unsigned mask, unsigned value, int distance) {
+unsigned shuffle_xor(unsigned mask, unsigned value, int distance) {
   if (mask != ~0U || distance < 0 || distance >= static_cast<int>(kWarp)) {
     fault("a shuffle has mask {:#x} and distance {}; only those within whole warps are simulated", mask, distance);
   }
-  return Scheduler::instance().swap_in_warp(value, distance);
+  return Scheduler::instance().shuffle_xor(value, distance);
 }
 
 }  // namespace wick::sim

@@ -3,8 +3,9 @@
 #include <vector_types.h>
 #include <wick/core/function_ref.h>
 
-// Runs a kernel thread by thread. A thread runs until it ends or waits, and each warp gets as far ahead of the next as
-// barriers allow. Launches take turns at running blocks and threads forward and backward.
+// Runs a kernel one thread at a time. A thread runs until it ends or waits, and each warp gets as far ahead of the next
+// as barriers allow. Successive launches alternate between forward and reverse order of blocks and threads, to expose
+// races.
 
 namespace wick::sim {
 
@@ -15,7 +16,7 @@ struct Coordinates {
   dim3 grid_size;
 };
 
-/// Those of the thread that is running.
+/// The coordinates of the thread that is running.
 inline constinit Coordinates running{};
 
 /// Calls `kernel` once for each thread of the grid. Faults if some wait for others that never come.
@@ -23,6 +24,6 @@ void run_grid(dim3 grid_size, dim3 block_size, FunctionRef<void()> kernel);
 
 /// `__syncthreads` and `__shfl_xor_sync`.
 void wait_for_block();
-unsigned swap_in_warp(unsigned mask, unsigned value, int distance);
+unsigned shuffle_xor(unsigned mask, unsigned value, int distance);
 
 }  // namespace wick::sim

@@ -60,7 +60,7 @@ inline int64_t share_count(const Grid& grid, int64_t threads) {
   return std::max<int64_t>(std::min({grid.rows * grid.columns / ChannelLayout::kGrain, grid.rows, threads}), 1);
 }
 
-/// One channel, which later passes find in the cache.
+/// A single channel, which is small enough for later passes to find it in the cache.
 template <class T>
 class ChannelPlanes {
  public:

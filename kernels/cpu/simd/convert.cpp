@@ -11,7 +11,7 @@ HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
 namespace {
 
-/// Bools move as bytes, which the compiler vectorises, and of which any but 0 is true.
+/// Bools are copied as bytes, which the compiler can vectorise. Any byte other than 0 is true.
 template <class T>
 using Stored = std::conditional_t<std::is_same_v<T, bool>, uint8_t, T>;
 

@@ -4,7 +4,7 @@
 
 namespace wick::cpu::WICK_SIMD {
 
-/// Copies a rectangle between blocks of any dtypes and strides. They must be the same elements or share none.
+/// Copies a rectangle between blocks of any dtypes and strides. The blocks must either coincide exactly or not overlap.
 void convert(Block to, Block from, int64_t rows, int64_t columns);
 
 /// The same for `count` consecutive elements.

@@ -38,7 +38,7 @@ void arange(const Tensor& out, int64_t /*count*/, ScalarType /*dtype*/, Device /
 }
 
 void linspace(const Tensor& out, int64_t count, ScalarType /*dtype*/, Device /*device*/, double start, double end) {
-  tabulate(out, EvenSteps(start, end, count));
+  tabulate(out, Linspace(start, end, count));
 }
 
 }  // namespace

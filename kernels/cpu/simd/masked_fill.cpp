@@ -2,7 +2,7 @@
 
 #include <wick/core/parallel.h>
 
-#include "kernels/common/lookup.h"
+#include "kernels/common/indexing.h"
 #include "kernels/cpu/simd/vec.h"
 #include "kernels/cpu/tiles.h"
 
@@ -28,7 +28,7 @@ HWY_INLINE void fill_run(T* HWY_RESTRICT run, int64_t stride, const uint8_t* HWY
       if (flags[i] != 0) run[i] = value;
     }
   } else {
-    // Listing every position, to be overwritten unless it counts, leaves no branch to mispredict.
+    // Every position is listed, and then overwritten unless its mask is true. That leaves no branch to mispredict.
     std::array<uint8_t, kRun> chosen;
     for (int64_t i = 0, found = 0; i < count; ++i) {
       chosen[found] = static_cast<uint8_t>(i);
@@ -67,7 +67,7 @@ void fill_tiles(const Tiling& tiling, const void* element) {
 }  // namespace
 
 void masked_fill_kernel(const Tensor& out, const Tensor& self, const Tensor& mask, const Tensor& value) {
-  // Through data(), since the dispatcher has counted this write.
+  // The dispatcher has already bumped the version counter, and writing through data() does not bump it again.
   if (out.data_ptr() != self.data_ptr()) out.data().copy_(self);
   const Iteration iteration(out, &mask);
   visit_element_size(out, [&]<class T> { fill_tiles<T>(Tiling(iteration), value.data_ptr()); });

@@ -1,7 +1,8 @@
 #pragma once
 
-// The vocabulary of element math for vectors. Highway's functions hold only on a range each, and lose NaN; these hold
-// everywhere, and a lane's result never depends on its neighbours.
+// The math functions on vectors that formulas are written in. Each of Highway's functions is accurate only within a
+// range, and does not propagate NaN. These are right for every input, and a lane's result never depends on the other
+// lanes.
 
 #include "kernels/common/integer_math.h"
 #include "kernels/common/math_functions.h"
@@ -89,14 +90,15 @@ WICK_ROUNDING(trunc, Trunc)
 WICK_ROUNDING(nearbyint, Round)
 #undef WICK_ROUNDING
 
-/// `fast` in the lanes where it `holds`, and the C library's `exact` in the others.
+/// Gives `fast` in the lanes where `holds` is true, and the result of the C library's `exact` in the others.
 template <class T, class Exact, class... Arguments>
 HWY_INLINE Vec<T> guarded(Mask<T> holds, std::type_identity_t<Vec<T>> fast, Exact exact, Arguments... arguments) {
   if (HWY_LIKELY(all_of(holds))) return fast;
   return select(holds, fast, per_lane(exact, arguments...));
 }
 
-// Highway sees 1, which every function accepts, in the lanes outside `range`. Some of its functions turn -0 into 0.
+// Lanes outside `range` are replaced by 1, which every function accepts, before Highway is called. Some of its
+// functions turn -0 into 0, which `mends_zero` corrects.
 #define WICK_GUARDED(name, Highway, range, mends_zero)                                                         \
   template <class T>                                                                                           \
   HWY_INLINE Vec<T> name(Vec<T> x) {                                                                           \
@@ -182,7 +184,8 @@ HWY_INLINE Vec<T> polynomial(Vec<T> x, const std::array<T, N>& coefficients) {
   return sum;
 }
 
-/// exp(x) as power * (1 + excess), where `power` is one of 2. It holds for |x| < 87, and passes on NaN in `excess`.
+/// Computes exp(x) as power * (1 + excess), where `power` is a power of 2. It is valid for |x| < 87, and a NaN
+/// propagates to `excess`.
 struct SplitExp {
   HWY_INLINE explicit SplitExp(Vec<float> x) {
     // Adding this rounds to an integer, and leaves its biased exponent in the lowest bits.

@@ -65,7 +65,7 @@ void multiply(const Tensor& out, const Tensor& a, const Tensor& b, const TensorS
 
 namespace {
 
-/// A vector is cheap to copy, and only a contiguous one is summed in the accurate way of long dot products.
+/// A vector is cheap to copy, and the accurate summation of long dot products needs a contiguous one.
 Tensor contiguous_if_vector(const Tensor& operand) { return operand.dim() == 1 ? operand.contiguous() : operand; }
 
 void matmul_kernel(const Tensor& out, const Tensor& self, const Tensor& other) {

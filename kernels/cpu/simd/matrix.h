@@ -22,7 +22,7 @@ void start_from_addend(const Tensor& out, const Epilogue& epilogue);
 /// Whether the addend is a row that the tiles can add as they store their sums.
 bool is_fused_bias(const Epilogue& epilogue, const MatrixProduct& product);
 
-/// `b` is read as `b_spec` describes it, which spares `linear` a view.
+/// `b` is read as `b_spec` describes it, so that `linear` need not create a transposed view.
 void multiply(const Tensor& out, const Tensor& a, const Tensor& b, const TensorSpec& b_spec, const Epilogue& epilogue);
 
 inline TensorSpec transposed(TensorSpec matrix) {

@@ -13,8 +13,9 @@ namespace {
 
 /// Sets the mean and the biased variance of each channel in a group.
 ///
-/// One pass gives the variance as the mean square less the squared mean. That cancels where the mean is large beside
-/// the spread, and then a second pass measures from the mean that the first one found.
+/// One pass gives the variance as the mean square minus the squared mean. That loses digits if the mean is large
+/// compared with the standard deviation, and then a second pass sums the deviations from the mean that the first one
+/// found.
 template <class T, class Group>
 void measure(Group& group, const T* x, int64_t count, SumPair* sums, T* mean, double* variance) {
   // It costs the variance about three bits.
@@ -45,7 +46,8 @@ struct BatchNormForward {
   const Tensor& input;
   const Tensor& weight;
   const Tensor& bias;
-  /// For a fused kernel: whether a ReLU follows, and what is added before it, which lies as the result does.
+  /// For a fused kernel: whether a ReLU follows, and the residual that is added before it, which has the result's
+  /// layout.
   bool rectifies = false;
   Tensor residual{};
 };
@@ -168,13 +170,14 @@ struct BatchNormBackward {
   const T* weight;
   const T* mean;
   const T* inverse_std;
-  /// For a fused kernel: `dy` is first computed, at `masked`, from a ReLU's output and the gradient of that.
+  /// For a fused kernel: `dy` is first computed into `masked`, from a ReLU's output and the gradient of that output.
   T* masked = nullptr;
   const T* rectified_grad = nullptr;
   const T* rectified = nullptr;
 };
 
-/// dx = (dy - level - (x - mean) * slope) * scale. The level and the slope come through the batch's own statistics.
+/// dx = (dy - level - (x - mean) * slope) * scale, where `level` and `slope` are the gradient's terms that flow through
+/// the batch's mean and variance.
 template <class T>
 void differentiate(const ChannelLayout& layout, const BatchNormBackward<T>& arrays, bool training) {
   const Scratch<SumPair> sums(layout.channels);

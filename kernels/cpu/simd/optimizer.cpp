@@ -62,7 +62,7 @@ struct AdamUpdate {
     const Vec<T> mean = formulas::adam_mean(load_first(means + at, count), grad, c);
     Vec<T> mean_square = formulas::adam_mean_square(load_first(mean_squares + at, count), grad, c);
     store_first(flushed(mean), means + at, count);
-    // Not flushed: with an eps of 0, it alone is the divisor.
+    // Subnormals are not flushed to zero here, since with an eps of 0 this value alone is the divisor.
     store_first(mean_square, mean_squares + at, count);
     if (max_mean_squares != nullptr) {
       mean_square = maximum(load_first(max_mean_squares + at, count), mean_square);
@@ -82,7 +82,7 @@ void update_range(const Update update, int64_t first, int64_t last) {
 
 template <class Update>
 void update_all(const Update& update, int64_t size) {
-  // Threads part between cache lines.
+  // The threads' ranges are split at the boundaries of cache lines.
   constexpr int64_t kLine = 64 / sizeof(typename Update::Element);
   parallel_for(0, ceil_div(size, kLine), kOptimizerGrain / kLine,
                [&](int64_t first, int64_t last) { update_range(update, first * kLine, std::min(last * kLine, size)); });

@@ -17,7 +17,8 @@ namespace {
 template <class T>
 constexpr int64_t kPrefetchDistance = 2048 / sizeof(T);
 
-/// The elements of one turn of a loop. With fewer, counting and prefetching would cost more than a cheap formula.
+/// The elements in one iteration of the unrolled loop. With fewer, counting and prefetching would cost more than a
+/// cheap formula.
 template <class T>
 constexpr int64_t kTurn = 4 * kLanes<T>;
 
@@ -76,7 +77,7 @@ Loop loop_for(ScalarType type, std::index_sequence<I...> /*inputs*/) {
 template <class Functor, Domain kDomain, class... Inputs>
 void kernel(const Tensor& out, const Inputs&... operands) {
   const std::array inputs{&operands...};
-  // Bits need no room to carry into, so masks are combined as the bytes that they are.
+  // Bitwise operators cannot overflow, so one-byte dtypes are computed as bytes without widening.
   const bool in_bytes = kDomain == Domain::Integer && out.element_size() == 1;
   const ScalarType type = in_bytes ? out.scalar_type() : compute_type(out, inputs);
   if (kDomain == Domain::Division && !isFloatingType(type)) require_nonzero(*inputs.back());

@@ -12,7 +12,7 @@ namespace {
 
 constexpr size_t kMaxInputs = Iteration::kMaxOperands - 1;
 
-/// The common case: every tensor is one element, or lies as the contiguous output does and has the compute type.
+/// The common case: every operand either has one element, or is contiguous like the output and has the compute type.
 bool run_flat(Loop loop, ScalarType type, const detail::TensorImpl& out, ArrayRef<const Tensor*> inputs) {
   if (out.spec().dtype != type || !out.is_contiguous()) return false;
   std::array<Stream, kMaxInputs> streams;
@@ -41,7 +41,8 @@ bool run_flat(Loop loop, ScalarType type, const detail::TensorImpl& out, ArrayRe
   return true;
 }
 
-/// Runs a loop on one thread's tiles. An operand that the loop cannot reach in place passes through a buffer.
+/// Runs a loop on one thread's tiles. An operand whose dtype or strides the loop cannot handle is copied through a
+/// buffer.
 class TileRunner {
  public:
   TileRunner(Loop loop, ScalarType type, size_t operands)

@@ -6,7 +6,7 @@
 
 namespace wick::cpu::WICK_SIMD {
 
-/// An input of a loop: consecutive elements of the compute type, or one that stands for them all.
+/// An input of a loop: consecutive elements of the compute type, or a single element that is broadcast.
 struct Stream {
   const void* data;
   bool repeats;
@@ -21,7 +21,7 @@ inline constexpr int64_t kShortRow = 24;
 /// The loop of a built-in pointwise primitive.
 Loop find_loop(const Operator& op, ScalarType type);
 
-/// Runs a loop that computes in `type` over tensors of any dtypes and strides, on as many threads as repay.
+/// Runs a loop that computes in `type` over tensors of any dtypes and strides, on as many threads as are worthwhile.
 void run_pointwise(Loop loop, ScalarType type, const Tensor& out, ArrayRef<const Tensor*> inputs);
 
 }  // namespace wick::cpu::WICK_SIMD

@@ -53,7 +53,7 @@ void normal_batch(const RandomWords<WordFor<T>>& bits, int64_t first, int64_t co
 
 void bernoulli_batch(const RandomWords<uint32_t>& bits, int64_t first, int64_t count, double p, uint8_t* values) {
   const auto words = batch_of(bits, first, count);
-  const Chance chance(p);
+  const BernoulliThreshold chance(p);
   for (int64_t i = 0; i < count; ++i) values[i] = chance(words[i]) ? 1 : 0;
 }
 

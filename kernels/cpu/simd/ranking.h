@@ -27,7 +27,7 @@ struct Ranking {
     return kLargest ? hn::Max(a.raw, b.raw) : hn::Min(a.raw, b.raw);
   }
 
-  /// The first in rank of `count` consecutive values.
+  /// The best of `count` consecutive values in this order.
   static HWY_INLINE T best_of(const T* values, int64_t count) {
     Vec<T> best = kLast;
     Mask<T> unordered = is_nan(best);

@@ -4,7 +4,7 @@
 
 #include "kernels/cpu/simd/sweep.h"
 
-// What the norms that work on each sample alone share.
+// What layer norm and group norm share.
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
@@ -12,10 +12,11 @@ namespace wick::cpu::WICK_SIMD {
 /// The rows of that length that take about as long as waking a thread.
 inline int64_t rows_per_thread(int64_t length) { return (16384 / (length + 16)) + 1; }
 
-/// Memory would lie idle while a row is in cache, so its later passes fetch this far ahead.
+/// The later passes over a row find it in the cache, so they use the idle memory bus to prefetch this far ahead.
 inline int64_t prefetch_distance(int64_t length) { return std::clamp<int64_t>(length, 512, 4096); }
 
-/// Normalises with a float64 mean, as the sum of two `T`, so that a mean that dwarfs the spread costs no accuracy.
+/// Subtracts a float64 mean as the sum of two `T`, so that no accuracy is lost when the mean is much larger than the
+/// standard deviation.
 template <class T>
 struct Normaliser {
   HWY_INLINE Normaliser(double mean, T inverse_std)

@@ -102,7 +102,7 @@ void softmax(const Tensor& out, int64_t dim, T* y, const T* x) {
     using std::log;
     const auto top = lines.maxima(x);
     const auto shifted = [=](auto lanes) { return lanes.load(x) - lanes.pick(top); };
-    // Memory would lie idle during the exponentials, so they fetch the next row.
+    // The memory bus would be idle while the exponentials are computed, so that pass prefetches the next row.
     const auto power = [=, ahead = std::min(lines.grid.columns, kFurthestPrefetch)](auto lanes) {
       lanes.prefetch(x, ahead);
       lanes.prefetch(y, ahead);

@@ -18,7 +18,7 @@ struct Grid {
   int64_t offset = 0;
 };
 
-/// The place of one vector in a grid. Unless it is whole, only its first `count` lanes lie inside.
+/// The position of one vector in a grid. In a partial vector, only the first `count` lanes lie inside the grid.
 template <class T, bool kWhole>
 struct Lanes {
   HWY_INLINE Vec<T> load(const T* grid) const { return load_at(grid + row_offset); }
@@ -85,8 +85,9 @@ HWY_INLINE void for_each_band(Grid grid, Body body) {
   }
 }
 
-// Note [Long sums]: a float32 accumulator stalls once it dwarfs its terms. So a lane makes a few dozen additions at
-// most before it is emptied into a float64 total, and the error of a sum does not grow with its length.
+// Note [Long sums]: a float32 accumulator stops growing once it is much larger than its terms. So each lane makes at
+// most a few dozen additions before it is added to a float64 total and reset. The error of a sum then does not grow
+// with its length.
 template <class T>
 using Total = std::conditional_t<std::is_floating_point_v<T>, double, int64_t>;
 

@@ -20,7 +20,7 @@ struct Plan {
 
 struct Planner {
   Planner() {
-    // It allocates memory of its own, which the cache may be holding.
+    // The library allocates device memory of its own, which Wick's caching allocator may be holding.
     if (cudnnCreate(&handle) == CUDNN_STATUS_SUCCESS) return;
     device_pool(current_device()).empty_cache();
     require_success(cudnnCreate(&handle), "start");
@@ -49,7 +49,8 @@ class Engine {
   }
 
   bool is_accurate_enough(const ConvolutionProblem& problem) const {
-    // These let a large value or a NaN reach outputs whose windows do not hold it, and nothing screens their data.
+    // FFT and Winograd engines let a large value or a NaN affect outputs whose windows do not contain it, and nothing
+    // here checks their input for that.
     if (has(CUDNN_NUMERICAL_NOTE_FFT) || has(CUDNN_NUMERICAL_NOTE_WINOGRAD)) return false;
     if (problem.dtype == kFloat && !problem.allows_tf32 && has(CUDNN_NUMERICAL_NOTE_TENSOR_CORE)) return false;
     if (problem.must_be_deterministic && has(CUDNN_NUMERICAL_NOTE_NONDETERMINISTIC)) return false;
@@ -140,13 +141,13 @@ optional<Plan> search(cudnnHandle_t handle, const ConvolutionProblem& problem, c
       }
     }
   }
-  // A shortage passes, so it must not be remembered as a lack of engines.
+  // Running out of memory is temporary, so it must not be cached as a problem that has no engine.
   require(refused_workspace == 0,
           "out of memory: cuDNN's engines need up to {} bytes of workspace; use a smaller batch", refused_workspace);
   return nullopt;
 }
 
-/// Queued work may need a plan's compiled code, so this comes before a plan that has run is destroyed.
+/// Queued work may need a plan's compiled code, so call this before destroying a plan that has run.
 void finish_queued_plans() { require_success(cudaDeviceSynchronize(), "finish the GPU's work"); }
 
 }  // namespace

@@ -21,10 +21,10 @@ class Pixels {
         is_planar_(tensor.is_contiguous()) {}
 
   __device__ Pixel operator[](int64_t offset) const {
-    const int64_t interleaved_channel = is_planar_ ? 0 : channels_.peel(offset);
-    const int64_t column = columns_.peel(offset);
-    const int64_t row = rows_.peel(offset);
-    const int64_t channel = is_planar_ ? channels_.peel(offset) : interleaved_channel;
+    const int64_t interleaved_channel = is_planar_ ? 0 : channels_.divmod(offset);
+    const int64_t column = columns_.divmod(offset);
+    const int64_t row = rows_.divmod(offset);
+    const int64_t channel = is_planar_ ? channels_.divmod(offset) : interleaved_channel;
     return {offset, channel, row, column};
   }
 

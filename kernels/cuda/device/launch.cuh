@@ -15,7 +15,7 @@ inline constexpr int kWarp = 32;
 /// The most threads that Wick puts in a block.
 inline constexpr int kBlock = 256;
 
-/// Queues a kernel on the current stream. Every kernel starts here, which is where the simulation steps in.
+/// Queues a kernel on the current stream. Every kernel is launched here, and the simulation intercepts this call.
 template <class... Parameters, class... Arguments>
 void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, const Arguments&... arguments) {
   cudaLaunchConfig_t config{};
@@ -25,8 +25,8 @@ void launch(void (*kernel)(Parameters...), dim3 grid, dim3 block, const Argument
   require_success(cudaLaunchKernelEx(&config, kernel, arguments...), "launch a kernel");
 }
 
-/// The blocks for a kernel that strides over `jobs`: enough to fill the GPU several times, so that its last wave is a
-/// small part of the work.
+/// The number of blocks for a grid-stride loop over `jobs`. It fills the GPU several times, so that the last, partial
+/// wave is a small part of the work.
 inline unsigned blocks_for(int64_t jobs) {
   constexpr int64_t kWaves = 8;
   return static_cast<unsigned>(std::min(jobs, kWaves * resident_threads() / kBlock));

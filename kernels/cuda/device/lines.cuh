@@ -3,56 +3,58 @@
 #include <wick/dispatch/operator.h>
 
 #include "kernels/cuda/device/positions.cuh"
-#include "kernels/cuda/device/team.cuh"
+#include "kernels/cuda/device/thread_group.cuh"
 
 #include <bit>
 
-// Reductions, softmax and batch norm all work on lines: the elements that differ only in the reduced dimensions.
+// Reductions, softmax and batch norm all work on lines. A line is a set of elements whose indices differ only in the
+// reduced dimensions.
 
 namespace wick::gpu {
 
-/// Whether teams in several blocks may each take a part of a line, where lines are too few to fill the GPU.
+/// Whether a line may be split among several blocks, when there are too few lines to fill the GPU.
 enum class Parts : bool { One, Several };
 
-/// The lines of `N` tensors, and the teams that work on them.
+/// The lines of `N` tensors, and how threads are grouped to work on them.
 template <size_t N>
 struct Lines {
   /// `reduced` has a flag for each dimension of `lead`, whose layout decides the order. The others broadcast to it.
   Lines(const Tensor& lead, ArrayRef<const Tensor*> others, IntArrayRef reduced, Parts allowed)
       : Lines(Iteration(lead, others, reduced), Iteration(lead, others, inverted(reduced)), allowed) {}
 
-  __device__ int teams_per_block() const { return static_cast<int>(blockDim.x) / team.members; }
+  __device__ int groups_per_block() const { return static_cast<int>(blockDim.x) / group.size; }
 
   Positions<N> starts;
   Packs<N> terms;
-  Team team{};
+  ThreadGroup group{};
   int block = 0;
   int parts = 1;
 
  private:
   Lines(const Iteration& across, const Iteration& along, Parts allowed) : starts(across), terms(along) {
-    // Neighbouring threads read neighbouring memory: that of one line, or else one term of neighbouring lines.
+    // For coalesced loads, neighbouring threads read either neighbouring elements of one line, or the same element of
+    // neighbouring lines.
     const bool is_row = starts.count() == 1 || along.operands[0].strides[0] <= across.operands[0].strides[0];
     trace_algorithm(is_row ? "rows" : "columns");
     const int64_t packs = terms.count();
     const int64_t spare_threads = ceil_div(resident_threads(), starts.count());
-    // With this many packs each, members spend longer reading than combining.
-    constexpr int64_t kPacksPerMember = 8;
-    const int64_t for_row = std::max(packs / kPacksPerMember, std::min(packs, std::max<int64_t>(spare_threads, kWarp)));
-    team.members = is_row ? power_of_two(for_row, kBlock)
-                          : power_of_two(std::min(packs, spare_threads), kBlock / power_of_two(starts.count(), kWarp));
-    block = power_of_two(std::max<int64_t>(starts.count() * team.members, kWarp), kBlock);
-    team.spacing = is_row ? 1 : block / team.members;
+    // With this many packs for each thread, a group spends longer on reading than on combining its results.
+    constexpr int64_t kPacksPerThread = 8;
+    const int64_t for_row = std::max(packs / kPacksPerThread, std::min(packs, std::max<int64_t>(spare_threads, kWarp)));
+    group.size = is_row ? power_of_two(for_row, kBlock)
+                        : power_of_two(std::min(packs, spare_threads), kBlock / power_of_two(starts.count(), kWarp));
+    block = power_of_two(std::max<int64_t>(starts.count() * group.size, kWarp), kBlock);
+    group.spacing = is_row ? 1 : block / group.size;
     // Merging takes a block for each line, which pays only while lines are few.
-    if (allowed == Parts::One || spare_threads <= team.members) return;
+    if (allowed == Parts::One || spare_threads <= group.size) return;
     // Several waves of blocks, since how many are resident at once depends on the kernel, and the last wave is partial.
     constexpr int64_t kWaves = 4;
-    const int64_t threads_per_line = std::min(kWaves * resident_threads() / starts.count(), packs / kPacksPerMember);
+    const int64_t threads_per_line = std::min(kWaves * resident_threads() / starts.count(), packs / kPacksPerThread);
     constexpr int64_t kTallestGrid = 65535;
-    parts = static_cast<int>(std::clamp<int64_t>(threads_per_line / team.members, 1, kTallestGrid));
+    parts = static_cast<int>(std::clamp<int64_t>(threads_per_line / group.size, 1, kTallestGrid));
   }
 
-  /// The least that is at least `wanted`, but at most `limit`.
+  /// The smallest power of two that is at least `wanted`, but no more than `limit`.
   static int power_of_two(int64_t wanted, int limit) {
     return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::min<int64_t>(wanted, limit))));
   }
@@ -63,7 +65,7 @@ struct Lines {
   }
 };
 
-/// One thread's view of its team's line. The last block's teams may have none, but must still take part in `fold`.
+/// One thread's view of its group's line. Groups in the last block may have no line, but must still call `fold`.
 template <size_t N>
 class Line {
  public:
@@ -74,23 +76,23 @@ class Line {
   __device__ int64_t index() const { return index_; }
   /// The offsets of the line's first elements.
   __device__ const Offsets<N>& start() const { return start_; }
-  __device__ bool is_leader() const { return exists() && lines_.team.member() == 0; }
+  __device__ bool is_leader() const { return exists() && lines_.group.rank() == 0; }
 
   /// Calls `visit` on this thread's share of the line.
   template <class Visit>
   __device__ __forceinline__ void for_each_pack(const Visit& visit) const {
     if (!exists()) return;
-    const int members = lines_.team.members;
-    const int64_t first = (int64_t{blockIdx.y} * members) + lines_.team.member();
-    for (int64_t i = first; i < lines_.terms.count(); i += members * lines_.parts) visit(lines_.terms.at(i, start_));
+    const int size = lines_.group.size;
+    const int64_t first = (int64_t{blockIdx.y} * size) + lines_.group.rank();
+    for (int64_t i = first; i < lines_.terms.count(); i += size * lines_.parts) visit(lines_.terms.at(i, start_));
   }
 
-  /// Merges `total_of(pack)` over the team's part of the line. Each member gets the result.
+  /// Merges `total_of(pack)` over the group's part of the line. Every thread of the group gets the result.
   template <class Total, class TotalOf>
   __device__ __forceinline__ Total fold(const TotalOf& total_of) const {
     Total total = Total::none();
     for_each_pack([&](const Pack<N>& pack) { total = merge(total, total_of(pack)); });
-    return lines_.team.combine(total);
+    return lines_.group.all_reduce(total);
   }
 
  private:
@@ -102,16 +104,16 @@ class Line {
 template <size_t N, class Body>
 static __global__ void __launch_bounds__(kBlock)
     line_kernel(const __grid_constant__ Lines<N> lines, const __grid_constant__ Body body) {
-  const int64_t teams = lines.teams_per_block();
-  for (int64_t first = blockIdx.x * teams; first < lines.starts.count(); first += gridDim.x * teams) {
-    body(Line<N>(lines, first + lines.team.slot()));
+  const int64_t groups = lines.groups_per_block();
+  for (int64_t first = blockIdx.x * groups; first < lines.starts.count(); first += gridDim.x * groups) {
+    body(Line<N>(lines, first + lines.group.index_in_block()));
   }
 }
 
-/// Queues `body(line)` for each member of each team.
+/// Queues a kernel in which every thread of a line's group calls `body(line)`.
 template <size_t N, class Body>
 void for_each_line(const Lines<N>& lines, const Body& body) {
-  const unsigned blocks = blocks_for(ceil_div(lines.starts.count(), lines.block / lines.team.members));
+  const unsigned blocks = blocks_for(ceil_div(lines.starts.count(), lines.block / lines.group.size));
   launch(line_kernel<N, Body>, dim3(blocks, lines.parts), lines.block, lines, body);
 }
 

@@ -6,19 +6,19 @@
 #include <cmath>
 #include <type_traits>
 
-// The vocabulary of kernels/common/formulas.h, for one element in one thread.
+// The types and functions that kernels/common/formulas.h is written in, for one element in one GPU thread.
 
 #define WICK_FORMULA __device__ __forceinline__
 
 namespace wick::gpu {
 
-struct Truth {
-  friend WICK_FORMULA Truth operator&(Truth a, Truth b) { return {a.holds && b.holds}; }
-  friend WICK_FORMULA Truth operator|(Truth a, Truth b) { return {a.holds || b.holds}; }
-  friend WICK_FORMULA Truth operator^(Truth a, Truth b) { return {a.holds != b.holds}; }
-  friend WICK_FORMULA Truth operator!(Truth a) { return {!a.holds}; }
+struct Mask {
+  friend WICK_FORMULA Mask operator&(Mask a, Mask b) { return {a.is_true && b.is_true}; }
+  friend WICK_FORMULA Mask operator|(Mask a, Mask b) { return {a.is_true || b.is_true}; }
+  friend WICK_FORMULA Mask operator^(Mask a, Mask b) { return {a.is_true != b.is_true}; }
+  friend WICK_FORMULA Mask operator!(Mask a) { return {!a.is_true}; }
 
-  bool holds;
+  bool is_true;
 };
 
 /// A float, double, int32 or int64. Integers wrap around.
@@ -44,15 +44,15 @@ struct Number {
   friend WICK_FORMULA Number operator|(Number a, Number b) { return a.value | b.value; }
   friend WICK_FORMULA Number operator^(Number a, Number b) { return a.value ^ b.value; }
 
-  friend WICK_FORMULA Truth operator==(Number a, Number b) { return {a.value == b.value}; }
-  friend WICK_FORMULA Truth operator!=(Number a, Number b) { return {a.value != b.value}; }
-  friend WICK_FORMULA Truth operator<(Number a, Number b) { return {a.value < b.value}; }
-  friend WICK_FORMULA Truth operator<=(Number a, Number b) { return {a.value <= b.value}; }
-  friend WICK_FORMULA Truth operator>(Number a, Number b) { return {a.value > b.value}; }
-  friend WICK_FORMULA Truth operator>=(Number a, Number b) { return {a.value >= b.value}; }
+  friend WICK_FORMULA Mask operator==(Number a, Number b) { return {a.value == b.value}; }
+  friend WICK_FORMULA Mask operator!=(Number a, Number b) { return {a.value != b.value}; }
+  friend WICK_FORMULA Mask operator<(Number a, Number b) { return {a.value < b.value}; }
+  friend WICK_FORMULA Mask operator<=(Number a, Number b) { return {a.value <= b.value}; }
+  friend WICK_FORMULA Mask operator>(Number a, Number b) { return {a.value > b.value}; }
+  friend WICK_FORMULA Mask operator>=(Number a, Number b) { return {a.value >= b.value}; }
 
-  friend WICK_FORMULA Truth is_nan(Number x) { return x != x; }  // NOLINT(misc-redundant-expression)
-  friend WICK_FORMULA Number select(Truth condition, Number yes, Number no) { return condition.holds ? yes : no; }
+  friend WICK_FORMULA Mask is_nan(Number x) { return x != x; }  // NOLINT(misc-redundant-expression)
+  friend WICK_FORMULA Number select(Mask condition, Number yes, Number no) { return condition.is_true ? yes : no; }
   friend WICK_FORMULA Number maximum(Number a, Number b) { return select((a > b) | is_nan(a), a, b); }
   friend WICK_FORMULA Number minimum(Number a, Number b) { return select((a < b) | is_nan(a), a, b); }
   // clang-format on

@@ -6,8 +6,9 @@
 #include "kernels/common/cast.h"
 #include "src/core/visit_dtype.h"
 
-// Note [Formats]: a kernel is compiled for the type that it computes in, and reads and writes a few dtypes by choosing
-// among them as it runs. Every thread takes the same branch, so that costs little, and it keeps the kernels few.
+// Note [Storage types]: a kernel is compiled once for each type that it computes in. It can load and store a few
+// dtypes, and chooses among them at run time. Every thread takes the same branch, so that costs little, and far fewer
+// kernels are compiled than with one for each combination of dtypes.
 
 namespace wick::gpu {
 
@@ -23,9 +24,9 @@ __device__ To convert(From value) {
   }
 }
 
-/// The dtypes that a kernel reaches as values of type `T`. See Note [Formats].
+/// The element types that a kernel can load into values of type `T`, and store from them. See Note [Storage types].
 template <class T, class Stored, class... Others>
-struct Formats {
+struct StorageTypes {
   using Value = T;
 
   static bool has(ScalarType dtype) {
@@ -41,24 +42,24 @@ struct Formats {
   template <class Visit>
   static __device__ __forceinline__ void with_pointer(void* data, ScalarType dtype, const Visit& visit) {
     if constexpr (sizeof...(Others) > 0) {
-      if (dtype != kScalarTypeOf<Stored>) return Formats<T, Others...>::with_pointer(data, dtype, visit);
+      if (dtype != kScalarTypeOf<Stored>) return StorageTypes<T, Others...>::with_pointer(data, dtype, visit);
     }
     visit(static_cast<Stored*>(data));
   }
 };
 
 template <class T>
-using Only = Formats<T, T>;
+using Only = StorageTypes<T, T>;
 /// The floating dtypes that are computed in `T`.
 template <class T>
-using Reals = std::conditional_t<std::is_same_v<T, float>, Formats<float, float, Half, BFloat16>, Only<double>>;
-using Integers = Formats<int64_t, int64_t, int32_t, int16_t, int8_t, uint8_t, bool>;
+using Reals = std::conditional_t<std::is_same_v<T, float>, StorageTypes<float, float, Half, BFloat16>, Only<double>>;
+using Integers = StorageTypes<int64_t, int64_t, int32_t, int16_t, int8_t, uint8_t, bool>;
 template <class T>
-using AnyDtype = Formats<T, float, Half, BFloat16, double, int64_t, int32_t, int16_t, int8_t, uint8_t, bool>;
+using AnyDtype = StorageTypes<T, float, Half, BFloat16, double, int64_t, int32_t, int16_t, int8_t, uint8_t, bool>;
 
-/// Calls `visitor.template operator()<F>()` with the formats, of `Reals` and `Integers`, that hold a dtype exactly.
+/// Calls `visitor.template operator()<F>()` with whichever of `Reals` and `Integers` holds the dtype exactly.
 template <class Visitor>
-void visit_formats(ScalarType dtype, const Visitor& visitor) {
+void visit_storage_types(ScalarType dtype, const Visitor& visitor) {
   if (isIntegralType(dtype, /*include_bool=*/true)) return visitor.template operator()<Integers>();
   visit_widened(dtype, [&]<class T> { visitor.template operator()<Reals<T>>(); });
 }
@@ -122,7 +123,7 @@ class Operand {
     F::with_pointer(data_, dtype_, [&]<class T>(T* data) { data[offset] = convert<T>(value); });
   }
 
-  /// The lanes beyond the run are to be ignored.
+  /// The lanes beyond the end of the run hold arbitrary values.
   __device__ __forceinline__ Lanes<Value> load(Run run) const {
     Lanes<Value> lanes{{constant_, constant_, constant_, constant_}};
     if (!has_memory()) return lanes;

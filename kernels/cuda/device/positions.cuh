@@ -18,7 +18,7 @@ class Divisor {
   explicit Divisor(int64_t size) : size_(std::max<int64_t>(size, 1)), reciprocal_((~uint64_t{0} / size_) + 1) {}
 
   /// Divides `index` by the size, and returns the remainder.
-  __device__ __forceinline__ int64_t peel(int64_t& index) const {
+  __device__ __forceinline__ int64_t divmod(int64_t& index) const {
     const int64_t whole = index;
     if (size_ > 1) index = whole >> 32 == 0 ? __umul64hi(reciprocal_, static_cast<uint32_t>(whole)) : whole / size_;
     return whole - (index * size_);
@@ -55,11 +55,11 @@ class Positions {
 
   /// Moves `offsets` by those of a position, and returns its index in the innermost loop.
   __device__ __forceinline__ int64_t advance(Offsets<N>& offsets, int64_t position) const {
-    const int64_t innermost = loops_ == 1 ? position : sizes_[0].peel(position);
+    const int64_t innermost = loops_ == 1 ? position : sizes_[0].divmod(position);
     step(offsets, 0, innermost);
 #pragma unroll 1
     for (int loop = 1; loop < loops_; ++loop)
-      step(offsets, loop, loop + 1 == loops_ ? position : sizes_[loop].peel(position));
+      step(offsets, loop, loop + 1 == loops_ ? position : sizes_[loop].divmod(position));
     return innermost;
   }
 
@@ -81,7 +81,7 @@ class Positions {
   int64_t strides_[kMaxLoops][N]{};
 };
 
-/// Matching runs of `N` tensors.
+/// Up to `kLanes` consecutive elements, at the same position in each of `N` tensors.
 template <size_t N>
 struct Pack {
   __device__ Run operator[](size_t tensor) const { return {offsets[tensor], steps[tensor], count}; }

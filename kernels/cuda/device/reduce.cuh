@@ -12,7 +12,7 @@
 
 namespace wick::gpu {
 
-/// Finishes each line, or leaves the total of each part in `partial`.
+/// Writes the result of each line or, if lines are split among blocks, stores the total of each part in `partial`.
 template <size_t N, class Reducer>
 struct ReducePart {
   using Total = typename Reducer::Total;
@@ -34,11 +34,11 @@ static __global__ void __launch_bounds__(kBlock)
     merge_parts_kernel(const __grid_constant__ Lines<N> lines, const __grid_constant__ ReducePart<N, Reducer> body) {
   const Line<N> line(lines, blockIdx.x);
   auto total = Reducer::Total::none();
-  const Team block{static_cast<int>(blockDim.x), 1};
-  for (int part = block.member(); part < lines.parts; part += block.members) {
+  const ThreadGroup block{static_cast<int>(blockDim.x), 1};
+  for (int part = block.rank(); part < lines.parts; part += block.size) {
     total = merge(total, body.partial[(line.index() * lines.parts) + part]);
   }
-  total = block.combine(total);
+  total = block.all_reduce(total);
   if (threadIdx.x == 0) body.reducer.finish(line, total);
 }
 

@@ -5,7 +5,7 @@
 namespace wick::gpu {
 
 /// See Note [Bad indices].
-__device__ inline void leave_report(BadIndex* report, IndexUse use, int64_t index, int64_t limit) {
+__device__ inline void report_bad_index(BadIndex* report, IndexUse use, int64_t index, int64_t limit) {
   report->index = index;
   report->limit = limit;
   __threadfence_system();

@@ -4,7 +4,7 @@
 
 #include <limits>
 
-// What reductions gather. Each total has `none()`, and a `merge` that does not depend on the order of its two operands.
+// The accumulators of reductions. Each has an identity, `none()`, and a commutative `merge`.
 
 namespace wick::gpu {
 
@@ -32,17 +32,19 @@ __device__ __forceinline__ T sum_lanes(int count, const Term& term) {
 
 /// The largest or smallest value, or NaN if there is one, and the index at which it first occurs.
 template <class T, bool kLargest>
-struct Best {
-  static __device__ Best none() {
+struct ArgExtreme {
+  static __device__ ArgExtreme none() {
     using Limits = std::numeric_limits<T>;
     constexpr T kHighest = Limits::has_infinity ? Limits::infinity() : Limits::max();
     constexpr T kLowest = Limits::has_infinity ? -kHighest : Limits::lowest();
     return {kLargest ? kLowest : kHighest, std::numeric_limits<int64_t>::max()};
   }
 
-  friend __device__ Best merge(Best a, Best b) { return b.beats(a) || (!a.beats(b) && b.index < a.index) ? b : a; }
+  friend __device__ ArgExtreme merge(ArgExtreme a, ArgExtreme b) {
+    return b.beats(a) || (!a.beats(b) && b.index < a.index) ? b : a;
+  }
 
-  __device__ bool beats(Best other) const {
+  __device__ bool beats(ArgExtreme other) const {
     const bool other_is_number = other.value == other.value;  // NOLINT(misc-redundant-expression)
     return other_is_number && !(kLargest ? value <= other.value : value >= other.value);
   }

@@ -17,7 +17,7 @@ namespace wick::gpu {
 namespace {
 
 constexpr int64_t kUsualBlock = 256;
-/// The terms that one thread adds up: few enough for float32, and enough to make the partial sums few.
+/// The number of terms that one thread adds up: few enough for a float32 sum, and enough to keep the partial sums few.
 constexpr int64_t kTermsPerThread = 32;
 
 /// A generated kernel, with all of its arguments that do not change.
@@ -27,7 +27,7 @@ class FusedKernel {
       : tensors_(task.operands), block_(task.method.tiling > 0 ? task.method.tiling : kUsualBlock) {
     tensors_.insert(tensors_.end(), task.results.begin(), task.results.end());
     words_.resize(tensors_.size());
-    const TensorSpec& space = space_of(task);
+    const TensorSpec& space = iteration_space(task);
     std::string type = fmt::format("{}, {}", space.numel() <= UINT32_MAX ? "uint32_t" : "uint64_t", tensors_.size());
     if (is_reduction(task)) {
       type = fmt::format("Reduce<{}, {}>", type, add_reduction(task));
@@ -40,7 +40,7 @@ class FusedKernel {
   }
 
   void operator()() {
-    const DeviceScope scope(claim_operands({TensorList(tensors_), TensorList(out_)}));
+    const DeviceScope scope(record_operand_use({TensorList(tensors_), TensorList(out_)}));
     for (size_t i = 0; i < tensors_.size(); ++i) {
       const Tensor& tensor = tensors_[i];
       words_[i] = tensor.is_cpu() ? std::bit_cast<int64_t>(tensor.item().toDouble())
@@ -55,7 +55,7 @@ class FusedKernel {
   }
 
  private:
-  /// Appends a `Loops` over those dimensions, and returns how many it has.
+  /// Appends the words of a `Loops` over those dimensions to the arguments, and returns the number of loops.
   size_t add_loops(const TensorSpec& space, IntArrayRef dims) {
     std::vector<TensorSpec> specs;
     std::ranges::transform(tensors_, std::back_inserter(specs), &Tensor::spec);
@@ -78,7 +78,7 @@ class FusedKernel {
 
   /// Appends the rest of a `Reduce`, and returns the rest of its template's arguments.
   std::string add_reduction(const fusion::Task& task) {
-    const TensorSpec& space = space_of(task);
+    const TensorSpec& space = iteration_space(task);
     const Dims flags = reduced_flags(task);
     Dims kept;
     Dims reduced;

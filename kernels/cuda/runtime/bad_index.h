@@ -2,9 +2,9 @@
 
 #include "kernels/cuda/runtime/streams.h"
 
-// Note [Bad indices]: a bad address or a device assertion ruins the context for the whole process. So a kernel checks
-// each index that it reads, skips the access, and leaves a report in host memory. Each stream has one, and whoever next
-// waits for that stream throws it.
+// Note [Bad indices]: an illegal address or a device-side assertion ruins the CUDA context for the whole process. So a
+// kernel checks each index that it reads. If one is out of range, it skips the access and writes a report to host
+// memory. Each stream has one report, and the next call that waits for the stream throws it as an error.
 
 namespace wick::gpu {
 

@@ -34,7 +34,7 @@ size_t size_class(size_t nbytes) {
   return std::max(nbytes, (nbytes + step - 1) / step * step);
 }
 
-/// Pinned memory takes whichever context the thread has.
+/// Pinned memory needs no particular device, and uses whichever context the thread has.
 std::optional<DeviceScope> scope_of(Device place) {
   if (place.is_cpu()) return std::nullopt;
   return std::optional<DeviceScope>(std::in_place, place.index());
@@ -152,8 +152,8 @@ void BlockPool::retire(Block block) {
 }
 
 void BlockPool::collect_finished() {
-  // Blocks finish roughly in order, and each query is a call into the driver. So the first busy one ends the search,
-  // and goes to the back lest it hold up those of other streams.
+  // Blocks become free roughly in order, and each query is a call into the driver. So the search ends at the first busy
+  // block, which moves to the back so that it does not hold up the blocks of other streams.
   while (!waiting_.empty()) {
     if (!std::ranges::all_of(waiting_.front().events, &Event::is_done)) {
       return waiting_.splice(waiting_.end(), waiting_, waiting_.begin());

@@ -9,12 +9,12 @@
 
 namespace wick::gpu {
 
-/// A cache of one GPU's memory, or of pinned host memory. Asking the driver is slow, and giving back to it
-/// synchronises.
+/// The caching allocator for one GPU's memory, or for pinned host memory. Allocating from the driver is slow, and
+/// freeing to it synchronises the device.
 ///
-/// A freed block may still be in use by queued work. Its own stream can have it again at once, since that runs in
-/// order. If other streams used it too, it first waits for an event on each. The host owns pinned blocks, so for them
-/// every stream is another.
+/// A freed block may still be in use by queued work. The stream that allocated it can reuse it at once, since a stream
+/// runs in order. If other streams used it too, it is not reused until an event on each of them has completed. Pinned
+/// blocks belong to the host, so every stream that used one counts as another stream.
 class BlockPool {
  public:
   /// `place` is a GPU, or the CPU for pinned memory.

@@ -28,7 +28,8 @@ int64_t attribute_of(int device, cudaDeviceAttr attribute) {
 }
 
 bool has_context(DeviceIndex device) {
-  // The runtime cannot tell, and linking the driver would keep the module from loading without one.
+  // Only the driver API can answer this, and linking the driver would keep the module from loading on a machine without
+  // one.
   static const auto get_state = [] {
     void* function = nullptr;
     cudaGetDriverEntryPointByVersion("cuDevicePrimaryCtxGetState", &function, CUDA_VERSION, cudaEnableDefault, nullptr);

@@ -13,7 +13,8 @@ int device_count();
 /// The current device is the runtime's, so Wick and the program's own CUDA code agree on it.
 DeviceIndex current_device();
 void set_device(DeviceIndex device);
-/// `set_device`, except that a GPU which the process has never used gets no context, at half a gigabyte, for it.
+/// Like `set_device`, but it does not create a context, which takes half a gigabyte, on a GPU that the process has
+/// never used.
 void restore_device(DeviceIndex device) noexcept;
 
 /// `Backend::locate`.

@@ -9,34 +9,33 @@
 
 namespace wick::gpu {
 
-/// This thread's own `T` for the current device, such as a library's handle. Those are slow to make and unsafe to
-/// destroy at exit, so a thread that ends leaves its own to the next one.
+/// This thread's own `T` for the current device, such as a cuBLAS handle. Such objects are slow to create and unsafe to
+/// destroy at exit, so a thread that ends returns its own to a pool for later threads.
 template <class T>
 T& for_this_thread() {
-  struct Spares {
+  struct Pool {
     std::mutex mutex;
     std::array<std::vector<T*>, kMaxDevices> by_device;
   };
-  static auto* const spares = new Spares;
+  static auto* const pool = new Pool;
 
-  struct Loans {
-    ~Loans() {
-      const std::scoped_lock lock(spares->mutex);
+  struct Borrowed {
+    ~Borrowed() {
+      const std::scoped_lock lock(pool->mutex);
       for (size_t device = 0; device < by_device.size(); ++device) {
-        if (by_device[device] != nullptr)
-          spares->by_device[device].push_back(std::exchange(by_device[device], nullptr));
+        if (by_device[device] != nullptr) pool->by_device[device].push_back(std::exchange(by_device[device], nullptr));
       }
     }
 
     std::array<T*, kMaxDevices> by_device{};
   };
-  static thread_local Loans loans;
+  static thread_local Borrowed borrowed;
 
   const DeviceIndex device = current_device();
-  T*& own = loans.by_device[device];
+  T*& own = borrowed.by_device[device];
   if (own != nullptr) return *own;
-  const std::scoped_lock lock(spares->mutex);
-  std::vector<T*>& unused = spares->by_device[device];
+  const std::scoped_lock lock(pool->mutex);
+  std::vector<T*>& unused = pool->by_device[device];
   if (unused.empty()) unused.push_back(new T);
   own = unused.back();
   unused.pop_back();

@@ -43,7 +43,8 @@ bool capture(Recording& into, FunctionRef<void()> work) {
   try {
     work();
   } catch (const std::exception&) {
-    // Nothing has run. If the fault is the work's own, it shows again when that is launched in the ordinary way.
+    // Nothing has run yet. If the error comes from the work itself, it is thrown again when the work is launched
+    // normally.
     is_whole = false;
   }
   recording = nullptr;

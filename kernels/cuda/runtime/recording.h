@@ -6,8 +6,8 @@
 
 #include <functional>
 
-// CUDA graphs. While a thread records, its current stream keeps its identity, and so its memory and its report of bad
-// indices, but its handle is that of a stream which only captures.
+// CUDA graphs. While a thread is capturing, its current stream keeps its id, and therefore its cached memory and its
+// report of bad indices, but its handle is replaced by that of a separate capture stream.
 
 namespace wick::gpu {
 

@@ -48,7 +48,8 @@ cudaStream_t handle_of(StreamId stream) {
   return streams_by_device[stream.device].handles[stream.number];
 }
 
-// The default stream's handle is null, and means that of the current device. So each use of a handle has a scope.
+// The default stream's handle is null, which means the current device's default stream. So each use of a handle is
+// inside a `DeviceScope`.
 
 bool is_done(StreamId stream) {
   note_host_involvement();

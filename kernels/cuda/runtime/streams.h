@@ -23,7 +23,7 @@ void set_current_stream(StreamId stream);
 cudaStream_t handle_of(StreamId stream);
 
 bool is_done(StreamId stream);
-/// These wait, and then throw any bad index that a kernel met meanwhile.
+/// These wait, and then throw if a kernel has reported an index that was out of range.
 void synchronize(StreamId stream);
 void synchronize(DeviceIndex device);
 
@@ -33,7 +33,7 @@ class Event final : public detail::DeviceEvent {
 
   StreamId stream() const override { return stream_; }
   bool is_done() const override;
-  /// `synchronize` also throws a bad index, and this leaves it for later.
+  /// Waits like `synchronize`, but leaves any report of a bad index for a later call to throw.
   void wait() const;
   void synchronize() const override;
   void block(StreamId waiting) const override;

@@ -33,7 +33,7 @@ void copy_with_host(void* to, const void* from, size_t nbytes, cudaMemcpyKind ki
 }
 
 void upload(void* to, const void* from, size_t nbytes, StreamId stream, bool non_blocking) {
-  // Pageable data up to this size passes through a pinned block, which spares the host the wait.
+  // Pageable data up to this size passes through a pinned block, which pool the host the wait.
   constexpr size_t kMostStaged = size_t{16} << 20;
   if (!non_blocking || nbytes > kMostStaged || pinned_pool().contains(from)) {
     return copy_with_host(to, from, nbytes, cudaMemcpyHostToDevice, stream, non_blocking);
@@ -44,7 +44,7 @@ void upload(void* to, const void* from, size_t nbytes, StreamId stream, bool non
   upload(to, std::memcpy(staged.get(), from, nbytes), nbytes, stream, non_blocking);
 }
 
-/// The source's stream makes the copy, once the target's has finished with the memory, and then the target's waits.
+/// The source's stream waits for the target's stream and makes the copy. The target's stream then waits for the copy.
 void copy_between(void* to, StreamId target, const void* from, StreamId source, size_t nbytes) {
   Event(target).block(source);
   const DeviceScope scope(source.device);

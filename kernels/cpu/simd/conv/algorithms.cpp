@@ -23,7 +23,7 @@ double occupancy(int64_t count, int64_t lanes) {
 
 template <class T>
 Algorithm choose_lanes(const Correlation& shape, const Operands<T>& operands) {
-  // Few sums to a tile cannot hide their latency, which costs about as much as half a vector more.
+  // A tile with few accumulators cannot hide their latency, which costs about as much as another half vector.
   const auto efficiency = [](int64_t count) { return occupancy(count, kLanes<T>) * (count <= kLanes<T> ? 0.67 : 1); };
   // Transposing an element of the target costs about as much as this many multiply-adds.
   constexpr double kTransposition = 16;

@@ -28,7 +28,7 @@ class PackedChannels {
       : panel_stride_(checked_mul(depth, kPanelWidth<T>)),
         panels_(ceil_div(std::min(channels, kBlockTargets<T>), kPanelWidth<T>)),
         buffer_(checked_mul(panels_, panel_stride_)) {
-    // Stale memory in spare lanes would never reach a result, but a subnormal there slows some processors.
+    // Uninitialised values in the spare lanes would never reach a result, but a subnormal there slows some processors.
     if (channels % kLanes<T> != 0) std::fill_n(buffer_.data(), panels_ * panel_stride_, T{0});
   }
 
@@ -114,14 +114,15 @@ class ChannelCorrelator {
     return phases;
   }
 
-  /// Those with exactly the terms of Note [Correlations], which matters if a weight is not finite.
+  /// The phases with exactly the terms of Note [Correlations], which matters if a weight is not finite.
   const std::vector<PhaseTables>& exact_phases(const Region& region) {
     if (exact_phases_.empty()) exact_phases_ = list_phases(shape_.is_padded ? Trim::None : Trim::All);
     list_pixels_of(region, exact_phases_);
     return exact_phases_;
   }
 
-  /// A finite sum in each phase proves that of the weights in it, for far less than reading them again.
+  /// If a sum in each phase is finite, so are the weights that went into it. That is far cheaper than reading them
+  /// again.
   bool shows_finite_weights(Images<T> sums, int64_t targets) const {
     bool has_every_tap = false;
     for (const PhaseTables& phase : phases_) {
@@ -132,7 +133,7 @@ class ChannelCorrelator {
     return has_every_tap || !shape_.is_padded;
   }
 
-  /// A target that is not channels last gets its sums from a buffer that is.
+  /// If the target is not channels last, the sums are computed in a channels-last buffer and copied from there.
   void make_room_for_sums(const Region& largest) {
     const int64_t pixel = std::min(shape_.targets, kBlockTargets<T>);
     const int64_t row = shape_.across.target_span(largest.columns).count * pixel;

@@ -29,7 +29,7 @@ struct TargetBlock {
   Span columns;
 };
 
-/// Is told of each part of the target when it is complete, and still in cache.
+/// A callback for each part of the target, made when that part is complete and still in the cache.
 using FinishImages = FunctionRef<void(const TargetBlock&)>;
 
 /// The tensors of a correlation, of which a kernel writes one. The target is contiguous or channels last.

@@ -46,16 +46,17 @@ HWY_AFTER_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
 namespace {
 
-// A nonzero takes a load for each product, so this is about where Winograd's algorithm and its audit catch up.
+// Each nonzero costs a load for each product, so above about this density Winograd's algorithm with its audit is as
+// fast.
 constexpr double kDensest = 0.4;
 // The pixels of a region. With its border, its tile then fits the first-level cache.
 constexpr int64_t kRegionPixels = std::min<int64_t>(4096 / kWidth, 512);
 // The elements of the source whose nonzeros are listed at a time.
 constexpr int64_t kListedElements = 1 << 19;
-// Each thread that takes some of the targets lists the nonzeros again, which so many targets repay.
+// Each thread that takes some of the targets lists the nonzeros again, which is worthwhile only for this many targets.
 constexpr int64_t kFewestSharedTargets = 128;
 
-/// Judges by a sample, at steps that no usual size divides.
+/// Estimates the density from a sample, taken at a step that no usual size divides.
 bool is_sparse(const Correlation& shape, Images<const float> source) {
   constexpr int64_t kSamples = 1024;
   constexpr uint64_t kLargePrime = 2654435761;

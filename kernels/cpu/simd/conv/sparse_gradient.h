@@ -2,8 +2,8 @@
 
 #include "kernels/cpu/simd/conv/operands.h"
 
-// The weight's gradient as direct sums over the source's nonzero elements. After the ReLUs of a trained network those
-// are a fifth or so, which makes this quicker than Winograd's algorithm, whose results are then mostly in doubt.
+// The weight's gradient as direct sums over the source's nonzero elements. After the ReLUs of a trained network, only
+// about a fifth are nonzero. This is then faster than Winograd's algorithm, most of whose results would need checking.
 
 namespace wick::cpu::WICK_SIMD {
 

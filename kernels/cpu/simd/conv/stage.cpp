@@ -33,7 +33,7 @@ namespace wick::cpu::WICK_SIMD {
 template <class T>
 Stage<T>::Stage(int64_t rows, int64_t columns)
     : row_stride_(columns * kStageChannels<T>), buffer_(checked_mul(rows, row_stride_)) {
-  // Stale memory in spare lanes would never reach a result, but a subnormal there slows some processors.
+  // Uninitialised values in the spare lanes would never reach a result, but a subnormal there slows some processors.
   std::fill_n(buffer_.data(), rows * row_stride_, T{0});
 }
 

@@ -20,7 +20,7 @@ struct BoxLoop {
   const int64_t* strides = kNoStrides.data();
 };
 
-/// This thread's memory for values. Nothing that it runs comes back for more.
+/// This thread's scratch memory for intermediate values. The evaluator is never re-entered, so one buffer is enough.
 char* buffers_of_thread(size_t nbytes) {
   struct alignas(64) Line {
     std::array<char, 64> bytes;
@@ -34,7 +34,7 @@ char* buffers_of_thread(size_t nbytes) {
 
 struct Evaluator::Place {
   bool is_one_run(const Block& block) const { return rows == 1 || block.row_stride == block.column_stride * columns; }
-  /// Whether a loop can work on the block where it lies.
+  /// Whether a loop can use the block in place, without a copy.
   bool is_in_reach(const Block& block, ScalarType type) const {
     return block.dtype == type && block.column_stride <= 1 && (columns >= kShortRow || is_one_run(block));
   }
@@ -47,7 +47,7 @@ struct Evaluator::Place {
 Evaluator::Evaluator(const fusion::Task& task, int64_t tile)
     : type_(task.program.type),
       tile_(tile > 0 ? tile : kUsualTileBytes / static_cast<int64_t>(elementSize(type_))),
-      sizes_(space_of(task).sizes),
+      sizes_(iteration_space(task).sizes),
       operand_count_(task.operands.size()),
       tensors_(task.operands) {
   for (size_t dim = 0; dim < sizes_.size(); ++dim) whole_[dim] = {0, sizes_[dim]};
@@ -77,10 +77,11 @@ Evaluator::Evaluator(const fusion::Task& task, int64_t tile)
     for (size_t dim = 0; dim < kept.size(); ++dim) kept[dim] = reduced[dim] != 0 ? 1 : kept[dim];
     specs.push_back(TensorSpec::dense(kept, kDouble));
   }
-  loops_ = nest_loops(sizes_, memory_order(space_of(task)), specs);
+  loops_ = nest_loops(sizes_, memory_order(iteration_space(task)), specs);
 }
 
-/// A value takes the buffer of one that is no longer needed, so that few are in cache. The first is for rounding.
+/// A value reuses the buffer of one that is no longer needed, so that few buffers occupy the cache. The first buffer is
+/// reserved for rounding.
 void Evaluator::assign_buffers() {
   std::vector<size_t> last_reader(slots_.size(), slots_.size());
   for (size_t i = 0; i < slots_.size(); ++i) {

@@ -4,8 +4,8 @@
 #include "kernels/cpu/simd/pointwise_driver.h"
 #include "kernels/cpu/work.h"
 
-// Runs a program with no compiler: one tile at a time passes through the loops that eager mode uses, and the values
-// between them stay in the first-level cache. So the results are those of eager mode, bit for bit.
+// Runs a fused program without generating code. One tile at a time passes through the loops that eager mode uses, and
+// the intermediate values stay in the first-level cache. The results are therefore those of eager mode, bit for bit.
 
 namespace wick::cpu::WICK_SIMD {
 
@@ -17,11 +17,11 @@ class Evaluator {
   /// `tile` is the most elements in one, or 0 for the usual number.
   explicit Evaluator(const fusion::Task& task, int64_t tile = 0);
 
-  /// Any number of threads may run boxes at once. A reduction adds to `totals`, which lies as its output does.
+  /// Any number of threads may run boxes at once. A reduction adds to `totals`, which has the layout of its output.
   void run(const Box& box, double* totals = nullptr) const;
   /// Some rows and columns of the space, taken as a matrix whose columns are its last dimension.
   void run(Span rows, Span columns) const;
-  /// All of the space, on as many threads as repay.
+  /// Runs the whole iteration space, on as many threads as are worthwhile.
   void run_all() const;
 
   /// How `run_all` shares the space out: along one dimension.

@@ -24,7 +24,7 @@ bool is_batch_norm(const Operator* op) {
 
 fusion::Kernel bind_reduction(const fusion::Task& task) {
   const Tensor& out = task.outputs[0];
-  const int64_t terms = space_of(task).numel() / out.numel();
+  const int64_t terms = iteration_space(task).numel() / out.numel();
   return
       [evaluator = Evaluator(task), out, reduced = reduced_flags(task), divisor = task.op == &ops::mean ? terms : 1] {
         const Evaluator::Split split = evaluator.split();

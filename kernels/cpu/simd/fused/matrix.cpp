@@ -15,7 +15,7 @@ namespace {
 constexpr int64_t kWidth = kPanelWidth<float>;
 // The rows of one call of the micro-kernel.
 constexpr int64_t kBlockRows = 32 * kTileRows;
-// The columns that a program finishes at a time: rows long enough to repay a call of each of its loops.
+// The columns that the epilogue processes at a time. Rows of this length are worth the call of each of its loops.
 constexpr int64_t kFinishedColumns = 256;
 
 TensorSpec as_b(const Operator& op, const TensorSpec& weight) {

@@ -53,7 +53,7 @@ Algorithm choose_algorithm(const Part<In>& part) {
   constexpr int64_t kWidth = kLanes<Widened<In>>;
   if (part.a.column_stride == 1 && part.b.row_stride == 1) {
     const int64_t narrow = std::min(part.rows, part.columns);
-    // Each dot product ends in a sum across lanes, which only a long one repays.
+    // Each dot product ends in a sum across lanes, whose cost is small only if the product is long.
     if (narrow <= std::max(kSkinny, kWidth) && part.depth >= narrow * kWidth) return Algorithm::Dots;
     if (repays_swapping(part)) return Algorithm::Swapped;
   }
@@ -83,8 +83,8 @@ void multiply_in_shares_of_depth(const Part<In>& part, Algorithm algorithm, int6
   }
 }
 
-/// Of the grids with `parts` cells, the rows of the one whose cells read the least. A column of B counts double,
-/// because each cell packs its own.
+/// Among the ways to divide the result into a grid of `parts` cells, returns the row count of the one whose cells read
+/// the least memory. A column of B counts double, because each cell packs its own copy.
 int64_t grid_rows(int64_t parts, int64_t rows, int64_t columns, int64_t lanes) {
   const auto cost = [&](int64_t down) {
     const int64_t height = ceil_div(rows, down);

@@ -8,7 +8,8 @@
 
 namespace wick::cpu::WICK_SIMD {
 
-/// Is told of each part of a result when it is complete, and still in cache. The rows of a batch follow one another.
+/// A callback for each part of the result, made when that part is complete and still in the cache. The rows of a batch
+/// are numbered consecutively.
 using FinishMatrix = FunctionRef<void(Span rows, Span columns)>;
 
 /// The data of a `MatrixProduct`: out = alpha * a b + addend.

@@ -232,7 +232,8 @@ void pack_panels(StridedMatrix<const In> from, Widened<In>* panels, int64_t rows
   for (const Span down : Spans(rows, band)) {
     for (const Span across : Spans(columns, kPanelWidth<T>)) {
       const StridedMatrix<T> to{panels + (across.first * rows) + (down.first * kPanelWidth<T>), kPanelWidth<T>};
-      // Stale memory in the spare lanes would never reach a result, but a subnormal there slows some processors.
+      // Uninitialised values in the spare lanes would never reach a result, but a subnormal there slows some
+      // processors.
       if (const int64_t spare = across.count % kLanes<T>; spare != 0) {
         for (int64_t i = 0; i < down.count; ++i) store<T>(0, to.at(i, across.count - spare));
       }

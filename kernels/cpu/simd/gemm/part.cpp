@@ -103,7 +103,7 @@ class RowSweep {
   std::array<int64_t, kBlockDepth> b_steps_;
 };
 
-/// Gives a `RowSweep` slabs of A: where they lie, or else packed.
+/// Supplies a `RowSweep` with slabs of A, either in place or packed.
 template <class In>
 class Slabs {
   using T = Widened<In>;

@@ -11,7 +11,7 @@ namespace wick::cpu::WICK_SIMD {
 
 // A tile's rows of A, at this depth, stay in the first-level cache while the panels of B pass by.
 inline constexpr int64_t kBlockDepth = 384;
-// Up to this many rows or columns, each element of the larger operand is used too seldom to repay packing it.
+// Up to this many rows or columns, each element of the larger operand is used too seldom for packing to be worthwhile.
 inline constexpr int64_t kSkinny = 2 * kTileRows;
 // An operand that spans no more than the first-level cache is as quick to read in place as packed.
 inline constexpr int64_t kSmallBytes = 32 * 1024;
@@ -52,7 +52,7 @@ struct Part {
     return {columns, rows, depth, b.transposed(), a.transposed(), out.transposed(), addend.transposed(), alpha};
   }
 
-  /// Whether each thread's share of a sum would still dwarf the result's sides.
+  /// Whether each thread's share of the inner dimension would still be much longer than the result's sides.
   bool has_long_sums(int64_t threads) const {
     return depth / threads >= std::max({kBlockDepth, 16 * rows, 16 * columns});
   }

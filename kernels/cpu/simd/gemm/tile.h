@@ -4,8 +4,8 @@
 
 #include "kernels/cpu/simd/vec.h"
 
-// The micro-kernel under every matrix product and convolution. It reaches its operands through tables of offsets, so a
-// matrix in place, a packed panel and the patches of an image are all the same to it.
+// The micro-kernel of every matrix product and convolution. It addresses its operands through tables of offsets, so it
+// treats a matrix in place, a packed panel and the patches of an image alike.
 
 namespace wick::cpu::WICK_SIMD {
 

@@ -38,8 +38,8 @@ Geometry geometry_of(IntArrayRef input, IntArrayRef output, MemoryFormat format,
 }
 
 /// The largest value so far in each of a vector's windows, and its tap, counted in the same type.
-/// Taps come from the last to the first, so the first of equal values wins even if they are all minus infinity, and
-/// the last NaN wins, as in PyTorch.
+/// Taps are visited from the last to the first. As in PyTorch, the first of equal values then wins, even if they are
+/// all minus infinity, and so does the last NaN.
 template <class T>
 struct Leaders {
   HWY_INLINE Leaders() : values(Ranking<T, true>::kLast), taps(0) {}
@@ -60,7 +60,7 @@ template <class T>
 class ResultWriter {
  public:
   static constexpr int64_t kCapacity = 1024;
-  /// Taps wait here to be narrowed in bulk.
+  /// Taps are buffered here, and converted to the output's dtype in bulk.
   using Buffer = std::array<T, kCapacity + kLanes<T>>;
 
   ResultWriter(T* values, const Tensor& choices, int64_t first, int64_t last, Buffer& buffer)
@@ -269,7 +269,7 @@ void max_pool_kernel(const Tensor& out, const Tensor& choices, const Tensor& sel
       y.commit();
     };
     if (self.scalar_type() == kLong) return run.template operator()<int64_t>();
-    // Taps and columns are counted in the lanes' type too, and float32 counts exactly only so far.
+    // Taps and columns are counted in the lanes' type too, and float32 represents integers exactly only up to this.
     constexpr int64_t kExactInFloat = 1 << std::numeric_limits<float>::digits;
     const int64_t largest_count = std::max(kernel_size[0] * kernel_size[1], self.size(3) + geometry.columns.span());
     const bool fits_float =

@@ -61,7 +61,8 @@ class Extreme final : public Reducer {
   }
 
   void take_rows(Totals totals, const Batch& batch) const override {
-    // A stretch that holds a new best is searched again for its index, while it is still in the first-level cache.
+    // A chunk that contains a new best value is searched again for its index, while it is still in the first-level
+    // cache.
     constexpr int64_t kStretch = 2048;
     for (int64_t row = 0; row < batch.rows; ++row) {
       for (int64_t column = 0; column < batch.columns; column += kStretch) {

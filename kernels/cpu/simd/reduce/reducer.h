@@ -4,7 +4,7 @@
 
 namespace wick::cpu::WICK_SIMD {
 
-/// The arithmetic of a reduction, on consecutive terms of one dtype. `reduce` brings it any tensor in that form.
+/// The arithmetic of a reduction, on consecutive terms of one dtype. `reduce` converts any tensor to that form.
 class Reducer {
  public:
   /// The results so far for consecutive outputs, with room for whole vectors. `indices` is null unless they are wanted.

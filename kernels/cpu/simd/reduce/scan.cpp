@@ -51,7 +51,7 @@ void scan_kernel(const Tensor& out, const Tensor& self, int64_t dim, ScalarType 
   const ScanShape shape(self, dim);
   const int64_t strips = ceil_div(shape.inner, kStripWidth);
   const int64_t grain = ceil_div(kElementGrain, shape.length * std::min(shape.inner, kStripWidth));
-  const Tensor terms = scanned_terms(out, self);
+  const Tensor terms = scan_input(out, self);
   visit_dtype(dtype, [&]<class T> {
     parallel_for(0, shape.outer * strips, grain,
                  [&, from = terms.data_ptr<T>(), to = out.data_ptr<T>()](int64_t first, int64_t last) {

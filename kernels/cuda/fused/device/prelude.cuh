@@ -1,11 +1,11 @@
 #pragma once
 
-// What a generated kernel is written in.
+// The types and functions that generated kernels use.
 
 #include "kernels/common/cast.h"
 #include "kernels/cuda/device/number.cuh"
 
-// After the vocabulary.
+// This must come after number.cuh, which defines what the formulas are written in.
 #include "kernels/common/formulas.h"
 
 namespace wick::gpu {
@@ -57,7 +57,7 @@ struct Elements {
   int64_t offsets[kTensors];
 };
 
-/// The value as a tensor of `Stored` would hold it.
+/// Rounds the value as storing it in a tensor of `Stored` and loading it again would.
 template <class Stored, class T>
 WICK_FORMULA Number<T> rounded(Number<T> value) {
   return cast<T>(cast<Stored>(value.value));
@@ -69,7 +69,7 @@ WICK_FORMULA void stride_over(int64_t count, const Body& body) {
   for (int64_t i = (int64_t{blockIdx.x} * blockDim.x) + threadIdx.x; i < count; i += threads) body(i);
 }
 
-// The arguments of the two kinds of kernel. Each member has 8 bytes, and fuser.cpp lists them in the same order.
+// The arguments of the two kinds of generated kernel. Each member has 8 bytes, and fuser.cpp writes them in this order.
 
 template <class Index, int kTensors, int kLoops>
 struct Map {

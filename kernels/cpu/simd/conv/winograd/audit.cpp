@@ -14,16 +14,16 @@ namespace {
 
 using V = Vec<float>;
 
-// The deviations of the error that an element must cover. The deviation is that for the worst places in the tiles and
-// the worst order of the sum.
+// The safety margin for an element, in standard deviations of the error. The standard deviation is that of the worst
+// positions in the tiles and the worst order of summation.
 constexpr float kAuditDeviations = 4;
 // 1e4 times the error of a plane's sum of 128 equal products, as a share of the filter's largest sum.
 constexpr float kShareOfLargest = 1.0F / 12;
-// The energy of less would underflow, so a channel's norm counts as at least this large.
+// The square of a smaller norm would underflow, so a channel's norm counts as at least this large.
 constexpr float kLeastNorm = 0x1p-55F;
-// The suspects that are settled at a time, which is several blocks' worth.
+// The number of suspects that are resolved at a time, which is enough for several blocks.
 constexpr int64_t kMostSuspects = 1 << 18;
-// Taking up a suspect in a band costs about as much as so many products.
+// Starting on a suspect in a band costs about as much as this many products.
 constexpr int64_t kProductsPerVisit = 96;
 
 bool is_whole(Images<const float> image, int64_t channels, int64_t rows, int64_t columns) {
@@ -41,7 +41,8 @@ bool is_whole(Images<const float> image, int64_t channels, int64_t rows, int64_t
 /// For each of `kBlockTargets`.
 using TargetLine = std::array<float, kBlockTargets>;
 
-/// The least sum of sizes for each filter of one source. False if one of them, or one of their sums, is not finite.
+/// Finds the sum of magnitudes that each filter of one source needs in order to pass. Returns false if one of these, or
+/// one of the filters' sums, is not finite.
 bool find_needs(const float* filters, int64_t targets, const TargetLine& norms, float factor, TargetLine& needs) {
   V poison = 0;
   for (const Span lanes : Spans(targets, kLanes<float>)) {
@@ -62,7 +63,7 @@ bool find_needs(const float* filters, int64_t targets, const TargetLine& norms, 
   return all_of(poison == 0);
 }
 
-/// A bit for each target whose sum and whose witnesses are both under its need.
+/// A bit for each target for which neither its sum nor its witnesses reach the magnitude that it needs.
 HWY_INLINE uint64_t small_sums(const float* sums, const TargetLine& witnessed, int64_t targets,
                                const TargetLine& needs) {
   uint64_t bits = 0;

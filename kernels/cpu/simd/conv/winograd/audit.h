@@ -4,11 +4,11 @@
 #include "kernels/cpu/simd/conv/patches.h"
 #include "kernels/cpu/simd/conv/winograd/witnesses.h"
 
-// Note [Auditing]: a weight's gradient is held to Note [Winograd's error] element by element, after it is computed. No
-// sum is larger than the sum of the sizes of its terms, so an element that is large enough vouches for itself. For most
-// others the terms of a few `Witnesses` are enough. For each suspect that is left the audit adds up the terms and their
-// sizes, a band of pixels at a time, until the sizes are enough. A suspect whose sizes never are has then been summed
-// directly, and takes that value.
+// Note [Auditing]: after a weight's gradient has been computed, each element is checked against Note [Winograd's
+// error]. A sum is never larger than the sum of the magnitudes of its terms, so an element that is large enough passes
+// at once. Most others pass on the terms of a few large pixels, the `Witnesses`. Each element that remains is a
+// suspect. The audit adds up its terms and their magnitudes, a band of pixels at a time, until the magnitudes are large
+// enough. If they never are, all of its terms have then been summed directly, and that sum replaces it.
 //
 // The variance of the error is at most the sum, over the tiles, of the energy of the source's channel times that of the
 // target's, and so at most the product of their 2-norms. Where products line up, the error follows the largest of the
@@ -19,12 +19,12 @@ namespace wick::cpu::WICK_SIMD::winograd {
 /// Whether the source and the target's gradient have whole numbers only, so that direct sums would be exact.
 bool has_whole_operands(const Correlation& shape, const Operands<float>& operands);
 
-/// An element of the gradient that is too small to vouch for itself, and that the witnesses do not clear.
+/// An element of the gradient that passes neither on its own magnitude nor on the witnesses' terms.
 struct Suspect {
   int32_t target;
   /// Its source and tap, as one number.
   int32_t step;
-  /// What the sizes of its terms have yet to add up to.
+  /// How much more the magnitudes of its terms must add up to before it passes.
   float lacking;
   double sum;
 };
@@ -55,7 +55,7 @@ class Audit {
   const Correlation& shape_;
   const Operands<float>& operands_;
   Span targets_;
-  /// From the norms of two channels to the least sum of sizes that makes up for their error.
+  /// Multiplies the norms of two channels to give the sum of magnitudes that their error requires.
   float margin_;
   std::vector<double> source_energies_;
   std::vector<double> target_energies_;
@@ -71,7 +71,7 @@ class Audit {
   int64_t capacity_;
   Scratch<Suspect> suspects_;
   int64_t count_ = 0;
-  /// The products that the suspects may yet take.
+  /// The number of products that may still be spent on suspects before the audit gives up.
   int64_t budget_ = 0;
 };
 

@@ -2,7 +2,7 @@
 
 #include "kernels/cpu/simd/math.h"
 
-// Maxima in one instruction, which may lose a NaN. Their callers learn of it from a sum.
+// Maxima in one instruction, which may drop a NaN. Their callers detect NaNs from a sum instead.
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD::winograd {

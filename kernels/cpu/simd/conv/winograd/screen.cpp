@@ -12,10 +12,11 @@ namespace {
 
 using V = Vec<float>;
 
-// The deviations of the error that the lower bound must cover. Both are taken at their worst: the sum itself is
-// several times its bound, unless the window is live only under weights of about `kSmallWeight`.
+// The safety margin for the lower bound, in standard deviations of the error. Both the bound and the error are worst
+// cases: the true sum is several times its bound, unless the window is nonzero only under weights of about
+// `kSmallWeight`.
 constexpr float kScreenDeviations = 2.5F;
-// Squares of less would underflow, so a pixel that is not zero counts as at least this large.
+// The square of a smaller value would underflow, so a pixel that is not zero counts as at least this large.
 constexpr float kLeastPeak = 0x1p-60F;
 
 /// Along one axis, the variance that input m of a tile gives its output i, at [m][i]. In the terms of Note [Winograd]

@@ -13,7 +13,7 @@
 //
 //   sum of min(|w|, t) |x|  =  t |x|_1 - sum of max(t - |w|, 0) |x|  >=  t |x|_1 - |max(t - |w|, 0)|_2 |x|_2,
 //
-// even if the window is large just where the weights are small. Hence a window with few live elements never passes.
+// even if the window is large just where the weights are small. So a window with few nonzero elements never passes.
 //
 // A pixel adds to the variance of the error at most the profile's energy times the 2-norm of its squares, where signs
 // are mixed, and the drift times its sum squared, where they line up. `kExposure` says how much of that reaches each
@@ -37,7 +37,7 @@ class Screen {
 
   const Correlation& shape_;
   const FilterProfile& profile_;
-  /// From the root of a variance in the maps to the least sum of sizes that makes up for it.
+  /// Multiplies the square root of a variance in the maps to give the sum of magnitudes that it requires.
   float margin_;
   int64_t row_stride_;
   int64_t map_size_;

@@ -2,7 +2,7 @@
 
 #include "kernels/cpu/simd/conv/stage.h"
 
-// The ways between tensors and the planes of Note [Winograd].
+// The transforms between tensors and the planes of Note [Winograd].
 
 namespace wick::cpu::WICK_SIMD::winograd {
 
@@ -56,7 +56,7 @@ class PlaneBuffer : public Planes {
   Scratch<float> memory_;
 };
 
-/// One thread's way between images and planes, which have a row for each tile. Regions count tiles.
+/// One thread's transforms between images and planes, which have a row for each tile. Regions are counted in tiles.
 class TileMapper {
  public:
   TileMapper(const Correlation& shape, const Region& largest);
@@ -81,7 +81,7 @@ inline Images<float> weight_block(float* data) { return {data, {0, 1, kTaps * kB
 
 /// From a `weight_block` to planes with a row for each source. `flipped` reads the taps in reverse.
 void spread_weight_block(float* block, int64_t sources, int64_t targets, bool flipped, const Planes& to);
-/// The way back, for a gradient.
+/// The opposite transform, for the weight's gradient.
 void gather_weight_block(const Planes& from, int64_t sources, int64_t targets, bool accumulates, float* block);
 
 }  // namespace wick::cpu::WICK_SIMD::winograd

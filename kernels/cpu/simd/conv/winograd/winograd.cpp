@@ -47,7 +47,7 @@ struct Plan {
     most_targets = std::min(round_up(ceil_div(shape.targets, shares), unit), kBlockTargets);
   }
 
-  /// As many as keep their sources and sums in cache, unless the weights would then pass by too often.
+  /// As many tiles as keep their sources and sums in the cache, unless the weights would then be read too often.
   static int64_t tiles_per_region(const Correlation& shape) {
     const int64_t tile_bytes = kPlanes * (shape.sources + std::min(shape.targets, kBlockTargets)) * sizeof(float);
     const int64_t weight_bytes = kPlanes * shape.sources * shape.targets * sizeof(float);
@@ -68,7 +68,7 @@ struct Plan {
   int64_t most_targets;
 };
 
-/// One thread's way from the weight to planes.
+/// One thread's transform from the weight to planes.
 class WeightMapper {
  public:
   WeightMapper(const Filters<float>& weight, int64_t targets, bool flipped) : weight_(weight), flipped_(flipped) {
@@ -196,7 +196,7 @@ class Correlator {
   void multiply(int64_t tiles, Span sources, Span targets) const {
     const Planes inputs = inputs_.from(0, sources.first);
     const Planes weights = weights_of(sources, targets);
-    // The operand that is not made in cache comes from afar.
+    // The operand that was not just computed is not in the cache.
     const Planes& distant = all_weights_ ? weights : inputs;
     const int64_t distant_size = all_weights_ ? sources.count * targets.count : tiles * inputs.width;
     for (int64_t plane = 0; plane < kPlanes; ++plane) {
@@ -231,7 +231,8 @@ class Correlator {
 
 void correlate_group(const Correlation& shape, const Operands<float>& operands, const FilterProfile& profile,
                      const Plan& plan) {
-  // Planes of weights are four times the weights, and only several regions repay sending them through memory.
+  // Transformed weights are four times as large as the weights, so storing them all is worthwhile only for several
+  // regions.
   std::optional<PlaneBuffer> buffer;
   if (!operands.packed && plan.shares == 1 && plan.regions.count() > 2) {
     buffer.emplace(shape.sources, shape.targets, kPanelWidth<float>);

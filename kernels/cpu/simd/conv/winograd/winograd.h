@@ -8,7 +8,7 @@ namespace wick::cpu::WICK_SIMD::winograd {
 
 /// Whether the window is a dense 3 x 3 with no stride, and the channels fill a cache line.
 bool applies(const Correlation& shape);
-/// Whether it applies, and the channels and pixels are enough to repay the transforms.
+/// Whether it applies, and there are enough channels and pixels to be worth the transforms.
 bool suits(const Correlation& shape);
 
 /// These meet Note [Winograd's error], or return false and leave the work to the kernel with channels in lanes.

@@ -11,12 +11,13 @@ HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD::winograd {
 namespace {
 
-// So many clear most of the elements that cannot vouch for themselves.
+// This many witnesses are enough for most of the elements that are too small to pass on their own.
 constexpr int64_t kMostWitnesses = 16;
-// Looking through more for each would find little that is larger.
+// Searching more candidates for each witness would rarely find a larger one.
 constexpr int64_t kMostCandidates = 16;
 
-/// Sizes order as their bits do, so with its position below them one maximum finds both, and no branch.
+/// Magnitudes sort as their bit patterns do. With the position in the low bits, one maximum finds both, without a
+/// branch.
 int64_t position_of_largest(const float* values, std::span<const int64_t> offsets) {
   uint64_t best = 0;
   for (size_t i = 0; i < offsets.size(); ++i)
@@ -80,7 +81,7 @@ Witnesses::Witnesses(const Correlation& shape, const Operands<float>& operands, 
 }
 
 void Witnesses::load_targets(Span targets) const {
-  // Stale memory in spare lanes would never reach a result, but a subnormal there slows some processors.
+  // Uninitialised values in the spare lanes would never reach a result, but a subnormal there slows some processors.
   if (targets.count < kBlockTargets) std::fill_n(gradients_.data(), pixels_.images.count * strides_.image, 0.0F);
   copy_images<float>(
       operands_.target.from(pixels_.images.first, targets.first, pixels_.rows.first, pixels_.columns.first),

@@ -4,8 +4,9 @@
 
 #include "src/core/visit_dtype.h"
 
-// The index primitives for any device. Each becomes a view of `places`, which is what would be selected if every index
-// were 0, and int64 `offsets`, which broadcast to that and say how many elements further on the selected ones lie.
+// The indexing primitives, written once for every device. Each call is reduced to two tensors. `places` is a view of
+// the elements that would be selected if every index were 0. `offsets` is int64 and broadcasts to it, and says how many
+// elements beyond its place each selected element lies.
 
 namespace wick {
 
@@ -18,14 +19,14 @@ struct IndexedAxis {
   bool wraps;
 };
 
-/// What a device provides.
-struct Lookup {
+/// The three loops that a device provides, and the primitives that are built on them.
+struct IndexingLoops {
   /// Adds index * stride to each offset, to which `index` broadcasts. It reports an index that is out of range.
   void (*add_offsets)(const Tensor& offsets, const Tensor& index, const IndexedAxis& axis);
   void (*take)(const Tensor& out, const Tensor& places, const Tensor& offsets);
-  /// `values` has the sizes of `places`. Two places can meet only along a dimension in which their stride is 0.
-  /// `offsets` is contiguous. It touches no element but those selected, and combines many floats in a type that is wide
-  /// enough not to stall.
+  /// Writes `values`, which has the sizes of `places`, to the selected elements and touches no others. Two values can
+  /// go to the same element only along a dimension in which the stride of `places` is 0. `offsets` is contiguous. Where
+  /// many floats go to one element, they are accumulated in a wider type, so that small ones are not lost.
   void (*put)(const Tensor& places, const Tensor& offsets, const Tensor& values, ops::Put how);
 
   void gather(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index) const;
@@ -36,8 +37,8 @@ struct Lookup {
                  const Tensor& values, ops::Put how) const;
 };
 
-template <const Lookup& kDevice>
-struct LookupKernels {
+template <const IndexingLoops& kDevice>
+struct IndexingKernels {
   static void gather(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index) {
     kDevice.gather(out, self, dim, index);
   }

@@ -8,7 +8,7 @@ namespace wick::gpu {
 
 /// The value of the lane whose number differs from this one's in the bit `distance`. The whole warp must call it.
 template <class T>
-__device__ T swap_in_warp(T value, int distance) {
+__device__ T shuffle_xor(T value, int distance) {
   constexpr unsigned kWholeWarp = 0xffffffff;
   unsigned words[sizeof(T) / sizeof(unsigned)];
   static_assert(sizeof(words) == sizeof(T));
@@ -19,32 +19,33 @@ __device__ T swap_in_warp(T value, int distance) {
   return value;
 }
 
-/// The threads of a block that work on one result: `members` of them, `spacing` apart. Both are powers of two.
-struct Team {
-  /// This thread's place in its team.
-  __device__ int member() const { return static_cast<int>(threadIdx.x) / spacing % members; }
-  /// Which of the block's teams this thread is in.
-  __device__ int slot() const {
+/// The threads of a block that work on one result. There are `size` of them, and their indices are `spacing` apart.
+/// Both numbers are powers of two.
+struct ThreadGroup {
+  /// This thread's position in its group.
+  __device__ int rank() const { return static_cast<int>(threadIdx.x) / spacing % size; }
+  /// Which of the block's groups this thread belongs to.
+  __device__ int index_in_block() const {
     const auto thread = static_cast<int>(threadIdx.x);
-    return (thread / (spacing * members) * spacing) + (thread % spacing);
+    return (thread / (spacing * size) * spacing) + (thread % spacing);
   }
 
-  /// Gives each member the `merge` of all members' values. The whole block must call it.
+  /// Gives every thread of the group the `merge` of all their values. The whole block must call it.
   template <class T>
-  __device__ T combine(T value) const {
-    const int reach = spacing * members;
+  __device__ T all_reduce(T value) const {
+    const int reach = spacing * size;
     for (int distance = spacing; distance < reach && distance < kWarp; distance *= 2) {
-      value = merge(value, swap_in_warp(value, distance));
+      value = merge(value, shuffle_xor(value, distance));
     }
-    return reach <= kWarp || members == 1 ? value : combine_warps(value, reach, spacing < kWarp ? kWarp : spacing);
+    return reach <= kWarp || size == 1 ? value : all_reduce_warps(value, reach, spacing < kWarp ? kWarp : spacing);
   }
 
-  int members;
+  int size;
   int spacing;
 
  private:
   template <class T>
-  static __device__ T combine_warps(T value, int reach, int step) {
+  static __device__ T all_reduce_warps(T value, int reach, int step) {
     __shared__ T values[kBlock];
     const auto thread = static_cast<int>(threadIdx.x);
     values[thread] = value;
@@ -52,7 +53,7 @@ struct Team {
     const int first = (thread / reach * reach) + (thread % step);
     value = values[first];
     for (int other = first + step; other < first + reach; other += step) value = merge(value, values[other]);
-    // Or a quick thread's next call would overwrite what a slow one has yet to read.
+    // Without this barrier, a fast thread's next call could overwrite what a slow thread has yet to read.
     __syncthreads();
     return value;
   }

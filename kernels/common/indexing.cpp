@@ -1,4 +1,4 @@
-#include "kernels/common/lookup.h"
+#include "kernels/common/indexing.h"
 
 #include "src/common/indexed_sizes.h"
 
@@ -18,11 +18,11 @@ IndexedAxis axis_of(const Tensor& tensor, int64_t dim, bool wraps) {
   return {dim, tensor.size(dim), tensor.stride(dim), wraps};
 }
 
-Selection select_along(const Lookup& device, const Tensor& self, int64_t dim, const Tensor& index) {
+Selection select_along(const IndexingLoops& device, const Tensor& self, int64_t dim, const Tensor& index) {
   TensorSpec places{index.sizes(), self.strides(), self.scalar_type(), self.storage_offset()};
   if (index.numel() == 0) return {places, index.new_zeros(index.sizes(), kLong)};
   places.strides[dim] = 0;
-  // An expanded index needs no offsets for its copies.
+  // If the index is expanded, its offsets are computed once and broadcast in the same way.
   Tensor distinct = index;
   for (int64_t other = 0; other < index.dim(); ++other) {
     if (index.stride(other) == 0) distinct = distinct.narrow(other, 0, 1);
@@ -32,7 +32,7 @@ Selection select_along(const Lookup& device, const Tensor& self, int64_t dim, co
   return {places, offsets};
 }
 
-Selection select_from(const Lookup& device, const Tensor& self, int64_t dim, TensorList indices, bool wraps) {
+Selection select_from(const IndexingLoops& device, const Tensor& self, int64_t dim, TensorList indices, bool wraps) {
   Dims sizes = common_sizes(indices);
   const Tensor offsets = self.new_zeros(sizes, kLong);
   for (int64_t i = 0; i < std::ssize(indices) && offsets.numel() > 0; ++i)
@@ -41,9 +41,9 @@ Selection select_from(const Lookup& device, const Tensor& self, int64_t dim, Ten
   return {indexed_spec(self.spec(), dim, indices), offsets.view(sizes)};
 }
 
-void update(const Lookup& device, const Tensor& out, const Tensor& self, const Selection& selection,
+void update(const IndexingLoops& device, const Tensor& out, const Tensor& self, const Selection& selection,
             const Tensor& values, ops::Put how) {
-  // Through data(), since the dispatcher has counted this write.
+  // The dispatcher has already bumped the version counter, and writing through data() does not bump it again.
   if (out.data_ptr() != self.data_ptr()) out.data().copy_(self);
   if (selection.places.numel() > 0)
     device.put(selection.places_in(out), selection.offsets, values.expand(selection.places.sizes), how);
@@ -51,23 +51,23 @@ void update(const Lookup& device, const Tensor& out, const Tensor& self, const S
 
 }  // namespace
 
-void Lookup::gather(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index) const {
+void IndexingLoops::gather(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index) const {
   const Selection selection = select_along(*this, self, dim, index);
   take(out, selection.places_in(self), selection.offsets);
 }
 
-void Lookup::index(const Tensor& out, const Tensor& self, int64_t dim, TensorList indices, bool wraps) const {
+void IndexingLoops::index(const Tensor& out, const Tensor& self, int64_t dim, TensorList indices, bool wraps) const {
   const Selection selection = select_from(*this, self, dim, indices, wraps);
   take(out, selection.places_in(self), selection.offsets);
 }
 
-void Lookup::scatter(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values,
-                     ops::Put how) const {
+void IndexingLoops::scatter(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index,
+                            const Tensor& values, ops::Put how) const {
   update(*this, out, self, select_along(*this, out, dim, index), values, how);
 }
 
-void Lookup::index_put(const Tensor& out, const Tensor& self, int64_t dim, TensorList indices, bool wraps,
-                       const Tensor& values, ops::Put how) const {
+void IndexingLoops::index_put(const Tensor& out, const Tensor& self, int64_t dim, TensorList indices, bool wraps,
+                              const Tensor& values, ops::Put how) const {
   update(*this, out, self, select_from(*this, out, dim, indices, wraps), values, how);
 }
 
