@@ -64,7 +64,8 @@ foreach(folder core dispatch autograd ops kernels nn optim data io compile train
     wick_add_tests(${folder} ${folder} "${sources}")
   endif()
 endforeach()
-target_compile_definitions(test_oracle PRIVATE WICK_ORACLE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/oracle/cases.gz")
+target_compile_definitions(test_oracle PRIVATE WICK_ORACLE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/oracle/cases.gz"
+                                               WICK_ORACLE_SCHEMAS="${CMAKE_CURRENT_SOURCE_DIR}/oracle/schemas.gz")
 foreach(program test_io test_train)
   target_compile_definitions(${program} PRIVATE WICK_SAMPLE_FILES="${CMAKE_CURRENT_SOURCE_DIR}/io/files")
 endforeach()

@@ -16,6 +16,7 @@
 #include <wick/ops/pooling.h>
 #include <wick/ops/random.h>
 #include <wick/ops/rearrange.h>
+#include <wick/ops/recurrent.h>
 #include <wick/ops/reduce.h>
 #include <wick/ops/scan.h>
 #include <wick/ops/softmax.h>
@@ -23,4 +24,5 @@
 #include <wick/ops/statistics.h>
 #include <wick/ops/ternary.h>
 #include <wick/ops/unary.h>
+#include <wick/ops/upsampling.h>
 #include <wick/ops/view.h>

@@ -25,13 +25,13 @@ class List;
 class Tensor;
 using TensorList = ArrayRef<Tensor>;
 
+WICK_FAMILY("Methods of Tensor", "These have no function of the same name.");
+
 /// A handle to an array of numbers. Copying the handle shares the elements, and `const` protects only the handle, so
 /// in-place methods are const. A method that is not described here is the function of that name in <wick/ops.h>.
 /// WICK_METHOD declares those that no such function repeats, which gives them their rows in the function table.
 class WICK_API Tensor {
  public:
-  WICK_FAMILY("Methods of Tensor", "These have no function of the same name.");
-
   /// An undefined tensor. Asking it for its sizes, or giving it to an operator, throws.
   Tensor() = default;
   explicit Tensor(detail::Ref<detail::TensorImpl> impl) : impl_(std::move(impl)) {}
@@ -53,29 +53,29 @@ class WICK_API Tensor {
   IntArrayRef strides() const { return spec().strides; }
   int64_t size(int64_t dim) const { return spec().sizes[position_of(dim, "size")]; }
   int64_t stride(int64_t dim) const { return spec().strides[position_of(dim, "stride")]; }
-  WICK_DOC("The number of dimensions.");
+  WICK_METHOD_DOC("The number of dimensions.");
   WICK_METHOD(dim, "", () const->int64_t) { return spec().dim(); }
   int64_t ndimension() const { return dim(); }
   int64_t numel() const { return defined() ? impl_->numel() : 0; }
-  WICK_DOC("The position of the first element in the storage.");
+  WICK_METHOD_DOC("The position of the first element in the storage.");
   WICK_METHOD(storage_offset, "", () const->int64_t) { return spec().offset; }
   ScalarType scalar_type() const { return spec().dtype; }
   TypeMeta dtype() const { return scalar_type(); }
   Device device() const { return storage().device(); }
   static Layout layout() { return kStrided; }
   TensorOptions options() const { return TensorOptions(scalar_type()).device(device()); }
-  WICK_DOC("The size of one element in bytes.");
+  WICK_METHOD_DOC("The size of one element in bytes.");
   WICK_METHOD(element_size, "", () const->int64_t) { return static_cast<int64_t>(elementSize(scalar_type())); }
   size_t nbytes() const { return static_cast<size_t>(numel() * element_size()); }
   size_t itemsize() const { return elementSize(scalar_type()); }
   /// The device's index, which is -1 on the CPU.
   DeviceIndex get_device() const { return device().index(); }
-  WICK_DOC("Whether both tensors have the same sizes.");
+  WICK_METHOD_DOC("Whether both tensors have the same sizes.");
   WICK_METHOD(is_same_size, "", (const Tensor& other) const->bool) { return sizes() == other.sizes(); }
   bool is_cpu() const { return device().is_cpu(); }
   bool is_cuda() const { return device().is_cuda(); }
   bool is_floating_point() const { return isFloatingType(scalar_type()); }
-  WICK_DOC("Whether the elements lie in memory without gaps, in row-major order or as `memory_format` says.");
+  WICK_METHOD_DOC("Whether the elements lie in memory without gaps, in row-major order or as `memory_format` says.");
   WICK_METHOD(is_contiguous, "", () const->bool) { return impl().is_contiguous(); }
   WICK_METHOD(is_contiguous, ".memory_format", (MemoryFormat memory_format) const -> bool) { return spec().is_contiguous(memory_format); }
   MemoryFormat suggest_memory_format() const { return spec().suggest_memory_format(); }
@@ -116,7 +116,7 @@ class WICK_API Tensor {
     check_accessor(N);
     return {data_ptr<T>(), sizes().data(), strides().data()};
   }
-  WICK_DOC("The value of a tensor that has one element.");
+  WICK_METHOD_DOC("The value of a tensor that has one element.");
   WICK_METHOD(item, "", () const -> Scalar);
   template <class T>
   T item() const {
@@ -129,7 +129,7 @@ class WICK_API Tensor {
 
   // Autograd.
   bool requires_grad() const { return defined() && impl_->requires_grad(); }
-  WICK_DOC("Starts or stops collecting the gradient of a floating leaf.");
+  WICK_METHOD_DOC("Starts or stops collecting the gradient of a floating leaf.");
   WICK_METHOD(requires_grad_, "", (bool requires_grad = true) const -> const Tensor&);
   const Tensor& set_requires_grad(bool wanted) const { return requires_grad_(wanted); }
   /// The gradient that `backward` has accumulated, which is undefined until then.
@@ -137,13 +137,13 @@ class WICK_API Tensor {
   Tensor& mutable_grad() const;
   /// The node that differentiates the operator that made this tensor; null for a leaf.
   std::shared_ptr<autograd::Node> grad_fn() const;
-  WICK_DOC("Whether autograd recorded no operator that made this tensor.");
+  WICK_METHOD_DOC("Whether autograd recorded no operator that made this tensor.");
   WICK_METHOD(is_leaf, "", () const -> bool);
   /// Adds this tensor's gradient with respect to each leaf to that leaf's `grad`, or only to those of `inputs`.
   /// `gradient` may be left out for a single element. `create_graph` makes the gradients differentiable.
   void backward(const Tensor& gradient = {}, optional<bool> retain_graph = nullopt, bool create_graph = false,
                 optional<TensorList> inputs = nullopt) const;
-  WICK_DOC("Makes `backward` fill the `grad` of a tensor that is not a leaf.");
+  WICK_METHOD_DOC("Makes `backward` fill the `grad` of a tensor that is not a leaf.");
   WICK_METHOD(retain_grad, "", () const -> void);
   /// Calls `hook` with this tensor's gradient during `backward`. A defined tensor that it returns replaces the
   /// gradient.
@@ -162,35 +162,35 @@ class WICK_API Tensor {
   Tensor& detach_() const;
   /// The same elements outside the graph. Unlike with `detach`, autograd does not notice writes to them.
   Tensor data() const;
-  WICK_DOC("Makes this tensor, for every handle to it, hold the elements of `new_data`.");
+  WICK_METHOD_DOC("Makes this tensor, for every handle to it, hold the elements of `new_data`.");
   WICK_METHOD(set_data, "", (const Tensor& new_data) const -> void);
-  WICK_DOC("The number of in-place writes so far.");
+  WICK_METHOD_DOC("The number of in-place writes so far.");
   WICK_METHOD(_version, "", () const->int64_t) { return impl().version().value(); }
 
   // Create: <wick/ops/create.h>.
-  WICK_DOC("An uninitialised tensor that defaults to this one's dtype and device.");
+  WICK_METHOD_DOC("An uninitialised tensor that defaults to this one's dtype and device.");
   WICK_METHOD(new_empty, "", (IntArrayRef size, TensorOptions options = {}) const -> Tensor);
-  WICK_DOC("`new_empty` with the given strides.");
+  WICK_METHOD_DOC("`new_empty` with the given strides.");
   WICK_METHOD(new_empty_strided, "",
               (IntArrayRef size, IntArrayRef stride, TensorOptions options = {}) const -> Tensor);
-  WICK_DOC("A tensor of zeros that defaults to this one's dtype and device.");
+  WICK_METHOD_DOC("A tensor of zeros that defaults to this one's dtype and device.");
   WICK_METHOD(new_zeros, "", (IntArrayRef size, TensorOptions options = {}) const -> Tensor);
-  WICK_DOC("A tensor of ones that defaults to this one's dtype and device.");
+  WICK_METHOD_DOC("A tensor of ones that defaults to this one's dtype and device.");
   WICK_METHOD(new_ones, "", (IntArrayRef size, TensorOptions options = {}) const -> Tensor);
-  WICK_DOC("A tensor filled with `fill_value` that defaults to this one's dtype and device.");
+  WICK_METHOD_DOC("A tensor filled with `fill_value` that defaults to this one's dtype and device.");
   WICK_METHOD(new_full, "", (IntArrayRef size, const Scalar& fill_value, TensorOptions options = {}) const -> Tensor);
   Tensor& fill_(const Scalar& value) const;
   Tensor& fill_(const Tensor& value) const;
   Tensor& zero_() const;
-  WICK_DOC(
+  WICK_METHOD_DOC(
       "Gives this tensor new sizes and dense strides, growing its storage if need be. New elements are uninitialised.");
   WICK_METHOD(resize_, "", (IntArrayRef size, optional<MemoryFormat> memory_format = nullopt) const -> const Tensor&);
-  WICK_DOC("`resize_` to the sizes of another tensor.");
+  WICK_METHOD_DOC("`resize_` to the sizes of another tensor.");
   WICK_METHOD(resize_as_, "",
               (const Tensor& the_template, optional<MemoryFormat> memory_format = nullopt) const -> const Tensor&);
 
   // Random: <wick/ops/random.h>.
-  WICK_DOC("Fills the tensor with random numbers from [from, to).");
+  WICK_METHOD_DOC("Fills the tensor with random numbers from [from, to).");
   WICK_METHOD(uniform_, "",
               (double from = 0, double to = 1, const optional<Generator>& generator = nullopt) const -> Tensor&);
   WICK_METHOD(normal_, "",
@@ -206,9 +206,10 @@ class WICK_API Tensor {
   // Copy: <wick/ops/copy.h>.
   WICK_METHOD(copy_, "", (const Tensor& src, bool non_blocking = false) const -> Tensor&);
   Tensor clone(optional<MemoryFormat> format = nullopt) const;
-  WICK_DOC("This tensor if it is laid out as `memory_format` says, and otherwise a copy that is.");
+  WICK_METHOD_DOC("This tensor if it is laid out as `memory_format` says, and otherwise a copy that is.");
   WICK_METHOD(contiguous, "", (MemoryFormat memory_format = MemoryFormat::Contiguous) const -> Tensor);
-  WICK_DOC("This tensor if it has that dtype, device and format and `copy` is false, and otherwise a converted copy.");
+  WICK_METHOD_DOC(
+      "This tensor if it has that dtype, device and format and `copy` is false, and otherwise a converted copy.");
   WICK_METHOD(to, ".dtype_layout",
               (TensorOptions options = {}, bool non_blocking = false, bool copy = false,
                optional<MemoryFormat> memory_format = nullopt) const -> Tensor);
@@ -219,20 +220,20 @@ class WICK_API Tensor {
               (const Tensor& other, bool non_blocking = false, bool copy = false,
                optional<MemoryFormat> memory_format = nullopt) const -> Tensor);
   Tensor toType(ScalarType dtype) const { return to(dtype); }
-  WICK_DOC("`to` with the dtype and the device of `other`.");
+  WICK_METHOD_DOC("`to` with the dtype and the device of `other`.");
   WICK_METHOD(type_as, "", (const Tensor& other) const->Tensor) { return to(other); }
-  WICK_DOC("This tensor if it is on the CPU, and otherwise a copy there.");
+  WICK_METHOD_DOC("This tensor if it is on the CPU, and otherwise a copy there.");
   WICK_METHOD(cpu, "", () const->Tensor) { return to(kCPU); }
-  WICK_DOC("This tensor if it is on a GPU, and otherwise a copy on the current one.");
+  WICK_METHOD_DOC("This tensor if it is on a GPU, and otherwise a copy on the current one.");
   WICK_METHOD(cuda, "", () const->Tensor) { return is_cuda() ? *this : to(kCUDA); }
   Tensor pin_memory(optional<Device> device = nullopt) const;
-  WICK_DOC("Whether the elements are in pinned host memory.");
+  WICK_METHOD_DOC("Whether the elements are in pinned host memory.");
   WICK_METHOD(is_pinned, "", (optional<Device> device = nullopt) const -> bool);
   /// Tells the allocator that a kernel of your own uses the tensor on `stream`. Wick's operators do that themselves.
   void record_stream(wick::cuda::Stream stream) const;
 
   // View: <wick/ops/view.h>.
-  WICK_DOC(
+  WICK_METHOD_DOC(
       "The same elements in the same order with other sizes, one of which may be -1. It throws if that needs a copy. "
       "With a dtype, it is the same bytes as that dtype, outside the autograd graph; if the element size differs, so "
       "does the last dimension.");
@@ -242,16 +243,17 @@ class WICK_API Tensor {
   Tensor view(Dtype dtype) const {
     return view_dtype(dtype);
   }
-  WICK_DOC("`view` with the sizes of `other`.");
+  WICK_METHOD_DOC("`view` with the sizes of `other`.");
   WICK_METHOD(view_as, "", (const Tensor& other) const->Tensor) { return view(other.sizes()); }
-  WICK_DOC("Repeats dimensions of size 1, and adds leading ones, without copying. A size of -1 keeps a dimension.");
+  WICK_METHOD_DOC(
+      "Repeats dimensions of size 1, and adds leading ones, without copying. A size of -1 keeps a dimension.");
   WICK_METHOD(expand, "", (IntArrayRef size, bool implicit = false) const -> Tensor);
-  WICK_DOC("`expand` to the sizes of `other`.");
+  WICK_METHOD_DOC("`expand` to the sizes of `other`.");
   WICK_METHOD(expand_as, "", (const Tensor& other) const->Tensor) { return expand(other.sizes()); }
-  WICK_DOC("Every window of `size` elements along `dimension`, `step` apart, in a new last dimension.");
+  WICK_METHOD_DOC("Every window of `size` elements along `dimension`, `step` apart, in a new last dimension.");
   WICK_METHOD(unfold, "", (int64_t dimension, int64_t size, int64_t step) const -> Tensor);
   Tensor reshape(IntArrayRef sizes) const;
-  WICK_DOC("`reshape` to the sizes of `other`.");
+  WICK_METHOD_DOC("`reshape` to the sizes of `other`.");
   WICK_METHOD(reshape_as, "", (const Tensor& other) const->Tensor) { return reshape(other.sizes()); }
   Tensor flatten(int64_t start_dim = 0, int64_t end_dim = -1) const;
   Tensor unflatten(int64_t dim, IntArrayRef sizes) const;
@@ -551,7 +553,7 @@ class WICK_API Tensor {
   // Reduce: <wick/ops/reduce.h>.
   Tensor sum(optional<ScalarType> dtype = nullopt) const;
   Tensor sum(OptionalIntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
-  WICK_DOC("Undoes broadcasting: sums until the result has `sizes`.");
+  WICK_METHOD_DOC("Undoes broadcasting: sums until the result has `sizes`.");
   WICK_METHOD(sum_to_size, "", (IntArrayRef size) const -> Tensor);
   Tensor mean(optional<ScalarType> dtype = nullopt) const;
   Tensor mean(OptionalIntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;

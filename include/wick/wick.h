@@ -4,6 +4,7 @@
 
 #include <wick/autocast.h>
 #include <wick/autograd.h>
+#include <wick/call.h>
 #include <wick/compile.h>
 #include <wick/core/irange.h>
 #include <wick/core/parallel.h>

@@ -3,7 +3,6 @@
 #include <wick/nn/init.h>
 #include <wick/ops.h>
 
-#include "src/autocast/state.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/requirements.h"
 
@@ -15,13 +14,7 @@ namespace {
 /// weight_ih, weight_hh, bias_ih, bias_hh and weight_hr.
 using Cell = std::array<Tensor, 5>;
 
-/// The hidden state, and then an LSTM's cell state.
-using State = std::vector<Tensor>;
-
-Tensor input_gates(const Cell& cell, const Tensor& input) { return linear(input, cell[0], cell[2]); }
-Tensor state_gates(const Cell& cell, const State& state) { return linear(state[0], cell[1], cell[3]); }
-
-/// What tells the kinds of network apart, by their options. `step` gets what `input_gates` gave.
+/// What tells the kinds of network apart, by their options.
 template <class Options>
 struct Kind;
 
@@ -32,12 +25,9 @@ struct Kind<LSTMOptions> {
 
   static int64_t projection(const LSTMOptions& options) { return options.proj_size(); }
 
-  static State step(const Cell& cell, const Tensor& from_input, const State& state) {
-    // In, forget, candidate and out.
-    const std::vector<Tensor> gates = state_gates(cell, state).add_(from_input).chunk(kGates, -1);
-    const Tensor memory = addcmul(gates[1].sigmoid() * state[1], gates[0].sigmoid(), gates[2].tanh());
-    const Tensor hidden = gates[3].sigmoid() * memory.tanh();
-    return {cell[4].defined() ? linear(hidden, cell[4]) : hidden, memory};
+  static std::vector<Tensor> run(const Tensor& input, TensorList state, const auto&... arguments) {
+    const auto [outputs, hidden, memory] = lstm(input, state, arguments...);
+    return {outputs, hidden, memory};
   }
 };
 
@@ -48,14 +38,9 @@ struct Kind<GRUOptions> {
 
   static int64_t projection(const GRUOptions& /*options*/) { return 0; }
 
-  static State step(const Cell& cell, const Tensor& from_input, const State& state) {
-    // Reset, keep and candidate.
-    const std::vector<Tensor> x = from_input.chunk(kGates, -1);
-    const std::vector<Tensor> h = state_gates(cell, state).chunk(kGates, -1);
-    const Tensor candidate = addcmul(x[2], (x[0] + h[0]).sigmoid(), h[2]).tanh();
-    // Under autocast the gates may be narrower than the state.
-    const ScalarType dtype = state[0].scalar_type();
-    return {lerp(candidate.to(dtype), state[0], (x[1] + h[1]).sigmoid().to(dtype))};
+  static std::vector<Tensor> run(const Tensor& input, TensorList state, const auto&... arguments) {
+    const auto [outputs, hidden] = gru(input, state[0], arguments...);
+    return {outputs, hidden};
   }
 };
 
@@ -76,29 +61,16 @@ void initialise(const Module& owner, int64_t hidden) {
   for (const Tensor& parameter : owner.parameters()) init::uniform_(parameter, -bound, bound);
 }
 
-/// Checks a part of the state, or starts it. Its sizes are `leading`, then the features.
+/// Checks a part of the state, or starts it as zeros. Its sizes are `leading`, followed by the features.
 void prepare(Tensor& part, Dims leading, int64_t features, const Tensor& input) {
   leading.push_back(features);
   if (!part.defined()) part = input.new_zeros(leading);
   require_sizes("the state", part, leading);
-  if (!autocast::is_on()) require_dtype("the state", part, input.scalar_type());
 }
 
-/// Takes `state` through a sequence [L, ...], and returns each hidden state.
-template <class Options>
-Tensor sweep(const Cell& cell, const Tensor& sequence, State& state, bool reverses) {
-  // What does not depend on the state is one large product.
-  std::vector<Tensor> steps = input_gates(cell, sequence).unbind();
-  for (size_t i = 0; i < steps.size(); ++i) {
-    Tensor& step = steps[reverses ? steps.size() - 1 - i : i];
-    state = Kind<Options>::step(cell, step, state);
-    step = state[0];
-  }
-  return stack(steps);
-}
-
-State state_of(optional<std::tuple<Tensor, Tensor>> given) {
-  return given ? State{std::move(std::get<0>(*given)), std::move(std::get<1>(*given))} : State(2);
+std::vector<Tensor> state_of(optional<std::tuple<Tensor, Tensor>> given) {
+  if (!given) return std::vector<Tensor>(2);
+  return {std::move(std::get<0>(*given)), std::move(std::get<1>(*given))};
 }
 
 }  // namespace
@@ -151,28 +123,15 @@ std::vector<Tensor> RecurrentImplBase<Derived, Options>::run(const Tensor& input
                 input.size(swaps ? 1 : 0) > 0,
             "the input has sizes {}; pass {} or [L, F] with F = {} and L at least 1", input.sizes(),
             options.batch_first() ? "[N, L, F]" : "[L, N, F]", options.input_size());
-    Tensor sequence = swaps ? input.transpose(0, 1) : input;
-    Dims leading = sequence.sizes().slice(0, sequence.sizes().size() - 1);
-    leading[0] = std::ssize(cells_);
+    Dims leading{std::ssize(cells_)};
+    if (input.dim() == 3) leading.push_back(input.size(swaps ? 0 : 1));
     for (size_t part = 0; part < state.size(); ++part)
       prepare(state[part], leading, part == 0 ? cells_[0][1].size(1) : options.hidden_size(), input);
 
-    std::vector<std::vector<Tensor>> finals(state.size());
-    std::vector<Tensor> directions;
-    for (size_t cell = 0; cell < cells_.size(); ++cell) {
-      State own;
-      for (const Tensor& part : state) own.push_back(part[static_cast<int64_t>(cell)]);
-      directions.push_back(sweep<Options>(cells_[cell], sequence, own, /*reverses=*/!directions.empty()));
-      for (size_t part = 0; part < state.size(); ++part) finals[part].push_back(own[part]);
-      if (options.bidirectional() && directions.size() == 1) continue;
-      sequence = options.bidirectional() ? cat(directions, -1) : directions[0];
-      directions.clear();
-      if (cell + 1 < cells_.size()) sequence = dropout(sequence, options.dropout(), this->is_training());
-    }
-
-    std::vector<Tensor> results{swaps ? sequence.transpose(0, 1) : sequence};
-    for (const std::vector<Tensor>& part : finals) results.push_back(stack(part));
-    return results;
+    std::vector<Tensor> weights;
+    for (const Cell& cell : cells_) std::ranges::copy_if(cell, std::back_inserter(weights), &Tensor::defined);
+    return Kind<Options>::run(input, state, weights, options.bias(), options.num_layers(), options.dropout(),
+                              this->is_training(), options.bidirectional(), options.batch_first());
   });
 }
 
@@ -206,15 +165,13 @@ LSTMCellImpl::LSTMCellImpl(int64_t input_size, int64_t hidden_size)
 LSTMCellImpl::LSTMCellImpl(const LSTMCellOptions& settings) : options(settings) { LSTMCellImpl::reset(); }
 
 std::tuple<Tensor, Tensor> LSTMCellImpl::forward(const Tensor& input, optional<std::tuple<Tensor, Tensor>> hx) {
-  State state = state_of(std::move(hx));
+  std::vector<Tensor> state = state_of(std::move(hx));
   return in_name_of("LSTMCell", [&] {
     require((input.dim() == 1 || input.dim() == 2) && input.size(-1) == options.input_size(),
             "the input has sizes {0}; pass [N, {1}] or [{1}]", input.sizes(), options.input_size());
     for (Tensor& part : state)
       prepare(part, input.sizes().slice(0, input.sizes().size() - 1), options.hidden_size(), input);
-    const Cell cell{weight_ih, weight_hh, bias_ih, bias_hh};
-    const State next = Kind<LSTMOptions>::step(cell, input_gates(cell, input), state);
-    return std::tuple(next[0], next[1]);
+    return lstm_cell(input, state, weight_ih, weight_hh, bias_ih, bias_hh);
   });
 }
 

@@ -1,5 +1,7 @@
-// docs/reference.md is made from the headers and the registry. With WICK_WRITE_REFERENCE=1, this test rewrites it.
+// docs/reference.md is made from the function table and the registry. With WICK_WRITE_REFERENCE=1, this test rewrites
+// it.
 
+#include <wick/call.h>
 #include <wick/extension.h>
 
 #include <gtest/gtest.h>
@@ -7,23 +9,23 @@
 #include <algorithm>
 #include <filesystem>
 #include <fstream>
-#include <map>
-#include <regex>
 
 namespace wick::test {
 namespace {
+
+using Rows = std::vector<const FunctionSchema*>;
 
 const std::filesystem::path kRoot = WICK_ROOT;
 
 constexpr const char* kFunctionsIntroduction = R"(# Operator reference
 
-## Functions
+Each function is listed with its C++ signatures. Beside each is the name by which [`wick::call`](operators.md#calling-by-name)
+finds it, and "method" if `Tensor` has it as a method too, without its first argument. A name that ends in `_` writes over `self`, and
+one that ends in `_out` resizes and fills its first arguments.
 
-Each family's header gives its signatures and says what each computes. `_` marks an in-place form, `out` an `_out` form,
-and `.` a method of `Tensor`. Indexing with `Slice` is in [`indexing.h`](../include/wick/indexing.h).
-
-| family | functions |
-| --- | --- |
+These take C++ objects that cannot be boxed, and are described in their headers: `tensor` and `from_blob` in
+[`create.h`](../include/wick/ops/create.h), the C++ operators in [`operators.h`](../include/wick/ops/operators.h), indexing with `Slice` in
+[`indexing.h`](../include/wick/indexing.h), and a tensor's other properties, pointers, gradients and hooks in [`tensor.h`](../include/wick/tensor.h).
 )";
 
 constexpr const char* kPrimitivesIntroduction = R"(
@@ -40,58 +42,58 @@ that is written to.
 
 std::string text_of(const std::filesystem::path& path) { return str(std::ifstream(path).rdbuf()); }
 
-/// What the first group of `pattern` matches in each line of a header's public part, in order and once each.
-std::vector<std::string> names_in(const std::filesystem::path& path, const std::regex& pattern) {
-  std::vector<std::string> names;
-  std::ifstream file(path);
-  std::smatch match;
-  for (std::string line; std::getline(file, line) && line != " private:";) {
-    if (std::regex_search(line, match, pattern) && std::ranges::count(names, match[1].str()) == 0)
-      names.push_back(match[1]);
-  }
-  return names;
-}
-
 std::string joined(const std::vector<std::string>& parts, const char* separator = ", ") {
   std::string text;
   for (const std::string& part : parts) text += (text.empty() ? "" : separator) + part;
   return text;
 }
 
-std::string function_rows() {
-  const std::regex function(R"(^WICK_API [^(]*[ &](\w+)\()");
-  const std::vector<std::string> methods =
-      names_in(kRoot / "include/wick/tensor.h", std::regex(R"(^  \w[^(]*[ &](\w+)\()"));
-  std::map<std::string, std::vector<std::string>> families;
-  for (const auto& header : std::filesystem::directory_iterator(kRoot / "include/wick/ops"))
-    families[header.path().stem()] = names_in(header, function);
-
-  std::string rows;
-  for (const auto& family : families) {
-    const auto has = [](const std::vector<std::string>& names, const std::string& name) {
-      return std::ranges::count(names, name) > 0;
-    };
-    std::vector<std::string> entries;
-    for (const std::string& name : family.second) {
-      if (name.ends_with('_') || name.ends_with("_out") || name == "conv_with_named_padding") continue;
-      std::vector<std::string> forms;
-      if (has(methods, name)) forms.emplace_back(".");
-      if (has(methods, name + '_') || has(family.second, name + '_')) forms.emplace_back("_");
-      if (has(family.second, name + "_out")) forms.emplace_back("out");
-      entries.push_back(str('`', name, '`', forms.empty() ? "" : " (" + joined(forms, " ") + ')'));
-    }
-    if (!entries.empty())
-      rows += str("| [", family.first, "](../include/wick/ops/", family.first, ".h) | ", joined(entries), " |\n");
+/// The distinct values of one field among some rows, in order.
+template <class Field>
+std::vector<std::string_view> distinct(const Rows& rows, Field field) {
+  std::vector<std::string_view> values;
+  for (const FunctionSchema* row : rows) {
+    if (std::ranges::count(values, std::invoke(field, *row)) == 0) values.push_back(std::invoke(field, *row));
   }
+  return values;
+}
 
-  std::vector<std::string> others;
-  for (const std::string& method : methods) {
-    const bool is_internal = method == "Tensor" || method.starts_with("impl");
-    if (!is_internal &&
-        rows.find(str('`', method.substr(0, method.find_last_not_of('_') + 1), '`')) == std::string::npos)
-      others.push_back(str('`', method, '`'));
+template <class Field>
+Rows rows_with(Rows rows, Field field, std::string_view value) {
+  std::erase_if(rows, [&](const FunctionSchema* row) { return std::invoke(field, *row) != value; });
+  return rows;
+}
+
+std::string_view functional_name(const FunctionSchema& row) {
+  return row.name.substr(0, row.name.size() - (row.name.ends_with('_') ? 1 : 0));
+}
+
+std::string function_entry(const Rows& rows) {
+  std::string text = str("\n**`", rows[0]->name, "`**: ", rows[0]->doc, "\n\n```text\n");
+  for (const FunctionSchema* row : rows) {
+    text +=
+        str(row->is_function ? "" : "Tensor::", row->signature, "  // ", row->name, row->overload.empty() ? "" : ".",
+            row->overload, row->is_function && row->is_method ? ", method\n" : "\n");
   }
-  return rows + str("| [other methods](../include/wick/tensor.h) | ", joined(others), " |\n");
+  return text + "```\n";
+}
+
+std::string function_sections() {
+  Rows all;
+  for (const FunctionSchema& row : function_table()) all.push_back(&row);
+  std::ranges::stable_partition(all, &FunctionSchema::is_function);
+  std::vector<std::string_view> families = distinct(all, &FunctionSchema::family);
+  std::ranges::sort(families);
+
+  std::string text;
+  for (const std::string_view family : families) {
+    const Rows rows = rows_with(all, &FunctionSchema::family, family);
+    text += str("\n## ", family, '\n');
+    if (!rows[0]->family_note.empty()) text += str('\n', rows[0]->family_note, '\n');
+    for (const std::string_view name : distinct(rows, functional_name))
+      text += function_entry(rows_with(rows, functional_name, name));
+  }
+  return text;
 }
 
 std::string primitive_row(const Operator& op) {
@@ -113,15 +115,19 @@ std::string primitive_row(const Operator& op) {
   return str("| `", op.name(), '(', joined(arguments), ")` | ", kind, " | ", joined(differentiated), " |\n");
 }
 
+TEST(Reference, EveryFunctionHasADocLine) {
+  for (const FunctionSchema& row : function_table()) EXPECT_FALSE(row.doc.empty()) << "Put WICK_DOC before " << row;
+}
+
 TEST(Reference, ListsEveryFunctionAndEveryRegisteredOperator) {
-  std::string expected = kFunctionsIntroduction + function_rows() + kPrimitivesIntroduction;
+  std::string expected = kFunctionsIntroduction + function_sections() + kPrimitivesIntroduction;
   for (const Operator* op : registered_operators()) {
     // Other tests register operators of their own, under a prefix.
     if (std::string_view(op->name()).find("::") == std::string_view::npos) expected += primitive_row(*op);
   }
   const std::filesystem::path page = kRoot / "docs/reference.md";
   if (std::getenv("WICK_WRITE_REFERENCE") != nullptr) std::ofstream(page) << expected;
-  EXPECT_EQ(text_of(page), expected) << "Run this test with WICK_WRITE_REFERENCE=1.";
+  EXPECT_TRUE(text_of(page) == expected) << "Run this test with WICK_WRITE_REFERENCE=1.";
 }
 
 }  // namespace

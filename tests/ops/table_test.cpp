@@ -30,6 +30,8 @@ const std::deque<Row>& all_rows() {
     add_rearrange_rows(filled);
     add_statistics_rows(filled);
     add_sequence_rows(filled);
+    add_recurrent_rows(filled);
+    add_upsampling_rows(filled);
     return filled;
   }();
   return table.rows();

@@ -106,7 +106,7 @@ std::vector<Tensor*> Argument::tensors() {
 
 Case::Case(const std::string& line, Device device) {
   static const std::map<std::string, Form> kForms{
-      {"fresh", Form::Fresh}, {"random", Form::Random}, {"in_place", Form::InPlace}, {"out", Form::Out}};
+      {"functional", Form::Functional}, {"random", Form::Random}, {"in_place", Form::InPlace}, {"out", Form::Out}};
   Parser parser(line, device);
   subject = parser.word();
   form = kForms.at(parser.word());

@@ -33,7 +33,7 @@ struct Expected {
 };
 
 struct Case {
-  enum class Form : uint8_t { Fresh, Random, InPlace, Out };
+  enum class Form : uint8_t { Functional, Random, InPlace, Out };
 
   /// Parses a line, and makes its tensors on `device`.
   Case(const std::string& line, Device device);

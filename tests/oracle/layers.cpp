@@ -1,6 +1,6 @@
 // The subjects of tests/oracle/record/layers.py.
 
-#include "tests/oracle/bindings.h"
+#include "tests/oracle/subjects.h"
 
 // The option of that name, for `with`. It is a macro because C++ cannot otherwise take both a name and its text.
 #define OPTION(name) [](auto& options, const Argument& given) { assign(options.name(), given[#name]); }
@@ -25,9 +25,7 @@ Options with(Options options, Given given, const Setters&... setters) {
   return options;
 }
 
-void bind_call(Bindings& to, const std::string& subject, Call call) {
-  to.emplace(std::pair(subject, Case::Form::Fresh), std::move(call));
-}
+void bind_call(LayerCalls& to, const std::string& subject, Call call) { to.emplace(subject, std::move(call)); }
 
 /// Gives a module the recorded tensors, which must be the ones that it has, and puts its own in their places.
 void adopt(nn::Module& module, Argument& state) {
@@ -46,7 +44,7 @@ void adopt(nn::Module& module, Argument& state) {
 
 /// `make(options)` gives a holder, whose `forward` takes `Inputs`. The results are followed by the buffers.
 template <class... Inputs, class Make>
-void bind_module(Bindings& to, const std::string& name, const Make& make) {
+void bind_module(LayerCalls& to, const std::string& name, const Make& make) {
   bind_call(to, "nn::" + name, [make](Argument& arguments, Device /*device*/) {
     auto module = make(arguments.items[0]);
     adopt(*module, arguments.items[1]);
@@ -61,16 +59,16 @@ void bind_module(Bindings& to, const std::string& name, const Make& make) {
 
 /// The same for a module that is made from its options.
 template <class Holder, class... Inputs, class Options, class... Setters>
-void bind_layer(Bindings& to, const std::string& name, const Options& options, Setters... setters) {
+void bind_layer(LayerCalls& to, const std::string& name, const Options& options, Setters... setters) {
   bind_module<Inputs...>(to, name, [=](Given given) { return Holder(with(options, given, setters...)); });
 }
 
 template <class Holder>
-void bind_plain(Bindings& to, const std::string& name) {
+void bind_plain(LayerCalls& to, const std::string& name) {
   bind_module<T>(to, name, [](Given /*given*/) { return Holder(); });
 }
 
-void bind_simple_layers(Bindings& to) {
+void bind_simple_layers(LayerCalls& to) {
   bind_plain<nn::Identity>(to, "Identity");
   bind_plain<nn::Flatten>(to, "Flatten");
   bind_plain<nn::ReLU>(to, "ReLU");
@@ -122,7 +120,7 @@ nn::TransformerEncoderLayerOptions encoder_layer(Given given) {
               OPTION(bias));
 }
 
-void bind_sequence_layers(Bindings& to) {
+void bind_sequence_layers(LayerCalls& to) {
   bind_layer<nn::MultiheadAttention, T, T, T, T, bool, T, bool>(
       to, "MultiheadAttention", nn::MultiheadAttentionOptions(0, 0), OPTION(embed_dim), OPTION(num_heads), OPTION(kdim),
       OPTION(vdim), OPTION(bias), OPTION(add_bias_kv), OPTION(add_zero_attn), OPTION(batch_first));
@@ -143,7 +141,7 @@ void bind_sequence_layers(Bindings& to) {
                                          OPTION(hidden_size), OPTION(bias));
 }
 
-void bind_losses(Bindings& to) {
+void bind_losses(LayerCalls& to) {
   bind_layer<nn::MSELoss, T, T>(to, "MSELoss", nn::MSELossOptions(), OPTION(reduction));
   bind_layer<nn::L1Loss, T, T>(to, "L1Loss", nn::L1LossOptions(), OPTION(reduction));
   bind_layer<nn::SmoothL1Loss, T, T>(to, "SmoothL1Loss", nn::SmoothL1LossOptions(), OPTION(reduction), OPTION(beta));
@@ -159,14 +157,14 @@ void bind_losses(Bindings& to) {
 }
 
 template <class Options, class... Setters>
-void bind_function(Bindings& to, const std::string& name, T (*function)(const T&, const Options&),
+void bind_function(LayerCalls& to, const std::string& name, T (*function)(const T&, const Options&),
                    const Options& options, Setters... setters) {
   bind_call(to, "functional::" + name, [=](Argument& arguments, Device /*device*/) {
     return flattened(function(arguments.items[1].tensor, with(options, arguments.items[0], setters...)));
   });
 }
 
-void bind_functions(Bindings& to) {
+void bind_functions(LayerCalls& to) {
   bind_function(to, "elu", F::elu, F::ELUFuncOptions(), OPTION(alpha));
   bind_function(to, "hardtanh", F::hardtanh, F::HardtanhFuncOptions(), OPTION(min_val), OPTION(max_val));
   bind_function(to, "softplus", F::softplus, F::SoftplusFuncOptions(), OPTION(beta), OPTION(threshold));
@@ -177,7 +175,7 @@ void bind_functions(Bindings& to) {
 }
 
 template <class Optimizer, class Options, class... Setters>
-void bind_optimizer(Bindings& to, const std::string& name, Setters... setters) {
+void bind_optimizer(LayerCalls& to, const std::string& name, Setters... setters) {
   bind_call(to, "optim::" + name, [=](Argument& arguments, Device /*device*/) {
     auto parameters = as<Tensors>(arguments.items[1]);
     for (Tensor& parameter : parameters) parameter = parameter.clone().requires_grad_();
@@ -192,7 +190,7 @@ void bind_optimizer(Bindings& to, const std::string& name, Setters... setters) {
 
 /// `make(optimizer, options)` gives the scheduler. The result is the rate and the momentum before each step.
 template <class Make>
-void bind_scheduler(Bindings& to, const std::string& name, Make make) {
+void bind_scheduler(LayerCalls& to, const std::string& name, Make make) {
   bind_call(to, "optim::" + name, [make](Argument& arguments, Device /*device*/) {
     optim::SGD optimizer({zeros(1)}, optim::SGDOptions(0.5).momentum(0.9));
     auto scheduler = make(optimizer, arguments.items[0]);
@@ -210,7 +208,7 @@ void bind_scheduler(Bindings& to, const std::string& name, Make make) {
   });
 }
 
-void bind_optim(Bindings& to) {
+void bind_optim(LayerCalls& to) {
   bind_optimizer<optim::SGD, optim::SGDOptions>(to, "SGD", OPTION(momentum), OPTION(dampening), OPTION(nesterov));
   bind_optimizer<optim::Adam, optim::AdamOptions>(to, "Adam", OPTION(betas), OPTION(eps), OPTION(amsgrad));
   bind_optimizer<optim::AdamW, optim::AdamWOptions>(to, "AdamW", OPTION(betas), OPTION(eps), OPTION(amsgrad));
@@ -245,12 +243,14 @@ void bind_optim(Bindings& to) {
 
 }  // namespace
 
-void bind_layers(Bindings& bindings) {
-  bind_simple_layers(bindings);
-  bind_sequence_layers(bindings);
-  bind_losses(bindings);
-  bind_functions(bindings);
-  bind_optim(bindings);
+LayerCalls layer_calls() {
+  LayerCalls calls;
+  bind_simple_layers(calls);
+  bind_sequence_layers(calls);
+  bind_losses(calls);
+  bind_functions(calls);
+  bind_optim(calls);
+  return calls;
 }
 
 }  // namespace wick::test

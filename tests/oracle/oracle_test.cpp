@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "tests/oracle/bindings.h"
+#include "tests/oracle/subjects.h"
 #include "tests/support/assertions.h"
 #include "tests/support/scopes.h"
 #include "tests/support/tensors.h"
@@ -25,14 +25,12 @@ const std::map<std::string, std::vector<std::string>>& lines_by_subject() {
   return all;
 }
 
-const Bindings& bindings() {
-  static const Bindings all = [] {
-    Bindings made;
-    bind_operators(made);
-    bind_layers(made);
-    return made;
-  }();
-  return all;
+std::vector<Call> calls_for(const Case& recorded) {
+  static const LayerCalls layers = layer_calls();
+  std::vector<Call> calls;
+  for (auto [each, last] = layers.equal_range(recorded.subject); each != last; ++each) calls.push_back(each->second);
+  if (calls.empty()) calls.push_back(function_call(recorded.subject, recorded.form));
+  return calls;
 }
 
 /// The error allowed, as a share of the largest expected value or of 1. Both libraries round, each in its own order.
@@ -156,12 +154,9 @@ TEST_P(Oracle, AgreesWithPyTorch) {
   const Device device = is_testing_cuda() ? kCUDA : kCPU;
   for (const std::string& line : lines_by_subject().at(GetParam())) {
     const Case recorded(line, device);
-    const auto [first, last] = bindings().equal_range(
-        {recorded.subject, recorded.form == Case::Form::Random ? Case::Form::Fresh : recorded.form});
     const std::string title = line.substr(0, line.find(" list"));
-    if (first == last) ADD_FAILURE() << title << " has no binding";
-    for (auto binding = first; binding != last; ++binding) {
-      const Problem problem = run(Case(line, device), binding->second, device);
+    for (const Call& call : calls_for(recorded)) {
+      const Problem problem = run(Case(line, device), call, device);
       if (!problem) continue;
       ADD_FAILURE() << title << ": " << *problem << "; for " << recorded.arguments;
       break;
@@ -177,8 +172,8 @@ INSTANTIATE_TEST_SUITE_P(, Oracle, testing::ValuesIn(subjects()),
                          });
 
 TEST(OracleCheck, NoticesEachKindOfDisagreement) {
-  const std::string start = "neg fresh list 1 tensor 1 float32 2 2 2 1 2 0 0 4 1 2 3 4 ";
-  const Call negate = bindings().find({"neg", Case::Form::Fresh})->second;
+  const std::string start = "neg functional list 1 tensor 1 float32 2 2 2 1 2 0 0 4 1 2 3 4 ";
+  const Call negate = function_call("neg", Case::Form::Functional);
   const auto problem = [&](const std::string& rest) {
     return run(Case(start + rest, kCPU), negate, kCPU).value_or("none");
   };

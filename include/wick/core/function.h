@@ -17,8 +17,10 @@
 /// Declares a method of `Tensor` in the same way. Its row takes `self` first.
 #define WICK_METHOD(name, overload, ...) auto name __VA_ARGS__
 
-/// Describes the function that is declared next, with its other overloads and its in-place and `_out` forms.
+/// These describe the function or the method that is declared next, with its other overloads and its in-place and
+/// `_out` forms.
 #define WICK_DOC(text) static_assert(true)
+#define WICK_METHOD_DOC(text) static_assert(true)
 
 /// Starts a header's section of the reference. `note` says what holds for all of its functions.
 #define WICK_FAMILY(title, note) static_assert(true)

@@ -17,8 +17,9 @@ constexpr std::string_view kFloat32 =
     "kl_div l1_loss mse_loss nll_loss prod smooth_l1_loss ";
 constexpr std::string_view kFloat32OnCuda =
     " acos asin cosh cosine_similarity cumprod cumsum exp expm1 group_norm "
-    "interpolate layer_norm log log10 log1p log2 log_softmax logsumexp norm pow "
-    "reciprocal rms_norm rsqrt sinh softmax softplus square sum sum_to_size tan ";
+    "layer_norm log log10 log1p log2 log_softmax logsumexp norm pow "
+    "reciprocal rms_norm rsqrt sinh softmax softplus square sum sum_to_size tan "
+    "upsample_bilinear2d upsample_nearest2d ";
 
 /// The dtype that the floating operands get, if any.
 optional<ScalarType> policy_of(const Row& row, Device device) {
@@ -47,6 +48,8 @@ void check_autocast(const Row& row, const TestDevice& where) {
   if (!where.device.is_cpu() && !where.device.is_cuda()) return;
   // tests/train has these: the first converts only if it sums products, and the second throws.
   if (row.name == (where.device.is_cpu() ? "einsum" : "binary_cross_entropy")) return;
+  // A recurrent network has no policy of its own: only its matrix products convert.
+  if (row.name.starts_with("lstm") || row.name.starts_with("gru")) return;
   for (const ScalarType dtype : {kFloat, kBFloat16}) {
     const Trial trial(row, where.device, dtype, row.samples.front());
     if (!trial.is_supported()) continue;

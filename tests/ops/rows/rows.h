@@ -20,5 +20,7 @@ void add_index_rows(Table& table);
 void add_rearrange_rows(Table& table);
 void add_statistics_rows(Table& table);
 void add_sequence_rows(Table& table);
+void add_recurrent_rows(Table& table);
+void add_upsampling_rows(Table& table);
 
 }  // namespace wick::test

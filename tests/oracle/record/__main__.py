@@ -14,9 +14,8 @@ import products  # noqa: F401
 import structure  # noqa: F401
 import torch
 from draw import Draw
-from subjects import SUBJECTS
+from subjects import SUBJECTS, require_pinned_version
 
-PINNED = "2.14.1"
 REFUSALS = (RuntimeError, IndexError, ValueError, AssertionError, TypeError)
 
 
@@ -55,7 +54,7 @@ def gradients(results, leaves):
     ]
 
 
-def fresh_case(subject, d, arguments):
+def functional_case(subject, d, arguments):
     leaves = []
     if (
         subject.differentiates
@@ -68,7 +67,7 @@ def fresh_case(subject, d, arguments):
             for each in tensors_in(arguments)
             if differences.takes_gradient(subject, each, arguments)
         ]
-    tokens = ["random" if subject.is_random else "fresh", *encode.Arguments()(arguments)]
+    tokens = ["random" if subject.is_random else "functional", *encode.Arguments()(arguments)]
     results, said = outcome(lambda: subject.call(*arguments))
     tokens += ["may_be_contiguous"] * (subject.name in differences.CONTIGUOUS)
     if results is None or not leaves or not any(result.requires_grad for result in results):
@@ -134,7 +133,7 @@ def record(subject, seed):
         subject.out is not None and subject.name not in differences.BROKEN_OUT
     )
     if not forms or subject.is_random or d.chance(0.6):
-        return fresh_case(subject, d, arguments)
+        return functional_case(subject, d, arguments)
     return writing_case(subject, d, arguments, d.choice(forms), d.chance(0.35))
 
 
@@ -145,8 +144,7 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--only", default="", help="a pattern that the subjects' names must match")
     flags = parser.parse_args()
-    if torch.__version__.split("+")[0] != PINNED:
-        sys.exit(f"This is PyTorch {torch.__version__}; install {PINNED}.")
+    require_pinned_version()
     print(f"Recording {flags.cases} cases of each subject, with seed {flags.seed}.")
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)

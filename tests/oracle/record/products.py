@@ -1,4 +1,4 @@
-"""Matrix products, convolution, pooling, norms and attention."""
+"""Matrix products, convolution, pooling, resizing, norms, attention and recurrence."""
 
 import torch
 from draw import FLOATS
@@ -97,6 +97,57 @@ operators("max_pool2d")(lambda d: [*pooling(d, 2), steps(d, 2, 1, 2), d.chance()
 operators("avg_pool2d")(lambda d: [*pooling(d, 2), d.chance(), d.chance(), d.maybe(3, 0.2)])
 operators("adaptive_avg_pool2d")(lambda d: [images(d, 2), steps(d, 2, 1, 4)])
 operators("dropout", "", is_random=True)(lambda d: [d.finite(), d.pick(0.0, 0.5, 1.0, 1.5), d.chance()])
+
+
+def resizing(axes, blends, by_factors):
+    def draw(d):
+        x = d.finite([d.size(1, 2), d.size(1, 2), *steps(d, axes, 3, 7 - axes)], [torch.float32, torch.float64])
+        factors = [d.pick(0.75, 1.5, 2.0) for _ in range(axes)]
+        sizes = [int(size * factor) for size, factor in zip(x.shape[2:], factors, strict=True)]
+        corners = [d.chance()] * blends
+        if by_factors:
+            return d.pick([x, None, *corners, factors], [x, sizes, *corners, None])
+        return [x, sizes, *corners, *d.pick(factors, [None] * axes)]
+
+    return draw
+
+
+for axes, linear in enumerate(["linear1d", "bilinear2d", "trilinear3d"], 1):
+    for overload in ("", ".vec"):
+        nearest = f"upsample_nearest{axes}d{overload} _upsample_nearest_exact{axes}d{overload}"
+        operators(nearest, "")(resizing(axes, False, overload))
+        operators(f"upsample_{linear}{overload}", "")(resizing(axes, True, overload))
+operators("_upsample_bilinear2d_aa", "")(resizing(2, True, False))
+operators("_upsample_bilinear2d_aa.vec", "")(resizing(2, True, True))
+
+
+def recurrence(gates, is_cell):
+    def draw(d):
+        dtype = d.pick(torch.float32, torch.float64)
+        batch, features, hidden = (d.size(1, 3) for _ in range(3))
+        has_biases, layers, directions = d.chance(), d.size(1, 2), d.size(1, 2)
+
+        def cell(inputs):
+            shapes = [[gates * hidden, inputs], [gates * hidden, hidden], *[[gates * hidden]] * 2 * has_biases]
+            return [d.finite(shape, dtype) for shape in shapes]
+
+        leading = [] if is_cell else [layers * directions]
+        state = [d.finite([*leading, batch, hidden], dtype) for _ in range(gates - 2)]
+        hx = state if gates == 4 else state[0]
+        if is_cell:
+            return [d.finite([batch, features], dtype), hx, *cell(features)]
+        widths = [features] * directions + [directions * hidden] * directions * (layers - 1)
+        weights = [weight for width in widths for weight in cell(width)]
+        batch_first = d.chance()
+        x = d.finite([batch, 3, features] if batch_first else [3, batch, features], dtype)
+        return [x, hx, weights, has_biases, layers, 0.0, d.chance(), directions == 2, batch_first]
+
+    return draw
+
+
+for name, gates in (("lstm", 4), ("gru", 3)):
+    operators(f"{name}.input", "")(recurrence(gates, is_cell=False))
+    operators(f"{name}_cell", "")(recurrence(gates, is_cell=True))
 
 # A large eps keeps a nearly constant row from magnifying PyTorch's own rounding.
 EPS = 0.125

@@ -31,21 +31,14 @@ def resized(shape, dim, size):
     return shape
 
 
-def factory(name, draw, **traits):
-    """The last argument is the dtype."""
-    function(name, lambda *values: getattr(torch, name)(*values[:-1], dtype=values[-1]), **traits)(draw)
-
-
-for name in ("zeros", "ones"):
-    factory(name, lambda d: [d.shape(), d.choice(ANY)])
-for name in ("empty", "rand", "randn"):
-    factory(name, lambda d: [d.shape(), d.choice(FLOATS)], is_random=True)
-factory("full", lambda d: [d.shape(), d.number(), d.maybe(d.choice(ANY))])
-factory("eye", lambda d: [d.size(), d.size(), d.choice(ANY)])
-factory("arange", lambda d: [d.randint(0, 3), d.pick(7, 9.5, -4), d.pick(1, 2, -1, 0.5), d.maybe(d.choice(FLOATS))])
-factory("linspace", lambda d: [d.real(), d.real(), d.randint(0, 9), d.choice(FLOATS)])
-factory("randint", lambda d: [d.randint(0, 3), d.randint(2, 300), d.shape(), d.choice(INTEGERS)], is_random=True)
-factory("randperm", lambda d: [d.pick(-1, 0, 1, 5, 300), d.choice(INTEGERS)], is_random=True)
+operators("zeros ones", "")(lambda d: [d.shape(), d.choice(ANY)])
+operators("empty.memory_format rand randn", "", is_random=True)(lambda d: [d.shape(), d.choice(FLOATS)])
+operators("full", "")(lambda d: [d.shape(), d.number(), d.maybe(d.choice(ANY))])
+operators("eye.m", "")(lambda d: [d.size(), d.size(), d.choice(ANY)])
+operators("arange.start_step", "")(lambda d: [d.randint(0, 3), d.pick(7, 9.5, -4), d.pick(1, 2, -1, 0.5), d.maybe(d.choice(FLOATS))])
+operators("linspace", "")(lambda d: [d.real(), d.real(), d.randint(0, 9), d.choice(FLOATS)])
+operators("randint.low", "", is_random=True)(lambda d: [d.randint(0, 3), d.randint(2, 300), d.shape(), d.choice(INTEGERS)])
+operators("randperm", "", is_random=True)(lambda d: [d.pick(-1, 0, 1, 5, 300), d.choice(INTEGERS)])
 operators("zeros_like ones_like clone contiguous detach squeeze t", "")(lambda d: [d.tensor()])
 operators("empty_like rand_like randn_like", "", is_random=True)(lambda d: [d.tensor(None, FLOATS)])
 operators("full_like fill.Scalar", "_")(lambda d: [d.tensor(), abs(d.number())])
@@ -267,7 +260,8 @@ operators("index.Tensor")(lambda d: accumulating(d)[:2])
 
 operators("sum mean prod max min all any")(lambda d: [d.tensor(None, ANY, -2, 2)])
 operators("sum.dim_IntList mean.dim")(lambda d: [*with_dims(d), d.chance(), d.maybe(torch.float64, 0.2)])
-operators("amax amin all.dims any.dims")(lambda d: [*with_dims(d), d.chance()])
+operators("amax amin")(lambda d: [*with_dims(d), d.chance()])
+operators("all.dims any.dims")(lambda d: [x := d.tensor(), d.maybe(d.dims(x.dim()), 0.8), d.chance()])
 operators("logsumexp")(lambda d: [*with_dims(d, ANY, 1), d.chance()])
 operators("count_nonzero.dim_IntList")(with_dims)
 operators("max.dim min.dim argmax argmin all.dim any.dim")(lambda d: [*with_dim(d), d.chance()])

@@ -1,11 +1,18 @@
 """What is recorded: each subject draws arguments, and says how PyTorch is called with them."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 
+PINNED = "2.14.1"
 SUBJECTS: list["Subject"] = []
+
+
+def require_pinned_version():
+    if torch.__version__.split("+")[0] != PINNED:
+        sys.exit(f"This is PyTorch {torch.__version__}; install {PINNED}.")
 
 
 @dataclass

@@ -12,11 +12,12 @@ using Tensors = std::vector<Tensor>;
 /// Calls Wick as a case says. It may put other tensors in the arguments' places, whose gradients then count.
 using Call = std::function<Tensors(Argument& arguments, Device device)>;
 
-/// For each subject and form, the ways to spell the call. Each must do what PyTorch did.
-using Bindings = std::multimap<std::pair<std::string, Case::Form>, Call>;
+/// The call for a subject that is a function, such as "add.Tensor". Throws if the function table lacks that form.
+Call function_call(const std::string& subject, Case::Form form);
 
-void bind_operators(Bindings& bindings);
-void bind_layers(Bindings& bindings);
+/// The calls for the layers, optimizers and schedulers. A subject may have several, each of which must agree.
+using LayerCalls = std::multimap<std::string, Call>;
+LayerCalls layer_calls();
 
 /// The defined tensors in whatever a call returns.
 inline Tensors flattened(const Tensor& one) { return one.defined() ? Tensors{one} : Tensors(); }

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <wick/tensor.h>
+
+namespace wick {
+
+WICK_FAMILY("Recurrent networks",
+            "A sequence is [L, N, features], or [N, L, features] if `batch_first`, and each part of its state `hx` is "
+            "[layers * directions, N, features]. Any input and state may lack the batch dimension N. For each layer "
+            "and direction in turn, `params` lists weight_ih and weight_hh, then bias_ih and bias_hh if `has_biases`.");
+
+WICK_DOC(
+    "Runs an LSTM over a sequence, and returns the last layer's outputs and the final hidden and cell states. If the "
+    "hidden state is narrower than the cell state, each cell's parameters end with the projection weight_hr.");
+WICK_FUNCTION(lstm, ".input",
+              (const Tensor& input, TensorList hx, TensorList params, bool has_biases, int64_t num_layers,
+               double dropout, bool train, bool bidirectional, bool batch_first) -> std::tuple<Tensor, Tensor, Tensor>);
+
+WICK_DOC("Runs a GRU over a sequence, and returns the last layer's outputs and the final state.");
+WICK_FUNCTION(gru, ".input",
+              (const Tensor& input, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers,
+               double dropout, bool train, bool bidirectional, bool batch_first) -> std::tuple<Tensor, Tensor>);
+
+WICK_DOC("One step of an LSTM, for input [N, features]. It returns the next hidden and cell states.");
+WICK_FUNCTION(lstm_cell, "",
+              (const Tensor& input, TensorList hx, const Tensor& w_ih, const Tensor& w_hh,
+               const optional<Tensor>& b_ih = nullopt, const optional<Tensor>& b_hh = nullopt)
+                  -> std::tuple<Tensor, Tensor>);
+
+WICK_DOC("One step of a GRU, for input [N, features].");
+WICK_FUNCTION(gru_cell, "",
+              (const Tensor& input, const Tensor& hx, const Tensor& w_ih, const Tensor& w_hh,
+               const optional<Tensor>& b_ih = nullopt, const optional<Tensor>& b_hh = nullopt) -> Tensor);
+
+}  // namespace wick

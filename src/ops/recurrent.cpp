@@ -1,0 +1,193 @@
+#include <wick/ops/recurrent.h>
+
+#include <wick/ops/copy.h>
+#include <wick/ops/matrix.h>
+#include <wick/ops/operators.h>
+#include <wick/ops/random.h>
+#include <wick/ops/ternary.h>
+
+#include "src/core/arithmetic.h"
+#include "src/ops/composite.h"
+#include "src/ops/define.h"
+#include "src/ops/requirements.h"
+
+namespace wick {
+namespace {
+
+/// The hidden state, followed by an LSTM's cell state.
+using RecurrentState = std::vector<Tensor>;
+
+/// The parameters of one layer in one direction. The biases and the projection may be undefined.
+struct Cell {
+  Tensor input_gates(const Tensor& input) const { return linear(input, weight_ih, bias_ih); }
+  Tensor state_gates(const RecurrentState& state) const { return linear(state[0], weight_hh, bias_hh); }
+
+  Tensor weight_ih;
+  Tensor weight_hh;
+  Tensor bias_ih;
+  Tensor bias_hh;
+  Tensor weight_hr{};
+};
+
+/// What tells the kinds of network apart.
+struct CellKind {
+  int64_t gates;
+  size_t state_parts;
+  /// Returns the next state. `from_input` is what `Cell::input_gates` gave for this step.
+  RecurrentState (*step)(const Cell& cell, const Tensor& from_input, const RecurrentState& state);
+};
+
+RecurrentState lstm_step(const Cell& cell, const Tensor& from_input, const RecurrentState& state) {
+  // The gates are input, forget, candidate and output.
+  const std::vector<Tensor> gates = cell.state_gates(state).add_(from_input).chunk(4, -1);
+  const Tensor memory = addcmul(gates[1].sigmoid() * state[1], gates[0].sigmoid(), gates[2].tanh());
+  const Tensor hidden = gates[3].sigmoid() * memory.tanh();
+  return {cell.weight_hr.defined() ? linear(hidden, cell.weight_hr) : hidden, memory};
+}
+
+RecurrentState gru_step(const Cell& cell, const Tensor& from_input, const RecurrentState& state) {
+  // The gates are reset, update and candidate.
+  const std::vector<Tensor> x = from_input.chunk(3, -1);
+  const std::vector<Tensor> h = cell.state_gates(state).chunk(3, -1);
+  const Tensor candidate = addcmul(x[2], (x[0] + h[0]).sigmoid(), h[2]).tanh();
+  // Under autocast the gates may be narrower than the state.
+  const ScalarType dtype = state[0].scalar_type();
+  return {lerp(candidate.to(dtype), state[0], (x[1] + h[1]).sigmoid().to(dtype))};
+}
+
+constexpr CellKind kLstm{4, 2, lstm_step};
+constexpr CellKind kGru{3, 1, gru_step};
+
+/// Each part of the state must have the sizes `leading`, followed by its features.
+void require_state(const CellKind& kind, TensorList state, IntArrayRef leading, const Tensor& input) {
+  require(state.size() == kind.state_parts, "hx has {} tensors; pass the hidden state and the cell state",
+          state.size());
+  for (const Tensor& part : state) {
+    Dims sizes = leading;
+    sizes.push_back(part.dim() > 0 ? part.size(-1) : 1);
+    require_sizes("the state", part, sizes);
+    if (!autocast::is_on()) require_dtype("the state", part, input.scalar_type());
+  }
+}
+
+void require_weights(const CellKind& kind, const Cell& cell, const Tensor& input, TensorList state) {
+  const int64_t hidden = state.back().size(-1);
+  const int64_t rows = checked_mul(kind.gates, hidden);
+  require_sizes("weight_ih", cell.weight_ih, {rows, input.size(-1)});
+  require_sizes("weight_hh", cell.weight_hh, {rows, state[0].size(-1)});
+  if (cell.bias_ih.defined()) require_sizes("bias_ih", cell.bias_ih, rows);
+  if (cell.bias_hh.defined()) require_sizes("bias_hh", cell.bias_hh, rows);
+  if (cell.weight_hr.defined()) {
+    require_sizes("weight_hr", cell.weight_hr, {state[0].size(-1), hidden});
+  } else {
+    require_sizes("the hidden state", state[0], state.back().sizes());
+  }
+}
+
+RecurrentState run_cell(const CellKind& kind, const Cell& cell, const Tensor& input, TensorList state) {
+  require(input.dim() == 1 || input.dim() == 2, "the input has sizes {}; pass [N, features] or [features]",
+          input.sizes());
+  require_state(kind, state, input.sizes().slice(0, input.sizes().size() - 1), input);
+  require_weights(kind, cell, input, state);
+  return kind.step(cell, cell.input_gates(input), state.vec());
+}
+
+/// Takes `state` through a sequence [L, ...], and returns each hidden state.
+Tensor run_direction(const CellKind& kind, const Cell& cell, const Tensor& sequence, RecurrentState& state,
+                     bool reverses) {
+  require_weights(kind, cell, sequence, state);
+  // What does not depend on the state is one large product.
+  std::vector<Tensor> steps = cell.input_gates(sequence).unbind();
+  for (size_t i = 0; i < steps.size(); ++i) {
+    Tensor& step = steps[reverses ? steps.size() - 1 - i : i];
+    state = kind.step(cell, step, state);
+    step = state[0];
+  }
+  return stack(steps);
+}
+
+struct Network {
+  TensorList params;
+  bool has_biases;
+  int64_t layers;
+  double dropout;
+  bool train;
+  bool bidirectional;
+  bool batch_first;
+
+  int64_t cell_count() const { return checked_mul(layers, bidirectional ? 2 : 1); }
+
+  std::vector<Cell> cells(bool projects) const {
+    const int64_t each = 2 + (has_biases ? 2 : 0) + (projects ? 1 : 0);
+    require(std::ssize(params) == checked_mul(cell_count(), each),
+            "params has {} tensors; pass {} for each of the {} layers and directions", params.size(), each,
+            cell_count());
+    std::vector<Cell> all;
+    for (const Tensor* next = params.begin(); next != params.end(); next += each) {
+      all.push_back({next[0], next[1], has_biases ? next[2] : Tensor(), has_biases ? next[3] : Tensor(),
+                     projects ? next[each - 1] : Tensor()});
+    }
+    return all;
+  }
+};
+
+/// Returns the outputs of the last layer, followed by each part of the final state.
+std::vector<Tensor> run_network(const CellKind& kind, const Network& network, const Tensor& input, TensorList state) {
+  const bool swaps = network.batch_first && input.dim() == 3;
+  require((input.dim() == 2 || input.dim() == 3) && input.size(swaps ? 1 : 0) > 0,
+          "the input has sizes {}; pass {} or [L, F] with L at least 1", input.sizes(),
+          network.batch_first ? "[N, L, F]" : "[L, N, F]");
+  require(network.layers > 0, "num_layers is {}; use 1 or more", network.layers);
+  Tensor sequence = swaps ? input.transpose(0, 1) : input;
+  Dims leading = sequence.sizes().slice(0, sequence.sizes().size() - 1);
+  leading[0] = network.cell_count();
+  require_state(kind, state, leading, input);
+  const std::vector<Cell> cells = network.cells(/*projects=*/state[0].size(-1) != state.back().size(-1));
+
+  std::vector<std::vector<Tensor>> finals(state.size());
+  std::vector<Tensor> directions;
+  for (int64_t cell = 0; cell < std::ssize(cells); ++cell) {
+    RecurrentState own;
+    for (const Tensor& part : state) own.push_back(part[cell]);
+    directions.push_back(run_direction(kind, cells[cell], sequence, own, /*reverses=*/!directions.empty()));
+    for (size_t part = 0; part < state.size(); ++part) finals[part].push_back(own[part]);
+    if (network.bidirectional && directions.size() == 1) continue;
+    sequence = network.bidirectional ? cat(directions, -1) : directions[0];
+    directions.clear();
+    if (cell + 1 < std::ssize(cells)) sequence = dropout(sequence, network.dropout, network.train);
+  }
+
+  std::vector<Tensor> results{swaps ? sequence.transpose(0, 1) : sequence};
+  for (const std::vector<Tensor>& part : finals) results.push_back(stack(part));
+  return results;
+}
+
+}  // namespace
+
+WICK_COMPOSITE(lstm, (const Tensor& input, TensorList hx, TensorList params, bool has_biases, int64_t num_layers,
+                      double dropout, bool train, bool bidirectional, bool batch_first)
+                         -> std::tuple<Tensor, Tensor, Tensor>) {
+  const std::vector<Tensor> results =
+      run_network(kLstm, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx);
+  return {results[0], results[1], results[2]};
+}
+
+WICK_COMPOSITE(gru, (const Tensor& input, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers,
+                     double dropout, bool train, bool bidirectional, bool batch_first) -> std::tuple<Tensor, Tensor>) {
+  const std::vector<Tensor> results =
+      run_network(kGru, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx);
+  return {results[0], results[1]};
+}
+
+WICK_COMPOSITE(lstm_cell, (const Tensor& input, TensorList hx, const Tensor& w_ih, const Tensor& w_hh,
+                           const optional<Tensor>& b_ih, const optional<Tensor>& b_hh) -> std::tuple<Tensor, Tensor>) {
+  const RecurrentState next = run_cell(kLstm, {w_ih, w_hh, or_undefined(b_ih), or_undefined(b_hh)}, input, hx);
+  return {next[0], next[1]};
+}
+
+WICK_COMPOSITE(gru_cell, (const Tensor& input, const Tensor& hx, const Tensor& w_ih, const Tensor& w_hh,
+                          const optional<Tensor>& b_ih, const optional<Tensor>& b_hh) -> Tensor) {
+  return run_cell(kGru, {w_ih, w_hh, or_undefined(b_ih), or_undefined(b_hh)}, input, hx)[0];
+}
+
+}  // namespace wick
