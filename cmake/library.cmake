@@ -59,9 +59,9 @@ wick_public_library(wick)
 if(NOT BUILD_SHARED_LIBS)
   set_source_files_properties(src/dispatch/cuda_module.cpp PROPERTIES COMPILE_DEFINITIONS WICK_STATIC_LIBRARY)
 endif()
-# This source redefines a macro before it includes the public headers, so no other may have included them first.
-set_source_files_properties(src/call/table.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON
-                                                          COMPILE_OPTIONS -O1)
+# These sources redefine macros before they include the public headers, so no other may have included them first.
+set_source_files_properties(src/call/table.cpp src/ops/primitives.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O1)
 wick_unity_build(wick)
 
 # wick::torch adds LibTorch's header names and namespaces.

@@ -13,6 +13,7 @@
 #include <wick/ops/matrix.h>
 #include <wick/ops/normalization.h>
 #include <wick/ops/operators.h>
+#include <wick/ops/optimizer.h>
 #include <wick/ops/pooling.h>
 #include <wick/ops/random.h>
 #include <wick/ops/rearrange.h>

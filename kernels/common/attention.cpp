@@ -1,12 +1,12 @@
 #include "kernels/common/attention.h"
 
+#include <wick/dispatch/op.h>
 #include <wick/dispatch/rules.h>
 #include <wick/ops/create.h>
 #include <wick/ops/matrix.h>
 #include <wick/ops/operators.h>
-#include <wick/primitives/pointwise.h>
-#include <wick/primitives/random.h>
-#include <wick/primitives/softmax.h>
+#include <wick/ops/random.h>
+#include <wick/ops/softmax.h>
 
 #include "kernels/common/random.h"
 #include "src/common/attention_weights.h"

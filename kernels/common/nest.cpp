@@ -1,6 +1,7 @@
 #include "kernels/common/nest.h"
 
-#include <wick/primitives/reduce.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/reduce.h>
 
 #include "kernels/common/broadcast.h"
 #include "src/common/reduction.h"

@@ -2,7 +2,7 @@
 
 #include <wick/tensor.h>
 
-// What the optimizers' kernels share on every device. <wick/primitives/optimizer.h> defines the steps.
+// What the optimizers' kernels share on every device. <wick/ops/optimizer.h> defines the steps.
 
 namespace wick {
 

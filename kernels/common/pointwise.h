@@ -1,6 +1,7 @@
 #pragma once
 
-#include <wick/primitives/pointwise.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops.h>
 
 namespace wick {
 

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <wick/primitives/reduce.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/reduce.h>
 
 #include "src/core/check.h"
 

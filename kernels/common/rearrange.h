@@ -1,6 +1,7 @@
 #pragma once
 
-#include <wick/primitives/rearrange.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/rearrange.h>
 
 #include "kernels/common/iteration.h"
 

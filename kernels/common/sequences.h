@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-// Element i of `arange` and of `linspace`. <wick/primitives/create.h> defines them.
+// Element i of `arange` and of `linspace`. <wick/ops/create.h> defines them.
 
 namespace wick {
 

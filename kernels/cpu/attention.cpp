@@ -1,7 +1,8 @@
 #include "kernels/common/attention.h"
 
 #include <wick/core/parallel.h>
-#include <wick/primitives/attention.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/attention.h>
 
 #include "src/core/modes.h"
 

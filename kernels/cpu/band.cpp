@@ -1,5 +1,6 @@
 #include <wick/core/parallel.h>
-#include <wick/primitives/rearrange.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/rearrange.h>
 
 #include "kernels/common/indexing.h"
 #include "kernels/cpu/positions.h"

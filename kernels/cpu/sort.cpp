@@ -1,5 +1,6 @@
 #include <wick/core/parallel.h>
-#include <wick/primitives/sort.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/sort.h>
 
 #include "kernels/common/ordering.h"
 #include "kernels/cpu/positions.h"

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <wick/primitives/index.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/index.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,7 @@
 #include "kernels/common/attention.h"
 
-#include <wick/primitives/attention.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/attention.h>
 
 #include "kernels/cuda/kernels.h"
 

@@ -1,6 +1,7 @@
 #include <wick/cuda.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/convolution.h>
 #include <wick/ops/create.h>
-#include <wick/primitives/convolution.h>
 
 #include "kernels/cuda/cudnn/plans.h"
 #include "kernels/cuda/integer_products.h"

@@ -1,6 +1,6 @@
+#include <wick/dispatch/op.h>
+#include <wick/ops/copy.h>
 #include <wick/ops/create.h>
-#include <wick/primitives/copy.h>
-#include <wick/primitives/create.h>
 
 #include "kernels/cuda/device/map.cuh"
 #include "kernels/cuda/kernels.h"

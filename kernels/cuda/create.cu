@@ -1,4 +1,5 @@
-#include <wick/primitives/create.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/create.h>
 
 #include "kernels/common/sequences.h"
 #include "kernels/cuda/device/map.cuh"

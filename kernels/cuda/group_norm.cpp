@@ -1,7 +1,8 @@
 // Group norm as layer norm of each group, and pointwise kernels for the parameters.
 
+#include <wick/dispatch/op.h>
+#include <wick/ops/normalization.h>
 #include <wick/ops/operators.h>
-#include <wick/primitives/normalization.h>
 
 #include "kernels/cuda/kernels.h"
 #include "src/common/widen.h"

@@ -1,4 +1,5 @@
-#include <wick/primitives/normalization.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/normalization.h>
 
 #include "kernels/cuda/device/reduce.cuh"
 #include "kernels/cuda/device/totals.cuh"

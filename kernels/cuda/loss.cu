@@ -1,5 +1,5 @@
+#include <wick/dispatch/op.h>
 #include <wick/ops/loss.h>
-#include <wick/primitives/loss.h>
 
 #include "kernels/cuda/device/reduce.cuh"
 #include "kernels/cuda/device/report.cuh"

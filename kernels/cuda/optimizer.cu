@@ -1,6 +1,7 @@
 #include "kernels/common/optimizer.h"
 
-#include <wick/primitives/optimizer.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/optimizer.h>
 
 #include "kernels/cuda/device/launch.cuh"
 #include "kernels/cuda/device/number.cuh"

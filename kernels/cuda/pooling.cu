@@ -1,4 +1,5 @@
-#include <wick/primitives/pooling.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/pooling.h>
 
 #include "kernels/cuda/device/images.cuh"
 #include "kernels/cuda/device/launch.cuh"

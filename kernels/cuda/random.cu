@@ -1,6 +1,7 @@
 #include "kernels/common/random.h"
 
-#include <wick/primitives/random.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/random.h>
 
 #include "kernels/cuda/device/map.cuh"
 #include "kernels/cuda/kernels.h"

@@ -1,6 +1,8 @@
 #include "kernels/cuda/device/reduce.cuh"
 
-#include <wick/primitives/reduce.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/reduce.h>
+#include <wick/ops/statistics.h>
 
 #include "kernels/common/variance.h"
 #include "kernels/cuda/kernels.h"

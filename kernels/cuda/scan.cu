@@ -1,6 +1,8 @@
 #include "kernels/common/scan.h"
 
-#include <wick/primitives/reduce.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/reduce.h>
+#include <wick/ops/scan.h>
 
 #include "kernels/common/combine.h"
 #include "kernels/common/range.h"

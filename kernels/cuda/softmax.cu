@@ -1,4 +1,5 @@
-#include <wick/primitives/softmax.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/softmax.h>
 
 #include "kernels/cuda/device/lines.cuh"
 #include "kernels/cuda/device/totals.cuh"

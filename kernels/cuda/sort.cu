@@ -1,7 +1,8 @@
+#include <wick/dispatch/op.h>
 #include <wick/ops/copy.h>
 #include <wick/ops/operators.h>
+#include <wick/ops/sort.h>
 #include <wick/ops/ternary.h>
-#include <wick/primitives/sort.h>
 
 #include "kernels/common/ordering.h"
 #include "kernels/cuda/device/launch.cuh"

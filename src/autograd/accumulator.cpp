@@ -1,7 +1,8 @@
 #include "src/autograd/accumulator.h"
 
 #include <wick/core/grad_mode.h>
-#include <wick/primitives/copy.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/copy.h>
 
 #include "src/core/check.h"
 

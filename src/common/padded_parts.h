@@ -1,7 +1,8 @@
 #pragma once
 
 #include <wick/core/function_ref.h>
-#include <wick/primitives/rearrange.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/rearrange.h>
 
 namespace wick {
 

@@ -1,7 +1,8 @@
 #include "src/compile/memory_plan.h"
 
-#include <wick/primitives/copy.h>
-#include <wick/primitives/normalization.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/copy.h>
+#include <wick/ops/normalization.h>
 
 #include "src/compile/uses.h"
 

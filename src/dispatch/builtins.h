@@ -10,8 +10,8 @@ void load_builtins();
 /// Whether this thread is making them now.
 bool is_loading_builtins();
 
-/// Lists the operators that have no kernel to list them.
-void register_kernelless_operators();
+/// Enters every built-in primitive in the registry.
+void register_primitives();
 
 namespace cpu {
 

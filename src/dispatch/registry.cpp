@@ -32,7 +32,7 @@ void load_builtins() {
   [[maybe_unused]] static const bool loaded = [] {
     const auto register_cpu_kernels = cpu::choose_kernels();
     loading = true;
-    register_kernelless_operators();
+    register_primitives();
     cpu::register_backend();
     register_cpu_kernels();
     loading = false;

@@ -1,8 +1,8 @@
 #include <wick/ops/activation.h>
 
+#include <wick/dispatch/op.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/ternary.h>
-#include <wick/primitives/pointwise.h>
 
 #include "src/common/gelu.h"
 #include "src/ops/forms.h"

@@ -1,7 +1,7 @@
 // Indexing several dimensions at once, by index tensors and masks.
 
+#include <wick/dispatch/op.h>
 #include <wick/ops/index.h>
-#include <wick/primitives/index.h>
 
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"

@@ -1,11 +1,11 @@
 #include <wick/ops/attention.h>
 
 #include <wick/core/grad_mode.h>
+#include <wick/dispatch/op.h>
 #include <wick/dispatch/rules.h>
 #include <wick/ops/matrix.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/random.h>
-#include <wick/primitives/attention.h>
 
 #include "src/common/attention_weights.h"
 #include "src/core/arithmetic.h"

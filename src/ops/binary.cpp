@@ -1,8 +1,9 @@
 #include <wick/ops/binary.h>
 
+#include <wick/dispatch/op.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/ternary.h>
-#include <wick/primitives/pointwise.h>
+#include <wick/ops/unary.h>
 
 #include "src/core/visit_dtype.h"
 #include "src/ops/forms.h"

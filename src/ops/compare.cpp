@@ -1,8 +1,8 @@
 #include <wick/ops/compare.h>
 
 #include <wick/core/grad_mode.h>
+#include <wick/dispatch/op.h>
 #include <wick/ops/operators.h>
-#include <wick/primitives/pointwise.h>
 
 #include "src/common/pieces.h"
 #include "src/core/deferral.h"

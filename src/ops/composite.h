@@ -1,6 +1,7 @@
 #pragma once
 
-#include <wick/primitives/copy.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/copy.h>
 
 #include "src/common/widen.h"
 

@@ -1,6 +1,6 @@
+#include <wick/dispatch/op.h>
 #include <wick/ops/convolution.h>
 #include <wick/ops/rearrange.h>
-#include <wick/primitives/convolution.h>
 
 #include "src/core/arithmetic.h"
 #include "src/ops/define.h"

@@ -1,7 +1,7 @@
 #include <wick/ops/copy.h>
 
 #include <wick/dispatch/backend.h>
-#include <wick/primitives/copy.h>
+#include <wick/dispatch/op.h>
 
 #include "src/core/arithmetic.h"
 #include "src/core/deferral.h"

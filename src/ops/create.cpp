@@ -1,7 +1,7 @@
 #include <wick/ops/create.h>
 
 #include <wick/dispatch/backend.h>
-#include <wick/primitives/create.h>
+#include <wick/dispatch/op.h>
 
 #include "src/core/deferral.h"
 #include "src/core/new_tensor.h"

@@ -2,7 +2,7 @@
 
 #include <wick/dispatch/op.h>
 #include <wick/dispatch/rules.h>
-#include <wick/primitives/copy.h>
+#include <wick/ops/copy.h>
 
 #include "src/dispatch/writes.h"
 #include "src/ops/define.h"

@@ -2,8 +2,9 @@
 
 #include <wick/ops/index.h>
 
+#include <wick/dispatch/op.h>
+#include <wick/ops/copy.h>
 #include <wick/ops/operators.h>
-#include <wick/primitives/index.h>
 
 #include "src/common/pieces.h"
 #include "src/core/arithmetic.h"

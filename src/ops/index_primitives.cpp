@@ -1,6 +1,7 @@
+#include <wick/dispatch/op.h>
+#include <wick/ops/index.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/ternary.h>
-#include <wick/primitives/index.h>
 
 #include "src/common/indexed_sizes.h"
 #include "src/core/dim_order.h"

@@ -1,9 +1,9 @@
 // The norms that work on each sample alone.
 
 #include <wick/core/grad_mode.h>
+#include <wick/dispatch/op.h>
 #include <wick/ops/normalization.h>
 #include <wick/ops/operators.h>
-#include <wick/primitives/normalization.h>
 
 #include "src/core/arithmetic.h"
 #include "src/ops/composite.h"

@@ -1,9 +1,9 @@
 #include <wick/ops/loss.h>
 
+#include <wick/dispatch/op.h>
 #include <wick/dispatch/rules.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/ternary.h>
-#include <wick/primitives/loss.h>
 
 #include "src/core/visit_dtype.h"
 #include "src/ops/forms.h"

@@ -1,10 +1,10 @@
 // Indexing by masks.
 
+#include <wick/dispatch/op.h>
 #include <wick/ops/binary.h>
 #include <wick/ops/index.h>
 #include <wick/ops/operators.h>
-#include <wick/primitives/index.h>
-#include <wick/primitives/pointwise.h>
+#include <wick/ops/ternary.h>
 
 #include "src/common/pieces.h"
 #include "src/core/deferral.h"

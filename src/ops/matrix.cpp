@@ -1,7 +1,7 @@
+#include <wick/dispatch/op.h>
 #include <wick/dispatch/rules.h>
 #include <wick/ops/matrix.h>
 #include <wick/ops/operators.h>
-#include <wick/primitives/matrix.h>
 
 #include "src/core/arithmetic.h"
 #include "src/ops/forms.h"

@@ -1,8 +1,8 @@
 #include <wick/ops/normalization.h>
 
 #include <wick/core/grad_mode.h>
+#include <wick/dispatch/op.h>
 #include <wick/ops/operators.h>
-#include <wick/primitives/normalization.h>
 
 #include "src/core/visit_dtype.h"
 #include "src/ops/define.h"

@@ -1,4 +1,5 @@
-#include <wick/primitives/optimizer.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/optimizer.h>
 
 #include "src/core/check.h"
 #include "src/core/visit_dtype.h"

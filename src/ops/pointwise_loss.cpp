@@ -1,10 +1,11 @@
 // The losses that are a function of each element and its target, and then a reduction.
 
+#include <wick/dispatch/op.h>
 #include <wick/ops/activation.h>
+#include <wick/ops/loss.h>
 #include <wick/ops/operators.h>
+#include <wick/ops/reduce.h>
 #include <wick/ops/ternary.h>
-#include <wick/primitives/pointwise.h>
-#include <wick/primitives/reduce.h>
 
 #include "src/common/pieces.h"
 #include "src/common/reduction.h"

@@ -1,9 +1,9 @@
 #include <wick/ops/pooling.h>
 
+#include <wick/dispatch/op.h>
 #include <wick/ops/binary.h>
 #include <wick/ops/create.h>
 #include <wick/ops/operators.h>
-#include <wick/primitives/pooling.h>
 
 #include "src/common/pooling_axis.h"
 #include "src/ops/forms.h"

@@ -1,8 +1,7 @@
 #include <wick/ops/random.h>
 
-#include <wick/primitives/copy.h>
-#include <wick/primitives/pointwise.h>
-#include <wick/primitives/random.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/copy.h>
 
 #include "src/ops/factory.h"
 #include "src/ops/forms.h"

@@ -1,10 +1,10 @@
 #include <wick/ops/rearrange.h>
 
+#include <wick/dispatch/op.h>
 #include <wick/ops/copy.h>
 #include <wick/ops/operators.h>
+#include <wick/ops/reduce.h>
 #include <wick/ops/sort.h>
-#include <wick/primitives/rearrange.h>
-#include <wick/primitives/reduce.h>
 
 #include "src/core/arithmetic.h"
 #include "src/core/deferral.h"

@@ -1,9 +1,9 @@
 #include <wick/ops/reduce.h>
 
+#include <wick/dispatch/op.h>
 #include <wick/ops/create.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/ternary.h>
-#include <wick/primitives/reduce.h>
 
 #include "src/common/reduction.h"
 #include "src/ops/forms.h"

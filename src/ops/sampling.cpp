@@ -1,9 +1,11 @@
 // The random operators that are made of the plain draws in random.cpp.
 
+#include <wick/dispatch/op.h>
+#include <wick/ops/copy.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/random.h>
+#include <wick/ops/reduce.h>
 #include <wick/ops/sort.h>
-#include <wick/primitives/reduce.h>
 
 #include "src/core/visit_dtype.h"
 #include "src/ops/factory.h"

@@ -1,10 +1,10 @@
 #include <wick/ops/scan.h>
 
+#include <wick/dispatch/op.h>
 #include <wick/ops/copy.h>
 #include <wick/ops/create.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/rearrange.h>
-#include <wick/primitives/reduce.h>
 
 #include "src/common/pieces.h"
 #include "src/common/reduction.h"

@@ -1,8 +1,8 @@
 #include <wick/ops/softmax.h>
 
+#include <wick/dispatch/op.h>
 #include <wick/dispatch/rules.h>
 #include <wick/ops/operators.h>
-#include <wick/primitives/softmax.h>
 
 #include "src/autocast/casts.h"
 #include "src/ops/requirements.h"

@@ -1,7 +1,7 @@
 #include <wick/ops/sort.h>
 
+#include <wick/dispatch/op.h>
 #include <wick/ops/binary.h>
-#include <wick/primitives/sort.h>
 
 #include "src/ops/forms.h"
 

@@ -1,9 +1,9 @@
 #include <wick/ops/statistics.h>
 
 #include <wick/core/grad_mode.h>
+#include <wick/dispatch/op.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/ternary.h>
-#include <wick/primitives/reduce.h>
 
 #include "src/common/centred.h"
 #include "src/common/pieces.h"

@@ -1,8 +1,8 @@
 #include <wick/ops/ternary.h>
 
+#include <wick/dispatch/op.h>
 #include <wick/ops/binary.h>
 #include <wick/ops/operators.h>
-#include <wick/primitives/pointwise.h>
 
 #include "src/ops/forms.h"
 

@@ -1,7 +1,8 @@
 #include <wick/ops/unary.h>
 
+#include <wick/dispatch/op.h>
 #include <wick/ops/operators.h>
-#include <wick/primitives/pointwise.h>
+#include <wick/ops/ternary.h>
 
 #include "src/core/visit_dtype.h"
 #include "src/ops/forms.h"

@@ -1,10 +1,11 @@
 #include <wick/ops/upsampling.h>
 
 #include <wick/core/grad_mode.h>
+#include <wick/dispatch/op.h>
 #include <wick/ops/copy.h>
 #include <wick/ops/create.h>
+#include <wick/ops/index.h>
 #include <wick/ops/operators.h>
-#include <wick/primitives/index.h>
 
 #include "src/core/arithmetic.h"
 #include "src/ops/composite.h"

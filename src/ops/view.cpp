@@ -1,7 +1,7 @@
 #include <wick/ops/view.h>
 
+#include <wick/dispatch/op.h>
 #include <wick/dispatch/rules.h>
-#include <wick/primitives/view.h>
 
 #include "src/core/arithmetic.h"
 #include "src/ops/define.h"

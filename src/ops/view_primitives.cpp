@@ -1,9 +1,8 @@
-#include <wick/primitives/view.h>
-
-#include <wick/primitives/create.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/create.h>
+#include <wick/ops/view.h>
 
 #include "src/core/new_tensor.h"
-#include "src/dispatch/builtins.h"
 #include "src/ops/pointwise_rules.h"
 #include "src/ops/storage_gradient.h"
 #include "src/ops/view_rules.h"
@@ -103,13 +102,5 @@ constinit decltype(detach) detach{"detach(self)", [](const Tensor& self) { retur
 constinit decltype(view_dtype) view_dtype{"view_dtype(self, dtype)", view_dtype_rule, Tags::View, kNotDifferentiable};
 
 }  // namespace ops
-
-void register_kernelless_operators() {
-  for (const Operator* op : std::initializer_list<const Operator*>{
-           &ops::empty, &ops::view, &ops::squeeze, &ops::unsqueeze, &ops::expand, &ops::permute, &ops::transpose,
-           &ops::slice, &ops::select, &ops::diagonal, &ops::unfold, &ops::as_strided, &ops::detach, &ops::view_dtype}) {
-    register_operator(*op);
-  }
-}
 
 }  // namespace wick

@@ -1,7 +1,8 @@
 #include <wick/optim/sgd.h>
 
+#include <wick/dispatch/op.h>
 #include <wick/ops/create.h>
-#include <wick/primitives/optimizer.h>
+#include <wick/ops/optimizer.h>
 
 #include "src/optim/step.h"
 

@@ -36,7 +36,7 @@ constinit Op<Tensor(const Tensor&)> opaque{
     "demo::opaque(self)", [](const Tensor& self) { return self.spec().dense_like(self.scalar_type()); }, Tags::None,
     kNoDerivative};
 
-TEST(Extension, AnOperatorRefusesTheDtypesThatItDoesNotName) {
+TEST(OperatorDtypes, AnOperatorRefusesTheDtypesThatItDoesNotName) {
   static constinit Op<Tensor(const Tensor&, ScalarType)> narrow{
       "demo::narrow(self, dtype)", [](const Tensor& self, ScalarType dtype) { return self.spec().dense_like(dtype); },
       DtypeSet{kFloat, kHalf}, Tags::None, kNotDifferentiable};

@@ -33,7 +33,7 @@ constexpr const char* kPrimitivesIntroduction = R"(
 
 Every function is one of these or is composed of them. They are what `WICK_TRACE` prints, and what
 [a new device](operators.md#a-device) needs kernels for, unless they are views.
-[`include/wick/primitives`](../include/wick/primitives) defines them. `?` marks a tensor that may be undefined, and `!` one
+The headers in [`include/wick/ops`](../include/wick/ops) declare them. `?` marks a tensor that may be undefined, and `!` one
 that is written to.
 
 | primitive | kind | has a derivative for |

@@ -1,6 +1,7 @@
 #include "tests/kernels/conv_reference.h"
 
-#include <wick/primitives/convolution.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/convolution.h>
 
 #include <cmath>
 

@@ -1,4 +1,5 @@
-#include <wick/primitives/convolution.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/convolution.h>
 #include <wick/wick.h>
 
 #include <algorithm>

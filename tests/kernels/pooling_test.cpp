@@ -1,5 +1,6 @@
+#include <wick/dispatch/op.h>
 #include <wick/ops.h>
-#include <wick/primitives/pooling.h>
+#include <wick/ops/pooling.h>
 
 #include <cmath>
 

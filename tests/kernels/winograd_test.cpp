@@ -1,6 +1,7 @@
 // Tests Winograd's algorithm on values for which the rounding error of one output could swamp its neighbours.
 
-#include <wick/primitives/convolution.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/convolution.h>
 #include <wick/wick.h>
 
 #include <cmath>

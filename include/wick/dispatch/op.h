@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/dispatch/operator.h>
 
 namespace wick {
@@ -148,12 +149,8 @@ class TypedOp<Result, std::index_sequence<Outs...>, Args...> : public Operator {
   Rule rule_;
 };
 
-template <class Signature>
-struct OpFor;
 template <class Result, class... Args>
-struct OpFor<Result(Args...)> {
-  using Type = TypedOp<Result, std::make_index_sequence<kOutputCount<Result>>, Args...>;
-};
+using TypedOpFor = TypedOp<Result, std::make_index_sequence<kOutputCount<Result>>, Args...>;
 
 }  // namespace detail
 
@@ -161,7 +158,12 @@ struct OpFor<Result(Args...)> {
 /// Define it `constinit`, so that it exists before any static initialiser runs and its names are checked at compile
 /// time. The result is a `Tensor`, a tuple of them, or `void`. A floating output is differentiable if a formula
 /// names its gradient.
-template <class Signature>
-using Op = typename detail::OpFor<Signature>::Type;
+template <class Result, class... Args>
+class Op<Result(Args...)> : public detail::TypedOpFor<Result, Args...> {
+  using Base = detail::TypedOpFor<Result, Args...>;
+
+ public:
+  using Base::Base;
+};
 
 }  // namespace wick

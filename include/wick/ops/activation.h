@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -68,3 +69,30 @@ WICK_FUNCTION(log_sigmoid, "", (const Tensor& self) -> Tensor);
 WICK_FUNCTION(log_sigmoid_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+WICK_PRIMITIVE(relu, UnaryOp);
+WICK_PRIMITIVE(gelu, UnaryOp);
+WICK_PRIMITIVE(gelu_tanh, UnaryOp);
+WICK_PRIMITIVE(silu, UnaryOp);
+WICK_PRIMITIVE(hardsigmoid, UnaryOp);
+WICK_PRIMITIVE(hardswish, UnaryOp);
+WICK_PRIMITIVE(log_sigmoid, UnaryOp);
+
+// These take the arguments of the public functions, in their order.
+WICK_PRIMITIVE(leaky_relu, BinaryOp);
+WICK_PRIMITIVE(softplus, TernaryOp);
+WICK_PRIMITIVE(elu, QuaternaryOp);
+
+/// (grad_output, output): the gradient of the input, from the output that was saved.
+WICK_PRIMITIVE(relu_backward, BinaryOp);
+
+/// (grad_output, self): the gradient of the input, from the input that was saved.
+WICK_PRIMITIVE(gelu_backward, BinaryOp);
+WICK_PRIMITIVE(gelu_tanh_backward, BinaryOp);
+WICK_PRIMITIVE(silu_backward, BinaryOp);
+/// (grad_output, self, negative_slope)
+WICK_PRIMITIVE(leaky_relu_backward, TernaryOp);
+
+}  // namespace wick::ops

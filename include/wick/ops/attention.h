@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -17,3 +18,19 @@ WICK_FUNCTION(scaled_dot_product_attention, "",
                   -> Tensor);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+// query [B, H, L, E], key [B, H, S, E] and value [B, H, S, V] have one floating dtype. The optional mask [B, H, L, S]
+// is bool, or floating. If `dropout` is not 0, the int64 number in `seed` fixes which weights are dropped.
+
+WICK_PRIMITIVE(attention, Op<Tensor(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
+                                    const Tensor& seed, bool causal, double scale, double dropout)>);
+
+/// The gradients of the query, the key and the value.
+WICK_PRIMITIVE(attention_backward,
+               Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor& grad_output, const Tensor& query, const Tensor& key,
+                                                     const Tensor& value, const Tensor& mask, const Tensor& seed,
+                                                     bool causal, double scale, double dropout)>);
+
+}  // namespace wick::ops

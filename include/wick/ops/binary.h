@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -129,3 +130,26 @@ WICK_FUNCTION(result_type, ".Scalar_Tensor", (const Scalar& scalar, const Tensor
 WICK_FUNCTION(result_type, ".Scalar_Scalar", (const Scalar& scalar1, const Scalar& scalar2) -> ScalarType);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+WICK_PRIMITIVE(add, BinaryOp);
+WICK_PRIMITIVE(sub, BinaryOp);
+WICK_PRIMITIVE(mul, BinaryOp);
+WICK_PRIMITIVE(div, BinaryOp);
+WICK_PRIMITIVE(trunc_divide, BinaryOp);
+WICK_PRIMITIVE(floor_divide, BinaryOp);
+WICK_PRIMITIVE(remainder, BinaryOp);
+WICK_PRIMITIVE(fmod, BinaryOp);
+WICK_PRIMITIVE(pow, BinaryOp);
+WICK_PRIMITIVE(atan2, BinaryOp);
+WICK_PRIMITIVE(maximum, BinaryOp);
+WICK_PRIMITIVE(minimum, BinaryOp);
+WICK_PRIMITIVE(bitwise_and, BinaryOp);
+WICK_PRIMITIVE(bitwise_or, BinaryOp);
+WICK_PRIMITIVE(bitwise_xor, BinaryOp);
+
+/// (self, other, alpha): self + alpha * other.
+WICK_PRIMITIVE(add_scaled, TernaryOp);
+
+}  // namespace wick::ops

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -68,3 +69,17 @@ WICK_DOC("Whether both have the same sizes and the same elements.");
 WICK_FUNCTION(equal, "", (const Tensor& self, const Tensor& other) -> bool);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+WICK_PRIMITIVE(eq, BinaryOp);
+WICK_PRIMITIVE(ne, BinaryOp);
+WICK_PRIMITIVE(lt, BinaryOp);
+WICK_PRIMITIVE(le, BinaryOp);
+WICK_PRIMITIVE(gt, BinaryOp);
+WICK_PRIMITIVE(ge, BinaryOp);
+WICK_PRIMITIVE(logical_and, BinaryOp);
+WICK_PRIMITIVE(logical_or, BinaryOp);
+WICK_PRIMITIVE(logical_xor, BinaryOp);
+
+}  // namespace wick::ops

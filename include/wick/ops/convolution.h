@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -56,3 +57,25 @@ Tensor conv2d(const Tensor& input, const Tensor& weight, const optional<Tensor>&
 }
 
 }  // namespace wick
+
+namespace wick::ops {
+
+// A convolution relates an input [N, C, H, W], a weight [K, C / groups, R, S] and an output [N, K, P, Q]. Each of
+// these operators computes one of the three from the other two, so their derivatives are each other.
+// `stride` and `dilation` are {height, width}, and `padding` is {top, left, bottom, right}.
+
+/// The output, plus an optional bias [K]. It is channels last if the input or the weight is.
+WICK_PRIMITIVE(conv2d, Op<Tensor(const Tensor& input, const Tensor& weight, const Tensor& bias, IntArrayRef stride,
+                                 IntArrayRef padding, IntArrayRef dilation, int64_t groups)>);
+
+/// The gradient of an input that has `sizes`, laid out as `format` says. Floating dtypes only.
+WICK_PRIMITIVE(conv2d_backward_input,
+               Op<Tensor(const Tensor& grad_output, const Tensor& weight, IntArrayRef sizes, MemoryFormat format,
+                         IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, int64_t groups)>);
+
+/// The gradient of a weight that has `sizes`, laid out as `format` says. Floating dtypes only.
+WICK_PRIMITIVE(conv2d_backward_weight,
+               Op<Tensor(const Tensor& grad_output, const Tensor& input, IntArrayRef sizes, MemoryFormat format,
+                         IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, int64_t groups)>);
+
+}  // namespace wick::ops

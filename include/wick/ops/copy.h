@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -37,3 +38,16 @@ WICK_FUNCTION(to, ".dtype",
 }  // namespace detail
 
 }  // namespace wick
+
+namespace wick::ops {
+
+/// The elements of `source`, broadcast to the sizes in `spec` and cast to its dtype.
+WICK_PRIMITIVE(copy, Op<Tensor(const Tensor& source, const TensorSpec& spec)>);
+
+/// A dense tensor's bytes on another device. `register_backend` gives it its kernel.
+WICK_PRIMITIVE(transfer, Op<Tensor(const Tensor& source, Device device, bool non_blocking)>);
+
+/// The tensors have one rank, and any dtypes. `dim` is not negative.
+WICK_PRIMITIVE(cat, Op<Tensor(TensorList tensors, int64_t dim)>);
+
+}  // namespace wick::ops

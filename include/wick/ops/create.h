@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/core/tensor_literal.h>
 #include <wick/tensor.h>
 
@@ -111,3 +112,18 @@ WICK_API Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides, st
                           TensorOptions options = {});
 
 }  // namespace wick
+
+namespace wick::ops {
+
+WICK_PRIMITIVE(empty, Op<Tensor(const TensorSpec& spec, Device device)>);
+
+WICK_PRIMITIVE(fill, Op<Tensor(const TensorSpec& spec, Device device, const Scalar& value)>);
+
+/// Element i is start + i * step: in int64 if both are integers, and otherwise in float64.
+WICK_PRIMITIVE(arange,
+               Op<Tensor(int64_t count, ScalarType dtype, Device device, const Scalar& start, const Scalar& step)>);
+
+/// In float64, the first half counting from `start` and the second from `end`, so that both ends are exact.
+WICK_PRIMITIVE(linspace, Op<Tensor(int64_t count, ScalarType dtype, Device device, double start, double end)>);
+
+}  // namespace wick::ops

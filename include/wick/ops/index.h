@@ -1,6 +1,7 @@
 #pragma once
 
 #include <wick/core/list.h>
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -115,3 +116,40 @@ WICK_DOC("With one argument, the indices of the non-zero elements, as one vector
 WICK_FUNCTION(where, "", (const Tensor& condition) -> std::vector<Tensor>);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+// Indices are int64 or int32, and `dim` is not negative. A kernel throws if an index is out of range, before it writes.
+// Values have the dtype of `self`. An update in place touches no element but those that it names, so that threads may
+// update different parts of one tensor.
+
+/// How values meet the elements that are there. Of several that are assigned to one element, any may stay.
+enum class Put : int8_t { Assign, Add, Multiply };
+
+/// `index` has the rank of `self`, and is no larger outside `dim`.
+WICK_PRIMITIVE(gather, Op<Tensor(const Tensor& self, int64_t dim, const Tensor& index)>);
+
+/// `self` after putting `values`, of the sizes of `index`, where `gather` reads.
+WICK_PRIMITIVE(scatter,
+               Op<Tensor(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values, Put put)>);
+
+/// The `indices`, broadcast together, select in the dimensions from `dim` on, and theirs take the place of those.
+/// If `wraps`, a negative one counts from the end.
+WICK_PRIMITIVE(index, Op<Tensor(const Tensor& self, int64_t dim, TensorList indices, bool wraps)>);
+
+/// `self` after putting `values`, which are broadcast, where `index` reads.
+WICK_PRIMITIVE(
+    index_put,
+    Op<Tensor(const Tensor& self, int64_t dim, TensorList indices, bool wraps, const Tensor& values, Put put)>);
+
+/// `self`, with the 0-dim `value` where the bool `mask`, which is broadcast, holds.
+WICK_PRIMITIVE(masked_fill, Op<Tensor(const Tensor& self, const Tensor& mask, const Tensor& value)>);
+
+/// `index` in the first dimension of a matrix. The last two arguments bear on the gradient alone.
+WICK_PRIMITIVE(embedding,
+               Op<Tensor(const Tensor& weight, const Tensor& indices, int64_t padding_idx, bool scale_grad_by_freq)>);
+
+/// The row-major positions of the first `count` true elements of a bool tensor, and -1 for any that it lacks.
+WICK_PRIMITIVE(true_positions, Op<Tensor(const Tensor& mask, int64_t count)>);
+
+}  // namespace wick::ops

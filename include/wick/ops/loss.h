@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -78,3 +79,27 @@ WICK_FUNCTION(nll_loss_nd, "",
                int64_t reduction = Reduction::Mean, int64_t ignore_index = -100) -> Tensor);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+// `reduction` is a `Reduction`, and results are contiguous.
+
+/// The mean or the sum of the squared differences between tensors of equal sizes, in their promoted dtype.
+WICK_PRIMITIVE(mse_loss, Op<Tensor(const Tensor& self, const Tensor& target, int64_t reduction)>);
+
+/// The loss, and the 0-dim sum of the targets' weights, in the dtype in which `self` is computed.
+/// The weight may be undefined. The kernel throws if a target is neither a class nor `ignore_index`.
+WICK_PRIMITIVE(nll_loss, Op<std::tuple<Tensor, Tensor>(const Tensor& self, const Tensor& target, const Tensor& weight,
+                                                       int64_t reduction, int64_t ignore_index)>);
+
+/// The gradient of a `self` of `sizes`.
+WICK_PRIMITIVE(nll_loss_backward,
+               Op<Tensor(const Tensor& grad_output, const Tensor& target, const Tensor& weight,
+                         const Tensor& total_weight, IntArrayRef sizes, int64_t reduction, int64_t ignore_index)>);
+
+/// (self, target): each element's loss.
+WICK_PRIMITIVE(binary_cross_entropy, BinaryOp);
+/// (self, target, delta): each element's loss.
+WICK_PRIMITIVE(huber, TernaryOp);
+
+}  // namespace wick::ops

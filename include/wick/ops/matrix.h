@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -60,3 +61,19 @@ WICK_FUNCTION(einsum, "",
               (std::string_view equation, TensorList tensors, OptionalIntArrayRef path = nullopt) -> Tensor);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+// The tensors have one dtype, which is not bool. The result is contiguous.
+
+/// The public `matmul`, in all of its rank cases. `mm`, `bmm`, `mv` and `dot` are this operator.
+WICK_PRIMITIVE(matmul, Op<Tensor(const Tensor& self, const Tensor& other)>);
+
+/// beta * self + alpha * (a [m, k] by b [k, n]), where `self` broadcasts to [m, n] and is not read if `beta` is 0.
+WICK_PRIMITIVE(
+    addmm, Op<Tensor(const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha)>);
+
+/// input [..., in] by the transpose of weight [out, in], plus an optional bias [out].
+WICK_PRIMITIVE(linear, Op<Tensor(const Tensor& input, const Tensor& weight, const Tensor& bias)>);
+
+}  // namespace wick::ops

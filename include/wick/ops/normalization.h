@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -33,3 +34,50 @@ WICK_FUNCTION(group_norm, "",
                const optional<Tensor>& bias = nullopt, double eps = 1e-5, bool cudnn_enabled = true) -> Tensor);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+// Weights and the like have the input's dtype, or the one in which that is computed, as `inverse_std` always has.
+
+// The input is [N, C, ...], and a result of its sizes is channels last if it is. The other tensors are [C].
+
+/// (input, weight, bias, running_mean, running_var, momentum, eps) -> result, mean, inverse_std.
+/// Normalises by the batch's own statistics, and moves the running ones toward them if they are defined.
+WICK_PRIMITIVE(batch_norm_training,
+               Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor&, const Tensor&, const Tensor&, const Tensor&,
+                                                     const Tensor&, double, double)>);
+
+/// (input, weight, bias, running_mean, running_var, eps) -> result, mean, inverse_std.
+/// Normalises by the running statistics.
+WICK_PRIMITIVE(batch_norm_inference, Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor&, const Tensor&, const Tensor&,
+                                                                           const Tensor&, const Tensor&, double)>);
+
+/// (grad_output, input, weight, mean, inverse_std, training) -> grad_input, grad_weight, grad_bias.
+/// The last two have the dtype of `mean`.
+WICK_PRIMITIVE(batch_norm_backward, Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor&, const Tensor&, const Tensor&,
+                                                                          const Tensor&, const Tensor&, bool)>);
+
+// The last dimension of the input is normalised. The weight and the bias are vectors of its length, and `mean`, which
+// is float64, and `inverse_std` have an element for each row. Results are contiguous.
+
+/// (input, weight, bias, eps, centres) -> result, mean, inverse_std. Unless it centres, the mean counts as 0.
+WICK_PRIMITIVE(layer_norm,
+               Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor&, const Tensor&, const Tensor&, double, bool)>);
+
+/// (grad_output, input, weight, mean, inverse_std, centres) -> grad_input, grad_weight, grad_bias.
+/// The last two have the dtype of `inverse_std`.
+WICK_PRIMITIVE(layer_norm_backward, Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor&, const Tensor&, const Tensor&,
+                                                                          const Tensor&, const Tensor&, bool)>);
+
+// The same for the last two dimensions of an input [N, groups, channels in a group, pixels], with a weight and a bias
+// [groups, channels in a group].
+
+/// (input, weight, bias, eps) -> result, mean, inverse_std.
+WICK_PRIMITIVE(group_norm, Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor&, const Tensor&, const Tensor&, double)>);
+
+/// (grad_output, input, weight, mean, inverse_std) -> grad_input, grad_weight, grad_bias.
+WICK_PRIMITIVE(
+    group_norm_backward,
+    Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor&, const Tensor&, const Tensor&, const Tensor&, const Tensor&)>);
+
+}  // namespace wick::ops

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -43,3 +44,33 @@ WICK_FUNCTION(adaptive_avg_pool2d, "", (const Tensor& self, IntArrayRef output_s
 WICK_FUNCTION(adaptive_avg_pool2d_out, ".out", (Tensor& out, const Tensor& self, IntArrayRef output_size) -> Tensor&);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+// Tensors are [N, C, H, W], and a result is channels last if the input is. Each list is {height, width}.
+// A backward operator gives the gradient of an input that has `sizes` and `format`.
+
+/// The largest value in each window, and the choices: the position of that value in its window, counted row by row.
+/// They are uint8 for a window of at most 256 elements, so that they cost far less to keep than indices, and else
+/// int64.
+WICK_PRIMITIVE(max_pool2d,
+               Op<std::tuple<Tensor, Tensor>(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride,
+                                             IntArrayRef padding, IntArrayRef dilation, bool ceil_mode)>);
+WICK_PRIMITIVE(
+    max_pool2d_backward,
+    Op<Tensor(const Tensor& grad_output, const Tensor& choices, IntArrayRef sizes, MemoryFormat format,
+              IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, bool ceil_mode)>);
+
+/// The sum of each window over `divisor`, or over the number of its elements if that is 0.
+WICK_PRIMITIVE(avg_pool2d, Op<Tensor(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride,
+                                     IntArrayRef padding, bool ceil_mode, bool count_include_pad, int64_t divisor)>);
+WICK_PRIMITIVE(
+    avg_pool2d_backward,
+    Op<Tensor(const Tensor& grad_output, IntArrayRef sizes, MemoryFormat format, IntArrayRef kernel_size,
+              IntArrayRef stride, IntArrayRef padding, bool ceil_mode, bool count_include_pad, int64_t divisor)>);
+
+WICK_PRIMITIVE(adaptive_avg_pool2d, Op<Tensor(const Tensor& self, IntArrayRef output_size)>);
+WICK_PRIMITIVE(adaptive_avg_pool2d_backward,
+               Op<Tensor(const Tensor& grad_output, IntArrayRef sizes, MemoryFormat format)>);
+
+}  // namespace wick::ops

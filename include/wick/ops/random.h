@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -116,3 +117,27 @@ WICK_FUNCTION(dropout, "", (const Tensor& input, double p, bool train) -> Tensor
 WICK_FUNCTION(dropout_, "", (const Tensor& self, double p, bool train) -> Tensor&);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+// Each output is contiguous, and its elements come from consecutive Philox counters.
+
+using RandomRealOp = Op<Tensor(IntArrayRef sizes, ScalarType dtype, Device device, double, double, const Generator&)>;
+
+/// The two reals are the ends of [from, to).
+WICK_PRIMITIVE(uniform, RandomRealOp);
+
+/// The two reals are the mean and the standard deviation.
+WICK_PRIMITIVE(normal, RandomRealOp);
+
+WICK_PRIMITIVE(
+    randint,
+    Op<Tensor(IntArrayRef sizes, ScalarType dtype, Device device, int64_t low, int64_t high, const Generator&)>);
+
+/// Bools that are true with probability `p`.
+WICK_PRIMITIVE(bernoulli, Op<Tensor(IntArrayRef sizes, Device device, double p, const Generator&)>);
+
+/// (self, mask, scale): self * mask * scale, where the mask is bool. Dropout applies its mask with this.
+WICK_PRIMITIVE(masked_scale, TernaryOp);
+
+}  // namespace wick::ops

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -63,3 +64,23 @@ WICK_FUNCTION(meshgrid, "", (TensorList tensors) -> std::vector<Tensor>);
 WICK_FUNCTION(meshgrid, ".indexing", (TensorList tensors, std::string_view indexing) -> std::vector<Tensor>);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+/// `self` with the distinct `dims`, which are not negative, reversed. The result's dimensions lie in memory in the
+/// order that those of `self` do.
+WICK_PRIMITIVE(flip, Op<Tensor(const Tensor& self, IntArrayRef dims)>);
+
+/// The matrices in `self`, with zeros except where column - row is from `lowest` to `highest`. Both of those are from
+/// -rows to columns.
+WICK_PRIMITIVE(band, Op<Tensor(const Tensor& self, int64_t lowest, int64_t highest)>);
+
+/// What lies beyond the ends of a dimension: its mirror image without the end itself, the end, or the other end.
+enum class Border : int8_t { Reflect, Replicate, Wrap };
+
+/// Extends each dimension by its amounts in `before` and `after`. A negative amount cuts, once the other end has been
+/// extended. No amount reaches past one image of the dimension, unless the border replicates.
+WICK_PRIMITIVE(
+    pad, Op<Tensor(const Tensor& self, IntArrayRef before, IntArrayRef after, Border border, MemoryFormat format)>);
+
+}  // namespace wick::ops

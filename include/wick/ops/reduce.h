@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -91,3 +92,47 @@ WICK_FUNCTION(any_out, ".dims_out",
                   -> Tensor&);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+// An empty list of dimensions means all of them, and a negative one counts from the end. Results are contiguous.
+
+using AccumulatingOp = Op<Tensor(const Tensor& self, IntArrayRef dims, bool keepdim, ScalarType dtype)>;
+using ReducingOp = Op<Tensor(const Tensor& self, IntArrayRef dims, bool keepdim)>;
+using SelectingOp = Op<std::tuple<Tensor, Tensor>(const Tensor& self, int64_t dim, bool keepdim)>;
+using LocatingOp = Op<Tensor(const Tensor& self, int64_t dim, bool keepdim)>;
+
+/// The sum or the mean, after converting each element to `dtype`.
+WICK_PRIMITIVE(sum, AccumulatingOp);
+WICK_PRIMITIVE(mean, AccumulatingOp);
+
+/// The largest or smallest value, or NaN if there is one.
+WICK_PRIMITIVE(amax, ReducingOp);
+WICK_PRIMITIVE(amin, ReducingOp);
+
+/// Whether all elements, or any, are non-zero. The result is uint8 for uint8 elements, and otherwise bool.
+WICK_PRIMITIVE(all, ReducingOp);
+WICK_PRIMITIVE(any, ReducingOp);
+
+/// `amax` or `amin` over one dimension, and the int64 index at which that value first occurs.
+WICK_PRIMITIVE(max_dim, SelectingOp);
+WICK_PRIMITIVE(min_dim, SelectingOp);
+
+/// Those indices alone.
+WICK_PRIMITIVE(argmax, LocatingOp);
+WICK_PRIMITIVE(argmin, LocatingOp);
+
+/// What `check_range` demands of each element.
+enum class Range : int8_t {
+  /// From 0 to 1.
+  Probability,
+  /// At least 0.
+  NotNegative,
+  /// Above 0 and finite.
+  TotalWeight,
+};
+
+/// Throws unless every element is in the range.
+WICK_PRIMITIVE(check_range, Op<void(const Tensor& self, Range range)>);
+
+}  // namespace wick::ops

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -27,3 +28,13 @@ WICK_FUNCTION(prod_out, ".int_out",
                   -> Tensor&);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+// A negative `dim` counts from the end, and results are contiguous.
+
+/// Running sums and products, after converting each element to `dtype`. Floats run in float64.
+WICK_PRIMITIVE(cumsum, Op<Tensor(const Tensor& self, int64_t dim, ScalarType dtype)>);
+WICK_PRIMITIVE(cumprod, Op<Tensor(const Tensor& self, int64_t dim, ScalarType dtype)>);
+
+}  // namespace wick::ops

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -65,3 +66,16 @@ Tensor argsort(const Tensor& self, Bool stable, int64_t dim = -1, bool descendin
 }
 
 }  // namespace wick
+
+namespace wick::ops {
+
+// NaN counts as larger than infinity.
+
+/// The first `count` values of a stable sort along `dim`, which is not negative, and their int64 indices.
+WICK_PRIMITIVE(sort, Op<std::tuple<Tensor, Tensor>(const Tensor& self, int64_t dim, bool descending, int64_t count)>);
+
+/// For each value, how many elements of its row of `sorted` are less than it or, if `right`, not greater. Both have one
+/// dtype, and `sorted` is a vector or has the sizes of `values` up to the last dimension.
+WICK_PRIMITIVE(searchsorted, Op<Tensor(const Tensor& sorted, const Tensor& values, bool right)>);
+
+}  // namespace wick::ops

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -116,3 +117,13 @@ Tensor& count_nonzero_out(Tensor& out, const Tensor& self, optional<int64_t> dim
 }
 
 }  // namespace wick
+
+namespace wick::ops {
+
+// `dims` has the meaning that it has for `ops::sum`, and the result is contiguous.
+
+/// The sum of the squared distances from the mean over `freedom`, or with `takes_root` the square root of that. It
+/// keeps the reduced dimensions.
+WICK_PRIMITIVE(var, Op<Tensor(const Tensor& self, IntArrayRef dims, double freedom, bool takes_root)>);
+
+}  // namespace wick::ops

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -73,3 +74,16 @@ WICK_FUNCTION(addcdiv_out, ".out",
                   -> Tensor&);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+// These take the arguments of the public functions, in their order.
+WICK_PRIMITIVE(clamp_min, BinaryOp);
+WICK_PRIMITIVE(clamp_max, BinaryOp);
+WICK_PRIMITIVE(clamp, TernaryOp);
+WICK_PRIMITIVE(lerp, TernaryOp);
+WICK_PRIMITIVE(where, TernaryOp);
+WICK_PRIMITIVE(addcmul, QuaternaryOp);
+WICK_PRIMITIVE(addcdiv, QuaternaryOp);
+
+}  // namespace wick::ops

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -188,3 +189,49 @@ WICK_FUNCTION(nan_to_num_out, ".out",
                optional<double> neginf = nullopt) -> Tensor&);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+WICK_PRIMITIVE(abs, UnaryOp);
+WICK_PRIMITIVE(neg, UnaryOp);
+WICK_PRIMITIVE(sign, UnaryOp);
+WICK_PRIMITIVE(reciprocal, UnaryOp);
+WICK_PRIMITIVE(square, UnaryOp);
+WICK_PRIMITIVE(sqrt, UnaryOp);
+WICK_PRIMITIVE(rsqrt, UnaryOp);
+WICK_PRIMITIVE(exp, UnaryOp);
+WICK_PRIMITIVE(exp2, UnaryOp);
+WICK_PRIMITIVE(expm1, UnaryOp);
+WICK_PRIMITIVE(log, UnaryOp);
+WICK_PRIMITIVE(log2, UnaryOp);
+WICK_PRIMITIVE(log10, UnaryOp);
+WICK_PRIMITIVE(log1p, UnaryOp);
+WICK_PRIMITIVE(sin, UnaryOp);
+WICK_PRIMITIVE(cos, UnaryOp);
+WICK_PRIMITIVE(tan, UnaryOp);
+WICK_PRIMITIVE(asin, UnaryOp);
+WICK_PRIMITIVE(acos, UnaryOp);
+WICK_PRIMITIVE(atan, UnaryOp);
+WICK_PRIMITIVE(sinh, UnaryOp);
+WICK_PRIMITIVE(cosh, UnaryOp);
+WICK_PRIMITIVE(tanh, UnaryOp);
+WICK_PRIMITIVE(erf, UnaryOp);
+WICK_PRIMITIVE(sigmoid, UnaryOp);
+WICK_PRIMITIVE(floor, UnaryOp);
+WICK_PRIMITIVE(ceil, UnaryOp);
+WICK_PRIMITIVE(round, UnaryOp);
+WICK_PRIMITIVE(trunc, UnaryOp);
+WICK_PRIMITIVE(isnan, UnaryOp);
+WICK_PRIMITIVE(isinf, UnaryOp);
+WICK_PRIMITIVE(isfinite, UnaryOp);
+WICK_PRIMITIVE(logical_not, UnaryOp);
+WICK_PRIMITIVE(bitwise_not, UnaryOp);
+
+/// (self, nan, posinf, neginf)
+WICK_PRIMITIVE(nan_to_num, QuaternaryOp);
+
+/// (grad_output, output): the gradient of the input, from the output that was saved.
+WICK_PRIMITIVE(sigmoid_backward, BinaryOp);
+WICK_PRIMITIVE(tanh_backward, BinaryOp);
+
+}  // namespace wick::ops

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -102,3 +103,23 @@ WICK_FUNCTION(stride, "", (const Tensor& self) -> IntArrayRef);
 }  // namespace detail
 
 }  // namespace wick
+
+namespace wick::ops {
+
+// Views have no kernels. Their arguments are those of the public functions, negative dimensions included.
+
+WICK_PRIMITIVE(view, Op<Tensor(const Tensor& self, IntArrayRef sizes)>);
+WICK_PRIMITIVE(expand, Op<Tensor(const Tensor& self, IntArrayRef sizes)>);
+WICK_PRIMITIVE(permute, Op<Tensor(const Tensor& self, IntArrayRef dims)>);
+WICK_PRIMITIVE(squeeze, Op<Tensor(const Tensor& self, IntArrayRef dims)>);
+WICK_PRIMITIVE(unsqueeze, Op<Tensor(const Tensor& self, int64_t dim)>);
+WICK_PRIMITIVE(transpose, Op<Tensor(const Tensor& self, int64_t dim0, int64_t dim1)>);
+WICK_PRIMITIVE(slice, Op<Tensor(const Tensor& self, int64_t dim, int64_t start, int64_t end, int64_t step)>);
+WICK_PRIMITIVE(select, Op<Tensor(const Tensor& self, int64_t dim, int64_t index)>);
+WICK_PRIMITIVE(diagonal, Op<Tensor(const Tensor& self, int64_t offset, int64_t dim1, int64_t dim2)>);
+WICK_PRIMITIVE(unfold, Op<Tensor(const Tensor& self, int64_t dim, int64_t size, int64_t step)>);
+WICK_PRIMITIVE(as_strided, Op<Tensor(const Tensor& self, IntArrayRef sizes, IntArrayRef strides, int64_t offset)>);
+WICK_PRIMITIVE(detach, Op<Tensor(const Tensor& self)>);
+WICK_PRIMITIVE(view_dtype, Op<Tensor(const Tensor& self, ScalarType dtype)>);
+
+}  // namespace wick::ops

@@ -1,5 +1,7 @@
 #include <wick/core/parallel.h>
-#include <wick/primitives/copy.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/copy.h>
+#include <wick/ops/rearrange.h>
 
 #include "kernels/common/rearrange.h"
 #include "kernels/cpu/simd/convert.h"

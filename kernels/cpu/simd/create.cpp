@@ -1,5 +1,6 @@
-#include <wick/primitives/create.h>
-#include <wick/primitives/index.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/create.h>
+#include <wick/ops/index.h>
 
 #include "kernels/common/sequences.h"
 #include "kernels/cpu/simd/generate.h"

@@ -1,5 +1,6 @@
 #include <wick/core/parallel.h>
-#include <wick/primitives/normalization.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/normalization.h>
 
 #include "kernels/cpu/dense_operands.h"
 #include "kernels/cpu/scratch.h"

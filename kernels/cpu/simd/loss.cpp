@@ -1,6 +1,6 @@
 #include <wick/core/parallel.h>
+#include <wick/dispatch/op.h>
 #include <wick/ops/loss.h>
-#include <wick/primitives/loss.h>
 
 #include "kernels/cpu/batches.h"
 #include "kernels/cpu/scratch.h"

@@ -1,6 +1,7 @@
 #include "kernels/cpu/simd/matrix.h"
 
-#include <wick/primitives/matrix.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/matrix.h>
 
 #include "kernels/cpu/integer_products.h"
 

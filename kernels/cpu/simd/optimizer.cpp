@@ -1,7 +1,8 @@
 #include "kernels/common/optimizer.h"
 
 #include <wick/core/parallel.h>
-#include <wick/primitives/optimizer.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/optimizer.h>
 
 #include "kernels/cpu/simd/math.h"
 #include "src/core/arithmetic.h"

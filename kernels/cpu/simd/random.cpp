@@ -1,4 +1,5 @@
-#include <wick/primitives/random.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/random.h>
 
 #include "kernels/common/random.h"
 #include "kernels/cpu/simd/generate.h"

@@ -1,6 +1,7 @@
 #include <wick/core/parallel.h>
+#include <wick/dispatch/op.h>
 #include <wick/dispatch/rules.h>
-#include <wick/primitives/softmax.h>
+#include <wick/ops/softmax.h>
 
 #include <cmath>
 

@@ -1,5 +1,6 @@
+#include <wick/dispatch/op.h>
 #include <wick/ops/create.h>
-#include <wick/primitives/reduce.h>
+#include <wick/ops/reduce.h>
 
 #include "kernels/common/nest.h"
 #include "kernels/common/pointwise.h"

@@ -1,6 +1,7 @@
 #include "kernels/cuda/fused/source.h"
 
-#include <wick/primitives/copy.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/copy.h>
 
 #include "src/core/visit_dtype.h"
 

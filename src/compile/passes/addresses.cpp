@@ -1,4 +1,5 @@
-#include <wick/primitives/copy.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/copy.h>
 
 #include "src/compile/passes/editing.h"
 #include "src/compile/passes/passes.h"

@@ -1,7 +1,9 @@
-#include <wick/primitives/convolution.h>
-#include <wick/primitives/matrix.h>
-#include <wick/primitives/normalization.h>
-#include <wick/primitives/pointwise.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/binary.h>
+#include <wick/ops/convolution.h>
+#include <wick/ops/matrix.h>
+#include <wick/ops/normalization.h>
+#include <wick/ops/unary.h>
 
 #include "src/compile/passes/editing.h"
 #include "src/compile/passes/passes.h"

@@ -1,5 +1,7 @@
-#include <wick/primitives/normalization.h>
-#include <wick/primitives/pointwise.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/activation.h>
+#include <wick/ops/binary.h>
+#include <wick/ops/normalization.h>
 
 #include "src/compile/passes/editing.h"
 #include "src/compile/passes/passes.h"

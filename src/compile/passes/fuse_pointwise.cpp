@@ -1,4 +1,5 @@
-#include <wick/primitives/reduce.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/reduce.h>
 
 #include "src/compile/passes/editing.h"
 #include "src/compile/passes/passes.h"

@@ -1,7 +1,8 @@
-#include <wick/primitives/convolution.h>
-#include <wick/primitives/copy.h>
-#include <wick/primitives/normalization.h>
-#include <wick/primitives/pooling.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/convolution.h>
+#include <wick/ops/copy.h>
+#include <wick/ops/normalization.h>
+#include <wick/ops/pooling.h>
 
 #include "src/compile/passes/editing.h"
 #include "src/compile/passes/passes.h"

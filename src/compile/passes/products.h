@@ -1,7 +1,8 @@
 #pragma once
 
-#include <wick/primitives/convolution.h>
-#include <wick/primitives/matrix.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/convolution.h>
+#include <wick/ops/matrix.h>
 
 #include "src/compile/graph.h"
 

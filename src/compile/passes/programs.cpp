@@ -1,7 +1,8 @@
 #include "src/compile/passes/programs.h"
 
+#include <wick/dispatch/op.h>
 #include <wick/dispatch/rules.h>
-#include <wick/primitives/copy.h>
+#include <wick/ops/copy.h>
 
 #include "src/compile/binding.h"
 #include "src/core/dim_order.h"

@@ -1,6 +1,7 @@
 #include "tests/ops/rows/rows.h"
 
-#include <wick/primitives/optimizer.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/optimizer.h>
 
 #include <cmath>
 

@@ -1,5 +1,6 @@
 #include <wick/cpu.h>
-#include <wick/primitives/convolution.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/convolution.h>
 
 #include "kernels/cpu/simd/conv/algorithms.h"
 #include "kernels/cpu/simd/conv/channel_lanes.h"

@@ -1,6 +1,7 @@
 #include "kernels/cpu/simd/fused/evaluator.h"
 
-#include <wick/primitives/copy.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/copy.h>
 
 #include "kernels/cpu/simd/convert.h"
 #include "kernels/cpu/simd/fused/totals.h"

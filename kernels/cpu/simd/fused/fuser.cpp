@@ -1,7 +1,8 @@
-#include <wick/primitives/convolution.h>
-#include <wick/primitives/matrix.h>
-#include <wick/primitives/normalization.h>
-#include <wick/primitives/reduce.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/convolution.h>
+#include <wick/ops/matrix.h>
+#include <wick/ops/normalization.h>
+#include <wick/ops/reduce.h>
 
 #include "kernels/common/pointwise.h"
 #include "kernels/cpu/scratch.h"

@@ -1,4 +1,5 @@
-#include <wick/primitives/matrix.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/matrix.h>
 
 #include "kernels/cpu/simd/fused/evaluator.h"
 #include "kernels/cpu/simd/fused/kernels.h"

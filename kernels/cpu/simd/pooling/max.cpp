@@ -1,5 +1,6 @@
 #include <wick/core/parallel.h>
-#include <wick/primitives/pooling.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/pooling.h>
 
 #include "kernels/cpu/batches.h"
 #include "kernels/cpu/simd/pooling/halving.h"

@@ -1,4 +1,6 @@
-#include <wick/primitives/reduce.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/reduce.h>
+#include <wick/ops/statistics.h>
 
 #include "kernels/common/range.h"
 #include "kernels/common/variance.h"

@@ -1,5 +1,6 @@
 #include <wick/core/parallel.h>
-#include <wick/primitives/reduce.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/scan.h>
 
 #include "kernels/common/combine.h"
 #include "kernels/common/scan.h"
