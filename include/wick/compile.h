@@ -30,7 +30,7 @@ void visit_tensors(const T& value, TensorVisitor visit) {
   }
 }
 
-/// All of a `Compiled` that does not depend on C++ types.
+/// The part of `Compiled` that does not depend on the callable's type.
 class WICK_API CompiledFunction {
  public:
   using TensorSource = FunctionRef<void(TensorVisitor)>;
@@ -38,7 +38,8 @@ class WICK_API CompiledFunction {
   /// Throws if `callable` is null.
   CompiledFunction(const void* callable, const CompileOptions& options);
 
-  /// `arguments` visits the arguments' tensors. `run` calls the user's function, and visits the results'.
+  /// `arguments` visits the tensors among the arguments. `run` calls the user's function, and visits the tensors among
+  /// its results.
   void call(TensorSource arguments, TensorSource run) const;
   CompileStats stats() const;
   std::string explain() const;
@@ -70,7 +71,7 @@ class Compiled {
     if constexpr (kAccepts<Args...>) {
       return call(std::forward<Args>(arguments)...);
     } else {
-      // A parameter such as `Tensor&` takes a copy of a temporary or a constant.
+      // A parameter such as `Tensor&` cannot bind to a temporary or a constant, so it is given a copy.
       return [this](std::decay_t<Args>... copies) { return this->call(copies...); }(std::forward<Args>(arguments)...);
     }
   }
@@ -81,10 +82,10 @@ class Compiled {
   }
 
   CompileStats stats() const { return function_.stats(); }
-  /// The graphs after optimisation, and why one was rebuilt, broke off or was not made.
+  /// Lists the optimised graphs, and says why any graph was rebuilt, was broken or was not compiled.
   std::string explain() const { return function_.explain(); }
 
-  /// So that `model->forward(x)` and `model->parameters()` work as they did on the holder.
+  /// Lets `model->forward(x)` and `model->parameters()` work as they do on a module holder.
   const Compiled* operator->() const { return this; }
 
   // The module that was compiled, and its methods.
@@ -139,9 +140,9 @@ class Compiled {
   detail::CompiledFunction function_;
 };
 
-/// A faster form of a module or a function, which runs it with its kernels deferred and then runs those as one
-/// optimised graph.
-/// It takes a holder, a `shared_ptr` to a module, a module that outlives the result, or a callable, which it copies.
+/// Returns a faster form of a module or a function. Each call runs the target with its kernels deferred, and then runs
+/// those kernels as one optimised graph. The target is a module holder, a `shared_ptr` to a module, a module that
+/// outlives the result, or a callable, which is copied.
 template <class T>
 auto compile(T&& target, const CompileOptions& options = {}) {
   using Plain = std::decay_t<T>;

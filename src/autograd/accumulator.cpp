@@ -12,9 +12,9 @@ namespace wick::autograd {
 
 Accumulator::Accumulator(const Tensor& owner) {
   ports.emplace_back(owner);
-  // Running at once frees the incoming gradient early.
+  // It runs as soon as it is ready, which frees the incoming gradient early.
   priority = std::numeric_limits<uint64_t>::max();
-  // It serves every call that uses its tensor.
+  // It belongs to no one compiled call, since every call that uses the tensor shares it.
   compiled_call = nullptr;
 }
 
@@ -37,7 +37,7 @@ void Accumulator::add(Tensor gradient) {
     }
     return;
   }
-  // A gradient lies in memory as its tensor does, so that an optimizer can walk both together.
+  // A gradient has the same strides as its tensor, so that an optimizer can loop over both together.
   const TensorSpec layout = ports[0].spec.dense_like(ports[0].spec.dtype);
   const bool can_keep = is_exclusive(gradient) && gradient.strides() == layout.strides;
   grad = can_keep ? std::move(gradient) : ops::copy(gradient, layout);

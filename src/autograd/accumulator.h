@@ -1,30 +1,30 @@
 #pragma once
 
-#include "src/autograd/step.h"
+#include "src/autograd/node_impl.h"
 
 #include <atomic>
 #include <mutex>
 
 namespace wick::autograd {
 
-/// The step at which the graph ends. It holds a tensor's `grad`, and adds to it.
-class Accumulator final : public Step {
+/// The node at which the graph ends, for one leaf. It owns that tensor's `grad` and adds incoming gradients to it.
+class Accumulator final : public NodeImpl {
  public:
   explicit Accumulator(const Tensor& owner);
 
   std::string name() const override { return "AccumulateGrad"; }
-  void apply(std::span<Tensor> gradients, std::span<Owed> /*owed*/) override {
+  void apply(std::span<Tensor> gradients, std::span<PendingGradient> /*pending*/) override {
     if (!frozen) add(std::move(gradients[0]));
   }
 
   void add(Tensor gradient);
-  /// Drops the gradient, and any that a surviving graph sends later. A gradient made with `create_graph` leads back
-  /// here, and would otherwise never be freed.
-  /// If the tensor has changed its kind and so has a `successor`, later gradients go there instead.
+  /// Frees `grad`, and ignores any gradient that a surviving graph sends later. This is needed because a gradient made
+  /// with `create_graph` refers back to this node, and would never be freed. If the tensor has changed its sizes, dtype
+  /// or device, later gradients go to its new accumulator, `successor`.
   void abandon(std::shared_ptr<Accumulator> successor = nullptr);
 
   Tensor grad;
-  /// Set while a leaf does not require grad, for the graphs that were made before.
+  /// Set while the leaf does not require grad, so that graphs which were built earlier leave its `grad` alone.
   std::atomic<bool> frozen = false;
 
  private:

@@ -7,7 +7,7 @@ namespace {
 
 constinit std::atomic<bool> switched_on{false};
 constinit std::atomic<bool> checks_nan{true};
-/// Counted, since the guards of different threads end in any order.
+/// Guards are counted, since those of different threads may end in any order.
 constinit std::atomic<int> live_guards{0};
 
 }  // namespace

@@ -17,7 +17,7 @@ std::vector<Edge> edges_of(const variable_list& tensors, std::string_view op, st
   std::vector<Edge> edges;
   for (const Tensor& tensor : tensors) {
     edges.push_back(edge_of(tensor));
-    check(edges.back().step != nullptr, op,
+    check(edges.back().node != nullptr, op,
           "{} {} does not require grad; call requires_grad_() on the leaves, and compute it outside any NoGradGuard",
           role, edges.size() - 1);
   }
@@ -37,7 +37,8 @@ Tensor first_gradient(const Tensor& output, const Tensor& given, std::string_vie
 }
 
 variable_list differentiate(std::string_view op, const variable_list& outputs, const variable_list& gradients,
-                            const variable_list& inputs, bool retain_graph, const Announcer* announcer = nullptr) {
+                            const variable_list& inputs, bool retain_graph,
+                            const GradientNotifier* notifier = nullptr) {
   check(gradients.empty() || gradients.size() == outputs.size(), op,
         "there are {} outputs and {} gradients; pass one for each, or none", outputs.size(), gradients.size());
   std::vector<Root> roots;
@@ -45,7 +46,7 @@ variable_list differentiate(std::string_view op, const variable_list& outputs, c
     const size_t i = roots.size();
     roots.push_back({std::move(edge), first_gradient(outputs[i], gradients.empty() ? Tensor() : gradients[i], op)});
   }
-  return run_backward(std::move(roots), edges_of(inputs, op, "input"), retain_graph, announcer);
+  return run_backward(std::move(roots), edges_of(inputs, op, "input"), retain_graph, notifier);
 }
 
 }  // namespace
@@ -53,23 +54,24 @@ variable_list differentiate(std::string_view op, const variable_list& outputs, c
 void backward(const variable_list& tensors, const variable_list& grad_tensors, optional<bool> retain_graph,
               bool create_graph, const variable_list& inputs) {
   const AutoGradMode mode(create_graph);
-  Announcer announcer;
-  const bool tells_of_each = announcer.has_audience() && inputs.empty();
-  variable_list gradients = differentiate("backward", tensors, grad_tensors, inputs,
-                                          retain_graph.value_or(create_graph), tells_of_each ? &announcer : nullptr);
+  GradientNotifier notifier;
+  const bool notifies_each_leaf = notifier.has_listeners() && inputs.empty();
+  variable_list gradients =
+      differentiate("backward", tensors, grad_tensors, inputs, retain_graph.value_or(create_graph),
+                    notifies_each_leaf ? &notifier : nullptr);
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (history_of(inputs[i]).retains_grad) continue;  // The pass itself has filled its grad.
     const auto repeats = [&](const Tensor& earlier) { return earlier.is_same(inputs[i]); };
     if (std::ranges::none_of(std::span(inputs).first(i), repeats))
       accumulator_of(inputs[i]).add(std::move(gradients[i]));
   }
-  if (announcer.has_audience() && !inputs.empty()) {
+  if (notifier.has_listeners() && !inputs.empty()) {
     std::vector<GradientListener::Leaf> leaves(inputs.size());
     std::ranges::transform(inputs, leaves.begin(), GradientListener::leaf_of);
-    announcer.begin(leaves);
-    for (const GradientListener::Leaf leaf : leaves) announcer.receive(leaf);
+    notifier.begin(leaves);
+    for (const GradientListener::Leaf leaf : leaves) notifier.receive(leaf);
   }
-  announcer.end();
+  notifier.end();
 }
 
 variable_list grad(const variable_list& outputs, const variable_list& inputs, const variable_list& grad_outputs,

@@ -16,8 +16,9 @@
 namespace wick::autograd {
 namespace {
 
-/// Undoes the broadcasting, promotion and move between devices that a tensor went through.
-Tensor conform(Tensor gradient, const Port& port, const Step& sender) {
+/// Gives a gradient the sizes, dtype and device of its tensor, which undoes any broadcasting, promotion or transfer in
+/// the forward pass.
+Tensor conform(Tensor gradient, const Port& port, const NodeImpl& sender) {
   if (gradient.sizes() != port.spec.sizes) {
     gradient = in_name_of(sender.name(), [&] { return gradient.sum_to_size(port.spec.sizes); });
   }
@@ -39,7 +40,7 @@ void add_to(Tensor& sum, Tensor gradient) {
 }
 
 void run_hooks(const Port& port, Tensor& gradient) {
-  // By number and by copy, since a hook may add or remove hooks.
+  // The loop uses an index and copies each pointer, since a hook may add or remove hooks.
   for (size_t i = 0; i < port.hooks.size(); ++i) {  // NOLINT(modernize-loop-convert)
     const std::shared_ptr<Hook> hook = port.hooks[i];
     Tensor replacement = hook ? (*hook)(gradient) : Tensor();
@@ -53,166 +54,168 @@ void run_hooks(const Port& port, Tensor& gradient) {
   }
 }
 
-void check_no_nan(const Step& step, std::span<const Owed> owed) {
-  for (size_t i = 0; i < owed.size(); ++i) {
-    check(!owed[i].gradient.defined() || !owed[i].gradient.isnan().any().item<bool>(), "backward",
-          "{} gave NaN as the gradient of its input {}; look at what that operator was given", step.name(), i);
+void check_no_nan(const NodeImpl& node, std::span<const PendingGradient> pending) {
+  for (size_t i = 0; i < pending.size(); ++i) {
+    check(!pending[i].gradient.defined() || !pending[i].gradient.isnan().any().item<bool>(), "backward",
+          "{} gave NaN as the gradient of its input {}; look at what that operator was given", node.name(), i);
   }
 }
 
 /// One run of the graph. Nothing in it recurses, so a graph may be deeper than the stack.
-class Pass {
+class GraphTask {
  public:
-  Pass(std::span<const Edge> targets, bool retain_graph)
+  GraphTask(std::span<const Edge> targets, bool retain_graph)
       : targets_(targets), captured_(targets.size()), retain_graph_(retain_graph) {
-    for (size_t i = 0; i < targets.size(); ++i) task_of(*targets[i].step).captures.push_back(i);
+    for (size_t i = 0; i < targets.size(); ++i) state_of(*targets[i].node).captures.push_back(i);
   }
 
-  std::vector<Tensor> run(std::vector<Root>& roots, const Announcer* announcer) {
-    // A gradient has the dtype that its tensor had.
+  std::vector<Tensor> run(std::vector<Root>& roots, const GradientNotifier* notifier) {
+    // Autocast is off, so that each gradient keeps the dtype of its tensor.
     const autocast::Override off;
-    for (const Root& root : roots) explore(*root.edge.step);
-    if (announcer != nullptr) announcer->begin(leaves());
-    for (const Root& root : roots) ++task_of(*root.edge.step).awaited;
+    for (const Root& root : roots) explore(*root.edge.node);
+    if (notifier != nullptr) notifier->begin(leaves());
+    for (const Root& root : roots) ++state_of(*root.edge.node).awaited;
     for (Root& root : roots) deliver(root.edge, std::move(root.gradient));
     while (!ready_.empty()) {
       const std::shared_ptr<const deferral::CompiledCall>& call = ready_.front()->compiled_call;
       if (!call) {
-        execute_next(announcer);
+        execute_next(notifier);
         continue;
       }
-      // The steps of one call come one after another, with the leaves' between them.
-      const auto belongs = [&call](const Step& step) { return step.compiled_call == call || step.edges.empty(); };
+      // The nodes of one compiled call are consecutive in priority, apart from the leaves' accumulators between them.
+      const auto belongs = [&call](const NodeImpl& node) { return node.compiled_call == call || node.edges.empty(); };
       call->run_backward([&] {
-        while (!ready_.empty() && belongs(*ready_.front())) execute_next(announcer);
+        while (!ready_.empty() && belongs(*ready_.front())) execute_next(notifier);
       });
     }
-    streams_.hand_back();
+    streams_.join();
     return std::move(captured_);
   }
 
  private:
-  struct Task {
+  struct NodeState {
     bool explored = false;
-    /// Whether the step's own gradients are needed.
+    /// Whether the node must run, because a gradient that it computes is needed.
     bool applies = false;
-    /// The gradients that have yet to arrive.
+    /// The number of incoming gradients that have yet to arrive.
     size_t awaited = 0;
     /// One for each port.
     std::pmr::vector<Tensor> gradients;
-    /// The targets that lie on this step.
+    /// The positions of the targets that are ports of this node.
     std::vector<size_t> captures{};
 
     bool is_wanted() const { return applies || !captures.empty(); }
   };
 
-  Task& task_of(const Step& step) {
-    const auto found = tasks_.find(&step);
-    if (found != tasks_.end()) return found->second;
-    return tasks_.emplace(&step, Task{.gradients = std::pmr::vector<Tensor>(step.ports.size(), &arena_)}).first->second;
+  NodeState& state_of(const NodeImpl& node) {
+    const auto found = states_.find(&node);
+    if (found != states_.end()) return found->second;
+    return states_.emplace(&node, NodeState{.gradients = std::pmr::vector<Tensor>(node.ports.size(), &arena_)})
+        .first->second;
   }
 
-  /// In about the order in which their gradients will be final.
-  std::vector<const Step*> leaves() const {
-    std::unordered_map<const Step*, std::pair<uint64_t, size_t>> first_uses;
-    for (const auto& [step, task] : tasks_) {
-      for (size_t i = 0; i < step->edges.size(); ++i) {
-        const Step* leaf = step->edges[i].step.get();
+  /// The leaves' accumulators, in about the order in which their gradients will be complete.
+  std::vector<const NodeImpl*> leaves() const {
+    std::unordered_map<const NodeImpl*, std::pair<uint64_t, size_t>> first_uses;
+    for (const auto& [node, state] : states_) {
+      for (size_t i = 0; i < node->edges.size(); ++i) {
+        const NodeImpl* leaf = node->edges[i].node.get();
         if (leaf == nullptr || !leaf->edges.empty()) continue;
-        auto& first = first_uses.try_emplace(leaf, step->priority, i).first->second;
-        first = std::min(first, {step->priority, i});
+        auto& first = first_uses.try_emplace(leaf, node->priority, i).first->second;
+        first = std::min(first, {node->priority, i});
       }
     }
-    std::vector<const Step*> found(first_uses.size());
+    std::vector<const NodeImpl*> found(first_uses.size());
     std::ranges::transform(first_uses, found.begin(), [](const auto& use) { return use.first; });
-    std::ranges::sort(found, std::greater(), [&first_uses](const Step* leaf) { return first_uses[leaf]; });
+    std::ranges::sort(found, std::greater(), [&first_uses](const NodeImpl* leaf) { return first_uses[leaf]; });
     return found;
   }
 
-  /// Finds the steps behind `root` that must run, and how many gradients each must wait for.
-  void explore(const Step& root) {
+  /// Finds the nodes behind `root` that must run, and how many gradients each must wait for.
+  void explore(const NodeImpl& root) {
     struct Frame {
-      const Step* step;
-      Task* task;
+      const NodeImpl* node;
+      NodeState* state;
       size_t edge;
     };
     std::pmr::vector<Frame> stack(&arena_);
-    const auto enter = [&](const Step& step, Task& task) {
-      if (std::exchange(task.explored, true)) return false;
-      task.applies = targets_.empty();
-      for (const Port& port : step.ports) streams_.follow(port.device, port.stream);
-      stack.push_back({&step, &task, 0});
+    const auto enter = [&](const NodeImpl& node, NodeState& state) {
+      if (std::exchange(state.explored, true)) return false;
+      state.applies = targets_.empty();
+      for (const Port& port : node.ports) streams_.follow(port.device, port.stream);
+      stack.push_back({&node, &state, 0});
       return true;
     };
-    enter(root, task_of(root));
+    enter(root, state_of(root));
     while (!stack.empty()) {
-      const auto [step, task, edge] = stack.back();
-      if (edge == step->edges.size()) {
+      const auto [node, state, edge] = stack.back();
+      if (edge == node->edges.size()) {
         stack.pop_back();
         continue;
       }
-      if (const Step* next = step->edges[edge].step.get()) {
-        Task& next_task = task_of(*next);
-        if (enter(*next, next_task)) continue;  // This edge comes up again when `next` is done.
-        task->applies |= next_task.is_wanted();
-        ++next_task.awaited;
+      if (const NodeImpl* next = node->edges[edge].node.get()) {
+        NodeState& next_state = state_of(*next);
+        if (enter(*next, next_state)) continue;  // This edge comes up again when `next` is done.
+        state->applies |= next_state.is_wanted();
+        ++next_state.awaited;
       }
       ++stack.back().edge;
     }
   }
 
   void deliver(const Edge& edge, Tensor gradient) {
-    Task& task = task_of(*edge.step);
-    if (gradient.defined()) add_to(task.gradients[edge.port], std::move(gradient));
-    if (--task.awaited > 0 || !task.is_wanted()) return;
-    ready_.push_back(edge.step.get());
-    std::ranges::push_heap(ready_, {}, &Step::priority);
+    NodeState& state = state_of(*edge.node);
+    if (gradient.defined()) add_to(state.gradients[edge.port], std::move(gradient));
+    if (--state.awaited > 0 || !state.is_wanted()) return;
+    ready_.push_back(edge.node.get());
+    std::ranges::push_heap(ready_, {}, &NodeImpl::priority);
   }
 
-  /// Adds the gradient of a part to its place in the whole's, if that exists. The many parts of a tensor that was
-  /// unbound or split then cost their own size, and not the whole's each.
-  bool add_as_part(const Step& step, const Tensor& gradient) {
-    if (owed_.size() != 1 || !owed_[0].wanted) return false;
-    const Tensor& sum = task_of(*step.edges[0].step).gradients[step.edges[0].port];
-    const Tensor part = sum.defined() && can_overwrite(sum) ? step.part_of(sum) : Tensor();
+  /// If the node is a `select` or a `slice` and its input already has a gradient, adds the incoming gradient to that
+  /// region in place. Each piece of a tensor that was unbound or split then costs its own size, and not that of the
+  /// whole tensor.
+  bool add_as_part(const NodeImpl& node, const Tensor& gradient) {
+    if (pending_.size() != 1 || !pending_[0].wanted) return false;
+    const Tensor& sum = state_of(*node.edges[0].node).gradients[node.edges[0].port];
+    const Tensor part = sum.defined() && can_overwrite(sum) ? node.part_of(sum) : Tensor();
     if (part.defined()) part.add_(gradient);
     return part.defined();
   }
 
-  void execute_next(const Announcer* announcer) {
-    std::ranges::pop_heap(ready_, {}, &Step::priority);
-    Step& step = *ready_.back();
+  void execute_next(const GradientNotifier* notifier) {
+    std::ranges::pop_heap(ready_, {}, &NodeImpl::priority);
+    NodeImpl& node = *ready_.back();
     ready_.pop_back();
-    execute(step);
-    if (announcer != nullptr && step.edges.empty()) announcer->receive(&step);
+    execute(node);
+    if (notifier != nullptr && node.edges.empty()) notifier->receive(&node);
   }
 
-  void execute(Step& step) {
-    Task& task = task_of(step);
-    for (size_t i = 0; i < step.ports.size(); ++i) {
-      const Port& port = step.ports[i];
-      if (!task.gradients[i].defined()) continue;
-      run_hooks(port, task.gradients[i]);
-      if (port.retainer) port.retainer->add(task.gradients[i]);
+  void execute(NodeImpl& node) {
+    NodeState& state = state_of(node);
+    for (size_t i = 0; i < node.ports.size(); ++i) {
+      const Port& port = node.ports[i];
+      if (!state.gradients[i].defined()) continue;
+      run_hooks(port, state.gradients[i]);
+      if (port.retainer) port.retainer->add(state.gradients[i]);
     }
-    for (const size_t target : task.captures) captured_[target] = task.gradients[targets_[target].port];
-    if (!task.applies) return;
+    for (const size_t target : state.captures) captured_[target] = state.gradients[targets_[target].port];
+    if (!state.applies) return;
 
-    const profiler::Span span([&step] { return profiler::Event{profiler::Kind::Backward, step.name()}; });
-    owed_.clear();
-    for (const Edge& edge : step.edges) owed_.push_back({edge.step && task_of(*edge.step).is_wanted(), Tensor()});
-    if (std::ranges::any_of(task.gradients, &Tensor::defined) && !add_as_part(step, task.gradients[0])) {
-      step.apply(task.gradients, owed_);
-      if (checks_nan_) check_no_nan(step, owed_);
+    const profiler::Span span([&node] { return profiler::Event{profiler::Kind::Backward, node.name()}; });
+    pending_.clear();
+    for (const Edge& edge : node.edges) pending_.push_back({edge.node && state_of(*edge.node).is_wanted(), Tensor()});
+    if (std::ranges::any_of(state.gradients, &Tensor::defined) && !add_as_part(node, state.gradients[0])) {
+      node.apply(state.gradients, pending_);
+      if (checks_nan_) check_no_nan(node, pending_);
     }
-    task.gradients.clear();
-    if (!retain_graph_) step.release_saved();
+    state.gradients.clear();
+    if (!retain_graph_) node.release_saved();
 
-    for (size_t i = 0; i < owed_.size(); ++i) {
-      Tensor gradient = std::move(owed_[i].gradient);
-      if (!owed_[i].wanted) continue;
-      const Edge& edge = step.edges[i];
-      deliver(edge, gradient.defined() ? conform(std::move(gradient), edge.step->ports[edge.port], step) : Tensor());
+    for (size_t i = 0; i < pending_.size(); ++i) {
+      Tensor gradient = std::move(pending_[i].gradient);
+      if (!pending_[i].wanted) continue;
+      const Edge& edge = node.edges[i];
+      deliver(edge, gradient.defined() ? conform(std::move(gradient), edge.node->ports[edge.port], node) : Tensor());
     }
   }
 
@@ -222,17 +225,17 @@ class Pass {
   bool checks_nan_ = AnomalyMode::is_enabled() && AnomalyMode::should_check_nan();
   StreamOrder streams_;
   std::pmr::monotonic_buffer_resource arena_;
-  std::pmr::unordered_map<const Step*, Task> tasks_{&arena_};
-  /// A heap of the steps whose gradients have all arrived.
-  std::pmr::vector<Step*> ready_{&arena_};
-  std::pmr::vector<Owed> owed_{&arena_};
+  std::pmr::unordered_map<const NodeImpl*, NodeState> states_{&arena_};
+  /// A heap of the nodes whose gradients have all arrived.
+  std::pmr::vector<NodeImpl*> ready_{&arena_};
+  std::pmr::vector<PendingGradient> pending_{&arena_};
 };
 
 }  // namespace
 
 std::vector<Tensor> run_backward(std::vector<Root> roots, std::span<const Edge> targets, bool retain_graph,
-                                 const Announcer* announcer) {
-  return Pass(targets, retain_graph).run(roots, announcer);
+                                 const GradientNotifier* notifier) {
+  return GraphTask(targets, retain_graph).run(roots, notifier);
 }
 
 }  // namespace wick::autograd

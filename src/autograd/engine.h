@@ -1,7 +1,7 @@
 #pragma once
 
 #include "src/autograd/gradient_listener.h"
-#include "src/autograd/step.h"
+#include "src/autograd/node_impl.h"
 
 namespace wick::autograd {
 
@@ -11,10 +11,10 @@ struct Root {
   Tensor gradient;
 };
 
-/// Sends gradients through the graph on the calling thread, under its grad mode. With no `targets` they end in the
-/// leaves' `grad`. Otherwise only the steps that lead to a target run, and the gradients that reach them are returned.
-/// An `announcer` is told of the leaves.
+/// Runs the backward pass on the calling thread, under that thread's grad mode. With no `targets`, the gradients are
+/// accumulated in the leaves' `grad`. Otherwise only the nodes that lead to a target run, and the targets' gradients
+/// are returned. `notifier`, if given, is told as each leaf gets its gradient.
 std::vector<Tensor> run_backward(std::vector<Root> roots, std::span<const Edge> targets, bool retain_graph,
-                                 const Announcer* announcer = nullptr);
+                                 const GradientNotifier* notifier = nullptr);
 
 }  // namespace wick::autograd

@@ -20,7 +20,7 @@ bool is_among(const Tensor& tensor, TensorList list) {
   return std::ranges::any_of(list, [&tensor](const Tensor& other) { return other.is_same(tensor); });
 }
 
-/// Another handle to the elements, with no history. Autograd refuses a write to it, which it could not follow.
+/// An alias with no history. Autograd refuses in-place writes to it, because it could not track them.
 Tensor unwritable_alias(const Tensor& tensor) {
   Tensor alias = alias_of(tensor, tensor.spec());
   alias.impl().untracked_view = true;
@@ -29,15 +29,15 @@ Tensor unwritable_alias(const Tensor& tensor) {
 
 }  // namespace
 
-/// The step of a custom function. It has a port for each output, and an edge for each tensor among the arguments.
-class FunctionStep final : public Step {
+/// The node of a custom function. It has a port for each output, and an edge for each tensor among the arguments.
+class FunctionNode final : public NodeImpl {
  public:
-  FunctionStep(const std::type_info& function, const detail::FunctionArguments& arguments,
+  FunctionNode(const std::type_info& function, const detail::FunctionArguments& arguments,
                detail::CustomBackward backward)
       : function_(function), is_tensor_(arguments.is_tensor), backward_(backward) {
     for (const Tensor& input : arguments.tensors) {
       edges.push_back(GradMode::is_enabled() ? edge_of(input) : Edge());
-      wanted_.push_back(edges.back().step != nullptr);
+      wanted_.push_back(edges.back().node != nullptr);
     }
   }
 
@@ -46,7 +46,8 @@ class FunctionStep final : public Step {
       const NoGradGuard no_grad;
       return forward(&context_);
     }();
-    // They may be outputs, which are about to hold this step.
+    // The marked tensors are moved out of this node. They may be outputs, which are about to hold it, and that would be
+    // a cycle.
     const Marks marks = std::exchange(marks_, {});
     for (const Tensor& changed : marks.dirty) {
       check(is_among(changed, inputs) && is_among(changed, outputs), function_name(),
@@ -62,13 +63,13 @@ class FunctionStep final : public Step {
 
   std::string name() const override { return function_name() + "Backward"; }
 
-  void apply(std::span<Tensor> gradients, std::span<Owed> owed) override {
+  void apply(std::span<Tensor> gradients, std::span<PendingGradient> pending) override {
     const std::scoped_lock lock(mutex_);
     variable_list given(gradients.begin(), gradients.end());
     for (size_t i = 0; i < given.size() && materializes_; ++i) {
       if (!given[i].defined()) given[i] = ports[i].zeros();
     }
-    for (size_t i = 0; i < owed.size(); ++i) wanted_[i] = owed[i].wanted;
+    for (size_t i = 0; i < pending.size(); ++i) wanted_[i] = pending[i].wanted;
 
     variable_list results = backward_(&context_, given);
     while (results.size() > is_tensor_.size() && !results.back().defined()) results.pop_back();
@@ -78,7 +79,7 @@ class FunctionStep final : public Step {
     for (size_t i = 0, edge = 0; i < results.size(); ++i) {
       check(is_tensor_[i] || !results[i].defined(), name(),
             "it returned a gradient for argument {}, which is not a tensor; return Tensor() there", i);
-      if (is_tensor_[i]) owed[edge++].gradient = std::move(results[i]);
+      if (is_tensor_[i]) pending[edge++].gradient = std::move(results[i]);
     }
   }
 
@@ -91,7 +92,7 @@ class FunctionStep final : public Step {
  private:
   friend class AutogradContext;
 
-  /// What `forward` told its context.
+  /// The tensors that `forward` saved, marked dirty or marked non-differentiable.
   struct Marks {
     variable_list saved;
     variable_list dirty;
@@ -101,13 +102,14 @@ class FunctionStep final : public Step {
   struct Saved {
     SavedTensor tensor;
     Edge origin;
-    /// An output comes from this step, which must not hold itself. Its `origin` has only the port.
+    /// The history of an output is this node, which must not hold itself. So an output's `origin` has only the port.
     bool is_output;
   };
 
   const std::string& function_name() const { return type_name(function_); }
 
-  /// Gives an output its history, which for an input that is passed through takes another handle.
+  /// Gives an output its history. An input that is returned unchanged is replaced by an alias, so that it keeps its
+  /// own.
   void connect(Tensor& output, size_t port, TensorList inputs, const Marks& marks, bool records) {
     if (!output.defined()) return;
     const bool is_dirty = is_among(output, marks.dirty);
@@ -125,13 +127,13 @@ class FunctionStep final : public Step {
 
   void save(const Marks& marks, const variable_list& outputs) {
     for (const Tensor& tensor : marks.saved) {
-      // The edge of a view that was marked dirty leads here only through its base.
+      // A view that was marked dirty reaches this node only through its base, so its edge is built here.
       const auto output = std::ranges::find_if(outputs, [&tensor](const Tensor& each) { return each.is_same(tensor); });
       const bool is_written = tensor.requires_grad() && is_among(tensor, marks.dirty);
       Edge origin =
           is_written ? Edge{shared_from_this(), static_cast<size_t>(output - outputs.begin())} : edge_of(tensor);
-      const bool is_output = origin.step.get() == this;
-      if (is_output) origin.step = nullptr;
+      const bool is_output = origin.node.get() == this;
+      if (is_output) origin.node = nullptr;
       saved_.push_back({SavedTensor(tensor), std::move(origin), is_output});
     }
   }
@@ -161,16 +163,16 @@ class FunctionStep final : public Step {
   bool released_ = false;
 };
 
-void AutogradContext::save_for_backward(variable_list tensors) { step_.marks_.saved = std::move(tensors); }
-variable_list AutogradContext::get_saved_variables() const { return step_.unpack(); }
-void AutogradContext::mark_dirty(const variable_list& inputs) { step_.marks_.dirty = inputs; }
-void AutogradContext::mark_non_differentiable(const variable_list& outputs) { step_.marks_.constant = outputs; }
-void AutogradContext::set_materialize_grads(bool value) { step_.materializes_ = value; }
+void AutogradContext::save_for_backward(variable_list tensors) { node_.marks_.saved = std::move(tensors); }
+variable_list AutogradContext::get_saved_variables() const { return node_.unpack(); }
+void AutogradContext::mark_dirty(const variable_list& inputs) { node_.marks_.dirty = inputs; }
+void AutogradContext::mark_non_differentiable(const variable_list& outputs) { node_.marks_.constant = outputs; }
+void AutogradContext::set_materialize_grads(bool value) { node_.materializes_ = value; }
 
 bool AutogradContext::needs_input_grad(size_t position) const {
-  check(position < step_.wanted_.size(), "needs_input_grad",
-        "there is no input {} among {} tensors; count only tensors", position, step_.wanted_.size());
-  return step_.wanted_[position];
+  check(position < node_.wanted_.size(), "needs_input_grad",
+        "there is no input {} among {} tensors; count only tensors", position, node_.wanted_.size());
+  return node_.wanted_[position];
 }
 
 }  // namespace wick::autograd
@@ -178,5 +180,5 @@ bool AutogradContext::needs_input_grad(size_t position) const {
 std::vector<wick::Tensor> wick::detail::apply_function(const std::type_info& function,
                                                        const FunctionArguments& arguments, CustomForward forward,
                                                        CustomBackward backward) {
-  return std::make_shared<autograd::FunctionStep>(function, arguments, backward)->run(arguments.tensors, forward);
+  return std::make_shared<autograd::FunctionNode>(function, arguments, backward)->run(arguments.tensors, forward);
 }

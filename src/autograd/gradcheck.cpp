@@ -63,7 +63,7 @@ bool check_jacobians(std::string_view op, const CheckedFunction& function, varia
     if (!input.requires_grad()) continue;
     check(input.scalar_type() == kDouble, op, "an input is {}, too coarse for finite differences; use float64",
           input.scalar_type());
-    // Each is a leaf of its own, even if the caller passed one tensor twice.
+    // Each input becomes a separate leaf, even if the caller passed one tensor twice.
     input = input.detach().requires_grad_();
   }
   const Tensor output = function(inputs);

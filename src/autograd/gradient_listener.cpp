@@ -8,10 +8,10 @@ namespace wick::autograd {
 namespace {
 
 constinit thread_local int passes_in_progress = 0;
-/// So that a thread without listeners never constructs the list.
-constinit thread_local bool has_listeners = false;
+/// This flag spares a thread without listeners from constructing the list.
+constinit thread_local bool thread_has_listeners = false;
 
-std::vector<std::weak_ptr<GradientListener>>& listeners() {
+std::vector<std::weak_ptr<GradientListener>>& subscriptions() {
   static thread_local std::vector<std::weak_ptr<GradientListener>> of_thread;
   return of_thread;
 }
@@ -20,44 +20,44 @@ std::vector<std::weak_ptr<GradientListener>>& listeners() {
 
 GradientListener::~GradientListener() = default;
 
-GradientListener::Leaf GradientListener::leaf_of(const Tensor& tensor) { return edge_of(tensor).step.get(); }
+GradientListener::Leaf GradientListener::leaf_of(const Tensor& tensor) { return edge_of(tensor).node.get(); }
 
 void GradientListener::add(const std::shared_ptr<GradientListener>& listener) {
   const auto is_it = [&listener](const auto& known) { return known.lock() == listener; };
-  if (std::ranges::none_of(listeners(), is_it)) listeners().push_back(listener);
-  has_listeners = true;
+  if (std::ranges::none_of(subscriptions(), is_it)) subscriptions().push_back(listener);
+  thread_has_listeners = true;
 }
 
-Announcer::Announcer() : is_outermost_(passes_in_progress == 0) {
-  if (has_listeners) {
-    for (const std::weak_ptr<GradientListener>& known : listeners()) {
-      if (auto listener = known.lock()) audience_.push_back(std::move(listener));
+GradientNotifier::GradientNotifier() : is_outermost_(passes_in_progress == 0) {
+  if (thread_has_listeners) {
+    for (const std::weak_ptr<GradientListener>& known : subscriptions()) {
+      if (auto listener = known.lock()) listeners_.push_back(std::move(listener));
     }
-    listeners().assign(audience_.begin(), audience_.end());
-    has_listeners = has_audience();
+    subscriptions().assign(listeners_.begin(), listeners_.end());
+    thread_has_listeners = has_listeners();
   }
   ++passes_in_progress;
 }
 
-Announcer::~Announcer() {
+GradientNotifier::~GradientNotifier() {
   --passes_in_progress;
   if (!is_outermost_) return;
-  for (const auto& listener : audience_) listener->abandon();
+  for (const auto& listener : listeners_) listener->abandon();
 }
 
-void Announcer::begin(ArrayRef<GradientListener::Leaf> leaves) const {
+void GradientNotifier::begin(ArrayRef<GradientListener::Leaf> leaves) const {
   if (!is_outermost_) return;
-  for (const auto& listener : audience_) listener->begin(leaves);
+  for (const auto& listener : listeners_) listener->begin(leaves);
 }
 
-void Announcer::receive(GradientListener::Leaf leaf) const {
-  for (const auto& listener : audience_) listener->receive(leaf);
+void GradientNotifier::receive(GradientListener::Leaf leaf) const {
+  for (const auto& listener : listeners_) listener->receive(leaf);
 }
 
-void Announcer::end() {
+void GradientNotifier::end() {
   if (!is_outermost_) return;
-  for (const auto& listener : audience_) listener->end();
-  audience_.clear();
+  for (const auto& listener : listeners_) listener->end();
+  listeners_.clear();
 }
 
 }  // namespace wick::autograd

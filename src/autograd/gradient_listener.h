@@ -4,17 +4,17 @@
 
 namespace wick::autograd {
 
-class Step;
+class NodeImpl;
 
-/// Follows the gradients that `backward` leaves in `grad`. A `backward` within another counts as a part of that one.
+/// Is notified as `backward` accumulates each leaf's gradient. A nested `backward` counts as a part of the outer one.
 class WICK_API GradientListener {
  public:
-  /// Stands for a leaf during one `backward`.
-  using Leaf = const Step*;
+  /// Identifies a leaf during one `backward`.
+  using Leaf = const NodeImpl*;
   /// Null unless the tensor requires grad.
   static Leaf leaf_of(const Tensor& tensor);
 
-  /// Has it hear of this thread's passes, for as long as it lives.
+  /// Subscribes the listener to this thread's backward passes, for as long as it lives.
   static void add(const std::shared_ptr<GradientListener>& listener);
 
   GradientListener() = default;
@@ -22,30 +22,31 @@ class WICK_API GradientListener {
   GradientListener& operator=(const GradientListener&) = delete;
   virtual ~GradientListener();
 
-  /// A pass starts, which will come to these leaves, in about this order. A pass within it may come to any.
+  /// Called when a pass starts, with the leaves that it will reach, in about that order. A nested pass may reach other
+  /// leaves too.
   virtual void begin(ArrayRef<Leaf> leaves) = 0;
-  /// The leaf's `grad` is final, unless it is heard of again.
+  /// Called when the leaf's `grad` is complete. A nested pass may add to it, and then this is called again.
   virtual void receive(Leaf leaf) = 0;
   virtual void end() = 0;
-  /// In place of `end`, or after it, if something has thrown.
+  /// Called if an exception is thrown, either instead of `end` or after it.
   virtual void abandon() noexcept = 0;
 };
 
-/// Speaks to the listeners for one call of `backward`.
-class Announcer {
+/// Notifies this thread's listeners during one call of `backward`.
+class GradientNotifier {
  public:
-  Announcer();
-  Announcer(const Announcer&) = delete;
-  Announcer& operator=(const Announcer&) = delete;
-  ~Announcer();
+  GradientNotifier();
+  GradientNotifier(const GradientNotifier&) = delete;
+  GradientNotifier& operator=(const GradientNotifier&) = delete;
+  ~GradientNotifier();
 
-  bool has_audience() const { return !audience_.empty(); }
+  bool has_listeners() const { return !listeners_.empty(); }
   void begin(ArrayRef<GradientListener::Leaf> leaves) const;
   void receive(GradientListener::Leaf leaf) const;
   void end();
 
  private:
-  std::vector<std::shared_ptr<GradientListener>> audience_;
+  std::vector<std::shared_ptr<GradientListener>> listeners_;
   bool is_outermost_;
 };
 

@@ -1,7 +1,7 @@
 #include "src/autograd/history.h"
 
 #include "src/autograd/accumulator.h"
-#include "src/autograd/view_steps.h"
+#include "src/autograd/view_nodes.h"
 #include "src/core/check.h"
 
 namespace wick::autograd {
@@ -10,7 +10,7 @@ namespace {
 Edge own_edge(const Tensor& tensor) {
   if (!tensor.impl().tracked) return {};
   const History& history = *find_history(tensor);
-  return history.edge.step ? history.edge : Edge{history.accumulator};
+  return history.edge.node ? history.edge : Edge{history.accumulator};
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ Accumulator& accumulator_of(const Tensor& tensor) {
 
 Tensor base_of(const Tensor& view) {
   Tensor base(view.impl().base);
-  // After set_data on the base, the two are strangers.
+  // After `set_data` on the base, the two no longer share a storage, and so are unrelated.
   return base.defined() && base.is_alias_of(view) ? base : Tensor();
 }
 
@@ -45,8 +45,8 @@ Edge edge_of(const Tensor& tensor) {
   History& base_history = history_of(base);
   const std::scoped_lock lock(base_history.mutex);
   const History& history = history_of(tensor);
-  if (!history.edge.step || history.generation != base_history.generation) {
-    set_edge(tensor, {make_view_step(tensor, base, own_edge(base))});
+  if (!history.edge.node || history.generation != base_history.generation) {
+    set_edge(tensor, {make_view_node(tensor, base, own_edge(base))});
   }
   return history.edge;
 }
@@ -54,8 +54,8 @@ Edge edge_of(const Tensor& tensor) {
 void set_edge(const Tensor& tensor, Edge edge) {
   History& history = history_of(tensor);
   if (history.retains_grad) {
-    history.edge.step->ports[history.edge.port].retainer = nullptr;
-    edge.step->ports[edge.port].retainer = history.accumulator;
+    history.edge.node->ports[history.edge.port].retainer = nullptr;
+    edge.node->ports[edge.port].retainer = history.accumulator;
   }
   history.edge = std::move(edge);
   const Tensor base = base_of(tensor);
@@ -66,11 +66,12 @@ void set_edge(const Tensor& tensor, Edge edge) {
 void check_writable(const Tensor& target, std::string_view op) {
   const Tensor base = base_of(target);
   const Tensor& root = base.defined() ? base : target;
-  check(!root.impl().tracked || find_history(root)->edge.step, op,
+  check(!root.impl().tracked || find_history(root)->edge.node, op,
         "the tensor {} is {}a leaf that requires grad, and cannot be changed in place; use a NoGradGuard, or clone it "
         "first",
         target.sizes(), base.defined() ? "a view of " : "");
-  // With no other tensor on its storage, a view is as good as a copy. A trace that reads it would count as one.
+  // A write to an untracked view is harmless if no other tensor shares its storage. A deferred kernel that reads it
+  // also holds the storage, so any such kernel runs first.
   if (root.impl().untracked_view)
     deferral::await(root.storage(), Access::Write, {deferral::Cause::Kind::RunsAtOnce, op});
   check(
@@ -83,7 +84,7 @@ void check_writable(const Tensor& target, std::string_view op) {
 void record_write(const Tensor& target, Edge edge) {
   const Tensor base = base_of(target);
   if (!base.defined()) return set_edge(target, std::move(edge));
-  set_edge(base, {make_splice_step(target, std::move(edge), base, own_edge(base))});
+  set_edge(base, {make_copy_slices_node(target, std::move(edge), base, own_edge(base))});
 }
 
 void rebind(const Tensor& tensor, const Tensor& like) {
@@ -95,7 +96,7 @@ void rebind(const Tensor& tensor, const Tensor& like) {
     port.spec = tensor.spec();
     return;
   }
-  // Graphs that exist send gradients of the old kind, and keep the old accumulator.
+  // Existing graphs send gradients of the old sizes, dtype or device, so they keep the old accumulator.
   const auto replacement = std::make_shared<Accumulator>(tensor);
   replacement->ports[0].hooks = std::move(port.hooks);
   replacement->grad = history->accumulator->grad;

@@ -1,7 +1,7 @@
 // The autograd mode: how a call enters the graph.
 
 #include "src/autograd/history.h"
-#include "src/autograd/operator_step.h"
+#include "src/autograd/operator_node.h"
 #include "src/core/check.h"
 #include "src/core/dtype_info.h"
 #include "src/dispatch/modes.h"
@@ -53,16 +53,16 @@ void record_call(const detail::Call& call, ArrayRef<IValue> arguments, FunctionR
   }
   if (!joins_graph(call)) return proceed();
 
-  auto step = std::make_shared<OperatorStep>(call, arguments);
+  auto node = std::make_shared<OperatorNode>(call, arguments);
   proceed();
   if (call.form == Form::Functional && !has_differentiable_output(call)) return;
-  step->finish(call.outputs);
-  if (call.form == Form::InPlace) return record_write(call.outputs[0], {std::move(step)});
-  for (size_t port = 1; port < step->ports.size(); ++port) {
-    if (step->differentiates(port)) set_edge(call.outputs[port], {step, port});
+  node->finish(call.outputs);
+  if (call.form == Form::InPlace) return record_write(call.outputs[0], {std::move(node)});
+  for (size_t port = 1; port < node->ports.size(); ++port) {
+    if (node->differentiates(port)) set_edge(call.outputs[port], {node, port});
   }
   // The first output comes last and moves the pointer, which spares most calls an atomic increment.
-  if (step->differentiates(0)) set_edge(call.outputs[0], {std::move(step)});
+  if (node->differentiates(0)) set_edge(call.outputs[0], {std::move(node)});
 }
 
 }  // namespace wick::autograd

@@ -11,7 +11,7 @@ namespace wick::autograd {
 namespace {
 
 [[noreturn]] void report_overwrite(const Tensor& tensor, std::string_view saver, std::string_view writer) {
-  // Such an operator, an optimizer's step for one, has no form that leaves its arguments alone.
+  // An operator that mutates its arguments, such as an optimizer's update, has no functional form to suggest.
   const Operator* op = find_operator(writer);
   const bool always_writes = op != nullptr && op->schema().arguments().any_mutated();
   fail("backward", "a tensor {} saved by {} was later changed in place by {}, or clone it first", tensor.sizes(), saver,
@@ -22,7 +22,8 @@ namespace {
 
 SavedTensor::SavedTensor(const Tensor& tensor) {
   if (!tensor.defined()) return;
-  // No user holds a wrapped number, so it needs no alias to shield it from later changes to the handle.
+  // The alias protects against later changes to the handle, such as `set_data`. No user holds a wrapped number, so that
+  // needs none.
   elements_ = tensor.impl().wrapped_number ? tensor : alias_of(tensor, tensor.spec());
   version_ = tensor.impl().version().value();
 }
@@ -31,7 +32,7 @@ Tensor SavedTensor::unpack(const Edge& origin, std::string_view saver) const {
   if (!elements_.defined()) return {};
   const detail::VersionCounter& version = elements_.impl().version();
   if (version.value() != version_) report_overwrite(elements_, saver, version.last_writer());
-  if (!origin.step || !GradMode::is_enabled()) return elements_;
+  if (!origin.node || !GradMode::is_enabled()) return elements_;
   Tensor attached = alias_of(elements_, elements_.spec());
   set_edge(attached, origin);
   return attached;

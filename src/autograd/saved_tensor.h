@@ -1,10 +1,10 @@
 #pragma once
 
-#include "src/autograd/step.h"
+#include "src/autograd/node_impl.h"
 
 namespace wick::autograd {
 
-/// A tensor's elements, kept for a step that will need them as they are now.
+/// A tensor that is saved for the backward pass, with its version at that time and without its history.
 class SavedTensor {
  public:
   explicit SavedTensor(const Tensor& tensor);

@@ -27,7 +27,7 @@ void StreamOrder::follow(Device device, int stream) {
   make_wait(current_beside(forward), forward);
 }
 
-void StreamOrder::hand_back() const {
+void StreamOrder::join() const {
   for (const StreamId forward : followed_) make_wait(forward, current_beside(forward));
 }
 

@@ -20,15 +20,15 @@ using autograd::History;
 /// The port that receives the tensor's gradient. It lives as long as the tensor's present history.
 autograd::Port& port_of(const Tensor& tensor, std::string_view op) {
   const Edge edge = autograd::edge_of(tensor);
-  check(edge.step != nullptr, op, "the tensor does not require grad; call requires_grad_() first");
-  return edge.step->ports[edge.port];
+  check(edge.node != nullptr, op, "the tensor does not require grad; call requires_grad_() first");
+  return edge.node->ports[edge.port];
 }
 
 /// Makes `self` what `take_view` returns for it.
 template <class TakeView>
 Tensor& become_view(const Tensor& self, std::string_view op, const TakeView& take_view) {
   if (self.requires_grad() && GradMode::is_enabled()) autograd::check_writable(self, op);
-  // A history must fit the tensor's sizes, so it follows even while gradients are off.
+  // A history must match the tensor's sizes, so the view is recorded even while grad mode is off.
   const bool has_history = !self.is_leaf();
   const AutoGradMode mode(has_history);
   const Tensor view = in_name_of(op, take_view);
@@ -50,7 +50,7 @@ const Tensor& Tensor::requires_grad_(bool wanted) const {
     check(kDifferentiableDtypes.contains(scalar_type()), "requires_grad_",
           "a tensor of {} has no gradient; convert it to a floating dtype", scalar_type());
     ++autograd::history_of(*this).generation;
-    // A leaf is the root of its own views.
+    // A view that becomes a leaf forgets its base, and is the base of any later views.
     impl().base = {};
     impl().untracked_view = false;
     impl().hides_history = false;
@@ -82,7 +82,7 @@ Tensor& Tensor::mutable_grad() const { return autograd::accumulator_of(*this).gr
 
 std::shared_ptr<autograd::Node> Tensor::grad_fn() const {
   const Edge edge = autograd::edge_of(*this);
-  return edge.step && edge.step != autograd::history_of(*this).accumulator ? edge.step : nullptr;
+  return edge.node && edge.node != autograd::history_of(*this).accumulator ? edge.node : nullptr;
 }
 
 bool Tensor::is_leaf() const { return grad_fn() == nullptr; }

@@ -23,8 +23,8 @@ Backends& backends() {
   return *instance;
 }
 
-/// The kernel that a node starts with. It is a type of its own, so that a node that keeps it can be recognised.
-struct OwnKernel {
+/// The built-in kernel of a node. It has its own type so that a node whose kernel the backend kept can be recognised.
+struct BuiltinKernel {
   void operator()(TensorList outputs, TensorList inputs) const {
     detail::Redispatch::launch(*node.op, node.device.type(), outputs.data(), with_tensors(arguments, inputs, outputs));
   }
@@ -50,7 +50,7 @@ CapturedGraph exported(const Graph& graph) {
   (graph.is_backward ? shown.gradients : shown.outputs) = exported(graph, outputs);
   for (const Node& node : graph.nodes) {
     shown.nodes.push_back({node.op->name(), exported(graph, node.inputs), exported(graph, node.outputs),
-                           graph.calls[node.call], graph.is_backward, OwnKernel{node, graph.calls[node.call]}});
+                           graph.calls[node.call], graph.is_backward, BuiltinKernel{node, graph.calls[node.call]}});
   }
   return shown;
 }
@@ -69,7 +69,8 @@ std::vector<ViewId> imported(Graph& graph, const std::vector<GraphTensor>& tenso
   return views;
 }
 
-/// Whether the node's kernel is the built-in one, on tensors like those that its rule accepted.
+/// Whether the node's tensors have the dtypes, layouts and devices that they had in the trace, which the operator's
+/// rule accepted.
 bool is_as_traced(const Graph& graph, const Node& node, const Node& traced) {
   const auto is_alike = [&graph](ViewId a, ViewId b) {
     if (a == kNone || b == kNone) return a == b;
@@ -82,8 +83,8 @@ bool is_as_traced(const Graph& graph, const Node& node, const Node& traced) {
 
 Node imported(Graph& graph, const GraphNode& given) {
   require(given.kernel != nullptr, "the backend left {} without a kernel; give it one, or remove the node", given.name);
-  const auto* own = given.kernel.target<OwnKernel>();
-  Node node = own != nullptr ? own->node : Node{.method = {given.name}, .foreign = given.kernel};
+  const auto* own = given.kernel.target<BuiltinKernel>();
+  Node node = own != nullptr ? own->node : Node{.method = {given.name}, .custom_kernel = given.kernel};
   node.inputs = imported(graph, given.inputs, given);
   node.outputs = imported(graph, given.outputs, given);
   require(own == nullptr || is_as_traced(graph, node, own->node),
@@ -101,7 +102,7 @@ CompileBackend find_backend(const std::string& name) {
   return found->second;
 }
 
-void hand_to(const CompileBackend& backend, Graph& graph) {
+void run_backend(const CompileBackend& backend, Graph& graph) {
   CapturedGraph shown = exported(graph);
   backend(shown);
   graph.nodes.clear();

@@ -6,10 +6,11 @@
 
 namespace wick::compiler {
 
-/// The backend that the user gave that name, or an empty one for a built-in name. Throws if there is neither.
+/// The custom backend that is registered under that name, or an empty function for a built-in name. Throws for any
+/// other name.
 CompileBackend find_backend(const std::string& name);
 
-/// Shows the graph to a backend, and takes back its nodes.
-void hand_to(const CompileBackend& backend, Graph& graph);
+/// Passes the graph to a custom backend, and replaces its nodes with those that the backend leaves.
+void run_backend(const CompileBackend& backend, Graph& graph);
 
 }  // namespace wick::compiler

@@ -15,17 +15,21 @@ std::vector<Tensor> tensors_of(const std::vector<ViewId>& views, TensorSource te
 
 }  // namespace
 
-Storage make_window(const Buffer& buffer) { return unallocated_storage(buffer.nbytes, buffer.device); }
+Storage make_placeholder(const Buffer& buffer) { return unallocated_storage(buffer.nbytes, buffer.device); }
 
-Tensor outline_of(const Graph& graph, ViewId view, const Storage& window) {
+Tensor placeholder_tensor(const Graph& graph, ViewId view, const Storage& placeholder) {
   const Buffer& buffer = graph.buffers[graph.buffer_of(view)];
-  Tensor tensor = tensor_on(buffer.literal ? buffer.literal : window ? window : make_window(buffer), graph.spec(view));
+  Tensor tensor = tensor_on(buffer.literal ? buffer.literal
+                            : placeholder  ? placeholder
+                                           : make_placeholder(buffer),
+                            graph.spec(view));
   tensor.impl().wrapped_number = buffer.is_number;
   return tensor;
 }
 
 std::vector<IValue> with_tensors(ArrayRef<IValue> arguments, TensorList inputs, TensorList outputs) {
-  // A kernel may tell that it works in place by the handles.
+  // A kernel may detect an in-place call by comparing handles, so an input with the output's elements gets the output's
+  // handle.
   const auto handle_for = [outputs](const Tensor& input) {
     if (outputs.size() != 1 || !input.defined()) return input;
     const Tensor& out = outputs[0];
@@ -64,8 +68,8 @@ fusion::Task task_of(const Graph& graph, const Node& node, TensorSource tensor) 
 
 fusion::Kernel bind(const Graph& graph, const Node& node, TensorSource tensor) {
   const fusion::Fuser* fuser = fusion::fuser_for(node.device);
-  if (node.foreign) {
-    return [&kernel = node.foreign, outputs = tensors_of(node.outputs, tensor),
+  if (node.custom_kernel) {
+    return [&kernel = node.custom_kernel, outputs = tensors_of(node.outputs, tensor),
             inputs = tensors_of(node.inputs, tensor)] { kernel(outputs, inputs); };
   }
   if (node.is_packing) {
@@ -81,7 +85,7 @@ fusion::Kernel bind(const Graph& graph, const Node& node, TensorSource tensor) {
 }
 
 std::string name_of(const Node& node) {
-  if (node.foreign) return node.method.name;
+  if (node.custom_kernel) return node.method.name;
   return node.op != nullptr ? node.op->name() : node.program.instructions.back().op->name();
 }
 

@@ -2,25 +2,26 @@
 
 #include "src/compile/graph.h"
 
-// From a node to a kernel that can run.
+// Binds a graph's nodes to tensors, which gives kernels that can run.
 
 namespace wick::compiler {
 
-/// Gives the tensor for a view that is defined.
+/// Supplies the tensor for a view, which is never `kNone`.
 using TensorSource = FunctionRef<Tensor(ViewId)>;
 
-/// A storage that owns nothing, and whose `data` its maker points at other memory.
-Storage make_window(const Buffer& buffer);
+/// A storage that owns no memory. Its creator points its `data` at memory that something else owns.
+Storage make_placeholder(const Buffer& buffer);
 
-/// A tensor for the view: the real one for a literal, and otherwise one on the window, or on a new one.
-Tensor outline_of(const Graph& graph, ViewId view, const Storage& window = {});
+/// A tensor with the view's spec. For a literal it has the real value. Otherwise it is on `placeholder`, or on a new
+/// placeholder if that is null.
+Tensor placeholder_tensor(const Graph& graph, ViewId view, const Storage& placeholder = {});
 
-/// The arguments, with `inputs` in the places of their undefined tensors.
+/// The arguments, with their undefined tensors replaced by `inputs`, in order.
 std::vector<IValue> with_tensors(ArrayRef<IValue> arguments, TensorList inputs, TensorList outputs);
 
 fusion::Task task_of(const Graph& graph, const Node& node, TensorSource tensor);
 
-/// Run it inside a `KernelScope`.
+/// Returns the node's kernel, which must be run inside a `KernelScope`.
 fusion::Kernel bind(const Graph& graph, const Node& node, TensorSource tensor);
 
 /// The name that an error from the node's kernel gets.

@@ -8,15 +8,15 @@ namespace {
 /// The share of its work that a function may spend on misses.
 constexpr double kShare = 0.03;
 
-// The first misses are free: a few in any case, for training and evaluating with a last smaller batch, and more while
-// they take too little time to notice.
+// The first misses are not charged. A few are always allowed, which covers training and evaluation with a smaller last
+// batch in each. More are allowed while their total time is too short to notice.
 constexpr int kFewestFreeMisses = 4;
 constexpr int kMostFreeMisses = 32;
 constexpr double kFreeOverhead = 4'000'000;
 /// The allowance also ends once replays that are slower than eager mode have lost this much.
 constexpr double kFreeLoss = 4'000'000;
 
-/// Returns whether the hash is new. A full set starts again, which only costs some misses.
+/// Returns whether the hash is new. A full set is cleared, which only costs a few more misses.
 bool remember(std::unordered_set<size_t>& hashes, size_t hash) {
   constexpr size_t kMostHashes = 4096;
   if (hashes.size() == kMostHashes) hashes.clear();
@@ -40,20 +40,20 @@ Budget::Permit Budget::permit(size_t signature) {
 
 bool Budget::recurs(size_t hash) { return !remember(missed_traces_, hash); }
 
-void Budget::settle(size_t signature, Permit permit, const Account& account) {
-  if (account.work > 0) usual_work_ = account.work;
-  const double loss = std::max(-account.gain, 0.0);
+void Budget::finish_call(size_t signature, Permit permit, const CallCosts& costs) {
+  if (costs.work > 0) usual_work_ = costs.work;
+  const double loss = std::max(-costs.gain, 0.0);
   if (permit != Permit::CompileNew) {
-    credit_ += (kShare * account.work) - account.overhead - loss;
-  } else if (account.misses > 0 || account.gave_up) {
+    credit_ += (kShare * costs.work) - costs.overhead - loss;
+  } else if (costs.misses > 0 || costs.gave_up) {
     ++free_misses_;
-    free_overhead_ += account.overhead;
+    free_overhead_ += costs.overhead;
   } else {
-    credit_ += kShare * account.work;
+    credit_ += kShare * costs.work;
     free_loss_ += loss;
   }
-  // A call whose first graphs serve it well is worth tracing even if a later trace differs each time.
-  if (account.gain > (account.gave_up ? account.overhead : 0)) {
+  // If a call's first graphs gain enough, it is worth tracing even though a later trace differs every time.
+  if (costs.gain > (costs.gave_up ? costs.overhead : 0)) {
     remember(worthwhile_signatures_, signature);
   } else {
     worthwhile_signatures_.erase(signature);

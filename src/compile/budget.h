@@ -5,50 +5,50 @@
 
 namespace wick::compiler {
 
-/// What one call did with its traces. Times are rough figures in nanoseconds, which come from sizes and not from a
-/// clock, so that a program compiles the same graphs in each run.
-struct Account {
+/// The costs and gains of one call's traces. Times are estimates in nanoseconds. They come from tensor sizes and not
+/// from a clock, so that a program compiles the same graphs in every run.
+struct CallCosts {
   /// The time of its kernels.
   double work = 0;
-  /// What its graphs save, less what it costs to trace for them. It is negative if the kernels are tiny.
+  /// The time that its graphs save, minus the cost of tracing. It is negative if the kernels are tiny.
   double gain = 0;
-  /// The time that went on traces for which there was no graph.
+  /// The time spent on traces that missed the cache.
   double overhead = 0;
   size_t misses = 0;
-  /// One of those was not compiled, so the rest of the call ran eagerly.
+  /// Whether a trace that missed was left uncompiled, so that the rest of the call ran eagerly.
   bool gave_up = false;
 };
 
-/// Keeps the time that a function spends on missing its cache to a small share of its work. A call is known beforehand
-/// only by its signature, a hash of its arguments' kinds. Use it under `lock_bookkeeping`.
+/// Limits the time that a function spends on cache misses to a small fraction of its work. Before a call runs, it is
+/// known only by its signature, a hash of its arguments' dtypes and sizes. Use it under `lock_bookkeeping`.
 class Budget {
  public:
   enum class Permit : char {
     RunEagerly,
     /// Trace, and use the graphs that exist.
     Replay,
-    /// Also compile a trace that has been met before.
+    /// Also compile a trace that has been seen before.
     CompileRecurring,
-    /// Also compile a new one, unless that takes long.
+    /// Also compile a trace that is seen for the first time, unless that is slow.
     CompileNew,
   };
 
   Permit permit(size_t signature);
-  /// Whether a trace with that hash has been asked about before.
+  /// Remembers the hash of a trace that missed, and returns whether it has missed before.
   bool recurs(size_t hash);
-  /// Ends a call that was traced.
-  void settle(size_t signature, Permit permit, const Account& account);
+  /// Updates the budget at the end of a call that was traced.
+  void finish_call(size_t signature, Permit permit, const CallCosts& costs);
 
  private:
   bool has_allowance() const;
 
-  /// The calls that missed while the allowance lasted, and what that cost.
+  /// The number of calls that missed during the initial allowance, and their overhead.
   int free_misses_ = 0;
   double free_overhead_ = 0;
-  /// What replays of tiny kernels have lost meanwhile.
+  /// The time lost during the allowance to replays that were slower than eager mode.
   double free_loss_ = 0;
   double credit_ = 0;
-  /// That of the latest traced call, which stands in for an eager one's.
+  /// The work of the latest traced call, which serves as the estimate for an eager call.
   double usual_work_ = 0;
   std::unordered_set<size_t> worthwhile_signatures_;
   std::unordered_set<size_t> missed_traces_;

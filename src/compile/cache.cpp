@@ -9,8 +9,8 @@
 namespace wick::compiler {
 namespace {
 
-// A run that must compute constants again adds this much staleness, and any other takes one away. So constants are
-// given up after eight such runs in a row, or in the end if they come oftener than one in five.
+// A run that has to recompute constants adds this much staleness, and any other run subtracts one. So an entry becomes
+// too stale after eight such runs in a row, or eventually if more than one run in five is like that.
 constexpr int kStalenessOfAChange = 4;
 constexpr int kMostStaleness = 8 * kStalenessOfAChange;
 
@@ -54,7 +54,7 @@ std::shared_ptr<PlanCache::Entry> PlanCache::find(const Trace& trace, size_t has
 }
 
 void PlanCache::add(size_t hash, std::shared_ptr<Entry> entry) {
-  // They are freed after the lock is gone.
+  // Evicted entries are destroyed after the lock is released.
   std::vector<std::shared_ptr<Entry>> dropped;
   const auto lock = lock_bookkeeping();
   dropped.push_back(std::exchange(by_hash_[hash], std::move(entry)));

@@ -9,8 +9,8 @@
 namespace wick::compiler {
 namespace {
 
-/// As a share of the largest element, for the narrowest dtype in the graph. Folding and other orders of summing stay
-/// well below it.
+/// The tolerance, as a fraction of the largest element. It depends on the narrowest dtype in the graph. The errors from
+/// folding and from other orders of summation stay well below it.
 double tolerance_of(const Graph& graph) {
   double tolerance = 1e-9;
   for (const View& view : graph.views) {
@@ -50,7 +50,8 @@ std::vector<BufferId> run_and_check(Plan& plan, Trace& trace) {
   std::vector<BufferId> changed = plan.run(trace);
 
   const KernelScope scope;
-  // A gradient whose terms cancel, such as that of a bias before a batch norm, is only the rounding of larger numbers.
+  // A gradient whose terms cancel, such as that of a bias before a batch norm, is only rounding error. So each
+  // gradient's tolerance is also scaled by the largest gradient.
   double least_scale = 0;
   if (plan.graph.is_backward) {
     for (const Tensor& gradient : eager) least_scale = std::max(least_scale, largest_in(gradient) / 10);

@@ -4,7 +4,8 @@
 
 namespace wick::compiler {
 
-/// `plan.run(trace)`, after running the trace's own kernels on copies. Throws unless both leave the same behind.
+/// Runs the trace's unoptimised kernels on copies, and then `plan.run(trace)`. Throws if their results or their writes
+/// differ.
 std::vector<BufferId> run_and_check(Plan& plan, Trace& trace);
 
 }  // namespace wick::compiler

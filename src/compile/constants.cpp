@@ -8,7 +8,7 @@
 namespace wick::compiler {
 namespace {
 
-/// Which of the node's defined outputs lies in the buffer.
+/// The position, among the node's defined outputs, of the one in that buffer.
 size_t output_number(const Graph& graph, const Node& node, BufferId buffer) {
   const std::vector<ViewId> outputs = node.writes();
   return std::ranges::find(outputs, buffer, [&graph](ViewId view) { return graph.buffer_of(view); }) - outputs.begin();
@@ -96,7 +96,7 @@ std::vector<Storage> Constants::compute(const Node& node, const std::vector<std:
 }
 
 void Constants::compute_missing(Snapshot& snapshot, TensorSource outside) const {
-  // Each is computed only if it is needed, and kept until the last node that needs it.
+  // Each constant is computed only if it is needed, and is kept until the last node that reads it.
   std::vector<std::vector<Storage>> values(count_);
   std::vector<size_t> needed_until(count_, 0);
   for (size_t i = count_; i-- > 0;) {
@@ -111,7 +111,7 @@ void Constants::compute_missing(Snapshot& snapshot, TensorSource outside) const 
   const KernelScope scope;
   for (size_t i = 0; i < count_; ++i) {
     const Node& node = graph_.nodes[i];
-    // Two nodes of one graph may share a constant, as do the turns of a loop that pack one weight.
+    // Two nodes of one graph may share a constant, as when each iteration of a loop packs the same weight.
     if (values[i].empty()) values[i] = snapshot.constants[i]->values;
     if (needed_until[i] != 0 && values[i].empty()) values[i] = compute(node, values, outside);
     for (const ViewId view : node.reads()) {
@@ -132,7 +132,7 @@ Constants::Snapshot Constants::snapshot(optional<Snapshot> old, const Trace& tra
   const auto index = cache_->index.lock();
   for (const BufferId external : externals_) fresh.sources.push_back(state_of(external, trace));
   for (size_t i = 0; i < count_; ++i) fresh.constants.push_back(find(graph_.nodes[i], fresh, trace, *index));
-  // The stale ones go first, so that they and their successors need not both exist.
+  // The stale constants are freed first, so that they and their replacements are never in memory together.
   old.reset();
   std::erase_if(*index, [](const auto& entry) { return entry.second.expired(); });
   compute_missing(fresh, outside);

@@ -9,11 +9,12 @@
 
 namespace wick::compiler {
 
-/// The outputs of one node in the stage of constants. Graphs that compute the same from the same bytes share it.
+/// The outputs of one node of `Stage::Constants`. Graphs that compute the same function of the same data share it.
 struct Constant {
-  /// Its key has their addresses, and so means something only as long as they live.
+  /// The constants that it was computed from. Its cache key contains their addresses, so it keeps them alive.
   std::vector<std::shared_ptr<Constant>> parents;
-  /// One for each defined output, if a later stage reads any. Nothing writes to them again.
+  /// One storage for each defined output. It is empty unless the main stage reads one of them. They are never written
+  /// again.
   std::vector<Storage> values;
 };
 
@@ -28,22 +29,22 @@ struct ConstantCache {
 /// One graph's constants.
 class Constants {
  public:
-  /// What they are for one state of the externals.
+  /// The values of the constants for one version of the externals.
   struct Snapshot {
-    /// The stamp and the anchor of each external that they are computed from.
+    /// The write stamp and the offset of each external that the constants are computed from.
     std::vector<std::pair<uint64_t, int64_t>> sources;
-    /// One for each of the graph's first nodes.
+    /// One for each node of `Stage::Constants`.
     std::vector<std::shared_ptr<Constant>> constants;
-    /// The memory of those that the later stage reads.
+    /// The memory of the constants that the main stage reads.
     std::vector<std::pair<BufferId, Storage>> buffers;
   };
 
   Constants(const Graph& graph, std::shared_ptr<ConstantCache> cache);
 
-  /// The externals of the trace that are not as the snapshot found them.
+  /// The externals that have changed since the snapshot was taken.
   std::vector<BufferId> changes_since(const Snapshot& snapshot, const Trace& trace) const;
-  /// Makes a snapshot for the trace, with what is still right of the old one, if any. `outside` gives the externals
-  /// and the literals.
+  /// Makes a snapshot for the trace, reusing the constants of `old` that are still valid. `outside` supplies the
+  /// tensors of externals and literals.
   Snapshot snapshot(optional<Snapshot> old, const Trace& trace, TensorSource outside) const;
 
  private:
@@ -57,7 +58,7 @@ class Constants {
   const Graph& graph_;
   Uses uses_;
   std::shared_ptr<ConstantCache> cache_;
-  /// The number of nodes in the stage.
+  /// The number of nodes in `Stage::Constants`.
   size_t count_;
   std::vector<BufferId> externals_;
 };

@@ -9,7 +9,7 @@ namespace {
 
 /// Such as "conv2d+add+relu".
 std::string fused_name_of(const Node& node) {
-  std::string name = node.foreign || node.op != nullptr ? name_of(node) : "";
+  std::string name = node.custom_kernel || node.op != nullptr ? name_of(node) : "";
   for (const auto& instruction : node.program.instructions)
     name += str(name.empty() ? "" : "+", instruction.op->name());
   return name;
@@ -20,14 +20,17 @@ std::string fused_name_of(const Node& node) {
 Frame::Frame(Plan& plan)
     : plan_(plan), graph_(plan.graph), slots_(plan.memory.slots.size()), kernels_(graph_.nodes.size()) {
   const KernelScope scope;
-  for (const Buffer& buffer : graph_.buffers) windows_.push_back(buffer.literal ? Storage() : make_window(buffer));
+  for (const Buffer& buffer : graph_.buffers)
+    placeholders_.push_back(buffer.literal ? Storage() : make_placeholder(buffer));
   for (size_t i = plan.first_kernel; i < graph_.nodes.size(); ++i) {
     kernels_[i] = bind(graph_, graph_.nodes[i], [this](ViewId view) { return bound_tensor(view); });
   }
   if (plan.has_fixed_buffers && Recordings::are_possible(graph_)) recordings_.emplace(plan);
 }
 
-Tensor Frame::bound_tensor(ViewId view) const { return outline_of(graph_, view, windows_[graph_.buffer_of(view)]); }
+Tensor Frame::bound_tensor(ViewId view) const {
+  return placeholder_tensor(graph_, view, placeholders_[graph_.buffer_of(view)]);
+}
 
 const Storage& Frame::memory_of(size_t slot) {
   if (!slots_[slot]) slots_[slot] = Storage(plan_.memory.slots[slot].nbytes, plan_.memory.slots[slot].device);
@@ -46,8 +49,8 @@ bool Frame::point_at_inputs(const Trace& trace) {
   return has_moved;
 }
 
-/// Gives up each fixed slot that an earlier call's autograd graph still holds, or that another stream may be using.
-/// Returns whether there was one.
+/// Drops the memory of each fixed slot that an earlier call's autograd graph still holds, or that another stream may be
+/// using, so that new memory is allocated. Returns whether there was such a slot.
 bool Frame::renew_held_slots() {
   bool has_moved = false;
   for (const Output& output : graph_.outputs) {
@@ -71,15 +74,15 @@ std::vector<BufferId> Frame::run(Trace& trace) {
   std::vector<BufferId> changed =
       constants_ ? plan_.constants.changes_since(*constants_, trace) : std::vector<BufferId>();
   if (!constants_ || !changed.empty()) update_constants(trace);
-  // A recording has the addresses in it.
+  // A recording contains addresses, so it is made again when they change.
   if (recordings_ && (has_moved || !changed.empty())) recordings_.emplace(plan_);
   try {
     run_nodes(trace);
   } catch (...) {
-    hand_out_complete_outputs(trace);
+    publish_complete_outputs(trace);
     throw;
   }
-  for (const Output& output : graph_.outputs) hand_out(output, trace);
+  for (const Output& output : graph_.outputs) publish(output, trace);
   for (const size_t slot : plan_.memory.transient) slots_[slot] = {};
   return changed;
 }
@@ -107,7 +110,7 @@ profiler::Event Frame::event_for(size_t position) const {
     if (view != kNone && !graph_.buffers[graph_.buffer_of(view)].is_number)
       profiler::add_operand(event.operands, graph_.spec(view));
   }
-  for (const BufferId buffer : plan_.memory.born[position]) {
+  for (const BufferId buffer : plan_.memory.first_used[position]) {
     event.allocated += slots_[plan_.memory.slot_of[buffer]] ? 0 : graph_.buffers[buffer].nbytes;
   }
   return event;
@@ -117,7 +120,8 @@ void Frame::run_node(size_t position) {
   const MemoryPlan& memory = plan_.memory;
   position_ = position;
   try {
-    for (const BufferId buffer : memory.born[position]) point(buffer, memory_of(memory.slot_of[buffer]).impl().data);
+    for (const BufferId buffer : memory.first_used[position])
+      point(buffer, memory_of(memory.slot_of[buffer]).impl().data);
     kernels_[position]();
   } catch (Error& error) {
     error.attribute_to(name_of(graph_.nodes[position]));
@@ -126,7 +130,7 @@ void Frame::run_node(size_t position) {
   for (const size_t slot : memory.freed[position]) slots_[slot] = {};
 }
 
-void Frame::hand_out(const Output& output, Trace& trace) {
+void Frame::publish(const Output& output, Trace& trace) {
   const size_t slot = plan_.memory.slot_of[graph_.buffer_of(output.view)];
   const Storage& storage = trace.storages()[output.traced];
   adopt_memory(storage, memory_of(slot));
@@ -134,12 +138,12 @@ void Frame::hand_out(const Output& output, Trace& trace) {
   trace.release(output.traced);
 }
 
-/// After a node has thrown, the function's state keeps what was computed before it.
-void Frame::hand_out_complete_outputs(Trace& trace) {
+/// After a node has thrown, the outputs that were complete before it still get their values, as in eager mode.
+void Frame::publish_complete_outputs(Trace& trace) {
   const Uses uses(graph_);
   for (const Output& output : graph_.outputs) {
     const std::vector<size_t>& writers = uses.writers(graph_.buffer_of(output.view));
-    if (!writers.empty() && writers.back() < position_) hand_out(output, trace);
+    if (!writers.empty() && writers.back() < position_) publish(output, trace);
   }
 }
 

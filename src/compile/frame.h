@@ -7,8 +7,8 @@
 
 namespace wick::compiler {
 
-/// The state of one replay at a time. Its kernels are bound once, to tensors on windows, and a run only points those at
-/// memory.
+/// The state of one replay at a time. Its kernels are bound once, to tensors on placeholder storages, and each run only
+/// points those storages at real memory.
 class Frame {
  public:
   explicit Frame(Plan& plan);
@@ -19,21 +19,21 @@ class Frame {
  private:
   Tensor bound_tensor(ViewId view) const;
   const Storage& memory_of(size_t slot);
-  /// Returns whether the window has moved.
-  bool point(BufferId buffer, void* data) { return std::exchange(windows_[buffer].impl().data, data) != data; }
+  /// Points the buffer's placeholder at `data`, and returns whether its address has changed.
+  bool point(BufferId buffer, void* data) { return std::exchange(placeholders_[buffer].impl().data, data) != data; }
   bool point_at_inputs(const Trace& trace);
   bool renew_held_slots();
   void update_constants(const Trace& trace);
   void run_nodes(Trace& trace);
   profiler::Event event_for(size_t position) const;
   void run_node(size_t position);
-  void hand_out(const Output& output, Trace& trace);
-  void hand_out_complete_outputs(Trace& trace);
+  void publish(const Output& output, Trace& trace);
+  void publish_complete_outputs(Trace& trace);
 
   Plan& plan_;
   const Graph& graph_;
-  /// For each buffer that is not a literal.
-  std::vector<Storage> windows_;
+  /// A placeholder for each buffer that is not a literal.
+  std::vector<Storage> placeholders_;
   std::vector<Storage> slots_;
   std::vector<fusion::Kernel> kernels_;
   /// The node that is running, or that ran last.

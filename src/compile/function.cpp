@@ -1,4 +1,5 @@
-// A compiled function's calls, and the choice among replaying a trace, compiling it and running it as it is.
+// The calls of a compiled function. For each trace, a call chooses between replaying a cached graph, compiling a new
+// one and running the trace unoptimised.
 
 #include <wick/compile.h>
 #include <wick/core/grad_mode.h>
@@ -22,18 +23,18 @@ using deferral::Cause;
 using Entry = PlanCache::Entry;
 using Permit = Budget::Permit;
 
-// For the budget, the nanoseconds for each kernel that it takes to trace it for a replay forward and backward, to trace
-// it and run it as it is, to compile it, and to autotune it.
+// The budget's estimates, in nanoseconds for each kernel: tracing for a forward replay, tracing for a backward replay,
+// tracing and running unoptimised, compiling, and autotuning.
 constexpr double kReplayingTime = 400;
 constexpr double kBackwardReplayingTime = 750;
 constexpr double kTracingTime = 1'000;
 constexpr double kCompilingTime = 10'000;
 constexpr double kTuningTime = 2'000'000;
-/// The share of its kernels' time that a graph is taken to save.
+/// The fraction of its kernels' time that an optimised graph is assumed to save.
 constexpr double kUsualGain = 0.2;
-/// Compiling takes long if it takes more than this, and more than the kernels do.
+/// Compiling counts as slow if it takes longer than this, and also longer than the kernels do.
 constexpr double kBriefTime = 1'000'000;
-/// A call that misses more often than this has a loop whose turns all differ.
+/// A call with more cache misses than this probably has a loop whose iterations all differ.
 constexpr size_t kMostFreeGraphsInACall = 64;
 
 double time_for(const Trace& trace, double time_for_each_kernel) {
@@ -59,7 +60,7 @@ std::string describe_break(Cause cause) {
 
 }  // namespace
 
-/// What the calls of one compiled function share.
+/// The state that all calls of one compiled function share.
 class Function : public std::enable_shared_from_this<Function> {
  public:
   explicit Function(const CompileOptions& options)
@@ -69,7 +70,8 @@ class Function : public std::enable_shared_from_this<Function> {
         backward_(options),
         must_compile_(options.check() || optimiser_.has_backend()) {}
 
-  /// Runs the function, which may add to the hints, or some steps of its backward pass.
+  /// Runs `body`, which is either the user's function or some nodes of its backward pass. The function may add to
+  /// `hints` as it runs.
   void call(size_t signature, const Hints& hints, FunctionRef<void()> body);
   CompileStats stats() const;
   std::string explain() const;
@@ -98,13 +100,13 @@ class Function : public std::enable_shared_from_this<Function> {
 
   const CompileOptions options_;
   Optimiser optimiser_;
-  /// A thread holds it while it compiles, which the others wait for rather than repeat.
+  /// A thread locks this while it compiles, so that other threads wait for its graph instead of compiling the same one.
   PerProcess<Optimiser::Templates> templates_;
   Direction forward_;
   Direction backward_;
   std::vector<std::string> events_;
-  /// The budget does not apply to a program that asks for more than speed: for its own backend, for checks, or for
-  /// `fullgraph`'s error once that has been due.
+  /// Whether the budget is ignored, because the program wants more than speed: it has a custom backend, it has asked
+  /// for checks, or `fullgraph` has found a break and must go on reporting it.
   std::atomic<bool> must_compile_;
 };
 
@@ -139,19 +141,19 @@ class Function::Call final : public Launcher {
   void run(FunctionRef<void()> body) {
     if (permit_ == Permit::RunEagerly) return body();
     try {
-      account_.gave_up |= !record(*this, body);
+      costs_.gave_up |= !record(*this, body);
     } catch (...) {
-      settle();
+      finish_call();
       throw;
     }
-    settle();
+    finish_call();
     if (!first_read_.empty()) function_.must_compile_ = true;
     check(first_read_.empty(), "compile",
           "{}, and so breaks the graph; move that out of the function, or leave out fullgraph", first_read_);
   }
 
   bool launch(Trace& trace, Cause cause) override {
-    account_.work += trace.work();
+    costs_.work += trace.work();
     ++traces_;
     breaks_ += cause.kind == Cause::Kind::End ? 0 : 1;
     if (cause.kind == Cause::Kind::ReadsElements && options().fullgraph() && !hints_.is_backward && first_read_.empty())
@@ -166,11 +168,11 @@ class Function::Call final : public Launcher {
       compile(trace, hash);
     } else {
       note_miss(trace, kTracingTime);
-      account_.gave_up = true;
+      costs_.gave_up = true;
       function_.log("ran eagerly: the cache missed, and a new graph is not yet worth its time");
       trace.run();
     }
-    return !account_.gave_up;
+    return !costs_.gave_up;
   }
 
   const Hints& hints() const override { return hints_; }
@@ -186,35 +188,35 @@ class Function::Call final : public Launcher {
 
   void replay(Entry& entry, Trace& trace) {
     entry.last_call = number_;
-    account_.gain += gain_for(trace, hints_);
+    costs_.gain += gain_for(trace, hints_);
     entry.note_changes(options().check() ? run_and_check(*entry.plan, trace) : entry.plan->run(trace));
   }
 
   bool may_compile(const Trace& trace, size_t hash, bool has_outdated_entry) const {
     if (function_.must_compile_) return true;
     const bool takes_long = time_for(trace, kCompilingTime) > std::max(kBriefTime, trace.work());
-    if (permit_ == Permit::CompileNew && account_.misses < kMostFreeGraphsInACall && (number_ == 1 || !takes_long))
+    if (permit_ == Permit::CompileNew && costs_.misses < kMostFreeGraphsInACall && (number_ == 1 || !takes_long))
       return true;
     const auto lock = lock_bookkeeping();
     return (direction_.budget.recurs(hash) || has_outdated_entry) && permit_ != Permit::Replay;
   }
 
   void note_miss(const Trace& trace, double time_for_each_kernel) {
-    ++account_.misses;
-    account_.overhead += time_for(trace, time_for_each_kernel);
+    ++costs_.misses;
+    costs_.overhead += time_for(trace, time_for_each_kernel);
   }
 
-  /// Why the graphs of earlier calls do not serve the trace, if there are any.
+  /// Explains why no graph of an earlier call fits the trace. It is empty if there are no such graphs.
   std::string reason_for(const Trace& trace, const Entry* outdated) const {
     if (outdated != nullptr) return "a number or a captured tensor that changes has become an input";
     std::vector<std::shared_ptr<Entry>> earlier = direction_.cache.entries();
     std::erase_if(earlier, [this](const auto& entry) { return entry->last_call == number_; });
     if (earlier.empty()) return {};
-    const auto likeness = [&trace](const auto& entry) { return trace.key().shared_size(entry->key); };
-    return trace.difference_from(std::ranges::max(earlier, {}, likeness)->key);
+    const auto similarity = [&trace](const auto& entry) { return trace.key().shared_size(entry->key); };
+    return trace.difference_from(std::ranges::max(earlier, {}, similarity)->key);
   }
 
-  /// Runs the trace as it is, and makes a plan for later calls.
+  /// Runs the trace unoptimised, and makes a plan for later calls.
   void compile(Trace& trace, size_t hash) {
     const auto templates = function_.templates_.lock();
     // Another thread may have compiled it meanwhile.
@@ -222,7 +224,7 @@ class Function::Call final : public Launcher {
     if (outdated && outdated->serves(trace)) return replay(*outdated, trace);
 
     note_miss(trace, options().mode() == "max-autotune" ? kTuningTime : kCompilingTime);
-    account_.gain += gain_for(trace, hints_);
+    costs_.gain += gain_for(trace, hints_);
     const auto entry = std::make_shared<Entry>();
     entry->key = trace.key();
     entry->is_variable = outdated ? outdated->variables_for(trace) : std::vector<bool>(trace.buffer_count());
@@ -230,7 +232,8 @@ class Function::Call final : public Launcher {
     entry->number = traces_;
     const std::string reason = reason_for(trace, outdated.get());
     Graph graph = trace.to_graph(hints_, entry->is_variable);
-    // In a replay these will have fixed slots, which the backward graph must know when it is compiled after this call.
+    // In a replay, the saved tensors will have fixed addresses. They are marked now, because the backward graph is
+    // compiled after this call and must know that.
     for (const Output& output : graph.outputs) {
       if (graph.buffers[output.traced].is_saved && options().mode() == "reduce-overhead")
         trace.storages()[output.traced].impl().lifetime = detail::StorageImpl::Lifetime::Lasting;
@@ -245,12 +248,12 @@ class Function::Call final : public Launcher {
     direction_.cache.add(hash, entry);
   }
 
-  void settle() {
+  void finish_call() {
     const auto lock = lock_bookkeeping();
-    direction_.budget.settle(signature_, permit_, account_);
+    direction_.budget.finish_call(signature_, permit_, costs_);
     CompileStats& stats = direction_.stats;
-    const bool is_replay = account_.misses == 0 && (traces_ > 0 || number_ > 1);
-    ++(account_.gave_up ? stats.fallbacks : is_replay ? stats.replays : stats.traces);
+    const bool is_replay = costs_.misses == 0 && (traces_ > 0 || number_ > 1);
+    ++(costs_.gave_up ? stats.fallbacks : is_replay ? stats.replays : stats.traces);
     stats.compilations += compilations_;
     stats.breaks += breaks_;
   }
@@ -261,11 +264,11 @@ class Function::Call final : public Launcher {
   const Hints& hints_;
   Permit permit_;
   int64_t number_;
-  Account account_;
+  CallCosts costs_;
   int64_t traces_ = 0;
   int64_t compilations_ = 0;
   int64_t breaks_ = 0;
-  /// What `fullgraph` will complain of, once the function has run.
+  /// The first graph break, which `fullgraph` reports once the function has run.
   std::string first_read_;
   std::shared_ptr<const deferral::CompiledCall> backward_pass_;
 };

@@ -36,11 +36,11 @@ std::vector<ViewId> Node::writes() const {
   return views;
 }
 
-bool Node::is_pure() const { return !foreign && mutated.empty(); }
+bool Node::is_pure() const { return !custom_kernel && mutated.empty(); }
 
 bool Graph::assume(const Fact& fact) {
   if (!fact(*this)) return false;
-  reasoning_.emplace_back(fact);
+  guards_and_derivations_.emplace_back(fact);
   return true;
 }
 
@@ -72,7 +72,7 @@ void Graph::assume_settings(const Node& node) {
 ViewId Graph::derive(BufferId buffer, std::function<TensorSpec(const Graph&)> spec) {
   const ViewId view = views.size();
   views.push_back({buffer, spec(*this)});
-  reasoning_.emplace_back([view, spec = std::move(spec)](Graph& graph) {
+  guards_and_derivations_.emplace_back([view, spec = std::move(spec)](Graph& graph) {
     graph.views[view].spec = spec(graph);
     return true;
   });
@@ -82,7 +82,7 @@ ViewId Graph::derive(BufferId buffer, std::function<TensorSpec(const Graph&)> sp
 ViewId Graph::derive(Device device, std::function<TensorSpec(const Graph&)> spec) {
   buffers.push_back({.device = device});
   const ViewId view = derive(buffers.size() - 1, std::move(spec));
-  reasoning_.emplace_back([view](Graph& graph) {
+  guards_and_derivations_.emplace_back([view](Graph& graph) {
     graph.buffers[graph.buffer_of(view)].nbytes = storage_bytes(graph.spec(view));
     return true;
   })(*this);
@@ -93,14 +93,14 @@ ViewId Graph::move_view(ViewId view, BufferId buffer) {
   return derive(buffer, [view](const Graph& graph) { return graph.spec(view); });
 }
 
-BufferId Graph::add_twin(BufferId buffer, Role role) {
-  const BufferId twin = buffers.size();
+BufferId Graph::add_buffer_like(BufferId buffer, Role role) {
+  const BufferId replacement = buffers.size();
   buffers.push_back({.role = role, .device = buffers[buffer].device});
-  reasoning_.emplace_back([buffer, twin](Graph& graph) {
-    graph.buffers[twin].nbytes = graph.buffers[buffer].nbytes;
+  guards_and_derivations_.emplace_back([buffer, replacement](Graph& graph) {
+    graph.buffers[replacement].nbytes = graph.buffers[buffer].nbytes;
     return true;
   })(*this);
-  return twin;
+  return replacement;
 }
 
 ViewId Graph::add_number(double value) {
@@ -126,7 +126,7 @@ bool Graph::fit_to(const Graph& trace) {
   std::ranges::copy(trace.buffers, buffers.begin());
   std::ranges::copy(trace.views, views.begin());
   std::ranges::copy(trace.calls, calls.begin());
-  return std::ranges::all_of(reasoning_, [this](const auto& step) { return step(*this); });
+  return std::ranges::all_of(guards_and_derivations_, [this](const auto& step) { return step(*this); });
 }
 
 }  // namespace wick::compiler

@@ -2,14 +2,14 @@
 
 #include "src/dispatch/fusion.h"
 
-// Note [Graphs]: a graph is a list of kernel launches on views of buffers. View operators leave no node, and a write in
-// place is a node whose output lies in a buffer that others have written. So the order of the list is all that orders
-// reads and writes. A backward pass is a graph of its own: what autograd saves is an output of the one, and an input of
-// the other.
+// Note [Graphs]: a graph is a list of kernel launches on views of buffers. View operators have no nodes, and an
+// in-place write is a node whose output is in a buffer that earlier nodes have written. So only the order of the list
+// orders reads and writes. A backward pass is a separate graph: the tensors that autograd saves are outputs of the
+// forward graph and inputs of the backward one.
 //
-// Note [Assumptions]: buffers, views and calls never change; a pass only adds to them. Whatever it learns from their
-// sizes it learns through `assume`, and whatever it adds it computes through `derive`. The graph keeps both, and can so
-// be fitted to a trace that has other sizes without running the passes again.
+// Note [Assumptions]: a pass never changes an existing buffer, view or call; it only adds new ones. It must test any
+// fact about sizes through `assume`, and compute any new spec through `derive`. The graph records both, so it can be
+// adapted to a trace with other sizes without running the passes again.
 
 namespace wick::compiler {
 
@@ -18,25 +18,26 @@ using ViewId = size_t;
 inline constexpr size_t kNone = SIZE_MAX;
 
 enum class Role : int8_t {
-  /// Memory from outside that differs from call to call, such as an argument.
+  /// Memory that is older than the trace and differs from call to call, such as an argument.
   Input,
-  /// Memory from outside that is likely to be the same in each call, such as a weight.
+  /// Memory that is older than the trace and is likely to be the same in each call, such as a weight.
   External,
-  /// A number that an operator was given in a tensor's place.
+  /// A C++ number that was passed to an operator in place of a tensor.
   Literal,
   Temporary,
-  /// No memory, for a view of which only the spec matters.
-  Absent,
+  /// No memory at all, like a meta tensor. Only the specs of its views are used.
+  Meta,
 };
 
 struct Buffer {
   Role role = Role::Temporary;
   Device device = kCPU;
   size_t nbytes = 0;
-  /// An input or an external has only the bytes that its views reach. This is where the first view starts among those.
+  /// An input or an external covers only the bytes that its views reach. This is the offset of its first view within
+  /// those bytes.
   int64_t anchor = 0;
   Storage literal{};
-  /// A literal, or an input that would be one if it did not change.
+  /// Whether it holds a C++ number: a literal, or a number that became an input because it changes between calls.
   bool is_number = false;
   /// An external that is likely to change between calls, so that no constant should be computed from it.
   bool is_variable = false;
@@ -49,7 +50,7 @@ struct View {
   TensorSpec spec;
 };
 
-/// Constants are computed when an external changes, and not at each call.
+/// When a node runs. Those in `Constants` run only when an external has changed, and those in `Main` run in every call.
 enum class Stage : int8_t { Constants, Main };
 
 /// A `fusion::Task` on views. `kNone` stands for an undefined tensor.
@@ -67,14 +68,14 @@ struct Node {
 
   std::vector<ViewId> reads() const;
   std::vector<ViewId> writes() const;
-  /// Whether it calls that operator, with nothing fused to it.
+  /// Whether the node calls that operator, with nothing fused to it.
   bool is(const Operator& other) const { return op == &other && is_plain(); }
-  bool is_plain() const { return op != nullptr && program.empty() && method.name.empty() && !foreign; }
+  bool is_plain() const { return op != nullptr && program.empty() && method.name.empty() && !custom_kernel; }
   /// Whether running it again on the same inputs would change nothing.
   bool is_pure() const;
 
   const Operator* op = nullptr;
-  /// The operator's other arguments, in `Graph::calls`.
+  /// The position in `Graph::calls` of the operator's arguments.
   size_t call = kNone;
   /// One for each tensor among the arguments.
   std::vector<ViewId> inputs{};
@@ -88,20 +89,20 @@ struct Node {
 
   fusion::Method method{};
   ViewId packed = kNone;
-  /// The node does not call the operator, but packs its one input for `method`.
+  /// Whether the node packs its one input for `method`, instead of calling the operator.
   bool is_packing = false;
-  /// The kernel that the user's backend gave it, whose name is that of `method`.
-  std::function<void(TensorList outputs, TensorList inputs)> foreign{};
+  /// The kernel that a custom backend gave the node. `method.name` is then its name.
+  std::function<void(TensorList outputs, TensorList inputs)> custom_kernel{};
 
   /// Where the kernel runs.
   Device device = kCPU;
   Stage stage = Stage::Main;
 };
 
-/// A temporary of the trace that is held beyond it.
+/// A temporary that the program still holds when the trace ends.
 struct Output {
   BufferId traced;
-  /// Lies on the buffer that has its bytes in the end.
+  /// A view of the buffer that holds its final value, which differs from `traced` if a pass has renamed it.
   ViewId view;
 };
 
@@ -112,51 +113,53 @@ struct Graph {
   BufferId buffer_of(ViewId view) const { return views[view].buffer; }
   Role role_of(ViewId view) const { return buffers[buffer_of(view)].role; }
 
-  /// Says whether the fact holds, and if it does, makes it a condition for fitting the graph to another trace.
+  /// Returns whether the fact holds. If it does, it becomes a guard, which must also hold for any trace that `fit_to`
+  /// accepts.
   bool assume(const Fact& fact);
   bool assume_same_sizes(ViewId a, ViewId b);
-  /// The same dtype, and the same elements if they were in one buffer.
+  /// Assumes that both views have the same dtype, offset, sizes and strides.
   bool assume_same_spec(ViewId a, ViewId b);
-  /// That the view has each element of its buffer once.
+  /// Assumes that the view covers each element of its buffer exactly once.
   bool assume_whole(ViewId view);
-  /// That the node's other arguments, but for any sizes, stay as they are.
+  /// Assumes that the node's non-tensor arguments, apart from one named `sizes`, keep their values.
   void assume_settings(const Node& node);
 
-  /// A view of `buffer`, or else of a new temporary on `device` that it fills.
+  /// Adds a view whose spec is computed from the graph. It is a view of `buffer`, or covers a new temporary on
+  /// `device`.
   ViewId derive(BufferId buffer, std::function<TensorSpec(const Graph&)> spec);
   ViewId derive(Device device, std::function<TensorSpec(const Graph&)> spec);
-  /// The same view of another buffer.
+  /// Adds a view with the same spec on another buffer.
   ViewId move_view(ViewId view, BufferId buffer);
-  /// A new buffer of the same size.
-  BufferId add_twin(BufferId buffer, Role role = Role::Temporary);
+  /// Adds a buffer with the same size and device.
+  BufferId add_buffer_like(BufferId buffer, Role role = Role::Temporary);
   ViewId add_number(double value);
-  /// A node of an operator whose other arguments, if any, its kernel ignores.
+  /// Makes a node for an operator whose kernel ignores any non-tensor arguments.
   Node make_node(const Operator& op, std::vector<ViewId> operands, ViewId output, Stage stage);
 
-  /// Takes the sizes and numbers of a trace that has this graph's structure. Says whether the passes'
-  /// assumptions still hold; if not, the graph is of no further use.
+  /// Adopts the sizes and numbers of a trace that has this graph's structure. Returns whether the passes' assumptions
+  /// still hold. If they do not, the graph must be discarded.
   bool fit_to(const Graph& trace);
 
   std::vector<Buffer> buffers;
   std::vector<View> views;
-  /// Arguments, with each tensor left undefined.
+  /// The arguments of each call, with every tensor replaced by an undefined one.
   std::vector<std::vector<IValue>> calls;
   /// Sorted by stage.
   std::vector<Node> nodes;
   /// The first view of each input.
   std::vector<ViewId> inputs;
   std::vector<Output> outputs;
-  /// The first buffers are those of the trace, and the others are the passes'.
+  /// The number of buffers that come from the trace. The passes added the rest.
   size_t traced_buffer_count = 0;
   bool is_backward = false;
-  /// Whether it is a backward pass, or may have one.
+  /// Whether it is a backward pass, or a forward pass that autograd recorded.
   bool trains = false;
-  /// What each pass that ran has changed.
+  /// The name of each pass that changed the graph, and its number of changes.
   std::vector<std::pair<std::string_view, size_t>> changes;
 
  private:
-  /// See Note [Assumptions].
-  std::vector<std::function<bool(Graph&)>> reasoning_;
+  /// The guards and the derivations, in the order in which the passes made them: see Note [Assumptions].
+  std::vector<std::function<bool(Graph&)>> guards_and_derivations_;
 };
 
 }  // namespace wick::compiler

@@ -13,7 +13,7 @@ Key& Key::operator<<(const TensorSpec& spec) {
 Key& Key::operator<<(const IValue& value) {
   const auto add = [this]<class T>([[maybe_unused]] const T& held) {
     if constexpr (std::is_same_v<T, TensorSpec>) {
-      // It describes a result, whose offset is 0 or that of the tensor which is written.
+      // The offset is left out: the spec describes a result, whose offset is 0 or that of the tensor which is written.
       *this << held.sizes << held.strides << held.dtype;
     } else if constexpr (std::is_same_v<T, std::vector<Tensor>>) {
       *this << held.size();

@@ -13,7 +13,7 @@ inline size_t mix(size_t hash, size_t term) {
   return product ^ (product >> 32);
 }
 
-/// Words that are equal only if all that went into them was.
+/// A cache key: a sequence of 64-bit words. Two keys are equal only if the same values were appended to both.
 class Key {
  public:
   template <class T>
@@ -38,16 +38,16 @@ class Key {
   }
   Key& operator<<(Device device) { return *this << (static_cast<int>(device.type()) << 16) + device.index(); }
   Key& operator<<(const TensorSpec& spec);
-  /// Tensors count for nothing.
+  /// Appends an operator's argument. Of tensors, only the length of a list is appended.
   Key& operator<<(const IValue& value);
   Key& operator<<(const fusion::Program& program);
-  /// The value of a literal.
+  /// Appends the value of a literal.
   Key& add_number(const Storage& literal);
 
   size_t size() const { return words_.size(); }
   void clear() { words_.clear(); }
   size_t hash() const;
-  /// The number of words with which both start.
+  /// The length of the common prefix of the two keys.
   size_t shared_size(const Key& other) const;
 
   friend bool operator==(const Key& a, const Key& b) = default;
@@ -57,7 +57,7 @@ class Key {
   std::vector<uint64_t> words_;
 };
 
-/// All of a graph that no pass has seen, but for its sizes, strides and numbers.
+/// A key for an unoptimised graph that leaves out its sizes, strides and literal values.
 Key structure_of(const Graph& graph);
 
 }  // namespace wick::compiler

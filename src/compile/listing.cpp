@@ -19,8 +19,8 @@ class Lister {
     if (view == kNone) return "none";
     const BufferId id = graph_.buffer_of(view);
     const Buffer& buffer = graph_.buffers[id];
-    if (buffer.role == Role::Literal) return describe(outline_of(graph_, view).item());
-    if (buffer.role == Role::Absent) return "_";
+    if (buffer.role == Role::Literal) return describe(placeholder_tensor(graph_, view).item());
+    if (buffer.role == Role::Meta) return "_";
     const char letter = buffer.role == Role::Input ? 'x' : buffer.role == Role::External ? 'w' : 't';
     std::map<BufferId, size_t>& numbers = numbers_[letter];
     return str(letter, numbers.emplace(id, numbers.size()).first->second);
@@ -39,18 +39,18 @@ class Lister {
     }
     std::string text = written.empty() ? "" : fmt::format("{} = ", names(written));
     if (node.is_packing) return text + fmt::format("pack({}) | {}", names(node.inputs), node.method.name);
-    if (node.foreign || node.op != nullptr) text += call(node);
+    if (node.custom_kernel || node.op != nullptr) text += call(node);
     if (!node.program.empty()) text += (node.op != nullptr ? " + " : "") + program(node);
     if (!written.empty() && written[0] != kNone) text += str(" | ", IValue(graph_.spec(written[0])));
-    return node.foreign || node.method.name.empty() ? text : str(text, " | ", node.method.name);
+    return node.custom_kernel || node.method.name.empty() ? text : str(text, " | ", node.method.name);
   }
 
  private:
   std::string call(const Node& node) {
     std::vector<ViewId> inputs = node.inputs;
-    const auto is_absent = [this](ViewId view) { return view != kNone && graph_.role_of(view) == Role::Absent; };
-    if (node.packed != kNone) std::ranges::replace_if(inputs, is_absent, node.packed);
-    return fmt::format("{}({})", node.foreign ? node.method.name : node.op->name(), names(inputs));
+    const auto is_meta = [this](ViewId view) { return view != kNone && graph_.role_of(view) == Role::Meta; };
+    if (node.packed != kNone) std::ranges::replace_if(inputs, is_meta, node.packed);
+    return fmt::format("{}({})", node.custom_kernel ? node.method.name : node.op->name(), names(inputs));
   }
 
   std::string program(const Node& node) {

@@ -17,7 +17,7 @@ namespace wick::compiler {
   return std::unique_lock(fork_safe_mutex<Bookkeeping>());
 }
 
-/// State that a thread locks for a long time. A child process starts with a new one.
+/// State that a thread may keep locked for a long time. After a fork, the child gets a new, empty state.
 template <class State>
 class PerProcess {
   struct Guarded {

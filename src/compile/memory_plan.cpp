@@ -19,17 +19,18 @@ class Planner {
         uses_(graph),
         reuses_(reuses),
         fixes_(fixes),
-        lives_(graph.buffers.size()),
+        live_ranges_(graph.buffers.size()),
         is_saved_(graph.buffers.size()) {
     for (const auto& [traced, view] : graph.outputs) is_saved_[graph.buffer_of(view)] = graph.buffers[traced].is_saved;
   }
 
   void run() {
-    measure_lives();
+    find_live_ranges();
     for (size_t i = 0; i < graph_.nodes.size(); ++i) {
       std::vector<size_t> idle = std::move(idle_);
-      for (const BufferId buffer : plan_.born[i]) place(buffer, i, idle);
-      // Without fixed buffers a slot passes on at once or not at all, so reuse never raises the peak.
+      for (const BufferId buffer : plan_.first_used[i]) place(buffer, i, idle);
+      // A slot that is not fixed is either reused by the very next node or freed, so reuse never raises the peak
+      // memory.
       for (const size_t slot : idle) {
         if (!plan_.slots[slot].is_fixed) plan_.freed[i - 1].push_back(slot);
       }
@@ -37,8 +38,8 @@ class Planner {
       idle_ = std::move(idle);
       Node::for_each_view(graph_.nodes[i], [&](ViewId view) { retire(graph_.buffer_of(view), i); });
     }
-    // What `empty` gave, and nothing has written.
-    for (BufferId buffer = 0; buffer < lives_.size(); ++buffer) {
+    // The results of `empty` that no node has written need slots too.
+    for (BufferId buffer = 0; buffer < live_ranges_.size(); ++buffer) {
       if (is_planned(buffer) && uses_.escapes(buffer) && plan_.slot_of[buffer] == kNone) take(add_slot(buffer), buffer);
     }
     for (size_t slot = 0; slot < plan_.slots.size(); ++slot) {
@@ -47,7 +48,7 @@ class Planner {
   }
 
  private:
-  struct Life {
+  struct LiveRange {
     size_t first = kNone;
     size_t last = kNone;
   };
@@ -58,13 +59,13 @@ class Planner {
            (writers.empty() || graph_.nodes[writers[0]].stage != Stage::Constants);
   }
 
-  void measure_lives() {
+  void find_live_ranges() {
     for (size_t i = 0; i < graph_.nodes.size(); ++i) {
       Node::for_each_view(graph_.nodes[i], [&](ViewId view) {
         if (!is_planned(graph_.buffer_of(view))) return;
-        Life& life = lives_[graph_.buffer_of(view)];
-        if (life.first == kNone) plan_.born[life.first = i].push_back(graph_.buffer_of(view));
-        life.last = i;
+        LiveRange& range = live_ranges_[graph_.buffer_of(view)];
+        if (range.first == kNone) plan_.first_used[range.first = i].push_back(graph_.buffer_of(view));
+        range.last = i;
       });
     }
   }
@@ -73,14 +74,14 @@ class Planner {
 
   size_t add_slot(BufferId buffer) {
     plan_.slots.push_back({graph_.buffers[buffer].nbytes, graph_.buffers[buffer].device, is_fixed(buffer)});
-    tenants_.push_back(kNone);
+    occupants_.push_back(kNone);
     return plan_.slots.size() - 1;
   }
 
   void take(size_t slot, BufferId buffer) {
-    plan_.reuse_count += tenants_[slot] == kNone ? 0 : 1;
+    plan_.reuse_count += occupants_[slot] == kNone ? 0 : 1;
     plan_.slot_of[buffer] = slot;
-    tenants_[slot] = buffer;
+    occupants_[slot] = buffer;
   }
 
   bool suits(size_t slot, BufferId buffer) const {
@@ -92,12 +93,12 @@ class Planner {
 
   /// Whether nothing needs the buffer after the node.
   bool ends_at(BufferId buffer, size_t node) const {
-    return is_planned(buffer) && lives_[buffer].last == node && !uses_.escapes(buffer);
+    return is_planned(buffer) && live_ranges_[buffer].last == node && !uses_.escapes(buffer);
   }
 
-  /// What a node computes element by element before all else, if anything.
+  /// The output that the node computes pointwise from its operands before it does anything else, or `kNone`.
   static ViewId pointwise_output(const Node& node) {
-    if (node.foreign) return kNone;
+    if (node.custom_kernel) return kNone;
     if (node.is_plain()) return node.op->has(Tags::Pointwise) && !node.is(ops::copy) ? node.writes().back() : kNone;
     if (node.op == &ops::batch_norm_backward && !node.results.empty()) return node.results[0];
     return node.op == nullptr ? node.writes().back() : kNone;
@@ -111,18 +112,19 @@ class Planner {
     const TensorSpec& out = graph_.spec(output);
     const std::vector<ViewId> reads = node.reads();
     const auto is_read_later = [&](BufferId operand) {
-      const auto lies_on_it = [&](ViewId view) { return view != kNone && graph_.buffer_of(view) == operand; };
-      return !node.is_plain() && std::ranges::any_of(node.inputs, lies_on_it);
+      const auto is_on_operand = [&](ViewId view) { return view != kNone && graph_.buffer_of(view) == operand; };
+      return !node.is_plain() && std::ranges::any_of(node.inputs, is_on_operand);
     };
     for (const ViewId candidate : reads) {
       const BufferId operand = graph_.buffer_of(candidate);
-      const auto is_in_step = [&](ViewId view) {
+      const auto matches_output = [&](ViewId view) {
         const TensorSpec& spec = graph_.spec(view);
         return graph_.buffer_of(view) != operand ||
                (spec.dtype == out.dtype && spec.offset == out.offset && spec.same_layout(out));
       };
-      if (ends_at(operand, position) && lives_[operand].first < position && suits(plan_.slot_of[operand], buffer) &&
-          out.is_dense() && !is_read_later(operand) && std::ranges::all_of(reads, is_in_step)) {
+      if (ends_at(operand, position) && live_ranges_[operand].first < position &&
+          suits(plan_.slot_of[operand], buffer) && out.is_dense() && !is_read_later(operand) &&
+          std::ranges::all_of(reads, matches_output)) {
         return plan_.slot_of[operand];
       }
     }
@@ -142,7 +144,7 @@ class Planner {
 
   void retire(BufferId buffer, size_t node) {
     const size_t slot = plan_.slot_of[buffer];
-    if (slot == kNone || lives_[buffer].last != node || tenants_[slot] != buffer) return;
+    if (slot == kNone || live_ranges_[buffer].last != node || occupants_[slot] != buffer) return;
     if (uses_.escapes(buffer)) return;
     if (reuses_) {
       if (std::ranges::count(idle_, slot) == 0) idle_.push_back(slot);
@@ -156,17 +158,17 @@ class Planner {
   Uses uses_;
   bool reuses_;
   bool fixes_;
-  std::vector<Life> lives_;
+  std::vector<LiveRange> live_ranges_;
   std::vector<bool> is_saved_;
-  /// For each slot, the buffer that has it, or had it last.
-  std::vector<BufferId> tenants_;
+  /// For each slot, the buffer that occupies it now or did last.
+  std::vector<BufferId> occupants_;
   std::vector<size_t> idle_;
 };
 
 }  // namespace
 
 MemoryPlan::MemoryPlan(const Graph& graph, bool reuses, bool fixes)
-    : slot_of(graph.buffers.size(), kNone), born(graph.nodes.size()), freed(graph.nodes.size()) {
+    : slot_of(graph.buffers.size(), kNone), first_used(graph.nodes.size()), freed(graph.nodes.size()) {
   Planner(*this, graph, reuses, fixes).run();
 }
 

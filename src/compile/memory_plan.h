@@ -4,28 +4,28 @@
 
 namespace wick::compiler {
 
-/// Puts the temporaries of the main stage in slots, and says when each slot has memory.
+/// Assigns the temporaries of the main stage to slots of memory, and says when each slot is allocated and freed.
 struct MemoryPlan {
   struct Slot {
     size_t nbytes;
     Device device;
-    /// Its memory stays from call to call.
+    /// Whether its memory is kept from one call to the next.
     bool is_fixed;
   };
 
-  /// If `reuses`, a temporary may take the slot of one that has died. If `fixes`, slots keep their memory, except for
-  /// the outputs that the caller may keep.
+  /// If `reuses`, a temporary may take the slot of one that is no longer needed. If `fixes`, slots keep their memory
+  /// between calls, except those of outputs that the caller may keep.
   MemoryPlan(const Graph& graph, bool reuses, bool fixes);
 
   std::vector<Slot> slots;
-  /// For each buffer; `kNone` if it has none.
+  /// The slot of each buffer, or `kNone`.
   std::vector<size_t> slot_of;
-  /// For each node: the buffers that it is the first to use, and the slots that give up their memory after it.
-  std::vector<std::vector<BufferId>> born;
+  /// For each node: the buffers that it is the first to use, and the slots whose memory is freed after it.
+  std::vector<std::vector<BufferId>> first_used;
   std::vector<std::vector<size_t>> freed;
   /// The slots that are not fixed.
   std::vector<size_t> transient;
-  /// The buffers that took another's slot.
+  /// The number of buffers that reuse another's slot.
   size_t reuse_count = 0;
 };
 

@@ -15,9 +15,9 @@ Optimiser::Optimiser(const CompileOptions& options) : options_(options), backend
 }
 
 std::unique_ptr<Plan> Optimiser::plan_for(Graph trace, Templates& templates, bool& is_new) const {
-  // What the passes and the user's backend call is not part of any trace.
+  // Operators that the passes or a custom backend call must not be traced.
   const KernelScope scope;
-  // The kernels of the user's backend may be made for one size.
+  // A custom backend's kernels may be specialised for one size, so its graphs are never reused.
   const bool reuses = options_.dynamic() && !backend_;
   Key structure = reuses ? structure_of(trace) : Key();
   for (const auto& [key, optimised] : templates) {
@@ -27,9 +27,9 @@ std::unique_ptr<Plan> Optimiser::plan_for(Graph trace, Templates& templates, boo
   }
   is_new = true;
   optimise(trace, options_);
-  if (backend_) hand_to(backend_, trace);
+  if (backend_) run_backend(backend_, trace);
   if (reuses) templates.emplace_front(std::move(structure), trace);
-  // A forward and a backward graph for each call that the cache has room for.
+  // It keeps one forward and one backward graph for each call that the cache has room for.
   if (std::ssize(templates) / 2 > options_.cache_size()) templates.pop_back();
   return std::make_unique<Plan>(std::move(trace), options_, constants_);
 }

@@ -17,8 +17,8 @@ class Plan {
   Plan& operator=(const Plan&) = delete;
   ~Plan();
 
-  /// Does what the kernels of a trace with this graph's key would. Any number of threads may call it at once. Returns
-  /// the externals whose changes made it compute constants again.
+  /// Runs the optimised graph in place of the kernels of a trace that has its key. Any number of threads may call it at
+  /// once. Returns the externals whose changes made it recompute constants.
   std::vector<BufferId> run(Trace& trace);
 
   const Graph graph;
@@ -27,12 +27,12 @@ class Plan {
   const bool has_fixed_buffers;
   const MemoryPlan memory;
   const Constants constants;
-  /// The buffers of the trace that are inputs or externals, and those whose numbers the graph has taken in.
+  /// `given` has the trace's inputs and externals, and `literals` the buffers whose values are compiled into the graph.
   std::vector<BufferId> given;
   std::vector<BufferId> literals;
-  /// For each node, those of `given` that no later one needs.
+  /// For each node, the buffers of `given` that no later node uses.
   std::vector<std::vector<BufferId>> last_used;
-  /// The runs of nodes that the latest frame has recorded, as CUDA graphs.
+  /// The number of CUDA graphs that the latest frame has recorded.
   std::atomic<int64_t> recordings = 0;
 
  private:

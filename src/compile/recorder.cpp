@@ -1,4 +1,4 @@
-// Which kernels are deferred, and when they must run, for this thread's sake or another's.
+// Decides which kernels are deferred, and flushes them when this thread or another needs their results.
 
 #include "src/compile/recorder.h"
 
@@ -19,32 +19,33 @@ namespace {
 using deferral::Cause;
 using detail::StorageImpl;
 
-/// A longer trace is cut, which bounds the time that the passes take on it.
+/// A trace is flushed when it has this many launches, which bounds the time that the passes take.
 constexpr size_t kMostLaunches = 2048;
-/// Operators that run at once, random ones above all, allocate results that a trace may keep long after eager mode
-/// would have freed them. It is cut when those and its own copies have this many bytes.
+/// Operators that are not deferred, such as random ones, allocate results that a trace may keep alive long after eager
+/// mode would have freed them. The trace is flushed when those results and its own copies reach this many bytes.
 constexpr size_t kMostHeldBytes = size_t{64} << 20;
 
-/// A kernel that reads exposed memory can be deferred if it gets a copy. For an argument that is worth the fusion that
-/// it allows, but a weight is mostly read by one product, which would take little longer than the copy.
+/// A kernel that reads memory whose raw pointer the program holds can be deferred only if it reads a copy. For an
+/// argument, the fusion that this allows pays for the copy. A weight is usually read by one product, which takes little
+/// longer than the copy would.
 constexpr size_t kLargestCopiedArgument = size_t{16} << 20;
 constexpr size_t kLargestCopiedWeight = size_t{16} << 10;
 
 bool is_worth_copying(const Tensor& tensor, const Hints& hints) {
   const int64_t extent = tensor.spec().extent();
-  // The gaps are copied too, so a column would cost as much as its whole matrix.
+  // The gaps between elements are copied too, so a column would cost as much as its whole matrix.
   const bool is_compact_argument = extent <= 2 * tensor.numel() && hints.is_argument(tensor.storage());
   const size_t most = is_compact_argument ? kLargestCopiedArgument : kLargestCopiedWeight;
   return tensor.is_cpu() && extent * tensor.element_size() <= static_cast<int64_t>(most);
 }
 
-bool is_programs_own(const Operator& op) { return op.needs_kernel() && !op.is_builtin(); }
+bool is_extension(const Operator& op) { return op.needs_kernel() && !op.is_builtin(); }
 
-/// Whether nothing could tell that the call's kernel runs later than it was called.
+/// Whether the call's kernel can run later without the program being able to tell.
 bool can_defer(const detail::Call& call, const Hints& hints) {
   const Operator& op = call.op;
-  // Random numbers are drawn in the program's order, and a program's own kernel may depend on anything.
-  if (op.has(Tags::Random) || is_programs_own(op)) return false;
+  // Random numbers must be drawn in program order, and an extension's kernel may depend on any state.
+  if (op.has(Tags::Random) || is_extension(op)) return false;
   bool is_exposed = false;
   bool has_floats = false;
   for_each_access(call, [&](const Tensor& tensor, Access access) {
@@ -81,11 +82,11 @@ class StreamsScope {
   std::vector<detail::StreamId> outer_;
 };
 
-/// Holds the trace of one compiled call at a time. Recorders are reused and never freed, so that any thread may look
-/// into any of them. A thread never waits for another's recorder while it has locked its own.
+/// Holds the trace of one compiled call at a time. Recorders are reused and never freed, so that any thread may inspect
+/// any of them. To avoid deadlock, a thread never waits for another's recorder while it has locked its own.
 class Recorder {
  public:
-  /// One that no other call has.
+  /// Returns a recorder that no other call is using.
   static Recorder& claim();
   /// Runs the traces of other threads that must come before the access.
   static void flush_others(const StorageImpl& storage, Access access);
@@ -133,7 +134,7 @@ class Recorder {
   Recorder* older_ = nullptr;
   std::atomic<bool> is_claimed_ = true;
 
-  // For the thread that has claimed it.
+  // Only the thread that has claimed the recorder uses these.
   Launcher* launcher_ = nullptr;
   bool is_locked_ = false;
   bool keeps_deferring_ = true;
@@ -145,8 +146,8 @@ class Recorder {
   Trace trace_;
   std::vector<detail::StreamId> streams_;
   bool is_run_by_another_ = false;
-  bool was_disturbed_ = false;
-  /// From a kernel that ran where its error could not reach the function.
+  bool was_flushed_by_another_ = false;
+  /// An error from a kernel that ran in a destructor or on another thread. It is thrown when the compiled call ends.
   std::exception_ptr error_;
 };
 
@@ -168,7 +169,8 @@ Recorder& Recorder::claim() {
   return *last;
 }
 
-/// A child has none of the threads that may have locked a recorder. It keeps each trace that none of them was changing.
+/// After a fork, the threads that may have locked a recorder no longer exist. This resets the locks, and discards any
+/// trace that such a thread was changing.
 void Recorder::forget_other_threads() {
   for (Recorder* recorder = newest; recorder != nullptr; recorder = recorder->older_) {
     if (recorder == current && recorder->is_locked_) continue;
@@ -185,8 +187,8 @@ void Recorder::flush_others(const StorageImpl& storage, Access access) {
     if (other == current) continue;
     const std::scoped_lock lock(other->mutex_);
     if (!deferral::must_wait(other->trace_.uses_of(storage), access)) continue;
-    // Where it is cut depends on timing, so it is not worth a graph.
-    other->was_disturbed_ = true;
+    // The point at which this trace is cut depends on timing, so it is not worth compiling.
+    other->was_flushed_by_another_ = true;
     other->is_run_by_another_ = true;
     try {
       const StreamsScope streams(other->streams_);
@@ -212,13 +214,14 @@ bool Recorder::record(Launcher& launcher, FunctionRef<void()> body) {
     }
     flush_quietly({Cause::Kind::End});
   }
-  // The trace is empty, so no other thread sets these now. A kernel's error would have come first in eager mode.
+  // The trace is empty, so no other thread can set these now. A kernel's error takes precedence, since eager mode would
+  // have thrown it first.
   if (error_) error = std::exchange(error_, nullptr);
-  const bool was_disturbed = std::exchange(was_disturbed_, false);
+  const bool was_flushed_by_another = std::exchange(was_flushed_by_another_, false);
   current = nullptr;
   is_claimed_.store(false, std::memory_order_release);
   if (error) std::rethrow_exception(error);
-  return !was_disturbed;
+  return !was_flushed_by_another;
 }
 
 bool Recorder::awaits_others(const detail::Call& call) const {
@@ -233,7 +236,7 @@ bool Recorder::awaits_others(const detail::Call& call) const {
 
 void Recorder::dispatch(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void()> proceed) {
   arguments_ = arguments;
-  // This is the copy that completes a write in place.
+  // A nested call is the copy of a staged result, which completes an in-place write.
   if (is_locked_) return proceed();
   if (!keeps_deferring_) {
     flush({Cause::Kind::End});
@@ -249,14 +252,14 @@ void Recorder::dispatch(const detail::Call& call, ArrayRef<IValue> arguments, Fu
   }
   if (trace_.launch_count() >= kMostLaunches || held_bytes_ + trace_.copied_bytes() > kMostHeldBytes)
     flush({Cause::Kind::Length});
-  // The profile gets the kernel when it runs.
+  // The profiler records the kernel when it runs, and not here.
   const ModeScope unprofiled(mode::kProfile, false);
   proceed();
 }
 
 void Recorder::run_at_once(const detail::Call& call, FunctionRef<void()> proceed) {
   const ModeScope undeferred(mode::kDefer, false);
-  if (is_programs_own(call.op)) flush({Cause::Kind::RunsAtOnce, call.op.name()});
+  if (is_extension(call.op)) flush({Cause::Kind::RunsAtOnce, call.op.name()});
   await_operands(call);
   proceed();
   if (call.form != Form::Functional) return;
@@ -292,8 +295,8 @@ void Recorder::flush(Cause cause) {
   if (trace_.is_empty()) return;
   if (cause.kind == Cause::Kind::ReadsElements && reader_name != nullptr) cause.name = reader_name;
   run_trace([&] {
-    keeps_deferring_ &= !was_disturbed_;
-    // Without launches it has only what `empty` gave.
+    keeps_deferring_ &= !was_flushed_by_another_;
+    // A trace without launches holds only the results of `empty`.
     if (!keeps_deferring_ || trace_.launch_count() == 0) return trace_.run();
     keeps_deferring_ = launcher_->launch(trace_, cause);
   });
@@ -309,7 +312,7 @@ void Recorder::flush_quietly(Cause cause) noexcept {
 }
 
 void Recorder::flush_for(const StorageImpl& storage, Access access, Cause cause) {
-  // If this is part of a deferred call, `dispatch` has seen to the other threads.
+  // During a deferred call the recorder is locked, and `dispatch` has already flushed the other threads' traces.
   if (!is_locked_) flush_others(storage, access);
   const Lock lock(*this);
   if (deferral::must_wait(trace_.uses_of(storage), access)) flush(cause);

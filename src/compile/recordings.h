@@ -4,8 +4,8 @@
 
 namespace wick::compiler {
 
-/// Launches runs of one frame's nodes as one, which on a GPU is a CUDA graph. The first run warms the kernels up,
-/// and finds those that need the host. The second records the others.
+/// Records consecutive nodes of one frame, and launches them as one, which on a GPU is a CUDA graph. The first run
+/// warms the kernels up and finds those that need the host. The second run records the others.
 class Recordings {
  public:
   static bool are_possible(const Graph& graph);

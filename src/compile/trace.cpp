@@ -1,4 +1,5 @@
-// How a trace grows, and how it holds its storages. trace_graph.cpp and trace_run.cpp have what is done with it.
+// Appending to a trace, and the ownership of its storages. trace_graph.cpp converts it to a graph, and trace_run.cpp
+// runs it.
 
 #include "src/compile/trace.h"
 
@@ -19,7 +20,8 @@ using detail::StorageImpl;
 constexpr uint32_t kRead = StorageImpl::kDeferredUse;
 constexpr uint32_t kWritten = StorageImpl::kDeferredUse + StorageImpl::kDeferredWrite;
 
-// Low guesses at the nanoseconds that the host spends on a call, on one for a GPU, and on each byte of its tensors.
+// Low estimates, in nanoseconds, of the host's time for a CPU call, for a GPU launch, and for each byte of a CPU
+// tensor.
 constexpr double kCallTime = 150;
 constexpr double kLaunchTime = 4000;
 constexpr double kByteTime = 1.0 / 16;
@@ -173,7 +175,8 @@ void Trace::clear() {
 }
 
 void Trace::abandon() {
-  // Each stays marked as deferred, and has no memory, so that `flush_for` is called for it and finds no trace.
+  // Each unfinished temporary stays marked as deferred but has no memory. A later use then calls `flush_for`, which
+  // reports the error.
   for (BufferId id = 0; id < storages_.size(); ++id) {
     if (buffers_[id].role != Role::Temporary || !storages_[id]) continue;
     storages_[id].impl().data = nullptr;

@@ -9,7 +9,7 @@
 
 namespace wick::compiler {
 
-/// What the compiled call knows of a trace's storages. It bears on the speed of the graph, and never on its results.
+/// What the compiled call knows about a trace's storages. Hints affect the speed of the graph, and never its results.
 struct Hints {
   bool is_argument(const Storage& storage) const { return std::ranges::count(arguments, &storage.impl()) > 0; }
   bool is_result(const Storage& storage) const { return std::ranges::count(results, &storage.impl()) > 0; }
@@ -31,36 +31,37 @@ class Trace {
   size_t copied_bytes() const { return copied_bytes_; }
 
   Tensor add_temporary(const TensorSpec& spec, Device device);
-  /// An input that the program could change unseen is copied. It must be on the CPU.
+  /// Appends a kernel launch. An input whose raw pointer the program holds is copied, since it could change before the
+  /// kernel runs. Such an input must be on the CPU.
   void add_launch(const detail::Call& call, ArrayRef<IValue> arguments, std::span<const Tensor> outputs);
-  /// What this trace has added to the storage's `deferred`.
+  /// This trace's share of the storage's `deferred` count.
   uint32_t uses_of(const detail::StorageImpl& storage) const;
 
   /// Ends the trace. The temporaries that something else still holds are its outputs.
   void seal();
-  /// Equal for two sealed traces that one graph can serve, if their numbers are equal too.
+  /// Two sealed traces can share a graph if their keys and their literals are equal.
   const Key& key() const { return key_; }
-  /// Names the first launch that a trace with the other key lacks.
+  /// Describes the first launch at which this trace differs from one with the other key.
   std::string difference_from(const Key& other) const;
-  /// The buffers that `is_variable` marks are not taken to be the same in each call.
+  /// Builds the graph. `is_variable` marks the buffers whose contents are expected to change between calls.
   Graph to_graph(const Hints& hints, const std::vector<bool>& is_variable) const;
 
-  /// For each buffer, until it is released.
+  /// The storage of each buffer. A released one is null.
   const std::vector<Storage>& storages() const { return storages_; }
-  /// Where in its storage the buffer's first view starts, in bytes.
+  /// The offset in bytes of the buffer's first view within its storage.
   int64_t anchor_of(BufferId buffer) const { return buffers_[buffer].anchor; }
-  /// A tensor on `storages` for each view through which the trace changes what outlasts it.
+  /// A tensor on `storages` for each view that the trace writes and that outlives it.
   std::vector<Tensor> effects_on(const std::vector<Storage>& storages) const;
 
   /// Runs the kernels one by one, as eager mode would have.
   void run();
-  /// The same on copies of what it writes to, which it returns.
+  /// Runs the kernels on copies of the storages that they write, and returns the storages that it used.
   std::vector<Storage> run_on_copies() const;
-  /// Lets go of a storage that no kernel needs any longer.
+  /// Releases a storage that no kernel needs any longer.
   void release(BufferId buffer);
-  /// Lets go of all of them, and starts a new trace.
+  /// Releases all the storages, and starts a new trace.
   void clear();
-  /// The same after a kernel has thrown. Any later use of a temporary that was not released throws too.
+  /// `clear` for after a kernel has thrown. Any later use of a temporary that was not computed throws too.
   void abandon();
 
  private:
@@ -68,10 +69,10 @@ class Trace {
     /// `Temporary`, `Literal`, or `Input` for any storage that is older than the trace.
     Role role;
     uint32_t uses = 0;
-    /// A temporary that is held beyond the trace.
+    /// Whether it is a temporary that the program still holds when the trace ends.
     bool is_output = false;
-    /// An input is addressed from its first view, so that one graph serves any offset, unless it is seen in several
-    /// element sizes, which must all stay aligned.
+    /// Offsets in an input are counted from its first view, so that one graph works for any storage offset. That is not
+    /// done if its views have different element sizes, since all of them must stay aligned.
     int64_t anchor = 0;
     size_t element_size = 0;
     bool has_mixed_sizes = false;
@@ -100,7 +101,8 @@ class Trace {
   ArrayRef<IValue> arguments_of(const Launch& launch) const;
   Role role_of_input(BufferId buffer, const Hints& hints) const;
   void place_inputs(Graph& graph) const;
-  /// Calls `release(buffer)` after each buffer's last use. `next` is the launch that it has come to.
+  /// Runs the launches from `next` on, and calls `release(buffer)` after each buffer's last use. If a kernel throws,
+  /// `next` is the launch that failed.
   void run_on(const std::vector<Storage>& storages, size_t& next, FunctionRef<void(BufferId)> release) const;
 
   std::vector<Storage> storages_;
@@ -108,10 +110,10 @@ class Trace {
   std::unordered_map<const detail::StorageImpl*, BufferId> inputs_;
   /// An undefined tensor has `kNone` for its buffer.
   std::vector<View> views_;
-  /// With each tensor left undefined.
+  /// The arguments of all the launches, with every tensor replaced by an undefined one.
   std::vector<IValue> arguments_;
   std::vector<Launch> launches_;
-  /// The latest copy of the exposed bytes that start at each address.
+  /// The latest copy of each input whose raw pointer the program holds, by the address of its first element.
   std::unordered_map<const void*, Storage> copies_;
   size_t copied_bytes_ = 0;
   Key key_;

@@ -1,4 +1,4 @@
-// From a trace to a graph, which holds none of its storages but the numbers.
+// Converts a trace to a graph. The graph holds none of the trace's storages, except those of literals.
 
 #include "src/compile/trace.h"
 
@@ -19,7 +19,7 @@ ArrayRef<IValue> Trace::arguments_of(const Launch& launch) const {
   return ArrayRef<IValue>(arguments_.data() + launch.first_argument, launch.op->schema().arguments().size());
 }
 
-/// Its views have their numbers in `views_`.
+/// The node's view ids are positions in `views_`.
 Node Trace::node_of(const Launch& launch) const {
   Node node{.op = launch.op, .call = static_cast<size_t>(&launch - launches_.data()), .device = launch.device};
   ViewId next = launch.first_view;
@@ -37,7 +37,7 @@ Node Trace::node_of(const Launch& launch) const {
 
 Role Trace::role_of_input(BufferId buffer, const Hints& hints) const {
   std::atomic<Lifetime>& lifetime = storages_[buffer].impl().lifetime;
-  // A backward pass cannot tell a saved argument from a weight, and so goes by what the forward pass found.
+  // A backward pass cannot tell a saved argument from a weight, so it uses the lifetime that the forward pass recorded.
   if (hints.is_backward) return lifetime == Lifetime::Lasting ? Role::External : Role::Input;
   if (lifetime == Lifetime::OneCall || hints.is_argument(storages_[buffer])) return Role::Input;
   lifetime = Lifetime::Lasting;
@@ -86,28 +86,28 @@ Graph Trace::to_graph(const Hints& hints, const std::vector<bool>& is_variable) 
     });
   }
 
-  // A caller knows an input by its first view, and an output by its last write.
-  std::vector<ViewId> known_by(buffers_.size(), kNone);
+  // The view that represents each buffer to a backend: the first view of an input, and the last write to an output.
+  std::vector<ViewId> representative(buffers_.size(), kNone);
   for (const Launch& launch : launches_) {
     graph.calls.push_back(arguments_of(launch).vec());
     Node::for_each_view(graph.nodes.emplace_back(node_of(launch)), [&](ViewId& view) {
       const BufferId buffer = graph.views.emplace_back(views_[view]).buffer;
       view = graph.views.size() - 1;
-      if (known_by[buffer] == kNone) known_by[buffer] = view;
+      if (representative[buffer] == kNone) representative[buffer] = view;
     });
     for (const ViewId view : graph.nodes.back().writes()) {
-      if (graph.role_of(view) == Role::Temporary) known_by[graph.buffer_of(view)] = view;
+      if (graph.role_of(view) == Role::Temporary) representative[graph.buffer_of(view)] = view;
     }
   }
   place_inputs(graph);
   for (BufferId id = 0; id < buffers_.size(); ++id) {
-    if (graph.buffers[id].role == Role::Input) graph.inputs.push_back(known_by[id]);
+    if (graph.buffers[id].role == Role::Input) graph.inputs.push_back(representative[id]);
     if (!buffers_[id].is_output) continue;
-    if (known_by[id] == kNone) {
-      known_by[id] = graph.views.size();
+    if (representative[id] == kNone) {
+      representative[id] = graph.views.size();
       graph.views.push_back({id, TensorSpec::dense(static_cast<int64_t>(graph.buffers[id].nbytes), kByte)});
     }
-    graph.outputs.push_back({id, known_by[id]});
+    graph.outputs.push_back({id, representative[id]});
   }
   return graph;
 }

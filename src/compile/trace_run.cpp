@@ -29,15 +29,16 @@ profiler::Event event_for(const Operator& op, Device device, TensorList inputs) 
 }  // namespace
 
 void Trace::run_on(const std::vector<Storage>& storages, size_t& next, FunctionRef<void(BufferId)> release) const {
-  // A kernel gets windows, since its own threads would wait for this trace if they touched the storages themselves.
-  std::vector<Storage> windows(storages.size());
+  // Kernels get placeholder storages that point at the same memory. If a kernel's worker threads touched the real
+  // storages, they would wait for this trace and deadlock.
+  std::vector<Storage> placeholders(storages.size());
   const auto tensor_for = [&](const View& view) {
     const Storage& storage = storages[view.buffer];
     if (buffers_[view.buffer].role == Role::Temporary) allocate_if_needed(storage);
-    Storage& window = windows[view.buffer];
-    if (!window) window = unallocated_storage(storage.nbytes(), storage.device());
-    window.impl().data = storage.impl().data;
-    Tensor tensor = tensor_on(window, view.spec);
+    Storage& placeholder = placeholders[view.buffer];
+    if (!placeholder) placeholder = unallocated_storage(storage.nbytes(), storage.device());
+    placeholder.impl().data = storage.impl().data;
+    Tensor tensor = tensor_on(placeholder, view.spec);
     tensor.impl().wrapped_number = buffers_[view.buffer].role == Role::Literal;
     return tensor;
   };
@@ -59,7 +60,7 @@ void Trace::run_on(const std::vector<Storage>& storages, size_t& next, FunctionR
       if (view.buffer != kNone && buffers_[view.buffer].last_launch == next) release(view.buffer);
     }
   }
-  // What `empty` gave, and nothing has used.
+  // Allocates the results of `empty` that no kernel has used.
   for (BufferId id = 0; id < buffers_.size(); ++id) {
     if (buffers_[id].is_output && buffers_[id].last_launch == kNone) allocate_if_needed(storages[id]);
   }
@@ -70,7 +71,7 @@ void Trace::run() {
   try {
     run_on(storages_, next, [this](BufferId buffer) { release(buffer); });
   } catch (...) {
-    // What is complete stays so.
+    // The buffers whose last write has finished keep their values.
     for (BufferId id = 0; id < buffers_.size(); ++id) {
       if (buffers_[id].last_write < next) release(id);
     }

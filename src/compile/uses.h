@@ -6,24 +6,27 @@
 
 namespace wick::compiler {
 
-/// Which nodes read and write each buffer, by their positions when this was made.
+/// Use-def information: which nodes read and write each buffer. Nodes are identified by their positions at the time
+/// when this was built.
 class Uses {
  public:
   explicit Uses(const Graph& graph);
 
-  /// In rising order, each once.
+  /// The positions are in increasing order, without repeats.
   const std::vector<size_t>& readers(BufferId buffer) const { return readers_[buffer]; }
   const std::vector<size_t>& writers(BufferId buffer) const { return writers_[buffer]; }
   /// Whether it is an output of the graph.
   bool escapes(BufferId buffer) const { return escapes_[buffer]; }
 
-  /// The one node that writes the temporary under this view, or `kNone`.
+  /// If the view is of a temporary that exactly one node writes, that node. Otherwise `kNone`.
   size_t producer(ViewId view) const;
-  /// The one node that reads such a temporary, if nothing else can; or `kNone`.
+  /// If the view has a producer, is not an output of the graph, and exactly one later node reads it, that node.
+  /// Otherwise `kNone`.
   size_t consumer(ViewId view) const;
-  /// Whether the node writes only temporaries that no other does.
+  /// Whether the node writes only temporaries, and is their only writer.
   bool owns_outputs(const Node& node) const;
-  /// Whether a node could run just before a later one, were it not for the nodes in `ignored`.
+  /// Whether `node` can be moved to just before `until` without changing any result. The nodes in `ignored` do not
+  /// count as obstacles.
   bool can_delay(size_t node, size_t until, std::span<const size_t> ignored = {}) const;
 
  private:

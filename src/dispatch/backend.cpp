@@ -31,7 +31,7 @@ void register_backend(DeviceType type, std::unique_ptr<Backend> backend) {
   check(backend != nullptr, "register_backend", "the backend is null; pass an object");
   load_builtins();
   std::atomic<Backend*>& slot = slot_of(type);
-  // First, since another thread may use the backend as soon as it is in its slot.
+  // The kernel is registered first, since another thread may use the backend as soon as it is in its slot.
   if (slot.load() == nullptr) register_transfer_kernel(type);
   Backend* existing = nullptr;
   if (!slot.compare_exchange_strong(existing, backend.get())) {

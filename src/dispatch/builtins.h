@@ -5,9 +5,10 @@
 
 namespace wick {
 
-/// Makes those calls, once. Every other registration comes after them, so it cannot take a built-in name.
+/// Registers the built-in operators and kernels, once. Every other registration comes later, so it cannot take a
+/// built-in name.
 void load_builtins();
-/// Whether this thread is making them now.
+/// Whether this thread is inside `load_builtins`.
 bool is_loading_builtins();
 
 /// Enters every built-in primitive in the registry.

@@ -4,35 +4,36 @@
 
 #include <functional>
 
-// What a device can offer `compile` beyond its operators' kernels.
+// The optional interface through which a device gives `compile` fused kernels, packed weights and recorded launches.
 
 namespace wick::fusion {
 
-/// The most tensors that a program reads and writes, and the most dimensions that they have.
+/// The limits on the number of tensors that a program reads and writes, and on their number of dimensions.
 inline constexpr size_t kMaxOperands = 32;
 inline constexpr size_t kMaxRank = 8;
 
 struct Instruction {
   /// A built-in pointwise primitive, or `copy`.
   const Operator* op;
-  /// Numbers of values: the program's operands come first, and then each instruction's result.
+  /// Indices of values. The program's operands are numbered first, and then the result of each instruction.
   std::vector<size_t> arguments;
-  /// The result is rounded to this, as it would be in a tensor.
+  /// The result is rounded to this dtype, as it would be if it were stored in a tensor.
   ScalarType dtype;
 };
 
-/// Pointwise operators on tensors that broadcast to the same sizes.
+/// A chain of pointwise operators on tensors that broadcast to the same sizes.
 struct Program {
   bool empty() const { return instructions.empty(); }
 
-  /// What every instruction computes in: float32 or float64.
+  /// The dtype in which every instruction computes: float32 or float64.
   ScalarType type = ScalarType::Undefined;
   std::vector<Instruction> instructions;
-  /// The values that are stored, in rising order.
+  /// The indices of the values that are written to memory, in increasing order.
   std::vector<size_t> results;
 };
 
-/// One way to carry out a task. The numbers mean something to the device alone, and 0 leaves the choice to the kernel.
+/// An algorithm and its tuning, with which a device can run a task. Only the device interprets the numbers, and 0
+/// leaves the choice to the kernel.
 struct Method {
   std::string name;
   int algorithm = 0;
@@ -57,11 +58,11 @@ struct Task {
   std::vector<Tensor> results;
 
   Method method;
-  /// If the method is packed: what `Fuser::pack` made of the weight, which itself has no memory.
+  /// For a packed method, the result of `Fuser::pack`. The weight among the arguments then has sizes but no data.
   Tensor packed;
 };
 
-/// One thread at a time runs it.
+/// A bound kernel. Only one thread may run it at a time.
 using Kernel = std::function<void()>;
 
 class WICK_API Fuser {
@@ -73,23 +74,23 @@ class WICK_API Fuser {
 
   /// Whether this pointwise operator can be an instruction of a program.
   virtual bool has_formula(const Operator& op) const = 0;
-  /// Whether it can join a program to this operator.
+  /// Whether the device can fuse a program with this operator.
   virtual bool fuses(const Operator& op) const = 0;
-  /// The ways to run the task, the best guess first. There may be none to choose among.
+  /// The methods that can run the task, with the likely fastest first. The list is empty if there is no choice.
   virtual std::vector<Method> methods(const Task& task, bool may_pack) const = 0;
-  /// For a task that has a program or a method.
+  /// Makes the kernel for a task that has a program or a method.
   virtual Kernel bind(Task task) const = 0;
 
-  /// The float32 elements that a weight takes when packed for a method. The default throws, as does that of `pack`.
+  /// The number of float32 elements in a weight that is packed for a method. By default this and `pack` throw.
   virtual int64_t packed_size(const Operator& op, const TensorSpec& weight, const Method& method) const;
   virtual void pack(const Tensor& packed, const Operator& op, const Tensor& weight, const Method& method) const;
 
   /// Whether chains of convolutions are quicker with their channels last.
   virtual bool prefers_channels_last() const { return false; }
 
-  /// Whether launches can be recorded, to be launched again as one.
+  /// Whether a series of launches can be recorded and replayed as one, as in a CUDA graph.
   virtual bool can_record() const { return false; }
-  /// Runs the work, and says whether the host took part in it, so that it cannot be recorded.
+  /// Runs the work, and returns whether it needed the host, in which case it cannot be recorded.
   virtual bool needs_host(FunctionRef<void()> work) const;
   /// Records the work without running it. The result is empty if the device refuses.
   virtual Kernel record(Device device, FunctionRef<void()> work) const;

@@ -12,7 +12,7 @@ namespace wick {
 /// The name under which the user made the call: "add", "add_" or "add_out".
 std::string called_name(const Operator& op, Form form);
 
-/// The device type whose kernel serves the call.
+/// The device type whose kernel runs the call.
 DeviceType kernel_device(const detail::Call& call);
 
 /// Calls `visit(tensor, access)` on each defined input and each given output.
@@ -27,7 +27,7 @@ void for_each_access(const detail::Call& call, const Visit& visit) {
   for (const Tensor& output : call.outputs) visit(output, Access::Write);
 }
 
-/// Runs the deferred kernels that must come before the call's own.
+/// Runs any deferred kernels that must finish before this call reads or writes its operands.
 void await_operands(const detail::Call& call);
 
 namespace autocast {

@@ -31,7 +31,7 @@ void for_each_operand(const Call& call, const Visit& visit) {
   for (const Tensor& output : call.outputs) visit(output, call.form == Form::InPlace ? "self" : "out");
 }
 
-/// The one device of a call that involves more than the CPU.
+/// The device of a call that is not entirely on the CPU. Throws if the operands are on different devices.
 [[gnu::noinline]] Device common_device(const Call& call) {
   if (call.op.has(Tags::CrossDevice)) return resolve_device(*call.device);
   optional<Device> device = call.device ? optional(resolve_device(*call.device)) : nullopt;
@@ -157,7 +157,8 @@ void Operator::set_erased_kernel(DeviceType device, ErasedKernel kernel) {
   check(static_cast<size_t>(device) < detail::kDeviceTypeCount, name(),
         "there is no device type {}; use one of DeviceType's", static_cast<int>(device));
   register_operator(*this);
-  // Another device may add its kernel to a built-in operator, but one that replaces a kernel is the program's own.
+  // A built-in operator stays built-in when a new device adds a kernel to it, but not when a program replaces one of
+  // its kernels.
   if (is_loading_builtins() || has_kernel(device)) builtin_ = is_loading_builtins();
   kernels_[static_cast<size_t>(device)].store(kernel, std::memory_order_release);
 }
@@ -186,14 +187,15 @@ bool Operator::route(Call& call) const {
       require(!has(Tags::View), "a view cannot be written to another tensor; use copy_");
       for (const Tensor& output : call.outputs) {
         note(output);
-        // Autograd refuses such a write, although no operand requires grad.
+        // A write to a view that was taken under no-grad mode from a tensor that requires grad must reach autograd,
+        // which refuses it, although no operand requires grad.
         requires_grad |= root_of(output).hides_history && output.storage().use_count() > (output.impl().base ? 2 : 1);
       }
     }
     call.device = all_on_cpu ? Device(kCPU) : common_device(call);
     if (deferred != 0 && !has(Tags::View) && !is_active(mode::kDefer | mode::kInKernel)) await_operands(call);
   } catch (Error& error) {
-    claim(error, call.form);
+    add_name_to(error, call.form);
     throw;
   }
   call.recorded = requires_grad && concerns_autograd(call);
@@ -254,7 +256,7 @@ void Operator::run_kernel(const Call& call, const Tensor* outputs, Launch launch
   if (output_count_ > 0 && is_empty(outputs[0]) && std::all_of(outputs, outputs + output_count_, is_empty)) return;
   if (schema_.arguments().any_mutated()) prepare_mutated_arguments(call);
   const DeviceType device = kernel_device(call);
-  // Loading a backend fills its slots.
+  // Loading a backend registers its kernels.
   if (kernel(device) == nullptr) backend_for(device);
   if (is_active(mode::kDefer)) return deferral::add_launch(call, {outputs, output_count_});
   const KernelScope scope;
@@ -276,6 +278,6 @@ void Operator::run_fallback(DeviceType device, const Tensor* outputs, ArrayRef<I
   backend_for(device).fallback(*this, {outputs, output_count_}, arguments);
 }
 
-void Operator::claim(Error& error, Form form) const { error.attribute_to(called_name(*this, form)); }
+void Operator::add_name_to(Error& error, Form form) const { error.attribute_to(called_name(*this, form)); }
 
 }  // namespace wick

@@ -30,7 +30,8 @@ ScalarType promote_by_rank(ArrayRef<const Tensor*> operands) {
   return result;
 }
 
-/// Whether `operand` adds nothing to the layout of `first`.
+/// Whether `operand` is 0-dim or has the sizes and strides of `first`, so that the result can take the layout of
+/// `first`.
 bool follows(const TensorSpec& operand, const TensorSpec& first) {
   if (operand.sizes.size() != first.sizes.size()) return operand.sizes.empty();
   for (size_t dim = 0; dim < first.sizes.size(); ++dim) {

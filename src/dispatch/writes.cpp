@@ -6,12 +6,12 @@
 namespace wick {
 namespace {
 
-/// Where the first element lies. For a storage that has no memory yet, it is the distance from the start.
+/// The address of the first element. For a storage that is not allocated yet, it is the element's offset in bytes.
 uintptr_t address_of(const Tensor& tensor) {
   return reinterpret_cast<uintptr_t>(tensor.storage().impl().data) + (tensor.storage_offset() * tensor.element_size());
 }
 
-/// Two storages can cover the same memory only through from_blob, for which both must have some.
+/// Two different storages can overlap only if one comes from `from_blob` and both are allocated.
 bool may_overlap(const Storage& a, const Storage& b) {
   if (a.is_alias_of(b)) return true;
   return (a.impl().is_borrowed() || b.impl().is_borrowed()) && a.impl().data != nullptr && b.impl().data != nullptr;

@@ -1,5 +1,5 @@
-// Seeded programs of views and writes in place, beside a model in which a view is a list of cells and each cell carries
-// its derivatives along.
+// Runs seeded random programs of views and in-place writes, and compares them with a reference model. In the model a
+// view is a list of cells, and each cell carries its derivatives, as in forward-mode differentiation.
 
 #include <wick/wick.h>
 
@@ -72,7 +72,7 @@ class Program {
       cell[start.cells.size()] = 1;
     }
     live_ = {{leaf_.clone(), start.copy()}, {leaf_.clone(), start}};
-    // Nothing in this one requires grad until something that does is written to it.
+    // This tensor does not require grad until a value that does is written to it.
     for (const auto& cell : (start = start.copy()).cells) (*cell)[std::slice(1, kLeafElements, 1)] = 0;
     live_.push_back({leaf_.detach().clone(), start});
   }
@@ -155,7 +155,8 @@ class Program {
   void write_to(const Both& target) {
     const Both source = source_for(target.model.sizes);
     const int64_t kind = below(6);
-    // `exp_` and its kin save their result, which a later write would rightly spoil. A copy of the factor cannot be.
+    // Operators such as `exp_` save their result, so a later write would rightly make `backward` throw. No write can
+    // reach a copy of the factor.
     const std::array<std::function<void()>, 6> calls{
         [&] { target.tensor.add_(source.tensor, 0.5); },
         [&] { target.tensor.copy_(source.tensor); },

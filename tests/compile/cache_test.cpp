@@ -1,4 +1,4 @@
-// Which graph serves a call, and what is done about calls that none does.
+// Tests which cached graph a call uses, and what happens when none fits.
 
 #include "tests/compile/models.h"
 #include "tests/support/mirror_device.h"
@@ -206,7 +206,7 @@ TEST(Cache, LeavesCallsThatKeepMissingToEagerModeButNotThoseThatHit) {
   EXPECT_EQ(fast.stats().fallbacks, 300 - 31);
   EXPECT_TRUE(holds(replayed(fast, usual), {100'000}));
 
-  // A size that stays earns a graph in the end.
+  // A size that keeps recurring is compiled eventually.
   const Tensor later = ones({60'000});
   for (int call = 0; call < 300; ++call) fast(later);
   EXPECT_TRUE(holds(replayed(fast, later), {120'000}));

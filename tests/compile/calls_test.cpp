@@ -1,4 +1,4 @@
-// A compiled function, wherever the function itself could stand.
+// Tests that a compiled function can be used wherever the original can.
 
 #include "tests/compile/models.h"
 

@@ -1,5 +1,5 @@
-// Each pass alone: it changes the plan, and not the answers. `check` compares results, writes and gradients with eager
-// mode.
+// Tests each pass alone: it must change the plan, and not the results. `check` compares results, writes and gradients
+// with eager mode.
 
 #include "tests/compile/models.h"
 
@@ -23,7 +23,7 @@ std::string plan_of(const Names& passes, const Function& function, const Args&..
   return fast.explain();
 }
 
-/// How often the text is in the plan without passes, and with those.
+/// How often the text occurs in the plan without any passes, and with the given ones.
 template <class Function, class... Args>
 Ints counts(const Names& passes, std::string_view text, const Function& function, const Args&... arguments) {
   return {count_of(plan_of({}, function, arguments...), text), count_of(plan_of(passes, function, arguments...), text)};

@@ -4,7 +4,7 @@
 
 namespace wick::autograd {
 
-/// While this is on, in any thread, `backward` throws at the first step that gives a NaN, and names it.
+/// While this is on, `backward` on any thread throws at the first node that returns a NaN, and names that node.
 struct WICK_API AnomalyMode {
   static bool is_enabled();
   static bool should_check_nan();

@@ -7,8 +7,8 @@ namespace wick::autograd {
 using Variable = Tensor;
 using variable_list = std::vector<Tensor>;
 
-/// `Tensor::backward` for several tensors at once, whose gradients add up. Unless `retain_graph`, which defaults to
-/// `create_graph`, the tensors that the graph saved are freed on the way.
+/// `Tensor::backward` for several tensors at once, whose gradients are summed. The tensors that the graph saved are
+/// freed unless `retain_graph` is true. It defaults to `create_graph`.
 WICK_API void backward(const variable_list& tensors, const variable_list& grad_tensors = {},
                        optional<bool> retain_graph = nullopt, bool create_graph = false,
                        const variable_list& inputs = {});

@@ -10,15 +10,15 @@ namespace wick::autograd {
 
 using tensor_list = std::vector<Tensor>;
 
-class FunctionStep;
+class FunctionNode;
 
-/// What a custom function's `forward` leaves for its `backward`.
+/// The state that a custom function's `forward` passes to its `backward`.
 class WICK_API AutogradContext {
  public:
   AutogradContext(const AutogradContext&) = delete;
   AutogradContext& operator=(const AutogradContext&) = delete;
 
-  /// Keeps tensors, so that `get_saved_variables` throws if one is changed in place meanwhile.
+  /// Saves tensors for `backward`. `get_saved_variables` throws if one of them has been changed in place since.
   void save_for_backward(variable_list tensors);
   variable_list get_saved_variables() const;
   /// Names the inputs that `forward` changed in place. It must return them.
@@ -33,10 +33,10 @@ class WICK_API AutogradContext {
   std::unordered_map<std::string, IValue> saved_data;
 
  private:
-  friend class FunctionStep;
-  explicit AutogradContext(FunctionStep& step) : step_(step) {}
+  friend class FunctionNode;
+  explicit AutogradContext(FunctionNode& node) : node_(node) {}
 
-  FunctionStep& step_;
+  FunctionNode& node_;
 };
 
 }  // namespace wick::autograd

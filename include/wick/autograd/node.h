@@ -6,7 +6,7 @@
 
 namespace wick::autograd {
 
-/// A step of the backward graph, as `Tensor::grad_fn` shows it.
+/// A node of the backward graph, as `Tensor::grad_fn` returns it.
 class WICK_API Node {
  public:
   Node() = default;

@@ -4,11 +4,11 @@
 
 #include <functional>
 
-// For those who give `compile` a backend of their own.
+// The interface for custom `compile` backends.
 
 namespace wick {
 
-/// A tensor in a graph. Those that have one `buffer` are views of the same memory.
+/// A tensor in a graph. Tensors with the same `buffer` are views of the same memory.
 struct GraphTensor {
   /// Negative for an undefined tensor.
   int64_t buffer = -1;
@@ -16,30 +16,30 @@ struct GraphTensor {
   Device device = kCPU;
 };
 
-/// The launch of one kernel. There are no nodes for views, which only make other specs.
+/// The launch of one kernel. View operators have no nodes: a view is only another spec on the same buffer.
 struct GraphNode {
-  /// That of the primitive operator.
+  /// The name of the primitive operator.
   std::string name;
   std::vector<GraphTensor> inputs;
   std::vector<GraphTensor> outputs;
   /// The operator's arguments, with an undefined tensor in the place of each of `inputs`.
   std::vector<IValue> arguments;
   bool is_backward = false;
-  /// Fills the outputs, which exist. Any thread may call it, and it must not keep the tensors.
+  /// Fills the outputs, which are already allocated. Any thread may call it, and it must not keep the tensors.
   std::function<void(TensorList outputs, TensorList inputs)> kernel;
 };
 
 struct CapturedGraph {
-  /// In the order in which they run. They are all of a forward pass, or all of a backward pass.
+  /// The nodes in execution order. They belong either all to a forward pass or all to a backward pass.
   std::vector<GraphNode> nodes;
-  /// What it reads, apart from weights and numbers. What a forward pass leaves behind, the tensors that autograd saves
-  /// included. What a backward pass leaves behind.
+  /// `inputs` are the tensors that the graph reads, apart from weights and numbers. `outputs` are the results of a
+  /// forward pass, including the tensors that autograd saves. `gradients` are the results of a backward pass.
   std::vector<GraphTensor> inputs;
   std::vector<GraphTensor> outputs;
   std::vector<GraphTensor> gradients;
 };
 
-/// Receives each graph, and may replace, merge or drop its nodes. What it leaves is what replays run.
+/// Receives each graph, and may replace, merge or remove its nodes. Replays run the nodes that remain.
 using CompileBackend = std::function<void(CapturedGraph& graph)>;
 
 /// Lets `CompileOptions().backend(name)` choose it. Throws if the name is taken.

@@ -20,9 +20,9 @@ struct CompileOptions {
   WICK_ARG(std::string, backend) = "default";
   /// Whether each replay is compared with the same kernels run one by one, gradients included. A difference throws.
   WICK_ARG(bool, check) = false;
-  /// The most calls whose graphs are kept.
+  /// The number of distinct calls whose graphs are cached.
   WICK_ARG(int64_t, cache_size) = 32;
-  /// If given, only these passes run. `explain` has their names.
+  /// If given, only these passes run. `explain` prints their names.
   WICK_ARG(optional<std::vector<std::string>>, passes);
 };
 
@@ -30,7 +30,7 @@ struct CompileOptions {
 struct CompileStats {
   /// The graphs that were optimised.
   int64_t compilations = 0;
-  /// The calls that earlier graphs served.
+  /// The calls that ran from cached graphs.
   int64_t replays = 0;
   /// The calls that ran eagerly, wholly or from some point on, because the cache keeps missing.
   int64_t fallbacks = 0;

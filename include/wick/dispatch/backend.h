@@ -14,7 +14,8 @@ class Tensor;
 /// Another name for `IValue`.
 using Value = IValue;
 
-/// A device type's memory and its link to the host. Its kernels are registered on each `Op`. Any thread may call it.
+/// Allocates a device type's memory, and copies to and from it. Kernels are registered separately, on each `Op`. Any
+/// thread may call its methods.
 class WICK_API Backend {
  public:
   Backend() = default;
@@ -28,7 +29,7 @@ class WICK_API Backend {
   virtual std::string kernel_set() const { return name(); }
 
   virtual int device_count() const { return 1; }
-  /// The device that this thread means when it gives no index.
+  /// The device that this thread uses when a program gives no index.
   virtual DeviceIndex current_device() const { return 0; }
 
   /// Returns `nbytes` (never 0) aligned for any dtype, or throws.
@@ -40,13 +41,15 @@ class WICK_API Backend {
   virtual void copy(void* to, Device to_device, const void* from, Device from_device, size_t nbytes,
                     bool non_blocking) = 0;
 
-  /// The device that holds memory which `from_blob` was given for `named`, whose index may be -1. Throws if none does.
+  /// Finds the device that holds the memory which was passed to `from_blob`. `named` is the device that the caller
+  /// gave, and its index may be -1. Throws if no device holds that memory.
   virtual Device locate(const void* /*data*/, Device named) const { return named; }
 
   /// Waits for all work on the device.
   virtual void synchronize(DeviceIndex /*device*/) {}
 
-  /// Stands in for every missing kernel: fills `outputs`, which are already allocated. By default it throws.
+  /// Called for any operator that has no kernel on this device. It fills `outputs`, which are already allocated. By
+  /// default it throws.
   virtual void fallback(const Operator& op, ArrayRef<Tensor> outputs, ArrayRef<IValue> arguments);
 };
 

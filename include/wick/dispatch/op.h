@@ -127,7 +127,7 @@ class TypedOp<Result, std::index_sequence<Outs...>, Args...> : public Operator {
         produce(call, rule_(arguments...).data(), launch);
       }
     } catch (Error& error) {
-      claim(error, call.form);
+      add_name_to(error, call.form);
       throw;
     }
   }

@@ -20,12 +20,14 @@ enum class Tags : uint16_t {
   Uninitialised = 4,
   /// The kernel draws from a generator.
   Random = 8,
-  /// The input and the output are on different devices. The kernel is that of the one that is not the CPU.
+  /// The input and the output are on different devices. The kernel of the device that is not the CPU runs.
   CrossDevice = 16,
-  /// The output is the first argument with some elements changed. The kernel accepts an output with any strides, or one
-  /// that is that argument, and then need not touch the other elements.
+  /// The output is the first argument with some elements changed. The kernel accepts an output with any strides. If the
+  /// output is that argument itself, the kernel need not touch the other elements.
   Updating = 32,
-  /// A view of some of the elements, each once. Its one formula takes `grad` and then the arguments in their order.
+  /// The output is a view that selects some of the elements, none of them twice. Its only formula must take `grad` and
+  /// then the arguments in order, which lets the engine add the gradient straight into that part of the input's
+  /// gradient.
   Part = 64,
   /// What `autocast` converts the floating operands of the functional form to: its own 16-bit dtype, float32, or the
   /// widest dtype among them.
@@ -34,7 +36,8 @@ enum class Tags : uint16_t {
   AutocastFloatOnGpu = 512,
   AutocastFloat = AutocastFloatOnCpu | AutocastFloatOnGpu,
   AutocastWidest = 1024,
-  /// The kernel throws for some elements, such as an index out of range. A `Pointwise` one does so for integers only.
+  /// The kernel throws for some element values, such as an index out of range. If it is also `Pointwise`, it throws
+  /// only for integer operands.
   ChecksElements = 2048,
   /// `AutocastLow`, but not for tensors on the CPU.
   AutocastLowOnGpu = 4096,
@@ -64,7 +67,7 @@ concept IsOperatorArgument =
 struct Call {
   const Operator& op;
   Form form;
-  /// Filled in by a functional call, and given by the others.
+  /// A functional call fills these in. The in-place and out forms receive them from the caller.
   std::span<Tensor> outputs;
   /// For each argument, the tensors in it.
   ArrayRef<TensorList> inputs;
@@ -100,7 +103,7 @@ class WICK_API Operator {
   }
   ArrayRef<detail::Formula> formulas() const { return {formulas_.data(), formula_count_}; }
 
-  /// Whether the library itself defines it, so that its kernels depend on their arguments alone.
+  /// Whether it is one of the library's own operators, whose kernels depend on nothing but their arguments.
   bool is_builtin() const { return builtin_; }
   bool needs_kernel() const { return !has(Tags::View | Tags::Uninitialised); }
   /// Whether a kernel is registered for `device`. A backend that has not been loaded has none.
@@ -111,10 +114,10 @@ class WICK_API Operator {
 
  protected:
   using ErasedKernel = void (*)();
-  /// Runs a kernel on the given outputs; given null, it runs the backend's boxed fallback.
+  /// Runs a kernel on the given outputs. If the kernel is null, it runs the backend's boxed fallback.
   using Launch = FunctionRef<void(ErasedKernel, const Tensor* outputs, DeviceType)>;
 
-  /// The way back from boxed arguments to typed ones, instantiated once for each signature.
+  /// Functions that unbox the arguments and call the typed code. They are instantiated once for each signature.
   struct Thunks {
     void (*invoke)(const Operator&, std::span<Tensor> outputs, const IValue* arguments);
     void (*execute)(const detail::Call&, const IValue* arguments);
@@ -150,7 +153,7 @@ class WICK_API Operator {
   void produce(const detail::Call& call, const TensorSpec* specs, Launch launch) const;
   void run_fallback(DeviceType device, const Tensor* outputs, ArrayRef<IValue> arguments) const;
   /// Puts the name of the called form, such as "add_", on an error from the rule or the kernel.
-  void claim(Error& error, Form form) const;
+  void add_name_to(Error& error, Form form) const;
 
  private:
   friend detail::Redispatch;

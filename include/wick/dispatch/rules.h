@@ -2,18 +2,18 @@
 
 #include <wick/tensor.h>
 
-// Pieces from which an operator's rule is built. The dispatcher adds the operator's name to what they throw.
+// Helpers for writing an operator's rule. The dispatcher adds the operator's name to any error that they throw.
 
 namespace wick {
 
-/// The dtype in which the operands meet. Tensors with dimensions outrank 0-dim ones, which outrank C++ numbers, and a
-/// lower rank counts only if it is of a higher kind (bool, integer, floating).
+/// The dtype to which the operands are promoted. Tensors with dimensions have priority over 0-dim tensors, and those
+/// over C++ numbers. An operand of lower priority counts only if its category is higher (bool < integer < floating).
 WICK_API ScalarType promoted_type(ArrayRef<const Tensor*> operands);
 
 /// The sizes to which both broadcast.
 WICK_API Dims broadcast_sizes(IntArrayRef a, IntArrayRef b);
 
-/// A dense result of the operands' broadcast sizes, whose dimensions lie in memory in the order that theirs do.
+/// A dense result with the operands' broadcast sizes. Its dimensions have the same order in memory as the operands' do.
 WICK_API TensorSpec pointwise_spec(ArrayRef<const Tensor*> operands, ScalarType dtype);
 
 /// `dim` as a position in [0, rank), counting a negative one from the end. Rank 0 accepts 0 and -1.

@@ -20,7 +20,7 @@ Node copy_of_bytes(Graph& graph, BufferId from, BufferId to) {
 
 size_t fix_addresses(Graph& graph) {
   const Uses uses(graph);
-  // What only autograd holds keeps its address without a copy: see `MemoryPlan`.
+  // A tensor that only autograd holds already has a fixed address, and needs no copy: see `MemoryPlan`.
   std::vector<bool> is_returned(graph.buffers.size());
   for (const auto& [traced, view] : graph.outputs) is_returned[graph.buffer_of(view)] = !graph.buffers[traced].is_saved;
   Renaming renaming(graph);
@@ -34,9 +34,10 @@ size_t fix_addresses(Graph& graph) {
     if (fuser == nullptr || !fuser->can_record() || users.empty()) continue;
     if (!arrives && (buffer.role != Role::Temporary || !is_returned[id])) continue;
     if (!graph.assume([id](const Graph& any) { return any.buffers[id].nbytes > 0; })) continue;
-    const BufferId twin = graph.add_twin(id);
-    renaming.add(id, twin);
-    (arrives ? copies_in : copies_out).push_back(copy_of_bytes(graph, arrives ? id : twin, arrives ? twin : id));
+    const BufferId replacement = graph.add_buffer_like(id);
+    renaming.add(id, replacement);
+    (arrives ? copies_in : copies_out)
+        .push_back(copy_of_bytes(graph, arrives ? id : replacement, arrives ? replacement : id));
   }
   for (Node& node : graph.nodes) renaming.apply(node);
   graph.nodes.insert(graph.nodes.begin(), copies_in.begin(), copies_in.end());

@@ -18,15 +18,15 @@
 namespace wick::compiler {
 namespace {
 
-/// Memory of its own for each buffer of a trial, so that timing touches nothing real.
-class Dummies {
+/// Allocates scratch memory for each buffer of a trial, so that timing never touches the program's tensors.
+class ScratchTensors {
  public:
-  explicit Dummies(const Graph& graph) : graph_(graph) {}
+  explicit ScratchTensors(const Graph& graph) : graph_(graph) {}
 
   Tensor operator()(ViewId view) const {
     const BufferId id = graph_.buffer_of(view);
     const Buffer& buffer = graph_.buffers[id];
-    if (buffer.role == Role::Literal || buffer.role == Role::Absent) return outline_of(graph_, view);
+    if (buffer.role == Role::Literal || buffer.role == Role::Meta) return placeholder_tensor(graph_, view);
     Tensor& bytes = memory_[id];
     if (!bytes.defined()) bytes = filled(buffer, graph_.spec(view).dtype);
     return tensor_on(bytes.storage(), graph_.spec(view));
@@ -35,7 +35,8 @@ class Dummies {
  private:
   static Tensor filled(const Buffer& buffer, ScalarType type) {
     const auto nbytes = static_cast<int64_t>(buffer.nbytes);
-    // Filters of one sign would not run Winograd's algorithm when it is on trial.
+    // The values have both signs, because the accuracy check rejects Winograd's algorithm for filters of one sign, and
+    // its trial would time another.
     if (type == kFloat) return sin(arange(ceil_div(nbytes, sizeof(float)), dtype(kFloat).device(buffer.device)));
     // In each floating dtype these bytes make an ordinary number, on which no formula takes a slow path.
     return full({nbytes}, 0x3F, dtype(kByte).device(buffer.device));
@@ -45,7 +46,7 @@ class Dummies {
   mutable std::map<BufferId, Tensor> memory_;
 };
 
-/// The least time of a few runs. It gives up early on a method that is far behind `best`.
+/// The shortest time of a few runs. It stops early for a method that is much slower than `best`.
 double seconds_of(const fusion::Kernel& kernel, Device device, double best) {
   constexpr int kMostRuns = 50;
   constexpr int kFewestRuns = 3;
@@ -64,22 +65,22 @@ double seconds_of(const fusion::Kernel& kernel, Device device, double best) {
   return least;
 }
 
-/// Trials run on a copy of the node's part of the graph, which they extend.
+/// The position of the fastest method. The trials add packed weights to the graph, so they use a copy of it.
 size_t quickest(const Graph& graph, const Node& node, const std::vector<fusion::Method>& methods) {
-  // A smaller lead over the best guess is noise.
+  // A method replaces the default only if it takes less than this fraction of its time. A smaller difference is noise.
   constexpr double kClearLead = 0.95;
   const KernelScope scope;
   Graph scratch;
   scratch.buffers = graph.buffers;
   scratch.views = graph.views;
   scratch.calls = graph.calls;
-  const Dummies dummies(scratch);
+  const ScratchTensors tensors(scratch);
   size_t winner = 0;
   double best = INFINITY;
   for (size_t i = 0; i < methods.size(); ++i) {
     Node trial = node;
-    if (const optional<Node> packing = apply_method(scratch, trial, methods[i])) bind(scratch, *packing, dummies)();
-    const double seconds = seconds_of(bind(scratch, trial, dummies), node.device, best);
+    if (const optional<Node> packing = apply_method(scratch, trial, methods[i])) bind(scratch, *packing, tensors)();
+    const double seconds = seconds_of(bind(scratch, trial, tensors), node.device, best);
     if (seconds >= (winner == 0 ? kClearLead : 1) * best) continue;
     best = seconds;
     winner = i;

@@ -8,7 +8,7 @@
 namespace wick::compiler {
 namespace {
 
-/// Equal for two nodes that compute the same from buffers that hold the same.
+/// A key that is equal for two nodes that apply the same operator and arguments to the same views.
 Key expression_of(const Graph& graph, const Node& node) {
   Key key;
   key << node.op << node.stage << node.device << graph.calls[node.call];
@@ -34,7 +34,7 @@ size_t merge_common_subexpressions(Graph& graph) {
   for (size_t i = 0; i < graph.nodes.size(); ++i) {
     Node& node = graph.nodes[i];
     renaming.apply(node);
-    // The caller may write to what it gets, so that must be nothing else's.
+    // The caller may write to an output of the graph, so an output is never shared with another value.
     const auto escapes = [&](ViewId view) { return uses.escapes(graph.buffer_of(view)); };
     if (!node.is_pure() || !uses.owns_outputs(node) || std::ranges::any_of(node.writes(), escapes)) continue;
     size_t& earlier = latest.emplace(expression_of(graph, node), i).first->second;

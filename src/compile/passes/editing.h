@@ -4,11 +4,11 @@
 
 #include <unordered_map>
 
-// What the passes share in changing a graph.
+// Helpers with which the passes edit a graph.
 
 namespace wick::compiler {
 
-/// Sends views of some buffers to others.
+/// Replaces some buffers with others, in the views of nodes and outputs.
 class Renaming {
  public:
   explicit Renaming(Graph& graph) : graph_(graph) {}
@@ -35,25 +35,25 @@ class Renaming {
   std::unordered_map<BufferId, BufferId> successors_;
 };
 
-/// Leaves a node that `sweep` removes. Until then the others keep their positions.
+/// Empties a node, which `sweep` will remove. Until then the other nodes keep their positions.
 inline void drop(Node& node) { node = {}; }
 
-/// Returns the number of nodes that it removed.
+/// Removes the dropped nodes, and returns their number.
 inline size_t sweep(Graph& graph) {
   return std::erase_if(graph.nodes, [](const Node& node) { return node.op == nullptr && node.program.empty(); });
 }
 
-/// The same spec, with no memory under it.
-inline ViewId hollow(Graph& graph, ViewId view) {
-  return graph.move_view(view, graph.add_twin(graph.buffer_of(view), Role::Absent));
+/// A view with the same spec and no memory, like a meta tensor.
+inline ViewId meta_view(Graph& graph, ViewId view) {
+  return graph.move_view(view, graph.add_buffer_like(graph.buffer_of(view), Role::Meta));
 }
 
-/// Whether the two run under the same conditions, as nodes must that are to be one.
-inline bool run_together(const Node& a, const Node& b) {
+/// Whether both nodes run in the main stage on the same device, as they must in order to be fused.
+inline bool can_fuse_together(const Node& a, const Node& b) {
   return a.stage == b.stage && a.stage != Stage::Constants && a.device == b.device;
 }
 
-/// Whether the node is a plain call, to which its device can join a program.
+/// Whether the node is an unfused call with which its device can fuse a pointwise program.
 inline bool can_take_program(const Node& node) {
   const fusion::Fuser* fuser = fusion::fuser_for(node.device);
   return node.is_plain() && node.stage != Stage::Constants && fuser != nullptr && fuser->fuses(*node.op);

@@ -24,7 +24,7 @@ class Arithmetic {
  public:
   explicit Arithmetic(Graph& graph) : graph_(graph) {}
 
-  /// The result is like the first operand.
+  /// The result has the sizes, dtype and layout of the first operand.
   ViewId operator()(const Operator& op, const std::vector<ViewId>& operands) {
     const ViewId model = operands[0];
     const ViewId result = graph_.derive(graph_.buffers[graph_.buffer_of(model)].device, [model](const Graph& graph) {
@@ -40,7 +40,7 @@ class Arithmetic {
   Graph& graph_;
 };
 
-/// A vector, as a tensor of that rank whose first dimension it is.
+/// Views a vector as [n, 1, 1, ...], with `rank` dimensions.
 ViewId as_column(Graph& graph, ViewId vector, size_t rank) {
   return graph.derive(graph.buffer_of(vector), [vector, rank](const Graph& any) {
     TensorSpec spec = any.spec(vector);
@@ -60,8 +60,8 @@ bool can_fold(Graph& graph, const Uses& uses, const Node& product, const Node& n
   };
   // In 16 bits the scaled weights would be rounded once more.
   return (product.is(ops::conv2d) || (product.is(ops::linear) && spec.dim() == 2)) &&
-         (spec.dtype == kFloat || spec.dtype == kDouble) && run_together(product, norm) && uses.owns_outputs(norm) &&
-         std::all_of(product.inputs.begin() + 1, product.inputs.end(), is_known) &&
+         (spec.dtype == kFloat || spec.dtype == kDouble) && can_fuse_together(product, norm) &&
+         uses.owns_outputs(norm) && std::all_of(product.inputs.begin() + 1, product.inputs.end(), is_known) &&
          std::all_of(norm.inputs.begin() + 1, norm.inputs.end(), is_known) && is_unused(norm.outputs[1]) &&
          is_unused(norm.outputs[2]) && graph.assume_same_spec(product.outputs[0], norm.inputs[0]) &&
          graph.assume_same_spec(product.outputs[0], norm.outputs[0]);

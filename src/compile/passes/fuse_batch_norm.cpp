@@ -11,8 +11,9 @@
 namespace wick::compiler {
 namespace {
 
-/// Whether the kernel can walk all of these as it walks the norm's own result.
-bool lie_alike(Graph& graph, const Node& norm, std::initializer_list<ViewId> views) {
+/// Whether all of these views have the spec of the norm's output, which the fused kernel requires, and that output is
+/// float32 or float64 and not empty.
+bool match_output(Graph& graph, const Node& norm, std::initializer_list<ViewId> views) {
   const ViewId own = norm.outputs[0];
   const auto is_alike = [&](ViewId view) { return graph.assume_same_spec(view, own); };
   return (graph.spec(own).dtype == kFloat || graph.spec(own).dtype == kDouble) &&
@@ -20,11 +21,11 @@ bool lie_alike(Graph& graph, const Node& norm, std::initializer_list<ViewId> vie
          graph.assume([own](const Graph& any) { return any.spec(own).numel() > 0; });
 }
 
-/// The node that alone reads what `node` writes, if it is a call of `op` that could be part of it.
+/// The only node that reads the output of `node`, if it calls `op` and can be fused with `node`. Otherwise `kNone`.
 size_t follower(const Graph& graph, const Uses& uses, const Node& node, const Operator& op) {
   const size_t next = uses.consumer(node.outputs[0]);
   if (next == kNone || !graph.nodes[next].is(op)) return kNone;
-  return run_together(node, graph.nodes[next]) && uses.owns_outputs(graph.nodes[next]) ? next : kNone;
+  return can_fuse_together(node, graph.nodes[next]) && uses.owns_outputs(graph.nodes[next]) ? next : kNone;
 }
 
 bool fuse_forward(Graph& graph, const Uses& uses, size_t position) {
@@ -34,14 +35,14 @@ bool fuse_forward(Graph& graph, const Uses& uses, size_t position) {
   if (relu == kNone) return false;
   const ViewId result = graph.nodes[relu].outputs[0];
   const ScalarType type = graph.spec(result).dtype;
-  if (!lie_alike(graph, norm, {graph.nodes[relu].inputs[0], result})) return false;
+  if (!match_output(graph, norm, {graph.nodes[relu].inputs[0], result})) return false;
   norm.operands = {result};
   norm.program = {type, {{&ops::relu, {0}, type}}, {1}};
   if (add != kNone) {
     const Node& sum = graph.nodes[add];
     const auto is_own = [&](ViewId view) { return graph.buffer_of(view) == graph.buffer_of(norm.outputs[0]); };
     const ViewId residual = sum.inputs[is_own(sum.inputs[0]) ? 1 : 0];
-    if (is_own(residual) || !lie_alike(graph, norm, {sum.inputs[0], sum.inputs[1], sum.outputs[0]})) return false;
+    if (is_own(residual) || !match_output(graph, norm, {sum.inputs[0], sum.inputs[1], sum.outputs[0]})) return false;
     if (!uses.can_delay(position, add)) return false;
     norm.operands.push_back(residual);
     norm.program = {type, {{&ops::add, {0, 1}, type}, {&ops::relu, {2}, type}}, {3}};
@@ -59,9 +60,9 @@ bool fuse_backward(Graph& graph, const Uses& uses, size_t position) {
   const size_t relu = uses.producer(norm.inputs[0]);
   if (relu == kNone || !graph.nodes[relu].is(ops::relu_backward)) return false;
   const Node& mask = graph.nodes[relu];
-  if (!run_together(mask, norm) || !uses.owns_outputs(norm) || !uses.can_delay(relu, position)) return false;
-  if (!lie_alike(graph, norm, {mask.inputs[0], mask.inputs[1], mask.outputs[0], norm.inputs[0]})) return false;
-  // Unless a residual branch needs it too, the masked gradient lies where the input's will.
+  if (!can_fuse_together(mask, norm) || !uses.owns_outputs(norm) || !uses.can_delay(relu, position)) return false;
+  if (!match_output(graph, norm, {mask.inputs[0], mask.inputs[1], mask.outputs[0], norm.inputs[0]})) return false;
+  // Unless a residual branch reads it too, the masked gradient is stored in the buffer of the input's gradient.
   if (uses.consumer(norm.inputs[0]) == position) norm.inputs[0] = norm.outputs[0];
   const ScalarType type = graph.spec(norm.outputs[0]).dtype;
   norm.program = {type, {{&ops::relu_backward, {0, 1}, type}}, {2}};
@@ -76,7 +77,8 @@ bool fuse_backward(Graph& graph, const Uses& uses, size_t position) {
 size_t fuse_batch_norms(Graph& graph) {
   const Uses uses(graph);
   size_t count = 0;
-  // From the end, so that of two norms that are added the later one takes the sum, and the other need not wait.
+  // The loop runs backwards. When the outputs of two norms are added, the later norm then takes the add, and the
+  // earlier one need not be delayed.
   for (size_t i = graph.nodes.size(); i-- > 0;) {
     const Node& node = graph.nodes[i];
     if (!can_take_program(node)) continue;

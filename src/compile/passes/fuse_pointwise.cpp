@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
-// A region is a set of nodes that run as one where the last of them stood. Each node tries to take over the regions
-// that it reads from.
+// A region is a set of nodes that are fused into one kernel. It runs at the position of its last node, which is called
+// its leader. Each node tries to merge the regions that it reads from into its own.
 
 namespace wick::compiler {
 namespace {
@@ -46,14 +46,14 @@ class RegionFinder {
   ViewId output_of(size_t node) const { return graph_.nodes[node].outputs[0]; }
   ScalarType type_of(size_t node) const { return instruction_type(graph_, uses_, graph_.nodes[node]); }
 
-  /// The last node of the region that writes this view, if that region can still grow.
+  /// The leader of the region that writes this view, or `kNone` if there is no such region that can still grow.
   size_t leader_behind(ViewId view) const {
     const size_t producer = uses_.producer(view);
     return producer == kNone ? kNone : leaders_[producer];
   }
 
-  /// Whether each of `readers` reads the values of `writers` element for element.
-  bool read_in_step(const Members& readers, const Members& writers) {
+  /// Whether each of `readers` reads the outputs of `writers` with exactly the spec with which they were written.
+  bool read_elementwise(const Members& readers, const Members& writers) {
     for (const size_t reader : readers) {
       for (const ViewId input : graph_.nodes[reader].inputs) {
         const size_t writer = uses_.producer(input);
@@ -75,14 +75,14 @@ class RegionFinder {
     return members.size() <= kMostInstructions && tensors < fusion::kMaxOperands;
   }
 
-  bool take_over(size_t node, size_t leader) {
+  bool merge_region(size_t node, size_t leader) {
     Members& own = regions_[node];
     Members& other = regions_[leader];
     Members all;
     std::ranges::merge(own, other, std::back_inserter(all));
     const auto can_wait = [&](size_t member) { return uses_.can_delay(member, node, all); };
-    if (!run_together(graph_.nodes[node], graph_.nodes[leader]) || !has_room(all) ||
-        !std::ranges::all_of(other, can_wait) || !read_in_step(own, other) || !read_in_step(other, own)) {
+    if (!can_fuse_together(graph_.nodes[node], graph_.nodes[leader]) || !has_room(all) ||
+        !std::ranges::all_of(other, can_wait) || !read_elementwise(own, other) || !read_elementwise(other, own)) {
       return false;
     }
     for (const size_t member : std::exchange(other, {})) leaders_[member] = node;
@@ -96,7 +96,7 @@ class RegionFinder {
     for (const ViewId input : graph_.nodes[node].inputs) {
       const size_t leader = leader_behind(input);
       if (leader == kNone || leader == node || type_of(leader) != type_of(node)) continue;
-      if (graph_.assume_same_sizes(output_of(leader), output_of(node))) take_over(node, leader);
+      if (graph_.assume_same_sizes(output_of(leader), output_of(node))) merge_region(node, leader);
     }
   }
 
@@ -107,7 +107,7 @@ class RegionFinder {
     if (graph_.spec(output_of(node)).dtype != graph_.spec(terms).dtype || !isFloatingType(graph_.spec(terms).dtype))
       return;
     regions_[node] = {node};
-    if (!take_over(node, leader)) return;
+    if (!merge_region(node, leader)) return;
     for (const size_t member : regions_[node]) leaders_[member] = kNone;
   }
 
@@ -117,14 +117,14 @@ class RegionFinder {
     Node fused = make_program(graph_, uses_, std::span(members).first(members.size() - 1), members.back());
     fused.op = last.op;
     fused.call = last.call;
-    fused.inputs = {hollow(graph_, last.inputs[0])};
+    fused.inputs = {meta_view(graph_, last.inputs[0])};
     fused.outputs = last.outputs;
     return fused;
   }
 
   Graph& graph_;
   Uses uses_;
-  /// For the last node of a region, all of its nodes.
+  /// For each leader, all the nodes of its region.
   std::vector<Members> regions_;
   std::vector<size_t> leaders_;
 };

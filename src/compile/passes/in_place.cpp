@@ -5,7 +5,7 @@
 
 namespace wick::compiler {
 
-size_t untangle_writes(Graph& graph) {
+size_t functionalize_writes(Graph& graph) {
   const Uses uses(graph);
   Renaming renaming(graph);
   size_t count = 0;
@@ -17,9 +17,9 @@ size_t untangle_writes(Graph& graph) {
     const BufferId buffer = graph.buffer_of(traced[0]);
     // An update of a few elements would have to copy all the others.
     if (uses.writers(buffer).front() == i || node.op->has(Tags::Updating) || !graph.assume_whole(traced[0])) continue;
-    const BufferId twin = graph.add_twin(buffer);
-    renaming.add(buffer, twin);
-    node.outputs[0] = graph.move_view(traced[0], twin);
+    const BufferId replacement = graph.add_buffer_like(buffer);
+    renaming.add(buffer, replacement);
+    node.outputs[0] = graph.move_view(traced[0], replacement);
     ++count;
   }
   renaming.apply_to_outputs();

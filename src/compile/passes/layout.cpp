@@ -9,8 +9,8 @@
 
 #include <algorithm>
 
-// A node that changes layout writes a new buffer, and is followed by a copy to its old one. Nodes that accept either
-// layout read the new buffer, and so most of the copies end as dead code.
+// A node that is converted to channels last writes a new buffer, and is followed by a copy to its old one. Nodes that
+// accept either layout read the new buffer, so most of the copies end up as dead code.
 
 namespace wick::compiler {
 namespace {
@@ -18,7 +18,7 @@ namespace {
 /// Fewer channels leave a vector's lanes idle.
 constexpr int64_t kFewestChannels = 16;
 
-/// Whether the output must lie as the first input does.
+/// Whether the output must have the memory format of the first input.
 bool follows_input(const Node& node) {
   return node.is(ops::max_pool2d) || node.is(ops::avg_pool2d) || node.is(ops::adaptive_avg_pool2d) ||
          node.is(ops::batch_norm_inference);
@@ -32,7 +32,7 @@ class Relayout {
       : graph_(graph), uses_(graph), is_wanted_(graph.buffers.size()), moved_(graph.buffers.size(), {kNone, kNone}) {}
 
   size_t run() {
-    for (size_t i = graph_.nodes.size(); i-- > 0;) note_wishes(graph_.nodes[i]);
+    for (size_t i = graph_.nodes.size(); i-- > 0;) mark_wanted_inputs(graph_.nodes[i]);
     size_t count = 0;
     for (Node node : graph_.nodes) {
       const bool moves = is_candidate(node) && take_moved_inputs(node);
@@ -69,7 +69,7 @@ class Relayout {
            !spec.is_contiguous(MemoryFormat::ChannelsLast);
   }
 
-  void note_wishes(const Node& node) {
+  void mark_wanted_inputs(const Node& node) {
     if (!is_candidate(node)) return;
     if ((is_pointwise(node) || node.is(ops::batch_norm_inference)) && !wants_output_moved(node)) return;
     for (const ViewId view : node.inputs) {
@@ -78,7 +78,7 @@ class Relayout {
     }
   }
 
-  /// Replaces the view by its channels-last twin, if it has one.
+  /// Replaces the view by its channels-last version, if there is one.
   bool take_moved(ViewId& view) {
     const auto [from, to] = moved_[graph_.buffer_of(view)];
     if (from == kNone || !graph_.assume_same_spec(view, from)) return false;
@@ -86,10 +86,11 @@ class Relayout {
     return true;
   }
 
-  /// Says whether the node's outputs are to be channels last.
+  /// Switches the node's inputs to their channels-last versions, and returns whether its outputs should be channels
+  /// last too.
   bool take_moved_inputs(Node& node) {
     if (follows_input(node)) {
-      // With one pixel the layouts look alike, and the kernel would write the other.
+      // With one pixel the two formats have equivalent strides, and the kernel would choose a contiguous output.
       const auto looks_moved = [to = moved_[graph_.buffer_of(node.inputs[0])].to](const Graph& any) {
         return to != kNone && any.spec(to).suggest_memory_format() == MemoryFormat::ChannelsLast;
       };

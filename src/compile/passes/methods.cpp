@@ -19,13 +19,14 @@ std::vector<fusion::Method> methods_for(Graph& graph, const Uses& uses, const No
   if (node.op != nullptr && !is_product) return {};
   // A packed copy of each weight is memory that training cannot spare.
   const bool may_pack = is_product && !graph.trains && is_constant(graph, uses, node.inputs[weight_position(node)]);
-  return fuser->methods(task_of(graph, node, [&graph](ViewId view) { return outline_of(graph, view); }), may_pack);
+  return fuser->methods(task_of(graph, node, [&graph](ViewId view) { return placeholder_tensor(graph, view); }),
+                        may_pack);
 }
 
 optional<Node> apply_method(Graph& graph, Node& node, const fusion::Method& method) {
   node.method = method;
   if (node.op != nullptr) {
-    // What decides whether an algorithm applies at all: the steps, and the sizes of the filters.
+    // Whether an algorithm applies at all depends on the stride, padding and dilation, and on the sizes of the filters.
     graph.assume_settings(node);
     const ViewId filters =
         node.op == &ops::conv2d_backward_weight ? node.outputs[0] : node.inputs[weight_position(node)];
@@ -38,7 +39,7 @@ optional<Node> apply_method(Graph& graph, Node& node, const fusion::Method& meth
     return TensorSpec::dense(fusion::fuser_for(device)->packed_size(*op, any.spec(weight), method), kFloat);
   });
   return Node{.op = node.op,
-              .inputs = {std::exchange(weight, hollow(graph, weight))},
+              .inputs = {std::exchange(weight, meta_view(graph, weight))},
               .outputs = {node.packed},
               .method = method,
               .is_packing = true,

@@ -10,12 +10,12 @@ namespace {
 struct Pass {
   std::string_view name;
   size_t (*run)(Graph&);
-  /// The one mode that has it, if not all do.
+  /// The only mode in which it runs. It is empty if the pass runs in every mode.
   std::string_view mode{};
 };
 
 constexpr std::array kPasses{
-    Pass{"in-place", untangle_writes},
+    Pass{"in-place", functionalize_writes},
     Pass{"common-subexpressions", merge_common_subexpressions},
     Pass{"dead-code", remove_dead_code},
     Pass{"constants", hoist_constants},

@@ -10,7 +10,7 @@
 
 namespace wick::compiler {
 
-/// Whether the node is a matrix product or a convolution, with work to do, in float32.
+/// Whether the node is a float32 matrix product or convolution with no empty operand.
 inline bool is_float_product(Graph& graph, const Node& node) {
   const std::array<const Operator*, 6> products{
       &ops::conv2d, &ops::conv2d_backward_input, &ops::conv2d_backward_weight, &ops::linear, &ops::matmul, &ops::addmm};

@@ -13,8 +13,9 @@
 namespace wick::compiler {
 namespace {
 
-/// Whether the operand lies across the output, as a transpose does. The plain kernels have square tiles for that.
-bool runs_across(const TensorSpec& operand, const TensorSpec& out) {
+/// Whether the operand is transposed relative to the output. The unfused kernels are faster then, since they copy in
+/// square tiles.
+bool is_transposed(const TensorSpec& operand, const TensorSpec& out) {
   const Dims strides = broadcast_strides(operand, out.sizes);
   for (size_t inner = 0; inner < strides.size(); ++inner) {
     if (out.strides[inner] != 1 || out.sizes[inner] == 1) continue;
@@ -31,7 +32,7 @@ ScalarType compared_type(const Graph& graph, const Node& node) {
   std::vector<const Tensor*> pointers;
   operands.reserve(node.inputs.size());
   pointers.reserve(node.inputs.size());
-  for (const ViewId view : node.inputs) pointers.push_back(&operands.emplace_back(outline_of(graph, view)));
+  for (const ViewId view : node.inputs) pointers.push_back(&operands.emplace_back(placeholder_tensor(graph, view)));
   return promoted_type(pointers);
 }
 
@@ -43,8 +44,8 @@ ScalarType instruction_type(const Graph& graph, const Uses& uses, const Node& no
   if (!node.is_plain() || node.stage == Stage::Constants || fuser == nullptr) return kNo;
   if ((!fuser->has_formula(*node.op) && !node.is(ops::copy)) || !uses.owns_outputs(node)) return kNo;
   const TensorSpec& out = graph.spec(node.outputs[0]);
-  const auto is_across = [&](ViewId view) { return runs_across(graph.spec(view), out); };
-  if (out.sizes.size() > fusion::kMaxRank || std::ranges::any_of(node.inputs, is_across)) return kNo;
+  const auto is_transposed_view = [&](ViewId view) { return is_transposed(graph.spec(view), out); };
+  if (out.sizes.size() > fusion::kMaxRank || std::ranges::any_of(node.inputs, is_transposed_view)) return kNo;
   const ScalarType type = out.dtype == kBool && !node.is(ops::copy) ? compared_type(graph, node) : out.dtype;
   return isFloatingType(type) ? widened(type) : kNo;
 }

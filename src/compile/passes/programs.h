@@ -4,11 +4,11 @@
 
 namespace wick::compiler {
 
-/// What the node would compute in as an instruction, or `Undefined` if it cannot be one.
+/// The dtype in which the node would compute as an instruction of a fused program, or `Undefined` if it cannot be one.
 ScalarType instruction_type(const Graph& graph, const Uses& uses, const Node& node);
 
-/// One node that does the work of these, which have one instruction type and are in rising order. It stores the values
-/// that something other than they and `absorbed` needs.
+/// Makes one fused node from `members`, which are in increasing order and have the same instruction type. It stores
+/// only the values that are read by a node other than the members and `absorbed`, or that are outputs of the graph.
 Node make_program(Graph& graph, const Uses& uses, std::span<const size_t> members, size_t absorbed = kNone);
 
 }  // namespace wick::compiler

@@ -4,8 +4,8 @@
 
 namespace wick::test {
 
-/// Under autocast, the functional form gives the bits that it gives without, on operands that are converted as
-/// PyTorch's policy for its name says.
+/// Checks that under autocast the functional form gives exactly the result that it gives without autocast on operands
+/// that were converted by PyTorch's policy for that operator.
 void check_autocast(const Row& row, const TestDevice& where);
 
 }  // namespace wick::test

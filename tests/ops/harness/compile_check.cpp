@@ -14,7 +14,7 @@ namespace {
 
 using Function = std::function<Tensors(const Tensors&)>;
 
-/// A fused sum adds in another order.
+/// The comparison has a tolerance, because a fused sum adds its terms in another order.
 void demand_close(const Array& replayed, const Array& eager, size_t position) {
   demand(replayed.sizes == eager.sizes && replayed.dtype == eager.dtype, "tensor ", position, " is ", replayed.dtype,
          IntArrayRef(replayed.sizes), " instead of ", eager.dtype, IntArrayRef(eager.sizes));
@@ -88,7 +88,7 @@ void verify_replay(const Trial& trial, ScalarType dtype, const CallForm& form, A
   const Arrays expected = outcome_of(eager, trial, arrangement, differentiates);
 
   const std::string why = compiled.explain();
-  // What follows a read of the elements may differ with them.
+  // After a read of the elements, the rest of the trace may depend on their values.
   const bool reads_elements = why.find("reads elements") != std::string::npos;
   demand(compiled.stats().replays == 1 || reads_elements, "it was not replayed: ", why);
   demand(replayed.size() == expected.size(), "there are ", replayed.size(), " tensors instead of ", expected.size());

@@ -7,7 +7,7 @@
 
 namespace wick::test {
 
-/// How a tensor lies in its storage.
+/// The layout of a tensor in its storage.
 enum class Arrangement : uint8_t {
   Contiguous,
   /// The first dimension is the innermost.
@@ -21,7 +21,7 @@ enum class Arrangement : uint8_t {
   ExpandedLast,
   /// The second dimension is the innermost.
   ChannelsLast,
-  /// Each operand in another way.
+  /// Each operand has a different layout.
   Mixed,
 };
 

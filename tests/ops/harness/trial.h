@@ -27,7 +27,7 @@ class Trial {
   const Row& row() const { return *row_; }
   Device device() const { return device_; }
   const Arrays& inputs() const { return inputs_; }
-  /// The dtype in which the operands meet.
+  /// The dtype to which the operands are promoted.
   ScalarType common_dtype() const;
   /// The dtype of the first result, and those of all of them.
   ScalarType result_dtype() const;
@@ -35,7 +35,8 @@ class Trial {
   /// Whether the row takes the dtype of each operand, and the common one.
   bool is_supported() const;
 
-  /// The trial whose inputs are what remains of these when they are so arranged.
+  /// The trial with the values that the inputs have in that arrangement. An expanded one repeats some elements and
+  /// loses the others.
   Trial as_arranged(Arrangement arrangement) const;
   std::vector<Placed> place(Arrangement arrangement) const;
   Binding bind(const std::vector<Placed>& inputs) const;

@@ -8,19 +8,19 @@
 
 namespace wick::autograd {
 
-/// The step for a call of any operator. It has an edge for each tensor among the arguments, in their order, and a
+/// The node for a call of any operator. It has an edge for each tensor among the arguments, in their order, and a
 /// port for each output up to the last differentiable one. It runs the operator's formulas.
-class OperatorStep final : public Step {
+class OperatorNode final : public NodeImpl {
  public:
   /// Saves what the formulas need of the arguments. The call has yet to run.
-  OperatorStep(const detail::Call& call, ArrayRef<IValue> arguments);
+  OperatorNode(const detail::Call& call, ArrayRef<IValue> arguments);
   /// Adds the ports, and saves what the formulas need of the outputs.
   void finish(std::span<const Tensor> outputs);
-  /// Whether that output's gradient flows into this step. It is known after `finish`.
+  /// Whether that output's gradient flows into this node. It is known after `finish`.
   bool differentiates(size_t output) const;
 
   std::string name() const override;
-  void apply(std::span<Tensor> gradients, std::span<Owed> owed) override;
+  void apply(std::span<Tensor> gradients, std::span<PendingGradient> pending) override;
   Tensor part_of(const Tensor& whole) const override;
   void release_saved() override;
 
@@ -39,18 +39,19 @@ class OperatorStep final : public Step {
   void for_each_parameter(const Visit& visit);
   /// Whether `holds(edge)` for an edge of one of the formula's inputs.
   template <class Predicate>
-  bool serves(const Formula& formula, const Predicate& holds) const;
+  bool any_edge_of(const Formula& formula, const Predicate& holds) const;
   bool is_needed(const Formula& formula) const;
 
   /// The value that a formula gets for a parameter.
   IValue value_of(Formula::Source source, const Parameter& parameter, std::span<const Tensor> gradients);
   IValue unpack(Formula::Source source, const Parameter& parameter);
-  void check_formulas_cover(std::span<const Owed> owed) const;
+  void check_formulas_cover(std::span<const PendingGradient> pending) const;
 
   const Operator& op_;
   /// The edges of argument i are [first_edge_[i], first_edge_[i + 1]).
   std::array<uint32_t, detail::NameList::kCapacity + 1> first_edge_{};
-  /// The last edge leads to the old value of a tensor that the call overwrote without reading it.
+  /// Whether the call overwrote a tensor in place without reading it. The last edge then leads to that tensor's old
+  /// value, whose gradient is zero.
   bool overwrites_ = false;
 
   /// Guards the rest, since threads may run one graph at once.

@@ -1,4 +1,4 @@
-#include "src/autograd/step.h"
+#include "src/autograd/node_impl.h"
 
 #include <wick/ops/create.h>
 
@@ -9,9 +9,10 @@
 namespace wick::autograd {
 namespace {
 
-constinit thread_local uint64_t steps_made = 0;
+constinit thread_local uint64_t nodes_created = 0;
 
-/// A hook may hold a tensor, and so a step with hooks of its own. The outermost call frees them all, without recursion.
+/// A hook may hold a tensor, whose node may have hooks of its own. To avoid recursion, nested calls only queue their
+/// hooks, and the outermost call frees them all.
 void release_hooks(std::vector<std::shared_ptr<Hook>> hooks) {
   constinit thread_local std::vector<std::shared_ptr<Hook>>* waiting = nullptr;
   if (waiting != nullptr) {
@@ -36,14 +37,15 @@ Tensor Port::zeros() const {
   return spec.dtype == ScalarType::Undefined ? Tensor() : wick::zeros(spec.sizes, dtype(spec.dtype).device(device));
 }
 
-Step::Step() : priority(steps_made++) {
+NodeImpl::NodeImpl() : priority(nodes_created++) {
   if (is_active(mode::kDefer)) compiled_call = deferral::current_call();
 }
 
-Step::~Step() {
-  // A step that is about to die hands over its edges first, or a long chain would overflow the stack.
+NodeImpl::~NodeImpl() {
+  // If this is the last reference to the next node, its edges are taken over first. Otherwise destroying a long chain
+  // would recurse and overflow the stack.
   while (!edges.empty()) {
-    const std::shared_ptr<Step> next = std::move(edges.back().step);
+    const std::shared_ptr<NodeImpl> next = std::move(edges.back().node);
     edges.pop_back();
     if (next.use_count() != 1 || next->edges.empty()) continue;
     for (Edge& edge : next->edges) edges.push_back(std::move(edge));

@@ -1,4 +1,4 @@
-#include "src/autograd/operator_step.h"
+#include "src/autograd/operator_node.h"
 
 #include <wick/core/grad_mode.h>
 
@@ -46,7 +46,7 @@ bool takes_only_zeros(const detail::Formula& formula, std::span<const Tensor> gr
 }  // namespace
 
 template <class Predicate>
-bool OperatorStep::serves(const Formula& formula, const Predicate& holds) const {
+bool OperatorNode::any_edge_of(const Formula& formula, const Predicate& holds) const {
   for (const size_t input : inputs_of(formula)) {
     for (size_t edge = first_edge_[input]; edge < first_edge_[input + 1]; ++edge) {
       if (holds(edge)) return true;
@@ -55,12 +55,12 @@ bool OperatorStep::serves(const Formula& formula, const Predicate& holds) const 
   return false;
 }
 
-bool OperatorStep::is_needed(const Formula& formula) const {
-  return serves(formula, [this](size_t edge) { return edges[edge].step != nullptr; });
+bool OperatorNode::is_needed(const Formula& formula) const {
+  return any_edge_of(formula, [this](size_t edge) { return edges[edge].node != nullptr; });
 }
 
 template <class Visit>
-void OperatorStep::for_each_parameter(const Visit& visit) {
+void OperatorNode::for_each_parameter(const Visit& visit) {
   Parameter* parameter = parameters_.data();
   for (const Formula& formula : op_.formulas()) {
     if (!is_needed(formula)) continue;
@@ -68,7 +68,7 @@ void OperatorStep::for_each_parameter(const Visit& visit) {
   }
 }
 
-OperatorStep::OperatorStep(const detail::Call& call, ArrayRef<IValue> arguments) : op_(call.op) {
+OperatorNode::OperatorNode(const detail::Call& call, ArrayRef<IValue> arguments) : op_(call.op) {
   overwrites_ = call.form == Form::InPlace && call.outputs[0].requires_grad();
   edges.reserve(arguments.size() + 1);
   for (size_t i = 0; i < arguments.size() && op_.is_differentiable(); ++i) {
@@ -105,7 +105,7 @@ OperatorStep::OperatorStep(const detail::Call& call, ArrayRef<IValue> arguments)
   });
 }
 
-void OperatorStep::finish(std::span<const Tensor> outputs) {
+void OperatorNode::finish(std::span<const Tensor> outputs) {
   size_t count = outputs.size();
   while (count > 1 && !op_.is_differentiable(count - 1)) --count;
   ports.reserve(count);
@@ -121,12 +121,12 @@ void OperatorStep::finish(std::span<const Tensor> outputs) {
   });
 }
 
-bool OperatorStep::differentiates(size_t output) const {
+bool OperatorNode::differentiates(size_t output) const {
   const ScalarType dtype = ports[output].spec.dtype;
   return op_.is_differentiable(output) && dtype != ScalarType::Undefined && has_gradient(dtype);
 }
 
-std::string OperatorStep::name() const {
+std::string OperatorNode::name() const {
   std::string name;
   bool starts_word = true;
   for (const char c : std::string_view(op_.name())) {
@@ -136,7 +136,7 @@ std::string OperatorStep::name() const {
   return name + "Backward0";
 }
 
-IValue OperatorStep::value_of(Formula::Source source, const Parameter& parameter, std::span<const Tensor> gradients) {
+IValue OperatorNode::value_of(Formula::Source source, const Parameter& parameter, std::span<const Tensor> gradients) {
   if (source.kind == Kind::Grad) {
     if (gradients[source.position].defined()) return gradients[source.position];
     return source.is_optional ? IValue() : ports[source.position].zeros();
@@ -147,7 +147,7 @@ IValue OperatorStep::value_of(Formula::Source source, const Parameter& parameter
   return value;
 }
 
-IValue OperatorStep::unpack(Formula::Source source, const Parameter& parameter) {
+IValue OperatorNode::unpack(Formula::Source source, const Parameter& parameter) {
   if (!parameter.tensor && !parameter.list) return parameter.plain;
   check(!released_, "backward",
         "the tensors that {} saved were freed by an earlier backward; pass retain_graph=true to that call", op_.name());
@@ -162,21 +162,21 @@ IValue OperatorStep::unpack(Formula::Source source, const Parameter& parameter) 
   return list;
 }
 
-void OperatorStep::check_formulas_cover(std::span<const Owed> owed) const {
+void OperatorNode::check_formulas_cover(std::span<const PendingGradient> pending) const {
   const detail::NameList& names = op_.schema().arguments();
   for (size_t i = 0; i < names.size(); ++i) {
     const auto covers = [i](const Formula& formula) { return std::ranges::count(inputs_of(formula), i) > 0; };
     for (size_t edge = first_edge_[i]; edge < first_edge_[i + 1]; ++edge) {
-      check(!owed[edge].wanted || std::ranges::any_of(op_.formulas(), covers), "backward",
+      check(!pending[edge].wanted || std::ranges::any_of(op_.formulas(), covers), "backward",
             "{} has no derivative with respect to {}; detach that tensor first", op_.name(), names[i]);
     }
   }
 }
 
-void OperatorStep::apply(std::span<Tensor> gradients, std::span<Owed> owed) {
-  check_formulas_cover(owed);
+void OperatorNode::apply(std::span<Tensor> gradients, std::span<PendingGradient> pending) {
+  check_formulas_cover(pending);
   const Tensor& grad = gradients[0];
-  if (overwrites_ && owed.back().wanted) owed.back().gradient = grad.new_zeros({}).expand(grad.sizes());
+  if (overwrites_ && pending.back().wanted) pending.back().gradient = grad.new_zeros({}).expand(grad.sizes());
 
   std::vector<IValue> values;
   std::vector<Tensor> results;
@@ -184,7 +184,7 @@ void OperatorStep::apply(std::span<Tensor> gradients, std::span<Owed> owed) {
   for (const Formula& formula : op_.formulas()) {
     if (!is_needed(formula)) continue;
     const Parameter* parameters = std::exchange(next, next + formula.source_count);
-    if (!serves(formula, [owed](size_t edge) { return owed[edge].wanted; })) continue;
+    if (!any_edge_of(formula, [pending](size_t edge) { return pending[edge].wanted; })) continue;
     if (takes_only_zeros(formula, gradients)) continue;
     values.clear();
     values.reserve(formula.source_count);
@@ -199,13 +199,13 @@ void OperatorStep::apply(std::span<Tensor> gradients, std::span<Owed> owed) {
       for (size_t edge = first_edge_[input]; edge < first_edge_[input + 1]; ++edge) {
         check(taken < results.size(), "backward",
               "a formula of {} returned too few gradients; return one for each input", op_.name());
-        owed[edge].gradient = std::move(results[taken++]);
+        pending[edge].gradient = std::move(results[taken++]);
       }
     }
   }
 }
 
-Tensor OperatorStep::part_of(const Tensor& whole) const {
+Tensor OperatorNode::part_of(const Tensor& whole) const {
   if (!op_.has(Tags::Part)) return {};
   std::vector<IValue> arguments{whole};
   // The first two parameters are the gradient and the tensor.
@@ -213,7 +213,7 @@ Tensor OperatorStep::part_of(const Tensor& whole) const {
   return op_.call(arguments).front();
 }
 
-void OperatorStep::release_saved() {
+void OperatorNode::release_saved() {
   const std::scoped_lock lock(mutex_);
   released_ = true;
   for (Parameter& parameter : parameters_) {
