@@ -117,8 +117,8 @@ class BackwardPass final : public deferral::CompiledCall {
   BackwardPass(std::shared_ptr<Function> function, size_t signature)
       : function_(std::move(function)), signature_(signature) {}
 
-  void run_backward(FunctionRef<void()> steps) const override {
-    function_->call(signature_, {.is_backward = true}, steps);
+  void run_backward(FunctionRef<void()> nodes) const override {
+    function_->call(signature_, {.is_backward = true}, nodes);
   }
 
  private:

@@ -73,12 +73,12 @@ Tensor make_result(const TensorSpec& spec, Device device);
 /// Takes the place of that call's kernel.
 void add_launch(const detail::Call& call, std::span<const Tensor> outputs);
 
-/// One call of a compiled function, as the steps of autograd that it made know it.
+/// One call of a compiled function, as seen by the autograd nodes that it created.
 class CompiledCall {
  public:
   virtual ~CompiledCall() = default;
-  /// Runs some of those steps, with their kernels deferred.
-  virtual void run_backward(FunctionRef<void()> steps) const = 0;
+  /// Runs some of those nodes, with their kernels deferred.
+  virtual void run_backward(FunctionRef<void()> nodes) const = 0;
 };
 
 /// The call that this thread is in, while `mode::kDefer` is active. It is null in a backward pass.

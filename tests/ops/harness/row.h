@@ -143,6 +143,8 @@ struct Row {
   bool has(Trait trait) const { return ((traits_ >> static_cast<int>(trait)) & 1U) != 0; }
   /// Whether a result with that position and dtype must require grad.
   bool differentiates(size_t result, ScalarType dtype) const;
+  /// Whether the row is known to have one result without running its reference, as a random or a mapped one is.
+  bool has_one_result() const { return !reference_; }
   bool is_random() const { return static_cast<bool>(distribution.cdf); }
   /// The results, followed by the new values of the written operands. `result_dtype` is that of the first.
   Arrays evaluate(const Arrays& inputs, ScalarType result_dtype) const;

@@ -76,7 +76,7 @@ ScalarType Trial::result_dtype() const {
 }
 
 std::vector<ScalarType> Trial::result_dtypes() const {
-  if (row_->is_random() || row_->has(Trait::Elementwise)) return {result_dtype()};
+  if (row_->has_one_result()) return {result_dtype()};
   std::vector<ScalarType> dtypes;
   std::ranges::transform(expected(), std::back_inserter(dtypes), &Array::dtype);
   const auto is_written = [](const Operand& operand) { return operand.is_tensor() && operand.is_written; };
