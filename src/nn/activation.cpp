@@ -48,41 +48,4 @@ Tensor functional::log_softmax(const Tensor& input, const LogSoftmaxFuncOptions&
   return input.log_softmax(options.dim(), options.dtype());
 }
 
-ReLUImpl::ReLUImpl(const ReLUOptions& settings) : options(settings) {}
-Tensor ReLUImpl::forward(const Tensor& input) { return functional::relu(input, options); }
-void ReLUImpl::pretty_print(std::ostream& out) const {
-  out << "torch::nn::ReLU(" << (options.inplace() ? "inplace=true)" : ")");
-}
-
-LeakyReLUImpl::LeakyReLUImpl(const LeakyReLUOptions& settings) : options(settings) {}
-Tensor LeakyReLUImpl::forward(const Tensor& input) { return functional::leaky_relu(input, options); }
-
-void LeakyReLUImpl::pretty_print(std::ostream& out) const {
-  out << "torch::nn::LeakyReLU(negative_slope=" << options.negative_slope()
-      << (options.inplace() ? ", inplace=true)" : ")");
-}
-
-GELUImpl::GELUImpl(GELUOptions settings) : options(std::move(settings)) {}
-Tensor GELUImpl::forward(const Tensor& input) { return functional::gelu(input, options); }
-void GELUImpl::pretty_print(std::ostream& out) const { out << "torch::nn::GELU()"; }
-
-Tensor SiLUImpl::forward(const Tensor& input) { return silu(input); }
-void SiLUImpl::pretty_print(std::ostream& out) const { out << "torch::nn::SiLU()"; }
-
-Tensor SigmoidImpl::forward(const Tensor& input) { return input.sigmoid(); }
-void SigmoidImpl::pretty_print(std::ostream& out) const { out << "torch::nn::Sigmoid()"; }
-
-Tensor TanhImpl::forward(const Tensor& input) { return input.tanh(); }
-void TanhImpl::pretty_print(std::ostream& out) const { out << "torch::nn::Tanh()"; }
-
-SoftmaxImpl::SoftmaxImpl(const SoftmaxOptions& settings) : options(settings) {}
-Tensor SoftmaxImpl::forward(const Tensor& input) { return input.softmax(options.dim()); }
-void SoftmaxImpl::pretty_print(std::ostream& out) const { out << "torch::nn::Softmax(dim=" << options.dim() << ')'; }
-
-LogSoftmaxImpl::LogSoftmaxImpl(const LogSoftmaxOptions& settings) : options(settings) {}
-Tensor LogSoftmaxImpl::forward(const Tensor& input) { return input.log_softmax(options.dim()); }
-void LogSoftmaxImpl::pretty_print(std::ostream& out) const {
-  out << "torch::nn::LogSoftmax(dim=" << options.dim() << ')';
-}
-
 }  // namespace wick::nn

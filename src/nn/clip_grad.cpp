@@ -33,7 +33,7 @@ double clip_grad_norm_(TensorList parameters, double max_norm, double norm_type,
     require(std::isfinite(total) || !error_if_nonfinite,
             "the gradients' norm is {}; look for its cause, or pass error_if_nonfinite=false", total);
 
-    // PyTorch's margin, which also keeps a norm of zero from dividing.
+    // PyTorch adds the same margin, which also avoids a division by zero.
     constexpr double kMargin = 1e-6;
     const double factor = max_norm / (total + kMargin);
     if (factor >= 1) return total;

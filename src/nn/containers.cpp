@@ -32,7 +32,7 @@ void SequentialImpl::on_child_replaced(const std::string& name, const std::share
     names_.erase(named);
     return;
   }
-  // The link knows how to call one type of module only.
+  // An `AnyModule` can only call the type of module that it was made from.
   const Module& replacement = *module;
   check(typeid(replacement) == changed->type_info(), "replace_module",
         "'{}' of a Sequential is a {} and cannot become a {}; build a new Sequential", name,

@@ -6,7 +6,7 @@
 
 #include "src/core/arithmetic.h"
 #include "src/nn/default_init.h"
-#include "src/nn/padding_modes.h"
+#include "src/nn/mode_names.h"
 
 #include <algorithm>
 
@@ -118,7 +118,8 @@ Tensor ConvNdImpl<D, Derived>::forward(const Tensor& input) {
   const size_t mode = options.padding_mode().index();
   if (mode == 0) return convolve(input, weight, bias, options);
   return in_name_of(D == 1 ? "conv1d" : "conv2d", [&] {
-    return convolve(pad(input, margins(options), kModeNames[mode]), weight, bias, ConvOptions<D>(options).padding(0));
+    return convolve(pad(input, margins(options), kPadModeArguments[mode]), weight, bias,
+                    ConvOptions<D>(options).padding(0));
   });
 }
 

@@ -4,7 +4,7 @@
 
 namespace wick::nn {
 
-/// How linear and convolution layers start: the weight, and the bias if any, uniform within 1 / sqrt(fan-in).
+/// Initialises a linear or convolution layer: the weight, and the bias if any, are uniform within +-1 / sqrt(fan-in).
 void default_init(const Tensor& weight, const Tensor& bias);
 
 }  // namespace wick::nn

@@ -7,16 +7,8 @@
 namespace wick::nn {
 namespace {
 
-void check_probability(const char* op, double p) {
-  check(p >= 0 && p <= 1, op, "p is {}; a probability lies between 0 and 1", p);
-}
-
 functional::DropoutFuncOptions call_options(const DropoutOptions& options, bool training) {
   return functional::DropoutFuncOptions().p(options.p()).inplace(options.inplace()).training(training);
-}
-
-void print(std::ostream& out, const char* name, const DropoutOptions& options) {
-  out << str(std::boolalpha, "torch::nn::", name, "(p=", options.p(), ", inplace=", options.inplace(), ')');
 }
 
 }  // namespace
@@ -27,7 +19,7 @@ Tensor functional::dropout(const Tensor& input, const DropoutFuncOptions& option
 }
 
 Tensor functional::dropout2d(const Tensor& input, const Dropout2dFuncOptions& options) {
-  check_probability("dropout2d", options.p());
+  check(options.p() >= 0 && options.p() <= 1, "dropout2d", "p is {}; a probability lies between 0 and 1", options.p());
   if (!options.training() || options.p() == 0) return input;
   check(input.dim() >= 2, "dropout2d", "the input {} has no channels; pass one of sizes [N, C, ...]", input.sizes());
   return in_name_of("dropout2d", [&]() -> Tensor {
@@ -39,17 +31,9 @@ Tensor functional::dropout2d(const Tensor& input, const Dropout2dFuncOptions& op
   });
 }
 
-DropoutImpl::DropoutImpl(const DropoutOptions& settings) : options(settings) { DropoutImpl::reset(); }
-void DropoutImpl::reset() { check_probability("Dropout", options.p()); }
-void DropoutImpl::pretty_print(std::ostream& out) const { print(out, "Dropout", options); }
-
 Tensor DropoutImpl::forward(const Tensor& input) {
   return functional::dropout(input, call_options(options, is_training()));
 }
-
-Dropout2dImpl::Dropout2dImpl(const Dropout2dOptions& settings) : options(settings) { Dropout2dImpl::reset(); }
-void Dropout2dImpl::reset() { check_probability("Dropout2d", options.p()); }
-void Dropout2dImpl::pretty_print(std::ostream& out) const { print(out, "Dropout2d", options); }
 
 Tensor Dropout2dImpl::forward(const Tensor& input) {
   return functional::dropout2d(input, call_options(options, is_training()));

@@ -23,7 +23,7 @@ Fans fans_of(const char* op, const Tensor& weight) {
   return {static_cast<double>(weight.size(1)) * window, static_cast<double>(weight.size(0)) * window};
 }
 
-// An empty weight has a fan of 0, and so no finite deviation.
+// An empty weight has a fan of 0, so its standard deviation would not be finite.
 
 Tensor uniform_with_deviation(const Tensor& weight, double deviation) {
   const double bound = std::sqrt(3.0) * deviation;

@@ -12,9 +12,6 @@ Tensor functional::linear(const Tensor& input, const Tensor& weight, const Tenso
   return wick::linear(input, weight, bias);
 }
 
-Tensor IdentityImpl::forward(const Tensor& input) { return input; }
-void IdentityImpl::pretty_print(std::ostream& out) const { out << "torch::nn::Identity()"; }
-
 LinearImpl::LinearImpl(int64_t in_features, int64_t out_features)
     : LinearImpl(LinearOptions(in_features, out_features)) {}
 
@@ -36,14 +33,6 @@ void LinearImpl::reset_parameters() { default_init(weight, bias); }
 void LinearImpl::pretty_print(std::ostream& out) const {
   out << str(std::boolalpha, "torch::nn::Linear(in_features=", options.in_features(),
              ", out_features=", options.out_features(), ", bias=", options.bias(), ')');
-}
-
-FlattenImpl::FlattenImpl(const FlattenOptions& settings) : options(settings) {}
-
-Tensor FlattenImpl::forward(const Tensor& input) { return input.flatten(options.start_dim(), options.end_dim()); }
-
-void FlattenImpl::pretty_print(std::ostream& out) const {
-  out << "torch::nn::Flatten(start_dim=" << options.start_dim() << ", end_dim=" << options.end_dim() << ')';
 }
 
 }  // namespace wick::nn

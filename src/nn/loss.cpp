@@ -85,69 +85,32 @@ Tensor functional::binary_cross_entropy_with_logits(const Tensor& input, const T
                                                 kind_of(options.reduction()));
 }
 
-MSELossImpl::MSELossImpl(const MSELossOptions& settings) : options(settings) {}
-void MSELossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::MSELoss()"; }
-
-Tensor MSELossImpl::forward(const Tensor& input, const Tensor& target) {
-  return functional::mse_loss(input, target, options);
-}
-
-NLLLossImpl::NLLLossImpl(NLLLossOptions settings) : options(std::move(settings)) { NLLLossImpl::reset(); }
+NLLLossImpl::NLLLossImpl(NLLLossOptions settings) : ParameterFreeLayer(std::move(settings)) { NLLLossImpl::reset(); }
 void NLLLossImpl::reset() { weight = register_buffer("weight", own_handle(options.weight())); }
-void NLLLossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::NLLLoss()"; }
 
 Tensor NLLLossImpl::forward(const Tensor& input, const Tensor& target) {
   return functional::nll_loss(input, target, NLLLossOptions(options).weight(weight));
 }
 
-CrossEntropyLossImpl::CrossEntropyLossImpl(CrossEntropyLossOptions settings) : options(std::move(settings)) {
+CrossEntropyLossImpl::CrossEntropyLossImpl(CrossEntropyLossOptions settings) : ParameterFreeLayer(std::move(settings)) {
   CrossEntropyLossImpl::reset();
 }
 
 void CrossEntropyLossImpl::reset() { weight = register_buffer("weight", own_handle(options.weight())); }
-void CrossEntropyLossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::CrossEntropyLoss()"; }
 
 Tensor CrossEntropyLossImpl::forward(const Tensor& input, const Tensor& target) {
   return functional::cross_entropy(input, target, CrossEntropyLossOptions(options).weight(weight));
 }
 
-L1LossImpl::L1LossImpl(const L1LossOptions& settings) : options(settings) {}
-void L1LossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::L1Loss()"; }
-
-Tensor L1LossImpl::forward(const Tensor& input, const Tensor& target) {
-  return functional::l1_loss(input, target, options);
-}
-
-SmoothL1LossImpl::SmoothL1LossImpl(const SmoothL1LossOptions& settings) : options(settings) {}
-void SmoothL1LossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::SmoothL1Loss()"; }
-
-Tensor SmoothL1LossImpl::forward(const Tensor& input, const Tensor& target) {
-  return functional::smooth_l1_loss(input, target, options);
-}
-
-HuberLossImpl::HuberLossImpl(const HuberLossOptions& settings) : options(settings) {}
-void HuberLossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::HuberLoss()"; }
-
-Tensor HuberLossImpl::forward(const Tensor& input, const Tensor& target) {
-  return functional::huber_loss(input, target, options);
-}
-
-KLDivLossImpl::KLDivLossImpl(const KLDivLossOptions& settings) : options(settings) {}
-void KLDivLossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::KLDivLoss()"; }
-
-Tensor KLDivLossImpl::forward(const Tensor& input, const Tensor& target) {
-  return functional::kl_div(input, target, options);
-}
-
-BCELossImpl::BCELossImpl(BCELossOptions settings) : options(std::move(settings)) { BCELossImpl::reset(); }
+BCELossImpl::BCELossImpl(BCELossOptions settings) : ParameterFreeLayer(std::move(settings)) { BCELossImpl::reset(); }
 void BCELossImpl::reset() { weight = register_buffer("weight", own_handle(options.weight())); }
-void BCELossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::BCELoss()"; }
 
 Tensor BCELossImpl::forward(const Tensor& input, const Tensor& target) {
   return functional::binary_cross_entropy(input, target, BCELossOptions(options).weight(weight));
 }
 
-BCEWithLogitsLossImpl::BCEWithLogitsLossImpl(BCEWithLogitsLossOptions settings) : options(std::move(settings)) {
+BCEWithLogitsLossImpl::BCEWithLogitsLossImpl(BCEWithLogitsLossOptions settings)
+    : ParameterFreeLayer(std::move(settings)) {
   BCEWithLogitsLossImpl::reset();
 }
 
@@ -155,8 +118,6 @@ void BCEWithLogitsLossImpl::reset() {
   weight = register_buffer("weight", own_handle(options.weight()));
   pos_weight = register_buffer("pos_weight", own_handle(options.pos_weight()));
 }
-
-void BCEWithLogitsLossImpl::pretty_print(std::ostream& out) const { out << "torch::nn::BCEWithLogitsLoss()"; }
 
 Tensor BCEWithLogitsLossImpl::forward(const Tensor& input, const Tensor& target) {
   return functional::binary_cross_entropy_with_logits(

@@ -305,7 +305,7 @@ void Module::copy_registered(const Module& original, const optional<Device>& dev
   for (const auto& child : original.children_) {
     Module& fresh = *children_[child.key()];
     const Module& source = **child;
-    // With nothing to learn, a child can serve both.
+    // A child with no parameters or buffers may be shared between the original and the clone.
     if (&fresh == &source && source.parameters().empty() && source.buffers().empty()) continue;
     check(&fresh != &source && typeid(fresh) == typeid(source), "clone",
           "reset() of {} does not make a new {} for '{}'; create it there", name(), source.name(), child.key());

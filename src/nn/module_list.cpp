@@ -10,7 +10,7 @@ ModuleListImpl::ModuleListImpl() = default;
 void ModuleListImpl::add(size_t position, const std::shared_ptr<Module>& module) {
   check(position <= size(), "ModuleList", "position {} is past the end of {} modules; use a lower one", position,
         size());
-  // It joins at the end, where it is checked, and then trades places with those that are to follow it.
+  // The module is registered at the end, which checks it, and is then swapped forward to its position.
   modules_.push_back(register_module(std::to_string(size()), module));
   for (size_t later = size() - 1; later > position; --later) {
     replace_module(std::to_string(later), modules_[later - 1]);
@@ -26,7 +26,7 @@ void ModuleListImpl::on_child_replaced(const std::string& name, const std::share
     modules_[position] = module;
     return;
   }
-  // Those after it move up.
+  // The later modules move forward by one position.
   const std::vector later(begin() + static_cast<std::ptrdiff_t>(position) + 1, end());
   modules_.resize(position);
   for (size_t i = 1; i <= later.size(); ++i) unregister_module(std::to_string(position + i));

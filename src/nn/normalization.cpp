@@ -42,7 +42,7 @@ Tensor BatchNormImplBase<D, Derived>::forward(const Tensor& input) {
 
   call.momentum(options.momentum() ? *options.momentum() : 1 / (num_batches_tracked.item<double>() + 1));
   Tensor result = functional::batch_norm(input, running_mean, running_var, call.training(true));
-  // Only now, so that a rejected batch does not count.
+  // This comes last, so that a batch that throws is not counted.
   num_batches_tracked.add_(1);
   return result;
 }

@@ -2,12 +2,12 @@
 
 #include <wick/ops/rearrange.h>
 
-#include "src/nn/padding_modes.h"
+#include "src/nn/mode_names.h"
 
 namespace wick::nn {
 
 Tensor functional::pad(const Tensor& input, const PadFuncOptions& options) {
-  return wick::pad(input, options.pad(), kModeNames[options.mode().index()], options.value());
+  return wick::pad(input, options.pad(), kPadModeArguments[options.mode().index()], options.value());
 }
 
 }  // namespace wick::nn

@@ -74,21 +74,24 @@ std::vector<Tensor> state_of(optional<std::tuple<Tensor, Tensor>> given) {
 }
 
 }  // namespace
+}  // namespace wick::nn
+
+namespace wick::detail {
 
 template <class Derived, class Options>
-RecurrentImplBase<Derived, Options>::RecurrentImplBase(int64_t input_size, int64_t hidden_size)
-    : RecurrentImplBase(Options(input_size, hidden_size)) {}
+RNNImplBase<Derived, Options>::RNNImplBase(int64_t input_size, int64_t hidden_size)
+    : RNNImplBase(Options(input_size, hidden_size)) {}
 
 template <class Derived, class Options>
-RecurrentImplBase<Derived, Options>::RecurrentImplBase(const Options& settings) : options(settings) {
-  RecurrentImplBase::reset();
+RNNImplBase<Derived, Options>::RNNImplBase(const Options& settings) : options(settings) {
+  RNNImplBase::reset();
 }
 
 template <class Derived, class Options>
-void RecurrentImplBase<Derived, Options>::reset() {
-  constexpr const char* kName = Kind<Options>::kName;
+void RNNImplBase<Derived, Options>::reset() {
+  constexpr const char* kName = nn::Kind<Options>::kName;
   const int64_t hidden = options.hidden_size();
-  const int64_t projection = Kind<Options>::projection(options);
+  const int64_t projection = nn::Kind<Options>::projection(options);
   check(options.input_size() >= 0 && hidden > 0 && options.num_layers() > 0, kName,
         "input_size is {}, hidden_size {} and num_layers {}; make them positive", options.input_size(), hidden,
         options.num_layers());
@@ -102,8 +105,8 @@ void RecurrentImplBase<Derived, Options>::reset() {
   const int64_t directions = options.bidirectional() ? 2 : 1;
   for (int64_t layer = 0; layer < options.num_layers(); ++layer) {
     for (int64_t direction = 0; direction < directions; ++direction) {
-      cells_.push_back(add_cell(*this, str("_l", layer, direction == 0 ? "" : "_reverse"), Kind<Options>::kGates,
-                                inputs, hidden, projection, options.bias()));
+      cells_.push_back(nn::add_cell(*this, str("_l", layer, direction == 0 ? "" : "_reverse"),
+                                    nn::Kind<Options>::kGates, inputs, hidden, projection, options.bias()));
     }
     inputs = directions * (projection > 0 ? projection : hidden);
   }
@@ -111,13 +114,13 @@ void RecurrentImplBase<Derived, Options>::reset() {
 }
 
 template <class Derived, class Options>
-void RecurrentImplBase<Derived, Options>::reset_parameters() {
-  initialise(*this, options.hidden_size());
+void RNNImplBase<Derived, Options>::reset_parameters() {
+  nn::initialise(*this, options.hidden_size());
 }
 
 template <class Derived, class Options>
-std::vector<Tensor> RecurrentImplBase<Derived, Options>::run(const Tensor& input, std::vector<Tensor> state) {
-  return in_name_of(Kind<Options>::kName, [&] {
+std::vector<Tensor> RNNImplBase<Derived, Options>::run(const Tensor& input, std::vector<Tensor> state) {
+  return in_name_of(nn::Kind<Options>::kName, [&] {
     const bool swaps = options.batch_first() && input.dim() == 3;
     require((input.dim() == 2 || input.dim() == 3) && input.size(-1) == options.input_size() &&
                 input.size(swaps ? 1 : 0) > 0,
@@ -126,28 +129,32 @@ std::vector<Tensor> RecurrentImplBase<Derived, Options>::run(const Tensor& input
     Dims leading{std::ssize(cells_)};
     if (input.dim() == 3) leading.push_back(input.size(swaps ? 0 : 1));
     for (size_t part = 0; part < state.size(); ++part)
-      prepare(state[part], leading, part == 0 ? cells_[0][1].size(1) : options.hidden_size(), input);
+      nn::prepare(state[part], leading, part == 0 ? cells_[0][1].size(1) : options.hidden_size(), input);
 
     std::vector<Tensor> weights;
-    for (const Cell& cell : cells_) std::ranges::copy_if(cell, std::back_inserter(weights), &Tensor::defined);
-    return Kind<Options>::run(input, state, weights, options.bias(), options.num_layers(), options.dropout(),
-                              this->is_training(), options.bidirectional(), options.batch_first());
+    for (const nn::Cell& cell : cells_) std::ranges::copy_if(cell, std::back_inserter(weights), &Tensor::defined);
+    return nn::Kind<Options>::run(input, state, weights, options.bias(), options.num_layers(), options.dropout(),
+                                  this->is_training(), options.bidirectional(), options.batch_first());
   });
 }
 
 template <class Derived, class Options>
-void RecurrentImplBase<Derived, Options>::pretty_print(std::ostream& out) const {
-  out << str(std::boolalpha, "torch::nn::", Kind<Options>::kName, "(input_size=", options.input_size(),
+void RNNImplBase<Derived, Options>::pretty_print(std::ostream& out) const {
+  out << str(std::boolalpha, "torch::nn::", nn::Kind<Options>::kName, "(input_size=", options.input_size(),
              ", hidden_size=", options.hidden_size(), ", num_layers=", options.num_layers(), ", bias=", options.bias(),
              ", batch_first=", options.batch_first(), ", dropout=", options.dropout(),
              ", bidirectional=", options.bidirectional());
-  if (const int64_t projection = Kind<Options>::projection(options); projection > 0)
+  if (const int64_t projection = nn::Kind<Options>::projection(options); projection > 0)
     out << ", proj_size=" << projection;
   out << ')';
 }
 
-template class RecurrentImplBase<LSTMImpl, LSTMOptions>;
-template class RecurrentImplBase<GRUImpl, GRUOptions>;
+template class RNNImplBase<nn::LSTMImpl, nn::LSTMOptions>;
+template class RNNImplBase<nn::GRUImpl, nn::GRUOptions>;
+
+}  // namespace wick::detail
+
+namespace wick::nn {
 
 std::tuple<Tensor, std::tuple<Tensor, Tensor>> LSTMImpl::forward(const Tensor& input,
                                                                  optional<std::tuple<Tensor, Tensor>> hx) {

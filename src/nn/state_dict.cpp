@@ -1,4 +1,4 @@
-// A module's tensors to and from a state dict, and to and from an archive.
+// Saving and loading a module's tensors, through a state dict or an archive.
 
 #include <wick/core/grad_mode.h>
 #include <wick/nn/module.h>
@@ -23,7 +23,7 @@ void describe_keys(std::string& report, const char* heading, const std::vector<s
   if (!keys.empty()) report += fmt::format("\n  {} {}: {}", keys.size(), heading, fmt::join(keys, ", "));
 }
 
-/// What stands before a missing key in an unexpected one, such as "module.", if there is such a pair.
+/// If an unexpected key is a missing key with a prefix, such as "module.", returns that prefix.
 optional<std::string> stray_prefix(const IncompatibleKeys& keys) {
   if (keys.missing_keys.empty()) return nullopt;
   const std::string ending = '.' + keys.missing_keys[0];
@@ -50,7 +50,7 @@ void copy_all(std::vector<std::pair<Tensor, Tensor>> copies) {
   for (const auto& [target, source] : copies) target.copy_(source.reshape(target.sizes()));
 }
 
-/// Tensors, each with the key of the saved one that it is to get.
+/// A module's tensors, each with the key of the saved tensor to load into it.
 using Targets = std::vector<std::pair<Tensor, std::string>>;
 
 /// Finds, among some targets, one that a tensor is tied to.
@@ -108,7 +108,7 @@ void assign_all(const std::vector<Tensor>& tensors, const Targets& targets, cons
 
 }  // namespace
 
-/// How saved tensors meet a module's.
+/// Compares the saved tensors with a module's, and lists those that match, are missing or do not fit.
 struct Module::Match {
   Match(const Module& module, bool recurse, FindSaved find) {
     Targets absent;
@@ -129,7 +129,7 @@ struct Module::Match {
             targets.emplace_back(target, key);
           }
         });
-    // A tied weight is whole once any of its names is there, and files often keep only one.
+    // A tied weight is not missing if any of its names is present. Files often keep only one.
     const TiedTargets tied(targets);
     for (const auto& [target, key] : absent) {
       if (tied.key_for(target) == nullptr) keys.missing_keys.push_back(key);
@@ -237,7 +237,7 @@ void Module::load(serialize::InputArchive& archive) {
   Match match(*this, /*recurse=*/true, [&](const std::string& key, const Tensor& /*target*/) {
     return saved_info_in(file, archive.prefix_ + key);
   });
-  // The tensors go from the file straight into the module, so damage must show before the first is written.
+  // The tensors go from the file straight into the module, so all checksums are verified before the first write.
   for (const auto& target : match.targets) {
     const std::string key = archive.prefix_ + target.second;
     const io::Entry& entry = *file.find(key);

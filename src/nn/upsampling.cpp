@@ -1,13 +1,12 @@
 #include <wick/nn/upsampling.h>
 
+#include "src/nn/mode_names.h"
 #include "src/ops/define.h"
 #include "src/ops/upsampling.h"
 
 namespace wick::nn {
 namespace {
 
-/// These follow the order of `InterpolationMode`.
-constexpr std::array kModeWords{"kNearest", "kNearestExact", "kLinear", "kBilinear", "kTrilinear"};
 constexpr size_t kFirstLinear = 2;
 
 Resampling resampling_for(const Tensor& input, const functional::InterpolateFuncOptions& options) {
@@ -17,13 +16,14 @@ Resampling resampling_for(const Tensor& input, const functional::InterpolateFunc
   require(axes >= 1 && axes <= 3, "the input has sizes {}; pass [N, C, ...] with 1 to 3 more dimensions",
           input.sizes());
   require(!options.antialias() || std::holds_alternative<enumtype::kBilinear>(options.mode()),
-          "antialias needs kBilinear, not {}", kModeWords[mode]);
+          "antialias needs kBilinear, not {}", kInterpolationModeNames[mode]);
   if (mode < kFirstLinear) {
-    require(!options.align_corners(), "align_corners means nothing with {}; leave it out", kModeWords[mode]);
+    require(!options.align_corners(), "align_corners means nothing with {}; leave it out",
+            kInterpolationModeNames[mode]);
     return {std::holds_alternative<enumtype::kNearest>(options.mode()) ? Nearest : NearestExact};
   }
-  require(std::cmp_equal(mode - kFirstLinear + 1, axes), "{} does not fit input {}; use {}", kModeWords[mode],
-          input.sizes(), kModeWords[kFirstLinear + axes - 1]);
+  require(std::cmp_equal(mode - kFirstLinear + 1, axes), "{} does not fit input {}; use {}",
+          kInterpolationModeNames[mode], input.sizes(), kInterpolationModeNames[kFirstLinear + axes - 1]);
   return {options.antialias() ? Antialiased : Linear, options.align_corners().value_or(false)};
 }
 
@@ -45,21 +45,12 @@ WICK_COMPOSITE(interpolate, (const Tensor& input, const InterpolateFuncOptions& 
 
 }  // namespace functional
 
-UpsampleImpl::UpsampleImpl(UpsampleOptions settings) : options(std::move(settings)) {}
-
 Tensor UpsampleImpl::forward(const Tensor& input) {
   return functional::interpolate(input, functional::InterpolateFuncOptions()
                                             .size(options.size())
                                             .scale_factor(options.scale_factor())
                                             .mode(options.mode())
                                             .align_corners(options.align_corners()));
-}
-
-void UpsampleImpl::pretty_print(std::ostream& out) const {
-  out << "torch::nn::Upsample(";
-  if (options.scale_factor()) out << "scale_factor=" << ArrayRef<double>(*options.scale_factor()) << ", ";
-  if (options.size()) out << "size=" << IntArrayRef(*options.size()) << ", ";
-  out << "mode=" << kModeWords[options.mode().index()] << ')';
 }
 
 }  // namespace wick::nn

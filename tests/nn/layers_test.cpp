@@ -23,6 +23,34 @@ TEST(Linear, IsAnAffineMapOfTheLastDimension) {
   EXPECT_TRUE(throws([] { nn::Linear(-1, 2); }, {"Linear", "-1"}));
 }
 
+/// Checks how a layer and its clone print, and that its class is still called `name` plus "Impl".
+template <class Holder>
+void expect_layer(const Holder& layer, const std::string& name, const std::string& options = "") {
+  EXPECT_EQ(str(layer), "torch::nn::" + name + '(' + options + ')');
+  EXPECT_EQ(str(*layer->clone()), str(layer));
+  EXPECT_EQ(layer->clone()->name(), "torch::nn::" + name + "Impl");
+}
+
+TEST(ParameterFreeLayers, PrintAndCloneWithTheirOptions) {
+  expect_layer(nn::Identity(), "Identity");
+  expect_layer(nn::ReLU(/*inplace=*/true), "ReLU", "inplace=true");
+  expect_layer(nn::LeakyReLU(), "LeakyReLU", "negative_slope=0.01");
+  expect_layer(nn::LogSoftmax(1), "LogSoftmax", "dim=1");
+  expect_layer(nn::Flatten(), "Flatten", "start_dim=1, end_dim=-1");
+  expect_layer(nn::Dropout2d(0.25), "Dropout2d", "p=0.25, inplace=false");
+  expect_layer(nn::MaxPool2d(2), "MaxPool2d",
+               "kernel_size=[2, 2], stride=[2, 2], padding=[0, 0], dilation=[1, 1], ceil_mode=false");
+  expect_layer(nn::AvgPool2d(nn::AvgPool2dOptions(3).stride(1)), "AvgPool2d",
+               "kernel_size=[3, 3], stride=[1, 1], padding=[0, 0]");
+  expect_layer(nn::AdaptiveAvgPool2d(nn::AdaptiveAvgPool2dOptions({3, nullopt})), "AdaptiveAvgPool2d",
+               "output_size=[3, None]");
+  expect_layer(nn::Upsample(nn::UpsampleOptions().size(std::vector<int64_t>{4, 5}).mode(kBilinear)), "Upsample",
+               "size=[4, 5], mode=kBilinear");
+  expect_layer(nn::MSELoss(kSum), "MSELoss");
+  expect_layer(nn::NLLLoss(nn::NLLLossOptions().weight(ones(3))), "NLLLoss");
+  EXPECT_TRUE(throws([] { nn::Dropout2d(1.5); }, {"Dropout2d: p is 1.5"}));
+}
+
 TEST(Conv2d, PassesEachOption) {
   nn::Conv2d layer(nn::Conv2dOptions(4, 6, {3, 2}).stride({2, 1}).padding({1, 2}).dilation({1, 3}).groups(2));
   const Tensor x = noise({2, 4, 9, 8});
@@ -43,7 +71,7 @@ TEST(Conv2d, PadsByName) {
 }
 
 TEST(Conv2d, PadsWithTheImagesOwnPixels) {
-  // A weight of one 1 shows the padded input.
+  // With a single weight of 1, the output is the padded input.
   const auto padded = [](nn::Conv2dOptions::padding_mode_t mode, int64_t rows, int64_t columns) {
     nn::Conv2d layer(nn::Conv2dOptions(1, 1, 1).bias(false).padding({rows, columns}).padding_mode(mode));
     nn::init::ones_(layer->weight);

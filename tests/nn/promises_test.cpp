@@ -74,7 +74,7 @@ TEST(ModelMemory, StaysFlatOverTenThousandStepsOfVaryingShapes) {
     return cpu::memory_allocated() + cpu::memory_cached() + mallinfo2().uordblks;
   };
   const size_t warm = bytes_after(0, 2000);
-  // A leak of 32 bytes a step would be more.
+  // A leak of 32 bytes in each step would exceed this bound.
   constexpr size_t kSlack = 250'000;
   EXPECT_LE(bytes_after(2000, 10'000), warm + kSlack);
 }

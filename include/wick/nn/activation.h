@@ -1,11 +1,11 @@
 #pragma once
 
 #include <wick/core/arg.h>
-#include <wick/nn/module.h>
+#include <wick/nn/parameter_free_layer.h>
 
 namespace wick::nn {
 
-struct ReLUOptions {
+struct WICK_API ReLUOptions {
   ReLUOptions(bool inplace = false) : inplace_(inplace) {}
 
   WICK_ARG(bool, inplace);
@@ -13,7 +13,7 @@ struct ReLUOptions {
 
 using ReLU6Options = ReLUOptions;
 
-struct LeakyReLUOptions {
+struct WICK_API LeakyReLUOptions {
   WICK_ARG(double, negative_slope) = 0.01;
   WICK_ARG(bool, inplace) = false;
 };
@@ -23,7 +23,7 @@ struct ELUOptions {
   WICK_ARG(bool, inplace) = false;
 };
 
-struct GELUOptions {
+struct WICK_API GELUOptions {
   /// "none" or "tanh".
   WICK_ARG(std::string, approximate) = "none";
 };
@@ -39,7 +39,7 @@ struct SoftplusOptions {
   WICK_ARG(double, threshold) = 20;
 };
 
-struct SoftmaxOptions {
+struct WICK_API SoftmaxOptions {
   SoftmaxOptions(int64_t dim) : dim_(dim) {}
 
   WICK_ARG(int64_t, dim);
@@ -65,7 +65,7 @@ struct SoftmaxFuncOptions {
 };
 using LogSoftmaxFuncOptions = SoftmaxFuncOptions;
 
-/// <wick/ops/activation.h> defines these.
+/// <wick/ops/activation.h> gives the formulas of these.
 WICK_API Tensor relu(const Tensor& input, const ReLUFuncOptions& options = {});
 WICK_API Tensor relu6(const Tensor& input, const ReLU6FuncOptions& options = {});
 WICK_API Tensor leaky_relu(const Tensor& input, const LeakyReLUFuncOptions& options = {});
@@ -83,94 +83,63 @@ WICK_API Tensor log_softmax(const Tensor& input, const LogSoftmaxFuncOptions& op
 }  // namespace functional
 
 /// max(x, 0).
-class WICK_API ReLUImpl : public Cloneable<ReLUImpl> {
+class WICK_API ReLUImpl : public detail::ParameterFreeLayer<ReLUImpl, ReLUOptions> {
  public:
-  explicit ReLUImpl(const ReLUOptions& settings = {});
-
-  Tensor forward(const Tensor& input);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
-
-  ReLUOptions options;
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::relu(input, options); }
 };
 WICK_MODULE(ReLU);
 
 /// `functional::leaky_relu` as a module.
-class WICK_API LeakyReLUImpl : public Cloneable<LeakyReLUImpl> {
+class WICK_API LeakyReLUImpl : public detail::ParameterFreeLayer<LeakyReLUImpl, LeakyReLUOptions> {
  public:
-  explicit LeakyReLUImpl(const LeakyReLUOptions& settings = {});
-
-  Tensor forward(const Tensor& input);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
-
-  LeakyReLUOptions options;
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::leaky_relu(input, options); }
 };
 WICK_MODULE(LeakyReLU);
 
 /// `functional::gelu` as a module.
-class WICK_API GELUImpl : public Cloneable<GELUImpl> {
+class WICK_API GELUImpl : public detail::ParameterFreeLayer<GELUImpl, GELUOptions> {
  public:
-  explicit GELUImpl(GELUOptions settings = {});
-
-  Tensor forward(const Tensor& input);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
-
-  GELUOptions options;
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::gelu(input, options); }
 };
 WICK_MODULE(GELU);
 
 /// x * sigmoid(x).
-class WICK_API SiLUImpl : public Cloneable<SiLUImpl> {
+class WICK_API SiLUImpl : public detail::ParameterFreeLayer<SiLUImpl> {
  public:
-  Tensor forward(const Tensor& input);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
+  Tensor forward(const Tensor& input) { return functional::silu(input); }
 };
 WICK_MODULE(SiLU);
 
 /// 1 / (1 + exp(-x)).
-class WICK_API SigmoidImpl : public Cloneable<SigmoidImpl> {
+class WICK_API SigmoidImpl : public detail::ParameterFreeLayer<SigmoidImpl> {
  public:
-  Tensor forward(const Tensor& input);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
+  Tensor forward(const Tensor& input) { return input.sigmoid(); }
 };
 WICK_MODULE(Sigmoid);
 
 /// The hyperbolic tangent.
-class WICK_API TanhImpl : public Cloneable<TanhImpl> {
+class WICK_API TanhImpl : public detail::ParameterFreeLayer<TanhImpl> {
  public:
-  Tensor forward(const Tensor& input);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
+  Tensor forward(const Tensor& input) { return input.tanh(); }
 };
 WICK_MODULE(Tanh);
 
 /// `functional::softmax` as a module.
-class WICK_API SoftmaxImpl : public Cloneable<SoftmaxImpl> {
+class WICK_API SoftmaxImpl : public detail::ParameterFreeLayer<SoftmaxImpl, SoftmaxOptions> {
  public:
-  explicit SoftmaxImpl(const SoftmaxOptions& settings);
-
-  Tensor forward(const Tensor& input);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
-
-  SoftmaxOptions options;
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return input.softmax(options.dim()); }
 };
 WICK_MODULE(Softmax);
 
 /// `functional::log_softmax` as a module.
-class WICK_API LogSoftmaxImpl : public Cloneable<LogSoftmaxImpl> {
+class WICK_API LogSoftmaxImpl : public detail::ParameterFreeLayer<LogSoftmaxImpl, LogSoftmaxOptions> {
  public:
-  explicit LogSoftmaxImpl(const LogSoftmaxOptions& settings);
-
-  Tensor forward(const Tensor& input);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
-
-  LogSoftmaxOptions options;
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return input.log_softmax(options.dim()); }
 };
 WICK_MODULE(LogSoftmax);
 

@@ -49,7 +49,7 @@ class AnyValue {
 
 namespace wick::detail {
 
-/// Calls `forward` with `count` values, which are of the first of its parameter types. Default arguments do the rest.
+/// Unpacks `count` values as the first parameters of `forward`, and calls it. The others take their default arguments.
 template <class M, class... Remaining>
 struct ForwardCaller {
   template <class... Given>

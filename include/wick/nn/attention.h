@@ -15,10 +15,11 @@ struct WICK_API MultiheadAttentionForwardFuncOptions {
 
   WICK_ARG(int64_t, embed_dim_to_check);
   WICK_ARG(int64_t, num_heads);
-  /// The projections of the query, the key and the value, one below the other.
+  /// The projections of the query, the key and the value, concatenated along dimension 0.
   WICK_ARG(Tensor, in_proj_weight);
   WICK_ARG(Tensor, in_proj_bias);
-  /// A key and a value [1, 1, E] that join every sequence after its projection, as zeros do with `add_zero_attn`.
+  /// A key and a value [1, 1, E] that are appended to every projected sequence. `add_zero_attn` appends zeros in the
+  /// same way.
   WICK_ARG(Tensor, bias_k);
   WICK_ARG(Tensor, bias_v);
   WICK_ARG(bool, add_zero_attn);

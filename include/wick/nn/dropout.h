@@ -1,7 +1,7 @@
 #pragma once
 
 #include <wick/core/arg.h>
-#include <wick/nn/module.h>
+#include <wick/nn/parameter_free_layer.h>
 
 namespace wick::nn {
 namespace functional {
@@ -21,7 +21,7 @@ WICK_API Tensor dropout2d(const Tensor& input, const Dropout2dFuncOptions& optio
 
 }  // namespace functional
 
-struct DropoutOptions {
+struct WICK_API DropoutOptions {
   DropoutOptions(double p = 0.5) : p_(p) {}
 
   WICK_ARG(double, p);
@@ -30,28 +30,18 @@ struct DropoutOptions {
 using Dropout2dOptions = DropoutOptions;
 
 /// `functional::dropout` as a module. In evaluation it returns its input.
-class WICK_API DropoutImpl : public Cloneable<DropoutImpl> {
+class WICK_API DropoutImpl : public detail::ParameterFreeLayer<DropoutImpl, DropoutOptions> {
  public:
-  explicit DropoutImpl(const DropoutOptions& settings = {});
-
+  using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input);
-  void reset() override;
-  void pretty_print(std::ostream& out) const override;
-
-  DropoutOptions options;
 };
 WICK_MODULE(Dropout);
 
 /// `functional::dropout2d` as a module. In evaluation it returns its input.
-class WICK_API Dropout2dImpl : public Cloneable<Dropout2dImpl> {
+class WICK_API Dropout2dImpl : public detail::ParameterFreeLayer<Dropout2dImpl, Dropout2dOptions> {
  public:
-  explicit Dropout2dImpl(const Dropout2dOptions& settings = {});
-
+  using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input);
-  void reset() override;
-  void pretty_print(std::ostream& out) const override;
-
-  Dropout2dOptions options;
 };
 WICK_MODULE(Dropout2d);
 

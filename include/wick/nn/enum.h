@@ -1,7 +1,7 @@
 #pragma once
 
-// The words that options choose among. Each has a type of its own, so that one word, such as `kSum`, can serve several
-// options and a word that an option lacks does not compile.
+// The enum values that options take. As in LibTorch each has a type of its own, so that one value, such as `kSum`, can
+// serve several options, and a value that an option does not support fails to compile.
 
 namespace wick {
 
@@ -28,7 +28,7 @@ WICK_DETAIL_ENUM(kReflect);
 WICK_DETAIL_ENUM(kReplicate);
 WICK_DETAIL_ENUM(kCircular);
 
-// Which direction an initialisation keeps the variance in.
+// Whether an initialisation preserves the variance in the forward pass or in the backward pass.
 WICK_DETAIL_ENUM(kFanIn);
 WICK_DETAIL_ENUM(kFanOut);
 

@@ -12,7 +12,7 @@ namespace detail {
 
 /// One value for each of `D` dimensions. A single value stands for all, so a kernel size is `3` or `{3, 5}`.
 template <size_t D, class T = int64_t>
-class ExpandingArray {
+class WICK_API ExpandingArray {
  public:
   template <class One>
     requires(std::is_convertible_v<One, T>)

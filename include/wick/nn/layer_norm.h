@@ -3,7 +3,7 @@
 #include <wick/core/arg.h>
 #include <wick/nn/module.h>
 
-// The norms that work on each sample alone, and so alike in training and evaluation.
+// The norms that work on each sample alone, and so behave the same in training and evaluation.
 
 namespace wick::nn {
 namespace functional {
@@ -26,7 +26,7 @@ struct GroupNormFuncOptions {
   WICK_ARG(double, eps) = 1e-5;
 };
 
-/// <wick/ops/normalization.h> defines these.
+/// <wick/ops/normalization.h> gives the formulas of these.
 WICK_API Tensor layer_norm(const Tensor& input, const LayerNormFuncOptions& options);
 WICK_API Tensor group_norm(const Tensor& input, const GroupNormFuncOptions& options);
 
@@ -63,7 +63,7 @@ struct RMSNormOptions {
   RMSNormOptions(std::vector<int64_t> normalized_shape) : normalized_shape_(std::move(normalized_shape)) {}
 
   WICK_ARG(std::vector<int64_t>, normalized_shape);
-  /// By default, the epsilon of the type that computes.
+  /// By default, the machine epsilon of the dtype in which the norm is computed.
   WICK_ARG(optional<double>, eps);
   /// Whether to learn a `weight`.
   WICK_ARG(bool, elementwise_affine) = true;

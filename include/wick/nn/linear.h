@@ -1,7 +1,7 @@
 #pragma once
 
 #include <wick/core/arg.h>
-#include <wick/nn/module.h>
+#include <wick/nn/parameter_free_layer.h>
 
 namespace wick::nn {
 namespace functional {
@@ -12,11 +12,9 @@ WICK_API Tensor linear(const Tensor& input, const Tensor& weight, const Tensor& 
 }  // namespace functional
 
 /// Returns its input.
-class WICK_API IdentityImpl : public Cloneable<IdentityImpl> {
+class WICK_API IdentityImpl : public detail::ParameterFreeLayer<IdentityImpl> {
  public:
-  Tensor forward(const Tensor& input);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
+  Tensor forward(const Tensor& input) { return input; }
 };
 WICK_MODULE(Identity);
 
@@ -45,21 +43,16 @@ class WICK_API LinearImpl : public Cloneable<LinearImpl> {
 };
 WICK_MODULE(Linear);
 
-struct FlattenOptions {
+struct WICK_API FlattenOptions {
   WICK_ARG(int64_t, start_dim) = 1;
   WICK_ARG(int64_t, end_dim) = -1;
 };
 
 /// Merges dimensions, by default all but the batch.
-class WICK_API FlattenImpl : public Cloneable<FlattenImpl> {
+class WICK_API FlattenImpl : public detail::ParameterFreeLayer<FlattenImpl, FlattenOptions> {
  public:
-  explicit FlattenImpl(const FlattenOptions& settings = {});
-
-  Tensor forward(const Tensor& input);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
-
-  FlattenOptions options;
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return input.flatten(options.start_dim(), options.end_dim()); }
 };
 WICK_MODULE(Flatten);
 

@@ -2,7 +2,7 @@
 
 #include <wick/core/arg.h>
 #include <wick/nn/enum.h>
-#include <wick/nn/module.h>
+#include <wick/nn/parameter_free_layer.h>
 
 #include <variant>
 
@@ -15,7 +15,7 @@ using LossReduction = std::variant<enumtype::kMean, enumtype::kSum, enumtype::kN
 
 namespace wick::nn {
 
-struct MSELossOptions {
+struct WICK_API MSELossOptions {
   using reduction_t = detail::LossReduction;
 
   MSELossOptions() = default;
@@ -28,7 +28,7 @@ struct MSELossOptions {
 
 using L1LossOptions = MSELossOptions;
 
-struct SmoothL1LossOptions {
+struct WICK_API SmoothL1LossOptions {
   using reduction_t = detail::LossReduction;
 
   SmoothL1LossOptions() = default;
@@ -41,7 +41,7 @@ struct SmoothL1LossOptions {
   WICK_ARG(optional<double>, beta);
 };
 
-struct HuberLossOptions {
+struct WICK_API HuberLossOptions {
   using reduction_t = detail::LossReduction;
 
   HuberLossOptions() = default;
@@ -54,7 +54,7 @@ struct HuberLossOptions {
 };
 
 /// `kBatchMean` divides the sum by the size of the first dimension.
-struct KLDivLossOptions {
+struct WICK_API KLDivLossOptions {
   using reduction_t = std::variant<enumtype::kMean, enumtype::kSum, enumtype::kNone, enumtype::kBatchMean>;
 
   KLDivLossOptions() = default;
@@ -66,7 +66,7 @@ struct KLDivLossOptions {
   WICK_ARG(bool, log_target) = false;
 };
 
-struct BCELossOptions {
+struct WICK_API BCELossOptions {
   using reduction_t = detail::LossReduction;
 
   /// A factor on each element's loss.
@@ -74,31 +74,31 @@ struct BCELossOptions {
   WICK_ARG(reduction_t, reduction);
 };
 
-struct BCEWithLogitsLossOptions {
+struct WICK_API BCEWithLogitsLossOptions {
   using reduction_t = detail::LossReduction;
 
-  /// A factor on each element's loss, and one on the part of it that positive targets bring.
+  /// `weight` scales each element's loss, and `pos_weight` scales only its term for positive targets.
   WICK_ARG(Tensor, weight);
   WICK_ARG(Tensor, pos_weight);
   WICK_ARG(reduction_t, reduction);
 };
 
-struct NLLLossOptions {
+struct WICK_API NLLLossOptions {
   using reduction_t = detail::LossReduction;
 
   /// A weight for each class.
   WICK_ARG(Tensor, weight);
-  /// A target that counts for nothing.
+  /// Targets with this value add nothing to the loss or its gradient.
   WICK_ARG(int64_t, ignore_index) = -100;
   WICK_ARG(reduction_t, reduction);
 };
 
-struct CrossEntropyLossOptions {
+struct WICK_API CrossEntropyLossOptions {
   using reduction_t = detail::LossReduction;
 
   /// A weight for each class.
   WICK_ARG(Tensor, weight);
-  /// A target that counts for nothing.
+  /// Targets with this value add nothing to the loss or its gradient.
   WICK_ARG(int64_t, ignore_index) = -100;
   WICK_ARG(reduction_t, reduction);
   /// The share of each target that is spread evenly over all classes.
@@ -126,7 +126,7 @@ WICK_API Tensor nll_loss(const Tensor& input, const Tensor& target, const NLLLos
 /// `nll_loss` of the `log_softmax` of logits. A floating `target` of the same sizes holds class probabilities.
 WICK_API Tensor cross_entropy(const Tensor& input, const Tensor& target, const CrossEntropyFuncOptions& options = {});
 
-/// <wick/ops/loss.h> defines these.
+/// <wick/ops/loss.h> gives the formulas of these.
 WICK_API Tensor l1_loss(const Tensor& input, const Tensor& target, const L1LossFuncOptions& options = {});
 WICK_API Tensor smooth_l1_loss(const Tensor& input, const Tensor& target, const SmoothL1LossFuncOptions& options = {});
 WICK_API Tensor huber_loss(const Tensor& input, const Tensor& target, const HuberLossFuncOptions& options = {});
@@ -141,122 +141,92 @@ WICK_API Tensor smooth_l1_loss(const Tensor& input, const Tensor& target, const 
 }  // namespace functional
 
 /// `functional::mse_loss` as a module.
-class WICK_API MSELossImpl : public Cloneable<MSELossImpl> {
+class WICK_API MSELossImpl : public detail::ParameterFreeLayer<MSELossImpl, MSELossOptions> {
  public:
-  explicit MSELossImpl(const MSELossOptions& settings = {});
-
-  Tensor forward(const Tensor& input, const Tensor& target);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
-
-  MSELossOptions options;
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input, const Tensor& target) { return functional::mse_loss(input, target, options); }
 };
 WICK_MODULE(MSELoss);
 
 /// `functional::nll_loss` as a module. The class weights are a buffer, so they move with it.
-class WICK_API NLLLossImpl : public Cloneable<NLLLossImpl> {
+class WICK_API NLLLossImpl : public detail::ParameterFreeLayer<NLLLossImpl, NLLLossOptions> {
  public:
   explicit NLLLossImpl(NLLLossOptions settings = {});
 
   Tensor forward(const Tensor& input, const Tensor& target);
   void reset() override;
-  void pretty_print(std::ostream& out) const override;
 
-  NLLLossOptions options;
   Tensor weight;
 };
 WICK_MODULE(NLLLoss);
 
 /// `functional::cross_entropy` as a module. The class weights are a buffer, so they move with it.
-class WICK_API CrossEntropyLossImpl : public Cloneable<CrossEntropyLossImpl> {
+class WICK_API CrossEntropyLossImpl : public detail::ParameterFreeLayer<CrossEntropyLossImpl, CrossEntropyLossOptions> {
  public:
   explicit CrossEntropyLossImpl(CrossEntropyLossOptions settings = {});
 
   Tensor forward(const Tensor& input, const Tensor& target);
   void reset() override;
-  void pretty_print(std::ostream& out) const override;
 
-  CrossEntropyLossOptions options;
   Tensor weight;
 };
 WICK_MODULE(CrossEntropyLoss);
 
 /// `functional::l1_loss` as a module.
-class WICK_API L1LossImpl : public Cloneable<L1LossImpl> {
+class WICK_API L1LossImpl : public detail::ParameterFreeLayer<L1LossImpl, L1LossOptions> {
  public:
-  explicit L1LossImpl(const L1LossOptions& settings = {});
-
-  Tensor forward(const Tensor& input, const Tensor& target);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
-
-  L1LossOptions options;
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input, const Tensor& target) { return functional::l1_loss(input, target, options); }
 };
 WICK_MODULE(L1Loss);
 
 /// `functional::smooth_l1_loss` as a module.
-class WICK_API SmoothL1LossImpl : public Cloneable<SmoothL1LossImpl> {
+class WICK_API SmoothL1LossImpl : public detail::ParameterFreeLayer<SmoothL1LossImpl, SmoothL1LossOptions> {
  public:
-  explicit SmoothL1LossImpl(const SmoothL1LossOptions& settings = {});
-
-  Tensor forward(const Tensor& input, const Tensor& target);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
-
-  SmoothL1LossOptions options;
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input, const Tensor& target) {
+    return functional::smooth_l1_loss(input, target, options);
+  }
 };
 WICK_MODULE(SmoothL1Loss);
 
 /// `functional::huber_loss` as a module.
-class WICK_API HuberLossImpl : public Cloneable<HuberLossImpl> {
+class WICK_API HuberLossImpl : public detail::ParameterFreeLayer<HuberLossImpl, HuberLossOptions> {
  public:
-  explicit HuberLossImpl(const HuberLossOptions& settings = {});
-
-  Tensor forward(const Tensor& input, const Tensor& target);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
-
-  HuberLossOptions options;
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input, const Tensor& target) { return functional::huber_loss(input, target, options); }
 };
 WICK_MODULE(HuberLoss);
 
 /// `functional::kl_div` as a module.
-class WICK_API KLDivLossImpl : public Cloneable<KLDivLossImpl> {
+class WICK_API KLDivLossImpl : public detail::ParameterFreeLayer<KLDivLossImpl, KLDivLossOptions> {
  public:
-  explicit KLDivLossImpl(const KLDivLossOptions& settings = {});
-
-  Tensor forward(const Tensor& input, const Tensor& target);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
-
-  KLDivLossOptions options;
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input, const Tensor& target) { return functional::kl_div(input, target, options); }
 };
 WICK_MODULE(KLDivLoss);
 
 /// `functional::binary_cross_entropy` as a module. The weight is a buffer, so it moves with it.
-class WICK_API BCELossImpl : public Cloneable<BCELossImpl> {
+class WICK_API BCELossImpl : public detail::ParameterFreeLayer<BCELossImpl, BCELossOptions> {
  public:
   explicit BCELossImpl(BCELossOptions settings = {});
 
   Tensor forward(const Tensor& input, const Tensor& target);
   void reset() override;
-  void pretty_print(std::ostream& out) const override;
 
-  BCELossOptions options;
   Tensor weight;
 };
 WICK_MODULE(BCELoss);
 
 /// `functional::binary_cross_entropy_with_logits` as a module. The weights are buffers, so they move with it.
-class WICK_API BCEWithLogitsLossImpl : public Cloneable<BCEWithLogitsLossImpl> {
+class WICK_API BCEWithLogitsLossImpl
+    : public detail::ParameterFreeLayer<BCEWithLogitsLossImpl, BCEWithLogitsLossOptions> {
  public:
   explicit BCEWithLogitsLossImpl(BCEWithLogitsLossOptions settings = {});
 
   Tensor forward(const Tensor& input, const Tensor& target);
   void reset() override;
-  void pretty_print(std::ostream& out) const override;
 
-  BCEWithLogitsLossOptions options;
   Tensor weight;
   Tensor pos_weight;
 };

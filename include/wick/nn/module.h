@@ -123,7 +123,8 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
   /// the tree's tensors take the weights' own memory, dtypes and devices instead of a copy.
   IncompatibleKeys load_state_dict(const StateDict& weights, bool strict = true, bool assign = false);
 
-  /// The same through an archive, which may hold more than is loaded. An override can add state of its own.
+  /// These save and load the state dict through an archive, which may hold extra keys. An override can add state of its
+  /// own.
   virtual void save(serialize::OutputArchive& archive) const;
   virtual void load(serialize::InputArchive& archive);
 
@@ -158,7 +159,7 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
   /// Loads this module's own tensors, and has each child load itself.
   void load_tensors_and_children(const serialize::InputArchive& archive);
 
-  /// Lets a container follow, or refuse, the replacement of a child. A null `module` means its removal.
+  /// Lets a container update its own list when a child is replaced, or throw to refuse. A null `module` means removal.
   virtual void on_child_replaced(const std::string& name, const std::shared_ptr<Module>& module);
 
   // For `Cloneable`.

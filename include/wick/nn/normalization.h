@@ -25,7 +25,7 @@ struct BatchNormOptions {
 
   WICK_ARG(int64_t, num_features);
   WICK_ARG(double, eps) = 1e-5;
-  /// The share of each batch in the running statistics. With `nullopt`, all batches count equally.
+  /// The weight of each new batch in the running statistics. With `nullopt`, all batches count equally.
   WICK_ARG(optional<double>, momentum) = 0.1;
   /// Whether to learn a `weight` and a `bias`.
   WICK_ARG(bool, affine) = true;
@@ -55,7 +55,7 @@ class WICK_API BatchNormImplBase : public Cloneable<Derived> {
   Tensor num_batches_tracked;
 
  private:
-  /// Much-used weights are older than the count.
+  /// Many published checkpoints were saved before PyTorch had this buffer.
   bool may_be_missing(const std::string& name) const override { return name == "num_batches_tracked"; }
 };
 

@@ -2,12 +2,12 @@
 
 #include <wick/core/arg.h>
 #include <wick/nn/expanding_array.h>
-#include <wick/nn/module.h>
+#include <wick/nn/parameter_free_layer.h>
 
 namespace wick::nn {
 
 template <size_t D>
-struct MaxPoolOptions {
+struct WICK_API MaxPoolOptions {
   MaxPoolOptions(ExpandingArray<D> kernel_size) : kernel_size_(kernel_size), stride_(kernel_size) {}
 
   WICK_ARG(ExpandingArray<D>, kernel_size);
@@ -21,7 +21,7 @@ using MaxPool1dOptions = MaxPoolOptions<1>;
 using MaxPool2dOptions = MaxPoolOptions<2>;
 
 template <size_t D>
-struct AvgPoolOptions {
+struct WICK_API AvgPoolOptions {
   AvgPoolOptions(ExpandingArray<D> kernel_size) : kernel_size_(kernel_size), stride_(kernel_size) {}
 
   WICK_ARG(ExpandingArray<D>, kernel_size);
@@ -36,7 +36,7 @@ struct AvgPoolOptions {
 using AvgPool2dOptions = AvgPoolOptions<2>;
 
 template <class Sizes>
-struct AdaptiveAvgPoolOptions {
+struct WICK_API AdaptiveAvgPoolOptions {
   AdaptiveAvgPoolOptions(Sizes output_size) : output_size_(output_size) {}
 
   /// `nullopt` keeps the input's size.
@@ -66,45 +66,31 @@ WICK_API Tensor adaptive_avg_pool2d(const Tensor& input, const AdaptiveAvgPool2d
 }  // namespace functional
 
 /// `functional::max_pool2d` as a module.
-class WICK_API MaxPool2dImpl : public Cloneable<MaxPool2dImpl> {
+class WICK_API MaxPool2dImpl : public detail::ParameterFreeLayer<MaxPool2dImpl, MaxPool2dOptions> {
  public:
+  using ParameterFreeLayer::ParameterFreeLayer;
   MaxPool2dImpl(ExpandingArray<2> kernel_size);
-  explicit MaxPool2dImpl(const MaxPool2dOptions& settings);
-
-  Tensor forward(const Tensor& input);
+  Tensor forward(const Tensor& input) { return functional::max_pool2d(input, options); }
   std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
-
-  MaxPool2dOptions options;
 };
 WICK_MODULE(MaxPool2d);
 
 /// `functional::avg_pool2d` as a module.
-class WICK_API AvgPool2dImpl : public Cloneable<AvgPool2dImpl> {
+class WICK_API AvgPool2dImpl : public detail::ParameterFreeLayer<AvgPool2dImpl, AvgPool2dOptions> {
  public:
+  using ParameterFreeLayer::ParameterFreeLayer;
   AvgPool2dImpl(ExpandingArray<2> kernel_size);
-  explicit AvgPool2dImpl(const AvgPool2dOptions& settings);
-
-  Tensor forward(const Tensor& input);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
-
-  AvgPool2dOptions options;
+  Tensor forward(const Tensor& input) { return functional::avg_pool2d(input, options); }
 };
 WICK_MODULE(AvgPool2d);
 
 /// `functional::adaptive_avg_pool2d` as a module.
-class WICK_API AdaptiveAvgPool2dImpl : public Cloneable<AdaptiveAvgPool2dImpl> {
+class WICK_API AdaptiveAvgPool2dImpl
+    : public detail::ParameterFreeLayer<AdaptiveAvgPool2dImpl, AdaptiveAvgPool2dOptions> {
  public:
+  using ParameterFreeLayer::ParameterFreeLayer;
   AdaptiveAvgPool2dImpl(ExpandingArrayWithOptionalElem<2> output_size);
-  explicit AdaptiveAvgPool2dImpl(const AdaptiveAvgPool2dOptions& settings);
-
-  Tensor forward(const Tensor& input);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
-
-  AdaptiveAvgPool2dOptions options;
+  Tensor forward(const Tensor& input) { return functional::adaptive_avg_pool2d(input, options); }
 };
 WICK_MODULE(AdaptiveAvgPool2d);
 

@@ -5,44 +5,15 @@
 
 // Every input and state may lack its batch dimension N. A state that is not given starts as zeros.
 
-namespace wick::nn {
+namespace wick::detail {
 
-struct WICK_API GRUOptions {
-  GRUOptions(int64_t input_size, int64_t hidden_size) : input_size_(input_size), hidden_size_(hidden_size) {}
-
-  WICK_ARG(int64_t, input_size);
-  WICK_ARG(int64_t, hidden_size);
-  WICK_ARG(int64_t, num_layers) = 1;
-  WICK_ARG(bool, bias) = true;
-  /// Whether sequences are [N, L, features], and not [L, N, features]. The state is the same either way.
-  WICK_ARG(bool, batch_first) = false;
-  /// What is dropped between two layers.
-  WICK_ARG(double, dropout) = 0;
-  WICK_ARG(bool, bidirectional) = false;
-};
-
-/// `GRUOptions` describes most of these.
-struct WICK_API LSTMOptions {
-  LSTMOptions(int64_t input_size, int64_t hidden_size) : input_size_(input_size), hidden_size_(hidden_size) {}
-
-  WICK_ARG(int64_t, input_size);
-  WICK_ARG(int64_t, hidden_size);
-  WICK_ARG(int64_t, num_layers) = 1;
-  WICK_ARG(bool, bias) = true;
-  WICK_ARG(bool, batch_first) = false;
-  WICK_ARG(double, dropout) = 0;
-  WICK_ARG(bool, bidirectional) = false;
-  /// If positive, the features to which each hidden state is projected.
-  WICK_ARG(int64_t, proj_size) = 0;
-};
-
-/// Layers of cells, with the parameters "weight_ih_l0", "weight_hh_l0", "bias_ih_l0", "bias_hh_l0" and, if it projects,
-/// "weight_hr_l0", then the same with "_reverse" for the other direction, and so on for each layer.
+/// The base of `LSTM` and `GRU`. Its parameters are "weight_ih_l0", "weight_hh_l0", "bias_ih_l0", "bias_hh_l0" and, if
+/// it projects, "weight_hr_l0", then the same with "_reverse" for the other direction, and so on for each layer.
 template <class Derived, class Options>
-class WICK_API RecurrentImplBase : public Cloneable<Derived> {
+class WICK_API RNNImplBase : public nn::Cloneable<Derived> {
  public:
-  RecurrentImplBase(int64_t input_size, int64_t hidden_size);
-  explicit RecurrentImplBase(const Options& settings);
+  RNNImplBase(int64_t input_size, int64_t hidden_size);
+  explicit RNNImplBase(const Options& settings);
 
   void reset() override;
   void reset_parameters();
@@ -64,21 +35,54 @@ class WICK_API RecurrentImplBase : public Cloneable<Derived> {
   std::vector<std::array<Tensor, 5>> cells_;
 };
 
-/// Long short-term memory (Hochreiter and Schmidhuber, 1997).
-class WICK_API LSTMImpl : public RecurrentImplBase<LSTMImpl, LSTMOptions> {
- public:
-  using RecurrentImplBase::RecurrentImplBase;
+}  // namespace wick::detail
 
-  /// The outputs and the final state. A state is the hidden one and the cell's.
+namespace wick::nn {
+
+struct WICK_API GRUOptions {
+  GRUOptions(int64_t input_size, int64_t hidden_size) : input_size_(input_size), hidden_size_(hidden_size) {}
+
+  WICK_ARG(int64_t, input_size);
+  WICK_ARG(int64_t, hidden_size);
+  WICK_ARG(int64_t, num_layers) = 1;
+  WICK_ARG(bool, bias) = true;
+  /// Whether sequences are [N, L, features], and not [L, N, features]. The state is the same either way.
+  WICK_ARG(bool, batch_first) = false;
+  /// The probability of dropout between two layers.
+  WICK_ARG(double, dropout) = 0;
+  WICK_ARG(bool, bidirectional) = false;
+};
+
+/// `GRUOptions` describes most of these.
+struct WICK_API LSTMOptions {
+  LSTMOptions(int64_t input_size, int64_t hidden_size) : input_size_(input_size), hidden_size_(hidden_size) {}
+
+  WICK_ARG(int64_t, input_size);
+  WICK_ARG(int64_t, hidden_size);
+  WICK_ARG(int64_t, num_layers) = 1;
+  WICK_ARG(bool, bias) = true;
+  WICK_ARG(bool, batch_first) = false;
+  WICK_ARG(double, dropout) = 0;
+  WICK_ARG(bool, bidirectional) = false;
+  /// If positive, the features to which each hidden state is projected.
+  WICK_ARG(int64_t, proj_size) = 0;
+};
+
+/// Long short-term memory (Hochreiter and Schmidhuber, 1997).
+class WICK_API LSTMImpl : public detail::RNNImplBase<LSTMImpl, LSTMOptions> {
+ public:
+  using RNNImplBase::RNNImplBase;
+
+  /// The outputs and the final state. A state is a pair of the hidden state and the cell state.
   std::tuple<Tensor, std::tuple<Tensor, Tensor>> forward(const Tensor& input,
                                                          optional<std::tuple<Tensor, Tensor>> hx = {});
 };
 WICK_MODULE(LSTM);
 
 /// Gated recurrent units (Cho and others, 2014).
-class WICK_API GRUImpl : public RecurrentImplBase<GRUImpl, GRUOptions> {
+class WICK_API GRUImpl : public detail::RNNImplBase<GRUImpl, GRUOptions> {
  public:
-  using RecurrentImplBase::RecurrentImplBase;
+  using RNNImplBase::RNNImplBase;
 
   /// The outputs and the final state.
   std::tuple<Tensor, Tensor> forward(const Tensor& input, Tensor hx = {});

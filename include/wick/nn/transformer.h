@@ -57,7 +57,7 @@ struct WICK_API TransformerEncoderOptions {
 
   WICK_ARG(TransformerEncoderLayer, encoder_layer);
   WICK_ARG(int64_t, num_layers);
-  /// What follows the last layer, if anything.
+  /// An optional module to apply after the last layer.
   WICK_ARG(AnyModule, norm);
 };
 
@@ -69,7 +69,7 @@ class WICK_API TransformerEncoderImpl : public Cloneable<TransformerEncoderImpl>
 
   Tensor forward(const Tensor& src, const Tensor& src_mask = {}, const Tensor& src_key_padding_mask = {});
   void reset() override;
-  /// Starts again from the modules in `options`, in the tensors that it has.
+  /// Copies the weights of the modules in `options` into the existing parameters.
   void reset_parameters();
   void pretty_print(std::ostream& out) const override;
 

@@ -2,13 +2,14 @@
 
 #include <wick/core/arg.h>
 #include <wick/nn/enum.h>
-#include <wick/nn/module.h>
+#include <wick/nn/parameter_free_layer.h>
 
 #include <variant>
 
 namespace wick::detail {
 
-/// `kNearest` rounds a position down and `kNearestExact` to the closest. The others are for 1, 2 and 3 dimensions.
+/// `kNearest` rounds a position down, and `kNearestExact` rounds it to the closest pixel. The linear modes are for 1, 2
+/// and 3 dimensions.
 using InterpolationMode = std::variant<enumtype::kNearest, enumtype::kNearestExact, enumtype::kLinear,
                                        enumtype::kBilinear, enumtype::kTrilinear>;
 
@@ -38,7 +39,7 @@ WICK_API Tensor interpolate(const Tensor& input, const InterpolateFuncOptions& o
 }  // namespace functional
 
 /// `InterpolateFuncOptions` describes these.
-struct UpsampleOptions {
+struct WICK_API UpsampleOptions {
   using mode_t = detail::InterpolationMode;
 
   WICK_ARG(optional<std::vector<int64_t>>, size);
@@ -48,15 +49,10 @@ struct UpsampleOptions {
 };
 
 /// `functional::interpolate` as a module.
-class WICK_API UpsampleImpl : public Cloneable<UpsampleImpl> {
+class WICK_API UpsampleImpl : public detail::ParameterFreeLayer<UpsampleImpl, UpsampleOptions> {
  public:
-  explicit UpsampleImpl(UpsampleOptions settings = {});
-
+  using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input);
-  void reset() override {}
-  void pretty_print(std::ostream& out) const override;
-
-  UpsampleOptions options;
 };
 WICK_MODULE(Upsample);
 
