@@ -82,7 +82,7 @@ class LibTorch(Library):
             unfinished = program.with_suffix(f".{os.getpid()}")
             # The optimisation is that of CMake's Release, which Wick's program gets.
             flags = ["-O3", "-DNDEBUG", f"-I{ROOT}", "-lbenchmark", "-pthread"]
-            # As one unit, so that LibTorch's headers are compiled once.
+            # They are compiled as one unit, so that LibTorch's headers are compiled once.
             flags += [f"-include{source}" for source in sorted(CASES.glob("*.cpp")) if source.name != "main.cpp"]
             self.compile(CASES / "main.cpp", unfinished, flags)
             unfinished.rename(program)

@@ -90,7 +90,7 @@ class Turns:
     def time(self, name: str, peer: str) -> Result:
         ours = self.reports["Wick", name]
         unit = next((unit for unit in UNITS if unit in ours[0]), "")
-        # The best round, as two virtual processors may share a core for seconds, and then reach half the limit.
+        # Use the best round: two virtual processors may share a core for seconds, and then reach half the limit.
         limit = max((rate(report, unit) for report in self.reports.get(("limits", f"limit/{unit}"), [])), default=None)
         share = median(rate(report, unit) for report in ours) / limit if limit else None
         return Result(seconds(ours), seconds(self.reports.get((peer, name), [])), share)
@@ -124,8 +124,8 @@ def measure(
     if not chosen:
         sys.exit("\n  ".join([f"No case matches '{pattern.pattern}'. The cases are:", *known]))
 
-    # A turn is short enough that all programs meet the same load, and long enough to be worth a start: a few cases of
-    # one family, or one model, whose peak memory is then its own.
+    # A turn is one run of a program. It is short enough that all programs see the same load on the machine, and long
+    # enough to be worth the start-up. It has a few cases of one family, or one model, whose peak memory is its own.
     for family, members in itertools.groupby(chosen, key=family_of):
         cases = list(members)
         size = 1 if family == "model" else 7

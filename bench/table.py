@@ -26,7 +26,7 @@ def megabytes(count: float) -> str:
 
 
 def ratio(samples: Samples) -> str:
-    """The peer over Wick. Each round is divided on its own, as its two runs met the same load on the machine."""
+    """The other library's figure divided by Wick's, for each round, since a round's two runs saw the same load."""
     ratios = [theirs / ours for ours, theirs in zip(*samples, strict=True)]
     spread = f" ({three_digits(min(ratios))} to {three_digits(max(ratios))})" if len(ratios) > 1 else ""
     return three_digits(median(ratios)) + spread

@@ -45,7 +45,7 @@ int main() {
   if (!wick::gradcheck(function, probe) || !wick::gradgradcheck(function, probe)) return 1;
   std::cout << "The first and second derivatives agree with finite differences.\n";
 
-  // A sum of bells learns a sine wave.
+  // Fit a sum of bell curves to a sine wave.
   const Tensor x = wick::linspace(-3, 3, 64, wick::kDouble).unsqueeze(1);
   const Tensor centres = wick::linspace(-3, 3, 6, wick::kDouble).requires_grad_();
   const Tensor heights = wick::zeros({6, 1}, wick::kDouble).requires_grad_();

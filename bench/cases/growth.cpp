@@ -1,4 +1,4 @@
-// Work and ten times as much, side by side, to show that time grows in line with it.
+// Each case runs at one size and at ten times that size, to show that time grows linearly.
 
 #include "bench/cases/cases.h"
 

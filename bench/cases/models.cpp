@@ -56,7 +56,7 @@ nn::TransformerEncoder make_encoder() {
 
 void add_model_cases() {
   add_case("model/resnet18_step", [](State& state) {
-    // One batch is enough for so few steps, and more would count toward the peak.
+    // One batch is enough for so few steps, and more would add to the peak memory.
     const nn::Sequential model = resnet18::make_model(1000);
     time_steps(state, model, optim::SGD(model->parameters(), optim::SGDOptions(0.01).momentum(0.9)), cross_entropy,
                torch::randn({1, 16, 3, 224, 224}), torch::randint(1000, {1, 16}));

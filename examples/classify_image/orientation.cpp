@@ -38,7 +38,8 @@ size_t orientation_in(std::string_view tiff) {
     }
     return value;
   };
-  // The header gives the place of a count of entries. An entry is a tag, a type, a count and a value.
+  // The header has the offset of the directory, which starts with its number of entries. An entry is a tag, a type, a
+  // count and a value.
   const size_t directory = number(4, 4);
   for (size_t i = 0; i < number(directory, 2); ++i) {
     const size_t entry = directory + 2 + (i * kEntrySize);

@@ -44,7 +44,7 @@ std::vector<std::string> read_lines(const std::string& path) {
       end = part.find('\r', start);
       std::string& line = lines.emplace_back(part, start, end - start);
       decode(line, wick::str("line ", lines.size(), " of ", path));
-      // Files that were joined have a mark each.
+      // Concatenated files may each start with a byte-order mark.
       while (line.starts_with(kByteOrderMark)) line.erase(0, kByteOrderMark.size());
     }
   }

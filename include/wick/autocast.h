@@ -30,7 +30,8 @@ WICK_API void set_autocast_enabled(DeviceType device, bool enabled);
 WICK_API ScalarType get_autocast_dtype(DeviceType device);
 WICK_API void set_autocast_dtype(DeviceType device, ScalarType dtype);
 
-/// Frees the 16-bit copies of weights, which the outermost `Scope` otherwise keeps until they or it are out of date.
+/// Frees the 16-bit copies of weights, which are otherwise cached until the weight changes or the outermost `Scope`
+/// ends.
 WICK_API void clear_cache();
 
 }  // namespace wick::autocast

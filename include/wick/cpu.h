@@ -20,8 +20,8 @@ WICK_API void empty_cache();
 WICK_API const char* target();
 
 /// Whether wide 3x3 convolutions may use Winograd's algorithm, as they do by default. It is about twice as fast, and
-/// rounds more than direct sums do. Either way each element is within 1e-4 of the sum of the sizes of its own terms,
-/// and a NaN or an infinity reaches only the elements that read it.
+/// rounds more than direct sums do. Either way the error of each element is at most 1e-4 times the sum of the absolute
+/// values of its terms, and a NaN or an infinity reaches only the elements that read it.
 WICK_API bool allow_winograd();
 WICK_API void set_allow_winograd(bool allow);
 

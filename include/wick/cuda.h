@@ -16,9 +16,9 @@ namespace cuda {
 
 /// Whether there is a GPU that Wick can use.
 WICK_API bool is_available();
-/// The same, as the module cannot be loaded without cuDNN.
+/// Equal to `is_available`, since the module cannot be loaded without cuDNN.
 inline bool cudnn_is_available() { return is_available(); }
-/// The number of such GPUs.
+/// The number of GPUs that Wick can use.
 WICK_API size_t device_count();
 
 /// The GPU that `kCUDA` means on this thread.
@@ -60,7 +60,8 @@ class WICK_API Stream {
   bool query() const;
   /// Waits for its work.
   void synchronize() const;
-  /// Makes its later work wait for an event, or for the work that another stream holds now. The host does not wait.
+  /// Makes its later work wait for an event, or for the work that is now queued on another stream. The host does not
+  /// wait.
   void wait_event(const Event& event) const;
   void wait_stream(Stream other) const;
   Event record_event() const;
@@ -103,7 +104,7 @@ class WICK_API Event {
   Event& operator=(Event&& other) noexcept;
   ~Event();
 
-  /// Moves the event to the end of the work that the stream holds now.
+  /// Places the event after all the work that is now queued on the stream.
   void record(Stream stream = current_stream());
   /// Makes the stream's later work wait for the event.
   void wait(Stream stream = current_stream()) const;
@@ -111,7 +112,8 @@ class WICK_API Event {
   bool query() const;
   /// Waits for that work.
   void synchronize() const;
-  /// Waits for both events, and gives the milliseconds between them. They need timing, and the same GPU.
+  /// Waits for both events, and gives the milliseconds between them. Both must have timing enabled, and be on the same
+  /// GPU.
   double elapsed_time(const Event& end) const;
 
  private:
@@ -125,9 +127,9 @@ struct MemoryStats {
   size_t max_allocated = 0;
   size_t reserved = 0;
   size_t max_reserved = 0;
-  /// How often the cache had no block and the driver gave one.
+  /// The number of allocations that missed the cache and went to the driver.
   int64_t driver_allocations = 0;
-  /// How often the driver had none either, so that the cache was emptied.
+  /// The number of times that the driver was out of memory, so that the cache was emptied and the allocation retried.
   int64_t retries = 0;
 };
 

@@ -4,7 +4,8 @@
 
 #include <variant>
 
-// The words of `Tensor::index`. Python's `x[1, ..., 2::3, None]` is `x.index({1, "...", Slice(2, None, 3), None})`.
+// The kinds of index that `Tensor::index` takes. Python's `x[1, ..., 2::3, None]` is `x.index({1, "...", Slice(2, None,
+// 3), None})`.
 
 namespace wick::indexing {
 

@@ -10,7 +10,7 @@ namespace wick::profiler {
 
 enum class Kind : uint8_t {
   Operator,
-  /// A step of `backward`, which holds the operators that it calls.
+  /// A node of the backward graph. Its event encloses those of the operators that it calls.
   Backward,
   /// A kernel of a compiled function.
   Compiled,
@@ -28,20 +28,20 @@ struct Event {
   size_t depth = 0;
   double start = 0;
   double duration = 0;
-  /// The duration less that of the events within.
+  /// The duration minus that of the nested events.
   double self_duration = 0;
-  /// For a kernel on a GPU: when its stream got to it, and how long it took there.
+  /// For a kernel on a GPU: when it started on its stream, and how long it ran.
   double gpu_start = 0;
   double gpu_duration = 0;
   int stream = 0;
-  /// The bytes of the tensors that it and the events within made.
+  /// The bytes of the tensors that this event and the nested ones allocated.
   size_t allocated = 0;
   /// `cpu::memory_allocated` or `cuda::memory_allocated` at its end.
   size_t memory_in_use = 0;
 };
 
 struct TableOptions {
-  /// Whether calls with other operands get rows of their own.
+  /// Whether calls get separate rows if their operands differ in dtype or sizes.
   bool by_operands = false;
   size_t max_rows = 25;
 };

@@ -8,7 +8,7 @@
 
 namespace wick {
 
-/// The lowest limit on memory among a process's cgroups and their ancestors, of either version, or SIZE_MAX.
+/// The lowest limit on memory among a process's cgroups (v1 or v2) and their ancestors, or SIZE_MAX.
 /// `membership` is its file of lines "id:controllers:path", and `root` is where the hierarchies are mounted.
 inline size_t cgroup_memory_limit(const std::string& membership, const std::string& root) {
   size_t lowest = SIZE_MAX;

@@ -11,7 +11,7 @@
 
 namespace wick {
 
-/// How messages and the trace spell things: "float32", "[2, 3]", "cuda:0".
+/// The text that error messages and the trace use for a value: "float32", "[2, 3]", "cuda:0".
 WICK_API std::string describe(ScalarType type);
 WICK_API std::string describe(IntArrayRef sizes);
 WICK_API std::string describe(Device device);
@@ -41,7 +41,8 @@ std::string format_message(fmt::string_view message, const Args&... args) {
 
 }  // namespace detail
 
-/// Throws an error in the name of `op`. The message is a fmt string that says what was wrong and what to do.
+/// Throws an error whose message starts with the name `op`. The message is a fmt string that says what was wrong and
+/// what to do.
 template <class... Args>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(std::string_view op, detail::Message<Args...> message,
                                                  const Args&... args) {
@@ -53,7 +54,8 @@ void check(bool condition, std::string_view op, detail::Message<Args...> message
   if (!condition) fail(op, message, args...);
 }
 
-/// `fail` for rules and kernels, which serve several operators and forms: the dispatcher adds the name.
+/// Like `fail`, but with no name. Rules and kernels use it, since each serves several operators: the dispatcher adds
+/// the name.
 template <class... Args>
 [[noreturn, gnu::cold, gnu::noinline]] void reject(detail::Message<Args...> message, const Args&... args) {
   throw Error(detail::format_message(message, args...));

@@ -10,7 +10,7 @@
 // Note [Deferred kernels]: within a compiled call, an operator runs its rule and autograd as usual, but its kernel is
 // only noted in a trace, and its results have no memory yet. The trace is flushed when the call ends, or as soon as
 // anything outside it needs a storage that it uses. So code outside a kernel must reach elements through the functions
-// here, on any thread. Those without a body are defined in src/compile.
+// here, on any thread. The core owns this interface, and src/compile defines the functions of namespace `deferral`.
 
 namespace wick {
 
@@ -35,24 +35,24 @@ struct Cause {
 
 /// Runs this thread's deferred kernels, if it has any.
 void flush(Cause cause);
-/// The same for a destructor. An error is thrown when the compiled call ends.
+/// Like `flush`, for use in a destructor. Any error is kept, and thrown when the compiled call ends.
 void flush_quietly(Cause cause) noexcept;
 
 /// Runs the deferred kernels, of any thread, that must come before that access to the storage.
 void flush_for(detail::StorageImpl& storage, Access access, Cause cause);
 
-/// Whether an access must wait for traces that have `uses` as their sum of `StorageImpl::deferred`.
+/// Whether deferred kernels must run before an access, given the value `uses` of the storage's `deferred` counter.
 inline bool must_wait(uint32_t uses, Access access) {
   return uses >= (access == Access::Write ? detail::StorageImpl::kDeferredUse : detail::StorageImpl::kDeferredWrite);
 }
 
-/// `flush_for`, at the cost of one load where nothing is deferred.
+/// Calls `flush_for` if that is needed. If nothing is deferred, it costs one atomic load.
 inline void await(const Storage& storage, Access access, Cause cause) {
   if (must_wait(storage.impl().deferred.load(std::memory_order_acquire), access)) [[unlikely]]
     flush_for(storage.impl(), access, cause);
 }
 
-/// Puts the name of a composite operator on the breaks that it causes by reading elements.
+/// While it lives, a graph break that is caused by reading elements is reported under the name of a composite operator.
 class ReaderName {
  public:
   explicit ReaderName(const char* name);
@@ -66,11 +66,11 @@ class ReaderName {
 
 // The dispatcher calls these three while `mode::kDefer` is active.
 
-/// Takes a call that autograd has seen, and that `proceed` carries on.
+/// Handles a call after autograd has. `proceed` runs the rest of the dispatcher.
 void dispatch(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void()> proceed);
-/// A result of that call.
+/// Makes an output of that call, which has no memory yet.
 Tensor make_result(const TensorSpec& spec, Device device);
-/// Takes the place of that call's kernel.
+/// Adds that call's kernel to the trace instead of running it.
 void add_launch(const detail::Call& call, std::span<const Tensor> outputs);
 
 /// One call of a compiled function, as seen by the autograd nodes that it created.
@@ -86,11 +86,13 @@ std::shared_ptr<const CompiledCall> current_call();
 
 }  // namespace deferral
 
-/// Prepares for a pointer that the program may use at any later time.
+/// Call this before giving the program a raw pointer. It runs deferred kernels, and records that the program may access
+/// the storage at any later time.
 void expose(const Storage& storage, Access access, std::string_view caller);
 
-// The library's own ways to elements. Unlike after `data_ptr`, the storage may still be packed, cached and deferred, so
-// the pointer must not be used after the next operator on it. `caller` is the function that the program called.
+// The library's own replacements for `data_ptr`. Unlike after `data_ptr`, the storage may still be packed, cached and
+// deferred, so the pointer must not be used after the next operator on it. `caller` is the function that the program
+// called.
 WICK_API const void* elements_to_read(const Tensor& tensor, std::string_view caller);
 WICK_API void* elements_to_write(const Tensor& tensor, std::string_view caller);
 

@@ -6,11 +6,11 @@
 
 namespace wick {
 
-/// The dimensions of `sizes` from the innermost in memory to the outermost, as operands with these strides have them.
-/// The first operand that tells two dimensions apart decides; a stride of 0 tells nothing.
+/// The dimensions of `sizes` from the innermost in memory to the outermost, judged by the operands' strides.
+/// For each pair of dimensions, the first operand whose strides differ decides. A stride of 0 is ignored.
 Dims dims_by_stride(IntArrayRef sizes, ArrayRef<Dims> operand_strides);
 
-/// The stride of the dimension that lies just outside `dim`, whose own is `stride`.
+/// In a dense tensor where `dim` has `stride`, the stride of the next outer dimension.
 inline int64_t stride_beyond(int64_t stride, IntArrayRef sizes, size_t dim) {
   require(sizes[dim] >= 0, "sizes {} include a negative one; use 0 or more", sizes);
   return checked_mul(stride, sizes[dim] > 0 ? sizes[dim] : 1);
@@ -23,7 +23,7 @@ TensorSpec dense_in_order(IntArrayRef sizes, IntArrayRef order, ScalarType dtype
 Dims broadcast_strides(const TensorSpec& spec, IntArrayRef sizes);
 
 /// The number of elements, if the strides are exactly those of a contiguous tensor that has any, and otherwise 0.
-/// Most specs are such, and this one pass then answers every question about them.
+/// This is the fast path: most tensors are contiguous, and one pass then gives their count, extent and contiguity.
 inline int64_t row_major_count(const TensorSpec& spec) {
   if (spec.sizes.size() != spec.strides.size()) return 0;
   int64_t count = 1;

@@ -7,7 +7,7 @@
 namespace wick {
 
 /// A mutex of the whole process, one for each `Tag`. `fork` waits for it, so a child never inherits it locked or finds
-/// what it guards half changed. Nothing that takes another such mutex may run under it.
+/// what it guards half changed. Never lock two of these mutexes at once.
 template <class Tag>
 std::mutex& fork_safe_mutex() {
   static constinit std::mutex mutex;

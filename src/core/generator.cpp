@@ -12,7 +12,7 @@
 namespace wick {
 namespace {
 
-/// What stands for the default generator on this thread, if anything does.
+/// The generator that replaces the default one on this thread, or null.
 constinit thread_local const Generator* substitute = nullptr;
 
 uint64_t fresh_seed() {

@@ -4,7 +4,8 @@
 
 namespace wick {
 
-/// While it lives, `generator` takes the place of the default generator on this thread, behind every handle to that.
+/// While it lives, `generator` takes the place of the default generator on this thread, even for existing handles to
+/// the default one.
 class DefaultGeneratorGuard {
  public:
   explicit DefaultGeneratorGuard(Generator generator);

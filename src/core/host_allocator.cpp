@@ -175,7 +175,7 @@ class BlockCache {
     return block;
   }
 
-  /// It takes system calls, so it is done only when the process or the cache grows, and never in a steady loop.
+  /// Reading the limit takes system calls, so it is done only when the process or the cache grows.
   void read_limit(std::unique_lock<std::mutex>& lock) {
     lock.unlock();
     const size_t limit = memory_limit();
@@ -184,7 +184,8 @@ class BlockCache {
     cached_when_read_ = cached_;
   }
 
-  /// A cgroup kills the process where an allocation would fail, so the cache leaves room before it is asked to.
+  /// The most that may be cached beside `live` bytes. At a cgroup's limit the process is killed, with no failed
+  /// allocation to react to, so the cache must leave room in advance.
   size_t room_beside(size_t live) const { return std::min(limit_ / 4, (limit_ - std::min(live, limit_)) / 2); }
 
   void* map_within_bounds(size_t size) {
@@ -213,8 +214,8 @@ class BlockCache {
     while (cached_ > limit) unmap_first(oldest());
   }
 
-  /// Starts a thread, since a program that has gone idle makes no call in which blocks could expire. If none can be
-  /// started, a later call tries again.
+  /// Starts the thread that unmaps idle blocks. It takes a thread because an idle program never calls the allocator. If
+  /// the thread cannot be started, a later call tries again.
   void start_reaper() {
     // The thread inherits this mask, and so takes none of the program's signals.
     sigset_t all;
@@ -264,7 +265,7 @@ class BlockCache {
 
 void* allocate_on_heap(size_t nbytes) {
   if (void* block = ::operator new(nbytes, std::nothrow)) return block;
-  // The program may have replaced the handler that does this.
+  // The program may have replaced Wick's new-handler, which would have emptied the cache already.
   cpu::empty_cache();
   if (void* block = ::operator new(nbytes, std::nothrow)) return block;
   reject_size(nbytes);

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-// The thread's mode word, which every call reads once.
+// A thread-local bit mask of the active modes, which the dispatcher reads once in every call.
 
 namespace wick {
 namespace mode {
@@ -12,9 +12,9 @@ inline constexpr uint32_t kAutograd = 1;
 inline constexpr uint32_t kTrace = 2;
 /// The thread is inside the kernel of a call that is being traced.
 inline constexpr uint32_t kTracedKernel = 4;
-/// The thread's kernels are put off: see Note [Deferred kernels].
+/// The thread's kernels are deferred: see Note [Deferred kernels].
 inline constexpr uint32_t kDefer = 8;
-/// The thread works for a kernel, whose use of memory the dispatcher has accounted for.
+/// The thread is running a kernel, or a chunk of one. The dispatcher has already recorded its reads and writes.
 inline constexpr uint32_t kInKernel = 16;
 /// `autocast` is enabled for some device type, and no operator is in the middle of applying it.
 inline constexpr uint32_t kAutocast = 32;
@@ -24,7 +24,7 @@ inline constexpr uint32_t kCompiledCall = 128;
 
 }  // namespace mode
 
-// This model makes an access one load, where the default for a shared library makes it a function call.
+// With this TLS model an access is one load. The default for a shared library would make it a function call.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local uint32_t active_modes = mode::kAutograd | mode::kTrace;
 
 inline bool is_active(uint32_t modes) { return (active_modes & modes) != 0; }

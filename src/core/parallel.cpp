@@ -21,7 +21,7 @@ constexpr int kMostThreads = 4096;
 
 constinit thread_local int chunk_number = -1;
 
-/// A nested call runs on its caller's thread, and so keeps that one's number.
+/// Sets what `get_thread_num` returns. A nested call runs on its caller's thread, and so keeps the caller's number.
 class ChunkScope {
  public:
   explicit ChunkScope(int chunk) : outer_(chunk_number) { chunk_number = outer_ < 0 ? chunk : outer_; }

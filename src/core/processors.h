@@ -4,7 +4,7 @@
 
 namespace wick::detail {
 
-/// Makes the thread count one share of the processors that this thread may run on, unless the user has chosen it.
+/// Sets the thread count to the usable processors divided by `processes`, unless the user has chosen a count.
 WICK_API void share_processors(int processes);
 
 }  // namespace wick::detail

@@ -9,7 +9,7 @@ constexpr int kFreeListCapacity = 0;  // Reuse would hide a use after free.
 constexpr int kFreeListCapacity = 64;
 #endif
 
-/// Opens the thread's list, and empties it when the thread ends.
+/// Enables the thread's free list, and empties it when the thread ends.
 struct FreeListOwner {
   FreeListOwner() { free_list.room = kFreeListCapacity; }
   FreeListOwner(const FreeListOwner&) = delete;

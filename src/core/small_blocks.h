@@ -18,7 +18,7 @@ struct FreeList {
   };
 
   Block* first = nullptr;
-  /// How many more the list takes: none before `release_to_heap` has opened it, or once the thread is ending.
+  /// How many more blocks fit. It is 0 until `release_to_heap` has enabled the list, and once the thread is ending.
   int room = 0;
 };
 

@@ -7,7 +7,7 @@
 
 namespace wick {
 
-/// `std::thread(work)`, for whose stack the allocator's cache makes room if need be.
+/// Starts a thread. If that fails, it empties the allocator's cache to make room for the stack, and tries again.
 template <class Work>
 std::thread start_thread(const Work& work) {
   try {

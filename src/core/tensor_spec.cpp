@@ -48,7 +48,7 @@ TensorSpec TensorSpec::dense_like(ScalarType new_dtype) const {
 }
 
 int64_t TensorSpec::numel() const {
-  // The sizes beside a 0 must not overflow either, since a reduction over that dimension leaves them.
+  // Even if one size is 0, the product of the others must not overflow, since a reduction can remove that dimension.
   int64_t count = 1;
   bool empty = false;
   for (const int64_t size : sizes) {

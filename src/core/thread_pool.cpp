@@ -103,7 +103,7 @@ class Pool {
     }
     job.run(0);
     for (int index = helpers + 1; index < count; ++index) job.run(index);
-    // A worker that is still waking up loses its task to the caller.
+    // The caller steals the task of any worker that is still waking up.
     for (int i = 0; i < helpers; ++i) serve(*workers_[i]);
     finished_.wait([this] { return unfinished_ == 0; });
     busy_.store(false, std::memory_order_release);
@@ -118,7 +118,8 @@ class Pool {
     Signal posted;
   };
 
-  /// Returns how many of the `wanted` workers there are, since the system may refuse a thread.
+  /// Starts workers until there are `wanted`. Returns how many can be used, which is fewer if the system refuses a
+  /// thread.
   int ensure_workers(int wanted) {
     try {
       workers_.reserve(wanted);

@@ -20,7 +20,7 @@ const std::string& type_name(const std::type_info& type) {
     const std::unique_ptr<char, void (*)(void*)> readable(abi::__cxa_demangle(type.name(), nullptr, nullptr, nullptr),
                                                           std::free);
     entry->second = readable ? readable.get() : type.name();
-    // Programs pick out layers by these names.
+    // LibTorch programs find layers by comparing `Module::name` with names such as "torch::nn::Conv2dImpl".
     constexpr std::string_view kLayers = "wick::nn::";
     if (entry->second.starts_with(kLayers)) entry->second.replace(0, kLayers.size(), "torch::nn::");
   }

@@ -36,7 +36,7 @@ bool EpochProgress::resume() {
 }
 
 const EpochProgress::Request* EpochProgress::next_restored() {
-  // A sampler that is restored in the middle of a loop serves that loop.
+  // If the sampler was restored in the middle of a loop, this loop uses the restored position, and the next must not.
   discard_restored();
   if (restored_.empty()) return nullptr;
   pending_.push_back(std::move(restored_.front()));

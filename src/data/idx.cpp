@@ -39,7 +39,7 @@ class Reader {
     return bytes;
   }
 
-  /// The most that the file could give, so that a damaged header cannot exhaust the memory.
+  /// An upper bound on the uncompressed size, so that a damaged header cannot exhaust the memory.
   int64_t most_bytes() const {
     // Deflate's best ratio.
     constexpr int64_t kBestRatio = 1032;

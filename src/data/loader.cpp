@@ -37,7 +37,7 @@ class Prefetcher::State {
 
   size_t start_epoch(bool in_order) {
     undelivered_.clear();
-    // A task that is running finishes unseen.
+    // A task that is already running finishes, and its result is discarded.
     if (options_.workers > 0) workers().cancel();
     all_requested_ = false;
     in_order_ = in_order;
@@ -53,9 +53,10 @@ class Prefetcher::State {
       return nullptr;
     }
     progress_.mark_delivered(task->job.number);
-    // The next epoch's seed then differs, and a dataset that draws nothing leaves the generator alone.
+    // Advance the default generator, so that the next epoch gets another seed. A dataset that uses no random numbers
+    // leaves it alone.
     if (task->used_random_numbers) default_generator().reserve(1);
-    // Moved out, so that this thread and not a worker has the last use of them.
+    // The error and the batch are moved out, so that they are destroyed on this thread and not on a worker.
     if (task->error) std::rethrow_exception(std::exchange(task->error, nullptr));
     return std::move(task->batch);
   }
@@ -69,7 +70,8 @@ class Prefetcher::State {
  private:
   void check_not_joined() const { check(!is_joined_, "DataLoader", "it has been joined; make a new one"); }
 
-  /// A forked child has none of the threads, so it starts its own and has them redo what the loop has not had.
+  /// A forked child has none of the threads, so it starts its own and resubmits the batches that the loop has not
+  /// received.
   data::Workers& workers() {
     check_not_joined();
     if (workers_->belong_to_parent_process()) {

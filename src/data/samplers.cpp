@@ -66,7 +66,7 @@ optional<std::vector<size_t>> IndexSampler::advance(size_t batch_size) {
 
 void IndexSampler::save_position(serialize::OutputArchive& archive, const std::type_info& kind) const {
   EpochProgress progress = progress_;
-  // The indices that a derived class gives need not be one for each position.
+  // Only the built-in class itself can rewind, since a derived class may not give one index for each position.
   const size_t ahead = typeid(*this) == kind ? progress.rewind() : 0;
   archive.write("size", size_);
   archive.write("index", position_ - ahead);
@@ -107,7 +107,7 @@ std::vector<size_t> shuffled(const char* sampler, size_t count, const Generator&
   return order;
 }
 
-// The order is a tensor, as a header has no room for that of a large dataset.
+// The order is saved as a tensor, since that of a large dataset would not fit in a safetensors header.
 
 void write_order(serialize::OutputArchive& archive, const std::vector<size_t>& order) {
   const Tensor indices = empty({std::ssize(order)}, kLong);

@@ -11,7 +11,7 @@
 
 namespace wick::data {
 
-/// The making of one batch.
+/// The job that makes one batch, and its result.
 struct Task {
   Task(detail::Prefetcher::Job work, uint64_t batch_seed) : job(std::move(work)), seed(batch_seed) {}
 
@@ -39,7 +39,7 @@ class Workers {
   void submit(std::shared_ptr<Task> task);
   /// Drops the tasks that no thread has begun.
   void cancel();
-  /// Returns the first in the range that is finished. Throws after the timeout.
+  /// Waits for any task in the range to finish, and returns the first such. Throws after the timeout.
   Tasks::iterator wait_for_any(const Tasks::iterator& first, const Tasks::iterator& last,
                                optional<std::chrono::milliseconds> timeout);
 

@@ -4,7 +4,8 @@
 
 namespace wick::distributed {
 
-/// The gradients of some parameters, end to end in one vector. It has at least 32 bits, so sums do not overflow.
+/// The gradients of some parameters, flattened into one vector. Its dtype has at least 32 bits, so sums do not
+/// overflow.
 class Bucket {
  public:
   /// `members` are positions in `parameters`, and have one device and one dtype.
@@ -15,7 +16,7 @@ class Bucket {
 
   /// Fills it with the gradients times `weight`, and with zeros for those that are missing.
   void pack(double weight) const;
-  /// Makes a member's gradient its part of the vector over `divisor`.
+  /// Sets a member's gradient to its part of the vector, divided by `divisor`.
   void unpack(size_t member, const Tensor& divisor) const;
 
  private:

@@ -14,12 +14,13 @@
 namespace wick::distributed {
 namespace {
 
-/// Reading all weights at each step would cost a good part of the step, so they take turns over this many.
+/// Reading all weights at each step would cost a good part of the step, so the parameters are spread over this many
+/// steps.
 constexpr int64_t kStepsPerCycle = 16;
-/// So many elements cost less than the message about them.
+/// Summing this many elements costs less than the collective that compares the sums.
 constexpr int64_t kMinElementsPerStep = 65536;
 /// Machines of different kinds may round a schedule, a clipped gradient or these sums differently. For a parameter the
-/// tolerance is a share of its norm.
+/// tolerance is relative to its norm.
 constexpr double kOptionTolerance = 1e-9;
 constexpr double kWeightTolerance = 1e-5;
 
@@ -52,7 +53,7 @@ std::vector<Option> options_of(const optim::Optimizer& optimizer) {
   return all;
 }
 
-/// The sum and the norm of each, end to end. A GPU is waited for only once.
+/// The sum and the norm of each chosen parameter, in one vector, so that the host waits for the GPU only once.
 Tensor summaries_of(const std::vector<Tensor>& parameters, const std::vector<size_t>& positions) {
   std::vector<Tensor> numbers;
   for (const size_t position : positions) {
@@ -107,7 +108,7 @@ void ConsistencyCheck::run(ProcessGroup& process_group, const std::string& call,
     for (size_t i = 0; i < positions.size(); ++i) {
       const size_t sum = options.size() + (2 * i);
       const size_t norm = sum + 1;
-      // A float32 sum has the rounding of its own size besides.
+      // The second term allows for the rounding of the float32 sum itself.
       const double tolerance = (kWeightTolerance * first[norm]) + (0x1p-22 * std::abs(first[sum]));
       if (are_close(first[sum], other[sum], tolerance) && are_close(first[norm], other[norm], tolerance)) continue;
       reject(

@@ -14,9 +14,9 @@ using detail::ReduceKind;
 
 /// Wick's own MPI communicator, for one thread at a time. Its tensors are contiguous and on the CPU.
 ///
-/// Note [Agreement]: MPI's collectives spin, and they hang or corrupt data unless all ranks make the same one. So the
-/// ranks first tell each other what they are about to do, and sleep until all have. One that is ending says that
-/// instead.
+/// Note [Matching collectives]: MPI's collectives busy-wait, and they hang or corrupt data unless all ranks call the
+/// same one. So each rank first announces which call it is about to make, and sleeps until all have done so. A rank
+/// that is exiting announces that instead.
 class MpiCommunicator {
  public:
   MpiCommunicator();
@@ -28,20 +28,20 @@ class MpiCommunicator {
   int local_rank() const { return local_rank_; }
   int local_size() const { return local_size_; }
 
-  /// Waits for all ranks, and throws on each unless they have said the same.
+  /// Waits for all ranks, and throws on each of them unless they all passed the same `call`.
   void check_same_call(const std::string& call);
-  /// Answers the others until all are ending. Returns whether they did so in time. Since one rank may have work of its
-  /// own left, only a timeout that was set counts.
+  /// Announces that this rank is exiting, repeatedly until all ranks do. Returns false on a timeout. Another rank may
+  /// have long work of its own left, so only a timeout from `set_timeout` applies.
   bool shut_down();
 
-  /// Of any dtype but bool, float16 and bfloat16.
+  /// `data` may have any dtype but bool, float16 and bfloat16.
   void all_reduce(const Tensor& data, ReduceKind how) const;
   void broadcast(const Tensor& data, int root) const;
   void all_gather(const Tensor& all, const Tensor& own) const;
-  /// The bytes of each rank of this machine, which have one length.
+  /// Gathers a string from each rank of this machine. The strings must have the same length.
   std::vector<std::string> gather_on_machine(const std::string& own) const;
 
-  /// Polls, and sleeps in between. After the timeout it throws, and the link is of no further use.
+  /// Polls, and sleeps in between. After the timeout it throws, and the communicator cannot be used again.
   void wait_until(FunctionRef<bool()> is_done);
   void set_timeout(std::chrono::milliseconds timeout) {
     timeout_ = timeout;

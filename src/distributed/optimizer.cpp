@@ -18,7 +18,7 @@ const optim::Optimizer& required(const std::unique_ptr<optim::Optimizer>& optimi
 
 }  // namespace
 
-/// Users and schedulers see the outer optimizer's groups and state. The inner one has them while this lives.
+/// Users and schedulers see the outer optimizer's groups and state. This swaps them with the inner one's for a scope.
 class DistributedOptimizer::StateSwap {
  public:
   explicit StateSwap(const DistributedOptimizer& outer) : outer_(const_cast<DistributedOptimizer&>(outer)) { swap(); }
@@ -66,7 +66,7 @@ Tensor DistributedOptimizer::step(LossClosure closure) {
       const Tensor loss = closure();
       synchronize();
       if (reducer_) reducer_->check_consistency();
-      // The optimizer may decide by it.
+      // The loss is averaged too, since an optimizer such as L-BFGS makes decisions from it.
       return reducer_ && loss.defined() && loss.numel() == 1 ? reducer_->mean_of(loss) : loss;
     };
   } else {

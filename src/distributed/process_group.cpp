@@ -68,7 +68,7 @@ int ProcessGroup::end_mpi(MPI_Comm /*self*/, int /*key*/, void* group, void* /*e
 void ProcessGroup::end_process(int status, void* group) {
   ProcessGroup& self = *static_cast<ProcessGroup*>(group);
   if (getpid() != self.process_ || is_true(MPI_Finalized)) return;
-  // Or what it has printed would wait for the other ranks.
+  // Flush first, or buffered output would not appear until the other ranks have ended too.
   std::fflush(nullptr);
   if (self.shut_down(/*is_clean_exit=*/status == EXIT_SUCCESS)) MPI_Finalize();
 }

@@ -8,10 +8,10 @@
 namespace wick::distributed {
 
 /// This process's part in the MPI job, from first use until the process ends. All its messages are sent by one thread.
-/// A `call` describes a collective, and must be the same on all ranks: see Note [Agreement].
+/// A `call` describes a collective, and must be the same on all ranks: see Note [Matching collectives].
 class ProcessGroup {
  public:
-  /// Null unless the process is one of several.
+  /// Joins the MPI job on first use. Returns null if this is the only process.
   static ProcessGroup* join();
 
   MpiCommunicator& communicator() { return communicator_; }
@@ -20,11 +20,11 @@ class ProcessGroup {
   /// Queues a task, which runs once the work that fills `data` is done. Leave the tensor alone until it has.
   Work submit(const Tensor& data, std::function<void(MpiCommunicator&, Transport&)> task);
 
-  /// These wait for their turn and their result. Tensors are contiguous.
+  /// These run after the queued tasks, and block until they are done. Tensors must be contiguous.
   void barrier(const std::string& call);
   void all_reduce(const std::string& call, const Tensor& data, ReduceKind how);
   void broadcast(const std::string& call, const Tensor& data, int root);
-  /// A row for each rank's vector, all of one length.
+  /// Returns a matrix with a row for each rank. The ranks' vectors must have the same length.
   Tensor all_gather(const std::string& call, const Tensor& own);
 
  private:

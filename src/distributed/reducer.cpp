@@ -80,7 +80,8 @@ DistributedStats Reducer::stats() const {
   return shared_->stats;
 }
 
-/// Parameters go in the order in which the ranks expect their gradients, on average. Unused ones go last.
+/// Fills the buckets in the order in which the gradients are expected, averaged over the ranks. Unused parameters go
+/// last.
 void Reducer::rebuild_buckets(const std::vector<Tensor>& parameters, const std::vector<size_t>& expected) {
   const std::string call = "the first average for the parameters of " + name_;
   require_same_tensors(group_, call, named_parameters());
@@ -185,14 +186,14 @@ bool Reducer::finish_round(bool is_active) {
   has_accumulated_ = false;
   reduced_gradients_.emplace();
   for (const Member& member : members_) reduced_gradients_->push_back(member.parameter.grad());
-  // Only now, when backward has no more need of their old values.
+  // New parameters are broadcast only now, when backward no longer needs their old values.
   if (std::exchange(may_have_new_parameters_, false)) broadcast_new_parameters();
   were_all_active_ = summary.active_ranks == group_.communicator().size();
   return summary.active_ranks > 0;
 }
 
 void Reducer::check_consistency() {
-  // Ranks that stand by take no steps, and `join` will give them the others' state.
+  // Ranks that wait in `join` take no steps, and will get the others' state at its end.
   if (!were_all_active_) return;
   in_name_of(kName, [this] {
     consistency_check_.run(group_, "a step of " + name_, *optimizer_,

@@ -10,17 +10,17 @@
 namespace wick::distributed {
 
 /// Averages an optimizer's gradients over the ranks, in rounds.
-///
-/// Note [Rounds]: a rank sends the buckets in their order, each as soon as it has the gradients that this `backward`
-/// will give it. The ranks may use different parameters, so a `RoundSummary` comes last. A bucket is stale, and goes
-/// again, if a nested `backward` added to it after it had left.
+/// Note [Rounds]: a round is one reduction of all the gradients, usually during one `backward`. A rank sends the
+/// buckets in a fixed order, each as soon as this `backward` has computed all of its gradients. The ranks may use
+/// different parameters, so at the end they exchange a `RoundSummary`. If a nested `backward` adds to a bucket that has
+/// been sent, that bucket is stale and is sent again.
 class Reducer final : public autograd::GradientListener {
  public:
-  /// Gives every rank the parameters of rank 0, as the first round after a parameter is added does for that one.
+  /// Broadcasts the parameters of rank 0. A parameter that is added later is broadcast after its first round.
   Reducer(ProcessGroup& group, const optim::Optimizer& optimizer, DistributedOptions options);
 
   void set_optimizer(const optim::Optimizer& optimizer) { optimizer_ = &optimizer; }
-  /// All of the optimizer's parameters, once each, under the names that errors give them.
+  /// All of the optimizer's parameters, once each, under the names that error messages use.
   StateDict named_parameters() const;
 
   void set_weight(double weight);
@@ -28,18 +28,18 @@ class Reducer final : public autograd::GradientListener {
     weight_ = 1;
     loss_scale_ = 0;
   }
-  /// While more calls have paused it than resumed it, `backward` starts no round.
+  /// While the reducer is paused, `backward` starts no round. Pauses nest.
   void pause() { ++pauses_; }
   void resume() { --pauses_; }
-  /// Takes a round, unless the gradients are as the last one left them.
+  /// Runs a round, unless the gradients have not changed since the last one.
   void synchronize();
-  /// Says that the next gradients will be new ones.
+  /// Records that the gradients need to be reduced again.
   void invalidate() { reduced_gradients_.reset(); }
-  /// Takes a round with nothing to give. Returns whether any rank had.
+  /// For `join`: takes part in a round with a weight of 0. Returns whether any other rank is still training.
   bool shadow_round();
   /// Throws on all ranks if their options or weights differ. Every rank calls it after a round, before its step.
   void check_consistency();
-  /// Of one number, by the ranks' weights.
+  /// The weighted mean of one number over the ranks.
   Tensor mean_of(const Tensor& number) const;
   void note_loss_scale(double scale) { loss_scale_ = scale; }
   DistributedStats stats() const;
@@ -51,7 +51,7 @@ class Reducer final : public autograd::GradientListener {
 
  private:
   struct Member {
-    /// Whether the parameter is still what its bucket was made for.
+    /// Whether `tensor` is this parameter, and still has the device, dtype and sizes that its bucket was made for.
     bool is(const Tensor& tensor) const;
 
     Tensor parameter;
@@ -62,8 +62,9 @@ class Reducer final : public autograd::GradientListener {
 
   struct Round {
     double weight;
+    /// For each member, whether its gradient has yet to come.
     std::vector<bool> is_pending;
-    /// For each bucket.
+    /// These two have an entry for each bucket.
     std::vector<size_t> pending_count;
     std::vector<bool> is_stale;
     size_t next_bucket = 0;
@@ -74,12 +75,12 @@ class Reducer final : public autograd::GradientListener {
     double weight;
     double active_ranks;
     double loss_scales;
-    /// For each member, and each bucket, whether it is so on any rank.
+    /// For each member, whether any rank has a gradient for it. For each bucket, whether it is stale on any rank.
     std::vector<bool> has_gradient;
     std::vector<bool> is_stale;
   };
 
-  /// What the courier's tasks share with this object, which they may outlive.
+  /// The state that queued tasks share with the reducer, which they may outlive.
   struct SharedState {
     std::mutex mutex;
     DistributedStats stats;
@@ -91,7 +92,7 @@ class Reducer final : public autograd::GradientListener {
   bool has_unsent_gradients() const;
   void broadcast_new_parameters();
   void rebuild_buckets(const std::vector<Tensor>& parameters, const std::vector<size_t>& expected);
-  /// `expected` are the parameters that will get a gradient, in that order. If there are none, any may.
+  /// `expected` lists the parameters that will get a gradient, in order. If it is empty, any parameter may get one.
   void start_round(const std::vector<size_t>& expected, double weight);
   void send(size_t bucket);
   void wait_for_buckets();
@@ -107,20 +108,20 @@ class Reducer final : public autograd::GradientListener {
   int pauses_ = 0;
   /// Whether a pass has ended during a pause, and no round since.
   bool has_accumulated_ = false;
-  /// Each member's, as the last round left it.
+  /// The gradient of each member, as the last round left it.
   optional<std::vector<Tensor>> reduced_gradients_;
   /// 0 if there is none.
   double loss_scale_ = 0;
-  /// The parameters that the ranks have been given from rank 0.
+  /// The parameters that have been broadcast from rank 0.
   std::unordered_map<const void*, Tensor> broadcast_parameters_;
   bool may_have_new_parameters_ = false;
-  /// Whether no rank stood by in the last round.
+  /// Whether every rank was still training in the last round, and none was waiting in `join`.
   bool were_all_active_ = false;
   ConsistencyCheck consistency_check_;
 
   std::vector<Member> members_;
   std::vector<Bucket> buckets_;
-  /// The member for each leaf of the present pass.
+  /// Maps each leaf of the current backward pass to its position in `members_`.
   std::unordered_map<Leaf, size_t> positions_;
   optional<Round> round_;
   Work last_sent_;

@@ -7,7 +7,7 @@
 
 namespace wick::distributed {
 
-/// The end of a task.
+/// A handle with which to wait for a queued task.
 class Work {
  public:
   Work() = default;
@@ -17,11 +17,13 @@ class Work {
   void wait();
 
  private:
-  /// As a value, which is moved out, so that this thread and not the courier has the last use of it.
+  /// The exception is passed as a value and moved out, so that it is destroyed on the waiting thread and not the
+  /// queue's.
   std::future<std::exception_ptr> error_;
 };
 
-/// Runs tasks in their order, on a thread of its own or else at once. It must never be destroyed.
+/// Runs tasks in order on a thread of its own. Without a thread, `submit` runs each task at once. It must never be
+/// destroyed.
 class TaskQueue {
  public:
   explicit TaskQueue(bool has_thread);

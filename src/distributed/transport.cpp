@@ -43,7 +43,7 @@ void Transport::run_collective(const Tensor& data, FunctionRef<void(const Tensor
   if (data.numel() == 0) return;
   if (data.is_cuda() && !stream_) connect_gpus(data.device());
   detail::DeviceCommunicator* const gpu_communicator = data.is_cuda() ? gpu_communicator_.get() : nullptr;
-  // A side stream, so that backward goes on beside it.
+  // The collective runs on a side stream, so that it overlaps with backward.
   optional<cuda::StreamGuard> on_side_stream;
   if (data.is_cuda()) on_side_stream.emplace(*stream_);
   const Tensor staged = data.to(gpu_communicator != nullptr ? stream_->device() : Device(kCPU));

@@ -6,8 +6,9 @@
 
 namespace wick::distributed {
 
-/// Runs a collective on which the ranks have agreed, on contiguous tensors whose elements are ready, and waits for it.
-/// CUDA tensors go by NCCL if all ranks have that and a GPU of their own, and otherwise through the host.
+/// Runs a collective and waits for it. The caller has checked that all ranks make the same call, and that the tensors
+/// are contiguous and ready. CUDA tensors go by NCCL if all ranks have that and a GPU of their own, and otherwise
+/// through the host.
 class Transport {
  public:
   explicit Transport(MpiCommunicator& communicator) : communicator_(communicator) {}
@@ -20,7 +21,8 @@ class Transport {
   const char* gpu_transport() const { return gpu_transport_; }
 
  private:
-  /// `send(data, gpu_communicator)` gets the tensor where it must be. `gpu_communicator` is null on the host.
+  /// Moves `data` to the device from which it is sent, calls `send`, and copies the result back. For MPI, `send` gets a
+  /// null communicator.
   void run_collective(const Tensor& data, FunctionRef<void(const Tensor&, detail::DeviceCommunicator*)> send);
   void connect_gpus(Device device);
 

@@ -51,7 +51,7 @@ Tensor World::all_reduce(const Tensor& tensor, ReduceOp op) const {
     const std::string call = fmt::format("the {} of {}", name, kind_of(tensor.detach()));
     const Tensor data = empty(tensor.sizes(), tensor.options().dtype(widened(tensor.scalar_type()))).copy_(tensor);
     if (tensor.is_floating_point() && (how == ReduceKind::Min || how == ReduceKind::Max)) {
-      // Neither library says what a NaN does to these, so the ranks could end with different values.
+      // Neither MPI nor NCCL defines the minimum or maximum of a NaN, so the ranks could end with different values.
       const Tensor has_nan = data.isnan();
       group_->all_reduce(call, has_nan, ReduceKind::Max);
       group_->all_reduce(call, data, how);

@@ -73,7 +73,7 @@ void ArchiveFile::warn_of_unread(const std::vector<std::string>& prefixes) const
       });
     }
   } catch (const Error&) {
-    // What was not asked for is past a limit, which is no reason for the load to fail.
+    // Listing the unread tensors went past a limit. Nobody asked for them, so the load should not fail.
     unread.emplace_back("...");
   }
   if (unread.empty()) return;

@@ -9,7 +9,8 @@
 
 namespace wick::io {
 
-/// The open file that an `InputArchive` and those nested in it share. Keys are whole, and errors name the file.
+/// The open file that an `InputArchive` and those nested in it share. Keys here are full paths from the root, and
+/// errors name the file.
 class ArchiveFile {
  public:
   ArchiveFile(std::string name, Contents contents) : name_(std::move(name)), contents_(std::move(contents)) {}
@@ -26,12 +27,12 @@ class ArchiveFile {
 
   /// A tensor that shares its memory with no other, and requires grad if the saved one did.
   Tensor read(const std::string& key, const Entry& entry, Device device);
-  /// Copies a tensor into `target`, which has as many elements. It seldom needs memory of their size.
+  /// Copies a tensor into `target`, which has as many elements. It usually streams them, with no full-size temporary.
   void read_into(const std::string& key, const Entry& entry, const Tensor& target);
   StateDict read_all(const std::string& prefix);
 
-  /// Tells that a module has been loaded, whose children's keys have these prefixes. It warns of unread tensors under
-  /// those, unless `use_once` is going to. Any others the program may yet read.
+  /// Call it when a module has been loaded, with the key prefixes of its children. It warns of unread tensors under
+  /// those prefixes, unless `use_once` will. It ignores other tensors, which the program may still read.
   void note_module(const std::vector<std::string>& children);
   /// Calls `use`, after which the program reads no more. If a module was loaded, it then warns of all unread tensors.
   void use_once(FunctionRef<void()> use);
@@ -49,7 +50,7 @@ class ArchiveFile {
 
   mutable std::mutex mutex_;
   std::unordered_set<const Entry*> read_;
-  /// The storages that several tensors divide among them, so that each is read once.
+  /// The storages that several tensors view. They are cached so that each is read once.
   std::map<StoredTensor::StorageKey, Tensor> shared_storages_;
 };
 

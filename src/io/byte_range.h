@@ -14,22 +14,22 @@ struct ByteRange {
   SourcePtr source;
   uint64_t offset;
   uint64_t size;
-  /// The bytes that it takes in the source, if it is deflated.
+  /// The compressed size, if the range is deflated. `size` is always the uncompressed one.
   std::optional<uint64_t> deflated_size{};
   /// A CRC-32, or 0 if there is none.
   uint32_t checksum = 0;
   mutable std::atomic<bool> is_verified = false;
 
   std::string bytes() const;
-  /// Throws if reading it would, and keeps none of it in memory.
+  /// Throws if the source has changed or the checksum is wrong. It keeps none of the bytes in memory.
   void verify() const;
 };
 using ByteRangePtr = std::shared_ptr<const ByteRange>;
 
-/// Bytes that a source has as they are.
+/// A range with no compression and no checksum.
 std::shared_ptr<ByteRange> uncompressed_range(SourcePtr source, uint64_t offset, uint64_t size);
 
-/// Reads an extent from front to back.
+/// Reads a range from front to back, and inflates it if it is deflated.
 class ByteRangeReader {
  public:
   explicit ByteRangeReader(const ByteRange& range);
@@ -40,10 +40,10 @@ class ByteRangeReader {
   uint64_t position() const { return position_; }
 
   void read(std::span<char> destination);
-  /// `count` bytes, or fewer where the extent ends.
+  /// `count` bytes, or fewer at the end of the range.
   std::string take(uint64_t count);
   void skip(uint64_t count);
-  /// Throws if the checksum is wrong, for which it reads what is left.
+  /// If there is a checksum to verify, reads the rest of the range and throws if it is wrong.
   void finish();
 
  private:

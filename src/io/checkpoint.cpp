@@ -26,11 +26,11 @@ constexpr std::array kUsualNames{"model.safetensors",
                                  "adapter_model.safetensors",
                                  "adapter_model.bin"};
 constexpr auto kExtensions = std::to_array<std::string_view>({".safetensors", ".bin", ".pt", ".pth", ".ckpt", ".npz"});
-/// How the names start of what trainers leave beside the weights, and of hidden files.
+/// Name prefixes of the other files that trainers save beside the weights, and of hidden files.
 constexpr auto kOtherNames =
     std::to_array<std::string_view>({"training_args", "optimizer", "scheduler", "scaler", "rng_state", "."});
 
-/// An index counts, and one shard of several does not.
+/// An index of shards counts as weights, but a single shard out of several does not.
 bool may_be_weights(const fs::path& file) {
   const std::string name = file.filename();
   if (std::ranges::any_of(kOtherNames, [&name](std::string_view start) { return name.starts_with(start); }))

@@ -45,7 +45,7 @@ struct Place {
   }
 };
 
-/// Since names may have dots, there can be several.
+/// Finds the groups in which a key could end. Since names may contain dots, there can be several.
 std::vector<Place> places_of(const Group& root, std::string_view key) {
   std::vector<Place> places{{&root, key}};
   std::set<std::pair<const Group*, size_t>> seen;
@@ -64,9 +64,9 @@ std::vector<Place> places_of(const Group& root, std::string_view key) {
   return places;
 }
 
-/// Finds arrays depth first. A shared group is listed once for each way to it, as tied weights must be, so a small file
-/// can hold a huge tree, and each step counts against the limits. A group that has no arrays, or that points back to
-/// what holds it, is entered only once.
+/// Finds arrays depth first. A shared group is listed once for each path that leads to it, as tied weights must be, so
+/// a small file can hold a huge tree, and each step counts against the limits. A group that has no arrays, or that
+/// points back to what holds it, is entered only once.
 class ArrayWalk {
  public:
   using Visit = FunctionRef<void(const std::string&, const Entry&)>;
@@ -146,7 +146,7 @@ class ArrayWalk {
 
   Visit visit_;
   std::vector<Frame> path_;
-  /// Of each group on the path, and `kClosed` for each that is not to be entered again.
+  /// The depth of each group on the current path, or `kClosed` for a group that must not be entered again.
   std::unordered_map<const Group*, size_t> depths_;
   uint64_t steps_ = 0;
   uint64_t arrays_ = 0;

@@ -6,21 +6,21 @@
 
 #include <deque>
 
-// What a file of any format holds. Nothing here reads a tensor's elements but `read_tensors`.
+// What a file of any format holds. Only `read_tensors` reads a tensor's elements.
 
 namespace wick::io {
 
 /// The key of a tensor that was saved alone, as in LibTorch.
 inline const std::string kSingleTensorKey = "0";
 
-/// A tensor that Wick cannot hold. It is an error only to ask for it.
+/// A tensor that Wick cannot represent. It causes an error only when it is asked for.
 struct Unreadable {
-  /// What follows its name in that error: the reason and the remedy.
+  /// The reason and the remedy, which follow the tensor's name in that error.
   std::string problem;
 };
 Unreadable with_unknown_dtype(std::string_view dtype);
 
-/// An array that is no tensor, such as one of strings.
+/// A NumPy array that cannot be a tensor, such as one of strings.
 struct OtherArray {
   std::string dtype;
   /// Whether it is of records or objects, among which there may be weights.
@@ -38,9 +38,9 @@ struct Entry {
     return std::get_if<T>(&value);
   }
   bool is_tensor() const { return get_if<StoredTensorPtr>() != nullptr || get_if<Unreadable>() != nullptr; }
-  /// Whether keys may lie below it.
+  /// Whether it can have nested keys.
   bool may_nest() const;
-  /// For anything but a readable tensor, a plain value and a container, what it is, such as "the Python object 'X'".
+  /// Describes an `OtherArray` or a Python object, such as "the Python object 'X'". For anything else it is empty.
   std::string describe_if_foreign() const;
   /// Throws unless it is a tensor that Wick can hold.
   const StoredTensor& tensor(std::string_view key) const;
@@ -53,14 +53,15 @@ class Group {
     /// It may have dots.
     std::string name;
     const Entry* entry;
-    /// False for an attribute of a module that its state dict leaves out, as listings of tensors then do.
+    /// False for an attribute of a module that is not in its state dict. Listings of tensors skip such members.
     bool is_state = true;
   };
 
-  /// Of members with one name, the first keeps it. A later tensor or group gets "#" and its position appended.
+  /// Sets the members. If several have the same name, the first keeps it. A later tensor or group gets "#" and its
+  /// position appended.
   void assign(std::vector<Member> members);
   const Member* find(std::string_view name) const;
-  /// The positions of the members whose names have this start, in the order of the names.
+  /// The positions of the members whose names begin with `start`, sorted by name.
   std::span<const uint32_t> starting_with(std::string_view start) const;
   const Member& operator[](size_t position) const { return members_[position]; }
   size_t size() const { return members_.size(); }
@@ -101,7 +102,7 @@ class Contents {
   /// Visits each tensor and each other array under a prefix, at any depth, with its key without the prefix.
   void for_each_array(std::string_view prefix, FunctionRef<void(const std::string& key, const Entry&)> visit) const;
 
-  /// The cause and the remedy, if the file has weights and none is among its entries.
+  /// An error message, if the file has weights that are not reachable by any key. Otherwise it is empty.
   std::string hidden_weights;
   void require_no_hidden_weights() const;
 

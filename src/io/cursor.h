@@ -13,10 +13,10 @@ static_assert(std::endian::native == std::endian::little, "the readers and write
 /// Reads bytes from front to back, and throws where they run out.
 class Cursor {
  public:
-  /// Gives the last `unread` bytes again with those that follow, at least `wanted` in all, or throws.
+  /// Returns the `unread` remaining bytes followed by more, so that there are at least `wanted`. Throws if it cannot.
   using Refill = std::function<std::string_view(uint64_t unread, uint64_t wanted)>;
 
-  /// `part` is what that error calls them, such as "its header".
+  /// `part` names the bytes in the error for a truncated file, such as "its header".
   Cursor(std::string_view bytes, const char* part, Refill refill = {})
       : rest_(bytes), part_(part), refill_(std::move(refill)) {}
 
@@ -37,7 +37,7 @@ class Cursor {
     return value;
   }
 
-  /// The bytes that follow their own count.
+  /// A length-prefixed run of bytes.
   template <class Count>
   std::string_view counted() {
     return take(number<Count>());

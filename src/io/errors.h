@@ -11,7 +11,7 @@ namespace wick::io {
 
 /// Text from a file, made short and printable.
 std::string excerpt(std::string_view text);
-/// The first few of some keys, for an error that says what there is.
+/// The first few keys, for an error that lists what a file has.
 std::string sample_of(const std::vector<std::string>& keys);
 
 [[noreturn]] void reject_with_errno();

@@ -10,7 +10,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// A kind of file that people take for weights.
+/// A kind of file that is often passed by mistake, with the magic bytes that identify it.
 struct UnsupportedFormat {
   size_t offset;
   std::string_view mark;
@@ -61,7 +61,7 @@ Format format_of(const Source& source) {
   require(!bytes.empty(), "it is empty; fetch or write it again");
   constexpr size_t kLengthSize = 8;
   if (bytes.size() <= kLengthSize) reject_as_truncated("its first bytes");
-  // The low bytes of a safetensors header's length can look like any other format's mark.
+  // The low bytes of a safetensors header's length can look like any other format's magic bytes.
   if (has_at(bytes, 4, "\0\0\0\0"sv) && first_character(bytes.substr(kLengthSize)) == '{') return Format::Safetensors;
   if (bytes.starts_with(kNpyMagic)) return Format::Npy;
   if (bytes.starts_with("PK")) return Format::Zip;
@@ -77,7 +77,7 @@ Format format_of(const Source& source) {
             "it is an HTML or XML page, such as a server sends for an error; check the address and download it again");
     if (first_character(bytes) == '{') return Format::ShardIndex;
   }
-  // One with an absurd length, of which its reader says more.
+  // This is a safetensors file with an absurd header length, for which that reader gives a better error.
   if (bytes[kLengthSize] == '{') return Format::Safetensors;
   reject("it starts with {}, unlike a safetensors, PyTorch or NumPy file; check that it is the right file",
          excerpt(start));

@@ -18,12 +18,12 @@ std::string with_dot(const std::string& prefix) {
   reject("no tensor's key starts with '{}'; choose a prefix of {}", prefix, sample_of(keys));
 }
 
-/// Says why there are no tensors under a prefix. It returns only for a file that holds nothing at all.
+/// Throws an error that says why there are no tensors under a prefix. It returns only if the file holds nothing at all.
 void explain_no_tensors(const Contents& contents, const std::string& prefix) {
   contents.require_no_hidden_weights();
   const std::vector<std::string> keys = contents.keys_under({});
   const Entry root{&contents.root()};
-  // What was saved alone lies under a key of its own.
+  // With no prefix, look at the only key if there is one, since an object that was saved alone is stored under it.
   const std::string key = !prefix.empty() ? prefix.substr(0, prefix.size() - 1) : keys.size() == 1 ? keys[0] : "";
   const Entry* asked = contents.find(key);
   for (const Entry* entry : {asked, prefix.empty() ? &root : nullptr}) {

@@ -20,7 +20,7 @@ struct ArrayHeader {
   bool is_fortran = false;
 };
 
-/// The array whose elements begin at `start` in the extent.
+/// The array whose elements begin at `start` in the range.
 Entry array_entry(const ArrayHeader& header, ByteRangePtr range, uint64_t start);
 
 Contents read_npy(const SourcePtr& source);

@@ -59,15 +59,15 @@ optional<fs::path> follow_links(fs::path path) {
   return path;
 }
 
-/// As a file is that a container was given alone.
+/// This is true of a single file that is bind-mounted into a container, which cannot be renamed over.
 bool is_mount_point(const fs::path& path) {
   struct statx facts{};
   return statx(AT_FDCWD, path.c_str(), 0, 0, &facts) == 0 && (facts.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
 }
 
-/// Access control lists are among them. Not every file system has them, and the file is whole without.
+/// This includes access control lists. Errors are ignored, since not every file system has extended attributes.
 void copy_extended_attributes(const fs::path& from, const FileDescriptor& to) {
-  fremovexattr(to.number(), "system.posix_acl_access");  // What it has inherited from its folder.
+  fremovexattr(to.number(), "system.posix_acl_access");  // The ACL that it inherited from its folder.
   std::string names(XATTR_LIST_MAX, '\0');
   names.resize(std::max<ssize_t>(listxattr(from.c_str(), names.data(), names.size()), 0));
   for (size_t start = 0; start < names.size(); start = names.find('\0', start) + 1) {
@@ -90,7 +90,7 @@ class TemporaryFile {
 
   const FileDescriptor& file() const { return file_; }
 
-  /// Takes on what it can of an old file, and returns whether that includes the owner and the group.
+  /// Copies the attributes, mode, owner and group of an old file as far as it may. Returns whether the last two match.
   bool copy_metadata(const fs::path& path, const struct stat& old) const {
     copy_extended_attributes(path, file_);
     fchmod(file_.number(), old.st_mode & ACCESSPERMS);
@@ -146,7 +146,8 @@ class TemporaryFile {
   FileDescriptor file_;
 };
 
-/// Writes into an old file. The constructor meets each failure that can be foreseen, and leaves the file as it was.
+/// Overwrites a file in place. The constructor checks for every failure that can be foreseen, without changing the
+/// file.
 class Overwrite {
  public:
   Overwrite(const std::string& path, Write write) : file_(open(path.c_str(), O_WRONLY | O_CLOEXEC)), write_(write) {
@@ -164,7 +165,7 @@ class Overwrite {
     }
   }
 
-  /// The first bytes are zeros until all the others are on the disk, so that no reader takes a mixture for a file.
+  /// The first bytes are zeros until all the others are on the disk, so that no reader accepts a half-written file.
   void run() const {
     write_all(file_, std::string(head_.size(), '\0'));
     sync();
@@ -235,7 +236,7 @@ void replace_file(const std::string& path, Write write) {
     require_done(exists && was_forbidden());
   }
 
-  // The draft stays beside the old file meanwhile, so that one of the two is whole at any moment.
+  // The temporary file stays until the overwrite is done, so that one of the two is complete at any moment.
   const Overwrite overwrite(path, write);
   try {
     overwrite.run();

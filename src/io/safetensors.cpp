@@ -27,7 +27,7 @@ struct Record {
   std::string name;
   std::string dtype{};
   optional<Dims> sizes{};
-  /// Of its first byte and the one after its last, among the elements.
+  /// The begin and end of its bytes, counted from the end of the header.
   std::vector<uint64_t> offsets{};
 };
 

@@ -19,7 +19,7 @@
 namespace wick::io {
 namespace {
 
-/// A regular file as it was when it was opened. A rename over it leaves it so, and a write into it does not.
+/// An open regular file. Reads still work after another file is renamed over it, and throw after a write into it.
 class OpenFile {
  public:
   // Without O_NONBLOCK, opening a pipe would wait for a writer.
@@ -96,7 +96,7 @@ auto with_buffer(std::istream& stream, const Use& use) {
   std::streambuf& buffer = *stream.rdbuf();
   try {
     const std::streampos start = buffer.pubseekoff(0, std::ios::cur, std::ios::in);
-    // One that was just written, or opened at its end.
+    // A stream that was just written, or opened at its end, is read from the beginning.
     if (buffer.sgetc() == std::char_traits<char>::eof()) buffer.pubseekpos(0, std::ios::in);
     auto result = use(buffer);
     if (start != std::streampos(-1)) buffer.pubseekpos(start, std::ios::in);

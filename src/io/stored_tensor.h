@@ -5,8 +5,8 @@
 
 namespace wick::io {
 
-/// A tensor that is still in its file: a view of a storage of `count` elements, which start at `start` in the extent.
-/// Tensors of one extent and one type share that storage.
+/// A tensor that is still in its file: a view of a storage of `count` elements, which start at `start` in the range.
+/// Tensors with the same range and element type share that storage.
 struct StoredTensor {
   ByteRangePtr range;
   uint64_t start;
@@ -26,7 +26,7 @@ struct StoredTensor {
   uint64_t memory_needed() const;
   /// The storage as a vector: in the source's mapping if it can be used there, and otherwise in new memory.
   Tensor read_storage() const;
-  /// The tensor within what `read_storage` gave. It does not require grad.
+  /// The tensor as a view of the storage that `read_storage` returned. It does not require grad.
   Tensor view_in(const Tensor& storage) const;
   /// For a contiguous tensor that fills its storage: copies it to a contiguous `target` of any dtype and device, a
   /// piece at a time.
@@ -34,7 +34,7 @@ struct StoredTensor {
 };
 using StoredTensorPtr = std::shared_ptr<const StoredTensor>;
 
-/// A contiguous tensor with a storage of its own. Throws if the extent is too short.
+/// A contiguous tensor with a storage of its own. Throws if the range is too short.
 StoredTensor dense_tensor(ByteRangePtr range, uint64_t start, const ElementType& type, std::endian order,
                           IntArrayRef sizes);
 

@@ -14,7 +14,8 @@ size_t count_characters(std::string_view text) {
   return std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; });
 }
 
-/// Three digits, in the first of some units that each are a thousand of the one before.
+/// Formats `amount` with three digits in a suitable unit. It is given in `units[0]`, and each next unit is 1000 times
+/// larger.
 std::string in_units(double amount, const std::array<const char*, 4>& units) {
   size_t unit = 0;
   for (; amount >= 999.5 && unit + 1 < units.size(); ++unit) amount /= 1000;

@@ -3,13 +3,13 @@
 #include <string>
 #include <vector>
 
-// Text for people to read.
+// Formatting of tables and quantities, for reports and progress lines.
 
 namespace wick::io {
 
 using TableRow = std::vector<std::string>;
 
-/// Lines with aligned columns, under the first row and a rule. The first `left` columns go left, and the others right.
+/// A table whose first row is the header. The first `left` columns are aligned left, and the others right.
 std::string text_table(std::vector<TableRow> rows, size_t left);
 
 /// Valid UTF-8 on one line: each control character and each stray byte becomes U+FFFD.
@@ -19,7 +19,7 @@ std::string one_line(std::string_view text);
 std::string describe_seconds(double seconds);
 std::string describe_bytes(size_t bytes);
 
-/// Replaces a file as a whole. Errors are in the name of `op`.
+/// Replaces a file as a whole. Errors are attributed to `op`.
 void save_text(std::string_view op, const std::string& path, std::string_view text);
 
 }  // namespace wick::io

@@ -29,8 +29,8 @@ constexpr auto kOtherStorages = std::to_array<std::pair<std::string_view, size_t
 /// if the storage's class is unknown.
 using FindStorage = FunctionRef<ByteRangePtr(std::string_view key, int64_t count, size_t width)>;
 
-/// What stands in a pickle for something outside it. A storage is "storage", a class, a key, a device, a count, and in
-/// old files the place of a view. The device on which it was saved plays no part.
+/// Resolves a persistent id. That of a storage is a tuple of "storage", a class, a key, a device, a count and, in old
+/// files, the position of a view. The device is ignored.
 Object* resolve(Heap& heap, Object& identity, std::endian order, FindStorage find) {
   const auto* tuple = identity.get_if<Sequence>();
   const Text* kind = tuple == nullptr || tuple->items.empty() ? nullptr : tuple->items[0]->get_if<Text>();
@@ -181,7 +181,7 @@ Contents read_torch_stream(const SourcePtr& source) {
         [&storages](std::string_view key, int64_t count, size_t width) { return storages.find(key, count, width); });
   };
 
-  // The magic number, a version, and facts about the machine, whose byte order the elements do not follow.
+  // The magic number, a version, and facts about the machine. The elements are little-endian whatever those say.
   for (int skipped = 0; skipped < 3; ++skipped) next_pickle();
   Object& root = next_pickle();
   const Objects& keys = next_pickle().as<Sequence>().items;

@@ -61,7 +61,7 @@ void GradScaler::unscale_(optim::Optimizer& optimizer) {
       context->note_loss_scale(scale_);
     }
     const NoGradGuard no_grad;
-    // One sum tells whether any is infinite or NaN, so a GPU is waited for only once.
+    // One sum tells whether any is infinite or NaN, so the host waits for the GPU only once.
     Tensor total;
     for (const Tensor& gradient : gradients_of(optimizer)) {
       const Tensor sum = gradient.mul_(1 / scale_).sum().to(kDouble);

@@ -8,8 +8,8 @@
 #include <unordered_set>
 #include <utility>
 
-/// The parameters of an optimizer's groups, so that adding a group need not visit the others. A program may edit the
-/// groups directly, and each group reports that here.
+/// The parameters of an optimizer's groups, so that adding a group need not visit the others. A program may edit a
+/// group directly, and the group then marks the index as outdated.
 struct wick::detail::ParameterIndex {
   std::unordered_set<const void*> parameters;
   std::atomic<bool> is_outdated = false;

@@ -6,7 +6,7 @@
 
 namespace wick::optim {
 
-/// Those of all groups, in order. A tied one comes once, though its group may list it twice.
+/// The parameters of all groups, in order. A tied parameter appears once, even if its group lists it twice.
 inline std::vector<Tensor> distinct_parameters(const Optimizer& optimizer) {
   std::vector<Tensor> parameters;
   std::unordered_set<const void*> seen;

@@ -21,7 +21,8 @@ struct SavedClass {
     archive.write(key, IValue(name_of(object)));
   }
 
-  /// Files of other libraries, and those from before the class was saved, pass.
+  /// Throws if the archive names another class. Files from other libraries and older releases name none, and are
+  /// accepted.
   template <class T>
   static void require_same(const serialize::InputArchive& archive, const char* key, const T& object) {
     IValue saved;

@@ -46,7 +46,7 @@ std::vector<double> rates_of(const Optimizer& optimizer) {
   return rates;
 }
 
-/// Also for groups that have been added since the last call.
+/// Sets `initial_lr` in each group that lacks it, such as one that was added since the last call.
 void note_initial_rates(Optimizer& optimizer) {
   for (OptimizerParamGroup& group : optimizer.param_groups()) {
     if (!group.initial_lr()) group.initial_lr() = group.options().get_lr();
@@ -61,8 +61,8 @@ void set_rates(Optimizer& optimizer, const std::vector<double>& rates) {
   for (size_t i = 0; i < rates.size(); ++i) groups[i].options().set_lr(rates[i]);
 }
 
-// Constructing a scheduler may change the rates. With the rates among its own state, it makes no difference whether the
-// optimizer was loaded before that or after.
+// Constructing a scheduler may change the rates. So a scheduler saves the rates with its own state, and it makes no
+// difference whether the optimizer is loaded before the scheduler is constructed or after.
 
 void save_with_rates(serialize::OutputArchive& archive, const serialize::Fields& fields, const Optimizer& optimizer) {
   archive.write(fields);
@@ -325,7 +325,7 @@ void ReduceLROnPlateauScheduler::step(double metric) {
 }
 
 void ReduceLROnPlateauScheduler::lower_rates() const {
-  // A group may have been added.
+  // Validate again, since a group may have been added.
   validate();
   std::vector<OptimizerParamGroup>& groups = optimizer_->param_groups();
   for (size_t i = 0; i < groups.size(); ++i) {

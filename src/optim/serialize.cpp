@@ -1,4 +1,4 @@
-// An optimizer to and from an archive. The keys are those of Python's `optimizer.state_dict()`, flattened:
+// Saving and loading optimizers. The keys are those of Python's `optimizer.state_dict()`, flattened:
 // "param_groups.0.lr", "param_groups.0.params" (the numbers of its parameters) and "state.3.exp_avg". Beside them are
 // "optimizer_class" and, for a group that a scheduler has seen, "initial_lr.0".
 
@@ -72,8 +72,8 @@ void check_group(const SavedGroup& saved, const OptimizerParamGroup& group) {
           "{} adds its weight decay to the gradient; load it into Adam", saved.options.name());
 }
 
-/// Without a class or Python's option, a file of Adam's looks like one of AdamW's. They differ only in their weight
-/// decay.
+/// A file that has neither "optimizer_class" nor "decoupled_weight_decay" could be from Adam or from AdamW. The two
+/// differ only in how they apply weight decay, so this warns if the file changes that.
 template <class Options>
 void warn_of_unknown_decay(const InputArchive& archive, const SavedGroup& saved, const OptimizerOptions& own,
                            const OptimizerOptions& loaded) {
@@ -100,7 +100,7 @@ optional<double> initial_lr_in(const InputArchive& archive, const SavedGroup& sa
 }
 
 /// In float16, a mean square underflows long before the mean does, and a step would then divide the mean by `eps`
-/// alone. Such an element gets a mean square that its mean makes likely.
+/// alone. So where the mean square is 0, it is estimated from the mean.
 void repair_underflow(OptimizerParamState& state, const OptimizerOptions& options) {
   const auto repair = [](Tensor& square, const Tensor& mean, double factor) {
     if (!square.defined() || !mean.defined() || square.scalar_type() != kHalf || square.sizes() != mean.sizes()) return;
@@ -119,8 +119,8 @@ void repair_underflow(OptimizerParamState& state, const OptimizerOptions& option
   repair_with(dynamic_cast<const AdamWOptions*>(&options));
 }
 
-/// Gives the tensors of a state the device, the layout and the dtype of their parameter. Beside a 16-bit parameter they
-/// have float32 if they were saved so, or if `widens`.
+/// Gives the tensors of a state the device, the layout and the dtype of their parameter. For a 16-bit parameter they
+/// get float32 instead if they were saved in float32, or if `widens` is set.
 void cast_state(const serialize::Fields& fields, const Tensor& parameter, bool widens, const InputArchive& source) {
   for (const serialize::Field& field : fields) {
     Tensor* const* tensor = std::get_if<Tensor*>(&field.place);
@@ -134,7 +134,7 @@ void cast_state(const serialize::Fields& fields, const Tensor& parameter, bool w
   }
 }
 
-/// `fields` hands out pointers for both directions, and saving only reads through them.
+/// `fields` is not const because loading writes through its pointers. Saving only reads, so the cast is safe.
 template <class T>
 serialize::Fields required_fields(const T& object) {
   serialize::Fields fields = const_cast<T&>(object).fields();
@@ -196,7 +196,7 @@ void Optimizer::load(InputArchive& archive) {
     std::vector<optional<double>> initial_lrs;
     for (size_t i = 0; i < groups.size(); ++i) {
       check_group(groups[i], param_groups_[i]);
-      // A trial, so that nothing changes unless everything can.
+      // Load into a copy first, so that the optimizer is unchanged if anything fails.
       const std::unique_ptr<OptimizerOptions> options = param_groups_[i].options().clone();
       options->serialize(groups[i].options);
       warn_of_unknown_decay<AdamOptions>(archive, groups[i], param_groups_[i].options(), *options);

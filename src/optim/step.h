@@ -34,15 +34,15 @@ Tensor step_each(const char* name, Optimizer& optimizer, const Optimizer::LossCl
   return loss;
 }
 
-/// A tensor of a parameter's state, which starts as `initial`. It has at least float32, since squares of gradients
-/// underflow in float16, and running means stall in bfloat16.
+/// Returns a tensor of a parameter's state, and on first use creates it filled with `initial`. It has at least float32,
+/// since squares of gradients underflow in float16, and running means stall in bfloat16.
 inline const Tensor& state_tensor(Tensor& kept, const Tensor& parameter, double initial = 0) {
   if (!kept.defined()) kept = full_like(parameter, initial, widened(parameter.scalar_type()));
   if (kept.scalar_type() != widened(kept.scalar_type())) kept = widen(kept);
   return kept;
 }
 
-/// In the dtype of the state.
+/// The gradient plus `weight_decay` times the parameter, in the dtype of the state.
 inline Tensor decayed_gradient(const Tensor& parameter, double weight_decay) {
   const Tensor grad = widen(parameter.grad());
   return weight_decay == 0 ? grad : grad.add(parameter, weight_decay);

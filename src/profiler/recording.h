@@ -14,19 +14,19 @@ namespace wick::profiler {
 /// The events of one profile. Its thread shares it with the profile and the open spans, which may end in any order.
 class Recording {
  public:
-  /// What `open` gives when there is no room.
+  /// What `open` returns once `max_events` is reached.
   static constexpr size_t kDropped = SIZE_MAX;
 
-  /// Makes a new one this thread's.
+  /// Starts a recording on this thread.
   static std::shared_ptr<Recording> start(size_t max_events);
-  /// This thread's, or null.
+  /// This thread's recording, or null.
   static std::shared_ptr<Recording> current();
 
   explicit Recording(size_t max_events) : max_events_(max_events) {}
 
-  /// Starts an event and returns its number. If `launches`, a GPU times it too.
+  /// Starts an event and returns its number. If it `launches` a kernel on a GPU, that is timed too.
   size_t open(Event event, bool launches);
-  /// Ends it, and any that are still open within it.
+  /// Ends an event, and any nested ones that are still open.
   void close(size_t number, size_t allocated) noexcept;
   void stop();
   /// Ends the recording with no result. Any thread may call it.

@@ -9,10 +9,10 @@ namespace wick::profiler {
 
 inline bool is_on() { return is_active(mode::kProfile); }
 
-/// How an event spells one operand, after the others in `list`.
+/// Appends an operand's dtype and sizes to `list`, in the form of `Event::operands`.
 void add_operand(std::string& list, const TensorSpec& spec);
 
-/// An event of the library's own, for a scope. It costs one test of the mode word when there is no profile.
+/// Records an event for a scope. When there is no profile, `describe` is not called and the cost is one test.
 class Span {
  public:
   explicit Span(const detail::Call& call);
@@ -33,7 +33,7 @@ class Span {
 
   std::shared_ptr<Recording> recording_;
   size_t event_ = 0;
-  /// Tensors that will be new when it ends.
+  /// The outputs that the call allocates, whose bytes are counted when the span ends.
   std::span<const Tensor> results_;
 };
 

@@ -23,13 +23,13 @@ namespace {
 using serialize::InputArchive;
 using serialize::OutputArchive;
 
-/// Follows the best value of a score.
+/// Tracks the best value of a score.
 class BestScore {
  public:
   BestScore() = default;
   BestScore(const Training& training, const std::string& name) : monitor_(training.monitor(name)) {}
 
-  /// Says whether the epoch that has just ended beats the record by more than `margin`, and if so takes it.
+  /// If the epoch that has just ended improves on the best by more than `margin`, records its score and returns true.
   bool update(const Training& training, double margin = 0) {
     const double cost = monitor_.cost(training.scores());
     if (cost >= least_cost_ - margin) return false;
@@ -161,7 +161,7 @@ class Checkpoints final : public Callback {
   std::string latest() const { return folder_ / "latest.safetensors"; }
   std::string best() const { return folder_ / "best.safetensors"; }
 
-  /// Weights that were the best of another run, or by another score, have not been beaten.
+  /// Keeps an existing best.safetensors that came from another run or another score, since nothing has beaten it.
   void rename_earlier_best(Training& training) const {
     std::error_code error;
     if (!std::filesystem::exists(best(), error)) return;

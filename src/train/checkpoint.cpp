@@ -44,7 +44,8 @@ Settings settings_at(const InputArchive& archive, const std::string& key) {
   return read_settings(nested);
 }
 
-/// A tensor for each score, since a header has no room for a long history. NaN stands for a missing one.
+/// Writes a tensor for each score, since a long history would not fit in the file's header. NaN stands for a missing
+/// one.
 void write_history(OutputArchive& archive, const History& history) {
   size_t column = 0;
   for (const std::string& name : history.names()) {
@@ -67,7 +68,7 @@ History read_history(const InputArchive& archive) {
   return history;
 }
 
-/// What is saved of the position.
+/// The fields that a checkpoint holds for the `Position`.
 struct Saved {
   serialize::Fields fields() {
     return {{"steps", &position.steps}, {"epoch.steps", &position.steps_in_epoch}, {"epoch.seconds", &position.seconds},
@@ -77,7 +78,7 @@ struct Saved {
 
   Position position;
   std::string score_names;
-  /// For each rank, its state at the start of the epoch and its state now.
+  /// For each rank, the default generator's state at the start of the epoch, and its state now.
   Tensor generators;
 };
 
@@ -163,7 +164,7 @@ double first_rate_of(const Position& position) {
   return epochs.empty() ? position.lr : epochs[0].contains("lr") ? epochs[0]["lr"] : NAN;
 }
 
-/// The steps that an epoch has now or, if the batches cannot tell, that one had on average.
+/// The number of steps in an epoch. If the batches do not know their count, it is the average of the past epochs.
 int64_t steps_per_epoch(const Position& position, const detail::AnyBatches& batches,
                         const detail::DistributedContext& context) {
   const int64_t average =
@@ -248,7 +249,7 @@ std::vector<std::string> Checkpoint::restore(const InputArchive& archive, int64_
 
   std::vector<double>& sums = reached.totals.sums;
   if (saved.score_names != joined(score_names) || sums.size() != position.totals.sums.size()) {
-    // Of this epoch so far, only the examples and the loss are known.
+    // The metrics have changed, so only the count of examples and the loss are known for this epoch so far.
     sums.resize(Totals(0).sums.size());
     sums.resize(position.totals.sums.size(), NAN);
   }

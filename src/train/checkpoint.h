@@ -13,23 +13,24 @@ struct Position {
   History history;
   int64_t steps = 0;
 
-  // Of the epoch in progress.
+  // The remaining members describe the epoch in progress.
   int64_t steps_in_epoch = 0;
   Totals totals;
   double seconds = 0;
-  /// NaN if the optimizer has none.
+  /// The first group's learning rate, or NaN if the optimizer has none.
   double lr = 0;
   /// The default generator's state before the loader drew its order.
   Tensor generator_at_start{};
-  /// The outline of its batches.
+  /// What `batching_of` gave at the start of the epoch.
   Settings batches{};
 };
 
-/// All that the next step depends on, to and from one file. Every rank calls these, and only rank 0 touches the file.
+/// Saves and loads everything that the next step depends on, in one file. Every rank calls these, and only rank 0
+/// touches the file.
 struct Checkpoint {
   void save(const std::string& path) const;
   /// Returns a phrase for each thing that the program has changed since, or nothing if there is no such file. Throws
-  /// at a change that it cannot follow.
+  /// if a change makes it impossible to resume.
   optional<std::vector<std::string>> load(const std::string& path, int64_t epochs,
                                           const detail::AnyBatches& batches) const;
   /// The part of `load` that follows the reading of the file.
@@ -41,11 +42,11 @@ struct Checkpoint {
   GradScaler& scaler;
   KeyedCallbacks callbacks;
   const detail::DistributedContext& context;
-  /// What the totals are of.
+  /// The names of the scores in `position.totals`.
   std::vector<std::string> score_names;
   Position& position;
   OptimizerConfig& config;
-  /// Whether validating the model gives another loss than these scores have.
+  /// Validates the model, and returns whether the loss differs from the one in the given scores.
   std::function<bool(const Scores&)> validation_loss_changed;
 };
 

@@ -42,7 +42,7 @@ class Axis {
 
  private:
   double step_;
-  /// In steps.
+  /// The value of the first tick, divided by `step_`.
   double first_;
   int steps_;
 };

@@ -48,7 +48,7 @@ bool computes_in_float16(const nn::Module& model) {
   return autocast::state().on(device_of(model).value_or(kCPU).type()) == kHalf;
 }
 
-/// For each weight. A model may mean to have some, as in a mask.
+/// Counts the infinities and NaNs in each weight. A model may have some on purpose, as in a mask.
 OrderedDict<std::string, int64_t> count_non_finite(const nn::Module& model) {
   OrderedDict<std::string, int64_t> counts;
   for (const auto& weight : model.state_dict()) {
@@ -57,7 +57,7 @@ OrderedDict<std::string, int64_t> count_non_finite(const nn::Module& model) {
   return counts;
 }
 
-/// All ranks take each step together, with or without a batch, and decide each thing from sums that all have.
+/// All ranks take each step together, with or without a batch, and base every decision on all-reduced values.
 class Trainer final : public Training {
  public:
   Trainer(const detail::AnyModel& model, const Criterion& loss, optim::Optimizer& optimizer,
@@ -121,7 +121,7 @@ class Trainer final : public Training {
   }
 
  private:
-  /// The one in progress, from 1.
+  /// The epoch in progress, counted from 1.
   int64_t epoch() const { return std::ssize(history().epochs) + 1; }
   std::string place() const {
     const int64_t step = position_.steps_in_epoch;
@@ -141,7 +141,7 @@ class Trainer final : public Training {
             [this](const Scores& scores) { return validation_loss_changed(scores); }};
   }
 
-  /// It tells a changed loss or changed data from validation that is random by validating twice.
+  /// If the loss differs, this validates a second time, to tell a changed loss or changed data from random validation.
   bool validation_loss_changed(const Scores& scores) const {
     if (!options_.validation() || !scores.contains("val_loss")) return false;
     const auto validate = [this] {
@@ -149,7 +149,7 @@ class Trainer final : public Training {
       context_.all_reduce_sum(totals.sums);
       return totals.mean();
     };
-    // Other threads, devices or batches change a loss by less.
+    // Another thread count, device or batch size changes a loss by less than the 1% that is used below.
     const auto differ = [](double a, double b, double share) { return std::abs(a - b) > share * std::abs(b); };
     const Tensor generator = default_generator().get_state();
     const double loss = validate();
@@ -169,7 +169,7 @@ class Trainer final : public Training {
     for (const std::string& path : std::exchange(paths_to_save_, {})) checkpoint().save(path);
   }
 
-  /// Follows `on_fit_begin`, in which callbacks may still set up the optimizer.
+  /// Runs after `on_fit_begin`, in which callbacks may still set up the optimizer.
   void begin() {
     check_optimizer(model_, optimizer_);
     config_ = OptimizerConfig(optimizer_, keyed(options_.callbacks()));
@@ -208,7 +208,7 @@ class Trainer final : public Training {
   /// Each rank's batch norms have seen only its own batches.
   void broadcast_buffers() const { context_.broadcast_from_rank_0(model_.named_buffers()); }
 
-  /// Makes `count` its sum over the ranks, and ends training if any has a reason to.
+  /// Sums `count` over the ranks. Returns false, and sets the ending, if any rank was stopped or interrupted.
   bool all_ranks_continue(double& count) {
     std::vector<double> votes{count, is_asked_to_stop_ ? 1.0 : 0.0, InterruptScope::is_raised() ? 1.0 : 0.0};
     context_.all_reduce_sum(votes);
@@ -236,7 +236,7 @@ class Trainer final : public Training {
     return next;
   }
 
-  /// Draws the epoch's order again, and passes over the batches that are done.
+  /// Draws the epoch's order again, and skips the batches that are done.
   Cursor resume_epoch() {
     const auto refuse = [this](const std::string& change) {
       refuse_to_resume(
@@ -263,7 +263,7 @@ class Trainer final : public Training {
     return next;
   }
 
-  /// Returns whether it came to the end.
+  /// Returns whether the epoch was finished.
   bool run_epoch() {
     if (position_.steps_in_epoch == 0) notify(&Callback::on_epoch_begin);
     last_timed_ = Clock::now();
@@ -308,7 +308,7 @@ class Trainer final : public Training {
 
   [[noreturn]] void reject_loss(double loss) const {
     const std::string symptom = fmt::format("the loss is {} at {}", loss, place());
-    // No setting can help weights that had diverged when they were saved.
+    // The weights had diverged before they were saved, so advice about the learning rate would not help.
     if (steps() == first_changed_step_) refuse_to_resume(symptom + ", before any update", "look for NaN in the data");
     diverge(symptom);
   }

@@ -2,8 +2,8 @@
 
 namespace wick::train {
 
-/// While one lives, a first SIGINT or SIGTERM only sets a flag, unless the program ignores or handles it itself. The
-/// last to die raises a SIGTERM again, as that asks for the end of the process and not only of training.
+/// While one lives, a first SIGINT or SIGTERM only sets a flag, unless the program ignores or handles it itself. When
+/// the last scope ends it raises a SIGTERM again, since that signal asks to end the process and not only training.
 class InterruptScope {
  public:
   InterruptScope();

@@ -16,7 +16,7 @@ Criterion named(const std::string& name, Criterion function) {
   };
 }
 
-/// The share of right answers among those that count. The two functions give masks of equal sizes.
+/// A metric that is the fraction of right answers among those that count. The two functions give masks of equal sizes.
 Metric share(const std::string& name, const Criterion& is_right, const Criterion& counts) {
   const auto mean = [is_right, counts](const Tensor& output, const Tensor& target) {
     const Tensor counted = counts(output, target);
@@ -38,13 +38,13 @@ Tensor classes_in(const Tensor& target, const Tensor& scores) {
   return target.reshape(one_class.sizes());
 }
 
-/// A loss over classes throws at any other number, unless that is the one which it ignores.
+/// Where the target is a valid class index. Any other value must be `ignore_index`, or the loss would have thrown.
 Tensor is_a_class(const Tensor& scores, const Tensor& target) {
   const Tensor classes = classes_in(target, scores).to(kLong);
   return (classes >= 0).logical_and(classes < scores.size(1));
 }
 
-/// [N] and [N, 1] would broadcast to [N, N].
+/// Reshapes the target to the output's sizes, since [N] and [N, 1] would otherwise broadcast to [N, N].
 Tensor matched(const Tensor& target, const Tensor& output) {
   require(target.squeeze().sizes() == output.squeeze().sizes(),
           "the target {} does not suit the output {}; give it the same sizes", target.sizes(), output.sizes());

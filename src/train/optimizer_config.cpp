@@ -16,7 +16,7 @@ using optim::OptimizerParamGroup;
 using serialize::InputArchive;
 using serialize::OutputArchive;
 
-/// What schedulers save of how far they have come. All else is a setting.
+/// The keys under which schedulers save their progress. Every other key is a setting.
 constexpr std::array<std::string_view, 5> kProgressKeys{"step_count", "rates", "least_cost", "steps_without_gain",
                                                         "cooldown_left"};
 /// The settings of a schedule that version 1 did not save.
@@ -34,7 +34,7 @@ Settings settings_of(const OptimizerOptions& options) {
   return read_settings(reopened(archive));
 }
 
-/// Gives `options` each value that `now` has changed from `before`.
+/// For each option that differs between `before` and `now`, copies the value of `now` into `options`.
 void take_changes(const OptimizerOptions& before, const OptimizerOptions& now, OptimizerOptions& options) {
   const Settings asked = settings_of(now);
   const std::vector<std::string> keys = differing_keys(settings_of(before), asked);
@@ -128,7 +128,8 @@ OptimizerConfig OptimizerConfig::infer_earlier(const InputArchive& checkpoint, d
   OptimizerConfig earlier = read_earlier(checkpoint);
   const std::vector<double> last_rates = rates_of(earlier.groups_);
   if (std::isfinite(first_rate) && !last_rates.empty()) {
-    // A first rate below the last may be that of a warm-up by a callback, and then is no measure for the program's.
+    // If the first rate is below the last, a callback may have been warming up. The last is then the better guess for
+    // the rate that the program asked for.
     if (first_rate != rates_of(groups_)[0] && earlier.schedules_.is_empty())
       first_rate = std::max(first_rate, last_rates[0]);
     // The other groups have most likely changed by the same factor as the first.
@@ -195,7 +196,7 @@ void OptimizerConfig::replay(const Past& past, optim::Optimizer& optimizer, cons
   take_steps(past.steps_in_epoch);
 }
 
-/// With `is_in_progress`, this plan's rates are not those of the run's start, but where an earlier `fit` left them.
+/// With `is_in_progress`, this config's rates are those that an earlier call of `fit` left, and not the initial ones.
 void OptimizerConfig::restore(const OptimizerConfig& earlier, bool has_stepped, bool is_in_progress,
                               const InputArchive& checkpoint, optim::Optimizer& optimizer,
                               const KeyedCallbacks& callbacks) const {
@@ -215,7 +216,7 @@ void OptimizerConfig::restore(const OptimizerConfig& earlier, bool has_stepped, 
     if (std::isnan(now[i])) continue;
     double rate = saved[i];
     if (!are_rates_scheduled_ && (has_stepped || now[i] != before[i]) && now[i] != saved[i]) {
-      // What callbacks have done to the earlier rate holds for the new one.
+      // If callbacks scaled the earlier rate, the new one is scaled by the same factor.
       rate = is_in_progress || before[i] == 0 ? now[i] : now[i] * (saved[i] / before[i]);
     }
     groups[i].options().set_lr(rate);

@@ -7,7 +7,7 @@
 
 namespace wick::train {
 
-/// Under their keys in a checkpoint.
+/// The callbacks, under the keys that they have in a checkpoint.
 using KeyedCallbacks = OrderedDict<std::string, std::shared_ptr<Callback>>;
 KeyedCallbacks keyed(const std::vector<std::shared_ptr<Callback>>& callbacks);
 
@@ -16,34 +16,34 @@ std::vector<double> rates_of(const std::vector<optim::OptimizerParamGroup>& grou
 
 /// What a program asks of its optimizer and schedulers: their settings as `fit` finds them.
 ///
-/// Note [Plans]: training changes the options, so a checkpoint's cannot tell what the program had asked for. A
-/// checkpoint therefore keeps the plan of its run too. Where the resuming program's plan is the same, it goes on from
-/// the checkpoint's options. Where the plans differ, the program's holds.
+/// Training changes the optimizer's options, so the saved options do not tell what the program had asked for. A
+/// checkpoint therefore also keeps the config of its run, under the key "plan". Where the resuming program's config is
+/// the same, training continues with the saved options. Where it differs, the program's value is used.
 class OptimizerConfig {
  public:
   OptimizerConfig() = default;
   OptimizerConfig(const optim::Optimizer& optimizer, const KeyedCallbacks& callbacks);
 
-  /// Call it after a callback has had a turn, with the rates from before that.
+  /// Call it after each event of a callback, with the rates from before the event. It notes whether they were changed.
   void observe(const Callback& callback, const std::vector<double>& rates, const optim::Optimizer& optimizer);
 
   /// The keys are those that the optimizer and the callbacks have in a checkpoint.
   void save(serialize::OutputArchive& archive) const;
-  /// An earlier plan for an optimizer that has this one's groups.
+  /// Reads the config that an earlier run saved, for an optimizer with the same groups as this one.
   OptimizerConfig read_earlier(const serialize::InputArchive& archive) const;
-  /// The same from a checkpoint of version 1, which has none, but knows the rate that its first group began with.
+  /// Infers it for a checkpoint of version 1, which has no config, from the rate that its first group began with.
   OptimizerConfig infer_earlier(const serialize::InputArchive& checkpoint, double first_rate) const;
 
-  /// The training that a checkpoint has behind it.
+  /// The training that was done before a checkpoint.
   struct Past {
     const History& history;
-    /// For each finished epoch, as the program now runs one.
+    /// The number of steps to replay for each finished epoch: as many as an epoch has now.
     int64_t steps_per_epoch;
     int64_t steps_in_epoch;
   };
 
-  /// Brings the schedulers, and the optimizer that has been loaded from the checkpoint, to where this plan has them
-  /// after that past. Returns a phrase for each thing that then differs from the checkpoint.
+  /// Brings the schedulers, and the optimizer that has been loaded from the checkpoint, to the state that this config
+  /// would have reached after the same training. Returns a phrase for each thing that then differs from the checkpoint.
   std::vector<std::string> resume(const OptimizerConfig& earlier, const serialize::InputArchive& checkpoint,
                                   const Past& past, optim::Optimizer& optimizer, const KeyedCallbacks& callbacks);
 
@@ -63,7 +63,7 @@ class OptimizerConfig {
   Settings rate_setters_;
   /// Whether this process had trained with the optimizer before `fit`.
   bool has_trained_ = false;
-  /// Whether the rates were as a scheduler had set them, and so no choice of the program's since then.
+  /// Whether the rates were last set by a scheduler, and not by the program.
   bool are_rates_scheduled_ = false;
 };
 

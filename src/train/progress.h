@@ -16,10 +16,10 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress() { erase(); }
 
-  /// Epochs count from 1. `step` is the number that this one has had, of `steps`.
+  /// Epochs count from 1. `step` is the number of steps done in this epoch, out of `steps`.
   void show_step(int64_t epoch, int64_t step, optional<int64_t> steps, const Scores& scores);
   void show_epoch(int64_t epoch, const Scores& scores);
-  /// A line that stays.
+  /// Prints a line that is not overwritten later.
   void say(const std::string& text);
   /// Times the steps from now.
   void restart_clock();
@@ -30,7 +30,7 @@ class Progress {
   void erase();
 
   std::ostream* out_;
-  /// The terminal's, or -1.
+  /// The file descriptor of the terminal, or -1 if the output is not one.
   int descriptor_;
   int64_t epochs_;
   Clock::time_point start_;

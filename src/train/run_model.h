@@ -3,21 +3,21 @@
 #include <wick/data/example.h>
 #include <wick/nn/module.h>
 
-// What running any model takes.
+// The parts of running a model that `fit`, `evaluate`, `predict` and `summary` share.
 
 namespace wick::train {
 
-/// That of its first parameter or buffer, if it has one.
+/// The device of the model's first parameter or buffer, if it has one.
 optional<Device> device_of(const nn::Module& model);
 
-/// They are counted along the first dimension.
+/// The number of examples in a batch, which is the size of its first dimension.
 double examples_in(const char* op, const data::Example<>& batch);
 
-/// The batch on that device.
+/// The batch, moved to `device` if one is given.
 data::Example<> moved_to(const char* op, optional<Device> device, const data::Example<>& batch);
 
-/// Switches a model's mode for a scope. One that is training already keeps any modules that are not, such as frozen
-/// norms.
+/// Switches a model to training or evaluation for a scope. If the model is in training mode already, any submodules in
+/// evaluation mode, such as frozen batch norms, stay so.
 class ModeGuard {
  public:
   ModeGuard(nn::Module& model, bool training);

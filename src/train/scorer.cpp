@@ -20,7 +20,7 @@ double number_in(const char* op, const Tensor& mean, const std::string& name) {
   return mean.item<double>();
 }
 
-/// Where a target of integers is ignored. Undefined for any other target, or if none is ignored.
+/// A mask of the ignored elements of an integer target. Undefined for any other target, or if none is ignored.
 Tensor ignored_in(const Tensor& target, optional<int64_t> ignore_index) {
   return ignore_index && target.defined() && !target.is_floating_point() ? target.to(kLong) == *ignore_index : Tensor();
 }

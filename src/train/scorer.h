@@ -22,7 +22,7 @@ class Totals {
 /// Applies a model, a loss and metrics to batches.
 class Scorer {
  public:
-  /// It refers to all of these. Its own errors are in the name of `op`.
+  /// It keeps references to its arguments. Its own errors are attributed to `op`.
   Scorer(const char* op, const detail::AnyModel& model, const Criterion& loss, const std::vector<Metric>& metrics);
 
   Totals zero() const { return Totals(metrics_.size()); }
@@ -34,7 +34,7 @@ class Scorer {
     Totals totals;
   };
   Outcome run(const data::Example<>& batch) const;
-  /// In evaluation mode, for as long as `goes_on`.
+  /// Runs the batches in evaluation mode, and stops early if `goes_on` returns false.
   Totals evaluate(const detail::AnyBatches& batches, FunctionRef<bool()> goes_on) const;
 
  private:
@@ -43,7 +43,7 @@ class Scorer {
   const Criterion& loss_;
   const std::vector<Metric>& metrics_;
   optional<Device> device_;
-  /// The target that the loss passes over, once it has shown that it passes over any.
+  /// The loss's `ignore_index`. For a lambda, it is known only once the loss has run.
   mutable optional<int64_t> ignore_index_;
 };
 

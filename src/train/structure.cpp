@@ -16,7 +16,7 @@ Settings sizes_of(const StateDict& tensors) {
   return sizes;
 }
 
-/// The options in a text such as "RNN(size=3, dropout=0.5)", but for those that bear on training alone.
+/// The options in a text such as "RNN(size=3, dropout=0.5)", except those that only affect training.
 std::vector<std::string> non_training_options(const std::string& layer) {
   std::vector<std::string> options;
   std::istringstream text(layer.substr(0, layer.rfind(')')));

@@ -38,7 +38,8 @@ nn::SequentialImpl* as_sequential(nn::Module& module) {
   return typeid(module) == typeid(nn::SequentialImpl) ? module.as<nn::SequentialImpl>() : nullptr;
 }
 
-/// Runs a chain link by link. The result is undefined if some link's is not a tensor.
+/// Runs a `Sequential` one layer at a time, and notes each output's sizes. The result is undefined if a layer returns
+/// something other than a tensor.
 Tensor run_layers(nn::SequentialImpl& sequential, Tensor value, Outputs& outputs) {
   for (nn::AnyModule& layer : sequential) {
     if (nn::SequentialImpl* inner = as_sequential(*layer.ptr())) {

@@ -1,4 +1,4 @@
-// The host allocator's cache beside the rest of the program.
+// The host allocator's cache must leave memory for the rest of the program.
 
 #include "src/core/cgroup.h"
 #include "tests/support/assertions.h"
@@ -21,7 +21,7 @@ namespace {
 
 constexpr size_t kMegabyte = 1 << 20;
 
-/// Leaves that many blocks of a megabyte to the cache.
+/// Allocates and frees that many blocks of a megabyte, so that the cache holds them.
 void free_blocks(size_t count) {
   std::vector<Tensor> blocks(count);
   for (Tensor& block : blocks) block = empty({kMegabyte}, kByte);

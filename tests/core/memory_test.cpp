@@ -36,7 +36,7 @@ TEST(Allocator, BoundsItsCacheWhileSizesKeepGrowing) {
   cpu::empty_cache();
   constexpr int64_t kLargest = 200;
   for (int64_t size = 1; size <= kLargest; ++size) bytes(size * kMebibyte);
-  // Keeping one block of each size class would take more than ten times the largest.
+  // Keeping one block of each size class would take more than ten times the memory of the largest block.
   EXPECT_LE(cpu::memory_cached(), size_t{2 * kLargest * kMebibyte});
   cpu::empty_cache();
 }

@@ -77,7 +77,7 @@ TEST_F(Distributed, ReducesABucketBeforeBackwardEnds) {
   if (world.size() == 1) GTEST_SKIP() << "there is only one rank";
   nn::Linear first(6, 6);
   nn::Linear last(6, 3);
-  // Against the order of the layers, which only the graph can tell.
+  // The optimizer lists the layers in reverse, so the reducer must learn their order from the graph.
   DistributedOptimizer early(world, sgd_for({last->weight, last->bias, first->weight, first->bias}),
                              DistributedOptions().bucket_bytes(1));
   const Tensor hidden = first(ones({2, 6}));
@@ -265,7 +265,7 @@ TEST_F(Distributed, HandlesUnusedTiedAndFrozenParameters) {
 TEST_F(Distributed, FollowsABackwardWithinBackward) {
   const auto with_inner_pass = [](nn::Sequential& net, const Batch& batch) {
     const Tensor hidden = net->at<nn::LinearImpl>(0).forward(batch.data);
-    // By now the last layer's buckets have left.
+    // By now the last layer's buckets have been sent.
     hidden.register_hook([&](const Tensor& /*gradient*/) {
       const AutoGradMode with_grad(true);
       net->at<nn::LinearImpl>(2).forward(hidden.detach()).square().mean().backward();
@@ -354,7 +354,7 @@ TEST_F(Distributed, FitMatchesOneProcessWithUnevenShares) {
     EXPECT_TRUE(holds(make(history[name], kDouble), expected[name], 1e-5)) << name;
   }
 
-  // The last batch's weights are forgotten.
+  // The batch sizes that fit set for its last step no longer apply.
   optimizer.zero_grad();
   loss_of(model, share_of(batch_of(6, 0))).backward();
   optimizer.step();

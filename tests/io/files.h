@@ -53,7 +53,7 @@ T read(const serialize::InputArchive& archive, const std::string& key) {
   return value;
 }
 
-/// A safetensors file with this header, which need not be sound.
+/// A safetensors file with this header, which may be invalid.
 inline std::string with_header(const std::string& header, const std::string& elements = {}) {
   std::string bytes;
   for (int shift = 0; shift < 64; shift += 8) bytes += static_cast<char>(uint64_t{header.size()} >> shift);

@@ -16,7 +16,7 @@ class LargeFiles : public testing::Test {
  protected:
   LargeFiles() { io::save({{"x", x}, {"small.x", ramp()}}, path); }
 
-  /// Writes into the file, as `cp` does, a file of the same size.
+  /// Overwrites the file in place, as `cp` does, with other contents of the same size.
   void overwrite() const {
     std::ofstream file(path, std::ios::binary);
     save(StateDict{{"x", -x}, {"small.x", ramp()}}, file);
@@ -27,7 +27,7 @@ class LargeFiles : public testing::Test {
   Tensor x = arange(kCount, kFloat);
 };
 
-/// The most memory for tensors that `work` held at once, or more: what it freed is still in the cache.
+/// An upper bound on the peak tensor memory of `work`. It counts the cache, which still holds what `work` freed.
 size_t memory_taken(FunctionRef<void()> work) {
   cpu::empty_cache();
   const size_t before = cpu::memory_allocated();

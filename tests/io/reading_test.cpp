@@ -33,7 +33,7 @@ TEST(Reading, ContentDecidesTheFormat) {
 
 TEST(Reading, HeaderLengthThatLooksLikeAnotherFormat) {
   const ScratchFolder folder;
-  // "PK", a pickle's first two bytes, gzip's, "<" and "{".
+  // These header lengths look like the start of a zip, a pickle, a gzip file, HTML and JSON.
   for (const size_t length : {0x4b50, 0x0280, 0x8b1f, 0x3c, 0x7b}) {
     std::string header = R"({"x":{"dtype":"U8","shape":[1],"data_offsets":[0,1]}})";
     header.resize(length, ' ');
@@ -138,7 +138,7 @@ TEST(Reading, Npy) {
   EXPECT_TRUE(matches(io::load_npy(sample_file("vector.npy")), make({1, 0}, kBool)));
 }
 
-/// The parameter is what stands before and after the name of each file that samples/write.cpp writes.
+/// The parameter is the prefix and the suffix of the name of each file that samples/write.cpp writes.
 class ReadingCheckpoints : public testing::TestWithParam<std::pair<std::string, std::string>> {
  protected:
   static std::string path(const std::string& name) { return sample_file(GetParam().first + name + GetParam().second); }

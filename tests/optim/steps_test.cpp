@@ -9,7 +9,7 @@ namespace {
 
 using namespace optim;
 
-/// Where six steps down a bowl end.
+/// The parameter after six steps on a quadratic loss.
 template <class Method, class Options>
 Tensor descend(const Options& options, TensorOptions place = kDouble) {
   Tensor x = make({1, -2, 0.25}, kDouble).to(place).requires_grad_();

@@ -21,6 +21,14 @@ void halve_rate(Training& training) {
   options.set_lr(options.get_lr() / 2);
 }
 
+/// Records which of its two methods a resumed run has called.
+struct LoadLog : Callback {
+  void load(serialize::InputArchive& /*archive*/) override { calls += "load "; }
+  void load_without_best_scores(serialize::InputArchive& /*archive*/) override { calls += "without "; }
+
+  std::string calls;
+};
+
 Reals last(size_t count, const Reals& values) { return {values.end() - static_cast<int64_t>(count), values.end()}; }
 
 class ChangedProgram : public testing::Test {
@@ -33,7 +41,7 @@ class ChangedProgram : public testing::Test {
                FitOptions(epochs).output(&printed).callbacks(more));
   }
 
-  /// That of a new model, as when a program starts.
+  /// Makes a new model and returns its optimizer, as when a program starts.
   optim::SGD fresh_sgd(const optim::SGDOptions& options) {
     model = make_plain_model();
     return optim::SGD(model->parameters(), options);
@@ -92,6 +100,7 @@ TEST_F(ChangedProgram, RestartsAScheduleAtItsFirstRate) {
 TEST_F(ChangedProgram, ForgetsItsBestScoresWhenTheLossIsAnother) {
   const Points points(32);
   const Batches batches{{points.inputs, points.classes}};
+  const auto log = std::make_shared<LoadLog>();
   const auto train_with = [&](double scale, int64_t epochs) {
     optim::SGD optimizer = fresh_sgd(0.02);
     optim::ReduceLROnPlateauScheduler plateau(optimizer, optim::ReduceLROnPlateauScheduler::min, 0.1F, 0);
@@ -101,7 +110,7 @@ TEST_F(ChangedProgram, ForgetsItsBestScoresWhenTheLossIsAnother) {
     printed.str("");
     return fit(model, loss, optimizer, batches,
                FitOptions(epochs).output(&printed).validation(batches).callbacks(
-                   {callbacks::early_stopping(1), callbacks::schedule_each_epoch(plateau),
+                   {log, callbacks::early_stopping(1), callbacks::schedule_each_epoch(plateau),
                     callbacks::checkpoints(folder / run)}));
   };
   train_with(1, 2);
@@ -109,6 +118,7 @@ TEST_F(ChangedProgram, ForgetsItsBestScoresWhenTheLossIsAnother) {
   EXPECT_EQ(printed.str().find("forgotten"), std::string::npos);
   EXPECT_EQ(train_with(4, 6)["lr"], Reals(6, 0.02));
   EXPECT_TRUE(mentions(printed.str(), {"forgotten", "best.1.safetensors"}));
+  EXPECT_EQ(log->calls, "load without ");
 }
 
 TEST_F(ChangedProgram, RefusesALayerWhoseWeightsWouldMeanSomethingElse) {
@@ -134,7 +144,7 @@ TEST_F(ChangedProgram, ReachesTheRatesOfItsNewSchedules) {
     const Callbacks schedules{callbacks::schedule_each_step(warm_up), callbacks::schedule_each_epoch(cosine)};
     return train(optimizer, epochs, schedules, batch_size)["lr"];
   };
-  // The first schedule ends at its lowest rate, from which no factor leads to the second's.
+  // The first schedule ends at its lowest rate, so scaling the saved rate could not give that of the second.
   program(0.5, 2, 8);
   const Reals resumed = program(0.25, 4, 16);
   EXPECT_TRUE(mentions(printed.str(), {"t_max has changed from 2 to 4"}));

@@ -222,7 +222,7 @@ TEST(Metrics, AndTheLossDoNotDependOnHowIgnoredTargetsFallIntoBatches) {
     const Tensor kept = classes != ignored;
     const Tensor outputs = predict(model, points.inputs).index({kept});
     Batches batches;
-    // The second has no target that counts.
+    // In the second batch, every target is ignored.
     for (int64_t first = 0; first < 24; first += 4)
       batches.emplace_back(points.inputs.narrow(0, first, 4), classes.narrow(0, first, 4));
     const nn::CrossEntropyLoss loss(nn::CrossEntropyLossOptions().ignore_index(ignored));

@@ -23,7 +23,7 @@ struct Points : data::datasets::Dataset<Points> {
   Tensor classes;
 };
 
-/// It shuffles.
+/// A loader that shuffles.
 inline auto loader_of(const Points& points, size_t batch_size) {
   return data::make_data_loader(Points(points).map(data::transforms::Stack<>()), batch_size);
 }
@@ -35,7 +35,7 @@ inline nn::Sequential make_plain_model(uint64_t seed = 1) {
   return model;
 }
 
-/// One that has buffers and draws random numbers.
+/// A model that has buffers and draws random numbers.
 inline nn::Sequential make_noisy_model(uint64_t seed = 1) {
   manual_seed(seed);
   nn::Sequential model(nn::Linear(6, 16), nn::BatchNorm1d(16), nn::ReLU(), nn::Dropout(0.2), nn::Linear(16, 3));

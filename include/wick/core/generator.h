@@ -20,7 +20,7 @@ class WICK_API Generator {
  public:
   static constexpr uint64_t kDefaultSeed = 0x5769636b;
 
-  /// An undefined generator, which stands for the default one.
+  /// An undefined generator, which means the default generator wherever it is used.
   Generator() = default;
   explicit Generator(uint64_t seed);
 
@@ -36,7 +36,7 @@ class WICK_API Generator {
   Tensor get_state() const;
   void set_state(const Tensor& saved) const;
 
-  /// For kernels: claims the next `counters` counter values and returns the first.
+  /// For kernels that draw random numbers: advances the stream by `counters` values, and returns its earlier position.
   PhiloxState reserve(uint64_t counters) const;
 
  private:
@@ -52,7 +52,7 @@ WICK_API const Generator& default_generator();
 /// Restarts the default generator from `seed`.
 WICK_API void manual_seed(uint64_t seed);
 
-// LibTorch's ways to a generator.
+// The functions with which LibTorch programs make a generator.
 struct CPUGeneratorImpl;
 
 template <class Kind>

@@ -23,7 +23,7 @@ WICK_HOST_DEVICE inline To bit_cast(From from) {
 constexpr uint32_t kFloatSign = 0x80000000;
 constexpr uint32_t kFloatInfinity = 0x7f800000;
 
-/// Marks a constructor's argument as the encoding itself.
+/// A tag that says that a constructor's argument is a bit pattern, and not a number to convert.
 struct FromBits {};
 
 }  // namespace detail
@@ -95,9 +95,9 @@ concept SixteenBitFloat = std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>
 
 }  // namespace detail
 
-// With its own type or an integer, a 16-bit float gives its own type. With a float or a double it gives that.
-// The right operand of `+=` is deduced since clang refuses even to form the candidate `(float&, float)` for `sum +=
-// half`. NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
+// Arithmetic between a 16-bit float and its own type or an integer gives the 16-bit type. With a float or a double it
+// gives that wider type. The right operand of `+=` is deduced, since clang otherwise rejects `sum += half`.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
 #define WICK_ARITHMETIC(symbol)                                              \
   template <detail::SixteenBitFloat T, class Other>                          \
     requires(std::is_same_v<Other, T> || std::is_integral_v<Other>)          \
@@ -131,13 +131,13 @@ inline std::ostream& operator<<(std::ostream& out, BFloat16 value) { return out 
 
 namespace detail {
 
-/// The limits of a 16-bit float with that many bits of fraction, in what differs from those of `float`.
+/// `std::numeric_limits` for a 16-bit float with `Fraction` bits of mantissa. It inherits what is the same for `float`.
 template <class T, int Fraction>
 class ReducedLimits : public std::numeric_limits<float> {
   static constexpr int kBias = (1 << (14 - Fraction)) - 1;
   static constexpr int kInfinity = ((2 * kBias) + 1) << Fraction;
   static constexpr T from(int bits) { return {static_cast<uint16_t>(bits), FromBits()}; }
-  /// In the decimal digits of 2^exponent, rounded toward 0.
+  /// log10(2^exponent), rounded toward 0.
   static constexpr int decimal(int exponent) { return exponent * 30103 / 100000; }
 
  public:

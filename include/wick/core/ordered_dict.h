@@ -32,7 +32,7 @@ class OrderedDict {
   using Iterator = typename std::vector<Item>::iterator;
   using ConstIterator = typename std::vector<Item>::const_iterator;
 
-  /// `key_description` is what errors call a key, such as "parameter".
+  /// `key_description` is the word for a key in error messages, such as "parameter".
   explicit OrderedDict(std::string key_description = "key") : key_description_(std::move(key_description)) {}
   OrderedDict(std::initializer_list<Item> items) : OrderedDict() {
     for (const Item& item : items) insert(item.key(), item.value());

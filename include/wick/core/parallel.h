@@ -7,12 +7,12 @@
 
 namespace wick {
 
-/// The threads that one operator may use: `WICK_NUM_THREADS`, else `OMP_NUM_THREADS`, else the CPUs that the process
-/// may run on.
+/// The number of threads that one operator may use. The default is `WICK_NUM_THREADS`, else `OMP_NUM_THREADS`, else the
+/// number of CPUs that the process may run on.
 WICK_API int get_num_threads();
 WICK_API void set_num_threads(int count);
 
-/// Operators run one after another, so there are no threads between them to count or set.
+/// Wick has no inter-op thread pool, so the count is always 1 and setting it has no effect.
 inline int get_num_interop_threads() { return 1; }
 inline void set_num_interop_threads(int /*count*/) {}
 
@@ -21,7 +21,7 @@ WICK_API int get_thread_num();
 
 namespace internal {
 
-/// A grain for work of a few instructions an index.
+/// A grain size that suits work of a few instructions for each index.
 inline constexpr int64_t GRAIN_SIZE = 32768;
 
 }  // namespace internal
@@ -32,9 +32,10 @@ WICK_API void run_in_chunks(int64_t begin, int64_t end, int64_t grain, FunctionR
 
 }  // namespace detail
 
-/// Calls `body(first, last)` on disjoint chunks that cover [begin, end), at most one a thread, and waits for all.
-/// There are no more chunks than give each about `grain` indices, and they depend only on the arguments and the thread
-/// count. A nested or contended call runs its chunks on the calling thread. An exception reaches the caller.
+/// Calls `body(first, last)` on disjoint chunks that cover [begin, end), and waits for all of them. Each thread gets at
+/// most one chunk, of about `grain` indices or more. The chunks depend only on the arguments and the thread count. A
+/// call that is nested, or that finds the pool busy, runs its chunks on the calling thread. An exception reaches the
+/// caller.
 template <class Body>
 void parallel_for(int64_t begin, int64_t end, int64_t grain, const Body& body) {
   if (begin >= end) return;

@@ -42,7 +42,7 @@ class Ref {
   }
   ~Ref() {
     if (object_ == nullptr) return;
-    // A sole owner races with nobody, so it skips the locked instruction.
+    // With a single owner no other thread can change the count, so the atomic decrement is skipped.
     if (object_->use_count() == 1 || object_->count_.fetch_sub(1, std::memory_order_acq_rel) == 1) T::destroy(object_);
   }
 

@@ -25,10 +25,10 @@ class WICK_API Scalar {
   constexpr bool isFloatingPoint() const { return type_ == kDouble; }
   constexpr bool isIntegral(bool include_bool) const { return isIntegralType(type_, include_bool); }
 
-  /// Whether converting to `type` keeps the value, rounding and truncation aside.
+  /// Whether the value is within the range of `type`. Rounding and truncation are allowed.
   bool fits(ScalarType type) const;
 
-  /// The value as a `T`. Throws if `T` is an element type that it does not fit.
+  /// The value as a `T`. Throws if the value is out of range for `T`.
   template <class T>
   T to() const {
     static_assert(std::is_arithmetic_v<T> || detail::SixteenBitFloat<T>, "a Scalar converts only to a real number");

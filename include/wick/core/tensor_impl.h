@@ -7,7 +7,7 @@
 
 namespace wick::detail {
 
-/// Autograd's record of a tensor. The core only owns it.
+/// The base of a tensor's autograd metadata. The core frees it, but never looks inside.
 struct WICK_API AutogradRecord {
   AutogradRecord() = default;
   AutogradRecord(const AutogradRecord&) = delete;
@@ -15,7 +15,8 @@ struct WICK_API AutogradRecord {
   virtual ~AutogradRecord();
 };
 
-/// What a `Tensor` points to. It is in a header so that `sizes()` and its kin inline, and is not part of the API.
+/// What a `Tensor` points to. It is in a header so that accessors such as `sizes()` can be inlined, and is not part of
+/// the API.
 class WICK_API TensorImpl : public RefCounted {
  public:
   /// `spec` must lie inside `storage`.
@@ -33,11 +34,12 @@ class WICK_API TensorImpl : public RefCounted {
     return static_cast<char*>(storage_.impl().data) + (spec_.offset * static_cast<int64_t>(elementSize(spec_.dtype)));
   }
 
-  /// Points this tensor at other data, or at the same data in another way.
+  /// Gives this tensor another storage, or other sizes and strides.
   void rebind(Storage storage, const TensorSpec& spec);
 
-  /// Note [Versions]: tensors on one storage share its counter, which costs no allocation. `data()` must hide its
-  /// writes from autograd, so it gets a private counter, and its views inherit that.
+  /// Note [Versions]: tensors on one storage share that storage's version counter, which saves an allocation. Writes
+  /// through `Tensor::data()` must be hidden from autograd, so its result gets a private counter, which its views
+  /// inherit.
   VersionCounter& version() const { return private_version ? *private_version : storage_.impl().version; }
   std::shared_ptr<VersionCounter> private_version;
   void count_write(const char* writer) const {
@@ -45,15 +47,16 @@ class WICK_API TensorImpl : public RefCounted {
     storage_.impl().note_write();
   }
 
-  /// A view requires grad as soon as its base does, which a later in-place write can bring about.
+  /// A view requires grad whenever its base does. The base may start to require it later, through an in-place write.
   bool requires_grad() const { return tracked || (base && base->tracked); }
+  /// Whether this tensor itself requires grad.
   bool tracked = false;
 
-  /// A C++ number passed in a tensor's place. It takes part in promotion by its kind alone.
+  /// Whether this wraps a C++ number. Type promotion then only considers whether it is a bool, an integer or a real.
   bool wrapped_number = false;
-  /// A view taken while gradients were off. It has no `base`.
+  /// Whether this is a view that was taken while gradients were off. Such a view has no `base`.
   bool untracked_view = false;
-  /// Such a view of a tensor that required grad.
+  /// Whether it is such a view, and the viewed tensor required grad.
   bool hides_history = false;
   /// For a view, the tensor at the root of the chain of views.
   Ref<TensorImpl> base;

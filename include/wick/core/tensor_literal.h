@@ -32,7 +32,7 @@ class WICK_API TensorLiteral {
   ScalarType type() const { return type_; }
   /// A container's elements, or null.
   const void* elements() const { return elements_; }
-  /// Without `elements`, the numbers in row-major order.
+  /// The numbers in row-major order, if `elements` is null.
   ArrayRef<Scalar> numbers() const { return numbers_; }
 
  private:

@@ -5,7 +5,8 @@
 
 namespace wick {
 
-/// All about a tensor but its data and its device. Strides and the offset count elements, and are never negative.
+/// A tensor's metadata: everything but its data and its device. Strides and the offset count elements, and are never
+/// negative.
 struct WICK_API TensorSpec {
   Dims sizes;
   Dims strides;
@@ -26,9 +27,9 @@ struct WICK_API TensorSpec {
   bool is_contiguous(MemoryFormat format = MemoryFormat::Contiguous) const;
   /// Whether the elements fill a block of memory exactly once, in any order of dimensions.
   bool is_dense() const;
-  /// False only if every element certainly has an address of its own.
+  /// Whether two elements may share an address. It may be true for some layouts in which none do.
   bool may_overlap_itself() const;
-  /// Whether both put every element at the same distance from the first.
+  /// Whether the sizes are equal, and so are the strides of all dimensions with more than one element.
   bool same_layout(const TensorSpec& other) const;
   /// `ChannelsLast` if the strides are in that order, and otherwise `Contiguous`.
   MemoryFormat suggest_memory_format() const;

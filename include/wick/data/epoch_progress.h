@@ -6,11 +6,11 @@
 
 namespace wick::detail {
 
-/// A loader's place in an epoch. Workers run ahead of the loop, so the sampler's own position does not tell which
-/// batches the loop has had. The sampler holds the bookmark, so that the two are saved and restored together.
+/// How far a loader has come in an epoch. Workers prefetch, so the sampler's own position does not tell which batches
+/// the training loop has received. The sampler holds this object, so that the two are saved and restored together.
 class WICK_API EpochProgress {
  public:
-  /// A batch that the sampler has chosen and the loop has not had yet.
+  /// A batch that the sampler has chosen and the loop has not received yet.
   struct Request {
     /// Its position in the epoch.
     size_t number;
@@ -18,31 +18,31 @@ class WICK_API EpochProgress {
     optional<std::vector<size_t>> indices;
   };
 
-  /// Says that the sampler now belongs to a loader.
+  /// Records that the sampler now belongs to a loader.
   void attach();
   bool is_attached() const { return phase_ != Phase::Detached; }
 
-  /// Starts an epoch, whose random numbers follow from the state of the default generator.
+  /// Starts an epoch, and derives its seed from the state of the default generator.
   void start_epoch();
-  /// Goes on with a restored epoch. Returns false if there is none.
+  /// Resumes a restored epoch. Returns false if there is none.
   bool resume();
   /// Makes the next epoch a new one, whatever has been restored.
   void discard_restored() { is_restored_ = false; }
-  /// Says that the loop has come to its end.
+  /// Records that the loop has received its last batch.
   void end_epoch() { phase_ = Phase::BetweenEpochs; }
 
-  /// The next of the requests that were unfinished when the bookmark was saved, or null.
+  /// The next of the requests that were unfinished at the time of saving, or null.
   const Request* next_restored();
-  /// Notes a new request, and returns its number.
+  /// Records a new request, and returns its number.
   size_t add(optional<std::vector<size_t>> indices);
-  /// Notes indices that the loader has left out, at the end of the epoch.
+  /// Records the number of indices that `drop_last` has left out.
   void drop(size_t count) { dropped_ += count; }
-  /// Notes that the loop has had a batch.
+  /// Records that the loop has received a batch.
   void mark_delivered(size_t number);
   /// The seed of the random numbers that the dataset draws for a batch.
   uint64_t seed_of(size_t number) const;
 
-  /// Takes back the latest requests that the loop has not had, and returns their number of indices.
+  /// Removes the most recent requests that the loop has not received, and returns how many indices they had.
   size_t rewind();
   void save(serialize::OutputArchive& archive) const;
   /// Reads what `save` wrote under `key`, if anything. Indices must be less than `limit`.

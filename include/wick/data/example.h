@@ -9,7 +9,7 @@ using NoTarget = void;
 
 }  // namespace example
 
-/// An input and what a model should make of it.
+/// An input and its target.
 template <class Data = Tensor, class Target = Tensor>
 struct Example {
   using DataType = Data;
@@ -22,7 +22,7 @@ struct Example {
   Target target;
 };
 
-/// An input alone, to which it converts.
+/// An input without a target. It converts implicitly to the input.
 template <class Data>
 struct Example<Data, example::NoTarget> {
   using DataType = Data;

@@ -15,8 +15,8 @@ struct DataLoaderOptions {
   DataLoaderOptions(size_t batch_size) : batch_size_(batch_size) {}
 
   WICK_ARG(size_t, batch_size) = 1;
-  /// The threads that prepare batches, each from its own copy of the dataset. With none, the caller does. The
-  /// random numbers that a batch draws from the default generator are the same either way.
+  /// The threads that prepare batches, each from its own copy of the dataset. With 0, the calling thread prepares them.
+  /// The random numbers that a batch draws from the default generator are the same either way.
   WICK_ARG(size_t, workers) = 0;
   /// How many batches the workers may prepare ahead. The default is two for each.
   WICK_ARG(optional<size_t>, max_jobs);
@@ -50,7 +50,7 @@ class AnyBatches;
 class WICK_API Prefetcher {
  public:
   struct Job {
-    /// The batch's, in the bookmark.
+    /// The batch's number in the `EpochProgress`.
     size_t number = 0;
     /// Makes the batch from the given worker's dataset.
     std::function<std::shared_ptr<void>(size_t worker)> make;
@@ -77,7 +77,7 @@ class WICK_API Prefetcher {
 
 namespace wick::data {
 
-/// An input iterator over the batches of one epoch. An exception from the dataset comes out of the step to that batch.
+/// An input iterator over the batches of one epoch. If the dataset throws, advancing to that batch rethrows.
 template <class Batch>
 class Iterator {
  public:
@@ -129,8 +129,7 @@ class StatelessDataLoader {
     datasets_.push_back(std::move(dataset));
   }
 
-  /// Starts an epoch, or goes on with that of a restored sampler. The iterators of an unfinished one can no longer
-  /// advance.
+  /// Starts an epoch, or resumes that of a restored sampler. Iterators from an earlier call can no longer advance.
   Iterator<BatchType> begin() { return start(options_.enforce_ordering); }
   Iterator<BatchType> end() const { return {}; }
 
@@ -138,9 +137,9 @@ class StatelessDataLoader {
   void join() { prefetcher_.join(); }
 
   const FullDataLoaderOptions& options() const noexcept { return options_; }
-  /// The loader's own, as for `set_epoch`.
+  /// The loader's own sampler, on which to call `set_epoch`, `save` or `load`.
   Sampler& sampler() noexcept { return sampler_; }
-  /// The batches in an epoch.
+  /// The number of batches in an epoch.
   size_t size() const
     requires requires(const Sampler& any) { any.size(); }
   {
@@ -207,7 +206,7 @@ class StatelessDataLoader {
   Sampler sampler_;
   /// For a sampler that does not derive from `samplers::Sampler`.
   detail::EpochProgress own_progress_;
-  // Last, so that the workers are gone before their datasets.
+  // This is declared last, so that the workers stop before their datasets are destroyed.
   detail::Prefetcher prefetcher_;
 };
 

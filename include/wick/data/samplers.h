@@ -12,11 +12,11 @@ class WICK_API SamplerBase {
  public:
   virtual ~SamplerBase();
 
-  /// The order of this epoch, and the place in it. These throw unless overridden.
+  /// These save and load the order of this epoch, and the position in it. They throw unless overridden.
   virtual void save(serialize::OutputArchive& archive) const;
   virtual void load(serialize::InputArchive& archive);
 
-  /// `wick::save` and `wick::load` keep a loader's place for any sampler, whether or not its own methods do.
+  /// `wick::save` and `wick::load` keep the loader's progress for any sampler, whether or not its own methods do.
   template <Savable T>
     requires std::derived_from<T, SamplerBase>
   friend serialize::OutputArchive& operator<<(serialize::OutputArchive& archive, const T& sampler) {
@@ -44,7 +44,7 @@ class WICK_API SamplerBase {
 
 namespace wick::data::samplers {
 
-/// Chooses the examples of each batch. Once it is restored, its loader's next loop goes on from the saved place.
+/// Chooses the examples of each batch. Once it is restored, its loader resumes from the saved position.
 template <class BatchRequest = std::vector<size_t>>
 class Sampler : public detail::SamplerBase {
  public:
@@ -60,12 +60,12 @@ class Sampler : public detail::SamplerBase {
 
 namespace wick::detail {
 
-/// The base of the built-in samplers, which walk through an order.
+/// The base of the built-in samplers, which step through a fixed order of indices.
 class WICK_API IndexSampler : public data::samplers::Sampler<> {
  public:
   /// The number of indices that this epoch has given so far.
   size_t index() const noexcept { return position_; }
-  /// The number that it gives in all.
+  /// The number of indices in a whole epoch.
   size_t size() const noexcept { return size_; }
 
  protected:
@@ -117,7 +117,7 @@ class WICK_API DistributedRandomSampler : public detail::IndexSampler {
   /// The shares are equal. If the size does not allow that, a few indices are repeated or else left out.
   DistributedRandomSampler(size_t size, size_t num_replicas = 1, size_t rank = 0, bool allow_duplicates = true);
 
-  /// Chooses the order that the next `reset` starts. A restored place holds only within its own epoch.
+  /// Chooses the order that the next `reset` starts. Changing the epoch discards a restored position.
   void set_epoch(size_t epoch);
   size_t epoch() const { return epoch_; }
 
@@ -131,7 +131,7 @@ class WICK_API DistributedRandomSampler : public detail::IndexSampler {
   size_t rank_;
   bool allows_duplicates_;
   size_t epoch_ = 0;
-  /// Of all indices.
+  /// The order of the whole dataset, and not only of this rank's share.
   std::vector<size_t> order_;
 };
 

@@ -11,9 +11,10 @@ namespace wick::distributed {
 class Reducer;
 
 struct DistributedOptions {
-  /// Gradients travel in buckets of about this size. The first is an eighth of it, to start early.
+  /// Gradients are reduced in buckets of about this size. The first is an eighth of it, so that communication starts
+  /// early.
   WICK_ARG(size_t, bucket_bytes) = size_t{8} << 20;
-  /// Such as `model->named_parameters()`. Without them, an error knows a parameter by its position.
+  /// Names for error messages, such as `model->named_parameters()`. Without them, errors give a parameter's position.
   WICK_ARG(StateDict, names);
 };
 
@@ -24,7 +25,7 @@ struct DistributedStats {
   /// The buckets that have been reduced, and their bytes.
   int64_t buckets = 0;
   int64_t bytes = 0;
-  /// The time that took, and the time for which `backward` had nothing left to do but wait.
+  /// The time spent reducing, and the time that `backward` spent waiting for that after its own work was done.
   double seconds_reducing = 0;
   double seconds_waiting = 0;
 };
@@ -33,7 +34,7 @@ struct DistributedStats {
 /// `load` take it as they would the optimizer itself.
 class WICK_API DistributedOptimizer : public optim::Optimizer, public detail::DistributedContext {
  public:
-  /// Takes the optimizer over, and gives every rank the parameters of rank 0. Throws if the ranks' parameters differ.
+  /// Takes ownership of the optimizer, and broadcasts the parameters of rank 0. Throws if the ranks' parameters differ.
   template <std::derived_from<optim::Optimizer> Inner>
   DistributedOptimizer(const World& world, Inner optimizer, const DistributedOptions& options = {})
       : DistributedOptimizer(world, std::unique_ptr<Optimizer>(std::make_unique<Inner>(std::move(optimizer))),
@@ -53,9 +54,10 @@ class WICK_API DistributedOptimizer : public optim::Optimizer, public detail::Di
   void set_batch_size(int64_t examples) override;
   /// Averages the gradients, unless the last `backward` did. `step` calls it.
   void synchronize() override;
-  /// For epochs of unequal lengths: every rank calls it after its last batch. It answers the others until they are done
-  /// too, and then takes the parameters and the optimizer's state from the one that went on longest. So it does the
-  /// state of `companions`: whatever else changes with each step, such as a `GradScaler` or a scheduler.
+  /// For epochs of unequal lengths: every rank calls it after its last batch. It takes part in the other ranks'
+  /// reductions until they are done too. It then copies the parameters, the optimizer's state and the state of
+  /// `companions` from the rank that trained longest. Pass whatever else changes with each step, such as a `GradScaler`
+  /// or a scheduler.
   template <class... Savable>
   void join(Savable&... companions) {
     const optional<int> root = wait_for_last_rank();
@@ -70,7 +72,7 @@ class WICK_API DistributedOptimizer : public optim::Optimizer, public detail::Di
     (copy_from_root(companions), ...);
   }
 
-  /// While it lives, `backward` leaves each rank's gradients to add up where they are.
+  /// While it lives, `backward` accumulates gradients locally, and does not average them.
   class WICK_API NoSync {
    public:
     explicit NoSync(const DistributedOptimizer& optimizer);
@@ -97,7 +99,8 @@ class WICK_API DistributedOptimizer : public optim::Optimizer, public detail::Di
   void reset_weights() noexcept override;
   void note_loss_scale(double scale) override;
 
-  /// Takes its parameters and returns it, unless all ended together.
+  /// Waits for the rank that trains longest, copies its parameters and returns its number. If all ranks ended together,
+  /// it returns nothing.
   optional<int> wait_for_last_rank();
   std::string broadcast_bytes(int root, std::string own) const;
 

@@ -17,7 +17,7 @@ struct WICK_API AdamOptionsBase : optim::OptimizerCloneableOptions<Options> {
   wick::serialize::Fields fields() override;
 
   WICK_DETAIL_INHERITABLE_ARG(Options, double, lr) = 1e-3;
-  /// How much of the running means of the gradient and of its square each step keeps.
+  /// The decay rates of the running means of the gradient and of its square.
   WICK_DETAIL_INHERITABLE_ARG(Options, betas_t, betas) = betas_t(0.9, 0.999);
   WICK_DETAIL_INHERITABLE_ARG(Options, double, eps) = 1e-8;
   WICK_DETAIL_INHERITABLE_ARG(Options, double, weight_decay);

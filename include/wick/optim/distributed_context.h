@@ -4,8 +4,9 @@
 
 namespace wick::detail {
 
-/// The other processes that train with an optimizer, for `fit` and `GradScaler`, which know nothing of MPI. Every
-/// process makes the same calls. This base is a process that is alone.
+/// The interface through which `fit` and `GradScaler` reach the other ranks, so that they need no MPI.
+/// `DistributedOptimizer` implements it, and the defaults here are those of a single process. Every rank must make the
+/// same calls.
 class WICK_API DistributedContext {
  public:
   virtual ~DistributedContext();
@@ -13,11 +14,11 @@ class WICK_API DistributedContext {
   virtual int rank() const { return 0; }
   virtual int world_size() const { return 1; }
 
-  /// Makes each number its sum over the ranks.
+  /// Replaces each number with its sum over the ranks.
   virtual void all_reduce_sum(std::vector<double>& /*numbers*/) const {}
-  /// Each rank's tensor.
+  /// Returns the tensor of each rank.
   virtual std::vector<Tensor> all_gather(const Tensor& own) const { return {own}; }
-  /// Gives every rank what rank 0 has.
+  /// Overwrites the argument with the value that rank 0 has.
   virtual void broadcast_from_rank_0(const StateDict& /*tensors*/) const {}
   virtual void broadcast_from_rank_0(std::string& /*bytes*/) const {}
 
@@ -25,7 +26,7 @@ class WICK_API DistributedContext {
   /// Forgets the batch size and the loss scale.
   virtual void reset_weights() noexcept {}
   virtual void synchronize() {}
-  /// Has a later step throw unless all ranks have noted the same.
+  /// Records this rank's loss scale. A later step throws if the ranks' scales differ.
   virtual void note_loss_scale(double /*scale*/) {}
 };
 

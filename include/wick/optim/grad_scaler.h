@@ -11,7 +11,7 @@ struct GradScalerOptions {
   WICK_ARG(double, growth_factor) = 2;
   WICK_ARG(double, backoff_factor) = 0.5;
   WICK_ARG(int64_t, growth_interval) = 2000;
-  /// If not, it scales nothing and takes every step.
+  /// If false, the scaler scales nothing and takes every step.
   WICK_ARG(bool, enabled) = true;
 };
 
@@ -23,7 +23,7 @@ class WICK_API GradScaler {
 
   /// The loss times the scale, in at least float32.
   Tensor scale(const Tensor& loss) const;
-  /// Divides the optimizer's gradients by the scale, for clipping them before `step`, which otherwise does that.
+  /// Divides the optimizer's gradients by the scale. Call it if you clip them before `step`; otherwise `step` calls it.
   void unscale_(optim::Optimizer& optimizer);
   /// Takes the optimizer's step unless a gradient is infinite or NaN. Returns whether it did.
   bool step(optim::Optimizer& optimizer);
@@ -38,7 +38,7 @@ class WICK_API GradScaler {
   void load(serialize::InputArchive& archive);
 
  private:
-  /// What this iteration has done with one optimizer, whose gradients it has unscaled.
+  /// The state of one optimizer whose gradients have been unscaled in this iteration.
   struct PerOptimizerState {
     bool overflowed;
     bool has_stepped = false;

@@ -9,7 +9,7 @@
 
 namespace wick::detail {
 
-/// An optimizer's option that knows whether anyone chose it, so that a group can inherit the ones that nobody did.
+/// An optimizer's option that remembers whether it was set, so that a group can inherit the options that were not.
 template <class T>
 class Inheritable {
  public:
@@ -93,7 +93,8 @@ class WICK_API OptimizerOptions {
  private:
   friend class Optimizer;
 
-  /// Takes what was left unset from `defaults`, which are of the same type. Throws if a value is out of range.
+  /// Copies the options that were left unset from `defaults`, which has the same type. Throws if a value is out of
+  /// range.
   virtual void inherit_and_validate(const OptimizerOptions& defaults);
 };
 
@@ -137,7 +138,7 @@ class WICK_API OptimizerParamGroup {
   std::vector<Tensor> params_;
   std::unique_ptr<OptimizerOptions> options_;
   optional<double> initial_lr_;
-  /// That of the optimizer that holds this group, if one does.
+  /// The parameter index of the optimizer that holds this group, or null.
   std::shared_ptr<detail::ParameterIndex> index_;
 };
 
@@ -164,9 +165,9 @@ class WICK_API Optimizer {
   /// Throws unless the parameters are leaves that the optimizer does not have yet.
   void add_param_group(const OptimizerParamGroup& param_group);
 
-  /// The options of each group and the state of each parameter. `load` needs the same kind of optimizer, with as many
-  /// groups and parameters in the same order, and changes nothing if it throws. It also reads what Python's and
-  /// LibTorch's optimizers saved.
+  /// These save and load the options of each group and the state of each parameter. `load` needs the same kind of
+  /// optimizer, with as many groups and parameters in the same order, and changes nothing if it throws. It also reads
+  /// what Python's and LibTorch's optimizers saved.
   virtual void save(serialize::OutputArchive& archive) const;
   virtual void load(serialize::InputArchive& archive);
 

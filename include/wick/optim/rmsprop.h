@@ -14,7 +14,7 @@ struct WICK_API RMSpropOptions : OptimizerCloneableOptions<RMSpropOptions> {
   wick::serialize::Fields fields() override;
 
   WICK_DETAIL_INHERITABLE_ARG(RMSpropOptions, double, lr) = 1e-2;
-  /// How much of the running means each step keeps.
+  /// The decay rate of the running means.
   WICK_DETAIL_INHERITABLE_ARG(RMSpropOptions, double, alpha) = 0.99;
   WICK_DETAIL_INHERITABLE_ARG(RMSpropOptions, double, eps) = 1e-8;
   WICK_DETAIL_INHERITABLE_ARG(RMSpropOptions, double, weight_decay) = 0;

@@ -20,7 +20,7 @@ bool has_set_rates(const optim::LRScheduler& scheduler);
 
 namespace wick::optim {
 
-/// The base of the schedulers that follow a plan.
+/// The base of the schedulers whose learning rates depend only on the number of steps.
 class WICK_API LRScheduler {
  public:
   LRScheduler(Optimizer& optimizer);
@@ -46,7 +46,7 @@ class WICK_API LRScheduler {
   /// Throws if those members are out of range.
   virtual void validate() const;
 
-  /// The calls of `step` that have returned.
+  /// The number of calls of `step` that have returned.
   unsigned step_count_ = 0;
 
  private:
@@ -70,7 +70,7 @@ class WICK_API StepLR : public LRScheduler {
   double gamma_;
 };
 
-/// Puts a factor on the rates that moves evenly from `start_factor` to `end_factor` in `total_iters` steps.
+/// Multiplies the rates by a factor that moves linearly from `start_factor` to `end_factor` in `total_iters` steps.
 class WICK_API LinearLR : public LRScheduler {
  public:
   explicit LinearLR(Optimizer& optimizer, double start_factor = 1.0 / 3, double end_factor = 1,
@@ -111,10 +111,10 @@ struct OneCycleLROptions {
   WICK_ARG(bool, cycle_momentum) = true;
   WICK_ARG(double, base_momentum) = 0.85;
   WICK_ARG(double, max_momentum) = 0.95;
-  /// The first rate is the peak over `div_factor`, and the last is the first over `final_div_factor`.
+  /// The first rate is `max_lr / div_factor`, and the last is the first divided by `final_div_factor`.
   WICK_ARG(double, div_factor) = 25;
   WICK_ARG(double, final_div_factor) = 1e4;
-  /// Whether the rate first falls back as it rose.
+  /// Whether a middle phase lowers the rate back to its first value, in as many steps as it rose.
   WICK_ARG(bool, three_phase) = false;
 };
 
@@ -144,12 +144,12 @@ class WICK_API ReduceLROnPlateauScheduler {
   // NOLINTBEGIN(readability-identifier-naming): LibTorch's names
   /// Whether a lower metric is better or a higher one.
   enum SchedulerMode : uint8_t { min, max };
-  /// Whether `threshold`, the least change that counts, is a share of the best metric or an amount.
+  /// Whether `threshold`, the least change that counts, is relative to the best metric or absolute.
   enum ThresholdMode : uint8_t { rel, abs };
   // NOLINTEND(readability-identifier-naming)
 
-  /// After a change, `cooldown` steps do not count. `min_lr` has no floor, one for all groups, or one each. A change
-  /// of less than `eps` is not made.
+  /// After a change, `cooldown` steps do not count. `min_lr` is empty, or has one lower bound for all groups, or one
+  /// for each. A change of less than `eps` is not made.
   ReduceLROnPlateauScheduler(Optimizer& optimizer, SchedulerMode mode = min, double factor = 0.1, int patience = 10,
                              double threshold = 1e-4, ThresholdMode threshold_mode = rel, int cooldown = 0,
                              const std::vector<float>& min_lr = {}, double eps = 1e-8, bool verbose = false);
@@ -168,7 +168,7 @@ class WICK_API ReduceLROnPlateauScheduler {
   void lower_rates() const;
 
   Optimizer* optimizer_;
-  /// What turns a metric into a cost, of which less is better.
+  /// 1 or -1. The metric times this is a cost, for which lower is better.
   double sign_;
   double factor_;
   int patience_;

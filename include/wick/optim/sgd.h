@@ -14,7 +14,7 @@ struct WICK_API SGDOptions : OptimizerCloneableOptions<SGDOptions> {
 
   WICK_DETAIL_INHERITABLE_ARG(SGDOptions, double, lr) = 0;
   WICK_DETAIL_INHERITABLE_ARG(SGDOptions, double, momentum) = 0;
-  /// The share of each gradient but the first that is kept out of the momentum.
+  /// After the first step, each gradient is multiplied by 1 - dampening before it is added to the momentum.
   WICK_DETAIL_INHERITABLE_ARG(SGDOptions, double, dampening) = 0;
   WICK_DETAIL_INHERITABLE_ARG(SGDOptions, double, weight_decay) = 0;
   WICK_DETAIL_INHERITABLE_ARG(SGDOptions, bool, nesterov) = false;

@@ -8,7 +8,8 @@
 
 namespace wick::detail {
 
-/// A tensor, a pair of them, an example with or without a target, or a vector of examples to stack.
+/// Converts a batch to an `Example`. It may be a tensor, a pair of them, an example with or without a target, or a
+/// vector of examples to stack.
 template <class Batch>
 data::Example<> as_example(const Batch& batch) {
   if constexpr (std::is_convertible_v<const Batch&, Tensor>) {
@@ -27,7 +28,7 @@ concept Iterable = requires(T& range) { range.begin() != range.end(); };
 template <class T>
 concept PointsToIterable = !Iterable<T> && Iterable<decltype(*std::declval<T&>())>;
 
-/// A data loader, any other range of batches, or a pointer to one. It keeps a temporary, and refers to anything else.
+/// A data loader, any other range of batches, or a pointer to one. It owns a temporary, and only refers to an lvalue.
 class AnyBatches {
  public:
   /// Gives the next batch of an epoch, or nothing after the last.
@@ -56,7 +57,7 @@ class AnyBatches {
   Cursor start() const { return start(nullopt); }
   /// An epoch of `fit`, whose batches come in the sampler's order.
   struct Epoch {
-    /// A sampler that has `set_epoch` is told it.
+    /// It is passed to the sampler's `set_epoch`, if there is one.
     size_t number;
     /// Whether even a restored sampler starts at the beginning.
     bool from_start;
@@ -65,10 +66,10 @@ class AnyBatches {
     WICK_CHECK(static_cast<bool>(start_), "there are no batches; pass a data loader");
     return start_(epoch);
   }
-  /// The batches and the examples in an epoch, if the source can tell.
+  /// The numbers of batches and of examples in an epoch, if the source knows them.
   optional<size_t> count() const { return count_ ? optional(count_()) : nullopt; }
   optional<size_t> examples() const { return examples_ ? optional(examples_()) : nullopt; }
-  /// That of `void` if there is none.
+  /// The type of the loader's sampler, or `void` if there is none.
   const std::type_info& sampler_type() const { return *sampler_type_; }
 
  private:
@@ -91,7 +92,8 @@ class AnyBatches {
     }
     if constexpr (requires { range.sampler(); }) sampler_type_ = &typeid(decltype(range.sampler()));
     start_ = [&range](optional<Epoch> epoch) -> Cursor {
-      // It advances no sooner than a `for` loop would, so a dataset's random draws keep their order.
+      // The iterator advances only when the next batch is asked for, as in a `for` loop, so a dataset's random draws
+      // keep their order.
       return [&range, at = begin_of(range, epoch), is_used = false]() mutable -> optional<data::Example<>> {
         if (is_used) ++at;
         is_used = at != range.end();

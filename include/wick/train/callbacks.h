@@ -9,7 +9,7 @@ namespace wick {
 
 /// A score to watch.
 struct Monitor {
-  /// Less is better, and NaN is the worst.
+  /// The score as a cost, for which lower is better. NaN gives infinity.
   WICK_API double cost(const Scores& scores) const;
 
   std::string name;
@@ -25,21 +25,21 @@ class WICK_API Training {
   virtual optim::Optimizer& optimizer() = 0;
   /// The finished epochs.
   virtual const History& history() const = 0;
-  /// After a step, the epoch's so far. After an epoch, its entry in the history.
+  /// After a step, the means over the epoch so far. After an epoch, that epoch's entry in the history.
   virtual const Scores& scores() const = 0;
-  /// The steps of all epochs so far.
+  /// The number of steps in all epochs so far.
   virtual int64_t steps() const = 0;
   /// 0 unless the optimizer is distributed.
   virtual int rank() const = 0;
-  /// Throws unless epochs will have this score. No name means "val_loss", or "loss" if there is no validation.
+  /// Throws unless epochs will have this score. An empty name means "val_loss", or "loss" if there is no validation.
   virtual Monitor monitor(const std::string& name) const = 0;
 
-  /// Tells the user something, from rank 0: among the progress or, if that is silenced, as a warning.
+  /// Prints a message from rank 0, with the progress output. If that is turned off, the message becomes a warning.
   virtual void announce(const std::string& text) = 0;
   /// Ends training before the next step. One rank's call is enough.
   virtual void stop() = 0;
-  /// These take effect once all callbacks have had their turn. Every rank must call them, and rank 0 has the file.
-  /// `resume_from` is for `on_fit_begin`, and does nothing if there is no such file.
+  /// These take effect once all callbacks have handled the event. Every rank must call them, and only rank 0 uses the
+  /// file. `resume_from` is for `on_fit_begin`, and does nothing if there is no such file.
   virtual void save_checkpoint(const std::string& path) = 0;
   virtual void resume_from(const std::string& path) = 0;
 };
@@ -53,9 +53,9 @@ class WICK_API Callback {
   virtual void on_epoch_begin(Training& /*training*/) {}
   virtual void on_step_end(Training& /*training*/) {}
   virtual void on_epoch_end(Training& /*training*/) {}
-  /// Training ends within an epoch, by a signal or by `stop`.
+  /// Called when a signal or `stop` ends training within an epoch.
   virtual void on_interrupt(Training& /*training*/) {}
-  /// Not if `fit` throws.
+  /// It is not called if `fit` throws.
   virtual void on_fit_end(Training& /*training*/) {}
 
   /// A checkpoint keeps what `save` writes. On resuming, `load` is called on the callback that has the same name, and
@@ -76,7 +76,7 @@ struct EarlyStoppingOptions {
   /// It stops after this many epochs in a row that are no better than the best.
   WICK_ARG(int64_t, patience);
   WICK_ARG(std::string, monitor);
-  /// The least gain that counts.
+  /// An improvement must be larger than this to count.
   WICK_ARG(double, min_delta) = 0;
   /// Whether `fit` leaves the model with the weights of the best epoch, unless it is interrupted.
   WICK_ARG(bool, restore_best) = false;
@@ -85,11 +85,11 @@ struct EarlyStoppingOptions {
 WICK_API std::shared_ptr<Callback> early_stopping(const EarlyStoppingOptions& options = {});
 
 struct CheckpointOptions {
-  /// Decides which epoch is the best.
+  /// The score that decides which epoch is the best.
   WICK_ARG(std::string, monitor);
-  /// If not 0, the latest is saved after every so many steps too.
+  /// If not 0, latest.safetensors is also saved at this interval of steps.
   WICK_ARG(int64_t, every_steps) = 0;
-  /// Whether training goes on from the latest, if there is one.
+  /// Whether training resumes from latest.safetensors, if that exists.
   WICK_ARG(bool, resume) = true;
 };
 

@@ -14,7 +14,7 @@ namespace wick {
 struct FitOptions {
   FitOptions(int64_t epochs = 1) : epochs_(epochs) {}
 
-  /// In all, with those before a checkpoint that is resumed.
+  /// The total number of epochs, including those that a resumed checkpoint has done.
   WICK_ARG(int64_t, epochs);
   /// Batches to evaluate after each epoch.
   WICK_ARG(detail::AnyBatches, validation);
@@ -27,7 +27,7 @@ struct FitOptions {
   WICK_ARG(std::add_pointer_t<std::ostream>, output) = nullptr;
 };
 
-/// What `fit` throws when the loss or a weight is no longer finite. No checkpoint has been made of that.
+/// What `fit` throws when the loss or a weight is no longer finite. That state is never saved in a checkpoint.
 class WICK_API TrainingDiverged : public Error {
  public:
   TrainingDiverged(std::string message, History history);

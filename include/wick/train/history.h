@@ -14,17 +14,17 @@ enum class Ending : uint8_t {
   Finished,
   /// A callback has called `stop`.
   Stopped,
-  /// By Ctrl-C.
+  /// Ctrl-C has ended training.
   Interrupted,
 };
 
 struct WICK_API History {
   /// One score in each epoch, or NaN in those that lack it. Throws if all do.
   std::vector<double> operator[](const std::string& name) const;
-  /// Those of all epochs' scores.
+  /// The names of the scores that any epoch has.
   std::vector<std::string> names() const;
 
-  /// A line of names, and one for each epoch.
+  /// The scores as CSV: a header line, and a line for each epoch.
   std::string csv() const;
   void save_csv(const std::string& path) const;
   /// The curves of a score, in training and in validation.
@@ -35,7 +35,7 @@ struct WICK_API History {
   /// group's "lr" at its start, and its "seconds".
   std::vector<Scores> epochs;
   Ending ending = Ending::Finished;
-  /// The checkpoint that the run went on from, or nothing if it started afresh.
+  /// The checkpoint that the run resumed from. It is empty if the run started afresh.
   std::string resumed_from{};
 };
 

@@ -6,7 +6,7 @@
 
 namespace wick {
 
-/// A target that counts for nothing, unless a loss names another.
+/// The target value that losses and metrics ignore, unless the loss has another `ignore_index`.
 inline constexpr int64_t kIgnoredTarget = -100;
 
 /// A loss or a metric: one number for a batch. It is the mean over the examples or, where the targets are integers,
@@ -27,7 +27,7 @@ struct Criterion : std::function<Tensor(const Tensor& output, const Tensor& targ
   Criterion(Tensor (*loss)(const Tensor&, const Tensor&, const Options&))
       : function([loss](const Tensor& output, const Tensor& target) { return loss(output, target, Options()); }) {}
 
-  /// For a loss: the target that it passes over. The built-in metrics then do so too.
+  /// For a loss: the target value that it ignores. The built-in metrics then ignore it too.
   int64_t ignore_index = kIgnoredTarget;
 };
 
@@ -42,13 +42,14 @@ struct Metric {
 
 namespace metrics {
 
-/// "accuracy": the share of class scores [N, C, ...] whose highest is the target's. The target has class numbers, or
-/// probabilities of the scores' sizes. A number that is no class's, such as `kIgnoredTarget`, is passed over.
+/// "accuracy": the fraction of examples in the output [N, C, ...] whose highest score is that of the target class. The
+/// target has class indices, or probabilities with the output's sizes. An index that is out of range, such as
+/// `kIgnoredTarget`, is ignored.
 WICK_API Metric accuracy();
-/// "top_K_accuracy": the share in which it is among the `k` highest.
+/// "top_K_accuracy": the fraction in which the target class has one of the `k` highest scores.
 WICK_API Metric top_k_accuracy(int64_t k);
-/// "binary_accuracy": the share of outputs that are above `threshold` just where the target is above 0.5. The default
-/// suits logits. `kIgnoredTarget` is passed over.
+/// "binary_accuracy": the fraction of elements for which `output > threshold` equals `target > 0.5`. The default
+/// suits logits. `kIgnoredTarget` is ignored.
 WICK_API Metric binary_accuracy(double threshold = 0);
 /// "mae".
 WICK_API Metric mean_absolute_error();

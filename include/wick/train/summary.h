@@ -19,8 +19,8 @@ std::string summary(const std::shared_ptr<M>& model) {
   return summary(nn::ModuleHolder<M>(model));
 }
 
-/// The same with the sizes of the output for `input`: the model's, and each layer's as far as it is made of
-/// `Sequential`s.
+/// The same table with output sizes for `input`. They are shown for the model, and for each layer that is reached
+/// through `Sequential`s alone.
 WICK_API std::string summary(const detail::AnyModel& model, const Tensor& input);
 
 }  // namespace wick

@@ -1,4 +1,5 @@
 #pragma once
 
-/// A function of NCCL's, or null. The library is loaded only now, so that a single GPU can do without it.
+/// Looks up an NCCL function, or returns null. The first call loads the library, so a program on one GPU never needs
+/// it.
 extern "C" void* wick_nccl_function(const char* name);

@@ -61,7 +61,7 @@ Object* value_at(const Mapping& mapping, std::string_view key) {
 
 bool is_script_class(const Global& type) { return type.module == "__torch__" || type.module.starts_with("__torch__."); }
 
-/// Whether its attributes are all that there is to an object, so that it is as good as a dict.
+/// Whether objects of this class are only their attributes, so that they can be treated as dicts.
 bool is_record(const Global& type) {
   return is_script_class(type) || (type.module == "argparse" && type.name == "Namespace") ||
          (type.module == "types" && type.name == "SimpleNamespace");
@@ -190,7 +190,8 @@ class Converter {
     add_pairs(*slots);
   }
 
-  /// By position, as in a named tuple, but for those that have a name already. A lone dict gives its own keys.
+  /// Adds constructor arguments by position, as for a named tuple, except those that already have a name. A single dict
+  /// argument is added under its own keys.
   void add_arguments(const Objects& arguments) {
     if (arguments.empty()) return;
     if (const Mapping* lone = arguments.size() == 1 ? mapping_in(arguments[0]) : nullptr) return add_pairs(*lone);
@@ -203,9 +204,9 @@ class Converter {
 
   ScriptState script_state_;
   Contents contents_;
-  /// The groups that have no members yet. A list stands in for recursion, since a chain of objects can be long.
+  /// The groups that have no members yet. This work list replaces recursion, since a chain of objects can be long.
   std::vector<std::pair<Object*, Group*>> pending_;
-  /// Of the group that is being filled.
+  /// The members of the group that is being filled.
   std::vector<Group::Member> members_;
   uint64_t objects_ = 0;
   uint64_t name_bytes_ = 0;

@@ -12,7 +12,7 @@
 namespace wick::io::pickle {
 namespace {
 
-// Python's own.
+// Python's built-in types.
 
 /// Null unless there is an argument of that kind at that position.
 template <class T>
@@ -53,7 +53,7 @@ Object* make_mapping(Heap& heap, const Objects& arguments) {
   return heap.make(std::move(mapping));
 }
 
-/// How protocol 1 makes an object: from its class, the built-in class below that, and the value that this one has.
+/// How protocol 1 makes an object: from its class, its built-in base class, and its value as that base class.
 Object* make_object(Heap& heap, const Objects& arguments) {
   const auto* type = argument<Global>(arguments, 0);
   if (type == nullptr || arguments.size() != 3) return nullptr;
@@ -76,7 +76,7 @@ Object* make_bytes(Heap& heap, const Objects& arguments) {
   return heap.make(Text{heap.keep(std::move(bytes)), true});
 }
 
-// PyTorch's. A storage is a tensor of one dimension.
+// PyTorch's types. A storage is represented as a tensor of one dimension.
 
 void require_inside(const TensorSpec& spec, int64_t available) {
   bool fits = spec.sizes.size() == spec.strides.size() && spec.offset >= 0;
@@ -147,14 +147,14 @@ Object* make_parameter(Heap& heap, const Objects& arguments) {
   return with_requires_grad(heap, **tensor, argument<bool>(arguments, 1));
 }
 
-/// From a maker, a class, the maker's arguments, and attributes that are left out.
+/// The arguments are a rebuild function, a class, that function's arguments, and attributes, which are ignored.
 Object* make_tensor_with_attributes(Heap& heap, const Objects& arguments) {
   const auto* maker = argument<Global>(arguments, 0);
   require_well_formed(maker == nullptr || maker->make != make_tensor_with_attributes, "a tensor is made of itself");
   return call(heap, nth(arguments, 0), nth(arguments, 2).as<Sequence>().items);
 }
 
-// NumPy's.
+// NumPy's types.
 
 /// From a code such as "f4", or from the class of an extension's scalars.
 Object* make_numpy_dtype(Heap& heap, const Objects& arguments) {
@@ -224,7 +224,7 @@ Object* make_numpy_scalar(Heap& heap, const Objects& arguments) {
 }
 
 struct Known {
-  /// Each is a list of names between spaces.
+  /// Both are lists of names, separated by spaces.
   std::string_view modules;
   std::string_view names;
   decltype(Global::make) make;
@@ -287,7 +287,7 @@ Object* call(Heap& heap, Object& callee, const Objects& arguments) {
   const auto* global = callee.get_if<Global>();
   if (Object* made = global != nullptr && global->make != nullptr ? global->make(heap, arguments) : nullptr)
     return made;
-  // What a call gave may be called in turn, as a method that getattr found is.
+  // The result of a call may itself be called, such as a method that getattr returned.
   auto* const* instance = callee.get_if<Instance*>();
   const Global unnamed{"builtins", "object"};
   return heap.make_instance(global != nullptr ? *global : instance != nullptr ? (*instance)->type : unnamed, arguments);

@@ -17,8 +17,8 @@ Dims dims_in(Object& tuple) {
   return dims;
 }
 
-// Nothing that Python writes comes near this: a byte of an array is copied twice, and an item that took two bytes once,
-// as a pointer.
+// Nothing that Python writes comes near a factor of 16. Each byte of an array is copied twice, and an item that takes
+// two bytes in the pickle is copied once, as a pointer of eight.
 Heap::Heap(size_t pickle_size) : most_copied_(16 * pickle_size) {}
 
 Object* Heap::add(Object object) {

@@ -33,14 +33,15 @@ struct Mapping {
 struct Global {
   std::string_view module{};
   std::string_view name;
-  /// For one from the fixed list, makes what calling it would. It gives null for arguments that it does not expect.
+  /// For a name that Wick knows, this builds the result of calling it, or returns null for unexpected arguments.
   Object* (*make)(Heap& heap, const Objects& arguments) = nullptr;
 };
-/// The placeholder for what a call of anything else would give. It only keeps the data that the pickle hands it.
+/// The placeholder for the result of calling an unknown class or function. It only keeps the data that the pickle hands
+/// it.
 struct Instance {
   Global type;
   Objects arguments;
-  /// What it is given as a list, and as a dict.
+  /// The items that the pickle appends to it as a list, and sets in it as a dict.
   Sequence items{};
   Mapping pairs{};
   Object* state = nullptr;

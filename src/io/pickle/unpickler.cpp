@@ -174,7 +174,7 @@ class Unpickler {
         return push(call(heap_, *parts[0], parts[1]->as<Sequence>().items));
       }
       case Opcode::NewObjEx: {
-        // A class, its arguments, and those that have names.
+        // The operands are a class, its positional arguments, and its keyword arguments.
         const Objects parts = pop(3);
         Object* made = heap_.make_instance(parts[0]->as<Global>(), parts[1]->as<Sequence>().items);
         heap_.allow_copy(parts[2]->as<Mapping>().items.size() * sizeof(void*));
@@ -240,7 +240,7 @@ class Unpickler {
     return push(heap_.make(std::move(value)));
   }
 
-  /// The objects since the last mark, which are all that an instruction can reach.
+  /// The number of objects pushed since the last mark. An instruction can only reach those.
   size_t reachable() const { return stack_.size() - (marks_.empty() ? 0 : marks_.back()); }
 
   Object& top() {

@@ -8,7 +8,7 @@ namespace wick::io::pickle {
 /// The first byte of every pickle of protocol 2 and later.
 inline constexpr char kFirstByte = '\x80';
 
-/// Gives the object that a pickle keeps outside itself, such as a storage, for what names it.
+/// Python's `persistent_load`: given a persistent id, it returns the object that is stored outside the pickle.
 using Resolver = FunctionRef<Object*(Object& identity)>;
 
 /// Builds the data of the pickle at `cursor`, of protocol 1 to 5, and moves past it. It runs nothing: see globals.h.
