@@ -19,7 +19,7 @@ const std::filesystem::path kRoot = WICK_ROOT;
 
 constexpr const char* kFunctionsIntroduction = R"(# Operator reference
 
-Each function is listed with its C++ signatures. Beside each is the name by which [`wick::call`](operators.md#calling-by-name)
+Each function is listed with its C++ signatures. Beside each is the name by which [`wick::call`](calling-by-name.md)
 finds it, and "method" if `Tensor` has it as a method too, without its first argument. A name that ends in `_` writes over `self`, and
 one that ends in `_out` resizes and fills its first arguments.
 
