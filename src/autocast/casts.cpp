@@ -10,7 +10,7 @@ namespace {
 
 bool has(Tags policy, Tags tag) { return (static_cast<int>(policy) & static_cast<int>(tag)) != 0; }
 
-/// float64 is taken to be deliberate.
+/// Whether autocast may convert the tensor. It leaves float64 alone, since a program chooses that on purpose.
 bool is_eligible(const State& state, const Tensor& tensor) {
   return tensor.defined() && tensor.is_floating_point() && tensor.scalar_type() != kDouble &&
          !tensor.impl().wrapped_number && state.on(tensor.device().type());

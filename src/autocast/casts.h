@@ -12,7 +12,8 @@ namespace wick::autocast {
 /// The dtype that a policy other than `AutocastWidest` gives a tensor, unless it leaves the tensor alone.
 optional<ScalarType> dtype_for(Tags policy, const Tensor& tensor);
 
-/// For a function with a `dtype` argument, which overrules the policy.
+/// The dtype for a function that has a `dtype` argument: that argument if it is given, and otherwise the policy's
+/// choice.
 inline optional<ScalarType> choose(optional<ScalarType> dtype, Tags policy, const Tensor& tensor) {
   return dtype || !is_on() ? dtype : dtype_for(policy, tensor);
 }

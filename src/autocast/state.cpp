@@ -9,7 +9,7 @@ namespace wick::autocast {
 namespace {
 
 constinit thread_local State current;
-/// What enabling a device type would choose.
+/// The dtype that each device type gets when autocast is next enabled for it.
 constinit thread_local State preferred{kBFloat16, kHalf};
 
 void enter(State next) {

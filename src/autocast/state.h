@@ -17,7 +17,7 @@ struct State {
   optional<ScalarType> gpu;
 };
 
-/// This thread's.
+/// The calling thread's state.
 State state();
 
 /// Puts this thread in another state for a scope. By default that has autocast off.

@@ -36,7 +36,7 @@ bool WeightCache::Entry::is_current(ScalarType dtype) const {
          now.offset == spec.offset && now.same_layout(spec);
 }
 
-/// Drops the weights that only the cache holds. It looks so seldom that this costs less than the conversions do.
+/// Drops the weights that only the cache still holds. It checks rarely enough to cost less than the conversions do.
 void WeightCache::drop_abandoned(size_t new_bytes) {
   bytes_since_drop_ += sizeof(Entry) + new_bytes;
   if (bytes_since_drop_ < entries_.size() * sizeof(Entry) / 2) return;
@@ -53,7 +53,7 @@ Tensor WeightCache::convert(const Tensor& tensor, ScalarType dtype) {
   if (!entry.is_current(dtype)) {
     entry = {tensor, tensor.spec(), tensor.storage().impl().stamp(), tensor.detach().to(dtype)};
   }
-  // Each use leads straight to the weight, so that autograd widens its gradient before it adds the others'.
+  // Each use gets its own autograd edge to the weight, so that the uses' gradients are summed in the weight's dtype.
   Tensor use = alias_of(entry.copy, entry.copy.spec());
   if (GradMode::is_enabled()) autograd::forward_gradient(use, tensor);
   return use;

@@ -6,7 +6,7 @@
 
 namespace wick::autocast {
 
-/// Converts each weight once, however often it is used. Of the caches that a thread has, the oldest serves it.
+/// Converts each weight once, however often it is used. If caches are nested on a thread, the outermost one is used.
 class WeightCache {
  public:
   WeightCache();
@@ -19,7 +19,7 @@ class WeightCache {
   /// Null if the thread has none.
   static WeightCache* outermost();
 
-  /// `tensor.to(dtype)`, perhaps on the elements of an earlier result. Nothing may write to it.
+  /// `tensor.to(dtype)`. The result may share its elements with an earlier one, so nothing may write to it.
   Tensor convert(const Tensor& tensor, ScalarType dtype);
   void clear() { entries_.clear(); }
 

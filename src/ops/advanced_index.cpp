@@ -88,7 +88,7 @@ WICK_COMPOSITE(index_put_,
     if (index && index->defined() && !is_mask(*index)) require_apart(self, *index);
   }
   const bool is_number = values.dim() == 0;
-  // This needs no count of the elements, for which a GPU would be waited for.
+  // `masked_fill_` need not count the selected elements, which would make the host wait for a GPU.
   const Tensor mask = is_number && !accumulate ? lone_mask(self, indices) : Tensor();
   if (mask.defined()) return self.masked_fill_(mask, values);
 

@@ -111,7 +111,7 @@ WICK_AUTOCAST_COMPOSITE(scaled_dot_product_attention, Tags::AutocastLow,
 
   Tensor result;
   if (mask.requires_grad() && GradMode::is_enabled()) {
-    // The mask's gradient takes all the weights at once.
+    // The fused primitive has no gradient for the mask, which needs the whole matrix of attention weights.
     attention_rule(q, k, v, mask, Tensor(), is_causal, factor, 0);
     const Tensor weights =
         attention_weights(widen(q) * factor, widen(k), mask, is_causal ? optional<int64_t>(0) : nullopt);

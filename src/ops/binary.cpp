@@ -31,12 +31,13 @@ TensorSpec add_scaled_rule(const Tensor& self, const Tensor& other, const Tensor
   return pointwise_spec({&self, &other, &alpha}, type);
 }
 
-/// A wrapped number is copied even if it has the dtype, or arithmetic on it alone would be in the default one.
+/// Converts an operand to `dtype`. A wrapped number is always copied, because arithmetic on wrapped numbers alone uses
+/// the default dtype.
 Tensor as_tensor_of(ScalarType dtype, const Tensor& operand) {
   return operand.to(dtype, /*non_blocking=*/false, /*copy=*/operand.impl().wrapped_number);
 }
 
-/// The gradient of one of two candidates: none where it lost, and half where they tied.
+/// The gradient of one operand of `maximum` or `minimum`: zero where the other was chosen, and half where they tied.
 Tensor share_on_tie(const Tensor& grad, const Tensor& tie, const Tensor& lost) {
   return wick::where(lost, 0, wick::where(tie, grad / 2, grad));
 }

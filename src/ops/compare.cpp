@@ -27,7 +27,8 @@ constinit BinaryOp logical_xor{"logical_xor(self, other)", rules::boolean, Tags:
 
 namespace {
 
-/// Kernels compute 16-bit floats in float32, where a half's 0.1 is not the number 0.1. So both are rounded first.
+/// Kernels compare 16-bit floats in float32, where the float16 nearest to 0.1 differs from the number 0.1. So both
+/// operands are first rounded to their common dtype.
 constexpr auto comparing(const ops::BinaryOp& op) {
   return [&op](const auto& to, const Tensor& self, const auto& other) -> decltype(auto) {
     const Tensor& right = forms::operand(other);

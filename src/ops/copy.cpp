@@ -173,7 +173,8 @@ WICK_COMPOSITE_METHOD(to, (const Tensor& self, TensorOptions options, bool non_b
   const MemoryFormat layout = format_for(options, format, MemoryFormat::Preserve);
   const Device target = options.has_device() ? resolve_device(options.device()) : self.device();
   const bool moves = target != self.device();
-  // As in PyTorch, a tensor that only resembles the layout is returned as it is, but a new one has it exactly.
+  // As in PyTorch, a tensor whose strides merely suggest the requested memory format is returned as it is. A copy on
+  // another device gets that format exactly.
   const bool rearranges = layout != MemoryFormat::Preserve &&
                           (layout != self.suggest_memory_format() || (moves && !self.is_contiguous(layout)));
   const bool converts = rearranges || options.dtype_opt().value_or(self.scalar_type()) != self.scalar_type();

@@ -58,7 +58,7 @@ Tensor& fill_out(Tensor& out, IntArrayRef sizes, const Scalar& value, optional<M
   return out;
 }
 
-/// `options`, with a dtype of the kind of `type` unless they name one.
+/// `options`, with `type` as the dtype unless they name one. A real number leaves the default floating dtype.
 TensorOptions defaulting_to(ScalarType type, const TensorOptions& options) {
   return options.has_dtype() || type == kDouble ? options : options.dtype(type);
 }
@@ -139,7 +139,7 @@ WICK_COMPOSITE(full_like_out,
   return fill_out(out, self.sizes(), value, format);
 }
 
-// Through a clone, so that `self` gets a gradient of zeros, as it does from `fill_`.
+// This fills a clone, so that `self` gets a gradient of zeros, as it does from `fill_`.
 WICK_COMPOSITE(fill, (const Tensor& self, const Scalar& value) -> Tensor) {
   return self.clone().fill_(value);
 }

@@ -12,8 +12,8 @@
 namespace wick {
 namespace {
 
-// A label is a letter, or -n for the n-th last dimension that an ellipsis covers. Ellipses thus line up as broadcasting
-// has them, and sort before the letters.
+// A label is a letter, or -n for the n-th last dimension that an ellipsis covers. So the ellipses of different operands
+// align from the right, as in broadcasting, and their labels sort before the letters.
 
 bool has(IntArrayRef labels, int64_t label) { return std::ranges::count(labels, label) > 0; }
 

@@ -4,8 +4,8 @@
 
 namespace wick {
 
-/// The `ignore_index` of the latest loss over classes that this thread computed. From it, `fit` learns which targets a
-/// program's own loss passes over.
+/// The `ignore_index` of the latest classification loss that this thread computed. From it, `fit` learns which targets
+/// a program's own loss function ignores.
 inline constinit thread_local optional<int64_t> latest_ignore_index;
 
 }  // namespace wick

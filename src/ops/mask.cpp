@@ -14,13 +14,13 @@
 namespace wick {
 namespace {
 
-/// The number decides a result's sizes, so this waits for a GPU.
+/// The count decides the sizes of a result, so the host must wait for it if the mask is on a GPU.
 int64_t count_true(const Tensor& mask) {
   const deferral::ReaderName name("nonzero, masked_select or indexing by a mask");
   return mask.sum().item<int64_t>();
 }
 
-/// The indices of the non-zero elements, with a row for each dimension and at least one.
+/// The indices of the non-zero elements, with one row for each dimension. A 0-dim tensor gives one row.
 Tensor index_rows(const Tensor& condition) {
   const Tensor mask = condition.to(kBool);
   Tensor rows = mask.new_empty({std::max<int64_t>(mask.dim(), 1), count_true(mask)}, kLong);

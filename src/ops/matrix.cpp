@@ -95,7 +95,7 @@ Tensor matmul_self_gradient(const Tensor& grad, const TensorSpec& self, const Te
   if (other.dim() == 1) return grad.unsqueeze(-1) * other;
   if (self.dim() == 1) return ops::matmul(grad.unsqueeze(-2), transposed(other)).squeeze(-2);
   if (self.dim() == 2 && other.dim() > 2) {
-    // The batch joins the inner dimension, so that no gradient is made for each of its matrices.
+    // Merging the batch into the inner dimension sums over it within one product, without a gradient for each matrix.
     return product_like(self, stacked_rows(transposed(grad)).t(), stacked_rows(transposed(other)));
   }
   return product_like(self, grad, transposed(other));
@@ -208,7 +208,7 @@ WICK_AUTOCAST_COMPOSITE(linear, Tags::AutocastLow,
   if (weight.dim() == 2 && (!offset.defined() || offset.sizes() == weight.sizes().slice(0, 1))) {
     return ops::linear(input, weight, offset);
   }
-  // A weight may also be one row without its dimension, and a bias anything that broadcasts to the result.
+  // A weight may also be a vector, and a bias anything that broadcasts to the result.
   Tensor product = weight.dim() == 1 ? matmul(input, weight) : ops::linear(input, weight, Tensor());
   if (!offset.defined()) return product;
   require_one_dtype(input, offset);
@@ -232,7 +232,7 @@ Tensor Tensor::baddbmm(const Tensor& a, const Tensor& b, const Scalar& beta, con
 WICK_COMPOSITE_METHOD(baddbmm_, (const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta,
                                  const Scalar& alpha) -> Tensor&) {
   const autocast::Override off;
-  // The graph keeps the factors, which must outlast the write.
+  // Autograd saves the factors, so one that shares memory with `self` must be copied before the write.
   const auto kept = [&self](const Tensor& factor) { return factor.is_alias_of(self) ? factor.clone() : factor; };
   const Tensor result = wick::baddbmm(self, kept(a), kept(b), beta, alpha);
   require_sizes("self", self, result.sizes());

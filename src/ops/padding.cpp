@@ -55,7 +55,7 @@ Tensor pad_gradient(const Tensor& grad, IntArrayRef sizes, IntArrayRef before, I
   return sums;
 }
 
-/// The tensor without what negative amounts cut off, which become 0.
+/// Cuts off what negative amounts remove, and sets those amounts to 0.
 Tensor cut_first(const Tensor& self, Dims& before, Dims& after) {
   Tensor kept = self;
   for (int64_t dim = 0; dim < self.dim(); ++dim) {
@@ -115,7 +115,7 @@ WICK_COMPOSITE(pad, (const Tensor& self, IntArrayRef pad, std::string_view mode,
     after[margins.dim] = margins.after;
   }
   if (mode == "circular") {
-    // What is cut off does not come round again.
+    // Elements that a negative amount cuts off must not wrap around to the other end.
     const Tensor kept = cut_first(self, before, after);
     return ops::pad(kept, before, after, ops::Border::Wrap, MemoryFormat::Contiguous);
   }

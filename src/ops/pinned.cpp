@@ -38,7 +38,7 @@ WICK_COMPOSITE_METHOD(record_stream, (const Tensor& self, wick::cuda::Stream str
   require(self.is_cuda() || self.is_pinned(),
           "the tensor is on {} and not pinned, so no stream can use it; move or pin it", self.device());
   deferral::await(self.storage(), Access::Write, {deferral::Cause::Kind::ChangesSetting, "record_stream"});
-  // A compiled graph that has lent the memory must give it back to the allocator, and not write to it again.
+  // If the memory belongs to a compiled graph, that graph must release it to the allocator and not reuse it.
   if (const auto& backing = self.storage().impl().backing) backing->exposure = detail::StorageImpl::Exposure::Read;
   detail::cuda_backend().note_use(self.storage().impl().data, self.device(), {stream.device_index(), stream.id()});
 }

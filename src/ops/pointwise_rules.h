@@ -53,12 +53,12 @@ TensorSpec boolean(const Operands&... operands) {
 
 namespace wick {
 
-/// The formula for an input on which the result depends in steps.
+/// The gradient of an input of which the result is a step function, as for `floor`.
 constexpr auto zero_gradient(std::string_view input) {
   return gradient(input, "grad", [](const Tensor& grad) { return zeros_like(grad); });
 }
 
-/// The formula for an input that reaches the result unscaled.
+/// The gradient of an input that is added to the result unscaled.
 constexpr auto same_gradient(std::string_view input) {
   return gradient(input, "grad", [](const Tensor& grad) { return grad; });
 }

@@ -119,7 +119,7 @@ struct Window {
   Dims dilation;
 };
 
-/// One image, [C, H, W], as a batch, and a result for it as one image again.
+/// These give a single image [C, H, W] a batch dimension, and take it off the result again.
 Tensor batched(const Tensor& self) { return self.dim() == 3 ? self.contiguous().unsqueeze(0) : self; }
 Tensor unbatched(const Tensor& result, const Tensor& self) { return self.dim() == 3 ? result.squeeze(0) : result; }
 
@@ -127,7 +127,7 @@ std::tuple<Tensor, Tensor> maxima_and_choices(const Tensor& batch, const Window&
   return ops::max_pool2d(batch, window.kernel_size, window.stride, window.padding, window.dilation, ceil_mode);
 }
 
-/// Positions in windows as positions in the flattened image, which is `width` wide.
+/// Converts each maximum's position within its window to a position in the flattened image, which is `width` wide.
 Tensor indices_from(const Tensor& choices, const Window& window, int64_t width) {
   const Tensor taps = choices.to(kLong);
   const auto starts = [&](size_t axis) {

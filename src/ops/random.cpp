@@ -78,7 +78,7 @@ const Generator& or_default(const optional<Generator>& generator) {
   return generator ? *generator : default_generator();
 }
 
-/// Draws from the standard member of a family of distributions, whose parameters are 0 and 1.
+/// Draws from `uniform` on [0, 1), or from `normal` with mean 0 and deviation 1.
 Tensor draw(const ops::RandomRealOp& op, const TensorSpec& spec, const TensorOptions& options,
             const optional<Generator>& generator) {
   const Tensor drawn = op(spec.sizes, spec.dtype, options.device(), 0, 1, or_default(generator));

@@ -80,7 +80,7 @@ WICK_COMPOSITE_METHOD(repeat, (const Tensor& self, IntArrayRef repeats) -> Tenso
   const int64_t added = std::ssize(repeats) - self.dim();
   require(added >= 0 && std::ranges::all_of(repeats, [](int64_t count) { return count >= 0; }),
           "repeats {} do not fit sizes {}; give each dimension a count of 0 or more", repeats, self.sizes());
-  // Each dimension gets one for its copies before it.
+  // Before each dimension comes a new one, which is expanded to the number of copies.
   Dims once;
   Dims repeated;
   Dims merged;

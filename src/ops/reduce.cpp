@@ -57,7 +57,7 @@ TensorSpec locate_rule(const Tensor& self, int64_t dim, bool keepdim) {
 
 // Derivatives.
 
-/// A result of reducing a tensor of `sizes`, with the reduced dimensions back in place so that it broadcasts.
+/// Puts the reduced dimensions back into a reduction's result, so that it broadcasts to the input's `sizes`.
 Tensor with_kept_dims(const Tensor& result, IntArrayRef sizes, IntArrayRef dims) {
   if (result.dim() == 0 || result.sizes().size() == sizes.size()) return result;
   return result.view(reduced_sizes(sizes, dims, true));
@@ -102,7 +102,7 @@ constexpr auto kSelectGradient =
 
 // Arguments.
 
-/// The dtype of a tensor that may be undefined, which it is left to the dispatcher to report.
+/// The dtype of a tensor that may be undefined. The dispatcher reports an undefined one later.
 ScalarType dtype_of(const Tensor& tensor) { return tensor.defined() ? tensor.scalar_type() : ScalarType::Undefined; }
 
 ScalarType sum_dtype(const Tensor& self) { return isFloatingType(dtype_of(self)) ? self.scalar_type() : kLong; }

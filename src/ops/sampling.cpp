@@ -14,7 +14,7 @@
 namespace wick {
 namespace {
 
-/// Whether each of `sizes` draws falls below its probability.
+/// A bool tensor of `sizes` in which each element is true with its probability in `p`.
 Tensor trials(IntArrayRef sizes, const Tensor& p, Device device, const optional<Generator>& generator) {
   require_floating("the probability", p.scalar_type());
   require(broadcast_sizes(p.sizes(), sizes) == sizes, "the probabilities {} do not broadcast to {}; reshape them",
@@ -142,7 +142,7 @@ WICK_COMPOSITE(multinomial, (const Tensor& self, int64_t num_samples, bool repla
   ops::check_range(weights, ops::Range::NotNegative);
   ops::check_range(weights.sum(-1), ops::Range::TotalWeight);
   if (!replacement) {
-    // The classes race, with exponential times of arrival at the rate of their weight.
+    // Each class draws an exponential waiting time whose rate is its weight. The earliest ones are a weighted sample.
     const Tensor times = rand(self.sizes(), generator, weights.options()).log().neg() / weights;
     return std::get<1>(times.topk(num_samples, -1, /*largest=*/false));
   }

@@ -19,7 +19,7 @@ TensorSpec scan_rule(const Tensor& self, int64_t dim, ScalarType dtype) {
   return TensorSpec::dense(self.sizes(), dtype);
 }
 
-/// The rows moved toward their ends by `distance`, which may be negative, with `fill` where nothing arrives.
+/// Shifts each row toward its end by `distance`, which may be negative. `fill` takes the vacated positions.
 Tensor shifted(const Tensor& rows, int64_t distance, const Scalar& fill) {
   return constant_pad_nd(rows, {distance, -distance}, fill);
 }

@@ -41,7 +41,7 @@ TensorSpec var_rule(const Tensor& self, IntArrayRef dims, double /*freedom*/, bo
 Tensor var_gradient(const Tensor& grad, const Tensor& self, IntArrayRef dims, double freedom, bool takes_root) {
   const Tensor distances = centred(self, dims);
   if (!takes_root) return distances * (widen(grad) * (2 / freedom));
-  // Where there is no spread the true gradient is undefined, and this one is 0.
+  // Where the variance is 0, the gradient of its root is undefined. As in PyTorch, it is taken to be 0.
   const Tensor variance = ops::var(distances, dims, freedom, false);
   const Tensor is_flat = variance == 0;
   return distances * (where(is_flat, 0, grad) / (where(is_flat, 1, variance).sqrt() * freedom));
@@ -64,7 +64,7 @@ Tensor wide_norm(const Tensor& self, ScalarType dtype, double p, IntArrayRef dim
       const Tensor sizes = widen(pieces[0].to(dtype)).abs();
       return p > 0 ? sizes.amax(dims, true) : sizes.amin(dims, true);
     };
-    // The gradient is shared evenly among ties, which must then be counted in the whole.
+    // The gradient is shared evenly among ties. They must be counted over the whole tensor, so it is not split.
     if (self.requires_grad() && GradMode::is_enabled()) return extreme(self);
     return reduce_pieces(self, dims, extreme,
                          [p](const Tensor& a, const Tensor& b) { return p > 0 ? a.maximum(b) : a.minimum(b); });
@@ -165,7 +165,7 @@ WICK_AUTOCAST_COMPOSITE(cosine_similarity, Tags::AutocastFloatOnGpu,
   const Dims sizes = broadcast_sizes(x1.sizes(), x2.sizes());
   const auto length_of = [&](const Tensor& x) {
     const Tensor length = wide_norm(x.expand(sizes), widened(dtype), 2, dim);
-    // The gradient does not see the bound.
+    // This raises the length to `eps` without changing its gradient.
     return length + (eps - length.detach()).clamp_min(0);
   };
   const Tensor cosines =

@@ -11,7 +11,8 @@ void add_overlapping(const Tensor& target, const Tensor& values) {
     target.add_(values);
     return;
   }
-  // One slice at a time, along the dimension that has the fewest; or all at once, if they lie on top of each other.
+  // Add one slice at a time, along the overlapping dimension with the fewest slices. Slices with a stride of 0 are
+  // summed first and added once.
   int64_t shortest = -1;
   for (int64_t dim = 0; dim < target.dim(); ++dim) {
     if (target.size(dim) == 1) continue;

@@ -4,14 +4,14 @@
 
 namespace wick {
 
-/// The gradient of the stretch of storage that two views cover. It carries a gradient from one to the other whatever
-/// their strides, and is written in operators, so it can be differentiated again.
+/// The gradient of the range of storage that two views cover. It carries a gradient from one view to the other whatever
+/// their strides. It is written in operators, so it can be differentiated again.
 class StorageGradient {
  public:
   /// Starts from `gradient`, which is that of the view `from`.
   StorageGradient(const Tensor& gradient, const TensorSpec& from, const TensorSpec& other);
 
-  /// The gradient of a view. Elements of it that have one address split the gradient there evenly.
+  /// The gradient of a view. Elements that share an address get equal shares of the gradient at that address.
   Tensor share_of(const TensorSpec& view) const;
   void clear(const TensorSpec& view) const;
 

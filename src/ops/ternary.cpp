@@ -35,7 +35,7 @@ TensorSpec addcdiv_rule(const Tensor& self, const Tensor& tensor1, const Tensor&
   return addcmul_rule(self, tensor1, tensor2, value);
 }
 
-/// On a bound that is a number, the input gets no gradient. With one that is a tensor, it shares it.
+/// Where the input equals a bound, it gets no gradient if the bound is a number, and half if the bound is a tensor.
 Tensor clamped_gradient(const Tensor& grad, const Tensor& self, const Tensor& low, const Tensor& high) {
   if (low.impl().wrapped_number) return wick::where((self > low) & (self < high), grad, 0);
   const Tensor is_tie = ((self == low) | (self == high)) & (low < high);
@@ -92,7 +92,7 @@ constinit TernaryOp where{
 
 namespace {
 
-/// The bound, if it is not one that the result would wrap around to reach.
+/// Returns the bound. It throws if an integer result cannot hold the bound, which would then wrap around.
 Scalar checked_bound(const Tensor& self, const Scalar& bound) {
   const ScalarType dtype = result_type(self, bound);
   require(isFloatingType(dtype) || bound.fits(dtype), "the bound {} does not fit in {}; convert the tensor with .to()",

@@ -126,7 +126,7 @@ constexpr auto bitwise_not_body = [](const auto& to, const Tensor& self) -> decl
 constexpr auto round_body = [](const auto& to, const Tensor& self, int64_t decimals) -> decltype(auto) {
   if (decimals == 0) return to(ops::round, self);
   require(self.is_floating_point(), "{} has no decimals; convert to a floating dtype with .to()", self.scalar_type());
-  // An exact power of ten, which 10^-n is not.
+  // 10^n is exact and 10^-n is not, so a negative count divides by the scale.
   const double scale = std::pow(10.0, std::abs(static_cast<double>(decimals)));
   const Tensor wide = self.to(widened(self.scalar_type()));
   const Tensor rounded = decimals > 0 ? (wide * scale).round() / scale : (wide / scale).round() * scale;

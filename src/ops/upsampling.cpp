@@ -26,7 +26,7 @@ struct ResizedAxis {
   int64_t dim;
   int64_t from;
   int64_t to;
-  /// The input's pixels for each of the result's.
+  /// The distance in input pixels between neighbouring pixels of the result.
   double step;
   /// The result's positions that are being computed.
   int64_t first = 0;
@@ -65,7 +65,8 @@ Taps linear_taps(const ResizedAxis& axis, bool align_corners) {
   return {sources.to(kLong).clamp_max_(axis.from - 1), sources.sub_(exact).abs_().neg_().add_(1)};
 }
 
-/// The gradient of each pass over the input has the input's size, so a pass takes several taps if there are more.
+/// Each pass over the input adds a gradient of the input's size. A filter with more taps than this takes several in a
+/// pass.
 constexpr int64_t kMostPasses = 32;
 
 /// A triangular filter whose width grows with the factor by which the image shrinks. It is cut off at the image's

@@ -34,7 +34,7 @@ TensorSpec view_dtype_rule(const Tensor& self, ScalarType dtype) {
 constexpr auto kReshapeBack =
     gradient("self", "grad, self", [](const Tensor& grad, const TensorSpec& self) { return grad.reshape(self.sizes); });
 
-/// The gradient of `self`, of which `op` took a part: zero outside it.
+/// The gradient of `self`, given that of the part which `op` selects. It is zero outside that part.
 template <class View, class... Arguments>
 Tensor embed(const Tensor& grad, const TensorSpec& self, const View& op, Arguments... arguments) {
   Tensor whole = grad.new_zeros(self.sizes);

@@ -19,7 +19,7 @@ int64_t existing_dim(const TensorSpec& self, int64_t dim) {
   return wrap_dim(dim, self.dim());
 }
 
-/// The stride of every `step`-th position. A step too large for that leaves at most one position, whose stride is moot.
+/// The stride of every `step`-th position. If that overflows, at most one position remains, so any stride will do.
 int64_t stepped(int64_t stride, int64_t step) {
   int64_t product = 0;
   return __builtin_mul_overflow(stride, step, &product) ? stride : product;
@@ -55,7 +55,8 @@ optional<TensorSpec> try_view(const TensorSpec& self, IntArrayRef sizes) {
   if (count == 0 && result.sizes == self.sizes) return self;
   if (count == 0 || self.dim() == 0) return result;
 
-  // From the inside out, each run of dimensions that is evenly spaced in memory must be split among whole new ones.
+  // Going from the innermost dimension outward, find each run of dimensions that is evenly spaced in memory. A view
+  // exists only if no new dimension spans two such runs.
   int64_t next = result.dim() - 1;
   for (int64_t dim = self.dim() - 1; dim >= 0;) {
     const int64_t spacing = self.strides[dim];
