@@ -40,8 +40,9 @@ ArrayRef<Parameter> inputs_of(const FunctionSchema& function) {
 
 template <class Predicate>
 const FunctionSchema& find_row(const std::string& subject, const Predicate& predicate) {
-  const FunctionSchema* found = std::ranges::find_if(function_table(), predicate);
-  WICK_CHECK(found != function_table().end(), "the function table lacks this form of ", subject);
+  const ArrayRef<FunctionSchema> table = function_table();
+  const FunctionSchema* found = std::ranges::find_if(table, predicate);
+  WICK_CHECK(found != table.end(), "the function table lacks this form of ", subject);
   return *found;
 }
 
