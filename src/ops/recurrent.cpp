@@ -60,6 +60,7 @@ constexpr CellKind kGru{3, 1, gru_step};
 
 /// Each part of the state must have the sizes `leading`, followed by its features.
 void require_state(const CellKind& kind, TensorList state, IntArrayRef leading, const Tensor& input) {
+  require_floating("the input", input.scalar_type());
   require(state.size() == kind.state_parts, "hx has {} tensors; pass the hidden state and the cell state",
           state.size());
   for (const Tensor& part : state) {

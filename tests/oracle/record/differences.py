@@ -28,6 +28,12 @@ CONTIGUOUS = {
     "index.Tensor",
     "scaled_dot_product_attention",
 }
+# Wick has no channels-last format for volumes.
+CONTIGUOUS |= {
+    name + overload
+    for name in ("upsample_nearest3d", "_upsample_nearest_exact3d", "upsample_trilinear3d")
+    for overload in ("", ".vec")
+}
 
 # PyTorch's `out` forms of these fail for a reduction or a strided tensor, some by corrupting the heap.
 BROKEN_OUT = {"binary_cross_entropy", "matmul", "tril", "triu"}

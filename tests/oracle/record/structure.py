@@ -35,9 +35,13 @@ operators("zeros ones", "")(lambda d: [d.shape(), d.choice(ANY)])
 operators("empty.memory_format rand randn", "", is_random=True)(lambda d: [d.shape(), d.choice(FLOATS)])
 operators("full", "")(lambda d: [d.shape(), d.number(), d.maybe(d.choice(ANY))])
 operators("eye.m", "")(lambda d: [d.size(), d.size(), d.choice(ANY)])
-operators("arange.start_step", "")(lambda d: [d.randint(0, 3), d.pick(7, 9.5, -4), d.pick(1, 2, -1, 0.5), d.maybe(d.choice(FLOATS))])
+operators("arange.start_step", "")(
+    lambda d: [d.randint(0, 3), d.pick(7, 9.5, -4), d.pick(1, 2, -1, 0.5), d.maybe(d.choice(FLOATS))]
+)
 operators("linspace", "")(lambda d: [d.real(), d.real(), d.randint(0, 9), d.choice(FLOATS)])
-operators("randint.low", "", is_random=True)(lambda d: [d.randint(0, 3), d.randint(2, 300), d.shape(), d.choice(INTEGERS)])
+operators("randint.low", "", is_random=True)(
+    lambda d: [d.randint(0, 3), d.randint(2, 300), d.shape(), d.choice(INTEGERS)]
+)
 operators("randperm", "", is_random=True)(lambda d: [d.pick(-1, 0, 1, 5, 300), d.choice(INTEGERS)])
 operators("zeros_like ones_like clone contiguous detach squeeze t", "")(lambda d: [d.tensor()])
 operators("empty_like rand_like randn_like", "", is_random=True)(lambda d: [d.tensor(None, FLOATS)])
