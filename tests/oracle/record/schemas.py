@@ -10,7 +10,7 @@ import torch
 from subjects import require_pinned_version
 
 # The defaults of these types are integers in a schema.
-ENUMERATORS = {"ScalarType": {4: "int64", 6: "float32"}, "MemoryFormat": {0: "Contiguous"}}
+ENUMERATORS: dict[str, dict[float, str]] = {"ScalarType": {4: "int64", 6: "float32"}, "MemoryFormat": {0: "Contiguous"}}
 
 
 def type_name(kind):
