@@ -6,6 +6,7 @@
 #include "src/common/attention_weights.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/composite.h"
+#include "src/ops/define.h"
 #include "src/ops/requirements.h"
 
 #include <cmath>
@@ -140,10 +141,14 @@ functional::MultiheadAttentionForwardFuncOptions::MultiheadAttentionForwardFuncO
       out_proj_weight_(std::move(out_proj_weight)),
       out_proj_bias_(std::move(out_proj_bias)) {}
 
-std::tuple<Tensor, Tensor> functional::multi_head_attention_forward(const Tensor& query, const Tensor& key,
-                                                                    const Tensor& value, const CallOptions& options) {
-  return in_name_of("multi_head_attention_forward", [&] { return attend_in_heads({query, key, value}, options, 1); });
+namespace functional {
+
+WICK_COMPOSITE(multi_head_attention_forward, (const Tensor& query, const Tensor& key, const Tensor& value,
+                                              const CallOptions& options) -> std::tuple<Tensor, Tensor>) {
+  return attend_in_heads({query, key, value}, options, 1);
 }
+
+}  // namespace functional
 
 MultiheadAttentionImpl::MultiheadAttentionImpl(int64_t embed_dim, int64_t num_heads)
     : MultiheadAttentionImpl(MultiheadAttentionOptions(embed_dim, num_heads)) {}

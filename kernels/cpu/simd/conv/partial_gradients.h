@@ -3,6 +3,8 @@
 #include "kernels/cpu/scratch.h"
 #include "kernels/cpu/simd/conv/operands.h"
 
+#include <atomic>
+
 namespace wick::cpu::WICK_SIMD {
 
 /// A weight's gradient as a sum of parts, each over some of the regions. Parts give threads work where the weight is
@@ -49,5 +51,25 @@ class PartialGradients {
   int64_t count_;
   Scratch<T> others_;
 };
+
+/// Computes a weight's gradient with an algorithm that may give up, and returns false if it did. Each group's targets
+/// are cut into `shares`. `try_sum(operands, regions, share)` writes one share of one part for one group's operands.
+template <class TrySum>
+bool try_sum_in_parts(const Correlation& shape, const Operands<float>& operands, int64_t regions, int64_t shares,
+                      int64_t threads, const TrySum& try_sum) {
+  const int64_t jobs = shape.groups * shares;
+  const PartialGradients<float> parts(shape, operands.weight, regions, jobs, threads);
+  std::atomic<bool> succeeded = true;
+  share_out(parts.count() * jobs, threads, [&](int64_t first, int64_t last) {
+    for (int64_t item = first; item < last && succeeded; ++item) {
+      const int64_t part = item / jobs;
+      const Operands<float> group =
+          group_of({operands.source, parts[part], operands.target}, shape, item % jobs / shares);
+      if (!try_sum(group, parts.regions_of(part), item % shares)) succeeded = false;
+    }
+  });
+  if (succeeded) parts.add_up();
+  return succeeded;
+}
 
 }  // namespace wick::cpu::WICK_SIMD

@@ -1,7 +1,5 @@
 #include "kernels/cpu/simd/conv/sparse_gradient.h"
 
-#include <atomic>
-
 #include "kernels/cpu/simd/conv/finite.h"
 #include "kernels/cpu/simd/conv/partial_gradients.h"
 #include "kernels/cpu/simd/conv/patches.h"
@@ -193,20 +191,10 @@ bool try_sparse_weight_gradient(const Correlation& shape, const Operands<float>&
   const Regions regions = regions_of_source(shape);
   const int64_t threads = shape.threads(kWidth);
   const int64_t shares = std::clamp<int64_t>(shape.targets / kFewestSharedTargets, 1, threads);
-  const int64_t jobs = shape.groups * shares;
-  const PartialGradients<float> parts(shape, operands.weight, regions.count(), jobs, threads);
-  std::atomic<bool> is_finite = true;
-  share_out(parts.count() * jobs, threads, [&](int64_t first, int64_t last) {
-    for (int64_t item = first; item < last && is_finite; ++item) {
-      const int64_t part = item / jobs;
-      const Operands<float> own =
-          group_of({operands.source, parts[part], operands.target}, shape, item % jobs / shares);
-      const Span targets = share_of(shape.targets, item % shares, shares, kWidth);
-      if (!SparseSummer(shape, own, regions).sum(parts.regions_of(part), targets)) is_finite = false;
-    }
-  });
-  if (is_finite) parts.add_up();
-  return is_finite;
+  return try_sum_in_parts(
+      shape, operands, regions.count(), shares, threads, [&](const Operands<float>& group, Span part, int64_t share) {
+        return SparseSummer(shape, group, regions).sum(part, share_of(shape.targets, share, shares, kWidth));
+      });
 }
 
 }  // namespace wick::cpu::WICK_SIMD

@@ -1,6 +1,5 @@
 #include "kernels/cpu/simd/conv/winograd/winograd.h"
 
-#include <atomic>
 #include <cstring>
 #include <optional>
 
@@ -384,21 +383,11 @@ void pack(const Filters<float>& weight, ImageDims sizes, float* packed) {
 bool try_weight_gradient(const Correlation& shape, const Operands<float>& operands) {
   if (has_whole_operands(shape, operands)) return false;
   const Plan plan(shape);
-  const int64_t jobs = shape.groups * plan.shares;
-  const PartialGradients<float> parts(shape, operands.weight, plan.regions.count(), jobs, plan.threads);
-  // If each part is within its own terms' bound, so is their sum.
-  std::atomic<bool> is_sound = true;
-  share_out(parts.count() * jobs, plan.threads, [&](int64_t first, int64_t last) {
-    for (int64_t item = first; item < last && is_sound; ++item) {
-      const int64_t part = item / jobs;
-      const int64_t group = item % jobs / plan.shares;
-      const Operands<float> own = group_of({operands.source, parts[part], operands.target}, shape, group);
-      const Span targets = plan.targets_of(item % plan.shares, shape);
-      if (!GradientSummer(shape, own, plan).sum(parts.regions_of(part), targets)) is_sound = false;
-    }
-  });
-  if (is_sound) parts.add_up();
-  return is_sound;
+  // If each part is within the error bound of its own terms, so is their sum.
+  return try_sum_in_parts(shape, operands, plan.regions.count(), plan.shares, plan.threads,
+                          [&](const Operands<float>& group, Span part, int64_t share) {
+                            return GradientSummer(shape, group, plan).sum(part, plan.targets_of(share, shape));
+                          });
 }
 
 }  // namespace wick::cpu::WICK_SIMD::winograd
