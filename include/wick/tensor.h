@@ -160,8 +160,9 @@ class WICK_API Tensor {
   }
   void remove_hook(unsigned position) const;
   Tensor& detach_() const;
-  /// The same elements outside the graph. Unlike with `detach`, autograd does not notice writes to them.
-  Tensor data() const;
+  WICK_METHOD_DOC(
+      "The same elements outside the graph. Unlike with `detach`, autograd does not notice writes to them.");
+  WICK_METHOD(data, "", () const -> Tensor);
   WICK_METHOD_DOC("Makes this tensor, for every handle to it, hold the elements of `new_data`.");
   WICK_METHOD(set_data, "", (const Tensor& new_data) const -> void);
   WICK_METHOD_DOC("The number of in-place writes so far.");
@@ -553,7 +554,7 @@ class WICK_API Tensor {
   // Reduce: <wick/ops/reduce.h>.
   Tensor sum(optional<ScalarType> dtype = nullopt) const;
   Tensor sum(OptionalIntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
-  WICK_METHOD_DOC("Undoes broadcasting: sums until the result has `sizes`.");
+  WICK_METHOD_DOC("Undoes broadcasting: sums until the result has the sizes `size`.");
   WICK_METHOD(sum_to_size, "", (IntArrayRef size) const -> Tensor);
   Tensor mean(optional<ScalarType> dtype = nullopt) const;
   Tensor mean(OptionalIntArrayRef dims, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
@@ -630,7 +631,7 @@ class WICK_API Tensor {
   WICK_METHOD(baddbmm_, "",
               (const Tensor& batch1, const Tensor& batch2, const Scalar& beta = 1, const Scalar& alpha = 1) const
               -> Tensor&);
-  Tensor outer(const Tensor& other) const;
+  Tensor outer(const Tensor& vec2) const;
 
   // Activation: <wick/ops/activation.h> and <wick/ops/softmax.h>.
   Tensor relu() const;

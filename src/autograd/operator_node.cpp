@@ -43,6 +43,17 @@ bool takes_only_zeros(const detail::Formula& formula, std::span<const Tensor> gr
   return formula.named_gradients != 0;
 }
 
+/// Adds one formula's result to the gradient of an input, for which there may be several formulas. Each may leave
+/// broadcasting for the engine to undo, or not, so their sizes can differ.
+void add_term(Tensor& sum, Tensor term, const Edge& edge) {
+  if (!sum.defined()) {
+    sum = std::move(term);
+  } else if (term.defined()) {
+    const Dims& sizes = edge.node->ports[edge.port].spec.sizes;
+    sum = sum.sum_to_size(sizes).add(term.sum_to_size(sizes));
+  }
+}
+
 }  // namespace
 
 template <class Predicate>
@@ -199,7 +210,8 @@ void OperatorNode::apply(std::span<Tensor> gradients, std::span<PendingGradient>
       for (size_t edge = first_edge_[input]; edge < first_edge_[input + 1]; ++edge) {
         check(taken < results.size(), "backward",
               "a formula of {} returned too few gradients; return one for each input", op_.name());
-        pending[edge].gradient = std::move(results[taken++]);
+        if (pending[edge].wanted) add_term(pending[edge].gradient, std::move(results[taken]), edges[edge]);
+        ++taken;
       }
     }
   }

@@ -24,22 +24,25 @@ const std::map<std::string_view, Overloads>& overloads_by_name() {
   return *all;
 }
 
-/// Saved graphs write a dtype, a layout or a memory format as an integer, and may pass a number for a tensor. Those
-/// conversions are tried only if no overload fits without them, or `sum(x, 0)` would read its 0 as a dtype.
+/// Saved graphs write a dtype, a layout, a memory format or a bool as an integer, and may pass a number for a tensor.
+/// Those conversions are tried only if no overload fits without them, or `sum(x, 0)` would read its 0 as a dtype.
 enum class Conversions : bool { Usual, OfSavedGraphs };
 
-/// Whether an overload of the function takes a number for this parameter, as one of `add` does and none of `relu`.
-bool may_be_a_number(const FunctionSchema& function, const FunctionSchema::Parameter& parameter) {
-  return &parameter != function.parameters.data() &&
-         std::ranges::any_of(overloads_by_name().at(function.name), [&](const FunctionSchema* overload) {
-           return std::ranges::any_of(overload->parameters, [&](const FunctionSchema::Parameter& other) {
-             return other.name == parameter.name && other.type == FunctionSchema::Type::Scalar;
-           });
-         });
+/// Whether an operand may be a number, as both of `sub`'s may and that of `relu` may not.
+bool may_be_a_number(const FunctionSchema& function, std::string_view parameter) {
+  if (parameter == "self" && function.name.ends_with('_')) return false;
+  if (parameter == "src") return function.name.starts_with("copy");
+  return std::ranges::any_of(overloads_by_name().at(function.name), [parameter](const FunctionSchema* overload) {
+    return std::ranges::any_of(overload->parameters, [parameter](const FunctionSchema::Parameter& each) {
+      return each.type == FunctionSchema::Type::Scalar &&
+             (each.name == parameter || (each.name == "other" && parameter == "self"));
+    });
+  });
 }
 
 optional<IValue> from_integer_code(int64_t code, FunctionSchema::Type type) {
   using enum FunctionSchema::Type;
+  if (type == Bool) return code != 0;
   if (type == ScalarType && dtype_with_aten_code(code)) return *dtype_with_aten_code(code);
   if (type == Layout && code == 0) return kStrided;
   // Wick's memory formats have ATen's numbers.
@@ -101,8 +104,10 @@ class Match {
         Conversions conversions)
       : function_(function), conversions_(conversions) {
     const auto& parameters = function.parameters;
-    if (arguments.size() > parameters.size()) {
-      problem_ = fmt::format("it takes at most {} arguments, not {}", parameters.size(), arguments.size());
+    // A tensor too many must not become the `out` of another overload, and be overwritten.
+    const size_t positions = std::ranges::count(parameters, false, &FunctionSchema::Parameter::is_out);
+    if (arguments.size() > positions) {
+      problem_ = fmt::format("it takes at most {} arguments by position, not {}", positions, arguments.size());
       return;
     }
     std::vector<const IValue*> given(parameters.size());
@@ -143,10 +148,14 @@ class Match {
 
   optional<IValue> convert(const IValue& value, const FunctionSchema::Parameter& parameter) const {
     if (value.isNone() && parameter.is_optional) return value;
-    optional<IValue> usual = converted(value, parameter.type);
-    if (usual || conversions_ == Conversions::Usual) return usual;
-    if (parameter.type == FunctionSchema::Type::Tensor && value.isScalar() && may_be_a_number(function_, parameter))
+    using enum FunctionSchema::Type;
+    if (conversions_ == Conversions::Usual) return converted(value, parameter.type);
+    // Saved graphs write every list as one. Without this, `zeros(2, 3)` would be a vector with the dtype numbered 3.
+    if (parameter.type == IntList && value.isInt()) return nullopt;
+    if (optional<IValue> usual = converted(value, parameter.type)) return usual;
+    if (parameter.type == Tensor && value.isScalar() && may_be_a_number(function_, parameter.name))
       return wrap_number(value.toScalar());
+    if (parameter.type == Int && value.isBool()) return value.toInt();
     return value.isInt() ? from_integer_code(value.toInt(), parameter.type) : nullopt;
   }
 
@@ -191,7 +200,7 @@ IValue call_first_that_fits(std::string_view name, ArrayRef<const FunctionSchema
     }
   }
   const auto problem_of = [&](const FunctionSchema* function) {
-    return Match(*function, arguments, keywords, Conversions::OfSavedGraphs).problem();
+    return Match(*function, arguments, keywords, Conversions::Usual).problem();
   };
   if (candidates.size() == 1) {
     fail(name, "{}; pass arguments that fit one of these:{}", problem_of(candidates[0]),

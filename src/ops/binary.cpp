@@ -213,6 +213,19 @@ Tensor min(const Tensor& self, const Tensor& other) { return ops::minimum(self, 
 Tensor& max_out(Tensor& out, const Tensor& self, const Tensor& other) { return maximum_out(out, self, other); }
 Tensor& min_out(Tensor& out, const Tensor& self, const Tensor& other) { return minimum_out(out, self, other); }
 
+Tensor __and__(const Tensor& self, const Tensor& other) { return self.bitwise_and(other); }
+Tensor __and__(const Tensor& self, const Scalar& other) { return self.bitwise_and(other); }
+Tensor& __iand__(const Tensor& self, const Tensor& other) { return self.bitwise_and_(other); }
+Tensor& __iand__(const Tensor& self, const Scalar& other) { return self.bitwise_and_(other); }
+Tensor __or__(const Tensor& self, const Tensor& other) { return self.bitwise_or(other); }
+Tensor __or__(const Tensor& self, const Scalar& other) { return self.bitwise_or(other); }
+Tensor& __ior__(const Tensor& self, const Tensor& other) { return self.bitwise_or_(other); }
+Tensor& __ior__(const Tensor& self, const Scalar& other) { return self.bitwise_or_(other); }
+Tensor __xor__(const Tensor& self, const Tensor& other) { return self.bitwise_xor(other); }
+Tensor __xor__(const Tensor& self, const Scalar& other) { return self.bitwise_xor(other); }
+Tensor& __ixor__(const Tensor& self, const Tensor& other) { return self.bitwise_xor_(other); }
+Tensor& __ixor__(const Tensor& self, const Scalar& other) { return self.bitwise_xor_(other); }
+
 WICK_COMPOSITE(rsub, (const Tensor& self, const Tensor& other, const Scalar& alpha) -> Tensor) {
   return sub_body(forms::Functional{}, other, self, alpha);
 }
@@ -224,5 +237,8 @@ ScalarType result_type(const Tensor& a, const Tensor& b) { return promoted_type(
 ScalarType result_type(const Tensor& a, const Scalar& b) { return result_type(a, wrap_number(b)); }
 ScalarType result_type(const Scalar& a, const Tensor& b) { return result_type(wrap_number(a), b); }
 ScalarType result_type(const Scalar& a, const Scalar& b) { return result_type(wrap_number(a), wrap_number(b)); }
+
+ScalarType detail::promote_types(ScalarType type1, ScalarType type2) { return wick::promote_types(type1, type2); }
+bool detail::can_cast(ScalarType from_, ScalarType to) { return wick::can_cast(from_, to); }
 
 }  // namespace wick

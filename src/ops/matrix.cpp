@@ -192,12 +192,12 @@ WICK_AUTOCAST_COMPOSITE(baddbmm, Tags::AutocastLow,
 WICK_OUT_BY_COPY(baddbmm, Overlap::Identical,
                  (const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha));
 
-WICK_COMPOSITE(outer, (const Tensor& self, const Tensor& other) -> Tensor) {
-  require_ranks(self, 1, other, 1);
-  return self.unsqueeze(1) * other;
+WICK_COMPOSITE(outer, (const Tensor& self, const Tensor& vec2) -> Tensor) {
+  require_ranks(self, 1, vec2, 1);
+  return self.unsqueeze(1) * vec2;
 }
 
-WICK_OUT_BY_COPY(outer, Overlap::None, (const Tensor& self, const Tensor& other));
+WICK_OUT_BY_COPY(outer, Overlap::None, (const Tensor& self, const Tensor& vec2));
 
 WICK_OUT_BY_COPY(linear, Overlap::Identical, (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias));
 
@@ -223,7 +223,7 @@ Tensor Tensor::bmm(const Tensor& other) const { return wick::bmm(*this, other); 
 Tensor Tensor::mv(const Tensor& vector) const { return wick::mv(*this, vector); }
 Tensor Tensor::dot(const Tensor& other) const { return wick::dot(*this, other); }
 
-Tensor Tensor::outer(const Tensor& other) const { return wick::outer(*this, other); }
+Tensor Tensor::outer(const Tensor& vec2) const { return wick::outer(*this, vec2); }
 
 Tensor Tensor::baddbmm(const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) const {
   return wick::baddbmm(*this, a, b, beta, alpha);

@@ -164,6 +164,7 @@ Tensor& detach_(const Tensor& self) { return self.detach_(); }
 int64_t numel(const Tensor& self) { return self.numel(); }
 int64_t size(const Tensor& self, int64_t dim) { return self.size(dim); }
 int64_t stride(const Tensor& self, int64_t dim) { return self.stride(dim); }
+int64_t get_device(const Tensor& self) { return self.get_device(); }
 bool is_floating_point(const Tensor& self) { return self.is_floating_point(); }
 
 namespace detail {

@@ -47,6 +47,12 @@ constinit MultiplesOp multiples{
 constinit MultiplesOp underived{"demo::underived(self, omits) -> twice, thrice", multiples_rule, Tags::None,
                                 kNoDerivative};
 
+constinit MultiplesOp by_terms{
+    "demo::by_terms(self, omits) -> twice, thrice", multiples_rule, Tags::None,
+    gradient("self", "grad_twice", [](const Tensor& grad) { return 2 * grad; }),
+    // This term has a further dimension, as if the input had been broadcast.
+    gradient("self", "grad_thrice", [](const Tensor& grad) { return stack({grad, grad, grad}); })};
+
 class SeveralOutputs : public testing::Test {
  protected:
   SeveralOutputs() {
@@ -58,7 +64,7 @@ class SeveralOutputs : public testing::Test {
       area.copy_(radius * radius);
       is_right.copy_(x > 0);
     });
-    for (MultiplesOp* op : {&multiples, &underived}) {
+    for (MultiplesOp* op : {&multiples, &underived, &by_terms}) {
       op->set_kernel(kCPU, [](const Tensor& twice, const Tensor& thrice, const Tensor& self, bool omits) {
         twice.copy_(self * 2);
         if (!omits) thrice.copy_(self * 3);
@@ -89,6 +95,12 @@ TEST_F(SeveralOutputs, AgreeWithFiniteDifferencesAloneAndTogether) {
     EXPECT_TRUE(gradcheck(function, {radius_, theta_})) << used;
     EXPECT_TRUE(gradgradcheck(function, {radius_, theta_})) << used;
   }
+}
+
+TEST_F(SeveralOutputs, MayEachHaveAFormulaForOneInput) {
+  const auto [twice, thrice] = by_terms(radius_, false);
+  (twice + (10 * thrice)).sum().backward();
+  EXPECT_TRUE(holds(radius_.grad(), {32, 32}));
 }
 
 TEST_F(SeveralOutputs, LeaveOutTheGradientOfAnUnusedOne) {

@@ -93,6 +93,15 @@ TEST(IValue, TreatsListsAlikeHoweverTheyWereBuilt) {
   EXPECT_TRUE(IValue(Ints{}).toTensorVector().empty());
 }
 
+TEST(IValue, MakesAListOfSeveralValuesInBraces) {
+  const Tensor x = make({1});
+  EXPECT_EQ((IValue{4, x.size(0)}).toIntVector(), (Ints{4, 1}));
+  EXPECT_EQ((IValue{0.5, 2}).toDoubleVector(), (Reals{0.5, 2}));
+  EXPECT_EQ((IValue{x, x, x}).toTensorVector().size(), 3);
+  EXPECT_EQ(IValue({x, x}).toTensorVector().size(), 2);
+  EXPECT_TRUE(IValue{x}.isTensor() && IValue{4}.isInt());
+}
+
 TEST(IValue, SharesAGenericListWithItsCopies) {
   const IValue list = IValues{1};
   const GenericList snapshot = list.toList().copy();

@@ -32,6 +32,19 @@ TEST_F(CallByName, ChoosesAnOverloadByItsArguments) {
   EXPECT_EQ(call("aten::view", {a, kInt}).toTensor().scalar_type(), kInt);
 }
 
+TEST_F(CallByName, TakesListsInBraces) {
+  EXPECT_EQ(call("aten::zeros", {{2, 3}}).toTensor().sizes(), IntArrayRef({2, 3}));
+  EXPECT_EQ(call("aten::view", {a, {4, 1}}).toTensor().sizes(), IntArrayRef({4, 1}));
+  EXPECT_TRUE(holds(call("aten::cat", {{b, b}}).toTensor(), {10, 20, 10, 20}));
+  EXPECT_TRUE(holds(call("aten::sum", {a}, {{"dim", {0, 1}}}).toTensor(), {10}));
+  EXPECT_TRUE(throws([] { call("aten::zeros", {2, 3}); }, {"dtype must be ScalarType?, not Int 3"}));
+}
+
+TEST_F(CallByName, NeverWritesToAnArgumentTooMany) {
+  EXPECT_TRUE(throws([&] { call("aten::exp", {b, a}); }, {"at most 1 arguments by position"}));
+  EXPECT_TRUE(holds(a, {1, 2, 3, 4}));
+}
+
 TEST_F(CallByName, WritesInPlaceAndToOut) {
   const Tensor x = a.clone();
   EXPECT_TRUE(call("aten::mul_.Scalar", {x, 3}).toTensor().is_same(x));
@@ -55,6 +68,9 @@ TEST_F(CallByName, BoxesEveryKindOfResult) {
   EXPECT_EQ(call("aten::size", {a, -1}).toInt(), 2);
   EXPECT_EQ(call("aten::item", {a.sum()}).toDouble(), 10);
   EXPECT_EQ(call("aten::result_type", {1, 2.5}).toScalarType(), kFloat);
+  EXPECT_EQ(call("aten::promote_types", {kChar, kByte}).toScalarType(), kShort);
+  EXPECT_FALSE(call("aten::can_cast", {kFloat, kLong}).toBool());
+  EXPECT_EQ(call("aten::get_device", {a}).toInt(), -1);
   EXPECT_TRUE(call("aten::equal", {a, a}).toBool());
   EXPECT_TRUE(call("aten::set_data", {a.clone(), b}).isNone());
 }
@@ -71,8 +87,14 @@ TEST_F(CallByName, SpreadsTensorOptions) {
 
 TEST_F(CallByName, AcceptsWhatSavedGraphsPass) {
   EXPECT_EQ(call("aten::to.dtype", {a, 11}).toTensor().scalar_type(), kBool);
-  EXPECT_EQ(call("aten::zeros", {2, 15, 0}).toTensor().scalar_type(), kBFloat16);
+  EXPECT_EQ(call("aten::zeros", {std::vector{2}, 15, 0}).toTensor().scalar_type(), kBFloat16);
   EXPECT_TRUE(matches(call("aten::mul.Tensor", {a.to(kHalf), 0.5}).toTensor(), (a / 2).to(kHalf)));
+  EXPECT_TRUE(holds(call("aten::sub.Tensor", {1, b}).toTensor(), {-9, -19}));
+  EXPECT_TRUE(holds(call("aten::copy_", {b.clone(), 2}).toTensor(), {2, 2}));
+  EXPECT_TRUE(throws([&] { call("aten::sub_.Tensor", {1, b}); }, {"self must be Tensor"}));
+  EXPECT_EQ(call("aten::sum.dim_IntList", {a, std::vector{0}, 1}).toTensor().sizes(), IntArrayRef({1, 2}));
+  EXPECT_TRUE(holds(call("aten::__and__.Tensor", {a > 1, a < 4}).toTensor(), {0, 1, 1, 0}));
+  EXPECT_TRUE(holds(call("aten::__ixor__.Scalar", {a.to(kLong), 1}).toTensor(), {0, 3, 2, 5}));
   EXPECT_TRUE(holds(call("aten::index", {a, std::vector<IValue>{nullopt, tensor({1})}}).toTensor(), {2, 4}));
 }
 
@@ -90,7 +112,8 @@ TEST_F(CallByName, ShowsTheSignaturesThatExist) {
   EXPECT_TRUE(throws([&] { call("aten::add.Tenser", {a, b}); }, {"aten::add.Tenser", "no such overload", kAdd}));
   EXPECT_TRUE(throws([&] { call("aten::add.Tensor", {a}); }, {"other is missing", kAdd}));
   EXPECT_TRUE(throws([&] { call("aten::add.Tensor", {a, "b"}); }, {"other must be Tensor, not String", kAdd}));
-  EXPECT_TRUE(throws([&] { call("aten::add.Tensor", {a, b, 1, 1}); }, {"at most 3 arguments, not 4", kAdd}));
+  EXPECT_TRUE(
+      throws([&] { call("aten::add.Tensor", {a, b, 1, 1}); }, {"at most 3 arguments by position, not 4", kAdd}));
   EXPECT_TRUE(throws([&] { call("aten::add.Tensor", {a, b}, {{"beta", 1}}); }, {"no parameter called beta", kAdd}));
   EXPECT_TRUE(throws([&] { call("aten::add.Tensor", {a, b}, {{"self", a}}); }, {"self is given twice", kAdd}));
   EXPECT_TRUE(throws([&] { call("aten::add", {a, nullopt}); }, {"fit no overload", kAdd, "aten::add.Scalar("}));

@@ -72,6 +72,18 @@ class WICK_API IValue {
   IValue(std::vector<double> reals);
   IValue(TensorList tensors);
   IValue(std::vector<Tensor> tensors);
+  /// Two or more tensors or numbers in braces make a list, as in `call("view", {x, {3, 2}})`. One alone stays itself.
+  template <std::same_as<Tensor>... More>
+  IValue(const Tensor& first, const Tensor& second, const More&... more)
+      : IValue(std::vector{first, second, more...}) {}
+  template <class... Numbers>
+    requires(sizeof...(Numbers) > 1 && (std::is_arithmetic_v<Numbers> && ...))
+  IValue(Numbers... numbers)
+      : IValue(std::vector<std::common_type_t<int64_t, Numbers...>>{
+            static_cast<std::common_type_t<int64_t, Numbers...>>(numbers)...}) {}
+  /// This settles `IValue({a, b})`, which several constructors would otherwise accept.
+  template <size_t kCount>
+  IValue(const Tensor (&tensors)[kCount]) : IValue(TensorList(tensors)) {}
   IValue(const GenericList& list);
   IValue(std::vector<IValue> elements);
   /// A list of any other type becomes a generic list.
@@ -175,7 +187,7 @@ class WICK_API IValue {
   /// What is stored, for `std::visit`.
   const Variant& variant() const;
 
-  /// Prints the value as Python would, but a tensor by its dtype, sizes and layout.
+  /// Prints the value. A tensor is shown by its dtype, sizes and layout.
   friend WICK_API std::ostream& operator<<(std::ostream& out, const IValue& value);
 
  private:

@@ -109,6 +109,27 @@ WICK_FUNCTION(bitwise_xor_out, ".Tensor_out", (Tensor& out, const Tensor& self, 
 WICK_FUNCTION(bitwise_xor_out, ".Scalar_out", (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
 WICK_FUNCTION(bitwise_xor_out, ".Scalar_Tensor_out", (Tensor& out, const Scalar& self, const Tensor& other) -> Tensor&);
 
+WICK_DOC("ATen's name for the operator `&`, which is `bitwise_and`.");
+WICK_FUNCTION(__and__, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(__and__, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor);
+WICK_DOC("ATen's name for the operator `&=`.");
+WICK_FUNCTION(__iand__, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor&);
+WICK_FUNCTION(__iand__, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor&);
+
+WICK_DOC("ATen's name for the operator `|`, which is `bitwise_or`.");
+WICK_FUNCTION(__or__, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(__or__, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor);
+WICK_DOC("ATen's name for the operator `|=`.");
+WICK_FUNCTION(__ior__, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor&);
+WICK_FUNCTION(__ior__, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor&);
+
+WICK_DOC("ATen's name for the operator `^`, which is `bitwise_xor`.");
+WICK_FUNCTION(__xor__, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(__xor__, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor);
+WICK_DOC("ATen's name for the operator `^=`.");
+WICK_FUNCTION(__ixor__, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor&);
+WICK_FUNCTION(__ixor__, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor&);
+
 WICK_DOC("other - alpha * self.");
 WICK_FUNCTION(rsub, ".Tensor", (const Tensor& self, const Tensor& other, const Scalar& alpha = 1) -> Tensor);
 WICK_FUNCTION(rsub, ".Scalar", (const Tensor& self, const Scalar& other, const Scalar& alpha = 1) -> Tensor);
@@ -128,6 +149,16 @@ WICK_FUNCTION(result_type, ".Tensor", (const Tensor& tensor, const Tensor& other
 WICK_FUNCTION(result_type, ".Scalar", (const Tensor& tensor, const Scalar& other) -> ScalarType);
 WICK_FUNCTION(result_type, ".Scalar_Tensor", (const Scalar& scalar, const Tensor& tensor) -> ScalarType);
 WICK_FUNCTION(result_type, ".Scalar_Scalar", (const Scalar& scalar1, const Scalar& scalar2) -> ScalarType);
+
+// C++ programs call the functions of these names in <wick/core/scalar_type.h>.
+namespace detail {
+
+WICK_DOC("The smallest dtype of the higher kind (bool, integer, floating) that holds both.");
+WICK_FUNCTION(promote_types, "", (ScalarType type1, ScalarType type2) -> ScalarType);
+WICK_DOC("Whether a result of one dtype may be written to a tensor of another, which must not be of a lower kind.");
+WICK_FUNCTION(can_cast, "", (ScalarType from_, ScalarType to) -> bool);
+
+}  // namespace detail
 
 }  // namespace wick
 

@@ -90,6 +90,9 @@ WICK_FUNCTION(size, ".int", (const Tensor& self, int64_t dim) -> int64_t);
 WICK_DOC("The distance in elements between neighbours along one dimension, or along each.");
 WICK_FUNCTION(stride, ".int", (const Tensor& self, int64_t dim) -> int64_t);
 
+WICK_DOC("The index of the tensor's device, which is -1 on the CPU.");
+WICK_FUNCTION(get_device, "", (const Tensor& self) -> int64_t);
+
 WICK_DOC("Whether the dtype is a floating one.");
 WICK_FUNCTION(is_floating_point, "", (const Tensor& self) -> bool);
 
