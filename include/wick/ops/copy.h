@@ -44,7 +44,7 @@ namespace wick::ops {
 /// The elements of `source`, broadcast to the sizes in `spec` and cast to its dtype.
 WICK_PRIMITIVE(copy, Op<Tensor(const Tensor& source, const TensorSpec& spec)>);
 
-/// A dense tensor's bytes on another device. `register_backend` gives it its kernel.
+/// Copies a dense tensor's bytes to another device. `register_backend` gives it its kernel.
 WICK_PRIMITIVE(transfer, Op<Tensor(const Tensor& source, Device device, bool non_blocking)>);
 
 /// The tensors have one rank, and any dtypes. `dim` is not negative.

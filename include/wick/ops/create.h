@@ -123,7 +123,8 @@ WICK_PRIMITIVE(fill, Op<Tensor(const TensorSpec& spec, Device device, const Scal
 WICK_PRIMITIVE(arange,
                Op<Tensor(int64_t count, ScalarType dtype, Device device, const Scalar& start, const Scalar& step)>);
 
-/// In float64, the first half counting from `start` and the second from `end`, so that both ends are exact.
+/// Computed in float64. The first half counts up from `start` and the second down from `end`, so that both ends are
+/// exact.
 WICK_PRIMITIVE(linspace, Op<Tensor(int64_t count, ScalarType dtype, Device device, double start, double end)>);
 
 }  // namespace wick::ops

@@ -123,33 +123,34 @@ namespace wick::ops {
 // Values have the dtype of `self`. An update in place touches no element but those that it names, so that threads may
 // update different parts of one tensor.
 
-/// How values meet the elements that are there. Of several that are assigned to one element, any may stay.
+/// How a value is combined with the element that it goes to. If several are assigned to one element, any of them may
+/// win.
 enum class Put : int8_t { Assign, Add, Multiply };
 
 /// `index` has the rank of `self`, and is no larger outside `dim`.
 WICK_PRIMITIVE(gather, Op<Tensor(const Tensor& self, int64_t dim, const Tensor& index)>);
 
-/// `self` after putting `values`, of the sizes of `index`, where `gather` reads.
+/// A copy of `self` with `values`, which have the sizes of `index`, put at the positions that `gather` would read.
 WICK_PRIMITIVE(scatter,
                Op<Tensor(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values, Put put)>);
 
-/// The `indices`, broadcast together, select in the dimensions from `dim` on, and theirs take the place of those.
-/// If `wraps`, a negative one counts from the end.
+/// Advanced indexing. The `indices` are broadcast together and index consecutive dimensions from `dim` on, which their
+/// common sizes replace in the result. If `wraps` is true, a negative index counts from the end.
 WICK_PRIMITIVE(index, Op<Tensor(const Tensor& self, int64_t dim, TensorList indices, bool wraps)>);
 
-/// `self` after putting `values`, which are broadcast, where `index` reads.
+/// A copy of `self` with `values`, which are broadcast, put at the positions that `index` would read.
 WICK_PRIMITIVE(
     index_put,
     Op<Tensor(const Tensor& self, int64_t dim, TensorList indices, bool wraps, const Tensor& values, Put put)>);
 
-/// `self`, with the 0-dim `value` where the bool `mask`, which is broadcast, holds.
+/// A copy of `self` with the 0-dim `value` wherever the bool `mask`, which is broadcast, is true.
 WICK_PRIMITIVE(masked_fill, Op<Tensor(const Tensor& self, const Tensor& mask, const Tensor& value)>);
 
-/// `index` in the first dimension of a matrix. The last two arguments bear on the gradient alone.
+/// Indexes the rows of a matrix. The last two arguments affect only the gradient.
 WICK_PRIMITIVE(embedding,
                Op<Tensor(const Tensor& weight, const Tensor& indices, int64_t padding_idx, bool scale_grad_by_freq)>);
 
-/// The row-major positions of the first `count` true elements of a bool tensor, and -1 for any that it lacks.
+/// The row-major positions of the first `count` true elements of a bool tensor. If it has fewer, the rest are -1.
 WICK_PRIMITIVE(true_positions, Op<Tensor(const Tensor& mask, int64_t count)>);
 
 }  // namespace wick::ops

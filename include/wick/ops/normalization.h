@@ -37,7 +37,8 @@ WICK_FUNCTION(group_norm, "",
 
 namespace wick::ops {
 
-// Weights and the like have the input's dtype, or the one in which that is computed, as `inverse_std` always has.
+// Weights, biases and running statistics have either the input's dtype or the dtype in which the input is computed.
+// `inverse_std` always has the latter.
 
 // The input is [N, C, ...], and a result of its sizes is channels last if it is. The other tensors are [C].
 
@@ -60,7 +61,8 @@ WICK_PRIMITIVE(batch_norm_backward, Op<std::tuple<Tensor, Tensor, Tensor>(const 
 // The last dimension of the input is normalised. The weight and the bias are vectors of its length, and `mean`, which
 // is float64, and `inverse_std` have an element for each row. Results are contiguous.
 
-/// (input, weight, bias, eps, centres) -> result, mean, inverse_std. Unless it centres, the mean counts as 0.
+/// (input, weight, bias, eps, centres) -> result, mean, inverse_std. If `centres` is false, this is RMS norm: the mean
+/// is taken to be 0.
 WICK_PRIMITIVE(layer_norm,
                Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor&, const Tensor&, const Tensor&, double, bool)>);
 

@@ -50,9 +50,9 @@ namespace wick::ops {
 // Tensors are [N, C, H, W], and a result is channels last if the input is. Each list is {height, width}.
 // A backward operator gives the gradient of an input that has `sizes` and `format`.
 
-/// The largest value in each window, and the choices: the position of that value in its window, counted row by row.
-/// They are uint8 for a window of at most 256 elements, so that they cost far less to keep than indices, and else
-/// int64.
+/// The largest value in each window, and `choices`, the position of that value within its window in row-major order.
+/// The choices are uint8 for a window of at most 256 elements, so that saving them costs far less than saving indices,
+/// and int64 otherwise.
 WICK_PRIMITIVE(max_pool2d,
                Op<std::tuple<Tensor, Tensor>(const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride,
                                              IntArrayRef padding, IntArrayRef dilation, bool ceil_mode)>);

@@ -124,10 +124,10 @@ namespace wick::ops {
 
 using RandomRealOp = Op<Tensor(IntArrayRef sizes, ScalarType dtype, Device device, double, double, const Generator&)>;
 
-/// The two reals are the ends of [from, to).
+/// The two doubles are the ends of the interval [from, to).
 WICK_PRIMITIVE(uniform, RandomRealOp);
 
-/// The two reals are the mean and the standard deviation.
+/// The two doubles are the mean and the standard deviation.
 WICK_PRIMITIVE(normal, RandomRealOp);
 
 WICK_PRIMITIVE(

@@ -75,11 +75,12 @@ WICK_PRIMITIVE(flip, Op<Tensor(const Tensor& self, IntArrayRef dims)>);
 /// -rows to columns.
 WICK_PRIMITIVE(band, Op<Tensor(const Tensor& self, int64_t lowest, int64_t highest)>);
 
-/// What lies beyond the ends of a dimension: its mirror image without the end itself, the end, or the other end.
+/// The padding modes: reflect (without repeating the last element), replicate, and circular.
 enum class Border : int8_t { Reflect, Replicate, Wrap };
 
-/// Extends each dimension by its amounts in `before` and `after`. A negative amount cuts, once the other end has been
-/// extended. No amount reaches past one image of the dimension, unless the border replicates.
+/// Pads each dimension by its amounts in `before` and `after`. A negative amount removes elements, after the other end
+/// has been padded. Unless the mode is `Replicate`, no amount needs more than one reflection or repetition of the
+/// dimension.
 WICK_PRIMITIVE(
     pad, Op<Tensor(const Tensor& self, IntArrayRef before, IntArrayRef after, Border border, MemoryFormat format)>);
 

@@ -118,7 +118,7 @@ WICK_PRIMITIVE(any, ReducingOp);
 WICK_PRIMITIVE(max_dim, SelectingOp);
 WICK_PRIMITIVE(min_dim, SelectingOp);
 
-/// Those indices alone.
+/// Only the indices that `max_dim` and `min_dim` give.
 WICK_PRIMITIVE(argmax, LocatingOp);
 WICK_PRIMITIVE(argmin, LocatingOp);
 

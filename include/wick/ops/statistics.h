@@ -122,8 +122,8 @@ namespace wick::ops {
 
 // `dims` has the meaning that it has for `ops::sum`, and the result is contiguous.
 
-/// The sum of the squared distances from the mean over `freedom`, or with `takes_root` the square root of that. It
-/// keeps the reduced dimensions.
+/// The sum of the squared deviations from the mean, divided by the degrees of `freedom`. With `takes_root`, it is the
+/// square root of that. The reduced dimensions are kept.
 WICK_PRIMITIVE(var, Op<Tensor(const Tensor& self, IntArrayRef dims, double freedom, bool takes_root)>);
 
 }  // namespace wick::ops
