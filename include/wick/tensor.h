@@ -307,6 +307,7 @@ class WICK_API Tensor {
   Tensor triu(int64_t diagonal = 0) const;
   WICK_METHOD(triu_, "", (int64_t diagonal = 0) const -> Tensor&);
   Tensor diag(int64_t diagonal = 0) const;
+  Tensor diag_embed(int64_t offset = 0, int64_t dim1 = -2, int64_t dim2 = -1) const;
 
   // Index: <wick/indexing.h> and <wick/ops/index.h>.
   /// Python's `self[a, b, ...]`. Without an index tensor or a bool among the indices, it is a view.

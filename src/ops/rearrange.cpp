@@ -155,14 +155,26 @@ WICK_FORMS(triu, triangle_body<false>, (const Tensor& self, int64_t diagonal));
 WICK_COMPOSITE(diag, (const Tensor& self, int64_t diagonal) -> Tensor) {
   require(self.dim() == 1 || self.dim() == 2, "sizes {} are not those of a vector or a matrix; use diagonal",
           self.sizes());
-  if (self.dim() == 2) return self.diagonal(diagonal).clone(MemoryFormat::Contiguous);
-  const int64_t side = checked_add(self.size(0), checked_mul(diagonal, diagonal < 0 ? -1 : 1));
-  Tensor matrix = self.new_zeros({side, side});
-  matrix.diagonal(diagonal).copy_(self);
-  return matrix;
+  return self.dim() == 1 ? diag_embed(self, diagonal) : self.diagonal(diagonal).clone(MemoryFormat::Contiguous);
 }
 
 WICK_OUT_BY_COPY(diag, Overlap::Identical, (const Tensor& self, int64_t diagonal));
+
+WICK_COMPOSITE(diag_embed, (const Tensor& self, int64_t offset, int64_t dim1, int64_t dim2) -> Tensor) {
+  require(self.dim() > 0, "the input has no dimensions; add one with unsqueeze");
+  const int64_t rank = self.dim() + 1;
+  const Dims matrix_dims = wrap_dims({dim1, dim2}, rank);
+  const int64_t side = checked_add(self.size(-1), checked_mul(offset, offset < 0 ? -1 : 1));
+  Dims sizes(rank, side);
+  for (int64_t dim = 0, batch_dim = 0; dim < rank; ++dim) {
+    if (dim != matrix_dims[0] && dim != matrix_dims[1]) sizes[dim] = self.size(batch_dim++);
+  }
+  Tensor matrices = self.new_zeros(sizes);
+  matrices.diagonal(offset, dim1, dim2).copy_(self);
+  return matrices;
+}
+
+WICK_OUT_BY_COPY(diag_embed, Overlap::Any, (const Tensor& self, int64_t offset, int64_t dim1, int64_t dim2));
 
 std::vector<Tensor> meshgrid(TensorList tensors) { return meshgrid(tensors, "ij"); }
 
@@ -193,5 +205,8 @@ Tensor Tensor::repeat_interleave(const Tensor& repeats, optional<int64_t> dim, o
 Tensor Tensor::flip(IntArrayRef dims) const { return wick::flip(*this, dims); }
 Tensor Tensor::roll(IntArrayRef shifts, IntArrayRef dims) const { return wick::roll(*this, shifts, dims); }
 Tensor Tensor::diag(int64_t diagonal) const { return wick::diag(*this, diagonal); }
+Tensor Tensor::diag_embed(int64_t offset, int64_t dim1, int64_t dim2) const {
+  return wick::diag_embed(*this, offset, dim1, dim2);
+}
 
 }  // namespace wick

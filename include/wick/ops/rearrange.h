@@ -44,6 +44,13 @@ WICK_FUNCTION(diag, "", (const Tensor& self, int64_t diagonal = 0) -> Tensor);
 WICK_FUNCTION(diag_out, ".out", (Tensor& out, const Tensor& self, int64_t diagonal = 0) -> Tensor&);
 
 WICK_DOC(
+    "Puts each vector along the last dimension on a diagonal of a square matrix of zeros. The rows and columns are "
+    "`dim1` and `dim2` of the result, and a positive `offset` lies above the main diagonal.");
+WICK_FUNCTION(diag_embed, "", (const Tensor& self, int64_t offset = 0, int64_t dim1 = -2, int64_t dim2 = -1) -> Tensor);
+WICK_FUNCTION(diag_embed_out, ".out",
+              (Tensor& out, const Tensor& self, int64_t offset = 0, int64_t dim1 = -2, int64_t dim2 = -1) -> Tensor&);
+
+WICK_DOC(
     "Extends dimensions with `value`. `pad` is {before, after} for the last one, then for the one before, and so on. A "
     "negative amount cuts.");
 WICK_FUNCTION(constant_pad_nd, "", (const Tensor& self, IntArrayRef pad, const Scalar& value = 0) -> Tensor);

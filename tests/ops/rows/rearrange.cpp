@@ -51,6 +51,15 @@ void add_rearrange_rows(Table& table) {
   table.add(FORMS(diag), kX, -1).on({3}).expect([](const Arrays& in) {
     return tabulate({4, 4}, [&](const Ints& at) { return at[0] == at[1] + 1 ? in[0].values[at[1]] : 0; });
   });
+  table.add(FORMS(diag_embed), kX).on_each({{3}, {0}, {131}}).refuses({Ints{}}).expect([](const Arrays& in) {
+    const int64_t side = in[0].numel();
+    return tabulate({side, side}, [&](const Ints& at) { return at[0] == at[1] ? in[0].values[at[0]] : 0; });
+  });
+  table.add(FORMS(diag_embed), kX, -2, 2, 0).on_each({{2, 3}, {2, 0}}).refuses({{3}}).expect([](const Arrays& in) {
+    const int64_t side = in[0].sizes[1] + 2;
+    return tabulate({side, in[0].sizes[0], side},
+                    [&](const Ints& at) { return at[2] == at[0] + 2 ? in[0].at({at[1], at[0]}) : 0; });
+  });
   table.add(Forms("meshgrid", [](const Tensors& vectors) { return stack(meshgrid(vectors, "xy")); }), Operands{kX, kY})
       .on({2}, {3})
       .expect([](const Arrays& in) {

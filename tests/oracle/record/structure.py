@@ -191,6 +191,14 @@ operators("embedding")(
 )
 
 
+@operators("diag_embed")
+def embedded_diagonals(d):
+    x = d.tensor(d.shape(0, 3))
+    rank = x.dim() + 1
+    dims = d.dims(rank, 2)[:2] if rank > 1 and d.chance(0.8) else [d.dim(rank), d.dim(rank)]
+    return [x, d.randint(-2, 2), *dims]
+
+
 @operators("searchsorted.Tensor")
 def searching(d):
     sequence = d.finite(d.shape(1, 2), FLOATS + INTEGERS).sort().values
