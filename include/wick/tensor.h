@@ -462,6 +462,8 @@ class WICK_API Tensor {
   WICK_METHOD(pow_, ".Scalar", (const Scalar& exponent) const -> Tensor&);
   Tensor atan2(const Tensor& other) const;
   WICK_METHOD(atan2_, "", (const Tensor& other) const -> Tensor&);
+  Tensor hypot(const Tensor& other) const;
+  WICK_METHOD(hypot_, "", (const Tensor& other) const -> Tensor&);
   Tensor maximum(const Tensor& other) const;
   Tensor minimum(const Tensor& other) const;
   Tensor bitwise_and(const Tensor& other) const;

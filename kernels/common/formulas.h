@@ -25,7 +25,7 @@
   ROW(isnan, Any) ROW(isinf, Any) ROW(isfinite, Any) ROW(nan_to_num, Any)                                            \
   ROW(add, Any) ROW(sub, Any) ROW(add_scaled, Any) ROW(mul, Any) ROW(div, Floating)                                  \
   ROW(trunc_divide, Division) ROW(floor_divide, Division) ROW(remainder, Division) ROW(fmod, Division)               \
-  ROW(pow, Any) ROW(atan2, Floating) ROW(maximum, Any) ROW(minimum, Any)                                             \
+  ROW(pow, Any) ROW(atan2, Floating) ROW(hypot, Floating) ROW(maximum, Any) ROW(minimum, Any)                        \
   ROW(bitwise_not, Integer) ROW(bitwise_and, Integer) ROW(bitwise_or, Integer) ROW(bitwise_xor, Integer)             \
   ROW(eq, Any) ROW(ne, Any) ROW(lt, Any) ROW(le, Any) ROW(gt, Any) ROW(ge, Any)                                      \
   ROW(logical_not, Any) ROW(logical_and, Any) ROW(logical_or, Any) ROW(logical_xor, Any)                             \

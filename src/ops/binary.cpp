@@ -110,6 +110,13 @@ constinit BinaryOp atan2{
       return over_squared_radius(-grad * y, y, x);
     })};
 
+constinit BinaryOp hypot{
+    "hypot(self, other)", rules::floating, Tags::Pointwise,
+    gradient("self", "grad, self, result",
+             [](const Tensor& grad, const Tensor& self, const Tensor& result) { return grad * (self / result); }),
+    gradient("other", "grad, other, result",
+             [](const Tensor& grad, const Tensor& other, const Tensor& result) { return grad * (other / result); })};
+
 constinit BinaryOp maximum{
     "maximum(self, other)", rules::promoted, Tags::Pointwise,
     gradient("self", "grad, self, other",
@@ -198,6 +205,7 @@ WICK_BINARY(bitwise_xor, ops::bitwise_xor);
 WICK_FORMS(pow, ops::pow, (const Tensor& self, const Tensor& other));
 WICK_FORMS(pow, pow_of_number_body, (const Tensor& self, const Scalar& other));
 WICK_FORMS(atan2, ops::atan2, (const Tensor& self, const Tensor& other));
+WICK_FORMS(hypot, ops::hypot, (const Tensor& self, const Tensor& other));
 WICK_FUNCTIONAL_AND_OUT(remainder, ops::remainder, (const Scalar& self, const Tensor& other));
 WICK_FUNCTIONAL_AND_OUT(pow, number_to_power_body, (const Scalar& self, const Tensor& other));
 WICK_FUNCTIONAL_AND_OUT(bitwise_and, ops::bitwise_and, (const Scalar& self, const Tensor& other));

@@ -77,6 +77,10 @@ WICK_DOC("The angle of the point (other, self).");
 WICK_FUNCTION(atan2, "", (const Tensor& self, const Tensor& other) -> Tensor);
 WICK_FUNCTION(atan2_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
 
+WICK_DOC("sqrt(self^2 + other^2), without overflow or underflow in the squares.");
+WICK_FUNCTION(hypot, "", (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_FUNCTION(hypot_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
+
 WICK_DOC("The larger of the two; NaN if either is.");
 WICK_FUNCTION(maximum, "", (const Tensor& self, const Tensor& other) -> Tensor);
 WICK_FUNCTION(maximum_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
@@ -174,6 +178,7 @@ WICK_PRIMITIVE(remainder, BinaryOp);
 WICK_PRIMITIVE(fmod, BinaryOp);
 WICK_PRIMITIVE(pow, BinaryOp);
 WICK_PRIMITIVE(atan2, BinaryOp);
+WICK_PRIMITIVE(hypot, BinaryOp);
 WICK_PRIMITIVE(maximum, BinaryOp);
 WICK_PRIMITIVE(minimum, BinaryOp);
 WICK_PRIMITIVE(bitwise_and, BinaryOp);

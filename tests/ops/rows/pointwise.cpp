@@ -89,6 +89,7 @@ void add_approximated_rows(Table& table) {
     return 1 / (1 + std::exp(-x));
   }).is(Trait::FlushesSubnormals);
   approximates(table.add(FORMS(atan2), kX, kDivisor), [](double y, double x) { return std::atan2(y, x); });
+  approximates(table.add(FORMS(hypot), kX, kDivisor), [](double x, double y) { return std::hypot(x, y); });
 }
 
 /// The rows of one operator of two operands, which share their dtypes and their reference.

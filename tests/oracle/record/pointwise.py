@@ -17,7 +17,7 @@ def unary(d):
 @operators(
     "mul.Tensor div.Tensor floor_divide remainder.Tensor fmod.Tensor pow.Tensor_Tensor atan2 maximum minimum eq.Tensor "
     "ne.Tensor lt.Tensor le.Tensor gt.Tensor ge.Tensor logical_and logical_or logical_xor clamp_min.Tensor "
-    "clamp_max.Tensor"
+    "clamp_max.Tensor hypot"
 )
 def binary(d):
     x = d.tensor()
