@@ -8,6 +8,7 @@
 #include <wick/ops/convolution.h>
 #include <wick/ops/copy.h>
 #include <wick/ops/create.h>
+#include <wick/ops/histogram.h>
 #include <wick/ops/index.h>
 #include <wick/ops/loss.h>
 #include <wick/ops/matrix.h>

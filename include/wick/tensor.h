@@ -602,6 +602,9 @@ class WICK_API Tensor {
     return dim ? count_nonzero(IntArrayRef(*dim)) : count_nonzero(IntArrayRef());
   }
 
+  // Histogram: <wick/ops/histogram.h>.
+  Tensor histc(int64_t bins = 100, const Scalar& min = 0, const Scalar& max = 0) const;
+
   // Scan: <wick/ops/scan.h>.
   Tensor cumsum(int64_t dim, optional<ScalarType> dtype = nullopt) const;
   WICK_METHOD(cumsum_, "", (int64_t dim, optional<ScalarType> dtype = nullopt) const -> Tensor&);

@@ -10,6 +10,7 @@
 #include "tests/cuda_sim/threads.h"
 
 #include <cstdint>
+#include <utility>
 
 #undef __shared__
 #undef __grid_constant__
@@ -33,6 +34,11 @@ inline void __threadfence_system() {}
 
 inline unsigned __shfl_xor_sync(unsigned mask, unsigned value, int distance) {
   return wick::sim::shuffle_xor(mask, value, distance);
+}
+
+// Threads run one at a time, so a plain addition is atomic.
+inline unsigned long long atomicAdd(unsigned long long* address, unsigned long long value) {
+  return std::exchange(*address, *address + value);
 }
 
 inline uint64_t __umul64hi(uint64_t a, uint64_t b) { return static_cast<uint64_t>((__uint128_t{a} * b) >> 64); }

@@ -35,6 +35,25 @@ TEST(Accuracy, LongReductionsDoNotStallInAnyLayout) {
   EXPECT_TRUE(holds(bincount(same_bin, x), {kRows * kTerm}, 1e-6));
 }
 
+TEST(Accuracy, HistcCountsPastWhereItsDtypeStopsGrowing) {
+  constexpr int64_t kCount = (1 << 24) + 6;
+  EXPECT_TRUE(holds(ones({1}).expand({kCount}).histc(2, 0, 1), {0, kCount}));
+  EXPECT_TRUE(holds(ones({5000}, kHalf).histc(1), {5000}));
+  EXPECT_TRUE(holds(ones({4096}, kBFloat16).histc(1), {4096}));
+}
+
+TEST(Accuracy, HistcFindsTheBinInAnyRange) {
+  EXPECT_TRUE(holds(make({-3e38, -1e38, 1e38, 3e38, 3e38}).histc(4), {1, 1, 1, 2}));
+  EXPECT_TRUE(holds(make({-1.7e308, 1e307, 1.7e308}, kDouble).histc(4), {1, 0, 1, 1}));
+  EXPECT_TRUE(holds(make({0, 30000, 60000}, kHalf).histc(5), {1, 0, 1, 0, 1}));
+  EXPECT_TRUE(holds(make({0.1, 0.7}, kHalf).histc(2, 0.1, 0.7), {1, 1}));
+  EXPECT_TRUE(holds(make({1, 1, 1.5}).histc(2, 1, 1 + 1e-10), {2, 0}));
+  for (const ScalarType dtype : {kBFloat16, kFloat, kDouble}) {
+    for (const double value : {2.0, -1000.0, 1e20})
+      EXPECT_TRUE(holds(full({2}, value, dtype).histc(3), {0, 2, 0})) << value << " in " << dtype;
+  }
+}
+
 TEST(Accuracy, SixteenBitSumsRunInFloat32) {
   const Tensor ones = full({5000}, 1, kBFloat16);
   EXPECT_TRUE(holds(ones.cumsum(0)[4095], {4096}));

@@ -168,5 +168,16 @@ TEST(ThreadedDivision, ThrowsOnAnIntegerZeroDeepInTheTensor) {
   EXPECT_TRUE(holds((a / b)[299'990], {kInf}));
 }
 
+TEST(Histc, RefusesBadBinsAndRanges) {
+  const Tensor x = make({1, 2});
+  EXPECT_TRUE(throws([&] { x.histc(0); }, {"histc", "bins is 0"}));
+  EXPECT_TRUE(throws([&] { x.histc(INT64_MAX); }, {"histc"}));
+  EXPECT_TRUE(throws([&] { x.histc(4, 3, 1); }, {"histc", "min is 3"}));
+  EXPECT_TRUE(throws([&] { x.histc(4, 0, 1e39); }, {"histc", "not finite"}));
+  EXPECT_TRUE(throws([&] { x.to(kHalf).histc(4, 0, 1e5); }, {"histc", "not finite"}));
+  EXPECT_TRUE(throws([] { make({1, kInf}).histc(); }, {"histc", "not finite"}));
+  EXPECT_TRUE(throws([] { make({1, std::nan("")}).histc(); }, {"histc", "not finite"}));
+}
+
 }  // namespace
 }  // namespace wick::test

@@ -54,6 +54,12 @@ TEST(OperatorMemory, ScanningCountingAndSelecting) {
   EXPECT_TRUE(is_frugal([&] { return bytes.slice(0, 0, kLong1d / 4).index({bytes.slice(0, 0, kLong1d / 4) > 0}); }));
 }
 
+TEST(OperatorMemory, HistcOfAnyLayout) {
+  const Tensor matrix = ones({2048, 2 * kLong1d / 2048}, kBFloat16);
+  EXPECT_TRUE(is_frugal([&] { return matrix.histc(); }));
+  EXPECT_TRUE(is_frugal([&] { return matrix.slice(1, 1).t().histc(); }));
+}
+
 TEST(OperatorMemory, StatisticsOfSixteenBitFloats) {
   const Tensor line = ones({kLong1d}, kBFloat16);
   const Tensor matrix = line.view({2048, -1});

@@ -1,4 +1,4 @@
-// Statistics, scans and sorting.
+// Statistics, histograms, scans and sorting.
 
 #include "tests/ops/rows/groups.h"
 
@@ -85,6 +85,39 @@ void add_moment_rows(Table& table) {
         cosine.values = {dot(in[0], in[1]) / std::sqrt(dot(in[0], in[0]) * dot(in[1], in[1]))};
         cosine.magnitudes = {1};
         return cosine;
+      });
+}
+
+/// Counts the values between the edges of each bin.
+Array histogram_of(const Values& values, int64_t bins, Real low, Real high) {
+  return tabulate({bins}, [&](const Ints& at) {
+    return std::ranges::count_if(values, [&, bin = at[0]](Real x) {
+      const Real reach = (x - low) * bins;
+      return reach >= bin * (high - low) && (bin == bins - 1 ? x <= high : reach < (bin + 1) * (high - low));
+    });
+  });
+}
+
+void add_histogram_rows(Table& table) {
+  // The edges are exact in every dtype. CUDA counts the larger number of bins without shared memory.
+  table.add(FORMS(histc), kX.in(-1, 3), 8, 0, 2)
+      .takes(kFloats)
+      .is(Trait::Detached)
+      .on_each({{2, 3}, {}, {2, 0}, {2, 3, 4, 5}, {37, 41, 67}})
+      .expect([](const Arrays& in) { return histogram_of(in[0].values, 8, 0, 2); });
+  table.add(FORMS(histc), kX.in(-1, 3), 4096, 0, 2)
+      .takes(kFloats)
+      .is(Trait::Detached)
+      .on({3, 5})
+      .expect([](const Arrays& in) { return histogram_of(in[0].values, 4096, 0, 2); });
+  table.add(FORMS(histc), kX, 5)
+      .takes(kFloats)
+      .is(Trait::Detached)
+      .is(Trait::NeedsOrdinaryValues)
+      .on_each({{2, 3}, {3, 67}})
+      .expect([](const Arrays& in) {
+        const auto [low, high] = std::ranges::minmax(in[0].values);
+        return histogram_of(in[0].values, 5, low, high);
       });
 }
 
@@ -206,6 +239,7 @@ void add_sort_rows(Table& table) {
 
 void add_statistics_rows(Table& table) {
   add_moment_rows(table);
+  add_histogram_rows(table);
   add_scan_rows(table);
   add_sort_rows(table);
 }

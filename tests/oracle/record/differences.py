@@ -69,6 +69,17 @@ def confuses_batch_norm(x, *per_channel):
     )
 
 
+def misplaces_in_sixteen_bits(x, bins, low, high):
+    """PyTorch rounds each step of finding an element's bin to 16 bits."""
+    if x.dtype.itemsize != 2:
+        return False
+    rounded = torch.tensor([low, high], dtype=x.dtype).tolist()
+    try:
+        return not x.histc(bins, low, high).float().equal(x.float().histc(bins, *rounded))
+    except RuntimeError:
+        return False
+
+
 # PyTorch's result is wrong, or it lets bad arguments pass that Wick refuses.
 WRONG_RESULT: dict[str, Callable] = {
     "batch_norm": lambda x, weight, bias, *_: (
@@ -87,6 +98,7 @@ WRONG_RESULT: dict[str, Callable] = {
     "pow.Tensor_Scalar": lambda x, exponent: x.dtype == torch.bool and isinstance(exponent, bool),
     "scaled_dot_product_attention": lambda query, key, value, *_: key.shape[-2:-1] != value.shape[-2:-1],
     "functional::interpolate": shrinks_to_a_line,
+    "histc": misplaces_in_sixteen_bits,
 }
 
 WRONG_GRADIENT: dict[str, Callable] = {

@@ -186,6 +186,9 @@ operators("one_hot")(lambda d: [d.indices(d.shape(0, 2), 4), d.pick(-1, 4, 6)])
 operators("bincount", differentiates=False)(
     lambda d: [x := d.tensor([d.size()], INTEGERS, -d.chance(0.1)), d.maybe(d.tensor(x.shape)), d.size()]
 )
+operators("histc")(
+    lambda d: [d.tensor(None, FLOATS), d.size(0, 12), *d.pick([0, 0], [d.real(-3, 0.5), d.real(-0.5, 3)], [-0.3, 2.1])]
+)
 operators("embedding")(
     lambda d: [x := d.tensor(d.shape(2, 2)), d.indices(d.shape(0, 2), len(x)), d.randint(-1, 1), d.chance()]
 )
