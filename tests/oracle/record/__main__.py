@@ -69,6 +69,14 @@ def functional_case(subject, d, arguments):
         ]
     tokens = ["random" if subject.is_random else "functional", *encode.Arguments()(arguments)]
     results, said = outcome(lambda: subject.call(*arguments))
+    if subject.is_random and results is not None:
+        # Its values are not compared, and those of `empty` would differ from one recording to the next.
+        said = [
+            "gives",
+            *encode.results(
+                [torch.empty_strided(each.shape, each.stride(), dtype=each.dtype).zero_() for each in results]
+            ),
+        ]
     tokens += ["may_be_contiguous"] * (subject.name in differences.CONTIGUOUS)
     if results is None or not leaves or not any(result.requires_grad for result in results):
         return tokens + said
