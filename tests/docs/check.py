@@ -12,7 +12,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 # These pages quote the project's own sources, which the build compiles.
-QUOTING = {"operators.md": ("include", "src", "kernels"), "testing.md": ("tests/ops/rows",)}
+QUOTING = {
+    "architecture.md": ("include",),
+    "operators.md": ("include", "src", "kernels"),
+    "testing.md": ("tests/ops/rows",),
+}
 FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 SOURCE_PATH = re.compile(r"(?<![\w/.-])(?:\.ci|bench|examples|include|kernels|scripts|src|tests)/[\w/.*-]*[\w*]")
 
