@@ -12,7 +12,7 @@
 namespace wick::gpu {
 namespace {
 
-void require_success(cublasStatus_t status, const char* task) {
+void require_cublas_success(cublasStatus_t status, const char* task) {
   require(status == CUBLAS_STATUS_SUCCESS,
           "cuBLAS could not {}: {}; check that the GPU has free memory and supports the dtype", task,
           cublasGetStatusString(status));
@@ -26,14 +26,15 @@ struct Handle {
       device_pool(current_device()).empty_cache();
       status = cublasCreate(&raw);
     }
-    require_success(status, "start");
-    require_success(cublasSetMathMode(raw, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION), "set its precision");
+    require_cublas_success(status, "start");
+    require_cublas_success(cublasSetMathMode(raw, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION),
+                           "set its precision");
   }
 
   cublasHandle_t raw = nullptr;
 };
 
-cudaDataType_t data_type_of(ScalarType dtype) {
+cudaDataType_t cublas_type_of(ScalarType dtype) {
   if (dtype == kHalf) return CUDA_R_16F;
   if (dtype == kBFloat16) return CUDA_R_16BF;
   if (dtype == kFloat) return CUDA_R_32F;
@@ -82,7 +83,7 @@ void gemm(const Tensor& out, const Tensor& a, const Tensor& b, double alpha, dou
   const int64_t m = out.size(2);
   const int64_t n = out.size(1);
   const int64_t k = a.size(2);
-  const cudaDataType_t type = data_type_of(out.scalar_type());
+  const cudaDataType_t type = cublas_type_of(out.scalar_type());
   const cublasComputeType_t compute = compute_type_of(out.scalar_type());
   if (is_tracing()) {
     const auto letter = [](const Matrices& matrices) { return matrices.operation == CUBLAS_OP_N ? 'N' : 'T'; };
@@ -91,7 +92,7 @@ void gemm(const Tensor& out, const Tensor& a, const Tensor& b, double alpha, dou
   }
 
   cublasHandle_t handle = for_this_thread<Handle>().raw;
-  require_success(cublasSetStream(handle, handle_of(current_stream())), "use the stream");
+  require_cublas_success(cublasSetStream(handle, handle_of(current_stream())), "use the stream");
   const cublasStatus_t status = visit_widened(out.scalar_type(), [&]<class T> {
     const auto product_factor = static_cast<T>(alpha);
     const auto out_factor = static_cast<T>(beta);
@@ -105,7 +106,7 @@ void gemm(const Tensor& out, const Tensor& a, const Tensor& b, double alpha, dou
         first.leading, first.tensor.stride(0), second.tensor.data_ptr(), type, second.leading, second.tensor.stride(0),
         &out_factor, out.data_ptr(), type, m, m * n, count, compute, CUBLAS_GEMM_DEFAULT);
   });
-  require_success(status, "multiply");
+  require_cublas_success(status, "multiply");
 }
 
 }  // namespace wick::gpu

@@ -5,6 +5,7 @@
 #include "kernels/cpu/simd/vec.h"
 #include "src/core/visit_dtype.h"
 
+#include <algorithm>
 #include <utility>
 
 HWY_BEFORE_NAMESPACE();
@@ -24,22 +25,65 @@ HWY_INLINE Stored<To> convert_one(Stored<From> value) {
   }
 }
 
+/// Converts consecutive elements. This is the only loop that is compiled for every pair of dtypes.
 template <class To, class From>
-void convert_rows(const Block& to, const Block& from, int64_t rows, int64_t columns) {
+void convert_run(void* to, const void* from, int64_t count) {
+  auto* out = static_cast<Stored<To>*>(to);
+  const auto* in = static_cast<const Stored<From>*>(from);
+  for (int64_t i = 0; i < count; ++i) out[i] = convert_one<To, From>(in[i]);
+}
+
+/// Copies between blocks that both hold `T`.
+template <class T>
+void copy_rows(const Block& to, const Block& from, int64_t rows, int64_t columns) {
   const int64_t to_step = to.column_stride;
   const int64_t from_step = from.column_stride;
   for (int64_t row = 0; row < rows; ++row) {
-    auto* out = reinterpret_cast<Stored<To>*>(to.data) + (row * to.row_stride);
-    const auto* in = reinterpret_cast<const Stored<From>*>(from.data) + (row * from.row_stride);
+    auto* out = reinterpret_cast<Stored<T>*>(to.data) + (row * to.row_stride);
+    const auto* in = reinterpret_cast<const Stored<T>*>(from.data) + (row * from.row_stride);
     if (to_step == 1 && from_step == 1) {
-      for (int64_t i = 0; i < columns; ++i) out[i] = convert_one<To, From>(in[i]);
-    } else if (std::is_same_v<To, From> && to_step == 1 && from_step == 0) {
-      const Stored<To> value = convert_one<To, From>(*in);
+      for (int64_t i = 0; i < columns; ++i) out[i] = convert_one<T, T>(in[i]);
+    } else if (to_step == 1 && from_step == 0) {
+      const Stored<T> value = convert_one<T, T>(*in);
       for (int64_t i = 0; i < columns; ++i) out[i] = value;
-    } else if (std::is_same_v<To, From> && to_step == 1 && from_step == -1) {
-      for (int64_t i = 0; i < columns; ++i) out[i] = convert_one<To, From>(in[-i]);
+    } else if (to_step == 1 && from_step == -1) {
+      for (int64_t i = 0; i < columns; ++i) out[i] = convert_one<T, T>(in[-i]);
     } else {
-      for (int64_t i = 0; i < columns; ++i) out[i * to_step] = convert_one<To, From>(in[i * from_step]);
+      for (int64_t i = 0; i < columns; ++i) out[i * to_step] = convert_one<T, T>(in[i * from_step]);
+    }
+  }
+}
+
+void copy_block(const Block& to, const Block& from, int64_t rows, int64_t columns) {
+  visit_dtype(to.dtype, []<class T> { return &copy_rows<T>; })(to, from, rows, columns);
+}
+
+/// Converts between blocks of different dtypes. Elements that are not consecutive pass through a buffer.
+void convert_block(const Block& to, const Block& from, int64_t rows, int64_t columns) {
+  const auto run = visit_dtype(to.dtype, [&from]<class To> {
+    return visit_dtype(from.dtype, []<class From> { return &convert_run<To, From>; });
+  });
+  const bool gathers = from.column_stride != 1 && columns > 1;
+  const bool scatters = to.column_stride != 1 && columns > 1;
+  if (!gathers && !scatters) {
+    for (int64_t row = 0; row < rows; ++row) run(to.row(row), from.row(row), columns);
+    return;
+  }
+
+  constexpr int64_t kBufferBytes = 4096;
+  alignas(64) std::array<char, kBufferBytes> gathered;
+  alignas(64) std::array<char, kBufferBytes> converted;
+  const auto to_size = static_cast<int64_t>(elementSize(to.dtype));
+  const auto from_size = static_cast<int64_t>(elementSize(from.dtype));
+  const int64_t capacity = kBufferBytes / std::max(to_size, from_size);
+  for (int64_t row = 0; row < rows; ++row) {
+    for (int64_t column = 0; column < columns; column += capacity) {
+      const int64_t count = std::min(capacity, columns - column);
+      char* const in = from.row(row) + (column * from.column_stride * from_size);
+      char* const out = to.row(row) + (column * to.column_stride * to_size);
+      if (gathers) copy_block({gathered.data(), from.dtype, 1, 0}, {in, from.dtype, from.column_stride, 0}, 1, count);
+      run(scatters ? converted.data() : out, gathers ? gathered.data() : in, count);
+      if (scatters) copy_block({out, to.dtype, to.column_stride, 0}, {converted.data(), to.dtype, 1, 0}, 1, count);
     }
   }
 }
@@ -74,10 +118,7 @@ void convert(Block to, Block from, int64_t rows, int64_t columns) {
     std::swap(from.row_stride, from.column_stride);
     std::swap(rows, columns);
   }
-  const auto loop = visit_dtype(to.dtype, [&from]<class To> {
-    return visit_dtype(from.dtype, []<class From> { return &convert_rows<To, From>; });
-  });
-  loop(to, from, rows, columns);
+  (to.dtype == from.dtype ? copy_block : convert_block)(to, from, rows, columns);
 }
 
 }  // namespace wick::cpu::WICK_SIMD

@@ -24,40 +24,65 @@ constexpr int64_t kTurn = 4 * kLanes<T>;
 
 /// Reads a stream a vector at a time, with no branch on whether it repeats.
 template <class T>
-class Reader {
- public:
-  HWY_INLINE Reader(Stream stream, T* spare)
-      : data_(static_cast<const T*>(stream.data)), mask_(stream.repeats ? 0 : -1) {
-    if (!stream.repeats) return;
-    for (int64_t i = 0; i < kTurn<T>; i += kLanes<T>) store(Vec<T>(*data_), spare + i);
-    data_ = spare;
-  }
+struct Reader {
+  HWY_INLINE const T* at(int64_t position) const { return data + (position & mask); }
 
-  HWY_INLINE const T* at(int64_t position) const { return data_ + (position & mask_); }
-
- private:
-  const T* data_;
-  int64_t mask_;
+  const T* data;
+  /// All ones, or 0 if every position reads the same elements.
+  int64_t mask;
 };
+
+/// Applies a formula to `count` elements, which is a multiple of the vector's length.
+template <class Functor, class T, size_t... I>
+void apply_to_vectors(T* results, const Reader<T>* inputs, int64_t count) {
+  constexpr int64_t kLine = 64 / sizeof(T);
+  const Reader<T> readers[]{inputs[I]...};
+  int64_t i = 0;
+  if constexpr (kLanes<T> > 1) {
+    for (; i + kTurn<T> <= count; i += kTurn<T>) {
+      for (int64_t line = 0; line < kTurn<T>; line += kLine) {
+        (prefetch(readers[I].at(i), kPrefetchDistance<T> + line), ...);
+        prefetch(results + i, kPrefetchDistance<T> + line);
+      }
+      for (int64_t k = 0; k < kTurn<T>; k += kLanes<T>)
+        store(Functor::apply(load(readers[I].at(i) + k)...), results + i + k);
+    }
+  }
+#pragma GCC unroll 1
+  for (; i < count; i += kLanes<T>) store(Functor::apply(load(readers[I].at(i))...), results + i);
+}
+
+/// The part of a loop that is the same for every formula, and so is compiled only once: it spreads each repeating input
+/// over a buffer, and pads the last elements to a whole vector.
+template <class T, size_t kInputs>
+HWY_NOINLINE void run_formula(void* out, const Stream* inputs, int64_t count,
+                              void (*apply)(T*, const Reader<T>*, int64_t)) {
+  alignas(64) T buffers[kInputs][kTurn<T>];
+  Reader<T> readers[kInputs];
+  for (size_t i = 0; i < kInputs; ++i) {
+    const T* data = static_cast<const T*>(inputs[i].data);
+    readers[i] = inputs[i].repeats ? Reader<T>{buffers[i], 0} : Reader<T>{data, -1};
+    if (!inputs[i].repeats) continue;
+    for (int64_t k = 0; k < kTurn<T>; k += kLanes<T>) store(Vec<T>(*data), buffers[i] + k);
+  }
+  T* results = static_cast<T*>(out);
+  const int64_t rest = count % kLanes<T>;
+  const int64_t whole = count - rest;
+  if (whole > 0) apply(results, readers, whole);
+  if (rest == 0) return;
+
+  for (size_t i = 0; i < kInputs; ++i) {
+    // The padding is 1, on which no formula takes a slow path.
+    if (!inputs[i].repeats) store(load_first(readers[i].at(whole), rest, 1), buffers[i]);
+    readers[i].data = buffers[i];
+  }
+  apply(buffers[0], readers, kLanes<T>);
+  store_first(load(buffers[0]), results + whole, rest);
+}
 
 template <class Functor, class T, size_t... I>
 void loop(void* out, const Stream* inputs, int64_t count) {
-  constexpr int64_t kLine = 64 / sizeof(T);
-  alignas(64) std::array<std::array<T, kTurn<T>>, sizeof...(I)> spares;
-  const std::array readers{Reader<T>(inputs[I], spares[I].data())...};
-  T* results = static_cast<T*>(out);
-  int64_t i = 0;
-  for (; kLanes<T> > 1 && i + kTurn<T> <= count; i += kTurn<T>) {
-    for (int64_t line = 0; line < kTurn<T>; line += kLine) {
-      (prefetch(readers[I].at(i), kPrefetchDistance<T> + line), ...);
-      prefetch(results + i, kPrefetchDistance<T> + line);
-    }
-    for (int64_t k = 0; k < kTurn<T>; k += kLanes<T>)
-      store(Functor::apply(load(readers[I].at(i) + k)...), results + i + k);
-  }
-  for (; i + kLanes<T> <= count; i += kLanes<T>) store(Functor::apply(load(readers[I].at(i))...), results + i);
-  // The padding is 1, on which no formula takes a slow path.
-  if (i < count) store_first(Functor::apply(load_first(readers[I].at(i), count - i, 1)...), results + i, count - i);
+  run_formula<T, sizeof...(I)>(out, inputs, count, apply_to_vectors<Functor, T, I...>);
 }
 
 template <class Functor, Domain kDomain, size_t... I>

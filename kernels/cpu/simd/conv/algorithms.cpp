@@ -14,15 +14,13 @@
 namespace wick::cpu::WICK_SIMD {
 namespace {
 
-using Algorithm = ConvolutionAlgorithm;
-
 /// The share of lanes that `count` elements keep busy.
 double occupancy(int64_t count, int64_t lanes) {
   return static_cast<double>(count) / static_cast<double>(round_up(count, lanes));
 }
 
 template <class T>
-Algorithm choose_lanes(const Correlation& shape, const Operands<T>& operands) {
+ConvolutionAlgorithm choose_lanes(const Correlation& shape, const Operands<T>& operands) {
   // A tile with few accumulators cannot hide their latency, which costs about as much as another half vector.
   const auto efficiency = [](int64_t count) { return occupancy(count, kLanes<T>) * (count <= kLanes<T> ? 0.67 : 1); };
   // Transposing an element of the target costs about as much as this many multiply-adds.
@@ -32,7 +30,7 @@ Algorithm choose_lanes(const Correlation& shape, const Operands<T>& operands) {
   const double by_channels = (depth / efficiency(shape.targets)) + (channels_last ? 0 : kTransposition);
   // Vectors of pixels straddle cache lines, and their patches take more copies.
   const double by_pixels = (1.25 * depth / efficiency(shape.grid_pixels())) + (channels_last ? kTransposition : 0);
-  return by_pixels < by_channels ? Algorithm::PixelLanes : Algorithm::ChannelLanes;
+  return by_pixels < by_channels ? ConvolutionAlgorithm::PixelLanes : ConvolutionAlgorithm::ChannelLanes;
 }
 
 /// Whether zeros must not stand in for what is outside the source. See Note [Correlations].
@@ -43,55 +41,57 @@ bool must_skip_outside(const Correlation& shape, const Operands<T>& operands) {
 }
 
 void trace_in_place_of_winograd() {
-  trace_algorithm(str(name_of(Algorithm::ChannelLanes), ", as the values do not suit Winograd's algorithm"));
+  trace_algorithm(str(name_of(ConvolutionAlgorithm::ChannelLanes), ", as the values do not suit Winograd's algorithm"));
 }
 
 }  // namespace
 
-const char* name_of(Algorithm algorithm) {
+const char* name_of(ConvolutionAlgorithm algorithm) {
   constexpr std::array kNames{"Winograd F(4x4, 3x3)", "direct depthwise", "implicit GEMM, channels in lanes",
                               "implicit GEMM, pixels in lanes"};
   return kNames[static_cast<size_t>(algorithm)];
 }
 
 template <class T>
-Algorithm choose_algorithm(const Correlation& shape, const Operands<T>& operands) {
-  if (std::is_same_v<T, float> && allow_winograd() && winograd::suits(shape)) return Algorithm::Winograd;
-  return depthwise::suits<T>(shape) ? Algorithm::Depthwise : choose_lanes(shape, operands);
+ConvolutionAlgorithm choose_algorithm(const Correlation& shape, const Operands<T>& operands) {
+  if (std::is_same_v<T, float> && allow_winograd() && winograd::suits(shape)) return ConvolutionAlgorithm::Winograd;
+  return depthwise::suits<T>(shape) ? ConvolutionAlgorithm::Depthwise : choose_lanes(shape, operands);
 }
 
 template <class T>
-void correlate(Algorithm algorithm, const Correlation& shape, const Operands<T>& operands, const Tensor& target) {
+void correlate(ConvolutionAlgorithm algorithm, const Correlation& shape, const Operands<T>& operands,
+               const Tensor& target) {
   // Only the kernel with channels in lanes can leave such taps out.
-  if ((algorithm == Algorithm::Depthwise || algorithm == Algorithm::PixelLanes) && must_skip_outside(shape, operands))
-    algorithm = Algorithm::ChannelLanes;
+  if ((algorithm == ConvolutionAlgorithm::Depthwise || algorithm == ConvolutionAlgorithm::PixelLanes) &&
+      must_skip_outside(shape, operands))
+    algorithm = ConvolutionAlgorithm::ChannelLanes;
   trace_algorithm(name_of(algorithm));
   switch (algorithm) {
-    case Algorithm::Winograd:
+    case ConvolutionAlgorithm::Winograd:
       if constexpr (std::is_same_v<T, float>) {
         if (winograd::try_to_correlate(shape, operands)) return;
       }
       trace_in_place_of_winograd();
       return correlate_in_channel_lanes(shape, operands);
-    case Algorithm::Depthwise:
+    case ConvolutionAlgorithm::Depthwise:
       depthwise::correlate(shape, operands);
       if (operands.finish)
         (*operands.finish)({{0, target.size(0)}, {0, target.size(1)}, {0, target.size(2)}, {0, target.size(3)}});
       return;
-    case Algorithm::ChannelLanes:
+    case ConvolutionAlgorithm::ChannelLanes:
       if (operands.target.strides.channel == 1 && shape.leaves_gaps()) target.zero_();
       return correlate_in_channel_lanes(shape, operands);
-    case Algorithm::PixelLanes:
+    case ConvolutionAlgorithm::PixelLanes:
       if (shape.leaves_gaps()) target.zero_();
       return correlate_in_pixel_lanes(shape, operands);
   }
 }
 
 template <class T>
-void weight_gradient(Algorithm algorithm, const Correlation& shape, const Operands<T>& operands) {
+void weight_gradient(ConvolutionAlgorithm algorithm, const Correlation& shape, const Operands<T>& operands) {
   trace_algorithm(name_of(algorithm));
   switch (algorithm) {
-    case Algorithm::Winograd:
+    case ConvolutionAlgorithm::Winograd:
       if constexpr (std::is_same_v<T, float>) {
         if (try_sparse_weight_gradient(shape, operands))
           return trace_algorithm("sums over nonzero inputs, in place of Winograd's algorithm");
@@ -99,20 +99,20 @@ void weight_gradient(Algorithm algorithm, const Correlation& shape, const Operan
       }
       trace_in_place_of_winograd();
       return weight_gradient_in_channel_lanes(shape, operands);
-    case Algorithm::Depthwise:
+    case ConvolutionAlgorithm::Depthwise:
       return depthwise::weight_gradient(shape, operands);
-    case Algorithm::ChannelLanes:
+    case ConvolutionAlgorithm::ChannelLanes:
       return weight_gradient_in_channel_lanes(shape, operands);
-    case Algorithm::PixelLanes:
+    case ConvolutionAlgorithm::PixelLanes:
       return weight_gradient_in_pixel_lanes(shape, operands);
   }
 }
 
-template Algorithm choose_algorithm(const Correlation&, const Operands<float>&);
-template void correlate(Algorithm, const Correlation&, const Operands<float>&, const Tensor&);
-template void weight_gradient(Algorithm, const Correlation&, const Operands<float>&);
-template Algorithm choose_algorithm(const Correlation&, const Operands<double>&);
-template void correlate(Algorithm, const Correlation&, const Operands<double>&, const Tensor&);
-template void weight_gradient(Algorithm, const Correlation&, const Operands<double>&);
+template ConvolutionAlgorithm choose_algorithm(const Correlation&, const Operands<float>&);
+template void correlate(ConvolutionAlgorithm, const Correlation&, const Operands<float>&, const Tensor&);
+template void weight_gradient(ConvolutionAlgorithm, const Correlation&, const Operands<float>&);
+template ConvolutionAlgorithm choose_algorithm(const Correlation&, const Operands<double>&);
+template void correlate(ConvolutionAlgorithm, const Correlation&, const Operands<double>&, const Tensor&);
+template void weight_gradient(ConvolutionAlgorithm, const Correlation&, const Operands<double>&);
 
 }  // namespace wick::cpu::WICK_SIMD

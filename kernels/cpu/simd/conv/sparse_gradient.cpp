@@ -10,7 +10,7 @@ namespace {
 
 constexpr int64_t kSide = 3;
 constexpr int64_t kTaps = kSide * kSide;
-constexpr int64_t kWidth = kLanes<float>;
+constexpr int64_t kSparseWidth = kLanes<float>;
 
 struct Nonzero {
   float value;
@@ -28,11 +28,11 @@ void add_terms(const Nonzero* first, const Nonzero* end, const float* tile, int6
     const float* const window = tile + first->offset;
 #pragma GCC unroll 9
     for (int64_t i = 0; i < kTaps; ++i)
-      terms[i] = mul_add(load(window + (i / kSide * row_stride) + (i % kSide * kWidth)), value, terms[i]);
+      terms[i] = mul_add(load(window + (i / kSide * row_stride) + (i % kSide * kSparseWidth)), value, terms[i]);
   }
 #pragma GCC unroll 9
   for (int64_t i = 0; i < kTaps; ++i) {
-    float* const sum = sums + ((kTaps - 1 - i) * kWidth);
+    float* const sum = sums + ((kTaps - 1 - i) * kSparseWidth);
     store(load(sum) + terms[i], sum);
   }
 }
@@ -48,7 +48,7 @@ namespace {
 // fast.
 constexpr double kDensest = 0.4;
 // The pixels of a region. With its border, its tile then fits the first-level cache.
-constexpr int64_t kRegionPixels = std::min<int64_t>(4096 / kWidth, 512);
+constexpr int64_t kRegionPixels = std::min<int64_t>(4096 / kSparseWidth, 512);
 // The elements of the source whose nonzeros are listed at a time.
 constexpr int64_t kListedElements = 1 << 19;
 // Each thread that takes some of the targets lists the nonzeros again, which is worthwhile only for this many targets.
@@ -87,7 +87,7 @@ class SparseSummer {
         operands_(operands),
         regions_(regions),
         largest_(regions.largest()),
-        row_stride_((largest_.columns.count + kSide - 1) * kWidth),
+        row_stride_((largest_.columns.count + kSide - 1) * kSparseWidth),
         image_stride_((largest_.rows.count + kSide - 1) * row_stride_),
         regions_per_list_(
             std::clamp<int64_t>(kListedElements / (shape.sources * largest_.pixels()), 1, regions.count())),
@@ -96,24 +96,24 @@ class SparseSummer {
 
   /// Writes the gradient that a span of the regions gives those targets. False if something is not finite.
   bool sum(Span regions, Span targets) {
-    const int64_t vector_size = shape_.sources * kTaps * kWidth;
+    const int64_t vector_size = shape_.sources * kTaps * kSparseWidth;
     // With one list each vector of targets is finished at once, and all can take turns in the same memory.
     const bool keeps_sums = regions.count > regions_per_list_;
-    const Scratch<float> all_sums(vector_size * (keeps_sums ? ceil_div(targets.count, kWidth) : 1));
+    const Scratch<float> all_sums(vector_size * (keeps_sums ? ceil_div(targets.count, kSparseWidth) : 1));
     for (const Span listed : Spans(regions.count, regions_per_list_)) {
       list_nonzeros({regions.first + listed.first, listed.count});
-      for (const Span lanes : Spans(targets.count, kWidth)) {
-        float* const sums = &all_sums[keeps_sums ? lanes.first / kWidth * vector_size : 0];
+      for (const Span lanes : Spans(targets.count, kSparseWidth)) {
+        float* const sums = &all_sums[keeps_sums ? lanes.first / kSparseWidth * vector_size : 0];
         if (listed.first == 0) std::fill_n(sums, vector_size, 0.0F);
         const Nonzero* const* bounds = bounds_.data();
         for (int64_t i = listed.first; i < listed.end(); ++i) {
           if (!load_tile(regions_[regions.first + i], {targets.first + lanes.first, lanes.count})) return false;
           for (int64_t source = 0; source < shape_.sources; ++source, ++bounds)
-            add_terms(bounds[0], bounds[1], tile_.data(), row_stride_, sums + (source * kTaps * kWidth));
+            add_terms(bounds[0], bounds[1], tile_.data(), row_stride_, sums + (source * kTaps * kSparseWidth));
         }
         if (listed.end() < regions.count) continue;
         if (!all_finite(sums, vector_size)) return false;
-        copy_images<float>({sums, {0, 1, kTaps * kWidth, kWidth}},
+        copy_images<float>({sums, {0, 1, kTaps * kSparseWidth, kSparseWidth}},
                            operands_.weight.from(0, targets.first + lanes.first, 0),
                            {1, lanes.count, shape_.sources, kTaps});
       }
@@ -138,7 +138,7 @@ class SparseSummer {
           for (int64_t column = 0; column < columns.count; ++column) {
             // Each is written, and only a nonzero is kept, since a branch could not be predicted.
             const float value = values[column * step];
-            *next = {value, static_cast<int32_t>(start + (column * kWidth))};
+            *next = {value, static_cast<int32_t>(start + (column * kSparseWidth))};
             next += value != 0 ? 1 : 0;
           }
         }
@@ -157,7 +157,7 @@ class SparseSummer {
     const int64_t size = region.images.count * image_stride_;
     std::fill_n(tile_.data(), size, 0.0F);
     if (rows.count == 0 || columns.count == 0) return true;
-    const Images<float> tile{tile_.data(), {image_stride_, 1, row_stride_, kWidth}};
+    const Images<float> tile{tile_.data(), {image_stride_, 1, row_stride_, kSparseWidth}};
     copy_images<float>(
         operands_.target.from(region.images.first, targets.first, top + rows.first, left + columns.first),
         tile.from(0, 0, rows.first, columns.first), {region.images.count, targets.count, rows.count, columns.count});
@@ -189,11 +189,11 @@ bool try_sparse_weight_gradient(const Correlation& shape, const Operands<float>&
   if (has_wide_padding(shape.down) || has_wide_padding(shape.across) || !is_sparse(shape, operands.source))
     return false;
   const Regions regions = regions_of_source(shape);
-  const int64_t threads = shape.threads(kWidth);
+  const int64_t threads = shape.threads(kSparseWidth);
   const int64_t shares = std::clamp<int64_t>(shape.targets / kFewestSharedTargets, 1, threads);
   return try_sum_in_parts(
       shape, operands, regions.count(), shares, threads, [&](const Operands<float>& group, Span part, int64_t share) {
-        return SparseSummer(shape, group, regions).sum(part, share_of(shape.targets, share, shares, kWidth));
+        return SparseSummer(shape, group, regions).sum(part, share_of(shape.targets, share, shares, kSparseWidth));
       });
 }
 

@@ -15,7 +15,7 @@ namespace {
 
 constexpr int64_t kWidth = kPanelWidth<float>;
 // The rows of one call of the micro-kernel.
-constexpr int64_t kBlockRows = 32 * kTileRows;
+constexpr int64_t kRowsPerCall = 32 * kTileRows;
 // The columns that the epilogue processes at a time. Rows of this length are worth the call of each of its loops.
 constexpr int64_t kFinishedColumns = 256;
 
@@ -61,7 +61,7 @@ class PackedProduct {
         accumulates_(factors_.epilogue.addend.defined() && !has_bias_),
         count_(product_.batch_count()),
         block_depth_(even_size(product_.depth, task.method.tiling)),
-        a_rows_(std::min(product_.rows, kBlockRows)),
+        a_rows_(std::min(product_.rows, kRowsPerCall)),
         a_steps_(product_.a.column_stride == 1 ? 0 : block_depth_),
         out_rows_(a_rows_.size()) {
     list_offsets(a_rows_.data(), std::ssize(a_rows_), product_.a.row_stride);
@@ -96,7 +96,7 @@ class PackedProduct {
 
  private:
   void multiply(int64_t position, Span all_rows, Span all_columns) const {
-    for (Span rows : Spans(all_rows.count, even_size(all_rows.count, kBlockRows))) {
+    for (Span rows : Spans(all_rows.count, even_size(all_rows.count, kRowsPerCall))) {
       rows.first += all_rows.first;
       for (Span columns : Spans(all_columns.count, kFinishedColumns)) {
         columns.first += all_columns.first;
