@@ -12,14 +12,17 @@ option(WICK_INSTALL "Add the install rules" ON)
 option(WICK_WERROR "Treat warnings as errors" OFF)
 
 include(cmake/settings.cmake)
-include(cmake/precompile.cmake)
 include(cmake/unity.cmake)
+include(cmake/units.cmake)
 include(cmake/cpu_targets.cmake)
 include(cmake/library.cmake)
 include(cmake/cuda.cmake)
 include(cmake/distributed.cmake)
 if(WICK_INSTALL)
   include(cmake/install.cmake)
+endif()
+if(WICK_INSTALL AND PROJECT_IS_TOP_LEVEL)
+  include(cmake/package.cmake)
 endif()
 
 # Adds `directory` if `option` is on and `package` is present. The library builds without any of these packages.

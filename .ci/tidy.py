@@ -3,8 +3,9 @@
 A source that passes leaves a stamp, named by a hash of what decides the result: the tool, its configuration, the flags,
 the source and the project headers that it reaches. Paths are relative to the project, so clones share their stamps.
 
-Most of a source's time goes on the standard headers, so those of a folder are joined and checked at once. Any that
-draws a complaint there, perhaps only for a name that another has too, is checked again without the others.
+Most of a source's time goes on the standard headers, so the sources that the build compiles as one unit are joined and
+checked at once, and so are small programs. Their text is joined, since some checks pass over an included file. A source
+that draws a complaint there, perhaps only for a name that another has too, is checked again without the others.
 """
 
 import argparse
@@ -27,16 +28,33 @@ ROOT = Path(__file__).resolve().parent.parent
 CLANG_TIDY = "clang-tidy-19"
 INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
 
-BATCH_SIZE = 12
-
 # An entry of compile_commands.json.
 Entry = dict[str, str]
 
 
 def read_entries(build_dir: Path) -> dict[Path, Entry]:
-    """The first C++ entry for each source: a SIMD one is checked for one target, and a CUDA one as it is simulated."""
-    entries = json.loads((build_dir / "compile_commands.json").read_text())
-    return {Path(entry["file"]).resolve(): entry for entry in reversed(entries) if " -x cu " not in entry["command"]}
+    """The first C++ entry for each source: a SIMD one is checked for one target, and a CUDA one as it is simulated.
+
+    The sources of a unit share its entry. See cmake/unity.cmake.
+    """
+    entries: dict[Path, Entry] = {}
+    for entry in json.loads((build_dir / "compile_commands.json").read_text()):
+        if " -x cu " in entry["command"]:
+            continue
+        file = Path(entry["file"]).resolve()
+        is_unit = file.is_relative_to(build_dir.resolve())
+        for source in [ROOT / name for name in INCLUDE.findall(file.read_text())] if is_unit else [file]:
+            entries.setdefault(source, entry)
+    return entries
+
+
+def for_file(entry: Entry, file: str) -> Entry:
+    """The entry that compiles `file` with the same flags."""
+    return entry | {"file": file, "command": f"{flags_of(entry)} -c {shlex.quote(file)}"}
+
+
+def flags_of(entry: Entry) -> str:
+    return entry["command"].partition(" -o ")[0]
 
 
 @functools.cache
@@ -67,7 +85,7 @@ def tool_version() -> str:
 
 
 def stamp_name(source: Path, entry: Entry) -> str:
-    flags = [flag.replace(str(ROOT), "") for flag in shlex.split(entry["command"])]
+    flags = [flag.replace(str(ROOT), "") for flag in shlex.split(flags_of(entry))]
     inputs = [(str(path.relative_to(ROOT)), path.read_text()) for path in sorted(inputs_of(source, entry["command"]))]
     return hashlib.sha256(json.dumps([tool_version(), flags, inputs]).encode()).hexdigest()
 
@@ -80,15 +98,26 @@ def run_tidy(entry: Entry) -> subprocess.CompletedProcess[str]:
         return subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False)
 
 
+def is_plain_program(source: Path) -> bool:
+    """Whether it has `main`, and would mean the same inside a namespace."""
+    text = source.read_text()
+    return "int main(" in text and not re.search(r'^(namespace \w|#(?!include <|include "[\w/]+/))', text, re.MULTILINE)
+
+
 def joined(sources: list[Path]) -> list[tuple[Path, str]]:
-    """Each line with its source, less the includes that an earlier source has."""
+    """Each line with its source, less the includes that an earlier source has. Each program gets a namespace."""
     lines: list[tuple[Path, str]] = []
-    for source in sources:
+    for number, source in enumerate(sources):
         earlier = {match[1] for _, line in lines if (match := INCLUDE.match(line))}
-        for line in source.read_text().splitlines():
-            match = INCLUDE.match(line)
-            if not match or match[1] not in earlier:
-                lines.append((source, line))
+        own = [
+            line
+            for line in source.read_text().splitlines()
+            if not (match := INCLUDE.match(line)) or match[1] not in earlier
+        ]
+        if is_plain_program(source):
+            body = [line for line in own if not INCLUDE.match(line)]
+            own = [*filter(INCLUDE.match, own), f"namespace program{number} {{", *body, "}"]
+        lines += [(source, line) for line in own]
     return lines
 
 
@@ -97,8 +126,9 @@ def suspects_among(sources: list[Path], entry: Entry) -> list[Path]:
     lines = joined(sources)
     with tempfile.NamedTemporaryFile("w", suffix=sources[0].suffix) as file:
         print(*(line for _, line in lines), sep="\n", file=file, flush=True)
-        command = f"{entry['command'].replace(entry['file'], file.name)} -iquote {shlex.quote(str(sources[0].parent))}"
-        result = run_tidy(entry | {"file": file.name, "command": command})
+        entry = for_file(entry, file.name)
+        folders = shlex.join(f"-iquote{folder}" for folder in sorted({source.parent for source in sources}))
+        result = run_tidy(entry | {"command": f"{entry['command']} {folders}"})
     numbers = re.findall(rf"^{re.escape(file.name)}:(\d+):\d+: error", result.stdout, re.MULTILINE)
     named = {lines[int(number) - 1][0] for number in numbers}
     return [] if result.returncode == 0 else [source for source in sources if source in named] or sources
@@ -109,7 +139,7 @@ def check(sources: list[Path], entries: dict[Path, Entry], stamps: dict[Path, Pa
     start = time.monotonic()
     complaints = ""
     if len(sources) == 1:
-        result = run_tidy(entries[sources[0]])
+        result = run_tidy(for_file(entries[sources[0]], str(sources[0])))
         complaints = f"FAILED\n{result.stdout}" if result.returncode != 0 else ""
     elif suspects := suspects_among(sources, entries[sources[0]]):
         others = [source for source in sources if source not in suspects]
@@ -117,19 +147,20 @@ def check(sources: list[Path], entries: dict[Path, Entry], stamps: dict[Path, Pa
         return sum(check(part, entries, stamps) for part in parts)
     for source in [] if complaints else sources:
         stamps[source].touch()
-    names = f"{os.path.relpath(sources[0].parent, ROOT)}/ {' '.join(source.name for source in sources)}"
+    names = os.path.relpath(sources[0], ROOT) + (f" and {len(sources) - 1} more" if len(sources) > 1 else "")
     print(f"{names} ({time.monotonic() - start:.0f} s): {complaints or 'passed'}", flush=True)
     return 1 if complaints else 0
 
 
 def batches_of(sources: list[Path], entries: dict[Path, Entry]) -> list[list[Path]]:
-    """Sources of one folder and with the same flags. A program stays alone."""
+    """Sources with the same flags that are one unit, plain programs, or in one folder. The largest come first."""
     groups = defaultdict(list)
     for source in sources:
-        flags = entries[source]["command"].partition(" -o ")[0]
-        groups[source if "int main(" in source.read_text() else source.parent, source.suffix, flags].append(source)
-    batches = [group[i : i + BATCH_SIZE] for group in groups.values() for i in range(0, len(group), BATCH_SIZE)]
-    return sorted(batches, key=len, reverse=True)
+        entry = entries[source]
+        compiled = Path(entry["file"]).resolve()
+        group = compiled if compiled != source else "programs" if is_plain_program(source) else source.parent
+        groups[group, source.suffix, re.sub(r" -O\w", "", flags_of(entry))].append(source)
+    return sorted(groups.values(), key=lambda batch: sum(source.stat().st_size for source in batch), reverse=True)
 
 
 def main() -> None:

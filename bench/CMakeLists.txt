@@ -3,6 +3,7 @@ file(GLOB cases CONFIGURE_DEPENDS cases/*.cpp)
 add_executable(wick_bench EXCLUDE_FROM_ALL ${cases})
 target_include_directories(wick_bench PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(wick_bench PRIVATE wick::torch benchmark::benchmark)
+wick_unity_build(wick_bench)
 
 find_package(OpenBLAS CONFIG QUIET)
 if(OpenBLAS_FOUND)

@@ -53,6 +53,9 @@ if(NOT wick_chosen_architectures)
   set(wick_chosen_architectures $ENV{CUDAARCHS})
 endif()
 enable_language(CUDA)
+if(wick_supplies_release_flags)
+  string(PREPEND CMAKE_CUDA_FLAGS "${CMAKE_CUDA_FLAGS_RELEASE} ")
+endif()
 if(NOT wick_chosen_architectures AND CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
   set(wick_chosen_architectures native)
 elseif(NOT wick_chosen_architectures)
@@ -92,7 +95,7 @@ wick_register_kernels(kernels/cuda/register.cpp ${wick_cuda_host_sources} ${wick
 
 add_library(wick_cuda_host OBJECT ${wick_cuda_host_sources})
 wick_cuda_settings(wick_cuda_host)
-wick_precompile(wick_cuda_host <fmt/core.h>)
+wick_unit(kernels/cuda LEVEL -O2 PATHS kernels/cuda)
 
 # The headers that generated kernels include, as text for NVRTC.
 set(wick_embedded "")
@@ -104,11 +107,15 @@ foreach(header include/wick/core/export.h include/wick/core/half.h kernels/commo
   string(REGEX REPLACE "^include/" "" name ${header})
   string(APPEND wick_embedded "{\"${name}\", R\"header(${text})header\"},\n")
 endforeach()
-file(CONFIGURE OUTPUT embedded/embedded_headers.inc CONTENT "@wick_embedded@" @ONLY)
-set_source_files_properties(kernels/cuda/fused/compiler.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/embedded)
+file(CONFIGURE OUTPUT ${wick_generated_dir}/embedded/embedded_headers.inc CONTENT "@wick_embedded@" @ONLY)
+target_include_directories(wick_cuda_host PRIVATE ${wick_generated_dir}/embedded)
+wick_unity_build(wick_cuda_host)
 
 add_library(wick_cuda MODULE ${wick_cuda_device_sources})
 wick_cuda_module(wick_cuda)
+# The pointwise kernels take as long as all the others, so the two compile side by side.
+set_source_files_properties(kernels/cuda/pointwise.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+wick_unity_build(wick_cuda)
 target_link_libraries(wick_cuda PRIVATE CUDA::cublas)
 set_target_properties(wick_cuda PROPERTIES CUDA_ARCHITECTURES "${WICK_CUDA_ARCHITECTURES}" CUDA_STANDARD 20
                                            CUDA_RUNTIME_LIBRARY Static CUDA_VISIBILITY_PRESET hidden)

@@ -14,5 +14,4 @@ function(wick_register_kernels caller)
   # An edit may add or remove such a function.
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
   set_property(SOURCE ${caller} APPEND PROPERTY COMPILE_DEFINITIONS "WICK_KERNEL_FAMILIES=${rows}")
-  set_property(SOURCE ${caller} PROPERTY SKIP_PRECOMPILE_HEADERS ON)
 endfunction()

@@ -38,7 +38,6 @@ wick_register_kernels(kernels/cpu/simd/register.cpp ${wick_simd_sources})
 add_library(wick ${wick_sources} ${wick_kernel_sources})
 add_library(wick::wick ALIAS wick)
 wick_library_settings(wick)
-wick_precompile(wick <fmt/core.h>)
 target_link_libraries(wick PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # The settings for a library that programs link.
@@ -56,12 +55,12 @@ function(wick_public_library target)
 endfunction()
 
 wick_public_library(wick)
-if(NOT BUILD_SHARED_LIBS)
-  set_source_files_properties(src/dispatch/cuda_module.cpp PROPERTIES COMPILE_DEFINITIONS WICK_STATIC_LIBRARY)
-endif()
-# These sources redefine macros before they include the public headers, so no other may have included them first.
-set_source_files_properties(src/call/table.cpp src/ops/primitives.cpp
-                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON SKIP_PRECOMPILE_HEADERS ON COMPILE_OPTIONS -O1)
+# Definitions go only to the sources that read them, so that ccache can share the other objects between configurations.
+list(TRANSFORM WICK_CPU_TARGETS PREPEND WICK_HAS_ OUTPUT_VARIABLE wick_target_definitions)
+list(TRANSFORM wick_target_definitions TOUPPER)
+set_source_files_properties(kernels/cpu/backend.cpp PROPERTIES COMPILE_DEFINITIONS "${wick_target_definitions}")
+set_source_files_properties(src/dispatch/cuda_module.cpp PROPERTIES COMPILE_DEFINITIONS
+                            $<$<NOT:$<BOOL:${BUILD_SHARED_LIBS}>>:WICK_STATIC_LIBRARY>)
 wick_unity_build(wick)
 
 # wick::torch adds LibTorch's header names and namespaces.
@@ -75,11 +74,14 @@ target_link_libraries(wick_torch INTERFACE wick)
 foreach(simd IN LISTS WICK_CPU_TARGETS)
   add_library(wick_${simd} OBJECT ${wick_simd_sources})
   wick_library_settings(wick_${simd})
-  wick_precompile(wick_${simd} <fmt/core.h>)
   wick_unity_build(wick_${simd})
   target_compile_definitions(wick_${simd} PRIVATE WICK_SIMD=${simd} HWY_COMPILE_ONLY_STATIC
                                                   HWY_BASELINE_TARGETS=${wick_highway_target_${simd}})
-  string(TOUPPER ${simd} upper)
-  target_compile_definitions(wick PRIVATE WICK_HAS_${upper})
   target_sources(wick PRIVATE $<TARGET_OBJECTS:wick_${simd}>)
 endforeach()
+
+# Beside a vector instruction set, the portable kernels are only a fallback, and -O3 would triple their time to compile.
+if(TARGET wick_portable AND NOT WICK_CPU_TARGETS STREQUAL "portable")
+  wick_optimization_option(wick_fallback_level -O1)
+  target_compile_options(wick_portable PRIVATE ${wick_fallback_level})
+endif()

@@ -14,8 +14,17 @@ if(NOT CMAKE_BUILD_TYPE AND NOT wick_multi_config)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
   else()
     string(PREPEND CMAKE_CXX_FLAGS "${CMAKE_CXX_FLAGS_RELEASE} ")
+    set(wick_supplies_release_flags ON)
   endif()
 endif()
 
+# Generated sources have the same path from the top of the build whether or not Wick is a subproject, so ccache serves both.
+set(wick_generated_dir ${CMAKE_BINARY_DIR}/wick-generated)
+
 set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;$<$<BOOL:${WICK_WERROR}>:-Werror>>")
+
+# Sets `result` to an option that selects the optimisation `level`, and does nothing in a Debug or MinSizeRel build.
+function(wick_optimization_option result level)
+  set(${result} "$<$<NOT:$<CONFIG:Debug,MinSizeRel>>:${level}>" PARENT_SCOPE)
+endfunction()

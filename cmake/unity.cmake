@@ -1,15 +1,15 @@
-# Unity builds: the sources of a folder are compiled as one, so that its headers are parsed, and their inline functions
-# optimised, only once. Names in anonymous namespaces must therefore be unique within a folder.
+# Unity builds: several sources are compiled as one unit, so that their headers are parsed, and their inline functions
+# optimised, only once. Names in anonymous namespaces must therefore be unique within a unit.
 #
 # CMake's own UNITY_BUILD is not used for two reasons. It includes the sources by absolute path, so ccache could not share
 # objects between clones, and it leaves out every source that has options of its own.
 
-option(WICK_UNITY "Compile the sources of each folder as one" ON)
+option(WICK_UNITY "Compile related sources together, which is several times faster" ON)
 
 # wick_unity_build(TARGET): call it after the target's sources have been given their properties.
 #
-# Sources are joined if they have the same COMPILE_OPTIONS and the same UNITY_GROUP, which defaults to their folder. A source
-# with SKIP_UNITY_BUILD_INCLUSION, COMPILE_DEFINITIONS or INCLUDE_DIRECTORIES is compiled alone.
+# Sources are joined if they have the same options, definitions and UNITY_GROUP, which defaults to their folder. A source
+# with SKIP_UNITY_BUILD_INCLUSION is compiled alone.
 function(wick_unity_build target)
   if(NOT WICK_UNITY)
     return()
@@ -18,10 +18,10 @@ function(wick_unity_build target)
   list(FILTER sources INCLUDE REGEX "\\.(cpp|cu)$")
   set(units "")
   foreach(source IN LISTS sources)
-    foreach(property COMPILE_OPTIONS UNITY_GROUP SKIP_UNITY_BUILD_INCLUSION COMPILE_DEFINITIONS INCLUDE_DIRECTORIES)
-      get_source_file_property(${property} ${source} ${property})
+    foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS UNITY_GROUP SKIP_UNITY_BUILD_INCLUSION)
+      get_property(${property} SOURCE ${source} PROPERTY ${property})
     endforeach()
-    if(SKIP_UNITY_BUILD_INCLUSION OR COMPILE_DEFINITIONS OR INCLUDE_DIRECTORIES)
+    if(SKIP_UNITY_BUILD_INCLUSION)
       continue()
     endif()
     cmake_path(ABSOLUTE_PATH source NORMALIZE OUTPUT_VARIABLE path)
@@ -29,8 +29,8 @@ function(wick_unity_build target)
     if(NOT UNITY_GROUP)
       cmake_path(GET path PARENT_PATH UNITY_GROUP)
     endif()
-    if(COMPILE_OPTIONS)
-      string(MD5 digest "${COMPILE_OPTIONS}")
+    if(COMPILE_OPTIONS OR COMPILE_DEFINITIONS)
+      string(MD5 digest "${COMPILE_OPTIONS};${COMPILE_DEFINITIONS}")
       string(SUBSTRING ${digest} 0 4 digest)
       string(APPEND UNITY_GROUP -${digest})
     endif()
@@ -44,10 +44,10 @@ function(wick_unity_build target)
   get_target_property(sources ${target} SOURCES)
   list(REMOVE_DUPLICATES units)
   foreach(unit IN LISTS units)
-    set(file ${CMAKE_CURRENT_BINARY_DIR}/unity/${target}/${unit})
+    set(file ${wick_generated_dir}/unity/${target}/${unit})
     file(CONFIGURE OUTPUT ${file} CONTENT "${${unit}_text}")
     list(GET ${unit}_sources 0 first)
-    foreach(property COMPILE_OPTIONS LANGUAGE SKIP_PRECOMPILE_HEADERS)
+    foreach(property COMPILE_OPTIONS COMPILE_DEFINITIONS LANGUAGE SKIP_PRECOMPILE_HEADERS)
       get_property(value SOURCE ${first} PROPERTY ${property})
       set_property(SOURCE ${file} PROPERTY ${property} ${value})
     endforeach()

@@ -1,3 +1,7 @@
+# The examples leave the work to the library, so more optimisation would only make them slower to build.
+wick_optimization_option(wick_example_level -O1)
+add_compile_options(${wick_example_level})
+
 foreach(example tensor_basics linear_regression transformer_encoder custom_op custom_device)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE wick::wick)

@@ -8,19 +8,30 @@ file(GLOB wick_support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(test_support STATIC ${wick_support_sources})
 target_link_libraries(test_support PUBLIC wick::wick GTest::gtest Threads::Threads)
 target_include_directories(test_support PUBLIC ${PROJECT_SOURCE_DIR})
-set_source_files_properties(support/main.cpp PROPERTIES COMPILE_DEFINITIONS WICK_SKIP_CODE=${wick_skip_code})
+target_compile_definitions(test_support PUBLIC WICK_SKIP_CODE=${wick_skip_code})
 # Optimising a test takes longer than running it unoptimised.
 target_compile_options(test_support PUBLIC -O0)
-wick_precompile(test_support <gtest/gtest.h>)
 
-# These files are the exception: they touch every element of every sample.
+# ccache passes over a source with a precompiled header unless CCACHE_SLOPPINESS allows it, as the scripts' does.
+set(wick_precompiles_by_default OFF)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND (NOT CMAKE_CXX_COMPILER_LAUNCHER OR "$ENV{CCACHE_SLOPPINESS}" MATCHES pch_defines))
+  set(wick_precompiles_by_default ON)
+endif()
+option(WICK_PRECOMPILE "Precompile the headers that most tests include" ${wick_precompiles_by_default})
+if(WICK_PRECOMPILE)
+  target_precompile_headers(test_support PRIVATE <gtest/gtest.h> <filesystem> <fstream> <random> <thread> <wick/autograd.h>
+                                                 <wick/nn.h> <wick/ops.h> <wick/optim.h>)
+endif()
+
+# These files are optimised all the same, because they touch every element of every sample.
 set_source_files_properties(support/tensors.cpp ops/harness/array.cpp ops/harness/inputs.cpp ops/harness/placement.cpp
                             ops/harness/random_checks.cpp ops/harness/row.cpp ops/harness/trial.cpp ops/rows/reduce.cpp
                             ops/rows/index.cpp ops/rows/sequence.cpp ops/rows/statistics.cpp
                             kernels/conv_reference.cpp kernels/gemm_test.cpp
                             PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
 
-set_source_files_properties(dispatch/reference_test.cpp PROPERTIES COMPILE_DEFINITIONS WICK_ROOT="${PROJECT_SOURCE_DIR}")
+set_source_files_properties(support/source_path.cpp PROPERTIES COMPILE_DEFINITIONS WICK_ROOT="${PROJECT_SOURCE_DIR}"
+                                                               SKIP_PRECOMPILE_HEADERS ON)
 wick_unity_build(test_support)
 
 function(wick_add_test name folder filter)
@@ -45,6 +56,7 @@ endfunction()
 function(wick_add_test_program folder)
   add_executable(test_${folder} ${ARGN})
   target_link_libraries(test_${folder} PRIVATE test_support wick::torch fmt::fmt ZLIB::ZLIB)
+  set_source_files_properties(${ARGN} PROPERTIES UNITY_GROUP tests/${folder})
   wick_unity_build(test_${folder})
   if(WICK_PRECOMPILE)
     target_precompile_headers(test_${folder} REUSE_FROM test_support)
@@ -63,11 +75,6 @@ foreach(folder core dispatch autograd ops kernels nn optim data io compile train
   else()
     wick_add_tests(${folder} ${folder} "${sources}")
   endif()
-endforeach()
-target_compile_definitions(test_oracle PRIVATE WICK_ORACLE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/oracle/cases.gz"
-                                               WICK_ORACLE_SCHEMAS="${CMAKE_CURRENT_SOURCE_DIR}/oracle/schemas.gz")
-foreach(program test_io test_train)
-  target_compile_definitions(${program} PRIVATE WICK_SAMPLE_FILES="${CMAKE_CURRENT_SOURCE_DIR}/io/files")
 endforeach()
 target_link_libraries(test_train PRIVATE nlohmann_json::nlohmann_json)
 

@@ -16,6 +16,8 @@ if command -v ccache >/dev/null; then
 fi
 # With paths made relative to the clone, one cache serves clones in any folder.
 export CCACHE_BASEDIR=$root CCACHE_NOHASHDIR=1
+# Without this, ccache would pass over the tests, which have a precompiled header.
+export CCACHE_SLOPPINESS=pch_defines,time_macros
 
 # configure [CMAKE_OPTION...]
 configure() {

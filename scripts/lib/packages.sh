@@ -10,7 +10,7 @@ declare -A packages=(
   [bench]="libbenchmark-dev libopenblas-dev python3 time"
   [aarch64]="g++-aarch64-linux-gnu qemu-user"
   [fuzz]="ccache clang-19 libclang-rt-19-dev"
-  [ci]="ccache clang-19 clang-format-19 clang-tidy-19 git pkgconf python3-venv shellcheck"
+  [ci]="ccache clang-19 clang-format-19 clang-tidy-19 dpkg-dev file git pkgconf python3-venv shellcheck"
 )
 
 is_installed() {

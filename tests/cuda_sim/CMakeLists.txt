@@ -14,13 +14,13 @@ file(CONFIGURE OUTPUT h100_profile.h CONTENT [[constexpr const char* kH100Profil
 file(READ generated_code.h wick_generated_code)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS generated_code.h)
 file(CONFIGURE OUTPUT generated_code.inc CONTENT [[R"header(@wick_generated_code@)header"]] @ONLY)
-set_source_files_properties(nvrtc.cpp PROPERTIES COMPILE_DEFINITIONS WICK_HOST_COMPILER="${CMAKE_CXX_COMPILER}")
 
 # The stand-ins that need neither cuDNN nor NVRTC.
 add_library(cuda_stand_ins OBJECT cublas.cpp fiber.cpp graphs.cpp launch.cpp memory.cpp queues.cpp runtime.cpp
                                   threads.cpp)
 wick_cuda_settings(cuda_stand_ins)
 target_link_libraries(cuda_stand_ins PUBLIC Boost::context)
+wick_unity_build(cuda_stand_ins)
 
 # wick_simulate(SOURCE...): compiles .cu files as C++ in this directory. More optimisation would cost more than it saves.
 function(wick_simulate)
@@ -32,6 +32,7 @@ wick_simulate(${wick_cuda_device_sources})
 add_library(wick_cuda_sim MODULE ${wick_cuda_device_sources} cudnn.cpp cudnn_records.cpp nvrtc.cpp)
 wick_cuda_module(wick_cuda_sim)
 target_include_directories(wick_cuda_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(wick_cuda_sim PRIVATE WICK_HOST_COMPILER="${CMAKE_CXX_COMPILER}")
 target_link_libraries(wick_cuda_sim PRIVATE cuda_stand_ins)
 foreach(function Create SetStream BackendCreateDescriptor BackendDestroyDescriptor BackendSetAttribute
                  BackendGetAttribute BackendFinalize BackendExecute)
@@ -46,6 +47,8 @@ if(WICK_NCCL_HEADER)
 else()
   message(NOTICE "Wick skips the tests of its NCCL calls because nccl.h is missing.")
 endif()
+set_source_files_properties(${PROJECT_SOURCE_DIR}/kernels/cuda/pointwise.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+wick_unity_build(wick_cuda_sim)
 
 # wick_add_simulated_test(NAME FOLDER FILTER [VARIABLE=VALUE...]): unlike on a GPU, a missing device is a failure here.
 function(wick_add_simulated_test name folder filter)

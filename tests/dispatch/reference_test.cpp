@@ -4,6 +4,8 @@
 #include <wick/call.h>
 #include <wick/extension.h>
 
+#include "tests/support/source_path.h"
+
 #include <gtest/gtest.h>
 
 #include <algorithm>
@@ -14,8 +16,6 @@ namespace wick::test {
 namespace {
 
 using Rows = std::vector<const FunctionSchema*>;
-
-const std::filesystem::path kRoot = WICK_ROOT;
 
 constexpr const char* kFunctionsIntroduction = R"(# Operator reference
 
@@ -125,7 +125,7 @@ TEST(Reference, ListsEveryFunctionAndEveryRegisteredOperator) {
     // Other tests register operators of their own, under a prefix.
     if (std::string_view(op->name()).find("::") == std::string_view::npos) expected += primitive_row(*op);
   }
-  const std::filesystem::path page = kRoot / "docs/reference.md";
+  const std::filesystem::path page = source_path("docs/reference.md");
   if (std::getenv("WICK_WRITE_REFERENCE") != nullptr) std::ofstream(page) << expected;
   EXPECT_TRUE(text_of(page) == expected) << "Run this test with WICK_WRITE_REFERENCE=1.";
 }

@@ -4,6 +4,7 @@
 
 #include "tests/support/assertions.h"
 #include "tests/support/scratch_folder.h"
+#include "tests/support/source_path.h"
 
 // The files that samples/write.py and samples/write.cpp wrote, and what is in them.
 
@@ -11,7 +12,7 @@ namespace wick::test {
 
 using Keys = std::vector<std::string>;
 
-inline std::string sample_file(const std::string& name) { return WICK_SAMPLE_FILES "/" + name; }
+inline std::string sample_file(const std::string& name) { return source_path("tests/io/files/" + name); }
 
 inline Tensor ramp(ScalarType dtype = kFloat) { return make({0, 1, 2, 3, 100, 127}, {2, 3}).to(dtype); }
 

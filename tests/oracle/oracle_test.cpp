@@ -5,6 +5,7 @@
 #include "tests/oracle/subjects.h"
 #include "tests/support/assertions.h"
 #include "tests/support/scopes.h"
+#include "tests/support/source_path.h"
 #include "tests/support/tensors.h"
 
 #include <cmath>
@@ -18,7 +19,7 @@ const std::map<std::string, std::vector<std::string>>& lines_by_subject() {
   static const auto all = [] {
     const char* chosen = std::getenv("WICK_ORACLE_CASES");
     std::map<std::string, std::vector<std::string>> lines;
-    for (std::string& line : read_lines(chosen != nullptr ? chosen : WICK_ORACLE_CASES))
+    for (std::string& line : read_lines(chosen != nullptr ? chosen : source_path("tests/oracle/cases.gz")))
       lines[line.substr(0, line.find(' '))].push_back(std::move(line));
     return lines;
   }();

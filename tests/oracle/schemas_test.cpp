@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "tests/oracle/case.h"
+#include "tests/support/source_path.h"
 
 #include <map>
 #include <set>
@@ -14,7 +15,7 @@ std::string name_in(const std::string& schema) { return schema.substr(0, schema.
 
 TEST(Schemas, EveryRowHasPyTorchsParametersDefaultsAndResult) {
   std::map<std::string, std::string> recorded;
-  for (const std::string& line : read_lines(WICK_ORACLE_SCHEMAS))
+  for (const std::string& line : read_lines(source_path("tests/oracle/schemas.gz")))
     recorded[name_in(line)] = line.substr(0, line.size() - 1);
 
   std::set<std::string> seen;

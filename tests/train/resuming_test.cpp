@@ -1,3 +1,4 @@
+#include "tests/support/source_path.h"
 #include "tests/support/warnings.h"
 #include "tests/train/problem.h"
 
@@ -146,7 +147,7 @@ TEST_F(Resuming, FromEachVersion) {
   const History expected = Program(folder / "whole").run();
   for (const std::string version : {"1", "2"}) {
     std::filesystem::create_directory(folder / version);
-    std::filesystem::copy(WICK_SAMPLE_FILES "/wick-" + version + ".fit.safetensors",
+    std::filesystem::copy(source_path("tests/io/files/wick-" + version + ".fit.safetensors"),
                           folder / version + "/latest.safetensors");
     Program resumed(folder / version);
     const History history = resumed.run();
@@ -159,7 +160,7 @@ TEST_F(Resuming, FromEachVersion) {
 
 TEST_F(Resuming, FromVersion1WithALongerScheduleButNotAnotherBatchSize) {
   const auto run = [this](size_t batch_size) {
-    std::filesystem::copy(WICK_SAMPLE_FILES "/wick-1.fit.safetensors", folder / "latest.safetensors",
+    std::filesystem::copy(source_path("tests/io/files/wick-1.fit.safetensors"), folder / "latest.safetensors",
                           std::filesystem::copy_options::overwrite_existing);
     nn::Sequential model = make_noisy_model();
     optim::Adam optimizer(model->parameters());

@@ -1,0 +1,41 @@
+# Which of the library's folders are compiled together, and how much each unit is optimised. A unit spends seconds on its
+# headers, so there are few; none is so large that a build on many cores waits long for it. A folder that is not named here
+# is a unit of its own, optimised as the build type says.
+
+set(WICK_HOST_OPTIMIZATION "" CACHE STRING "An option, such as -Og, that replaces the level of all code but the kernels")
+
+# wick_unit(NAME [LEVEL -ON] PATHS PATH...): a path is a source, or a folder with all below it. A later call overrides an
+# earlier one.
+function(wick_unit name)
+  cmake_parse_arguments(unit "" LEVEL PATHS ${ARGN})
+  list(TRANSFORM unit_PATHS APPEND /*.cpp REGEX "/[^./]+$")
+  file(GLOB_RECURSE sources ${unit_PATHS})
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${name})
+  if(unit_LEVEL AND WICK_HOST_OPTIMIZATION)
+    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS ${WICK_HOST_OPTIMIZATION})
+  elseif(unit_LEVEL)
+    wick_optimization_option(option ${unit_LEVEL})
+    set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS ${option})
+  endif()
+endfunction()
+
+# Kernels need -O3, which unrolls and vectorises their loops. Those under simd/ are compiled for each instruction set.
+set(simd kernels/cpu/simd)
+wick_unit(kernels/cpu PATHS kernels/common kernels/cpu)
+wick_unit(${simd}/others PATHS ${simd})
+wick_unit(${simd}/pointwise PATHS ${simd}/pointwise.cpp ${simd}/convert.cpp)
+wick_unit(${simd}/products PATHS ${simd}/conv ${simd}/gemm ${simd}/fused ${simd}/convolution.cpp ${simd}/matrix.cpp)
+
+# This code runs in each call of an operator, and is most of the time of a call on small tensors.
+wick_unit(src/dispatch LEVEL -O3 PATHS src/core src/common src/dispatch src/autocast src/autograd src/cuda)
+wick_unit(src/ops LEVEL -O3 PATHS src/ops)
+wick_unit(src/compile LEVEL -O2 PATHS src/compile)
+
+# This code runs once for a layer, a batch or a file, and leaves the work to operators and to the system.
+wick_unit(src/nn LEVEL -O1 PATHS src/nn src/optim src/data)
+wick_unit(src/io LEVEL -O1 PATHS src/io src/train src/profiler)
+wick_unit(src/call LEVEL -O1 PATHS src/call src/ops/primitives.cpp)
+wick_unit(src/distributed LEVEL -O2 PATHS src/distributed)
+
+# These sources redefine a macro before they include the public headers, so no other may have included them first.
+set_source_files_properties(src/call/table.cpp src/ops/primitives.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
