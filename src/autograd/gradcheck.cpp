@@ -114,7 +114,8 @@ bool gradgradcheck(const CheckedFunction& function, const variable_list& inputs,
   const Tensor output = function(inputs);
   variable_list extended = inputs;
   extended.push_back(
-      randn(output.sizes(), Generator(Generator::kDefaultSeed), output.options().dtype(kDouble).requires_grad(true)));
+      randn(output.sizes(), Generator(Generator::kDefaultSeed), TensorOptions(output.device()).dtype(kDouble))
+          .requires_grad_());
   return check_jacobians("gradgradcheck", gradients, extended, options);
 }
 
