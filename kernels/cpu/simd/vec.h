@@ -58,29 +58,6 @@ HWY_INLINE void store(Vec<T> value, T* to) {
   hn::StoreU(value.raw, Tag<T>(), to);
 }
 
-// These two serve instruction sets without masked loads and stores. Inlined, they would be much of the kernels' code.
-// They are static so that the compiler knows which registers they leave alone, and the caller need save no others.
-
-template <class T>
-static HWY_NOINLINE Vec<T> load_lane_by_lane(const T* from, int64_t count, T fill) {
-  // Blending is faster than filling a buffer, since loading a vector would wait for each of the scalar stores.
-  Vec<T> value = fill;
-  for (int64_t lanes = count < kLanes<T> ? count : kLanes<T>; lanes > 0; --lanes) {
-    value =
-        hn::IfThenElse(hn::FirstN(Tag<T>(), static_cast<size_t>(lanes)), hn::Set(Tag<T>(), from[lanes - 1]), value.raw);
-  }
-  return value;
-}
-
-template <class T>
-static HWY_NOINLINE void store_lane_by_lane(Vec<T> value, T* to, int64_t count) {
-  std::array<T, kLanes<T>> padded;
-  store(value, padded.data());
-  for (int64_t i = 0; i < kLanes<T>; ++i) {
-    if (i < count) to[i] = padded[i];
-  }
-}
-
 /// Loads the first `count` lanes, from none to all, and sets the others to `fill`. It touches no memory beyond them.
 template <class T>
 HWY_INLINE Vec<T> load_first(const T* from, int64_t count, std::type_identity_t<T> fill = 0) {
@@ -88,7 +65,10 @@ HWY_INLINE Vec<T> load_first(const T* from, int64_t count, std::type_identity_t<
   const auto wanted = hn::FirstN(Tag<T>(), static_cast<size_t>(count));
   return hn::IfThenElse(wanted, hn::MaskedLoad(wanted, Tag<T>(), from), hn::Set(Tag<T>(), fill));
 #else
-  return count == kLanes<T> ? load(from) : load_lane_by_lane<T>(from, count, fill);
+  if (count == kLanes<T>) return load(from);
+  std::array<T, kLanes<T>> padded;
+  for (int64_t i = 0; i < kLanes<T>; ++i) padded[i] = i < count ? from[i] : fill;
+  return load(padded.data());
 #endif
 }
 
@@ -99,7 +79,11 @@ HWY_INLINE void store_first(Vec<T> value, T* to, int64_t count) {
   hn::BlendedStore(value.raw, hn::FirstN(Tag<T>(), static_cast<size_t>(count)), Tag<T>(), to);
 #else
   if (count == kLanes<T>) return store(value, to);
-  store_lane_by_lane(value, to, count);
+  std::array<T, kLanes<T>> padded;
+  store(value, padded.data());
+  for (int64_t i = 0; i < kLanes<T>; ++i) {
+    if (i < count) to[i] = padded[i];
+  }
 #endif
 }
 
