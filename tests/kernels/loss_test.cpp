@@ -73,7 +73,8 @@ TEST(Loss, MsePairsElementsAcrossLayouts) {
 TEST(Loss, RejectsBadInput) {
   const Tensor scores = zeros({2, 3});
   const Tensor classes = zeros({2}, kLong);
-  EXPECT_TRUE(throws([&] { cross_entropy_loss(scores, classes + 3); }, {"cross_entropy: ", "target 3", "3 classes"}));
+  EXPECT_TRUE(
+      throws([&] { cross_entropy_loss(scores, classes + 3); }, {"cross_entropy_loss: ", "target 3", "3 classes"}));
   EXPECT_TRUE(throws([&] { nll_loss(scores, classes - 1); }, {"nll_loss: ", "target -1"}));
   EXPECT_TRUE(throws([&] { nll_loss(scores, classes.to(kInt)); }, {"int32", "int64"}));
   EXPECT_TRUE(throws([&] { nll_loss(scores, classes.unsqueeze(1)); }, {"[2, 1]", "needs [2]"}));
