@@ -18,6 +18,12 @@ std::span<const uint8_t> inputs_of(const detail::Formula& formula) {
   return {formula.inputs.data(), formula.input_count};
 }
 
+/// The number of the formula's parameters that are arguments or outputs, and so must be saved.
+size_t saved_count(const detail::Formula& formula) {
+  return formula.source_count - std::ranges::count(std::span(formula.sources).first(formula.source_count), Kind::Grad,
+                                                   &detail::Formula::Source::kind);
+}
+
 /// Saves an argument, as a copy if the call is about to write to its storage.
 SavedTensor save_argument(const Tensor& tensor, const detail::Call& call) {
   const auto shares_storage = [&tensor](const Tensor& other) {
@@ -72,10 +78,13 @@ bool OperatorNode::is_needed(const Formula& formula) const {
 
 template <class Visit>
 void OperatorNode::for_each_parameter(const Visit& visit) {
+  if (parameters_.empty()) return;
   Parameter* parameter = parameters_.data();
   for (const Formula& formula : op_.formulas()) {
     if (!is_needed(formula)) continue;
-    for (size_t i = 0; i < formula.source_count; ++i) visit(formula.sources[i], *parameter++);
+    for (size_t i = 0; i < formula.source_count; ++i) {
+      if (formula.sources[i].kind != Kind::Grad) visit(formula.sources[i], *parameter++);
+    }
   }
 }
 
@@ -92,7 +101,7 @@ OperatorNode::OperatorNode(const detail::Call& call, ArrayRef<IValue> arguments)
   if (overwrites_) edges.push_back(edge_of(call.outputs[0]));
 
   size_t count = 0;
-  for (const Formula& formula : op_.formulas()) count += is_needed(formula) ? formula.source_count : 0;
+  for (const Formula& formula : op_.formulas()) count += is_needed(formula) ? saved_count(formula) : 0;
   parameters_.resize(count);
   for_each_parameter([&](Formula::Source source, Parameter& parameter) {
     if (source.kind != Kind::Argument) return;
@@ -147,11 +156,12 @@ std::string OperatorNode::name() const {
   return name + "Backward0";
 }
 
-IValue OperatorNode::value_of(Formula::Source source, const Parameter& parameter, std::span<const Tensor> gradients) {
-  if (source.kind == Kind::Grad) {
-    if (gradients[source.position].defined()) return gradients[source.position];
-    return source.is_optional ? IValue() : ports[source.position].zeros();
-  }
+IValue OperatorNode::gradient_for(Formula::Source source, std::span<const Tensor> gradients) const {
+  if (gradients[source.position].defined()) return gradients[source.position];
+  return source.is_optional ? IValue() : ports[source.position].zeros();
+}
+
+IValue OperatorNode::value_of(Formula::Source source, const Parameter& parameter) {
   const std::scoped_lock lock(mutex_);
   IValue value = unpack(source, parameter);
   if (source.is_optional && !value.toTensor().defined()) value = nullopt;
@@ -194,13 +204,14 @@ void OperatorNode::apply(std::span<Tensor> gradients, std::span<PendingGradient>
   const Parameter* next = parameters_.data();
   for (const Formula& formula : op_.formulas()) {
     if (!is_needed(formula)) continue;
-    const Parameter* parameters = std::exchange(next, next + formula.source_count);
+    const Parameter* parameters = std::exchange(next, next + saved_count(formula));
     if (!any_edge_of(formula, [pending](size_t edge) { return pending[edge].wanted; })) continue;
     if (takes_only_zeros(formula, gradients)) continue;
     values.clear();
     values.reserve(formula.source_count);
     for (size_t i = 0; i < formula.source_count; ++i) {
-      values.push_back(value_of(formula.sources[i], parameters[i], gradients));
+      const Formula::Source source = formula.sources[i];
+      values.push_back(source.kind == Kind::Grad ? gradient_for(source, gradients) : value_of(source, *parameters++));
     }
     results.clear();
     formula.evaluate(values.data(), results);
@@ -220,8 +231,8 @@ void OperatorNode::apply(std::span<Tensor> gradients, std::span<PendingGradient>
 Tensor OperatorNode::part_of(const Tensor& whole) const {
   if (!op_.has(Tags::Part)) return {};
   std::vector<IValue> arguments{whole};
-  // The first two parameters are the gradient and the tensor.
-  for (size_t i = 2; i < parameters_.size(); ++i) arguments.push_back(parameters_[i].plain);
+  // The first saved parameter is the tensor, which `whole` replaces.
+  for (size_t i = 1; i < parameters_.size(); ++i) arguments.push_back(parameters_[i].plain);
   return op_.call(arguments).front();
 }
 

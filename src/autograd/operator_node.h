@@ -27,14 +27,14 @@ class OperatorNode final : public NodeImpl {
  private:
   using Formula = detail::Formula;
 
-  /// A parameter of a formula: a plain value, or tensors.
+  /// A saved parameter of a formula: a plain value, or tensors. The gradients that a formula takes have none.
   struct Parameter {
     IValue plain;
     optional<SavedTensor> tensor;
     optional<std::vector<SavedTensor>> list;
   };
 
-  /// Calls `visit(source, parameter)` on the parameters of each formula that some edge needs.
+  /// Calls `visit(source, parameter)` on the saved parameters of each formula that some edge needs.
   template <class Visit>
   void for_each_parameter(const Visit& visit);
   /// Whether `holds(edge)` for an edge of one of the formula's inputs.
@@ -42,8 +42,9 @@ class OperatorNode final : public NodeImpl {
   bool any_edge_of(const Formula& formula, const Predicate& holds) const;
   bool is_needed(const Formula& formula) const;
 
-  /// The value that a formula gets for a parameter.
-  IValue value_of(Formula::Source source, const Parameter& parameter, std::span<const Tensor> gradients);
+  /// The value that a formula gets for the gradient of an output, and for a saved parameter.
+  IValue gradient_for(Formula::Source source, std::span<const Tensor> gradients) const;
+  IValue value_of(Formula::Source source, const Parameter& parameter);
   IValue unpack(Formula::Source source, const Parameter& parameter);
   void check_formulas_cover(std::span<const PendingGradient> pending) const;
 
