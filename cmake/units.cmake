@@ -29,13 +29,15 @@ wick_unit(${simd}/products PATHS ${simd}/conv ${simd}/gemm ${simd}/fused ${simd}
 # This code runs in each call of an operator, and is most of the time of a call on small tensors.
 wick_unit(src/dispatch LEVEL -O3 PATHS src/core src/common src/dispatch src/autocast src/autograd src/cuda)
 wick_unit(src/ops LEVEL -O3 PATHS src/ops)
-wick_unit(src/compile LEVEL -O2 PATHS src/compile)
 
-# This code runs once for a layer, a batch or a file, and leaves the work to operators and to the system.
-wick_unit(src/nn LEVEL -O1 PATHS src/nn src/optim src/data)
+# This code runs once for a layer or a step, which only the smallest models notice.
+wick_unit(src/compile LEVEL -O2 PATHS src/compile)
+wick_unit(src/nn LEVEL -O2 PATHS src/nn src/optim src/data)
+wick_unit(src/distributed LEVEL -O2 PATHS src/distributed)
+
+# This code leaves the work to operators and to the system.
 wick_unit(src/io LEVEL -O1 PATHS src/io src/train src/profiler)
 wick_unit(src/call LEVEL -O1 PATHS src/call src/ops/primitives.cpp)
-wick_unit(src/distributed LEVEL -O2 PATHS src/distributed)
 
 # These sources redefine a macro before they include the public headers, so no other may have included them first.
 set_source_files_properties(src/call/table.cpp src/ops/primitives.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
