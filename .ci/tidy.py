@@ -1,17 +1,11 @@
 """Runs clang-tidy on the sources that changed since they last passed.
 
-A source that passes leaves a stamp, named by a hash of what decides the result: the tool, its configuration, the flags,
-the source and the project headers that it reaches. Paths are relative to the project, so clones share their stamps.
-
 Most of a source's time goes on the standard headers, so the sources that the build compiles as one unit are joined and
 checked at once, and so are small programs. Their text is joined, since some checks pass over an included file. A source
 that draws a complaint there, perhaps only for a name that another has too, is checked again without the others.
 """
 
 import argparse
-import functools
-import hashlib
-import itertools
 import json
 import os
 import re
@@ -24,28 +18,9 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parent.parent
+from sources import INCLUDE, ROOT, Entry, flags_of, read_entries, stamp_name
+
 CLANG_TIDY = "clang-tidy-19"
-INCLUDE = re.compile(r'^\s*#\s*include\s*[<"]([^>"]+)[>"]', re.MULTILINE)
-
-# An entry of compile_commands.json.
-Entry = dict[str, str]
-
-
-def read_entries(build_dir: Path) -> dict[Path, Entry]:
-    """The first C++ entry for each source: a SIMD one is checked for one target, and a CUDA one as it is simulated.
-
-    The sources of a unit share its entry. See cmake/unity.cmake.
-    """
-    entries: dict[Path, Entry] = {}
-    for entry in json.loads((build_dir / "compile_commands.json").read_text()):
-        if " -x cu " in entry["command"]:
-            continue
-        file = Path(entry["file"]).resolve()
-        is_unit = file.is_relative_to(build_dir.resolve())
-        for source in [ROOT / name for name in INCLUDE.findall(file.read_text())] if is_unit else [file]:
-            entries.setdefault(source, entry)
-    return entries
 
 
 def for_file(entry: Entry, file: str) -> Entry:
@@ -53,41 +28,10 @@ def for_file(entry: Entry, file: str) -> Entry:
     return entry | {"file": file, "command": f"{flags_of(entry)} -c {shlex.quote(file)}"}
 
 
-def flags_of(entry: Entry) -> str:
-    return entry["command"].partition(" -o ")[0]
-
-
-@functools.cache
-def direct_includes(file: Path, directories: tuple[Path, ...]) -> frozenset[Path]:
-    """The project files that `file` may include. Ignoring conditionals and search order errs toward too many."""
-    names = INCLUDE.findall(file.read_text())
-    candidates = ((directory / name).resolve() for name in names for directory in (file.parent, *directories))
-    return frozenset(path for path in candidates if path.is_relative_to(ROOT) and path.is_file())
-
-
-def inputs_of(source: Path, command: str) -> set[Path]:
-    """`source`, the project headers that it reaches, and the configuration."""
-    flags = shlex.split(command)
-    directories = tuple(Path(flag.removeprefix("-I")) for flag in flags if flag.startswith("-I"))
-    pending = [source, *(ROOT / name for flag, name in itertools.pairwise(flags) if flag == "-include")]
-    reached = set(pending)
-    while pending:
-        fresh = direct_includes(pending.pop(), directories) - reached
-        reached |= fresh
-        pending += fresh
-    return reached | {ROOT / ".clang-tidy"}
-
-
-@functools.cache
-def tool_version() -> str:
-    """The first line alone, as a later one names the host's processor."""
-    return subprocess.check_output([CLANG_TIDY, "--version"], text=True).splitlines()[0]
-
-
-def stamp_name(source: Path, entry: Entry) -> str:
-    flags = [flag.replace(str(ROOT), "") for flag in shlex.split(flags_of(entry))]
-    inputs = [(str(path.relative_to(ROOT)), path.read_text()) for path in sorted(inputs_of(source, entry["command"]))]
-    return hashlib.sha256(json.dumps([tool_version(), flags, inputs]).encode()).hexdigest()
+def tool_and_configuration() -> str:
+    """Only the version's first line counts, as a later one names the host's processor."""
+    version = subprocess.check_output([CLANG_TIDY, "--version"], text=True).splitlines()[0]
+    return version + (ROOT / ".clang-tidy").read_text()
 
 
 def run_tidy(entry: Entry) -> subprocess.CompletedProcess[str]:
@@ -176,7 +120,8 @@ def main() -> None:
         sys.exit(f"No CMake target compiles these, so they cannot be checked: {' '.join(orphans)}")
 
     arguments.stamps.mkdir(parents=True, exist_ok=True)
-    stamps = {source: arguments.stamps / stamp_name(source, entries[source]) for source in sources}
+    tool = tool_and_configuration()
+    stamps = {source: arguments.stamps / stamp_name(source, entries[source], tool) for source in sources}
     stale = [source for source in sources if not stamps[source].exists()]
     print(f"Checking {len(stale)} of {len(sources)} sources; the others passed as they are.", flush=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:

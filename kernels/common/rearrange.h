@@ -12,7 +12,7 @@ namespace wick {
 /// The loops that write `out` while they read `self` with negative strides along `dims`.
 Iteration flipping_iteration(const Tensor& out, const Tensor& self, IntArrayRef dims);
 
-void pad_kernel(const Tensor& out, const Tensor& self, IntArrayRef before, IntArrayRef after, ops::Border border,
+void pad_kernel(const Tensor& out, const Tensor& self, IntArrayRef before, IntArrayRef after, ops::PadMode pad_mode,
                 MemoryFormat format);
 
 }  // namespace wick

@@ -123,7 +123,7 @@ struct Average {
 };
 
 template <class T, class Windows>
-struct Spread {
+struct AverageBackward {
   __device__ void operator()(int64_t offset) const {
     const Pixel pixel = pixels[offset];
     const WindowRange rows = axes[0].over(pixel.row);
@@ -143,7 +143,7 @@ struct Spread {
   std::array<Windows, 2> axes;
 };
 
-/// `Body` is `Average` or `Spread`.
+/// `Body` is `Average` or `AverageBackward`.
 template <template <class, class> class Body, class Windows>
 void run_windows(const Tensor& out, const Tensor& in, const std::array<Windows, 2>& axes) {
   visit_widened(out.scalar_type(), [&]<class T> {
@@ -161,7 +161,8 @@ void sliding_backward_kernel(const Tensor& out, const Tensor& grad_output, IntAr
                              IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding, bool /*ceil_mode*/,
                              bool count_include_pad, int64_t divisor) {
   const auto axes = pooling_axes(sizes, kernel_size, stride, padding);
-  run_windows<Spread>(out, grad_output, sliding_windows(axes, grad_output.sizes(), count_include_pad, divisor));
+  run_windows<AverageBackward>(out, grad_output,
+                               sliding_windows(axes, grad_output.sizes(), count_include_pad, divisor));
 }
 
 void adaptive_kernel(const Tensor& out, const Tensor& self, IntArrayRef /*output_size*/) {
@@ -174,7 +175,7 @@ void adaptive_kernel(const Tensor& out, const Tensor& self, IntArrayRef /*output
 
 void adaptive_backward_kernel(const Tensor& out, const Tensor& grad_output, IntArrayRef sizes,
                               MemoryFormat /*format*/) {
-  run_windows<Spread>(out, grad_output, adaptive_windows(sizes, grad_output.sizes()));
+  run_windows<AverageBackward>(out, grad_output, adaptive_windows(sizes, grad_output.sizes()));
 }
 
 }  // namespace

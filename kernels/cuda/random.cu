@@ -55,7 +55,7 @@ struct Normal {
   T deviation;
 };
 
-struct Between {
+struct UniformInteger {
   __device__ int64_t operator()(const Lanes<uint64_t>& words, int lane) const {
     return integer_between(words[lane], low, high);
   }
@@ -88,7 +88,7 @@ void normal_kernel(const Tensor& out, IntArrayRef /*sizes*/, ScalarType dtype, D
 
 void randint_kernel(const Tensor& out, IntArrayRef /*sizes*/, ScalarType /*dtype*/, Device /*device*/, int64_t low,
                     int64_t high, const Generator& generator) {
-  draw<AnyDtype<int64_t>, uint64_t>(out, generator, Between{low, high});
+  draw<AnyDtype<int64_t>, uint64_t>(out, generator, UniformInteger{low, high});
 }
 
 void bernoulli_kernel(const Tensor& out, IntArrayRef /*sizes*/, Device /*device*/, double p,

@@ -22,11 +22,11 @@ WeightCache::~WeightCache() {
   if (oldest == this) oldest = nullptr;
 }
 
-WeightCache::Fresh::Fresh() : outer_(std::exchange(oldest, nullptr)) {
+WeightCache::EmptyScope::EmptyScope() : outer_(std::exchange(oldest, nullptr)) {
   if (outer_ != nullptr) own_.emplace();
 }
 
-WeightCache::Fresh::~Fresh() { oldest = outer_; }
+WeightCache::EmptyScope::~EmptyScope() { oldest = outer_; }
 
 WeightCache* WeightCache::outermost() { return oldest; }
 

@@ -14,7 +14,7 @@ class WeightCache {
   WeightCache& operator=(const WeightCache&) = delete;
   ~WeightCache();
 
-  class Fresh;
+  class EmptyScope;
 
   /// Null if the thread has none.
   static WeightCache* outermost();
@@ -42,12 +42,12 @@ class WeightCache {
 
 /// Puts an empty cache in the place of the thread's for a scope, so that each call of a compiled function makes the
 /// same conversions, and keeps none of them.
-class WeightCache::Fresh {
+class WeightCache::EmptyScope {
  public:
-  Fresh();
-  Fresh(const Fresh&) = delete;
-  Fresh& operator=(const Fresh&) = delete;
-  ~Fresh();
+  EmptyScope();
+  EmptyScope(const EmptyScope&) = delete;
+  EmptyScope& operator=(const EmptyScope&) = delete;
+  ~EmptyScope();
 
  private:
   WeightCache* outer_;

@@ -19,9 +19,9 @@ struct PartWalk {
       (*this)(padded.narrow(dim, head, middle), original.narrow(dim, head - before[dim], middle), dim + 1, flipped);
 
     Dims mirrored = flipped;
-    if (border == ops::Border::Reflect) mirrored.push_back(dim);
+    if (pad_mode == ops::PadMode::Reflect) mirrored.push_back(dim);
     const auto margin = [&](int64_t start, int64_t length, int64_t source) {
-      const int64_t read = border == ops::Border::Replicate ? 1 : length;
+      const int64_t read = pad_mode == ops::PadMode::Replicate ? 1 : length;
       (*this)(padded.narrow(dim, start, length), original.narrow(dim, source, read), dim + 1, mirrored);
     };
     if (head > 0) margin(0, head, head_source(size, before[dim], head));
@@ -30,26 +30,26 @@ struct PartWalk {
 
   /// The lowest position that a margin reads. It has `length` elements, fewer than its `amount` if a cut reaches it.
   int64_t head_source(int64_t size, int64_t amount, int64_t length) const {
-    if (border == ops::Border::Replicate) return 0;
-    return border == ops::Border::Reflect ? amount - length + 1 : size - amount;
+    if (pad_mode == ops::PadMode::Replicate) return 0;
+    return pad_mode == ops::PadMode::Reflect ? amount - length + 1 : size - amount;
   }
 
   int64_t tail_source(int64_t size, int64_t amount, int64_t length) const {
-    if (border == ops::Border::Replicate) return size - 1;
-    return border == ops::Border::Reflect ? size - 1 - amount : amount - length;
+    if (pad_mode == ops::PadMode::Replicate) return size - 1;
+    return pad_mode == ops::PadMode::Reflect ? size - 1 - amount : amount - length;
   }
 
   IntArrayRef before;
   IntArrayRef after;
-  ops::Border border;
+  ops::PadMode pad_mode;
   FunctionRef<void(const Tensor&, const Tensor&, IntArrayRef)> visit;
 };
 
 }  // namespace
 
 void for_each_padded_part(const Tensor& padded, const Tensor& original, IntArrayRef before, IntArrayRef after,
-                          ops::Border border, FunctionRef<void(const Tensor&, const Tensor&, IntArrayRef)> visit) {
-  PartWalk{before, after, border, visit}(padded, original, 0, {});
+                          ops::PadMode pad_mode, FunctionRef<void(const Tensor&, const Tensor&, IntArrayRef)> visit) {
+  PartWalk{before, after, pad_mode, visit}(padded, original, 0, {});
 }
 
 }  // namespace wick

@@ -30,20 +30,20 @@ bool Budget::has_allowance() const {
          free_misses_ < (free_overhead_ < kFreeOverhead ? kMostFreeMisses : kFewestFreeMisses);
 }
 
-Budget::Permit Budget::permit(size_t signature) {
-  if (has_allowance()) return Permit::CompileNew;
-  if (credit_ > 0) return Permit::CompileRecurring;
-  if (worthwhile_signatures_.contains(signature)) return Permit::Replay;
+Budget::Action Budget::action_for(size_t signature) {
+  if (has_allowance()) return Action::CompileNew;
+  if (credit_ > 0) return Action::CompileRecurring;
+  if (worthwhile_signatures_.contains(signature)) return Action::Replay;
   credit_ += kShare * usual_work_;
-  return Permit::RunEagerly;
+  return Action::RunEagerly;
 }
 
 bool Budget::recurs(size_t hash) { return !remember(missed_traces_, hash); }
 
-void Budget::finish_call(size_t signature, Permit permit, const CallCosts& costs) {
+void Budget::finish_call(size_t signature, Action action, const CallCosts& costs) {
   if (costs.work > 0) usual_work_ = costs.work;
   const double loss = std::max(-costs.gain, 0.0);
-  if (permit != Permit::CompileNew) {
+  if (action != Action::CompileNew) {
     credit_ += (kShare * costs.work) - costs.overhead - loss;
   } else if (costs.misses > 0 || costs.gave_up) {
     ++free_misses_;

@@ -23,7 +23,7 @@ struct CallCosts {
 /// known only by its signature, a hash of its arguments' dtypes and sizes. Use it under `lock_bookkeeping`.
 class Budget {
  public:
-  enum class Permit : char {
+  enum class Action : char {
     RunEagerly,
     /// Trace, and use the graphs that exist.
     Replay,
@@ -33,11 +33,11 @@ class Budget {
     CompileNew,
   };
 
-  Permit permit(size_t signature);
+  Action action_for(size_t signature);
   /// Remembers the hash of a trace that missed, and returns whether it has missed before.
   bool recurs(size_t hash);
   /// Updates the budget at the end of a call that was traced.
-  void finish_call(size_t signature, Permit permit, const CallCosts& costs);
+  void finish_call(size_t signature, Action action, const CallCosts& costs);
 
  private:
   bool has_allowance() const;

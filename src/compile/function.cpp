@@ -21,7 +21,7 @@ namespace {
 
 using deferral::Cause;
 using Entry = PlanCache::Entry;
-using Permit = Budget::Permit;
+using Action = Budget::Action;
 
 // The budget's estimates, in nanoseconds for each kernel: tracing for a forward replay, tracing for a backward replay,
 // tracing and running unoptimised, compiling, and autotuning.
@@ -133,13 +133,13 @@ class Function::Call final : public Launcher {
   Call(Function& function, Direction& direction, size_t signature, const Hints& hints)
       : function_(function), direction_(direction), signature_(signature), hints_(hints) {
     const auto lock = lock_bookkeeping();
-    permit_ = function.must_compile_ ? Permit::CompileNew : direction.budget.permit(signature);
+    action_ = function.must_compile_ ? Action::CompileNew : direction.budget.action_for(signature);
     number_ = ++direction.calls;
-    direction.stats.fallbacks += permit_ == Permit::RunEagerly ? 1 : 0;
+    direction.stats.fallbacks += action_ == Action::RunEagerly ? 1 : 0;
   }
 
   void run(FunctionRef<void()> body) {
-    if (permit_ == Permit::RunEagerly) return body();
+    if (action_ == Action::RunEagerly) return body();
     try {
       costs_.gave_up |= !record(*this, body);
     } catch (...) {
@@ -195,10 +195,10 @@ class Function::Call final : public Launcher {
   bool may_compile(const Trace& trace, size_t hash, bool has_outdated_entry) const {
     if (function_.must_compile_) return true;
     const bool takes_long = time_for(trace, kCompilingTime) > std::max(kBriefTime, trace.work());
-    if (permit_ == Permit::CompileNew && costs_.misses < kMostFreeGraphsInACall && (number_ == 1 || !takes_long))
+    if (action_ == Action::CompileNew && costs_.misses < kMostFreeGraphsInACall && (number_ == 1 || !takes_long))
       return true;
     const auto lock = lock_bookkeeping();
-    return (direction_.budget.recurs(hash) || has_outdated_entry) && permit_ != Permit::Replay;
+    return (direction_.budget.recurs(hash) || has_outdated_entry) && action_ != Action::Replay;
   }
 
   void note_miss(const Trace& trace, double time_for_each_kernel) {
@@ -250,7 +250,7 @@ class Function::Call final : public Launcher {
 
   void finish_call() {
     const auto lock = lock_bookkeeping();
-    direction_.budget.finish_call(signature_, permit_, costs_);
+    direction_.budget.finish_call(signature_, action_, costs_);
     CompileStats& stats = direction_.stats;
     const bool is_replay = costs_.misses == 0 && (traces_ > 0 || number_ > 1);
     ++(costs_.gave_up ? stats.fallbacks : is_replay ? stats.replays : stats.traces);
@@ -262,7 +262,7 @@ class Function::Call final : public Launcher {
   Direction& direction_;
   size_t signature_;
   const Hints& hints_;
-  Permit permit_;
+  Action action_;
   int64_t number_;
   CallCosts costs_;
   int64_t traces_ = 0;
@@ -318,7 +318,7 @@ void CompiledFunction::call(TensorSource arguments, TensorSource run) const {
   compiler::Hints hints;
   function_->call(signature, hints, [&] {
     if (!is_active(mode::kDefer)) return run([](const Tensor& /*result*/) {});
-    const autocast::WeightCache::Fresh conversions;
+    const autocast::WeightCache::EmptyScope conversions;
     arguments([&hints](const Tensor& argument) { hints.arguments.push_back(&argument.storage().impl()); });
     run([&hints](const Tensor& result) { hints.results.push_back(&result.storage().impl()); });
   });

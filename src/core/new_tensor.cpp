@@ -19,11 +19,13 @@ Tensor tensor_on(Storage storage, const TensorSpec& spec) {
   return Tensor(detail::Ref(new detail::TensorImpl(std::move(storage), spec)));
 }
 
-Tensor allocate_tensor(const TensorSpec& spec, Device device) {
+// Nearly every call of an operator runs one of the next two functions, and g++ inlines little in a unit this large.
+
+[[gnu::flatten]] Tensor allocate_tensor(const TensorSpec& spec, Device device) {
   return tensor_on(Storage(storage_bytes(spec), device), spec);
 }
 
-Tensor alias_of(const Tensor& tensor, const TensorSpec& spec) {
+[[gnu::flatten]] Tensor alias_of(const Tensor& tensor, const TensorSpec& spec) {
   Tensor alias = tensor_on(tensor.storage(), spec);
   alias.impl().private_version = tensor.impl().private_version;
   return alias;

@@ -229,7 +229,7 @@ void Operator::produce(const Call& call, const TensorSpec* specs, Launch launch)
     call.outputs[0] = make_view(*this, call.inputs[0][0], specs[0]);
     return;
   }
-  for (size_t i = 0; i < output_count_; ++i) require_dtype_of(*this, specs[i].dtype);
+  for (const TensorSpec& spec : std::span(specs, output_count_)) require_dtype_of(*this, spec.dtype);
   if (call.form == Form::Functional) {
     allocate_outputs(call.outputs, specs, *call.device);
     return run_kernel(call, call.outputs.data(), launch);

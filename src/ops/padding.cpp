@@ -28,30 +28,32 @@ std::vector<Margins> margins_of(const Tensor& self, IntArrayRef pad) {
   return all;
 }
 
-const char* mode_of(ops::Border border) {
-  return border == ops::Border::Reflect ? "reflect" : border == ops::Border::Replicate ? "replicate" : "circular";
+const char* mode_of(ops::PadMode pad_mode) {
+  return pad_mode == ops::PadMode::Reflect ? "reflect" : pad_mode == ops::PadMode::Replicate ? "replicate" : "circular";
 }
 
-TensorSpec pad_rule(const Tensor& self, IntArrayRef before, IntArrayRef after, ops::Border border,
+TensorSpec pad_rule(const Tensor& self, IntArrayRef before, IntArrayRef after, ops::PadMode pad_mode,
                     MemoryFormat format) {
   require(std::ssize(before) == self.dim() && std::ssize(after) == self.dim(),
           "the amounts {} and {} do not fit sizes {}; give one for each dimension", before, after, self.sizes());
   Dims sizes = self.sizes();
   for (size_t dim = 0; dim < sizes.size(); ++dim) {
     const int64_t widest = std::max(before[dim], after[dim]);
-    const int64_t image = border == ops::Border::Reflect ? sizes[dim] - 1 : sizes[dim];
-    require(widest <= 0 || (border == ops::Border::Replicate ? image > 0 : widest <= image),
-            R"("{}" cannot pad {} elements by {}; pad by less than the size)", mode_of(border), sizes[dim], widest);
+    const int64_t image = pad_mode == ops::PadMode::Reflect ? sizes[dim] - 1 : sizes[dim];
+    require(widest <= 0 || (pad_mode == ops::PadMode::Replicate ? image > 0 : widest <= image),
+            R"("{}" cannot pad {} elements by {}; pad by less than the size)", mode_of(pad_mode), sizes[dim], widest);
     sizes[dim] = checked_add(sizes[dim], checked_add(before[dim], after[dim]));
   }
   return TensorSpec::dense(sizes, self.scalar_type(), format);
 }
 
-Tensor pad_gradient(const Tensor& grad, IntArrayRef sizes, IntArrayRef before, IntArrayRef after, ops::Border border) {
+Tensor pad_gradient(const Tensor& grad, IntArrayRef sizes, IntArrayRef before, IntArrayRef after,
+                    ops::PadMode pad_mode) {
   Tensor sums = grad.new_zeros(sizes);
-  for_each_padded_part(grad, sums, before, after, border, [](const Tensor& part, const Tensor& sum, IntArrayRef dims) {
-    sum.add_((dims.empty() ? part : part.flip(dims)).sum_to_size(sum.sizes()));
-  });
+  for_each_padded_part(grad, sums, before, after, pad_mode,
+                       [](const Tensor& part, const Tensor& sum, IntArrayRef dims) {
+                         sum.add_((dims.empty() ? part : part.flip(dims)).sum_to_size(sum.sizes()));
+                       });
   return sums;
 }
 
@@ -73,11 +75,10 @@ Tensor cut_first(const Tensor& self, Dims& before, Dims& after) {
 }  // namespace
 
 constinit decltype(ops::pad) ops::pad{
-    "pad(self, before, after, border, format)", pad_rule, Tags::None,
-    gradient("self", "grad, self, before, after, border",
-             [](const Tensor& grad, const TensorSpec& self, IntArrayRef before, IntArrayRef after, ops::Border border) {
-               return pad_gradient(grad, self.sizes, before, after, border);
-             })};
+    "pad(self, before, after, pad_mode, format)", pad_rule, Tags::None,
+    gradient("self", "grad, self, before, after, pad_mode",
+             [](const Tensor& grad, const TensorSpec& self, IntArrayRef before, IntArrayRef after,
+                ops::PadMode pad_mode) { return pad_gradient(grad, self.sizes, before, after, pad_mode); })};
 
 WICK_COMPOSITE(constant_pad_nd, (const Tensor& self, IntArrayRef pad, const Scalar& value) -> Tensor) {
   const std::vector<Margins> all = margins_of(self, pad);
@@ -117,10 +118,10 @@ WICK_COMPOSITE(pad, (const Tensor& self, IntArrayRef pad, std::string_view mode,
   if (mode == "circular") {
     // Elements that a negative amount cuts off must not wrap around to the other end.
     const Tensor kept = cut_first(self, before, after);
-    return ops::pad(kept, before, after, ops::Border::Wrap, MemoryFormat::Contiguous);
+    return ops::pad(kept, before, after, ops::PadMode::Circular, MemoryFormat::Contiguous);
   }
   return ops::pad(self.to(autocast::choose(nullopt, Tags::AutocastFloatOnCpu, self).value_or(self.scalar_type())),
-                  before, after, mode == "reflect" ? ops::Border::Reflect : ops::Border::Replicate,
+                  before, after, mode == "reflect" ? ops::PadMode::Reflect : ops::PadMode::Replicate,
                   self.suggest_memory_format());
 }
 

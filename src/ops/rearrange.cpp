@@ -144,7 +144,7 @@ WICK_COMPOSITE(roll, (const Tensor& self, IntArrayRef shifts, IntArrayRef dims) 
     before[dim] = (before[dim] + (shifts[i] % length) + length) % length;
     after[dim] = -before[dim];
   }
-  return ops::pad(self, before, after, ops::Border::Wrap, self.suggest_memory_format());
+  return ops::pad(self, before, after, ops::PadMode::Circular, self.suggest_memory_format());
 }
 
 WICK_OUT_BY_COPY(roll, Overlap::Any, (const Tensor& self, IntArrayRef shifts, IntArrayRef dims));

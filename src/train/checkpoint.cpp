@@ -237,8 +237,9 @@ std::vector<std::string> Checkpoint::restore(const InputArchive& archive, int64_
   if (version > 1) archive.read("plan", saved_config);
   const OptimizerConfig earlier =
       version > 1 ? config.read_earlier(saved_config) : config.infer_earlier(archive, first_rate_of(reached));
-  const OptimizerConfig::Past past{reached.history, steps_per_epoch(reached, batches, context), reached.steps_in_epoch};
-  std::vector<std::string> changes = config.resume(earlier, archive, past, optimizer, callbacks);
+  const OptimizerConfig::CompletedTraining completed{reached.history, steps_per_epoch(reached, batches, context),
+                                                     reached.steps_in_epoch};
+  std::vector<std::string> changes = config.resume(earlier, archive, completed, optimizer, callbacks);
   changes.insert(changes.end(), changed_layers.begin(), changed_layers.end());
   if (has_validation_changed) {
     changes.emplace_back("the validation loss of the same weights has changed, so the best scores are forgotten");

@@ -176,7 +176,8 @@ bool OptimizerConfig::has_stepped_since(const OptimizerConfig& earlier) const {
   });
 }
 
-void OptimizerConfig::replay(const Past& past, optim::Optimizer& optimizer, const KeyedCallbacks& callbacks) const {
+void OptimizerConfig::replay(const CompletedTraining& completed, optim::Optimizer& optimizer,
+                             const KeyedCallbacks& callbacks) const {
   for (size_t i = 0; i < groups_.size(); ++i) {
     OptimizerParamGroup& group = optimizer.param_groups()[i];
     take_changes(*group.options().clone(), groups_[i].options(), group.options());
@@ -189,11 +190,11 @@ void OptimizerConfig::replay(const Past& past, optim::Optimizer& optimizer, cons
   const auto take_steps = [&schedules](int64_t steps) {
     for (int64_t step = 0; step < steps; ++step) std::ranges::for_each(schedules, &Schedule::after_step);
   };
-  for (const Scores& scores : past.history.epochs) {
-    take_steps(past.steps_per_epoch);
+  for (const Scores& scores : completed.history.epochs) {
+    take_steps(completed.steps_per_epoch);
     for (Schedule* schedule : schedules) schedule->after_epoch(scores);
   }
-  take_steps(past.steps_in_epoch);
+  take_steps(completed.steps_in_epoch);
 }
 
 /// With `is_in_progress`, this config's rates are those that an earlier call of `fit` left, and not the initial ones.
@@ -224,7 +225,7 @@ void OptimizerConfig::restore(const OptimizerConfig& earlier, bool has_stepped, 
 }
 
 std::vector<std::string> OptimizerConfig::resume(const OptimizerConfig& earlier, const InputArchive& checkpoint,
-                                                 const Past& past, optim::Optimizer& optimizer,
+                                                 const CompletedTraining& completed, optim::Optimizer& optimizer,
                                                  const KeyedCallbacks& callbacks) {
   const std::vector<OptimizerParamGroup> saved = optimizer.param_groups();
   require(saved.size() == groups_.size(),
@@ -244,12 +245,12 @@ std::vector<std::string> OptimizerConfig::resume(const OptimizerConfig& earlier,
                                 std::ranges::none_of(earlier.rate_setters_.keys(), is_present);
   if (are_setters_gone) {
     changes.emplace_back("the callback that set the rates has been removed");
-    replay(past, optimizer, callbacks);
+    replay(completed, optimizer, callbacks);
   } else if (!changes.empty() || (has_new_rates && !has_stepped && !schedules_.is_empty())) {
     require(!earlier.callbacks_set_rates_,
             "{}, and what a callback has done to the rates cannot be replayed; undo that change, or {}",
             changes.empty() ? "the learning rate has changed" : changes[0], kStartAfresh);
-    replay(past, optimizer, callbacks);
+    replay(completed, optimizer, callbacks);
   } else {
     restore(earlier, has_stepped, is_in_progress, checkpoint, optimizer, callbacks);
   }

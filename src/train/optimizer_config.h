@@ -35,7 +35,7 @@ class OptimizerConfig {
   OptimizerConfig infer_earlier(const serialize::InputArchive& checkpoint, double first_rate) const;
 
   /// The training that was done before a checkpoint.
-  struct Past {
+  struct CompletedTraining {
     const History& history;
     /// The number of steps to replay for each finished epoch: as many as an epoch has now.
     int64_t steps_per_epoch;
@@ -45,12 +45,13 @@ class OptimizerConfig {
   /// Brings the schedulers, and the optimizer that has been loaded from the checkpoint, to the state that this config
   /// would have reached after the same training. Returns a phrase for each thing that then differs from the checkpoint.
   std::vector<std::string> resume(const OptimizerConfig& earlier, const serialize::InputArchive& checkpoint,
-                                  const Past& past, optim::Optimizer& optimizer, const KeyedCallbacks& callbacks);
+                                  const CompletedTraining& completed, optim::Optimizer& optimizer,
+                                  const KeyedCallbacks& callbacks);
 
  private:
   std::vector<std::string> changes_in_schedules(const OptimizerConfig& earlier) const;
   bool has_stepped_since(const OptimizerConfig& earlier) const;
-  void replay(const Past& past, optim::Optimizer& optimizer, const KeyedCallbacks& callbacks) const;
+  void replay(const CompletedTraining& completed, optim::Optimizer& optimizer, const KeyedCallbacks& callbacks) const;
   void restore(const OptimizerConfig& earlier, bool has_stepped, bool is_in_progress,
                const serialize::InputArchive& checkpoint, optim::Optimizer& optimizer,
                const KeyedCallbacks& callbacks) const;

@@ -52,32 +52,42 @@ void apply_to_vectors(T* results, const Reader<T>* inputs, int64_t count) {
   for (; i < count; i += kLanes<T>) store(Functor::apply(load(readers[I].at(i))...), results + i);
 }
 
-/// The part of a loop that is the same for every formula, and so is compiled only once: it spreads each repeating input
-/// over a buffer, and pads the last elements to a whole vector.
+template <class T>
+using VectorLoop = void (*)(T* results, const Reader<T>* inputs, int64_t count);
+
+/// Computes the elements from `first` to `count`, which are fewer than a vector.
 template <class T, size_t kInputs>
-HWY_NOINLINE void run_formula(void* out, const Stream* inputs, int64_t count,
-                              void (*apply)(T*, const Reader<T>*, int64_t)) {
-  alignas(64) T buffers[kInputs][kTurn<T>];
+HWY_INLINE void run_remainder(T* results, const Stream* inputs, int64_t first, int64_t count, VectorLoop<T> apply) {
+  alignas(64) T buffers[kInputs][kLanes<T>];
   Reader<T> readers[kInputs];
   for (size_t i = 0; i < kInputs; ++i) {
     const T* data = static_cast<const T*>(inputs[i].data);
-    readers[i] = inputs[i].repeats ? Reader<T>{buffers[i], 0} : Reader<T>{data, -1};
-    if (!inputs[i].repeats) continue;
-    for (int64_t k = 0; k < kTurn<T>; k += kLanes<T>) store(Vec<T>(*data), buffers[i] + k);
-  }
-  T* results = static_cast<T*>(out);
-  const int64_t rest = count % kLanes<T>;
-  const int64_t whole = count - rest;
-  if (whole > 0) apply(results, readers, whole);
-  if (rest == 0) return;
-
-  for (size_t i = 0; i < kInputs; ++i) {
     // The padding is 1, on which no formula takes a slow path.
-    if (!inputs[i].repeats) store(load_first(readers[i].at(whole), rest, 1), buffers[i]);
-    readers[i].data = buffers[i];
+    store(inputs[i].repeats ? Vec<T>(*data) : load_first(data + first, count - first, 1), buffers[i]);
+    readers[i] = {buffers[i], 0};
   }
   apply(buffers[0], readers, kLanes<T>);
-  store_first(load(buffers[0]), results + whole, rest);
+  store_first(load(buffers[0]), results + first, count - first);
+}
+
+/// The part of a loop that is the same for every formula, and so is compiled only once: it spreads each repeating input
+/// over a buffer, and pads the last elements to a whole vector.
+template <class T, size_t kInputs>
+HWY_NOINLINE void run_formula(void* out, const Stream* inputs, int64_t count, VectorLoop<T> apply) {
+  T* results = static_cast<T*>(out);
+  const int64_t whole = count & -kLanes<T>;
+  if (whole > 0) {
+    alignas(64) T buffers[kInputs][kTurn<T>];
+    Reader<T> readers[kInputs];
+    for (size_t i = 0; i < kInputs; ++i) {
+      const T* data = static_cast<const T*>(inputs[i].data);
+      readers[i] = inputs[i].repeats ? Reader<T>{buffers[i], 0} : Reader<T>{data, -1};
+      if (!inputs[i].repeats) continue;
+      for (int64_t k = 0; k < kTurn<T>; k += kLanes<T>) store(Vec<T>(*data), buffers[i] + k);
+    }
+    apply(results, readers, whole);
+  }
+  if (whole < count) run_remainder<T, kInputs>(results, inputs, whole, count, apply);
 }
 
 template <class Functor, class T, size_t... I>

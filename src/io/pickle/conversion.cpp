@@ -7,7 +7,7 @@
 namespace wick::io::pickle {
 namespace {
 
-/// How a dict's key reads in a dotted key. One that is neither text nor a number gives its position.
+/// The text of a dict's key within a dotted name. A key that is neither text nor a number gives its position.
 std::string spell_key(Object& key, size_t position) {
   if (const auto* text = key.get_if<Text>()) return std::string(text->bytes);
   if (const auto* integer = key.get_if<int64_t>()) return std::to_string(*integer);

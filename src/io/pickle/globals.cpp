@@ -223,7 +223,7 @@ Object* make_numpy_scalar(Heap& heap, const Objects& arguments) {
   return type->dtype == kBool ? heap.make(number.item<bool>()) : heap.make(number.item<int64_t>());
 }
 
-struct Known {
+struct AllowedGlobal {
   /// Both are lists of names, separated by spaces.
   std::string_view modules;
   std::string_view names;
@@ -233,7 +233,7 @@ struct Known {
 constexpr std::string_view kBuiltins = "builtins __builtin__";
 constexpr std::string_view kMultiarray = "numpy._core.multiarray numpy.core.multiarray";
 
-constexpr auto kKnown = std::to_array<Known>({
+constexpr auto kAllowedGlobals = std::to_array<AllowedGlobal>({
     {kBuiltins, "set frozenset list tuple", make_sequence},
     {kBuiltins, "dict", make_mapping},
     {kBuiltins, "bytes bytearray", make_bytes},
@@ -277,7 +277,7 @@ bool lists(std::string_view names, std::string_view wanted) {
 }  // namespace
 
 Global find_global(std::string_view module, std::string_view name) {
-  for (const Known& known : kKnown) {
+  for (const AllowedGlobal& known : kAllowedGlobals) {
     if (lists(known.modules, module) && lists(known.names, name)) return {module, name, known.make};
   }
   return {module, name, module == "torch._utils" && name.starts_with("_rebuild_") ? make_special_tensor : nullptr};

@@ -26,7 +26,7 @@ inline Tensor widened_dense(const Tensor& tensor) {
   return tensor.to(widened(tensor.scalar_type())).contiguous(tensor.suggest_memory_format());
 }
 
-/// A dense weight [K, C / groups, R, S], whose targets are its K.
+/// A dense weight [K, C / groups, R, S], where K counts the output channels.
 template <class T>
 Filters<T> filters_of(const Tensor& weight, int64_t groups) {
   const Images<T> images = images_of<T>(weight);

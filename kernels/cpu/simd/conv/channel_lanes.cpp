@@ -62,7 +62,7 @@ class ChannelCorrelator {
   ChannelCorrelator(const Correlation& shape, const Operands<T>& operands, const Region& largest)
       : shape_(shape),
         operands_(operands),
-        // Phases divide the taps among them, and each product should still be deep.
+        // Phases divide the taps among them, and each product should still have a long inner dimension.
         block_sources_(
             even_size(shape.sources,
                       std::max<int64_t>((shape.steps_through_target() ? 2 : 1) * kChannelBlockTaps / shape.taps(), 1))),

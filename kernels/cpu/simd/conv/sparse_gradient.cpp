@@ -44,8 +44,8 @@ HWY_AFTER_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
 namespace {
 
-// Each nonzero costs a load for each product, so above about this density Winograd's algorithm with its audit is as
-// fast.
+// Each nonzero costs a load for each product, so above about this density Winograd's algorithm with its error check is
+// as fast.
 constexpr double kDensest = 0.4;
 // The pixels of a region. With its border, its tile then fits the first-level cache.
 constexpr int64_t kRegionPixels = std::min<int64_t>(4096 / kSparseWidth, 512);

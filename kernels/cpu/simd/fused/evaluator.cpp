@@ -15,7 +15,7 @@ constexpr size_t kMaxTensors = fusion::kMaxOperands + 1;
 constexpr size_t kMaxSlots = 2 * fusion::kMaxOperands;
 constexpr std::array<int64_t, kMaxTensors> kNoStrides{};
 
-/// One loop of a box. Several of the space's may have merged in it.
+/// One loop over a box. It may merge several dimensions of the iteration space.
 struct BoxLoop {
   int64_t size = 1;
   const int64_t* strides = kNoStrides.data();

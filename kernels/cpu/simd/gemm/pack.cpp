@@ -106,7 +106,7 @@ HWY_INLINE void copy_square(const T* from, int64_t from_stride, T* to, int64_t t
   for (int i = 0; i < kSide; ++i) store(rows[i], to + (i * to_stride));
 }
 
-/// For at least one square. A last one that would be partial overlaps the one before it.
+/// Needs at least one whole square. A last one that would be partial overlaps the one before it.
 template <class T>
 void copy_by_squares(StridedMatrix<const T> from, StridedMatrix<T> to, int64_t rows, int64_t columns) {
   const int64_t band = to.row_stride > from.column_stride ? kLanes<T> : rows;

@@ -42,8 +42,8 @@ Geometry geometry_of(IntArrayRef input, IntArrayRef output, MemoryFormat format,
 /// Taps are visited from the last to the first. As in PyTorch, the first of equal values then wins, even if they are
 /// all minus infinity, and so does the last NaN.
 template <class T>
-struct Leaders {
-  HWY_INLINE Leaders() : values(Ranking<T, true>::kLast), taps(0) {}
+struct RunningMax {
+  HWY_INLINE RunningMax() : values(Ranking<T, true>::kLast), taps(0) {}
 
   HWY_INLINE Mask<T> yield_to(Vec<T> x) const { return (!(x < values)) & !is_nan(values); }
 
@@ -67,13 +67,13 @@ class ResultWriter {
   ResultWriter(T* values, const Tensor& choices, int64_t first, int64_t last, Buffer& buffer)
       : next_(values + first), end_(values + last), choices_(choices), position_(first), taps_(buffer.data()) {}
 
-  HWY_INLINE void write(const Leaders<T>& leaders, int64_t count) {
+  HWY_INLINE void write(const RunningMax<T>& maxima, int64_t count) {
     if (end_ - next_ >= kLanes<T>) {
-      store(leaders.values, next_);
+      store(maxima.values, next_);
     } else {
-      store_first(leaders.values, next_, count);
+      store_first(maxima.values, next_, count);
     }
-    store(leaders.taps, taps_ + waiting_);
+    store(maxima.taps, taps_ + waiting_);
     advance(count);
   }
 
@@ -129,16 +129,16 @@ HWY_INLINE void pool_channels(const Geometry& g, const T* x, const Strip& strip,
     const int64_t corner = strip.offset + ((g.columns.start(window) + ((taps.last - 1) * g.columns.dilation)) * depth);
     const Vec<T> last_tap = ((strip.taps.last - 1) * g.columns.kernel) + taps.last - 1;
     for_each_vector<T>({1, depth, 0, corner}, [&](auto lanes) {
-      Leaders<T> leaders;
+      RunningMax<T> maxima;
       Vec<T> row_tap = last_tap;
       for (int64_t i = 0; i < strip.taps.last - strip.taps.first; ++i, row_tap = row_tap - g.columns.kernel) {
         Vec<T> tap = row_tap;
         for (int64_t j = 0; j < taps.last - taps.first; ++j, tap = tap - 1) {
           const Vec<T> value = lanes.moved_by(-(i * strip.row_step) - (j * g.columns.dilation * depth)).load(x);
-          leaders.replace(leaders.yield_to(value), value, tap);
+          maxima.replace(maxima.yield_to(value), value, tap);
         }
       }
-      writer.write(leaders, lanes.count);
+      writer.write(maxima, lanes.count);
     });
   }
 }
@@ -189,7 +189,7 @@ HWY_INLINE void pool_neighbours(const Geometry& g, const T* x, const Strip& stri
       pool_one_by_one(g, x, strip, window, window + count, writer);
       continue;
     }
-    Leaders<T> leaders;
+    RunningMax<T> maxima;
     Vec<T> tap = (strip.taps.last * axis.kernel) - 1;
     const Vec<T> last_column = mul_add(Vec<T>(hn::Iota(Tag<T>(), 0)), axis.stride, right);
     for (int64_t i = 0; i < rows; ++i) {
@@ -197,10 +197,10 @@ HWY_INLINE void pool_neighbours(const Geometry& g, const T* x, const Strip& stri
       Vec<T> column = last_column;
       for (int64_t j = 0; j < axis.kernel; ++j, tap = tap - 1, column = column - axis.dilation) {
         const Vec<T> value = load_strided<kStride>(from - (j * axis.dilation), axis.stride);
-        leaders.replace(leaders.yield_to(value) & (column >= 0) & (column < axis.size), value, tap);
+        maxima.replace(maxima.yield_to(value) & (column >= 0) & (column < axis.size), value, tap);
       }
     }
-    writer.write(leaders, count);
+    writer.write(maxima, count);
   }
 }
 

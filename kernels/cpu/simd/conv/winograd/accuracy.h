@@ -10,7 +10,8 @@
 // Cauchy-Schwarz inequality splits that last sum into a factor for each operand, which is cheap to measure. A
 // worst-case bound, in which every rounding errs in the same direction, would reject all data.
 //
-// Note [Screening] applies this to the output and the input's gradient, and Note [Auditing] to the weight's gradient.
+// Note [Checking outputs] applies this to the output and the input's gradient, and Note [Checking gradients] to the
+// weight's gradient.
 
 namespace wick::cpu::WICK_SIMD::winograd {
 

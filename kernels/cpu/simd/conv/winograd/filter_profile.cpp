@@ -11,7 +11,7 @@ namespace {
 using V = Vec<float>;
 using Taps = std::array<V, kTaps>;
 
-// With the sizes that the screen lets through, these keep every product and sum within float's normal range.
+// With the sizes that the output check lets through, these keep every product and sum within float's normal range.
 constexpr float kLeastMean = 0x1p-50F;
 constexpr float kGreatestMean = 0x1p40F;
 

@@ -11,9 +11,9 @@ namespace wick::cpu::WICK_SIMD::winograd {
 /// sparse ones; this lets most pixels of a trained ResNet through.
 inline constexpr float kSmallWeight = 0.17F;
 
-/// What Note [Screening] needs of one group's filters. Each number is the greatest among the filters, after each has
-/// been scaled to a typical size of 1. That is a mean of order 1/2 over the sources, so that a few large ones do not
-/// make all the others small.
+/// What Note [Checking outputs] needs of one group's filters. Each number is the greatest among the filters, after each
+/// has been scaled to a typical size of 1. That is a mean of order 1/2 over the sources, so that a few large ones do
+/// not make all the others small.
 struct FilterProfile {
   /// The 2-norm, over the sources, of the sum of the squares of their taps.
   float energy = 0;
@@ -27,7 +27,7 @@ struct FilterProfile {
 /// Empty if the filters must be applied directly, because one of them
 ///  - has whole numbers or one sign, as those have that count and average, whose sums should be exact and even;
 ///  - is about zero in a tap, as a causal one is, so that not even a rounding may depend on that pixel;
-///  - is zero in so many weights that few pixels would pass the screen; or
+///  - is zero in so many weights that few pixels would pass the output check; or
 ///  - is not finite, or so large or small that the transforms could overflow or underflow.
 /// `flipped` reads the taps in reverse.
 std::optional<FilterProfile> profile_filters(const Filters<float>& weight, int64_t sources, int64_t targets,

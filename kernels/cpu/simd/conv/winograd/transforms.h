@@ -62,7 +62,7 @@ class TileMapper {
   TileMapper(const Correlation& shape, const Region& largest);
 
   /// `energies` is null, or has whole lines of channels. Each gains the square of each tile's energy for Note
-  /// [Auditing].
+  /// [Checking gradients].
   void spread_source(Images<const float> source, int64_t channels, const Region& region, const Planes& to,
                      double* energies = nullptr) const;
   void spread_target(Images<const float> target, int64_t channels, const Region& region, const Planes& to,

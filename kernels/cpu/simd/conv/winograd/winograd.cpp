@@ -6,8 +6,8 @@
 #include "kernels/cpu/simd/conv/channel_lanes.h"
 #include "kernels/cpu/simd/conv/partial_gradients.h"
 #include "kernels/cpu/simd/conv/patches.h"
-#include "kernels/cpu/simd/conv/winograd/audit.h"
-#include "kernels/cpu/simd/conv/winograd/screen.h"
+#include "kernels/cpu/simd/conv/winograd/gradient_check.h"
+#include "kernels/cpu/simd/conv/winograd/output_check.h"
 #include "kernels/cpu/simd/conv/winograd/transforms.h"
 #include "kernels/cpu/simd/gemm/tile.h"
 
@@ -22,7 +22,7 @@ constexpr int64_t kMostDepth = 256;
 constexpr int64_t kTilesPerWeightPass = 64;
 
 /// Empty for filters that must be applied directly.
-using Verdict = std::optional<FilterProfile>;
+using OptionalProfile = std::optional<FilterProfile>;
 
 /// The correlation with a pixel for each tile.
 Correlation in_tiles(Correlation shape) {
@@ -94,32 +94,34 @@ Planes weight_planes(int64_t sources, int64_t targets, float* data) {
   return planes;
 }
 
-/// What `pack` writes: the planes, then the filters as they are for the pixels that are computed directly, and then the
-/// verdict on them.
+/// What `pack` writes: the planes, then the filters as they are for the pixels that are computed directly, and then
+/// their profile.
 class PackedWeights {
  public:
   PackedWeights(int64_t sources, int64_t targets, float* data)
       : sources_(sources),
         planes_(weight_planes(sources, targets, data)),
-        verdict_at_(planes_.size() + (targets * sources * kTaps)) {}
+        profile_at_(planes_.size() + (targets * sources * kTaps)) {}
 
-  int64_t size() const { return verdict_at_ + ceil_div(sizeof(Verdict), sizeof(float)); }
+  int64_t size() const { return profile_at_ + ceil_div(sizeof(OptionalProfile), sizeof(float)); }
   const Planes& planes() const { return planes_; }
   Filters<float> filters() const { return {planes_.data + planes_.size(), 0, sources_ * kTaps, kTaps, 1}; }
 
-  Verdict verdict() const {
-    Verdict verdict;
-    std::memcpy(static_cast<void*>(&verdict), planes_.data + verdict_at_, sizeof verdict);
-    return verdict;
+  OptionalProfile profile() const {
+    OptionalProfile profile;
+    std::memcpy(static_cast<void*>(&profile), planes_.data + profile_at_, sizeof profile);
+    return profile;
   }
-  void set_verdict(const Verdict& verdict) const { std::memcpy(planes_.data + verdict_at_, &verdict, sizeof verdict); }
+  void set_profile(const OptionalProfile& profile) const {
+    std::memcpy(planes_.data + profile_at_, &profile, sizeof profile);
+  }
 
  private:
-  static_assert(std::is_trivially_copyable_v<Verdict>);
+  static_assert(std::is_trivially_copyable_v<OptionalProfile>);
 
   int64_t sources_;
   Planes planes_;
-  int64_t verdict_at_;
+  int64_t profile_at_;
 };
 
 void spread_all_weights(const Filters<float>& weight, int64_t all_sources, int64_t all_targets, bool flipped,
@@ -156,7 +158,7 @@ class Correlator {
         sums_(plan.regions.largest().pixels(), plan.most_targets, plan.most_targets),
         input_rows_(multiples(plan.regions.largest().pixels(), inputs_.width)),
         sum_rows_(multiples(plan.regions.largest().pixels(), sums_.width)),
-        screen_(shape, profile, plan.regions.largest(), depth_ + (shape.sources / depth_)) {
+        error_check_(shape, profile, plan.regions.largest(), depth_ + (shape.sources / depth_)) {
     if (all_weights) return;
     weight_mapper_.emplace(operands.weight, shape.targets, is_flipped(shape));
     weights_.emplace(depth_, plan.most_targets, kPanelWidth<float>);
@@ -164,20 +166,20 @@ class Correlator {
 
   void correlate(const Region& region, Span targets) {
     const Region pixels = pixels_of(region, shape_);
-    const std::span<const Pixel> doubtful = screen_.doubtful_pixels(operands_.source, region);
-    if (std::ssize(doubtful) < pixels.pixels()) {
+    const std::span<const Pixel> uncertain = error_check_.uncertain_pixels(operands_.source, region);
+    if (std::ssize(uncertain) < pixels.pixels()) {
       tiles_.spread_source(operands_.source, shape_.sources, region, inputs_);
       for (Span block : Spans(targets.count, kBlockTargets)) {
         block.first += targets.first;
         for (const Span sources : Spans(shape_.sources, depth_)) multiply(region.pixels(), sources, block);
         tiles_.gather_target(sums_, operands_.bias ? operands_.bias + block.first : nullptr,
                              operands_.target.from(0, block.first), block.count, region);
-        if (doubtful.empty()) finish(pixels, block);
+        if (uncertain.empty()) finish(pixels, block);
       }
     }
-    if (doubtful.empty()) return;
+    if (uncertain.empty()) return;
     if (!direct_) direct_.emplace(shape_, operands_);
-    direct_->correlate(doubtful, targets);
+    direct_->correlate(uncertain, targets);
     finish(pixels, targets);
   }
 
@@ -222,7 +224,7 @@ class Correlator {
   PlaneBuffer sums_;
   std::vector<int64_t> input_rows_;
   std::vector<int64_t> sum_rows_;
-  Screen screen_;
+  OutputCheck error_check_;
   std::optional<DirectPixels> direct_;
   std::optional<WeightMapper> weight_mapper_;
   std::optional<PlaneBuffer> weights_;
@@ -261,20 +263,20 @@ class GradientSummer {
         input_steps_(multiples(regions_.largest().pixels(), inputs_.width)),
         product_rows_(multiples(kBlockSources, products_.width)) {}
 
-  /// Writes the gradient that a span of the regions gives those targets. False if the audit gives up.
+  /// Writes the gradient that a span of the regions gives those targets. False if the check gives up.
   bool sum(Span regions, Span targets) const {
-    Audit audit(shape_, operands_, regions_, regions, targets);
+    GradientCheck error_check(shape_, operands_, regions_, regions, targets);
     // With one region each block is finished at once, and all can take turns in the same memory.
     const bool keeps_sums = regions.count > 1;
     const Scratch<float> sums(
         kTaps * (keeps_sums ? shape_.sources * round_up(targets.count, kBlockTargets) : kBlockSources * kBlockTargets));
     for (int64_t i = 0; i < regions.count; ++i) {
       const Region region = regions_[regions.first + i];
-      tiles_.spread_source(operands_.source, shape_.sources, region, inputs_, audit.source_energies());
+      tiles_.spread_source(operands_.source, shape_.sources, region, inputs_, error_check.source_energies());
       for (const Span block : Spans(targets.count, kBlockTargets)) {
         const int64_t first_target = targets.first + block.first;
         tiles_.spread_target(operands_.target.from(0, first_target), block.count, region, gradients_,
-                             audit.target_energies() + block.first);
+                             error_check.target_energies() + block.first);
         for (const Span sources : Spans(shape_.sources, kBlockSources)) {
           multiply(region.pixels(), sources, block.count);
           const int64_t filters_before = (block.first * shape_.sources) + (sources.first * kBlockTargets);
@@ -283,11 +285,11 @@ class GradientSummer {
           if (i + 1 < regions.count) continue;
           copy_images<float>(weight_block(sum), operands_.weight.from(0, first_target, sources.first),
                              {1, block.count, sources.count, kTaps});
-          if (!audit.inspect(sum, sources, block)) return false;
+          if (!error_check.inspect(sum, sources, block)) return false;
         }
       }
     }
-    return audit.settle();
+    return error_check.resolve();
   }
 
  private:
@@ -349,11 +351,12 @@ bool try_to_correlate(const Correlation& shape, const Operands<float>& operands)
   const PackedWeights packed(shape.sources, shape.targets, operands.packed);
   std::vector<FilterProfile> profiles;
   for (int64_t group = 0; group < shape.groups; ++group) {
-    const Verdict verdict = operands.packed ? packed.verdict()
-                                            : profile_filters(group_of(operands, shape, group).weight, shape.sources,
-                                                              shape.targets, is_flipped(shape), plan.threads);
-    if (!verdict) return false;
-    profiles.push_back(*verdict);
+    const OptionalProfile profile = operands.packed
+                                        ? packed.profile()
+                                        : profile_filters(group_of(operands, shape, group).weight, shape.sources,
+                                                          shape.targets, is_flipped(shape), plan.threads);
+    if (!profile) return false;
+    profiles.push_back(*profile);
   }
   for (int64_t group = 0; group < shape.groups; ++group) {
     const auto finish_group = [&](TargetBlock block) {
@@ -373,9 +376,10 @@ int64_t packed_size(ImageDims weight) { return PackedWeights(weight.channel, wei
 
 void pack(const Filters<float>& weight, ImageDims sizes, float* packed) {
   const PackedWeights to(sizes.channel, sizes.image, packed);
-  const Verdict verdict = profile_filters(weight, sizes.channel, sizes.image, /*flipped=*/false, get_num_threads());
-  to.set_verdict(verdict);
-  if (!verdict) return pack_for_channel_lanes(weight, sizes, packed);
+  const OptionalProfile profile =
+      profile_filters(weight, sizes.channel, sizes.image, /*flipped=*/false, get_num_threads());
+  to.set_profile(profile);
+  if (!profile) return pack_for_channel_lanes(weight, sizes, packed);
   spread_all_weights(weight, sizes.channel, sizes.image, /*flipped=*/false, to.planes(), get_num_threads());
   copy_images<float>(weight.from(0, 0, 0), to.filters().from(0, 0, 0), {1, sizes.image, sizes.channel, kTaps});
 }

@@ -1,4 +1,4 @@
-#include "kernels/cpu/simd/conv/winograd/witnesses.h"
+#include "kernels/cpu/simd/conv/winograd/large_pixels.h"
 
 #include <bit>
 #include <span>
@@ -11,9 +11,9 @@ HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD::winograd {
 namespace {
 
-// This many witnesses are enough for most of the elements that are too small to pass on their own.
-constexpr int64_t kMostWitnesses = 16;
-// Searching more candidates for each witness would rarely find a larger one.
+// This many large pixels are enough for most of the elements that are too small to pass on their own.
+constexpr int64_t kMostLargePixels = 16;
+// Searching more candidates for each of them would rarely find a larger one.
 constexpr int64_t kMostCandidates = 16;
 
 /// Magnitudes sort as their bit patterns do. With the position in the low bits, one maximum finds both, without a
@@ -25,17 +25,17 @@ int64_t position_of_largest(const float* values, std::span<const int64_t> offset
   return static_cast<uint32_t>(best);
 }
 
-void sum_terms(std::span<const Witness> witnesses, const float* gradients, int64_t shift, float* to) {
+void sum_terms(std::span<const LargePixel> large_pixels, const float* gradients, int64_t shift, float* to) {
   constexpr int64_t kVectors = std::min<int64_t>(kBlockTargets / kLanes<float>, 8);
   for (int64_t first = 0; first < kBlockTargets; first += kVectors * kLanes<float>) {
     Vec<float> sums[kVectors];
 #pragma GCC unroll 8
     for (Vec<float>& sum : sums) sum = 0;
-    for (const Witness& witness : witnesses) {
-      const float* const factors = gradients + witness.offset + shift + first;
+    for (const LargePixel& pixel : large_pixels) {
+      const float* const factors = gradients + pixel.offset + shift + first;
 #pragma GCC unroll 8
       for (int64_t i = 0; i < kVectors; ++i)
-        sums[i] = mul_add(abs(load(factors + (i * kLanes<float>))), witness.size, sums[i]);
+        sums[i] = mul_add(abs(load(factors + (i * kLanes<float>))), pixel.size, sums[i]);
     }
 #pragma GCC unroll 8
     for (int64_t i = 0; i < kVectors; ++i) store(sums[i], to + first + (i * kLanes<float>));
@@ -48,7 +48,7 @@ HWY_AFTER_NAMESPACE();
 
 namespace wick::cpu::WICK_SIMD::winograd {
 
-Witnesses::Witnesses(const Correlation& shape, const Operands<float>& operands, const Region& pixels)
+LargePixels::LargePixels(const Correlation& shape, const Operands<float>& operands, const Region& pixels)
     : operands_(operands),
       pixels_(pixels),
       strides_{pixels.rows.count * pixels.columns.count * kBlockTargets, 1, pixels.columns.count * kBlockTargets,
@@ -65,22 +65,22 @@ Witnesses::Witnesses(const Correlation& shape, const Operands<float>& operands, 
               operands.source.strides);
   list_pixels(in_gradients, inner, strides_);
 
-  // Each witness is the largest of a share of the pixels.
-  per_source_ = std::min(inner.pixels(), kMostWitnesses);
-  witnesses_.resize(shape.sources * per_source_);
+  // Each one is the largest of a share of the pixels.
+  per_source_ = std::min(inner.pixels(), kMostLargePixels);
+  large_pixels_.resize(shape.sources * per_source_);
   for (int64_t i = 0; i < per_source_; ++i) {
     const Span share = share_of(inner.pixels(), i, per_source_, 1);
     const std::span<const int64_t> offsets(&in_source[share.first], std::min(share.count, kMostCandidates));
     for (int64_t source = 0; source < shape.sources; ++source) {
       const float* const channel = operands.source.from(0, source).data;
       const int64_t largest = position_of_largest(channel, offsets);
-      witnesses_[(source * per_source_) + i] = {std::abs(channel[offsets[largest]]),
-                                                in_gradients[share.first + largest]};
+      large_pixels_[(source * per_source_) + i] = {std::abs(channel[offsets[largest]]),
+                                                   in_gradients[share.first + largest]};
     }
   }
 }
 
-void Witnesses::load_targets(Span targets) const {
+void LargePixels::load_targets(Span targets) const {
   // Uninitialised values in the spare lanes would never reach a result, but a subnormal there slows some processors.
   if (targets.count < kBlockTargets) std::fill_n(gradients_.data(), pixels_.images.count * strides_.image, 0.0F);
   copy_images<float>(
@@ -88,9 +88,9 @@ void Witnesses::load_targets(Span targets) const {
       {gradients_.data(), strides_}, {pixels_.images.count, targets.count, pixels_.rows.count, pixels_.columns.count});
 }
 
-void Witnesses::sum_sizes(int64_t source, int64_t tap, float* sums) const {
+void LargePixels::sum_sizes(int64_t source, int64_t tap, float* sums) const {
   const int64_t shift = ((2 - (tap / 3)) * strides_.row) + ((2 - (tap % 3)) * strides_.column);
-  sum_terms(std::span(witnesses_).subspan(source * per_source_, per_source_), gradients_.data(), shift, sums);
+  sum_terms(std::span(large_pixels_).subspan(source * per_source_, per_source_), gradients_.data(), shift, sums);
 }
 
 }  // namespace wick::cpu::WICK_SIMD::winograd

@@ -6,18 +6,18 @@
 namespace wick::cpu::WICK_SIMD::winograd {
 
 /// A pixel of the source that all nine taps read.
-struct Witness {
+struct LargePixel {
   float size;
   /// Where the gradient lies that the last tap multiplies it with.
   int64_t offset;
 };
 
-/// A few large pixels of each channel of the source. Their terms alone are a lower bound for Note [Auditing], which is
-/// found for a vector of targets at once.
-class Witnesses {
+/// A few large pixels of each channel of the source. Their terms alone are a lower bound for Note [Checking gradients],
+/// which is found for a vector of targets at once.
+class LargePixels {
  public:
   /// The operands have one group. The terms are taken from those pixels of the target.
-  Witnesses(const Correlation& shape, const Operands<float>& operands, const Region& pixels);
+  LargePixels(const Correlation& shape, const Operands<float>& operands, const Region& pixels);
 
   /// At most `kBlockTargets`.
   void load_targets(Span targets) const;
@@ -31,7 +31,7 @@ class Witnesses {
   ImageDims strides_;
   Scratch<float> gradients_;
   int64_t per_source_ = 0;
-  std::vector<Witness> witnesses_;
+  std::vector<LargePixel> large_pixels_;
 };
 
 }  // namespace wick::cpu::WICK_SIMD::winograd

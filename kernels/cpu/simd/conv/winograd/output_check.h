@@ -6,8 +6,9 @@
 #include "kernels/cpu/simd/conv/winograd/direct_pixels.h"
 #include "kernels/cpu/simd/conv/winograd/filter_profile.h"
 
-// Note [Screening]: which pixels of a target meet Note [Winograd's error] in every channel follows from a profile of
-// the filters, and from three sizes of each pixel of the source: the sum, the 2-norm and the greatest of its channels.
+// Note [Checking outputs]: which pixels of a target meet Note [Winograd's error] in every channel follows from a
+// profile of the filters, and from three sizes of each pixel of the source: the sum, the 2-norm and the greatest of its
+// channels.
 //
 // For weights w, a window x and any t > 0, the sizes of the terms add up to at least
 //
@@ -22,18 +23,18 @@
 namespace wick::cpu::WICK_SIMD::winograd {
 
 /// One thread's state for finding the pixels that must be computed directly.
-class Screen {
+class OutputCheck {
  public:
   /// Regions count tiles. A sum over the sources is rounded that many times.
-  Screen(const Correlation& shape, const FilterProfile& profile, const Region& largest, int64_t roundings);
+  OutputCheck(const Correlation& shape, const FilterProfile& profile, const Region& largest, int64_t roundings);
 
   /// They are valid until the next call.
-  std::span<const Pixel> doubtful_pixels(Images<const float> source, const Region& region);
+  std::span<const Pixel> uncertain_pixels(Images<const float> source, const Region& region);
 
  private:
   /// Fills the maps from one image.
   void map_area(Images<const float> image, Rectangle area) const;
-  void screen_tile(Pixel corner, int64_t place);
+  void check_tile(Pixel corner, int64_t place);
 
   const Correlation& shape_;
   const FilterProfile& profile_;
@@ -47,7 +48,7 @@ class Screen {
   Scratch<float> sums_;
   Scratch<float> squares_;
   Scratch<float> variances_;
-  std::vector<Pixel> doubtful_;
+  std::vector<Pixel> uncertain_;
 };
 
 }  // namespace wick::cpu::WICK_SIMD::winograd

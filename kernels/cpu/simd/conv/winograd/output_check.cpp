@@ -1,4 +1,4 @@
-#include "kernels/cpu/simd/conv/winograd/screen.h"
+#include "kernels/cpu/simd/conv/winograd/output_check.h"
 
 #include <bit>
 
@@ -15,7 +15,7 @@ using V = Vec<float>;
 // The safety margin for the lower bound, in standard deviations of the error. Both the bound and the error are worst
 // cases: the true sum is several times its bound, unless the window is nonzero only under weights of about
 // `kSmallWeight`.
-constexpr float kScreenDeviations = 2.5F;
+constexpr float kOutputDeviations = 2.5F;
 // The square of a smaller value would underflow, so a pixel that is not zero counts as at least this large.
 constexpr float kLeastPeak = 0x1p-60F;
 
@@ -184,10 +184,11 @@ std::array<size_t, kTileSide> taps_inside(const CorrelationAxis& axis, int64_t f
 
 }  // namespace
 
-Screen::Screen(const Correlation& shape, const FilterProfile& profile, const Region& largest, int64_t roundings)
+OutputCheck::OutputCheck(const Correlation& shape, const FilterProfile& profile, const Region& largest,
+                         int64_t roundings)
     : shape_(shape),
       profile_(profile),
-      margin_(kScreenDeviations * kRounding / kTolerance *
+      margin_(kOutputDeviations * kRounding / kTolerance *
               std::sqrt(static_cast<float>(roundings) + kTransformRoundings)),
       row_stride_((largest.columns.count * kTileSide) + 2),
       map_size_((((largest.rows.count * kTileSide) + 2) * row_stride_) + kLanes<float>),
@@ -198,8 +199,8 @@ Screen::Screen(const Correlation& shape, const FilterProfile& profile, const Reg
   std::fill_n(sizes_.data(), 3 * map_size_, 0.0F);
 }
 
-std::span<const Pixel> Screen::doubtful_pixels(Images<const float> source, const Region& region) {
-  doubtful_.clear();
+std::span<const Pixel> OutputCheck::uncertain_pixels(Images<const float> source, const Region& region) {
+  uncertain_.clear();
   const auto reach_of = [](Span tiles, const CorrelationAxis& axis) {
     return Span{axis.window().first + (tiles.first * kTileSide), (tiles.count * kTileSide) + 2};
   };
@@ -207,15 +208,15 @@ std::span<const Pixel> Screen::doubtful_pixels(Images<const float> source, const
     map_area(source.from(image, 0), {reach_of(region.rows, shape_.down), reach_of(region.columns, shape_.across)});
     for (int64_t row = 0; row < region.rows.count; ++row) {
       for (int64_t column = 0; column < region.columns.count; ++column) {
-        screen_tile({image, (region.rows.first + row) * kTileSide, (region.columns.first + column) * kTileSide},
-                    ((row * row_stride_) + column) * kTileSide);
+        check_tile({image, (region.rows.first + row) * kTileSide, (region.columns.first + column) * kTileSide},
+                   ((row * row_stride_) + column) * kTileSide);
       }
     }
   }
-  return doubtful_;
+  return uncertain_;
 }
 
-void Screen::map_area(Images<const float> image, Rectangle area) const {
+void OutputCheck::map_area(Images<const float> image, Rectangle area) const {
   for (float* const map : {sums_.data(), squares_.data(), variances_.data()}) std::fill_n(map, map_size_, 0.0F);
   const Span rows = within(area.rows, {0, shape_.down.source_size});
   const Span columns = within(area.columns, {0, shape_.across.source_size});
@@ -237,7 +238,7 @@ void Screen::map_area(Images<const float> image, Rectangle area) const {
   }
 }
 
-void Screen::screen_tile(Pixel corner, int64_t place) {
+void OutputCheck::check_tile(Pixel corner, int64_t place) {
   constexpr int64_t kOutputs = kTileSide * kTileSide;
   const auto rows = taps_inside(shape_.down, corner.row);
   const auto columns = taps_inside(shape_.across, corner.column);
@@ -250,7 +251,7 @@ void Screen::screen_tile(Pixel corner, int64_t place) {
   for (unsigned failing = passing ^ ((1U << kOutputs) - 1); failing != 0; failing &= failing - 1) {
     const int64_t i = std::countr_zero(failing);
     const Pixel pixel{corner.image, corner.row + (i / kTileSide), corner.column + (i % kTileSide)};
-    if (pixel.row < shape_.down.target_size && pixel.column < shape_.across.target_size) doubtful_.push_back(pixel);
+    if (pixel.row < shape_.down.target_size && pixel.column < shape_.across.target_size) uncertain_.push_back(pixel);
   }
 }
 
