@@ -64,12 +64,15 @@ def main() -> None:
     stale = [source for source in entries if not stamps[source].exists()]
     print(f"Checking {len(stale)} of {len(entries)} sources; the others passed as they are.", flush=True)
 
-    groups = defaultdict(list)
+    groups: dict[tuple[str, tuple[str, ...]], list[Path]] = defaultdict(list)
     for source in stale:
         groups[re.sub(r" -O\w", "", flags_of(entries[source])), slow_headers_of(source, entries[source])].append(source)
-    largest_first = sorted(groups, key=lambda key: len(groups[key]), reverse=True)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        failures = sum(pool.map(lambda key: check(groups[key], *key, stamps), largest_first))
+        checks = [
+            pool.submit(check, sources, flags, headers, stamps)
+            for (flags, headers), sources in sorted(groups.items(), key=lambda group: -len(group[1]))
+        ]
+    failures = sum(done.result() for done in checks)
     if failures > 0:
         sys.exit(f"{failures} of {len(entries)} sources do not compile alone.")
 

@@ -29,7 +29,7 @@ def read_entries(build_dir: Path) -> dict[Path, Entry]:
         if " -x cu " in entry["command"]:
             continue
         file = Path(entry["file"]).resolve()
-        is_unit = file.is_relative_to(build_dir.resolve())
+        is_unit = file.is_relative_to(build_dir.resolve() / "wick-generated/unity")
         for source in [ROOT / name for name in INCLUDE.findall(file.read_text())] if is_unit else [file]:
             entries.setdefault(source, entry)
     return entries

@@ -252,7 +252,7 @@ TEST(Backward, AccumulatesInPlaceAndFreesWhatItSavedAsItGoes) {
   EXPECT_EQ(x.grad().data_ptr(), place);
 }
 
-TEST(AutogradThreads, FreeALongGraphWhoseHooksHoldItsTensors) {
+TEST(Backward, FreesALongGraphWhoseHooksHoldItsTensors) {
   const auto token = std::make_shared<int>();
   on_small_stack([&token] {
     Tensor y = leaf({1});
@@ -265,7 +265,7 @@ TEST(AutogradThreads, FreeALongGraphWhoseHooksHoldItsTensors) {
   EXPECT_EQ(token.use_count(), 1);
 }
 
-TEST(AutogradThreads, RunAndFreeALongGraphOnASmallStack) {
+TEST(Backward, RunsAndFreesALongGraphOnASmallStack) {
   constexpr int kLength = 500'000;
   on_small_stack([] {
     const Tensor x = leaf({2});
