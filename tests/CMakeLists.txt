@@ -32,6 +32,8 @@ set_source_files_properties(support/tensors.cpp ops/harness/array.cpp ops/harnes
 
 set_source_files_properties(support/source_path.cpp PROPERTIES COMPILE_DEFINITIONS WICK_ROOT="${PROJECT_SOURCE_DIR}"
                                                                SKIP_PRECOMPILE_HEADERS ON)
+# The linker takes main.cpp from the archive only for a program that has no `main` of its own.
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 wick_unity_build(test_support)
 
 function(wick_add_test name folder filter)

@@ -168,6 +168,9 @@ class WICK_API Tensor {
   WICK_METHOD_DOC("The number of in-place writes so far.");
   WICK_METHOD(_version, "", () const->int64_t) { return impl().version().value(); }
 
+  // Macros define many of the methods from here on, and cannot keep the names of their parameters.
+  // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+
   // Create: <wick/ops/create.h>.
   WICK_METHOD_DOC("An uninitialised tensor that defaults to this one's dtype and device.");
   WICK_METHOD(new_empty, "", (IntArrayRef size, TensorOptions options = {}) const -> Tensor);
@@ -654,6 +657,8 @@ class WICK_API Tensor {
     return *impl_;
   }
   const detail::Ref<detail::TensorImpl>& impl_ref() const { return impl_; }
+
+  // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
  private:
   size_t position_of(int64_t dim, const char* op) const {

@@ -278,6 +278,7 @@ Tensor& Tensor::fill_(const Scalar& value) const { return wick::fill_(*this, val
 Tensor& Tensor::fill_(const Tensor& value) const { return wick::fill_(*this, value); }
 Tensor& Tensor::zero_() const { return wick::zero_(*this); }
 
+// NOLINTBEGIN(bugprone-return-const-ref-from-parameter): `self` is `*this`
 WICK_COMPOSITE_METHOD(resize_,
                       (const Tensor& self, IntArrayRef sizes, optional<MemoryFormat> format) -> const Tensor&) {
   if (sizes == self.sizes() && !format) return self;
@@ -285,6 +286,7 @@ WICK_COMPOSITE_METHOD(resize_,
   resize_tensor(self, spec_for(sizes, self.options(), format));
   return self;
 }
+// NOLINTEND(bugprone-return-const-ref-from-parameter)
 
 WICK_COMPOSITE_METHOD(resize_as_,
                       (const Tensor& self, const Tensor& model, optional<MemoryFormat> format) -> const Tensor&) {

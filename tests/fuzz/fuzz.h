@@ -24,10 +24,10 @@ inline io::SourcePtr source_of(std::string_view bytes) {
 /// The kernels trust that a tensor lies inside its storage, and that a bool is 0 or 1.
 inline void insist_sound(const Tensor& tensor) {
   if (tensor.numel() == 0) return;
-  const size_t range = tensor.spec().range() * tensor.itemsize();
-  if ((tensor.storage_offset() * tensor.itemsize()) + range > tensor.storage().nbytes()) std::abort();
+  const size_t extent = tensor.spec().extent() * tensor.itemsize();
+  if ((tensor.storage_offset() * tensor.itemsize()) + extent > tensor.storage().nbytes()) std::abort();
   const auto* first = static_cast<const uint8_t*>(tensor.const_data_ptr());
-  if (*std::max_element(first, first + range) > 1 && tensor.scalar_type() == kBool) std::abort();
+  if (*std::max_element(first, first + extent) > 1 && tensor.scalar_type() == kBool) std::abort();
 }
 
 inline void insist_sound(const io::Contents& contents) {

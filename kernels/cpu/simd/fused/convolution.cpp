@@ -23,9 +23,11 @@ ImageDims sizes_of(const TensorSpec& weight) {
 /// A call of any of the three operators, in float32.
 class Convolution {
  public:
-  explicit Convolution(fusion::Task task) : task_(std::move(task)), shape_(shape_of_task()) {
+  explicit Convolution(fusion::Task task)
+      : task_(std::move(task)),
+        shape_(shape_of_task()),
+        evaluator_(task_.program.empty() ? nullopt : optional<Evaluator>(std::in_place, task_)) {
     if (task_.method.tiling != 0) shape_.cache_bytes = task_.method.tiling;
-    if (!task_.program.empty()) evaluator_.emplace(task_);
   }
 
   const Correlation& shape() const { return shape_; }
