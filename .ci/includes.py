@@ -35,7 +35,7 @@ def check(sources: list[Path], flags: str, headers: tuple[str, ...], stamps: dic
         if headers and len(sources) >= FEWEST_TO_PRECOMPILE:
             prelude = Path(folder, "prelude.h")
             prelude.write_text("".join(f"#include <{header}>\n" for header in headers))
-            subprocess.run([*command, "-x", "c++-header", prelude], check=True)
+            subprocess.run([*command, "-c", "-x", "c++-header", prelude], check=True)
             command[1:1] = ["-include", str(prelude)]
         for source in sources:
             if subprocess.run([*command, "-fsyntax-only", "-x", "c++", source], check=False).returncode == 0:

@@ -41,11 +41,11 @@ Declaration declare_method(const char* name, const char* overload, const char* t
 #define WICK_FAMILY(title, note) WICK_RECORD_TEXT(Family, title, note)
 #define WICK_EXPAND(macro, ...) macro(__VA_ARGS__)
 
-#define WICK_RECORD_TEXT(kind, name, text)                    \
-  template <>                                                 \
-  detail::Declaration detail::declaration_at<__COUNTER__>() { \
-    return {Declaration::Kind::kind, name, "", text};         \
-  }                                                           \
+#define WICK_RECORD_TEXT(kind, name, text)                           \
+  template <>                                                        \
+  inline detail::Declaration detail::declaration_at<__COUNTER__>() { \
+    return {Declaration::Kind::kind, name, "", text};                \
+  }                                                                  \
   static_assert(true)
 
 #define WICK_METHOD_DOC(text)                                                               \
@@ -59,7 +59,7 @@ Declaration declare_method(const char* name, const char* overload, const char* t
   WICK_API auto name __VA_ARGS__;                                                                          \
   auto signature_##n __VA_ARGS__;                                                                          \
   template <>                                                                                              \
-  detail::Declaration detail::declaration_at<n>() {                                                        \
+  inline detail::Declaration detail::declaration_at<n>() {                                                 \
     return declare_function(#name, overload, text, static_cast<decltype(&signature_##n)>(name),            \
                             [](auto&& self, auto&&... others) -> decltype(void(self.name(others...))) {}); \
   }                                                                                                        \

@@ -8,13 +8,20 @@
 namespace wick {
 namespace {
 
-/// Whether the table leads from one dtype to the other, in any number of steps.
-constexpr bool promotes_to(ScalarType from, ScalarType to) {
-  if (from == to) return true;
-  for (const DtypeInfo& step : kDtypeInfos) {
-    if (dtype_info(to).promoted_from.contains(step.dtype) && promotes_to(from, step.dtype)) return true;
+/// For each dtype, those that promote to it in any number of steps, itself included. This is Warshall's algorithm.
+constexpr auto kLowerDtypes = [] {
+  std::array<DtypeSet, kDtypeInfos.size()> lower;
+  for (size_t i = 0; i < lower.size(); ++i) lower[i] = kDtypeInfos[i].promoted_from | DtypeSet{kDtypeInfos[i].dtype};
+  for (size_t step = 0; step < lower.size(); ++step) {
+    for (DtypeSet& set : lower) {
+      if (set.contains(kDtypeInfos[step].dtype)) set = set | lower[step];
+    }
   }
-  return false;
+  return lower;
+}();
+
+constexpr bool promotes_to(ScalarType from, ScalarType to) {
+  return kLowerDtypes[static_cast<size_t>(to)].contains(from);
 }
 
 /// The lowest dtype to which both promote, or `Undefined`.

@@ -29,7 +29,7 @@ optional<IValue> as_numbers(const Objects& items) {
       return nullopt;
     }
   }
-  return integers.size() == reals.size() ? IValue(std::move(integers)) : IValue(reals);
+  return integers.size() == reals.size() ? IValue(integers) : IValue(reals);
 }
 
 bool is_container(Object& object) {
