@@ -20,6 +20,8 @@ function(wick_library_settings target)
   # Fused multiply-adds are written out where they are wanted, so that results do not depend on the optimiser.
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -fno-math-errno
                                            -fno-trapping-math -fno-semantic-interposition -fno-plt>)
+  # When g++ 12 vectorises straight-line code, it leaves out a rounding from double to float and back.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-fno-tree-slp-vectorize>)
   target_link_libraries(${target} PRIVATE fmt::fmt hwy::hwy Threads::Threads)
   # The shared and the static library compile alike, so a compiler cache serves both.
   set_target_properties(${target} PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON

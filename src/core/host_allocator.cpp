@@ -11,9 +11,11 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <list>
 #include <mutex>
 #include <new>
@@ -256,7 +258,17 @@ class BlockCache {
   std::new_handler next_new_handler_ = nullptr;
 };
 
+/// Heap memory that is freed when an allocation fails, so that there is room for the error's message.
+constinit std::atomic<void*> message_reserve = nullptr;
+
+void keep_message_reserve() {
+  constexpr size_t kReserveBytes = 4096;
+  if (message_reserve.load(std::memory_order_relaxed) == nullptr)
+    std::free(message_reserve.exchange(std::malloc(kReserveBytes)));
+}
+
 [[noreturn]] void reject_size(size_t nbytes) {
+  std::free(message_reserve.exchange(nullptr));
   reject("cannot allocate {} bytes on the CPU, where large tensors already use {}; use smaller tensors or free some",
          nbytes, cpu::memory_allocated());
 }
@@ -264,6 +276,7 @@ class BlockCache {
 }  // namespace
 
 void* allocate_on_heap(size_t nbytes) {
+  keep_message_reserve();
   if (void* block = ::operator new(nbytes, std::nothrow)) return block;
   // The program may have replaced Wick's new-handler, which would have emptied the cache already.
   cpu::empty_cache();
