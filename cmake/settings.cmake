@@ -23,6 +23,8 @@ set(wick_generated_dir ${CMAKE_BINARY_DIR}/wick-generated)
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;$<$<BOOL:${WICK_WERROR}>:-Werror>>")
+# By default g++ starts to collect its garbage at 128 MB, which takes 7% of a large unit's time.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=786432>)
 
 # Sets `result` to an option that selects the optimisation `level`, and does nothing in a Debug or MinSizeRel build.
 function(wick_optimization_option result level)

@@ -32,19 +32,24 @@ struct Windows {
   std::vector<Extent> columns;
 };
 
-/// Writes one row of means from `sums`, the sums down its windows. `pixel` is working memory.
+/// Writes one row of means from `sums`, the sums down its windows, for pixels of one channel.
+template <class T>
+HWY_NOINLINE void average_across(const Windows& windows, double divisor, const double* sums, T* y) {
+  for (const Extent& window : windows.columns) {
+    double sum = sums[window.first];
+    for (int64_t i = 1; i < window.count; ++i) sum += sums[window.first + i];
+    *y++ = static_cast<T>(sum) / static_cast<T>(divisor * window.divisor);
+  }
+}
+
+/// The same for pixels of `depth` channels. `pixel` is working memory.
 template <class T>
 HWY_INLINE void average_across(const Windows& windows, double divisor, int64_t depth, const double* sums, double* pixel,
                                T* y) {
+  if (depth == 1) return average_across(windows, divisor, sums, y);
   for (const Extent& window : windows.columns) {
     const double* from = sums + (window.first * depth);
     const auto area = static_cast<T>(divisor * window.divisor);
-    if (depth == 1) {
-      double sum = from[0];
-      for (int64_t i = 1; i < window.count; ++i) sum += from[i];
-      *y++ = static_cast<T>(sum) / area;
-      continue;
-    }
     for_each_vector<double>({1, depth}, [=, count = window.count](auto lanes) {
       Vec<double> sum = lanes.load(from);
       for (int64_t i = 1; i < count; ++i) sum = sum + lanes.load(from + (i * depth));
