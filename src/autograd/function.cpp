@@ -163,6 +163,8 @@ class FunctionNode final : public NodeImpl {
   bool released_ = false;
 };
 
+AutogradContext::AutogradContext(FunctionNode& node) : node_(node) {}
+
 void AutogradContext::save_for_backward(variable_list tensors) { node_.marks_.saved = std::move(tensors); }
 variable_list AutogradContext::get_saved_variables() const { return node_.unpack(); }
 void AutogradContext::mark_dirty(const variable_list& inputs) { node_.marks_.dirty = inputs; }

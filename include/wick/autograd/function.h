@@ -34,7 +34,7 @@ class WICK_API AutogradContext {
 
  private:
   friend class FunctionNode;
-  explicit AutogradContext(FunctionNode& node) : node_(node) {}
+  explicit AutogradContext(FunctionNode& node);
 
   FunctionNode& node_;
 };

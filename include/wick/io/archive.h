@@ -20,18 +20,23 @@ class ArchiveFile;
 }
 
 namespace detail {
+
 class ArchiveReader;
-}
+
+/// This is a template only so that a program that uses no field does not spend time on compiling the variant.
+template <class... Members>
+struct FieldOf {
+  const char* name;
+  std::variant<Members*...> place;
+};
+
+}  // namespace detail
 
 namespace serialize {
 
 /// A member that is saved and loaded under a name. An undefined tensor is left out, and loads as undefined.
-struct Field {
-  const char* name;
-  std::variant<bool*, int*, unsigned*, int64_t*, size_t*, double*, std::string*, Tensor*, std::vector<double>*,
-               std::tuple<double, double>*>
-      place;
-};
+using Field = detail::FieldOf<bool, int, unsigned, int64_t, size_t, double, std::string, Tensor, std::vector<double>,
+                              std::tuple<double, double>>;
 using Fields = std::vector<Field>;
 
 /// Collects tensors, plain values and nested archives for one safetensors file. It does not copy the tensors.
