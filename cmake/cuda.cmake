@@ -96,6 +96,8 @@ wick_register_kernels(kernels/cuda/register.cpp ${wick_cuda_host_sources} ${wick
 add_library(wick_cuda_host OBJECT ${wick_cuda_host_sources})
 wick_cuda_settings(wick_cuda_host)
 wick_unit(kernels/cuda LEVEL -O2 PATHS kernels/cuda)
+# The simulation replaces this with the linker's --wrap, which applies only to calls from another unit.
+set_source_files_properties(kernels/cuda/nccl/library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The headers that generated kernels include, as text for NVRTC.
 set(wick_embedded "")

@@ -48,8 +48,6 @@ else()
   message(NOTICE "Wick skips the tests of its NCCL calls because nccl.h is missing.")
 endif()
 set_source_files_properties(${PROJECT_SOURCE_DIR}/kernels/cuda/pointwise.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-# The linker wraps only the calls that come from another unit.
-set_source_files_properties(${PROJECT_SOURCE_DIR}/kernels/cuda/nccl/library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 wick_unity_build(wick_cuda_sim)
 
 # wick_add_simulated_test(NAME FOLDER FILTER [VARIABLE=VALUE...]): unlike on a GPU, a missing device is a failure here.

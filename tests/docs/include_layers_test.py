@@ -1,10 +1,10 @@
-"""Plants each kind of mistake in a small repository, and checks that layers.py reports it."""
+"""Plants each kind of mistake in a small repository, and checks that include_layers.py reports it."""
 
 import tempfile
 import unittest
 from pathlib import Path
 
-from layers import PAGE, find_problems
+from include_layers import PAGE, find_problems
 
 TABLE = """
 ## Layers
