@@ -142,8 +142,10 @@ void OperatorNode::finish(std::span<const Tensor> outputs) {
 }
 
 bool OperatorNode::differentiates(size_t output) const {
+  // An output after the last differentiable one has no port.
+  if (!op_.is_differentiable(output)) return false;
   const ScalarType dtype = ports[output].spec.dtype;
-  return op_.is_differentiable(output) && dtype != ScalarType::Undefined && has_gradient(dtype);
+  return dtype != ScalarType::Undefined && has_gradient(dtype);
 }
 
 std::string OperatorNode::name() const {
