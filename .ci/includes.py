@@ -6,7 +6,6 @@ a source reaches anyway are precompiled.
 
 import argparse
 import os
-import re
 import shlex
 import subprocess
 import sys
@@ -15,7 +14,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from sources import INCLUDE, ROOT, Entry, flags_of, inputs_of, read_entries, stamp_name
+from sources import INCLUDE, ROOT, Entry, flags_of, flags_without_level, inputs_of, missing_stamps, read_entries
 
 SLOW_HEADERS = ("gtest/gtest.h", "fmt/core.h", "wick/tensor.h", "hwy/highway.h")
 # Precompiling takes about as long as it saves on this many sources.
@@ -59,14 +58,11 @@ def main() -> None:
     }
     compiler = shlex.split(flags_of(next(iter(entries.values()))))[0]
     tool = subprocess.check_output([compiler, "--version"], text=True)
-    arguments.stamps.mkdir(parents=True, exist_ok=True)
-    stamps = {source: arguments.stamps / stamp_name(source, entry, tool) for source, entry in entries.items()}
-    stale = [source for source in entries if not stamps[source].exists()]
-    print(f"Checking {len(stale)} of {len(entries)} sources; the others passed as they are.", flush=True)
+    stamps = missing_stamps(entries, tool, arguments.stamps)
 
     groups: dict[tuple[str, tuple[str, ...]], list[Path]] = defaultdict(list)
-    for source in stale:
-        groups[re.sub(r" -O\w", "", flags_of(entries[source])), slow_headers_of(source, entries[source])].append(source)
+    for source in stamps:
+        groups[flags_without_level(entries[source]), slow_headers_of(source, entries[source])].append(source)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         checks = [
             pool.submit(check, sources, flags, headers, stamps)

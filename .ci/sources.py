@@ -39,6 +39,11 @@ def flags_of(entry: Entry) -> str:
     return entry["command"].partition(" -o ")[0]
 
 
+def flags_without_level(entry: Entry) -> str:
+    """The level of optimisation does not matter to a checker."""
+    return re.sub(r" -O\w", "", flags_of(entry))
+
+
 @functools.cache
 def direct_includes(file: Path, directories: tuple[Path, ...]) -> frozenset[Path]:
     """The project files that `file` may include. Ignoring conditionals and search order errs toward too many."""
@@ -65,3 +70,12 @@ def stamp_name(source: Path, entry: Entry, tool: str) -> str:
     flags = [flag.replace(str(ROOT), "") for flag in shlex.split(flags_of(entry))]
     inputs = [(str(path.relative_to(ROOT)), path.read_text()) for path in sorted(inputs_of(source, entry["command"]))]
     return hashlib.sha256(json.dumps([tool, flags, inputs]).encode()).hexdigest()
+
+
+def missing_stamps(entries: dict[Path, Entry], tool: str, folder: Path) -> dict[Path, Path]:
+    """The sources that must be checked, each with the stamp to touch if it passes."""
+    folder.mkdir(parents=True, exist_ok=True)
+    stamps = {source: folder / stamp_name(source, entry, tool) for source, entry in entries.items()}
+    missing = {source: stamp for source, stamp in stamps.items() if not stamp.exists()}
+    print(f"Checking {len(missing)} of {len(entries)} sources; the others passed as they are.", flush=True)
+    return missing

@@ -18,7 +18,7 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from sources import INCLUDE, ROOT, Entry, flags_of, read_entries, stamp_name
+from sources import INCLUDE, ROOT, Entry, flags_of, flags_without_level, missing_stamps, read_entries
 
 CLANG_TIDY = "clang-tidy-19"
 
@@ -103,7 +103,7 @@ def batches_of(sources: list[Path], entries: dict[Path, Entry]) -> list[list[Pat
         entry = entries[source]
         compiled = Path(entry["file"]).resolve()
         group = compiled if compiled != source else "programs" if is_plain_program(source) else source.parent
-        groups[group, source.suffix, re.sub(r" -O\w", "", flags_of(entry))].append(source)
+        groups[group, source.suffix, flags_without_level(entry)].append(source)
     return sorted(groups.values(), key=lambda batch: sum(source.stat().st_size for source in batch), reverse=True)
 
 
@@ -119,13 +119,9 @@ def main() -> None:
     if orphans := [str(source) for source in sources if source not in entries]:
         sys.exit(f"No CMake target compiles these, so they cannot be checked: {' '.join(orphans)}")
 
-    arguments.stamps.mkdir(parents=True, exist_ok=True)
-    tool = tool_and_configuration()
-    stamps = {source: arguments.stamps / stamp_name(source, entries[source], tool) for source in sources}
-    stale = [source for source in sources if not stamps[source].exists()]
-    print(f"Checking {len(stale)} of {len(sources)} sources; the others passed as they are.", flush=True)
+    stamps = missing_stamps({source: entries[source] for source in sources}, tool_and_configuration(), arguments.stamps)
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        failures = sum(pool.map(lambda batch: check(batch, entries, stamps), batches_of(stale, entries)))
+        failures = sum(pool.map(lambda batch: check(batch, entries, stamps), batches_of(list(stamps), entries)))
     if failures > 0:
         sys.exit(f"clang-tidy rejected {failures} of {len(sources)} sources.")
 
