@@ -267,7 +267,7 @@ void keep_message_reserve() {
     std::free(message_reserve.exchange(std::malloc(kReserveBytes)));
 }
 
-[[noreturn]] void reject_size(size_t nbytes) {
+[[noreturn, gnu::noinline]] void reject_size(size_t nbytes) {
   std::free(message_reserve.exchange(nullptr));
   reject("cannot allocate {} bytes on the CPU, where large tensors already use {}; use smaller tensors or free some",
          nbytes, cpu::memory_allocated());
@@ -275,7 +275,7 @@ void keep_message_reserve() {
 
 }  // namespace
 
-void* allocate_on_heap(size_t nbytes) {
+[[gnu::noinline]] void* allocate_on_heap(size_t nbytes) {
   keep_message_reserve();
   if (void* block = ::operator new(nbytes, std::nothrow)) return block;
   // The program may have replaced Wick's new-handler, which would have emptied the cache already.
@@ -284,7 +284,7 @@ void* allocate_on_heap(size_t nbytes) {
   reject_size(nbytes);
 }
 
-void* allocate_host_block(size_t nbytes) {
+[[gnu::noinline]] void* allocate_host_block(size_t nbytes) {
   // No machine can address this much, and the size class of more could wrap around.
   constexpr size_t kBeyondAnyMachine = size_t{1} << 57;
   void* block = nbytes < kBeyondAnyMachine ? BlockCache::instance().take(size_class(nbytes)) : nullptr;
@@ -294,7 +294,7 @@ void* allocate_host_block(size_t nbytes) {
   return block;
 }
 
-void release_host_block(void* data, size_t nbytes) noexcept {
+[[gnu::noinline]] void release_host_block(void* data, size_t nbytes) noexcept {
   ASAN_POISON_MEMORY_REGION(data, size_class(nbytes));
   BlockCache::instance().give_back(data, size_class(nbytes));
 }

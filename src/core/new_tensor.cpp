@@ -20,6 +20,7 @@ Tensor tensor_on(Storage storage, const TensorSpec& spec) {
 }
 
 // Nearly every call of an operator runs one of the next two functions, and g++ inlines little in a unit this large.
+// `flatten` stops only at `noinline`, which the slow paths below them therefore have.
 
 [[gnu::flatten]] Tensor allocate_tensor(const TensorSpec& spec, Device device) {
   return tensor_on(Storage(storage_bytes(spec), device), spec);

@@ -14,7 +14,7 @@ TensorImpl::TensorImpl(Storage storage, const TensorSpec& spec) : storage_(std::
   summarise_spec();
 }
 
-[[gnu::flatten]] void TensorImpl::destroy(TensorImpl* impl) { delete impl; }
+[[gnu::flatten, gnu::noinline]] void TensorImpl::destroy(TensorImpl* impl) { delete impl; }
 
 void* TensorImpl::operator new(size_t /*size*/) {
   static_assert(sizeof(TensorImpl) <= kSmallBlock);

@@ -56,7 +56,7 @@ std::string backend_name(DeviceType type) {
   return backend == nullptr ? "" : backend->name();
 }
 
-Device resolve_device(Device device) {
+[[gnu::noinline]] Device resolve_device(Device device) {
   if (device.is_cpu()) return kCPU;
   const Backend& backend = backend_for(device.type());
   if (!device.has_index()) return {device.type(), backend.current_device()};
@@ -65,11 +65,11 @@ Device resolve_device(Device device) {
   return device;
 }
 
-void* allocate_on_device(size_t nbytes, Device device) {
+[[gnu::noinline]] void* allocate_on_device(size_t nbytes, Device device) {
   return backend_for(device.type()).allocate(nbytes, device.index());
 }
 
-void release_on_device(void* data, size_t nbytes, Device device) noexcept {
+[[gnu::noinline]] void release_on_device(void* data, size_t nbytes, Device device) noexcept {
   backends[static_cast<size_t>(device.type())].load(std::memory_order_acquire)->release(data, nbytes, device.index());
 }
 
