@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace wick {
 
@@ -18,6 +19,13 @@ void Dims::erase(size_t position) {
   --size_;
 }
 
+void Dims::take_buffer(Dims& other) noexcept {
+  if (is_on_heap()) delete[] data_;
+  data_ = std::exchange(other.data_, other.inline_.data());
+  size_ = std::exchange(other.size_, 0);
+  capacity_ = std::exchange(other.capacity_, kInline);
+}
+
 void Dims::grow(size_t capacity) {
   // Doubling must leave the capacity within 32 bits.
   constexpr size_t kMost = size_t{1} << 30;
@@ -25,7 +33,7 @@ void Dims::grow(size_t capacity) {
   capacity = std::max<size_t>(capacity, size_t{2} * capacity_);
   auto* larger = new int64_t[capacity]();
   std::copy(begin(), end(), larger);
-  if (data_ != inline_.data()) delete[] data_;
+  if (is_on_heap()) delete[] data_;
   data_ = larger;
   capacity_ = static_cast<uint32_t>(capacity);
 }

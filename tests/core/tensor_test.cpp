@@ -56,6 +56,22 @@ TEST(Tensor, HasAnyNumberOfDimensions) {
   EXPECT_TRUE(matches((x.transpose(0, 9) * 2).transpose(0, 9) - x, x));
 }
 
+TEST(Dims, MovesBetweenShortAndLongVectors) {
+  for (const size_t count : {0, 6, 7, 20}) {
+    for (const size_t replaced : {2, 9}) {
+      Dims source(count, 5);
+      Dims moved(std::move(source));
+      Dims target(replaced, 1);
+      target = std::move(moved);
+      target.push_back(5);
+      EXPECT_EQ(target, Dims(count + 1, 5));
+      source = Dims(replaced, 3);
+      source.push_back(3);
+      EXPECT_EQ(source, Dims(replaced + 1, 3));
+    }
+  }
+}
+
 TEST(Tensor, RefusesSizesThatOverflow) {
   constexpr int64_t kHuge = int64_t{1} << 32;
   EXPECT_TRUE(throws([] { empty({kHuge, kHuge}); }, {"empty"}));

@@ -19,22 +19,32 @@ class WICK_API Dims {
     while (size_ < count) data_[size_++] = value;
   }
   Dims(const Dims& other) : inline_(other.inline_), size_(other.size_) {
-    if (other.data_ != other.inline_.data()) *this = other;
+    if (other.is_on_heap()) *this = other;
+  }
+  Dims(Dims&& other) noexcept : inline_(other.inline_), size_(other.size_) {
+    if (other.is_on_heap()) take_buffer(other);
   }
   Dims& operator=(const Dims& other) {
     if (this == &other) return *this;
     if (other.size_ <= kInline) {
-      // Every buffer holds at least kInline elements, and a copy of fixed size compiles to a few moves.
-      std::memcpy(data_, other.data_, sizeof(inline_));
-      size_ = other.size_;
+      copy_few(other);
     } else {
       size_ = 0;
       append(other);
     }
     return *this;
   }
+  Dims& operator=(Dims&& other) noexcept {
+    if (this == &other) return *this;
+    if (other.is_on_heap()) {
+      take_buffer(other);
+    } else {
+      copy_few(other);
+    }
+    return *this;
+  }
   ~Dims() {
-    if (data_ != inline_.data()) delete[] data_;
+    if (is_on_heap()) delete[] data_;
   }
 
   size_t size() const { return size_; }
@@ -68,6 +78,14 @@ class WICK_API Dims {
  private:
   static constexpr size_t kInline = 6;
 
+  bool is_on_heap() const { return data_ != inline_.data(); }
+  /// Every buffer holds at least kInline elements, and a copy of fixed size compiles to a few moves.
+  void copy_few(const Dims& other) {
+    std::memcpy(data_, other.data_, sizeof(inline_));
+    size_ = other.size_;
+  }
+  /// Leaves `other`, which is on the heap, empty.
+  void take_buffer(Dims& other) noexcept;
   void reserve(size_t capacity) {
     if (capacity > capacity_) grow(capacity);
   }
