@@ -30,6 +30,11 @@ Declaration declare_method(const char* name, const char* overload, const char* t
 
 }  // namespace wick::detail
 
+// The macros say `detail::` even where they are used inside that namespace.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wextra-qualification"
+#endif
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and pieces of declarations.
 
 // The signature becomes text at the first level, before WICK_DEFAULT expands to nothing.

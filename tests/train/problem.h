@@ -38,7 +38,9 @@ inline nn::Sequential make_plain_model(uint64_t seed = 1) {
 /// A model that has buffers and draws random numbers.
 inline nn::Sequential make_noisy_model(uint64_t seed = 1) {
   manual_seed(seed);
-  nn::Sequential model(nn::Linear(6, 16), nn::BatchNorm1d(16), nn::ReLU(), nn::Dropout(0.2), nn::Linear(16, 3));
+  // The stored checkpoints began from weights drawn in this order. That of arguments is up to the compiler.
+  const nn::Linear last(16, 3);
+  nn::Sequential model(nn::Linear(6, 16), nn::BatchNorm1d(16), nn::ReLU(), nn::Dropout(0.2), last);
   model->to(test_device());
   return model;
 }

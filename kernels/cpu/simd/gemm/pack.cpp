@@ -202,6 +202,15 @@ bool widen_by_vectors(StridedMatrix<const In> from, StridedMatrix<float> to, int
   return true;
 }
 
+/// Zeroes the last vector of each row, if `columns` leaves some of its lanes spare. Uninitialised values there would
+/// never reach a result, but a subnormal slows some processors.
+template <class T>
+void clear_spare_lanes(StridedMatrix<T> panel, int64_t rows, int64_t columns) {
+  const int64_t spare = columns % kLanes<T>;
+  if (spare == 0) return;
+  for (int64_t i = 0; i < rows; ++i) store<T>(0, panel.at(i, columns - spare));
+}
+
 }  // namespace
 
 template <class In>
@@ -232,11 +241,7 @@ void pack_panels(StridedMatrix<const In> from, Widened<In>* panels, int64_t rows
   for (const Span down : Spans(rows, band)) {
     for (const Span across : Spans(columns, kPanelWidth<T>)) {
       const StridedMatrix<T> to{panels + (across.first * rows) + (down.first * kPanelWidth<T>), kPanelWidth<T>};
-      // Uninitialised values in the spare lanes would never reach a result, but a subnormal there slows some
-      // processors.
-      if (const int64_t spare = across.count % kLanes<T>; spare != 0) {
-        for (int64_t i = 0; i < down.count; ++i) store<T>(0, to.at(i, across.count - spare));
-      }
+      clear_spare_lanes(to, down.count, across.count);
       copy_matrix<In>(from.from(down.first, across.first), to, down.count, across.count);
     }
   }
