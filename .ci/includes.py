@@ -1,7 +1,7 @@
 """Compiles each source of a unity build alone, as WICK_UNITY=OFF does, to find a missing #include.
 
-Only the syntax is checked, and only of the sources that changed since they last passed. The slowest of the headers that
-a source reaches anyway are precompiled.
+Only the syntax is checked, and only of the sources that changed since they last passed. Headers that several sources
+reach anyway are precompiled for them.
 """
 
 import argparse
@@ -14,33 +14,47 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from sources import INCLUDE, ROOT, Entry, flags_of, flags_without_level, inputs_of, missing_stamps, read_entries
+from sources import ROOT, flags_without_level, inputs_of, missing_stamps, read_entries
 
-SLOW_HEADERS = ("gtest/gtest.h", "fmt/core.h", "wick/tensor.h", "hwy/highway.h")
+# Unlike g++, it can precompile headers on top of others. The standard library's headers are the same.
+CLANG = "clang++-19"
 # Precompiling takes about as long as it saves on this many sources.
 FEWEST_TO_PRECOMPILE = 4
 
-
-def slow_headers_of(source: Path, entry: Entry) -> tuple[str, ...]:
-    included = {name for file in inputs_of(source, entry["command"]) for name in INCLUDE.findall(file.read_text())}
-    return tuple(header for header in SLOW_HEADERS if header in included)
+# For each source, the project headers that it reaches and that are not yet precompiled.
+Unparsed = dict[Path, set[Path]]
 
 
-def check(sources: list[Path], flags: str, headers: tuple[str, ...], stamps: dict[Path, Path]) -> int:
-    """Returns the number that fail."""
-    command = shlex.split(flags)
+def most_alike(sources: Unparsed) -> tuple[list[Path], set[Path]]:
+    """Those that gain most from precompiling the headers that they share, and those headers. Both may be empty."""
+    users = defaultdict(list)
+    for source, headers in sources.items():
+        for header in sorted(headers):
+            users[header].append(source)
+    choices = [
+        (group, set.intersection(*(sources[source] for source in group)))
+        for group in users.values()
+        if len(group) >= FEWEST_TO_PRECOMPILE
+    ]
+    return max(choices, key=lambda choice: len(choice[0]) * len(choice[1]), default=([], set()))
+
+
+def check(sources: Unparsed, command: list[str], precompiled: list[str], stamps: dict[Path, Path]) -> int:
+    """Returns the number that fail. `precompiled` are the options that load what the sources share so far."""
     failures = 0
-    with tempfile.TemporaryDirectory() as folder:
-        if headers and len(sources) >= FEWEST_TO_PRECOMPILE:
+    while (alike := most_alike(sources))[0]:
+        group, shared = alike
+        with tempfile.TemporaryDirectory() as folder:
             prelude = Path(folder, "prelude.h")
-            prelude.write_text("".join(f"#include <{header}>\n" for header in headers))
-            subprocess.run([*command, "-c", "-x", "c++-header", prelude], check=True)
-            command[1:1] = ["-include", str(prelude)]
-        for source in sources:
-            if subprocess.run([*command, "-fsyntax-only", "-x", "c++", source], check=False).returncode == 0:
-                stamps[source].touch()
-            else:
-                failures += 1
+            prelude.write_text("".join(f'#include "{header}"\n' for header in sorted(shared)))
+            subprocess.run([*command, *precompiled, "-fpch-instantiate-templates", "-xc++-header", prelude], check=True)
+            remainders = {source: sources.pop(source) - shared for source in group}
+            failures += check(remainders, command, ["-include-pch", f"{prelude}.pch"], stamps)
+    for source in sources:
+        if subprocess.run([*command, *precompiled, "-fsyntax-only", "-xc++", source], check=False).returncode == 0:
+            stamps[source].touch()
+        else:
+            failures += 1
     return failures
 
 
@@ -56,17 +70,16 @@ def main() -> None:
         for source, entry in read_entries(arguments.build_dir).items()
         if Path(entry["file"]).resolve() != source and source.is_relative_to(ROOT)
     }
-    compiler = shlex.split(flags_of(next(iter(entries.values()))))[0]
-    tool = subprocess.check_output([compiler, "--version"], text=True)
-    stamps = missing_stamps(entries, tool, arguments.stamps)
+    stamps = missing_stamps(entries, subprocess.check_output([CLANG, "--version"], text=True), arguments.stamps)
 
-    groups: dict[tuple[str, tuple[str, ...]], list[Path]] = defaultdict(list)
+    groups: dict[str, Unparsed] = defaultdict(dict)
     for source in stamps:
-        groups[flags_without_level(entries[source]), slow_headers_of(source, entries[source])].append(source)
+        entry = entries[source]
+        groups[flags_without_level(entry)][source] = inputs_of(source, entry["command"]) - {source}
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         checks = [
-            pool.submit(check, sources, flags, headers, stamps)
-            for (flags, headers), sources in sorted(groups.items(), key=lambda group: -len(group[1]))
+            pool.submit(check, sources, [CLANG, *shlex.split(flags)[1:], "-w"], [], stamps)
+            for flags, sources in sorted(groups.items(), key=lambda group: -len(group[1]))
         ]
     failures = sum(done.result() for done in checks)
     if failures > 0:
