@@ -24,11 +24,13 @@ if(WICK_PRECOMPILE)
 endif()
 
 # These files are optimised all the same, because they touch every element of every sample.
-set_source_files_properties(support/tensors.cpp ops/harness/array.cpp ops/harness/inputs.cpp ops/harness/placement.cpp
-                            ops/harness/random_checks.cpp ops/harness/row.cpp ops/harness/trial.cpp ops/rows/reduce.cpp
-                            ops/rows/index.cpp ops/rows/sequence.cpp ops/rows/statistics.cpp
-                            kernels/conv_reference.cpp kernels/gemm_test.cpp
+set_source_files_properties(support/tensors.cpp ops/harness/placement.cpp kernels/gemm_test.cpp
                             PROPERTIES COMPILE_OPTIONS -O1 SKIP_PRECOMPILE_HEADERS ON)
+# So are these. They work on the references' own arrays and never on a tensor's memory, so a sanitizer would only slow them.
+set_source_files_properties(ops/harness/array.cpp ops/harness/inputs.cpp ops/harness/random_checks.cpp ops/harness/row.cpp
+                            ops/harness/trial.cpp ops/rows/reduce.cpp ops/rows/index.cpp ops/rows/sequence.cpp
+                            ops/rows/statistics.cpp kernels/conv_reference.cpp
+                            PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=all" SKIP_PRECOMPILE_HEADERS ON)
 
 set_source_files_properties(support/source_path.cpp PROPERTIES COMPILE_DEFINITIONS WICK_ROOT="${PROJECT_SOURCE_DIR}"
                                                                SKIP_PRECOMPILE_HEADERS ON)

@@ -15,12 +15,15 @@ foreach(compiler CLANG GCC)
     continue()
   endif()
   string(TOLOWER ${compiler} name)
-  add_test(NAME packaging.headers.${name} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-           COMMAND ${WICK_${compiler}} -std=c++20 -fsyntax-only -Wall -Wextra -Werror -Iinclude -Iinclude/wick/compat
-                   -Dslots= -Dsignals=public -Demit= -Dforeach=Q_FOREACH -Dforever=Q_FOREVER
-                   examples/fashion_mnist/main.cpp examples/resnet18/main.cpp examples/custom_op.cpp
-                   examples/custom_device.cpp examples/transformer_encoder.cpp tests/programs/custom_function.cpp
-                   tests/programs/language_model.cpp examples/data_parallel.cpp)
+  # A compiler cache takes one source at a time.
+  foreach(program examples/fashion_mnist/main examples/resnet18/main examples/custom_op examples/custom_device
+                  examples/transformer_encoder examples/data_parallel tests/programs/custom_function
+                  tests/programs/language_model)
+    add_test(NAME packaging.headers.${name}.${program} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+             COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${WICK_${compiler}} -std=c++20 -fsyntax-only -Wall -Wextra -Werror
+                     -Iinclude -Iinclude/wick/compat -Dslots= -Dsignals=public -Demit= -Dforeach=Q_FOREACH
+                     -Dforever=Q_FOREVER ${program}.cpp)
+  endforeach()
 endforeach()
 
 # This target puts the consumers in compile_commands.json, for editors and clang-tidy.
