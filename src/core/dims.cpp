@@ -19,6 +19,11 @@ void Dims::erase(size_t position) {
   --size_;
 }
 
+void Dims::copy_many(const Dims& other) {
+  size_ = 0;
+  append(other);
+}
+
 void Dims::take_buffer(Dims& other) noexcept {
   if (is_on_heap()) delete[] data_;
   data_ = std::exchange(other.data_, other.inline_.data());

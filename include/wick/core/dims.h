@@ -19,7 +19,7 @@ class WICK_API Dims {
     while (size_ < count) data_[size_++] = value;
   }
   Dims(const Dims& other) : inline_(other.inline_), size_(other.size_) {
-    if (other.is_on_heap()) *this = other;
+    if (other.is_on_heap()) copy_many(other);
   }
   Dims(Dims&& other) noexcept : inline_(other.inline_), size_(other.size_) {
     if (other.is_on_heap()) take_buffer(other);
@@ -29,8 +29,7 @@ class WICK_API Dims {
     if (other.size_ <= kInline) {
       copy_few(other);
     } else {
-      size_ = 0;
-      append(other);
+      copy_many(other);
     }
     return *this;
   }
@@ -84,6 +83,8 @@ class WICK_API Dims {
     std::memcpy(data_, other.data_, sizeof(inline_));
     size_ = other.size_;
   }
+  /// Not inline, so that the copy constructor is small enough to be.
+  [[gnu::noinline]] void copy_many(const Dims& other);
   /// Leaves `other`, which is on the heap, empty.
   void take_buffer(Dims& other) noexcept;
   void reserve(size_t capacity) {
