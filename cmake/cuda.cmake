@@ -96,13 +96,15 @@ wick_register_kernels(kernels/cuda/register.cpp ${wick_cuda_host_sources} ${wick
 add_library(wick_cuda_host OBJECT ${wick_cuda_host_sources})
 wick_cuda_settings(wick_cuda_host)
 wick_unit(kernels/cuda LEVEL -O2 PATHS kernels/cuda)
-# The simulation replaces this with the linker's --wrap, which applies only to calls from another unit.
-set_source_files_properties(kernels/cuda/nccl/library.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# The simulation replaces these with the linker's --wrap, which applies only to calls from another unit.
+set_source_files_properties(kernels/cuda/nccl/library.cpp kernels/cuda/cufft/library.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # The headers that generated kernels include, as text for NVRTC.
 set(wick_embedded "")
 foreach(header include/wick/core/export.h include/wick/core/half.h kernels/common/cast.h kernels/common/formulas.h
-               kernels/common/integer_math.h kernels/common/math_functions.h kernels/cuda/device/number.cuh
+               kernels/common/integer_math.h kernels/common/math_functions.h kernels/common/special_formulas.h
+               kernels/common/special_functions.h kernels/cuda/device/number.cuh
                kernels/cuda/fused/device/prelude.cuh kernels/cuda/fused/device/standard.cuh src/common/gelu.h)
   file(READ ${header} text)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
@@ -123,6 +125,6 @@ set_target_properties(wick_cuda PROPERTIES CUDA_ARCHITECTURES "${WICK_CUDA_ARCHI
                                            CUDA_RUNTIME_LIBRARY Static CUDA_VISIBILITY_PRESET hidden)
 # As on the CPU, fused multiply-adds are written out where they are wanted. Without -Werror, calling a host function
 # from a kernel's template would only be a warning.
-target_compile_options(wick_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false --expt-relaxed-constexpr
+target_compile_options(wick_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:-fmad=false --expt-relaxed-constexpr --extended-lambda
                        -DFMT_USE_CONSTEXPR=1 -Xcompiler=-Wall,-Wextra
                        $<IF:$<BOOL:${WICK_WERROR}>,-Werror=all-warnings,-Werror=cross-execution-space-call>>)

@@ -23,6 +23,7 @@ if(TARGET wick_distributed)
   list(JOIN MPI_CXX_LIBRARIES " " wick_mpi_libs)
 endif()
 install(DIRECTORY include/wick TYPE INCLUDE)
+install(DIRECTORY ${wick_libtorch_headers}/ DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/wick/compat)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/wick)
 
 # find_package(wick)
@@ -32,6 +33,15 @@ write_basic_package_version_file(package/wick-config-version.cmake COMPATIBILITY
 install(EXPORT wick-targets NAMESPACE wick:: DESTINATION ${wick_config_dir})
 install(FILES ${PROJECT_BINARY_DIR}/package/wick-config.cmake ${PROJECT_BINARY_DIR}/package/wick-config-version.cmake
         DESTINATION ${wick_config_dir})
+
+# find_package(Torch), from where LibTorch keeps it.
+file(STRINGS include/wick/compat/torch/version.h wick_torch_version REGEX "define TORCH_VERSION ")
+string(REGEX MATCH "[0-9.]+" wick_torch_version "${wick_torch_version}")
+configure_package_config_file(cmake/TorchConfig.cmake.in package/TorchConfig.cmake INSTALL_DESTINATION share/cmake/Torch
+                              PATH_VARS CMAKE_INSTALL_INCLUDEDIR wick_config_dir NO_SET_AND_CHECK_MACRO)
+configure_file(cmake/TorchConfigVersion.cmake.in package/TorchConfigVersion.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/package/TorchConfig.cmake ${PROJECT_BINARY_DIR}/package/TorchConfigVersion.cmake
+        DESTINATION share/cmake/Torch)
 
 # pkg-config
 cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR}

@@ -12,11 +12,23 @@ foreach(package fmt hwy ZLIB nlohmann_json)
   endif()
 endforeach()
 
+# KISS FFT's C++ class is one header. LAPACKE is loaded on first use, so only its header is needed here.
+find_path(WICK_KISSFFT_INCLUDE_DIR kissfft/kissfft.hh)
+find_path(WICK_LAPACKE_INCLUDE_DIR lapacke.h)
+find_path(WICK_DLPACK_INCLUDE_DIR dlpack/dlpack.h)
+mark_as_advanced(WICK_KISSFFT_INCLUDE_DIR WICK_LAPACKE_INCLUDE_DIR WICK_DLPACK_INCLUDE_DIR)
+if(NOT WICK_KISSFFT_INCLUDE_DIR OR NOT WICK_LAPACKE_INCLUDE_DIR OR NOT WICK_DLPACK_INCLUDE_DIR)
+  message(FATAL_ERROR "Wick needs the headers of KISS FFT, LAPACKE and DLPack. "
+                      "On Debian: apt install libkissfft-dev liblapacke-dev libdlpack-dev")
+endif()
+
 # The settings for every file of the library.
 function(wick_library_settings target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                        PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(${target} SYSTEM PRIVATE ${WICK_KISSFFT_INCLUDE_DIR} ${WICK_LAPACKE_INCLUDE_DIR}
+                                                      ${WICK_DLPACK_INCLUDE_DIR})
   # Fused multiply-adds are written out where they are wanted, so that results do not depend on the optimiser.
   target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off -fno-math-errno
                                            -fno-trapping-math -fno-semantic-interposition -fno-plt>)
@@ -30,7 +42,8 @@ endfunction()
 
 file(GLOB_RECURSE wick_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER wick_sources EXCLUDE REGEX "/src/distributed/[^/]*$")
-file(GLOB wick_kernel_sources CONFIGURE_DEPENDS kernels/common/*.cpp kernels/cpu/*.cpp)
+file(GLOB wick_kernel_sources CONFIGURE_DEPENDS kernels/common/*.cpp kernels/cpu/*.cpp kernels/cpu/lapack/*.cpp
+                                                 kernels/composed/*.cpp)
 file(GLOB_RECURSE wick_simd_sources CONFIGURE_DEPENDS kernels/cpu/simd/*.cpp)
 
 include(${CMAKE_CURRENT_LIST_DIR}/kernel_registration.cmake)
@@ -69,7 +82,9 @@ wick_unity_build(wick)
 add_library(wick_torch INTERFACE)
 add_library(wick::torch ALIAS wick_torch)
 set_target_properties(wick_torch PROPERTIES EXPORT_NAME torch)
-target_include_directories(wick_torch INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/wick/compat>)
+include(${CMAKE_CURRENT_LIST_DIR}/libtorch_headers.cmake)
+target_include_directories(wick_torch INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/wick/compat>
+                                                $<BUILD_INTERFACE:${wick_libtorch_headers}>)
 target_link_libraries(wick_torch INTERFACE wick)
 
 # The kernels under kernels/cpu/simd are compiled once for each instruction set: see Note [SIMD targets].

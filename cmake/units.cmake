@@ -24,6 +24,7 @@ set(simd kernels/cpu/simd)
 wick_unit(kernels/cpu PATHS kernels/common kernels/cpu)
 wick_unit(${simd}/others PATHS ${simd})
 wick_unit(${simd}/pointwise PATHS ${simd}/pointwise.cpp ${simd}/convert.cpp)
+wick_unit(${simd}/loops PATHS ${simd}/loops.cpp ${simd}/fourier)
 wick_unit(${simd}/products PATHS ${simd}/conv ${simd}/gemm ${simd}/fused ${simd}/convolution.cpp ${simd}/matrix.cpp)
 
 # This code runs in each call of an operator, and is most of the time of a call on small tensors.
@@ -36,6 +37,11 @@ wick_unit(src/nn LEVEL -O2 PATHS src/nn src/optim src/data)
 wick_unit(src/distributed LEVEL -O2 PATHS src/distributed)
 
 # This code leaves the work to operators and to the system.
+wick_unit(src/ops/arrays LEVEL -O1 PATHS src/ops/arrays src/ops/math)
+wick_unit(src/ops/layers LEVEL -O1 PATHS src/ops/layers)
+wick_unit(src/ops/linalg LEVEL -O1 PATHS src/ops/linalg src/ops/fourier)
+wick_unit(kernels/composed LEVEL -O1 PATHS kernels/composed kernels/cpu/lapack)
+wick_unit(src/nn/instances LEVEL -O1 PATHS src/nn/parameter_free_layer.cpp)
 wick_unit(src/io LEVEL -O1 PATHS src/io src/train src/profiler)
 wick_unit(src/call LEVEL -O1 PATHS src/call src/ops/primitives.cpp)
 

@@ -37,6 +37,8 @@ struct FunctionSchema {
     Device,
     MemoryFormat,
     Generator,
+    ScalarList,
+    BoolList,
   };
 
   struct Parameter {

@@ -148,9 +148,21 @@ WICK_API void manual_seed(uint64_t seed);
 inline void manual_seed_all(uint64_t seed) { manual_seed(seed); }
 
 /// Whether float32 matrix products and convolutions may round their operands to TF32's 11 bits, which lets them use
-/// tensor cores. It is off at first.
+/// tensor cores. It is off at first. `set_allow_tf32` sets it for both, and `allow_tf32` reads that of matrix products.
 WICK_API bool allow_tf32();
 WICK_API void set_allow_tf32(bool allow);
+WICK_API void set_matmul_allow_tf32(bool allow);
+WICK_API bool cudnn_allow_tf32();
+WICK_API void set_cudnn_allow_tf32(bool allow);
+
+/// Whether each new shape of convolution times several of cuDNN's engines and keeps the fastest, rather than taking the
+/// first that cuDNN suggests. It is off at first, and `deterministic` overrides it.
+WICK_API bool cudnn_benchmark();
+WICK_API void set_cudnn_benchmark(bool benchmark);
+
+/// Whether convolutions use cuDNN, as they do at first. Otherwise they are matrix products, which is slower.
+WICK_API bool cudnn_enabled();
+WICK_API void set_cudnn_enabled(bool enabled);
 
 /// Whether convolutions keep to algorithms that give the same bits in every run, as all other operators do anyway.
 /// It is off at first.

@@ -8,4 +8,6 @@
 #include <wick/data/loader.h>
 #include <wick/data/mnist.h>
 #include <wick/data/samplers.h>
+#include <wick/data/chunks.h>
+#include <wick/data/stateful.h>
 #include <wick/data/transforms.h>

@@ -21,4 +21,11 @@
 #include <wick/nn/pooling.h>
 #include <wick/nn/recurrent.h>
 #include <wick/nn/transformer.h>
+#include <wick/nn/special_pooling.h>
+#include <wick/nn/vision.h>
+#include <wick/nn/instance_norm.h>
+#include <wick/nn/margin_loss.h>
+#include <wick/nn/adaptive_softmax.h>
+#include <wick/nn/packing.h>
+#include <wick/nn/parameter_list.h>
 #include <wick/nn/upsampling.h>

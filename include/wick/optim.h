@@ -5,4 +5,5 @@
 #include <wick/optim/optimizer.h>
 #include <wick/optim/rmsprop.h>
 #include <wick/optim/schedulers.h>
+#include <wick/optim/lbfgs.h>
 #include <wick/optim/sgd.h>

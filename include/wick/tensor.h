@@ -5,6 +5,7 @@
 #include <wick/core/function.h>
 #include <wick/core/generator.h>
 #include <wick/core/scalar.h>
+#include <wick/core/tensor_type.h>
 #include <wick/core/tensor_impl.h>
 
 #include <tuple>
@@ -74,7 +75,19 @@ class WICK_API Tensor {
   WICK_METHOD(is_same_size, "", (const Tensor& other) const->bool) { return sizes() == other.sizes(); }
   bool is_cpu() const { return device().is_cpu(); }
   bool is_cuda() const { return device().is_cuda(); }
+  bool is_meta() const { return device().is_meta(); }
+  bool is_mps() const { return device().is_mps(); }
+  static bool is_sparse() { return false; }
+  static bool is_quantized() { return false; }
+  static bool is_nested() { return false; }
+  bool has_storage() const { return defined(); }
+  bool is_non_overlapping_and_dense() const { return spec().is_dense(); }
+  DeprecatedTypeProperties type() const { return {device().type(), scalar_type()}; }
   bool is_floating_point() const { return isFloatingType(scalar_type()); }
+  bool is_complex() const { return isComplexType(scalar_type()); }
+  bool is_signed() const { return isSignedType(scalar_type()); }
+  /// Whether its memory was allocated under `InferenceMode`.
+  bool is_inference() const { return storage().impl().is_inference; }
   WICK_METHOD_DOC("Whether the elements lie in memory without gaps, in row-major order or as `memory_format` says.");
   WICK_METHOD(is_contiguous, "", () const->bool) { return impl().is_contiguous(); }
   WICK_METHOD(is_contiguous, ".memory_format", (MemoryFormat memory_format) const -> bool) { return spec().is_contiguous(memory_format); }
@@ -116,6 +129,15 @@ class WICK_API Tensor {
     check_accessor(N);
     return {data_ptr<T>(), sizes().data(), strides().data()};
   }
+  template <class T, size_t N, template <class> class PtrTraits = DefaultPtrTraits, class Index = int64_t>
+  GenericPackedTensorAccessor<T, N, PtrTraits, Index> generic_packed_accessor() const {
+    check_packed_accessor(N, sizeof(Index));
+    return {data_ptr<T>(), sizes().data(), strides().data()};
+  }
+  template <class T, size_t N, template <class> class PtrTraits = DefaultPtrTraits>
+  PackedTensorAccessor32<T, N, PtrTraits> packed_accessor32() const { return generic_packed_accessor<T, N, PtrTraits, int32_t>(); }
+  template <class T, size_t N, template <class> class PtrTraits = DefaultPtrTraits>
+  PackedTensorAccessor64<T, N, PtrTraits> packed_accessor64() const { return generic_packed_accessor<T, N, PtrTraits, int64_t>(); }
   WICK_METHOD_DOC("The value of a tensor that has one element.");
   WICK_METHOD(item, "", () const -> Scalar);
   template <class T>
@@ -145,6 +167,10 @@ class WICK_API Tensor {
                 optional<TensorList> inputs = nullopt) const;
   WICK_METHOD_DOC("Makes `backward` fill the `grad` of a tensor that is not a leaf.");
   WICK_METHOD(retain_grad, "", () const -> void);
+  WICK_METHOD_DOC("Whether `retain_grad` has been called on this tensor, which is not a leaf.");
+  WICK_METHOD(retains_grad, "", () const -> bool);
+  WICK_METHOD_DOC("The position of this tensor among the outputs of its `grad_fn`.");
+  WICK_METHOD(output_nr, "", () const -> int64_t);
   /// Calls `hook` with this tensor's gradient during `backward`. A defined tensor that it returns replaces the
   /// gradient.
   template <class Hook>
@@ -206,6 +232,18 @@ class WICK_API Tensor {
   Tensor bernoulli(double p, const optional<Generator>& generator = nullopt) const;
   Tensor multinomial(int64_t num_samples, bool replacement = false,
                      const optional<Generator>& generator = nullopt) const;
+  WICK_METHOD_DOC("Fills the tensor with integers from [from, to). By default they run from 0 to the last that the dtype holds without gaps.");
+  WICK_METHOD(random_, ".from", (int64_t from, optional<int64_t> to, const optional<Generator>& generator = nullopt) const -> Tensor&);
+  WICK_METHOD(random_, ".to", (int64_t to, const optional<Generator>& generator = nullopt) const -> Tensor&);
+  WICK_METHOD(random_, "", (const optional<Generator>& generator = nullopt) const -> Tensor&);
+  WICK_METHOD_DOC("Fills the tensor with waiting times for events of the rate `lambd`.");
+  WICK_METHOD(exponential_, "", (double lambd = 1, const optional<Generator>& generator = nullopt) const -> Tensor&);
+  WICK_METHOD_DOC("Fills the tensor from Cauchy's distribution.");
+  WICK_METHOD(cauchy_, "", (double median = 0, double sigma = 1, const optional<Generator>& generator = nullopt) const -> Tensor&);
+  WICK_METHOD_DOC("Fills the tensor with the exponentials of normal numbers.");
+  WICK_METHOD(log_normal_, "", (double mean = 1, double std = 2, const optional<Generator>& generator = nullopt) const -> Tensor&);
+  WICK_METHOD_DOC("Fills the tensor with the numbers of trials up to a first success, whose probability is `p`.");
+  WICK_METHOD(geometric_, "", (double p, const optional<Generator>& generator = nullopt) const -> Tensor&);
 
   // Copy: <wick/ops/copy.h>.
   WICK_METHOD(copy_, "", (const Tensor& src, bool non_blocking = false) const -> Tensor&);
@@ -296,6 +334,26 @@ class WICK_API Tensor {
   WICK_METHOD(as_strided_, "",
               (IntArrayRef size, IntArrayRef stride, optional<int64_t> storage_offset = nullopt) const
               -> const Tensor&);
+  WICK_METHOD_DOC("Makes this tensor view the elements of `source`, or any part of its storage. With no arguments, it becomes empty.");
+  WICK_METHOD(set_, "", () const -> Tensor&);
+  WICK_METHOD(set_, ".source_Tensor", (const Tensor& source) const -> Tensor&);
+  WICK_METHOD(set_, ".source_Tensor_storage_offset", (const Tensor& source, int64_t storage_offset, IntArrayRef size, IntArrayRef stride = {}) const -> Tensor&);
+  Tensor& set_(const Storage& source) const;
+  Tensor& set_(const Storage& source, int64_t storage_offset, IntArrayRef size, IntArrayRef stride = {}) const;
+  Tensor alias() const;
+  Tensor ravel() const;
+  Tensor adjoint() const;
+  WICK_METHOD_DOC("Transposes each matrix, in the last two dimensions.");
+  WICK_METHOD(mT, "", () const -> Tensor);
+  WICK_METHOD_DOC("The conjugate of `mT`.");
+  WICK_METHOD(mH, "", () const -> Tensor);
+  WICK_METHOD_DOC("`mH` of one matrix.");
+  WICK_METHOD(matrix_H, "", () const -> Tensor);
+  WICK_METHOD_DOC("Reverses the order of the dimensions.");
+  WICK_METHOD(numpy_T, "", () const -> Tensor);
+  WICK_METHOD_DOC("Whether both tensors view the same elements in the same way.");
+  WICK_METHOD(is_set_to, "", (const Tensor& tensor) const -> bool);
+  bool is_nonzero() const;
 
   // Rearrange: <wick/ops/rearrange.h>.
   WICK_METHOD(repeat, "", (IntArrayRef repeats) const -> Tensor);
@@ -311,6 +369,14 @@ class WICK_API Tensor {
   WICK_METHOD(triu_, "", (int64_t diagonal = 0) const -> Tensor&);
   Tensor diag(int64_t diagonal = 0) const;
   Tensor diag_embed(int64_t offset = 0, int64_t dim1 = -2, int64_t dim2 = -1) const;
+  Tensor narrow_copy(int64_t dim, int64_t start, int64_t length) const;
+  Tensor tile(IntArrayRef dims) const;
+  Tensor fliplr() const;
+  Tensor flipud() const;
+  Tensor rot90(int64_t k = 1, IntArrayRef dims = {0, 1}) const;
+  Tensor diagflat(int64_t offset = 0) const;
+  WICK_METHOD_DOC("Fills the elements whose indices are all equal. With `wrap`, a tall matrix gets a further diagonal below each square, one row apart.");
+  WICK_METHOD(fill_diagonal_, "", (const Scalar& fill_value, bool wrap = false) const -> Tensor&);
 
   // Index: <wick/indexing.h> and <wick/ops/index.h>.
   /// Python's `self[a, b, ...]`. Without an index tensor or a bool among the indices, it is a view.
@@ -350,6 +416,27 @@ class WICK_API Tensor {
   Tensor masked_select(const Tensor& mask) const;
   Tensor nonzero() const;
   Tensor bincount(const optional<Tensor>& weights = nullopt, int64_t minlength = 0) const;
+  Tensor take(const Tensor& index) const;
+  Tensor put(const Tensor& index, const Tensor& source, bool accumulate = false) const;
+  WICK_METHOD(put_, "", (const Tensor& index, const Tensor& source, bool accumulate = false) const -> Tensor&);
+  Tensor take_along_dim(const Tensor& indices, optional<int64_t> dim = nullopt) const;
+  Tensor index_fill(int64_t dim, const Tensor& index, const Scalar& value) const;
+  WICK_METHOD(index_fill_, ".int_Scalar", (int64_t dim, const Tensor& index, const Scalar& value) const -> Tensor&);
+  Tensor index_fill(int64_t dim, const Tensor& index, const Tensor& value) const;
+  WICK_METHOD(index_fill_, ".int_Tensor", (int64_t dim, const Tensor& index, const Tensor& value) const -> Tensor&);
+  Tensor masked_scatter(const Tensor& mask, const Tensor& source) const;
+  WICK_METHOD(masked_scatter_, "", (const Tensor& mask, const Tensor& source) const -> Tensor&);
+  Tensor select_scatter(const Tensor& src, int64_t dim, int64_t index) const;
+  Tensor slice_scatter(const Tensor& src, int64_t dim = 0, optional<int64_t> start = nullopt, optional<int64_t> end = nullopt, int64_t step = 1) const;
+  Tensor diagonal_scatter(const Tensor& src, int64_t offset = 0, int64_t dim1 = 0, int64_t dim2 = 1) const;
+  Tensor as_strided_scatter(const Tensor& src, IntArrayRef size, IntArrayRef stride, optional<int64_t> storage_offset = nullopt) const;
+  Tensor argwhere() const;
+  std::vector<Tensor> nonzero_numpy() const;
+  Tensor nonzero_static(int64_t size, int64_t fill_value = -1) const;
+  Tensor scatter_reduce(int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce, bool include_self = true) const;
+  WICK_METHOD(scatter_reduce_, ".two", (int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce, bool include_self = true) const -> Tensor&);
+  Tensor index_reduce(int64_t dim, const Tensor& index, const Tensor& source, std::string_view reduce, bool include_self = true) const;
+  WICK_METHOD(index_reduce_, "", (int64_t dim, const Tensor& index, const Tensor& source, std::string_view reduce, bool include_self = true) const -> Tensor&);
 
   // Unary: <wick/ops/unary.h>.
   Tensor abs() const;
@@ -578,6 +665,9 @@ class WICK_API Tensor {
   Tensor any() const;
   Tensor any(int64_t dim, bool keepdim = false) const;
   Tensor any(OptionalIntArrayRef dims, bool keepdim = false) const;
+  Tensor nansum(OptionalIntArrayRef dim = nullopt, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
+  Tensor nanmean(OptionalIntArrayRef dim = nullopt, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
+  std::tuple<Tensor, Tensor> aminmax(optional<int64_t> dim = nullopt, bool keepdim = false) const;
 
   // Statistics: <wick/ops/statistics.h>.
   Tensor var(OptionalIntArrayRef dims = nullopt, const optional<Scalar>& correction = nullopt,
@@ -604,9 +694,13 @@ class WICK_API Tensor {
   Tensor count_nonzero(optional<int64_t> dim = nullopt) const {
     return dim ? count_nonzero(IntArrayRef(*dim)) : count_nonzero(IntArrayRef());
   }
+  Tensor cov(int64_t correction = 1, const optional<Tensor>& fweights = nullopt, const optional<Tensor>& aweights = nullopt) const;
+  Tensor corrcoef() const;
 
   // Histogram: <wick/ops/histogram.h>.
   Tensor histc(int64_t bins = 100, const Scalar& min = 0, const Scalar& max = 0) const;
+  std::tuple<Tensor, Tensor> histogram(const Tensor& bins, const optional<Tensor>& weight = nullopt, bool density = false) const;
+  std::tuple<Tensor, Tensor> histogram(int64_t bins = 100, optional<ArrayRef<double>> range = nullopt, const optional<Tensor>& weight = nullopt, bool density = false) const;
 
   // Scan: <wick/ops/scan.h>.
   Tensor cumsum(int64_t dim, optional<ScalarType> dtype = nullopt) const;
@@ -615,6 +709,9 @@ class WICK_API Tensor {
   WICK_METHOD(cumprod_, "", (int64_t dim, optional<ScalarType> dtype = nullopt) const -> Tensor&);
   Tensor prod(optional<ScalarType> dtype = nullopt) const;
   Tensor prod(int64_t dim, bool keepdim = false, optional<ScalarType> dtype = nullopt) const;
+  std::tuple<Tensor, Tensor> cummax(int64_t dim) const;
+  std::tuple<Tensor, Tensor> cummin(int64_t dim) const;
+  Tensor logcumsumexp(int64_t dim) const;
 
   // Sort: <wick/ops/sort.h>.
   std::tuple<Tensor, Tensor> sort(int64_t dim = -1, bool descending = false) const;
@@ -641,12 +738,249 @@ class WICK_API Tensor {
               (const Tensor& batch1, const Tensor& batch2, const Scalar& beta = 1, const Scalar& alpha = 1) const
               -> Tensor&);
   Tensor outer(const Tensor& vec2) const;
+  Tensor addmv(const Tensor& mat, const Tensor& vec, const Scalar& beta = 1, const Scalar& alpha = 1) const;
+  Tensor& addmv_(const Tensor& mat, const Tensor& vec, const Scalar& beta = 1, const Scalar& alpha = 1) const;
+  Tensor addbmm(const Tensor& batch1, const Tensor& batch2, const Scalar& beta = 1, const Scalar& alpha = 1) const;
+  WICK_METHOD(addbmm_, "", (const Tensor& batch1, const Tensor& batch2, const Scalar& beta = 1, const Scalar& alpha = 1) const -> Tensor&);
+  Tensor addr(const Tensor& vec1, const Tensor& vec2, const Scalar& beta = 1, const Scalar& alpha = 1) const;
+  WICK_METHOD(addr_, "", (const Tensor& vec1, const Tensor& vec2, const Scalar& beta = 1, const Scalar& alpha = 1) const -> Tensor&);
+  Tensor vdot(const Tensor& other) const;
+  Tensor inner(const Tensor& other) const;
+  Tensor kron(const Tensor& other) const;
+  Tensor cross(const Tensor& other, optional<int64_t> dim = nullopt) const;
+  Tensor trace() const;
 
   // Activation: <wick/ops/activation.h> and <wick/ops/softmax.h>.
+  Tensor hardshrink(const Scalar& lambd = 0.5) const;
+  Tensor prelu(const Tensor& weight) const;
   Tensor relu() const;
   Tensor& relu_() const;
   Tensor softmax(int64_t dim, optional<ScalarType> dtype = nullopt) const;
   Tensor log_softmax(int64_t dim, optional<ScalarType> dtype = nullopt) const;
+
+  // Special: <wick/ops/special.h>.
+  Tensor erfc() const;
+  Tensor& erfc_() const;
+  Tensor erfinv() const;
+  WICK_METHOD(erfinv_, "", () const -> Tensor&);
+  Tensor lgamma() const;
+  WICK_METHOD(lgamma_, "", () const -> Tensor&);
+  Tensor digamma() const;
+  WICK_METHOD(digamma_, "", () const -> Tensor&);
+  Tensor igamma(const Tensor& other) const;
+  WICK_METHOD(igamma_, "", (const Tensor& other) const -> Tensor&);
+  Tensor igammac(const Tensor& other) const;
+  WICK_METHOD(igammac_, "", (const Tensor& other) const -> Tensor&);
+  Tensor i0() const;
+  Tensor& i0_() const;
+  Tensor sinc() const;
+  Tensor& sinc_() const;
+  Tensor logit(optional<double> eps = nullopt) const;
+  Tensor& logit_(optional<double> eps = nullopt) const;
+  Tensor xlogy(const Tensor& other) const;
+  Tensor& xlogy_(const Tensor& other) const;
+  Tensor xlogy(const Scalar& other) const;
+  Tensor& xlogy_(const Scalar& other) const;
+  Tensor polygamma(int64_t n) const;
+  WICK_METHOD(polygamma_, "", (int64_t n) const -> Tensor&);
+  Tensor mvlgamma(int64_t p) const;
+  WICK_METHOD(mvlgamma_, "", (int64_t p) const -> Tensor&);
+
+  // Elementary: <wick/ops/elementary.h>.
+  Tensor asinh() const;
+  Tensor& asinh_() const;
+  Tensor acosh() const;
+  Tensor& acosh_() const;
+  Tensor atanh() const;
+  Tensor& atanh_() const;
+  Tensor deg2rad() const;
+  Tensor& deg2rad_() const;
+  Tensor rad2deg() const;
+  Tensor& rad2deg_() const;
+  Tensor frac() const;
+  Tensor& frac_() const;
+  Tensor sgn() const;
+  WICK_METHOD(sgn_, "", () const -> Tensor&);
+  Tensor signbit() const;
+  Tensor copysign(const Tensor& other) const;
+  WICK_METHOD(copysign_, ".Tensor", (const Tensor& other) const -> Tensor&);
+  Tensor copysign(const Scalar& other) const;
+  WICK_METHOD(copysign_, ".Scalar", (const Scalar& other) const -> Tensor&);
+  Tensor nextafter(const Tensor& other) const;
+  WICK_METHOD(nextafter_, "", (const Tensor& other) const -> Tensor&);
+  Tensor heaviside(const Tensor& values) const;
+  WICK_METHOD(heaviside_, "", (const Tensor& values) const -> Tensor&);
+  Tensor fmax(const Tensor& other) const;
+  Tensor fmin(const Tensor& other) const;
+  Tensor logaddexp(const Tensor& other) const;
+  Tensor logaddexp2(const Tensor& other) const;
+  Tensor gcd(const Tensor& other) const;
+  Tensor& gcd_(const Tensor& other) const;
+  Tensor lcm(const Tensor& other) const;
+  Tensor& lcm_(const Tensor& other) const;
+  Tensor bitwise_left_shift(const Tensor& other) const;
+  WICK_METHOD(bitwise_left_shift_, ".Tensor", (const Tensor& other) const -> Tensor&);
+  Tensor bitwise_left_shift(const Scalar& other) const;
+  WICK_METHOD(bitwise_left_shift_, ".Tensor_Scalar", (const Scalar& other) const -> Tensor&);
+  Tensor bitwise_right_shift(const Tensor& other) const;
+  WICK_METHOD(bitwise_right_shift_, ".Tensor", (const Tensor& other) const -> Tensor&);
+  Tensor bitwise_right_shift(const Scalar& other) const;
+  WICK_METHOD(bitwise_right_shift_, ".Tensor_Scalar", (const Scalar& other) const -> Tensor&);
+  Tensor __lshift__(const Scalar& other) const;
+  Tensor __lshift__(const Tensor& other) const;
+  Tensor __rshift__(const Scalar& other) const;
+  Tensor __rshift__(const Tensor& other) const;
+  Tensor isposinf() const;
+  Tensor isneginf() const;
+  Tensor float_power(const Tensor& exponent) const;
+  WICK_METHOD(float_power_, ".Tensor", (const Tensor& exponent) const -> Tensor&);
+  Tensor float_power(const Scalar& exponent) const;
+  WICK_METHOD(float_power_, ".Scalar", (const Scalar& exponent) const -> Tensor&);
+  Tensor ldexp(const Tensor& other) const;
+  Tensor& ldexp_(const Tensor& other) const;
+  std::tuple<Tensor, Tensor> frexp() const;
+
+  // Aliases: <wick/ops/aliases.h>.
+  Tensor absolute() const;
+  WICK_METHOD(absolute_, "", () const -> Tensor&);
+  Tensor negative() const;
+  Tensor& negative_() const;
+  Tensor fix() const;
+  Tensor& fix_() const;
+  Tensor arccos() const;
+  Tensor& arccos_() const;
+  Tensor arcsin() const;
+  Tensor& arcsin_() const;
+  Tensor arctan() const;
+  Tensor& arctan_() const;
+  Tensor arccosh() const;
+  Tensor& arccosh_() const;
+  Tensor arcsinh() const;
+  Tensor& arcsinh_() const;
+  Tensor arctanh() const;
+  Tensor& arctanh_() const;
+  Tensor arctan2(const Tensor& other) const;
+  WICK_METHOD(arctan2_, "", (const Tensor& other) const -> Tensor&);
+  Tensor clip(const optional<Scalar>& min, const optional<Scalar>& max = nullopt) const;
+  Tensor& clip_(const optional<Scalar>& min, const optional<Scalar>& max = nullopt) const;
+  Tensor clip(const optional<Tensor>& min = nullopt, const optional<Tensor>& max = nullopt) const;
+  Tensor& clip_(const optional<Tensor>& min = nullopt, const optional<Tensor>& max = nullopt) const;
+  Tensor subtract(const Tensor& other, const Scalar& alpha = 1) const;
+  WICK_METHOD(subtract_, ".Tensor", (const Tensor& other, const Scalar& alpha = 1) const -> Tensor&);
+  Tensor subtract(const Scalar& other, const Scalar& alpha = 1) const;
+  WICK_METHOD(subtract_, ".Scalar", (const Scalar& other, const Scalar& alpha = 1) const -> Tensor&);
+  Tensor multiply(const Tensor& other) const;
+  WICK_METHOD(multiply_, ".Tensor", (const Tensor& other) const -> Tensor&);
+  Tensor multiply(const Scalar& other) const;
+  WICK_METHOD(multiply_, ".Scalar", (const Scalar& other) const -> Tensor&);
+  Tensor divide(const Tensor& other) const;
+  WICK_METHOD(divide_, ".Tensor", (const Tensor& other) const -> Tensor&);
+  Tensor divide(const Scalar& other) const;
+  WICK_METHOD(divide_, ".Scalar", (const Scalar& other) const -> Tensor&);
+  Tensor divide(const Tensor& other, optional<std::string_view> rounding_mode) const;
+  WICK_METHOD(divide_, ".Tensor_mode", (const Tensor& other, optional<std::string_view> rounding_mode) const -> Tensor&);
+  Tensor divide(const Scalar& other, optional<std::string_view> rounding_mode) const;
+  WICK_METHOD(divide_, ".Scalar_mode", (const Scalar& other, optional<std::string_view> rounding_mode) const -> Tensor&);
+  Tensor true_divide(const Tensor& other) const;
+  WICK_METHOD(true_divide_, ".Tensor", (const Tensor& other) const -> Tensor&);
+  Tensor true_divide(const Scalar& other) const;
+  WICK_METHOD(true_divide_, ".Scalar", (const Scalar& other) const -> Tensor&);
+  Tensor greater(const Scalar& other) const;
+  WICK_METHOD(greater_, ".Scalar", (const Scalar& other) const -> Tensor&);
+  Tensor greater(const Tensor& other) const;
+  WICK_METHOD(greater_, ".Tensor", (const Tensor& other) const -> Tensor&);
+  Tensor greater_equal(const Scalar& other) const;
+  WICK_METHOD(greater_equal_, ".Scalar", (const Scalar& other) const -> Tensor&);
+  Tensor greater_equal(const Tensor& other) const;
+  WICK_METHOD(greater_equal_, ".Tensor", (const Tensor& other) const -> Tensor&);
+  Tensor less(const Scalar& other) const;
+  WICK_METHOD(less_, ".Scalar", (const Scalar& other) const -> Tensor&);
+  Tensor less(const Tensor& other) const;
+  WICK_METHOD(less_, ".Tensor", (const Tensor& other) const -> Tensor&);
+  Tensor less_equal(const Scalar& other) const;
+  WICK_METHOD(less_equal_, ".Scalar", (const Scalar& other) const -> Tensor&);
+  Tensor less_equal(const Tensor& other) const;
+  WICK_METHOD(less_equal_, ".Tensor", (const Tensor& other) const -> Tensor&);
+  Tensor not_equal(const Scalar& other) const;
+  WICK_METHOD(not_equal_, ".Scalar", (const Scalar& other) const -> Tensor&);
+  Tensor not_equal(const Tensor& other) const;
+  WICK_METHOD(not_equal_, ".Tensor", (const Tensor& other) const -> Tensor&);
+  Tensor moveaxis(IntArrayRef source, IntArrayRef destination) const;
+  Tensor moveaxis(int64_t source, int64_t destination) const;
+  Tensor swapaxes(int64_t axis0, int64_t axis1) const;
+  WICK_METHOD(swapaxes_, "", (int64_t axis0, int64_t axis1) const -> Tensor&);
+  Tensor swapdims(int64_t dim0, int64_t dim1) const;
+  WICK_METHOD(swapdims_, "", (int64_t dim0, int64_t dim1) const -> Tensor&);
+  std::vector<Tensor> unsafe_chunk(int64_t chunks, int64_t dim = 0) const;
+  std::vector<Tensor> unsafe_split(int64_t split_size, int64_t dim = 0) const;
+  std::vector<Tensor> unsafe_split_with_sizes(IntArrayRef split_sizes, int64_t dim = 0) const;
+  Tensor ger(const Tensor& vec2) const;
+  Tensor positive() const;
+
+  // Order statistics: <wick/ops/order_statistics.h>.
+  Tensor median() const;
+  std::tuple<Tensor, Tensor> median(int64_t dim, bool keepdim = false) const;
+  Tensor nanmedian() const;
+  std::tuple<Tensor, Tensor> nanmedian(int64_t dim, bool keepdim = false) const;
+  std::tuple<Tensor, Tensor> kthvalue(int64_t k, int64_t dim = -1, bool keepdim = false) const;
+  std::tuple<Tensor, Tensor> mode(int64_t dim = -1, bool keepdim = false) const;
+  Tensor quantile(const Tensor& q, optional<int64_t> dim = nullopt, bool keepdim = false, std::string_view interpolation = "linear") const;
+  Tensor quantile(double q, optional<int64_t> dim = nullopt, bool keepdim = false, std::string_view interpolation = "linear") const;
+  Tensor nanquantile(const Tensor& q, optional<int64_t> dim = nullopt, bool keepdim = false, std::string_view interpolation = "linear") const;
+  Tensor nanquantile(double q, optional<int64_t> dim = nullopt, bool keepdim = false, std::string_view interpolation = "linear") const;
+  Tensor msort() const;
+
+  // Calculus: <wick/ops/calculus.h>.
+  Tensor diff(int64_t n = 1, int64_t dim = -1, const optional<Tensor>& prepend = nullopt, const optional<Tensor>& append = nullopt) const;
+
+  // Norms: <wick/ops/norms.h>.
+  Tensor renorm(const Scalar& p, int64_t dim, const Scalar& maxnorm) const;
+  WICK_METHOD(renorm_, "", (const Scalar& p, int64_t dim, const Scalar& maxnorm) const -> Tensor&);
+  Tensor dist(const Tensor& other, const Scalar& p = 2) const;
+
+  // Stacking: <wick/ops/stacking.h>.
+  std::vector<Tensor> tensor_split(int64_t sections, int64_t dim = 0) const;
+  std::vector<Tensor> tensor_split(IntArrayRef indices, int64_t dim = 0) const;
+  std::vector<Tensor> tensor_split(const Tensor& tensor_indices_or_sections, int64_t dim = 0) const;
+  std::vector<Tensor> hsplit(int64_t sections) const;
+  std::vector<Tensor> hsplit(IntArrayRef indices) const;
+  std::vector<Tensor> vsplit(int64_t sections) const;
+  std::vector<Tensor> vsplit(IntArrayRef indices) const;
+  std::vector<Tensor> dsplit(int64_t sections) const;
+  std::vector<Tensor> dsplit(IntArrayRef indices) const;
+
+  // Linear algebra: <wick/ops/linalg.h>.
+  Tensor det() const;
+  Tensor logdet() const;
+  std::tuple<Tensor, Tensor> slogdet() const;
+  Tensor inverse() const;
+  Tensor pinverse(double rcond = 1e-15) const;
+  std::tuple<Tensor, Tensor, Tensor> svd(bool some = true, bool compute_uv = true) const;
+  Tensor cholesky_solve(const Tensor& input2, bool upper = false) const;
+  Tensor cholesky_inverse(bool upper = false) const;
+  std::tuple<Tensor, Tensor> triangular_solve(const Tensor& A, bool upper = true, bool transpose = false, bool unitriangular = false) const;
+  Tensor lu_solve(const Tensor& LU_data, const Tensor& LU_pivots) const;
+  std::tuple<Tensor, Tensor> geqrf() const;
+  Tensor orgqr(const Tensor& input2) const;
+  Tensor ormqr(const Tensor& input2, const Tensor& input3, bool left = true, bool transpose = false) const;
+  Tensor matrix_exp() const;
+  Tensor matrix_power(int64_t n) const;
+
+  // Fourier transforms: <wick/ops/fourier.h>.
+  Tensor stft(int64_t n_fft, optional<int64_t> hop_length, optional<int64_t> win_length, const optional<Tensor>& window, bool normalized, optional<bool> onesided = nullopt, optional<bool> return_complex = nullopt, optional<bool> align_to_window = nullopt) const;
+  Tensor stft(int64_t n_fft, optional<int64_t> hop_length = nullopt, optional<int64_t> win_length = nullopt, const optional<Tensor>& window = nullopt, bool center = true, std::string_view pad_mode = "reflect", bool normalized = false, optional<bool> onesided = nullopt, optional<bool> return_complex = nullopt, optional<bool> align_to_window = nullopt) const;
+  Tensor istft(int64_t n_fft, optional<int64_t> hop_length = nullopt, optional<int64_t> win_length = nullopt, const optional<Tensor>& window = nullopt, bool center = true, bool normalized = false, optional<bool> onesided = nullopt, optional<int64_t> length = nullopt, bool return_complex = false) const;
+
+  // Complex numbers: <wick/ops/complex.h>.
+  Tensor angle() const;
+  Tensor conj() const;
+  Tensor conj_physical() const;
+  Tensor& conj_physical_() const;
+  Tensor resolve_conj() const;
+  Tensor resolve_neg() const;
+  bool is_conj() const;
+  bool is_neg() const;
+  Tensor isreal() const;
 
   /// An address that all handles to this tensor share, such as an optimizer keeps its state under.
   detail::TensorImpl* unsafeGetTensorImpl() const { return impl_.get(); }
@@ -668,6 +1002,7 @@ class WICK_API Tensor {
   }
   Tensor view_dtype(ScalarType dtype) const;
   void check_accessor(size_t rank) const;
+  void check_packed_accessor(size_t rank, size_t index_bytes) const;
   unsigned add_hook(std::function<Tensor(const Tensor&)> hook) const;
   [[noreturn]] static void throw_undefined();
   [[noreturn]] void throw_bad_dim(int64_t dim, const char* op) const;

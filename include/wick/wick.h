@@ -22,4 +22,9 @@
 #include <wick/serialize.h>
 #include <wick/tensor.h>
 #include <wick/train.h>
+#include <wick/pickle.h>
+#include <wick/dlpack.h>
+#include <wick/fft.h>
+#include <wick/linalg.h>
+#include <wick/special.h>
 #include <wick/version.h>

@@ -18,4 +18,11 @@ WICK_HOST_DEVICE constexpr T combine(T a, T b) {
   }
 }
 
+/// The larger or the smaller number, or NaN if either is.
+template <class T>
+WICK_HOST_DEVICE constexpr T extreme_of(bool largest, T a, T b) {
+  // NOLINTNEXTLINE(misc-redundant-expression): NaN alone differs from itself
+  return (largest ? a > b : a < b) || a != a ? a : b;
+}
+
 }  // namespace wick

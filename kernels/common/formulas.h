@@ -3,10 +3,12 @@
 // What each pointwise operator computes, written once for every device. `V` is a vector or a scalar of float, double,
 // int32 or int64. A comparison's result is 1 or 0 in that type.
 //
-// The file that includes this one first defines WICK_FORMULA, which gives the functions their attributes, and the
-// vocabulary that formulas are written in: `V::Element`, arithmetic, comparisons, `select`, `mul_add`, `is_nan`, `abs`,
-// `maximum`, `minimum`, `trunc_divide`, and the functions that kernels/common/math_functions.h lists.
+// The file that includes this one first defines WICK_FORMULA and WICK_LONG_FORMULA, which give the functions their
+// attributes (a long one is not inlined), and the vocabulary that formulas are written in: `V::Element`, arithmetic, comparisons, `select`, `mul_add`, `is_nan`, `abs`,
+// `maximum`, `minimum`, `trunc_divide`, `all_of`, `per_lane`, and the functions that kernels/common/math_functions.h lists.
 
+#include "kernels/common/special_formulas.h"
+#include "kernels/common/integer_math.h"
 #include "src/common/gelu.h"
 
 #include <cstdint>
@@ -37,13 +39,25 @@
   ROW(gelu, Floating) ROW(gelu_backward, Floating) ROW(gelu_tanh, Floating) ROW(gelu_tanh_backward, Floating)        \
   ROW(silu, Floating) ROW(silu_backward, Floating) ROW(elu, Floating) ROW(softplus, Floating)                        \
   ROW(hardsigmoid, Floating) ROW(hardswish, Floating) ROW(log_sigmoid, Floating)                                     \
-  ROW(sigmoid, Floating) ROW(sigmoid_backward, Floating) ROW(tanh_backward, Floating)
+  ROW(sigmoid, Floating) ROW(sigmoid_backward, Floating) ROW(tanh_backward, Floating)                                \
+  ROW(asinh, Floating) ROW(acosh, Floating) ROW(atanh, Floating) ROW(logb, Floating)                                 \
+  ROW(frac, Floating) ROW(signbit, Any) ROW(copysign, Floating) ROW(nextafter, Floating) ROW(heaviside, Any)         \
+  ROW(max_number, Any) ROW(min_number, Any) ROW(logaddexp, Floating) ROW(logaddexp2, Floating)                       \
+  ROW(gcd, WideInteger) ROW(lcm, WideInteger) ROW(shift_left, WideInteger) ROW(shift_right, WideInteger)             \
+  ROW(logit, Floating) ROW(sinc, Floating) ROW(xlogy, Floating) ROW(xlog1py, Floating) ROW(entr, Floating)           \
+  ROW(complementary_erf, Floating) ROW(erfcx, Floating) ROW(erfinv, Floating)                                        \
+  ROW(ndtri, Floating) ROW(log_ndtr, Floating) ROW(log_gamma, Floating) ROW(digamma, Floating) ROW(trigamma, Floating) \
+  ROW(zeta, Floating) ROW(igamma, Floating) ROW(igammac, Floating)                                                   \
+  ROW(i0, Floating) ROW(i0e, Floating) ROW(i1, Floating) ROW(i1e, Floating)                                          \
+  ROW(mish, Floating) ROW(mish_backward, Floating) ROW(glu, Floating) ROW(prelu, Floating) ROW(threshold, Any)       \
+  ROW(hardshrink, Floating) ROW(softshrink, Floating)
 // clang-format on
 
 namespace wick {
 
 /// The types for which a formula is compiled. `Division` is `Any`, but throws for an integer divisor of zero.
-enum class Domain : int8_t { Floating, Integer, Any, Division };
+/// `Integer` may compute in unsigned bytes, and `WideInteger` never does.
+enum class Domain : int8_t { Floating, Integer, WideInteger, Any, Division };
 
 }  // namespace wick
 
@@ -112,6 +126,20 @@ template <class V> WICK_FORMULA V normal_cdf(V x) { return mul_add(erf(x * (1 / 
 template <class V> WICK_FORMULA V gelu(V x) { return x * normal_cdf(x); }
 template <class V> WICK_FORMULA V gelu_gate(V x) { return sigmoid(x * mul_add(x * x, V(kGeluCubic), V(kGeluLinear))); }
 template <class V> WICK_FORMULA V gelu_tanh(V x) { return x * gelu_gate(x); }
+template <class V> WICK_FORMULA V prelu(V x, V slope) { return leaky_relu(x, slope); }
+template <class V> WICK_FORMULA V glu(V x, V gate) { return x * sigmoid(gate); }
+template <class V> WICK_FORMULA V threshold(V x, V limit, V value) { return select(x <= limit, value, x); }
+template <class V> WICK_FORMULA V hardshrink(V x, V limit) { return select(abs(x) <= limit, V(0), x); }
+template <class V> WICK_FORMULA V softshrink(V x, V limit) { return select(abs(x) <= limit, V(0), x - copysign(limit, x)); }
+
+template <class V> WICK_FORMULA V frac(V x) { return x - trunc(x); }
+template <class V> WICK_FORMULA V heaviside(V x, V at_zero) { return select(x == 0, at_zero, one_if<V>(x > 0)); }
+template <class V> WICK_FORMULA V max_number(V a, V b) { return select((a > b) | is_nan(b), a, b); }
+template <class V> WICK_FORMULA V min_number(V a, V b) { return select((a < b) | is_nan(b), a, b); }
+template <class V> WICK_FORMULA V gcd(V a, V b) { return per_lane(integer::Gcd(), a, b); }
+template <class V> WICK_FORMULA V lcm(V a, V b) { return abs(trunc_divide(a, gcd(a, b)) * b); }
+template <class V> WICK_FORMULA V shift_left(V x, V bits) { return per_lane(integer::ShiftLeft(), x, bits); }
+template <class V> WICK_FORMULA V shift_right(V x, V bits) { return per_lane(integer::ShiftRight(), x, bits); }
 // clang-format on
 
 template <class V>
@@ -151,6 +179,33 @@ template <class V>
 WICK_FORMULA V gelu_tanh_backward(V grad, V x) {
   const V gate = gelu_gate(x);
   return grad * mul_add(x * gate * (1 - gate), mul_add(x * x, V(3 * kGeluCubic), V(kGeluLinear)), gate);
+}
+
+/// tanh(softplus(x)), from one exponential. It rounds to 1 before x reaches 20.
+template <class V>
+WICK_FORMULA V mish_gate(V x) {
+  const V grown = exp(minimum(x, V(20)));
+  return grown * (grown + 2) / mul_add(grown, grown + 2, V(2));
+}
+
+template <class V>
+WICK_LONG_FORMULA V mish(V x) {
+  return x * mish_gate(x);
+}
+
+template <class V>
+WICK_LONG_FORMULA V mish_backward(V grad, V x) {
+  const V gate = mish_gate(x);
+  return grad * mul_add(x * sigmoid(x), mul_add(-gate, gate, V(1)), gate);
+}
+
+template <class V>
+WICK_FORMULA V signbit(V x) {
+  if constexpr (std::is_floating_point_v<typename V::Element>) {
+    return one_if<V>(copysign(V(1), x) < 0);
+  } else {
+    return one_if<V>(x < 0);
+  }
 }
 
 template <class V>

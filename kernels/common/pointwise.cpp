@@ -9,6 +9,7 @@
 
 // Only its table is used here.
 #define WICK_FORMULA inline
+#define WICK_LONG_FORMULA inline
 #include "kernels/common/formulas.h"
 
 namespace wick {

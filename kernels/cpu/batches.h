@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/cpu/dense_operands.h"
+#include "kernels/common/dense_operands.h"
 #include "src/common/pieces.h"
 
 namespace wick::cpu {

@@ -3,7 +3,7 @@
 #include "kernels/common/broadcast.h"
 #include "kernels/common/combine.h"
 #include "kernels/common/indexing.h"
-#include "kernels/cpu/dense_operands.h"
+#include "kernels/common/dense_operands.h"
 #include "kernels/cpu/tiles.h"
 #include "kernels/cpu/wide_put.h"
 #include "src/core/arithmetic.h"
@@ -166,13 +166,19 @@ void put_widely(const Tensor& places, const Tensor& offsets, const Tensor& value
 }
 
 void put(const Tensor& places, const Tensor& offsets, const Tensor& values, ops::Put how) {
-  if (how != ops::Put::Assign && needs_wider_dtype(places, offsets)) return put_widely(places, offsets, values, how);
+  const bool accumulates = how == ops::Put::Add || how == ops::Put::Multiply;
+  if (accumulates && needs_wider_dtype(places, offsets)) return put_widely(places, offsets, values, how);
   const Iteration iteration(values, {&places, &offsets});
   if (how == ops::Put::Assign) {
     return visit_element_size(
         places, [&]<class T> { put_with<T>(iteration, [](T& value, T& place) { move_bits(place, value); }); });
   }
   visit_dtype(places.scalar_type(), [&]<class T> {
+    if (!accumulates) {
+      return put_with<T>(iteration, [largest = how == ops::Put::Max](T& value, T& place) {
+        place = extreme_of<Widened<T>>(largest, place, value);
+      });
+    }
     if (how == ops::Put::Add)
       return put_with<T>(iteration, [](T& value, T& place) { place = combine<false, Widened<T>>(place, value); });
     put_with<T>(iteration, [](T& value, T& place) { place = combine<true, Widened<T>>(place, value); });

@@ -1,11 +1,13 @@
 #include <wick/core/parallel.h>
 #include <wick/dispatch/op.h>
+#include <wick/ops/order_statistics.h>
 #include <wick/ops/sort.h>
 
 #include "kernels/common/ordering.h"
 #include "kernels/cpu/positions.h"
 #include "kernels/cpu/scratch.h"
 #include "src/common/reduction.h"
+#include "kernels/common/dense_operands.h"
 #include "src/core/visit_dtype.h"
 
 #include <algorithm>
@@ -210,9 +212,34 @@ void searchsorted_kernel(const Tensor& out, const Tensor& sorted, const Tensor& 
   });
 }
 
+/// The key of that rank is found among the keys alone, which move faster than entries do. Then the ties are counted.
+template <class T>
+int64_t position_of_rank(std::span<const T> row, int64_t rank, decltype(sort_key(T{}))* keys) {
+  std::ranges::transform(row, keys, sort_key<T>);
+  std::nth_element(keys, keys + rank, keys + row.size());
+  const auto wanted = keys[rank];
+  int64_t earlier_ties = std::count(keys, keys + rank, wanted);
+  return std::ranges::find_if(row, [&](T value) { return sort_key(value) == wanted && earlier_ties-- == 0; }) - row.begin();
+}
+
+void select_rank_kernel(const Tensor& out, const Tensor& self, const Tensor& ranks) {
+  const int64_t length = self.size(1);
+  const DenseInput<int64_t> wanted(ranks);
+  visit_dtype(self.scalar_type(), [&]<class T> {
+    const DenseInput<T> dense(self);
+    parallel_for(0, out.numel(), ceil_div(kGrain, length),
+                 [length, rows = dense.data(), chosen = wanted.data(), positions = out.data_ptr<int64_t>()](int64_t first, int64_t last) {
+      const Scratch<decltype(sort_key(T{}))> keys(length);
+      for (int64_t row = first; row < last; ++row)
+        positions[row] = position_of_rank(std::span(rows + (row * length), length), std::clamp<int64_t>(chosen[row], 0, length - 1), keys.data());
+    });
+  });
+}
+
 }  // namespace
 
 void register_sort_kernels() {
+  ops::select_rank.set_kernel(kCPU, select_rank_kernel);
   ops::sort.set_kernel(kCPU, sort_kernel);
   ops::searchsorted.set_kernel(kCPU, searchsorted_kernel);
 }

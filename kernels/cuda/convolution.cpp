@@ -1,6 +1,7 @@
 #include <wick/cuda.h>
 #include <wick/dispatch/op.h>
 #include <wick/ops/convolution.h>
+#include <wick/ops.h>
 #include <wick/ops/create.h>
 
 #include "kernels/cuda/cudnn/plans.h"
@@ -42,8 +43,9 @@ bool try_as(const Convolution& convolution, MemoryFormat format, ScalarType dtyp
                              .stride = {convolution.stride[0], convolution.stride[1]},
                              .padding = {convolution.padding[0], convolution.padding[1]},
                              .dilation = {convolution.dilation[0], convolution.dilation[1]},
-                             .allows_tf32 = cuda::allow_tf32(),
-                             .must_be_deterministic = cuda::deterministic()};
+                             .allows_tf32 = cuda::cudnn_allow_tf32(),
+                             .must_be_deterministic = cuda::deterministic(),
+ .is_benchmarked = cuda::cudnn_benchmark() && !cuda::deterministic() && !convolution.accumulates};
   std::array<Tensor, 3> dense;
   std::array<void*, 3> data{};
   for (const Role role : {kInput, kWeight, kOutput}) {
@@ -59,7 +61,26 @@ bool try_as(const Convolution& convolution, MemoryFormat format, ScalarType dtyp
   return true;
 }
 
+/// Without cuDNN, it is a product of the weight and the matrix of the input's windows, for each group.
+void solve_by_products(const Convolution& convolution) {
+  const auto& [input, weight, output] = convolution.tensors;
+  const int64_t groups = input.size(1) / weight.size(1);
+  const IntArrayRef window = weight.sizes().slice(2);
+  const Dims padding{convolution.padding[0], convolution.padding[1]};
+  const auto by_group = [groups](const Tensor& tensor, int64_t dim) { return tensor.flatten(dim + 1).unflatten(dim, {groups, -1}); };
+  const auto windows = [&] { return by_group(im2col(input, window, convolution.dilation, padding, convolution.stride), 1); };
+  Tensor values;
+  if (convolution.unknown == kOutput) values = matmul(by_group(weight, 0), windows());
+  if (convolution.unknown == kWeight) values = matmul(by_group(output, 1), windows().mT()).sum(0);
+  if (convolution.unknown == kInput)
+    values = col2im(matmul(by_group(weight, 0).mT(), by_group(output, 1)).flatten(1, 2), input.sizes().slice(2), window, convolution.dilation, padding, convolution.stride);
+  const Tensor& result = convolution.result();
+  result.copy_(convolution.accumulates ? result + values.view(result.sizes()) : values.view(result.sizes()));
+  trace_algorithm("matrix products");
+}
+
 void solve_in_any_form(const Convolution& convolution) {
+  if (!cuda::cudnn_enabled()) return solve_by_products(convolution);
   const auto is_channels_last = [](const Tensor& t) { return t.suggest_memory_format() == MemoryFormat::ChannelsLast; };
   const ScalarType dtype = convolution.result().scalar_type();
   const bool solved = (std::ranges::any_of(convolution.tensors, is_channels_last) &&

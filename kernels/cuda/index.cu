@@ -86,7 +86,11 @@ struct CombineRows {
     Total total = places.get(start + columns[column]);
     for (int64_t i = first; i < count && starts[i] == start; ++i) {
       const Total value = values.get((order[i] * width) + column);
-      total = multiplies ? combine<true>(total, value) : combine<false>(total, value);
+      if (how == ops::Put::Max || how == ops::Put::Min) {
+        total = extreme_of(how == ops::Put::Max, total, value);
+      } else {
+        total = how == ops::Put::Multiply ? combine<true>(total, value) : combine<false>(total, value);
+      }
     }
     places.set(start + columns[column], static_cast<Value>(total));
   }
@@ -98,7 +102,7 @@ struct CombineRows {
   const int64_t* columns;
   int64_t count;
   int64_t width;
-  bool multiplies;
+  ops::Put how;
 };
 
 /// How far from the first element of `places` each position in `dims` lies, with size 1 in the other dimensions.
@@ -130,7 +134,7 @@ void put(const Tensor& places, const Tensor& offsets, const Tensor& values, ops:
   visit_storage_types(places.scalar_type(), [&]<class F> {
     for_each_index(rows.numel(), CombineRows<F>{Operand<F>(places), Operand<F>(rows), first_start, first_row,
                                                 columns.data_ptr<int64_t>(), rows.numel() / columns.numel(),
-                                                columns.numel(), how == ops::Put::Multiply});
+                                                columns.numel(), how});
   });
 }
 

@@ -41,7 +41,7 @@ struct Pointwise {
   void operator()(const Tensor& out, const Inputs&... operands) const {
     const std::array inputs{&operands...};
     const ScalarType type = compute_type(out, inputs);
-    if constexpr (kDomain != Domain::Integer) {
+    if constexpr (kDomain != Domain::Integer && kDomain != Domain::WideInteger) {
       if (type == kFloat) return compute_in<Functor, float>(out, operands...);
       if (type == kDouble) return compute_in<Functor, double>(out, operands...);
     }

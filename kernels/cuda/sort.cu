@@ -2,6 +2,7 @@
 #include <wick/ops/copy.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/sort.h>
+#include <wick/ops/order_statistics.h>
 #include <wick/ops/ternary.h>
 
 #include "kernels/common/ordering.h"
@@ -146,9 +147,15 @@ void searchsorted_kernel(const Tensor& out, const Tensor& sorted, const Tensor& 
   });
 }
 
+void select_rank_kernel(const Tensor& out, const Tensor& self, const Tensor& ranks) {
+  const Tensor order = std::get<1>(ops::sort(self, 1, /*descending=*/false, self.size(1)));
+  out.data().copy_(order.gather(1, ranks.clamp(0, self.size(1) - 1).unsqueeze(1)).squeeze(1));
+}
+
 }  // namespace
 
 void register_sort_kernels() {
+  set_kernel<select_rank_kernel>(ops::select_rank);
   set_kernel<sort_kernel>(ops::sort);
   set_kernel<searchsorted_kernel>(ops::searchsorted);
 }

@@ -2,7 +2,7 @@
 # The Debian 12 packages that each job needs, and a way to install them.
 
 declare -A packages=(
-  [library]="g++ cmake ninja-build libfmt-dev libhwy-dev nlohmann-json3-dev zlib1g-dev"
+  [library]="g++ cmake ninja-build libfmt-dev libhwy-dev nlohmann-json3-dev zlib1g-dev libdlpack-dev libkissfft-dev liblapacke-dev libopenblas0"
   [examples]="libcli11-dev libstb-dev libutf8proc-dev dataset-fashion-mnist"
   [download]="ca-certificates curl"
   [tests]="libgtest-dev libgmock-dev libboost-context-dev python3"

@@ -14,7 +14,7 @@ constinit thread_local State preferred{kBFloat16, kHalf};
 
 void enter(State next) {
   current = next;
-  set_active(mode::kAutocast, next != State{});
+  set_active(modes::kAutocast, next != State{});
 }
 
 State with(State state, DeviceType device, optional<ScalarType> dtype) {

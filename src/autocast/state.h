@@ -6,7 +6,7 @@
 
 namespace wick::autocast {
 
-inline bool is_on() { return is_active(mode::kAutocast); }
+inline bool is_on() { return is_active(modes::kAutocast); }
 
 /// The 16-bit dtype of each device type for which autocast is enabled.
 struct State {

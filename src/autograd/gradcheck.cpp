@@ -4,6 +4,7 @@
 #include <wick/core/grad_mode.h>
 #include <wick/ops/copy.h>
 #include <wick/ops/create.h>
+#include <wick/ops/complex.h>
 #include <wick/ops/random.h>
 
 #include "src/core/check.h"
@@ -14,19 +15,24 @@
 namespace wick::autograd {
 namespace {
 
+/// A complex element counts as two real ones.
+Tensor as_reals(const Tensor& tensor) { return tensor.is_complex() ? view_as_real(tensor) : tensor; }
+
 /// The elements in order, as a vector of float64 that the host can read and write.
 Tensor flat_copy(const Tensor& tensor) {
-  return tensor.detach().to(kCPU, kDouble, false, /*copy=*/true, MemoryFormat::Contiguous).view(-1);
+  return as_reals(tensor.detach()).to(kCPU, kDouble, false, /*copy=*/true, MemoryFormat::Contiguous).view(-1);
 }
 
 /// A new leaf like `model` that holds the elements of `flat`.
 Tensor leaf_like(const Tensor& model, const Tensor& flat) {
-  return empty_like(model).copy_(flat.view(model.sizes())).requires_grad_();
+  const Tensor leaf = empty_like(model);
+  as_reals(leaf).copy_(flat.view(as_reals(model).sizes()));
+  return leaf.requires_grad_();
 }
 
 /// A row for each element of the output, and a column for each of the input.
 Tensor analytical_jacobian(const Tensor& output, const Tensor& input) {
-  Tensor jacobian = zeros({output.numel(), input.numel()}, kDouble);
+  Tensor jacobian = zeros({output.numel(), as_reals(input).numel()}, kDouble);
   for (int64_t row = 0; row < output.numel() && output.requires_grad(); ++row) {
     const Tensor seed = output.new_zeros(output.sizes());
     seed.view(-1)[row] = 1;
@@ -40,8 +46,8 @@ Tensor numerical_jacobian(const CheckedFunction& function, variable_list inputs,
                           double eps) {
   const Tensor input = inputs[which];
   const Tensor flat = flat_copy(input);
-  Tensor jacobian = empty({rows, input.numel()}, kDouble);
-  for (int64_t column = 0; column < input.numel(); ++column) {
+  Tensor jacobian = empty({rows, flat.numel()}, kDouble);
+  for (int64_t column = 0; column < flat.numel(); ++column) {
     double& element = flat.data_ptr<double>()[column];
     const double original = element;
     const auto output_at = [&](double value) {
@@ -61,12 +67,12 @@ bool check_jacobians(std::string_view op, const CheckedFunction& function, varia
         "no input requires grad; call requires_grad_() on one");
   for (Tensor& input : inputs) {
     if (!input.requires_grad()) continue;
-    check(input.scalar_type() == kDouble, op, "an input is {}, too coarse for finite differences; use float64",
+    check(toRealValueType(input.scalar_type()) == kDouble, op, "an input is {}, too coarse for finite differences; use float64",
           input.scalar_type());
     // Each input becomes a separate leaf, even if the caller passed one tensor twice.
     input = input.detach().requires_grad_();
   }
-  const Tensor output = function(inputs);
+  const Tensor output = as_reals(function(inputs));
   for (size_t which = 0; which < inputs.size(); ++which) {
     if (!inputs[which].requires_grad()) continue;
     const Tensor analytical = analytical_jacobian(output, inputs[which]);
@@ -99,7 +105,7 @@ bool gradgradcheck(const CheckedFunction& function, const variable_list& inputs,
   // The first derivatives are a function of the inputs and of the output's gradient, which comes last.
   const auto gradients = [&function](const variable_list& extended) {
     const variable_list arguments(extended.begin(), extended.end() - 1);
-    const Tensor output = function(arguments);
+    const Tensor output = as_reals(function(arguments));
     variable_list pieces;
     for (const Tensor& argument : arguments) {
       if (!argument.requires_grad()) continue;
@@ -107,11 +113,11 @@ bool gradgradcheck(const CheckedFunction& function, const variable_list& inputs,
       if (output.requires_grad()) {
         gradient = grad({output}, {argument}, {extended.back()}, true, /*create_graph=*/true, /*allow_unused=*/true)[0];
       }
-      pieces.push_back((gradient.defined() ? gradient : zeros_like(argument)).cpu().reshape(-1));
+      pieces.push_back(as_reals(gradient.defined() ? gradient : zeros_like(argument)).cpu().reshape(-1));
     }
     return cat(pieces);
   };
-  const Tensor output = function(inputs);
+  const Tensor output = as_reals(function(inputs));
   variable_list extended = inputs;
   extended.push_back(
       randn(output.sizes(), Generator(Generator::kDefaultSeed), TensorOptions(output.device()).dtype(kDouble))

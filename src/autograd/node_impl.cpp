@@ -38,7 +38,7 @@ Tensor Port::zeros() const {
 }
 
 NodeImpl::NodeImpl() : priority(nodes_created++) {
-  if (is_active(mode::kDefer)) compiled_call = deferral::current_call();
+  if (is_active(modes::kDefer)) compiled_call = deferral::current_call();
 }
 
 NodeImpl::~NodeImpl() {

@@ -60,6 +60,22 @@ void add_term(Tensor& sum, Tensor term, const Edge& edge) {
   }
 }
 
+bool holds_complex(const IValue& value) {
+  return value.isTensor() ? value.toTensor().defined() && value.toTensor().is_complex() : value.isComplexDouble();
+}
+
+/// Evaluates a formula that was written for real numbers: see Note [Complex numbers].
+void evaluate_holomorphic(const detail::Formula& formula, std::vector<IValue>& values, std::vector<Tensor>& results) {
+  const auto is_gradient = [&formula](size_t i) { return formula.sources[i].kind == Kind::Grad; };
+  bool has_complex_factor = false;
+  for (size_t i = 0; i < values.size(); ++i) has_complex_factor |= !is_gradient(i) && holds_complex(values[i]);
+  for (size_t i = 0; has_complex_factor && i < values.size(); ++i) {
+    if (is_gradient(i) && holds_complex(values[i])) values[i] = values[i].toTensor().conj();
+  }
+  formula.evaluate(values.data(), results);
+  if (has_complex_factor) std::ranges::transform(results, results.begin(), &Tensor::conj);
+}
+
 }  // namespace
 
 template <class Predicate>
@@ -216,7 +232,11 @@ void OperatorNode::apply(std::span<Tensor> gradients, std::span<PendingGradient>
       values.push_back(source.kind == Kind::Grad ? gradient_for(source, gradients) : value_of(source, *parameters++));
     }
     results.clear();
-    formula.evaluate(values.data(), results);
+    if (op_.has(Tags::Holomorphic) && isComplexType(ports[0].spec.dtype)) {
+      evaluate_holomorphic(formula, values, results);
+    } else {
+      formula.evaluate(values.data(), results);
+    }
 
     size_t taken = 0;
     for (const size_t input : inputs_of(formula)) {

@@ -10,6 +10,7 @@
 #include "src/core/check.h"
 #include "src/core/dtype_info.h"
 #include "src/core/new_tensor.h"
+#include "src/core/new_tensor.h"
 
 namespace wick {
 namespace {
@@ -145,6 +146,37 @@ void Tensor::set_data(const Tensor& other) const {
   }
   autograd::rebind(*this, other);
   impl().private_version = other.impl().private_version;
+}
+
+bool Tensor::retains_grad() const { return !is_leaf() && autograd::history_of(*this).retains_grad; }
+int64_t Tensor::output_nr() const { return static_cast<int64_t>(autograd::edge_of(*this).port); }
+
+Tensor& Tensor::set_() const { return set_(new_empty(0)); }
+
+Tensor& Tensor::set_(const Tensor& source) const {
+  check(source.scalar_type() == scalar_type() && source.device() == device(), "set_",
+        "the source is {} on {} but must be {} on {}; convert it with .to()", source.scalar_type(), source.device(),
+        scalar_type(), device());
+  check(!GradMode::is_enabled() || !(requires_grad() || source.requires_grad()), "set_",
+        "autograd cannot follow a change of storage, but a tensor requires grad; use a NoGradGuard, or detach it");
+  set_data(source);
+  return const_cast<Tensor&>(*this);
+}
+
+Tensor& Tensor::set_(const Tensor& source, int64_t storage_offset, IntArrayRef size, IntArrayRef stride) const {
+  check(source.is_contiguous(), "set_", "the source has the strides {}; make it contiguous", source.strides());
+  return set_(source.storage(), source.storage_offset() + storage_offset, size, stride);
+}
+
+Tensor& Tensor::set_(const Storage& source) const {
+  return set_(source, 0, static_cast<int64_t>(source.nbytes() / itemsize()));
+}
+
+Tensor& Tensor::set_(const Storage& source, int64_t storage_offset, IntArrayRef size, IntArrayRef stride) const {
+  return set_(in_name_of("set_", [&] {
+    const Dims strides = stride.empty() ? TensorSpec::dense(size, scalar_type()).strides : Dims(stride);
+    return tensor_on(source, TensorSpec::dense(0, scalar_type())).as_strided(size, strides, storage_offset);
+  }));
 }
 
 Tensor& Tensor::squeeze_() const {

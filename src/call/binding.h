@@ -11,7 +11,7 @@ namespace wick::detail {
 /// How a schema spells each `FunctionSchema::Type`.
 inline constexpr std::array kTypeNames{"Tensor",     "Tensor[]", "Tensor?[]", "Scalar",       "int",
                                        "int[]",      "float",    "float[]",   "bool",         "str",
-                                       "ScalarType", "Layout",   "Device",    "MemoryFormat", "Generator"};
+                                       "ScalarType", "Layout",   "Device",    "MemoryFormat", "Generator", "Scalar[]", "bool[]"};
 
 inline std::string type_name_of(const FunctionSchema::Parameter& parameter) {
   return std::string(kTypeNames[static_cast<size_t>(parameter.type)]) + (parameter.is_optional ? "?" : "");
@@ -64,6 +64,26 @@ template <> struct Unboxer<Device> : UnboxAs<SchemaType::Device, Device> {};
 template <> struct Unboxer<MemoryFormat> : UnboxAs<SchemaType::MemoryFormat, MemoryFormat> {};
 template <> struct Unboxer<Generator> : UnboxAs<SchemaType::Generator, Generator> {};
 // clang-format on
+
+template <>
+struct Unboxer<ArrayRef<Scalar>> {
+  static constexpr ParameterType kType{SchemaType::ScalarList};
+  static std::vector<Scalar> unbox(const IValue* argument) {
+    std::vector<Scalar> numbers;
+    for (const IValue& each : argument->toList()) numbers.push_back(each.toScalar());
+    return numbers;
+  }
+};
+
+/// Says which of three gradients are wanted.
+template <>
+struct Unboxer<std::array<bool, 3>> {
+  static constexpr ParameterType kType{SchemaType::BoolList};
+  static std::array<bool, 3> unbox(const IValue* argument) {
+    const GenericList flags = argument->toList();
+    return {flags.get(0).toBool(), flags.get(1).toBool(), flags.get(2).toBool()};
+  }
+};
 
 template <class T>
 struct Unboxer<const T&> : Unboxer<T> {};

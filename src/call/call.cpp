@@ -93,6 +93,10 @@ optional<IValue> converted(const IValue& value, FunctionSchema::Type type) {
       return kept_if(value.isMemoryFormat());
     case Generator:
       return kept_if(value.isGenerator());
+    case ScalarList:
+      return kept_if(is_list_of(value, [](const IValue& each) { return each.isScalar(); }));
+    case BoolList:
+      return kept_if(is_list_of(value, [](const IValue& each) { return each.isBool(); }) && value.toList().size() == 3);
   }
   return nullopt;
 }

@@ -31,6 +31,8 @@ double largest_in(const Tensor& tensor) {
 
 void compare(const Tensor& replayed, const Tensor& eager, const std::string& what, double tolerance,
              double least_scale) {
+  if (eager.is_complex() && replayed.is_complex())
+    return compare(view_as_real(replayed), view_as_real(eager), what, tolerance, least_scale);
   const Tensor got = replayed.to(kCPU, kDouble);
   const Tensor expected = eager.to(kCPU, kDouble);
   const double scale = largest_in(expected);

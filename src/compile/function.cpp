@@ -275,7 +275,7 @@ class Function::Call final : public Launcher {
 
 void Function::call(size_t signature, const Hints& hints, FunctionRef<void()> body) {
   // Inside another compiled call, its kernels become part of that trace.
-  if (is_active(mode::kCompiledCall | mode::kInKernel)) return body();
+  if (is_active(modes::kCompiledCall | modes::kInKernel)) return body();
   Call(*this, hints.is_backward ? backward_ : forward_, signature, hints).run(body);
 }
 
@@ -317,7 +317,7 @@ void CompiledFunction::call(TensorSource arguments, TensorSource run) const {
   });
   compiler::Hints hints;
   function_->call(signature, hints, [&] {
-    if (!is_active(mode::kDefer)) return run([](const Tensor& /*result*/) {});
+    if (!is_active(modes::kDefer)) return run([](const Tensor& /*result*/) {});
     const autocast::WeightCache::EmptyScope conversions;
     arguments([&hints](const Tensor& argument) { hints.arguments.push_back(&argument.storage().impl()); });
     run([&hints](const Tensor& result) { hints.results.push_back(&result.storage().impl()); });

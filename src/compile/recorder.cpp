@@ -41,11 +41,20 @@ bool is_worth_copying(const Tensor& tensor, const Hints& hints) {
 
 bool is_extension(const Operator& op) { return op.needs_kernel() && !op.is_builtin(); }
 
+/// A trace holds only real tensors.
+bool may_involve_complex(const detail::Call& call, ArrayRef<IValue> arguments) {
+  return call.has_complex_operand || call.op.has(Tags::HandlesComplex) ||
+         std::ranges::any_of(arguments, [](const IValue& argument) {
+           if (const auto* spec = std::get_if<TensorSpec>(&argument.variant())) return isComplexType(spec->dtype);
+           return argument.isComplexDouble() || (argument.isScalarType() && isComplexType(argument.toScalarType()));
+         });
+}
+
 /// Whether the call's kernel can run later without the program being able to tell.
-bool can_defer(const detail::Call& call, const Hints& hints) {
+bool can_defer(const detail::Call& call, ArrayRef<IValue> arguments, const Hints& hints) {
   const Operator& op = call.op;
   // Random numbers must be drawn in program order, and an extension's kernel may depend on any state.
-  if (op.has(Tags::Random) || is_extension(op)) return false;
+  if (op.has(Tags::Random) || is_extension(op) || may_involve_complex(call, arguments)) return false;
   bool is_exposed = false;
   bool has_floats = false;
   for_each_access(call, [&](const Tensor& tensor, Access access) {
@@ -206,7 +215,7 @@ bool Recorder::record(Launcher& launcher, FunctionRef<void()> body) {
   current = this;
   std::exception_ptr error;
   {
-    const ModeScope scope(mode::kDefer | mode::kCompiledCall, true);
+    const ModeScope scope(modes::kDefer | modes::kCompiledCall, true);
     try {
       body();
     } catch (...) {
@@ -240,9 +249,9 @@ void Recorder::dispatch(const detail::Call& call, ArrayRef<IValue> arguments, Fu
   if (is_locked_) return proceed();
   if (!keeps_deferring_) {
     flush({Cause::Kind::End});
-    set_active(mode::kDefer, false);
+    set_active(modes::kDefer, false);
   }
-  if (!keeps_deferring_ || !can_defer(call, launcher_->hints())) return run_at_once(call, proceed);
+  if (!keeps_deferring_ || !can_defer(call, arguments, launcher_->hints())) return run_at_once(call, proceed);
 
   optional<Lock> lock(std::in_place, *this);
   if (awaits_others(call)) [[unlikely]] {
@@ -253,12 +262,12 @@ void Recorder::dispatch(const detail::Call& call, ArrayRef<IValue> arguments, Fu
   if (trace_.launch_count() >= kMostLaunches || held_bytes_ + trace_.copied_bytes() > kMostHeldBytes)
     flush({Cause::Kind::Length});
   // The profiler records the kernel when it runs, and not here.
-  const ModeScope unprofiled(mode::kProfile, false);
+  const ModeScope unprofiled(modes::kProfile, false);
   proceed();
 }
 
 void Recorder::run_at_once(const detail::Call& call, FunctionRef<void()> proceed) {
-  const ModeScope undeferred(mode::kDefer, false);
+  const ModeScope undeferred(modes::kDefer, false);
   if (is_extension(call.op)) flush({Cause::Kind::RunsAtOnce, call.op.name()});
   await_operands(call);
   proceed();
@@ -277,7 +286,7 @@ void Recorder::add_launch(const detail::Call& call, std::span<const Tensor> outp
 }
 
 void Recorder::run_trace(FunctionRef<void()> run) {
-  const ModeScope outside(mode::kDefer | mode::kCompiledCall, false);
+  const ModeScope outside(modes::kDefer | modes::kCompiledCall, false);
   streams_.clear();
   try {
     trace_.seal();
@@ -332,15 +341,15 @@ namespace deferral {
 using compiler::current;
 
 void flush(Cause cause) {
-  if (is_active(mode::kCompiledCall)) current->flush(cause);
+  if (is_active(modes::kCompiledCall)) current->flush(cause);
 }
 
 void flush_quietly(Cause cause) noexcept {
-  if (is_active(mode::kCompiledCall)) current->flush_quietly(cause);
+  if (is_active(modes::kCompiledCall)) current->flush_quietly(cause);
 }
 
 void flush_for(detail::StorageImpl& storage, Access access, Cause cause) {
-  if (is_active(mode::kInKernel)) return;
+  if (is_active(modes::kInKernel)) return;
   if (current != nullptr) {
     current->flush_for(storage, access, cause);
   } else {

@@ -140,6 +140,7 @@ void Trace::seal() {
     if (buffers_[id].is_output) key_ << id;
   }
   key_ << trains_ << cpu::allow_winograd() << cuda::allow_tf32() << cuda::deterministic() << launches_.size();
+  key_ << cuda::cudnn_allow_tf32() << cuda::cudnn_benchmark() << cuda::cudnn_enabled();
 }
 
 std::string Trace::difference_from(const Key& other) const {

@@ -64,7 +64,7 @@ class ReaderName {
   const char* outer_;
 };
 
-// The dispatcher calls these three while `mode::kDefer` is active.
+// The dispatcher calls these three while `modes::kDefer` is active.
 
 /// Handles a call after autograd has. `proceed` runs the rest of the dispatcher.
 void dispatch(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void()> proceed);
@@ -81,7 +81,7 @@ class CompiledCall {
   virtual void run_backward(FunctionRef<void()> nodes) const = 0;
 };
 
-/// The call that this thread is in, while `mode::kDefer` is active. It is null in a backward pass.
+/// The call that this thread is in, while `modes::kDefer` is active. It is null in a backward pass.
 std::shared_ptr<const CompiledCall> current_call();
 
 }  // namespace deferral

@@ -8,18 +8,19 @@
 namespace wick {
 namespace {
 
+constexpr std::array kDeviceTypeNames{"cpu", "cuda", "privateuse1", "privateuse2", "meta", "mps", "xpu", "hip", "xla", "hpu", "vulkan", "metal"};
+static_assert(kDeviceTypeNames.size() == static_cast<size_t>(kMetal) + 1);
+
 std::string name_of(DeviceType type) {
-  static constexpr std::array<const char*, detail::kDeviceTypeCount> kNames{"cpu", "cuda", "privateuse1",
-                                                                            "privateuse2"};
-  if (static_cast<size_t>(type) >= detail::kDeviceTypeCount) return "unknown";
-  std::string chosen = type >= kPrivateUse1 ? backend_name(type) : "";
-  if (chosen.empty()) chosen = kNames[static_cast<size_t>(type)];
+  if (static_cast<size_t>(type) >= kDeviceTypeNames.size()) return "unknown";
+  std::string chosen = type == kPrivateUse1 || type == kPrivateUse2 ? backend_name(type) : "";
+  if (chosen.empty()) chosen = kDeviceTypeNames[static_cast<size_t>(type)];
   return chosen;
 }
 
 DeviceType parse_type(std::string_view text) {
   const std::string_view name = text.substr(0, text.find(':'));
-  for (size_t type = 0; type < detail::kDeviceTypeCount; ++type) {
+  for (size_t type = 0; type < kDeviceTypeNames.size(); ++type) {
     if (name == name_of(static_cast<DeviceType>(type))) return static_cast<DeviceType>(type);
   }
   fail("Device", R"(there is no device type "{}"; write "cpu", "cuda" or "cuda:1")", name);

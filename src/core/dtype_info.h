@@ -48,7 +48,7 @@ constexpr std::optional<ScalarType> dtype_with_aten_code(int64_t code) {
 }
 
 /// The dtypes that autograd can differentiate.
-inline constexpr DtypeSet kDifferentiableDtypes{kHalf, kBFloat16, kFloat, kDouble};
+inline constexpr DtypeSet kDifferentiableDtypes{kHalf, kBFloat16, kFloat, kDouble, kComplexFloat, kComplexDouble};
 
 /// Whether autograd records how a result of this dtype was computed. Bools and integers have no gradient. For any other
 /// dtype that autograd does not know, this throws, since dropping the history would give wrong gradients.

@@ -20,4 +20,6 @@ void detail::throw_failed_check(const char* condition, const std::string& messag
   throw Error(message.empty() ? fmt::format("the check `{}` failed", condition) : message);
 }
 
+void detail::throw_missing_list() { fail("OptionalArrayRef", "it holds no list; check has_value() first"); }
+
 }  // namespace wick

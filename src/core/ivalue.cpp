@@ -15,7 +15,7 @@ using TuplePointer = std::shared_ptr<ivalue::Tuple>;
 constexpr std::array kKindNames{"None",       "Tensor",      "Bool",           "Int",         "Double",
                                 "String",     "ScalarType",  "Device",         "Layout",      "MemoryFormat",
                                 "Generator",  "TensorSpec",  "TensorSpecList", "IntList",     "DoubleList",
-                                "TensorList", "GenericList", "Tuple",          "GenericDict", "Object"};
+                                "TensorList", "GenericList", "Tuple",          "GenericDict", "Object", "ComplexDouble"};
 static_assert(kKindNames.size() == std::variant_size_v<IValue::Variant>);
 
 template <class T>
@@ -109,6 +109,8 @@ IValue::IValue(const Scalar& number) {
     construct<double>(number.toDouble());
   } else if (number.isBoolean()) {
     construct<bool>(number.toBool());
+  } else if (number.isComplex()) {
+    construct<std::complex<double>>(number.toComplexDouble());
   } else {
     construct<int64_t>(number.toLong());
   }
@@ -148,7 +150,8 @@ bool IValue::isTensor() const { return holds_any<Tensor>(*this); }
 bool IValue::isBool() const { return holds_any<bool>(*this); }
 bool IValue::isInt() const { return holds_any<int64_t>(*this); }
 bool IValue::isDouble() const { return holds_any<double>(*this); }
-bool IValue::isScalar() const { return holds_any<bool, int64_t, double>(*this); }
+bool IValue::isComplexDouble() const { return holds_any<std::complex<double>>(*this); }
+bool IValue::isScalar() const { return holds_any<bool, int64_t, double, std::complex<double>>(*this); }
 bool IValue::isString() const { return holds_any<std::string>(*this); }
 bool IValue::isScalarType() const { return holds_any<ScalarType>(*this); }
 bool IValue::isDevice() const { return holds_any<Device>(*this); }
@@ -176,6 +179,7 @@ Tensor IValue::toTensor() && { return held_as<Tensor>(*this, "a Tensor"); }
 Scalar IValue::toScalar() const {
   if (const auto* integer = held_if<int64_t>(*this)) return *integer;
   if (const auto* real = held_if<double>(*this)) return *real;
+  if (const auto* number = held_if<std::complex<double>>(*this)) return *number;
   return held_as<bool>(*this, "a number");
 }
 

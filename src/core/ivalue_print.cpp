@@ -22,6 +22,7 @@ class ValuePrinter {
     out_ << detail::format_message("{}", value);
   }
   void print(std::monostate /*none*/) { out_ << "None"; }
+  void print(std::complex<double> number) { print(Scalar(number)); }
   void print(Layout /*layout*/) { out_ << "Strided"; }
   void print(MemoryFormat format) { out_ << format; }
   void print(const Generator& generator) { out_ << "seed " << generator.current_seed(); }

@@ -5,7 +5,7 @@
 // A thread-local bit mask of the active modes, which the dispatcher reads once in every call.
 
 namespace wick {
-namespace mode {
+namespace modes {
 
 inline constexpr uint32_t kAutograd = 1;
 /// The thread may be traced. It starts set, and the first call clears it unless WICK_TRACE asks for a trace.
@@ -21,11 +21,12 @@ inline constexpr uint32_t kAutocast = 32;
 inline constexpr uint32_t kProfile = 64;
 /// The thread is inside a call of a compiled function, which may have deferred kernels.
 inline constexpr uint32_t kCompiledCall = 128;
+inline constexpr uint32_t kInference = 256;
 
-}  // namespace mode
+}  // namespace modes
 
 // With this TLS model an access is one load. The default for a shared library would make it a function call.
-[[gnu::tls_model("initial-exec")]] inline constinit thread_local uint32_t active_modes = mode::kAutograd | mode::kTrace;
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local uint32_t active_modes = modes::kAutograd | modes::kTrace;
 
 inline bool is_active(uint32_t modes) { return (active_modes & modes) != 0; }
 inline void set_active(uint32_t modes, bool active) { active_modes = (active_modes & ~modes) | (active ? modes : 0); }
@@ -46,7 +47,7 @@ class ModeScope {
 /// Turns the modes off while a kernel runs, so that the operators it calls are neither recorded nor traced.
 class KernelScope {
  public:
-  KernelScope() { active_modes = mode::kInKernel | (is_active(mode::kTrace) ? mode::kTracedKernel : 0); }
+  KernelScope() { active_modes = modes::kInKernel | (is_active(modes::kTrace) ? modes::kTracedKernel : 0); }
   KernelScope(const KernelScope&) = delete;
   KernelScope& operator=(const KernelScope&) = delete;
   ~KernelScope() { active_modes = outer_; }

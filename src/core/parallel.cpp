@@ -90,14 +90,14 @@ void detail::run_in_chunks(int64_t begin, int64_t end, int64_t grain, FunctionRe
   const int64_t chunks = std::min<int64_t>(get_num_threads(), ceil_div(length, std::max<int64_t>(grain, 1)));
   if (chunks == 1) return body(begin, end);
   deferral::flush({deferral::Cause::Kind::RunsAtOnce, "parallel_for"});
-  const ModeScope undeferred(mode::kDefer, false);
-  const bool is_in_kernel = is_active(mode::kInKernel);
+  const ModeScope undeferred(modes::kDefer, false);
+  const bool is_in_kernel = is_active(modes::kInKernel);
   const auto start_of = [&](int64_t chunk) {
     return begin + (length / chunks * chunk) + std::min(chunk, length % chunks);
   };
   run_on_pool(static_cast<int>(chunks), [&](int chunk) {
     const ChunkScope scope(chunk);
-    const ModeScope kernel(mode::kInKernel, is_in_kernel);
+    const ModeScope kernel(modes::kInKernel, is_in_kernel);
     body(start_of(chunk), start_of(chunk + 1));
   });
 }

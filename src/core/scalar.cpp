@@ -8,6 +8,9 @@
 namespace wick {
 
 bool Scalar::fits(ScalarType type) const {
+  if (isComplexType(type))
+    return Scalar(real_part()).fits(toRealValueType(type)) && Scalar(imaginary_).fits(toRealValueType(type));
+  if (isComplex()) return type == kBool || (imaginary_ == 0 && Scalar(real_).fits(type));
   return visit_dtype(type, [this]<class T> {
     if constexpr (std::is_same_v<T, bool> || std::is_same_v<T, double>) {
       return true;
@@ -31,11 +34,13 @@ void Scalar::check_fits(ScalarType type) const {
 
 Scalar Scalar::operator-() const {
   check(!isBoolean(), "Scalar::operator-", "a bool has no negative; convert it to an integer first");
+  if (isComplex()) return -toComplexDouble();
   return isFloatingPoint() ? Scalar(-real_) : Scalar(0 - static_cast<uint64_t>(integer_));
 }
 
 std::string describe(const Scalar& value) {
   if (value.isBoolean()) return value.toBool() ? "true" : "false";
+  if (value.isComplex()) return fmt::format("({},{})", value.toComplexDouble().real(), value.toComplexDouble().imag());
   return value.isFloatingPoint() ? fmt::format("{}", value.toDouble()) : fmt::format("{}", value.toLong());
 }
 

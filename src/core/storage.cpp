@@ -32,7 +32,7 @@ StorageImpl* new_storage(Device device, size_t inline_bytes) {
   storage->device = device;
   storage->data = bytes + kHeader + (-reinterpret_cast<uintptr_t>(bytes + kHeader) & (kCacheLine - 1));
   storage->nbytes = inline_bytes;
-  if (is_active(mode::kCompiledCall))
+  if (is_active(modes::kCompiledCall))
     storage->lifetime.store(StorageImpl::Lifetime::OneCall, std::memory_order_relaxed);
   return storage;
 }
@@ -105,7 +105,7 @@ void adopt_memory(const Storage& storage, Storage memory) {
 }
 
 void* Storage::data() const {
-  if (!is_active(mode::kInKernel)) expose(*this, Access::Write, "Storage::data");
+  if (!is_active(modes::kInKernel)) expose(*this, Access::Write, "Storage::data");
   return impl_->data;
 }
 

@@ -38,12 +38,12 @@ void TensorImpl::summarise_spec() {
 }  // namespace detail
 
 void* Tensor::data_ptr() const {
-  if (!is_active(mode::kInKernel)) expose(storage(), Access::Write, "data_ptr");
+  if (!is_active(modes::kInKernel)) expose(storage(), Access::Write, "data_ptr");
   return impl().data();
 }
 
 const void* Tensor::const_data_ptr() const {
-  if (!is_active(mode::kInKernel)) expose(storage(), Access::Read, "const_data_ptr");
+  if (!is_active(modes::kInKernel)) expose(storage(), Access::Read, "const_data_ptr");
   return impl().data();
 }
 
@@ -64,6 +64,11 @@ void Tensor::throw_bad_dim(int64_t dim, const char* op) const {
 
 void Tensor::throw_wrong_type(ScalarType wanted) const {
   fail("data_ptr", "the elements are {}, not {}; ask for that type, or convert with .to()", scalar_type(), wanted);
+}
+
+void Tensor::check_packed_accessor(size_t rank, size_t index_bytes) const {
+  check(sizes().size() == rank, "packed_accessor", "the tensor has sizes {} but {} dimensions were asked for; ask for {}", sizes(), rank, dim());
+  check(index_bytes >= sizeof(int64_t) || std::max(spec().extent(), numel()) <= INT32_MAX, "packed_accessor32", "sizes {} are too large for 32-bit indices; use packed_accessor64", sizes());
 }
 
 }  // namespace wick

@@ -15,7 +15,7 @@ TensorLiteral::TensorLiteral(std::initializer_list<TensorLiteral> items) : sizes
     type_ = promote_types(type_, item.type_);
     numbers_.insert(numbers_.end(), item.numbers_.begin(), item.numbers_.end());
     if (item.elements_ == nullptr) continue;
-    visit_dtype(item.type_, [&]<class T> {
+    visit_among<DtypeSet::all()>(item.type_, [&]<class T> {
       const auto* elements = static_cast<const T*>(item.elements_);
       numbers_.insert(numbers_.end(), elements, elements + item.sizes_[0]);
     });

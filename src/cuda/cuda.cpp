@@ -15,6 +15,9 @@ using detail::Accelerator;
 using detail::cuda_backend;
 
 constinit std::atomic<bool> tf32_is_allowed{false};
+constinit std::atomic<bool> tf32_is_allowed_in_cudnn{false};
+constinit std::atomic<bool> cudnn_is_benchmarked{false};
+constinit std::atomic<bool> cudnn_is_enabled{true};
 constinit std::atomic<bool> must_be_deterministic{false};
 
 /// Launches any deferred kernels before `function` acts, so that they use the stream and the settings that were current
@@ -186,6 +189,30 @@ bool allow_tf32() { return tf32_is_allowed; }
 void set_allow_tf32(bool allow) {
   flush_before("cuda::set_allow_tf32");
   tf32_is_allowed = allow;
+  tf32_is_allowed_in_cudnn = allow;
+}
+
+void set_matmul_allow_tf32(bool allow) {
+  flush_before("cuda::set_matmul_allow_tf32");
+  tf32_is_allowed = allow;
+}
+
+bool cudnn_allow_tf32() { return tf32_is_allowed_in_cudnn; }
+void set_cudnn_allow_tf32(bool allow) {
+  flush_before("cuda::set_cudnn_allow_tf32");
+  tf32_is_allowed_in_cudnn = allow;
+}
+
+bool cudnn_benchmark() { return cudnn_is_benchmarked; }
+void set_cudnn_benchmark(bool benchmark) {
+  flush_before("cuda::set_cudnn_benchmark");
+  cudnn_is_benchmarked = benchmark;
+}
+
+bool cudnn_enabled() { return cudnn_is_enabled; }
+void set_cudnn_enabled(bool enabled) {
+  flush_before("cuda::set_cudnn_enabled");
+  cudnn_is_enabled = enabled;
 }
 
 bool deterministic() { return must_be_deterministic; }

@@ -47,7 +47,8 @@ class Prefetcher::State {
   std::shared_ptr<void> next(size_t epoch) {
     check_not_joined();
     check(epoch == epoch_, "DataLoader", "begin() has started a later epoch than this iterator's; use the new one");
-    const std::shared_ptr<data::Task> task = options_.workers > 0 ? take_from_workers() : run_here();
+    std::shared_ptr<data::Task> task = take();
+    for (; task != nullptr && task->batch == nullptr && !task->error; task = take()) all_requested_ = true;
     if (task == nullptr) {
       progress_.end_epoch();
       return nullptr;
@@ -92,8 +93,10 @@ class Prefetcher::State {
     return std::make_shared<data::Task>(std::move(job), seed);
   }
 
+  std::shared_ptr<data::Task> take() { return options_.workers > 0 ? take_from_workers() : run_here(); }
+
   std::shared_ptr<data::Task> run_here() {
-    std::shared_ptr<data::Task> task = next_task();
+    std::shared_ptr<data::Task> task = all_requested_ ? nullptr : next_task();
     if (task != nullptr) task->run(/*worker=*/0);
     return task;
   }

@@ -168,26 +168,52 @@ void RandomSampler::load(serialize::InputArchive& archive) {
   order_ = std::move(order);
 }
 
-DistributedRandomSampler::DistributedRandomSampler(size_t size, size_t num_replicas, size_t rank, bool allow_duplicates)
-    : replicas_(num_replicas), rank_(rank), allows_duplicates_(allow_duplicates) {
-  check(rank < num_replicas, "DistributedRandomSampler", "rank {} is not among {} replicas; count from 0", rank,
-        num_replicas);
-  DistributedRandomSampler::reset(size);
+void StreamSampler::reset(optional<size_t> new_size) {
+  epoch_size_ = new_size.value_or(epoch_size_);
+  position_ = 0;
 }
 
-void DistributedRandomSampler::set_epoch(size_t epoch) {
-  if (std::exchange(epoch_, epoch) != epoch) progress_of(*this).discard_restored();
+optional<BatchSize> StreamSampler::next(size_t batch_size) {
+  if (position_ >= epoch_size_) return nullopt;
+  const BatchSize request(std::min(batch_size, epoch_size_ - position_));
+  position_ += request.size();
+  return request;
+}
+
+void StreamSampler::save(serialize::OutputArchive& archive) const { archive.write("index", position_); }
+void StreamSampler::load(serialize::InputArchive& archive) { archive.read({{"index", &position_}}); }
+
+void DistributedSequentialSampler::reset(optional<size_t> new_size) {
+  size_ = new_size.value_or(size_);
+  restart(local_sample_count());
+}
+
+optional<std::vector<size_t>> DistributedSequentialSampler::next(size_t batch_size) {
+  optional<std::vector<size_t>> indices = advance(batch_size);
+  if (indices) {
+    for (size_t& index : *indices) index = ((rank_ * size()) + index) % size_;
+  }
+  return indices;
+}
+
+void DistributedSequentialSampler::save(serialize::OutputArchive& archive) const { save_position(archive, typeid(DistributedSequentialSampler)); }
+void DistributedSequentialSampler::load(serialize::InputArchive& archive) { load_position(archive, size_); }
+
+DistributedRandomSampler::DistributedRandomSampler(size_t size, size_t num_replicas, size_t rank, bool allow_duplicates)
+    : DistributedSampler(size, num_replicas, rank, allow_duplicates) {
+  DistributedRandomSampler::reset(size);
 }
 
 void DistributedRandomSampler::reset(optional<size_t> new_size) {
   order_ = shuffled("DistributedRandomSampler", new_size.value_or(order_.size()), Generator(epoch_));
-  restart((order_.size() / replicas_) + (allows_duplicates_ && order_.size() % replicas_ != 0 ? 1 : 0));
+  size_ = order_.size();
+  restart(local_sample_count());
 }
 
 optional<std::vector<size_t>> DistributedRandomSampler::next(size_t batch_size) {
   optional<std::vector<size_t>> indices = advance(batch_size);
   if (indices) {
-    for (size_t& index : *indices) index = order_[((index * replicas_) + rank_) % order_.size()];
+    for (size_t& index : *indices) index = order_[((index * num_replicas_) + rank_) % order_.size()];
   }
   return indices;
 }

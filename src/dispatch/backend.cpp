@@ -7,6 +7,7 @@
 #include "src/dispatch/builtins.h"
 #include "src/dispatch/copies.h"
 #include "src/dispatch/cuda_module.h"
+#include "src/dispatch/meta_backend.h"
 
 namespace wick {
 namespace {
@@ -14,6 +15,7 @@ namespace {
 constinit std::array<std::atomic<Backend*>, detail::kDeviceTypeCount> backends{};
 
 std::atomic<Backend*>& slot_of(DeviceType type) {
+  if (type > kMeta && type <= kMetal) fail("Device", "Wick has no backend for {}; use the CPU or CUDA", Device(type));
   check(static_cast<size_t>(type) < detail::kDeviceTypeCount, "Device",
         "there is no device type {}; use one of DeviceType's", static_cast<int>(type));
   return backends[static_cast<size_t>(type)];
@@ -45,6 +47,7 @@ Backend& backend_for(DeviceType type) {
   const std::atomic<Backend*>& slot = slot_of(type);
   if (Backend* backend = slot.load(std::memory_order_acquire)) return *backend;
   if (type == kCUDA) load_cuda_module();
+  if (type == kMeta) load_meta_backend();
   require(slot.load() != nullptr, "no backend is registered for {}; call register_backend first", Device(type));
   return *slot.load();
 }
@@ -59,6 +62,7 @@ std::string backend_name(DeviceType type) {
 [[gnu::noinline]] Device resolve_device(Device device) {
   if (device.is_cpu()) return kCPU;
   const Backend& backend = backend_for(device.type());
+  if (device.is_meta()) return kMeta;
   if (!device.has_index()) return {device.type(), backend.current_device()};
   require(device.index() < backend.device_count(), "there is no {}, only {} such devices; use a lower index", device,
           backend.device_count());

@@ -58,16 +58,16 @@ void require_dtype_of(const Operator& op, ScalarType dtype) {
 
 /// Whether autograd has work to do if an operand requires grad.
 bool concerns_autograd(const Call& call) {
-  return is_active(mode::kAutograd) &&
+  return is_active(modes::kAutograd) &&
          (call.op.is_differentiable() || call.form != Form::Functional || call.op.schema().arguments().any_mutated());
 }
 
 bool concerns_autocast(const Call& call) {
   constexpr Tags kAnyPolicy = Tags::AutocastLow | Tags::AutocastLowOnGpu | Tags::AutocastFloat | Tags::AutocastWidest;
-  return is_active(mode::kAutocast) && call.form == Form::Functional && call.op.has(kAnyPolicy);
+  return is_active(modes::kAutocast) && call.form == Form::Functional && call.op.has(kAnyPolicy);
 }
 
-bool concerns_deferral(const Call& call) { return is_active(mode::kDefer) && !call.op.has(Tags::View); }
+bool concerns_deferral(const Call& call) { return is_active(modes::kDefer) && !call.op.has(Tags::View); }
 
 const detail::TensorImpl& root_of(const Tensor& tensor) {
   return tensor.impl().base ? *tensor.impl().base : tensor.impl();
@@ -76,7 +76,7 @@ const detail::TensorImpl& root_of(const Tensor& tensor) {
 Tensor make_view(const Operator& op, const Tensor& self, const TensorSpec& spec) {
   Tensor view = alias_of(self, spec);
   if (!op.is_differentiable()) return view;
-  if (is_active(mode::kAutograd)) {
+  if (is_active(modes::kAutograd)) {
     view.impl().base = self.impl().base ? self.impl().base : self.impl_ref();
   } else {
     view.impl().untracked_view = true;
@@ -86,9 +86,11 @@ Tensor make_view(const Operator& op, const Tensor& self, const TensorSpec& spec)
 }
 
 Tensor allocate_result(const TensorSpec& spec, Device device) {
-  if (is_active(mode::kDefer)) [[unlikely]]
-    return deferral::make_result(spec, device);
-  return allocate_tensor(spec, device);
+  if (!is_active(modes::kDefer | modes::kInference)) [[likely]]
+    return allocate_tensor(spec, device);
+  Tensor result = is_active(modes::kDefer) ? deferral::make_result(spec, device) : allocate_tensor(spec, device);
+  result.storage().impl().is_inference = is_active(modes::kInference);
+  return result;
 }
 
 void allocate_outputs(std::span<Tensor> outputs, const TensorSpec* specs, Device device) {
@@ -168,7 +170,9 @@ bool Operator::route(Call& call) const {
   bool requires_grad = false;
   uint32_t deferred = 0;
   const auto note = [&](const Tensor& tensor) {
-    if (!tensor.impl().wrapped_number) require_dtype_of(*this, tensor.scalar_type());
+    const bool is_complex = tensor.is_complex();
+    if (is_complex || !tensor.impl().wrapped_number) require_dtype_of(*this, tensor.scalar_type());
+    call.has_complex_operand |= is_complex;
     all_on_cpu &= tensor.is_cpu();
     requires_grad |= tensor.requires_grad();
     deferred |= tensor.storage().impl().deferred.load(std::memory_order_acquire);
@@ -193,15 +197,15 @@ bool Operator::route(Call& call) const {
       }
     }
     call.device = all_on_cpu ? Device(kCPU) : common_device(call);
-    if (deferred != 0 && !has(Tags::View) && !is_active(mode::kDefer | mode::kInKernel)) await_operands(call);
+    if (deferred != 0 && !has(Tags::View) && !is_active(modes::kDefer | modes::kInKernel)) await_operands(call);
   } catch (Error& error) {
     add_name_to(error, call.form);
     throw;
   }
   call.recorded = requires_grad && concerns_autograd(call);
   if (call.recorded) return true;
-  constexpr uint32_t kSeeEveryCall = mode::kTrace | mode::kProfile;
-  return is_active(kSeeEveryCall | mode::kDefer | mode::kAutocast) &&
+  constexpr uint32_t kSeeEveryCall = modes::kTrace | modes::kProfile;
+  return is_active(kSeeEveryCall | modes::kDefer | modes::kAutocast) &&
          (is_active(kSeeEveryCall) || concerns_deferral(call) || concerns_autocast(call));
 }
 
@@ -213,7 +217,7 @@ void Operator::run_modes(const Call& call, ArrayRef<IValue> arguments) {
   }
   const auto below_profiler = [&] { trace_call(call, arguments); };
   const auto below_deferral = [&] {
-    if (is_active(mode::kProfile)) return profiler::profile_call(call, below_profiler);
+    if (is_active(modes::kProfile)) return profiler::profile_call(call, below_profiler);
     below_profiler();
   };
   const auto below_autograd = [&] {
@@ -243,7 +247,7 @@ void Operator::produce(const Call& call, const TensorSpec* specs, Launch launch)
   for (size_t i = 0; i < output_count_; ++i)
     staged[i] = allocate_result(specs[i].dense_like(specs[i].dtype), *call.device);
   run_kernel(call, staged.data(), launch);
-  const ModeScope unrecorded(mode::kAutograd | mode::kTrace, false);
+  const ModeScope unrecorded(modes::kAutograd | modes::kTrace, false);
   for (size_t i = 0; i < output_count_; ++i) {
     // Through an alias with a counter of its own, since the write has been counted.
     copy_staged_result(call.outputs[i].data(), staged[i]);
@@ -258,9 +262,10 @@ void Operator::run_kernel(const Call& call, const Tensor* outputs, Launch launch
   const DeviceType device = kernel_device(call);
   // Loading a backend registers its kernels.
   if (kernel(device) == nullptr) backend_for(device);
-  if (is_active(mode::kDefer)) return deferral::add_launch(call, {outputs, output_count_});
+  if (is_active(modes::kDefer)) return deferral::add_launch(call, {outputs, output_count_});
   const KernelScope scope;
-  launch(kernel(device), outputs, device);
+  const bool is_complex = has(Tags::Holomorphic) && (call.has_complex_operand || outputs[0].is_complex());
+  launch(is_complex ? complex_kernel(device) : kernel(device), outputs, device);
 }
 
 void detail::Redispatch::execute(const Call& call, ArrayRef<IValue> arguments) {

@@ -20,12 +20,15 @@ ScalarType promote_by_rank(ArrayRef<const Tensor*> operands) {
     if (operand->impl().wrapped_number) {
       rank = kNumber;
       if (type == kDouble) type = get_default_dtype();
+      if (type == kComplexDouble) type = toComplexType(get_default_dtype());
     }
     by_rank[rank] = by_rank[rank] == kNone ? type : promote_types(by_rank[rank], type);
   }
   ScalarType result = kNone;
   for (const ScalarType type : by_rank) {
-    if (type != kNone && (result == kNone || !can_cast(type, result))) result = type;
+    if (type == kNone || (result != kNone && can_cast(type, result))) continue;
+    // A complex operand of lower priority makes the result complex, but does not change its precision.
+    result = isFloatingType(result) ? toComplexType(result) : type;
   }
   return result;
 }
@@ -108,6 +111,8 @@ Tensor wrap_number(const Scalar& number) {
   void* const element = wrapped.impl().data();
   if (number.isFloatingPoint()) {
     *static_cast<double*>(element) = number.toDouble();
+  } else if (number.isComplex()) {
+    *static_cast<std::complex<double>*>(element) = number.toComplexDouble();
   } else if (number.isBoolean()) {
     *static_cast<bool*>(element) = number.toBool();
   } else {

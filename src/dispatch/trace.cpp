@@ -41,9 +41,9 @@ std::string kernel_of(const detail::Call& call) {
 }  // namespace
 
 void trace_call(const detail::Call& call, ArrayRef<IValue> arguments) {
-  std::ostream* stream = is_active(mode::kTrace) ? trace_stream() : nullptr;
+  std::ostream* stream = is_active(modes::kTrace) ? trace_stream() : nullptr;
   if (stream == nullptr) {
-    set_active(mode::kTrace, false);
+    set_active(modes::kTrace, false);
     return detail::Redispatch::execute(call, arguments);
   }
   std::ostringstream line;
@@ -65,16 +65,16 @@ void trace_call(const detail::Call& call, ArrayRef<IValue> arguments) {
   *stream << line.str();
 }
 
-bool is_tracing() { return is_active(mode::kTracedKernel) || (is_active(mode::kTrace) && trace_stream() != nullptr); }
+bool is_tracing() { return is_active(modes::kTracedKernel) || (is_active(modes::kTrace) && trace_stream() != nullptr); }
 
 void trace_algorithm(std::string_view algorithm) {
-  if (is_active(mode::kTracedKernel) && algorithm_of_call != nullptr) *algorithm_of_call = algorithm;
+  if (is_active(modes::kTracedKernel) && algorithm_of_call != nullptr) *algorithm_of_call = algorithm;
 }
 
 TraceGuard::TraceGuard() : TraceGuard(std::cerr) {}
 
 TraceGuard::TraceGuard(std::ostream& out) : previous_(std::exchange(guarded_stream, &out)) {
-  set_active(mode::kTrace, true);
+  set_active(modes::kTrace, true);
 }
 
 TraceGuard::~TraceGuard() { guarded_stream = previous_; }

@@ -71,9 +71,8 @@ void decode_elements(const Tensor& tensor, const ElementType& type, std::endian 
       if (static_cast<uint8_t>(byte) > 1) byte = 1;
     }
   } else if (order != std::endian::native) {
-    // An element that consists of several numbers would need each of them reversed on its own.
-    require(kBasicDtypes.contains(type.dtype), "its {} elements are big-endian; write them little-endian", type.dtype);
-    for (size_t i = 0; i < bytes.size(); i += type.width) std::ranges::reverse(bytes.subspan(i, type.width));
+    const size_t width = isComplexType(type.dtype) ? type.width / 2 : type.width;
+    for (size_t i = 0; i < bytes.size(); i += width) std::ranges::reverse(bytes.subspan(i, width));
   }
   if (!type.is_converted) return;
   if (type.width == sizeof(uint16_t)) return convert_in_place<uint16_t, int32_t>(memory);

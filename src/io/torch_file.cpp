@@ -16,8 +16,6 @@ constexpr std::string_view kPickleName = "data.pkl";
 
 /// The storage classes whose elements Wick lacks, with their widths.
 constexpr auto kOtherStorages = std::to_array<std::pair<std::string_view, size_t>>({
-    {"ComplexFloatStorage", 8},
-    {"ComplexDoubleStorage", 16},
     {"QInt8Storage", 1},
     {"QUInt8Storage", 1},
     {"QInt32Storage", 4},
@@ -137,7 +135,7 @@ optional<std::string> find_checkpoint(const Zip& zip) {
   return nullopt;
 }
 
-Contents read_torch_zip(const Zip& zip, const std::string& folder) {
+void with_torch_pickle(const Zip& zip, const std::string& folder, FunctionRef<void(Object&)> use) {
   const ByteRangePtr* order_member = zip.find(folder + "byteorder");
   const bool is_big_endian = order_member != nullptr && ByteRangeReader(**order_member).take(4) == "big";
   const auto find_storage = [&](std::string_view key, int64_t /*count*/, size_t /*width*/) {
@@ -149,10 +147,16 @@ Contents read_torch_zip(const Zip& zip, const std::string& folder) {
   const std::string bytes = zip[folder + std::string(kPickleName)]->bytes();
   Cursor cursor(bytes, "its pickle");
   Heap heap(bytes.size());
-  Object& root = unpickle_with(cursor, heap, is_big_endian ? std::endian::big : std::endian::little, find_storage);
+  use(unpickle_with(cursor, heap, is_big_endian ? std::endian::big : std::endian::little, find_storage));
+}
+
+Contents read_torch_zip(const Zip& zip, const std::string& folder) {
   ScriptClasses classes(zip, folder);
-  Contents contents =
-      to_contents(root, [&classes](const Global& type) { return classes.state_of(type.module, type.name); });
+  optional<Contents> found;
+  with_torch_pickle(zip, folder, [&](Object& root) {
+    found.emplace(to_contents(root, [&classes](const Global& type) { return classes.state_of(type.module, type.name); }));
+  });
+  Contents contents = std::move(*found);
   if (zip.contains(folder + "constants/0") && list_tensors(contents, {}).is_empty()) {
     contents.hidden_weights =
         "it is TorchScript that was frozen or traced with its weights as constants, which have no names; save the "

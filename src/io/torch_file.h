@@ -1,6 +1,7 @@
 #pragma once
 
 #include "src/io/contents.h"
+#include "src/io/pickle/object.h"
 #include "src/io/zip.h"
 
 // What torch.save writes, in Python and in LibTorch: a pickle that names storages, and their elements beside it.
@@ -9,6 +10,9 @@ namespace wick::io {
 
 /// The folder of a zip that holds a checkpoint's members, with its slash, if there is one.
 optional<std::string> find_checkpoint(const Zip& zip);
+
+/// Calls `use` with the root of its pickle, which lives only that long.
+void with_torch_pickle(const Zip& zip, const std::string& folder, FunctionRef<void(pickle::Object&)> use);
 
 Contents read_torch_zip(const Zip& zip, const std::string& folder);
 

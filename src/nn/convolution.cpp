@@ -14,7 +14,9 @@ namespace wick::nn {
 namespace {
 
 template <size_t D>
-constexpr const char* kLayerName = D == 1 ? "Conv1d" : "Conv2d";
+constexpr const char* kLayerName = std::array{"Conv1d", "Conv2d", "Conv3d"}[D - 1];
+template <size_t D>
+constexpr const char* kTransposedName = std::array{"ConvTranspose1d", "ConvTranspose2d", "ConvTranspose3d"}[D - 1];
 
 /// In the order of `ConvPaddingMode`.
 constexpr std::array kPaddingModeNames{"kZeros", "kReflect", "kReplicate", "kCircular"};
@@ -32,8 +34,10 @@ Tensor convolve(const Tensor& input, const Tensor& weight, const Tensor& bias, c
   const auto with_padding = [&](auto padding) {
     if constexpr (D == 1) {
       return wick::conv1d(input, weight, bias, options.stride(), padding, options.dilation(), options.groups());
-    } else {
+    } else if constexpr (D == 2) {
       return wick::conv2d(input, weight, bias, options.stride(), padding, options.dilation(), options.groups());
+    } else {
+      return wick::conv3d(input, weight, bias, options.stride(), padding, options.dilation(), options.groups());
     }
   };
   if (const auto* sizes = std::get_if<ExpandingArray<D>>(&options.padding())) return with_padding(IntArrayRef(*sizes));
@@ -104,6 +108,22 @@ Tensor functional::conv_transpose2d(const Tensor& input, const Tensor& weight,
                                 options.output_padding(), options.groups(), options.dilation());
 }
 
+Tensor functional::conv3d(const Tensor& input, const Tensor& weight) {
+return wick::conv3d(input, weight);
+}
+
+Tensor functional::conv3d(const Tensor& input, const Tensor& weight, const Conv3dFuncOptions& options) {
+return convolve(input, weight, options.bias(), options);
+}
+
+Tensor functional::conv_transpose1d(const Tensor& input, const Tensor& weight, const ConvTranspose1dFuncOptions& options) {
+return wick::conv_transpose1d(input, weight, options.bias(), options.stride(), options.padding(), options.output_padding(), options.groups(), options.dilation());
+}
+
+Tensor functional::conv_transpose3d(const Tensor& input, const Tensor& weight, const ConvTranspose3dFuncOptions& options) {
+return wick::conv_transpose3d(input, weight, options.bias(), options.stride(), options.padding(), options.output_padding(), options.groups(), options.dilation());
+}
+
 template <size_t D, class Derived>
 ConvNdImpl<D, Derived>::ConvNdImpl(int64_t in_channels, int64_t out_channels, ExpandingArray<D> kernel_size)
     : ConvNdImpl(ConvOptions<D>(in_channels, out_channels, kernel_size)) {}
@@ -117,7 +137,7 @@ template <size_t D, class Derived>
 Tensor ConvNdImpl<D, Derived>::forward(const Tensor& input) {
   const size_t mode = options.padding_mode().index();
   if (mode == 0) return convolve(input, weight, bias, options);
-  return in_name_of(D == 1 ? "conv1d" : "conv2d", [&] {
+  return in_name_of(std::array{"conv1d", "conv2d", "conv3d"}[D - 1], [&] {
     return convolve(pad(input, margins(options), kPadModeArguments[mode]), weight, bias,
                     ConvOptions<D>(options).padding(0));
   });
@@ -150,47 +170,60 @@ void ConvNdImpl<D, Derived>::pretty_print(std::ostream& out) const {
 
 template class ConvNdImpl<1, Conv1dImpl>;
 template class ConvNdImpl<2, Conv2dImpl>;
+template class ConvNdImpl<3, Conv3dImpl>;
 
-ConvTranspose2dImpl::ConvTranspose2dImpl(int64_t in_channels, int64_t out_channels, ExpandingArray<2> kernel_size)
-    : ConvTranspose2dImpl(ConvTranspose2dOptions(in_channels, out_channels, kernel_size)) {}
+template <size_t D, class Derived>
+ConvTransposeNdImpl<D, Derived>::ConvTransposeNdImpl(int64_t in_channels, int64_t out_channels, ExpandingArray<D> kernel_size)
+    : ConvTransposeNdImpl(ConvTransposeOptions<D>(in_channels, out_channels, kernel_size)) {}
 
-ConvTranspose2dImpl::ConvTranspose2dImpl(const ConvTranspose2dOptions& settings) : options(settings) {
-  ConvTranspose2dImpl::reset();
+template <size_t D, class Derived>
+ConvTransposeNdImpl<D, Derived>::ConvTransposeNdImpl(const ConvTransposeOptions<D>& settings) : options(settings) {
+  ConvTransposeNdImpl::reset();
 }
 
-Tensor ConvTranspose2dImpl::forward(const Tensor& input, const optional<IntArrayRef>& output_size) {
+template <size_t D, class Derived>
+Tensor ConvTransposeNdImpl<D, Derived>::forward(const Tensor& input, const optional<IntArrayRef>& output_size) {
+  constexpr int64_t kAxes = D;
   std::array extra = *options.output_padding();
-  for (int64_t axis = 0; output_size && axis < 2; ++axis) {
-    check(output_size->size() == 2 || std::ssize(*output_size) == input.dim(), "ConvTranspose2d",
-          "output_size is {}; give the height and the width", *output_size);
+  for (int64_t axis = 0; output_size && axis < kAxes; ++axis) {
+    check(output_size->size() == D || std::ssize(*output_size) == input.dim(), kTransposedName<D>,
+          "output_size is {}; give the last {} sizes", *output_size, D);
     const int64_t stride = (*options.stride())[axis];
-    const int64_t least = ((input.size(axis - 2) - 1) * stride) - (2 * (*options.padding())[axis]) +
+    const int64_t least = ((input.size(axis - kAxes) - 1) * stride) - (2 * (*options.padding())[axis]) +
                           ((*options.dilation())[axis] * (weight.size(2 + axis) - 1)) + 1;
-    const int64_t wanted = (*output_size)[output_size->size() - 2 + axis];
-    check(wanted >= least && wanted - least < stride, "ConvTranspose2d",
+    const int64_t wanted = (*output_size)[output_size->size() - D + axis];
+    check(wanted >= least && wanted - least < stride, kTransposedName<D>,
           "input {} cannot become {} pixels long; ask for {} to {}", input.sizes(), wanted, least, least + stride - 1);
     extra[axis] = wanted - least;
   }
-  return conv_transpose2d(input, weight, bias, options.stride(), options.padding(), extra, options.groups(),
+  return std::array{conv_transpose1d, conv_transpose2d, conv_transpose3d}[D - 1](input, weight, bias, options.stride(), options.padding(), extra, options.groups(),
                           options.dilation());
 }
 
-void ConvTranspose2dImpl::reset() {
-  check_channels("ConvTranspose2d", options);
-  check(options.padding_mode().index() == 0, "ConvTranspose2d", "padding_mode is {}; use kZeros",
+template <size_t D, class Derived>
+void ConvTransposeNdImpl<D, Derived>::reset() {
+  check_channels(kTransposedName<D>, options);
+  check(options.padding_mode().index() == 0, kTransposedName<D>, "padding_mode is {}; use kZeros",
         kPaddingModeNames[options.padding_mode().index()]);
-  const auto [height, width] = *options.kernel_size();
-  weight = register_parameter("weight",
-                              empty({options.in_channels(), options.out_channels() / options.groups(), height, width}));
-  bias = register_parameter("bias", options.bias() ? empty(options.out_channels()) : Tensor());
+  Dims sizes{options.in_channels(), options.out_channels() / options.groups()};
+  sizes.append(options.kernel_size());
+  weight = this->register_parameter("weight",
+                              empty(sizes));
+  bias = this->register_parameter("bias", options.bias() ? empty(options.out_channels()) : Tensor());
   reset_parameters();
 }
 
-void ConvTranspose2dImpl::reset_parameters() { default_init(weight, bias); }
+template <size_t D, class Derived>
+void ConvTransposeNdImpl<D, Derived>::reset_parameters() { default_init(weight, bias); }
 
-void ConvTranspose2dImpl::pretty_print(std::ostream& out) const {
-  print(out, "ConvTranspose2d", options,
+template <size_t D, class Derived>
+void ConvTransposeNdImpl<D, Derived>::pretty_print(std::ostream& out) const {
+  print(out, kTransposedName<D>, options,
         unless_zero("padding", options.padding()) + unless_zero("output_padding", options.output_padding()));
 }
+
+template class ConvTransposeNdImpl<1, ConvTranspose1dImpl>;
+template class ConvTransposeNdImpl<2, ConvTranspose2dImpl>;
+template class ConvTransposeNdImpl<3, ConvTranspose3dImpl>;
 
 }  // namespace wick::nn

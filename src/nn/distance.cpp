@@ -1,5 +1,6 @@
 #include <wick/nn/distance.h>
 
+#include <wick/ops.h>
 #include <wick/ops/statistics.h>
 
 #include "src/ops/composite.h"
@@ -18,6 +19,14 @@ WICK_COMPOSITE(normalize, (const Tensor& input, const NormalizeFuncOptions& opti
 
 Tensor cosine_similarity(const Tensor& x1, const Tensor& x2, const CosineSimilarityFuncOptions& options) {
   return wick::cosine_similarity(x1, x2, options.dim(), options.eps());
+}
+
+Tensor pairwise_distance(const Tensor& x1, const Tensor& x2, const PairwiseDistanceFuncOptions& options) {
+return wick::pairwise_distance(x1, x2, options.p(), options.eps(), options.keepdim());
+}
+
+Tensor pdist(const Tensor& input, double p) {
+return wick::pdist(input, p);
 }
 
 }  // namespace wick::nn::functional

@@ -1,5 +1,6 @@
 #include <wick/nn/dropout.h>
 
+#include <wick/ops.h>
 #include <wick/ops/random.h>
 
 #include "src/core/check.h"
@@ -8,8 +9,9 @@
 namespace wick::nn {
 namespace {
 
-functional::DropoutFuncOptions call_options(const DropoutOptions& options, bool training) {
-  return functional::DropoutFuncOptions().p(options.p()).inplace(options.inplace()).training(training);
+template <class CallOptions = functional::DropoutFuncOptions>
+CallOptions call_options(const DropoutOptions& options, bool training) {
+  return CallOptions().p(options.p()).inplace(options.inplace()).training(training);
 }
 
 }  // namespace
@@ -22,14 +24,7 @@ Tensor functional::dropout(const Tensor& input, const DropoutFuncOptions& option
 namespace functional {
 
 WICK_COMPOSITE(dropout2d, (const Tensor& input, const Dropout2dFuncOptions& options) -> Tensor) {
-  require(options.p() >= 0 && options.p() <= 1, "p is {}; a probability lies between 0 and 1", options.p());
-  if (!options.training() || options.p() == 0) return input;
-  require(input.dim() >= 2, "the input {} has no channels; pass one of sizes [N, C, ...]", input.sizes());
-  Dims one_for_each_channel(input.sizes().size(), 1);
-  one_for_each_channel[0] = input.size(0);
-  one_for_each_channel[1] = input.size(1);
-  const Tensor factors = wick::dropout(input.new_ones(one_for_each_channel), options.p(), /*train=*/true);
-  return options.inplace() ? input.mul_(factors) : input.mul(factors);
+  return options.inplace() ? feature_dropout_(input, options.p(), options.training()) : feature_dropout(input, options.p(), options.training());
 }
 
 }  // namespace functional
@@ -40,6 +35,30 @@ Tensor DropoutImpl::forward(const Tensor& input) {
 
 Tensor Dropout2dImpl::forward(const Tensor& input) {
   return functional::dropout2d(input, call_options(options, is_training()));
+}
+
+Tensor functional::dropout3d(const Tensor& input, const Dropout3dFuncOptions& options) {
+return input.dim() == 4 ? dropout2d(input.unsqueeze(0), options).squeeze(0) : dropout2d(input, options);
+}
+
+Tensor functional::alpha_dropout(const Tensor& input, const AlphaDropoutFuncOptions& options) {
+return options.inplace() ? alpha_dropout_(input, options.p(), options.training()) : wick::alpha_dropout(input, options.p(), options.training());
+}
+
+Tensor functional::feature_alpha_dropout(const Tensor& input, const FeatureAlphaDropoutFuncOptions& options) {
+return options.inplace() ? feature_alpha_dropout_(input, options.p(), options.training()) : wick::feature_alpha_dropout(input, options.p(), options.training());
+}
+
+Tensor Dropout3dImpl::forward(const Tensor& input) {
+  return functional::dropout3d(input, call_options(options, is_training()));
+}
+
+Tensor AlphaDropoutImpl::forward(const Tensor& input) {
+  return functional::alpha_dropout(input, call_options<functional::AlphaDropoutFuncOptions>(options, is_training()));
+}
+
+Tensor FeatureAlphaDropoutImpl::forward(const Tensor& input) {
+  return functional::feature_alpha_dropout(input, call_options<functional::AlphaDropoutFuncOptions>(options, is_training()));
 }
 
 }  // namespace wick::nn

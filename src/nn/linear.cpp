@@ -1,6 +1,7 @@
 #include <wick/nn/linear.h>
 
 #include <wick/ops/create.h>
+#include <wick/ops.h>
 #include <wick/ops/matrix.h>
 
 #include "src/core/check.h"
@@ -33,6 +34,27 @@ void LinearImpl::reset_parameters() { default_init(weight, bias); }
 void LinearImpl::pretty_print(std::ostream& out) const {
   out << str(std::boolalpha, "torch::nn::Linear(in_features=", options.in_features(),
              ", out_features=", options.out_features(), ", bias=", options.bias(), ')');
+}
+
+Tensor functional::bilinear(const Tensor& input1, const Tensor& input2, const Tensor& weight, const Tensor& bias) {
+return wick::bilinear(input1, input2, weight, bias);
+}
+
+BilinearImpl::BilinearImpl(BilinearOptions settings) : options(settings) { BilinearImpl::reset(); }
+
+void BilinearImpl::reset() {
+  weight = register_parameter("weight", empty({options.out_features(), options.in1_features(), options.in2_features()}));
+  bias = register_parameter("bias", options.bias() ? empty(options.out_features()) : Tensor());
+  reset_parameters();
+}
+
+void BilinearImpl::reset_parameters() {
+  const double bound = 1 / std::sqrt(std::max<int64_t>(options.in1_features(), 1));
+  for (const Tensor& parameter : parameters()) parameter.detach().uniform_(-bound, bound);
+}
+
+void BilinearImpl::pretty_print(std::ostream& out) const {
+  out << str(std::boolalpha, "torch::nn::Bilinear(in1_features=", options.in1_features(), ", in2_features=", options.in2_features(), ", out_features=", options.out_features(), ", bias=", options.bias(), ')');
 }
 
 }  // namespace wick::nn

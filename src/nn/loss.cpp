@@ -3,16 +3,11 @@
 #include <wick/core/warning.h>
 #include <wick/ops/loss.h>
 
+#include "src/nn/loss_options.h"
 #include "src/core/check.h"
 
 namespace wick::nn {
 namespace {
-
-template <class... Enums>
-Reduction::Reduction kind_of(const std::variant<Enums...>& reduction) {
-  if (std::holds_alternative<enumtype::kMean>(reduction)) return Reduction::Mean;
-  return std::holds_alternative<enumtype::kSum>(reduction) ? Reduction::Sum : Reduction::None;
-}
 
 /// Returns `loss`, and warns if it came from operands that were broadcast: [N, 1] against [N] compares every pair.
 Tensor warn_if_broadcast(const char* name, const Tensor& input, const Tensor& target, Tensor loss) {
@@ -24,9 +19,6 @@ Tensor warn_if_broadcast(const char* name, const Tensor& input, const Tensor& ta
   }
   return loss;
 }
-
-/// A new handle to the class weights, so that converting or cloning the module leaves the caller's tensor alone.
-Tensor own_handle(const Tensor& weight) { return weight.defined() ? weight.detach() : weight; }
 
 }  // namespace
 

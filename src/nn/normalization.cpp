@@ -10,7 +10,7 @@ namespace wick::nn {
 namespace {
 
 template <size_t D>
-constexpr const char* kNormName = D == 1 ? "BatchNorm1d" : "BatchNorm2d";
+constexpr const char* kNormName = std::array{"BatchNorm1d", "BatchNorm2d", "BatchNorm3d"}[D - 1];
 
 }  // namespace
 
@@ -33,7 +33,7 @@ BatchNormImplBase<D, Derived>::BatchNormImplBase(const BatchNormOptions& setting
 template <size_t D, class Derived>
 Tensor BatchNormImplBase<D, Derived>::forward(const Tensor& input) {
   check(input.dim() == D + 2 || (D == 1 && input.dim() == 2), kNormName<D>, "the input has sizes {}; pass {}",
-        input.sizes(), D == 1 ? "[N, C] or [N, C, L]" : "[N, C, H, W]");
+        input.sizes(), std::array{"[N, C] or [N, C, L]", "[N, C, H, W]", "[N, C, D, H, W]"}[D - 1]);
   auto call = functional::BatchNormFuncOptions().weight(weight).bias(bias).eps(options.eps());
   if (!running_mean.defined() || (this->is_training() && !options.track_running_stats())) {
     return functional::batch_norm(input, {}, {}, call.training(true));
@@ -86,5 +86,6 @@ void BatchNormImplBase<D, Derived>::pretty_print(std::ostream& out) const {
 
 template class BatchNormImplBase<1, BatchNorm1dImpl>;
 template class BatchNormImplBase<2, BatchNorm2dImpl>;
+template class BatchNormImplBase<3, BatchNorm3dImpl>;
 
 }  // namespace wick::nn

@@ -1,3 +1,4 @@
+#include <wick/ops/pooling.h>
 #include <wick/nn/upsampling.h>
 
 #include "src/nn/mode_names.h"
@@ -15,16 +16,20 @@ Resampling resampling_for(const Tensor& input, const functional::InterpolateFunc
   const size_t mode = options.mode().index();
   require(axes >= 1 && axes <= 3, "the input has sizes {}; pass [N, C, ...] with 1 to 3 more dimensions",
           input.sizes());
+  if (std::holds_alternative<enumtype::kBicubic>(options.mode())) {
+    require(axes == 2, "kBicubic does not fit input {}; pass images", input.sizes());
+    return {options.antialias() ? AntialiasedCubic : Cubic, options.align_corners().value_or(false)};
+  }
   require(!options.antialias() || std::holds_alternative<enumtype::kBilinear>(options.mode()),
-          "antialias needs kBilinear, not {}", kInterpolationModeNames[mode]);
-  if (mode < kFirstLinear) {
+          "antialias needs kBilinear or kBicubic, not {}", kInterpolationModeNames[mode]);
+  if (mode < kFirstLinear || std::holds_alternative<enumtype::kArea>(options.mode())) {
     require(!options.align_corners(), "align_corners means nothing with {}; leave it out",
             kInterpolationModeNames[mode]);
     return {std::holds_alternative<enumtype::kNearest>(options.mode()) ? Nearest : NearestExact};
   }
   require(std::cmp_equal(mode - kFirstLinear + 1, axes), "{} does not fit input {}; use {}",
           kInterpolationModeNames[mode], input.sizes(), kInterpolationModeNames[kFirstLinear + axes - 1]);
-  return {options.antialias() ? Antialiased : Linear, options.align_corners().value_or(false)};
+  return {options.antialias() ? AntialiasedLinear : Linear, options.align_corners().value_or(false)};
 }
 
 }  // namespace
@@ -36,6 +41,10 @@ WICK_COMPOSITE(interpolate, (const Tensor& input, const InterpolateFuncOptions& 
   const size_t axes = input.sizes().size() - 2;
   const optional<IntArrayRef> sizes = options.size();
   const optional<ArrayRef<double>> factors = options.scale_factor();
+  if (std::holds_alternative<enumtype::kArea>(options.mode())) {
+    require(sizes.has_value() != factors.has_value() && (sizes ? sizes->size() : factors->size()) == axes, "give either size or scale_factor, with {} values", axes);
+    return std::array{wick::adaptive_avg_pool1d, wick::adaptive_avg_pool2d, wick::adaptive_avg_pool3d}[axes - 1](input, sizes ? Dims(*sizes) : scaled_sizes(input, *factors));
+  }
   if (options.recompute_scale_factor().value_or(false)) {
     require(!sizes, "recompute_scale_factor means nothing with size; leave it out");
     if (factors && factors->size() == axes) return resize(input, how, axes, scaled_sizes(input, *factors), nullopt);

@@ -2,9 +2,12 @@
 
 #include <wick/dispatch/op.h>
 #include <wick/ops/operators.h>
+#include <wick/ops/random.h>
+#include <wick/ops/unary.h>
 #include <wick/ops/ternary.h>
 
 #include "src/common/gelu.h"
+#include "src/common/selu.h"
 #include "src/ops/forms.h"
 
 namespace wick {
@@ -39,6 +42,20 @@ Tensor gelu_tanh_second_derivative(const Tensor& x) {
   const Tensor cubic = x.square() * kGeluCubic;
   return gated_second_derivative(x, x * (cubic + kGeluLinear), (3 * cubic) + kGeluLinear, x * (6 * kGeluCubic));
 }
+
+Tensor mish_second_derivative(const Tensor& x) {
+  const Tensor gate = wick::softplus(x).tanh();
+  const Tensor rise = x.sigmoid();
+  return (1 - gate.square()) * rise * (2 + (x * (1 - rise - (2 * gate * rise))));
+}
+
+TensorSpec threshold_rule(const Tensor& self, const Tensor& limit, const Tensor& value) {
+  return pointwise_spec({&self, &limit, &value}, rules::numeric(self).dtype);
+}
+
+constexpr auto kShrinkGradient = gradient("self", "grad, self, lambd", [](const Tensor& grad, const Tensor& self, const Tensor& lambd) {
+  return wick::where(self.abs() <= lambd, 0, grad);
+});
 
 constexpr auto kLeakyGradient = [](const Tensor& grad, const Tensor& self, const Tensor& slope) {
   return leaky_relu_backward(grad, self, slope);
@@ -93,6 +110,26 @@ constinit UnaryOp hardswish{"hardswish(self)", rules::real, Tags::Pointwise,
   gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) {
     return wick::where(self <= -3, 0, wick::where(self < 3, grad * ((self / 3) + 0.5), grad));
   })};
+
+constinit UnaryOp mish{"mish(self)", rules::real, Tags::Pointwise, by_backward_primitive<mish_backward>("self")};
+constinit BinaryOp mish_backward{"mish_backward(grad_output, self)", rules::floating, Tags::Pointwise,
+  by_backward_primitive<mish_backward>("grad_output"), kSecondDerivative<mish_second_derivative>};
+
+constinit BinaryOp prelu{"prelu(self, slope)", rules::real, Tags::Pointwise,
+  gradient("self", "grad, self, slope", [](const Tensor& grad, const Tensor& self, const Tensor& slope) {
+    return slope.requires_grad() && GradMode::is_enabled() ? wick::where(self > 0, grad, grad * slope) : leaky_relu_backward(grad, self, slope);
+  }),
+  gradient("slope", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * self.clamp_max(0); })};
+
+constinit BinaryOp glu{"glu(self, gate)", rules::real, Tags::Pointwise,
+  gradient("self", "grad, gate", [](const Tensor& grad, const Tensor& gate) { return glu(grad, gate); }),
+  gradient("gate", "grad, self, gate", [](const Tensor& grad, const Tensor& self, const Tensor& gate) { return sigmoid_backward(grad * self, gate.sigmoid()); })};
+
+constinit TernaryOp threshold{"threshold(self, threshold, value)", threshold_rule, Tags::Pointwise,
+  gradient("self", "grad, self, threshold", [](const Tensor& grad, const Tensor& self, const Tensor& limit) { return wick::where(self <= limit, 0, grad); })};
+
+constinit BinaryOp hardshrink{"hardshrink(self, lambd)", rules::real, Tags::Pointwise, kShrinkGradient};
+constinit BinaryOp softshrink{"softshrink(self, lambd)", rules::real, Tags::Pointwise, kShrinkGradient};
 // clang-format on
 
 }  // namespace ops
@@ -112,6 +149,18 @@ constexpr auto relu6_body = [](const auto& to, const Tensor& self) -> decltype(a
 
 constexpr auto log_sigmoid_body = [](const auto& to, const Tensor& self) -> decltype(auto) {
   return to(ops::log_sigmoid, to.for_contiguous_result(self));
+};
+
+constexpr auto selu_body = [](const auto& to, const Tensor& self) -> decltype(auto) { return to(ops::elu, self, kSeluAlpha, kSeluScale, 1); };
+
+constexpr auto celu_body = [](const auto& to, const Tensor& self, const Scalar& alpha) -> decltype(auto) {
+  require(alpha.toDouble() != 0, "alpha is 0, by which x would be divided; use another");
+  return to(ops::elu, self, alpha, 1, 1 / alpha.toDouble());
+};
+
+constexpr auto softshrink_body = [](const auto& to, const Tensor& self, const Scalar& lambd) -> decltype(auto) {
+  require(lambd.toDouble() >= 0, "lambd is {}; use 0 or more", lambd);
+  return to(ops::softshrink, self, lambd);
 };
 
 constexpr auto gelu_body = [](const auto& to, const Tensor& self, std::string_view approximate) -> decltype(auto) {
@@ -135,5 +184,33 @@ WICK_FUNCTIONAL_AND_OUT(log_sigmoid, log_sigmoid_body, (const Tensor& self));
 
 WICK_FUNCTIONAL_FORM(relu6, relu6_body, (const Tensor& self));
 WICK_IN_PLACE_FORM(relu6, relu6_body, (const Tensor& self));
+
+WICK_FUNCTION_FORMS(mish, ops::mish, (const Tensor& self));
+WICK_FUNCTION_FORMS(threshold, ops::threshold, (const Tensor& self, const Scalar& threshold, const Scalar& value));
+WICK_FUNCTIONAL_AND_OUT(hardshrink, ops::hardshrink, (const Tensor& self, const Scalar& lambd));
+WICK_FUNCTIONAL_AND_OUT(softshrink, softshrink_body, (const Tensor& self, const Scalar& lambd));
+WICK_AS_METHOD(hardshrink, (const Tensor& self, const Scalar& lambd) -> Tensor);
+WICK_FUNCTIONAL_FORM(selu, selu_body, (const Tensor& self));
+WICK_IN_PLACE_FORM(selu, selu_body, (const Tensor& self));
+WICK_FUNCTION_FORMS(celu, celu_body, (const Tensor& self, const Scalar& alpha));
+
+WICK_AUTOCAST_COMPOSITE_FORMS(prelu, Tags::AutocastLow, (METHOD), (const Tensor& self, const Tensor& weight) -> Tensor) {
+  require_dtype("weight", weight, self.scalar_type());
+  const int64_t channels = self.dim() > 1 ? self.size(1) : 1;
+  require(weight.dim() <= 1 && (weight.numel() == 1 || weight.numel() == channels), "weight {} does not fit input {}; give 1 or {} slopes", weight.sizes(), self.sizes(), channels);
+  return ops::prelu(self, weight.numel() == 1 ? weight.reshape({}) : along(weight, 1, self.dim()));
+}
+
+WICK_COMPOSITE_FORMS(rrelu, (IN_PLACE), (const Tensor& self, const Scalar& lower, const Scalar& upper, bool training, const optional<Generator>& generator) -> Tensor) {
+  require(lower.toDouble() <= upper.toDouble(), "lower is {} and upper is {}; exchange them", lower, upper);
+  if (!training) return ops::leaky_relu(self, wrap_number((lower.toDouble() + upper.toDouble()) / 2));
+  return ops::leaky_relu(self, empty_like(self).uniform_(lower.toDouble(), upper.toDouble(), generator));
+}
+
+WICK_COMPOSITE_FORMS(glu, (OUT), (const Tensor& self, int64_t dim) -> Tensor) {
+  require(self.size(dim) % 2 == 0, "dimension {} of sizes {} has no halves; make it even", dim, self.sizes());
+  const int64_t half = self.size(dim) / 2;
+  return ops::glu(self.narrow(dim, 0, half), self.narrow(dim, half, half));
+}
 
 }  // namespace wick

@@ -1,6 +1,7 @@
 #include <wick/ops/binary.h>
 
 #include <wick/dispatch/op.h>
+#include <wick/ops/complex.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/ternary.h>
 #include <wick/ops/unary.h>
@@ -25,8 +26,8 @@ TensorSpec sub_rule(const Tensor& self, const Tensor& other) {
 
 TensorSpec add_scaled_rule(const Tensor& self, const Tensor& other, const Tensor& alpha) {
   const ScalarType type = promoted_type({&self, &other});
-  require(isFloatingType(type) || !alpha.is_floating_point(),
-          "alpha is a real number but the result is {}; pass an integer, or convert with .to()", type);
+  require(can_cast(alpha.scalar_type(), type == kBool ? kLong : type),
+ "alpha is {} but the result is {}; pass a number of that kind, or convert with .to()", alpha.is_complex() ? "complex" : "a real number", type);
   require(type == kBool || alpha.scalar_type() != kBool, "alpha is a bool but the result is {}; pass a number", type);
   return pointwise_spec({&self, &other, &alpha}, type);
 }
@@ -49,23 +50,23 @@ Tensor over_squared_radius(const Tensor& value, const Tensor& y, const Tensor& x
 
 }  // namespace
 
-constinit BinaryOp add{"add(self, other)", rules::promoted, Tags::Pointwise, same_gradient("self"),
+constinit BinaryOp add{"add(self, other)", rules::promoted, kAnalytic, same_gradient("self"),
                        same_gradient("other")};
 
-constinit BinaryOp sub{"sub(self, other)", sub_rule, Tags::Pointwise, same_gradient("self"),
+constinit BinaryOp sub{"sub(self, other)", sub_rule, kAnalytic, same_gradient("self"),
                        gradient("other", "grad", [](const Tensor& grad) { return -grad; })};
 
 constinit TernaryOp add_scaled{
-    "add_scaled(self, other, alpha)", add_scaled_rule, Tags::Pointwise, same_gradient("self"),
+    "add_scaled(self, other, alpha)", add_scaled_rule, kAnalytic, same_gradient("self"),
     gradient("other", "grad, alpha", [](const Tensor& grad, const Tensor& alpha) { return grad * alpha; })};
 
 constinit BinaryOp mul{
-    "mul(self, other)", rules::promoted, Tags::Pointwise,
+    "mul(self, other)", rules::promoted, kAnalytic,
     gradient("self", "grad, other", [](const Tensor& grad, const Tensor& other) { return grad * other; }),
     gradient("other", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * self; })};
 
 constinit BinaryOp div{
-    "div(self, other)", rules::floating, Tags::Pointwise,
+    "div(self, other)", rules::floating, kAnalytic,
     gradient("self", "grad, other", [](const Tensor& grad, const Tensor& other) { return grad / other; }),
     gradient("other", "grad, self, other", [](const Tensor& grad, const Tensor& self, const Tensor& other) {
       return -grad * (self / other / other);
@@ -89,17 +90,17 @@ constinit BinaryOp fmod{
       return -grad * trunc_divide(self, other);
     })};
 
-constinit BinaryOp pow{"pow(self, other)", rules::numeric, Tags::Pointwise | Tags::AutocastFloatOnGpu,
+constinit BinaryOp pow{"pow(self, other)", rules::numeric, Tags::Pointwise | Tags::AutocastFloatOnGpu | Tags::Holomorphic,
                        gradient("self", "grad, self, other",
                                 [](const Tensor& grad, const Tensor& self, const Tensor& other) {
                                   const Tensor exponent =
-                                      as_tensor_of(other.dim() == 0 ? kDouble : grad.scalar_type(), other);
+                                      as_tensor_of(other.dim() == 0 ? widest_like(other.scalar_type()) : grad.scalar_type(), other);
                                   return wick::where(exponent == 0, 0, grad * (exponent * pow(self, exponent - 1)));
                                 }),
                        gradient("other", "grad, self, other, result",
                                 [](const Tensor& grad, const Tensor& self, const Tensor& other, const Tensor& result) {
                                   const Tensor base = as_tensor_of(widened(result.scalar_type()), self);
-                                  return grad * wick::where((base == 0) & (other >= 0), 0, result * base.log());
+                                  return grad * wick::where((base == 0) & (real(other) >= 0), 0, result * base.log());
                                 })};
 
 constinit BinaryOp atan2{
@@ -171,8 +172,9 @@ constexpr auto pow_of_number_body = [](const auto& to, const Tensor& base, const
       is_functional ? autocast::choose(nullopt, Tags::AutocastFloatOnGpu, base) : nullopt;
   const Tensor converted = dtype ? base.to(*dtype) : Tensor();
   const Tensor& self = dtype ? converted : base;
+  if (exponent.isComplex()) return to(ops::pow, self, exponent);
   const double power = exponent.toDouble();
-  if (!self.is_floating_point()) {
+  if (isIntegralType(self.scalar_type(), /*include_bool=*/true)) {
     require(exponent.isFloatingPoint() || power >= 0,
             "an integer to the power {} is a fraction; convert to a floating dtype with .to()", exponent);
     return to(ops::pow, self, exponent);

@@ -13,15 +13,15 @@
 namespace wick {
 namespace ops {
 
-constinit BinaryOp eq{"eq(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
-constinit BinaryOp ne{"ne(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
+constinit BinaryOp eq{"eq(self, other)", rules::boolean, kAnalytic, kNotDifferentiable};
+constinit BinaryOp ne{"ne(self, other)", rules::boolean, kAnalytic, kNotDifferentiable};
 constinit BinaryOp lt{"lt(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
 constinit BinaryOp le{"le(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
 constinit BinaryOp gt{"gt(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
 constinit BinaryOp ge{"ge(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
-constinit BinaryOp logical_and{"logical_and(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
-constinit BinaryOp logical_or{"logical_or(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
-constinit BinaryOp logical_xor{"logical_xor(self, other)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
+constinit BinaryOp logical_and{"logical_and(self, other)", rules::boolean, kAnalytic, kNotDifferentiable};
+constinit BinaryOp logical_or{"logical_or(self, other)", rules::boolean, kAnalytic, kNotDifferentiable};
+constinit BinaryOp logical_xor{"logical_xor(self, other)", rules::boolean, kAnalytic, kNotDifferentiable};
 
 }  // namespace ops
 
@@ -59,7 +59,7 @@ WICK_COMPOSITE(isclose, (const Tensor& self, const Tensor& other, double rtol, d
     Tensor close = both[0] == both[1];
     if (equal_nan) close |= both[0].isnan() & both[1].isnan();
     if (rtol == 0 && atol == 0) return close;
-    const Tensor expected = both[1].is_floating_point() ? both[1] : both[1].to(kDouble);
+    const Tensor expected = isIntegralType(both[1].scalar_type(), true) ? both[1].to(kDouble) : both[1];
     const Tensor error = (both[0].to(expected.scalar_type()) - expected).abs();
     return close | (error.isfinite() & (error <= atol + (rtol * expected).abs()));
   };

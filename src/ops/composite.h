@@ -1,9 +1,14 @@
 #pragma once
 
+#include <wick/core/grad_mode.h>
 #include <wick/dispatch/op.h>
 #include <wick/ops/copy.h>
+#include <wick/ops/create.h>
 
 #include "src/common/widen.h"
+
+#include <algorithm>
+#include <limits>
 
 // What operators that are composed of others share.
 
@@ -23,6 +28,49 @@ inline Tensor apart_from(const Tensor& written, const Tensor& input) {
 
 /// The tensor, or an undefined one.
 inline Tensor or_undefined(const optional<Tensor>& tensor) { return tensor.value_or(Tensor()); }
+
+/// A 0-dim tensor counts as a vector of one element.
+inline Tensor with_a_dim(const Tensor& tensor) { return tensor.dim() == 0 ? tensor.unsqueeze(0) : tensor; }
+
+/// Whether autograd would record an operator on these tensors.
+inline bool records_gradient(ArrayRef<TensorList> operands) {
+  return GradMode::is_enabled() && std::ranges::any_of(operands, [](TensorList tensors) {
+           return std::ranges::any_of(tensors, &Tensor::requires_grad);
+         });
+}
+
+/// The tensor, converted to the default floating dtype if it holds integers or bools.
+inline Tensor as_inexact(const Tensor& tensor) {
+  return isIntegralType(tensor.scalar_type(), /*include_bool=*/true) ? tensor.to(get_default_dtype()) : tensor;
+}
+
+/// float64, or complex128 for a complex dtype.
+constexpr ScalarType widest_like(ScalarType dtype) { return isComplexType(dtype) ? kComplexDouble : kDouble; }
+
+/// The distance from 1 to the next number of a floating or complex dtype.
+inline double machine_epsilon(ScalarType dtype) {
+  return visit_floating(toRealValueType(dtype), []<class T> { return static_cast<double>(std::numeric_limits<T>::epsilon()); });
+}
+
+/// The product of some sizes.
+inline int64_t count_of(IntArrayRef sizes) { return TensorSpec::dense(sizes, kByte).numel(); }
+
+/// The first `count` sizes, or all but the last `-count`, followed by `others`.
+inline Dims leading_sizes(const Tensor& tensor, int64_t count, IntArrayRef others = {}) {
+  Dims sizes = tensor.sizes().slice(0, count < 0 ? tensor.dim() + count : count);
+  sizes.append(others);
+  return sizes;
+}
+
+/// The tensor's sizes, with another for one dimension.
+inline Dims sizes_with(const Tensor& tensor, int64_t dim, int64_t size) {
+  Dims sizes = tensor.sizes();
+  sizes[dim < 0 ? dim + tensor.dim() : dim] = size;
+  return sizes;
+}
+
+/// 0, 1, 2 and so on, as int64 on the device of `model`.
+inline Tensor positions_for(const Tensor& model, int64_t count) { return arange(count, model.options().dtype(kLong)); }
 
 /// A vector as a view of `rank` dimensions that runs along `dim`.
 inline Tensor along(const Tensor& vector, int64_t dim, int64_t rank) {

@@ -71,12 +71,12 @@ std::vector<Tensor> cat_gradients(const Tensor& grad, const std::vector<TensorSp
 
 }  // namespace
 
-constinit decltype(copy) copy{"copy(source, spec)", copy_rule, Tags::Pointwise, same_gradient("source")};
+constinit decltype(copy) copy{"copy(source, spec)", copy_rule, kAnalytic, same_gradient("source")};
 
 constinit decltype(transfer) transfer{"transfer(source, device, non_blocking)", transfer_rule, Tags::CrossDevice,
                                       same_gradient("source")};
 
-constinit decltype(cat) cat{"cat(tensors, dim)", cat_rule, Tags::None,
+constinit decltype(cat) cat{"cat(tensors, dim)", cat_rule, Tags::Holomorphic,
                             gradient("tensors", "grad, tensors, dim",
                                      [](const Tensor& grad, const std::vector<TensorSpec>& tensors, int64_t dim) {
                                        return cat_gradients(grad, tensors, dim);
@@ -199,7 +199,7 @@ WICK_COMPOSITE_METHOD(item, (const Tensor& self) -> Scalar) {
   require(self.impl().numel() == 1, "the tensor has sizes {}, not one element; index or reduce it first", self.sizes());
   const Tensor& host = self.is_cpu() ? self : self.detach().cpu();
   const void* element = elements_to_read(host, "item");
-  return visit_dtype(self.scalar_type(), [element]<class T> { return Scalar(*static_cast<const T*>(element)); });
+  return visit_among<DtypeSet::all()>(self.scalar_type(), [element]<class T> { return Scalar(*static_cast<const T*>(element)); });
 }
 
 WICK_COMPOSITE(cat, (TensorList tensors, int64_t dim) -> Tensor) { return joined(cat_arguments(tensors, dim)); }

@@ -2,12 +2,14 @@
 
 #include <wick/dispatch/backend.h>
 #include <wick/dispatch/op.h>
+#include <wick/ops/complex.h>
 
 #include "src/core/deferral.h"
 #include "src/core/new_tensor.h"
 #include "src/core/visit_dtype.h"
 #include "src/ops/define.h"
 #include "src/ops/factory.h"
+#include "src/ops/forms.h"
 
 #include <cmath>
 
@@ -32,7 +34,7 @@ TensorSpec sequence_rule(int64_t count, ScalarType dtype, Device /*device*/, Bou
 }  // namespace
 
 constinit decltype(empty) empty{"empty(spec, device)", empty_rule, Tags::Uninitialised, kNotDifferentiable};
-constinit decltype(fill) fill{"fill(spec, device, value)", fill_rule, Tags::Pointwise, kNotDifferentiable};
+constinit decltype(fill) fill{"fill(spec, device, value)", fill_rule, kAnalytic, kNotDifferentiable};
 constinit decltype(arange) arange{"arange(count, dtype, device, start, step)", sequence_rule, Tags::None,
                                   kNotDifferentiable};
 constinit decltype(linspace) linspace{"linspace(count, dtype, device, start, end)", sequence_rule, Tags::None,
@@ -109,7 +111,7 @@ WICK_COMPOSITE(empty_out, (Tensor& out, IntArrayRef sizes, optional<MemoryFormat
 WICK_COMPOSITE(zeros, (IntArrayRef sizes, TensorOptions options) -> Tensor) { return filled(sizes, 0, options); }
 WICK_COMPOSITE(ones, (IntArrayRef sizes, TensorOptions options) -> Tensor) { return filled(sizes, 1, options); }
 WICK_COMPOSITE(full, (IntArrayRef sizes, const Scalar& value, TensorOptions options) -> Tensor) {
-  return filled(sizes, value, defaulting_to(value.type(), options));
+  return filled(sizes, value, defaulting_to(value.isComplex() ? toComplexType(get_default_dtype()) : value.type(), options));
 }
 WICK_COMPOSITE(scalar_tensor, (const Scalar& value, TensorOptions options) -> Tensor) { return filled({}, value, options); }
 
@@ -195,6 +197,15 @@ WICK_COMPOSITE(arange_out, (Tensor& out, const Scalar& start, const Scalar& end,
 }
 
 Tensor linspace(const Scalar& start, const Scalar& end, int64_t steps, TensorOptions options) {
+  if (start.isComplex() || end.isComplex() || isComplexType(options.dtype())) {
+    require(!options.has_dtype() || isComplexType(options.dtype()), "the bounds {} and {} need a complex dtype, not {}", start, end, options.dtype().toScalarType());
+    const auto part = [&](double from, double to) {
+      return ops::linspace(steps, toRealValueType(toComplexType(options.dtype())), options.device(), from, to);
+    };
+    const std::complex<double> first = start.toComplexDouble();
+    const std::complex<double> last = end.toComplexDouble();
+    return finish(complex(part(first.real(), last.real()), part(first.imag(), last.imag())), options);
+  }
   return finish(ops::linspace(steps, options.dtype(), options.device(), start.toDouble(), end.toDouble()), options);
 }
 
@@ -211,6 +222,8 @@ WICK_COMPOSITE(linspace, (const Scalar& start, const Tensor& end, int64_t steps,
 }
 
 Tensor& linspace_out(Tensor& out, const Scalar& start, const Scalar& end, int64_t steps) {
+  if (out.is_complex())
+    return forms::copy_to_out(out, forms::Overlap::Any, {}, [&] { return linspace(start, end, steps, out.options()); });
   ops::linspace.out(out, steps, out.scalar_type(), out.device(), start.toDouble(), end.toDouble());
   return out;
 }
@@ -218,13 +231,13 @@ Tensor& linspace_out(Tensor& out, const Scalar& start, const Scalar& end, int64_
 namespace {
 
 Tensor from_literal(const detail::TensorLiteral& values, ScalarType dtype) {
-  const ModeScope undeferred(mode::kDefer, false);
+  const ModeScope undeferred(modes::kDefer, false);
   if (values.elements() != nullptr) {
     return from_blob(const_cast<void*>(values.elements()), values.sizes(), values.type())
         .to(dtype, false, /*copy=*/true);
   }
   Tensor host = empty(values.sizes(), dtype);
-  visit_dtype(dtype, [&]<class T> {
+  visit_among<DtypeSet::all()>(dtype, [&]<class T> {
     auto* element = static_cast<T*>(elements_to_write(host, "tensor"));
     for (const Scalar& number : values.numbers()) *element++ = number.to<T>();
   });

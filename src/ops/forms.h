@@ -5,6 +5,7 @@
 #include <wick/ops/copy.h>
 
 #include "src/dispatch/writes.h"
+#include "src/ops/composite.h"
 #include "src/ops/define.h"
 #include "src/ops/pointwise_rules.h"
 
@@ -84,9 +85,41 @@ enum class Overlap : uint8_t { Any, Identical, None };
 /// The _out form of a composite: copies what `compute` returns to `out`. No _out form follows autocast.
 Tensor& copy_to_out(Tensor& out, Overlap allowed, ArrayRef<TensorList> inputs, FunctionRef<Tensor()> compute);
 
+/// Writes no result unless all of them fit.
+void copy_to_outs(TensorList outs, ArrayRef<TensorList> inputs, TensorList results);
+
 template <class Function, class... Arguments>
 Tensor& call_and_copy(Overlap allowed, Function function, Tensor& out, const Arguments&... arguments) {
   return copy_to_out(out, allowed, {detail::tensors_in(arguments)...}, [&] { return function(arguments...); });
+}
+
+/// The same for a composite with `kOuts` results. `all` has the tensors to write to, and then the arguments.
+template <size_t kOuts, class Function, class... All>
+auto call_and_copy_each(Function function, All&&... all) {
+  const std::tuple<All&...> given(all...);
+  return [&]<size_t... O, size_t... I>(std::index_sequence<O...> /*outs*/, std::index_sequence<I...> /*arguments*/) {
+    const autocast::Override off;
+    const auto results = function(std::get<kOuts + I>(given)...);
+    copy_to_outs({std::get<O>(given)...}, {detail::tensors_in(std::get<kOuts + I>(given))...}, {std::get<O>(results)...});
+    return std::tie(std::get<O>(given)...);
+  }(std::make_index_sequence<kOuts>(), std::make_index_sequence<sizeof...(All) - kOuts>());
+}
+
+/// Writes a composite's result over `self`. Throws if it has other sizes, or a dtype of a higher kind.
+Tensor& copy_in_place(const Tensor& self, const Tensor& result);
+
+/// An argument of an in-place form. Autograd may save it, so it is copied if the write would change it.
+Tensor kept_from(const Tensor& self, const Tensor& argument, bool records);
+template <class T>
+const T& kept_from(const Tensor& /*self*/, const T& argument, bool /*records*/) {
+  return argument;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used within the same expression
+}
+
+template <class Function, class... Arguments>
+Tensor& call_in_place(Function function, const Tensor& self, const Arguments&... arguments) {
+  const autocast::Override off;
+  const bool records = records_gradient({self, detail::tensors_in(arguments)...});
+  return copy_in_place(self, function(kept_from(self, self, records), kept_from(self, arguments, records)...));
 }
 
 }  // namespace wick::forms
@@ -124,6 +157,68 @@ Tensor& call_and_copy(Overlap allowed, Function function, Tensor& out, const Arg
   }                                                                                     \
   WICK_WRAPPER(Tensor::name##_, WICK_AFTER_SELF(parameters), (const->Tensor&), name##_, \
                forms::run(forms::InPlace{*this}, body, WICK_METHOD_ARGUMENTS(parameters)))
+
+/// Defines `name_out(out, ...)` for a factory, which takes its options from `out`.
+#define WICK_FACTORY_OUT(name, parameters)                                             \
+  WICK_WRAPPER(name##_out, (Tensor&, WICK_UNWRAP parameters), (->Tensor&), name##_out, \
+               forms::copy_to_out(p, forms::Overlap::Any, {}, [&] { return name(WICK_ARGUMENTS_AFTER_OUT(parameters), p.options()); }))
+
+// These macros take a whole signature, as `WICK_COMPOSITE` does. `list` names the further forms to define, in
+// parentheses: METHOD, IN_PLACE (the function `name_`), IN_PLACE_METHOD, and OUT or, for several results, OUT_2 to OUT_4.
+
+/// `WICK_COMPOSITE`, with forms that copy its result.
+#define WICK_COMPOSITE_FORMS(name, list, ...) \
+  WICK_EACH_FORM(WICK_COPYING_, name, name, (__VA_ARGS__), WICK_UNWRAP list) WICK_COMPOSITE(name, __VA_ARGS__)
+#define WICK_AUTOCAST_COMPOSITE_FORMS(name, policy, list, ...) \
+  WICK_EACH_FORM(WICK_COPYING_, name, name, (__VA_ARGS__), WICK_UNWRAP list) WICK_AUTOCAST_COMPOSITE(name, policy, __VA_ARGS__)
+
+/// Defines `name` and its forms as other names for those of `target`.
+#define WICK_ALIAS(name, target, list, ...)                                                                \
+  WICK_EACH_FORM(WICK_ALIASING_, name, target, (__VA_ARGS__), WICK_UNWRAP list)                            \
+  WICK_WRAPPER(name, WICK_PARAMETERS_IN(__VA_ARGS__), (->detail::ResultOf<auto __VA_ARGS__>), name, \
+               wick::target(WICK_ARGUMENTS(WICK_PARAMETERS_IN(__VA_ARGS__))))
+
+/// Defines the method `name`, which calls the function of that name.
+#define WICK_AS_METHOD(name, ...) WICK_COPYING_METHOD(name, name, WICK_PARAMETERS_IN(__VA_ARGS__), (__VA_ARGS__))
+
+// Each form gets the names, the parameters and the whole signature, the last two in parentheses.
+
+#define WICK_COPYING_METHOD(name, target, parameters, signature)                                                    \
+  auto Tensor::name(WICK_RENAMED(WICK_AFTER_SELF(parameters))) const -> detail::ResultOf<auto WICK_UNWRAP signature> { \
+    return wick::name(WICK_METHOD_ARGUMENTS(parameters));                                                           \
+  }
+#define WICK_COPYING_IN_PLACE(name, target, parameters, signature) \
+  WICK_WRAPPER(name##_, parameters, (->Tensor&), name##_,          \
+               forms::call_in_place(WICK_OVERLOAD(name, signature), WICK_ARGUMENTS(parameters)))
+#define WICK_COPYING_IN_PLACE_METHOD(name, target, parameters, signature)               \
+  WICK_WRAPPER(Tensor::name##_, WICK_AFTER_SELF(parameters), (const->Tensor&), name##_, \
+               forms::call_in_place(WICK_OVERLOAD(wick::name, signature), WICK_METHOD_ARGUMENTS(parameters)))
+#define WICK_COPYING_OUT(name, target, parameters, signature) WICK_OUT_BY_COPY(name, Overlap::Identical, parameters)
+#define WICK_COPYING_OUT_2(name, target, parameters, signature) WICK_COPYING_OUTS(name, 2, (Tensor&, Tensor&), parameters, signature)
+#define WICK_COPYING_OUT_3(name, target, parameters, signature) WICK_COPYING_OUTS(name, 3, (Tensor&, Tensor&, Tensor&), parameters, signature)
+#define WICK_COPYING_OUT_4(name, target, parameters, signature) WICK_COPYING_OUTS(name, 4, (Tensor&, Tensor&, Tensor&, Tensor&), parameters, signature)
+#define WICK_COPYING_OUTS(name, count, outs, parameters, signature)                                                  \
+  WICK_WRAPPER(name##_out, (WICK_UNWRAP outs, WICK_UNWRAP parameters), (->std::tuple<WICK_UNWRAP outs>), name##_out, \
+               forms::call_and_copy_each<count>(WICK_OVERLOAD(name, signature), WICK_ARGUMENTS((WICK_UNWRAP outs, WICK_UNWRAP parameters))))
+
+#define WICK_ALIASING_METHOD WICK_COPYING_METHOD
+#define WICK_ALIASING_IN_PLACE(name, target, parameters, signature) \
+  WICK_WRAPPER(name##_, parameters, (->Tensor&), name##_, target##_(WICK_ARGUMENTS(parameters)))
+#define WICK_ALIASING_IN_PLACE_METHOD(name, target, parameters, signature)              \
+  WICK_WRAPPER(Tensor::name##_, WICK_AFTER_SELF(parameters), (const->Tensor&), name##_, \
+               target##_(WICK_ARGUMENTS(WICK_AFTER_SELF(parameters))))
+#define WICK_ALIASING_OUT(name, target, parameters, signature)                         \
+  WICK_WRAPPER(name##_out, (Tensor&, WICK_UNWRAP parameters), (->Tensor&), name##_out, \
+               target##_out(WICK_ARGUMENTS((Tensor&, WICK_UNWRAP parameters))))
+
+#define WICK_OVERLOAD(name, signature) static_cast<auto(*) WICK_UNWRAP signature>(name)
+
+#define WICK_EACH_FORM(kind, name, target, signature, ...) \
+  __VA_OPT__(WICK_FORM_1(kind, (name, target, WICK_PARAMETERS_IN signature, signature), __VA_ARGS__))
+#define WICK_FORM_1(kind, arguments, form, ...) kind##form arguments __VA_OPT__(WICK_FORM_2(kind, arguments, __VA_ARGS__))
+#define WICK_FORM_2(kind, arguments, form, ...) kind##form arguments __VA_OPT__(WICK_FORM_3(kind, arguments, __VA_ARGS__))
+#define WICK_FORM_3(kind, arguments, form, ...) kind##form arguments __VA_OPT__(WICK_FORM_4(kind, arguments, __VA_ARGS__))
+#define WICK_FORM_4(kind, arguments, form) kind##form arguments
 
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -17,9 +17,6 @@ namespace {
 
 using ops::Put;
 
-/// A 0-dim tensor counts as a vector of one element.
-Tensor with_a_dim(const Tensor& tensor) { return tensor.dim() == 0 ? tensor.unsqueeze(0) : tensor; }
-
 Tensor as_vector(const Tensor& index) {
   require(index.dim() <= 1, "the index has sizes {} but must be a vector; flatten it", index.sizes());
   return with_a_dim(index);
@@ -49,7 +46,7 @@ decltype(auto) put_slices(const Destination& to, const Tensor& self, int64_t dim
 constexpr auto index_add_body = [](const auto& to, const Tensor& self, int64_t dim, const Tensor& index,
                                    const Tensor& source, const Scalar& alpha) -> decltype(auto) {
   to.require_no_overlap(source);
-  const Tensor scaled = alpha.toDouble() == 1 ? source : source * scalar_tensor(alpha, widened(source.scalar_type()));
+  const Tensor scaled = alpha.toComplexDouble() == 1.0 ? source : source * scalar_tensor(alpha, widened(source.scalar_type()));
   return put_slices(to, self, dim, index, scaled.to(source.scalar_type()), Put::Add);
 };
 

@@ -113,7 +113,7 @@ Tensor embedding_gradient(Tensor grad, IntArrayRef sizes, const Tensor& indices,
 }  // namespace
 
 constinit decltype(gather) gather{
-    "gather(self, dim, index)", gather_rule, Tags::ChecksElements,
+    "gather(self, dim, index)", gather_rule, Tags::ChecksElements | Tags::Holomorphic,
     gradient("self", "grad, self, dim, index",
              [](const Tensor& grad, const TensorSpec& self, int64_t dim, const Tensor& at) {
                const Tensor sums = grad.new_zeros(self.sizes);
@@ -122,7 +122,7 @@ constinit decltype(gather) gather{
 
 constinit decltype(scatter) scatter{
     "scatter(self, dim, index, values, put)", scatter_rule,
-    Tags::Updating | Tags::ChecksElements | Tags::AutocastWidest,
+    Tags::Updating | Tags::ChecksElements | Tags::AutocastWidest | Tags::Holomorphic,
     gradient("self", "grad, dim, index, put",
              [](const Tensor& grad, int64_t dim, const Tensor& at, Put put) {
                check_differentiable(put);
@@ -133,14 +133,14 @@ constinit decltype(scatter) scatter{
       return gather(grad, dim, at);
     })};
 
-constinit decltype(index) index{"index(self, dim, indices, wraps)", index_rule, Tags::ChecksElements,
+constinit decltype(index) index{"index(self, dim, indices, wraps)", index_rule, Tags::ChecksElements | Tags::Holomorphic,
                                 gradient("self", "grad, self, dim, indices, wraps",
                                          [](const Tensor& grad, const TensorSpec& self, int64_t dim, TensorList indices,
                                             bool wraps) { return spread(grad, self.sizes, dim, indices, wraps); })};
 
 constinit decltype(index_put) index_put{
     "index_put(self, dim, indices, wraps, values, put)", index_put_rule,
-    Tags::Updating | Tags::ChecksElements | Tags::AutocastWidest,
+    Tags::Updating | Tags::ChecksElements | Tags::AutocastWidest | Tags::Holomorphic,
     gradient("self", "grad, dim, indices, wraps, put",
              [](const Tensor& grad, int64_t dim, TensorList indices, bool wraps, Put put) {
                check_differentiable(put);
@@ -153,12 +153,12 @@ constinit decltype(index_put) index_put{
              })};
 
 constinit decltype(masked_fill) masked_fill{
-    "masked_fill(self, mask, value)", masked_fill_rule, Tags::Updating,
+    "masked_fill(self, mask, value)", masked_fill_rule, Tags::Updating | Tags::Holomorphic,
     gradient("self", "grad, mask", [](const Tensor& grad, const Tensor& mask) { return wick::where(mask, 0, grad); }),
     gradient("value", "grad, mask", [](const Tensor& grad, const Tensor& mask) { return wick::where(mask, grad, 0); })};
 
 constinit decltype(embedding) embedding{
-    "embedding(weight, indices, padding_idx, scale_grad_by_freq)", embedding_rule, Tags::ChecksElements,
+    "embedding(weight, indices, padding_idx, scale_grad_by_freq)", embedding_rule, Tags::ChecksElements | Tags::Holomorphic,
     gradient("weight", "grad, weight, indices, padding_idx, scale_grad_by_freq",
              [](const Tensor& grad, const TensorSpec& weight, const Tensor& indices, int64_t padding_idx, bool scales) {
                return embedding_gradient(grad, weight.sizes, indices, padding_idx, scales);

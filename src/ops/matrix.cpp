@@ -53,7 +53,7 @@ TensorSpec addmm_rule(const Tensor& self, const Tensor& a, const Tensor& b, cons
   require_one_dtype(self, a);
   require(broadcasts_to(self.sizes(), result.sizes), "self {} does not broadcast to the product's sizes {}",
           self.sizes(), result.sizes);
-  const ScalarType factor_type = self.is_floating_point() ? kDouble : kLong;
+  const ScalarType factor_type = isIntegralType(self.scalar_type(), false) ? kLong : widest_like(self.scalar_type());
   require(beta.fits(factor_type) && alpha.fits(factor_type), "beta {} and alpha {} must fit {}", beta, alpha,
           factor_type);
   return result;
@@ -108,7 +108,7 @@ Tensor matmul_other_gradient(const Tensor& grad, const Tensor& self, const Tenso
   return product_like(other, transposed(self), grad);
 }
 
-Tensor scaled(const Tensor& tensor, const Scalar& factor) { return factor.toDouble() == 1 ? tensor : tensor * factor; }
+Tensor scaled(const Tensor& tensor, const Scalar& factor) { return factor.toComplexDouble() == 1.0 ? tensor : tensor * factor; }
 
 /// `matmul` for operands of fixed ranks, which are not broadcast.
 template <int64_t kRank, int64_t kOtherRank>
@@ -127,7 +127,7 @@ constexpr auto dot_body = product_body<1, 1>;
 }  // namespace
 
 constinit decltype(ops::matmul) ops::matmul{
-    "matmul(self, other)", matmul_rule, Tags::AutocastLow,
+    "matmul(self, other)", matmul_rule, Tags::AutocastLow | Tags::Holomorphic,
     gradient("self", "grad, self, other",
              [](const Tensor& grad, const TensorSpec& self, const Tensor& other) {
                return matmul_self_gradient(grad, self, other);
@@ -139,7 +139,7 @@ constinit decltype(ops::matmul) ops::matmul{
 constinit decltype(ops::addmm) ops::addmm{
     "addmm(self, a, b, beta, alpha)",
     addmm_rule,
-    Tags::AutocastLow,
+    Tags::AutocastLow | Tags::Holomorphic,
     gradient("self", "grad, beta", [](const Tensor& grad, const Scalar& beta) { return scaled(grad, beta); }),
     gradient("a", "grad, a, b, alpha",
              [](const Tensor& grad, const TensorSpec& a, const Tensor& b, const Scalar& alpha) {
@@ -153,7 +153,7 @@ constinit decltype(ops::addmm) ops::addmm{
 constinit decltype(ops::linear) ops::linear{
     "linear(input, weight, bias?)",
     linear_rule,
-    Tags::AutocastLow,
+    Tags::AutocastLow | Tags::Holomorphic,
     gradient("input", "grad, weight",
              [](const Tensor& grad, const Tensor& weight) { return ops::matmul(grad, weight); }),
     gradient("weight", "grad, input, weight",
@@ -178,6 +178,7 @@ WICK_AUTOCAST_COMPOSITE(baddbmm, Tags::AutocastLow,
                         (const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha)
                             -> Tensor) {
   const auto factor = [&a](const Scalar& value) {
+    if (a.is_complex()) return Scalar(value.toComplexDouble());
     return a.is_floating_point() ? Scalar(value.toDouble()) : Scalar(value.toLong());
   };
   const Tensor product = bmm(a, b);
@@ -185,7 +186,7 @@ WICK_AUTOCAST_COMPOSITE(baddbmm, Tags::AutocastLow,
   require(broadcasts_to(self.sizes(), product.sizes()), "self {} does not broadcast to the product's sizes {}",
           self.sizes(), product.sizes());
   // A beta of 0 ignores even a NaN.
-  const Tensor term = beta.toDouble() == 0 ? self.masked_fill(scalar_tensor(true, kBool), 0) : self;
+  const Tensor term = !beta.toBool() ? self.masked_fill(scalar_tensor(true, kBool), 0) : self;
   return scaled(product, factor(alpha)).add_(term, factor(beta));
 }
 

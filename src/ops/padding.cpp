@@ -75,7 +75,7 @@ Tensor cut_first(const Tensor& self, Dims& before, Dims& after) {
 }  // namespace
 
 constinit decltype(ops::pad) ops::pad{
-    "pad(self, before, after, pad_mode, format)", pad_rule, Tags::None,
+    "pad(self, before, after, pad_mode, format)", pad_rule, Tags::Holomorphic,
     gradient("self", "grad, self, before, after, pad_mode",
              [](const Tensor& grad, const TensorSpec& self, IntArrayRef before, IntArrayRef after,
                 ops::PadMode pad_mode) { return pad_gradient(grad, self.sizes, before, after, pad_mode); })};

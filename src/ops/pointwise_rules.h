@@ -53,6 +53,9 @@ TensorSpec boolean(const Operands&... operands) {
 
 namespace wick {
 
+/// The tags of a pointwise function that extends to complex numbers.
+inline constexpr Tags kAnalytic = Tags::Pointwise | Tags::Holomorphic;
+
 /// The gradient of an input of which the result is a step function, as for `floor`.
 constexpr auto zero_gradient(std::string_view input) {
   return gradient(input, "grad", [](const Tensor& grad) { return zeros_like(grad); });

@@ -3,6 +3,7 @@
 #include <wick/dispatch/op.h>
 #include <wick/ops/binary.h>
 #include <wick/ops/create.h>
+#include <wick/ops/index.h>
 #include <wick/ops/operators.h>
 
 #include "src/common/pooling_axis.h"
@@ -165,7 +166,12 @@ constinit decltype(ops::max_pool2d) ops::max_pool2d{
 
 constinit decltype(ops::max_pool2d_backward) ops::max_pool2d_backward{
     "max_pool2d_backward(grad_output, choices, sizes, format, kernel_size, stride, padding, dilation, ceil_mode)",
-    max_backward_rule, Tags::None, kNoDerivative};
+    max_backward_rule, Tags::None,
+    gradient("grad_output", "grad, choices, kernel_size, stride, padding, dilation",
+             [](const Tensor& grad, const Tensor& choices, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation) {
+               const Tensor indices = indices_from(choices, {kernel_size, stride, padding, dilation}, grad.size(3));
+               return grad.flatten(2).gather(2, indices.flatten(2)).view(choices.sizes());
+             })};
 
 constinit decltype(ops::avg_pool2d) ops::avg_pool2d{
     "avg_pool2d(self, kernel_size, stride, padding, ceil_mode, count_include_pad, divisor)", average_rule, Tags::None,

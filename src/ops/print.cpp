@@ -2,6 +2,7 @@
 // not change with the library.
 
 #include <wick/core/grad_mode.h>
+#include <wick/ops/complex.h>
 #include <wick/tensor.h>
 
 #include "src/core/check.h"
@@ -118,9 +119,9 @@ std::string matrices_text(Values values, IntArrayRef sizes) {
 std::string elements_text(const Tensor& tensor) {
   const deferral::ReaderName name("printing a tensor");
   if (tensor.numel() == 0) return "";
-  check(kBasicDtypes.contains(tensor.scalar_type()), "<<", "{} cannot be printed; view it as another dtype",
-        tensor.scalar_type());
   const NoGradGuard no_grad;
+  // LibTorch drops the imaginary parts.
+  if (tensor.is_complex()) return "real:\n" + elements_text(real(tensor)) + "imaginary:\n" + elements_text(imag(tensor));
   const Tensor reals = tensor.to(kCPU, kDouble).contiguous();
   const Values values(static_cast<const double*>(elements_to_read(reals, "<<")), reals.numel());
   if (tensor.dim() == 0) return fmt::format("{}\n", values.front());
@@ -142,12 +143,15 @@ std::ostream& operator<<(std::ostream& out, const Tensor& tensor) {
   return out.write(text.data(), std::ssize(text));
 }
 
-std::string Tensor::toString() const {
-  if (!defined()) return "UndefinedType";
-  std::string place = str(device().type());
+std::string DeprecatedTypeProperties::toString() const {
+  std::string place = str(device_);
   for (char& letter : place) letter = static_cast<char>(std::toupper(static_cast<unsigned char>(letter)));
-  return fmt::format("{}{}Type", place, wick::toString(scalar_type()));
+  return fmt::format("{}{}Type", place, wick::toString(dtype_));
 }
+
+std::ostream& operator<<(std::ostream& out, DeprecatedTypeProperties type) { return out << type.toString(); }
+
+std::string Tensor::toString() const { return defined() ? type().toString() : "UndefinedType"; }
 
 void Tensor::print() const {
   std::cerr << (defined() ? str('[', toString(), ' ', sizes(), "]\n") : "[UndefinedTensor]\n");

@@ -1,12 +1,14 @@
 #include <wick/ops/random.h>
 
 #include <wick/dispatch/op.h>
+#include <wick/ops/complex.h>
 #include <wick/ops/copy.h>
 
 #include "src/ops/factory.h"
 #include "src/ops/forms.h"
 
 #include <cmath>
+#include <numbers>
 
 namespace wick {
 namespace ops {
@@ -81,11 +83,18 @@ const Generator& or_default(const optional<Generator>& generator) {
 /// Draws from `uniform` on [0, 1), or from `normal` with mean 0 and deviation 1.
 Tensor draw(const ops::RandomRealOp& op, const TensorSpec& spec, const TensorOptions& options,
             const optional<Generator>& generator) {
+  if (isComplexType(spec.dtype)) {
+    const Tensor numbers = ops::empty(spec, options.device());
+    return finish(&op == &ops::normal ? numbers.normal_(0, 1, generator) : numbers.uniform_(0, 1, generator), options);
+  }
   const Tensor drawn = op(spec.sizes, spec.dtype, options.device(), 0, 1, or_default(generator));
   return finish(drawn.strides() == spec.strides ? drawn : ops::copy(drawn, spec), options);
 }
 
 Tensor& draw_out(const ops::RandomRealOp& op, Tensor& out, IntArrayRef sizes, const optional<Generator>& generator) {
+  if (out.is_complex()) {
+    return forms::copy_to_out(out, forms::Overlap::Any, {}, [&] { return draw(op, spec_for(sizes, out.options()), out.options(), generator); });
+  }
   op.out(out, sizes, out.scalar_type(), out.device(), 0, 1, or_default(generator));
   return out;
 }
@@ -152,10 +161,19 @@ Tensor randint(int64_t low, int64_t high, IntArrayRef sizes, const optional<Gene
 }
 
 Tensor& Tensor::uniform_(double from, double to, const optional<Generator>& generator) const {
+  if (is_complex()) {
+    view_as_real(*this).uniform_(from, to, generator);
+    return const_cast<Tensor&>(*this);
+  }
   return ops::uniform.in_place(*this, sizes(), scalar_type(), device(), from, to, or_default(generator));
 }
 
 Tensor& Tensor::normal_(double mean, double std, const optional<Generator>& generator) const {
+  if (is_complex()) {
+    // Each part has half of the variance.
+    view_as_real(*this).normal_(mean, std / std::numbers::sqrt2, generator);
+    return const_cast<Tensor&>(*this);
+  }
   return ops::normal.in_place(*this, sizes(), scalar_type(), device(), mean, std, or_default(generator));
 }
 

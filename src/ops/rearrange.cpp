@@ -68,11 +68,11 @@ constexpr auto triangle_body = [](const auto& to, const Tensor& self, int64_t di
 }  // namespace
 
 constinit decltype(ops::flip) ops::flip{
-    "flip(self, dims)", flip_rule, Tags::None,
+    "flip(self, dims)", flip_rule, Tags::Holomorphic,
     gradient("self", "grad, dims", [](const Tensor& grad, IntArrayRef dims) { return ops::flip(grad, dims); })};
 
 constinit decltype(ops::band) ops::band{
-    "band(self, lowest, highest)", band_rule, Tags::Updating,
+    "band(self, lowest, highest)", band_rule, Tags::Updating | Tags::Holomorphic,
     gradient("self", "grad, lowest, highest",
              [](const Tensor& grad, int64_t lowest, int64_t highest) { return ops::band(grad, lowest, highest); })};
 

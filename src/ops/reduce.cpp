@@ -31,7 +31,7 @@ TensorSpec sum_rule(const Tensor& self, IntArrayRef dims, bool keepdim, ScalarTy
 }
 
 TensorSpec mean_rule(const Tensor& self, IntArrayRef dims, bool keepdim, ScalarType dtype) {
-  require(isFloatingType(dtype), "a mean cannot be {}; pass a floating dtype, or convert with .to()", dtype);
+  require(!isIntegralType(dtype, /*include_bool=*/true), "a mean cannot be {}; pass a floating dtype, or convert with .to()", dtype);
   return sum_rule(self, dims, keepdim, dtype);
 }
 
@@ -105,7 +105,7 @@ constexpr auto kSelectGradient =
 /// The dtype of a tensor that may be undefined. The dispatcher reports an undefined one later.
 ScalarType dtype_of(const Tensor& tensor) { return tensor.defined() ? tensor.scalar_type() : ScalarType::Undefined; }
 
-ScalarType sum_dtype(const Tensor& self) { return isFloatingType(dtype_of(self)) ? self.scalar_type() : kLong; }
+ScalarType sum_dtype(const Tensor& self) { return isIntegralType(dtype_of(self), /*include_bool=*/true) ? kLong : dtype_of(self); }
 
 /// What to search for an index: `self` if there is a `dim`, and otherwise its elements along one last dimension.
 Tensor searched(const Tensor& self, optional<int64_t> dim, bool keepdim) {
@@ -148,12 +148,12 @@ Tensor& write(const AnyOp& op, Tensor& out, const Tensor& self, IntArrayRef dims
 
 namespace ops {
 
-constinit AccumulatingOp sum{"sum(self, dims, keepdim, dtype)", sum_rule, Tags::None, kSumGradient};
-constinit AccumulatingOp mean{"mean(self, dims, keepdim, dtype)", mean_rule, Tags::None, kMeanGradient};
+constinit AccumulatingOp sum{"sum(self, dims, keepdim, dtype)", sum_rule, Tags::Holomorphic, kSumGradient};
+constinit AccumulatingOp mean{"mean(self, dims, keepdim, dtype)", mean_rule, Tags::Holomorphic, kMeanGradient};
 constinit ReducingOp amax{"amax(self, dims, keepdim)", extreme_rule, Tags::None, kExtremeGradient};
 constinit ReducingOp amin{"amin(self, dims, keepdim)", extreme_rule, Tags::None, kExtremeGradient};
-constinit ReducingOp all{"all(self, dims, keepdim)", truth_rule, Tags::None, kNotDifferentiable};
-constinit ReducingOp any{"any(self, dims, keepdim)", truth_rule, Tags::None, kNotDifferentiable};
+constinit ReducingOp all{"all(self, dims, keepdim)", truth_rule, Tags::Holomorphic, kNotDifferentiable};
+constinit ReducingOp any{"any(self, dims, keepdim)", truth_rule, Tags::Holomorphic, kNotDifferentiable};
 constinit SelectingOp max_dim{"max_dim(self, dim, keepdim) -> values, indices", select_rule, Tags::None,
                               kSelectGradient};
 constinit SelectingOp min_dim{"min_dim(self, dim, keepdim) -> values, indices", select_rule, Tags::None,

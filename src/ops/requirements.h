@@ -15,6 +15,19 @@ inline void require_floating(std::string_view name, ScalarType dtype) {
   require(isFloatingType(dtype), "{} is {} but must be floating; convert it with .to()", name, dtype);
 }
 
+inline void require_floating_or_complex(std::string_view name, ScalarType dtype) {
+  require(isFloatingType(dtype) || isComplexType(dtype), "{} is {} but must be floating or complex; convert it with .to()", name, dtype);
+}
+
+inline void require_real(std::string_view name, ScalarType dtype) {
+  require(!isComplexType(dtype), "{} is {} but must be real; take its real part or its abs()", name, dtype);
+}
+
+inline void require_rank(std::string_view name, const Tensor& tensor, int64_t least, int64_t most = INT64_MAX) {
+  require(tensor.dim() >= least, "{} has sizes {} but needs at least {} dimensions; unsqueeze it", name, tensor.sizes(), least);
+  require(tensor.dim() <= most, "{} has sizes {} but may have at most {} dimensions; reshape it", name, tensor.sizes(), most);
+}
+
 inline void require_sizes(std::string_view name, const Tensor& tensor, IntArrayRef sizes) {
   require(tensor.sizes() == sizes, "{} has sizes {} but must have {}", name, tensor.sizes(), sizes);
 }
@@ -35,10 +48,10 @@ inline void require_steps(std::string_view name, IntArrayRef values, size_t coun
           "each value of {} {} must be from {} to {}", name, values, least, kMost);
 }
 
-/// A list of one value or two, as {height, width}.
-inline Dims per_axis(std::string_view name, IntArrayRef values) {
-  require(values.size() == 1 || values.size() == 2, "{} {} must have 1 or 2 values", name, values);
-  return {values.front(), values.back()};
+/// A list of one value or of one for each axis, as the latter.
+inline Dims per_axis(std::string_view name, IntArrayRef values, size_t axes = 2) {
+  require(values.size() == 1 || values.size() == axes, "{} {} must have 1 value, or one for each of {} axes", name, values, axes);
+  return values.size() == axes ? Dims(values) : Dims(axes, values[0]);
 }
 
 }  // namespace wick

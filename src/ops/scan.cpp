@@ -28,8 +28,8 @@ Tensor shifted(const Tensor& rows, int64_t distance, const Scalar& fill) {
 /// doubles the reach of that recurrence. Nothing is divided, so zeros are no special case.
 Tensor cumprod_gradient(const Tensor& grad, const Tensor& self, int64_t dim) {
   if (self.dim() == 0 || self.size(dim) <= 1) return grad;
-  const Tensor x = self.to(grad.scalar_type()).to(kDouble).movedim(dim, -1);
-  Tensor sums = grad.to(kDouble).movedim(dim, -1);
+  const Tensor x = self.to(grad.scalar_type()).to(widest_like(grad.scalar_type())).movedim(dim, -1);
+  Tensor sums = grad.to(x.scalar_type()).movedim(dim, -1);
   Tensor factors = shifted(x, -1, 0);
   for (int64_t reach = 1; reach < x.size(-1); reach *= 2) {
     sums = sums.addcmul(factors, shifted(sums, -reach, 0));
@@ -39,7 +39,7 @@ Tensor cumprod_gradient(const Tensor& grad, const Tensor& self, int64_t dim) {
 }
 
 ScalarType result_dtype(const Tensor& self, optional<ScalarType> dtype, Tags policy = Tags::AutocastFloatOnGpu) {
-  return autocast::choose(dtype, policy, self).value_or(self.is_floating_point() ? self.scalar_type() : kLong);
+  return autocast::choose(dtype, policy, self).value_or(isIntegralType(self.scalar_type(), true) ? kLong : self.scalar_type());
 }
 
 /// The products along a dimension, which is kept. Long lines are taken a stretch at a time.
@@ -64,13 +64,13 @@ Tensor& scan_in_place(const ScanOp& op, const Tensor& self, int64_t dim, optiona
 
 }  // namespace
 
-constinit ScanOp ops::cumsum{"cumsum(self, dim, dtype)", scan_rule, Tags::None,
+constinit ScanOp ops::cumsum{"cumsum(self, dim, dtype)", scan_rule, Tags::Holomorphic,
                              gradient("self", "grad, dim", [](const Tensor& grad, int64_t dim) {
                                return ops::cumsum(grad.flip(dim), dim, grad.scalar_type()).flip(dim);
                              })};
 
 constinit ScanOp ops::cumprod{
-    "cumprod(self, dim, dtype)", scan_rule, Tags::None,
+    "cumprod(self, dim, dtype)", scan_rule, Tags::Holomorphic,
     gradient("self", "grad, self, dim",
              [](const Tensor& grad, const Tensor& self, int64_t dim) { return cumprod_gradient(grad, self, dim); })};
 

@@ -2,6 +2,7 @@
 
 #include <wick/core/grad_mode.h>
 #include <wick/dispatch/op.h>
+#include <wick/ops/complex.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/ternary.h>
 
@@ -49,6 +50,10 @@ Tensor var_gradient(const Tensor& grad, const Tensor& self, IntArrayRef dims, do
 
 Tensor variance_or_std(const Tensor& self, IntArrayRef dims, const optional<Scalar>& correction, bool keepdim,
                        bool takes_root) {
+  if (self.is_complex()) {
+    const Tensor variance = var(real(self), dims, correction, keepdim) + var(imag(self), dims, correction, keepdim);
+    return takes_root ? power_with_finite_gradient(variance, 0.5) : variance;
+  }
   const double freedom = static_cast<double>(term_count(self.sizes(), dims)) - correction.value_or(1).toDouble();
   return finished(ops::var(self, dims, std::max(freedom, 0.0), takes_root), self.scalar_type(), dims, keepdim);
 }
@@ -138,6 +143,8 @@ Tensor& std_out(Tensor& out, const Tensor& self, OptionalIntArrayRef dims, bool 
 
 WICK_COMPOSITE(norm, (const Tensor& self, const optional<Scalar>& p, IntArrayRef dims, bool keepdim, ScalarType dtype)
                          -> Tensor) {
+  if (self.is_complex() || isComplexType(dtype))
+    return norm(self.to(toComplexType(dtype)).abs(), p, dims, keepdim, toRealValueType(dtype));
   require_floating("the input", dtype);
   return finished(wide_norm(self, dtype, p.value_or(2).toDouble(), dims), dtype, dims, keepdim);
 }
@@ -177,9 +184,9 @@ WICK_AUTOCAST_COMPOSITE(cosine_similarity, Tags::AutocastFloatOnGpu,
 
 WICK_AUTOCAST_COMPOSITE(logsumexp, Tags::AutocastFloatOnGpu,
                         (const Tensor& self, IntArrayRef dims, bool keepdim) -> Tensor) {
-  const ScalarType dtype = self.is_floating_point() ? self.scalar_type() : ScalarType(get_default_dtype());
+  const ScalarType dtype = isIntegralType(self.scalar_type(), true) ? ScalarType(get_default_dtype()) : self.scalar_type();
   const Tensor top = self.numel() == 0 ? self.new_zeros({}, widened(dtype))
-                                       : widen(self.detach().amax(dims, true).to(dtype)).nan_to_num(0, 0, 0);
+                                       : widen(real(self.detach()).amax(dims, true).to(toRealValueType(dtype))).nan_to_num(0, 0, 0);
   const Tensor sums = sum_pieces({self, top}, dims,
                                  [dtype](TensorList pieces) { return (widen(pieces[0].to(dtype)) - pieces[1]).exp(); });
   return finished(sums.log() + top, dtype, dims, keepdim);

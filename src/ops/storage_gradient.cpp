@@ -1,5 +1,9 @@
 #include "src/ops/storage_gradient.h"
 
+#include <wick/ops/complex.h>
+
+#include "src/ops/view_rules.h"
+
 #include <algorithm>
 
 namespace wick {
@@ -24,22 +28,28 @@ void add_overlapping(const Tensor& target, const Tensor& values) {
   }
 }
 
+/// A complex view may have a real base, and the reverse, so the storage is always taken to be real.
+TensorSpec in_reals(const TensorSpec& view) { return isComplexType(view.dtype) ? views::view_as_real(view) : view; }
+int64_t end_of(const TensorSpec& view) { return view.offset + view.extent(); }
+
 }  // namespace
 
 StorageGradient::StorageGradient(const Tensor& gradient, const TensorSpec& from, const TensorSpec& other)
-    : first_(std::min(from.offset, other.offset)),
-      flat_(gradient.new_zeros(std::max(from.offset + from.extent(), other.offset + other.extent()) - first_)) {
-  add_overlapping(window(flat_, from), gradient);
+    : first_(std::min(in_reals(from).offset, in_reals(other).offset)) {
+  const Tensor reals = gradient.is_complex() ? view_as_real(gradient) : gradient;
+  flat_ = reals.new_zeros(std::max(end_of(in_reals(from)), end_of(in_reals(other))) - first_);
+  add_overlapping(window(flat_, in_reals(from)), reals);
 }
 
 Tensor StorageGradient::share_of(const TensorSpec& view) const {
+  if (isComplexType(view.dtype)) return view_as_complex(share_of(in_reals(view)).clone(MemoryFormat::Contiguous));
   if (!view.may_overlap_itself()) return window(flat_, view);
   const Tensor sharers = window(flat_.new_zeros(flat_.sizes()), view);
   add_overlapping(sharers, flat_.new_ones({}).expand(view.sizes));
   return window(flat_, view).div(sharers);
 }
 
-void StorageGradient::clear(const TensorSpec& view) const { window(flat_, view).zero_(); }
+void StorageGradient::clear(const TensorSpec& view) const { window(flat_, in_reals(view)).zero_(); }
 
 Tensor StorageGradient::window(const Tensor& flat, const TensorSpec& view) const {
   return flat.as_strided(view.sizes, view.strides, view.offset - first_);

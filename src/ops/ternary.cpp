@@ -20,7 +20,7 @@ TensorSpec lerp_rule(const Tensor& self, const Tensor& end, const Tensor& weight
   require_dtype("end", end, self.scalar_type());
   if (weight.dim() > 0) require_dtype("weight", weight, self.scalar_type());
   TensorSpec spec = rules::promoted(self, end, weight);
-  require_floating("the input", self.scalar_type());
+  require_floating_or_complex("the input", self.scalar_type());
   return spec;
 }
 
@@ -29,7 +29,7 @@ TensorSpec addcmul_rule(const Tensor& self, const Tensor& tensor1, const Tensor&
 }
 
 TensorSpec addcdiv_rule(const Tensor& self, const Tensor& tensor1, const Tensor& tensor2, const Tensor& value) {
-  require(tensor1.is_floating_point() || tensor2.is_floating_point(),
+  require(!isIntegralType(promote_types(tensor1.scalar_type(), tensor2.scalar_type()), /*include_bool=*/true),
           "{} would be divided by {}; convert one to a floating dtype with .to()", tensor1.scalar_type(),
           tensor2.scalar_type());
   return addcmul_rule(self, tensor1, tensor2, value);
@@ -65,16 +65,16 @@ constinit TernaryOp clamp{"clamp(self, min, max)", rules::numeric, Tags::Pointwi
     return bound_gradient(grad, (self > high) | (low > high), (self == high) & (low < high));
   })};
 
-constinit TernaryOp lerp{"lerp(self, end, weight)", lerp_rule, Tags::Pointwise,
+constinit TernaryOp lerp{"lerp(self, end, weight)", lerp_rule, kAnalytic,
   gradient("self", "grad, weight", [](const Tensor& grad, const Tensor& weight) { return grad - (grad * weight); }),
   gradient("end", "grad, weight", [](const Tensor& grad, const Tensor& weight) { return grad * weight; }),
   gradient("weight", "grad, self, end", [](const Tensor& grad, const Tensor& self, const Tensor& end) { return grad * (end - self); })};
 
 constexpr auto kScaledProduct = [](const Tensor& grad, const Tensor& other, const Tensor& value) { return grad * value * other; };
-constinit QuaternaryOp addcmul{"addcmul(self, tensor1, tensor2, value)", addcmul_rule, Tags::Pointwise, same_gradient("self"),
+constinit QuaternaryOp addcmul{"addcmul(self, tensor1, tensor2, value)", addcmul_rule, kAnalytic, same_gradient("self"),
   gradient("tensor1", "grad, tensor2, value", kScaledProduct), gradient("tensor2", "grad, tensor1, value", kScaledProduct)};
 
-constinit QuaternaryOp addcdiv{"addcdiv(self, tensor1, tensor2, value)", addcdiv_rule, Tags::Pointwise, same_gradient("self"),
+constinit QuaternaryOp addcdiv{"addcdiv(self, tensor1, tensor2, value)", addcdiv_rule, kAnalytic, same_gradient("self"),
   gradient("tensor1", "grad, tensor2, value", [](const Tensor& grad, const Tensor& b, const Tensor& value) { return grad * value / b; }),
   gradient("tensor2", "grad, tensor1, tensor2, value", [](const Tensor& grad, const Tensor& a, const Tensor& b, const Tensor& value) {
     return -grad * value * (a / b / b);
@@ -82,7 +82,7 @@ constinit QuaternaryOp addcdiv{"addcdiv(self, tensor1, tensor2, value)", addcdiv
 // clang-format on
 
 constinit TernaryOp where{
-    "where(condition, self, other)", where_rule, Tags::Pointwise,
+    "where(condition, self, other)", where_rule, kAnalytic,
     gradient("self", "grad, condition",
              [](const Tensor& grad, const Tensor& condition) { return wick::where(condition, grad, 0); }),
     gradient("other", "grad, condition",

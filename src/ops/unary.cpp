@@ -1,6 +1,7 @@
 #include <wick/ops/unary.h>
 
 #include <wick/dispatch/op.h>
+#include <wick/ops/complex.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/ternary.h>
 
@@ -26,26 +27,26 @@ TensorSpec nan_to_num_rule(const Tensor& self, const Tensor& nan, const Tensor& 
 }  // namespace
 
 /// The tags of a function whose result or slope soon leaves float16's range.
-constexpr Tags kNeedsRange = Tags::Pointwise | Tags::AutocastFloatOnGpu;
+constexpr Tags kNeedsRange = kAnalytic | Tags::AutocastFloatOnGpu;
 
 // clang-format off
 constinit UnaryOp abs{"abs(self)", rules::numeric, Tags::Pointwise,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * self.sign(); })};
-constinit UnaryOp neg{"neg(self)", rules::numeric, Tags::Pointwise,
+constinit UnaryOp neg{"neg(self)", rules::numeric, kAnalytic,
     gradient("self", "grad", [](const Tensor& grad) { return -grad; })};
 constinit UnaryOp sign{"sign(self)", rules::promoted, Tags::Pointwise, zero_gradient("self")};
 constinit UnaryOp reciprocal{"reciprocal(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return -grad * result.square(); })};
 constinit UnaryOp square{"square(self)", rules::promoted, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * (2 * self); })};
-constinit UnaryOp sqrt{"sqrt(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp sqrt{"sqrt(self)", rules::floating, kAnalytic,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return grad / (2 * result); })};
 constinit UnaryOp rsqrt{"rsqrt(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return -0.5 * grad * result.pow(3); })};
 
 constinit UnaryOp exp{"exp(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return grad * result; })};
-constinit UnaryOp exp2{"exp2(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp exp2{"exp2(self)", rules::floating, kAnalytic,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return grad * result * ln2; })};
 constinit UnaryOp expm1{"expm1(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return grad * (result + 1); })};
@@ -58,9 +59,9 @@ constinit UnaryOp log10{"log10(self)", rules::floating, kNeedsRange,
 constinit UnaryOp log1p{"log1p(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad / (self + 1); })};
 
-constinit UnaryOp sin{"sin(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp sin{"sin(self)", rules::floating, kAnalytic,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * self.cos(); })};
-constinit UnaryOp cos{"cos(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp cos{"cos(self)", rules::floating, kAnalytic,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * -self.sin(); })};
 constinit UnaryOp tan{"tan(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return grad * (1 + result.square()); })};
@@ -68,17 +69,17 @@ constinit UnaryOp asin{"asin(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * (1 - self.square()).rsqrt(); })};
 constinit UnaryOp acos{"acos(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return -grad * (1 - self.square()).rsqrt(); })};
-constinit UnaryOp atan{"atan(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp atan{"atan(self)", rules::floating, kAnalytic,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad / (1 + self.square()); })};
 constinit UnaryOp sinh{"sinh(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * self.cosh(); })};
 constinit UnaryOp cosh{"cosh(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * self.sinh(); })};
-constinit UnaryOp tanh{"tanh(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp tanh{"tanh(self)", rules::floating, kAnalytic,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return tanh_backward(grad, result); })};
 constinit UnaryOp erf{"erf(self)", rules::floating, Tags::Pointwise,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * (2 * inv_sqrtpi) * (-self.square()).exp(); })};
-constinit UnaryOp sigmoid{"sigmoid(self)", rules::floating, Tags::Pointwise,
+constinit UnaryOp sigmoid{"sigmoid(self)", rules::floating, kAnalytic,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return sigmoid_backward(grad, result); })};
 
 constinit UnaryOp floor{"floor(self)", rules::numeric, Tags::Pointwise, zero_gradient("self")};
@@ -86,10 +87,10 @@ constinit UnaryOp ceil{"ceil(self)", rules::numeric, Tags::Pointwise, zero_gradi
 constinit UnaryOp round{"round(self)", rules::numeric, Tags::Pointwise, zero_gradient("self")};
 constinit UnaryOp trunc{"trunc(self)", rules::numeric, Tags::Pointwise, zero_gradient("self")};
 
-constinit UnaryOp isnan{"isnan(self)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
-constinit UnaryOp isinf{"isinf(self)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
-constinit UnaryOp isfinite{"isfinite(self)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
-constinit UnaryOp logical_not{"logical_not(self)", rules::boolean, Tags::Pointwise, kNotDifferentiable};
+constinit UnaryOp isnan{"isnan(self)", rules::boolean, kAnalytic, kNotDifferentiable};
+constinit UnaryOp isinf{"isinf(self)", rules::boolean, kAnalytic, kNotDifferentiable};
+constinit UnaryOp isfinite{"isfinite(self)", rules::boolean, kAnalytic, kNotDifferentiable};
+constinit UnaryOp logical_not{"logical_not(self)", rules::boolean, kAnalytic, kNotDifferentiable};
 constinit UnaryOp bitwise_not{"bitwise_not(self)", rules::integral, Tags::Pointwise, kNotDifferentiable};
 
 constinit QuaternaryOp nan_to_num{"nan_to_num(self, nan, posinf, neginf)", nan_to_num_rule, Tags::Pointwise,
@@ -97,7 +98,7 @@ constinit QuaternaryOp nan_to_num{"nan_to_num(self, nan, posinf, neginf)", nan_t
 // clang-format on
 
 constinit BinaryOp sigmoid_backward{
-    "sigmoid_backward(grad_output, output)", rules::floating, Tags::Pointwise,
+    "sigmoid_backward(grad_output, output)", rules::floating, kAnalytic,
     gradient("grad_output", "grad, output",
              [](const Tensor& grad, const Tensor& y) { return sigmoid_backward(grad, y); }),
     gradient("output", "grad, grad_output, output", [](const Tensor& grad, const Tensor& grad_output, const Tensor& y) {
@@ -105,7 +106,7 @@ constinit BinaryOp sigmoid_backward{
     })};
 
 constinit BinaryOp tanh_backward{
-    "tanh_backward(grad_output, output)", rules::floating, Tags::Pointwise,
+    "tanh_backward(grad_output, output)", rules::floating, kAnalytic,
     gradient("grad_output", "grad, output", [](const Tensor& grad, const Tensor& y) { return tanh_backward(grad, y); }),
     gradient("output", "grad, grad_output, output", [](const Tensor& grad, const Tensor& grad_output, const Tensor& y) {
       return grad * grad_output * (-2 * y);
@@ -114,6 +115,11 @@ constinit BinaryOp tanh_backward{
 }  // namespace ops
 
 namespace {
+
+constexpr auto abs_body = []<class To>(const To& to, const Tensor& self) -> decltype(auto) {
+  if constexpr (std::is_same_v<To, forms::InPlace>) require_real("self", self.scalar_type());
+  return to(self.defined() && self.is_complex() ? ops::magnitude : ops::abs, self);
+};
 
 constexpr auto square_body = [](const auto& to, const Tensor& self) -> decltype(auto) {
   return self.scalar_type() == kBool ? to(ops::square, self.to(kLong)) : to(ops::square, self);
@@ -140,13 +146,17 @@ double largest_finite(ScalarType type) {
 
 constexpr auto nan_to_num_body = [](const auto& to, const Tensor& self, optional<double> nan, optional<double> posinf,
                                     optional<double> neginf) -> decltype(auto) {
+  if (self.is_complex()) {
+    const Tensor parts = nan_to_num(view_as_real(self), nan, posinf, neginf);
+    return to(ops::complex, parts.select(-1, 0), parts.select(-1, 1));
+  }
   const double largest = largest_finite(self.scalar_type());
   return to(ops::nan_to_num, self, nan.value_or(0), posinf.value_or(largest), neginf.value_or(-largest));
 };
 
 }  // namespace
 
-WICK_UNARY(abs, ops::abs);
+WICK_UNARY(abs, abs_body);
 WICK_UNARY(neg, ops::neg);
 WICK_UNARY(sign, ops::sign);
 WICK_UNARY(reciprocal, ops::reciprocal);

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <wick/tensor.h>
+#include <wick/ops/upsampling.h>
 
 // What the upsampling functions and `nn::functional::interpolate` share.
 
 namespace wick {
 
 struct Resampling {
-  enum class Filter : uint8_t { Nearest, NearestExact, Linear, Antialiased };
+  using Filter = ops::ResizeFilter;
 
   /// Whether a result is a weighted sum of several pixels, and not a copy of one.
   bool blends() const { return filter >= Filter::Linear; }

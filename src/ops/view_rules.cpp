@@ -103,6 +103,29 @@ TensorSpec view_dtype(const TensorSpec& self, ScalarType dtype) {
   return result;
 }
 
+TensorSpec view_as_real(const TensorSpec& self) {
+  require(isComplexType(self.dtype), "the tensor is {} but must be complex; use it as it is", self.dtype);
+  TensorSpec result{self.sizes, self.strides, toRealValueType(self.dtype), checked_mul(self.offset, 2)};
+  for (int64_t& stride : result.strides) stride = stepped(stride, 2);
+  result.sizes.push_back(2);
+  result.strides.push_back(1);
+  return result;
+}
+
+TensorSpec view_as_complex(const TensorSpec& self) {
+  require(self.dtype == kFloat || self.dtype == kDouble, "the tensor is {}; convert it to float32 or float64", self.dtype);
+  require(self.dim() > 0 && self.sizes.back() == 2, "sizes {} must end with 2, for the real and the imaginary part", self.sizes);
+  TensorSpec result{self.sizes, self.strides, toComplexType(self.dtype), self.offset / 2};
+  erase_dim(result, self.dim() - 1);
+  bool holds_pairs = self.strides.back() == 1 && self.offset % 2 == 0;
+  for (int64_t dim = 0; dim < result.dim(); ++dim) {
+    holds_pairs &= result.strides[dim] % 2 == 0 || result.sizes[dim] == 1;
+    result.strides[dim] /= 2;
+  }
+  require(holds_pairs, "strides {} and offset {} do not keep the parts in aligned pairs; clone the tensor first", self.strides, self.offset);
+  return result;
+}
+
 TensorSpec expand(const TensorSpec& self, IntArrayRef sizes) {
   require(sizes.size() >= self.sizes.size(),
           "sizes {} cannot expand to the fewer dimensions of {}; give a size for each", self.sizes, sizes);

@@ -14,6 +14,8 @@ optional<TensorSpec> try_view(const TensorSpec& self, IntArrayRef sizes);
 
 TensorSpec view(const TensorSpec& self, IntArrayRef sizes);
 TensorSpec view_dtype(const TensorSpec& self, ScalarType dtype);
+TensorSpec view_as_real(const TensorSpec& self);
+TensorSpec view_as_complex(const TensorSpec& self);
 TensorSpec expand(const TensorSpec& self, IntArrayRef sizes);
 TensorSpec permute(const TensorSpec& self, IntArrayRef dims);
 TensorSpec squeeze(const TensorSpec& self, IntArrayRef dims);

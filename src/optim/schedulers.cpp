@@ -8,6 +8,7 @@
 #include <cmath>
 #include <iostream>
 #include <numbers>
+#include <algorithm>
 
 bool wick::detail::has_set_rates(const optim::LRScheduler& scheduler) {
   return scheduler.rates_set_ == scheduler.get_current_lrs();
@@ -16,7 +17,7 @@ bool wick::detail::has_set_rates(const optim::LRScheduler& scheduler) {
 namespace wick::optim {
 namespace {
 
-using SchedulerClass = SavedClass<StepLR, LinearLR, CosineAnnealingLR, OneCycleLR, ReduceLROnPlateauScheduler>;
+using SchedulerClass = SavedClass<StepLR, LinearLR, CosineAnnealingLR, MultiStepLR, LambdaLR, CosineAnnealingWarmRestarts, SequentialLR, OneCycleLR, ReduceLROnPlateauScheduler>;
 constexpr const char* kClassKey = "scheduler_class";
 
 std::vector<double> scaled(std::vector<double> rates, double factor) {
@@ -51,6 +52,13 @@ void note_initial_rates(Optimizer& optimizer) {
   for (OptimizerParamGroup& group : optimizer.param_groups()) {
     if (!group.initial_lr()) group.initial_lr() = group.options().get_lr();
   }
+}
+
+std::vector<double> initial_rates_of(Optimizer& optimizer) {
+  note_initial_rates(optimizer);
+  std::vector<double> rates;
+  for (const OptimizerParamGroup& group : optimizer.param_groups()) rates.push_back(*group.initial_lr());
+  return rates;
 }
 
 void set_rates(Optimizer& optimizer, const std::vector<double>& rates) {
@@ -134,6 +142,8 @@ LinearLR::LinearLR(Optimizer& optimizer, double start_factor, double end_factor,
   set_lrs(scaled(get_current_lrs(), start_factor));
 }
 
+std::vector<double> LinearLR::first_lrs(std::vector<double> initial) { return scaled(std::move(initial), start_factor_); }
+
 serialize::Fields LinearLR::fields() {
   return {{"start_factor", &start_factor_}, {"end_factor", &end_factor_}, {"total_iters", &total_iters_}};
 }
@@ -179,6 +189,83 @@ std::vector<double> CosineAnnealingLR::get_lrs() {
                             : eta_min_ + ((rates[i] - eta_min_) * next / height_at(step_count_));
   }
   return rates;
+}
+
+MultiStepLR::MultiStepLR(Optimizer& optimizer, IntArrayRef milestones, double gamma) : LRScheduler(optimizer), milestones_(milestones.begin(), milestones.end()), gamma_(gamma) {
+  set_lrs(MultiStepLR::first_lrs(get_current_lrs()));
+}
+
+serialize::Fields MultiStepLR::fields() { return {{"milestones", &milestones_}, {"gamma", &gamma_}}; }
+double MultiStepLR::factor_at(double step) const { return std::pow(gamma_, std::ranges::count(milestones_, step)); }
+std::vector<double> MultiStepLR::first_lrs(std::vector<double> initial) { return scaled(std::move(initial), factor_at(0)); }
+std::vector<double> MultiStepLR::get_lrs() { return scaled(get_current_lrs(), factor_at(step_count_ + 1)); }
+
+LambdaLR::LambdaLR(Optimizer& optimizer, std::vector<Factor> factors) : LRScheduler(optimizer), factors_(std::move(factors)) { set_lrs(rates_at(0)); }
+
+std::vector<double> LambdaLR::rates_at(int64_t step) const {
+  std::vector<double> rates = initial_rates_of(optimizer());
+  check((factors_.size() == 1 || factors_.size() == rates.size()) && std::ranges::all_of(factors_, &Factor::operator bool), "LambdaLR", "{} functions do not fit {} groups; pass one for all, or one for each", factors_.size(), rates.size());
+  for (size_t i = 0; i < rates.size(); ++i) rates[i] *= factors_[i % factors_.size()](step);
+  return rates;
+}
+
+CosineAnnealingWarmRestarts::CosineAnnealingWarmRestarts(Optimizer& optimizer, int64_t t_0, int64_t t_mult, double eta_min) : LRScheduler(optimizer), t_0_(t_0), t_mult_(t_mult), eta_min_(eta_min) {
+  CosineAnnealingWarmRestarts::validate();
+  set_lrs(initial_rates_of(optimizer));
+}
+
+serialize::Fields CosineAnnealingWarmRestarts::fields() { return {{"t_0", &t_0_}, {"t_mult", &t_mult_}, {"eta_min", &eta_min_}}; }
+
+void CosineAnnealingWarmRestarts::validate() const {
+  check(t_0_ > 0 && t_mult_ > 0, "CosineAnnealingWarmRestarts", "t_0 is {} and t_mult {}; make them positive", t_0_, t_mult_);
+}
+
+std::vector<double> CosineAnnealingWarmRestarts::get_lrs() {
+  auto period = static_cast<double>(t_0_);
+  double place = t_mult_ == 1 ? std::fmod(step_count_ + 1, period) : step_count_ + 1;
+  for (; place >= period; period *= static_cast<double>(t_mult_)) place -= period;
+  std::vector<double> rates = initial_rates_of(optimizer());
+  for (double& rate : rates) rate = std::lerp(eta_min_, rate, half_cosine(place / period));
+  return rates;
+}
+
+SequentialLR::SequentialLR(Optimizer& optimizer, std::vector<std::shared_ptr<LRScheduler>> schedulers, std::vector<int64_t> milestones)
+    : LRScheduler(optimizer), schedulers_(std::move(schedulers)), milestones_(std::move(milestones)) {
+  check(schedulers_.size() == milestones_.size() + 1 && std::ranges::is_sorted(milestones_), "SequentialLR", "{} schedulers do not fit the milestones {}; give one fewer, in rising order", schedulers_.size(), IntArrayRef(milestones_));
+  check(std::ranges::all_of(schedulers_, [&](const auto& each) { return each != nullptr && each->optimizer_ == &optimizer; }), "SequentialLR", "a scheduler is null or has another optimizer; make them all for this one");
+  set_lrs(start(std::ranges::upper_bound(milestones_, 0) - milestones_.begin(), initial_rates_of(optimizer)));
+}
+
+std::vector<double> SequentialLR::start(size_t phase, std::vector<double> initial) const {
+  schedulers_[phase]->step_count_ = 0;
+  return schedulers_[phase]->first_lrs(std::move(initial));
+}
+
+std::vector<double> SequentialLR::get_lrs() {
+  const int64_t next = step_count_ + 1;
+  const size_t phase = std::ranges::upper_bound(milestones_, next) - milestones_.begin();
+  if (phase > 0 && milestones_[phase - 1] == next) return start(phase, initial_rates_of(optimizer()));
+  schedulers_[phase]->step();
+  return get_current_lrs();
+}
+
+void SequentialLR::save(serialize::OutputArchive& archive) const {
+  LRScheduler::save(archive);
+  for (size_t i = 0; i < schedulers_.size(); ++i) {
+    serialize::OutputArchive nested;
+    schedulers_[i]->save(nested);
+    archive.write(fmt::format("schedulers.{}", i), nested);
+  }
+}
+
+void SequentialLR::load(serialize::InputArchive& archive) {
+  SchedulerClass::require_same(archive, kClassKey, *this);
+  for (size_t i = 0; i < schedulers_.size(); ++i) {
+    serialize::InputArchive nested;
+    archive.read(fmt::format("schedulers.{}", i), nested);
+    schedulers_[i]->load(nested);
+  }
+  LRScheduler::load(archive);
 }
 
 OneCycleLR::OneCycleLR(Optimizer& optimizer, ArrayRef<double> max_lr, int64_t total_steps, OneCycleLROptions options)

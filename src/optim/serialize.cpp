@@ -20,7 +20,7 @@ namespace {
 using serialize::InputArchive;
 using serialize::OutputArchive;
 
-using OptimizerClass = SavedClass<SGD, Adam, AdamW, RMSprop, Adagrad>;
+using OptimizerClass = SavedClass<SGD, Adam, AdamW, RMSprop, Adagrad, LBFGS>;
 constexpr const char* kOptimizerClassKey = "optimizer_class";
 
 struct SavedGroup {
@@ -142,7 +142,24 @@ serialize::Fields required_fields(const T& object) {
   return fields;
 }
 
+template <class T>
+bool have_equal_fields(const T& a, const T& b) {
+  return typeid(a) == typeid(b) && std::ranges::equal(required_fields(a), required_fields(b), [](const serialize::Field& own, const serialize::Field& other) {
+    return std::visit([&other]<class Member>(Member* value) {
+      const Member& theirs = *std::get<Member*>(other.place);
+      if constexpr (std::is_same_v<Member, Tensor>) {
+        return value->defined() && theirs.defined() ? value->equal(theirs) : value->defined() == theirs.defined();
+      } else {
+        return *value == theirs;
+      }
+    }, own.place);
+  });
+}
+
 }  // namespace
+
+bool operator==(const OptimizerOptions& a, const OptimizerOptions& b) { return have_equal_fields(a, b); }
+bool operator==(const OptimizerParamState& a, const OptimizerParamState& b) { return have_equal_fields(a, b); }
 
 serialize::Fields OptimizerParamState::fields() { return {}; }
 void OptimizerParamState::serialize(InputArchive& archive) { archive.read(required_fields(*this)); }

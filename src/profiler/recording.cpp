@@ -20,14 +20,14 @@ std::shared_ptr<Recording> Recording::start(size_t max_events) {
   check(current() == nullptr, "Profile", "this thread is being profiled already; stop that profile first");
   const auto recording = std::make_shared<Recording>(max_events);
   of_thread = recording;
-  set_active(mode::kProfile, true);
+  set_active(modes::kProfile, true);
   return recording;
 }
 
 std::shared_ptr<Recording> Recording::current() {
   std::shared_ptr<Recording> recording = of_thread.lock();
   if (recording && !recording->is_stopped_) return recording;
-  set_active(mode::kProfile, false);
+  set_active(modes::kProfile, false);
   return nullptr;
 }
 

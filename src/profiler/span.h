@@ -7,7 +7,7 @@
 
 namespace wick::profiler {
 
-inline bool is_on() { return is_active(mode::kProfile); }
+inline bool is_on() { return is_active(modes::kProfile); }
 
 /// Appends an operand's dtype and sizes to `list`, in the form of `Event::operands`.
 void add_operand(std::string& list, const TensorSpec& spec);

@@ -33,6 +33,8 @@ class Parser {
     if (tag == "bool") parsed.number = integer() != 0;
     if (tag == "int") parsed.number = integer();
     if (tag == "real") parsed.number = real();
+    if (tag == "complex") parsed.number = std::complex<double>{real(), real()};
+    if (tag == "format") parsed.format = kFormats.at(word());
     if (tag == "text") parsed.text = word();
     if (tag == "dtype") parsed.dtype = kDtypes.at(word());
     for (int64_t count = tag == "list" || tag == "named" ? integer() : 0; count > 0; --count) {
@@ -46,7 +48,7 @@ class Parser {
     std::vector<Expected> all(integer());
     for (Expected& each : all) {
       each.spec = layout();
-      each.values = reals(each.spec.numel());
+      each.values = reals(each.spec.numel() * (isComplexType(each.spec.dtype) ? 2 : 1));
     }
     return all;
   }
@@ -54,10 +56,11 @@ class Parser {
  private:
   static inline const std::map<std::string, Kind> kKinds{
       {"none", Kind::None}, {"tensor", Kind::Tensor}, {"bool", Kind::Bool}, {"int", Kind::Int},    {"real", Kind::Real},
-      {"text", Kind::Text}, {"dtype", Kind::Dtype},   {"list", Kind::List}, {"named", Kind::Named}};
+      {"text", Kind::Text}, {"dtype", Kind::Dtype},   {"list", Kind::List}, {"named", Kind::Named}, {"complex", Kind::Complex}, {"format", Kind::Format}};
+  static inline const std::map<std::string, MemoryFormat> kFormats{{"contiguous_format", MemoryFormat::Contiguous}, {"preserve_format", MemoryFormat::Preserve}, {"channels_last", MemoryFormat::ChannelsLast}};
   static inline const std::map<std::string, ScalarType> kDtypes{
       {"bool", kBool},  {"uint8", kByte},   {"int8", kChar},         {"int16", kShort},   {"int32", kInt},
-      {"int64", kLong}, {"float16", kHalf}, {"bfloat16", kBFloat16}, {"float32", kFloat}, {"float64", kDouble}};
+      {"int64", kLong}, {"float16", kHalf}, {"bfloat16", kBFloat16}, {"float32", kFloat}, {"float64", kDouble}, {"complex64", kComplexFloat}, {"complex128", kComplexDouble}};
 
   int64_t integer() { return std::stoll(word()); }
   double real() { return std::strtod(word().c_str(), nullptr); }
@@ -82,7 +85,10 @@ class Parser {
     const TensorSpec spec = layout();
     const int64_t offset = integer();
     const int64_t storage = integer();
-    if (storage == std::ssize(storages_)) storages_.push_back(make(reals(integer()), spec.dtype).to(device_));
+    if (storage == std::ssize(storages_)) {
+      const Tensor numbers = make(reals(integer() * (isComplexType(spec.dtype) ? 2 : 1)), toRealValueType(spec.dtype)).to(device_);
+      storages_.push_back(isComplexType(spec.dtype) ? view_as_complex(numbers.view({numbers.numel() / 2, 2})) : numbers);
+    }
     return storages_[storage].as_strided(spec.sizes, spec.strides, offset).detach().requires_grad_(requires_grad);
   }
 
@@ -114,6 +120,8 @@ Case::Case(const std::string& line, Device device) {
   for (std::string word = parser.word(); !word.empty(); word = parser.word()) {
     may_throw |= word == "may_throw";
     may_be_contiguous |= word == "may_be_contiguous";
+    has_any_strides |= word == "any_strides";
+    has_any_phases |= word == "any_phases";
     if (word == "throws") refusal = parser.word();
     if (word == "gives") results = parser.results();
     if (word == "gradients") gradients = parser.results();
@@ -146,6 +154,8 @@ std::ostream& operator<<(std::ostream& out, const Argument& argument) {
       return out << std::quoted(argument.text);
     case Kind::Dtype:
       return out << argument.dtype;
+    case Kind::Format:
+      return out << argument.format;
     case Kind::List:
     case Kind::Named:
       out << '(';

@@ -10,7 +10,7 @@
 namespace wick::test {
 
 struct Argument {
-  enum class Kind : uint8_t { None, Tensor, Bool, Int, Real, Text, Dtype, List, Named };
+  enum class Kind : uint8_t { None, Tensor, Bool, Int, Real, Complex, Text, Dtype, Format, List, Named };
 
   /// The item of that name. Throws if there is none.
   const Argument& operator[](std::string_view name) const;
@@ -22,6 +22,7 @@ struct Argument {
   Scalar number;
   std::string text;
   ScalarType dtype = ScalarType::Undefined;
+  MemoryFormat format = MemoryFormat::Preserve;
   std::vector<Argument> items;
   /// For `Named`, one for each item.
   std::vector<std::string> names;
@@ -29,6 +30,7 @@ struct Argument {
 
 struct Expected {
   TensorSpec spec;
+  /// A complex element is two of them.
   std::vector<double> values;
 };
 
@@ -41,7 +43,7 @@ struct Case {
   /// Such as "add.Tensor" or "nn::LSTM".
   std::string subject;
   Form form;
-  /// A list. For `Out`, the tensors to write to come first.
+  /// A list, or for a function they may be named. For `Out`, the tensors to write to come first.
   Argument arguments;
   /// PyTorch's message, if it threw.
   optional<std::string> refusal;
@@ -49,6 +51,10 @@ struct Case {
   bool may_throw = false;
   /// Whether a result may be contiguous where PyTorch's is not.
   bool may_be_contiguous = false;
+  /// Whether the results may have any strides.
+  bool has_any_strides = false;
+  /// Whether only absolute values are compared, since each vector of a factorization may have any sign or phase.
+  bool has_any_phases = false;
   std::vector<Expected> results;
   /// Empty, or one for each argument that requires grad.
   std::vector<Expected> gradients;

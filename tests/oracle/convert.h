@@ -77,7 +77,7 @@ template <size_t D, class T>
 struct Converter<ExpandingArray<D, T>> {
   static ExpandingArray<D, T> from(const Argument& argument) {
     std::array<T, D> values;
-    for (size_t i = 0; i < D; ++i) values[i] = as<T>(argument.items.at(i));
+    for (size_t i = 0; i < D; ++i) values[i] = as<T>(argument.items.empty() ? argument : argument.items.at(i));
     return values;
   }
 };

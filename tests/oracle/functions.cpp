@@ -17,6 +17,8 @@ IValue boxed(const Argument& argument) {
       return argument.text;
     case Argument::Kind::Dtype:
       return argument.dtype;
+    case Argument::Kind::Format:
+      return argument.format;
     case Argument::Kind::List: {
       std::vector<IValue> items;
       std::ranges::transform(argument.items, std::back_inserter(items), boxed);
@@ -28,9 +30,11 @@ IValue boxed(const Argument& argument) {
 }
 
 Tensors tensors_in(const IValue& result) {
-  if (result.isTuple()) return IValue(result.toTupleRef().elements()).toTensorVector();
-  if (result.isTensorList()) return result.toTensorVector();
-  return result.isBool() ? flattened(result.toBool()) : flattened(result.toTensor());
+  if (result.isTensor()) return flattened(result.toTensor());
+  if (result.isScalar()) return {scalar_tensor(result.toScalar(), result.toScalar().type())};
+  Tensors all;
+  for (const IValue& each : result.isTuple() ? result.toTupleRef().elements() : result.toList().vec()) std::ranges::copy(tensors_in(each), std::back_inserter(all));
+  return all;
 }
 
 ArrayRef<Parameter> inputs_of(const FunctionSchema& function) {
@@ -68,6 +72,7 @@ Tensors call_row(const FunctionSchema& row, const Argument& recorded, Device dev
     if (parameter.is_out) keywords.emplace_back(parameter.name, boxed(*next++));
     if (parameter.name == "device") keywords.emplace_back("device", device);
   }
+  for (size_t i = 0; i < recorded.names.size(); ++i) keywords.emplace_back(recorded.names[i], boxed(*next++));
   std::vector<IValue> arguments;
   std::transform(next, recorded.items.end(), std::back_inserter(arguments), boxed);
   return tensors_in(call(row, arguments, keywords));

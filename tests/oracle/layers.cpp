@@ -1,74 +1,14 @@
 // The subjects of tests/oracle/record/layers.py.
 
-#include "tests/oracle/subjects.h"
-
-// The option of that name, for `with`. It is a macro because C++ cannot otherwise take both a name and its text.
-#define OPTION(name) [](auto& options, const Argument& given) { assign(options.name(), given[#name]); }
+#include "tests/oracle/binding.h"
 
 namespace wick::test {
 namespace {
 
 namespace F = nn::functional;
-using T = Tensor;
-using Given = const Argument&;
 using LstmState = optional<std::tuple<T, T>>;
 
-template <class Value>
-void assign(Value& option, Given given) {
-  option = as<Value>(given);
-}
-
-/// `options`, with some of them as recorded.
-template <class Options, class... Setters>
-Options with(Options options, Given given, const Setters&... setters) {
-  (setters(options, given), ...);
-  return options;
-}
-
-void bind_call(LayerCalls& to, const std::string& subject, Call call) { to.emplace(subject, std::move(call)); }
-
-/// Gives a module the recorded tensors, which must be the ones that it has, and puts its own in their places.
-void adopt(nn::Module& module, Argument& state) {
-  auto own = module.named_parameters();
-  own.update(module.named_buffers());
-  if (own.keys() != state.names)
-    throw std::logic_error(
-        str("the tensors are ", ArrayRef<std::string>(own.keys()), ", not ", ArrayRef<std::string>(state.names)));
-  for (size_t i = 0; i < own.size(); ++i) {
-    Tensor& recorded = state.items[i].tensor;
-    if (own[i]->sizes() != recorded.sizes()) throw std::logic_error(str(own[i].key(), " has sizes ", own[i]->sizes()));
-    own[i]->set_data(recorded);
-    recorded = own[i]->requires_grad_(recorded.requires_grad());
-  }
-}
-
-/// `make(options)` gives a holder, whose `forward` takes `Inputs`. The results are followed by the buffers.
-template <class... Inputs, class Make>
-void bind_module(LayerCalls& to, const std::string& name, const Make& make) {
-  bind_call(to, "nn::" + name, [make](Argument& arguments, Device /*device*/) {
-    auto module = make(arguments.items[0]);
-    adopt(*module, arguments.items[1]);
-    module->train(as<bool>(arguments.items[2]));
-    Tensors results = [&]<size_t... Positions>(std::index_sequence<Positions...> /*positions*/) {
-      return flattened(module->forward(as<Inputs>(arguments.items[3].items.at(Positions))...));
-    }(std::index_sequence_for<Inputs...>());
-    for (const Tensor& buffer : module->buffers()) results.push_back(buffer.contiguous());
-    return results;
-  });
-}
-
-/// The same for a module that is made from its options.
-template <class Holder, class... Inputs, class Options, class... Setters>
-void bind_layer(LayerCalls& to, const std::string& name, const Options& options, Setters... setters) {
-  bind_module<Inputs...>(to, name, [=](Given given) { return Holder(with(options, given, setters...)); });
-}
-
-template <class Holder>
-void bind_plain(LayerCalls& to, const std::string& name) {
-  bind_module<T>(to, name, [](Given /*given*/) { return Holder(); });
-}
-
-void bind_simple_layers(LayerCalls& to) {
+void bind_common_layers(LayerCalls& to) {
   bind_plain<nn::Identity>(to, "Identity");
   bind_plain<nn::Flatten>(to, "Flatten");
   bind_plain<nn::ReLU>(to, "ReLU");
@@ -227,6 +167,28 @@ void bind_optim(LayerCalls& to) {
   bind_scheduler(to, "CosineAnnealingLR", [](optim::Optimizer& optimizer, Given given) {
     return optim::CosineAnnealingLR(optimizer, as<int>(given["T_max"]), as<double>(given["eta_min"]));
   });
+  bind_scheduler(to, "MultiStepLR", [](optim::Optimizer& optimizer, Given given) { return optim::MultiStepLR(optimizer, as<std::vector<int64_t>>(given["milestones"]), as<double>(given["gamma"])); });
+  bind_scheduler(to, "ExponentialLR", [](optim::Optimizer& optimizer, Given given) { return optim::ExponentialLR(optimizer, as<double>(given["gamma"])); });
+  bind_scheduler(to, "CosineAnnealingWarmRestarts", [](optim::Optimizer& optimizer, Given given) {
+    return optim::CosineAnnealingWarmRestarts(optimizer, as<int>(given["T_0"]), as<int>(given["T_mult"]), as<double>(given["eta_min"]));
+  });
+  bind_scheduler(to, "SequentialLR", [](optim::Optimizer& optimizer, Given given) {
+    return optim::SequentialLR(optimizer, {std::make_shared<optim::LinearLR>(optimizer), std::make_shared<optim::LambdaLR>(optimizer, [](int64_t step) { return 2.0 / static_cast<double>(step + 3); }),
+                                           std::make_shared<optim::CosineAnnealingLR>(optimizer, 4)}, as<std::vector<int64_t>>(given["milestones"]));
+  });
+  bind_call(to, "optim::LBFGS", [](Argument& arguments, Device /*device*/) {
+    const Tensor x = arguments.items[1].tensor.clone().requires_grad_();
+    optim::LBFGS optimizer({x}, with(optim::LBFGSOptions(), arguments.items[0], OPTION(lr), OPTION(max_iter), OPTION(history_size), OPTION(line_search_fn)));
+    for (int step = 0; step < 2; ++step) {
+      optimizer.step([&] {
+        optimizer.zero_grad();
+        Tensor loss = x.cosh().log().sum() + (x.diff() - 1).square().sum();
+        loss.backward();
+        return loss;
+      });
+    }
+    return flattened(x.detach().to(kFloat));
+  });
   bind_scheduler(to, "OneCycleLR", [](optim::Optimizer& optimizer, Given given) {
     return optim::OneCycleLR(optimizer, as<double>(given["max_lr"]), as<int>(given["total_steps"]),
                              with(optim::OneCycleLROptions(), given, OPTION(pct_start), OPTION(anneal_strategy),
@@ -246,6 +208,7 @@ void bind_optim(LayerCalls& to) {
 LayerCalls layer_calls() {
   LayerCalls calls;
   bind_simple_layers(calls);
+  bind_common_layers(calls);
   bind_sequence_layers(calls);
   bind_losses(calls);
   bind_functions(calls);

@@ -36,6 +36,7 @@ std::vector<Call> calls_for(const Case& recorded) {
 
 /// The error allowed, as a share of the largest expected value or of 1. Both libraries round, each in its own order.
 double tolerance_of(ScalarType dtype) {
+  dtype = toRealValueType(dtype);
   if (dtype == kDouble) return 1e-11;
   return dtype == kFloat ? 2e-5 : 4 * epsilon_of(dtype);
 }
@@ -47,7 +48,7 @@ Problem compare_values(const Tensor& actual, const Expected& expected, double to
   for (size_t i = 0; i < values.size(); ++i) {
     const double wanted = expected.values[i];
     const bool agrees = values[i] == wanted || (std::isnan(wanted) && std::isnan(values[i])) ||
-                        (actual.is_floating_point() && std::abs(values[i] - wanted) <= tolerance * scale);
+                        (!isIntegralType(actual.scalar_type(), true) && std::abs(values[i] - wanted) <= tolerance * scale);
     if (!agrees) return str("has ", values[i], " at ", i, ", not ", wanted);
   }
   return nullopt;
@@ -82,7 +83,8 @@ Tensor cotangent(const Tensor& result, int64_t position) {
   Reals values(result.numel());
   for (int64_t i = 0; i < result.numel(); ++i)
     values[i] = static_cast<double>((((i * 7) + (position * 3)) % 11) - 4) / 4;
-  return make(values, result.sizes(), result.scalar_type()).to(result.device());
+  const Tensor reals = make(values, result.sizes(), toRealValueType(result.scalar_type())).to(result.device());
+  return result.is_complex() ? complex(reals, 1 - reals) : reals;
 }
 
 Tensors gradients_of(const Tensors& results, const std::vector<Tensor*>& arguments) {
@@ -127,11 +129,12 @@ Problem run(Case recorded, const Call& call, Device device) {
   }
   if (recorded.refusal) return "it does not throw: " + *recorded.refusal;
 
+  for (Tensor& result : results) result = recorded.has_any_phases ? result.abs() : result;
   // The coarsest dtype among the arguments and the results limits the accuracy of all.
   double tolerance = 0;
   for (const Tensor* argument : arguments) tolerance = std::max(tolerance, tolerance_of(argument->scalar_type()));
   for (const Tensor& result : results) tolerance = std::max(tolerance, tolerance_of(result.scalar_type()));
-  const bool is_excused = recorded.may_be_contiguous && !results.empty() && results[0].is_contiguous();
+  const bool is_excused = recorded.has_any_strides || (recorded.may_be_contiguous && !results.empty() && results[0].is_contiguous());
   const Demands demands{
       .strides = !writes && !is_excused, .values = recorded.form != Case::Form::Random, .tolerance = tolerance};
   if (Problem problem = compare("result", results, recorded.results, demands)) return problem;
@@ -155,7 +158,7 @@ TEST_P(Oracle, AgreesWithPyTorch) {
   const Device device = is_testing_cuda() ? kCUDA : kCPU;
   for (const std::string& line : lines_by_subject().at(GetParam())) {
     const Case recorded(line, device);
-    const std::string title = line.substr(0, line.find(" list"));
+    const std::string title = line.substr(0, std::min(line.find(" list"), line.find(" named")));
     for (const Call& call : calls_for(recorded)) {
       const Problem problem = run(Case(line, device), call, device);
       if (!problem) continue;

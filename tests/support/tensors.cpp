@@ -1,6 +1,7 @@
 #include "tests/support/tensors.h"
 
 #include <wick/core/grad_mode.h>
+#include <wick/ops/complex.h>
 #include <wick/ops/create.h>
 
 #include "src/core/deferral.h"
@@ -28,6 +29,7 @@ Tensor noise(IntArrayRef sizes, uint64_t seed, ScalarType dtype) {
 
 Reals values_of(const Tensor& tensor) {
   const NoGradGuard no_grad;
+  if (tensor.is_complex()) return values_of(view_as_real(tensor));
   const Tensor host = tensor.is_cpu() ? tensor : tensor.cpu();
   Reals values;
   values.reserve(host.numel());

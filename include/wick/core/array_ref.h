@@ -16,6 +16,7 @@ namespace wick {
 namespace detail {
 
 [[noreturn]] WICK_API void throw_bad_position(size_t position, size_t size);
+[[noreturn]] WICK_API void throw_missing_list();
 
 }  // namespace detail
 
@@ -81,24 +82,37 @@ class ArrayRef {
 
 using IntArrayRef = ArrayRef<int64_t>;
 
-/// A list of dimensions, or `nullopt`. A missing list reads as an empty one, and `has_value` tells the two apart.
-class OptionalIntArrayRef : public IntArrayRef {
+/// A list, or `nullopt`. A missing list reads as an empty one, and `has_value` tells the two apart.
+template <class T>
+class OptionalArrayRef : public ArrayRef<T> {
  public:
-  using IntArrayRef::IntArrayRef;
-  constexpr OptionalIntArrayRef(IntArrayRef list) : IntArrayRef(list) {}
-  constexpr OptionalIntArrayRef(std::nullopt_t /*none*/) : has_value_(false) {}
-  template <std::same_as<int64_t> T>
-  constexpr OptionalIntArrayRef(const std::optional<T>& dim)
-      : IntArrayRef(dim ? &*dim : nullptr, dim ? 1 : 0), has_value_(dim) {}
-  template <std::same_as<IntArrayRef> T>
-  constexpr OptionalIntArrayRef(const std::optional<T>& list)
-      : IntArrayRef(list.value_or(IntArrayRef())), has_value_(list) {}
+  using ArrayRef<T>::ArrayRef;
+  constexpr OptionalArrayRef() = default;
+  constexpr OptionalArrayRef(ArrayRef<T> list) : ArrayRef<T>(list) {}
+  constexpr OptionalArrayRef(std::nullopt_t /*none*/) : has_value_(false) {}
+  template <std::same_as<T> Element>
+  constexpr OptionalArrayRef(const std::optional<Element>& element)
+      : ArrayRef<T>(element ? &*element : nullptr, element ? 1 : 0), has_value_(element) {}
+  template <std::same_as<ArrayRef<T>> List>
+  constexpr OptionalArrayRef(const std::optional<List>& list)
+      : ArrayRef<T>(list.value_or(ArrayRef<T>())), has_value_(list) {}
 
   constexpr bool has_value() const { return has_value_; }
+  constexpr explicit operator bool() const { return has_value_; }
+  constexpr ArrayRef<T> operator*() const { return {this->data(), this->size()}; }
+  constexpr const ArrayRef<T>* operator->() const { return this; }
+  constexpr ArrayRef<T> value_or(ArrayRef<T> other) const { return has_value_ ? **this : other; }
+  constexpr ArrayRef<T> value() const {
+    if (!has_value_) detail::throw_missing_list();
+    return **this;
+  }
+  constexpr void reset() { *this = std::nullopt; }
 
  private:
   bool has_value_ = true;
 };
+
+using OptionalIntArrayRef = OptionalArrayRef<int64_t>;
 
 template <class T>
 std::ostream& operator<<(std::ostream& out, ArrayRef<T> list) {

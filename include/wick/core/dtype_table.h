@@ -27,5 +27,7 @@
   ROW(Float,    float,    float,   Floating, "float32",  "float",         6,  "F32",  "f4", "FloatStorage",    kHalf, kBFloat16) \
   ROW(Double,   double,   double,  Floating, "float64",  "double",        7,  "F64",  "f8", "DoubleStorage",   kFloat)           \
   ROW(Bool,     bool,     bool,    Boolean,  "bool",     "bool",          11, "BOOL", "b1", "BoolStorage")                       \
-  ROW(BFloat16, BFloat16, float,   Floating, "bfloat16", "c10::BFloat16", 15, "BF16", "",   "BFloat16Storage", kLong)
+  ROW(BFloat16, BFloat16, float,   Floating, "bfloat16", "c10::BFloat16", 15, "BF16", "",   "BFloat16Storage", kLong)            \
+  ROW(ComplexFloat,  std::complex<float>,  std::complex<float>,  Complex, "complex64",  "c10::complex<float>",  9,  "C64",  "c8",  "ComplexFloatStorage",  kFloat) \
+  ROW(ComplexDouble, std::complex<double>, std::complex<double>, Complex, "complex128", "c10::complex<double>", 10, "C128", "c16", "ComplexDoubleStorage", kDouble, kComplexFloat)
 // clang-format on

@@ -47,6 +47,8 @@ class WICK_API IValue {
   /// A number is stored as a bool, an `int64_t` or a `double`.
   IValue(const Scalar& number);
   template <class T>
+  IValue(std::complex<T> number) : IValue(Scalar(number)) {}
+  template <class T>
     requires std::is_arithmetic_v<T>
   IValue(T number) : IValue(Scalar(number)) {}
   IValue(std::string text);
@@ -118,6 +120,7 @@ class WICK_API IValue {
   bool isInt() const;
   bool isDouble() const;
   /// Whether it is a bool, an integer or a real number.
+  bool isComplexDouble() const;
   bool isScalar() const;
   bool isString() const;
   bool isScalarType() const;
@@ -142,6 +145,7 @@ class WICK_API IValue {
   int64_t toInt() const;
   double toDouble() const;
   Scalar toScalar() const;
+  std::complex<double> toComplexDouble() const { return toScalar().toComplexDouble(); }
   const std::string& toStringRef() const;
   ScalarType toScalarType() const;
   Device toDevice() const;
@@ -183,7 +187,7 @@ class WICK_API IValue {
   using Variant =
       std::variant<std::monostate, Tensor, bool, int64_t, double, std::string, ScalarType, Device, Layout, MemoryFormat,
                    Generator, TensorSpec, std::vector<TensorSpec>, Dims, std::vector<double>, std::vector<Tensor>,
-                   GenericList, std::shared_ptr<ivalue::Tuple>, GenericDict, detail::BoxedObject>;
+                   GenericList, std::shared_ptr<ivalue::Tuple>, GenericDict, detail::BoxedObject, std::complex<double>>;
   /// What is stored, for `std::visit`.
   const Variant& variant() const;
 

@@ -4,7 +4,7 @@
 
 namespace wick {
 
-/// A bool, an integer or a real number that remembers which of the three it is.
+/// A bool, an integer, a real or a complex number that remembers which of these it is.
 class WICK_API Scalar {
  public:
   constexpr Scalar() = default;
@@ -19,31 +19,47 @@ class WICK_API Scalar {
     requires std::is_integral_v<T>
   constexpr Scalar(T value) : integer_(static_cast<int64_t>(value)), type_(std::is_same_v<T, bool> ? kBool : kLong) {}
 
-  /// `kBool`, `kLong` or `kDouble`.
+  template <class T>
+  constexpr Scalar(std::complex<T> value) : real_(value.real()), imaginary_(value.imag()), type_(kComplexDouble) {}
+
+  /// `kBool`, `kLong`, `kDouble` or `kComplexDouble`.
   constexpr ScalarType type() const { return type_; }
   constexpr bool isBoolean() const { return type_ == kBool; }
   constexpr bool isFloatingPoint() const { return type_ == kDouble; }
+  constexpr bool isComplex() const { return type_ == kComplexDouble; }
   constexpr bool isIntegral(bool include_bool) const { return isIntegralType(type_, include_bool); }
 
-  /// Whether the value is within the range of `type`. Rounding and truncation are allowed.
+  /// Whether the value is within the range of `type`. Rounding and truncation are allowed, but not
+  /// the loss of an imaginary part.
   bool fits(ScalarType type) const;
 
   /// The value as a `T`. Throws if the value is out of range for `T`.
   template <class T>
   T to() const {
-    static_assert(std::is_arithmetic_v<T> || detail::SixteenBitFloat<T>, "a Scalar converts only to a real number");
-    if constexpr (!std::is_same_v<T, double> && !std::is_same_v<T, bool>) {
-      check_fits(kScalarTypeOf<T> == ScalarType::Undefined ? kLong : kScalarTypeOf<T>);
-    }
-    if constexpr (detail::SixteenBitFloat<T>) {
-      return T(static_cast<float>(toDouble()));
-    } else if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
-      return static_cast<T>(isFloatingPoint() ? static_cast<int64_t>(real_) : integer_);
+    static_assert(std::is_arithmetic_v<T> || kScalarTypeOf<T> != ScalarType::Undefined, "a Scalar converts only to a number");
+    if constexpr (std::is_same_v<T, double>) {
+      return toDouble();
+    } else if constexpr (std::is_same_v<T, bool>) {
+      return integer_ != 0 || real_ != 0 || imaginary_ != 0;
     } else {
-      return isFloatingPoint() ? static_cast<T>(real_) : static_cast<T>(integer_);
+      check_fits(kScalarTypeOf<T> == ScalarType::Undefined ? kLong : kScalarTypeOf<T>);
+      if constexpr (isComplexType(kScalarTypeOf<T>)) {
+        return T(toComplexDouble());
+      } else if constexpr (detail::SixteenBitFloat<T>) {
+        return T(static_cast<float>(toDouble()));
+      } else if constexpr (std::is_integral_v<T>) {
+        return static_cast<T>(isIntegral(true) ? integer_ : static_cast<int64_t>(real_));
+      } else {
+        return isIntegral(true) ? static_cast<T>(integer_) : static_cast<T>(real_);
+      }
     }
   }
-  double toDouble() const { return isFloatingPoint() ? real_ : static_cast<double>(integer_); }
+  double toDouble() const {
+    if (imaginary_ != 0) check_fits(kDouble);
+    return real_part();
+  }
+  std::complex<double> toComplexDouble() const { return {real_part(), imaginary_}; }
+  std::complex<float> toComplexFloat() const { return to<std::complex<float>>(); }
   float toFloat() const { return to<float>(); }
   int64_t toLong() const { return to<int64_t>(); }
   int32_t toInt() const { return to<int32_t>(); }
@@ -57,9 +73,11 @@ class WICK_API Scalar {
   Scalar operator-() const;
 
  private:
+  constexpr double real_part() const { return isIntegral(true) ? static_cast<double>(integer_) : real_; }
   void check_fits(ScalarType type) const;
 
   double real_ = 0;
+  double imaginary_ = 0;
   int64_t integer_ = 0;
   ScalarType type_ = kLong;
 };

@@ -4,6 +4,7 @@
 #include <wick/core/half.h>
 
 #include <array>
+#include <complex>
 #include <cstddef>
 #include <initializer_list>
 #include <iosfwd>
@@ -28,9 +29,11 @@ inline constexpr ScalarType kHalf = ScalarType::Half, kFloat16 = kHalf, kF16 = k
 inline constexpr ScalarType kBFloat16 = ScalarType::BFloat16;
 inline constexpr ScalarType kFloat = ScalarType::Float, kFloat32 = kFloat, kF32 = kFloat;
 inline constexpr ScalarType kDouble = ScalarType::Double, kFloat64 = kDouble, kF64 = kDouble;
+inline constexpr ScalarType kComplexFloat = ScalarType::ComplexFloat;
+inline constexpr ScalarType kComplexDouble = ScalarType::ComplexDouble;
 
 /// The categories of type promotion, from the lowest to the highest.
-enum class DtypeKind : int8_t { Boolean, Integer, Floating };
+enum class DtypeKind : int8_t { Boolean, Integer, Floating, Complex };
 
 /// A set of dtypes, which can be a template's argument.
 struct DtypeSet {
@@ -65,6 +68,7 @@ struct DtypeSet {
 /// The dtypes that operators and kernels accept unless they name others. The list is written out, so that a new row of
 /// the table is refused by all code that has not opted in to it.
 inline constexpr DtypeSet kBasicDtypes{kBool, kByte, kChar, kShort, kInt, kLong, kHalf, kBFloat16, kFloat, kDouble};
+inline constexpr DtypeSet kComplexDtypes{kComplexFloat, kComplexDouble};
 
 /// The dtype whose elements are the C++ type `T`, or `Undefined`.
 template <class T>
@@ -102,14 +106,25 @@ constexpr size_t elementSize(ScalarType type) { return detail::kElementSizes[sta
 
 constexpr bool isReducedFloatingType(ScalarType type) { return type == kHalf || type == kBFloat16; }
 constexpr bool isFloatingType(ScalarType type) { return detail::kFloatingDtypes.contains(type); }
+constexpr bool isComplexType(ScalarType type) { return type == kComplexFloat || type == kComplexDouble; }
+constexpr bool isSignedType(ScalarType type) { return type != kBool && type != kByte; }
 constexpr bool isIntegralType(ScalarType type, bool include_bool) {
   return detail::kIntegerDtypes.contains(type) || (include_bool && type == kBool);
+}
+
+/// The dtype of a complex number's parts. Any other dtype stays as it is.
+constexpr ScalarType toRealValueType(ScalarType type) {
+  return type == kComplexFloat ? kFloat : type == kComplexDouble ? kDouble : type;
+}
+/// The narrowest complex dtype that holds a floating or complex one.
+constexpr ScalarType toComplexType(ScalarType type) {
+  return toRealValueType(type) == kDouble ? kComplexDouble : kComplexFloat;
 }
 
 /// Whether a result of type `from` may be written to a tensor of type `to`: never to a lower kind.
 constexpr bool can_cast(ScalarType from, ScalarType to) { return detail::kind_of(from) <= detail::kind_of(to); }
 
-/// The smallest type of the higher kind (bool, integer, floating) that holds both. Throws if there is none.
+/// The smallest type of the higher kind (bool, integer, floating, complex) that holds both. Throws if there is none.
 WICK_API ScalarType promote_types(ScalarType a, ScalarType b);
 inline ScalarType promoteTypes(ScalarType a, ScalarType b) { return promote_types(a, b); }
 

@@ -54,6 +54,8 @@ struct WICK_API StorageImpl : RefCounted {
   Owner owner = Owner::Inline;
   std::atomic<Exposure> exposure{Exposure::None};
   std::atomic<Lifetime> lifetime{Lifetime::Unknown};
+  /// Whether an operator made it under `InferenceMode`.
+  bool is_inference = false;
   /// Counts the traces whose deferred kernels will use this storage: see Note [Deferred kernels].
   std::atomic<uint32_t> deferred{0};
   /// If the storage is the result of a deferred kernel, its index in the trace.

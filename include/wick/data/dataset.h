@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/ivalue.h>
 #include <wick/data/example.h>
 
 namespace wick::data {
@@ -15,6 +16,8 @@ class BatchDataset {
   using SelfType = Self;
   using BatchType = Batch;
   using BatchRequestType = BatchRequest;
+  /// Whether it ends its own epochs, by giving no batch.
+  static constexpr bool is_stateful = detail::kIsInstanceOf<Batch, std::optional>;  // NOLINT(readability-identifier-naming): LibTorch's name
 
   virtual ~BatchDataset() = default;
 
@@ -49,20 +52,29 @@ class Dataset : public BatchDataset<Self, std::vector<SingleExample>> {
   }
 };
 
+template <class Source, class Transform>
+using MappedBatch = std::conditional_t<Source::is_stateful, optional<typename Transform::OutputBatchType>, typename Transform::OutputBatchType>;
+
 /// What `map` returns.
 template <class Source, class Transform>
-class MapDataset : public BatchDataset<MapDataset<Source, Transform>, typename Transform::OutputBatchType,
+class MapDataset : public BatchDataset<MapDataset<Source, Transform>, MappedBatch<Source, Transform>,
                                        typename Source::BatchRequestType> {
  public:
   using DatasetType = Source;
   using TransformType = Transform;
-  using OutputBatchType = typename Transform::OutputBatchType;
+  using OutputBatchType = MappedBatch<Source, Transform>;
 
   MapDataset(Source source, Transform transform) : source_(std::move(source)), transform_(std::move(transform)) {}
 
   OutputBatchType get_batch(typename Source::BatchRequestType request) override {
-    return transform_.apply_batch(source_.get_batch(std::move(request)));
+    auto batch = source_.get_batch(std::move(request));
+    if constexpr (Source::is_stateful) {
+      return batch ? OutputBatchType(transform_.apply_batch(std::move(*batch))) : nullopt;
+    } else {
+      return transform_.apply_batch(std::move(batch));
+    }
   }
+  void reset() { source_.reset(); }
   optional<size_t> size() const override { return source_.size(); }
 
   const Source& dataset() const noexcept { return source_; }

@@ -52,7 +52,7 @@ class WICK_API Prefetcher {
   struct Job {
     /// The batch's number in the `EpochProgress`.
     size_t number = 0;
-    /// Makes the batch from the given worker's dataset.
+    /// Makes the batch from the given worker's dataset. A null one ends the epoch, after those that are under way.
     std::function<std::shared_ptr<void>(size_t worker)> make;
   };
 
@@ -77,7 +77,7 @@ class WICK_API Prefetcher {
 
 namespace wick::data {
 
-/// An input iterator over the batches of one epoch. If the dataset throws, advancing to that batch rethrows.
+/// An input iterator over the batches of one epoch. Its copies share their position. If the dataset throws, advancing to that batch rethrows.
 template <class Batch>
 class Iterator {
  public:
@@ -89,27 +89,33 @@ class Iterator {
 
   /// The end of any epoch.
   Iterator() = default;
-  Iterator(detail::Prefetcher& source, size_t epoch) : source_(&source), epoch_(epoch), batch_(source.next(epoch)) {}
+  Iterator(detail::Prefetcher& source, size_t epoch) : position_(std::make_shared<Position>(Position{&source, epoch, source.next(epoch)})) {}
 
   Batch* operator->() const {
-    if (batch_ == nullptr) detail::throw_past_last_batch();
-    return static_cast<Batch*>(batch_.get());
+    if (batch() == nullptr) detail::throw_past_last_batch();
+    return batch();
   }
   Batch& operator*() const { return *operator->(); }
 
   Iterator& operator++() {
-    if (batch_ == nullptr) detail::throw_past_last_batch();
-    batch_ = source_->next(epoch_);
+    if (batch() == nullptr) detail::throw_past_last_batch();
+    position_->batch = position_->source->next(position_->epoch);
     return *this;
   }
   void operator++(int) { ++*this; }
 
-  bool operator==(const Iterator& other) const { return batch_ == other.batch_; }
+  bool operator==(const Iterator& other) const { return batch() == other.batch(); }
 
  private:
-  detail::Prefetcher* source_ = nullptr;
-  size_t epoch_ = 0;
-  std::shared_ptr<void> batch_;
+  struct Position {
+    detail::Prefetcher* source;
+    size_t epoch;
+    std::shared_ptr<void> batch;
+  };
+
+  Batch* batch() const { return position_ == nullptr ? nullptr : static_cast<Batch*>(position_->batch.get()); }
+
+  std::shared_ptr<Position> position_;
 };
 
 /// The batches of a dataset, as a sampler chooses them. Each loop over it is one epoch.
@@ -219,6 +225,7 @@ std::unique_ptr<StatelessDataLoader<Dataset, Sampler>> make_data_loader(Dataset 
 
 /// A loader that draws from the whole dataset with a new `Sampler`, which by default shuffles.
 template <class Sampler = samplers::RandomSampler, class Dataset>
+  requires(!Dataset::is_stateful)
 std::unique_ptr<StatelessDataLoader<Dataset, Sampler>> make_data_loader(Dataset dataset,
                                                                         const DataLoaderOptions& options = {}) {
   const optional<size_t> size = dataset.size();

@@ -3,6 +3,7 @@
 #include <wick/data/epoch_progress.h>
 #include <wick/serialize.h>
 
+#include <utility>
 #include <vector>
 
 namespace wick::detail {
@@ -111,15 +112,80 @@ class WICK_API RandomSampler : public detail::IndexSampler {
   std::vector<size_t> order_;
 };
 
-/// One process's share of the indices, in an order that depends on the epoch alone, so that all processes agree on it.
-class WICK_API DistributedRandomSampler : public detail::IndexSampler {
+/// A request that is not a list of indices.
+struct CustomBatchRequest {
+  virtual ~CustomBatchRequest() = default;
+  virtual size_t size() const = 0;
+};
+
+/// A request for any examples, as many as it says.
+struct BatchSize : CustomBatchRequest {
+  explicit BatchSize(size_t size) : size_(size) {}
+
+  size_t size() const noexcept override { return size_; }
+  operator size_t() const noexcept { return size_; }
+
+ private:
+  size_t size_;
+};
+
+/// Asks a `StreamDataset` for `epoch_size` examples in each epoch.
+class WICK_API StreamSampler : public Sampler<BatchSize> {
  public:
-  /// The shares are equal. If the size does not allow that, a few indices are repeated or else left out.
-  DistributedRandomSampler(size_t size, size_t num_replicas = 1, size_t rank = 0, bool allow_duplicates = true);
+  explicit StreamSampler(size_t epoch_size) : epoch_size_(epoch_size) {}
+
+  void reset(optional<size_t> new_size = nullopt) override;
+  optional<BatchSize> next(size_t batch_size) override;
+  void save(serialize::OutputArchive& archive) const override;
+  void load(serialize::InputArchive& archive) override;
+
+ private:
+  size_t epoch_size_;
+  size_t position_ = 0;
+};
+
+/// The base of samplers that give one process its share of the examples. The shares are equal. If the size does not allow
+/// that, a few examples are repeated or else left out.
+template <class BatchRequest = std::vector<size_t>>
+class DistributedSampler : public std::conditional_t<std::is_same_v<BatchRequest, std::vector<size_t>>, detail::IndexSampler, Sampler<BatchRequest>> {
+ public:
+  DistributedSampler(size_t size, size_t num_replicas = 1, size_t rank = 0, bool allow_duplicates = true)
+      : size_(size), num_replicas_(num_replicas), rank_(rank), allow_duplicates_(allow_duplicates) {
+    WICK_CHECK(rank < num_replicas, "DistributedSampler: rank ", rank, " is not among ", num_replicas, " replicas; count from 0");
+    if constexpr (std::is_same_v<BatchRequest, std::vector<size_t>>) this->restart(local_sample_count());
+  }
 
   /// Chooses the order that the next `reset` starts. Changing the epoch discards a restored position.
-  void set_epoch(size_t epoch);
+  void set_epoch(size_t epoch) {
+    if (std::exchange(epoch_, epoch) != epoch) progress_of(*this).discard_restored();
+  }
   size_t epoch() const { return epoch_; }
+
+ protected:
+  size_t local_sample_count() const { return (size_ / num_replicas_) + (allow_duplicates_ && size_ % num_replicas_ != 0 ? 1 : 0); }
+
+  size_t size_;
+  size_t num_replicas_;
+  size_t rank_;
+  size_t epoch_ = 0;
+  bool allow_duplicates_;
+};
+
+/// One process's share of the indices, as one rising run.
+class WICK_API DistributedSequentialSampler : public DistributedSampler<> {
+ public:
+  using DistributedSampler::DistributedSampler;
+
+  void reset(optional<size_t> new_size = nullopt) override;
+  optional<std::vector<size_t>> next(size_t batch_size) override;
+  void save(serialize::OutputArchive& archive) const override;
+  void load(serialize::InputArchive& archive) override;
+};
+
+/// One process's share of the indices, in an order that depends on the epoch alone, so that all processes agree on it.
+class WICK_API DistributedRandomSampler : public DistributedSampler<> {
+ public:
+  DistributedRandomSampler(size_t size, size_t num_replicas = 1, size_t rank = 0, bool allow_duplicates = true);
 
   void reset(optional<size_t> new_size = nullopt) override;
   optional<std::vector<size_t>> next(size_t batch_size) override;
@@ -127,10 +193,6 @@ class WICK_API DistributedRandomSampler : public detail::IndexSampler {
   void load(serialize::InputArchive& archive) override;
 
  private:
-  size_t replicas_;
-  size_t rank_;
-  bool allows_duplicates_;
-  size_t epoch_ = 0;
   /// The order of the whole dataset, and not only of this rank's share.
   std::vector<size_t> order_;
 };

@@ -72,6 +72,11 @@ class TypedOp<Result, std::index_sequence<Outs...>, Args...> : public Operator {
     set_erased_kernel(device, reinterpret_cast<ErasedKernel>(kernel));
   }
 
+  /// The kernel of a `Holomorphic` operator for calls with a complex operand or result.
+  void set_complex_kernel(DeviceType device, Kernel kernel) {
+    set_erased_complex_kernel(device, reinterpret_cast<ErasedKernel>(kernel));
+  }
+
   /// The functional form.
   Result operator()(Args... arguments) const {
     std::array<Tensor, kOutputs> outputs;

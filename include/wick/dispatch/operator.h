@@ -41,8 +41,21 @@ enum class Tags : uint16_t {
   ChecksElements = 2048,
   /// `AutocastLow`, but not for tensors on the CPU.
   AutocastLowOnGpu = 4096,
+  /// It takes complex dtypes too, and its result is a holomorphic function of its operands. See Note [Complex numbers].
+  Holomorphic = 8192,
+  /// Its ordinary kernels and its formulas are written for complex dtypes too.
+  HandlesComplex = 16384,
 };
 constexpr Tags operator|(Tags a, Tags b) { return static_cast<Tags>(static_cast<int>(a) | static_cast<int>(b)); }
+
+// Note [Complex numbers]
+//
+// The gradient of a complex tensor is dL/dx + i dL/dy, as in PyTorch. For a holomorphic function f, that makes the
+// input's gradient grad * conj(f'), where the formula for real numbers computes grad * f'. So autograd conjugates what
+// goes into such a formula and what comes out, and one formula serves both kinds of number.
+//
+// A `Holomorphic` operator has a second kernel for calls with a complex operand or result, so that the first need not
+// know of them. Most of those kernels are composed of real operators, in kernels/composed.
 
 /// Where a call puts its result: in new tensors, over an operand (`add_`), or in tensors that it resizes (`add_out`).
 enum class Form : uint8_t { Functional, InPlace, Out };
@@ -75,6 +88,8 @@ struct Call {
   optional<Device> device;
   /// Whether autograd records the call; `Operator::route` decides.
   bool recorded = false;
+  /// Whether an operand is complex; `Operator::route` decides.
+  bool has_complex_operand = false;
 };
 
 }  // namespace detail
@@ -109,6 +124,8 @@ class WICK_API Operator {
   /// Whether a kernel is registered for `device`. A backend that has not been loaded has none.
   bool has_kernel(DeviceType device) const { return kernel(device) != nullptr; }
 
+  bool has_complex_kernel(DeviceType device) const { return complex_kernel(device) != nullptr; }
+
   /// Calls the operator with boxed arguments, through every active mode, exactly as a typed call would.
   std::vector<Tensor> call(ArrayRef<IValue> arguments) const;
 
@@ -127,6 +144,7 @@ class WICK_API Operator {
   constexpr Operator(const Schema& schema, Tags tags, size_t argument_count, size_t output_count, const Thunks& thunks)
       : tags_(tags), output_count_(output_count), thunks_(&thunks), schema_(schema) {
     if (schema.arguments().size() != argument_count) detail::throw_bad_definition("name each argument in the schema");
+    if (has(Tags::Holomorphic | Tags::HandlesComplex)) dtypes_ = kBasicDtypes | kComplexDtypes;
     // These operators never interpret an element.
     if (has(Tags::View | Tags::Uninitialised | Tags::CrossDevice)) dtypes_ = DtypeSet::all();
   }
@@ -144,6 +162,9 @@ class WICK_API Operator {
 
   constexpr void set_dtypes(DtypeSet dtypes) { dtypes_ = dtypes; }
   void set_erased_kernel(DeviceType device, ErasedKernel kernel);
+  void set_erased_complex_kernel(DeviceType device, ErasedKernel kernel) {
+    complex_kernels_[static_cast<size_t>(device)].store(kernel, std::memory_order_release);
+  }
 
   /// Checks that the tensors are defined and on one device, and stores that device in `call`. Returns whether a mode
   /// wants to see the call, which must then be boxed.
@@ -161,9 +182,13 @@ class WICK_API Operator {
   ErasedKernel kernel(DeviceType device) const {
     return kernels_[static_cast<size_t>(device)].load(std::memory_order_acquire);
   }
+  ErasedKernel complex_kernel(DeviceType device) const {
+    return complex_kernels_[static_cast<size_t>(device)].load(std::memory_order_acquire);
+  }
   void run_kernel(const detail::Call& call, const Tensor* outputs, Launch launch) const;
 
   std::array<std::atomic<ErasedKernel>, detail::kDeviceTypeCount> kernels_{};
+  std::array<std::atomic<ErasedKernel>, detail::kDeviceTypeCount> complex_kernels_{};
   DtypeSet dtypes_ = kBasicDtypes;
   Tags tags_;
   bool differentiable_ = true;

@@ -18,7 +18,7 @@ struct WICK_API LeakyReLUOptions {
   WICK_ARG(bool, inplace) = false;
 };
 
-struct ELUOptions {
+struct WICK_API ELUOptions {
   WICK_ARG(double, alpha) = 1;
   WICK_ARG(bool, inplace) = false;
 };
@@ -28,13 +28,13 @@ struct WICK_API GELUOptions {
   WICK_ARG(std::string, approximate) = "none";
 };
 
-struct HardtanhOptions {
+struct WICK_API HardtanhOptions {
   WICK_ARG(double, min_val) = -1;
   WICK_ARG(double, max_val) = 1;
   WICK_ARG(bool, inplace) = false;
 };
 
-struct SoftplusOptions {
+struct WICK_API SoftplusOptions {
   WICK_ARG(double, beta) = 1;
   WICK_ARG(double, threshold) = 20;
 };
@@ -45,6 +45,43 @@ struct WICK_API SoftmaxOptions {
   WICK_ARG(int64_t, dim);
 };
 using LogSoftmaxOptions = SoftmaxOptions;
+
+using SELUOptions = ReLUOptions;
+using CELUOptions = ELUOptions;
+using SoftminOptions = SoftmaxOptions;
+
+struct WICK_API GLUOptions {
+  GLUOptions(int64_t dim = -1) : dim_(dim) {}
+
+  WICK_ARG(int64_t, dim);
+};
+
+struct WICK_API HardshrinkOptions {
+  HardshrinkOptions(double lambda = 0.5) : lambda_(lambda) {}
+
+  WICK_ARG(double, lambda);
+};
+using SoftshrinkOptions = HardshrinkOptions;
+
+struct WICK_API ThresholdOptions {
+  ThresholdOptions(double threshold, double value) : threshold_(threshold), value_(value) {}
+
+  WICK_ARG(double, threshold);
+  WICK_ARG(double, value);
+  WICK_ARG(bool, inplace) = false;
+};
+
+struct WICK_API RReLUOptions {
+  WICK_ARG(double, lower) = 1.0 / 8;
+  WICK_ARG(double, upper) = 1.0 / 3;
+  WICK_ARG(bool, inplace) = false;
+};
+
+struct WICK_API PReLUOptions {
+  /// 1, or the number of channels.
+  WICK_ARG(int64_t, num_parameters) = 1;
+  WICK_ARG(double, init) = 0.25;
+};
 
 namespace functional {
 
@@ -79,6 +116,53 @@ WICK_API Tensor logsigmoid(const Tensor& input);
 /// exp(x) / sum(exp(x)) along a dimension, and its logarithm.
 WICK_API Tensor softmax(const Tensor& input, const SoftmaxFuncOptions& options);
 WICK_API Tensor log_softmax(const Tensor& input, const LogSoftmaxFuncOptions& options);
+
+using SELUFuncOptions = SELUOptions;
+using CELUFuncOptions = CELUOptions;
+using GLUFuncOptions = GLUOptions;
+using HardshrinkFuncOptions = HardshrinkOptions;
+using SoftshrinkFuncOptions = SoftshrinkOptions;
+using ThresholdFuncOptions = ThresholdOptions;
+using SoftminFuncOptions = SoftmaxFuncOptions;
+
+struct WICK_API RReLUFuncOptions {
+  WICK_ARG(double, lower) = 1.0 / 8;
+  WICK_ARG(double, upper) = 1.0 / 3;
+  WICK_ARG(bool, training) = false;
+  WICK_ARG(bool, inplace) = false;
+};
+
+struct WICK_API GumbelSoftmaxFuncOptions {
+  /// The temperature.
+  WICK_ARG(double, tau) = 1;
+  /// Whether the result is one-hot, with the gradient of the soft one.
+  WICK_ARG(bool, hard) = false;
+  WICK_ARG(int, dim) = -1;
+};
+
+
+/// <wick/ops/activation.h> gives the formulas of these too.
+WICK_API Tensor selu(const Tensor& input, const SELUFuncOptions& options = {});
+WICK_API Tensor celu(const Tensor& input, const CELUFuncOptions& options = {});
+WICK_API Tensor threshold(const Tensor& input, const ThresholdFuncOptions& options);
+WICK_API Tensor rrelu(const Tensor& input, const RReLUFuncOptions& options = {});
+WICK_API Tensor prelu(const Tensor& input, const Tensor& weight);
+WICK_API Tensor glu(const Tensor& input, const GLUFuncOptions& options = {});
+WICK_API Tensor hardshrink(const Tensor& input, const HardshrinkFuncOptions& options = {});
+WICK_API Tensor softshrink(const Tensor& input, const SoftshrinkFuncOptions& options = {});
+WICK_API Tensor mish(const Tensor& input);
+
+/// x / (1 + |x|).
+WICK_API Tensor softsign(const Tensor& input);
+
+/// x - tanh(x).
+WICK_API Tensor tanhshrink(const Tensor& input);
+
+/// `softmax` of -x.
+WICK_API Tensor softmin(const Tensor& input, const SoftminFuncOptions& options);
+
+/// A differentiable sample of classes (Jang, Gu and Poole, 2017).
+WICK_API Tensor gumbel_softmax(const Tensor& logits, const GumbelSoftmaxFuncOptions& options = {});
 
 }  // namespace functional
 
@@ -142,5 +226,150 @@ class WICK_API LogSoftmaxImpl : public detail::ParameterFreeLayer<LogSoftmaxImpl
   Tensor forward(const Tensor& input) { return input.log_softmax(options.dim()); }
 };
 WICK_MODULE(LogSoftmax);
+
+/// `functional::relu6` as a module.
+class WICK_API ReLU6Impl : public detail::ParameterFreeLayer<ReLU6Impl, ReLU6Options> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::relu6(input, options); }
+};
+WICK_MODULE(ReLU6);
+
+/// `functional::elu` as a module.
+class WICK_API ELUImpl : public detail::ParameterFreeLayer<ELUImpl, ELUOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::elu(input, options); }
+};
+WICK_MODULE(ELU);
+
+/// `functional::selu` as a module.
+class WICK_API SELUImpl : public detail::ParameterFreeLayer<SELUImpl, SELUOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::selu(input, options); }
+};
+WICK_MODULE(SELU);
+
+/// `functional::celu` as a module.
+class WICK_API CELUImpl : public detail::ParameterFreeLayer<CELUImpl, CELUOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::celu(input, options); }
+};
+WICK_MODULE(CELU);
+
+/// `functional::glu` as a module.
+class WICK_API GLUImpl : public detail::ParameterFreeLayer<GLUImpl, GLUOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::glu(input, options); }
+};
+WICK_MODULE(GLU);
+
+/// `functional::hardtanh` as a module.
+class WICK_API HardtanhImpl : public detail::ParameterFreeLayer<HardtanhImpl, HardtanhOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::hardtanh(input, options); }
+};
+WICK_MODULE(Hardtanh);
+
+/// `functional::hardshrink` as a module.
+class WICK_API HardshrinkImpl : public detail::ParameterFreeLayer<HardshrinkImpl, HardshrinkOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::hardshrink(input, options); }
+};
+WICK_MODULE(Hardshrink);
+
+/// `functional::softshrink` as a module.
+class WICK_API SoftshrinkImpl : public detail::ParameterFreeLayer<SoftshrinkImpl, SoftshrinkOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::softshrink(input, options); }
+};
+WICK_MODULE(Softshrink);
+
+/// `functional::softplus` as a module.
+class WICK_API SoftplusImpl : public detail::ParameterFreeLayer<SoftplusImpl, SoftplusOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::softplus(input, options); }
+};
+WICK_MODULE(Softplus);
+
+/// `functional::threshold` as a module.
+class WICK_API ThresholdImpl : public detail::ParameterFreeLayer<ThresholdImpl, ThresholdOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::threshold(input, options); }
+};
+WICK_MODULE(Threshold);
+
+/// `functional::logsigmoid` as a module.
+class WICK_API LogSigmoidImpl : public detail::ParameterFreeLayer<LogSigmoidImpl> {
+ public:
+  Tensor forward(const Tensor& input) { return functional::logsigmoid(input); }
+};
+WICK_MODULE(LogSigmoid);
+
+/// `functional::mish` as a module.
+class WICK_API MishImpl : public detail::ParameterFreeLayer<MishImpl> {
+ public:
+  Tensor forward(const Tensor& input) { return functional::mish(input); }
+};
+WICK_MODULE(Mish);
+
+/// `functional::softsign` as a module.
+class WICK_API SoftsignImpl : public detail::ParameterFreeLayer<SoftsignImpl> {
+ public:
+  Tensor forward(const Tensor& input) { return functional::softsign(input); }
+};
+WICK_MODULE(Softsign);
+
+/// `functional::tanhshrink` as a module.
+class WICK_API TanhshrinkImpl : public detail::ParameterFreeLayer<TanhshrinkImpl> {
+ public:
+  Tensor forward(const Tensor& input) { return functional::tanhshrink(input); }
+};
+WICK_MODULE(Tanhshrink);
+
+/// `functional::softmin` as a module.
+class WICK_API SoftminImpl : public detail::ParameterFreeLayer<SoftminImpl, SoftminOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::softmin(input, options.dim()); }
+};
+WICK_MODULE(Softmin);
+
+/// `softmax` over the channels of [N, C, H, W] or [C, H, W].
+class WICK_API Softmax2dImpl : public detail::ParameterFreeLayer<Softmax2dImpl> {
+ public:
+  Tensor forward(const Tensor& input);
+};
+WICK_MODULE(Softmax2d);
+
+/// `functional::rrelu` as a module.
+class WICK_API RReLUImpl : public detail::ParameterFreeLayer<RReLUImpl, RReLUOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input);
+};
+WICK_MODULE(RReLU);
+
+/// `functional::prelu` with a learned `weight`.
+class WICK_API PReLUImpl : public Cloneable<PReLUImpl> {
+ public:
+  explicit PReLUImpl(PReLUOptions settings = {});
+
+  Tensor forward(const Tensor& input) { return functional::prelu(input, weight); }
+  void reset() override;
+  void pretty_print(std::ostream& out) const override;
+
+  PReLUOptions options;
+  Tensor weight;
+};
+WICK_MODULE(PReLU);
 
 }  // namespace wick::nn

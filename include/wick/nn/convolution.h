@@ -35,6 +35,7 @@ struct ConvFuncOptions {
 };
 using Conv1dFuncOptions = ConvFuncOptions<1>;
 using Conv2dFuncOptions = ConvFuncOptions<2>;
+using Conv3dFuncOptions = ConvFuncOptions<3>;
 
 template <size_t D>
 struct ConvTransposeFuncOptions {
@@ -46,7 +47,9 @@ struct ConvTransposeFuncOptions {
   WICK_ARG(ExpandingArray<D>, dilation) = 1;
 };
 
+using ConvTranspose1dFuncOptions = ConvTransposeFuncOptions<1>;
 using ConvTranspose2dFuncOptions = ConvTransposeFuncOptions<2>;
+using ConvTranspose3dFuncOptions = ConvTransposeFuncOptions<3>;
 
 /// Cross-correlates input [N, C, H, W] or [C, H, W] with weight [K, C / groups, R, S].
 WICK_API Tensor conv2d(const Tensor& input, const Tensor& weight);
@@ -59,6 +62,13 @@ WICK_API Tensor conv1d(const Tensor& input, const Tensor& weight, const Conv1dFu
 /// The gradient of `conv2d`'s input, as a layer. The weight is [C, K / groups, R, S].
 WICK_API Tensor conv_transpose2d(const Tensor& input, const Tensor& weight,
                                  const ConvTranspose2dFuncOptions& options = {});
+
+
+/// These are the same for other numbers of dimensions.
+WICK_API Tensor conv3d(const Tensor& input, const Tensor& weight);
+WICK_API Tensor conv3d(const Tensor& input, const Tensor& weight, const Conv3dFuncOptions& options);
+WICK_API Tensor conv_transpose1d(const Tensor& input, const Tensor& weight, const ConvTranspose1dFuncOptions& options = {});
+WICK_API Tensor conv_transpose3d(const Tensor& input, const Tensor& weight, const ConvTranspose3dFuncOptions& options = {});
 
 }  // namespace functional
 
@@ -84,6 +94,7 @@ struct ConvOptions {
 };
 using Conv1dOptions = ConvOptions<1>;
 using Conv2dOptions = ConvOptions<2>;
+using Conv3dOptions = ConvOptions<3>;
 
 /// A convolution over `D` dimensions, with `weight` [out_channels, in_channels / groups, kernel_size...] and `bias`.
 template <size_t D, class Derived>
@@ -116,6 +127,13 @@ class WICK_API Conv2dImpl : public ConvNdImpl<2, Conv2dImpl> {
 };
 WICK_MODULE(Conv2d);
 
+/// A convolution of volumes.
+class WICK_API Conv3dImpl : public ConvNdImpl<3, Conv3dImpl> {
+ public:
+  using ConvNdImpl::ConvNdImpl;
+};
+WICK_MODULE(Conv3d);
+
 template <size_t D>
 struct ConvTransposeOptions {
   using padding_mode_t = detail::ConvPaddingMode;
@@ -136,24 +154,47 @@ struct ConvTransposeOptions {
   WICK_ARG(padding_mode_t, padding_mode) = kZeros;
 };
 
+using ConvTranspose1dOptions = ConvTransposeOptions<1>;
 using ConvTranspose2dOptions = ConvTransposeOptions<2>;
+using ConvTranspose3dOptions = ConvTransposeOptions<3>;
 
-/// `functional::conv_transpose2d` as a module.
-class WICK_API ConvTranspose2dImpl : public Cloneable<ConvTranspose2dImpl> {
+/// A transposed convolution over `D` dimensions, with `weight` [in_channels, out_channels / groups, kernel_size...] and `bias`.
+template <size_t D, class Derived>
+class WICK_API ConvTransposeNdImpl : public Cloneable<Derived> {
  public:
-  ConvTranspose2dImpl(int64_t in_channels, int64_t out_channels, ExpandingArray<2> kernel_size);
-  explicit ConvTranspose2dImpl(const ConvTranspose2dOptions& settings);
+  ConvTransposeNdImpl(int64_t in_channels, int64_t out_channels, ExpandingArray<D> kernel_size);
+  explicit ConvTransposeNdImpl(const ConvTransposeOptions<D>& settings);
 
-  /// `output_size`, which ends in the height and the width, takes the place of `output_padding`.
+  /// `output_size`, which ends in the `D` sizes of the result, takes the place of `output_padding`.
   Tensor forward(const Tensor& input, const optional<IntArrayRef>& output_size = nullopt);
   void reset() override;
   void reset_parameters();
   void pretty_print(std::ostream& out) const override;
 
-  ConvTranspose2dOptions options;
+  ConvTransposeOptions<D> options;
   Tensor weight;
   Tensor bias;
 };
+
+/// A transposed convolution of sequences.
+class WICK_API ConvTranspose1dImpl : public ConvTransposeNdImpl<1, ConvTranspose1dImpl> {
+ public:
+  using ConvTransposeNdImpl::ConvTransposeNdImpl;
+};
+WICK_MODULE(ConvTranspose1d);
+
+/// A transposed convolution of images.
+class WICK_API ConvTranspose2dImpl : public ConvTransposeNdImpl<2, ConvTranspose2dImpl> {
+ public:
+  using ConvTransposeNdImpl::ConvTransposeNdImpl;
+};
 WICK_MODULE(ConvTranspose2d);
+
+/// A transposed convolution of volumes.
+class WICK_API ConvTranspose3dImpl : public ConvTransposeNdImpl<3, ConvTranspose3dImpl> {
+ public:
+  using ConvTransposeNdImpl::ConvTransposeNdImpl;
+};
+WICK_MODULE(ConvTranspose3d);
 
 }  // namespace wick::nn

@@ -1,13 +1,19 @@
 #pragma once
 
 #include <wick/core/arg.h>
-#include <wick/tensor.h>
+#include <wick/nn/parameter_free_layer.h>
 
 namespace wick::nn {
 
-struct CosineSimilarityOptions {
+struct WICK_API CosineSimilarityOptions {
   WICK_ARG(int64_t, dim) = 1;
   WICK_ARG(double, eps) = 1e-8;
+};
+
+struct WICK_API PairwiseDistanceOptions {
+  WICK_ARG(double, p) = 2;
+  WICK_ARG(double, eps) = 1e-6;
+  WICK_ARG(bool, keepdim) = false;
 };
 
 namespace functional {
@@ -28,5 +34,30 @@ WICK_API Tensor normalize(const Tensor& input, const NormalizeFuncOptions& optio
 /// The cosine of the angle between the vectors along a dimension.
 WICK_API Tensor cosine_similarity(const Tensor& x1, const Tensor& x2, const CosineSimilarityFuncOptions& options = {});
 
+using PairwiseDistanceFuncOptions = PairwiseDistanceOptions;
+
+
+/// The norm of x1 - x2 + eps along the last dimension.
+WICK_API Tensor pairwise_distance(const Tensor& x1, const Tensor& x2, const PairwiseDistanceFuncOptions& options = {});
+
+/// The distance between each pair of rows.
+WICK_API Tensor pdist(const Tensor& input, double p = 2);
+
 }  // namespace functional
+/// `functional::cosine_similarity` as a module.
+class WICK_API CosineSimilarityImpl : public detail::ParameterFreeLayer<CosineSimilarityImpl, CosineSimilarityOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& x1, const Tensor& x2) { return functional::cosine_similarity(x1, x2, options); }
+};
+WICK_MODULE(CosineSimilarity);
+
+/// `functional::pairwise_distance` as a module.
+class WICK_API PairwiseDistanceImpl : public detail::ParameterFreeLayer<PairwiseDistanceImpl, PairwiseDistanceOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& x1, const Tensor& x2) { return functional::pairwise_distance(x1, x2, options); }
+};
+WICK_MODULE(PairwiseDistance);
+
 }  // namespace wick::nn

@@ -19,6 +19,24 @@ WICK_API Tensor dropout(const Tensor& input, const DropoutFuncOptions& options =
 /// The same for whole channels of input [N, C, ...].
 WICK_API Tensor dropout2d(const Tensor& input, const Dropout2dFuncOptions& options = {});
 
+using Dropout3dFuncOptions = DropoutFuncOptions;
+
+struct WICK_API AlphaDropoutFuncOptions {
+  WICK_ARG(double, p) = 0.5;
+  WICK_ARG(bool, training) = false;
+  WICK_ARG(bool, inplace) = false;
+};
+
+using FeatureAlphaDropoutFuncOptions = AlphaDropoutFuncOptions;
+
+
+/// The same for volumes [N, C, D, H, W] or [C, D, H, W].
+WICK_API Tensor dropout3d(const Tensor& input, const Dropout3dFuncOptions& options = {});
+
+/// <wick/ops/random.h> describes these.
+WICK_API Tensor alpha_dropout(const Tensor& input, const AlphaDropoutFuncOptions& options = {});
+WICK_API Tensor feature_alpha_dropout(const Tensor& input, const FeatureAlphaDropoutFuncOptions& options = {});
+
 }  // namespace functional
 
 struct WICK_API DropoutOptions {
@@ -44,5 +62,33 @@ class WICK_API Dropout2dImpl : public detail::ParameterFreeLayer<Dropout2dImpl, 
   Tensor forward(const Tensor& input);
 };
 WICK_MODULE(Dropout2d);
+
+using Dropout3dOptions = DropoutOptions;
+using AlphaDropoutOptions = DropoutOptions;
+using FeatureAlphaDropoutOptions = DropoutOptions;
+
+/// `functional::dropout3d` as a module. In evaluation it returns its input.
+class WICK_API Dropout3dImpl : public detail::ParameterFreeLayer<Dropout3dImpl, Dropout3dOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input);
+};
+WICK_MODULE(Dropout3d);
+
+/// `functional::alpha_dropout` as a module. In evaluation it returns its input.
+class WICK_API AlphaDropoutImpl : public detail::ParameterFreeLayer<AlphaDropoutImpl, AlphaDropoutOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input);
+};
+WICK_MODULE(AlphaDropout);
+
+/// `functional::feature_alpha_dropout` as a module. In evaluation it returns its input.
+class WICK_API FeatureAlphaDropoutImpl : public detail::ParameterFreeLayer<FeatureAlphaDropoutImpl, FeatureAlphaDropoutOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input);
+};
+WICK_MODULE(FeatureAlphaDropout);
 
 }  // namespace wick::nn

@@ -19,6 +19,9 @@ WICK_DETAIL_ENUM(kMean);
 WICK_DETAIL_ENUM(kSum);
 WICK_DETAIL_ENUM(kBatchMean);
 
+// How a bag combines its rows, besides `kSum` and `kMean`.
+WICK_DETAIL_ENUM(kMax);
+
 // How to pad.
 WICK_DETAIL_ENUM(kConstant);
 WICK_DETAIL_ENUM(kValid);
@@ -27,6 +30,8 @@ WICK_DETAIL_ENUM(kZeros);
 WICK_DETAIL_ENUM(kReflect);
 WICK_DETAIL_ENUM(kReplicate);
 WICK_DETAIL_ENUM(kCircular);
+WICK_DETAIL_ENUM(kBorder);
+WICK_DETAIL_ENUM(kReflection);
 
 // Whether an initialisation preserves the variance in the forward pass or in the backward pass.
 WICK_DETAIL_ENUM(kFanIn);
@@ -51,6 +56,8 @@ WICK_DETAIL_ENUM(kNearest);
 WICK_DETAIL_ENUM(kNearestExact);
 WICK_DETAIL_ENUM(kBilinear);
 WICK_DETAIL_ENUM(kTrilinear);
+WICK_DETAIL_ENUM(kBicubic);
+WICK_DETAIL_ENUM(kArea);
 
 #undef WICK_DETAIL_ENUM
 

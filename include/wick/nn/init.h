@@ -29,6 +29,22 @@ WICK_API Tensor normal_(const Tensor& tensor, double mean = 0, double std = 1);
 WICK_API Tensor xavier_uniform_(const Tensor& tensor, double gain = 1);
 WICK_API Tensor xavier_normal_(const Tensor& tensor, double gain = 1);
 
+/// Normal numbers that lie from `a` to `b`.
+WICK_API Tensor trunc_normal_(const Tensor& tensor, double mean = 0, double std = 1, double a = -2, double b = 2);
+
+/// The identity: as a matrix, and as the weight of a convolution.
+WICK_API Tensor eye_(const Tensor& tensor);
+WICK_API Tensor dirac_(const Tensor& tensor, int64_t groups = 1);
+
+/// A random matrix, of the first dimension by the others, whose rows or columns are orthogonal and have the length `gain`.
+WICK_API Tensor orthogonal_(const Tensor& tensor, double gain = 1);
+
+/// A normal matrix in which that share of each column is 0.
+WICK_API Tensor sparse_(const Tensor& tensor, double sparsity, double std = 0.01);
+
+/// The fan-in and the fan-out.
+WICK_API std::tuple<int64_t, int64_t> _calculate_fan_in_and_fan_out(const Tensor& tensor);
+
 // The defaults below are overloads, since a default argument would have every includer compile the variants.
 
 /// Random numbers with variance gain^2 / fan. The defaults are `kFanIn` and `kLeakyReLU`.

@@ -9,6 +9,10 @@ namespace functional {
 /// input [..., in] by the transpose of weight [out, in], plus bias [out].
 WICK_API Tensor linear(const Tensor& input, const Tensor& weight, const Tensor& bias = {});
 
+
+/// input1 [..., m] by weight [out, m, n] by input2 [..., n], plus bias [out].
+WICK_API Tensor bilinear(const Tensor& input1, const Tensor& input2, const Tensor& weight, const Tensor& bias = {});
+
 }  // namespace functional
 
 /// Returns its input.
@@ -55,5 +59,46 @@ class WICK_API FlattenImpl : public detail::ParameterFreeLayer<FlattenImpl, Flat
   Tensor forward(const Tensor& input) { return input.flatten(options.start_dim(), options.end_dim()); }
 };
 WICK_MODULE(Flatten);
+
+struct WICK_API UnflattenOptions {
+  UnflattenOptions(int64_t dim, std::vector<int64_t> sizes) : dim_(dim), sizes_(std::move(sizes)) {}
+
+  WICK_ARG(int64_t, dim);
+  WICK_ARG(std::vector<int64_t>, sizes);
+};
+
+/// Splits a dimension.
+class WICK_API UnflattenImpl : public detail::ParameterFreeLayer<UnflattenImpl, UnflattenOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return input.unflatten(options.dim(), options.sizes()); }
+};
+WICK_MODULE(Unflatten);
+
+struct WICK_API BilinearOptions {
+  BilinearOptions(int64_t in1_features, int64_t in2_features, int64_t out_features) : in1_features_(in1_features), in2_features_(in2_features), out_features_(out_features) {}
+
+  WICK_ARG(int64_t, in1_features);
+  WICK_ARG(int64_t, in2_features);
+  WICK_ARG(int64_t, out_features);
+  WICK_ARG(bool, bias) = true;
+};
+
+/// `functional::bilinear` as a module.
+class WICK_API BilinearImpl : public Cloneable<BilinearImpl> {
+ public:
+  BilinearImpl(int64_t in1_features, int64_t in2_features, int64_t out_features) : BilinearImpl(BilinearOptions(in1_features, in2_features, out_features)) {}
+  explicit BilinearImpl(BilinearOptions settings);
+
+  Tensor forward(const Tensor& input1, const Tensor& input2) { return functional::bilinear(input1, input2, weight, bias); }
+  void reset() override;
+  void reset_parameters();
+  void pretty_print(std::ostream& out) const override;
+
+  BilinearOptions options;
+  Tensor weight;
+  Tensor bias;
+};
+WICK_MODULE(Bilinear);
 
 }  // namespace wick::nn

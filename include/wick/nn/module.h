@@ -6,6 +6,11 @@
 
 #include <functional>
 
+namespace wick::detail {
+template <class Derived>
+class ParameterContainer;
+}
+
 namespace wick::nn {
 
 template <class Derived>
@@ -134,6 +139,8 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
  private:
   template <class Derived>
   friend class Cloneable;
+  template <class Derived>
+  friend class detail::ParameterContainer;
   friend class SequentialImpl;
   friend WICK_API std::ostream& operator<<(std::ostream& out, const Module& module);
 

@@ -34,6 +34,7 @@ struct BatchNormOptions {
 };
 using BatchNorm1dOptions = BatchNormOptions;
 using BatchNorm2dOptions = BatchNormOptions;
+using BatchNorm3dOptions = BatchNormOptions;
 
 /// Batch normalisation of inputs with `D` dimensions after the channels.
 template <size_t D, class Derived>
@@ -72,5 +73,12 @@ class WICK_API BatchNorm2dImpl : public BatchNormImplBase<2, BatchNorm2dImpl> {
   using BatchNormImplBase::BatchNormImplBase;
 };
 WICK_MODULE(BatchNorm2d);
+
+/// Normalises each channel of [N, C, D, H, W].
+class WICK_API BatchNorm3dImpl : public BatchNormImplBase<3, BatchNorm3dImpl> {
+ public:
+  using BatchNormImplBase::BatchNormImplBase;
+};
+WICK_MODULE(BatchNorm3d);
 
 }  // namespace wick::nn

@@ -17,6 +17,10 @@ class WICK_API ParameterFreeLayer : public nn::Cloneable<Derived> {
     requires std::is_default_constructible_v<Options>
       : ParameterFreeLayer(Options()) {}
   explicit ParameterFreeLayer(Options settings);
+  /// Takes the arguments of a constructor of `Options`.
+  template <class First, class... Others>
+    requires(!std::is_same_v<First, Options> && std::is_constructible_v<Options, const First&, const Others&...>)
+  explicit ParameterFreeLayer(const First& first, const Others&... others) : ParameterFreeLayer(Options(first, others...)) {}
 
   void reset() override;
   void pretty_print(std::ostream& out) const override;

@@ -19,6 +19,7 @@ struct WICK_API MaxPoolOptions {
 };
 using MaxPool1dOptions = MaxPoolOptions<1>;
 using MaxPool2dOptions = MaxPoolOptions<2>;
+using MaxPool3dOptions = MaxPoolOptions<3>;
 
 template <size_t D>
 struct WICK_API AvgPoolOptions {
@@ -33,7 +34,9 @@ struct WICK_API AvgPoolOptions {
   /// What to divide each window's sum by, in place of its count.
   WICK_ARG(optional<int64_t>, divisor_override);
 };
+using AvgPool1dOptions = AvgPoolOptions<1>;
 using AvgPool2dOptions = AvgPoolOptions<2>;
+using AvgPool3dOptions = AvgPoolOptions<3>;
 
 template <class Sizes>
 struct WICK_API AdaptiveAvgPoolOptions {
@@ -42,7 +45,14 @@ struct WICK_API AdaptiveAvgPoolOptions {
   /// `nullopt` keeps the input's size.
   WICK_ARG(Sizes, output_size);
 };
+using AdaptiveAvgPool1dOptions = AdaptiveAvgPoolOptions<ExpandingArray<1>>;
 using AdaptiveAvgPool2dOptions = AdaptiveAvgPoolOptions<ExpandingArrayWithOptionalElem<2>>;
+using AdaptiveAvgPool3dOptions = AdaptiveAvgPoolOptions<ExpandingArrayWithOptionalElem<3>>;
+template <class Sizes>
+using AdaptiveMaxPoolOptions = AdaptiveAvgPoolOptions<Sizes>;
+using AdaptiveMaxPool1dOptions = AdaptiveAvgPool1dOptions;
+using AdaptiveMaxPool2dOptions = AdaptiveAvgPool2dOptions;
+using AdaptiveMaxPool3dOptions = AdaptiveAvgPool3dOptions;
 
 namespace functional {
 
@@ -62,6 +72,32 @@ WICK_API Tensor avg_pool2d(const Tensor& input, const AvgPool2dFuncOptions& opti
 
 /// The means of windows chosen so that the result has `output_size`.
 WICK_API Tensor adaptive_avg_pool2d(const Tensor& input, const AdaptiveAvgPool2dFuncOptions& options);
+
+using MaxPool3dFuncOptions = MaxPool3dOptions;
+using AvgPool1dFuncOptions = AvgPool1dOptions;
+using AvgPool3dFuncOptions = AvgPool3dOptions;
+using AdaptiveAvgPool1dFuncOptions = AdaptiveAvgPool1dOptions;
+using AdaptiveAvgPool3dFuncOptions = AdaptiveAvgPool3dOptions;
+using AdaptiveMaxPool1dFuncOptions = AdaptiveMaxPool1dOptions;
+using AdaptiveMaxPool2dFuncOptions = AdaptiveMaxPool2dOptions;
+using AdaptiveMaxPool3dFuncOptions = AdaptiveMaxPool3dOptions;
+
+
+/// These are the same for other numbers of dimensions.
+WICK_API Tensor max_pool3d(const Tensor& input, const MaxPool3dFuncOptions& options);
+WICK_API std::tuple<Tensor, Tensor> max_pool3d_with_indices(const Tensor& input, const MaxPool3dFuncOptions& options);
+WICK_API Tensor avg_pool1d(const Tensor& input, const AvgPool1dFuncOptions& options);
+WICK_API Tensor avg_pool3d(const Tensor& input, const AvgPool3dFuncOptions& options);
+WICK_API Tensor adaptive_avg_pool1d(const Tensor& input, const AdaptiveAvgPool1dFuncOptions& options);
+WICK_API Tensor adaptive_avg_pool3d(const Tensor& input, const AdaptiveAvgPool3dFuncOptions& options);
+
+/// The maxima of such windows.
+WICK_API Tensor adaptive_max_pool1d(const Tensor& input, const AdaptiveMaxPool1dFuncOptions& options);
+WICK_API std::tuple<Tensor, Tensor> adaptive_max_pool1d_with_indices(const Tensor& input, const AdaptiveMaxPool1dFuncOptions& options);
+WICK_API Tensor adaptive_max_pool2d(const Tensor& input, const AdaptiveMaxPool2dFuncOptions& options);
+WICK_API std::tuple<Tensor, Tensor> adaptive_max_pool2d_with_indices(const Tensor& input, const AdaptiveMaxPool2dFuncOptions& options);
+WICK_API Tensor adaptive_max_pool3d(const Tensor& input, const AdaptiveMaxPool3dFuncOptions& options);
+WICK_API std::tuple<Tensor, Tensor> adaptive_max_pool3d_with_indices(const Tensor& input, const AdaptiveMaxPool3dFuncOptions& options);
 
 }  // namespace functional
 
@@ -93,5 +129,82 @@ class WICK_API AdaptiveAvgPool2dImpl
   Tensor forward(const Tensor& input) { return functional::adaptive_avg_pool2d(input, options); }
 };
 WICK_MODULE(AdaptiveAvgPool2d);
+
+/// `functional::max_pool1d` as a module.
+class WICK_API MaxPool1dImpl : public detail::ParameterFreeLayer<MaxPool1dImpl, MaxPool1dOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::max_pool1d(input, options); }
+  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) { return functional::max_pool1d_with_indices(input, options); }
+};
+WICK_MODULE(MaxPool1d);
+
+/// `functional::max_pool3d` as a module.
+class WICK_API MaxPool3dImpl : public detail::ParameterFreeLayer<MaxPool3dImpl, MaxPool3dOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::max_pool3d(input, options); }
+  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) { return functional::max_pool3d_with_indices(input, options); }
+};
+WICK_MODULE(MaxPool3d);
+
+/// `functional::avg_pool1d` as a module.
+class WICK_API AvgPool1dImpl : public detail::ParameterFreeLayer<AvgPool1dImpl, AvgPool1dOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::avg_pool1d(input, options); }
+};
+WICK_MODULE(AvgPool1d);
+
+/// `functional::avg_pool3d` as a module.
+class WICK_API AvgPool3dImpl : public detail::ParameterFreeLayer<AvgPool3dImpl, AvgPool3dOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::avg_pool3d(input, options); }
+};
+WICK_MODULE(AvgPool3d);
+
+/// `functional::adaptive_avg_pool1d` as a module.
+class WICK_API AdaptiveAvgPool1dImpl : public detail::ParameterFreeLayer<AdaptiveAvgPool1dImpl, AdaptiveAvgPool1dOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::adaptive_avg_pool1d(input, options); }
+};
+WICK_MODULE(AdaptiveAvgPool1d);
+
+/// `functional::adaptive_avg_pool3d` as a module.
+class WICK_API AdaptiveAvgPool3dImpl : public detail::ParameterFreeLayer<AdaptiveAvgPool3dImpl, AdaptiveAvgPool3dOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::adaptive_avg_pool3d(input, options); }
+};
+WICK_MODULE(AdaptiveAvgPool3d);
+
+/// `functional::adaptive_max_pool1d` as a module.
+class WICK_API AdaptiveMaxPool1dImpl : public detail::ParameterFreeLayer<AdaptiveMaxPool1dImpl, AdaptiveMaxPool1dOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::adaptive_max_pool1d(input, options); }
+  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) { return functional::adaptive_max_pool1d_with_indices(input, options); }
+};
+WICK_MODULE(AdaptiveMaxPool1d);
+
+/// `functional::adaptive_max_pool2d` as a module.
+class WICK_API AdaptiveMaxPool2dImpl : public detail::ParameterFreeLayer<AdaptiveMaxPool2dImpl, AdaptiveMaxPool2dOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::adaptive_max_pool2d(input, options); }
+  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) { return functional::adaptive_max_pool2d_with_indices(input, options); }
+};
+WICK_MODULE(AdaptiveMaxPool2d);
+
+/// `functional::adaptive_max_pool3d` as a module.
+class WICK_API AdaptiveMaxPool3dImpl : public detail::ParameterFreeLayer<AdaptiveMaxPool3dImpl, AdaptiveMaxPool3dOptions> {
+ public:
+  using ParameterFreeLayer::ParameterFreeLayer;
+  Tensor forward(const Tensor& input) { return functional::adaptive_max_pool3d(input, options); }
+  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) { return functional::adaptive_max_pool3d_with_indices(input, options); }
+};
+WICK_MODULE(AdaptiveMaxPool3d);
 
 }  // namespace wick::nn

@@ -79,4 +79,97 @@ class WICK_API TransformerEncoderImpl : public Cloneable<TransformerEncoderImpl>
 };
 WICK_MODULE(TransformerEncoder);
 
+using TransformerDecoderLayerOptions = TransformerEncoderLayerOptions;
+
+/// An encoder layer with one more block, which attends to the encoder's `memory`.
+class WICK_API TransformerDecoderLayerImpl : public Cloneable<TransformerDecoderLayerImpl> {
+ public:
+  TransformerDecoderLayerImpl(int64_t d_model, int64_t nhead) : TransformerDecoderLayerImpl(TransformerDecoderLayerOptions(d_model, nhead)) {}
+  explicit TransformerDecoderLayerImpl(TransformerDecoderLayerOptions settings);
+
+  Tensor forward(const Tensor& tgt, const Tensor& memory, const Tensor& tgt_mask = {}, const Tensor& memory_mask = {}, const Tensor& tgt_key_padding_mask = {}, const Tensor& memory_key_padding_mask = {});
+  void reset() override;
+  void reset_parameters();
+  void pretty_print(std::ostream& out) const override;
+
+  TransformerDecoderLayerOptions options;
+  MultiheadAttention self_attn = nullptr;
+  MultiheadAttention multihead_attn = nullptr;
+  Linear linear1 = nullptr;
+  Dropout dropout = nullptr;
+  Linear linear2 = nullptr;
+  LayerNorm norm1 = nullptr;
+  LayerNorm norm2 = nullptr;
+  LayerNorm norm3 = nullptr;
+  Dropout dropout1 = nullptr;
+  Dropout dropout2 = nullptr;
+  Dropout dropout3 = nullptr;
+};
+WICK_MODULE(TransformerDecoderLayer);
+
+struct WICK_API TransformerDecoderOptions {
+  TransformerDecoderOptions(const TransformerDecoderLayerOptions& decoder_layer_options, int64_t num_layers) : TransformerDecoderOptions(TransformerDecoderLayer(decoder_layer_options), num_layers) {}
+
+  TransformerDecoderOptions(TransformerDecoderLayer decoder_layer, int64_t num_layers) : decoder_layer_(std::move(decoder_layer)), num_layers_(num_layers) {}
+
+  WICK_ARG(TransformerDecoderLayer, decoder_layer);
+  WICK_ARG(int64_t, num_layers);
+  WICK_ARG(AnyModule, norm);
+};
+
+/// `TransformerEncoder` for decoder layers.
+class WICK_API TransformerDecoderImpl : public Cloneable<TransformerDecoderImpl> {
+ public:
+  TransformerDecoderImpl(TransformerDecoderLayer decoder_layer, int64_t num_layers) : TransformerDecoderImpl(TransformerDecoderOptions(std::move(decoder_layer), num_layers)) {}
+  explicit TransformerDecoderImpl(TransformerDecoderOptions settings);
+
+  Tensor forward(const Tensor& tgt, const Tensor& memory, const Tensor& tgt_mask = {}, const Tensor& memory_mask = {}, const Tensor& tgt_key_padding_mask = {}, const Tensor& memory_key_padding_mask = {});
+  void reset() override;
+  void reset_parameters();
+  void pretty_print(std::ostream& out) const override;
+
+  TransformerDecoderOptions options;
+  ModuleList layers = nullptr;
+  AnyModule norm;
+};
+WICK_MODULE(TransformerDecoder);
+
+/// `TransformerEncoderLayerOptions` describes most of these.
+struct WICK_API TransformerOptions {
+  TransformerOptions(int64_t d_model = 512, int64_t nhead = 8, int64_t num_encoder_layers = 6, int64_t num_decoder_layers = 6) : d_model_(d_model), nhead_(nhead), num_encoder_layers_(num_encoder_layers), num_decoder_layers_(num_decoder_layers) {}
+
+  WICK_ARG(int64_t, d_model);
+  WICK_ARG(int64_t, nhead);
+  WICK_ARG(int64_t, num_encoder_layers);
+  WICK_ARG(int64_t, num_decoder_layers);
+  WICK_ARG(int64_t, dim_feedforward) = 2048;
+  WICK_ARG(double, dropout) = 0.1;
+  WICK_ARG(activation_t, activation);
+  WICK_ARG(double, layer_norm_eps) = 1e-5;
+  WICK_ARG(bool, batch_first) = false;
+  WICK_ARG(bool, norm_first) = false;
+  WICK_ARG(bool, bias) = true;
+  /// Modules to clone in place of the usual stacks.
+  WICK_ARG(AnyModule, custom_encoder);
+  WICK_ARG(AnyModule, custom_decoder);
+};
+
+/// An encoder and a decoder (Vaswani and others, 2017).
+class WICK_API TransformerImpl : public Cloneable<TransformerImpl> {
+ public:
+  explicit TransformerImpl(TransformerOptions settings = {});
+
+  Tensor forward(const Tensor& src, const Tensor& tgt, const Tensor& src_mask = {}, const Tensor& tgt_mask = {}, const Tensor& memory_mask = {}, const Tensor& src_key_padding_mask = {}, const Tensor& tgt_key_padding_mask = {}, const Tensor& memory_key_padding_mask = {});
+  /// The mask that keeps each position from attending to later ones.
+  static Tensor generate_square_subsequent_mask(int64_t size);
+  void reset() override;
+  void reset_parameters();
+  void pretty_print(std::ostream& out) const override;
+
+  TransformerOptions options;
+  AnyModule encoder;
+  AnyModule decoder;
+};
+WICK_MODULE(Transformer);
+
 }  // namespace wick::nn

@@ -9,9 +9,9 @@
 namespace wick::detail {
 
 /// `kNearest` rounds a position down, and `kNearestExact` rounds it to the closest pixel. The linear modes are for 1, 2
-/// and 3 dimensions.
+/// and 3 dimensions, and `kBicubic` is for 2. `kArea` is adaptive average pooling.
 using InterpolationMode = std::variant<enumtype::kNearest, enumtype::kNearestExact, enumtype::kLinear,
-                                       enumtype::kBilinear, enumtype::kTrilinear>;
+                                       enumtype::kBilinear, enumtype::kTrilinear, enumtype::kBicubic, enumtype::kArea>;
 
 }  // namespace wick::detail
 
@@ -25,11 +25,11 @@ struct InterpolateFuncOptions {
   WICK_ARG(optional<std::vector<int64_t>>, size);
   WICK_ARG(optional<std::vector<double>>, scale_factor);
   WICK_ARG(mode_t, mode);
-  /// Whether the centres of the corner pixels line up, and not their outer edges. It is for the linear modes.
+  /// Whether the centres of the corner pixels line up, and not their outer edges. It is for the linear modes and `kBicubic`.
   WICK_ARG(optional<bool>, align_corners);
   /// Whether positions follow from the rounded size, and not from `scale_factor`.
   WICK_ARG(optional<bool>, recompute_scale_factor);
-  /// Whether shrinking averages over all the pixels that it passes. It is for `kBilinear`.
+  /// Whether shrinking averages over all the pixels that it passes. It is for `kBilinear` and `kBicubic`.
   WICK_ARG(bool, antialias) = false;
 };
 

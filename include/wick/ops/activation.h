@@ -68,6 +68,44 @@ WICK_DOC("log(sigmoid(x)), without its underflow.");
 WICK_FUNCTION(log_sigmoid, "", (const Tensor& self) -> Tensor);
 WICK_FUNCTION(log_sigmoid_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
+WICK_DOC("x * tanh(softplus(x)).");
+WICK_FUNCTION(mish, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(mish_, "", (const Tensor& self) -> Tensor&);
+WICK_FUNCTION(mish_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
+
+WICK_DOC("x where it exceeds `threshold`, and `value` elsewhere.");
+WICK_FUNCTION(threshold, "", (const Tensor& self, const Scalar& threshold, const Scalar& value) -> Tensor);
+WICK_FUNCTION(threshold_, "", (const Tensor& self, const Scalar& threshold, const Scalar& value) -> Tensor&);
+WICK_FUNCTION(threshold_out, ".out", (Tensor& out, const Tensor& self, const Scalar& threshold, const Scalar& value) -> Tensor&);
+
+WICK_DOC("0 where |x| is at most `lambd`, and x elsewhere.");
+WICK_FUNCTION(hardshrink, "", (const Tensor& self, const Scalar& lambd = 0.5) -> Tensor);
+WICK_FUNCTION(hardshrink_out, ".out", (Tensor& out, const Tensor& self, const Scalar& lambd = 0.5) -> Tensor&);
+
+WICK_DOC("x, moved toward 0 by at most `lambd`.");
+WICK_FUNCTION(softshrink, "", (const Tensor& self, const Scalar& lambd = 0.5) -> Tensor);
+WICK_FUNCTION(softshrink_out, ".out", (Tensor& out, const Tensor& self, const Scalar& lambd = 0.5) -> Tensor&);
+
+WICK_DOC("`elu` with the constants that keep a layer's mean at 0 and its variance at 1.");
+WICK_FUNCTION(selu, "", (const Tensor& self) -> Tensor);
+WICK_FUNCTION(selu_, "", (const Tensor& self) -> Tensor&);
+
+WICK_DOC("`elu` of x / alpha, times alpha.");
+WICK_FUNCTION(celu, "", (const Tensor& self, const Scalar& alpha = 1) -> Tensor);
+WICK_FUNCTION(celu_, "", (const Tensor& self, const Scalar& alpha = 1) -> Tensor&);
+WICK_FUNCTION(celu_out, ".out", (Tensor& out, const Tensor& self, const Scalar& alpha = 1) -> Tensor&);
+
+WICK_DOC("`leaky_relu` with a learned slope: one in all, or one for each channel in dimension 1.");
+WICK_FUNCTION(prelu, "", (const Tensor& self, const Tensor& weight) -> Tensor);
+
+WICK_DOC("`leaky_relu` with a random slope from `lower` to `upper` for each element in training, and with their mean otherwise.");
+WICK_FUNCTION(rrelu, "", (const Tensor& self, const Scalar& lower = 0.125, const Scalar& upper = 0.3333333333333333, bool training = false, const optional<Generator>& generator = nullopt) -> Tensor);
+WICK_FUNCTION(rrelu_, "", (const Tensor& self, const Scalar& lower = 0.125, const Scalar& upper = 0.3333333333333333, bool training = false, const optional<Generator>& generator = nullopt) -> Tensor&);
+
+WICK_DOC("The first half of a dimension, times the sigmoid of the second.");
+WICK_FUNCTION(glu, "", (const Tensor& self, int64_t dim = -1) -> Tensor);
+WICK_FUNCTION(glu_out, ".out", (Tensor& out, const Tensor& self, int64_t dim = -1) -> Tensor&);
+
 }  // namespace wick
 
 namespace wick::ops {
@@ -94,5 +132,18 @@ WICK_PRIMITIVE(gelu_tanh_backward, BinaryOp);
 WICK_PRIMITIVE(silu_backward, BinaryOp);
 /// (grad_output, self, negative_slope)
 WICK_PRIMITIVE(leaky_relu_backward, TernaryOp);
+
+/// These take the arguments of the public functions too.
+WICK_PRIMITIVE(mish, UnaryOp);
+WICK_PRIMITIVE(prelu, BinaryOp);
+WICK_PRIMITIVE(hardshrink, BinaryOp);
+WICK_PRIMITIVE(softshrink, BinaryOp);
+WICK_PRIMITIVE(threshold, TernaryOp);
+
+/// (grad_output, self)
+WICK_PRIMITIVE(mish_backward, BinaryOp);
+
+/// (self, gate)
+WICK_PRIMITIVE(glu, BinaryOp);
 
 }  // namespace wick::ops

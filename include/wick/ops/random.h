@@ -116,6 +116,31 @@ WICK_DOC("If `train`, zeroes each element with probability `p` and divides the o
 WICK_FUNCTION(dropout, "", (const Tensor& input, double p, bool train) -> Tensor);
 WICK_FUNCTION(dropout_, "", (const Tensor& self, double p, bool train) -> Tensor&);
 
+WICK_DOC("Counts from Poisson's distribution, with the rates in `self`.");
+WICK_FUNCTION(poisson, "", (const Tensor& self, const optional<Generator>& generator = nullopt) -> Tensor);
+WICK_FUNCTION(poisson_out, ".out", (Tensor& out, const Tensor& self, const optional<Generator>& generator = nullopt) -> Tensor&);
+
+WICK_DOC("The numbers of successes in `count` trials of the probability `prob`.");
+WICK_FUNCTION(binomial, "", (const Tensor& count, const Tensor& prob, const optional<Generator>& generator = nullopt) -> Tensor);
+WICK_FUNCTION(binomial_out, ".out", (Tensor& out, const Tensor& count, const Tensor& prob, const optional<Generator>& generator = nullopt) -> Tensor&);
+
+WICK_DOC("`dropout` of whole channels of [N, C, ...].");
+WICK_FUNCTION(feature_dropout, "", (const Tensor& input, double p, bool train) -> Tensor);
+
+WICK_DOC("A `dropout` that keeps the mean and the variance of what `selu` gives.");
+WICK_FUNCTION(alpha_dropout, "", (const Tensor& input, double p, bool train) -> Tensor);
+
+WICK_DOC("`alpha_dropout` of whole channels of [N, C, ...].");
+WICK_FUNCTION(feature_alpha_dropout, "", (const Tensor& input, double p, bool train) -> Tensor);
+
+WICK_FUNCTION(feature_dropout_, "", (const Tensor& self, double p, bool train) -> Tensor&);
+WICK_FUNCTION(alpha_dropout_, "", (const Tensor& self, double p, bool train) -> Tensor&);
+WICK_FUNCTION(feature_alpha_dropout_, "", (const Tensor& self, double p, bool train) -> Tensor&);
+
+WICK_DOC("`dropout`, and the bool mask of the elements that it kept.");
+WICK_FUNCTION(native_dropout, "", (const Tensor& input, double p, optional<bool> train) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(native_dropout_out, ".out", (Tensor& out0, Tensor& out1, const Tensor& input, double p, optional<bool> train) -> std::tuple<Tensor&, Tensor&>);
+
 }  // namespace wick
 
 namespace wick::ops {
@@ -139,5 +164,9 @@ WICK_PRIMITIVE(bernoulli, Op<Tensor(IntArrayRef sizes, Device device, double p, 
 
 /// (self, mask, scale): self * mask * scale, where the mask is bool. Dropout applies its mask with this.
 WICK_PRIMITIVE(masked_scale, TernaryOp);
+
+/// Counts with the dtype and the sizes of `rate`. They are binomial, with that probability, if `trials` is defined, and
+/// otherwise Poisson.
+WICK_PRIMITIVE(random_counts, Op<Tensor(const Tensor& trials, const Tensor& rate, const Generator& generator)>);
 
 }  // namespace wick::ops

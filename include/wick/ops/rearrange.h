@@ -70,6 +70,38 @@ WICK_DOC(
 WICK_FUNCTION(meshgrid, "", (TensorList tensors) -> std::vector<Tensor>);
 WICK_FUNCTION(meshgrid, ".indexing", (TensorList tensors, std::string_view indexing) -> std::vector<Tensor>);
 
+WICK_DOC("A contiguous copy of `narrow`.");
+WICK_FUNCTION(narrow_copy, "", (const Tensor& self, int64_t dim, int64_t start, int64_t length) -> Tensor);
+WICK_FUNCTION(narrow_copy_out, ".out", (Tensor& out, const Tensor& self, int64_t dim, int64_t start, int64_t length) -> Tensor&);
+
+WICK_DOC("`repeat`, with 1 for each leading dimension that `dims` leaves out.");
+WICK_FUNCTION(tile, "", (const Tensor& self, IntArrayRef dims) -> Tensor);
+
+WICK_DOC("`flip` along the second dimension.");
+WICK_FUNCTION(fliplr, "", (const Tensor& self) -> Tensor);
+
+WICK_DOC("`flip` along the first dimension.");
+WICK_FUNCTION(flipud, "", (const Tensor& self) -> Tensor);
+
+WICK_DOC("Turns by `k` right angles, from the first of two dimensions toward the second.");
+WICK_FUNCTION(rot90, "", (const Tensor& self, int64_t k = 1, IntArrayRef dims = {0, 1}) -> Tensor);
+WICK_FUNCTION(rot90_out, ".out", (Tensor& out, const Tensor& self, int64_t k = 1, IntArrayRef dims = {0, 1}) -> Tensor&);
+
+WICK_DOC("`diag` of the flattened tensor.");
+WICK_FUNCTION(diagflat, "", (const Tensor& self, int64_t offset = 0) -> Tensor);
+
+WICK_DOC("Every choice of one element from each vector, one to a row.");
+WICK_FUNCTION(cartesian_prod, "", (TensorList tensors) -> Tensor);
+
+WICK_DOC("Every choice of `r` elements of a vector, in their order, one to a row.");
+WICK_FUNCTION(combinations, "", (const Tensor& self, int64_t r = 2, bool with_replacement = false) -> Tensor);
+
+WICK_DOC("The powers 0 to `N` - 1 of each element, along a new last dimension.");
+WICK_FUNCTION(linalg_vander, "", (const Tensor& x, optional<int64_t> N = nullopt) -> Tensor);
+
+WICK_DOC("The powers of each element of a vector, one row each, from `N` - 1 down to 0 unless `increasing`.");
+WICK_FUNCTION(vander, "", (const Tensor& x, optional<int64_t> N = nullopt, bool increasing = false) -> Tensor);
+
 }  // namespace wick
 
 namespace wick::ops {

@@ -27,6 +27,18 @@ WICK_FUNCTION(prod_out, ".int_out",
               (Tensor& out, const Tensor& self, int64_t dim, bool keepdim = false, optional<ScalarType> dtype = nullopt)
                   -> Tensor&);
 
+WICK_DOC("The largest value so far along a dimension, and the index at which it last occurred. The dtype is kept.");
+WICK_FUNCTION(cummax, "", (const Tensor& self, int64_t dim) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(cummax_out, ".out", (Tensor& values, Tensor& indices, const Tensor& self, int64_t dim) -> std::tuple<Tensor&, Tensor&>);
+
+WICK_DOC("The smallest value so far along a dimension, and the index at which it last occurred. The dtype is kept.");
+WICK_FUNCTION(cummin, "", (const Tensor& self, int64_t dim) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(cummin_out, ".out", (Tensor& values, Tensor& indices, const Tensor& self, int64_t dim) -> std::tuple<Tensor&, Tensor&>);
+
+WICK_DOC("log(cumsum(exp(x))), without its overflow.");
+WICK_FUNCTION(logcumsumexp, "", (const Tensor& self, int64_t dim) -> Tensor);
+WICK_FUNCTION(logcumsumexp_out, ".out", (Tensor& out, const Tensor& self, int64_t dim) -> Tensor&);
+
 }  // namespace wick
 
 namespace wick::ops {
@@ -36,5 +48,11 @@ namespace wick::ops {
 /// Running sums and products, after converting each element to `dtype`. Floats run in float64.
 WICK_PRIMITIVE(cumsum, Op<Tensor(const Tensor& self, int64_t dim, ScalarType dtype)>);
 WICK_PRIMITIVE(cumprod, Op<Tensor(const Tensor& self, int64_t dim, ScalarType dtype)>);
+
+/// The largest or smallest value so far, or NaN once there is one, and the int64 index at which it last occurred.
+WICK_PRIMITIVE(running_extreme, Op<std::tuple<Tensor, Tensor>(const Tensor& self, int64_t dim, bool largest)>);
+
+/// The logarithms of the running sums of the exponentials.
+WICK_PRIMITIVE(logcumsumexp, Op<Tensor(const Tensor& self, int64_t dim)>);
 
 }  // namespace wick::ops

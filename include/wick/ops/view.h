@@ -105,6 +105,30 @@ WICK_FUNCTION(stride, "", (const Tensor& self) -> IntArrayRef);
 
 }  // namespace detail
 
+WICK_DOC("A view of the whole tensor.");
+WICK_FUNCTION(alias, "", (const Tensor& self) -> Tensor);
+
+WICK_DOC("The elements as a contiguous vector, which is a view if they already lie so.");
+WICK_FUNCTION(ravel, "", (const Tensor& self) -> Tensor);
+
+WICK_DOC("`mH`.");
+WICK_FUNCTION(adjoint, "", (const Tensor& self) -> Tensor);
+
+WICK_DOC("Whether the dtype is a complex one.");
+WICK_FUNCTION(is_complex, "", (const Tensor& self) -> bool);
+
+WICK_DOC("Whether the dtype has negative values.");
+WICK_FUNCTION(is_signed, "", (const Tensor& self) -> bool);
+
+WICK_DOC("Whether the tensor's memory was allocated under `InferenceMode`.");
+WICK_FUNCTION(is_inference, "", (const Tensor& self) -> bool);
+
+WICK_DOC("Whether the only element is not zero.");
+WICK_FUNCTION(is_nonzero, "", (const Tensor& self) -> bool);
+
+WICK_DOC("`diagonal`, by default of the last two dimensions.");
+WICK_FUNCTION(linalg_diagonal, "", (const Tensor& A, int64_t offset = 0, int64_t dim1 = -2, int64_t dim2 = -1) -> Tensor);
+
 }  // namespace wick
 
 namespace wick::ops {

@@ -98,6 +98,10 @@ class WICK_API OptimizerOptions {
   virtual void inherit_and_validate(const OptimizerOptions& defaults);
 };
 
+/// Whether both have one class and equal `fields`.
+WICK_API bool operator==(const OptimizerOptions& a, const OptimizerOptions& b);
+WICK_API bool operator==(const OptimizerParamState& a, const OptimizerParamState& b);
+
 /// A base that gives options `clone`.
 template <class Derived>
 class OptimizerCloneableOptions : public OptimizerOptions {

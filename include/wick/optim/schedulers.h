@@ -46,10 +46,14 @@ class WICK_API LRScheduler {
   /// Throws if those members are out of range.
   virtual void validate() const;
 
+  /// The rates before the first step, from those that the groups had before any scheduler. `SequentialLR` starts with these.
+  virtual std::vector<double> first_lrs(std::vector<double> initial) { return initial; }
+
   /// The number of calls of `step` that have returned.
   unsigned step_count_ = 0;
 
  private:
+  friend class SequentialLR;
   friend bool detail::has_set_rates(const LRScheduler& scheduler);
 
   Optimizer* optimizer_;
@@ -81,6 +85,8 @@ class WICK_API LinearLR : public LRScheduler {
   serialize::Fields fields() override;
   void validate() const override;
 
+  std::vector<double> first_lrs(std::vector<double> initial) override;
+
   double start_factor_;
   double end_factor_;
   int64_t total_iters_;
@@ -100,6 +106,77 @@ class WICK_API CosineAnnealingLR : public LRScheduler {
   std::vector<double> initial_lrs_;
   int64_t t_max_;
   double eta_min_;
+};
+
+/// Multiplies the rates by `gamma` at each of the `milestones`, which count steps.
+class WICK_API MultiStepLR : public LRScheduler {
+ public:
+  MultiStepLR(Optimizer& optimizer, IntArrayRef milestones, double gamma = 0.1);
+
+ private:
+  std::vector<double> get_lrs() override;
+  std::vector<double> first_lrs(std::vector<double> initial) override;
+  serialize::Fields fields() override;
+  double factor_at(double step) const;
+
+  std::vector<double> milestones_;
+  double gamma_;
+};
+
+/// Multiplies the rates by `gamma` at every step.
+class WICK_API ExponentialLR : public StepLR {
+ public:
+  ExponentialLR(Optimizer& optimizer, double gamma) : StepLR(optimizer, 1, gamma) {}
+};
+
+/// Sets the rates to their initial values times a function of the number of steps: one for all groups, or one each. The
+/// functions are not saved.
+class WICK_API LambdaLR : public LRScheduler {
+ public:
+  using Factor = std::function<double(int64_t)>;
+
+  LambdaLR(Optimizer& optimizer, Factor factor) : LambdaLR(optimizer, std::vector{std::move(factor)}) {}
+  LambdaLR(Optimizer& optimizer, std::vector<Factor> factors);
+
+ private:
+  std::vector<double> get_lrs() override { return rates_at(step_count_ + 1); }
+  std::vector<double> first_lrs(std::vector<double> /*initial*/) override { return rates_at(0); }
+  std::vector<double> rates_at(int64_t step) const;
+
+  std::vector<Factor> factors_;
+};
+
+/// Lowers the rates from their initial values to `eta_min` along half a cosine of `t_0` steps, and starts again, each time
+/// for `t_mult` times as long (Loshchilov and Hutter, 2017).
+class WICK_API CosineAnnealingWarmRestarts : public LRScheduler {
+ public:
+  CosineAnnealingWarmRestarts(Optimizer& optimizer, int64_t t_0, int64_t t_mult = 1, double eta_min = 0);
+
+ private:
+  std::vector<double> get_lrs() override;
+  serialize::Fields fields() override;
+  void validate() const override;
+
+  int64_t t_0_;
+  int64_t t_mult_;
+  double eta_min_;
+};
+
+/// Runs schedulers of one optimizer in turn. At each of the rising `milestones` the next starts, from the initial rates.
+class WICK_API SequentialLR : public LRScheduler {
+ public:
+  SequentialLR(Optimizer& optimizer, std::vector<std::shared_ptr<LRScheduler>> schedulers, std::vector<int64_t> milestones);
+
+  void save(serialize::OutputArchive& archive) const override;
+  void load(serialize::InputArchive& archive) override;
+
+ private:
+  std::vector<double> get_lrs() override;
+  std::vector<double> first_lrs(std::vector<double> initial) override { return start(0, std::move(initial)); }
+  std::vector<double> start(size_t phase, std::vector<double> initial) const;
+
+  std::vector<std::shared_ptr<LRScheduler>> schedulers_;
+  std::vector<int64_t> milestones_;
 };
 
 struct OneCycleLROptions {
@@ -130,6 +207,7 @@ class WICK_API OneCycleLR : public LRScheduler {
   std::vector<double> get_lrs() override;
   serialize::Fields fields() override;
   void validate() const override;
+  std::vector<double> first_lrs(std::vector<double> /*initial*/) override { return apply_step(0); }
   /// Sets the momentum for a step, and returns its rates.
   std::vector<double> apply_step(int64_t step) const;
 

@@ -2,7 +2,7 @@
 #include <wick/dispatch/op.h>
 #include <wick/ops/normalization.h>
 
-#include "kernels/cpu/dense_operands.h"
+#include "kernels/common/dense_operands.h"
 #include "kernels/cpu/scratch.h"
 #include "kernels/cpu/simd/row_moments.h"
 #include "src/common/pieces.h"

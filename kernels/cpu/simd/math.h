@@ -114,6 +114,7 @@ WICK_GUARDED(sin, Sin, abs(x) < 39000, true)
 WICK_GUARDED(cos, Cos, abs(x) < 39000, false)
 WICK_GUARDED(asin, Asin, abs(x) <= 1, false)
 WICK_GUARDED(acos, Acos, abs(x) <= 1, false)
+WICK_GUARDED(atanh, Atanh, abs(x) < 1, true)
 WICK_GUARDED(atan, Atan, !is_nan(x), false)
 WICK_GUARDED(tanh, Tanh, !is_nan(x), false)
 #undef WICK_GUARDED
@@ -174,6 +175,22 @@ template <class T>
 HWY_INLINE Vec<T> cosh(Vec<T> x) {
   const Vec<T> grown = exp(abs(x));
   return guarded(abs(x) < 80, (0.5 * grown) + (0.5 / grown), [](T v) { return std::cosh(v); }, x);
+}
+
+// From 1e8 on, the root in these two equals x, and its square may overflow.
+
+template <class T>
+HWY_INLINE Vec<T> asinh(Vec<T> x) {
+  const Vec<T> size = select(abs(x) < 1e8, abs(x), 0);
+  const Vec<T> fast = log1p(size + (size * size / (1 + sqrt(mul_add(size, size, 1)))));
+  return guarded(abs(x) < 1e8, copysign(fast, x), [](T v) { return std::asinh(v); }, x);
+}
+
+template <class T>
+HWY_INLINE Vec<T> acosh(Vec<T> x) {
+  const Mask<T> holds = (x >= 1) & (x < 1e8);
+  const Vec<T> excess = select(holds, x - 1, 0);
+  return guarded(holds, log1p(excess + sqrt(excess * (excess + 2))), [](T v) { return std::acosh(v); }, x);
 }
 
 /// Horner's rule, from the highest power down.

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "kernels/cpu/dense_operands.h"
+#include "kernels/common/dense_operands.h"
 #include "kernels/cpu/simd/channel_sweep.h"
 #include "kernels/cpu/simd/fused/kernels.h"
 #include "src/core/visit_dtype.h"

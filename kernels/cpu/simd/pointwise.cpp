@@ -1,5 +1,6 @@
 #include "kernels/common/pointwise.h"
 
+#include "kernels/common/special_functions.h"
 #include "kernels/cpu/simd/math.h"
 #include "kernels/cpu/simd/pointwise_driver.h"
 #include "src/core/visit_dtype.h"
@@ -8,6 +9,7 @@ HWY_BEFORE_NAMESPACE();
 
 // Included here, so that the formulas are compiled for this instruction set.
 #define WICK_FORMULA HWY_INLINE
+#define WICK_LONG_FORMULA HWY_NOINLINE
 #include "kernels/common/formulas.h"
 
 namespace wick::cpu::WICK_SIMD {
@@ -97,7 +99,7 @@ void loop(void* out, const Stream* inputs, int64_t count) {
 
 template <class Functor, Domain kDomain, size_t... I>
 Loop loop_for(ScalarType type, std::index_sequence<I...> /*inputs*/) {
-  if constexpr (kDomain != Domain::Integer) {
+  if constexpr (kDomain != Domain::Integer && kDomain != Domain::WideInteger) {
     if (type == kFloat) return loop<Functor, float, I...>;
     if (type == kDouble) return loop<Functor, double, I...>;
   }

@@ -1,5 +1,6 @@
 #include "kernels/cuda/cudnn/plans.h"
 
+#include <wick/cuda.h>
 #include <wick/dispatch/operator.h>
 
 #include "kernels/cuda/runtime/block_pool.h"
@@ -123,12 +124,26 @@ size_t modest_workspace(const ConvolutionProblem& problem) {
   return std::max(kAlwaysModest, 4 * elements * elementSize(problem.dtype));
 }
 
-/// Runs the first of cuDNN's suggestions that is accurate enough and works, and returns its plan. One that takes
+/// The milliseconds that a plan takes, which has already run once.
+double time_of(cudnnHandle_t handle, const Plan& plan, const std::array<void*, 3>& data) {
+  cuda::Event start(/*enable_timing=*/true);
+  cuda::Event end(/*enable_timing=*/true);
+  start.record();
+  try_to_execute(handle, plan, data);
+  end.record();
+  end.synchronize();
+  return start.elapsed_time(end);
+}
+
+/// Runs the first of cuDNN's suggestions that is accurate enough and works, or if it `is_benchmarked` the fastest of the first
+/// few, and returns its plan. One that takes
 /// seconds to compile or a vast workspace is a last resort.
 optional<Plan> search(cudnnHandle_t handle, const ConvolutionProblem& problem, const std::array<void*, 3>& data) {
   std::vector<Descriptor> parts;
   const Descriptor graph = problem.graph(handle, parts);
   size_t refused_workspace = 0;
+  constexpr size_t kMostTimed = 10;
+  std::multimap<double, Plan> timed;
   for (const bool is_last_resort : {false, true}) {
     for (const cudnnBackendHeurMode_t mode : {CUDNN_HEUR_MODE_A, CUDNN_HEUR_MODE_FALLBACK}) {
       for (const Descriptor& configuration : suggestions(graph, mode)) {
@@ -136,9 +151,16 @@ optional<Plan> search(cudnnHandle_t handle, const ConvolutionProblem& problem, c
         if (!engine.is_accurate_enough(problem) || (engine.needs_compiling() && !is_last_resort)) continue;
         optional<Plan> plan = build_plan(handle, configuration, engine);
         if (!plan || (plan->workspace_bytes > modest_workspace(problem) && !is_last_resort)) continue;
-        if (try_to_execute(handle, *plan, data)) return plan;
-        refused_workspace = std::max(refused_workspace, plan->workspace_bytes);
+        if (!try_to_execute(handle, *plan, data)) {
+          refused_workspace = std::max(refused_workspace, plan->workspace_bytes);
+          continue;
+        }
+        if (!problem.is_benchmarked) return plan;
+        const double time = time_of(handle, *plan, data);
+        timed.emplace(time, std::move(*plan));
+        if (timed.size() == kMostTimed) break;
       }
+      if (!timed.empty()) return std::move(timed.begin()->second);
     }
   }
   // Running out of memory is temporary, so it must not be cached as a problem that has no engine.

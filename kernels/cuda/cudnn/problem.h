@@ -35,6 +35,8 @@ struct ConvolutionProblem {
   Pair dilation;
   bool allows_tf32;
   bool must_be_deterministic;
+  /// Whether to time several engines.
+  bool is_benchmarked;
 };
 
 }  // namespace wick::gpu

@@ -9,6 +9,7 @@
 // The types and functions that kernels/common/formulas.h is written in, for one element in one GPU thread.
 
 #define WICK_FORMULA __device__ __forceinline__
+#define WICK_LONG_FORMULA __device__ __attribute__((noinline))
 
 namespace wick::gpu {
 
@@ -17,6 +18,7 @@ struct Mask {
   friend WICK_FORMULA Mask operator|(Mask a, Mask b) { return {a.is_true || b.is_true}; }
   friend WICK_FORMULA Mask operator^(Mask a, Mask b) { return {a.is_true != b.is_true}; }
   friend WICK_FORMULA Mask operator!(Mask a) { return {!a.is_true}; }
+  friend WICK_FORMULA bool all_of(Mask mask) { return mask.is_true; }
 
   bool is_true;
 };
@@ -83,6 +85,12 @@ WICK_INTEGER_FUNCTION pow(Number<T> a, Number<T> b) { return integer::power(a.va
 WICK_INTEGER_FUNCTION fmod(Number<T> a, Number<T> b) { return integer::modulo(a.value, b.value); }
 // clang-format on
 #undef WICK_INTEGER_FUNCTION
+
+/// Applies a function of plain numbers.
+template <class Function, class T, class... Others>
+WICK_FORMULA Number<T> per_lane(Function function, Number<T> x, Others... others) {
+  return function(x.value, others.value...);
+}
 
 template <class T>
 WICK_FORMULA Number<T> abs(Number<T> x) {

@@ -114,7 +114,7 @@ Object* make_view(Heap& heap, StoredTensor storage, const Objects& arguments, co
   require_well_formed(storage.spec.is_contiguous(), "a tensor stands where a storage belongs");
   require_inside(spec, storage.spec.numel());
   if (lazy_changes != nullptr && !lazy_changes->items.empty()) {
-    return heap.make(Unreadable{"is a lazy negation; save its .resolve_neg()"});
+    return heap.make(Unreadable{"is a lazy conjugate or negation; save its .resolve_conj().resolve_neg()"});
   }
   spec.offset = storage.spec.offset + std::min(spec.offset, storage.spec.numel());
   storage.spec = std::move(spec);

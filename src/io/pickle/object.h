@@ -24,6 +24,7 @@ struct Text {
 /// A list, a tuple or a set.
 struct Sequence {
   Objects items;
+  bool is_tuple = false;
 };
 struct Mapping {
   /// Keys and values, in turn.

@@ -141,12 +141,12 @@ class Unpickler {
     switch (opcode) {
       case Opcode::EmptyDict: return push(Mapping());
       case Opcode::EmptyList:
-      case Opcode::EmptySet:
-      case Opcode::EmptyTuple: return push(Sequence());
-      case Opcode::Tuple1: return push(Sequence{pop(1)});
-      case Opcode::Tuple2: return push(Sequence{pop(2)});
-      case Opcode::Tuple3: return push(Sequence{pop(3)});
-      case Opcode::Tuple:
+      case Opcode::EmptySet: return push(Sequence());
+      case Opcode::EmptyTuple: return push(Sequence{{}, true});
+      case Opcode::Tuple1: return push(Sequence{pop(1), true});
+      case Opcode::Tuple2: return push(Sequence{pop(2), true});
+      case Opcode::Tuple3: return push(Sequence{pop(3), true});
+      case Opcode::Tuple: return push(Sequence{pop_to_mark(), true});
       case Opcode::FrozenSet: return push(Sequence{pop_to_mark()});
       case Opcode::Append: return extend<Sequence>(pop(1));
       case Opcode::Appends:

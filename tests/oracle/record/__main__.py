@@ -9,49 +9,16 @@ import warnings
 import differences
 import encode
 import layers  # noqa: F401
+import simple_layers  # noqa: F401
+import mathematics  # noqa: F401
 import pointwise  # noqa: F401
 import products  # noqa: F401
+import spatial  # noqa: F401
 import structure  # noqa: F401
 import torch
 from draw import Draw
+from outcomes import gradients, outcome, tensors_in
 from subjects import SUBJECTS, require_pinned_version
-
-REFUSALS = (RuntimeError, IndexError, ValueError, AssertionError, TypeError)
-
-
-def tensors_in(value):
-    """The tensors in nested lists and dicts, in order. A bool result counts as one."""
-    if isinstance(value, dict):
-        return tensors_in(list(value.values()))
-    if isinstance(value, list | tuple):
-        return [tensor for item in value for tensor in tensors_in(item)]
-    return [value] if isinstance(value, torch.Tensor) else []
-
-
-def outcome(call):
-    """What `call` returns, as a list, and its tokens. A refusal gives `None` and "throws"."""
-    try:
-        result = call()
-    except REFUSALS as error:
-        if differences.is_lenient(error):
-            raise differences.Unrecorded from error
-        return None, ["throws", '"' + re.sub(r'[\\"\s]+', " ", str(error))[:60] + '"']
-    tensors = [torch.tensor(result)] if isinstance(result, bool) else tensors_in(result)
-    return tensors, ["gives", *encode.results(tensors)]
-
-
-def cotangent(tensor, position):
-    """Numbers that every dtype holds, which tests/oracle/oracle_test.cpp computes too."""
-    steps = (torch.arange(tensor.numel()) * 7 + position * 3) % 11 - 4
-    return (steps / 4).to(tensor.dtype).reshape(tensor.shape)
-
-
-def gradients(results, leaves):
-    outputs = [(result, cotangent(result, i)) for i, result in enumerate(results) if result.requires_grad]
-    found = torch.autograd.grad([y for y, _ in outputs], leaves, [g for _, g in outputs], allow_unused=True)
-    return [
-        torch.zeros_like(leaf) if gradient is None else gradient for leaf, gradient in zip(leaves, found, strict=True)
-    ]
 
 
 def functional_case(subject, d, arguments):
@@ -68,7 +35,7 @@ def functional_case(subject, d, arguments):
             if differences.takes_gradient(subject, each, arguments)
         ]
     tokens = ["random" if subject.is_random else "functional", *encode.Arguments()(arguments)]
-    results, said = outcome(lambda: subject.call(*arguments))
+    results, said = outcome(lambda: differences.without_phases(subject.name, subject.call(*arguments)))
     if subject.is_random and results is not None:
         # Its values are not compared, and those of `empty` would differ from one recording to the next.
         said = [
@@ -78,6 +45,7 @@ def functional_case(subject, d, arguments):
             ),
         ]
     tokens += ["may_be_contiguous"] * (subject.name in differences.CONTIGUOUS)
+    tokens += ["any_strides"] * subject.has_any_strides + ["any_phases"] * (subject.name in differences.ANY_PHASES)
     if results is None or not leaves or not any(result.requires_grad for result in results):
         return tokens + said
     found, _ = outcome(lambda: gradients(results, leaves))

@@ -35,6 +35,8 @@ CONTIGUOUS |= {
     for overload in ("", ".vec")
 }
 
+CONTIGUOUS |= {f"nn::{name}3d" for name in ("Conv", "ConvTranspose", "BatchNorm", "MaxPool", "AvgPool", "LPPool", "AdaptiveAvgPool", "AdaptiveMaxPool", "ZeroPad", "ConstantPad", "ReflectionPad", "ReplicationPad")}
+
 # PyTorch's `out` forms of these fail for a reduction or a strided tensor, some by corrupting the heap.
 BROKEN_OUT = {"binary_cross_entropy", "matmul", "tril", "triu"}
 
@@ -42,6 +44,12 @@ BROKEN_OUT = {"binary_cross_entropy", "matmul", "tril", "triu"}
 FIRST_CONSTANT = {
     "batch_norm": 3,
     "nll_loss_nd": 2,
+    "nll_loss2d": 2,
+    "instance_norm": 3,
+    "multi_margin_loss": 4,
+    "soft_margin_loss": 1,
+    "fractional_max_pool2d": 3,
+    "fractional_max_pool3d": 3,
     "cross_entropy_loss": 2,
     "binary_cross_entropy": 2,
     "binary_cross_entropy_with_logits": 2,
@@ -119,6 +127,30 @@ WRONG_GRADIENT: dict[str, Callable] = {
 }
 
 
+# Each vector of these results may have any sign or phase, so only absolute values are compared.
+ANY_PHASES = {"linalg_svd", "svd", "linalg_eigh", "linalg_eig"}
+
+
+def without_phases(name, results):
+    return [each.abs() for each in results] if name in ANY_PHASES else results
+
+
+def is_random(overload, arguments):
+    """Whether a call's values are drawn or left uninitialised, so that only its sizes and dtypes can be compared."""
+    if "dropout_p" in (each.name for each in overload._schema.arguments):
+        return arguments.get("dropout_p", 0) > 0
+    is_off = not arguments.get("train", arguments.get("training", "rrelu" not in overload.name()))
+    return (torch.Tag.nondeterministic_seeded in overload.tags and not is_off) or bool(
+        re.search("empty|resize_", overload.name())
+    )
+
+
+def is_constant(name, parameter):
+    """Whether PyTorch gives that argument of a function no gradient."""
+    is_class_weight = parameter in ("weight", "pos_weight") and re.search("loss|entropy", name)
+    return bool(is_class_weight) or parameter in ("running_mean", "running_var", "random_samples", "atol", "rtol", "rcond")
+
+
 def is_lenient(error):
     return LENIENCIES.search(str(error)) is not None
 
@@ -139,4 +171,4 @@ def takes_gradient(subject, tensor, arguments):
         constants = [*options.values(), *(state[key] for key in state if "running" in key or "Loss" in subject.name)]
     else:
         constants = arguments[FIRST_CONSTANT.get(subject.name, len(arguments)) :]
-    return tensor.is_floating_point() and not any(tensor is each for each in constants)
+    return (tensor.is_floating_point() or tensor.is_complex()) and not any(tensor is each for each in constants)

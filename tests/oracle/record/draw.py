@@ -10,6 +10,7 @@ WIDE_FLOATS = [torch.float32, torch.float64]
 INTEGERS = [torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64]
 BITS = [*INTEGERS, torch.bool]
 ANY = FLOATS + BITS
+COMPLEX = [torch.complex64, torch.complex128]
 
 
 class Draw(random.Random):
@@ -92,6 +93,10 @@ class Draw(random.Random):
     def tensor(self, shape=None, dtype=ANY, low=-4, high=4, specials=True):
         shape = self.shape() if shape is None else shape
         dtype = self.choice(dtype) if isinstance(dtype, list) else dtype
+        if dtype.is_complex:
+            # Half a step keeps the numbers off the axes, where the sign of a zero would choose a branch.
+            parts = [self.finite(shape, dtype.to_real(), low, high) + 0.5 / self.grid for _ in range(2)]
+            return self.laid_out(torch.complex(*parts).contiguous())
         values = self.values(math.prod(shape), dtype, low, high, specials)
         return self.laid_out(torch.tensor(values, dtype=dtype).reshape(shape))
 

@@ -2,10 +2,14 @@
 
 import torch
 
+DTYPES = {torch.bool, torch.uint8, torch.int8, torch.int16, torch.int32, torch.int64}
+DTYPES |= {torch.float16, torch.bfloat16, torch.float32, torch.float64, torch.complex64, torch.complex128}
 DIGITS = {torch.float64: 13, torch.float32: 7}
 
 
 def elements(tensor, digits=None):
+    if tensor.is_complex():
+        return elements(torch.view_as_real(tensor.resolve_conj()), digits)
     if not tensor.is_floating_point():
         return [int(value) for value in tensor.flatten().tolist()]
     return [f"{value:.{digits or DIGITS.get(tensor.dtype, 4)}g}" for value in tensor.flatten().tolist()]
@@ -54,6 +58,10 @@ class Arguments:
                 return ["int", value]
             case float():
                 return ["real", repr(value)]
+            case complex():
+                return ["complex", repr(value.real), repr(value.imag)]
+            case torch.memory_format():
+                return ["format", str(value).removeprefix("torch.")]
             case str():
                 return ["text", f'"{value}"']
             case torch.dtype():

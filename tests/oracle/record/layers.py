@@ -303,12 +303,12 @@ optimizer(
 )
 
 
-def scheduler(name, draw):
+def scheduler(name, draw, build=None):
     """The result is the rate and the momentum before each step."""
 
     def call(options, metrics):
         stepper = torch.optim.SGD([torch.zeros(1, requires_grad=True)], 0.5, momentum=0.9)
-        schedule = getattr(lr_scheduler, name)(stepper, **options)
+        schedule = (build or getattr(lr_scheduler, name))(stepper, **options)
         seen = []
         for metric in metrics:
             seen.append([stepper.param_groups[0]["lr"], stepper.param_groups[0]["momentum"]])
@@ -345,3 +345,35 @@ scheduler(
         "min_lr": d.pick(0.0, 0.125),
     },
 )
+scheduler("MultiStepLR", lambda d: {"milestones": [d.randint(0, 9) for _ in range(3)], "gamma": d.real(0.25, 1)})
+scheduler("ExponentialLR", lambda d: {"gamma": d.real(0.25, 1)})
+scheduler("CosineAnnealingWarmRestarts", lambda d: {"T_0": d.size(1), "T_mult": d.size(1, 3), "eta_min": d.pick(0.0, 0.1)})
+
+
+def three_phases(stepper, milestones):
+    phases = [lr_scheduler.LinearLR(stepper), lr_scheduler.LambdaLR(stepper, lambda step: 2 / (step + 3)), lr_scheduler.CosineAnnealingLR(stepper, 4)]
+    return lr_scheduler.SequentialLR(stepper, phases, milestones)
+
+
+scheduler("SequentialLR", lambda d: {"milestones": [d.randint(1, 4), d.randint(5, 8)]}, three_phases)
+
+
+def two_lbfgs_steps(options, start):
+    x = start.clone().requires_grad_()
+    stepper = torch.optim.LBFGS([x], **options)
+
+    def closure():
+        stepper.zero_grad()
+        loss = x.cosh().log().sum() + (x.diff() - 1).square().sum()
+        loss.backward()
+        return loss
+
+    for _ in range(2):
+        stepper.step(closure)
+    return x.detach().float()
+
+
+@function("optim::LBFGS", two_lbfgs_steps, differentiates=False, has_any_strides=True)
+def lbfgs(d):
+    options = {"lr": d.pick(1.0, 0.5), "max_iter": d.randint(4, 6), "history_size": d.size(1, 4)}
+    return [options | {"line_search_fn": d.maybe("strong_wolfe")}, d.finite([5], torch.float64, -4, 4)]

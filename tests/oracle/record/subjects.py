@@ -27,6 +27,8 @@ class Subject:
     is_random: bool = False
     # Whether the floating tensors among the arguments may require grad.
     differentiates: bool = True
+    # Whether the layout of the results is left open.
+    has_any_strides: bool = False
 
 
 def inputs_of(overload):

@@ -2,7 +2,14 @@
 
 // LibTorch's names for Wick.
 
+#include <ATen/compat/checks.h>
+#include <ATen/compat/context.h>
+#include <ATen/compat/device_guard.h>
+#include <ATen/compat/dispatch.h>
+#include <ATen/compat/utilities.h>
 #include <ATen/ops/tensor.h>
+#include <torch/version.h>
+#include <wick/dlpack.h>
 #include <wick/autograd.h>
 #include <wick/core/irange.h>
 #include <wick/core/parallel.h>
@@ -32,14 +39,17 @@ namespace at {
 using namespace wick;
 }
 
-// These are aliases, so a program cannot reopen them.
-namespace c10 = wick;     // NOLINT(misc-unused-alias-decls)
-namespace caffe2 = wick;  // NOLINT(misc-unused-alias-decls)
-namespace torch = wick;   // NOLINT(misc-unused-alias-decls)
+namespace c10 {
+using namespace wick;
 
-#define TORCH_CHECK WICK_CHECK
-#define TORCH_INTERNAL_ASSERT WICK_CHECK
-#define AT_ASSERT WICK_CHECK
-#define AT_ERROR(...) ::wick::detail::throw_failed_check("false", ::wick::str(__VA_ARGS__))
-#define TORCH_WARN(...) ::wick::warn(::wick::Warning(::wick::str(__VA_ARGS__)))
-#define TORCH_WARN_ONCE(...) ::wick::detail::warn_once(::wick::str(__FILE__, ':', __LINE__), ::wick::str(__VA_ARGS__))
+template <class T>
+using complex = std::complex<T>;  // NOLINT(readability-identifier-naming): LibTorch's spelling
+}  // namespace c10
+
+namespace caffe2 {
+using namespace wick;
+}
+
+// Programs reopen `torch::nn` and `torch::data`, and also name them after `using namespace torch`. An alias would allow only
+// the second, and namespaces of their own only the first.
+#define torch wick  // NOLINT(readability-identifier-naming)

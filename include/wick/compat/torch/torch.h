@@ -12,8 +12,23 @@
 #include <wick/nn.h>
 #include <wick/optim.h>
 #include <wick/serialize.h>
+#include <wick/pickle.h>
+#include <wick/fft.h>
+#include <wick/linalg.h>
+#include <wick/special.h>
 #include <wick/version.h>
 
 #define TORCH_ARG WICK_ARG
 #define TORCH_MODULE WICK_MODULE
 #define TORCH_MODULE_IMPL WICK_MODULE_IMPL
+
+// `AnyModule` finds the default arguments of `forward` by itself.
+#define FORWARD_HAS_DEFAULT_ARGS(...)
+
+namespace wick::jit {
+
+using wick::IValue;       // NOLINT(misc-unused-using-decls): part of the API
+using wick::pickle_load;  // NOLINT(misc-unused-using-decls): part of the API
+using wick::pickle_save;  // NOLINT(misc-unused-using-decls): part of the API
+
+}  // namespace wick::jit

@@ -40,6 +40,8 @@ WICK_FOR_EACH_MATH_FUNCTION(WICK_BUILT_IN)
 
 namespace numbers {
 
+constexpr double pi = 3.14159265358979323846;
+constexpr double ln2 = 0.69314718055994530942;
 constexpr double sqrt2 = 1.41421356237309504880;
 constexpr double inv_sqrtpi = 0.56418958354775628695;
 

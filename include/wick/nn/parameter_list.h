@@ -1,0 +1,93 @@
+#pragma once
+
+#include <wick/ops/create.h>
+#include <wick/nn/module.h>
+
+// Containers of parameters. Each tensor keeps its own `requires_grad`.
+
+namespace wick::detail {
+
+template <class Derived>
+class ParameterContainer : public nn::Cloneable<Derived> {
+ public:
+  size_t size() const noexcept { return this->parameters_.size(); }
+  bool is_empty() const noexcept { return size() == 0; }
+  auto begin() { return this->parameters_.begin(); }
+  auto begin() const { return this->parameters_.begin(); }
+  auto end() { return this->parameters_.end(); }
+  auto end() const { return this->parameters_.end(); }
+
+  void reset() override {}
+  std::shared_ptr<nn::Module> clone(const optional<Device>& device = nullopt) const override {
+    auto copy = std::make_shared<Derived>();
+    for (const auto& item : entries()) copy->add(item.key(), empty_like(*item).requires_grad_(item->requires_grad()));
+    copy->copy_registered(*this, device);
+    return copy;
+  }
+
+ protected:
+  OrderedDict<std::string, Tensor>& entries() { return this->parameters_; }
+  const OrderedDict<std::string, Tensor>& entries() const { return this->parameters_; }
+  Tensor& add(std::string name, const Tensor& tensor) { return this->register_parameter(std::move(name), tensor, tensor.requires_grad()); }
+};
+
+}  // namespace wick::detail
+
+namespace wick::nn {
+
+/// Parameters in order, called "0", "1" and so on.
+class ParameterListImpl : public detail::ParameterContainer<ParameterListImpl> {
+ public:
+  template <std::same_as<Tensor>... Tensors>
+  explicit ParameterListImpl(const Tensors&... tensors) { (append(tensors), ...); }
+
+  void append(const Tensor& tensor) { add(std::to_string(size()), tensor); }
+  void append(const OrderedDict<std::string, Tensor>::Item& item) { append(*item); }
+  /// The container may be this one.
+  template <class Container>
+  void extend(const Container& container) {
+    for (const auto& each : std::vector(container.begin(), container.end())) append(each);
+  }
+
+  Tensor& at(size_t position) { return entries()[std::to_string(position)]; }
+  const Tensor& at(size_t position) const { return entries()[std::to_string(position)]; }
+  Tensor& operator[](size_t position) { return at(position); }
+  const Tensor& operator[](size_t position) const { return at(position); }
+
+  void pretty_print(std::ostream& out) const override { out << "torch::nn::ParameterList(" << size() << ')'; }
+};
+WICK_MODULE(ParameterList);
+
+/// Parameters by name.
+class ParameterDictImpl : public detail::ParameterContainer<ParameterDictImpl> {
+ public:
+  ParameterDictImpl() = default;
+  explicit ParameterDictImpl(const OrderedDict<std::string, Tensor>& parameters) { update(parameters); }
+
+  Tensor& insert(std::string key, const Tensor& tensor) { return add(std::move(key), tensor); }
+  /// Inserts the items of a container, each in place of any with its key.
+  template <class Container>
+  void update(const Container& container) {
+    for (const auto& item : container) (contains(item.key()) ? get(item.key()) : insert(item.key(), *item)) = *item;
+  }
+  Tensor pop(const std::string& key) {
+    Tensor tensor = get(key);
+    entries().erase(key);
+    return tensor;
+  }
+  void clear() { entries().clear(); }
+
+  bool empty() const noexcept { return is_empty(); }
+  bool contains(const std::string& key) const { return entries().contains(key); }
+  std::vector<std::string> keys() const { return entries().keys(); }
+  std::vector<Tensor> values() const { return entries().values(); }
+  Tensor& get(const std::string& key) { return entries()[key]; }
+  const Tensor& get(const std::string& key) const { return entries()[key]; }
+  Tensor& operator[](const std::string& key) { return get(key); }
+  const Tensor& operator[](const std::string& key) const { return get(key); }
+
+  void pretty_print(std::ostream& out) const override { out << "torch::nn::ParameterDict(" << size() << ')'; }
+};
+WICK_MODULE(ParameterDict);
+
+}  // namespace wick::nn

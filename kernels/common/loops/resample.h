@@ -1,0 +1,112 @@
+#pragma once
+
+#include "kernels/common/loops/ranges.h"
+#include "src/common/resampling.h"
+
+namespace wick::loops {
+
+/// A sparse matrix in which each row's entries are consecutive. It has some of the positions along the result's axis.
+template <class T>
+struct Band {
+  /// The positions [first, last) of a resized axis.
+  Band(const ResizedAxis& axis, int64_t first, int64_t last) : Band(last - first, axis.most_taps()) {
+    std::vector<double> exact(width);
+    auto* const all = weights.data_ptr<T>();
+    for (int64_t row = 0, *span = spans.data_ptr<int64_t>(); row < last - first; ++row, span += 2) {
+      std::tie(span[0], span[1]) = axis.taps(first + row, exact.data());
+      std::copy_n(exact.begin(), span[1], all + (row * width));
+    }
+  }
+
+  Band(int64_t rows, int64_t width) : spans(zeros({rows, 2}, kLong)), weights(zeros({rows, width}, kScalarTypeOf<T>)), width(width) {}
+
+  Band transposed(int64_t columns) const {
+    const auto for_each_entry = [this, own = spans.data_ptr<int64_t>(), all = weights.data_ptr<T>()](const auto& visit) {
+      for (int64_t row = 0, rows = spans.size(0); row < rows; ++row) {
+        for (int64_t tap = 0; tap < own[(2 * row) + 1]; ++tap) visit(row, own[2 * row] + tap, all[(row * width) + tap]);
+      }
+    };
+    const Tensor reaches = zeros({columns, 2}, kLong);
+    auto* const reach = reaches.data_ptr<int64_t>();
+    int64_t widest = 1;
+    for_each_entry([&](int64_t row, int64_t column, T /*weight*/) {
+      if (reach[(2 * column) + 1] == 0) reach[2 * column] = row;
+      reach[(2 * column) + 1] = row - reach[2 * column] + 1;
+      widest = std::max(widest, reach[(2 * column) + 1]);
+    });
+    Band result(columns, widest);
+    result.spans = reaches;
+    for_each_entry([&, entries = result.weights.template data_ptr<T>()](int64_t row, int64_t column, T weight) { entries[(column * widest) + row - reach[2 * column]] = weight; });
+    return result;
+  }
+
+  /// The first column of each row, and the number of its entries.
+  Tensor spans;
+  Tensor weights;
+  int64_t width;
+};
+
+/// Dense tensors [outer, length, inner], of which the band gives the positions from `first` on.
+struct ResampledShape {
+  int64_t outer;
+  int64_t in_length;
+  int64_t out_length;
+  int64_t inner;
+  int64_t first;
+};
+
+template <class Loops, class T>
+void apply_band(T* out, const T* in, const Band<T>& band, ResampledShape shape, Device device) {
+  const Tensor spans_there = band.spans.to(device);
+  const Tensor weights_there = band.weights.to(device);
+  const auto* const spans = spans_there.data_ptr<int64_t>();
+  const T* const weights = weights_there.data_ptr<T>();
+  const int64_t rows = band.spans.size(0);
+  const int64_t width = band.width;
+  Loops::run(shape.outer * rows * shape.inner, width, [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
+    for_each_row(first, last, rows * shape.inner, [&](int64_t outer, int64_t begin, int64_t end) {
+      const T* __restrict source = in + (outer * shape.in_length * shape.inner);
+      T* __restrict target = out + (((outer * shape.out_length) + shape.first) * shape.inner);
+      // Sums start from -0, which leaves the sign of a single term alone.
+      if (shape.inner == 1) {
+        for (int64_t row = begin; row < end; ++row) {
+          T sum = -T{0};
+          for (int64_t tap = 0; tap < spans[(2 * row) + 1]; ++tap) sum += weights[(row * width) + tap] * source[spans[2 * row] + tap];
+          target[row] = sum;
+        }
+        return;
+      }
+      for_each_row(begin, end, shape.inner, [&](int64_t row, int64_t from, int64_t to) {
+        T* __restrict sums = target + (row * shape.inner);
+        for (int64_t i = from; i < to && spans[(2 * row) + 1] == 0; ++i) sums[i] = 0;
+        for (int64_t tap = 0; tap < spans[(2 * row) + 1]; ++tap) {
+          const T weight = weights[(row * width) + tap];
+          const T* terms = source + ((spans[2 * row] + tap) * shape.inner);
+          for (int64_t i = from; i < to; ++i) sums[i] = (tap == 0 ? -T{0} : sums[i]) + (weight * terms[i]);
+        }
+      });
+    });
+  });
+}
+
+template <class Loops>
+void resample_kernel(const Tensor& out, const Tensor& self, int64_t dim, int64_t size, double step, ops::ResizeFilter filter, bool align_corners, bool transposed) {
+  const int64_t length = self.size(dim);
+  const ResizedAxis axis{transposed ? size : length, transposed ? length : size, step, filter, align_corners, self.scalar_type() == kDouble};
+  const MemoryFormat format = self.suggest_memory_format();
+  const int64_t inner = TensorSpec::dense(out.sizes(), kByte, format).strides[dim];
+  ResampledShape shape{out.numel() / size / inner, length, size, inner, 0};
+  visit_widened(out.scalar_type(), [&]<class T> {
+    const DenseInput<T> input(self, format);
+    const DenseOutput<T> result(out);
+    // The taps of a position take many times the memory of a pixel, so a long axis is resized a stretch at a time.
+    const int64_t stretch = transposed ? size : ceil_div(int64_t{1} << 16, axis.most_taps());
+    for (; shape.first < size; shape.first += stretch) {
+      apply_band<Loops>(result.data(), input.data(),
+                        transposed ? Band<T>(axis, 0, length).transposed(size) : Band<T>(axis, shape.first, std::min(shape.first + stretch, size)), shape, out.device());
+    }
+    result.commit();
+  });
+}
+
+}  // namespace wick::loops

@@ -1,0 +1,25 @@
+#pragma once
+
+// The cubic filter of Keys, "Cubic convolution interpolation for digital image processing" (1981). `a` is its slope one
+// pixel from the centre, and `x` lies within two pixels.
+
+namespace wick {
+
+inline constexpr double kSharpCubic = -0.75;
+/// What antialiasing uses.
+inline constexpr double kSmoothCubic = -0.5;
+
+template <class T>
+constexpr T cubic_weight(T x, T a) {
+  const T d = x < 0 ? -x : x;
+  return d <= 1 ? ((((a + 2) * d) - (a + 3)) * d * d) + 1 : a * (d - 1) * (d - 2) * (d - 2);
+}
+
+template <class T>
+constexpr T cubic_slope(T x, T a) {
+  const T d = x < 0 ? -x : x;
+  const T outward = d <= 1 ? ((3 * (a + 2) * d) - (2 * (a + 3))) * d : a * (d - 2) * ((3 * d) - 4);
+  return x < 0 ? -outward : outward;
+}
+
+}  // namespace wick
