@@ -23,6 +23,7 @@ void add_matmul_cases();
 void add_convolution_cases();
 void add_growth_cases();
 void add_compiled_cases();
+void add_function_cases();
 
 torch::nn::TransformerEncoder make_encoder();
 

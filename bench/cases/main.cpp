@@ -12,6 +12,7 @@ int main(int argc, char** argv) {
   bench::add_convolution_cases();
   bench::add_growth_cases();
   bench::add_compiled_cases();
+  bench::add_function_cases();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

@@ -91,7 +91,7 @@ struct IncompleteGamma {
 
   /// x^a e^-x / gamma(a).
   static WICK_HOST_DEVICE double density(double a, double x) {
-    if (a < kLeastForStirling) return std::exp((a * std::log(x)) - x - log_gamma(a));
+    if (a < kLeastForStirling) return std::exp((a * std::log(x)) - x) * a / ::tgamma(a + 1);
     return std::sqrt(a) * std::exp((-a * deviance(a, x)) - kHalfLogOfTwoPi - stirling_remainder(a));
   }
 

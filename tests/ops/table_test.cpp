@@ -32,6 +32,9 @@ const std::deque<Row>& all_rows() {
     add_sequence_rows(filled);
     add_recurrent_rows(filled);
     add_upsampling_rows(filled);
+    add_linalg_rows(filled);
+    add_special_rows(filled);
+    add_irregular_rows(filled);
     return filled;
   }();
   return table.rows();

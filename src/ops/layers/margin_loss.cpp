@@ -39,7 +39,7 @@ WICK_AUTOCAST_COMPOSITE(hinge_embedding_loss, Tags::AutocastFloat, (const Tensor
 
 WICK_AUTOCAST_COMPOSITE(cosine_embedding_loss, Tags::AutocastFloat, (const Tensor& input1, const Tensor& input2, const Tensor& target, double margin, int64_t reduction) -> Tensor) {
   require(target.dim() <= 1 && input1.dim() == target.dim() + 1 && input2.dim() == input1.dim(), "the inputs {} and {} and the target {} must be [N, D], [N, D] and [N], or lack N", input1.sizes(), input2.sizes(), target.sizes());
-  constexpr double kTiny = 1e-12;
+  constexpr float kTiny = 1e-12F;
   const Tensor cosines = (input1 * input2).sum(-1) / ((input1.square().sum(-1) + kTiny) * (input2.square().sum(-1) + kTiny)).sqrt();
   return reduced(where(target == 1, 1 - cosines, 0) + where(target == -1, hinge(cosines - margin), 0), reduction);
 }

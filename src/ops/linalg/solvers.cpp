@@ -52,11 +52,11 @@ Tensor solve_by_cholesky(const Tensor& b, const Tensor& factor, bool upper) {
 }  // namespace
 
 constinit decltype(ops::solve_triangular) ops::solve_triangular{"solve_triangular(a, b, upper, unit)", solve_triangular_rule, Tags::HandlesComplex,
-    gradient("a, b", "grad, a, result, upper, unit", [](const Tensor& grad, const Tensor& a, const Tensor& x, bool upper, bool unit) {
-      const Tensor of_b = divide_left(a.mH(), grad, !upper, unit);
-      const Tensor of_a = a.requires_grad() ? -matmul(of_b, x.mH()) : zeros_like(a);
-      return std::tuple(upper ? of_a.triu(unit ? 1 : 0) : of_a.tril(unit ? -1 : 0), of_b);
-    })};
+    gradient("a", "grad, a, result, upper, unit", [](const Tensor& grad, const Tensor& a, const Tensor& x, bool upper, bool unit) {
+      const Tensor whole = matmul(-divide_left(a.mH(), grad, !upper, unit), x.mH());
+      return upper ? whole.triu(unit ? 1 : 0) : whole.tril(unit ? -1 : 0);
+    }),
+    gradient("b", "grad, a, upper, unit", [](const Tensor& grad, const Tensor& a, bool upper, bool unit) { return divide_left(a.mH(), grad, !upper, unit); })};
 
 constinit decltype(ops::solve) ops::solve{"solve(a, packed, pivots, b, adjoint)", solve_rule, Tags::HandlesComplex | Tags::ChecksElements,
     gradient("a, b", "grad, a, packed, pivots, result, adjoint", [](const Tensor& grad, const Tensor& a, const Tensor& packed, const Tensor& pivots, const Tensor& x, bool adjoint) {

@@ -20,9 +20,9 @@ TensorSpec one_dtype_rule(const Tensor& self, const Tensor& values) {
   return rules::promoted(self, values);
 }
 
-/// The gradient of one operand of a choice between two that ignores NaN. The first operand wins a tie.
-Tensor if_chosen(const Tensor& grad, const Tensor& first_wins, const Tensor& second, bool is_first) {
-  return wick::where((first_wins | second.isnan()) == is_first, grad, 0);
+/// The gradient of one operand of a choice between two that ignores NaN. A tie shares it, and of two NaNs the first has it.
+Tensor if_chosen(const Tensor& grad, const Tensor& wins, const Tensor& own, const Tensor& other, bool is_first) {
+  return wick::where(own == other, grad / 2, wick::where(wins | (is_first ? other.isnan() : other.isnan() & ~own.isnan()), grad, 0));
 }
 
 }  // namespace
@@ -45,11 +45,11 @@ constinit BinaryOp nextafter{"nextafter(self, other)", rules::floating, Tags::Po
 constinit BinaryOp heaviside{"heaviside(self, values)", one_dtype_rule, Tags::Pointwise, kNotDifferentiable};
 
 constinit BinaryOp max_number{"max_number(self, other)", rules::promoted, Tags::Pointwise,
-    gradient("self", "grad, self, other", [](const Tensor& grad, const Tensor& a, const Tensor& b) { return if_chosen(grad, a >= b, b, true); }),
-    gradient("other", "grad, self, other", [](const Tensor& grad, const Tensor& a, const Tensor& b) { return if_chosen(grad, a >= b, b, false); })};
+    gradient("self", "grad, self, other", [](const Tensor& grad, const Tensor& a, const Tensor& b) { return if_chosen(grad, a > b, a, b, true); }),
+    gradient("other", "grad, self, other", [](const Tensor& grad, const Tensor& a, const Tensor& b) { return if_chosen(grad, b > a, b, a, false); })};
 constinit BinaryOp min_number{"min_number(self, other)", rules::promoted, Tags::Pointwise,
-    gradient("self", "grad, self, other", [](const Tensor& grad, const Tensor& a, const Tensor& b) { return if_chosen(grad, a <= b, b, true); }),
-    gradient("other", "grad, self, other", [](const Tensor& grad, const Tensor& a, const Tensor& b) { return if_chosen(grad, a <= b, b, false); })};
+    gradient("self", "grad, self, other", [](const Tensor& grad, const Tensor& a, const Tensor& b) { return if_chosen(grad, a < b, a, b, true); }),
+    gradient("other", "grad, self, other", [](const Tensor& grad, const Tensor& a, const Tensor& b) { return if_chosen(grad, b < a, b, a, false); })};
 
 constinit BinaryOp logaddexp{"logaddexp(self, other)", rules::floating, kAnalytic,
     gradient("self", "grad, self, other", [](const Tensor& grad, const Tensor& a, const Tensor& b) { return grad * (a - b).sigmoid(); }),

@@ -41,8 +41,11 @@ constinit UnaryOp erfinv{"erfinv(self)", rules::floating, Tags::Pointwise | Tags
 constinit UnaryOp ndtri{"ndtri(self)", rules::floating, Tags::Pointwise,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& y) { return grad * (y.square() / 2).exp() * kRootOfTwoPi; })};
 constinit UnaryOp log_ndtr{"log_ndtr(self)", rules::floating, Tags::Pointwise,
-    gradient("self", "grad, self, result", [](const Tensor& grad, const Tensor& x, const Tensor& y) {
-      return grad * ((x.square() / -2) - y).exp() / kRootOfTwoPi;
+    gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) {
+      // On the left, the density and its integral share a factor that would underflow.
+      const Tensor x = widen(self);
+      const Tensor right = wick::where(x < 0, 0, x);
+      return grad * wick::where(x < 0, 2 / erfcx(wick::where(x < 0, x, 0) / -std::numbers::sqrt2), (right.square() / -2).exp() / special_ndtr(right)) / kRootOfTwoPi;
     })};
 
 constinit UnaryOp log_gamma{"log_gamma(self)", rules::floating, Tags::Pointwise,
@@ -75,7 +78,11 @@ constinit UnaryOp entr{"entr(self)", rules::floating, Tags::Pointwise,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& x) { return grad * (-1 - x.log()); })};
 constinit UnaryOp sinc{"sinc(self)", rules::floating, kAnalytic,
     gradient("self", "grad, self, result", [](const Tensor& grad, const Tensor& x, const Tensor& y) {
-      return grad * wick::where(x == 0, x * (pi * pi / -3), ((x * pi).cos() - y) / without_zeros(x));
+      // Near 0 the difference cancels, so its series takes over.
+      const Tensor angle = x * pi;
+      const Tensor square = angle.square();
+      const Tensor series = angle * (-pi / 3) * (1 - (square / 10 * (1 - (square / 28 * (1 - (square / 54))))));
+      return grad * wick::where(angle.abs() < (toRealValueType(x.scalar_type()) == kDouble ? 0.05 : 0.5), series, (angle.cos() - y) / without_zeros(x));
     })};
 constinit BinaryOp logit{"logit(self, eps)", [](const Tensor& self, const Tensor& /*eps*/) { return rules::floating(self); }, Tags::Pointwise,
     gradient("self", "grad, self, eps", [](const Tensor& grad, const Tensor& x, const Tensor& eps) { return logit_gradient(grad, x, eps); })};

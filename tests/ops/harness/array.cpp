@@ -56,6 +56,12 @@ Array tabulate(const Ints& sizes, FunctionRef<Real(const Ints&)> element) {
   return array;
 }
 
+Array with_error_of(Real floor, Array array) {
+  array.magnitudes.resize(array.values.size());
+  for (size_t i = 0; i < array.values.size(); ++i) array.magnitudes[i] += std::abs(array.values[i]) + floor;
+  return array;
+}
+
 Array with_sizes(Array array, Ints sizes) {
   array.sizes = std::move(sizes);
   WICK_CHECK(array.defined(), "with_sizes: the number of elements differs");

@@ -54,6 +54,9 @@ void for_each_index(const Ints& sizes, FunctionRef<void(const Ints&)> visit);
 /// An array whose elements are a function of their index.
 Array tabulate(const Ints& sizes, FunctionRef<Real(const Ints&)> element);
 
+/// The same elements, whose rounding errors are in proportion to their sizes plus `floor`.
+Array with_error_of(Real floor, Array array);
+
 /// The same elements with other sizes.
 Array with_sizes(Array array, Ints sizes);
 

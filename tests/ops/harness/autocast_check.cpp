@@ -9,7 +9,7 @@ namespace wick::test {
 namespace {
 
 constexpr std::string_view kLow =
-    " addmm baddbmm bmm conv1d conv2d conv_transpose2d linear matmul mm "
+    " addmm baddbmm bmm conv1d conv2d conv_transpose2d linear matmul mm prelu "
     "scaled_dot_product_attention ";
 constexpr std::string_view kLowOnCuda = " einsum mv ";
 constexpr std::string_view kFloat32 =
@@ -48,6 +48,7 @@ void check_autocast(const Row& row, const TestDevice& where) {
   if (!where.device.is_cpu() && !where.device.is_cuda()) return;
   // tests/train has these: the first converts only if it sums products, and the second throws.
   if (row.name == (where.device.is_cpu() ? "einsum" : "binary_cross_entropy")) return;
+  if (row.has(Trait::MixesPolicies)) return;
   // A recurrent network has no policy of its own: only its matrix products convert.
   if (row.name.starts_with("lstm") || row.name.starts_with("gru")) return;
   for (const ScalarType dtype : {kFloat, kBFloat16}) {

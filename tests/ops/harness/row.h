@@ -84,6 +84,8 @@ enum class Trait : uint8_t {
   RoundsBetweenSteps,
   /// The same, but only on CUDA.
   RoundsBetweenStepsOnCuda,
+  /// It is made of operators that autocast treats differently.
+  MixesPolicies,
   /// The result never requires grad, although it is floating.
   Detached,
   /// Differentiating the gradient must throw.

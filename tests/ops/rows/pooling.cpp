@@ -116,16 +116,13 @@ void add_max_rows(Table& table) {
                            {{3, 2}, {2, 2}, {0, 1}, {1, 1}, true}}) {
     on_images(table.add(FORMS(max_pool2d), kX, w.size, w.stride, w.padding, w.dilation, w.ceil_mode))
         .takes(kNumbers)
-        .is(Trait::NoSecondDerivative)
         .expect([w](const Arrays& in) { return maxima(in[0], w)[0]; });
     on_images(table.add(FORMS(max_pool2d_with_indices), kX, w.size, w.stride, w.padding, w.dilation, w.ceil_mode))
         .takes(kNumbers)
-        .is(Trait::NoSecondDerivative)
         .expect_all([w](const Arrays& in) { return maxima(in[0], w); });
   }
   table.add(FORMS(max_pool1d), kX, Ints{3}, Ints{2}, Ints{1}, Ints{2}, true)
       .takes(kNumbers)
-      .is(Trait::NoSecondDerivative)
       .on({2, 2, 6})
       .on({3, 70})
       .refuses({{6}})

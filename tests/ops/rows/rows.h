@@ -23,11 +23,7 @@ void add_sequence_rows(Table& table);
 void add_recurrent_rows(Table& table);
 void add_upsampling_rows(Table& table);
 void add_linalg_rows(Table& table);
-void add_fourier_rows(Table& table);
-void add_spatial_rows(Table& table);
-void add_layer_rows(Table& table);
-void add_math_rows(Table& table);
-void add_array_rows(Table& table);
-void add_complex_rows(Table& table);
+void add_special_rows(Table& table);
+void add_irregular_rows(Table& table);
 
 }  // namespace wick::test

@@ -107,9 +107,9 @@ void add_attention_rows(Table& table) {
                    {{2, 131, 4}, {2, 601, 4}, {2, 601, 3}, {131, 601}}};
     return row.refuses({{2, 3, 2}, {2, 2, 3}, {2, 2, 3}, {3, 2}});
   };
-  add(Operand{3}.only_if(false), false).is(Trait::NoSecondDerivative);
-  add(Operand{3}.only_if(false), true).is(Trait::NoSecondDerivative);
-  add(Operand{3}.of(kBool).only_if(true), false).is(Trait::NoSecondDerivative);
+  add(Operand{3}.only_if(false), false);
+  add(Operand{3}.only_if(false), true);
+  add(Operand{3}.of(kBool).only_if(true), false);
   add(Operand{3}.only_if(true), false);
 }
 

@@ -11,7 +11,7 @@ class Unrecorded(Exception):
 
 
 # PyTorch refuses these, and Wick may compute them.
-LENIENCIES = re.compile("not implemented for|Calculated output [HW]:")
+LENIENCIES = re.compile("not implemented for|Calculated output [HW]:|Supports only ChannelsLast3d")
 
 # The first result may be contiguous where PyTorch's follows from how it happens to be computed.
 CONTIGUOUS = {
@@ -35,6 +35,8 @@ CONTIGUOUS |= {
     for overload in ("", ".vec")
 }
 
+CONTIGUOUS |= {f"nn::{name}1d" for name in ("ConvTranspose", "MaxPool", "AvgPool", "LPPool", "AdaptiveAvgPool", "AdaptiveMaxPool")}
+CONTIGUOUS |= {"nn::GRUCell", "nn::RNNCell"}
 CONTIGUOUS |= {f"nn::{name}3d" for name in ("Conv", "ConvTranspose", "BatchNorm", "MaxPool", "AvgPool", "LPPool", "AdaptiveAvgPool", "AdaptiveMaxPool", "ZeroPad", "ConstantPad", "ReflectionPad", "ReplicationPad")}
 
 # PyTorch's `out` forms of these fail for a reduction or a strided tensor, some by corrupting the heap.
@@ -97,6 +99,8 @@ WRONG_RESULT: dict[str, Callable] = {
     "index_add": lambda x, *_: x.numel() == 0,
     "cumsum": lambda x, *_: x.dtype == torch.bool and x.dim() == 0,
     "cumprod": lambda x, *_: x.dtype == torch.bool and x.dim() == 0,
+    "kron": lambda *factors: not all(each.is_contiguous() for each in factors),
+    "polygamma": lambda n, x: n == 1 and x.dtype == torch.float64,
     "pad": lambda x, amounts, mode: mode == "circular" and min(amounts) < 0 and min(x.shape) <= 2,
     "var_mean.correction": lambda x, *_: not x.isfinite().all(),
     "conv_transpose2d.input": lambda x, weight, _, stride, padding, *rest: (
@@ -112,6 +116,13 @@ WRONG_RESULT: dict[str, Callable] = {
 WRONG_GRADIENT: dict[str, Callable] = {
     # It rounds each step to 16 bits, and the terms cancel.
     "cosine_similarity": lambda x, *_: x.dtype.itemsize == 2,
+    # It gives the triangle of the factor that is never read a gradient too.
+    "cholesky_solve": lambda *_: True,
+    # It gives the imaginary part of the diagonal, which is never read, a gradient.
+    "linalg_cholesky": lambda x, _: x.is_complex(),
+    # Its trigamma has only nine digits.
+    "digamma": lambda x: x.dtype == torch.float64,
+    "polygamma": lambda n, x: n == 0 and x.dtype == torch.float64,
     # It negates an unsigned integer.
     "atan2": lambda y, x: torch.uint8 in (y.dtype, x.dtype),
     # It rounds 1 / 6 to float32.
@@ -123,6 +134,7 @@ WRONG_GRADIENT: dict[str, Callable] = {
     "smooth_l1_loss": lambda x, target, _, beta: x.shape != target.shape or beta == 0,
     "batch_norm": lambda *arguments: confuses_batch_norm(*arguments[:5]),
     "nn::BatchNorm1d": lambda _, state, training, inputs: confuses_batch_norm(*inputs, *state.values()),
+    "nn::BatchNorm3d": lambda _, state, training, inputs: confuses_batch_norm(*inputs, *state.values()),
     "nn::BatchNorm2d": lambda _, state, training, inputs: confuses_batch_norm(*inputs, *state.values()),
 }
 

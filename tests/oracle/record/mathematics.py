@@ -54,7 +54,7 @@ table(
             lambda d: [real(d, 3, 4)]
         ),
         "cummax cummin logcumsumexp": lambda d: [real(d, 3, 4), d.dim(2)],
-        "quantile.scalar": lambda d: [real(d, 3, 4), d.real(0, 1), d.dim(2), d.chance()],
+        "quantile.scalar": lambda d: [d.distinct(12, 20).to(d.dtype).view(3, 4), d.real(0, 1), d.dim(2), d.chance()],
         "renorm": lambda d: [real(d, 3, 4), d.pick(1, 2), d.dim(2), 1.5],
         "cdist": lambda d: [real(d, 2, 3, 4), real(d, 2, 4), d.pick(0.0, 1.0, 2.0, 3.0)],
         "scatter_reduce.two": lambda d: [
@@ -62,6 +62,7 @@ table(
             d.pick("sum", "prod", "mean", "amax", "amin"),
             d.chance(),
         ],
+        "linalg_eig": lambda d: [spread_out(d, 2, 2)],
         "complex polar": lambda d: [real(d, 2, 3, low=1), real(d, 3)],
         "fft_rfft fft_ihfft": lambda d: [real(d, 2, d.randint(1, 50)), d.maybe(d.size(1, 9)), -1, norm(d)],
         "fft_rfftn fft_ihfft2": lambda d: [real(d, 2, 3, d.size(1))],
@@ -134,7 +135,7 @@ table(
             lambda d: [spread_out(d, d.size(1, 4), d.size(1, 4))]
         ),
         "linalg_svd": lambda d: [spread_out(d, d.size(1, 4), d.size(1, 4)), False],
-        "linalg_eigh linalg_eigvalsh linalg_eig": lambda d: [spread_out(d, 3, 3)],
+        "linalg_eigh linalg_eigvalsh": lambda d: [spread_out(d, 3, 3)],
         "linalg_lstsq": lambda d: [(a := spread_out(d, d.size(2), 3)), real(d, len(a), 2), None, d.pick("gelsd", "gels")],
         "linalg_householder_product": lambda d: [real(d, 4, 3), real(d, 2)],
     },

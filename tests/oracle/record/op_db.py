@@ -125,7 +125,7 @@ def calls_of(info, dtype):
                 given = tree_map_only(torch.Tensor, fresh, (sample.input, sample.args, sample.kwargs))
                 with Calls() as mode:
                     info.op(given[0], *given[1], **given[2])
-        except (RuntimeError, AttributeError):
+        except (RuntimeError, AttributeError, AssertionError):
             continue
         yield from mode.calls
 
@@ -174,7 +174,6 @@ def main():
     require_pinned_version()
     warnings.simplefilter("ignore")
     torch.set_num_threads(1)
-    torch.backends.mkldnn.enabled = False
 
     with tempfile.TemporaryDirectory() as name:
         cases = flags.keep or Path(name) / "cases.gz"

@@ -49,7 +49,8 @@ class std::complex<wick::cpu::WICK_SIMD::LaneConstant<T>> {
   HWY_INLINE void operator*=(Lanes factor) { *this = {real() * factor, imag() * factor}; }
 
  private:
-  typename Lanes::Raw re_;
+  // Outside this instruction set, as in std::allocator, the compiler would assume less alignment.
+  alignas(sizeof(Lanes)) typename Lanes::Raw re_;
   typename Lanes::Raw im_;
 };
 
