@@ -10,8 +10,10 @@ endforeach()
 add_executable(resnet18 resnet18/main.cpp)
 target_link_libraries(resnet18 PRIVATE wick::torch)
 
-add_executable(fit fit.cpp)
-target_link_libraries(fit PRIVATE wick::torch)
+foreach(example fit fit_tones)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE wick::torch)
+endforeach()
 
 if(TARGET wick::distributed)
   add_executable(data_parallel data_parallel.cpp)

@@ -10,6 +10,7 @@ wick_add_example_test(tensor_basics tensor_basics 0 "CPUIntType.*wick] add\\(.*w
 wick_add_example_test(linear_regression linear_regression 0 "The loss is 0\\.000[0-9]+ after")
 wick_add_example_test(custom_op custom_op 0 "agree with finite differences.*step 300: loss 0\\.000")
 wick_add_example_test(custom_device custom_device 0 "4 of 4 answers are right, on fpga:0.*board ran [1-9]")
+wick_add_example_test(fit_tones fit_tones 0 "L-BFGS: +440\\.0 Hz and 659\\.0 Hz, with an error of 0\\.02")
 
 # The tutorial's program is built from the page itself, so that what readers paste is what is tested.
 set(wick_tutorial ${PROJECT_SOURCE_DIR}/docs/tutorial.md)

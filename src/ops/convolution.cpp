@@ -1,9 +1,12 @@
+#include "src/ops/convolution.h"
+
 #include <wick/dispatch/op.h>
 #include <wick/ops/convolution.h>
 #include <wick/ops/rearrange.h>
 
 #include "src/core/arithmetic.h"
 #include "src/ops/define.h"
+#include "src/ops/composite.h"
 #include "src/ops/requirements.h"
 
 namespace wick {
@@ -42,6 +45,12 @@ Dims output_sizes(IntArrayRef input, IntArrayRef weight, IntArrayRef stride, Int
 
 void require_dtype_of_weight(std::string_view name, ScalarType dtype, ScalarType weight) {
   require(dtype == weight, "{} is {} and weight is {}; convert one with .to()", name, dtype, weight);
+}
+
+const Tensor& add_bias(const Tensor& images, const Tensor& bias) {
+  require_sizes("bias", bias, images.size(1));
+  require_dtype_of_weight("bias", bias.scalar_type(), images.scalar_type());
+  return images.add_(bias.view({images.size(1), 1, 1}));
 }
 
 TensorSpec conv2d_rule(const Tensor& input, const Tensor& weight, const Tensor& bias, IntArrayRef stride,
@@ -114,18 +123,18 @@ Tensor convolve(const Tensor& input, const Tensor& weight, const optional<Tensor
   if (input.defined() && input.dim() == 3) {
     return convolve(input.unsqueeze(0), weight, bias, stride, padding, dilation, groups).squeeze(0);
   }
-  return ops::conv2d(input, weight, bias.value_or(Tensor()), stride, padding, dilation, groups);
+  return convolve_images(input, weight, bias.value_or(Tensor()), stride, padding, dilation, groups);
 }
 
-/// Runs `convolve_images(input, weight, stride, dilation)` on sequences, as images one pixel high.
+/// Runs `on_images(input, weight, stride, dilation)` on sequences, as images one pixel high.
 template <class Convolve>
 Tensor as_images(const Tensor& input, const Tensor& weight, IntArrayRef stride, IntArrayRef dilation,
-                 const Convolve& convolve_images) {
+                 const Convolve& on_images) {
   require((input.dim() == 2 || input.dim() == 3) && weight.dim() == 3,
           "input {} must be [N, C, L] or [C, L], and weight {} [K, C / groups, S]", input.sizes(), weight.sizes());
   require_steps("stride", stride, 1, 1);
   require_steps("dilation", dilation, 1, 1);
-  return convolve_images(input.unsqueeze(-2), weight.unsqueeze(-2), Dims{1, stride[0]}, Dims{1, dilation[0]})
+  return on_images(input.unsqueeze(-2), weight.unsqueeze(-2), Dims{1, stride[0]}, Dims{1, dilation[0]})
       .squeeze(-2)
       .contiguous();
 }
@@ -134,17 +143,22 @@ Tensor conv_with_named_padding(size_t axes, const Tensor& input, const Tensor& w
                                IntArrayRef stride, std::string_view padding, IntArrayRef dilation, int64_t groups) {
   require(padding == "same" || padding == "valid", R"(padding "{}" is unknown; use "valid", "same" or numbers)",
           padding);
-  const auto convolve_images = [&](const Tensor& images, const Tensor& window, IntArrayRef strides,
+  const auto with_padding = [&](const Tensor& images, const Tensor& window, IntArrayRef strides,
                                    IntArrayRef dilations) {
     return convolve(images, window, bias, strides,
                     padding == "same" ? same_padding(window, strides, dilations) : Dims(4, 0), dilations, groups);
   };
-  if (axes == 1) return as_images(input, weight, stride, dilation, convolve_images);
-  return convolve_images(input, weight, per_axis("stride", stride), per_axis("dilation", dilation));
+  if (axes == 1) return as_images(input, weight, stride, dilation, with_padding);
+  return with_padding(input, weight, per_axis("stride", stride), per_axis("dilation", dilation));
 }
 
 Tensor transposed_convolution(const Tensor& input, const Tensor& weight, const Dims& stride, const Dims& padding,
                               const Dims& output_padding, int64_t groups, const Dims& dilation) {
+  if (input.is_complex()) {
+    return complex_product(input, weight, [&](const Tensor& images, const Tensor& window) {
+      return transposed_convolution(images, window, stride, padding, output_padding, groups, dilation);
+    });
+  }
   require(input.dim() == 4 && weight.dim() == 4 && input.size(1) == weight.size(0),
           "input {} does not fit weight {}: they must be [N, C, H, W] and [C, K / groups, R, S]", input.sizes(),
           weight.sizes());
@@ -200,6 +214,14 @@ constinit decltype(ops::conv2d_backward_weight) ops::conv2d_backward_weight{
     gradient("grad_output", "input, grad, stride, padding, dilation, groups", kOutputFrom),
     gradient("input", "grad_output, grad, input, stride, padding, dilation, groups", kInputFrom)};
 
+Tensor convolve_images(const Tensor& input, const Tensor& weight, const Tensor& bias, IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
+  if (!input.defined() || !input.is_complex()) return ops::conv2d(input, weight, bias, stride, padding, dilation, groups);
+  const Tensor product = complex_product(input, weight, [&](const Tensor& images, const Tensor& window) {
+    return ops::conv2d(images, window, Tensor(), stride, padding, dilation, groups);
+  });
+  return bias.defined() ? add_bias(product, bias) : product;
+}
+
 WICK_COMPOSITE(conv2d, (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
                         IntArrayRef padding, IntArrayRef dilation, int64_t groups) -> Tensor) {
   const Dims sides = per_axis("padding", padding);
@@ -238,11 +260,7 @@ WICK_AUTOCAST_COMPOSITE(conv_transpose2d, Tags::AutocastLow,
   const Tensor images = transposed_convolution(
       is_batch ? input : input.unsqueeze(0), weight, per_axis("stride", stride), per_axis("padding", padding),
       per_axis("output_padding", output_padding), groups, per_axis("dilation", dilation));
-  if (bias && bias->defined()) {
-    require_sizes("bias", *bias, images.size(1));
-    require_dtype_of_weight("bias", bias->scalar_type(), weight.scalar_type());
-    images.add_(bias->view({images.size(1), 1, 1}));
-  }
+  if (bias && bias->defined()) add_bias(images, *bias);
   return is_batch ? images : images.squeeze(0);
 }
 

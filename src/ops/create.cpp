@@ -65,6 +65,9 @@ TensorOptions defaulting_to(ScalarType type, const TensorOptions& options) {
   return options.has_dtype() || type == kDouble ? options : options.dtype(type);
 }
 
+/// Evenly spaced integers start and end at whole numbers.
+double bound_in(ScalarType dtype, const Scalar& bound) { return isIntegralType(dtype, false) ? std::trunc(bound.toDouble()) : bound.toDouble(); }
+
 int64_t arange_count(const Scalar& start, const Scalar& end, const Scalar& step) {
   const bool integral = start.isIntegral(true) && end.isIntegral(true) && step.isIntegral(true);
   // Wide enough for the difference of any two int64.
@@ -206,7 +209,7 @@ Tensor linspace(const Scalar& start, const Scalar& end, int64_t steps, TensorOpt
     const std::complex<double> last = end.toComplexDouble();
     return finish(complex(part(first.real(), last.real()), part(first.imag(), last.imag())), options);
   }
-  return finish(ops::linspace(steps, options.dtype(), options.device(), start.toDouble(), end.toDouble()), options);
+  return finish(ops::linspace(steps, options.dtype(), options.device(), bound_in(options.dtype(), start), bound_in(options.dtype(), end)), options);
 }
 
 WICK_COMPOSITE(linspace, (const Tensor& start, const Tensor& end, int64_t steps, TensorOptions options) -> Tensor) {
@@ -224,7 +227,7 @@ WICK_COMPOSITE(linspace, (const Scalar& start, const Tensor& end, int64_t steps,
 Tensor& linspace_out(Tensor& out, const Scalar& start, const Scalar& end, int64_t steps) {
   if (out.is_complex())
     return forms::copy_to_out(out, forms::Overlap::Any, {}, [&] { return linspace(start, end, steps, out.options()); });
-  ops::linspace.out(out, steps, out.scalar_type(), out.device(), start.toDouble(), end.toDouble());
+  ops::linspace.out(out, steps, out.scalar_type(), out.device(), bound_in(out.scalar_type(), start), bound_in(out.scalar_type(), end));
   return out;
 }
 

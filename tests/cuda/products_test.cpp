@@ -87,6 +87,27 @@ TEST(CudaProducts, TheDeterministicSwitchGivesEqualBits) {
   EXPECT_TRUE(matches(gradients(), first, 1e-4));
 }
 
+TEST(CudaProducts, TheSwitchesOfCudnnChangeTheAlgorithmButNotTheResult) {
+  const auto with_gradients = [](const Tensor& x, const Tensor& w) {
+    const Tensor input = x.detach().requires_grad_();
+    const Tensor weight = w.detach().requires_grad_();
+    const Tensor y = conv2d(input, weight, {}, 2, 1, 1, 2);
+    const auto grads = autograd::grad({y}, {input, weight}, {noise(y.sizes(), 2).to(y.options())});
+    return cat({y.flatten(), grads[0].flatten(), grads[1].flatten()});
+  };
+  const Tensor x = noise({2, 4, 7, 6}, 0, kFloat);
+  const Tensor w = noise({6, 2, 3, 2}, 1, kFloat);
+  const auto avoids_cudnn = [&] { return trace_of([&] { with_gradients(x.cuda(), w.cuda()); }).find("matrix products") != std::string::npos; };
+  {
+    const Switch timed(cuda::set_cudnn_benchmark, true);
+    EXPECT_TRUE(agrees(1e-4, with_gradients, x, w));
+    EXPECT_FALSE(avoids_cudnn());
+  }
+  const Switch without(cuda::set_cudnn_enabled, false);
+  EXPECT_TRUE(agrees(1e-4, with_gradients, x, w));
+  EXPECT_TRUE(avoids_cudnn());
+}
+
 TEST(CudaProducts, ConvolutionsOfEveryKindHaveAPlan) {
   struct Case {
     Ints input;

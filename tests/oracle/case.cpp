@@ -8,6 +8,7 @@
 #include <iomanip>
 #include <map>
 #include <sstream>
+#include <limits>
 
 namespace wick::test {
 namespace {
@@ -86,7 +87,11 @@ class Parser {
     const int64_t offset = integer();
     const int64_t storage = integer();
     if (storage == std::ssize(storages_)) {
-      const Tensor numbers = make(reals(integer() * (isComplexType(spec.dtype) ? 2 : 1)), toRealValueType(spec.dtype)).to(device_);
+      const Reals values = reals(integer() * (isComplexType(spec.dtype) ? 2 : 1));
+      Tensor numbers = make(values, toRealValueType(spec.dtype));
+      // A double cannot hold the largest int64.
+      if (spec.dtype == kLong) numbers.masked_fill_(make(values, kDouble) >= 0x1p63, std::numeric_limits<int64_t>::max());
+      numbers = numbers.to(device_);
       storages_.push_back(isComplexType(spec.dtype) ? view_as_complex(numbers.view({numbers.numel() / 2, 2})) : numbers);
     }
     return storages_[storage].as_strided(spec.sizes, spec.strides, offset).detach().requires_grad_(requires_grad);

@@ -21,12 +21,13 @@ foreach(compiler CLANG GCC)
                   tests/programs/language_model)
     add_test(NAME packaging.headers.${name}.${program} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
              COMMAND ${CMAKE_CXX_COMPILER_LAUNCHER} ${WICK_${compiler}} -std=c++20 -fsyntax-only -Wall -Wextra -Werror
-                     -Iinclude -Iinclude/wick/compat -Dslots= -Dsignals=public -Demit= -Dforeach=Q_FOREACH
-                     -Dforever=Q_FOREVER ${program}.cpp)
+                     -Iinclude -Iinclude/wick/compat -I${wick_libtorch_headers} -Dslots=
+                     -Dsignals=public -Demit= -Dforeach=Q_FOREACH -Dforever=Q_FOREVER ${program}.cpp)
   endforeach()
 endforeach()
 
 # This target puts the consumers in compile_commands.json, for editors and clang-tidy.
 add_library(wick_consumers OBJECT EXCLUDE_FROM_ALL consumer/asks_for_cuda.cpp consumer/uses_distributed.cpp
-                                                   consumer/uses_torch.cpp consumer/uses_wick.cpp)
+                                                   consumer/uses_torch.cpp consumer/uses_wick.cpp
+                                                   libtorch_project/main.cpp)
 target_link_libraries(wick_consumers PRIVATE wick::torch)

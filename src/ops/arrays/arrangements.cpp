@@ -127,7 +127,7 @@ WICK_COMPOSITE(combinations, (const Tensor& self, int64_t r, bool with_replaceme
 }
 
 WICK_COMPOSITE(linalg_vander, (const Tensor& x, optional<int64_t> N) -> Tensor) {
-  require_rank("x", x, 1);
+  if (x.dim() == 0) return linalg_vander(x.unsqueeze(0), N);
   const int64_t count = N.value_or(x.size(-1));
   require(count >= 0, "N is {}; use 0 or more", count);
   const Tensor bases = x.unsqueeze(-1).expand(leading_sizes(x, x.dim(), std::max<int64_t>(count - 1, 0)));

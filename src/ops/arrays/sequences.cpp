@@ -30,7 +30,8 @@ WICK_COMPOSITE(logspace, (const Scalar& start, const Scalar& end, int64_t steps,
   const bool is_complex = start.isComplex() || end.isComplex();
   const ScalarType dtype = options.dtype_opt().value_or(is_complex ? toComplexType(get_default_dtype()) : options.dtype().toScalarType());
   require(dtype != kBool && (!is_complex || isComplexType(dtype)), "{} cannot hold the powers from {} to {}; use another dtype", dtype, start, end);
-  return finish(pow(base, linspace(start, end, steps, TensorOptions(widest_like(dtype)).device(options.device()))).to(dtype), options);
+  const auto exponent = [dtype](const Scalar& bound) { return isIntegralType(dtype, false) ? Scalar(bound.toLong()) : bound; };
+  return finish(pow(base, linspace(exponent(start), exponent(end), steps, TensorOptions(widest_like(dtype)).device(options.device()))).to(dtype), options);
 }
 
 WICK_FACTORY_OUT(logspace, (const Scalar& start, const Scalar& end, int64_t steps, double base));

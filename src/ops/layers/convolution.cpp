@@ -3,6 +3,7 @@
 #include <wick/ops.h>
 
 #include "src/core/arithmetic.h"
+#include "src/ops/convolution.h"
 #include "src/ops/forms.h"
 
 namespace wick {
@@ -47,7 +48,7 @@ Tensor convolve_volumes(const Tensor& input, const Tensor& weight, const Tensor&
 
   const auto under_tap = [&](int64_t tap) { return padded.slice(0, tap * steps.dilation[0], nullopt, steps.stride[0]).narrow(0, 0, count); };
   const auto convolve = [&](const Tensor& images, const Tensor& window, const Tensor& shift) {
-    return ops::conv2d(images.flatten(0, 1), window, shift, in_plane(steps.stride), {before[1], before[2], after[1], after[2]}, in_plane(steps.dilation), groups);
+    return convolve_images(images.flatten(0, 1), window, shift, in_plane(steps.stride), {before[1], before[2], after[1], after[2]}, in_plane(steps.dilation), groups);
   };
   Tensor sum;
   if (weight.size(1) * taps * groups <= weight.size(0)) {

@@ -68,6 +68,7 @@ WICK_AUTOCAST_COMPOSITE_FORMS(addbmm, Tags::AutocastLow, (METHOD, IN_PLACE_METHO
 }
 
 WICK_AUTOCAST_COMPOSITE_FORMS(addr, Tags::AutocastLowOnGpu, (METHOD, IN_PLACE_METHOD, OUT), (const Tensor& self, const Tensor& vec1, const Tensor& vec2, const Scalar& beta, const Scalar& alpha) -> Tensor) {
+  if (self.scalar_type() == kBool) return scaled_sum(self, outer(vec1, vec2), beta.toBool(), alpha.toBool());
   return scaled_sum(self, outer(vec1, vec2), beta, alpha);
 }
 

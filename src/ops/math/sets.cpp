@@ -64,7 +64,7 @@ WICK_COMPOSITE_FORMS(unique_dim_consecutive, (OUT_3), (const Tensor& self, int64
 }
 
 WICK_COMPOSITE_FORMS(unique_consecutive, (OUT_3), (const Tensor& self, bool return_inverse, bool return_counts, optional<int64_t> dim) -> std::tuple<Tensor, Tensor, Tensor>) {
-  if (dim && (self.dim() > 1 || wrap_dim(*dim, self.dim()) != 0)) return unique_dim_consecutive(self, *dim);
+  if (dim && (self.dim() > 1 || *dim != 0)) return unique_dim_consecutive(self, *dim);
   return distinct_elements(self, /*sorts=*/false, return_inverse, return_counts);
 }
 

@@ -9,10 +9,10 @@ import warnings
 import differences
 import encode
 import layers  # noqa: F401
-import simple_layers  # noqa: F401
 import mathematics  # noqa: F401
 import pointwise  # noqa: F401
 import products  # noqa: F401
+import simple_layers  # noqa: F401
 import spatial  # noqa: F401
 import structure  # noqa: F401
 import torch

@@ -35,9 +35,27 @@ CONTIGUOUS |= {
     for overload in ("", ".vec")
 }
 
-CONTIGUOUS |= {f"nn::{name}1d" for name in ("ConvTranspose", "MaxPool", "AvgPool", "LPPool", "AdaptiveAvgPool", "AdaptiveMaxPool")}
+CONTIGUOUS |= {
+    f"nn::{name}1d" for name in ("ConvTranspose", "MaxPool", "AvgPool", "LPPool", "AdaptiveAvgPool", "AdaptiveMaxPool")
+}
 CONTIGUOUS |= {"nn::GRUCell", "nn::RNNCell"}
-CONTIGUOUS |= {f"nn::{name}3d" for name in ("Conv", "ConvTranspose", "BatchNorm", "MaxPool", "AvgPool", "LPPool", "AdaptiveAvgPool", "AdaptiveMaxPool", "ZeroPad", "ConstantPad", "ReflectionPad", "ReplicationPad")}
+CONTIGUOUS |= {
+    f"nn::{name}3d"
+    for name in (
+        "Conv",
+        "ConvTranspose",
+        "BatchNorm",
+        "MaxPool",
+        "AvgPool",
+        "LPPool",
+        "AdaptiveAvgPool",
+        "AdaptiveMaxPool",
+        "ZeroPad",
+        "ConstantPad",
+        "ReflectionPad",
+        "ReplicationPad",
+    )
+}
 
 # PyTorch's `out` forms of these fail for a reduction or a strided tensor, some by corrupting the heap.
 BROKEN_OUT = {"binary_cross_entropy", "matmul", "tril", "triu"}
@@ -160,7 +178,14 @@ def is_random(overload, arguments):
 def is_constant(name, parameter):
     """Whether PyTorch gives that argument of a function no gradient."""
     is_class_weight = parameter in ("weight", "pos_weight") and re.search("loss|entropy", name)
-    return bool(is_class_weight) or parameter in ("running_mean", "running_var", "random_samples", "atol", "rtol", "rcond")
+    return bool(is_class_weight) or parameter in (
+        "running_mean",
+        "running_var",
+        "random_samples",
+        "atol",
+        "rtol",
+        "rcond",
+    )
 
 
 def is_lenient(error):

@@ -347,11 +347,17 @@ scheduler(
 )
 scheduler("MultiStepLR", lambda d: {"milestones": [d.randint(0, 9) for _ in range(3)], "gamma": d.real(0.25, 1)})
 scheduler("ExponentialLR", lambda d: {"gamma": d.real(0.25, 1)})
-scheduler("CosineAnnealingWarmRestarts", lambda d: {"T_0": d.size(1), "T_mult": d.size(1, 3), "eta_min": d.pick(0.0, 0.1)})
+scheduler(
+    "CosineAnnealingWarmRestarts", lambda d: {"T_0": d.size(1), "T_mult": d.size(1, 3), "eta_min": d.pick(0.0, 0.1)}
+)
 
 
 def three_phases(stepper, milestones):
-    phases = [lr_scheduler.LinearLR(stepper), lr_scheduler.LambdaLR(stepper, lambda step: 2 / (step + 3)), lr_scheduler.CosineAnnealingLR(stepper, 4)]
+    phases = [
+        lr_scheduler.LinearLR(stepper),
+        lr_scheduler.LambdaLR(stepper, lambda step: 2 / (step + 3)),
+        lr_scheduler.CosineAnnealingLR(stepper, 4),
+    ]
     return lr_scheduler.SequentialLR(stepper, phases, milestones)
 
 

@@ -136,7 +136,12 @@ table(
         ),
         "linalg_svd": lambda d: [spread_out(d, d.size(1, 4), d.size(1, 4)), False],
         "linalg_eigh linalg_eigvalsh": lambda d: [spread_out(d, 3, 3)],
-        "linalg_lstsq": lambda d: [(a := spread_out(d, d.size(2), 3)), real(d, len(a), 2), None, d.pick("gelsd", "gels")],
+        "linalg_lstsq": lambda d: [
+            (a := spread_out(d, d.size(2), 3)),
+            real(d, len(a), 2),
+            None,
+            d.pick("gelsd", "gels"),
+        ],
         "linalg_householder_product": lambda d: [real(d, 4, 3), real(d, 2)],
     },
     WIDE_FLOATS + COMPLEX,

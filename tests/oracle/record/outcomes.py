@@ -43,5 +43,6 @@ def gradients(results, leaves):
     outputs = [(result, cotangent(result, i)) for i, result in enumerate(results) if result.requires_grad]
     found = torch.autograd.grad([y for y, _ in outputs], leaves, [g for _, g in outputs], allow_unused=True)
     return [
-        torch.zeros_like(leaf) if gradient is None or gradient._is_zerotensor() else gradient.to_dense() for leaf, gradient in zip(leaves, found, strict=True)
+        torch.zeros_like(leaf) if gradient is None or gradient._is_zerotensor() else gradient.to_dense()
+        for leaf, gradient in zip(leaves, found, strict=True)
     ]

@@ -1,0 +1,96 @@
+// Fourier transforms of lengths that the table's rows are too small for, and matrices that LAPACK must not be given.
+
+#include <wick/autograd.h>
+#include <wick/ops.h>
+
+#include <gtest/gtest.h>
+
+#include "tests/support/assertions.h"
+#include "tests/support/tensors.h"
+
+#include <numbers>
+
+namespace wick::test {
+namespace {
+
+/// Some frequencies of the last dimension, by the definition.
+Tensor summed_spectrum(const Tensor& x, const Tensor& frequencies) {
+  const int64_t n = x.size(-1);
+  const Tensor turns = (outer(arange(n), frequencies) % n).to(kDouble) / n;
+  return matmul(x.to(kComplexDouble), polar(ones_like(turns), turns * (-2 * std::numbers::pi)));
+}
+
+double relative_error(const Tensor& actual, const Tensor& expected) { return ((actual - expected).abs().max() / expected.abs().max()).item<double>(); }
+
+TEST(FourierThreads, EveryKindOfLengthAgreesWithTheDefinition) {
+  // Short and long, with small factors, with a large one, and prime.
+  for (const int64_t n : {600, 1024, 2 * 43 * 7, 4096, 3 * 5 * 7 * 11 * 13, 2 * 47, 10007, 2 * 10007, 1 << 17}) {
+    for (const int64_t lines : {1, 11}) {
+      for (const ScalarType dtype : {kFloat, kDouble}) {
+        if (n * lines > 250'000) continue;
+        SCOPED_TRACE(str(lines, " x ", n, ' ', dtype));
+        const double allowed = 16 * epsilon_of(dtype);
+        const Tensor x = noise({lines, n}, 1, dtype);
+        const Tensor z = complex(x, x.flip(1));
+        const Tensor some = tensor({int64_t{0}, int64_t{1}, n / 3, (n / 2) - 1, n / 2});
+        EXPECT_LT(relative_error(fft_rfft(x).index_select(1, some), summed_spectrum(x, some)), 4 * allowed);
+        EXPECT_LT(relative_error(fft_fft(z.t().contiguous(), nullopt, 0).t().index_select(1, n - 1 - some), summed_spectrum(z, n - 1 - some)), 4 * allowed);
+        EXPECT_LT(relative_error(fft_ifft(fft_fft(z)), z), allowed);
+        EXPECT_LT(relative_error(fft_irfft(fft_rfft(x), n), x), allowed);
+      }
+    }
+  }
+}
+
+TEST(Fourier, ANanStaysInItsLine) {
+  const Tensor x = noise({9, 16}, 1, kFloat);
+  x[4][3] = kNan;
+  EXPECT_EQ(values_of(fft_rfft(x).isnan().any(1)), (Reals{0, 0, 0, 0, 1, 0, 0, 0, 0}));
+}
+
+TEST(Lapack, ABadMatrixThrowsOrSpreadsAndPrintsNothing) {
+  testing::internal::CaptureStdout();
+  testing::internal::CaptureStderr();
+  for (const double bad : {kNan, kInf}) {
+    const Tensor a = eye(3) + 1;
+    a[2][1] = bad;
+    for (const auto& call : std::vector<std::function<void()>>{[&] { linalg_svd(a); }, [&] { linalg_eig(a); }, [&] { linalg_eigh(a); }, [&] { linalg_pinv(a); }, [&] { linalg_lstsq(a, ones(3)); }})
+      EXPECT_TRUE(throws(call, {"infinite or NaN"}));
+    EXPECT_TRUE(throws([&] { linalg_cholesky(a); }, {"linalg_cholesky", "not positive definite"}));
+    EXPECT_FALSE(std::get<1>(linalg_qr(a)).isfinite().all().item<bool>());
+    EXPECT_TRUE(a.matrix_exp().isnan().all().item<bool>());
+    EXPECT_EQ(values_of(std::get<0>(linalg_lstsq(eye(3), a)).isnan().any(0)), (Reals{0, 1, 0}));
+  }
+  const Tensor batch = stack({eye(2), ones({2, 2})});
+  EXPECT_TRUE(throws([&] { linalg_inv(batch); }, {"linalg_inv", "matrix 1", "singular"}));
+  EXPECT_EQ(values_of(std::get<1>(linalg_inv_ex(batch))), (Reals{0, 2}));
+  EXPECT_TRUE(throws([] { linalg_lu_solve(eye(2), tensor({1, 9}, kInt), eye(2)); }, {"pivots"}));
+  EXPECT_EQ(testing::internal::GetCapturedStdout() + testing::internal::GetCapturedStderr(), "");
+}
+
+TEST(Lapack, TheGradientOfASingularDeterminantIsItsCofactors) {
+  const Tensor a = make({1, 2, 2, 4}, {2, 2}, kDouble).requires_grad_();
+  a.det().backward();
+  EXPECT_TRUE(a.grad().allclose(make({4, -2, -2, 1}, {2, 2}, kDouble)));
+}
+
+TEST(Complex, WritingToAPartIsDifferentiated) {
+  const auto function = [](const std::vector<Tensor>& in) {
+    Tensor z = in[0].exp();
+    imag(z).mul_(3);
+    return z;
+  };
+  const Tensor z = view_as_complex(noise({3, 2}, 1, kDouble)).requires_grad_();
+  EXPECT_TRUE(autograd::gradcheck([&](const std::vector<Tensor>& in) { return function({in[0].sin()}); }, {z}, {.raise_exception = true}));
+}
+
+TEST(MetaDevice, GivesSizesAndRefusesValues) {
+  const Tensor y = conv2d(empty({1 << 20, 3, 224, 224}, kMeta), empty({8, 3, 3, 3}, kMeta)).relu();
+  EXPECT_TRUE(y.is_meta());
+  EXPECT_EQ(y.sizes(), IntArrayRef({1 << 20, 8, 222, 222}));
+  EXPECT_TRUE(throws([&] { y.sum().item(); }, {"meta"}));
+  EXPECT_TRUE(throws([] { ones(1, kMPS); }, {"mps"}));
+}
+
+}  // namespace
+}  // namespace wick::test
