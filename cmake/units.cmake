@@ -38,9 +38,10 @@ wick_unit(src/distributed LEVEL -O2 PATHS src/distributed)
 
 # This code leaves the work to operators and to the system.
 wick_unit(src/ops/arrays LEVEL -O1 PATHS src/ops/arrays src/ops/math)
-wick_unit(src/ops/layers LEVEL -O1 PATHS src/ops/layers)
+wick_unit(src/ops/layers LEVEL -O1 PATHS src/ops/layers src/autograd/transposes.cpp)
 wick_unit(src/ops/linalg LEVEL -O1 PATHS src/ops/linalg src/ops/fourier)
-wick_unit(kernels/composed LEVEL -O1 PATHS kernels/composed kernels/cpu/lapack)
+wick_unit(kernels/composed LEVEL -O1 PATHS kernels/composed)
+wick_unit(kernels/cpu/lapack LEVEL -O2 PATHS kernels/cpu/lapack)
 wick_unit(src/nn/instances LEVEL -O1 PATHS src/nn/parameter_free_layer.cpp)
 wick_unit(src/io LEVEL -O1 PATHS src/io src/train src/profiler)
 wick_unit(src/call LEVEL -O1 PATHS src/call src/ops/primitives.cpp)

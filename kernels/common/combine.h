@@ -22,7 +22,7 @@ WICK_HOST_DEVICE constexpr T combine(T a, T b) {
 template <class T>
 WICK_HOST_DEVICE constexpr T extreme_of(bool largest, T a, T b) {
   // NOLINTNEXTLINE(misc-redundant-expression): NaN alone differs from itself
-  return (largest ? a > b : a < b) || a != a ? a : b;
+  return a != a ? a : (largest ? a > b : a < b) ? a : b;
 }
 
 }  // namespace wick

@@ -50,7 +50,7 @@
   ROW(zeta, Floating) ROW(igamma, Floating) ROW(igammac, Floating)                                                   \
   ROW(i0, Floating) ROW(i0e, Floating) ROW(i1, Floating) ROW(i1e, Floating)                                          \
   ROW(mish, Floating) ROW(mish_backward, Floating) ROW(glu, Floating) ROW(prelu, Floating) ROW(threshold, Any)       \
-  ROW(hardshrink, Floating) ROW(softshrink, Floating)
+  ROW(hardshrink, Floating) ROW(softshrink, Floating) ROW(elu_slope, Floating)
 // clang-format on
 
 namespace wick {
@@ -157,6 +157,11 @@ WICK_FORMULA V lerp(V start, V end, V weight) {
 template <class V>
 WICK_FORMULA V elu(V x, V alpha, V scale, V input_scale) {
   return scale * select(x > 0, x, alpha * expm1(minimum(x, V(0)) * input_scale));
+}
+
+template <class V>
+WICK_FORMULA V elu_slope(V x, V alpha, V scale, V input_scale) {
+  return scale * select(x > 0, V(1), alpha * input_scale * exp(minimum(x, V(0)) * input_scale));
 }
 
 template <class V>

@@ -16,18 +16,29 @@ template <class V> WICK_FORMULA V infinity() { return V(1) / V(0); }
 template <class V> WICK_FORMULA V not_a_number() { return V(0) / V(0); }
 // clang-format on
 
-/// The sum of series[k] * T_k(t) for t in [-1, 1], by Clenshaw's recurrence. float32 needs only the first terms. Each
-/// series below interpolates its function at Chebyshev's nodes, and was computed with 40 digits.
+/// Clenshaw's recurrence over every second term of `series`, from `kFirst` on.
+template <int kFirst, int kEnd, class V, int kTerms>
+WICK_FORMULA void clenshaw(V twice_t, const double (&series)[kTerms], V& last, V& before_last) {
+  if constexpr (kFirst < kEnd) {
+    clenshaw<kFirst + 2, kEnd>(twice_t, series, last, before_last);
+    const V term = mul_add(twice_t, last, V(series[kFirst]) - before_last);
+    before_last = last;
+    last = term;
+  }
+}
+
+/// The sum of series[k] * T_k(t) for t in [-1, 1]. float32 needs only the first terms. Each series below interpolates its
+/// function at Chebyshev's nodes, and was computed with 40 digits.
 template <int kTermsInFloat, class V, int kTerms>
 WICK_FORMULA V chebyshev(V t, const double (&series)[kTerms]) {
-  V next = 0;
-  V after_next = 0;
-  for (int k = (kIsDouble<V> ? kTerms : kTermsInFloat) - 1; k > 0; --k) {
-    const V term = mul_add(t + t, next, V(series[k]) - after_next);
-    after_next = next;
-    next = term;
-  }
-  return mul_add(t, next, V(series[0]) - after_next);
+  constexpr int kEnd = kIsDouble<V> ? kTerms : kTermsInFloat;
+  // The even terms and the odd ones are each a series in T_2(t), and the processor sums the two at once.
+  const V u = mul_add(t + t, t, V(-1));
+  V even[]{0, 0};
+  V odd[]{0, 0};
+  clenshaw<0, kEnd>(u + u, series, even[0], even[1]);
+  clenshaw<1, kEnd>(u + u, series, odd[0], odd[1]);
+  return mul_add(t, odd[0] - odd[1], mul_add(-u, even[1], even[0]));
 }
 
 /// Maps [0, infinity] onto [-1, 1], and `middle` to 0.
@@ -81,14 +92,14 @@ WICK_LONG_FORMULA V sinc(V x) {
 
 /// exp(x^2) * erfc(x) for an x that is not negative. The series is that of (1 + 2x) times this.
 template <class V>
-WICK_LONG_FORMULA V scaled_tail(V x) {
+WICK_FORMULA V scaled_tail(V x) {
   constexpr double kSeries[]{1.1775625741965601, 5.353904539615676e-03, -0.093775503422842091, 0.054366525557443222, -0.018976596707845208, 4.453426061462712e-03, -6.33553171055315e-04, 1.7661719523172e-05, 1.2841532864057e-05, -2.007228565906e-06, -1.80752279041e-07, 7.5498283438e-08, 1.885668524e-09, -2.699519050e-09, -1.4600791e-11, 1.03616074e-10, 1.475716e-12, -4.277340e-12, -2.07922e-13, 1.81345e-13, 1.9734e-14, -7.288e-15, -1.517e-15, 2.35e-16, 1.00e-16};
   return 0.5 * chebyshev<12>(compressed(x, 3), kSeries) / (0.5 + x);
 }
 
 /// exp(sign * x^2). The exponential would magnify the square's rounding error, so that is put back.
 template <class V>
-WICK_LONG_FORMULA V exp_of_square(V x, V sign) {
+WICK_FORMULA V exp_of_square(V x, V sign) {
   // Beyond this, the result is zero or infinite even in float64.
   const V size = minimum(abs(x), V(30));
   const V square = size * size;
@@ -117,7 +128,7 @@ WICK_LONG_FORMULA V log_ndtr(V x) {
 /// The x for which erf(x) = y and erfc(x) = `tail`. The caller gives both, since either may have the digits that the
 /// other has lost. Newton's method refines Winitzki's approximation, which is good to 2e-3.
 template <class V>
-WICK_LONG_FORMULA V inverse_of_erf(V y, V tail) {
+WICK_LONG_FORMULA V inverse_of_erf_by_newton(V y, V tail) {
   constexpr double kWinitzki = 0.147;
   constexpr double kHalfRootOfPi = 0.5 / std::numbers::inv_sqrtpi;
   const auto is_central = y < 0.5;
@@ -134,6 +145,15 @@ WICK_LONG_FORMULA V inverse_of_erf(V y, V tail) {
     x = mul_add(change, V(kHalfRootOfPi), x);
   }
   return select(tail > 0, x, select(tail == 0, infinity<V>(), not_a_number<V>()));
+}
+
+/// The same. All but the far tails come from a series for x / y in -log(1 - y^2).
+template <class V>
+WICK_LONG_FORMULA V inverse_of_erf(V y, V tail) {
+  constexpr double kSeries[]{1.6032187843614276e+00, 7.0651145983526287e-01, -1.8563518253529174e-02, -6.322936481916675e-03, 1.715274806521378e-03, -1.00901712632364e-04, -4.4727836856792e-05, 1.1536323222419e-05, -2.17071080334e-07, -4.17542982033e-07, 7.7869962359e-08, 3.872092257e-09, -3.777038640e-09, 4.63865292e-10, 7.7701435e-11, -3.1747634e-11, 2.023165e-12, 9.76560e-13, -2.44251e-13, -3.33e-16, 1.0214e-14, -1.668e-15, -1.52e-16, 9.5e-17};
+  const V spread = -log(tail * (1 + y));
+  const V near = y * chebyshev<11>(mul_add(spread, V(1.0 / 3), V(-1)), kSeries);
+  return all_of(spread <= 6) ? near : select(spread <= 6, near, inverse_of_erf_by_newton(y, tail));
 }
 
 template <class V>

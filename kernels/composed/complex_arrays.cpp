@@ -73,11 +73,32 @@ void each_part(const Tensor& out, const Tensor& self, Arguments... arguments) {
   ops::complex.out(out.data(), kOp(real(self), arguments...), kOp(imag(self), arguments...));
 }
 
+/// Shortens the last dimension without changing its sum. Unlike the parts' own sums, this reads whole vectors.
+Tensor folded(const Tensor& terms) {
+  constexpr int64_t kWidth = 32;
+  const int64_t whole = terms.size(-1) / kWidth * kWidth;
+  if (whole < 2 * kWidth) return terms;
+  const Tensor sums = view_as_complex(view_as_real(terms.slice(-1, 0, whole).unflatten(-1, {-1, kWidth})).sum(-3).contiguous());
+  sums.slice(-1, 0, terms.size(-1) - whole).add_(terms.slice(-1, whole));
+  return sums;
+}
+
 template <auto& kOp>
 void reduce_complex(const Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim, ScalarType dtype) {
   const Tensor terms = self.to(dtype);
   if (!terms.is_complex()) return kOp.out(out.data(), terms, dims, keepdim, dtype);
-  each_part<kOp>(out, terms, dims, keepdim, toRealValueType(dtype));
+  if (terms.numel() == 0) return each_part<kOp>(out, terms, dims, keepdim, toRealValueType(dtype));
+  Tensor sums = terms;
+  // The outer dimensions come first, since each part of a row is then a column like any other.
+  const Dims reduced = reduced_flags(terms.sizes().size(), dims);
+  Dims outer;
+  for (int64_t dim = 0; dim + 1 < terms.dim(); ++dim) {
+    if (reduced[dim] != 0) outer.push_back(dim);
+  }
+  if (!outer.empty()) sums = view_as_complex(view_as_real(sums).sum(outer, true).contiguous());
+  if (terms.dim() > 0 && reduced.back() != 0) sums = view_as_complex(view_as_real(folded(sums)).sum(-2).contiguous());
+  write_output(out, sums.reshape(out.sizes()));
+  if (&kOp == &ops::mean) view_as_real(out.data()).div_(terms.numel() / out.numel());
 }
 
 template <auto& kOp>

@@ -174,11 +174,8 @@ void put(const Tensor& places, const Tensor& offsets, const Tensor& values, ops:
         places, [&]<class T> { put_with<T>(iteration, [](T& value, T& place) { move_bits(place, value); }); });
   }
   visit_dtype(places.scalar_type(), [&]<class T> {
-    if (!accumulates) {
-      return put_with<T>(iteration, [largest = how == ops::Put::Max](T& value, T& place) {
-        place = extreme_of<Widened<T>>(largest, place, value);
-      });
-    }
+    if (how == ops::Put::Max) return put_with<T>(iteration, [](T& value, T& place) { place = extreme_of<Widened<T>>(true, place, value); });
+    if (how == ops::Put::Min) return put_with<T>(iteration, [](T& value, T& place) { place = extreme_of<Widened<T>>(false, place, value); });
     if (how == ops::Put::Add)
       return put_with<T>(iteration, [](T& value, T& place) { place = combine<false, Widened<T>>(place, value); });
     put_with<T>(iteration, [](T& value, T& place) { place = combine<true, Widened<T>>(place, value); });

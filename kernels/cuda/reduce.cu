@@ -116,6 +116,10 @@ void sum_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*
   divide_sum(out, self, dims, 1);
 }
 
+void nansum_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/, ScalarType /*dtype*/) {
+  divide_sum(out, self.masked_fill(self.isnan(), 0), dims, 1);
+}
+
 void mean_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/, ScalarType /*dtype*/) {
   divide_sum(out, self, dims, term_count(self.sizes(), dims));
 }
@@ -148,6 +152,7 @@ void locate_kernel(const Tensor& indices, const Tensor& self, int64_t dim, bool 
 
 void register_reduce_kernels() {
   set_kernel<sum_kernel>(ops::sum);
+  set_kernel<nansum_kernel>(ops::nansum);
   set_kernel<mean_kernel>(ops::mean);
   set_kernel<var_kernel>(ops::var);
   set_kernel<extreme_kernel<true>>(ops::amax);

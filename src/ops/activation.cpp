@@ -90,7 +90,12 @@ constinit BinaryOp silu_backward{"silu_backward(grad_output, self)", rules::floa
 constinit QuaternaryOp elu{"elu(self, alpha, scale, input_scale)", rules::real, Tags::Pointwise,
   gradient("self", "grad, self, alpha, scale, input_scale",
     [](const Tensor& grad, const Tensor& self, const Tensor& alpha, const Tensor& scale, const Tensor& input_scale) {
-      return wick::where(self > 0, grad, grad * (self.clamp_max(0) * input_scale).exp() * alpha * input_scale) * scale;
+      return grad * elu_slope(self, alpha, scale, input_scale);
+    })};
+constinit QuaternaryOp elu_slope{"elu_slope(self, alpha, scale, input_scale)", rules::real, Tags::Pointwise,
+  gradient("self", "grad, self, result, input_scale",
+    [](const Tensor& grad, const Tensor& self, const Tensor& result, const Tensor& input_scale) {
+      return wick::where(self > 0, 0, grad * result * input_scale);
     })};
 
 constinit TernaryOp softplus{"softplus(self, beta, threshold)", rules::real, Tags::Pointwise | Tags::AutocastFloatOnGpu,
@@ -119,7 +124,7 @@ constinit BinaryOp prelu{"prelu(self, slope)", rules::real, Tags::Pointwise,
   gradient("self", "grad, self, slope", [](const Tensor& grad, const Tensor& self, const Tensor& slope) {
     return slope.requires_grad() && GradMode::is_enabled() ? wick::where(self > 0, grad, grad * slope) : leaky_relu_backward(grad, self, slope);
   }),
-  gradient("slope", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * self.clamp_max(0); })};
+  gradient("slope", "grad, self", [](const Tensor& grad, const Tensor& self) { return self.clamp_max(0).mul_(grad); })};
 
 constinit BinaryOp glu{"glu(self, gate)", rules::real, Tags::Pointwise,
   gradient("self", "grad, gate", [](const Tensor& grad, const Tensor& gate) { return glu(grad, gate); }),

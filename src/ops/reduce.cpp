@@ -68,6 +68,15 @@ constexpr auto kSumGradient =
       return with_kept_dims(grad.to(self.dtype), self.sizes, dims).expand(self.sizes);
     });
 
+TensorSpec nansum_rule(const Tensor& self, IntArrayRef dims, bool keepdim, ScalarType dtype) {
+  require_floating("the result", dtype);
+  return sum_rule(self, dims, keepdim, dtype);
+}
+
+constexpr auto kNansumGradient = gradient("self", "grad, self, dims", [](const Tensor& grad, const Tensor& self, IntArrayRef dims) {
+  return where(self.isnan(), 0, with_kept_dims(grad.to(self.scalar_type()), self.sizes(), dims));
+});
+
 constexpr auto kMeanGradient =
     gradient("self", "grad, self, dims", [](const Tensor& grad, const TensorSpec& self, IntArrayRef dims) {
       const Tensor share = grad.to(self.dtype) / term_count(self.sizes, dims);
@@ -149,6 +158,7 @@ Tensor& write(const AnyOp& op, Tensor& out, const Tensor& self, IntArrayRef dims
 namespace ops {
 
 constinit AccumulatingOp sum{"sum(self, dims, keepdim, dtype)", sum_rule, Tags::Holomorphic, kSumGradient};
+constinit AccumulatingOp nansum{"nansum(self, dims, keepdim, dtype)", nansum_rule, Tags::None, kNansumGradient};
 constinit AccumulatingOp mean{"mean(self, dims, keepdim, dtype)", mean_rule, Tags::Holomorphic, kMeanGradient};
 constinit ReducingOp amax{"amax(self, dims, keepdim)", extreme_rule, Tags::None, kExtremeGradient};
 constinit ReducingOp amin{"amin(self, dims, keepdim)", extreme_rule, Tags::None, kExtremeGradient};

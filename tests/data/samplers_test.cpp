@@ -34,7 +34,7 @@ TEST(DistributedRandomSampler, GivesEqualSharesThatCoverTheIndicesOrDoNotMeet) {
     EXPECT_LT(*seen.rbegin(), 20);
   }
   EXPECT_NE(share_of(0, 1, true), share_of(0, 2, true));
-  EXPECT_TRUE(throws([] { share_of(3, 0, true); }, {"DistributedRandomSampler", "rank 3"}));
+  EXPECT_TRUE(throws([] { share_of(3, 0, true); }, {"DistributedSampler", "rank 3"}));
 }
 
 }  // namespace

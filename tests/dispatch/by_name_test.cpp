@@ -138,7 +138,10 @@ IValue sample_for(const FunctionSchema::Parameter& parameter) {
     case TensorList:
     case OptionalTensorList:
       return std::vector{ones({2, 2}), ones({2, 2})};
+    case BoolList:
+      return std::vector<IValue>{true, true, true};
     case FloatList:
+    case ScalarList:
       return std::vector{2.0};
     case Bool:
       return false;

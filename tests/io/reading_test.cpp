@@ -4,6 +4,7 @@
 #include "tests/io/samples/model.h"
 
 #include <filesystem>
+#include <sstream>
 
 namespace wick::test {
 namespace {
@@ -119,7 +120,20 @@ TEST(Reading, APrefixMustMatchWholeNames) {
 TEST(Reading, ADtypeThatWickLacksMattersOnlyWhenAskedFor) {
   EXPECT_TRUE(holds(load_sample("rare_dtypes.pt", "model")["weight"], {1}));
   EXPECT_TRUE(holds(load_sample("extras.pt", "model")["weight"], {1}));
-  EXPECT_TRUE(throws([] { load_sample("rare_dtypes.pt", "complex"); }, {"complex.x", "ComplexFloat"}));
+}
+
+TEST(Reading, ComplexNumbers) {
+  const Tensor z = load_sample("rare_dtypes.pt", "complex")["x"];
+  EXPECT_EQ(z.scalar_type(), kComplexFloat);
+  EXPECT_TRUE(holds(view_as_real(z), {1, 0}));
+  for (const ScalarType dtype : {kFloat, kDouble}) {
+    const Tensor saved = view_as_complex(noise({3, 2}, 1, dtype));
+    std::stringstream file;
+    save(saved, file);
+    Tensor loaded;
+    load(loaded, file);
+    EXPECT_TRUE(loaded.scalar_type() == saved.scalar_type() && loaded.equal(saved));
+  }
 }
 
 TEST(Reading, NothingIsDroppedInSilence) {

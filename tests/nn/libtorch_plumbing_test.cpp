@@ -67,7 +67,7 @@ TEST(LibTorchPlumbing, TheContextSetsWicksSwitches) {
 }
 
 TEST(LibTorchPlumbing, PicklesKeepContainersAndSharedStorages) {
-  const torch::Tensor x = torch::arange(6, torch::kComplexFloat).view({2, 3});
+  const torch::Tensor x = torch::arange(6).to(torch::kComplexFloat).view({2, 3});
   const c10::Dict<std::string, torch::Tensor> tensors;
   tensors.insert("all", x);
   tensors.insert("column", x.select(1, 2));

@@ -76,12 +76,43 @@ TEST(Lapack, TheGradientOfASingularDeterminantIsItsCofactors) {
 
 TEST(Complex, WritingToAPartIsDifferentiated) {
   const auto function = [](const std::vector<Tensor>& in) {
-    Tensor z = in[0].exp();
+    Tensor z = in[0].cos();
     imag(z).mul_(3);
     return z;
   };
   const Tensor z = view_as_complex(noise({3, 2}, 1, kDouble)).requires_grad_();
   EXPECT_TRUE(autograd::gradcheck([&](const std::vector<Tensor>& in) { return function({in[0].sin()}); }, {z}, {.raise_exception = true}));
+}
+
+TEST(Complex, SumsAndMeansAreThoseOfTheParts) {
+  const Tensor z = view_as_complex(noise({3, 5, 133, 2}, 1, kDouble));
+  for (const Tensor& terms : {z, z.permute({2, 0, 1}), z.slice(2, 0, nullopt, 2)}) {
+    for (const std::vector<int64_t>& dims : std::vector<std::vector<int64_t>>{{}, {0}, {-1}, {0, 2}, {0, 1}}) {
+      EXPECT_TRUE(terms.sum(dims).allclose(complex(real(terms).sum(dims), imag(terms).sum(dims))));
+      EXPECT_TRUE(terms.mean(dims, true).allclose(complex(real(terms).mean(dims, true), imag(terms).mean(dims, true))));
+    }
+  }
+}
+
+TEST(Complex, AConvolutionIsASumOfProducts) {
+  const Tensor x = view_as_complex(noise({1, 1, 9, 2}, 1, kDouble));
+  const Tensor w = view_as_complex(noise({1, 1, 3, 2}, 2, kDouble));
+  EXPECT_TRUE(conv1d(x, w, w[0][0].slice(0, 0, 1)).allclose((x.unfold(2, 3, 1) * w).sum(-1) + w[0][0][0]));
+}
+
+// Matrices of up to 8 rows do not reach LAPACK.
+TEST(Lapack, SolversAgreeOnBothSidesOfTheSmallSizes) {
+  for (const int64_t n : {7, 8, 9}) {
+    const Tensor a = view_as_complex(noise({3, n, n, 2}, n, kDouble));
+    const Tensor b = view_as_complex(noise({3, n, 2, 2}, 1, kDouble));
+    EXPECT_LT(relative_error(a.matmul(linalg_solve(a, b)), b), 1e-10);
+    const auto [packed, pivots] = linalg_lu_factor(a);
+    EXPECT_LT(relative_error(a.mH().matmul(linalg_lu_solve(packed, pivots, b, true, true)), b), 1e-10);
+    const Tensor positive = a.matmul(a.mH()) + eye(n);
+    const Tensor lower = linalg_cholesky(positive);
+    EXPECT_LT(relative_error(lower.matmul(lower.mH()), positive), 1e-13);
+    EXPECT_LT(relative_error(positive.matmul(cholesky_solve(b, lower)), b), 1e-10);
+  }
 }
 
 TEST(MetaDevice, GivesSizesAndRefusesValues) {

@@ -132,6 +132,7 @@ WICK_PRIMITIVE(gelu_tanh_backward, BinaryOp);
 WICK_PRIMITIVE(silu_backward, BinaryOp);
 /// (grad_output, self, negative_slope)
 WICK_PRIMITIVE(leaky_relu_backward, TernaryOp);
+WICK_PRIMITIVE(elu_slope, QuaternaryOp);
 
 /// These take the arguments of the public functions too.
 WICK_PRIMITIVE(mish, UnaryOp);

@@ -114,6 +114,8 @@ using ReducingOp = Op<Tensor(const Tensor& self, IntArrayRef dims, bool keepdim)
 using SelectingOp = Op<std::tuple<Tensor, Tensor>(const Tensor& self, int64_t dim, bool keepdim)>;
 using LocatingOp = Op<Tensor(const Tensor& self, int64_t dim, bool keepdim)>;
 
+/// The sum of those elements of a floating tensor that are not NaN.
+WICK_PRIMITIVE(nansum, AccumulatingOp);
 /// The sum or the mean, after converting each element to `dtype`.
 WICK_PRIMITIVE(sum, AccumulatingOp);
 WICK_PRIMITIVE(mean, AccumulatingOp);

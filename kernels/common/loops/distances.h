@@ -20,11 +20,17 @@ void measure_distances(T* out, int64_t count, const T* points, const T* others, 
   Loops::run(count, counts.depth, [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
     for_each_block<Loops::kBlock>(first, last, counts.columns, [&](int64_t row, int64_t begin, int64_t width) {
       std::array<T, Loops::kBlock> totals{};
+      const T* const own = points + (row * counts.depth);
+      const T* const theirs = others + (row / counts.rows * counts.depth * counts.columns) + begin;
       const auto fold = [&](const auto& step) {
-        for (int64_t k = 0; k < counts.depth; ++k) {
-          const T own = points[(row * counts.depth) + k];
-          const T* theirs = others + (((row / counts.rows * counts.depth) + k) * counts.columns) + begin;
-          for (int64_t j = 0; j < width; ++j) totals[j] = step(totals[j], std::abs(own - theirs[j]));
+        const auto gap = [&](int64_t k, int64_t j) { return std::abs(own[k] - theirs[(k * counts.columns) + j]); };
+        int64_t k = 0;
+        // Several coordinates in each pass save loading and storing the totals.
+        for (; k + 4 <= counts.depth; k += 4) {
+          for (int64_t j = 0; j < width; ++j) totals[j] = step(step(step(step(totals[j], gap(k, j)), gap(k + 1, j)), gap(k + 2, j)), gap(k + 3, j));
+        }
+        for (; k < counts.depth; ++k) {
+          for (int64_t j = 0; j < width; ++j) totals[j] = step(totals[j], gap(k, j));
         }
       };
       T* const results = out + (row * counts.columns) + begin;

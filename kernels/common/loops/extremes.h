@@ -1,7 +1,6 @@
 #pragma once
 
 #include <wick/ops/adaptive_pooling.h>
-#include <wick/ops/index.h>
 #include <wick/ops/scan.h>
 
 #include "kernels/common/loops/ranges.h"
@@ -17,7 +16,7 @@ WICK_HOST_DEVICE bool is_not_a_number(T value) {
 }
 
 template <class Loops, class T>
-void scan_extremes(int64_t* positions, const T* elements, ScanShape shape, bool largest) {
+void scan_extremes(T* extremes, int64_t* positions, const T* elements, ScanShape shape, bool largest) {
   Loops::run(shape.outer * shape.inner, shape.length, [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
     for (int64_t line = first; line < last; ++line) {
       const int64_t start = (line / shape.inner * shape.length * shape.inner) + (line % shape.inner);
@@ -28,6 +27,7 @@ void scan_extremes(int64_t* positions, const T* elements, ScanShape shape, bool 
           best = value;
           position = i;
         }
+        extremes[start + (i * shape.inner)] = best;
         positions[start + (i * shape.inner)] = position;
       }
     }
@@ -37,10 +37,10 @@ void scan_extremes(int64_t* positions, const T* elements, ScanShape shape, bool 
 template <class Loops>
 void running_extreme_kernel(const Tensor& values, const Tensor& indices, const Tensor& self, int64_t dim, bool largest) {
   visit_widest(self.scalar_type(), [&]<class T> {
-    scan_extremes<Loops>(indices.data_ptr<int64_t>(), DenseInput<T>(self).data(), ScanShape(self, dim), largest);
+    const DenseOutput<T> extremes(values);
+    scan_extremes<Loops>(extremes.data(), indices.data_ptr<int64_t>(), DenseInput<T>(self).data(), ScanShape(self, dim), largest);
+    extremes.commit();
   });
-  Tensor written = values.data();
-  gather_out(written, self, dim, indices);
 }
 
 template <class Loops, class T>

@@ -109,7 +109,9 @@ class GridTaps {
 
   WICK_HOST_DEVICE void weigh(int64_t axis, int64_t step, bool is_derivative) {
     const auto scale_by = [&](const auto& factor) {
-      for (int64_t i = 0; i < count_; ++i) weights[i] *= factor(fractions_[axis][i], rates_[axis][i]);
+      const T* __restrict fractions = fractions_[axis].data();
+      const T* __restrict rates = rates_[axis].data();
+      for (int64_t i = 0, count = count_; i < count; ++i) weights[i] *= factor(fractions[i], rates[i]);
     };
     const auto shift = static_cast<T>(step - 1);
     if (how_.filter == GridFilter::Cubic && is_derivative) return scale_by([=](T at, T rate) { return rate * cubic_slope(at - shift, T{kSharpCubic}); });
@@ -127,21 +129,46 @@ class GridTaps {
   std::array<Block<T>, 3> rates_;
 };
 
+/// Every tap of a block of points, so that a plane is visited once, while it is in the cache.
+template <class T, int64_t kBlock>
+struct GridStencil {
+  static constexpr int64_t kMostTaps = 16;
+
+  WICK_HOST_DEVICE GridStencil(GridTaps<T, kBlock>& taps, int64_t count) {
+    for (int64_t tap = 0; tap < count; ++tap) {
+      taps.select(tap);
+      offsets[tap] = taps.offsets;
+      weights[tap] = taps.weights;
+    }
+  }
+
+  std::array<std::array<int32_t, kBlock>, kMostTaps> offsets;
+  std::array<std::array<T, kBlock>, kMostTaps> weights;
+};
+
+/// An offset of -1 reads the first pixel. Apart from the arithmetic, this loop does not keep that from being vectorised.
+template <class T, size_t kBlock>
+WICK_HOST_DEVICE void read_pixels(std::array<T, kBlock>& values, const T* pixels, const std::array<int32_t, kBlock>& offsets, int64_t count) {
+  for (int64_t i = 0; i < count; ++i) values[i] = pixels[offsets[i] & ~(offsets[i] >> 31)];
+}
+
 template <class Loops, class T>
 void sample_points(T* out, int64_t samples, const T* input, const T* grid, GridSampling how) {
   Loops::run(samples * how.points, how.taps() * (how.channels + 4), [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
     for_each_block<Loops::kBlock>(first, last, how.points, [&](int64_t sample, int64_t begin, int64_t count) {
       GridTaps<T, Loops::kBlock> taps(how, grid + (((sample * how.points) + begin) * how.axes), count);
-      for (int64_t tap = 0; tap < how.taps(); ++tap) {
-        taps.select(tap);
-        for (int64_t plane = sample * how.channels; plane < (sample + 1) * how.channels; ++plane) {
-          const T* __restrict pixels = input + (plane * how.pixels);
-          T* __restrict sums = out + (plane * how.points) + begin;
+      const GridStencil<T, Loops::kBlock> stencil(taps, how.taps());
+      for (int64_t plane = sample * how.channels; plane < (sample + 1) * how.channels; ++plane) {
+        std::array<T, Loops::kBlock> sums{};
+        std::array<T, Loops::kBlock> values;
+        for (int64_t tap = 0; tap < how.taps(); ++tap) {
+          read_pixels(values, input + (plane * how.pixels), stencil.offsets[tap], count);
           for (int64_t i = 0; i < count; ++i) {
-            const T term = taps.weights[i] * pixels[std::max(taps.offsets[i], 0)];
-            sums[i] = (tap == 0 ? 0 : sums[i]) + (taps.offsets[i] < 0 ? 0 : term);
+            const T term = stencil.weights[tap][i] * values[i];
+            sums[i] += stencil.offsets[tap][i] < 0 ? 0 : term;
           }
         }
+        for (int64_t i = 0; i < count; ++i) out[(plane * how.points) + begin + i] = sums[i];
       }
     });
   });
@@ -153,11 +180,13 @@ void spread_points(T* out, int64_t samples, const T* values, const T* grid, Grid
     for_each_row(first, last, how.channels, [&](int64_t sample, int64_t first_channel, int64_t last_channel) {
       for_each_block<Loops::kBlock>(0, how.points, how.points, [&](int64_t /*row*/, int64_t begin, int64_t count) {
         GridTaps<T, Loops::kBlock> taps(how, grid + (((sample * how.points) + begin) * how.axes), count);
-        for (int64_t tap = 0; tap < how.taps(); ++tap) {
-          taps.select(tap);
-          for (int64_t plane = (sample * how.channels) + first_channel; plane < (sample * how.channels) + last_channel; ++plane) {
+        const GridStencil<T, Loops::kBlock> stencil(taps, how.taps());
+        for (int64_t plane = (sample * how.channels) + first_channel; plane < (sample * how.channels) + last_channel; ++plane) {
+          T* __restrict pixels = out + (plane * how.pixels);
+          const T* __restrict terms = values + (plane * how.points) + begin;
+          for (int64_t tap = 0; tap < how.taps(); ++tap) {
             for (int64_t i = 0; i < count; ++i) {
-              if (taps.offsets[i] >= 0) out[(plane * how.pixels) + taps.offsets[i]] += taps.weights[i] * values[(plane * how.points) + begin + i];
+              if (stencil.offsets[tap][i] >= 0) pixels[stencil.offsets[tap][i]] += stencil.weights[tap][i] * terms[i];
             }
           }
         }
@@ -176,8 +205,9 @@ void sum_point_slopes(T* out, int64_t samples, const T* grads, const T* input, c
         taps.select(tap, 0);
         std::array<T, Loops::kBlock> products{};
         for (int64_t plane = sample * how.channels; plane < (sample + 1) * how.channels; ++plane) {
-          const T* pixels = input + (plane * how.pixels);
-          for (int64_t i = 0; i < count; ++i) products[i] += grads[(plane * how.points) + begin + i] * pixels[std::max(taps.offsets[i], 0)];
+          std::array<T, Loops::kBlock> values;
+          read_pixels(values, input + (plane * how.pixels), taps.offsets, count);
+          for (int64_t i = 0; i < count; ++i) products[i] += grads[(plane * how.points) + begin + i] * values[i];
         }
         for (int64_t axis = 0; axis < how.axes; ++axis) {
           if (axis > 0) taps.select(tap, axis);

@@ -1,5 +1,7 @@
 #include "kernels/cpu/lapack/library.h"
 
+#include "kernels/cpu/lapack/small.h"
+
 #include <numeric>
 
 // The routines that end in `_work` leave out LAPACKE's refusal of NaN, which spreads through them as it does in PyTorch.
@@ -12,7 +14,8 @@ void lu_kernel(const Tensor& packed, const Tensor& pivots, const Tensor& info, c
   visit_matrices(self, [&]<class T> {
     const Batch<T> a(packed.data().copy_(self));
     a.for_each([&, getrf = WICK_LAPACK(T, getrf_work, getrf_work), rows = pivots.data_ptr<int>(), codes = info.data_ptr<int>()](int64_t i) {
-      codes[i] = getrf(LAPACK_COL_MAJOR, a.rows(), a.columns(), a[i], a.leading(), rows + (i * pivots.size(-1)));
+      int* const exchanges = rows + (i * std::min(a.rows(), a.columns()));
+      codes[i] = a.rows() == a.columns() && a.rows() <= small::kLargestSide ? small::getrf(a.rows(), a[i], exchanges) : getrf(LAPACK_COL_MAJOR, a.rows(), a.columns(), a[i], a.leading(), exchanges);
     });
   });
 }
@@ -35,7 +38,7 @@ void cholesky_kernel(const Tensor& lower, const Tensor& info, const Tensor& self
     a.for_each([&, potrf = WICK_LAPACK(T, potrf_work, potrf_work), codes = info.data_ptr<int>()](int64_t i) {
       T* const matrix = a[i];
       const int64_t n = a.rows();
-      codes[i] = potrf(LAPACK_COL_MAJOR, 'L', a.rows(), matrix, a.leading());
+      codes[i] = n <= small::kLargestSide ? small::potrf(a.rows(), matrix) : potrf(LAPACK_COL_MAJOR, 'L', a.rows(), matrix, a.leading());
       for (int64_t column = 0; column < n; ++column) {
         std::fill_n(matrix + (column * n), column, T());
         // Not every LAPACK counts a NaN as a fault.

@@ -45,22 +45,22 @@ template <class T>
 class Batch {
  public:
   /// They are copied if they are laid out otherwise, and are repeated to fill `batch`.
-  Batch(const Tensor& tensor, IntArrayRef batch) : dense_(tensor.mT().contiguous()), data_(dense_.data_ptr<T>()), sizes_(batch) {
+  Batch(const Tensor& tensor, IntArrayRef batch) : dense_(tensor.mT().contiguous()), data_(dense_.data_ptr<T>()), rows_(static_cast<int>(tensor.size(-2))), columns_(static_cast<int>(tensor.size(-1))), sizes_(batch) {
     Dims all = batch;
     all.append({dense_.size(-2), dense_.size(-1)});
     strides_ = dense_.expand(all).strides();
   }
   explicit Batch(const Tensor& tensor) : Batch(tensor, tensor.sizes().slice(0, tensor.dim() - 2)) {}
 
-  int rows() const { return static_cast<int>(dense_.size(-1)); }
-  int columns() const { return static_cast<int>(dense_.size(-2)); }
+  int rows() const { return rows_; }
+  int columns() const { return columns_; }
   /// LAPACK wants at least 1, even for no rows.
   int leading() const { return std::max(rows(), 1); }
 
   T* operator[](int64_t number) const {
     int64_t offset = 0;
-    for (size_t dim = sizes_.size(); dim-- > 0; number /= sizes_[dim]) offset += number % sizes_[dim] * strides_[dim];
-    return data_ + offset;
+    for (size_t dim = sizes_.size(); dim-- > 1; number /= sizes_[dim]) offset += number % sizes_[dim] * strides_[dim];
+    return data_ + offset + (number * strides_[0]);
   }
 
   /// Calls `job(number)` for each matrix. Small ones are shared among Wick's threads, and a large one among LAPACK's.
@@ -77,6 +77,8 @@ class Batch {
 
   Tensor dense_;
   T* data_;
+  int rows_;
+  int columns_;
   Dims sizes_;
   Dims strides_;
 };

@@ -1,4 +1,5 @@
 #include "kernels/cpu/lapack/library.h"
+#include "kernels/cpu/lapack/small.h"
 
 namespace wick::cpu {
 namespace lapack {
@@ -20,6 +21,11 @@ void solve_triangular_kernel(const Tensor& out, const Tensor& a, const Tensor& b
     const int columns = x.columns();
     const T one = 1;
     x.for_each([&, trsm = routine<T, Trsm<T>, Trsm<T>, Trsm<T>, Trsm<T>>("", "trsm_", "trsm_")](int64_t i) {
+      if (std::max(rows, columns) <= small::kLargestSide) {
+        const auto at = [=, triangle = triangles[i]](int row, int column) { return triangle[transposes ? (row * rows) + column : (column * rows) + row]; };
+        for (T *column = x[i], *end = column + (rows * columns); column < end; column += rows) small::trsv(rows, at, upper, unit, column);
+        return;
+      }
       trsm("L", upper != transposes ? "U" : "L", transposes ? "T" : "N", unit ? "U" : "N", &rows, &columns, &one, triangles[i], &rows, x[i], &rows, 1, 1, 1, 1);
     });
   });
@@ -32,8 +38,14 @@ void solve_kernel(const Tensor& out, const Tensor& /*a*/, const Tensor& packed, 
     const Batch<T> factors(packed, batch_sizes_of(out));
     const int n = x.rows();
     x.for_each([&, getrs = WICK_LAPACK(T, getrs_work, getrs_work)](int64_t i) {
-      require(std::all_of(exchanges[i], exchanges[i] + n, [n](int row) { return row >= 1 && row <= n; }), "the pivots must be from 1 to {}; pass those of linalg_lu_factor", n);
-      require_converged(getrs(LAPACK_COL_MAJOR, !adjoint ? 'N' : kIsComplex<T> ? 'C' : 'T', n, x.columns(), factors[i], n, exchanges[i], x[i], n));
+      const int* const rows = exchanges[i];
+      const T* const both = factors[i];
+      require(std::all_of(rows, rows + n, [n](int row) { return row >= 1 && row <= n; }), "the pivots must be from 1 to {}; pass those of linalg_lu_factor", n);
+      if (std::max(n, x.columns()) <= small::kLargestSide) {
+        for (T *column = x[i], *end = column + (n * x.columns()); column < end; column += n) small::getrs(n, both, rows, adjoint, column);
+        return;
+      }
+      require_converged(getrs(LAPACK_COL_MAJOR, !adjoint ? 'N' : kIsComplex<T> ? 'C' : 'T', n, x.columns(), both, n, rows, x[i], n));
     });
   });
 }

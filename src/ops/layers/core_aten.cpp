@@ -1,7 +1,5 @@
 #include <wick/ops.h>
 
-#include <wick/autograd/backward.h>
-
 #include "src/ops/forms.h"
 
 namespace wick {
@@ -16,14 +14,6 @@ using Three = std::tuple<Tensor, Tensor, Tensor>;
 Three only_wanted(const Three& all, WantedGradients wanted, ScalarType dtype) {
   const auto pick = [&](const Tensor& gradient, size_t position) { return wanted[position] ? gradient.to(dtype) : Tensor(); };
   return {pick(std::get<0>(all), 0), pick(std::get<1>(all), 1), pick(std::get<2>(all), 2)};
-}
-
-/// The gradient of a `function` that is linear in an operand like `model`.
-Tensor transpose_of(FunctionRef<Tensor(const Tensor&)> function, const Tensor& model, const Tensor& grad_output) {
-  const bool is_recorded = GradMode::is_enabled();
-  const AutoGradMode records(true);
-  const Tensor operand = model.detach().requires_grad_();
-  return autograd::grad({function(operand)}, {operand}, {grad_output}, is_recorded, is_recorded)[0];
 }
 
 int64_t first_normalised(const Tensor& input, IntArrayRef shape) {
@@ -108,19 +98,6 @@ WICK_COMPOSITE(max_pool2d_with_indices_backward, (const Tensor& grad_output, con
   require_rank("the input", self, 3, 4);
   require_sizes("indices", indices, grad_output.sizes());
   return grad_output.new_zeros(self.sizes()).flatten(-2).scatter_add_(-1, indices.flatten(-2), grad_output.flatten(-2)).view(self.sizes()).contiguous(self.suggest_memory_format());
-}
-
-WICK_COMPOSITE(embedding_dense_backward, (const Tensor& grad_output, const Tensor& indices, int64_t num_weights, int64_t padding_idx, bool scale_grad_by_freq) -> Tensor) {
-  require_rank("grad_output", grad_output, 1);
-  return transpose_of([&](const Tensor& weight) { return embedding(weight, indices, padding_idx, scale_grad_by_freq); }, grad_output.new_zeros({}).expand({num_weights, grad_output.size(-1)}), grad_output);
-}
-
-WICK_COMPOSITE(convolution_backward, (const Tensor& grad_output, const Tensor& input, const Tensor& weight, OptionalIntArrayRef /*bias_sizes*/, IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, bool transposed, IntArrayRef output_padding, int64_t groups, WantedGradients output_mask) -> std::tuple<Tensor, Tensor, Tensor>) {
-  const auto convolve = [&](const Tensor& x, const Tensor& w) { return convolution(x, w, nullopt, stride, padding, dilation, transposed, output_padding, groups); };
-  require_rank("grad_output", grad_output, 3);
-  return {output_mask[0] ? transpose_of([&](const Tensor& x) { return convolve(x, weight); }, input, grad_output) : Tensor(),
-          output_mask[1] ? transpose_of([&](const Tensor& w) { return convolve(input, w); }, weight, grad_output) : Tensor(),
-          output_mask[2] ? grad_output.flatten(2).sum({0, 2}) : Tensor()};
 }
 
 WICK_COMPOSITE(native_layer_norm, (const Tensor& input, IntArrayRef normalized_shape, const optional<Tensor>& weight, const optional<Tensor>& bias, double eps) -> std::tuple<Tensor, Tensor, Tensor>) {

@@ -25,7 +25,8 @@ TensorSpec bag_sum_rule(const Tensor& weight, const Tensor& indices, const Tenso
 
 /// The bag of each position, which is beyond the last bag if it has none.
 Tensor bag_of_each(const Tensor& indices, const Tensor& edges) {
-  return searchsorted(edges.slice(0, 1), positions_for(indices, indices.numel()), false, /*right=*/true);
+  const Tensor ends = edges.slice(0, 1);
+  return edges.new_zeros(indices.numel() + 1).index_add_(0, ends, ones_like(ends)).slice(0, 0, -1).cumsum(0);
 }
 
 /// Each row of the table is a bag too, of the gradients of the bags that name it.
@@ -59,8 +60,7 @@ WICK_COMPOSITE(embedding_bag, (const Tensor& weight, const Tensor& indices, cons
   return embedding_bag(weight, indices, offsets, scale_grad_by_freq, mode, sparse, per_sample_weights, include_last_offset, nullopt);
 }
 
-WICK_COMPOSITE(embedding_bag, (const Tensor& weight, const Tensor& indices, const Tensor& offsets, bool scale_grad_by_freq, int64_t mode, bool sparse, const optional<Tensor>& per_sample_weights, bool include_last_offset, optional<int64_t> padding_idx) -> std::tuple<Tensor, Tensor, Tensor, Tensor>) {
-  require(!sparse, "gradients are never sparse; leave sparse false");
+WICK_COMPOSITE(embedding_bag, (const Tensor& weight, const Tensor& indices, const Tensor& offsets, bool scale_grad_by_freq, int64_t mode, bool /*sparse*/, const optional<Tensor>& per_sample_weights, bool include_last_offset, optional<int64_t> padding_idx) -> std::tuple<Tensor, Tensor, Tensor, Tensor>) {
   require(mode >= kSumOfBag && mode <= kMaxOfBag, "mode is {}; use 0 for the sum, 1 for the mean or 2 for the maximum", mode);
   require_rank("weight", weight, 2, 2);
   require_rank("offsets", offsets, 1, 1);

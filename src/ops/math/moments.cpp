@@ -47,8 +47,8 @@ std::tuple<Tensor, Tensor> histogram_of(const Tensor& self, const Tensor& edges,
 WICK_COMPOSITE_FORMS(nansum, (METHOD, OUT), (const Tensor& self, OptionalIntArrayRef dim, bool keepdim, optional<ScalarType> dtype) -> Tensor) {
   if (isIntegralType(self.scalar_type(), /*include_bool=*/true)) return sum(self, dim, keepdim, dtype);
   const ScalarType result = dtype.value_or(self.scalar_type());
-  const ScalarType wide = isIntegralType(result, /*include_bool=*/true) ? result : widened(result);
-  return sum_of_terms(self, dim, keepdim, [wide](const Tensor& x) { return where(x.isnan(), 0, x).to(wide); }).to(result);
+  if (self.is_floating_point() && isFloatingType(result)) return ops::nansum(self, dim.value_or(IntArrayRef()), keepdim, result);
+  return sum_of_terms(self, dim, keepdim, [result](const Tensor& x) { return where(x.isnan(), 0, x).to(result); }).to(result);
 }
 
 WICK_COMPOSITE_FORMS(nanmean, (METHOD, OUT), (const Tensor& self, OptionalIntArrayRef dim, bool keepdim, optional<ScalarType> dtype) -> Tensor) {

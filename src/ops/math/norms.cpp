@@ -158,7 +158,7 @@ WICK_AUTOCAST_COMPOSITE(pdist, Tags::AutocastFloatOnGpu, (const Tensor& self, do
   require_rank("self", self, 2, 2);
   const int64_t count = self.size(0);
   // A few rows at a time, against themselves and the later ones. Few enough that little is computed twice.
-  const int64_t step = std::max<int64_t>(count / 16, 32);
+  const int64_t step = std::max<int64_t>(count / 16, 64);
   std::vector<Tensor> parts;
   for (int64_t first = 0; first == 0 || first < count; first += step) {
     const Tensor block = ops::distances(self.slice(0, first, first + step).unsqueeze(0), self.slice(0, first).unsqueeze(0), p)[0];

@@ -3,6 +3,7 @@
 #include <wick/core/parallel.h>
 
 #include "kernels/cpu/scratch.h"
+#include "kernels/cpu/simd/convert.h"
 #include "src/core/visit_dtype.h"
 
 #include <map>
@@ -48,8 +49,14 @@ struct StridedLines {
   std::complex<T>* start_of(int64_t line) const { return data + (line / inner * strides[0]) + (line % inner * strides[2]); }
   bool fills_vector(int64_t line, int64_t count) const { return count == kLanes<T> && strides[2] == 1 && (line % inner) + count <= inner; }
 
+  /// Whether the lines are the rows of a matrix of real numbers. Its transpose is then what the lanes hold.
+  bool are_rows(int64_t line, int64_t count) const { return count == kLanes<T> && strides[1] == 1 && (inner == 1 || (line % inner) + count <= inner); }
+  Block rows_from(int64_t line) const { return {reinterpret_cast<char*>(start_of(line)), kScalarTypeOf<T>, 1, 2 * strides[inner == 1 ? 0 : 2]}; }
+  static Block as_columns(ComplexLanes<T>* lanes) { return {reinterpret_cast<char*>(lanes), kScalarTypeOf<T>, kLanes<T>, 1}; }
+
   /// Fills `lanes` with `count` lines. Lines that do not lie side by side are first brought there.
   void read(ComplexLanes<T>* lanes, int64_t line, int64_t count) const {
+    if (are_rows(line, count)) return convert(as_columns(lanes), rows_from(line), count, 2 * n);
     auto* const staged = reinterpret_cast<std::complex<T>*>(lanes);
     const bool is_direct = fills_vector(line, count);
     if (!is_direct) {
@@ -65,6 +72,10 @@ struct StridedLines {
 
   /// It destroys `lanes`.
   void write(ComplexLanes<T>* lanes, int64_t line, int64_t count, double scale) const {
+    if (are_rows(line, count)) {
+      for (int64_t k = 0; k < n && scale != 1; ++k) lanes[k] = lanes[k] * LaneConstant<T>(scale);
+      return convert(rows_from(line), as_columns(lanes), count, 2 * n);
+    }
     auto* const staged = reinterpret_cast<std::complex<T>*>(lanes);
     const bool is_direct = fills_vector(line, count);
     std::complex<T>* const to = is_direct ? start_of(line) : staged;

@@ -7,13 +7,14 @@
 #include "kernels/cpu/simd/ranking.h"
 #include "kernels/cpu/simd/reduce/reducer.h"
 #include "kernels/cpu/simd/sweep.h"
+#include "kernels/cpu/simd/math.h"
 #include "src/common/reduction.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
 namespace {
 
-template <class T>
+template <class T, bool kSkipsNan = false>
 class Sum final : public Reducer {
  public:
   constexpr Sum() : Reducer(kScalarTypeOf<T>, kScalarTypeOf<Total<T>>) {}
@@ -42,11 +43,14 @@ class Sum final : public Reducer {
 
   static Total<T>* sums(Totals totals) { return static_cast<Total<T>*>(totals.values); }
   static auto terms_of(const Batch& batch) {
-    return [terms = static_cast<const T*>(batch.terms)](auto lanes) { return lanes.load(terms); };
+    return [terms = static_cast<const T*>(batch.terms)](auto lanes) {
+      const Vec<T> values = lanes.load(terms);
+      return kSkipsNan ? select(is_nan(values), 0, values) : values;
+    };
   }
   static HWY_INLINE T short_sum(Grid grid, const Batch& batch) {
     Vec<T> sum = 0;
-    for_each_vector<T>(grid, [&](auto lanes) { sum = sum + lanes.load(static_cast<const T*>(batch.terms)); });
+    for_each_vector<T>(grid, [&](auto lanes) { sum = sum + terms_of(batch)(lanes); });
     return sum_of_lanes(sum);
   }
 };
@@ -160,6 +164,13 @@ void sum_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*
   divide_sum(out, self, dims, 1);
 }
 
+void nansum_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/, ScalarType dtype) {
+  visit_widened(dtype, [&]<class T> {
+    static constexpr Sum<T, true> kReducer;
+    reduce(kReducer, kScalarTypeOf<T> == dtype ? self : summands(self, dtype), dims, out);
+  });
+}
+
 void mean_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/, ScalarType /*dtype*/) {
   divide_sum(out, self, dims, term_count(self.sizes(), dims));
 }
@@ -193,6 +204,7 @@ void locate_kernel(const Tensor& indices, const Tensor& self, int64_t dim, bool 
 
 void register_reduce_kernels() {
   ops::sum.set_kernel(kCPU, sum_kernel);
+  ops::nansum.set_kernel(kCPU, nansum_kernel);
   ops::mean.set_kernel(kCPU, mean_kernel);
   ops::var.set_kernel(kCPU, var_kernel);
   ops::amax.set_kernel(kCPU, extreme_kernel<true>);
