@@ -12,7 +12,9 @@ namespace F = torch::nn::functional;
 template <class Function, class... Each>
 void add_function(const std::string& name, Function function, const Each&... sizes) {
   add_case(name, [=](State& state) {
-    [&](const auto&... inputs) { measure(state, [&] { return function(inputs...); }); }(torch::rand(sizes).clamp_min_(1e-3)...);
+    [&](const auto&... inputs) {
+      measure(state, [&] { return function(inputs...); });
+    }(torch::rand(sizes).clamp_min_(1e-3)...);
   });
 }
 
@@ -63,7 +65,10 @@ void add_statistics_family() {
   add_function("statistics/cdist", [](T x, T y) { return torch::cdist(x, y); }, Sizes{512, 64}, Sizes{512, 64});
   add_function("statistics/cdist_1", [](T x, T y) { return torch::cdist(x, y, 1); }, Sizes{512, 64}, Sizes{512, 64});
   add_function("statistics/pdist", [](T x) { return torch::pdist(x); }, Sizes{512, 64});
-  add_function("statistics/scatter_reduce", [](T x, T at) { return x.scatter_reduce(0, (at * 1000).to(torch::kLong).expand_as(x), x, "amax", false); }, Sizes{8192, 64}, Sizes{8192, 1});
+  add_function(
+      "statistics/scatter_reduce",
+      [](T x, T at) { return x.scatter_reduce(0, (at * 1000).to(torch::kLong).expand_as(x), x, "amax", false); },
+      Sizes{8192, 64}, Sizes{8192, 1});
 }
 
 void add_fourier_family() {
@@ -72,8 +77,12 @@ void add_fourier_family() {
   add_function("fourier/fft_4096", [=](T x) { return torch::fft::fft(as(x)); }, Sizes{4096, 2});
   add_function("fourier/fft_prime", [=](T x) { return torch::fft::fft(as(x)); }, Sizes{16, 10007, 2});
   add_function("fourier/rfft_million", [](T x) { return torch::fft::rfft(x); }, Sizes{1 << 20});
-  add_function("fourier/rfft2_irfft2", [](T x) { return torch::fft::irfft2(torch::fft::rfft2(x)); }, Sizes{8, 256, 256});
-  add_function("fourier/stft", [](T x, T window) { return torch::stft(x, 400, 160, 400, window, true, "reflect", false, true, true); }, Sizes{8, 48000}, Sizes{400});
+  add_function(
+      "fourier/rfft2_irfft2", [](T x) { return torch::fft::irfft2(torch::fft::rfft2(x)); }, Sizes{8, 256, 256});
+  add_function(
+      "fourier/stft",
+      [](T x, T window) { return torch::stft(x, 400, 160, 400, window, true, "reflect", false, true, true); },
+      Sizes{8, 48000}, Sizes{400});
 }
 
 void add_linalg_family() {
@@ -93,17 +102,26 @@ void add_linalg_family() {
 void add_spatial_family() {
   const Sizes images{8, 32, 64, 64};
   const Sizes volumes{2, 16, 32, 32, 32};
-  add_trained("spatial/conv3d", [](T x, T w) { return torch::conv3d(x, w, {}, 1, 1); }, volumes, Sizes{32, 16, 3, 3, 3});
-  add_trained("spatial/conv_transpose3d", [](T x, T w) { return torch::conv_transpose3d(x, w, {}, 2); }, Sizes{2, 32, 16, 16, 16}, Sizes{32, 16, 2, 2, 2});
+  add_trained(
+      "spatial/conv3d", [](T x, T w) { return torch::conv3d(x, w, {}, 1, 1); }, volumes, Sizes{32, 16, 3, 3, 3});
+  add_trained(
+      "spatial/conv_transpose3d", [](T x, T w) { return torch::conv_transpose3d(x, w, {}, 2); },
+      Sizes{2, 32, 16, 16, 16}, Sizes{32, 16, 2, 2, 2});
   add_trained("spatial/max_pool3d", [](T x) { return torch::max_pool3d(x, 2); }, volumes);
   add_trained("spatial/avg_pool3d", [](T x) { return torch::avg_pool3d(x, 2); }, volumes);
-  add_trained("spatial/adaptive_max_pool", [](T x) { return std::get<0>(torch::adaptive_max_pool2d(x, {7, 7})); }, images);
+  add_trained(
+      "spatial/adaptive_max_pool", [](T x) { return std::get<0>(torch::adaptive_max_pool2d(x, {7, 7})); }, images);
   add_trained("spatial/nearest", [](T x) { return torch::upsample_nearest2d(x, {128, 128}); }, images);
   add_function("spatial/bilinear", [](T x) { return torch::upsample_bilinear2d(x, {128, 128}, false); }, images);
   add_trained("spatial/bicubic", [](T x) { return torch::upsample_bicubic2d(x, {128, 128}, false); }, images);
-  add_function("spatial/grid_sample", [](T x, T grid) { return torch::grid_sampler(x, grid, 0, 0, false); }, Sizes{8, 3, 128, 128}, Sizes{8, 128, 128, 2});
-  add_trained("spatial/grid_sample", [](T x, T grid) { return torch::grid_sampler(x, grid, 0, 0, false); }, images, Sizes{8, 64, 64, 2});
-  add_trained("spatial/unfold", [](T x) { return F::unfold(x, F::UnfoldFuncOptions(3).padding(1)); }, Sizes{8, 16, 32, 32});
+  add_function(
+      "spatial/grid_sample", [](T x, T grid) { return torch::grid_sampler(x, grid, 0, 0, false); },
+      Sizes{8, 3, 128, 128}, Sizes{8, 128, 128, 2});
+  add_trained(
+      "spatial/grid_sample", [](T x, T grid) { return torch::grid_sampler(x, grid, 0, 0, false); }, images,
+      Sizes{8, 64, 64, 2});
+  add_trained(
+      "spatial/unfold", [](T x) { return F::unfold(x, F::UnfoldFuncOptions(3).padding(1)); }, Sizes{8, 16, 32, 32});
   add_function("spatial/pixel_shuffle", [](T x) { return torch::pixel_shuffle(x, 2); }, images);
   add_trained("spatial/instance_norm", [](T x) { return F::instance_norm(x); }, images);
 }
@@ -113,11 +131,15 @@ void add_sequence_family() {
   add_function("sequences/embedding_bag", [=](T table) { return F::embedding_bag(words, table); }, Sizes{20000, 64});
   add_trained("sequences/embedding_bag", [=](T table) { return F::embedding_bag(words, table); }, Sizes{20000, 64});
   const Tensor labels = torch::randint(1, 30, {16, 30});
-  add_trained("sequences/ctc_loss", [=](T x) { return torch::ctc_loss(x.log_softmax(2), labels, Sizes(16, 200), Sizes(16, 30)); }, Sizes{200, 16, 30});
+  add_trained(
+      "sequences/ctc_loss",
+      [=](T x) { return torch::ctc_loss(x.log_softmax(2), labels, Sizes(16, 200), Sizes(16, 30)); },
+      Sizes{200, 16, 30});
   const Tensor classes = torch::randint(100, {1024});
   add_trained("sequences/multi_margin_loss", [=](T x) { return F::multi_margin_loss(x, classes); }, Sizes{1024, 100});
   const Sizes rows{1024, 128};
-  add_trained("sequences/triplet_loss", [](T a, T b, T c) { return F::triplet_margin_loss(a, b, c); }, rows, rows, rows);
+  add_trained(
+      "sequences/triplet_loss", [](T a, T b, T c) { return F::triplet_margin_loss(a, b, c); }, rows, rows, rows);
 }
 
 }  // namespace

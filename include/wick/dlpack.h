@@ -2,7 +2,8 @@
 
 #include <wick/tensor.h>
 
-// Sharing tensors with other libraries, without a copy. To look inside this type, include DLPack's own <dlpack/dlpack.h>.
+// Sharing tensors with other libraries, without a copy. To look inside this type, include DLPack's own
+// <dlpack/dlpack.h>.
 
 struct DLManagedTensor;
 

@@ -25,9 +25,13 @@ inline Tensor& expit_out(Tensor& out, const Tensor& self) { return special_expit
 inline Tensor expm1(const Tensor& self) { return special_expm1(self); }
 inline Tensor& expm1_out(Tensor& out, const Tensor& self) { return special_expm1_out(out, self); }
 inline Tensor gammainc(const Tensor& self, const Tensor& other) { return special_gammainc(self, other); }
-inline Tensor& gammainc_out(Tensor& out, const Tensor& self, const Tensor& other) { return special_gammainc_out(out, self, other); }
+inline Tensor& gammainc_out(Tensor& out, const Tensor& self, const Tensor& other) {
+  return special_gammainc_out(out, self, other);
+}
 inline Tensor gammaincc(const Tensor& self, const Tensor& other) { return special_gammaincc(self, other); }
-inline Tensor& gammaincc_out(Tensor& out, const Tensor& self, const Tensor& other) { return special_gammaincc_out(out, self, other); }
+inline Tensor& gammaincc_out(Tensor& out, const Tensor& self, const Tensor& other) {
+  return special_gammaincc_out(out, self, other);
+}
 inline Tensor gammaln(const Tensor& self) { return special_gammaln(self); }
 inline Tensor& gammaln_out(Tensor& out, const Tensor& self) { return special_gammaln_out(out, self); }
 inline Tensor i0(const Tensor& self) { return special_i0(self); }
@@ -42,13 +46,23 @@ inline Tensor log1p(const Tensor& self) { return special_log1p(self); }
 inline Tensor& log1p_out(Tensor& out, const Tensor& self) { return special_log1p_out(out, self); }
 inline Tensor log_ndtr(const Tensor& self) { return special_log_ndtr(self); }
 inline Tensor& log_ndtr_out(Tensor& out, const Tensor& self) { return special_log_ndtr_out(out, self); }
-inline Tensor log_softmax(const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt) { return special_log_softmax(self, dim, dtype); }
+inline Tensor log_softmax(const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt) {
+  return special_log_softmax(self, dim, dtype);
+}
 inline Tensor logit(const Tensor& self, optional<double> eps = nullopt) { return special_logit(self, eps); }
-inline Tensor& logit_out(Tensor& out, const Tensor& self, optional<double> eps = nullopt) { return special_logit_out(out, self, eps); }
-inline Tensor logsumexp(const Tensor& self, IntArrayRef dim, bool keepdim = false) { return special_logsumexp(self, dim, keepdim); }
-inline Tensor& logsumexp_out(Tensor& out, const Tensor& self, IntArrayRef dim, bool keepdim = false) { return special_logsumexp_out(out, self, dim, keepdim); }
+inline Tensor& logit_out(Tensor& out, const Tensor& self, optional<double> eps = nullopt) {
+  return special_logit_out(out, self, eps);
+}
+inline Tensor logsumexp(const Tensor& self, IntArrayRef dim, bool keepdim = false) {
+  return special_logsumexp(self, dim, keepdim);
+}
+inline Tensor& logsumexp_out(Tensor& out, const Tensor& self, IntArrayRef dim, bool keepdim = false) {
+  return special_logsumexp_out(out, self, dim, keepdim);
+}
 inline Tensor multigammaln(const Tensor& self, int64_t p) { return special_multigammaln(self, p); }
-inline Tensor& multigammaln_out(Tensor& out, const Tensor& self, int64_t p) { return special_multigammaln_out(out, self, p); }
+inline Tensor& multigammaln_out(Tensor& out, const Tensor& self, int64_t p) {
+  return special_multigammaln_out(out, self, p);
+}
 inline Tensor ndtr(const Tensor& self) { return special_ndtr(self); }
 inline Tensor& ndtr_out(Tensor& out, const Tensor& self) { return special_ndtr_out(out, self); }
 inline Tensor ndtri(const Tensor& self) { return special_ndtri(self); }
@@ -58,27 +72,49 @@ inline Tensor& polygamma_out(Tensor& out, int64_t n, const Tensor& self) { retur
 inline Tensor psi(const Tensor& self) { return special_psi(self); }
 inline Tensor& psi_out(Tensor& out, const Tensor& self) { return special_psi_out(out, self); }
 inline Tensor round(const Tensor& self, int64_t decimals = 0) { return special_round(self, decimals); }
-inline Tensor& round_out(Tensor& out, const Tensor& self, int64_t decimals = 0) { return special_round_out(out, self, decimals); }
+inline Tensor& round_out(Tensor& out, const Tensor& self, int64_t decimals = 0) {
+  return special_round_out(out, self, decimals);
+}
 inline Tensor sinc(const Tensor& self) { return special_sinc(self); }
 inline Tensor& sinc_out(Tensor& out, const Tensor& self) { return special_sinc_out(out, self); }
-inline Tensor softmax(const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt) { return special_softmax(self, dim, dtype); }
+inline Tensor softmax(const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt) {
+  return special_softmax(self, dim, dtype);
+}
 inline Tensor xlog1py(const Tensor& self, const Tensor& other) { return special_xlog1py(self, other); }
 inline Tensor xlog1py(const Scalar& self, const Tensor& other) { return special_xlog1py(self, other); }
 inline Tensor xlog1py(const Tensor& self, const Scalar& other) { return special_xlog1py(self, other); }
-inline Tensor& xlog1py_out(Tensor& out, const Tensor& self, const Tensor& other) { return special_xlog1py_out(out, self, other); }
-inline Tensor& xlog1py_out(Tensor& out, const Scalar& self, const Tensor& other) { return special_xlog1py_out(out, self, other); }
-inline Tensor& xlog1py_out(Tensor& out, const Tensor& self, const Scalar& other) { return special_xlog1py_out(out, self, other); }
+inline Tensor& xlog1py_out(Tensor& out, const Tensor& self, const Tensor& other) {
+  return special_xlog1py_out(out, self, other);
+}
+inline Tensor& xlog1py_out(Tensor& out, const Scalar& self, const Tensor& other) {
+  return special_xlog1py_out(out, self, other);
+}
+inline Tensor& xlog1py_out(Tensor& out, const Tensor& self, const Scalar& other) {
+  return special_xlog1py_out(out, self, other);
+}
 inline Tensor xlogy(const Tensor& self, const Tensor& other) { return special_xlogy(self, other); }
 inline Tensor xlogy(const Scalar& self, const Tensor& other) { return special_xlogy(self, other); }
 inline Tensor xlogy(const Tensor& self, const Scalar& other) { return special_xlogy(self, other); }
-inline Tensor& xlogy_out(Tensor& out, const Tensor& self, const Tensor& other) { return special_xlogy_out(out, self, other); }
-inline Tensor& xlogy_out(Tensor& out, const Scalar& self, const Tensor& other) { return special_xlogy_out(out, self, other); }
-inline Tensor& xlogy_out(Tensor& out, const Tensor& self, const Scalar& other) { return special_xlogy_out(out, self, other); }
+inline Tensor& xlogy_out(Tensor& out, const Tensor& self, const Tensor& other) {
+  return special_xlogy_out(out, self, other);
+}
+inline Tensor& xlogy_out(Tensor& out, const Scalar& self, const Tensor& other) {
+  return special_xlogy_out(out, self, other);
+}
+inline Tensor& xlogy_out(Tensor& out, const Tensor& self, const Scalar& other) {
+  return special_xlogy_out(out, self, other);
+}
 inline Tensor zeta(const Tensor& self, const Tensor& other) { return special_zeta(self, other); }
 inline Tensor zeta(const Scalar& self, const Tensor& other) { return special_zeta(self, other); }
 inline Tensor zeta(const Tensor& self, const Scalar& other) { return special_zeta(self, other); }
-inline Tensor& zeta_out(Tensor& out, const Tensor& self, const Tensor& other) { return special_zeta_out(out, self, other); }
-inline Tensor& zeta_out(Tensor& out, const Scalar& self, const Tensor& other) { return special_zeta_out(out, self, other); }
-inline Tensor& zeta_out(Tensor& out, const Tensor& self, const Scalar& other) { return special_zeta_out(out, self, other); }
+inline Tensor& zeta_out(Tensor& out, const Tensor& self, const Tensor& other) {
+  return special_zeta_out(out, self, other);
+}
+inline Tensor& zeta_out(Tensor& out, const Scalar& self, const Tensor& other) {
+  return special_zeta_out(out, self, other);
+}
+inline Tensor& zeta_out(Tensor& out, const Tensor& self, const Scalar& other) {
+  return special_zeta_out(out, self, other);
+}
 
 }  // namespace wick::special

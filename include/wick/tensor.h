@@ -5,8 +5,8 @@
 #include <wick/core/function.h>
 #include <wick/core/generator.h>
 #include <wick/core/scalar.h>
-#include <wick/core/tensor_type.h>
 #include <wick/core/tensor_impl.h>
+#include <wick/core/tensor_type.h>
 
 #include <tuple>
 
@@ -135,9 +135,13 @@ class WICK_API Tensor {
     return {data_ptr<T>(), sizes().data(), strides().data()};
   }
   template <class T, size_t N, template <class> class PtrTraits = DefaultPtrTraits>
-  PackedTensorAccessor32<T, N, PtrTraits> packed_accessor32() const { return generic_packed_accessor<T, N, PtrTraits, int32_t>(); }
+  PackedTensorAccessor32<T, N, PtrTraits> packed_accessor32() const {
+    return generic_packed_accessor<T, N, PtrTraits, int32_t>();
+  }
   template <class T, size_t N, template <class> class PtrTraits = DefaultPtrTraits>
-  PackedTensorAccessor64<T, N, PtrTraits> packed_accessor64() const { return generic_packed_accessor<T, N, PtrTraits, int64_t>(); }
+  PackedTensorAccessor64<T, N, PtrTraits> packed_accessor64() const {
+    return generic_packed_accessor<T, N, PtrTraits, int64_t>();
+  }
   WICK_METHOD_DOC("The value of a tensor that has one element.");
   WICK_METHOD(item, "", () const -> Scalar);
   template <class T>
@@ -232,16 +236,21 @@ class WICK_API Tensor {
   Tensor bernoulli(double p, const optional<Generator>& generator = nullopt) const;
   Tensor multinomial(int64_t num_samples, bool replacement = false,
                      const optional<Generator>& generator = nullopt) const;
-  WICK_METHOD_DOC("Fills the tensor with integers from [from, to). By default they run from 0 to the last that the dtype holds without gaps.");
-  WICK_METHOD(random_, ".from", (int64_t from, optional<int64_t> to, const optional<Generator>& generator = nullopt) const -> Tensor&);
+  WICK_METHOD_DOC(
+      "Fills the tensor with integers from [from, to). By default they run from 0 to the last that the dtype holds "
+      "without gaps.");
+  WICK_METHOD(random_, ".from",
+              (int64_t from, optional<int64_t> to, const optional<Generator>& generator = nullopt) const -> Tensor&);
   WICK_METHOD(random_, ".to", (int64_t to, const optional<Generator>& generator = nullopt) const -> Tensor&);
   WICK_METHOD(random_, "", (const optional<Generator>& generator = nullopt) const -> Tensor&);
   WICK_METHOD_DOC("Fills the tensor with waiting times for events of the rate `lambd`.");
   WICK_METHOD(exponential_, "", (double lambd = 1, const optional<Generator>& generator = nullopt) const -> Tensor&);
   WICK_METHOD_DOC("Fills the tensor from Cauchy's distribution.");
-  WICK_METHOD(cauchy_, "", (double median = 0, double sigma = 1, const optional<Generator>& generator = nullopt) const -> Tensor&);
+  WICK_METHOD(cauchy_, "",
+              (double median = 0, double sigma = 1, const optional<Generator>& generator = nullopt) const -> Tensor&);
   WICK_METHOD_DOC("Fills the tensor with the exponentials of normal numbers.");
-  WICK_METHOD(log_normal_, "", (double mean = 1, double std = 2, const optional<Generator>& generator = nullopt) const -> Tensor&);
+  WICK_METHOD(log_normal_, "",
+              (double mean = 1, double std = 2, const optional<Generator>& generator = nullopt) const -> Tensor&);
   WICK_METHOD_DOC("Fills the tensor with the numbers of trials up to a first success, whose probability is `p`.");
   WICK_METHOD(geometric_, "", (double p, const optional<Generator>& generator = nullopt) const -> Tensor&);
 
@@ -334,10 +343,14 @@ class WICK_API Tensor {
   WICK_METHOD(as_strided_, "",
               (IntArrayRef size, IntArrayRef stride, optional<int64_t> storage_offset = nullopt) const
               -> const Tensor&);
-  WICK_METHOD_DOC("Makes this tensor view the elements of `source`, or any part of its storage. With no arguments, it becomes empty.");
+  WICK_METHOD_DOC(
+      "Makes this tensor view the elements of `source`, or any part of its storage. With no arguments, it becomes "
+      "empty.");
   WICK_METHOD(set_, "", () const -> Tensor&);
   WICK_METHOD(set_, ".source_Tensor", (const Tensor& source) const -> Tensor&);
-  WICK_METHOD(set_, ".source_Tensor_storage_offset", (const Tensor& source, int64_t storage_offset, IntArrayRef size, IntArrayRef stride = {}) const -> Tensor&);
+  WICK_METHOD(set_, ".source_Tensor_storage_offset",
+              (const Tensor& source, int64_t storage_offset, IntArrayRef size, IntArrayRef stride = {}) const
+              -> Tensor&);
   Tensor& set_(const Storage& source) const;
   Tensor& set_(const Storage& source, int64_t storage_offset, IntArrayRef size, IntArrayRef stride = {}) const;
   Tensor alias() const;
@@ -375,7 +388,9 @@ class WICK_API Tensor {
   Tensor flipud() const;
   Tensor rot90(int64_t k = 1, IntArrayRef dims = {0, 1}) const;
   Tensor diagflat(int64_t offset = 0) const;
-  WICK_METHOD_DOC("Fills the elements whose indices are all equal. With `wrap`, a tall matrix gets a further diagonal below each square, one row apart.");
+  WICK_METHOD_DOC(
+      "Fills the elements whose indices are all equal. With `wrap`, a tall matrix gets a further diagonal below each "
+      "square, one row apart.");
   WICK_METHOD(fill_diagonal_, "", (const Scalar& fill_value, bool wrap = false) const -> Tensor&);
 
   // Index: <wick/indexing.h> and <wick/ops/index.h>.
@@ -427,16 +442,24 @@ class WICK_API Tensor {
   Tensor masked_scatter(const Tensor& mask, const Tensor& source) const;
   WICK_METHOD(masked_scatter_, "", (const Tensor& mask, const Tensor& source) const -> Tensor&);
   Tensor select_scatter(const Tensor& src, int64_t dim, int64_t index) const;
-  Tensor slice_scatter(const Tensor& src, int64_t dim = 0, optional<int64_t> start = nullopt, optional<int64_t> end = nullopt, int64_t step = 1) const;
+  Tensor slice_scatter(const Tensor& src, int64_t dim = 0, optional<int64_t> start = nullopt,
+                       optional<int64_t> end = nullopt, int64_t step = 1) const;
   Tensor diagonal_scatter(const Tensor& src, int64_t offset = 0, int64_t dim1 = 0, int64_t dim2 = 1) const;
-  Tensor as_strided_scatter(const Tensor& src, IntArrayRef size, IntArrayRef stride, optional<int64_t> storage_offset = nullopt) const;
+  Tensor as_strided_scatter(const Tensor& src, IntArrayRef size, IntArrayRef stride,
+                            optional<int64_t> storage_offset = nullopt) const;
   Tensor argwhere() const;
   std::vector<Tensor> nonzero_numpy() const;
   Tensor nonzero_static(int64_t size, int64_t fill_value = -1) const;
-  Tensor scatter_reduce(int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce, bool include_self = true) const;
-  WICK_METHOD(scatter_reduce_, ".two", (int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce, bool include_self = true) const -> Tensor&);
-  Tensor index_reduce(int64_t dim, const Tensor& index, const Tensor& source, std::string_view reduce, bool include_self = true) const;
-  WICK_METHOD(index_reduce_, "", (int64_t dim, const Tensor& index, const Tensor& source, std::string_view reduce, bool include_self = true) const -> Tensor&);
+  Tensor scatter_reduce(int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce,
+                        bool include_self = true) const;
+  WICK_METHOD(scatter_reduce_, ".two",
+              (int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce,
+               bool include_self = true) const -> Tensor&);
+  Tensor index_reduce(int64_t dim, const Tensor& index, const Tensor& source, std::string_view reduce,
+                      bool include_self = true) const;
+  WICK_METHOD(index_reduce_, "",
+              (int64_t dim, const Tensor& index, const Tensor& source, std::string_view reduce,
+               bool include_self = true) const -> Tensor&);
 
   // Unary: <wick/ops/unary.h>.
   Tensor abs() const;
@@ -694,13 +717,16 @@ class WICK_API Tensor {
   Tensor count_nonzero(optional<int64_t> dim = nullopt) const {
     return dim ? count_nonzero(IntArrayRef(*dim)) : count_nonzero(IntArrayRef());
   }
-  Tensor cov(int64_t correction = 1, const optional<Tensor>& fweights = nullopt, const optional<Tensor>& aweights = nullopt) const;
+  Tensor cov(int64_t correction = 1, const optional<Tensor>& fweights = nullopt,
+             const optional<Tensor>& aweights = nullopt) const;
   Tensor corrcoef() const;
 
   // Histogram: <wick/ops/histogram.h>.
   Tensor histc(int64_t bins = 100, const Scalar& min = 0, const Scalar& max = 0) const;
-  std::tuple<Tensor, Tensor> histogram(const Tensor& bins, const optional<Tensor>& weight = nullopt, bool density = false) const;
-  std::tuple<Tensor, Tensor> histogram(int64_t bins = 100, optional<ArrayRef<double>> range = nullopt, const optional<Tensor>& weight = nullopt, bool density = false) const;
+  std::tuple<Tensor, Tensor> histogram(const Tensor& bins, const optional<Tensor>& weight = nullopt,
+                                       bool density = false) const;
+  std::tuple<Tensor, Tensor> histogram(int64_t bins = 100, optional<ArrayRef<double>> range = nullopt,
+                                       const optional<Tensor>& weight = nullopt, bool density = false) const;
 
   // Scan: <wick/ops/scan.h>.
   Tensor cumsum(int64_t dim, optional<ScalarType> dtype = nullopt) const;
@@ -741,9 +767,13 @@ class WICK_API Tensor {
   Tensor addmv(const Tensor& mat, const Tensor& vec, const Scalar& beta = 1, const Scalar& alpha = 1) const;
   Tensor& addmv_(const Tensor& mat, const Tensor& vec, const Scalar& beta = 1, const Scalar& alpha = 1) const;
   Tensor addbmm(const Tensor& batch1, const Tensor& batch2, const Scalar& beta = 1, const Scalar& alpha = 1) const;
-  WICK_METHOD(addbmm_, "", (const Tensor& batch1, const Tensor& batch2, const Scalar& beta = 1, const Scalar& alpha = 1) const -> Tensor&);
+  WICK_METHOD(addbmm_, "",
+              (const Tensor& batch1, const Tensor& batch2, const Scalar& beta = 1, const Scalar& alpha = 1) const
+              -> Tensor&);
   Tensor addr(const Tensor& vec1, const Tensor& vec2, const Scalar& beta = 1, const Scalar& alpha = 1) const;
-  WICK_METHOD(addr_, "", (const Tensor& vec1, const Tensor& vec2, const Scalar& beta = 1, const Scalar& alpha = 1) const -> Tensor&);
+  WICK_METHOD(addr_, "",
+              (const Tensor& vec1, const Tensor& vec2, const Scalar& beta = 1, const Scalar& alpha = 1) const
+              -> Tensor&);
   Tensor vdot(const Tensor& other) const;
   Tensor inner(const Tensor& other) const;
   Tensor kron(const Tensor& other) const;
@@ -878,9 +908,11 @@ class WICK_API Tensor {
   Tensor divide(const Scalar& other) const;
   WICK_METHOD(divide_, ".Scalar", (const Scalar& other) const -> Tensor&);
   Tensor divide(const Tensor& other, optional<std::string_view> rounding_mode) const;
-  WICK_METHOD(divide_, ".Tensor_mode", (const Tensor& other, optional<std::string_view> rounding_mode) const -> Tensor&);
+  WICK_METHOD(divide_, ".Tensor_mode",
+              (const Tensor& other, optional<std::string_view> rounding_mode) const -> Tensor&);
   Tensor divide(const Scalar& other, optional<std::string_view> rounding_mode) const;
-  WICK_METHOD(divide_, ".Scalar_mode", (const Scalar& other, optional<std::string_view> rounding_mode) const -> Tensor&);
+  WICK_METHOD(divide_, ".Scalar_mode",
+              (const Scalar& other, optional<std::string_view> rounding_mode) const -> Tensor&);
   Tensor true_divide(const Tensor& other) const;
   WICK_METHOD(true_divide_, ".Tensor", (const Tensor& other) const -> Tensor&);
   Tensor true_divide(const Scalar& other) const;
@@ -924,14 +956,19 @@ class WICK_API Tensor {
   std::tuple<Tensor, Tensor> nanmedian(int64_t dim, bool keepdim = false) const;
   std::tuple<Tensor, Tensor> kthvalue(int64_t k, int64_t dim = -1, bool keepdim = false) const;
   std::tuple<Tensor, Tensor> mode(int64_t dim = -1, bool keepdim = false) const;
-  Tensor quantile(const Tensor& q, optional<int64_t> dim = nullopt, bool keepdim = false, std::string_view interpolation = "linear") const;
-  Tensor quantile(double q, optional<int64_t> dim = nullopt, bool keepdim = false, std::string_view interpolation = "linear") const;
-  Tensor nanquantile(const Tensor& q, optional<int64_t> dim = nullopt, bool keepdim = false, std::string_view interpolation = "linear") const;
-  Tensor nanquantile(double q, optional<int64_t> dim = nullopt, bool keepdim = false, std::string_view interpolation = "linear") const;
+  Tensor quantile(const Tensor& q, optional<int64_t> dim = nullopt, bool keepdim = false,
+                  std::string_view interpolation = "linear") const;
+  Tensor quantile(double q, optional<int64_t> dim = nullopt, bool keepdim = false,
+                  std::string_view interpolation = "linear") const;
+  Tensor nanquantile(const Tensor& q, optional<int64_t> dim = nullopt, bool keepdim = false,
+                     std::string_view interpolation = "linear") const;
+  Tensor nanquantile(double q, optional<int64_t> dim = nullopt, bool keepdim = false,
+                     std::string_view interpolation = "linear") const;
   Tensor msort() const;
 
   // Calculus: <wick/ops/calculus.h>.
-  Tensor diff(int64_t n = 1, int64_t dim = -1, const optional<Tensor>& prepend = nullopt, const optional<Tensor>& append = nullopt) const;
+  Tensor diff(int64_t n = 1, int64_t dim = -1, const optional<Tensor>& prepend = nullopt,
+              const optional<Tensor>& append = nullopt) const;
 
   // Norms: <wick/ops/norms.h>.
   Tensor renorm(const Scalar& p, int64_t dim, const Scalar& maxnorm) const;
@@ -958,7 +995,8 @@ class WICK_API Tensor {
   std::tuple<Tensor, Tensor, Tensor> svd(bool some = true, bool compute_uv = true) const;
   Tensor cholesky_solve(const Tensor& input2, bool upper = false) const;
   Tensor cholesky_inverse(bool upper = false) const;
-  std::tuple<Tensor, Tensor> triangular_solve(const Tensor& A, bool upper = true, bool transpose = false, bool unitriangular = false) const;
+  std::tuple<Tensor, Tensor> triangular_solve(const Tensor& A, bool upper = true, bool transpose = false,
+                                              bool unitriangular = false) const;
   Tensor lu_solve(const Tensor& LU_data, const Tensor& LU_pivots) const;
   std::tuple<Tensor, Tensor> geqrf() const;
   Tensor orgqr(const Tensor& input2) const;
@@ -967,9 +1005,17 @@ class WICK_API Tensor {
   Tensor matrix_power(int64_t n) const;
 
   // Fourier transforms: <wick/ops/fourier.h>.
-  Tensor stft(int64_t n_fft, optional<int64_t> hop_length, optional<int64_t> win_length, const optional<Tensor>& window, bool normalized, optional<bool> onesided = nullopt, optional<bool> return_complex = nullopt, optional<bool> align_to_window = nullopt) const;
-  Tensor stft(int64_t n_fft, optional<int64_t> hop_length = nullopt, optional<int64_t> win_length = nullopt, const optional<Tensor>& window = nullopt, bool center = true, std::string_view pad_mode = "reflect", bool normalized = false, optional<bool> onesided = nullopt, optional<bool> return_complex = nullopt, optional<bool> align_to_window = nullopt) const;
-  Tensor istft(int64_t n_fft, optional<int64_t> hop_length = nullopt, optional<int64_t> win_length = nullopt, const optional<Tensor>& window = nullopt, bool center = true, bool normalized = false, optional<bool> onesided = nullopt, optional<int64_t> length = nullopt, bool return_complex = false) const;
+  Tensor stft(int64_t n_fft, optional<int64_t> hop_length, optional<int64_t> win_length, const optional<Tensor>& window,
+              bool normalized, optional<bool> onesided = nullopt, optional<bool> return_complex = nullopt,
+              optional<bool> align_to_window = nullopt) const;
+  Tensor stft(int64_t n_fft, optional<int64_t> hop_length = nullopt, optional<int64_t> win_length = nullopt,
+              const optional<Tensor>& window = nullopt, bool center = true, std::string_view pad_mode = "reflect",
+              bool normalized = false, optional<bool> onesided = nullopt, optional<bool> return_complex = nullopt,
+              optional<bool> align_to_window = nullopt) const;
+  Tensor istft(int64_t n_fft, optional<int64_t> hop_length = nullopt, optional<int64_t> win_length = nullopt,
+               const optional<Tensor>& window = nullopt, bool center = true, bool normalized = false,
+               optional<bool> onesided = nullopt, optional<int64_t> length = nullopt,
+               bool return_complex = false) const;
 
   // Complex numbers: <wick/ops/complex.h>.
   Tensor angle() const;

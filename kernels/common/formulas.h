@@ -4,11 +4,12 @@
 // int32 or int64. A comparison's result is 1 or 0 in that type.
 //
 // The file that includes this one first defines WICK_FORMULA and WICK_LONG_FORMULA, which give the functions their
-// attributes (a long one is not inlined), and the vocabulary that formulas are written in: `V::Element`, arithmetic, comparisons, `select`, `mul_add`, `is_nan`, `abs`,
-// `maximum`, `minimum`, `trunc_divide`, `all_of`, `per_lane`, and the functions that kernels/common/math_functions.h lists.
+// attributes (a long one is not inlined), and the vocabulary that formulas are written in: `V::Element`, arithmetic,
+// comparisons, `select`, `mul_add`, `is_nan`, `abs`, `maximum`, `minimum`, `trunc_divide`, `all_of`, `per_lane`, and
+// the functions that kernels/common/math_functions.h lists.
 
-#include "kernels/common/special_formulas.h"
 #include "kernels/common/integer_math.h"
+#include "kernels/common/special_formulas.h"
 #include "src/common/gelu.h"
 
 #include <cstdint>
@@ -156,12 +157,12 @@ WICK_FORMULA V lerp(V start, V end, V weight) {
 
 template <class V>
 WICK_FORMULA V elu(V x, V alpha, V scale, V input_scale) {
-  return scale * select(x > 0, x, alpha * expm1(minimum(x, V(0)) * input_scale));
+  return scale * select(x > 0, x, alpha * expm1(select(x > 0, V(0), x) * input_scale));
 }
 
 template <class V>
 WICK_FORMULA V elu_slope(V x, V alpha, V scale, V input_scale) {
-  return scale * select(x > 0, V(1), alpha * input_scale * exp(minimum(x, V(0)) * input_scale));
+  return scale * select(x > 0, V(1), alpha * input_scale * exp(select(x > 0, V(0), x) * input_scale));
 }
 
 template <class V>

@@ -27,8 +27,8 @@ WICK_FORMULA void clenshaw(V twice_t, const double (&series)[kTerms], V& last, V
   }
 }
 
-/// The sum of series[k] * T_k(t) for t in [-1, 1]. float32 needs only the first terms. Each series below interpolates its
-/// function at Chebyshev's nodes, and was computed with 40 digits.
+/// The sum of series[k] * T_k(t) for t in [-1, 1]. float32 needs only the first terms. Each series below interpolates
+/// its function at Chebyshev's nodes, and was computed with 40 digits.
 template <int kTermsInFloat, class V, int kTerms>
 WICK_FORMULA V chebyshev(V t, const double (&series)[kTerms]) {
   constexpr int kEnd = kIsDouble<V> ? kTerms : kTermsInFloat;
@@ -93,8 +93,32 @@ WICK_LONG_FORMULA V sinc(V x) {
 /// exp(x^2) * erfc(x) for an x that is not negative. The series is that of (1 + 2x) times this.
 template <class V>
 WICK_FORMULA V scaled_tail(V x) {
-  constexpr double kSeries[]{1.1775625741965601, 5.353904539615676e-03, -0.093775503422842091, 0.054366525557443222, -0.018976596707845208, 4.453426061462712e-03, -6.33553171055315e-04, 1.7661719523172e-05, 1.2841532864057e-05, -2.007228565906e-06, -1.80752279041e-07, 7.5498283438e-08, 1.885668524e-09, -2.699519050e-09, -1.4600791e-11, 1.03616074e-10, 1.475716e-12, -4.277340e-12, -2.07922e-13, 1.81345e-13, 1.9734e-14, -7.288e-15, -1.517e-15, 2.35e-16, 1.00e-16};
-  return 0.5 * chebyshev<12>(compressed(x, 3), kSeries) / (0.5 + x);
+  constexpr double kSeries[]{1.1775625741965601,
+                             5.353904539615676e-03,
+                             -0.093775503422842091,
+                             0.054366525557443222,
+                             -0.018976596707845208,
+                             4.453426061462712e-03,
+                             -6.33553171055315e-04,
+                             1.7661719523172e-05,
+                             1.2841532864057e-05,
+                             -2.007228565906e-06,
+                             -1.80752279041e-07,
+                             7.5498283438e-08,
+                             1.885668524e-09,
+                             -2.699519050e-09,
+                             -1.4600791e-11,
+                             1.03616074e-10,
+                             1.475716e-12,
+                             -4.277340e-12,
+                             -2.07922e-13,
+                             1.81345e-13,
+                             1.9734e-14,
+                             -7.288e-15,
+                             -1.517e-15,
+                             2.35e-16,
+                             1.00e-16};
+  return chebyshev<12>(compressed(x, 3), kSeries) * (0.5 / (0.5 + x));
 }
 
 /// exp(sign * x^2). The exponential would magnify the square's rounding error, so that is put back.
@@ -107,7 +131,7 @@ WICK_FORMULA V exp_of_square(V x, V sign) {
 }
 
 template <class V>
-WICK_LONG_FORMULA V complementary_erf(V x) {
+WICK_FORMULA V complementary_erf(V x) {
   const V tail = scaled_tail(abs(x)) * exp_of_square(x, V(-1));
   return select(x < 0, 2 - tail, select(x == 0, V(1), tail));
 }
@@ -141,7 +165,8 @@ WICK_LONG_FORMULA V inverse_of_erf_by_newton(V y, V tail) {
   for (int step = 0; step < (kIsDouble<V> ? 3 : 2); ++step) {
     const V near = select(is_central, x, V(0));
     const V scaled = scaled_tail(select(is_central, V(1), x));
-    const V change = select(is_central, (y - erf(near)) * exp(near * near), (log(scaled) - mul_add(x, x, log_tail)) * scaled);
+    const V change =
+        select(is_central, (y - erf(near)) * exp(near * near), (log(scaled) - mul_add(x, x, log_tail)) * scaled);
     x = mul_add(change, V(kHalfRootOfPi), x);
   }
   return select(tail > 0, x, select(tail == 0, infinity<V>(), not_a_number<V>()));
@@ -149,8 +174,31 @@ WICK_LONG_FORMULA V inverse_of_erf_by_newton(V y, V tail) {
 
 /// The same. All but the far tails come from a series for x / y in -log(1 - y^2).
 template <class V>
-WICK_LONG_FORMULA V inverse_of_erf(V y, V tail) {
-  constexpr double kSeries[]{1.6032187843614276e+00, 7.0651145983526287e-01, -1.8563518253529174e-02, -6.322936481916675e-03, 1.715274806521378e-03, -1.00901712632364e-04, -4.4727836856792e-05, 1.1536323222419e-05, -2.17071080334e-07, -4.17542982033e-07, 7.7869962359e-08, 3.872092257e-09, -3.777038640e-09, 4.63865292e-10, 7.7701435e-11, -3.1747634e-11, 2.023165e-12, 9.76560e-13, -2.44251e-13, -3.33e-16, 1.0214e-14, -1.668e-15, -1.52e-16, 9.5e-17};
+WICK_FORMULA V inverse_of_erf(V y, V tail) {
+  constexpr double kSeries[]{1.6032187843614276e+00,
+                             7.0651145983526287e-01,
+                             -1.8563518253529174e-02,
+                             -6.322936481916675e-03,
+                             1.715274806521378e-03,
+                             -1.00901712632364e-04,
+                             -4.4727836856792e-05,
+                             1.1536323222419e-05,
+                             -2.17071080334e-07,
+                             -4.17542982033e-07,
+                             7.7869962359e-08,
+                             3.872092257e-09,
+                             -3.777038640e-09,
+                             4.63865292e-10,
+                             7.7701435e-11,
+                             -3.1747634e-11,
+                             2.023165e-12,
+                             9.76560e-13,
+                             -2.44251e-13,
+                             -3.33e-16,
+                             1.0214e-14,
+                             -1.668e-15,
+                             -1.52e-16,
+                             9.5e-17};
   const V spread = -log(tail * (1 + y));
   const V near = y * chebyshev<11>(mul_add(spread, V(1.0 / 3), V(-1)), kSeries);
   return all_of(spread <= 6) ? near : select(spread <= 6, near, inverse_of_erf_by_newton(y, tail));
@@ -172,7 +220,8 @@ WICK_FORMULA V ndtri(V p) {
 /// The sum of B(2k) / divisor(k) * u^(k - 1) over the first Bernoulli numbers B(2), B(4) and so on.
 template <class V, class Divisor>
 WICK_FORMULA V bernoulli_series(V u, Divisor divisor) {
-  constexpr double kBernoulli[]{1.0 / 6, -1.0 / 30, 1.0 / 42, -1.0 / 30, 5.0 / 66, -691.0 / 2730, 7.0 / 6, -3617.0 / 510};
+  constexpr double kBernoulli[]{1.0 / 6,  -1.0 / 30,     1.0 / 42, -1.0 / 30,
+                                5.0 / 66, -691.0 / 2730, 7.0 / 6,  -3617.0 / 510};
   V sum = 0;
   for (int k = kIsDouble<V> ? 8 : 3; k > 0; --k) sum = mul_add(sum, u, V(kBernoulli[k - 1] / divisor(k)));
   return sum;
@@ -182,7 +231,24 @@ WICK_FORMULA V bernoulli_series(V u, Divisor divisor) {
 /// zeros at 1 and 2 exact. From 8 on it is Stirling's series.
 template <class V>
 WICK_LONG_FORMULA V log_gamma(V argument) {
-  constexpr double kSeries[]{0.41418612492156676, 0.16322170068760064, -8.658972394126285e-03, 6.72751572600148e-04, -6.1395569636282e-05, 6.110065797004e-06, -6.41000303383e-07, 6.9622426928e-08, -7.747248734e-09, 8.77407514e-10, -1.00702669e-10, 1.1678602e-11, -1.365687e-12, 1.60794e-13, -1.9040e-14, 2.265e-15, -2.71e-16, 3.2e-17};
+  constexpr double kSeries[]{0.41418612492156676,
+                             0.16322170068760064,
+                             -8.658972394126285e-03,
+                             6.72751572600148e-04,
+                             -6.1395569636282e-05,
+                             6.110065797004e-06,
+                             -6.41000303383e-07,
+                             6.9622426928e-08,
+                             -7.747248734e-09,
+                             8.77407514e-10,
+                             -1.00702669e-10,
+                             1.1678602e-11,
+                             -1.365687e-12,
+                             1.60794e-13,
+                             -1.9040e-14,
+                             2.265e-15,
+                             -2.71e-16,
+                             3.2e-17};
   const auto holds = (argument > 0) & (argument < 1e30);
   const V x = select(holds, argument, V(1));
   const V whole = nearbyint(x);
@@ -230,7 +296,8 @@ WICK_LONG_FORMULA V trigamma(V x) {
 template <class V>
 WICK_LONG_FORMULA V zeta(V s, V q) {
   const auto is_whole = q == floor(q);
-  const V value = select((s > 1) & ((q > 0) | (s == floor(s))), per_lane(scalar_math::HurwitzZeta(), s, q), not_a_number<V>());
+  const V value =
+      select((s > 1) & ((q > 0) | (s == floor(s))), per_lane(scalar_math::HurwitzZeta(), s, q), not_a_number<V>());
   return select((s == 1) | ((s > 1) & (q <= 0) & is_whole), infinity<V>(), value);
 }
 
@@ -240,7 +307,8 @@ WICK_LONG_FORMULA V incomplete_gamma(V a, V x) {
   const auto is_all = (a == 0) | (x == infinity<V>());
   const auto is_valid = (a >= 0) & (x >= 0) & !(is_none & is_all);
   const auto is_inside = is_valid & !is_none & !is_all;
-  const V share = per_lane(scalar_math::IncompleteGamma<kUpper>(), select(is_inside, a, V(1)), select(is_inside, x, V(1)));
+  const V share =
+      per_lane(scalar_math::IncompleteGamma<kUpper>(), select(is_inside, a, V(1)), select(is_inside, x, V(1)));
   return select(is_inside, share, select(is_valid, select(kUpper ? is_none : is_all, V(1), V(0)), not_a_number<V>()));
 }
 
@@ -254,14 +322,100 @@ template <class V> WICK_FORMULA V igammac(V a, V x) { return incomplete_gamma<tr
 /// The series is that of sqrt(1 + |x|) times this.
 template <class V>
 WICK_LONG_FORMULA V i0e(V x) {
-  constexpr double kSeries[]{0.550584990685414, -0.23938370912492002, 0.1309785917434258, -0.059839520601793657, 0.020363556492546824, -3.162190535657241e-03, -1.702341369891077e-03, 1.682764781055392e-03, -7.42738177132854e-04, 1.75608686642611e-04, -7.056413147670e-06, -4.771850256137e-06, -3.167077858122e-06, 2.974636034467e-06, -6.68399754413e-07, -6.9847072496e-08, -1.1089154957e-08, 5.5152726436e-08, -1.5671996278e-08, -2.528757366e-09, -2.33983531e-10, 1.523616944e-09, -2.47395280e-10, -1.35577589e-10, -4.2685456e-11, 4.7879875e-11, 5.672742e-12, -4.011427e-12, -3.901013e-12, 6.93383e-13, 7.10278e-13, 1.59027e-13, -1.64123e-13, -6.4254e-14, 9.744e-15, 2.1555e-14, 3.579e-15, -3.386e-15, -2.329e-15, 5.7e-17, 5.68e-16, 2.27e-16, -5.9e-17, -8.1e-17, -2.1e-17};
+  constexpr double kSeries[]{0.550584990685414,
+                             -0.23938370912492002,
+                             0.1309785917434258,
+                             -0.059839520601793657,
+                             0.020363556492546824,
+                             -3.162190535657241e-03,
+                             -1.702341369891077e-03,
+                             1.682764781055392e-03,
+                             -7.42738177132854e-04,
+                             1.75608686642611e-04,
+                             -7.056413147670e-06,
+                             -4.771850256137e-06,
+                             -3.167077858122e-06,
+                             2.974636034467e-06,
+                             -6.68399754413e-07,
+                             -6.9847072496e-08,
+                             -1.1089154957e-08,
+                             5.5152726436e-08,
+                             -1.5671996278e-08,
+                             -2.528757366e-09,
+                             -2.33983531e-10,
+                             1.523616944e-09,
+                             -2.47395280e-10,
+                             -1.35577589e-10,
+                             -4.2685456e-11,
+                             4.7879875e-11,
+                             5.672742e-12,
+                             -4.011427e-12,
+                             -3.901013e-12,
+                             6.93383e-13,
+                             7.10278e-13,
+                             1.59027e-13,
+                             -1.64123e-13,
+                             -6.4254e-14,
+                             9.744e-15,
+                             2.1555e-14,
+                             3.579e-15,
+                             -3.386e-15,
+                             -2.329e-15,
+                             5.7e-17,
+                             5.68e-16,
+                             2.27e-16,
+                             -5.9e-17,
+                             -8.1e-17,
+                             -2.1e-17};
   return select(x == 0, V(1), chebyshev<19>(compressed(abs(x), 6), kSeries) / sqrt(1 + abs(x)));
 }
 
 /// The series is that of (1 + |x|)^1.5 / x times this.
 template <class V>
 WICK_LONG_FORMULA V i1e(V x) {
-  constexpr double kSeries[]{0.47289515022906953, -0.08740559641946942, 3.697948851831192e-03, 0.022746620068845164, -0.021852144275425943, 0.013040768598597572, -5.464186180796994e-03, 1.382410202691827e-03, 5.6116365089780e-05, -2.58387530832447e-04, 1.36290445420361e-04, -3.5886849557887e-05, 1.713468137765e-06, 1.715686016912e-06, 6.5581447432e-08, -4.88146007188e-07, 1.87060846094e-07, -8.596584827e-09, -5.934148196e-09, -5.923674750e-09, 4.556481669e-09, -7.23958587e-10, -9.3408373e-11, -1.38460845e-10, 1.23683905e-10, -2.0655706e-11, -1.455304e-12, -5.596644e-12, 3.794889e-12, -3.52213e-13, 2.9174e-14, -2.75366e-13, 1.07146e-13, 3.482e-15, 9.687e-15, -1.2544e-14, 1.544e-15, 2.26e-16, 9.62e-16, -3.72e-16, -5.5e-17, -4.6e-17, 5.1e-17};
+  constexpr double kSeries[]{0.47289515022906953,
+                             -0.08740559641946942,
+                             3.697948851831192e-03,
+                             0.022746620068845164,
+                             -0.021852144275425943,
+                             0.013040768598597572,
+                             -5.464186180796994e-03,
+                             1.382410202691827e-03,
+                             5.6116365089780e-05,
+                             -2.58387530832447e-04,
+                             1.36290445420361e-04,
+                             -3.5886849557887e-05,
+                             1.713468137765e-06,
+                             1.715686016912e-06,
+                             6.5581447432e-08,
+                             -4.88146007188e-07,
+                             1.87060846094e-07,
+                             -8.596584827e-09,
+                             -5.934148196e-09,
+                             -5.923674750e-09,
+                             4.556481669e-09,
+                             -7.23958587e-10,
+                             -9.3408373e-11,
+                             -1.38460845e-10,
+                             1.23683905e-10,
+                             -2.0655706e-11,
+                             -1.455304e-12,
+                             -5.596644e-12,
+                             3.794889e-12,
+                             -3.52213e-13,
+                             2.9174e-14,
+                             -2.75366e-13,
+                             1.07146e-13,
+                             3.482e-15,
+                             9.687e-15,
+                             -1.2544e-14,
+                             1.544e-15,
+                             2.26e-16,
+                             9.62e-16,
+                             -3.72e-16,
+                             -5.5e-17,
+                             -4.6e-17,
+                             5.1e-17};
   const V share = select(abs(x) == infinity<V>(), copysign(V(1), x), x / (1 + abs(x)));
   return chebyshev<17>(compressed(abs(x), 8), kSeries) * share / sqrt(1 + abs(x));
 }

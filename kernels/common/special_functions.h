@@ -44,8 +44,16 @@ struct HurwitzZeta {
   static WICK_HOST_DEVICE double of_positive(double s, double q) {
     constexpr int kDirectTerms = 9;
     // (2k)! / B(2k).
-    constexpr double kDivisors[]{12, -720, 30240, -1209600, 47900160, -1.8924375803183792e9, 7.47242496e10,
-                                 -2.9501307279181642e12, 1.1646782814350067e14, -4.5979787224074726e15};
+    constexpr double kDivisors[]{12,
+                                 -720,
+                                 30240,
+                                 -1209600,
+                                 47900160,
+                                 -1.8924375803183792e9,
+                                 7.47242496e10,
+                                 -2.9501307279181642e12,
+                                 1.1646782814350067e14,
+                                 -4.5979787224074726e15};
     double sum = 0;
     for (int k = 0; k < kDirectTerms; ++k) {
       const double term = std::pow(q + k, -s);
@@ -125,7 +133,8 @@ struct IncompleteGamma {
   /// The first two terms of Temme's uniform expansion.
   static WICK_HOST_DEVICE double by_temme(double a, double x) {
     const double eta = std::copysign(std::sqrt(2 * deviance(a, x)), x - a);
-    const double factor = std::fabs(eta) < 1e-3 ? (-1.0 / 3) + (eta / 12) - (2 * eta * eta / 135) : (a / (x - a)) - (1 / eta);
+    const double factor =
+        std::fabs(eta) < 1e-3 ? (-1.0 / 3) + (eta / 12) - (2 * eta * eta / 135) : (a / (x - a)) - (1 / eta);
     const double correction = factor * std::exp((-0.5 * a * eta * eta) - kHalfLogOfTwoPi) / std::sqrt(a);
     const double sign = kUpper ? 1 : -1;
     return (0.5 * std::erfc(sign * eta * std::sqrt(a / 2))) + (sign * correction);

@@ -1,5 +1,5 @@
-// The operators that move, add or multiply complex arrays. Most are the real operator on a view that has the two parts in
-// a last dimension.
+// The operators that move, add or multiply complex arrays. Most are the real operator on a view that has the two parts
+// in a last dimension.
 
 #include <wick/ops.h>
 
@@ -47,7 +47,9 @@ void fill_complex(const Tensor& out, const TensorSpec& /*spec*/, Device /*device
 }
 
 template <auto& kOp, class... Operands>
-void pairwise(const Tensor& out, const Operands&... operands) { kOp.out(pairs_of(out), pairs_for(out, operands)...); }
+void pairwise(const Tensor& out, const Operands&... operands) {
+  kOp.out(pairs_of(out), pairs_for(out, operands)...);
+}
 
 void where_complex(const Tensor& out, const Tensor& condition, const Tensor& self, const Tensor& other) {
   ops::where.out(pairs_of(out), condition.to(out.device()).unsqueeze(-1), pairs_for(out, self), pairs_for(out, other));
@@ -75,10 +77,11 @@ void each_part(const Tensor& out, const Tensor& self, Arguments... arguments) {
 
 /// Shortens the last dimension without changing its sum. Unlike the parts' own sums, this reads whole vectors.
 Tensor folded(const Tensor& terms) {
-  constexpr int64_t kWidth = 32;
+  constexpr int64_t kWidth = 64;
   const int64_t whole = terms.size(-1) / kWidth * kWidth;
   if (whole < 2 * kWidth) return terms;
-  const Tensor sums = view_as_complex(view_as_real(terms.slice(-1, 0, whole).unflatten(-1, {-1, kWidth})).sum(-3).contiguous());
+  const Tensor sums =
+      view_as_complex(view_as_real(terms.slice(-1, 0, whole).unflatten(-1, {-1, kWidth})).sum(-3).contiguous());
   sums.slice(-1, 0, terms.size(-1) - whole).add_(terms.slice(-1, whole));
   return sums;
 }
@@ -88,6 +91,8 @@ void reduce_complex(const Tensor& out, const Tensor& self, IntArrayRef dims, boo
   const Tensor terms = self.to(dtype);
   if (!terms.is_complex()) return kOp.out(out.data(), terms, dims, keepdim, dtype);
   if (terms.numel() == 0) return each_part<kOp>(out, terms, dims, keepdim, toRealValueType(dtype));
+  if (out.numel() == 1 && terms.dim() > 1 && terms.is_contiguous())
+    return reduce_complex<kOp>(out, terms.flatten(), {}, keepdim, dtype);
   Tensor sums = terms;
   // The outer dimensions come first, since each part of a row is then a column like any other.
   const Dims reduced = reduced_flags(terms.sizes().size(), dims);
@@ -102,7 +107,9 @@ void reduce_complex(const Tensor& out, const Tensor& self, IntArrayRef dims, boo
 }
 
 template <auto& kOp>
-void truth_complex(const Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim) { kOp.out(out.data(), self.to(kBool), dims, keepdim); }
+void truth_complex(const Tensor& out, const Tensor& self, IntArrayRef dims, bool keepdim) {
+  kOp.out(out.data(), self.to(kBool), dims, keepdim);
+}
 
 void cumsum_complex(const Tensor& out, const Tensor& self, int64_t dim, ScalarType dtype) {
   const Tensor terms = self.to(dtype);
@@ -126,14 +133,17 @@ void cumprod_complex(const Tensor& out, const Tensor& self, int64_t dim, ScalarT
 }
 
 void gather_complex(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index) {
-  ops::gather.out(pairs_of(as_vector_if_scalar(out)), view_as_real(as_vector_if_scalar(self)), dim, index_of_pairs(index));
+  ops::gather.out(pairs_of(as_vector_if_scalar(out)), view_as_real(as_vector_if_scalar(self)), dim,
+                  index_of_pairs(index));
 }
 
 void require_linear(ops::Put put) {
-  require(put == ops::Put::Assign || put == ops::Put::Add, "complex values can only be assigned or added; convert them to real ones");
+  require(put == ops::Put::Assign || put == ops::Put::Add,
+          "complex values can only be assigned or added; convert them to real ones");
 }
 
-void scatter_complex(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values, ops::Put put) {
+void scatter_complex(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values,
+                     ops::Put put) {
   require_linear(put);
   const Tensor pairs = pairs_to_update(out, self);
   ops::scatter.in_place(pairs, pairs, dim, index_of_pairs(index), view_as_real(as_vector_if_scalar(values)), put);
@@ -143,13 +153,15 @@ void index_complex(const Tensor& out, const Tensor& self, int64_t dim, TensorLis
   ops::index.out(pairs_of(out), view_as_real(self), dim, indices, wraps);
 }
 
-void index_put_complex(const Tensor& out, const Tensor& self, int64_t dim, TensorList indices, bool wraps, const Tensor& values, ops::Put put) {
+void index_put_complex(const Tensor& out, const Tensor& self, int64_t dim, TensorList indices, bool wraps,
+                       const Tensor& values, ops::Put put) {
   require_linear(put);
   const Tensor pairs = pairs_to_update(out, self);
   ops::index_put.in_place(pairs, pairs, dim, indices, wraps, pairs_for(out, values), put);
 }
 
-void embedding_complex(const Tensor& out, const Tensor& weight, const Tensor& indices, int64_t /*padding_idx*/, bool /*scale_grad_by_freq*/) {
+void embedding_complex(const Tensor& out, const Tensor& weight, const Tensor& indices, int64_t /*padding_idx*/,
+                       bool /*scale_grad_by_freq*/) {
   index_complex(out, weight, 0, indices, false);
 }
 
@@ -162,7 +174,8 @@ Tensor complex_product(const Tensor& a, const Tensor& b) {
 
 void matmul_complex(const Tensor& out, const Tensor& a, const Tensor& b) { write_output(out, complex_product(a, b)); }
 
-void addmm_complex(const Tensor& out, const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta, const Scalar& alpha) {
+void addmm_complex(const Tensor& out, const Tensor& self, const Tensor& a, const Tensor& b, const Scalar& beta,
+                   const Scalar& alpha) {
   const Tensor product = complex_product(a, b).mul_(alpha);
   write_output(out, beta.toBool() ? product.add_(self, beta) : product);
 }
@@ -183,7 +196,9 @@ void register_complex_array_kernels() {
   set_composed_complex_kernel(ops::where, where_complex);
   set_composed_complex_kernel(ops::masked_fill, masked_fill_complex);
   set_composed_complex_kernel(ops::cat, cat_complex);
-  set_composed_complex_kernel(ops::flip, [](const Tensor& out, const Tensor& self, IntArrayRef dims) { ops::flip.out(pairs_of(out), view_as_real(self), dims); });
+  set_composed_complex_kernel(ops::flip, [](const Tensor& out, const Tensor& self, IntArrayRef dims) {
+    ops::flip.out(pairs_of(out), view_as_real(self), dims);
+  });
   set_composed_complex_kernel(ops::band, each_part<ops::band>);
   set_composed_complex_kernel(ops::pad, each_part<ops::pad>);
   set_composed_complex_kernel(ops::sum, reduce_complex<ops::sum>);

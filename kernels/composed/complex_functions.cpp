@@ -1,5 +1,5 @@
-// Functions of complex numbers, from functions of their parts. The inverse functions follow Kahan, "Branch cuts for complex
-// elementary functions" (1987), so that the sign of a zero chooses the side of a cut.
+// Functions of complex numbers, from functions of their parts. The inverse functions follow Kahan, "Branch cuts for
+// complex elementary functions" (1987), so that the sign of a zero chooses the side of a cut.
 
 #include <wick/ops.h>
 
@@ -31,7 +31,9 @@ Parts exp_of(const Parts& z) {
   return {size * z.y.cos(), unless_zero(size, z.y.sin())};
 }
 
-Parts expm1_of(const Parts& z) { return {(z.x.expm1() * z.y.cos()) - (2 * (z.y / 2).sin().square()), unless_zero(z.x.exp(), z.y.sin())}; }
+Parts expm1_of(const Parts& z) {
+  return {(z.x.expm1() * z.y.cos()) - (2 * (z.y / 2).sin().square()), unless_zero(z.x.exp(), z.y.sin())};
+}
 Parts log_of(const Parts& z) { return {hypot(z.x, z.y).log_(), atan2(z.y, z.x)}; }
 
 Parts log1p_of(const Parts& z) {
@@ -86,7 +88,9 @@ Parts log10_of(const Parts& z) { return log_of(z).scaled(std::numbers::log10e); 
 
 /// Exchanging the parts before and after turns a hyperbolic function that is odd into its circular one, and back.
 template <auto kFunction>
-Parts mirror_of(const Parts& z) { return kFunction(z.swapped()).swapped(); }
+Parts mirror_of(const Parts& z) {
+  return kFunction(z.swapped()).swapped();
+}
 
 template <auto kFunction>
 void parts_kernel(const Tensor& out, const Tensor& self) {
@@ -126,13 +130,19 @@ Tensor log_of_sum(const Tensor& a, const Tensor& b) {
 }
 
 template <auto kFunction>
-void set_parts(ops::UnaryOp& op) { set_composed_complex_kernel(op, parts_kernel<kFunction>); }
+void set_parts(ops::UnaryOp& op) {
+  set_composed_complex_kernel(op, parts_kernel<kFunction>);
+}
 
 template <auto kFormula, class AnyOp>
-void set_formula(AnyOp& op) { set_composed_complex_kernel(op, formula_kernel<kFormula>); }
+void set_formula(AnyOp& op) {
+  set_composed_complex_kernel(op, formula_kernel<kFormula>);
+}
 
 template <auto kFormula, class AnyOp>
-void set_truth(AnyOp& op) { set_composed_complex_kernel(op, truth_kernel<kFormula>); }
+void set_truth(AnyOp& op) {
+  set_composed_complex_kernel(op, truth_kernel<kFormula>);
+}
 
 }  // namespace
 

@@ -25,7 +25,8 @@ void log_determinant_kernel(const Tensor& sign, const Tensor& size, const Tensor
 void register_determinant_kernels() {
   set_composed_kernel(ops::determinant, determinant_kernel);
   set_composed_kernel(ops::log_determinant, log_determinant_kernel);
-  set_composed_kernel(ops::pseudoinverse, [](const Tensor& out, const Tensor& /*self*/, const Tensor& value) { write_output(out, value); });
+  set_composed_kernel(ops::pseudoinverse,
+                      [](const Tensor& out, const Tensor& /*self*/, const Tensor& value) { write_output(out, value); });
 }
 
 }  // namespace wick::cpu

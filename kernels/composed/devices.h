@@ -16,7 +16,8 @@ void set_composed_complex_kernel(AnyOp& op, typename AnyOp::Kernel kernel) {
   for (const DeviceType device : {kCPU, kCUDA}) op.set_complex_kernel(device, kernel);
 }
 
-/// Writes an output through `data()`, so that its version counter, which the dispatcher has bumped, is not bumped again.
+/// Writes an output through `data()`, so that its version counter, which the dispatcher has bumped, is not bumped
+/// again.
 inline void write_output(const Tensor& out, const Tensor& values) { out.data().copy_(values); }
 
 }  // namespace wick::cpu

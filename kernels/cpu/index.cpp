@@ -2,8 +2,8 @@
 
 #include "kernels/common/broadcast.h"
 #include "kernels/common/combine.h"
-#include "kernels/common/indexing.h"
 #include "kernels/common/dense_operands.h"
+#include "kernels/common/indexing.h"
 #include "kernels/cpu/tiles.h"
 #include "kernels/cpu/wide_put.h"
 #include "src/core/arithmetic.h"
@@ -92,18 +92,21 @@ void for_each_tile_in_order(const Iteration& iteration, FunctionRef<void(const T
     elements *= sizes[loop];
   }
   const int64_t length = shared ? sizes[*shared] : 1;
-  parallel_for(0, length, ceil_div(kElementGrain, elements / length), [&](int64_t first, int64_t last) {
-    Iteration part = iteration;
-    if (shared) {
-      part.sizes[*shared] = last - first;
-      for (size_t i = 0; i < part.operand_count; ++i) {
-        Iteration::Operand& operand = part.operands[i];
-        operand.data += first * operand.strides[*shared] * static_cast<int64_t>(elementSize(operand.dtype));
-      }
-    }
-    const Tiling tiling(part);
-    tiling.for_each(0, tiling.count(), visit);
-  });
+  // Threads with neighbouring parts of short rows would take cache lines from each other.
+  const int64_t least_share = shared && iteration.operands[1].strides[*shared] == 1 ? 64 : 1;
+  parallel_for(
+      0, length, std::max(ceil_div(kElementGrain, elements / length), least_share), [&](int64_t first, int64_t last) {
+        Iteration part = iteration;
+        if (shared) {
+          part.sizes[*shared] = last - first;
+          for (size_t i = 0; i < part.operand_count; ++i) {
+            Iteration::Operand& operand = part.operands[i];
+            operand.data += first * operand.strides[*shared] * static_cast<int64_t>(elementSize(operand.dtype));
+          }
+        }
+        const Tiling tiling(part);
+        tiling.for_each(0, tiling.count(), visit);
+      });
 }
 
 template <class T, class Place = T, class Meet>
@@ -174,8 +177,10 @@ void put(const Tensor& places, const Tensor& offsets, const Tensor& values, ops:
         places, [&]<class T> { put_with<T>(iteration, [](T& value, T& place) { move_bits(place, value); }); });
   }
   visit_dtype(places.scalar_type(), [&]<class T> {
-    if (how == ops::Put::Max) return put_with<T>(iteration, [](T& value, T& place) { place = extreme_of<Widened<T>>(true, place, value); });
-    if (how == ops::Put::Min) return put_with<T>(iteration, [](T& value, T& place) { place = extreme_of<Widened<T>>(false, place, value); });
+    if (how == ops::Put::Max)
+      return put_with<T>(iteration, [](T& value, T& place) { place = extreme_of<Widened<T>>(true, place, value); });
+    if (how == ops::Put::Min)
+      return put_with<T>(iteration, [](T& value, T& place) { place = extreme_of<Widened<T>>(false, place, value); });
     if (how == ops::Put::Add)
       return put_with<T>(iteration, [](T& value, T& place) { place = combine<false, Widened<T>>(place, value); });
     put_with<T>(iteration, [](T& value, T& place) { place = combine<true, Widened<T>>(place, value); });

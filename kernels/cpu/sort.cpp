@@ -3,11 +3,11 @@
 #include <wick/ops/order_statistics.h>
 #include <wick/ops/sort.h>
 
+#include "kernels/common/dense_operands.h"
 #include "kernels/common/ordering.h"
 #include "kernels/cpu/positions.h"
 #include "kernels/cpu/scratch.h"
 #include "src/common/reduction.h"
-#include "kernels/common/dense_operands.h"
 #include "src/core/visit_dtype.h"
 
 #include <algorithm>
@@ -219,7 +219,8 @@ int64_t position_of_rank(std::span<const T> row, int64_t rank, decltype(sort_key
   std::nth_element(keys, keys + rank, keys + row.size());
   const auto wanted = keys[rank];
   int64_t earlier_ties = std::count(keys, keys + rank, wanted);
-  return std::ranges::find_if(row, [&](T value) { return sort_key(value) == wanted && earlier_ties-- == 0; }) - row.begin();
+  return std::ranges::find_if(row, [&](T value) { return sort_key(value) == wanted && earlier_ties-- == 0; }) -
+         row.begin();
 }
 
 void select_rank_kernel(const Tensor& out, const Tensor& self, const Tensor& ranks) {
@@ -228,11 +229,13 @@ void select_rank_kernel(const Tensor& out, const Tensor& self, const Tensor& ran
   visit_dtype(self.scalar_type(), [&]<class T> {
     const DenseInput<T> dense(self);
     parallel_for(0, out.numel(), ceil_div(kGrain, length),
-                 [length, rows = dense.data(), chosen = wanted.data(), positions = out.data_ptr<int64_t>()](int64_t first, int64_t last) {
-      const Scratch<decltype(sort_key(T{}))> keys(length);
-      for (int64_t row = first; row < last; ++row)
-        positions[row] = position_of_rank(std::span(rows + (row * length), length), std::clamp<int64_t>(chosen[row], 0, length - 1), keys.data());
-    });
+                 [length, rows = dense.data(), chosen = wanted.data(), positions = out.data_ptr<int64_t>()](
+                     int64_t first, int64_t last) {
+                   const Scratch<decltype(sort_key(T{}))> keys(length);
+                   for (int64_t row = first; row < last; ++row)
+                     positions[row] = position_of_rank(std::span(rows + (row * length), length),
+                                                       std::clamp<int64_t>(chosen[row], 0, length - 1), keys.data());
+                 });
   });
 }
 

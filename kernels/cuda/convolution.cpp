@@ -1,7 +1,7 @@
 #include <wick/cuda.h>
 #include <wick/dispatch/op.h>
-#include <wick/ops/convolution.h>
 #include <wick/ops.h>
+#include <wick/ops/convolution.h>
 #include <wick/ops/create.h>
 
 #include "kernels/cuda/cudnn/plans.h"
@@ -34,18 +34,19 @@ struct Convolution {
 
 /// Solves it with each tensor dense in `format` and of `dtype`, through copies where one is not.
 bool try_as(const Convolution& convolution, MemoryFormat format, ScalarType dtype) {
-  ConvolutionProblem problem{.unknown = convolution.unknown,
-                             .accumulates = convolution.accumulates,
-                             .dtype = dtype,
-                             .format = format,
-                             .sizes = {},
-                             .alignments = {},
-                             .stride = {convolution.stride[0], convolution.stride[1]},
-                             .padding = {convolution.padding[0], convolution.padding[1]},
-                             .dilation = {convolution.dilation[0], convolution.dilation[1]},
-                             .allows_tf32 = cuda::cudnn_allow_tf32(),
-                             .must_be_deterministic = cuda::deterministic(),
- .is_benchmarked = cuda::cudnn_benchmark() && !cuda::deterministic() && !convolution.accumulates};
+  ConvolutionProblem problem{
+      .unknown = convolution.unknown,
+      .accumulates = convolution.accumulates,
+      .dtype = dtype,
+      .format = format,
+      .sizes = {},
+      .alignments = {},
+      .stride = {convolution.stride[0], convolution.stride[1]},
+      .padding = {convolution.padding[0], convolution.padding[1]},
+      .dilation = {convolution.dilation[0], convolution.dilation[1]},
+      .allows_tf32 = cuda::cudnn_allow_tf32(),
+      .must_be_deterministic = cuda::deterministic(),
+      .is_benchmarked = cuda::cudnn_benchmark() && !cuda::deterministic() && !convolution.accumulates};
   std::array<Tensor, 3> dense;
   std::array<void*, 3> data{};
   for (const Role role : {kInput, kWeight, kOutput}) {
@@ -67,13 +68,18 @@ void solve_by_products(const Convolution& convolution) {
   const int64_t groups = input.size(1) / weight.size(1);
   const IntArrayRef window = weight.sizes().slice(2);
   const Dims padding{convolution.padding[0], convolution.padding[1]};
-  const auto by_group = [groups](const Tensor& tensor, int64_t dim) { return tensor.flatten(dim + 1).unflatten(dim, {groups, -1}); };
-  const auto windows = [&] { return by_group(im2col(input, window, convolution.dilation, padding, convolution.stride), 1); };
+  const auto by_group = [groups](const Tensor& tensor, int64_t dim) {
+    return tensor.flatten(dim + 1).unflatten(dim, {groups, -1});
+  };
+  const auto windows = [&] {
+    return by_group(im2col(input, window, convolution.dilation, padding, convolution.stride), 1);
+  };
   Tensor values;
   if (convolution.unknown == kOutput) values = matmul(by_group(weight, 0), windows());
   if (convolution.unknown == kWeight) values = matmul(by_group(output, 1), windows().mT()).sum(0);
   if (convolution.unknown == kInput)
-    values = col2im(matmul(by_group(weight, 0).mT(), by_group(output, 1)).flatten(1, 2), input.sizes().slice(2), window, convolution.dilation, padding, convolution.stride);
+    values = col2im(matmul(by_group(weight, 0).mT(), by_group(output, 1)).flatten(1, 2), input.sizes().slice(2), window,
+                    convolution.dilation, padding, convolution.stride);
   const Tensor& result = convolution.result();
   result.copy_(convolution.accumulates ? result + values.view(result.sizes()) : values.view(result.sizes()));
   trace_algorithm("matrix products");

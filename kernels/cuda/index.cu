@@ -132,9 +132,9 @@ void put(const Tensor& places, const Tensor& offsets, const Tensor& values, ops:
   const int64_t* first_start = starts.data_ptr<int64_t>();
   const int64_t* first_row = order.data_ptr<int64_t>();
   visit_storage_types(places.scalar_type(), [&]<class F> {
-    for_each_index(rows.numel(), CombineRows<F>{Operand<F>(places), Operand<F>(rows), first_start, first_row,
-                                                columns.data_ptr<int64_t>(), rows.numel() / columns.numel(),
-                                                columns.numel(), how});
+    for_each_index(rows.numel(),
+                   CombineRows<F>{Operand<F>(places), Operand<F>(rows), first_start, first_row,
+                                  columns.data_ptr<int64_t>(), rows.numel() / columns.numel(), columns.numel(), how});
   });
 }
 

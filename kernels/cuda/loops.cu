@@ -17,13 +17,19 @@ struct Loops {
   static constexpr int64_t kBlock = 1;
 
   template <class Body>
-  static void run(int64_t count, int64_t /*cost*/, const Body& body) { for_each_index(count, OneIndex<Body>{body}); }
+  static void run(int64_t count, int64_t /*cost*/, const Body& body) {
+    for_each_index(count, OneIndex<Body>{body});
+  }
 
   template <auto kKernel, class AnyOp>
-  static void set_kernel(AnyOp& op) { gpu::set_kernel<kKernel>(op); }
+  static void set_kernel(AnyOp& op) {
+    gpu::set_kernel<kKernel>(op);
+  }
 
   template <auto kKernel, class AnyOp>
-  static void set_complex_kernel(AnyOp& op) { op.set_complex_kernel(kCUDA, run_on_device<kKernel>); }
+  static void set_complex_kernel(AnyOp& op) {
+    op.set_complex_kernel(kCUDA, run_on_device<kKernel>);
+  }
 };
 
 void register_loop_kernels() { loops::register_all<Loops>(); }

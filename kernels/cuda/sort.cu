@@ -1,8 +1,8 @@
 #include <wick/dispatch/op.h>
 #include <wick/ops/copy.h>
 #include <wick/ops/operators.h>
-#include <wick/ops/sort.h>
 #include <wick/ops/order_statistics.h>
+#include <wick/ops/sort.h>
 #include <wick/ops/ternary.h>
 
 #include "kernels/common/ordering.h"

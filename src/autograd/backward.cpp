@@ -28,7 +28,8 @@ Tensor first_gradient(const Tensor& output, const Tensor& given, std::string_vie
   if (!given.defined()) {
     check(output.numel() == 1, op,
           "the output has sizes {}, not one element; sum it, or pass a gradient of those sizes", output.sizes());
-    check(!output.is_complex(), op, "the output is {}; differentiate a real number, or pass a gradient", output.scalar_type());
+    check(!output.is_complex(), op, "the output is {}; differentiate a real number, or pass a gradient",
+          output.scalar_type());
     return ones_like(output);
   }
   if (output.dim() == 0 && given.numel() == 1) return given.reshape({}).to(output);

@@ -2,9 +2,9 @@
 
 #include <wick/autograd/backward.h>
 #include <wick/core/grad_mode.h>
+#include <wick/ops/complex.h>
 #include <wick/ops/copy.h>
 #include <wick/ops/create.h>
-#include <wick/ops/complex.h>
 #include <wick/ops/random.h>
 
 #include "src/core/check.h"
@@ -67,8 +67,8 @@ bool check_jacobians(std::string_view op, const CheckedFunction& function, varia
         "no input requires grad; call requires_grad_() on one");
   for (Tensor& input : inputs) {
     if (!input.requires_grad()) continue;
-    check(toRealValueType(input.scalar_type()) == kDouble, op, "an input is {}, too coarse for finite differences; use float64",
-          input.scalar_type());
+    check(toRealValueType(input.scalar_type()) == kDouble, op,
+          "an input is {}, too coarse for finite differences; use float64", input.scalar_type());
     // Each input becomes a separate leaf, even if the caller passed one tensor twice.
     input = input.detach().requires_grad_();
   }

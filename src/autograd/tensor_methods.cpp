@@ -10,7 +10,6 @@
 #include "src/core/check.h"
 #include "src/core/dtype_info.h"
 #include "src/core/new_tensor.h"
-#include "src/core/new_tensor.h"
 
 namespace wick {
 namespace {

@@ -9,9 +9,9 @@
 namespace wick::detail {
 
 /// How a schema spells each `FunctionSchema::Type`.
-inline constexpr std::array kTypeNames{"Tensor",     "Tensor[]", "Tensor?[]", "Scalar",       "int",
-                                       "int[]",      "float",    "float[]",   "bool",         "str",
-                                       "ScalarType", "Layout",   "Device",    "MemoryFormat", "Generator", "Scalar[]", "bool[]"};
+inline constexpr std::array kTypeNames{"Tensor", "Tensor[]",     "Tensor?[]", "Scalar",   "int",        "int[]",
+                                       "float",  "float[]",      "bool",      "str",      "ScalarType", "Layout",
+                                       "Device", "MemoryFormat", "Generator", "Scalar[]", "bool[]"};
 
 inline std::string type_name_of(const FunctionSchema::Parameter& parameter) {
   return std::string(kTypeNames[static_cast<size_t>(parameter.type)]) + (parameter.is_optional ? "?" : "");

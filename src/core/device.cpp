@@ -8,7 +8,8 @@
 namespace wick {
 namespace {
 
-constexpr std::array kDeviceTypeNames{"cpu", "cuda", "privateuse1", "privateuse2", "meta", "mps", "xpu", "hip", "xla", "hpu", "vulkan", "metal"};
+constexpr std::array kDeviceTypeNames{"cpu", "cuda", "privateuse1", "privateuse2", "meta",   "mps",
+                                      "xpu", "hip",  "xla",         "hpu",         "vulkan", "metal"};
 static_assert(kDeviceTypeNames.size() == static_cast<size_t>(kMetal) + 1);
 
 std::string name_of(DeviceType type) {

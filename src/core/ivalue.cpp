@@ -12,10 +12,10 @@ namespace {
 using TuplePointer = std::shared_ptr<ivalue::Tuple>;
 
 /// In the order of `IValue::Variant`.
-constexpr std::array kKindNames{"None",       "Tensor",      "Bool",           "Int",         "Double",
-                                "String",     "ScalarType",  "Device",         "Layout",      "MemoryFormat",
-                                "Generator",  "TensorSpec",  "TensorSpecList", "IntList",     "DoubleList",
-                                "TensorList", "GenericList", "Tuple",          "GenericDict", "Object", "ComplexDouble"};
+constexpr std::array kKindNames{
+    "None",       "Tensor",     "Bool",         "Int",       "Double",      "String",         "ScalarType",
+    "Device",     "Layout",     "MemoryFormat", "Generator", "TensorSpec",  "TensorSpecList", "IntList",
+    "DoubleList", "TensorList", "GenericList",  "Tuple",     "GenericDict", "Object",         "ComplexDouble"};
 static_assert(kKindNames.size() == std::variant_size_v<IValue::Variant>);
 
 template <class T>

@@ -26,7 +26,8 @@ inline constexpr uint32_t kInference = 256;
 }  // namespace modes
 
 // With this TLS model an access is one load. The default for a shared library would make it a function call.
-[[gnu::tls_model("initial-exec")]] inline constinit thread_local uint32_t active_modes = modes::kAutograd | modes::kTrace;
+[[gnu::tls_model("initial-exec")]] inline constinit thread_local uint32_t active_modes =
+    modes::kAutograd | modes::kTrace;
 
 inline bool is_active(uint32_t modes) { return (active_modes & modes) != 0; }
 inline void set_active(uint32_t modes, bool active) { active_modes = (active_modes & ~modes) | (active ? modes : 0); }

@@ -67,8 +67,10 @@ void Tensor::throw_wrong_type(ScalarType wanted) const {
 }
 
 void Tensor::check_packed_accessor(size_t rank, size_t index_bytes) const {
-  check(sizes().size() == rank, "packed_accessor", "the tensor has sizes {} but {} dimensions were asked for; ask for {}", sizes(), rank, dim());
-  check(index_bytes >= sizeof(int64_t) || std::max(spec().extent(), numel()) <= INT32_MAX, "packed_accessor32", "sizes {} are too large for 32-bit indices; use packed_accessor64", sizes());
+  check(sizes().size() == rank, "packed_accessor",
+        "the tensor has sizes {} but {} dimensions were asked for; ask for {}", sizes(), rank, dim());
+  check(index_bytes >= sizeof(int64_t) || std::max(spec().extent(), numel()) <= INT32_MAX, "packed_accessor32",
+        "sizes {} are too large for 32-bit indices; use packed_accessor64", sizes());
 }
 
 }  // namespace wick

@@ -196,7 +196,9 @@ optional<std::vector<size_t>> DistributedSequentialSampler::next(size_t batch_si
   return indices;
 }
 
-void DistributedSequentialSampler::save(serialize::OutputArchive& archive) const { save_position(archive, typeid(DistributedSequentialSampler)); }
+void DistributedSequentialSampler::save(serialize::OutputArchive& archive) const {
+  save_position(archive, typeid(DistributedSequentialSampler));
+}
 void DistributedSequentialSampler::load(serialize::InputArchive& archive) { load_position(archive, size_); }
 
 DistributedRandomSampler::DistributedRandomSampler(size_t size, size_t num_replicas, size_t rank, bool allow_duplicates)

@@ -154,7 +154,8 @@ Contents read_torch_zip(const Zip& zip, const std::string& folder) {
   ScriptClasses classes(zip, folder);
   optional<Contents> found;
   with_torch_pickle(zip, folder, [&](Object& root) {
-    found.emplace(to_contents(root, [&classes](const Global& type) { return classes.state_of(type.module, type.name); }));
+    found.emplace(
+        to_contents(root, [&classes](const Global& type) { return classes.state_of(type.module, type.name); }));
   });
   Contents contents = std::move(*found);
   if (zip.contains(folder + "constants/0") && list_tensors(contents, {}).is_empty()) {

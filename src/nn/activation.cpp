@@ -50,70 +50,71 @@ Tensor functional::log_softmax(const Tensor& input, const LogSoftmaxFuncOptions&
 }
 
 Tensor functional::selu(const Tensor& input, const SELUFuncOptions& options) {
-return options.inplace() ? selu_(input) : wick::selu(input);
+  return options.inplace() ? selu_(input) : wick::selu(input);
 }
 
 Tensor functional::celu(const Tensor& input, const CELUFuncOptions& options) {
-return options.inplace() ? celu_(input, options.alpha()) : wick::celu(input, options.alpha());
+  return options.inplace() ? celu_(input, options.alpha()) : wick::celu(input, options.alpha());
 }
 
 Tensor functional::threshold(const Tensor& input, const ThresholdFuncOptions& options) {
-return options.inplace() ? threshold_(input, options.threshold(), options.value()) : wick::threshold(input, options.threshold(), options.value());
+  return options.inplace() ? threshold_(input, options.threshold(), options.value())
+                           : wick::threshold(input, options.threshold(), options.value());
 }
 
 Tensor functional::rrelu(const Tensor& input, const RReLUFuncOptions& options) {
-return options.inplace() ? rrelu_(input, options.lower(), options.upper(), options.training()) : wick::rrelu(input, options.lower(), options.upper(), options.training());
+  return options.inplace() ? rrelu_(input, options.lower(), options.upper(), options.training())
+                           : wick::rrelu(input, options.lower(), options.upper(), options.training());
 }
 
-Tensor functional::prelu(const Tensor& input, const Tensor& weight) {
-return wick::prelu(input, weight);
-}
+Tensor functional::prelu(const Tensor& input, const Tensor& weight) { return wick::prelu(input, weight); }
 
-Tensor functional::glu(const Tensor& input, const GLUFuncOptions& options) {
-return wick::glu(input, options.dim());
-}
+Tensor functional::glu(const Tensor& input, const GLUFuncOptions& options) { return wick::glu(input, options.dim()); }
 
 Tensor functional::hardshrink(const Tensor& input, const HardshrinkFuncOptions& options) {
-return wick::hardshrink(input, options.lambda());
+  return wick::hardshrink(input, options.lambda());
 }
 
 Tensor functional::softshrink(const Tensor& input, const SoftshrinkFuncOptions& options) {
-return wick::softshrink(input, options.lambda());
+  return wick::softshrink(input, options.lambda());
 }
 
-Tensor functional::mish(const Tensor& input) {
-return wick::mish(input);
-}
+Tensor functional::mish(const Tensor& input) { return wick::mish(input); }
 
-Tensor functional::softsign(const Tensor& input) {
-return input / (input.abs() + 1);
-}
+Tensor functional::softsign(const Tensor& input) { return input / (input.abs() + 1); }
 
-Tensor functional::tanhshrink(const Tensor& input) {
-return input - input.tanh();
-}
+Tensor functional::tanhshrink(const Tensor& input) { return input - input.tanh(); }
 
 Tensor functional::softmin(const Tensor& input, const SoftminFuncOptions& options) {
-return (-input).softmax(options.dim(), options.dtype());
+  return (-input).softmax(options.dim(), options.dtype());
 }
 
 Tensor functional::gumbel_softmax(const Tensor& logits, const GumbelSoftmaxFuncOptions& options) {
   const Tensor soft = ((logits - empty_like(logits).exponential_().log_()) / options.tau()).softmax(options.dim());
-  return options.hard() ? zeros_like(soft).scatter_(options.dim(), soft.argmax(options.dim(), true), 1) + (soft - soft.detach()) : soft;
+  return options.hard()
+             ? zeros_like(soft).scatter_(options.dim(), soft.argmax(options.dim(), true), 1) + (soft - soft.detach())
+             : soft;
 }
 
 Tensor Softmax2dImpl::forward(const Tensor& input) {
-  check(input.dim() == 3 || input.dim() == 4, "Softmax2d", "the input has sizes {}; pass [N, C, H, W] or [C, H, W]", input.sizes());
+  check(input.dim() == 3 || input.dim() == 4, "Softmax2d", "the input has sizes {}; pass [N, C, H, W] or [C, H, W]",
+        input.sizes());
   return input.softmax(-3);
 }
 
 Tensor RReLUImpl::forward(const Tensor& input) {
-  return functional::rrelu(input, functional::RReLUFuncOptions().lower(options.lower()).upper(options.upper()).training(is_training()).inplace(options.inplace()));
+  return functional::rrelu(input, functional::RReLUFuncOptions()
+                                      .lower(options.lower())
+                                      .upper(options.upper())
+                                      .training(is_training())
+                                      .inplace(options.inplace()));
 }
 
 PReLUImpl::PReLUImpl(PReLUOptions settings) : options(settings) { PReLUImpl::reset(); }
 
 void PReLUImpl::reset() { weight = register_parameter("weight", full(options.num_parameters(), options.init())); }
-void PReLUImpl::pretty_print(std::ostream& out) const { out << "torch::nn::PReLU(num_parameters=" << options.num_parameters() << ')'; }
+void PReLUImpl::pretty_print(std::ostream& out) const {
+  out << "torch::nn::PReLU(num_parameters=" << options.num_parameters() << ')';
+}
 
 }  // namespace wick::nn

@@ -108,20 +108,22 @@ Tensor functional::conv_transpose2d(const Tensor& input, const Tensor& weight,
                                 options.output_padding(), options.groups(), options.dilation());
 }
 
-Tensor functional::conv3d(const Tensor& input, const Tensor& weight) {
-return wick::conv3d(input, weight);
-}
+Tensor functional::conv3d(const Tensor& input, const Tensor& weight) { return wick::conv3d(input, weight); }
 
 Tensor functional::conv3d(const Tensor& input, const Tensor& weight, const Conv3dFuncOptions& options) {
-return convolve(input, weight, options.bias(), options);
+  return convolve(input, weight, options.bias(), options);
 }
 
-Tensor functional::conv_transpose1d(const Tensor& input, const Tensor& weight, const ConvTranspose1dFuncOptions& options) {
-return wick::conv_transpose1d(input, weight, options.bias(), options.stride(), options.padding(), options.output_padding(), options.groups(), options.dilation());
+Tensor functional::conv_transpose1d(const Tensor& input, const Tensor& weight,
+                                    const ConvTranspose1dFuncOptions& options) {
+  return wick::conv_transpose1d(input, weight, options.bias(), options.stride(), options.padding(),
+                                options.output_padding(), options.groups(), options.dilation());
 }
 
-Tensor functional::conv_transpose3d(const Tensor& input, const Tensor& weight, const ConvTranspose3dFuncOptions& options) {
-return wick::conv_transpose3d(input, weight, options.bias(), options.stride(), options.padding(), options.output_padding(), options.groups(), options.dilation());
+Tensor functional::conv_transpose3d(const Tensor& input, const Tensor& weight,
+                                    const ConvTranspose3dFuncOptions& options) {
+  return wick::conv_transpose3d(input, weight, options.bias(), options.stride(), options.padding(),
+                                options.output_padding(), options.groups(), options.dilation());
 }
 
 template <size_t D, class Derived>
@@ -173,7 +175,8 @@ template class ConvNdImpl<2, Conv2dImpl>;
 template class ConvNdImpl<3, Conv3dImpl>;
 
 template <size_t D, class Derived>
-ConvTransposeNdImpl<D, Derived>::ConvTransposeNdImpl(int64_t in_channels, int64_t out_channels, ExpandingArray<D> kernel_size)
+ConvTransposeNdImpl<D, Derived>::ConvTransposeNdImpl(int64_t in_channels, int64_t out_channels,
+                                                     ExpandingArray<D> kernel_size)
     : ConvTransposeNdImpl(ConvTransposeOptions<D>(in_channels, out_channels, kernel_size)) {}
 
 template <size_t D, class Derived>
@@ -196,8 +199,8 @@ Tensor ConvTransposeNdImpl<D, Derived>::forward(const Tensor& input, const optio
           "input {} cannot become {} pixels long; ask for {} to {}", input.sizes(), wanted, least, least + stride - 1);
     extra[axis] = wanted - least;
   }
-  return std::array{conv_transpose1d, conv_transpose2d, conv_transpose3d}[D - 1](input, weight, bias, options.stride(), options.padding(), extra, options.groups(),
-                          options.dilation());
+  return std::array{conv_transpose1d, conv_transpose2d, conv_transpose3d}[D - 1](
+      input, weight, bias, options.stride(), options.padding(), extra, options.groups(), options.dilation());
 }
 
 template <size_t D, class Derived>
@@ -207,14 +210,15 @@ void ConvTransposeNdImpl<D, Derived>::reset() {
         kPaddingModeNames[options.padding_mode().index()]);
   Dims sizes{options.in_channels(), options.out_channels() / options.groups()};
   sizes.append(options.kernel_size());
-  weight = this->register_parameter("weight",
-                              empty(sizes));
+  weight = this->register_parameter("weight", empty(sizes));
   bias = this->register_parameter("bias", options.bias() ? empty(options.out_channels()) : Tensor());
   reset_parameters();
 }
 
 template <size_t D, class Derived>
-void ConvTransposeNdImpl<D, Derived>::reset_parameters() { default_init(weight, bias); }
+void ConvTransposeNdImpl<D, Derived>::reset_parameters() {
+  default_init(weight, bias);
+}
 
 template <size_t D, class Derived>
 void ConvTransposeNdImpl<D, Derived>::pretty_print(std::ostream& out) const {

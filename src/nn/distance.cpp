@@ -22,11 +22,9 @@ Tensor cosine_similarity(const Tensor& x1, const Tensor& x2, const CosineSimilar
 }
 
 Tensor pairwise_distance(const Tensor& x1, const Tensor& x2, const PairwiseDistanceFuncOptions& options) {
-return wick::pairwise_distance(x1, x2, options.p(), options.eps(), options.keepdim());
+  return wick::pairwise_distance(x1, x2, options.p(), options.eps(), options.keepdim());
 }
 
-Tensor pdist(const Tensor& input, double p) {
-return wick::pdist(input, p);
-}
+Tensor pdist(const Tensor& input, double p) { return wick::pdist(input, p); }
 
 }  // namespace wick::nn::functional

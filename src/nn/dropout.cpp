@@ -24,7 +24,8 @@ Tensor functional::dropout(const Tensor& input, const DropoutFuncOptions& option
 namespace functional {
 
 WICK_COMPOSITE(dropout2d, (const Tensor& input, const Dropout2dFuncOptions& options) -> Tensor) {
-  return options.inplace() ? feature_dropout_(input, options.p(), options.training()) : feature_dropout(input, options.p(), options.training());
+  return options.inplace() ? feature_dropout_(input, options.p(), options.training())
+                           : feature_dropout(input, options.p(), options.training());
 }
 
 }  // namespace functional
@@ -38,15 +39,17 @@ Tensor Dropout2dImpl::forward(const Tensor& input) {
 }
 
 Tensor functional::dropout3d(const Tensor& input, const Dropout3dFuncOptions& options) {
-return input.dim() == 4 ? dropout2d(input.unsqueeze(0), options).squeeze(0) : dropout2d(input, options);
+  return input.dim() == 4 ? dropout2d(input.unsqueeze(0), options).squeeze(0) : dropout2d(input, options);
 }
 
 Tensor functional::alpha_dropout(const Tensor& input, const AlphaDropoutFuncOptions& options) {
-return options.inplace() ? alpha_dropout_(input, options.p(), options.training()) : wick::alpha_dropout(input, options.p(), options.training());
+  return options.inplace() ? alpha_dropout_(input, options.p(), options.training())
+                           : wick::alpha_dropout(input, options.p(), options.training());
 }
 
 Tensor functional::feature_alpha_dropout(const Tensor& input, const FeatureAlphaDropoutFuncOptions& options) {
-return options.inplace() ? feature_alpha_dropout_(input, options.p(), options.training()) : wick::feature_alpha_dropout(input, options.p(), options.training());
+  return options.inplace() ? feature_alpha_dropout_(input, options.p(), options.training())
+                           : wick::feature_alpha_dropout(input, options.p(), options.training());
 }
 
 Tensor Dropout3dImpl::forward(const Tensor& input) {
@@ -58,7 +61,8 @@ Tensor AlphaDropoutImpl::forward(const Tensor& input) {
 }
 
 Tensor FeatureAlphaDropoutImpl::forward(const Tensor& input) {
-  return functional::feature_alpha_dropout(input, call_options<functional::AlphaDropoutFuncOptions>(options, is_training()));
+  return functional::feature_alpha_dropout(input,
+                                           call_options<functional::AlphaDropoutFuncOptions>(options, is_training()));
 }
 
 }  // namespace wick::nn

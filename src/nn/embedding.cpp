@@ -2,10 +2,10 @@
 
 #include <wick/core/grad_mode.h>
 #include <wick/nn/init.h>
+#include <wick/ops.h>
 #include <wick/ops/create.h>
 #include <wick/ops/index.h>
 #include <wick/ops/operators.h>
-#include <wick/ops.h>
 #include <wick/ops/ternary.h>
 
 #include "src/core/check.h"
@@ -42,15 +42,20 @@ Tensor look_up(const Tensor& indices, const Tensor& weight, const Options& optio
 }
 
 template <class Options>
-Tensor combine_bags(const Tensor& input, const Tensor& weight, const Tensor& offsets, const Tensor& factors, const Options& options) {
+Tensor combine_bags(const Tensor& input, const Tensor& weight, const Tensor& offsets, const Tensor& factors,
+                    const Options& options) {
   return in_name_of("embedding_bag", [&] {
-    require(input.dim() == (offsets.defined() ? 1 : 2), "the input has sizes {}; pass a matrix, or a vector with offsets", input.sizes());
-    require(!factors.defined() || factors.sizes() == input.sizes(), "per_sample_weights must have the input's sizes {}", input.sizes());
+    require(input.dim() == (offsets.defined() ? 1 : 2),
+            "the input has sizes {}; pass a matrix, or a vector with offsets", input.sizes());
+    require(!factors.defined() || factors.sizes() == input.sizes(), "per_sample_weights must have the input's sizes {}",
+            input.sizes());
     if (options.max_norm()) shrink_rows(weight, input, *options.max_norm(), options.norm_type());
     // ATen's numbers for the modes, in the order of `EmbeddingBagMode`.
     const int64_t mode = std::array{1, 0, 2}[options.mode().index()];
-    return std::get<0>(wick::embedding_bag(weight, input.flatten(), offsets.defined() ? offsets : arange(input.size(0), input.options()) * input.size(1), options.scale_grad_by_freq(), mode,
-                                           /*sparse=*/false, factors, offsets.defined() && options.include_last_offset(), options.padding_idx()));
+    return std::get<0>(wick::embedding_bag(
+        weight, input.flatten(), offsets.defined() ? offsets : arange(input.size(0), input.options()) * input.size(1),
+        options.scale_grad_by_freq(), mode,
+        /*sparse=*/false, factors, offsets.defined() && options.include_last_offset(), options.padding_idx()));
   });
 }
 
@@ -69,24 +74,34 @@ void add_table(const char* name, Layer& layer) {
   check(sizes[0] >= 0 && sizes[1] >= 0, name, "the table would have sizes {}; neither may be negative", sizes);
   if (options.padding_idx()) options.padding_idx(padding_row(name, options.padding_idx(), sizes[0]));
   const Tensor& given = options._weight();
-  if (given.defined()) check(sizes == given.sizes(), name, "_weight has sizes {} but must have {}", given.sizes(), sizes);
+  if (given.defined())
+    check(sizes == given.sizes(), name, "_weight has sizes {} but must have {}", given.sizes(), sizes);
   layer.weight = layer.register_parameter("weight", given.defined() ? given.detach() : empty(sizes));
   if (!given.defined()) fill_table(layer);
 }
 
 template <class Options>
 void print_table(std::ostream& out, const char* name, const Options& options) {
-  out << "torch::nn::" << name << "(num_embeddings=" << options.num_embeddings() << ", embedding_dim=" << options.embedding_dim();
+  out << "torch::nn::" << name << "(num_embeddings=" << options.num_embeddings()
+      << ", embedding_dim=" << options.embedding_dim();
   if (options.padding_idx()) out << ", padding_idx=" << *options.padding_idx();
   if (options.max_norm()) out << ", max_norm=" << *options.max_norm();
   if (options.norm_type() != 2) out << ", norm_type=" << options.norm_type();
-  out << (options.scale_grad_by_freq() ? ", scale_grad_by_freq=true" : "") << (options.sparse() ? ", sparse=true)" : ")");
+  out << (options.scale_grad_by_freq() ? ", scale_grad_by_freq=true" : "")
+      << (options.sparse() ? ", sparse=true)" : ")");
 }
 
 template <class Options, class Given>
 Options pretrained_options(const Tensor& embeddings, const Given& given) {
-  check(embeddings.defined() && embeddings.dim() == 2, "from_pretrained", "the table must be a matrix with a row for each index");
-  return Options(embeddings.size(0), embeddings.size(1))._weight(embeddings).padding_idx(given.padding_idx()).max_norm(given.max_norm()).norm_type(given.norm_type()).scale_grad_by_freq(given.scale_grad_by_freq()).sparse(given.sparse());
+  check(embeddings.defined() && embeddings.dim() == 2, "from_pretrained",
+        "the table must be a matrix with a row for each index");
+  return Options(embeddings.size(0), embeddings.size(1))
+      ._weight(embeddings)
+      .padding_idx(given.padding_idx())
+      .max_norm(given.max_norm())
+      .norm_type(given.norm_type())
+      .scale_grad_by_freq(given.scale_grad_by_freq())
+      .sparse(given.sparse());
 }
 
 }  // namespace
@@ -115,10 +130,12 @@ Embedding Embedding::from_pretrained(const Tensor& embeddings, const EmbeddingFr
 }
 
 Tensor functional::embedding_bag(const Tensor& input, const Tensor& weight, const EmbeddingBagFuncOptions& options) {
-return combine_bags(input, weight, options.offsets(), options.per_sample_weights(), options);
+  return combine_bags(input, weight, options.offsets(), options.per_sample_weights(), options);
 }
 
-EmbeddingBagImpl::EmbeddingBagImpl(EmbeddingBagOptions settings) : options(std::move(settings)) { EmbeddingBagImpl::reset(); }
+EmbeddingBagImpl::EmbeddingBagImpl(EmbeddingBagOptions settings) : options(std::move(settings)) {
+  EmbeddingBagImpl::reset();
+}
 
 Tensor EmbeddingBagImpl::forward(const Tensor& input, const Tensor& offsets, const Tensor& per_sample_weights) {
   return combine_bags(input, weight, offsets, per_sample_weights, options);
@@ -129,7 +146,9 @@ void EmbeddingBagImpl::reset_parameters() { fill_table(*this); }
 void EmbeddingBagImpl::pretty_print(std::ostream& out) const { print_table(out, "EmbeddingBag", options); }
 
 EmbeddingBag EmbeddingBag::from_pretrained(const Tensor& embeddings, const EmbeddingBagFromPretrainedOptions& options) {
-  EmbeddingBag table(pretrained_options<EmbeddingBagOptions>(embeddings, options).mode(options.mode()).include_last_offset(options.include_last_offset()));
+  EmbeddingBag table(pretrained_options<EmbeddingBagOptions>(embeddings, options)
+                         .mode(options.mode())
+                         .include_last_offset(options.include_last_offset()));
   table->weight.requires_grad_(!options.freeze());
   return table;
 }

@@ -1,10 +1,10 @@
 #include <wick/nn/init.h>
 
-#include <wick/ops.h>
 #include <wick/core/grad_mode.h>
+#include <wick/ops.h>
 
-#include "src/core/check.h"
 #include "src/common/widen.h"
+#include "src/core/check.h"
 #include "src/nn/default_init.h"
 
 #include <cmath>
@@ -83,13 +83,18 @@ Tensor normal_(const Tensor& tensor, double mean, double std) {
 }
 
 Tensor trunc_normal_(const Tensor& tensor, double mean, double std, double a, double b) {
-  check(std > 0 && a <= b, "trunc_normal_", "std is {} and the bounds are {} and {}; make it positive, and put the lower first", std, a, b);
+  check(std > 0 && a <= b, "trunc_normal_",
+        "std is {} and the bounds are {} and {}; make it positive, and put the lower first", std, a, b);
   const NoGradGuard no_grad;
   // The distribution function keeps its digits only in the left tail, so an interval on the right is mirrored.
   const double scale = a + b > 2 * mean ? -std : std;
   const auto share_below = [&](double bound) { return std::erfc((mean - bound) / scale / std::sqrt(2.0)) / 2; };
   const auto [low, high] = std::minmax({share_below(a), share_below(b)});
-  return tensor.copy_(special_ndtri(empty_like(tensor, kDouble).uniform_(low, high).clamp_min_(std::numeric_limits<double>::min())).mul_(scale).add_(mean).clamp_(a, b));
+  return tensor.copy_(
+      special_ndtri(empty_like(tensor, kDouble).uniform_(low, high).clamp_min_(std::numeric_limits<double>::min()))
+          .mul_(scale)
+          .add_(mean)
+          .clamp_(a, b));
 }
 
 Tensor eye_(const Tensor& tensor) {
@@ -99,7 +104,8 @@ Tensor eye_(const Tensor& tensor) {
 }
 
 Tensor dirac_(const Tensor& tensor, int64_t groups) {
-  check(tensor.dim() >= 3 && groups > 0 && tensor.size(0) % groups == 0, "dirac_", "sizes {} are not those of a convolution's weight with {} groups", tensor.sizes(), groups);
+  check(tensor.dim() >= 3 && groups > 0 && tensor.size(0) % groups == 0, "dirac_",
+        "sizes {} are not those of a convolution's weight with {} groups", tensor.sizes(), groups);
   Tensor centre = zeros_(tensor).detach();
   while (centre.dim() > 2) centre = centre.select(2, centre.size(2) / 2);
   centre.unflatten(0, {groups, tensor.size(0) / groups}).diagonal(0, 1, 2).fill_(1);
@@ -118,7 +124,8 @@ Tensor orthogonal_(const Tensor& tensor, double gain) {
 }
 
 Tensor sparse_(const Tensor& tensor, double sparsity, double std) {
-  check(tensor.dim() == 2 && sparsity >= 0 && sparsity <= 1, "sparse_", "the tensor has sizes {} and sparsity is {}; pass a matrix and a share", tensor.sizes(), sparsity);
+  check(tensor.dim() == 2 && sparsity >= 0 && sparsity <= 1, "sparse_",
+        "the tensor has sizes {} and sparsity is {}; pass a matrix and a share", tensor.sizes(), sparsity);
   const NoGradGuard no_grad;
   const auto zeros = static_cast<int64_t>(std::ceil(sparsity * static_cast<double>(tensor.size(0))));
   return tensor.normal_(0, std).scatter_(0, rand_like(tensor, kDouble).argsort(0).narrow(0, 0, zeros), 0);

@@ -7,26 +7,35 @@
 namespace wick::nn {
 
 Tensor functional::instance_norm(const Tensor& input, const InstanceNormFuncOptions& options) {
-return wick::instance_norm(input, options.weight(), options.bias(), options.running_mean(), options.running_var(), options.use_input_stats(), options.momentum(), options.eps(), /*cudnn_enabled=*/true);
+  return wick::instance_norm(input, options.weight(), options.bias(), options.running_mean(), options.running_var(),
+                             options.use_input_stats(), options.momentum(), options.eps(), /*cudnn_enabled=*/true);
 }
 
 Tensor functional::local_response_norm(const Tensor& input, const LocalResponseNormFuncOptions& options) {
   const int64_t size = options.size();
-  check(input.dim() >= 3 && size > 0, "local_response_norm", "the input has sizes {} and size is {}; pass [N, C, ...] and a positive size", input.sizes(), size);
+  check(input.dim() >= 3 && size > 0, "local_response_norm",
+        "the input has sizes {} and size is {}; pass [N, C, ...] and a positive size", input.sizes(), size);
   const Tensor squares = constant_pad_nd(input.square().flatten(2), {0, 0, size / 2, (size - 1) / 2});
   Tensor sums = squares.narrow(1, 0, input.size(1)).clone();
   for (int64_t shift = 1; shift < size; ++shift) sums.add_(squares.narrow(1, shift, input.size(1)));
-  return input * sums.mul_(options.alpha() / static_cast<double>(size)).add_(options.k()).pow(-options.beta()).view(input.sizes());
+  return input * sums.mul_(options.alpha() / static_cast<double>(size))
+                     .add_(options.k())
+                     .pow(-options.beta())
+                     .view(input.sizes());
 }
 
 template <size_t D, class Derived>
-InstanceNormImpl<D, Derived>::InstanceNormImpl(const InstanceNormOptions& settings) : options(settings) { InstanceNormImpl::reset(); }
+InstanceNormImpl<D, Derived>::InstanceNormImpl(const InstanceNormOptions& settings) : options(settings) {
+  InstanceNormImpl::reset();
+}
 
 template <size_t D, class Derived>
 Tensor InstanceNormImpl<D, Derived>::forward(const Tensor& input) {
-  check(input.dim() == D + 1 || input.dim() == D + 2, fmt::format("InstanceNorm{}d", D), "the input has sizes {}; pass [N, C, ...] or [C, ...] with {} more dimensions", input.sizes(), D);
+  check(input.dim() == D + 1 || input.dim() == D + 2, fmt::format("InstanceNorm{}d", D),
+        "the input has sizes {}; pass [N, C, ...] or [C, ...] with {} more dimensions", input.sizes(), D);
   if (input.dim() == D + 1) return forward(input.unsqueeze(0)).squeeze(0);
-  return instance_norm(input, weight, bias, running_mean, running_var, this->is_training() || !running_mean.defined(), options.momentum(), options.eps(), /*cudnn_enabled=*/true);
+  return instance_norm(input, weight, bias, running_mean, running_var, this->is_training() || !running_mean.defined(),
+                       options.momentum(), options.eps(), /*cudnn_enabled=*/true);
 }
 
 template <size_t D, class Derived>
@@ -58,7 +67,9 @@ void InstanceNormImpl<D, Derived>::reset_parameters() {
 
 template <size_t D, class Derived>
 void InstanceNormImpl<D, Derived>::pretty_print(std::ostream& out) const {
-  out << str(std::boolalpha, "torch::nn::InstanceNorm", D, "d(", options.num_features(), ", eps=", options.eps(), ", momentum=", options.momentum(), ", affine=", options.affine(), ", track_running_stats=", options.track_running_stats(), ')');
+  out << str(std::boolalpha, "torch::nn::InstanceNorm", D, "d(", options.num_features(), ", eps=", options.eps(),
+             ", momentum=", options.momentum(), ", affine=", options.affine(),
+             ", track_running_stats=", options.track_running_stats(), ')');
 }
 
 template class InstanceNormImpl<1, InstanceNorm1dImpl>;

@@ -1,7 +1,7 @@
 #include <wick/nn/linear.h>
 
-#include <wick/ops/create.h>
 #include <wick/ops.h>
+#include <wick/ops/create.h>
 #include <wick/ops/matrix.h>
 
 #include "src/core/check.h"
@@ -37,13 +37,14 @@ void LinearImpl::pretty_print(std::ostream& out) const {
 }
 
 Tensor functional::bilinear(const Tensor& input1, const Tensor& input2, const Tensor& weight, const Tensor& bias) {
-return wick::bilinear(input1, input2, weight, bias);
+  return wick::bilinear(input1, input2, weight, bias);
 }
 
 BilinearImpl::BilinearImpl(BilinearOptions settings) : options(settings) { BilinearImpl::reset(); }
 
 void BilinearImpl::reset() {
-  weight = register_parameter("weight", empty({options.out_features(), options.in1_features(), options.in2_features()}));
+  weight =
+      register_parameter("weight", empty({options.out_features(), options.in1_features(), options.in2_features()}));
   bias = register_parameter("bias", options.bias() ? empty(options.out_features()) : Tensor());
   reset_parameters();
 }
@@ -54,7 +55,9 @@ void BilinearImpl::reset_parameters() {
 }
 
 void BilinearImpl::pretty_print(std::ostream& out) const {
-  out << str(std::boolalpha, "torch::nn::Bilinear(in1_features=", options.in1_features(), ", in2_features=", options.in2_features(), ", out_features=", options.out_features(), ", bias=", options.bias(), ')');
+  out << str(std::boolalpha, "torch::nn::Bilinear(in1_features=", options.in1_features(),
+             ", in2_features=", options.in2_features(), ", out_features=", options.out_features(),
+             ", bias=", options.bias(), ')');
 }
 
 }  // namespace wick::nn

@@ -3,8 +3,8 @@
 #include <wick/core/warning.h>
 #include <wick/ops/loss.h>
 
-#include "src/nn/loss_options.h"
 #include "src/core/check.h"
+#include "src/nn/loss_options.h"
 
 namespace wick::nn {
 namespace {

@@ -8,6 +8,7 @@ namespace wick::nn {
 inline constexpr std::array kPadModeArguments{"constant", "reflect", "replicate", "circular"};
 
 /// The names of the modes in messages and in printed modules, in the order of `InterpolationMode`.
-inline constexpr std::array kInterpolationModeNames{"kNearest", "kNearestExact", "kLinear", "kBilinear", "kTrilinear", "kBicubic", "kArea"};
+inline constexpr std::array kInterpolationModeNames{"kNearest",   "kNearestExact", "kLinear", "kBilinear",
+                                                    "kTrilinear", "kBicubic",      "kArea"};
 
 }  // namespace wick::nn

@@ -30,12 +30,14 @@ std::ostream& operator<<(std::ostream& out, const ExpandingArray<D, optional<Siz
   return out << ']';
 }
 
-/// Prints what LibTorch shows between a layer's parentheses. For most layers that is those of these options which they have.
+/// Prints what LibTorch shows between a layer's parentheses. For most layers that is those of these options which they
+/// have.
 template <class Options>
 void print_options([[maybe_unused]] std::ostream& out, [[maybe_unused]] const Options& options) {
   [[maybe_unused]] const char* separator = "";
-#define WICK_SHOW(name) \
-  if constexpr (requires { out << options.name(); }) out << std::exchange(separator, ", ") << #name "=" << options.name()
+#define WICK_SHOW(name)                              \
+  if constexpr (requires { out << options.name(); }) \
+  out << std::exchange(separator, ", ") << #name "=" << options.name()
   WICK_SHOW(norm_type);
   WICK_SHOW(output_size);
   WICK_SHOW(kernel_size);

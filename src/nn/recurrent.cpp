@@ -21,8 +21,12 @@ struct Kind {
 };
 
 template <class Layer>
-constexpr Kind kKindOf = std::is_same_v<Layer, LSTMImpl> ? Kind{"LSTM", 4} : std::is_same_v<Layer, GRUImpl> ? Kind{"GRU", 3} : std::is_same_v<Layer, RNNImpl> ? Kind{"RNN", 1}
-    : std::is_same_v<Layer, LSTMCellImpl> ? Kind{"LSTMCell", 4} : std::is_same_v<Layer, GRUCellImpl> ? Kind{"GRUCell", 3} : Kind{"RNNCell", 1};
+constexpr Kind kKindOf = std::is_same_v<Layer, LSTMImpl>       ? Kind{"LSTM", 4}
+                         : std::is_same_v<Layer, GRUImpl>      ? Kind{"GRU", 3}
+                         : std::is_same_v<Layer, RNNImpl>      ? Kind{"RNN", 1}
+                         : std::is_same_v<Layer, LSTMCellImpl> ? Kind{"LSTMCell", 4}
+                         : std::is_same_v<Layer, GRUCellImpl>  ? Kind{"GRUCell", 3}
+                                                               : Kind{"RNNCell", 1};
 
 int64_t projection_of(const LSTMOptions& options) { return options.proj_size(); }
 int64_t projection_of(const auto& /*options*/) { return 0; }
@@ -33,17 +37,23 @@ std::vector<Tensor> as_list(const auto& tuple) {
 
 /// Calls the operator that the options belong to. `sequences` are the input, or the packed data and its batch sizes.
 template <class Options, class... Sequences>
-std::vector<Tensor> run_operator(const Options& options, bool trains, TensorList state, TensorList weights, const Sequences&... sequences) {
+std::vector<Tensor> run_operator(const Options& options, bool trains, TensorList state, TensorList weights,
+                                 const Sequences&... sequences) {
   const auto call = [&](const auto&... batch_first) {
     const auto with = [&](const auto& function, const auto& hx) {
-      return as_list(function(sequences..., hx, weights, options.bias(), options.num_layers(), options.dropout(), trains, options.bidirectional(), batch_first...));
+      return as_list(function(sequences..., hx, weights, options.bias(), options.num_layers(), options.dropout(),
+                              trains, options.bidirectional(), batch_first...));
     };
     if constexpr (std::is_same_v<Options, LSTMOptions>) {
       return with([](const auto&... all) { return lstm(all...); }, state);
     } else if constexpr (std::is_same_v<Options, GRUOptions>) {
       return with([](const auto&... all) { return gru(all...); }, state[0]);
     } else {
-      return with([&options](const auto&... all) { return options.nonlinearity().index() == 0 ? rnn_tanh(all...) : rnn_relu(all...); }, state[0]);
+      return with(
+          [&options](const auto&... all) {
+            return options.nonlinearity().index() == 0 ? rnn_tanh(all...) : rnn_relu(all...);
+          },
+          state[0]);
     }
   };
   if constexpr (sizeof...(Sequences) == 1) {
@@ -154,15 +164,21 @@ std::vector<Tensor> RNNImplBase<Derived, Options>::run(const Tensor& input, std:
 }
 
 template <class Derived, class Options>
-std::vector<Tensor> RNNImplBase<Derived, Options>::run(const nn::utils::rnn::PackedSequence& input, std::vector<Tensor> state) {
+std::vector<Tensor> RNNImplBase<Derived, Options>::run(const nn::utils::rnn::PackedSequence& input,
+                                                       std::vector<Tensor> state) {
   return in_name_of(nn::kKindOf<Derived>.name, [&] {
-    const auto in_order = [](const Tensor& part, const Tensor& order) { return order.defined() ? part.index_select(1, order) : part; };
+    const auto in_order = [](const Tensor& part, const Tensor& order) {
+      return order.defined() ? part.index_select(1, order) : part;
+    };
     for (size_t part = 0; part < state.size(); ++part) {
-      nn::prepare(state[part], {std::ssize(cells_), input.batch_sizes()[0].template item<int64_t>()}, part == 0 ? cells_[0][1].size(1) : options.hidden_size(), input.data());
+      nn::prepare(state[part], {std::ssize(cells_), input.batch_sizes()[0].template item<int64_t>()},
+                  part == 0 ? cells_[0][1].size(1) : options.hidden_size(), input.data());
       state[part] = in_order(state[part], input.sorted_indices());
     }
-    std::vector<Tensor> results = nn::run_operator(options, this->is_training(), state, nn::defined_in(cells_), input.data(), input.batch_sizes());
-    for (size_t part = 1; part < results.size(); ++part) results[part] = in_order(results[part], input.unsorted_indices());
+    std::vector<Tensor> results = nn::run_operator(options, this->is_training(), state, nn::defined_in(cells_),
+                                                   input.data(), input.batch_sizes());
+    for (size_t part = 1; part < results.size(); ++part)
+      results[part] = in_order(results[part], input.unsorted_indices());
     return results;
   });
 }
@@ -173,36 +189,44 @@ void RNNImplBase<Derived, Options>::pretty_print(std::ostream& out) const {
              ", hidden_size=", options.hidden_size(), ", num_layers=", options.num_layers(), ", bias=", options.bias(),
              ", batch_first=", options.batch_first(), ", dropout=", options.dropout(),
              ", bidirectional=", options.bidirectional());
-  if (const int64_t projection = nn::projection_of(options); projection > 0)
-    out << ", proj_size=" << projection;
+  if (const int64_t projection = nn::projection_of(options); projection > 0) out << ", proj_size=" << projection;
   out << ')';
 }
 
 template <class Derived, class Options>
-RNNCellImplBase<Derived, Options>::RNNCellImplBase(const Options& settings) : options(settings) { RNNCellImplBase::reset(); }
+RNNCellImplBase<Derived, Options>::RNNCellImplBase(const Options& settings) : options(settings) {
+  RNNCellImplBase::reset();
+}
 
 template <class Derived, class Options>
 void RNNCellImplBase<Derived, Options>::reset() {
-  check(options.input_size() >= 0 && options.hidden_size() > 0, nn::kKindOf<Derived>.name, "input_size is {} and hidden_size {}; make them positive", options.input_size(), options.hidden_size());
-  std::tie(weight_ih, weight_hh, bias_ih, bias_hh, std::ignore) = std::tuple_cat(nn::add_cell(*this, "", nn::kKindOf<Derived>.gates, options.input_size(), options.hidden_size(), 0, options.bias()));
+  check(options.input_size() >= 0 && options.hidden_size() > 0, nn::kKindOf<Derived>.name,
+        "input_size is {} and hidden_size {}; make them positive", options.input_size(), options.hidden_size());
+  std::tie(weight_ih, weight_hh, bias_ih, bias_hh, std::ignore) = std::tuple_cat(nn::add_cell(
+      *this, "", nn::kKindOf<Derived>.gates, options.input_size(), options.hidden_size(), 0, options.bias()));
   reset_parameters();
 }
 
 template <class Derived, class Options>
-void RNNCellImplBase<Derived, Options>::reset_parameters() { nn::initialise(*this, options.hidden_size()); }
+void RNNCellImplBase<Derived, Options>::reset_parameters() {
+  nn::initialise(*this, options.hidden_size());
+}
 
 template <class Derived, class Options>
 std::vector<Tensor> RNNCellImplBase<Derived, Options>::prepared(const Tensor& input, std::vector<Tensor> state) const {
   in_name_of(nn::kKindOf<Derived>.name, [&] {
-    require((input.dim() == 1 || input.dim() == 2) && input.size(-1) == options.input_size(), "the input has sizes {0}; pass [N, {1}] or [{1}]", input.sizes(), options.input_size());
-    for (Tensor& part : state) nn::prepare(part, input.sizes().slice(0, input.sizes().size() - 1), options.hidden_size(), input);
+    require((input.dim() == 1 || input.dim() == 2) && input.size(-1) == options.input_size(),
+            "the input has sizes {0}; pass [N, {1}] or [{1}]", input.sizes(), options.input_size());
+    for (Tensor& part : state)
+      nn::prepare(part, input.sizes().slice(0, input.sizes().size() - 1), options.hidden_size(), input);
   });
   return state;
 }
 
 template <class Derived, class Options>
 void RNNCellImplBase<Derived, Options>::pretty_print(std::ostream& out) const {
-  out << "torch::nn::" << nn::kKindOf<Derived>.name << '(' << options.input_size() << ", " << options.hidden_size() << (options.bias() ? ")" : ", bias=false)");
+  out << "torch::nn::" << nn::kKindOf<Derived>.name << '(' << options.input_size() << ", " << options.hidden_size()
+      << (options.bias() ? ")" : ", bias=false)");
 }
 
 template class RNNCellImplBase<nn::RNNCellImpl, nn::RNNCellOptions>;
@@ -232,17 +256,20 @@ std::tuple<Tensor, Tensor> RNNImpl::forward(const Tensor& input, Tensor hx) {
   return {results[0], results[1]};
 }
 
-std::tuple<utils::rnn::PackedSequence, std::tuple<Tensor, Tensor>> LSTMImpl::forward_with_packed_input(const utils::rnn::PackedSequence& packed_input, optional<std::tuple<Tensor, Tensor>> hx) {
+std::tuple<utils::rnn::PackedSequence, std::tuple<Tensor, Tensor>> LSTMImpl::forward_with_packed_input(
+    const utils::rnn::PackedSequence& packed_input, optional<std::tuple<Tensor, Tensor>> hx) {
   const std::vector<Tensor> results = run(packed_input, state_of(std::move(hx)));
   return {packed_like(packed_input, results[0]), {results[1], results[2]}};
 }
 
-std::tuple<utils::rnn::PackedSequence, Tensor> GRUImpl::forward_with_packed_input(const utils::rnn::PackedSequence& packed_input, Tensor hx) {
+std::tuple<utils::rnn::PackedSequence, Tensor> GRUImpl::forward_with_packed_input(
+    const utils::rnn::PackedSequence& packed_input, Tensor hx) {
   const std::vector<Tensor> results = run(packed_input, {std::move(hx)});
   return {packed_like(packed_input, results[0]), results[1]};
 }
 
-std::tuple<utils::rnn::PackedSequence, Tensor> RNNImpl::forward_with_packed_input(const utils::rnn::PackedSequence& packed_input, Tensor hx) {
+std::tuple<utils::rnn::PackedSequence, Tensor> RNNImpl::forward_with_packed_input(
+    const utils::rnn::PackedSequence& packed_input, Tensor hx) {
   const std::vector<Tensor> results = run(packed_input, {std::move(hx)});
   return {packed_like(packed_input, results[0]), results[1]};
 }
@@ -256,7 +283,8 @@ Tensor GRUCellImpl::forward(const Tensor& input, Tensor hx) {
 }
 
 Tensor RNNCellImpl::forward(const Tensor& input, Tensor hx) {
-  return (options.nonlinearity().index() == 0 ? rnn_tanh_cell : rnn_relu_cell)(input, prepared(input, {std::move(hx)})[0], weight_ih, weight_hh, bias_ih, bias_hh);
+  return (options.nonlinearity().index() == 0 ? rnn_tanh_cell : rnn_relu_cell)(
+      input, prepared(input, {std::move(hx)})[0], weight_ih, weight_hh, bias_ih, bias_hh);
 }
 
 }  // namespace wick::nn

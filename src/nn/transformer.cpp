@@ -1,8 +1,8 @@
 #include <wick/nn/transformer.h>
 
 #include <wick/core/grad_mode.h>
-#include <wick/ops/activation.h>
 #include <wick/nn/init.h>
+#include <wick/ops/activation.h>
 #include <wick/ops/create.h>
 #include <wick/ops/operators.h>
 
@@ -13,8 +13,7 @@ namespace {
 
 Tensor activated(const Tensor& input, const activation_t& activation) {
   if (const auto* function = std::get_if<std::function<Tensor(const Tensor&)>>(&activation)) {
-    check(*function != nullptr, "Transformer",
-          "the activation is an empty function; pass kReLU, kGELU or a function");
+    check(*function != nullptr, "Transformer", "the activation is an empty function; pass kReLU, kGELU or a function");
     return (*function)(input);
   }
   return std::holds_alternative<enumtype::kGELU>(activation) ? gelu(input) : relu(input);
@@ -27,17 +26,24 @@ void copy_parameters(const Module& to, const Module& from) {
 }
 
 MultiheadAttention attention_for(const TransformerEncoderLayerOptions& options) {
-  return MultiheadAttention(MultiheadAttentionOptions(options.d_model(), options.nhead()).dropout(options.dropout()).bias(options.bias()).batch_first(options.batch_first()));
+  return MultiheadAttention(MultiheadAttentionOptions(options.d_model(), options.nhead())
+                                .dropout(options.dropout())
+                                .bias(options.bias())
+                                .batch_first(options.batch_first()));
 }
 
-LayerNorm norm_for(const TransformerEncoderLayerOptions& options) { return LayerNorm(LayerNormOptions({options.d_model()}).eps(options.layer_norm_eps()).bias(options.bias())); }
+LayerNorm norm_for(const TransformerEncoderLayerOptions& options) {
+  return LayerNorm(LayerNormOptions({options.d_model()}).eps(options.layer_norm_eps()).bias(options.bias()));
+}
 
 template <class Layer>
 void add_feed_forward(Layer& layer) {
   const TransformerEncoderLayerOptions& options = layer.options;
-  layer.linear1 = layer.register_module("linear1", Linear(LinearOptions(options.d_model(), options.dim_feedforward()).bias(options.bias())));
+  layer.linear1 = layer.register_module(
+      "linear1", Linear(LinearOptions(options.d_model(), options.dim_feedforward()).bias(options.bias())));
   layer.dropout = layer.register_module("dropout", Dropout(options.dropout()));
-  layer.linear2 = layer.register_module("linear2", Linear(LinearOptions(options.dim_feedforward(), options.d_model()).bias(options.bias())));
+  layer.linear2 = layer.register_module(
+      "linear2", Linear(LinearOptions(options.dim_feedforward(), options.d_model()).bias(options.bias())));
 }
 
 /// `Stack` is the encoder or the decoder.
@@ -129,13 +135,27 @@ void TransformerEncoderImpl::reset() { add_layers("TransformerEncoder", *this, *
 void TransformerEncoderImpl::reset_parameters() { copy_layers(*this, *options.encoder_layer()); }
 void TransformerEncoderImpl::pretty_print(std::ostream& out) const { out << "torch::nn::TransformerEncoder"; }
 
-TransformerDecoderLayerImpl::TransformerDecoderLayerImpl(TransformerDecoderLayerOptions settings) : options(std::move(settings)) { TransformerDecoderLayerImpl::reset(); }
+TransformerDecoderLayerImpl::TransformerDecoderLayerImpl(TransformerDecoderLayerOptions settings)
+    : options(std::move(settings)) {
+  TransformerDecoderLayerImpl::reset();
+}
 
-Tensor TransformerDecoderLayerImpl::forward(const Tensor& tgt, const Tensor& memory, const Tensor& tgt_mask, const Tensor& memory_mask, const Tensor& tgt_key_padding_mask, const Tensor& memory_key_padding_mask) {
-  const auto with_residual = [this](const Tensor& x, LayerNorm& norm, const auto& block) { return options.norm_first() ? x + block(norm(x)) : norm(x + block(x)); };
-  Tensor x = with_residual(tgt, norm1, [&](const Tensor& y) { return dropout1(std::get<0>(self_attn(y, y, y, tgt_key_padding_mask, /*need_weights=*/false, tgt_mask))); });
-  x = with_residual(x, norm2, [&](const Tensor& y) { return dropout2(std::get<0>(multihead_attn(y, memory, memory, memory_key_padding_mask, /*need_weights=*/false, memory_mask))); });
-  return with_residual(x, norm3, [&](const Tensor& y) { return dropout3(linear2(dropout(activated(linear1(y), options.activation())))); });
+Tensor TransformerDecoderLayerImpl::forward(const Tensor& tgt, const Tensor& memory, const Tensor& tgt_mask,
+                                            const Tensor& memory_mask, const Tensor& tgt_key_padding_mask,
+                                            const Tensor& memory_key_padding_mask) {
+  const auto with_residual = [this](const Tensor& x, LayerNorm& norm, const auto& block) {
+    return options.norm_first() ? x + block(norm(x)) : norm(x + block(x));
+  };
+  Tensor x = with_residual(tgt, norm1, [&](const Tensor& y) {
+    return dropout1(std::get<0>(self_attn(y, y, y, tgt_key_padding_mask, /*need_weights=*/false, tgt_mask)));
+  });
+  x = with_residual(x, norm2, [&](const Tensor& y) {
+    return dropout2(
+        std::get<0>(multihead_attn(y, memory, memory, memory_key_padding_mask, /*need_weights=*/false, memory_mask)));
+  });
+  return with_residual(x, norm3, [&](const Tensor& y) {
+    return dropout3(linear2(dropout(activated(linear1(y), options.activation()))));
+  });
 }
 
 void TransformerDecoderLayerImpl::reset() {
@@ -153,11 +173,17 @@ void TransformerDecoderLayerImpl::reset() {
 void TransformerDecoderLayerImpl::reset_parameters() { copy_parameters(*this, TransformerDecoderLayerImpl(options)); }
 void TransformerDecoderLayerImpl::pretty_print(std::ostream& out) const { out << "torch::nn::TransformerDecoderLayer"; }
 
-TransformerDecoderImpl::TransformerDecoderImpl(TransformerDecoderOptions settings) : options(std::move(settings)) { TransformerDecoderImpl::reset(); }
+TransformerDecoderImpl::TransformerDecoderImpl(TransformerDecoderOptions settings) : options(std::move(settings)) {
+  TransformerDecoderImpl::reset();
+}
 
-Tensor TransformerDecoderImpl::forward(const Tensor& tgt, const Tensor& memory, const Tensor& tgt_mask, const Tensor& memory_mask, const Tensor& tgt_key_padding_mask, const Tensor& memory_key_padding_mask) {
+Tensor TransformerDecoderImpl::forward(const Tensor& tgt, const Tensor& memory, const Tensor& tgt_mask,
+                                       const Tensor& memory_mask, const Tensor& tgt_key_padding_mask,
+                                       const Tensor& memory_key_padding_mask) {
   Tensor x = tgt;
-  for (const auto& layer : *layers) x = detail::expect_type<TransformerDecoderLayerImpl>(*layer).forward(x, memory, tgt_mask, memory_mask, tgt_key_padding_mask, memory_key_padding_mask);
+  for (const auto& layer : *layers)
+    x = detail::expect_type<TransformerDecoderLayerImpl>(*layer).forward(x, memory, tgt_mask, memory_mask,
+                                                                         tgt_key_padding_mask, memory_key_padding_mask);
   return norm.is_empty() ? x : norm.forward(x);
 }
 
@@ -165,20 +191,39 @@ void TransformerDecoderImpl::reset() { add_layers("TransformerDecoder", *this, *
 void TransformerDecoderImpl::reset_parameters() { copy_layers(*this, *options.decoder_layer()); }
 void TransformerDecoderImpl::pretty_print(std::ostream& out) const { out << "torch::nn::TransformerDecoder"; }
 
-TransformerImpl::TransformerImpl(TransformerOptions settings) : options(std::move(settings)) { TransformerImpl::reset(); }
-
-Tensor TransformerImpl::forward(const Tensor& src, const Tensor& tgt, const Tensor& src_mask, const Tensor& tgt_mask, const Tensor& memory_mask, const Tensor& src_key_padding_mask, const Tensor& tgt_key_padding_mask, const Tensor& memory_key_padding_mask) {
-  return decoder.forward(tgt, encoder.forward(src, src_mask, src_key_padding_mask), tgt_mask, memory_mask, tgt_key_padding_mask, memory_key_padding_mask);
+TransformerImpl::TransformerImpl(TransformerOptions settings) : options(std::move(settings)) {
+  TransformerImpl::reset();
 }
 
-Tensor TransformerImpl::generate_square_subsequent_mask(int64_t size) { return full({size, size}, -std::numeric_limits<double>::infinity()).triu_(1); }
+Tensor TransformerImpl::forward(const Tensor& src, const Tensor& tgt, const Tensor& src_mask, const Tensor& tgt_mask,
+                                const Tensor& memory_mask, const Tensor& src_key_padding_mask,
+                                const Tensor& tgt_key_padding_mask, const Tensor& memory_key_padding_mask) {
+  return decoder.forward(tgt, encoder.forward(src, src_mask, src_key_padding_mask), tgt_mask, memory_mask,
+                         tgt_key_padding_mask, memory_key_padding_mask);
+}
+
+Tensor TransformerImpl::generate_square_subsequent_mask(int64_t size) {
+  return full({size, size}, -std::numeric_limits<double>::infinity()).triu_(1);
+}
 
 void TransformerImpl::reset() {
-  const auto layer = TransformerEncoderLayerOptions(options.d_model(), options.nhead()).dim_feedforward(options.dim_feedforward()).dropout(options.dropout()).activation(options.activation())
-      .layer_norm_eps(options.layer_norm_eps()).batch_first(options.batch_first()).norm_first(options.norm_first()).bias(options.bias());
+  const auto layer = TransformerEncoderLayerOptions(options.d_model(), options.nhead())
+                         .dim_feedforward(options.dim_feedforward())
+                         .dropout(options.dropout())
+                         .activation(options.activation())
+                         .layer_norm_eps(options.layer_norm_eps())
+                         .batch_first(options.batch_first())
+                         .norm_first(options.norm_first())
+                         .bias(options.bias());
   const AnyModule norm(norm_for(layer));
-  encoder = options.custom_encoder().is_empty() ? AnyModule(TransformerEncoder(TransformerEncoderOptions(layer, options.num_encoder_layers()).norm(norm))) : options.custom_encoder().clone();
-  decoder = options.custom_decoder().is_empty() ? AnyModule(TransformerDecoder(TransformerDecoderOptions(layer, options.num_decoder_layers()).norm(norm))) : options.custom_decoder().clone();
+  encoder =
+      options.custom_encoder().is_empty()
+          ? AnyModule(TransformerEncoder(TransformerEncoderOptions(layer, options.num_encoder_layers()).norm(norm)))
+          : options.custom_encoder().clone();
+  decoder =
+      options.custom_decoder().is_empty()
+          ? AnyModule(TransformerDecoder(TransformerDecoderOptions(layer, options.num_decoder_layers()).norm(norm)))
+          : options.custom_decoder().clone();
   register_module("encoder", encoder.ptr());
   register_module("decoder", decoder.ptr());
   reset_parameters();

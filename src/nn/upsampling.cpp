@@ -1,5 +1,5 @@
-#include <wick/ops/pooling.h>
 #include <wick/nn/upsampling.h>
+#include <wick/ops/pooling.h>
 
 #include "src/nn/mode_names.h"
 #include "src/ops/define.h"
@@ -42,8 +42,10 @@ WICK_COMPOSITE(interpolate, (const Tensor& input, const InterpolateFuncOptions& 
   const optional<IntArrayRef> sizes = options.size();
   const optional<ArrayRef<double>> factors = options.scale_factor();
   if (std::holds_alternative<enumtype::kArea>(options.mode())) {
-    require(sizes.has_value() != factors.has_value() && (sizes ? sizes->size() : factors->size()) == axes, "give either size or scale_factor, with {} values", axes);
-    return std::array{wick::adaptive_avg_pool1d, wick::adaptive_avg_pool2d, wick::adaptive_avg_pool3d}[axes - 1](input, sizes ? Dims(*sizes) : scaled_sizes(input, *factors));
+    require(sizes.has_value() != factors.has_value() && (sizes ? sizes->size() : factors->size()) == axes,
+            "give either size or scale_factor, with {} values", axes);
+    return std::array{wick::adaptive_avg_pool1d, wick::adaptive_avg_pool2d, wick::adaptive_avg_pool3d}[axes - 1](
+        input, sizes ? Dims(*sizes) : scaled_sizes(input, *factors));
   }
   if (options.recompute_scale_factor().value_or(false)) {
     require(!sizes, "recompute_scale_factor means nothing with size; leave it out");

@@ -3,8 +3,8 @@
 #include <wick/dispatch/op.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/random.h>
-#include <wick/ops/unary.h>
 #include <wick/ops/ternary.h>
+#include <wick/ops/unary.h>
 
 #include "src/common/gelu.h"
 #include "src/common/selu.h"
@@ -53,9 +53,10 @@ TensorSpec threshold_rule(const Tensor& self, const Tensor& limit, const Tensor&
   return pointwise_spec({&self, &limit, &value}, rules::numeric(self).dtype);
 }
 
-constexpr auto kShrinkGradient = gradient("self", "grad, self, lambd", [](const Tensor& grad, const Tensor& self, const Tensor& lambd) {
-  return wick::where(self.abs() <= lambd, 0, grad);
-});
+constexpr auto kShrinkGradient =
+    gradient("self", "grad, self, lambd", [](const Tensor& grad, const Tensor& self, const Tensor& lambd) {
+      return wick::where(self.abs() <= lambd, 0, grad);
+    });
 
 constexpr auto kLeakyGradient = [](const Tensor& grad, const Tensor& self, const Tensor& slope) {
   return leaky_relu_backward(grad, self, slope);
@@ -90,7 +91,8 @@ constinit BinaryOp silu_backward{"silu_backward(grad_output, self)", rules::floa
 constinit QuaternaryOp elu{"elu(self, alpha, scale, input_scale)", rules::real, Tags::Pointwise,
   gradient("self", "grad, self, alpha, scale, input_scale",
     [](const Tensor& grad, const Tensor& self, const Tensor& alpha, const Tensor& scale, const Tensor& input_scale) {
-      return grad * elu_slope(self, alpha, scale, input_scale);
+      const Tensor slope = elu_slope(self, alpha, scale, input_scale);
+      return GradMode::is_enabled() ? slope * grad : slope.mul_(grad);
     })};
 constinit QuaternaryOp elu_slope{"elu_slope(self, alpha, scale, input_scale)", rules::real, Tags::Pointwise,
   gradient("self", "grad, self, result, input_scale",
@@ -156,7 +158,9 @@ constexpr auto log_sigmoid_body = [](const auto& to, const Tensor& self) -> decl
   return to(ops::log_sigmoid, to.for_contiguous_result(self));
 };
 
-constexpr auto selu_body = [](const auto& to, const Tensor& self) -> decltype(auto) { return to(ops::elu, self, kSeluAlpha, kSeluScale, 1); };
+constexpr auto selu_body = [](const auto& to, const Tensor& self) -> decltype(auto) {
+  return to(ops::elu, self, kSeluAlpha, kSeluScale, 1);
+};
 
 constexpr auto celu_body = [](const auto& to, const Tensor& self, const Scalar& alpha) -> decltype(auto) {
   require(alpha.toDouble() != 0, "alpha is 0, by which x would be divided; use another");
@@ -194,25 +198,29 @@ WICK_FUNCTION_FORMS(mish, ops::mish, (const Tensor& self));
 WICK_FUNCTION_FORMS(threshold, ops::threshold, (const Tensor& self, const Scalar& threshold, const Scalar& value));
 WICK_FUNCTIONAL_AND_OUT(hardshrink, ops::hardshrink, (const Tensor& self, const Scalar& lambd));
 WICK_FUNCTIONAL_AND_OUT(softshrink, softshrink_body, (const Tensor& self, const Scalar& lambd));
-WICK_AS_METHOD(hardshrink, (const Tensor& self, const Scalar& lambd) -> Tensor);
+WICK_AS_METHOD(hardshrink, (const Tensor& self, const Scalar& lambd)->Tensor);
 WICK_FUNCTIONAL_FORM(selu, selu_body, (const Tensor& self));
 WICK_IN_PLACE_FORM(selu, selu_body, (const Tensor& self));
 WICK_FUNCTION_FORMS(celu, celu_body, (const Tensor& self, const Scalar& alpha));
 
-WICK_AUTOCAST_COMPOSITE_FORMS(prelu, Tags::AutocastLow, (METHOD), (const Tensor& self, const Tensor& weight) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(prelu, Tags::AutocastLow, (METHOD), (const Tensor& self, const Tensor& weight)->Tensor) {
   require_dtype("weight", weight, self.scalar_type());
   const int64_t channels = self.dim() > 1 ? self.size(1) : 1;
-  require(weight.dim() <= 1 && (weight.numel() == 1 || weight.numel() == channels), "weight {} does not fit input {}; give 1 or {} slopes", weight.sizes(), self.sizes(), channels);
+  require(weight.dim() <= 1 && (weight.numel() == 1 || weight.numel() == channels),
+          "weight {} does not fit input {}; give 1 or {} slopes", weight.sizes(), self.sizes(), channels);
   return ops::prelu(self, weight.numel() == 1 ? weight.reshape({}) : along(weight, 1, self.dim()));
 }
 
-WICK_COMPOSITE_FORMS(rrelu, (IN_PLACE), (const Tensor& self, const Scalar& lower, const Scalar& upper, bool training, const optional<Generator>& generator) -> Tensor) {
+WICK_COMPOSITE_FORMS(rrelu, (IN_PLACE),
+                     (const Tensor& self, const Scalar& lower, const Scalar& upper, bool training,
+                      const optional<Generator>& generator)
+                         ->Tensor) {
   require(lower.toDouble() <= upper.toDouble(), "lower is {} and upper is {}; exchange them", lower, upper);
   if (!training) return ops::leaky_relu(self, wrap_number((lower.toDouble() + upper.toDouble()) / 2));
   return ops::leaky_relu(self, empty_like(self).uniform_(lower.toDouble(), upper.toDouble(), generator));
 }
 
-WICK_COMPOSITE_FORMS(glu, (OUT), (const Tensor& self, int64_t dim) -> Tensor) {
+WICK_COMPOSITE_FORMS(glu, (OUT), (const Tensor& self, int64_t dim)->Tensor) {
   require(self.size(dim) % 2 == 0, "dimension {} of sizes {} has no halves; make it even", dim, self.sizes());
   const int64_t half = self.size(dim) / 2;
   return ops::glu(self.narrow(dim, 0, half), self.narrow(dim, half, half));

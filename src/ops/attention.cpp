@@ -5,8 +5,8 @@
 #include <wick/dispatch/rules.h>
 #include <wick/ops/matrix.h>
 #include <wick/ops/operators.h>
-#include <wick/ops/softmax.h>
 #include <wick/ops/random.h>
+#include <wick/ops/softmax.h>
 
 #include "src/common/attention_weights.h"
 #include "src/core/arithmetic.h"
@@ -55,17 +55,25 @@ std::array<TensorSpec, 3> backward_rule(const Tensor& grad_output, const Tensor&
 }
 
 /// `attention_backward` in simple operators, which can be differentiated again. It holds all the weights at once.
-std::tuple<Tensor, Tensor, Tensor> composite_attention_backward(const Tensor& grad, const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask, const Tensor& seed, bool causal, double scale, double dropout) {
-  const Tensor weights = attention_weights(widen(query) * scale, widen(key), mask, causal ? optional<int64_t>(0) : nullopt);
+std::tuple<Tensor, Tensor, Tensor> composite_attention_backward(const Tensor& grad, const Tensor& query,
+                                                                const Tensor& key, const Tensor& value,
+                                                                const Tensor& mask, const Tensor& seed, bool causal,
+                                                                double scale, double dropout) {
+  const Tensor weights =
+      attention_weights(widen(query) * scale, widen(key), mask, causal ? optional<int64_t>(0) : nullopt);
   Tensor kept = weights.new_ones({});
   if (dropout > 0) {
     // As in the kernel, each row starts at a Philox counter of its own.
     constexpr int64_t kDrawsPerCounter = 4;
-    kept = ops::bernoulli(sizes_with(weights, 3, round_up(key.size(2), kDrawsPerCounter)), weights.device(), 1 - dropout, Generator(seed.item<int64_t>()))
-               .narrow(3, 0, key.size(2)).to(weights.scalar_type()) * (dropout < 1 ? 1 / (1 - dropout) : 0);
+    kept = ops::bernoulli(sizes_with(weights, 3, round_up(key.size(2), kDrawsPerCounter)), weights.device(),
+                          1 - dropout, Generator(seed.item<int64_t>()))
+               .narrow(3, 0, key.size(2))
+               .to(weights.scalar_type()) *
+           (dropout < 1 ? 1 / (1 - dropout) : 0);
   }
   const Tensor of_scores = ops::softmax_backward(matmul(widen(grad), widen(value).mT()) * kept, weights, -1) * scale;
-  return {matmul(of_scores, widen(key)), matmul(of_scores.mT(), widen(query)), matmul((weights * kept).mT(), widen(grad))};
+  return {matmul(of_scores, widen(key)), matmul(of_scores.mT(), widen(query)),
+          matmul((weights * kept).mT(), widen(grad))};
 }
 
 IntArrayRef batch_of(const Tensor& matrices) { return matrices.sizes().slice(0, matrices.sizes().size() - 2); }
@@ -95,7 +103,8 @@ constinit decltype(ops::attention) ops::attention{
     gradient("query, key, value", "grad, query, key, value, mask, seed, causal, scale, dropout",
              [](const Tensor& grad, const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
                 const Tensor& seed, bool causal, double scale, double dropout) {
-               if (GradMode::is_enabled()) return composite_attention_backward(grad, query, key, value, mask, seed, causal, scale, dropout);
+               if (GradMode::is_enabled())
+                 return composite_attention_backward(grad, query, key, value, mask, seed, causal, scale, dropout);
                return ops::attention_backward(grad, query, key, value, mask, seed, causal, scale, dropout);
              })};
 

@@ -27,7 +27,8 @@ TensorSpec sub_rule(const Tensor& self, const Tensor& other) {
 TensorSpec add_scaled_rule(const Tensor& self, const Tensor& other, const Tensor& alpha) {
   const ScalarType type = promoted_type({&self, &other});
   require(can_cast(alpha.scalar_type(), type == kBool ? kLong : type),
- "alpha is {} but the result is {}; pass a number of that kind, or convert with .to()", alpha.is_complex() ? "complex" : "a real number", type);
+          "alpha is {} but the result is {}; pass a number of that kind, or convert with .to()",
+          alpha.is_complex() ? "complex" : "a real number", type);
   require(type == kBool || alpha.scalar_type() != kBool, "alpha is a bool but the result is {}; pass a number", type);
   return pointwise_spec({&self, &other, &alpha}, type);
 }
@@ -50,8 +51,7 @@ Tensor over_squared_radius(const Tensor& value, const Tensor& y, const Tensor& x
 
 }  // namespace
 
-constinit BinaryOp add{"add(self, other)", rules::promoted, kAnalytic, same_gradient("self"),
-                       same_gradient("other")};
+constinit BinaryOp add{"add(self, other)", rules::promoted, kAnalytic, same_gradient("self"), same_gradient("other")};
 
 constinit BinaryOp sub{"sub(self, other)", sub_rule, kAnalytic, same_gradient("self"),
                        gradient("other", "grad", [](const Tensor& grad) { return -grad; })};
@@ -90,18 +90,19 @@ constinit BinaryOp fmod{
       return -grad * trunc_divide(self, other);
     })};
 
-constinit BinaryOp pow{"pow(self, other)", rules::numeric, Tags::Pointwise | Tags::AutocastFloatOnGpu | Tags::Holomorphic,
-                       gradient("self", "grad, self, other",
-                                [](const Tensor& grad, const Tensor& self, const Tensor& other) {
-                                  const Tensor exponent =
-                                      as_tensor_of(other.dim() == 0 ? widest_like(other.scalar_type()) : grad.scalar_type(), other);
-                                  return wick::where(exponent == 0, 0, grad * (exponent * pow(self, exponent - 1)));
-                                }),
-                       gradient("other", "grad, self, other, result",
-                                [](const Tensor& grad, const Tensor& self, const Tensor& other, const Tensor& result) {
-                                  const Tensor base = as_tensor_of(widened(result.scalar_type()), self);
-                                  return grad * wick::where((base == 0) & (real(other) >= 0), 0, result * base.log());
-                                })};
+constinit BinaryOp pow{
+    "pow(self, other)", rules::numeric, Tags::Pointwise | Tags::AutocastFloatOnGpu | Tags::Holomorphic,
+    gradient("self", "grad, self, other",
+             [](const Tensor& grad, const Tensor& self, const Tensor& other) {
+               const Tensor exponent =
+                   as_tensor_of(other.dim() == 0 ? widest_like(other.scalar_type()) : grad.scalar_type(), other);
+               return wick::where(exponent == 0, 0, grad * (exponent * pow(self, exponent - 1)));
+             }),
+    gradient("other", "grad, self, other, result",
+             [](const Tensor& grad, const Tensor& self, const Tensor& other, const Tensor& result) {
+               const Tensor base = as_tensor_of(widened(result.scalar_type()), self);
+               return grad * wick::where((base == 0) & (real(other) >= 0), 0, result * base.log());
+             })};
 
 constinit BinaryOp atan2{
     "atan2(self, other)", rules::floating, Tags::Pointwise,

@@ -2,8 +2,8 @@
 
 #include <wick/core/grad_mode.h>
 #include <wick/dispatch/op.h>
-#include <wick/ops/copy.h>
 #include <wick/ops/complex.h>
+#include <wick/ops/copy.h>
 #include <wick/ops/create.h>
 
 #include "src/common/widen.h"
@@ -51,13 +51,16 @@ constexpr ScalarType widest_like(ScalarType dtype) { return isComplexType(dtype)
 /// Extends `product`, which is linear in each of two real tensors, to complex ones.
 template <class Product>
 Tensor complex_product(const Tensor& a, const Tensor& b, const Product& product) {
-  require(a.scalar_type() == b.scalar_type(), "the operands are {} and {}; convert one with .to()", a.scalar_type(), b.scalar_type());
-  return complex(product(real(a), real(b)) - product(imag(a), imag(b)), product(real(a), imag(b)) + product(imag(a), real(b)));
+  require(a.scalar_type() == b.scalar_type(), "the operands are {} and {}; convert one with .to()", a.scalar_type(),
+          b.scalar_type());
+  return complex(product(real(a), real(b)) - product(imag(a), imag(b)),
+                 product(real(a), imag(b)) + product(imag(a), real(b)));
 }
 
 /// The distance from 1 to the next number of a floating or complex dtype.
 inline double machine_epsilon(ScalarType dtype) {
-  return visit_floating(toRealValueType(dtype), []<class T> { return static_cast<double>(std::numeric_limits<T>::epsilon()); });
+  return visit_floating(toRealValueType(dtype),
+                        []<class T> { return static_cast<double>(std::numeric_limits<T>::epsilon()); });
 }
 
 /// The product of some sizes.

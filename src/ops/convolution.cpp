@@ -5,8 +5,8 @@
 #include <wick/ops/rearrange.h>
 
 #include "src/core/arithmetic.h"
-#include "src/ops/define.h"
 #include "src/ops/composite.h"
+#include "src/ops/define.h"
 #include "src/ops/requirements.h"
 
 namespace wick {
@@ -144,7 +144,7 @@ Tensor conv_with_named_padding(size_t axes, const Tensor& input, const Tensor& w
   require(padding == "same" || padding == "valid", R"(padding "{}" is unknown; use "valid", "same" or numbers)",
           padding);
   const auto with_padding = [&](const Tensor& images, const Tensor& window, IntArrayRef strides,
-                                   IntArrayRef dilations) {
+                                IntArrayRef dilations) {
     return convolve(images, window, bias, strides,
                     padding == "same" ? same_padding(window, strides, dilations) : Dims(4, 0), dilations, groups);
   };
@@ -214,8 +214,10 @@ constinit decltype(ops::conv2d_backward_weight) ops::conv2d_backward_weight{
     gradient("grad_output", "input, grad, stride, padding, dilation, groups", kOutputFrom),
     gradient("input", "grad_output, grad, input, stride, padding, dilation, groups", kInputFrom)};
 
-Tensor convolve_images(const Tensor& input, const Tensor& weight, const Tensor& bias, IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
-  if (!input.defined() || !input.is_complex()) return ops::conv2d(input, weight, bias, stride, padding, dilation, groups);
+Tensor convolve_images(const Tensor& input, const Tensor& weight, const Tensor& bias, IntArrayRef stride,
+                       IntArrayRef padding, IntArrayRef dilation, int64_t groups) {
+  if (!input.defined() || !input.is_complex())
+    return ops::conv2d(input, weight, bias, stride, padding, dilation, groups);
   const Tensor product = complex_product(input, weight, [&](const Tensor& images, const Tensor& window) {
     return ops::conv2d(images, window, Tensor(), stride, padding, dilation, groups);
   });

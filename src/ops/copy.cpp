@@ -199,7 +199,8 @@ WICK_COMPOSITE_METHOD(item, (const Tensor& self) -> Scalar) {
   require(self.impl().numel() == 1, "the tensor has sizes {}, not one element; index or reduce it first", self.sizes());
   const Tensor& host = self.is_cpu() ? self : self.detach().cpu();
   const void* element = elements_to_read(host, "item");
-  return visit_among<DtypeSet::all()>(self.scalar_type(), [element]<class T> { return Scalar(*static_cast<const T*>(element)); });
+  return visit_among<DtypeSet::all()>(self.scalar_type(),
+                                      [element]<class T> { return Scalar(*static_cast<const T*>(element)); });
 }
 
 WICK_COMPOSITE(cat, (TensorList tensors, int64_t dim) -> Tensor) { return joined(cat_arguments(tensors, dim)); }

@@ -66,7 +66,9 @@ TensorOptions defaulting_to(ScalarType type, const TensorOptions& options) {
 }
 
 /// Evenly spaced integers start and end at whole numbers.
-double bound_in(ScalarType dtype, const Scalar& bound) { return isIntegralType(dtype, false) ? std::trunc(bound.toDouble()) : bound.toDouble(); }
+double bound_in(ScalarType dtype, const Scalar& bound) {
+  return isIntegralType(dtype, false) ? std::trunc(bound.toDouble()) : bound.toDouble();
+}
 
 int64_t arange_count(const Scalar& start, const Scalar& end, const Scalar& step) {
   const bool integral = start.isIntegral(true) && end.isIntegral(true) && step.isIntegral(true);
@@ -114,7 +116,8 @@ WICK_COMPOSITE(empty_out, (Tensor& out, IntArrayRef sizes, optional<MemoryFormat
 WICK_COMPOSITE(zeros, (IntArrayRef sizes, TensorOptions options) -> Tensor) { return filled(sizes, 0, options); }
 WICK_COMPOSITE(ones, (IntArrayRef sizes, TensorOptions options) -> Tensor) { return filled(sizes, 1, options); }
 WICK_COMPOSITE(full, (IntArrayRef sizes, const Scalar& value, TensorOptions options) -> Tensor) {
-  return filled(sizes, value, defaulting_to(value.isComplex() ? toComplexType(get_default_dtype()) : value.type(), options));
+  return filled(sizes, value,
+                defaulting_to(value.isComplex() ? toComplexType(get_default_dtype()) : value.type(), options));
 }
 WICK_COMPOSITE(scalar_tensor, (const Scalar& value, TensorOptions options) -> Tensor) { return filled({}, value, options); }
 
@@ -201,7 +204,8 @@ WICK_COMPOSITE(arange_out, (Tensor& out, const Scalar& start, const Scalar& end,
 
 Tensor linspace(const Scalar& start, const Scalar& end, int64_t steps, TensorOptions options) {
   if (start.isComplex() || end.isComplex() || isComplexType(options.dtype())) {
-    require(!options.has_dtype() || isComplexType(options.dtype()), "the bounds {} and {} need a complex dtype, not {}", start, end, options.dtype().toScalarType());
+    require(!options.has_dtype() || isComplexType(options.dtype()), "the bounds {} and {} need a complex dtype, not {}",
+            start, end, options.dtype().toScalarType());
     const auto part = [&](double from, double to) {
       return ops::linspace(steps, toRealValueType(toComplexType(options.dtype())), options.device(), from, to);
     };
@@ -209,7 +213,9 @@ Tensor linspace(const Scalar& start, const Scalar& end, int64_t steps, TensorOpt
     const std::complex<double> last = end.toComplexDouble();
     return finish(complex(part(first.real(), last.real()), part(first.imag(), last.imag())), options);
   }
-  return finish(ops::linspace(steps, options.dtype(), options.device(), bound_in(options.dtype(), start), bound_in(options.dtype(), end)), options);
+  return finish(ops::linspace(steps, options.dtype(), options.device(), bound_in(options.dtype(), start),
+                              bound_in(options.dtype(), end)),
+                options);
 }
 
 WICK_COMPOSITE(linspace, (const Tensor& start, const Tensor& end, int64_t steps, TensorOptions options) -> Tensor) {
@@ -227,7 +233,8 @@ WICK_COMPOSITE(linspace, (const Scalar& start, const Tensor& end, int64_t steps,
 Tensor& linspace_out(Tensor& out, const Scalar& start, const Scalar& end, int64_t steps) {
   if (out.is_complex())
     return forms::copy_to_out(out, forms::Overlap::Any, {}, [&] { return linspace(start, end, steps, out.options()); });
-  ops::linspace.out(out, steps, out.scalar_type(), out.device(), bound_in(out.scalar_type(), start), bound_in(out.scalar_type(), end));
+  ops::linspace.out(out, steps, out.scalar_type(), out.device(), bound_in(out.scalar_type(), start),
+                    bound_in(out.scalar_type(), end));
   return out;
 }
 

@@ -100,7 +100,8 @@ auto call_and_copy_each(Function function, All&&... all) {
   return [&]<size_t... O, size_t... I>(std::index_sequence<O...> /*outs*/, std::index_sequence<I...> /*arguments*/) {
     const autocast::Override off;
     const auto results = function(std::get<kOuts + I>(given)...);
-    copy_to_outs({std::get<O>(given)...}, {detail::tensors_in(std::get<kOuts + I>(given))...}, {std::get<O>(results)...});
+    copy_to_outs({std::get<O>(given)...}, {detail::tensors_in(std::get<kOuts + I>(given))...},
+                 {std::get<O>(results)...});
     return std::tie(std::get<O>(given)...);
   }(std::make_index_sequence<kOuts>(), std::make_index_sequence<sizeof...(All) - kOuts>());
 }
@@ -161,20 +162,23 @@ Tensor& call_in_place(Function function, const Tensor& self, const Arguments&...
 /// Defines `name_out(out, ...)` for a factory, which takes its options from `out`.
 #define WICK_FACTORY_OUT(name, parameters)                                             \
   WICK_WRAPPER(name##_out, (Tensor&, WICK_UNWRAP parameters), (->Tensor&), name##_out, \
-               forms::copy_to_out(p, forms::Overlap::Any, {}, [&] { return name(WICK_ARGUMENTS_AFTER_OUT(parameters), p.options()); }))
+               forms::copy_to_out(p, forms::Overlap::Any, {},                          \
+                                  [&] { return name(WICK_ARGUMENTS_AFTER_OUT(parameters), p.options()); }))
 
 // These macros take a whole signature, as `WICK_COMPOSITE` does. `list` names the further forms to define, in
-// parentheses: METHOD, IN_PLACE (the function `name_`), IN_PLACE_METHOD, and OUT or, for several results, OUT_2 to OUT_4.
+// parentheses: METHOD, IN_PLACE (the function `name_`), IN_PLACE_METHOD, and OUT or, for several results, OUT_2 to
+// OUT_4.
 
 /// `WICK_COMPOSITE`, with forms that copy its result.
 #define WICK_COMPOSITE_FORMS(name, list, ...) \
   WICK_EACH_FORM(WICK_COPYING_, name, name, (__VA_ARGS__), WICK_UNWRAP list) WICK_COMPOSITE(name, __VA_ARGS__)
-#define WICK_AUTOCAST_COMPOSITE_FORMS(name, policy, list, ...) \
-  WICK_EACH_FORM(WICK_COPYING_, name, name, (__VA_ARGS__), WICK_UNWRAP list) WICK_AUTOCAST_COMPOSITE(name, policy, __VA_ARGS__)
+#define WICK_AUTOCAST_COMPOSITE_FORMS(name, policy, list, ...)               \
+  WICK_EACH_FORM(WICK_COPYING_, name, name, (__VA_ARGS__), WICK_UNWRAP list) \
+  WICK_AUTOCAST_COMPOSITE(name, policy, __VA_ARGS__)
 
 /// Defines `name` and its forms as other names for those of `target`.
-#define WICK_ALIAS(name, target, list, ...)                                                                \
-  WICK_EACH_FORM(WICK_ALIASING_, name, target, (__VA_ARGS__), WICK_UNWRAP list)                            \
+#define WICK_ALIAS(name, target, list, ...)                                                         \
+  WICK_EACH_FORM(WICK_ALIASING_, name, target, (__VA_ARGS__), WICK_UNWRAP list)                     \
   WICK_WRAPPER(name, WICK_PARAMETERS_IN(__VA_ARGS__), (->detail::ResultOf<auto __VA_ARGS__>), name, \
                wick::target(WICK_ARGUMENTS(WICK_PARAMETERS_IN(__VA_ARGS__))))
 
@@ -183,9 +187,9 @@ Tensor& call_in_place(Function function, const Tensor& self, const Arguments&...
 
 // Each form gets the names, the parameters and the whole signature, the last two in parentheses.
 
-#define WICK_COPYING_METHOD(name, target, parameters, signature)                                                    \
+#define WICK_COPYING_METHOD(name, target, parameters, signature)                                                       \
   auto Tensor::name(WICK_RENAMED(WICK_AFTER_SELF(parameters))) const -> detail::ResultOf<auto WICK_UNWRAP signature> { \
-    return wick::name(WICK_METHOD_ARGUMENTS(parameters));                                                           \
+    return wick::name(WICK_METHOD_ARGUMENTS(parameters));                                                              \
   }
 #define WICK_COPYING_IN_PLACE(name, target, parameters, signature) \
   WICK_WRAPPER(name##_, parameters, (->Tensor&), name##_,          \
@@ -194,12 +198,16 @@ Tensor& call_in_place(Function function, const Tensor& self, const Arguments&...
   WICK_WRAPPER(Tensor::name##_, WICK_AFTER_SELF(parameters), (const->Tensor&), name##_, \
                forms::call_in_place(WICK_OVERLOAD(wick::name, signature), WICK_METHOD_ARGUMENTS(parameters)))
 #define WICK_COPYING_OUT(name, target, parameters, signature) WICK_OUT_BY_COPY(name, Overlap::Identical, parameters)
-#define WICK_COPYING_OUT_2(name, target, parameters, signature) WICK_COPYING_OUTS(name, 2, (Tensor&, Tensor&), parameters, signature)
-#define WICK_COPYING_OUT_3(name, target, parameters, signature) WICK_COPYING_OUTS(name, 3, (Tensor&, Tensor&, Tensor&), parameters, signature)
-#define WICK_COPYING_OUT_4(name, target, parameters, signature) WICK_COPYING_OUTS(name, 4, (Tensor&, Tensor&, Tensor&, Tensor&), parameters, signature)
+#define WICK_COPYING_OUT_2(name, target, parameters, signature) \
+  WICK_COPYING_OUTS(name, 2, (Tensor&, Tensor&), parameters, signature)
+#define WICK_COPYING_OUT_3(name, target, parameters, signature) \
+  WICK_COPYING_OUTS(name, 3, (Tensor&, Tensor&, Tensor&), parameters, signature)
+#define WICK_COPYING_OUT_4(name, target, parameters, signature) \
+  WICK_COPYING_OUTS(name, 4, (Tensor&, Tensor&, Tensor&, Tensor&), parameters, signature)
 #define WICK_COPYING_OUTS(name, count, outs, parameters, signature)                                                  \
   WICK_WRAPPER(name##_out, (WICK_UNWRAP outs, WICK_UNWRAP parameters), (->std::tuple<WICK_UNWRAP outs>), name##_out, \
-               forms::call_and_copy_each<count>(WICK_OVERLOAD(name, signature), WICK_ARGUMENTS((WICK_UNWRAP outs, WICK_UNWRAP parameters))))
+               forms::call_and_copy_each<count>(WICK_OVERLOAD(name, signature),                                      \
+                                                WICK_ARGUMENTS((WICK_UNWRAP outs, WICK_UNWRAP parameters))))
 
 #define WICK_ALIASING_METHOD WICK_COPYING_METHOD
 #define WICK_ALIASING_IN_PLACE(name, target, parameters, signature) \
@@ -215,9 +223,12 @@ Tensor& call_in_place(Function function, const Tensor& self, const Arguments&...
 
 #define WICK_EACH_FORM(kind, name, target, signature, ...) \
   __VA_OPT__(WICK_FORM_1(kind, (name, target, WICK_PARAMETERS_IN signature, signature), __VA_ARGS__))
-#define WICK_FORM_1(kind, arguments, form, ...) kind##form arguments __VA_OPT__(WICK_FORM_2(kind, arguments, __VA_ARGS__))
-#define WICK_FORM_2(kind, arguments, form, ...) kind##form arguments __VA_OPT__(WICK_FORM_3(kind, arguments, __VA_ARGS__))
-#define WICK_FORM_3(kind, arguments, form, ...) kind##form arguments __VA_OPT__(WICK_FORM_4(kind, arguments, __VA_ARGS__))
+#define WICK_FORM_1(kind, arguments, form, ...) \
+  kind##form arguments __VA_OPT__(WICK_FORM_2(kind, arguments, __VA_ARGS__))
+#define WICK_FORM_2(kind, arguments, form, ...) \
+  kind##form arguments __VA_OPT__(WICK_FORM_3(kind, arguments, __VA_ARGS__))
+#define WICK_FORM_3(kind, arguments, form, ...) \
+  kind##form arguments __VA_OPT__(WICK_FORM_4(kind, arguments, __VA_ARGS__))
 #define WICK_FORM_4(kind, arguments, form) kind##form arguments
 
 // NOLINTEND(bugprone-macro-parentheses)

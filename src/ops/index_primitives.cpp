@@ -133,7 +133,8 @@ constinit decltype(scatter) scatter{
       return gather(grad, dim, at);
     })};
 
-constinit decltype(index) index{"index(self, dim, indices, wraps)", index_rule, Tags::ChecksElements | Tags::Holomorphic,
+constinit decltype(index) index{"index(self, dim, indices, wraps)", index_rule,
+                                Tags::ChecksElements | Tags::Holomorphic,
                                 gradient("self", "grad, self, dim, indices, wraps",
                                          [](const Tensor& grad, const TensorSpec& self, int64_t dim, TensorList indices,
                                             bool wraps) { return spread(grad, self.sizes, dim, indices, wraps); })};
@@ -158,7 +159,8 @@ constinit decltype(masked_fill) masked_fill{
     gradient("value", "grad, mask", [](const Tensor& grad, const Tensor& mask) { return wick::where(mask, grad, 0); })};
 
 constinit decltype(embedding) embedding{
-    "embedding(weight, indices, padding_idx, scale_grad_by_freq)", embedding_rule, Tags::ChecksElements | Tags::Holomorphic,
+    "embedding(weight, indices, padding_idx, scale_grad_by_freq)", embedding_rule,
+    Tags::ChecksElements | Tags::Holomorphic,
     gradient("weight", "grad, weight, indices, padding_idx, scale_grad_by_freq",
              [](const Tensor& grad, const TensorSpec& weight, const Tensor& indices, int64_t padding_idx, bool scales) {
                return embedding_gradient(grad, weight.sizes, indices, padding_idx, scales);

@@ -108,7 +108,9 @@ Tensor matmul_other_gradient(const Tensor& grad, const Tensor& self, const Tenso
   return product_like(other, transposed(self), grad);
 }
 
-Tensor scaled(const Tensor& tensor, const Scalar& factor) { return factor.toComplexDouble() == 1.0 ? tensor : tensor * factor; }
+Tensor scaled(const Tensor& tensor, const Scalar& factor) {
+  return factor.toComplexDouble() == 1.0 ? tensor : tensor * factor;
+}
 
 /// `matmul` for operands of fixed ranks, which are not broadcast.
 template <int64_t kRank, int64_t kOtherRank>

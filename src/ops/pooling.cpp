@@ -168,7 +168,8 @@ constinit decltype(ops::max_pool2d_backward) ops::max_pool2d_backward{
     "max_pool2d_backward(grad_output, choices, sizes, format, kernel_size, stride, padding, dilation, ceil_mode)",
     max_backward_rule, Tags::None,
     gradient("grad_output", "grad, choices, kernel_size, stride, padding, dilation",
-             [](const Tensor& grad, const Tensor& choices, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation) {
+             [](const Tensor& grad, const Tensor& choices, IntArrayRef kernel_size, IntArrayRef stride,
+                IntArrayRef padding, IntArrayRef dilation) {
                const Tensor indices = indices_from(choices, {kernel_size, stride, padding, dilation}, grad.size(3));
                return grad.flatten(2).gather(2, indices.flatten(2)).view(choices.sizes());
              })};

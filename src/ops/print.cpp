@@ -121,7 +121,8 @@ std::string elements_text(const Tensor& tensor) {
   if (tensor.numel() == 0) return "";
   const NoGradGuard no_grad;
   // LibTorch drops the imaginary parts.
-  if (tensor.is_complex()) return "real:\n" + elements_text(real(tensor)) + "imaginary:\n" + elements_text(imag(tensor));
+  if (tensor.is_complex())
+    return "real:\n" + elements_text(real(tensor)) + "imaginary:\n" + elements_text(imag(tensor));
   const Tensor reals = tensor.to(kCPU, kDouble).contiguous();
   const Values values(static_cast<const double*>(elements_to_read(reals, "<<")), reals.numel());
   if (tensor.dim() == 0) return fmt::format("{}\n", values.front());

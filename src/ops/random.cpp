@@ -93,7 +93,8 @@ Tensor draw(const ops::RandomRealOp& op, const TensorSpec& spec, const TensorOpt
 
 Tensor& draw_out(const ops::RandomRealOp& op, Tensor& out, IntArrayRef sizes, const optional<Generator>& generator) {
   if (out.is_complex()) {
-    return forms::copy_to_out(out, forms::Overlap::Any, {}, [&] { return draw(op, spec_for(sizes, out.options()), out.options(), generator); });
+    return forms::copy_to_out(out, forms::Overlap::Any, {},
+                              [&] { return draw(op, spec_for(sizes, out.options()), out.options(), generator); });
   }
   op.out(out, sizes, out.scalar_type(), out.device(), 0, 1, or_default(generator));
   return out;

@@ -7,9 +7,9 @@
 #include <wick/ops/ternary.h>
 
 #include "src/core/arithmetic.h"
+#include "src/core/deferral.h"
 #include "src/ops/composite.h"
 #include "src/ops/define.h"
-#include "src/core/deferral.h"
 #include "src/ops/requirements.h"
 
 namespace wick {
@@ -107,12 +107,15 @@ Tensor step_first_rows(const CellKind& kind, const Cell& cell, const Tensor& fro
   RecurrentState active;
   for (const Tensor& part : state) active.push_back(part.narrow(0, 0, rows));
   active = kind.step(cell, from_input, active);
-  for (size_t i = 0; i < state.size(); ++i) state[i] = rows == state[i].size(0) ? active[i] : cat({active[i], state[i].slice(0, rows)});
+  for (size_t i = 0; i < state.size(); ++i)
+    state[i] = rows == state[i].size(0) ? active[i] : cat({active[i], state[i].slice(0, rows)});
   return active[0];
 }
 
-/// Takes `state` through a sequence [L, ...], or through packed ones if there are `batch_sizes`, and returns each hidden state.
-Tensor run_direction(const CellKind& kind, const Cell& cell, const Tensor& sequence, IntArrayRef batch_sizes, RecurrentState& state, bool reverses) {
+/// Takes `state` through a sequence [L, ...], or through packed ones if there are `batch_sizes`, and returns each
+/// hidden state.
+Tensor run_direction(const CellKind& kind, const Cell& cell, const Tensor& sequence, IntArrayRef batch_sizes,
+                     RecurrentState& state, bool reverses) {
   require_weights(kind, cell, sequence, state);
   // What does not depend on the state is one large product.
   const Tensor gates = cell.input_gates(sequence);
@@ -151,7 +154,8 @@ struct Network {
 };
 
 /// Returns the outputs of the last layer, followed by each part of the final state.
-std::vector<Tensor> run_network(const CellKind& kind, const Network& network, const Tensor& input, TensorList state, IntArrayRef batch_sizes = {}) {
+std::vector<Tensor> run_network(const CellKind& kind, const Network& network, const Tensor& input, TensorList state,
+                                IntArrayRef batch_sizes = {}) {
   const bool swaps = network.batch_first && input.dim() == 3;
   require((input.dim() == 2 || input.dim() == 3) && input.size(swaps ? 1 : 0) > 0,
           "the input has sizes {}; pass {} or [L, F] with L at least 1", input.sizes(),
@@ -169,7 +173,8 @@ std::vector<Tensor> run_network(const CellKind& kind, const Network& network, co
   for (int64_t cell = 0; cell < std::ssize(cells); ++cell) {
     RecurrentState own;
     for (const Tensor& part : state) own.push_back(part[cell]);
-    directions.push_back(run_direction(kind, cells[cell], sequence, batch_sizes, own, /*reverses=*/!directions.empty()));
+    directions.push_back(
+        run_direction(kind, cells[cell], sequence, batch_sizes, own, /*reverses=*/!directions.empty()));
     for (size_t part = 0; part < state.size(); ++part) finals[part].push_back(own[part]);
     if (network.bidirectional && directions.size() == 1) continue;
     sequence = network.bidirectional ? cat(directions, -1) : directions[0];
@@ -182,12 +187,14 @@ std::vector<Tensor> run_network(const CellKind& kind, const Network& network, co
   return results;
 }
 
-std::vector<Tensor> run_packed(const CellKind& kind, const Network& network, const Tensor& data, const Tensor& batch_sizes, TensorList state) {
+std::vector<Tensor> run_packed(const CellKind& kind, const Network& network, const Tensor& data,
+                               const Tensor& batch_sizes, TensorList state) {
   require_rank("the packed data", data, 2, 2);
   const deferral::ReaderName name("packed sequences");
   const Tensor dense = batch_sizes.to(kCPU, kLong).contiguous();
   const IntArrayRef counts(dense.const_data_ptr<int64_t>(), static_cast<size_t>(dense.numel()));
-  require(!counts.empty() && std::ranges::is_sorted(counts, std::greater()), "batch_sizes {} must have some steps, and must not rise", counts);
+  require(!counts.empty() && std::ranges::is_sorted(counts, std::greater()),
+          "batch_sizes {} must have some steps, and must not rise", counts);
   return run_network(kind, network, data, state, counts);
 }
 
@@ -205,7 +212,8 @@ WICK_COMPOSITE(lstm, (const Tensor& input, TensorList hx, TensorList params, boo
 
 WICK_COMPOSITE(gru, (const Tensor& input, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers,
                      double dropout, bool train, bool bidirectional, bool batch_first) -> std::tuple<Tensor, Tensor>) {
-  return first_two(run_network(kGru, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx));
+  return first_two(
+      run_network(kGru, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx));
 }
 
 WICK_COMPOSITE(lstm_cell, (const Tensor& input, TensorList hx, const Tensor& w_ih, const Tensor& w_hh,
@@ -219,37 +227,57 @@ WICK_COMPOSITE(gru_cell, (const Tensor& input, const Tensor& hx, const Tensor& w
   return run_cell(kGru, {w_ih, w_hh, or_undefined(b_ih), or_undefined(b_hh)}, input, hx)[0];
 }
 
-WICK_COMPOSITE(rnn_tanh, (const Tensor& input, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers, double dropout, bool train, bool bidirectional, bool batch_first) -> std::tuple<Tensor, Tensor>) {
-  return first_two(run_network(kTanhRnn, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx));
+WICK_COMPOSITE(rnn_tanh,
+               (const Tensor& input, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers,
+                double dropout, bool train, bool bidirectional, bool batch_first) -> std::tuple<Tensor, Tensor>) {
+  return first_two(
+      run_network(kTanhRnn, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx));
 }
 
-WICK_COMPOSITE(rnn_relu, (const Tensor& input, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers, double dropout, bool train, bool bidirectional, bool batch_first) -> std::tuple<Tensor, Tensor>) {
-  return first_two(run_network(kReluRnn, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx));
+WICK_COMPOSITE(rnn_relu,
+               (const Tensor& input, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers,
+                double dropout, bool train, bool bidirectional, bool batch_first) -> std::tuple<Tensor, Tensor>) {
+  return first_two(
+      run_network(kReluRnn, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx));
 }
 
-WICK_COMPOSITE(rnn_tanh_cell, (const Tensor& input, const Tensor& hx, const Tensor& w_ih, const Tensor& w_hh, const optional<Tensor>& b_ih, const optional<Tensor>& b_hh) -> Tensor) {
+WICK_COMPOSITE(rnn_tanh_cell, (const Tensor& input, const Tensor& hx, const Tensor& w_ih, const Tensor& w_hh,
+                               const optional<Tensor>& b_ih, const optional<Tensor>& b_hh) -> Tensor) {
   return run_cell(kTanhRnn, {w_ih, w_hh, or_undefined(b_ih), or_undefined(b_hh)}, input, hx)[0];
 }
 
-WICK_COMPOSITE(rnn_relu_cell, (const Tensor& input, const Tensor& hx, const Tensor& w_ih, const Tensor& w_hh, const optional<Tensor>& b_ih, const optional<Tensor>& b_hh) -> Tensor) {
+WICK_COMPOSITE(rnn_relu_cell, (const Tensor& input, const Tensor& hx, const Tensor& w_ih, const Tensor& w_hh,
+                               const optional<Tensor>& b_ih, const optional<Tensor>& b_hh) -> Tensor) {
   return run_cell(kReluRnn, {w_ih, w_hh, or_undefined(b_ih), or_undefined(b_hh)}, input, hx)[0];
 }
 
-WICK_COMPOSITE(lstm, (const Tensor& data, const Tensor& batch_sizes, TensorList hx, TensorList params, bool has_biases, int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor, Tensor>) {
-  const std::vector<Tensor> results = run_packed(kLstm, {params, has_biases, num_layers, dropout, train, bidirectional}, data, batch_sizes, hx);
+WICK_COMPOSITE(lstm, (const Tensor& data, const Tensor& batch_sizes, TensorList hx, TensorList params, bool has_biases,
+                      int64_t num_layers, double dropout, bool train, bool bidirectional)
+                         -> std::tuple<Tensor, Tensor, Tensor>) {
+  const std::vector<Tensor> results =
+      run_packed(kLstm, {params, has_biases, num_layers, dropout, train, bidirectional}, data, batch_sizes, hx);
   return {results[0], results[1], results[2]};
 }
 
-WICK_COMPOSITE(gru, (const Tensor& data, const Tensor& batch_sizes, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor>) {
-  return first_two(run_packed(kGru, {params, has_biases, num_layers, dropout, train, bidirectional}, data, batch_sizes, hx));
+WICK_COMPOSITE(gru,
+               (const Tensor& data, const Tensor& batch_sizes, const Tensor& hx, TensorList params, bool has_biases,
+                int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor>) {
+  return first_two(
+      run_packed(kGru, {params, has_biases, num_layers, dropout, train, bidirectional}, data, batch_sizes, hx));
 }
 
-WICK_COMPOSITE(rnn_tanh, (const Tensor& data, const Tensor& batch_sizes, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor>) {
-  return first_two(run_packed(kTanhRnn, {params, has_biases, num_layers, dropout, train, bidirectional}, data, batch_sizes, hx));
+WICK_COMPOSITE(rnn_tanh,
+               (const Tensor& data, const Tensor& batch_sizes, const Tensor& hx, TensorList params, bool has_biases,
+                int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor>) {
+  return first_two(
+      run_packed(kTanhRnn, {params, has_biases, num_layers, dropout, train, bidirectional}, data, batch_sizes, hx));
 }
 
-WICK_COMPOSITE(rnn_relu, (const Tensor& data, const Tensor& batch_sizes, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor>) {
-  return first_two(run_packed(kReluRnn, {params, has_biases, num_layers, dropout, train, bidirectional}, data, batch_sizes, hx));
+WICK_COMPOSITE(rnn_relu,
+               (const Tensor& data, const Tensor& batch_sizes, const Tensor& hx, TensorList params, bool has_biases,
+                int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor>) {
+  return first_two(
+      run_packed(kReluRnn, {params, has_biases, num_layers, dropout, train, bidirectional}, data, batch_sizes, hx));
 }
 
 }  // namespace wick

@@ -31,7 +31,8 @@ TensorSpec sum_rule(const Tensor& self, IntArrayRef dims, bool keepdim, ScalarTy
 }
 
 TensorSpec mean_rule(const Tensor& self, IntArrayRef dims, bool keepdim, ScalarType dtype) {
-  require(!isIntegralType(dtype, /*include_bool=*/true), "a mean cannot be {}; pass a floating dtype, or convert with .to()", dtype);
+  require(!isIntegralType(dtype, /*include_bool=*/true),
+          "a mean cannot be {}; pass a floating dtype, or convert with .to()", dtype);
   return sum_rule(self, dims, keepdim, dtype);
 }
 
@@ -73,9 +74,10 @@ TensorSpec nansum_rule(const Tensor& self, IntArrayRef dims, bool keepdim, Scala
   return sum_rule(self, dims, keepdim, dtype);
 }
 
-constexpr auto kNansumGradient = gradient("self", "grad, self, dims", [](const Tensor& grad, const Tensor& self, IntArrayRef dims) {
-  return where(self.isnan(), 0, with_kept_dims(grad.to(self.scalar_type()), self.sizes(), dims));
-});
+constexpr auto kNansumGradient =
+    gradient("self", "grad, self, dims", [](const Tensor& grad, const Tensor& self, IntArrayRef dims) {
+      return where(self.isnan(), 0, with_kept_dims(grad.to(self.scalar_type()), self.sizes(), dims));
+    });
 
 constexpr auto kMeanGradient =
     gradient("self", "grad, self, dims", [](const Tensor& grad, const TensorSpec& self, IntArrayRef dims) {
@@ -114,7 +116,9 @@ constexpr auto kSelectGradient =
 /// The dtype of a tensor that may be undefined. The dispatcher reports an undefined one later.
 ScalarType dtype_of(const Tensor& tensor) { return tensor.defined() ? tensor.scalar_type() : ScalarType::Undefined; }
 
-ScalarType sum_dtype(const Tensor& self) { return isIntegralType(dtype_of(self), /*include_bool=*/true) ? kLong : dtype_of(self); }
+ScalarType sum_dtype(const Tensor& self) {
+  return isIntegralType(dtype_of(self), /*include_bool=*/true) ? kLong : dtype_of(self);
+}
 
 /// What to search for an index: `self` if there is a `dim`, and otherwise its elements along one last dimension.
 Tensor searched(const Tensor& self, optional<int64_t> dim, bool keepdim) {

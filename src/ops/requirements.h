@@ -16,7 +16,8 @@ inline void require_floating(std::string_view name, ScalarType dtype) {
 }
 
 inline void require_floating_or_complex(std::string_view name, ScalarType dtype) {
-  require(isFloatingType(dtype) || isComplexType(dtype), "{} is {} but must be floating or complex; convert it with .to()", name, dtype);
+  require(isFloatingType(dtype) || isComplexType(dtype),
+          "{} is {} but must be floating or complex; convert it with .to()", name, dtype);
 }
 
 inline void require_real(std::string_view name, ScalarType dtype) {
@@ -24,8 +25,10 @@ inline void require_real(std::string_view name, ScalarType dtype) {
 }
 
 inline void require_rank(std::string_view name, const Tensor& tensor, int64_t least, int64_t most = INT64_MAX) {
-  require(tensor.dim() >= least, "{} has sizes {} but needs at least {} dimensions; unsqueeze it", name, tensor.sizes(), least);
-  require(tensor.dim() <= most, "{} has sizes {} but may have at most {} dimensions; reshape it", name, tensor.sizes(), most);
+  require(tensor.dim() >= least, "{} has sizes {} but needs at least {} dimensions; unsqueeze it", name, tensor.sizes(),
+          least);
+  require(tensor.dim() <= most, "{} has sizes {} but may have at most {} dimensions; reshape it", name, tensor.sizes(),
+          most);
 }
 
 inline void require_sizes(std::string_view name, const Tensor& tensor, IntArrayRef sizes) {
@@ -50,7 +53,8 @@ inline void require_steps(std::string_view name, IntArrayRef values, size_t coun
 
 /// A list of one value or of one for each axis, as the latter.
 inline Dims per_axis(std::string_view name, IntArrayRef values, size_t axes = 2) {
-  require(values.size() == 1 || values.size() == axes, "{} {} must have 1 value, or one for each of {} axes", name, values, axes);
+  require(values.size() == 1 || values.size() == axes, "{} {} must have 1 value, or one for each of {} axes", name,
+          values, axes);
   return values.size() == axes ? Dims(values) : Dims(axes, values[0]);
 }
 

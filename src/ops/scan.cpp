@@ -39,7 +39,8 @@ Tensor cumprod_gradient(const Tensor& grad, const Tensor& self, int64_t dim) {
 }
 
 ScalarType result_dtype(const Tensor& self, optional<ScalarType> dtype, Tags policy = Tags::AutocastFloatOnGpu) {
-  return autocast::choose(dtype, policy, self).value_or(isIntegralType(self.scalar_type(), true) ? kLong : self.scalar_type());
+  return autocast::choose(dtype, policy, self)
+      .value_or(isIntegralType(self.scalar_type(), true) ? kLong : self.scalar_type());
 }
 
 /// The products along a dimension, which is kept. Long lines are taken a stretch at a time.

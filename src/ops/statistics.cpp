@@ -184,9 +184,11 @@ WICK_AUTOCAST_COMPOSITE(cosine_similarity, Tags::AutocastFloatOnGpu,
 
 WICK_AUTOCAST_COMPOSITE(logsumexp, Tags::AutocastFloatOnGpu,
                         (const Tensor& self, IntArrayRef dims, bool keepdim) -> Tensor) {
-  const ScalarType dtype = isIntegralType(self.scalar_type(), true) ? ScalarType(get_default_dtype()) : self.scalar_type();
-  const Tensor top = self.numel() == 0 ? self.new_zeros({}, widened(dtype))
-                                       : widen(real(self.detach()).amax(dims, true).to(toRealValueType(dtype))).nan_to_num(0, 0, 0);
+  const ScalarType dtype =
+      isIntegralType(self.scalar_type(), true) ? ScalarType(get_default_dtype()) : self.scalar_type();
+  const Tensor top = self.numel() == 0
+                         ? self.new_zeros({}, widened(dtype))
+                         : widen(real(self.detach()).amax(dims, true).to(toRealValueType(dtype))).nan_to_num(0, 0, 0);
   const Tensor sums = sum_pieces({self, top}, dims,
                                  [dtype](TensorList pieces) { return (widen(pieces[0].to(dtype)) - pieces[1]).exp(); });
   return finished(sums.log() + top, dtype, dims, keepdim);

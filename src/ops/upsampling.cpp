@@ -7,11 +7,11 @@
 #include <wick/ops/index.h>
 #include <wick/ops/operators.h>
 
+#include "src/common/resampling.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
 #include "src/ops/requirements.h"
-#include "src/common/resampling.h"
 #include "src/ops/upsampling.h"
 
 #include <cmath>
@@ -23,9 +23,11 @@ namespace {
 
 using Filter = Resampling::Filter;
 
-TensorSpec resample_rule(const Tensor& self, int64_t dim, int64_t size, double step, Filter /*filter*/, bool /*align_corners*/, bool /*transposed*/) {
+TensorSpec resample_rule(const Tensor& self, int64_t dim, int64_t size, double step, Filter /*filter*/,
+                         bool /*align_corners*/, bool /*transposed*/) {
   require_floating("the input", self.scalar_type());
-  require(self.size(dim) > 0 && size > 0 && dim >= 0, "{} pixels cannot become {}; both must be positive", self.size(dim), size);
+  require(self.size(dim) > 0 && size > 0 && dim >= 0, "{} pixels cannot become {}; both must be positive",
+          self.size(dim), size);
   require(step >= 0 && std::isfinite(step), "the scale gives a step of {}; use a finite one", step);
   return TensorSpec::dense(sizes_with(self, dim, size), self.scalar_type(), self.suggest_memory_format());
 }
@@ -60,8 +62,9 @@ Tensor resize_each_axis(const Tensor& input, Resampling how, IntArrayRef sizes, 
     const int64_t size = sizes[dim - 2];
     const double step = step_between(input.size(dim), size, scales[dim - 2], how.align_corners);
     if (size == input.size(dim) && (step == 1 || (how.blends() && how.filter != Filter::Cubic))) continue;
-    result = result.is_floating_point() ? ops::resample(result, dim, size, step, how.filter, how.align_corners, false)
-                                        : nearest_integers(result, dim, {input.size(dim), size, step, how.filter, false, false});
+    result = result.is_floating_point()
+                 ? ops::resample(result, dim, size, step, how.filter, how.align_corners, false)
+                 : nearest_integers(result, dim, {input.size(dim), size, step, how.filter, false, false});
   }
   if (result.is_floating_point() && !input.is_floating_point()) result.round_().clamp_(0, UINT8_MAX);
   return result.to(input.scalar_type(), false, /*copy=*/result.is_same(input))
@@ -77,7 +80,8 @@ Tensor resize(const Tensor& input, Resampling how, IntArrayRef sizes, ArrayRef<o
 constinit decltype(ops::resample) ops::resample{
     "resample(self, dim, size, step, filter, align_corners, transposed)", resample_rule, Tags::None,
     gradient("self", "grad, self, dim, step, filter, align_corners, transposed",
-             [](const Tensor& grad, const TensorSpec& self, int64_t dim, double step, Filter filter, bool align_corners, bool transposed) {
+             [](const Tensor& grad, const TensorSpec& self, int64_t dim, double step, Filter filter, bool align_corners,
+                bool transposed) {
                return ops::resample(grad, dim, self.sizes[dim], step, filter, align_corners, !transposed);
              })};
 
@@ -187,27 +191,39 @@ WICK_COMPOSITE(_upsample_bilinear2d_aa, (const Tensor& input, OptionalIntArrayRe
   return resize(input, {Filter::AntialiasedLinear, align_corners}, 2, output_size, scale_factors);
 }
 
-WICK_COMPOSITE_FORMS(upsample_bicubic2d, (OUT), (const Tensor& self, IntArrayRef output_size, bool align_corners, optional<double> scales_h, optional<double> scales_w) -> Tensor) {
+WICK_COMPOSITE_FORMS(upsample_bicubic2d, (OUT),
+                     (const Tensor& self, IntArrayRef output_size, bool align_corners, optional<double> scales_h,
+                      optional<double> scales_w)
+                         ->Tensor) {
   return resize(self, {Filter::Cubic, align_corners}, output_size, {scales_h, scales_w});
 }
 
-WICK_COMPOSITE(upsample_bicubic2d, (const Tensor& input, OptionalIntArrayRef output_size, bool align_corners, optional<ArrayRef<double>> scale_factors) -> Tensor) {
+WICK_COMPOSITE(upsample_bicubic2d, (const Tensor& input, OptionalIntArrayRef output_size, bool align_corners,
+                                    optional<ArrayRef<double>> scale_factors) -> Tensor) {
   return resize(input, {Filter::Cubic, align_corners}, 2, output_size, scale_factors);
 }
 
-WICK_COMPOSITE(_upsample_bicubic2d_aa, (const Tensor& self, IntArrayRef output_size, bool align_corners, optional<double> scales_h, optional<double> scales_w) -> Tensor) {
+WICK_COMPOSITE(_upsample_bicubic2d_aa, (const Tensor& self, IntArrayRef output_size, bool align_corners,
+                                        optional<double> scales_h, optional<double> scales_w) -> Tensor) {
   return resize(self, {Filter::AntialiasedCubic, align_corners}, output_size, {scales_h, scales_w});
 }
 
-WICK_COMPOSITE(_upsample_bicubic2d_aa, (const Tensor& input, OptionalIntArrayRef output_size, bool align_corners, optional<ArrayRef<double>> scale_factors) -> Tensor) {
+WICK_COMPOSITE(_upsample_bicubic2d_aa, (const Tensor& input, OptionalIntArrayRef output_size, bool align_corners,
+                                        optional<ArrayRef<double>> scale_factors) -> Tensor) {
   return resize(input, {Filter::AntialiasedCubic, align_corners}, 2, output_size, scale_factors);
 }
 
 WICK_OUT_BY_COPY(upsample_nearest1d, Overlap::Identical, (const Tensor& self, IntArrayRef size, optional<double> w));
-WICK_OUT_BY_COPY(upsample_nearest2d, Overlap::Identical, (const Tensor& self, IntArrayRef size, optional<double> h, optional<double> w));
-WICK_OUT_BY_COPY(upsample_nearest3d, Overlap::Identical, (const Tensor& self, IntArrayRef size, optional<double> d, optional<double> h, optional<double> w));
-WICK_OUT_BY_COPY(upsample_linear1d, Overlap::Identical, (const Tensor& self, IntArrayRef size, bool align_corners, optional<double> w));
-WICK_OUT_BY_COPY(upsample_bilinear2d, Overlap::Identical, (const Tensor& self, IntArrayRef size, bool align_corners, optional<double> h, optional<double> w));
-WICK_OUT_BY_COPY(upsample_trilinear3d, Overlap::Identical, (const Tensor& self, IntArrayRef size, bool align_corners, optional<double> d, optional<double> h, optional<double> w));
+WICK_OUT_BY_COPY(upsample_nearest2d, Overlap::Identical,
+                 (const Tensor& self, IntArrayRef size, optional<double> h, optional<double> w));
+WICK_OUT_BY_COPY(upsample_nearest3d, Overlap::Identical,
+                 (const Tensor& self, IntArrayRef size, optional<double> d, optional<double> h, optional<double> w));
+WICK_OUT_BY_COPY(upsample_linear1d, Overlap::Identical,
+                 (const Tensor& self, IntArrayRef size, bool align_corners, optional<double> w));
+WICK_OUT_BY_COPY(upsample_bilinear2d, Overlap::Identical,
+                 (const Tensor& self, IntArrayRef size, bool align_corners, optional<double> h, optional<double> w));
+WICK_OUT_BY_COPY(upsample_trilinear3d, Overlap::Identical,
+                 (const Tensor& self, IntArrayRef size, bool align_corners, optional<double> d, optional<double> h,
+                  optional<double> w));
 
 }  // namespace wick

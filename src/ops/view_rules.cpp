@@ -113,8 +113,10 @@ TensorSpec view_as_real(const TensorSpec& self) {
 }
 
 TensorSpec view_as_complex(const TensorSpec& self) {
-  require(self.dtype == kFloat || self.dtype == kDouble, "the tensor is {}; convert it to float32 or float64", self.dtype);
-  require(self.dim() > 0 && self.sizes.back() == 2, "sizes {} must end with 2, for the real and the imaginary part", self.sizes);
+  require(self.dtype == kFloat || self.dtype == kDouble, "the tensor is {}; convert it to float32 or float64",
+          self.dtype);
+  require(self.dim() > 0 && self.sizes.back() == 2, "sizes {} must end with 2, for the real and the imaginary part",
+          self.sizes);
   TensorSpec result{self.sizes, self.strides, toComplexType(self.dtype), self.offset / 2};
   erase_dim(result, self.dim() - 1);
   bool holds_pairs = self.strides.back() == 1 && self.offset % 2 == 0;
@@ -122,7 +124,8 @@ TensorSpec view_as_complex(const TensorSpec& self) {
     holds_pairs &= result.strides[dim] % 2 == 0 || result.sizes[dim] == 1;
     result.strides[dim] /= 2;
   }
-  require(holds_pairs, "strides {} and offset {} do not keep the parts in aligned pairs; clone the tensor first", self.strides, self.offset);
+  require(holds_pairs, "strides {} and offset {} do not keep the parts in aligned pairs; clone the tensor first",
+          self.strides, self.offset);
   return result;
 }
 

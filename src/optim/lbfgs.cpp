@@ -13,8 +13,13 @@ class FlatParameters {
  public:
   explicit FlatParameters(const std::vector<Tensor>& parameters) : parameters_(parameters) {}
 
-  Tensor values() const { return joined([](const Tensor& parameter) { return parameter; }); }
-  Tensor gradient() const { return joined([](const Tensor& parameter) { return parameter.grad().defined() ? parameter.grad() : zeros_like(parameter); }); }
+  Tensor values() const {
+    return joined([](const Tensor& parameter) { return parameter; });
+  }
+  Tensor gradient() const {
+    return joined(
+        [](const Tensor& parameter) { return parameter.grad().defined() ? parameter.grad() : zeros_like(parameter); });
+  }
 
   void assign(const Tensor& flat) const {
     int64_t start = 0;
@@ -64,13 +69,15 @@ Tensor direction_from(const LBFGSParamState& state, const Tensor& gradient) {
     direction.addcmul_(state.old_dirs()[i], shares[i], -1);
   }
   if (state.H_diag().defined()) direction.mul_(state.H_diag());
-  for (size_t i = 0; i < shares.size(); ++i) direction.addcmul_(state.old_stps()[i], shares[i] - (state.old_dirs()[i].dot(direction) * state.ro()[i]));
+  for (size_t i = 0; i < shares.size(); ++i)
+    direction.addcmul_(state.old_stps()[i], shares[i] - (state.old_dirs()[i].dot(direction) * state.ro()[i]));
   return direction;
 }
 
 /// A state that was loaded is on the CPU.
 void move_to(LBFGSParamState& state, const Tensor& gradient) {
-  if (!state.d().defined() || (state.d().device() == gradient.device() && state.d().dtype() == gradient.dtype())) return;
+  if (!state.d().defined() || (state.d().device() == gradient.device() && state.d().dtype() == gradient.dtype()))
+    return;
   for (Tensor* tensor : {&state.d(), &state.prev_flat_grad(), &state.H_diag()}) {
     if (tensor->defined()) *tensor = tensor->to(gradient);
   }
@@ -80,21 +87,32 @@ void move_to(LBFGSParamState& state, const Tensor& gradient) {
 }
 
 template <class State>
-auto named_vectors(State& state) { return std::array{std::pair{"d", &state.d()}, std::pair{"prev_flat_grad", &state.prev_flat_grad()}, std::pair{"H_diag", &state.H_diag()}}; }
+auto named_vectors(State& state) {
+  return std::array{std::pair{"d", &state.d()}, std::pair{"prev_flat_grad", &state.prev_flat_grad()},
+                    std::pair{"H_diag", &state.H_diag()}};
+}
 
 template <class State>
-auto named_histories(State& state) { return std::array{std::pair{"old_dirs", &state.old_dirs()}, std::pair{"old_stps", &state.old_stps()}, std::pair{"ro", &state.ro()}}; }
+auto named_histories(State& state) {
+  return std::array{std::pair{"old_dirs", &state.old_dirs()}, std::pair{"old_stps", &state.old_stps()},
+                    std::pair{"ro", &state.ro()}};
+}
 
 }  // namespace
 
 void LBFGSOptions::inherit_and_validate(const OptimizerOptions& /*defaults*/) {
   check_not_negative("LBFGS", "lr", lr());
   check(history_size() > 0, "LBFGS", "history_size is {}; make it positive", history_size());
-  check(line_search_fn().value_or("strong_wolfe") == "strong_wolfe", "LBFGS", R"(line_search_fn is "{}"; use "strong_wolfe", or leave it out)", line_search_fn().value_or(""));
+  check(line_search_fn().value_or("strong_wolfe") == "strong_wolfe", "LBFGS",
+        R"(line_search_fn is "{}"; use "strong_wolfe", or leave it out)", line_search_fn().value_or(""));
 }
 
 serialize::Fields LBFGSOptions::fields() {
-  return {{"lr", &lr()}, {"max_iter", &max_iter()}, {"tolerance_grad", &tolerance_grad()}, {"tolerance_change", &tolerance_change()}, {"history_size", &history_size()}};
+  return {{"lr", &lr()},
+          {"max_iter", &max_iter()},
+          {"tolerance_grad", &tolerance_grad()},
+          {"tolerance_change", &tolerance_change()},
+          {"history_size", &history_size()}};
 }
 
 void LBFGSOptions::serialize(wick::serialize::OutputArchive& archive) const {
@@ -110,7 +128,9 @@ void LBFGSOptions::serialize(wick::serialize::InputArchive& archive) {
   OptimizerOptions::serialize(archive);
 }
 
-serialize::Fields LBFGSParamState::fields() { return {{"func_evals", &func_evals()}, {"n_iter", &n_iter()}, {"t", &t()}, {"prev_loss", &prev_loss()}}; }
+serialize::Fields LBFGSParamState::fields() {
+  return {{"func_evals", &func_evals()}, {"n_iter", &n_iter()}, {"t", &t()}, {"prev_loss", &prev_loss()}};
+}
 
 void LBFGSParamState::serialize(wick::serialize::OutputArchive& archive) const {
   OptimizerParamState::serialize(archive);
@@ -126,23 +146,29 @@ void LBFGSParamState::serialize(wick::serialize::InputArchive& archive) {
   OptimizerParamState::serialize(archive);
   for (const auto& [name, tensor] : named_vectors(*this)) archive.try_read(name, *tensor);
   for (const auto& [name, history] : named_histories(*this)) {
-    for (Tensor next; archive.try_read(fmt::format("{}.{}", name, history->size()), next);) history->push_back(std::exchange(next, Tensor()));
+    for (Tensor next; archive.try_read(fmt::format("{}.{}", name, history->size()), next);)
+      history->push_back(std::exchange(next, Tensor()));
   }
-  require(old_dirs().size() == ro().size() && old_stps().size() == ro().size(), "{} has histories of different lengths; save it again", archive.name());
+  require(old_dirs().size() == ro().size() && old_stps().size() == ro().size(),
+          "{} has histories of different lengths; save it again", archive.name());
 }
 
-LBFGS::LBFGS(const std::vector<OptimizerParamGroup>& param_groups, const LBFGSOptions& defaults) : Optimizer(param_groups, defaults.clone()) {
+LBFGS::LBFGS(const std::vector<OptimizerParamGroup>& param_groups, const LBFGSOptions& defaults)
+    : Optimizer(param_groups, defaults.clone()) {
   check(param_groups.size() == 1, "LBFGS", "there are {} parameter groups; pass one", param_groups.size());
 }
 
-LBFGS::LBFGS(std::vector<Tensor> params, const LBFGSOptions& defaults) : Optimizer(std::move(params), defaults.clone()) {}
+LBFGS::LBFGS(std::vector<Tensor> params, const LBFGSOptions& defaults)
+    : Optimizer(std::move(params), defaults.clone()) {}
 
 std::unique_ptr<OptimizerParamState> LBFGS::new_state() const { return std::make_unique<LBFGSParamState>(); }
 
 Tensor LBFGS::step(LossClosure closure) {
   check(closure != nullptr, "LBFGS", "there is no closure; pass one that computes the loss and its gradients");
-  const auto* options = param_groups_.size() == 1 ? dynamic_cast<const LBFGSOptions*>(&param_groups_[0].options()) : nullptr;
-  check(options != nullptr && !parameters().empty(), "LBFGS", "it needs one group, with some parameters and LBFGSOptions");
+  const auto* options =
+      param_groups_.size() == 1 ? dynamic_cast<const LBFGSOptions*>(&param_groups_[0].options()) : nullptr;
+  check(options != nullptr && !parameters().empty(), "LBFGS",
+        "it needs one group, with some parameters and LBFGSOptions");
   const NoGradGuard no_grad;
   auto& state = state_of<LBFGSParamState>(*this, parameters()[0]);
   const FlatParameters flat(parameters());
@@ -157,7 +183,8 @@ Tensor LBFGS::step(LossClosure closure) {
   Tensor first_loss = evaluate();
   LinePoint here{0, first_loss.item<double>(), 0, flat.gradient()};
   move_to(state, here.gradient);
-  for (int64_t iteration = 1; iteration <= options->max_iter() && largest_in(here.gradient) > options->tolerance_grad(); ++iteration) {
+  for (int64_t iteration = 1; iteration <= options->max_iter() && largest_in(here.gradient) > options->tolerance_grad();
+       ++iteration) {
     if (state.d().defined()) remember(state, here.gradient, options->history_size());
     // The first direction has no scale, so the first step is kept short.
     state.t(options->lr() * (++state.n_iter() == 1 ? std::min(1.0, 1 / here.gradient.abs().sum().item<double>()) : 1));
@@ -179,7 +206,9 @@ Tensor LBFGS::step(LossClosure closure) {
       here = try_length(state.t());
     }
     flat.assign(origin.add(state.d(), state.t()));
-    if (trials_left <= 0 || largest_in(state.d()) * state.t() <= options->tolerance_change() || std::abs(here.loss - state.prev_loss()) < options->tolerance_change()) break;
+    if (trials_left <= 0 || largest_in(state.d()) * state.t() <= options->tolerance_change() ||
+        std::abs(here.loss - state.prev_loss()) < options->tolerance_change())
+      break;
   }
   return first_loss;
 }

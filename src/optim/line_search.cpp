@@ -19,8 +19,11 @@ double cubic_minimum(const LinePoint& a, const LinePoint& b, double low, double 
 
 }  // namespace
 
-LinePoint search_line(FunctionRef<LinePoint(double)> evaluate, const LinePoint& start, double first_length, int64_t most_trials, double resolution) {
-  const auto has_fallen = [&](const LinePoint& point) { return point.loss <= start.loss + (kLeastDecrease * point.length * start.slope); };
+LinePoint search_line(FunctionRef<LinePoint(double)> evaluate, const LinePoint& start, double first_length,
+                      int64_t most_trials, double resolution) {
+  const auto has_fallen = [&](const LinePoint& point) {
+    return point.loss <= start.loss + (kLeastDecrease * point.length * start.slope);
+  };
   const auto is_flat = [&](const LinePoint& point) { return std::abs(point.slope) <= -kMostCurvature * start.slope; };
 
   // Lengthen the step until a minimum lies between two points.
@@ -30,13 +33,15 @@ LinePoint search_line(FunctionRef<LinePoint(double)> evaluate, const LinePoint& 
   for (; has_fallen(other) && (trials <= 1 || other.loss < best.loss); ++trials) {
     if (is_flat(other) || trials >= most_trials) return other;
     if (other.slope >= 0) break;
-    const double length = cubic_minimum(best, other, other.length + ((other.length - best.length) / 100), 10 * other.length);
+    const double length =
+        cubic_minimum(best, other, other.length + ((other.length - best.length) / 100), 10 * other.length);
     best = std::exchange(other, evaluate(length));
   }
   if (other.loss < best.loss) std::swap(best, other);
 
   // Narrow that interval. A trial may lie close to one of its ends once, but not twice in a row.
-  for (bool was_near_end = false; trials < most_trials && std::abs(other.length - best.length) >= resolution; ++trials) {
+  for (bool was_near_end = false; trials < most_trials && std::abs(other.length - best.length) >= resolution;
+       ++trials) {
     const auto [low, high] = std::minmax({best.length, other.length});
     const double margin = (high - low) / 10;
     double length = cubic_minimum(best, other, low, high);

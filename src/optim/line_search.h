@@ -14,8 +14,9 @@ struct LinePoint {
 };
 
 /// Finds a point that meets the strong Wolfe conditions, by algorithms 3.5 and 3.6 of Nocedal and Wright, "Numerical
-/// Optimization" (2006). After `most_trials` more than the first, or once lengths differ by less than `resolution`, it gives
-/// the best so far.
-LinePoint search_line(FunctionRef<LinePoint(double)> evaluate, const LinePoint& start, double first_length, int64_t most_trials, double resolution);
+/// Optimization" (2006). After `most_trials` more than the first, or once lengths differ by less than `resolution`, it
+/// gives the best so far.
+LinePoint search_line(FunctionRef<LinePoint(double)> evaluate, const LinePoint& start, double first_length,
+                      int64_t most_trials, double resolution);
 
 }  // namespace wick::optim

@@ -5,10 +5,10 @@
 #include "src/core/check.h"
 #include "src/optim/saved_class.h"
 
+#include <algorithm>
 #include <cmath>
 #include <iostream>
 #include <numbers>
-#include <algorithm>
 
 bool wick::detail::has_set_rates(const optim::LRScheduler& scheduler) {
   return scheduler.rates_set_ == scheduler.get_current_lrs();
@@ -17,7 +17,8 @@ bool wick::detail::has_set_rates(const optim::LRScheduler& scheduler) {
 namespace wick::optim {
 namespace {
 
-using SchedulerClass = SavedClass<StepLR, LinearLR, CosineAnnealingLR, MultiStepLR, LambdaLR, CosineAnnealingWarmRestarts, SequentialLR, OneCycleLR, ReduceLROnPlateauScheduler>;
+using SchedulerClass = SavedClass<StepLR, LinearLR, CosineAnnealingLR, MultiStepLR, LambdaLR,
+                                  CosineAnnealingWarmRestarts, SequentialLR, OneCycleLR, ReduceLROnPlateauScheduler>;
 constexpr const char* kClassKey = "scheduler_class";
 
 std::vector<double> scaled(std::vector<double> rates, double factor) {
@@ -142,7 +143,9 @@ LinearLR::LinearLR(Optimizer& optimizer, double start_factor, double end_factor,
   set_lrs(scaled(get_current_lrs(), start_factor));
 }
 
-std::vector<double> LinearLR::first_lrs(std::vector<double> initial) { return scaled(std::move(initial), start_factor_); }
+std::vector<double> LinearLR::first_lrs(std::vector<double> initial) {
+  return scaled(std::move(initial), start_factor_);
+}
 
 serialize::Fields LinearLR::fields() {
   return {{"start_factor", &start_factor_}, {"end_factor", &end_factor_}, {"total_iters", &total_iters_}};
@@ -191,33 +194,47 @@ std::vector<double> CosineAnnealingLR::get_lrs() {
   return rates;
 }
 
-MultiStepLR::MultiStepLR(Optimizer& optimizer, IntArrayRef milestones, double gamma) : LRScheduler(optimizer), milestones_(milestones.begin(), milestones.end()), gamma_(gamma) {
+MultiStepLR::MultiStepLR(Optimizer& optimizer, IntArrayRef milestones, double gamma)
+    : LRScheduler(optimizer), milestones_(milestones.begin(), milestones.end()), gamma_(gamma) {
   set_lrs(MultiStepLR::first_lrs(get_current_lrs()));
 }
 
 serialize::Fields MultiStepLR::fields() { return {{"milestones", &milestones_}, {"gamma", &gamma_}}; }
 double MultiStepLR::factor_at(double step) const { return std::pow(gamma_, std::ranges::count(milestones_, step)); }
-std::vector<double> MultiStepLR::first_lrs(std::vector<double> initial) { return scaled(std::move(initial), factor_at(0)); }
+std::vector<double> MultiStepLR::first_lrs(std::vector<double> initial) {
+  return scaled(std::move(initial), factor_at(0));
+}
 std::vector<double> MultiStepLR::get_lrs() { return scaled(get_current_lrs(), factor_at(step_count_ + 1)); }
 
-LambdaLR::LambdaLR(Optimizer& optimizer, std::vector<Factor> factors) : LRScheduler(optimizer), factors_(std::move(factors)) { set_lrs(rates_at(0)); }
+LambdaLR::LambdaLR(Optimizer& optimizer, std::vector<Factor> factors)
+    : LRScheduler(optimizer), factors_(std::move(factors)) {
+  set_lrs(rates_at(0));
+}
 
 std::vector<double> LambdaLR::rates_at(int64_t step) const {
   std::vector<double> rates = initial_rates_of(optimizer());
-  check((factors_.size() == 1 || factors_.size() == rates.size()) && std::ranges::all_of(factors_, &Factor::operator bool), "LambdaLR", "{} functions do not fit {} groups; pass one for all, or one for each", factors_.size(), rates.size());
+  check((factors_.size() == 1 || factors_.size() == rates.size()) &&
+            std::ranges::all_of(factors_, &Factor::operator bool),
+        "LambdaLR", "{} functions do not fit {} groups; pass one for all, or one for each", factors_.size(),
+        rates.size());
   for (size_t i = 0; i < rates.size(); ++i) rates[i] *= factors_[i % factors_.size()](step);
   return rates;
 }
 
-CosineAnnealingWarmRestarts::CosineAnnealingWarmRestarts(Optimizer& optimizer, int64_t t_0, int64_t t_mult, double eta_min) : LRScheduler(optimizer), t_0_(t_0), t_mult_(t_mult), eta_min_(eta_min) {
+CosineAnnealingWarmRestarts::CosineAnnealingWarmRestarts(Optimizer& optimizer, int64_t t_0, int64_t t_mult,
+                                                         double eta_min)
+    : LRScheduler(optimizer), t_0_(t_0), t_mult_(t_mult), eta_min_(eta_min) {
   CosineAnnealingWarmRestarts::validate();
   set_lrs(initial_rates_of(optimizer));
 }
 
-serialize::Fields CosineAnnealingWarmRestarts::fields() { return {{"t_0", &t_0_}, {"t_mult", &t_mult_}, {"eta_min", &eta_min_}}; }
+serialize::Fields CosineAnnealingWarmRestarts::fields() {
+  return {{"t_0", &t_0_}, {"t_mult", &t_mult_}, {"eta_min", &eta_min_}};
+}
 
 void CosineAnnealingWarmRestarts::validate() const {
-  check(t_0_ > 0 && t_mult_ > 0, "CosineAnnealingWarmRestarts", "t_0 is {} and t_mult {}; make them positive", t_0_, t_mult_);
+  check(t_0_ > 0 && t_mult_ > 0, "CosineAnnealingWarmRestarts", "t_0 is {} and t_mult {}; make them positive", t_0_,
+        t_mult_);
 }
 
 std::vector<double> CosineAnnealingWarmRestarts::get_lrs() {
@@ -229,10 +246,15 @@ std::vector<double> CosineAnnealingWarmRestarts::get_lrs() {
   return rates;
 }
 
-SequentialLR::SequentialLR(Optimizer& optimizer, std::vector<std::shared_ptr<LRScheduler>> schedulers, std::vector<int64_t> milestones)
+SequentialLR::SequentialLR(Optimizer& optimizer, std::vector<std::shared_ptr<LRScheduler>> schedulers,
+                           std::vector<int64_t> milestones)
     : LRScheduler(optimizer), schedulers_(std::move(schedulers)), milestones_(std::move(milestones)) {
-  check(schedulers_.size() == milestones_.size() + 1 && std::ranges::is_sorted(milestones_), "SequentialLR", "{} schedulers do not fit the milestones {}; give one fewer, in rising order", schedulers_.size(), IntArrayRef(milestones_));
-  check(std::ranges::all_of(schedulers_, [&](const auto& each) { return each != nullptr && each->optimizer_ == &optimizer; }), "SequentialLR", "a scheduler is null or has another optimizer; make them all for this one");
+  check(schedulers_.size() == milestones_.size() + 1 && std::ranges::is_sorted(milestones_), "SequentialLR",
+        "{} schedulers do not fit the milestones {}; give one fewer, in rising order", schedulers_.size(),
+        IntArrayRef(milestones_));
+  check(std::ranges::all_of(schedulers_,
+                            [&](const auto& each) { return each != nullptr && each->optimizer_ == &optimizer; }),
+        "SequentialLR", "a scheduler is null or has another optimizer; make them all for this one");
   set_lrs(start(std::ranges::upper_bound(milestones_, 0) - milestones_.begin(), initial_rates_of(optimizer)));
 }
 

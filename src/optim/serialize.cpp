@@ -144,16 +144,21 @@ serialize::Fields required_fields(const T& object) {
 
 template <class T>
 bool have_equal_fields(const T& a, const T& b) {
-  return typeid(a) == typeid(b) && std::ranges::equal(required_fields(a), required_fields(b), [](const serialize::Field& own, const serialize::Field& other) {
-    return std::visit([&other]<class Member>(Member* value) {
-      const Member& theirs = *std::get<Member*>(other.place);
-      if constexpr (std::is_same_v<Member, Tensor>) {
-        return value->defined() && theirs.defined() ? value->equal(theirs) : value->defined() == theirs.defined();
-      } else {
-        return *value == theirs;
-      }
-    }, own.place);
-  });
+  return typeid(a) == typeid(b) && std::ranges::equal(required_fields(a), required_fields(b),
+                                                      [](const serialize::Field& own, const serialize::Field& other) {
+                                                        return std::visit(
+                                                            [&other]<class Member>(Member* value) {
+                                                              const Member& theirs = *std::get<Member*>(other.place);
+                                                              if constexpr (std::is_same_v<Member, Tensor>) {
+                                                                return value->defined() && theirs.defined()
+                                                                           ? value->equal(theirs)
+                                                                           : value->defined() == theirs.defined();
+                                                              } else {
+                                                                return *value == theirs;
+                                                              }
+                                                            },
+                                                            own.place);
+                                                      });
 }
 
 }  // namespace

@@ -97,7 +97,9 @@ TEST(CudaProducts, TheSwitchesOfCudnnChangeTheAlgorithmButNotTheResult) {
   };
   const Tensor x = noise({2, 4, 7, 6}, 0, kFloat);
   const Tensor w = noise({6, 2, 3, 2}, 1, kFloat);
-  const auto avoids_cudnn = [&] { return trace_of([&] { with_gradients(x.cuda(), w.cuda()); }).find("matrix products") != std::string::npos; };
+  const auto avoids_cudnn = [&] {
+    return trace_of([&] { with_gradients(x.cuda(), w.cuda()); }).find("matrix products") != std::string::npos;
+  };
   {
     const Switch timed(cuda::set_cudnn_benchmark, true);
     EXPECT_TRUE(agrees(1e-4, with_gradients, x, w));

@@ -37,7 +37,8 @@ struct Plan {
   template <class T>
   void run(T* in, T* out, int direction) const {
     std::vector<std::complex<double>> roots(n);
-    for (int64_t k = 0; k < n; ++k) roots[k] = std::polar(1.0, 2 * std::numbers::pi * static_cast<double>(direction * k) / static_cast<double>(n));
+    for (int64_t k = 0; k < n; ++k)
+      roots[k] = std::polar(1.0, 2 * std::numbers::pi * static_cast<double>(direction * k) / static_cast<double>(n));
     for (int64_t line = 0; line < lines; ++line) {
       T* result = out + (line * out_count());
       for (int64_t k = 0; k < (writes_reals() ? n : out_count() / 2); ++k) {
@@ -78,13 +79,23 @@ cufftResult create(cufftHandle* handle) {
   return CUFFT_SUCCESS;
 }
 
-cufftResult destroy(cufftHandle handle) { return with_plan(handle, [handle](Plan& /*plan*/) { plans.erase(handle); }); }
-cufftResult set_auto_allocation(cufftHandle handle, int allocates) { return with_plan(handle, [=](Plan& plan) { plan.allocates = allocates != 0; }); }
-cufftResult set_stream(cufftHandle handle, cudaStream_t stream) { return with_plan(handle, [=](Plan& plan) { plan.stream = stream; }); }
-cufftResult set_work_area(cufftHandle handle, void* area) { return with_plan(handle, [=](Plan& plan) { plan.workspace = area; }); }
+cufftResult destroy(cufftHandle handle) {
+  return with_plan(handle, [handle](Plan& /*plan*/) { plans.erase(handle); });
+}
+cufftResult set_auto_allocation(cufftHandle handle, int allocates) {
+  return with_plan(handle, [=](Plan& plan) { plan.allocates = allocates != 0; });
+}
+cufftResult set_stream(cufftHandle handle, cudaStream_t stream) {
+  return with_plan(handle, [=](Plan& plan) { plan.stream = stream; });
+}
+cufftResult set_work_area(cufftHandle handle, void* area) {
+  return with_plan(handle, [=](Plan& plan) { plan.workspace = area; });
+}
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the signature is cuFFT's
-cufftResult make_plan(cufftHandle handle, int rank, long long* n, long long* in_embed, long long /*in_stride*/, long long /*in_distance*/, long long* out_embed, long long /*out_stride*/, long long /*out_distance*/, cufftType type, long long lines, size_t* workspace) {
+cufftResult make_plan(cufftHandle handle, int rank, long long* n, long long* in_embed, long long /*in_stride*/,
+                      long long /*in_distance*/, long long* out_embed, long long /*out_stride*/,
+                      long long /*out_distance*/, cufftType type, long long lines, size_t* workspace) {
   if (rank != 1 || in_embed != nullptr || out_embed != nullptr) return CUFFT_NOT_SUPPORTED;
   if (*n < 1 || lines < 1) return CUFFT_INVALID_SIZE;
   *workspace = kWorkspace;
@@ -94,7 +105,8 @@ cufftResult make_plan(cufftHandle handle, int rank, long long* n, long long* in_
 cufftResult execute(cufftHandle handle, void* input, void* output, int direction) {
   return with_plan(handle, [&](const Plan& plan) {
     Queue& queue = queue_of(plan.stream);
-    if (plan.device != current_device || queue.device() != plan.device) fault("a cuFFT plan of device {} is used on another", plan.device);
+    if (plan.device != current_device || queue.device() != plan.device)
+      fault("a cuFFT plan of device {} is used on another", plan.device);
     if (!plan.allocates) resolve(plan.workspace, kWorkspace, plan.device, "cuFFT's workspace");
     const size_t bytes = plan.lines * (plan.is_double() ? sizeof(double) : sizeof(float));
     void* const in = resolve(input, bytes * plan.in_count(), plan.device, "cuFFT's input");
@@ -108,18 +120,22 @@ cufftResult execute(cufftHandle handle, void* input, void* output, int direction
 
 /// It compiles only if the stand-in has the signature that cuFFT's header declares.
 template <class Declared>
-void* checked(std::type_identity_t<Declared*> stand_in) { return reinterpret_cast<void*>(stand_in); }
+void* checked(std::type_identity_t<Declared*> stand_in) {
+  return reinterpret_cast<void*>(stand_in);
+}
 
 }  // namespace
 
 extern "C" void* __wrap_wick_cufft_function(const char* name) {
-  return std::map<std::string_view, void*>{{"cufftCreate", checked<decltype(cufftCreate)>(create)},
+  return std::map<std::string_view, void*>{
+      {"cufftCreate", checked<decltype(cufftCreate)>(create)},
       {"cufftDestroy", checked<decltype(cufftDestroy)>(destroy)},
       {"cufftSetAutoAllocation", checked<decltype(cufftSetAutoAllocation)>(set_auto_allocation)},
       {"cufftSetStream", checked<decltype(cufftSetStream)>(set_stream)},
       {"cufftSetWorkArea", checked<decltype(cufftSetWorkArea)>(set_work_area)},
       {"cufftMakePlanMany64", checked<decltype(cufftMakePlanMany64)>(make_plan)},
-      {"cufftXtExec", checked<decltype(cufftXtExec)>(execute)}}.at(name);
+      {"cufftXtExec", checked<decltype(cufftXtExec)>(execute)}}
+      .at(name);
 }
 
 }  // namespace wick::sim::fourier

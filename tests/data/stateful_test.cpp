@@ -28,7 +28,8 @@ struct Triangle : datasets::ChunkDataReader<int> {
 
 template <class Sampler>
 auto chunks_of(const Triangle& reader) {
-  return datasets::make_shared_dataset<datasets::ChunkDataset<Triangle, Sampler, Sampler>>(reader, Sampler(0), Sampler(0), datasets::ChunkDatasetOptions(2, 4));
+  return datasets::make_shared_dataset<datasets::ChunkDataset<Triangle, Sampler, Sampler>>(
+      reader, Sampler(0), Sampler(0), datasets::ChunkDatasetOptions(2, 4));
 }
 
 TEST(StatefulLoaderThreads, EachEpochHasEachExampleOnce) {
@@ -36,7 +37,8 @@ TEST(StatefulLoaderThreads, EachEpochHasEachExampleOnce) {
   std::iota(all.begin(), all.end(), 0);
   for (const size_t workers : {0, 3}) {
     const auto same = transforms::BatchLambda<Numbers>([](Numbers batch) { return batch; });
-    const auto loader = make_data_loader(chunks_of<samplers::RandomSampler>({}).map(same), DataLoaderOptions(4).workers(workers));
+    const auto loader =
+        make_data_loader(chunks_of<samplers::RandomSampler>({}).map(same), DataLoaderOptions(4).workers(workers));
     for (int epoch = 0; epoch < 3; ++epoch) {
       // An epoch that is abandoned takes nothing from the next.
       EXPECT_FALSE(loader->begin()->empty());
@@ -70,7 +72,8 @@ TEST(StreamLoader, AsksForTheSizeOfEachBatch) {
 
 TEST(DistributedSequentialSampler, GivesEachRankARun) {
   EXPECT_EQ(samplers::DistributedSequentialSampler(7, 2, 1).next(9), (std::vector<size_t>{4, 5, 6, 0}));
-  EXPECT_EQ(samplers::DistributedSequentialSampler(7, 2, 1, /*allow_duplicates=*/false).next(9), (std::vector<size_t>{3, 4, 5}));
+  EXPECT_EQ(samplers::DistributedSequentialSampler(7, 2, 1, /*allow_duplicates=*/false).next(9),
+            (std::vector<size_t>{3, 4, 5}));
 }
 
 }  // namespace

@@ -15,7 +15,8 @@ TEST(PackedSequences, ANetworkSeesEachSequenceAsIfAlone) {
   const std::vector sequences{noise({2, 3}, 1, kFloat), noise({4, 3}, 2, kFloat), noise({1, 3}, 3, kFloat)};
   nn::LSTM lstm(nn::LSTMOptions(3, 2).num_layers(2).bidirectional(true));
   const Tensor start = noise({4, 3, 2}, 4, kFloat);
-  const auto [packed, state] = lstm->forward_with_packed_input(nn::utils::rnn::pack_sequence(sequences, /*enforce_sorted=*/false), std::tuple(start, -start));
+  const auto [packed, state] = lstm->forward_with_packed_input(
+      nn::utils::rnn::pack_sequence(sequences, /*enforce_sorted=*/false), std::tuple(start, -start));
   const auto [padded, lengths] = nn::utils::rnn::pad_packed_sequence(packed, /*batch_first=*/true, 9);
   EXPECT_EQ(values_of(lengths), (Reals{2, 4, 1}));
   for (int64_t i = 0; i < 3; ++i) {
@@ -71,9 +72,11 @@ TEST(RandomLayers, HaveTheirStatistics) {
     EXPECT_NEAR(kept.std().item<double>(), 1, 0.02);
   }
   EXPECT_NEAR((nn::RReLU()(-x.abs()) / -x.abs()).std().item<double>(), (1.0 / 3 - 1.0 / 8) / std::sqrt(12), 0.002);
-  const Tensor chosen = nn::functional::gumbel_softmax(tensor({0.2, 0.8}).log().expand({10000, 2}), nn::functional::GumbelSoftmaxFuncOptions().hard(true));
+  const Tensor chosen = nn::functional::gumbel_softmax(tensor({0.2, 0.8}).log().expand({10000, 2}),
+                                                       nn::functional::GumbelSoftmaxFuncOptions().hard(true));
   EXPECT_NEAR(chosen.mean(0)[1].item<double>(), 0.8, 0.02);
-  EXPECT_EQ(nn::FractionalMaxPool2d(nn::FractionalMaxPool2dOptions(2).output_ratio(0.5))(ones({1, 9, 6})).sizes(), IntArrayRef({1, 4, 3}));
+  EXPECT_EQ(nn::FractionalMaxPool2d(nn::FractionalMaxPool2dOptions(2).output_ratio(0.5))(ones({1, 9, 6})).sizes(),
+            IntArrayRef({1, 4, 3}));
 }
 
 }  // namespace

@@ -38,7 +38,9 @@ TEST(LibTorchPlumbing, NamespacesCanBeReopened) {
 }
 
 TEST(LibTorchPlumbing, DispatchMacrosNameTheElementType) {
-  const auto width_of = [](at::ScalarType dtype) { return AT_DISPATCH_FLOATING_TYPES_AND(at::kHalf, dtype, "width", [] { return sizeof(scalar_t); }); };
+  const auto width_of = [](at::ScalarType dtype) {
+    return AT_DISPATCH_FLOATING_TYPES_AND(at::kHalf, dtype, "width", [] { return sizeof(scalar_t); });
+  };
   EXPECT_EQ(width_of(at::kHalf), 2);
   EXPECT_EQ(width_of(at::kDouble), 8);
   EXPECT_TRUE(throws([&] { width_of(at::kLong); }, {"width", "Long"}));
@@ -51,7 +53,8 @@ TEST(LibTorchPlumbing, TypesAccessorsAndSmallUtilities) {
   EXPECT_EQ(torch::zeros(1, x.type()).type(), x.type());
   EXPECT_EQ((x.packed_accessor32<double, 2, torch::RestrictPtrTraits>()[2][1]), 5);
   EXPECT_TRUE(throws([&] { x.packed_accessor64<double, 3>(); }, {"packed_accessor"}));
-  EXPECT_TRUE(std::string(TORCH_VERSION).starts_with(c10::str(TORCH_VERSION_MAJOR, '.', TORCH_VERSION_MINOR, '.', TORCH_VERSION_PATCH)));
+  EXPECT_TRUE(std::string(TORCH_VERSION)
+                  .starts_with(c10::str(TORCH_VERSION_MAJOR, '.', TORCH_VERSION_MINOR, '.', TORCH_VERSION_PATCH)));
   EXPECT_TRUE(torch::optim::AdamOptions(0.5).eps(1) == torch::optim::AdamOptions().eps(1).lr(0.5));
   EXPECT_FALSE(torch::optim::LBFGSOptions().max_eval(3) == torch::optim::LBFGSOptions());
 }
@@ -71,11 +74,14 @@ TEST(LibTorchPlumbing, PicklesKeepContainersAndSharedStorages) {
   const c10::Dict<std::string, torch::Tensor> tensors;
   tensors.insert("all", x);
   tensors.insert("column", x.select(1, 2));
-  std::vector<char> bytes = torch::pickle_save(std::tuple(tensors, std::vector<int64_t>{-1, 2}, 0.5, std::string("é"), torch::IValue()));
+  std::vector<char> bytes =
+      torch::pickle_save(std::tuple(tensors, std::vector<int64_t>{-1, 2}, 0.5, std::string("é"), torch::IValue()));
   const std::vector<torch::IValue> parts = torch::pickle_load(bytes).toTupleRef().elements();
   const c10::Dict<std::string, torch::Tensor> loaded = parts[0].toGenericDict();
   EXPECT_TRUE(loaded.at("column").equal(x.select(1, 2)) && loaded.at("column").is_alias_of(loaded.begin()->value()));
-  EXPECT_EQ(c10::str(parts[1].toIntVector(), ' ', parts[2].toDouble(), ' ', parts[3].toStringRef(), ' ', parts[4].isNone()), "-1 2 0.5 é 1");
+  EXPECT_EQ(
+      c10::str(parts[1].toIntVector(), ' ', parts[2].toDouble(), ' ', parts[3].toStringRef(), ' ', parts[4].isNone()),
+      "-1 2 0.5 é 1");
   bytes.resize(bytes.size() / 2);
   EXPECT_TRUE(throws([&] { torch::pickle_load(bytes); }, {"pickle_load"}));
   const torch::GenericList cycle;
@@ -87,7 +93,9 @@ TEST(LibTorchPlumbing, PicklesKeepContainersAndSharedStorages) {
 TEST(LibTorchPlumbing, DlpackSharesElements) {
   const torch::Tensor x = torch::zeros({2, 3}, torch::kInt).t();
   DLManagedTensor* const managed = at::toDLPack(x);
-  EXPECT_EQ(c10::str(+managed->dl_tensor.dtype.code, ' ', +managed->dl_tensor.dtype.bits, ' ', managed->dl_tensor.strides[1]), "0 32 3");
+  EXPECT_EQ(
+      c10::str(+managed->dl_tensor.dtype.code, ' ', +managed->dl_tensor.dtype.bits, ' ', managed->dl_tensor.strides[1]),
+      "0 32 3");
   managed->dl_tensor.dtype.lanes = 4;
   EXPECT_TRUE(throws([&] { at::fromDLPack(managed); }, {"fromDLPack", "4 lanes"}));
   managed->dl_tensor.dtype.lanes = 1;

@@ -20,7 +20,9 @@ Tensor summed_spectrum(const Tensor& x, const Tensor& frequencies) {
   return matmul(x.to(kComplexDouble), polar(ones_like(turns), turns * (-2 * std::numbers::pi)));
 }
 
-double relative_error(const Tensor& actual, const Tensor& expected) { return ((actual - expected).abs().max() / expected.abs().max()).item<double>(); }
+double relative_error(const Tensor& actual, const Tensor& expected) {
+  return ((actual - expected).abs().max() / expected.abs().max()).item<double>();
+}
 
 TEST(FourierThreads, EveryKindOfLengthAgreesWithTheDefinition) {
   // Short and long, with small factors, with a large one, and prime.
@@ -34,7 +36,9 @@ TEST(FourierThreads, EveryKindOfLengthAgreesWithTheDefinition) {
         const Tensor z = complex(x, x.flip(1));
         const Tensor some = tensor({int64_t{0}, int64_t{1}, n / 3, (n / 2) - 1, n / 2});
         EXPECT_LT(relative_error(fft_rfft(x).index_select(1, some), summed_spectrum(x, some)), 4 * allowed);
-        EXPECT_LT(relative_error(fft_fft(z.t().contiguous(), nullopt, 0).t().index_select(1, n - 1 - some), summed_spectrum(z, n - 1 - some)), 4 * allowed);
+        EXPECT_LT(relative_error(fft_fft(z.t().contiguous(), nullopt, 0).t().index_select(1, n - 1 - some),
+                                 summed_spectrum(z, n - 1 - some)),
+                  4 * allowed);
         EXPECT_LT(relative_error(fft_ifft(fft_fft(z)), z), allowed);
         EXPECT_LT(relative_error(fft_irfft(fft_rfft(x), n), x), allowed);
       }
@@ -54,7 +58,9 @@ TEST(Lapack, ABadMatrixThrowsOrSpreadsAndPrintsNothing) {
   for (const double bad : {kNan, kInf}) {
     const Tensor a = eye(3) + 1;
     a[2][1] = bad;
-    for (const auto& call : std::vector<std::function<void()>>{[&] { linalg_svd(a); }, [&] { linalg_eig(a); }, [&] { linalg_eigh(a); }, [&] { linalg_pinv(a); }, [&] { linalg_lstsq(a, ones(3)); }})
+    for (const auto& call :
+         std::vector<std::function<void()>>{[&] { linalg_svd(a); }, [&] { linalg_eig(a); }, [&] { linalg_eigh(a); },
+                                            [&] { linalg_pinv(a); }, [&] { linalg_lstsq(a, ones(3)); }})
       EXPECT_TRUE(throws(call, {"infinite or NaN"}));
     EXPECT_TRUE(throws([&] { linalg_cholesky(a); }, {"linalg_cholesky", "not positive definite"}));
     EXPECT_FALSE(std::get<1>(linalg_qr(a)).isfinite().all().item<bool>());
@@ -81,7 +87,8 @@ TEST(Complex, WritingToAPartIsDifferentiated) {
     return z;
   };
   const Tensor z = view_as_complex(noise({3, 2}, 1, kDouble)).requires_grad_();
-  EXPECT_TRUE(autograd::gradcheck([&](const std::vector<Tensor>& in) { return function({in[0].sin()}); }, {z}, {.raise_exception = true}));
+  EXPECT_TRUE(autograd::gradcheck([&](const std::vector<Tensor>& in) { return function({in[0].sin()}); }, {z},
+                                  {.raise_exception = true}));
 }
 
 TEST(Complex, SumsAndMeansAreThoseOfTheParts) {

@@ -25,7 +25,8 @@ void descend_rosenbrocks_valley(optim::LBFGS& optimizer, int steps) {
 
 TEST(Lbfgs, ResumesExactlyAndConverges) {
   const Tensor x = tensor({-1.2, 1.0}, kDouble).requires_grad_();
-  optim::LBFGS first({x}, optim::LBFGSOptions().max_iter(5).max_eval(20).history_size(3).line_search_fn("strong_wolfe"));
+  optim::LBFGS first({x},
+                     optim::LBFGSOptions().max_iter(5).max_eval(20).history_size(3).line_search_fn("strong_wolfe"));
   descend_rosenbrocks_valley(first, 2);
   std::stringstream file;
   save(first, file);
@@ -43,7 +44,11 @@ TEST(Lbfgs, ResumesExactlyAndConverges) {
 
 TEST(SequentialScheduler, ResumesWithinALaterPhase) {
   optim::SGD optimizer({zeros(1)}, 1.0);
-  const auto make = [&] { return optim::SequentialLR(optimizer, {std::make_shared<optim::LinearLR>(optimizer), std::make_shared<optim::StepLR>(optimizer, 2, 0.5)}, {3}); };
+  const auto make = [&] {
+    return optim::SequentialLR(
+        optimizer, {std::make_shared<optim::LinearLR>(optimizer), std::make_shared<optim::StepLR>(optimizer, 2, 0.5)},
+        {3});
+  };
   optim::SequentialLR first = make();
   for (int step = 0; step < 4; ++step) first.step();
   std::stringstream file;

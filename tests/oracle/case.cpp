@@ -6,9 +6,9 @@
 
 #include <algorithm>
 #include <iomanip>
+#include <limits>
 #include <map>
 #include <sstream>
-#include <limits>
 
 namespace wick::test {
 namespace {
@@ -56,12 +56,24 @@ class Parser {
 
  private:
   static inline const std::map<std::string, Kind> kKinds{
-      {"none", Kind::None}, {"tensor", Kind::Tensor}, {"bool", Kind::Bool}, {"int", Kind::Int},    {"real", Kind::Real},
-      {"text", Kind::Text}, {"dtype", Kind::Dtype},   {"list", Kind::List}, {"named", Kind::Named}, {"complex", Kind::Complex}, {"format", Kind::Format}};
-  static inline const std::map<std::string, MemoryFormat> kFormats{{"contiguous_format", MemoryFormat::Contiguous}, {"preserve_format", MemoryFormat::Preserve}, {"channels_last", MemoryFormat::ChannelsLast}};
-  static inline const std::map<std::string, ScalarType> kDtypes{
-      {"bool", kBool},  {"uint8", kByte},   {"int8", kChar},         {"int16", kShort},   {"int32", kInt},
-      {"int64", kLong}, {"float16", kHalf}, {"bfloat16", kBFloat16}, {"float32", kFloat}, {"float64", kDouble}, {"complex64", kComplexFloat}, {"complex128", kComplexDouble}};
+      {"none", Kind::None},   {"tensor", Kind::Tensor},   {"bool", Kind::Bool},    {"int", Kind::Int},
+      {"real", Kind::Real},   {"text", Kind::Text},       {"dtype", Kind::Dtype},  {"list", Kind::List},
+      {"named", Kind::Named}, {"complex", Kind::Complex}, {"format", Kind::Format}};
+  static inline const std::map<std::string, MemoryFormat> kFormats{{"contiguous_format", MemoryFormat::Contiguous},
+                                                                   {"preserve_format", MemoryFormat::Preserve},
+                                                                   {"channels_last", MemoryFormat::ChannelsLast}};
+  static inline const std::map<std::string, ScalarType> kDtypes{{"bool", kBool},
+                                                                {"uint8", kByte},
+                                                                {"int8", kChar},
+                                                                {"int16", kShort},
+                                                                {"int32", kInt},
+                                                                {"int64", kLong},
+                                                                {"float16", kHalf},
+                                                                {"bfloat16", kBFloat16},
+                                                                {"float32", kFloat},
+                                                                {"float64", kDouble},
+                                                                {"complex64", kComplexFloat},
+                                                                {"complex128", kComplexDouble}};
 
   int64_t integer() { return std::stoll(word()); }
   double real() { return std::strtod(word().c_str(), nullptr); }
@@ -90,9 +102,11 @@ class Parser {
       const Reals values = reals(integer() * (isComplexType(spec.dtype) ? 2 : 1));
       Tensor numbers = make(values, toRealValueType(spec.dtype));
       // A double cannot hold the largest int64.
-      if (spec.dtype == kLong) numbers.masked_fill_(make(values, kDouble) >= 0x1p63, std::numeric_limits<int64_t>::max());
+      if (spec.dtype == kLong)
+        numbers.masked_fill_(make(values, kDouble) >= 0x1p63, std::numeric_limits<int64_t>::max());
       numbers = numbers.to(device_);
-      storages_.push_back(isComplexType(spec.dtype) ? view_as_complex(numbers.view({numbers.numel() / 2, 2})) : numbers);
+      storages_.push_back(isComplexType(spec.dtype) ? view_as_complex(numbers.view({numbers.numel() / 2, 2}))
+                                                    : numbers);
     }
     return storages_[storage].as_strided(spec.sizes, spec.strides, offset).detach().requires_grad_(requires_grad);
   }

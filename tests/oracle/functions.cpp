@@ -33,7 +33,8 @@ Tensors tensors_in(const IValue& result) {
   if (result.isTensor()) return flattened(result.toTensor());
   if (result.isScalar()) return {scalar_tensor(result.toScalar(), result.toScalar().type())};
   Tensors all;
-  for (const IValue& each : result.isTuple() ? result.toTupleRef().elements() : result.toList().vec()) std::ranges::copy(tensors_in(each), std::back_inserter(all));
+  for (const IValue& each : result.isTuple() ? result.toTupleRef().elements() : result.toList().vec())
+    std::ranges::copy(tensors_in(each), std::back_inserter(all));
   return all;
 }
 

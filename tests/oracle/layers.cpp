@@ -167,18 +167,28 @@ void bind_optim(LayerCalls& to) {
   bind_scheduler(to, "CosineAnnealingLR", [](optim::Optimizer& optimizer, Given given) {
     return optim::CosineAnnealingLR(optimizer, as<int>(given["T_max"]), as<double>(given["eta_min"]));
   });
-  bind_scheduler(to, "MultiStepLR", [](optim::Optimizer& optimizer, Given given) { return optim::MultiStepLR(optimizer, as<std::vector<int64_t>>(given["milestones"]), as<double>(given["gamma"])); });
-  bind_scheduler(to, "ExponentialLR", [](optim::Optimizer& optimizer, Given given) { return optim::ExponentialLR(optimizer, as<double>(given["gamma"])); });
+  bind_scheduler(to, "MultiStepLR", [](optim::Optimizer& optimizer, Given given) {
+    return optim::MultiStepLR(optimizer, as<std::vector<int64_t>>(given["milestones"]), as<double>(given["gamma"]));
+  });
+  bind_scheduler(to, "ExponentialLR", [](optim::Optimizer& optimizer, Given given) {
+    return optim::ExponentialLR(optimizer, as<double>(given["gamma"]));
+  });
   bind_scheduler(to, "CosineAnnealingWarmRestarts", [](optim::Optimizer& optimizer, Given given) {
-    return optim::CosineAnnealingWarmRestarts(optimizer, as<int>(given["T_0"]), as<int>(given["T_mult"]), as<double>(given["eta_min"]));
+    return optim::CosineAnnealingWarmRestarts(optimizer, as<int>(given["T_0"]), as<int>(given["T_mult"]),
+                                              as<double>(given["eta_min"]));
   });
   bind_scheduler(to, "SequentialLR", [](optim::Optimizer& optimizer, Given given) {
-    return optim::SequentialLR(optimizer, {std::make_shared<optim::LinearLR>(optimizer), std::make_shared<optim::LambdaLR>(optimizer, [](int64_t step) { return 2.0 / static_cast<double>(step + 3); }),
-                                           std::make_shared<optim::CosineAnnealingLR>(optimizer, 4)}, as<std::vector<int64_t>>(given["milestones"]));
+    return optim::SequentialLR(
+        optimizer,
+        {std::make_shared<optim::LinearLR>(optimizer),
+         std::make_shared<optim::LambdaLR>(optimizer, [](int64_t step) { return 2.0 / static_cast<double>(step + 3); }),
+         std::make_shared<optim::CosineAnnealingLR>(optimizer, 4)},
+        as<std::vector<int64_t>>(given["milestones"]));
   });
   bind_call(to, "optim::LBFGS", [](Argument& arguments, Device /*device*/) {
     const Tensor x = arguments.items[1].tensor.clone().requires_grad_();
-    optim::LBFGS optimizer({x}, with(optim::LBFGSOptions(), arguments.items[0], OPTION(lr), OPTION(max_iter), OPTION(history_size), OPTION(line_search_fn)));
+    optim::LBFGS optimizer({x}, with(optim::LBFGSOptions(), arguments.items[0], OPTION(lr), OPTION(max_iter),
+                                     OPTION(history_size), OPTION(line_search_fn)));
     for (int step = 0; step < 2; ++step) {
       optimizer.step([&] {
         optimizer.zero_grad();

@@ -47,8 +47,9 @@ Problem compare_values(const Tensor& actual, const Expected& expected, double to
   const Reals values = values_of(actual);
   for (size_t i = 0; i < values.size(); ++i) {
     const double wanted = expected.values[i];
-    const bool agrees = values[i] == wanted || (std::isnan(wanted) && std::isnan(values[i])) ||
-                        (!isIntegralType(actual.scalar_type(), true) && std::abs(values[i] - wanted) <= tolerance * scale);
+    const bool agrees =
+        values[i] == wanted || (std::isnan(wanted) && std::isnan(values[i])) ||
+        (!isIntegralType(actual.scalar_type(), true) && std::abs(values[i] - wanted) <= tolerance * scale);
     if (!agrees) return str("has ", values[i], " at ", i, ", not ", wanted);
   }
   return nullopt;
@@ -134,7 +135,8 @@ Problem run(Case recorded, const Call& call, Device device) {
   double tolerance = 0;
   for (const Tensor* argument : arguments) tolerance = std::max(tolerance, tolerance_of(argument->scalar_type()));
   for (const Tensor& result : results) tolerance = std::max(tolerance, tolerance_of(result.scalar_type()));
-  const bool is_excused = recorded.has_any_strides || (recorded.may_be_contiguous && !results.empty() && results[0].is_contiguous());
+  const bool is_excused =
+      recorded.has_any_strides || (recorded.may_be_contiguous && !results.empty() && results[0].is_contiguous());
   const Demands demands{
       .strides = !writes && !is_excused, .values = recorded.form != Case::Form::Random, .tolerance = tolerance};
   if (Problem problem = compare("result", results, recorded.results, demands)) return problem;

@@ -51,7 +51,9 @@ class GenericPackedTensorAccessor {
   WICK_HOST_DEVICE T* data() const { return data_; }
   WICK_HOST_DEVICE Index size(Index dim) const { return sizes_[dim]; }
   WICK_HOST_DEVICE Index stride(Index dim) const { return strides_[dim]; }
-  WICK_HOST_DEVICE decltype(auto) operator[](Index index) const { return TensorAccessor<T, N, Index>(data_, sizes_, strides_)[index]; }
+  WICK_HOST_DEVICE decltype(auto) operator[](Index index) const {
+    return TensorAccessor<T, N, Index>(data_, sizes_, strides_)[index];
+  }
 
  private:
   T* data_;

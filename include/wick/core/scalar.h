@@ -36,7 +36,8 @@ class WICK_API Scalar {
   /// The value as a `T`. Throws if the value is out of range for `T`.
   template <class T>
   T to() const {
-    static_assert(std::is_arithmetic_v<T> || kScalarTypeOf<T> != ScalarType::Undefined, "a Scalar converts only to a number");
+    static_assert(std::is_arithmetic_v<T> || kScalarTypeOf<T> != ScalarType::Undefined,
+                  "a Scalar converts only to a number");
     if constexpr (std::is_same_v<T, double>) {
       return toDouble();
     } else if constexpr (std::is_same_v<T, bool>) {

@@ -17,8 +17,9 @@ class WICK_API TensorLiteral {
   TensorLiteral(T number)
       : sizes_(),
         numbers_{Scalar(number)},
-        type_((sizeof(T) < sizeof(int) || isComplexType(kScalarTypeOf<T>)) && kScalarTypeOf<T> != ScalarType::Undefined ? kScalarTypeOf<T>
-                                                                                   : numbers_.front().type()) {}
+        type_((sizeof(T) < sizeof(int) || isComplexType(kScalarTypeOf<T>)) && kScalarTypeOf<T> != ScalarType::Undefined
+                  ? kScalarTypeOf<T>
+                  : numbers_.front().type()) {}
 
   template <class Container, class T = std::remove_cvref_t<decltype(*std::data(std::declval<const Container&>()))>>
     requires(kScalarTypeOf<T> != ScalarType::Undefined)

@@ -23,10 +23,15 @@ class ChunkDataReader {
 };
 
 struct ChunkDatasetOptions {
-  ChunkDatasetOptions(size_t preloader_count, size_t batch_size, size_t cache_size = 2048, size_t cross_chunk_shuffle_count = 1)
-      : preloader_count_(preloader_count), batch_size_(batch_size), cache_size_(cache_size), cross_chunk_shuffle_count_(cross_chunk_shuffle_count) {
+  ChunkDatasetOptions(size_t preloader_count, size_t batch_size, size_t cache_size = 2048,
+                      size_t cross_chunk_shuffle_count = 1)
+      : preloader_count_(preloader_count),
+        batch_size_(batch_size),
+        cache_size_(cache_size),
+        cross_chunk_shuffle_count_(cross_chunk_shuffle_count) {
     WICK_CHECK(preloader_count > 0 && batch_size > 0 && cache_size >= batch_size && cross_chunk_shuffle_count > 0,
-               "ChunkDatasetOptions: the numbers are ", preloader_count, ", ", batch_size, ", ", cache_size, " and ", cross_chunk_shuffle_count, "; make them positive, and the cache no smaller than a batch");
+               "ChunkDatasetOptions: the numbers are ", preloader_count, ", ", batch_size, ", ", cache_size, " and ",
+               cross_chunk_shuffle_count, "; make them positive, and the cache no smaller than a batch");
   }
 
   /// How many reads run ahead, each on a thread.
@@ -39,26 +44,35 @@ struct ChunkDatasetOptions {
 };
 
 /// One sampler orders the chunks, and another the examples of each read. The order does not depend on the threads.
-template <class ChunkReader, class ChunkSampler = samplers::RandomSampler, class ExampleSampler = samplers::RandomSampler>
-class ChunkDataset final : public StatefulDataset<ChunkDataset<ChunkReader, ChunkSampler, ExampleSampler>, typename ChunkReader::ChunkType> {
+template <class ChunkReader, class ChunkSampler = samplers::RandomSampler,
+          class ExampleSampler = samplers::RandomSampler>
+class ChunkDataset final
+    : public StatefulDataset<ChunkDataset<ChunkReader, ChunkSampler, ExampleSampler>, typename ChunkReader::ChunkType> {
  public:
   using UnwrappedBatchType = typename ChunkReader::ChunkType;
   using BatchType = optional<UnwrappedBatchType>;
   using ChunkSamplerType = ChunkSampler;
   using ExampleSamplerType = ExampleSampler;
 
-  ChunkDataset(ChunkReader reader, ChunkSampler chunk_sampler, ExampleSampler example_sampler, ChunkDatasetOptions options, std::function<void(UnwrappedBatchType&)> preprocess = {})
-      : reader_(std::move(reader)), chunk_sampler_(std::move(chunk_sampler)), example_sampler_(std::move(example_sampler)), options_(options), preprocess_(std::move(preprocess)) {}
+  ChunkDataset(ChunkReader reader, ChunkSampler chunk_sampler, ExampleSampler example_sampler,
+               ChunkDatasetOptions options, std::function<void(UnwrappedBatchType&)> preprocess = {})
+      : reader_(std::move(reader)),
+        chunk_sampler_(std::move(chunk_sampler)),
+        example_sampler_(std::move(example_sampler)),
+        options_(options),
+        preprocess_(std::move(preprocess)) {}
 
   BatchType get_batch() { return get_batch(options_.batch_size()); }
   BatchType get_batch(size_t batch_size) override {
     const std::scoped_lock lock(mutex_);
     WICK_CHECK(has_begun_, "ChunkDataset: no epoch has begun; call reset() first");
-    WICK_CHECK(batch_size == options_.batch_size(), "ChunkDataset: a batch of ", batch_size, " is asked for, but its options say ", options_.batch_size(), "; give the loader the same size");
+    WICK_CHECK(batch_size == options_.batch_size(), "ChunkDataset: a batch of ", batch_size,
+               " is asked for, but its options say ", options_.batch_size(), "; give the loader the same size");
     for (read_ahead(); waiting_.size() < batch_size && !reads_.empty(); read_ahead()) take_read();
     if (waiting_.empty()) return nullopt;
     UnwrappedBatchType batch;
-    for (; batch.size() < batch_size && !waiting_.empty(); waiting_.pop_front()) batch.push_back(std::move(waiting_.front()));
+    for (; batch.size() < batch_size && !waiting_.empty(); waiting_.pop_front())
+      batch.push_back(std::move(waiting_.front()));
     return batch;
   }
 

@@ -17,7 +17,8 @@ class BatchDataset {
   using BatchType = Batch;
   using BatchRequestType = BatchRequest;
   /// Whether it ends its own epochs, by giving no batch.
-  static constexpr bool is_stateful = detail::kIsInstanceOf<Batch, std::optional>;  // NOLINT(readability-identifier-naming): LibTorch's name
+  static constexpr bool is_stateful =
+      detail::kIsInstanceOf<Batch, std::optional>;  // NOLINT(readability-identifier-naming): LibTorch's name
 
   virtual ~BatchDataset() = default;
 
@@ -53,7 +54,8 @@ class Dataset : public BatchDataset<Self, std::vector<SingleExample>> {
 };
 
 template <class Source, class Transform>
-using MappedBatch = std::conditional_t<Source::is_stateful, optional<typename Transform::OutputBatchType>, typename Transform::OutputBatchType>;
+using MappedBatch = std::conditional_t<Source::is_stateful, optional<typename Transform::OutputBatchType>,
+                                       typename Transform::OutputBatchType>;
 
 /// What `map` returns.
 template <class Source, class Transform>

@@ -77,7 +77,8 @@ class WICK_API Prefetcher {
 
 namespace wick::data {
 
-/// An input iterator over the batches of one epoch. Its copies share their position. If the dataset throws, advancing to that batch rethrows.
+/// An input iterator over the batches of one epoch. Its copies share their position. If the dataset throws, advancing
+/// to that batch rethrows.
 template <class Batch>
 class Iterator {
  public:
@@ -89,7 +90,8 @@ class Iterator {
 
   /// The end of any epoch.
   Iterator() = default;
-  Iterator(detail::Prefetcher& source, size_t epoch) : position_(std::make_shared<Position>(Position{&source, epoch, source.next(epoch)})) {}
+  Iterator(detail::Prefetcher& source, size_t epoch)
+      : position_(std::make_shared<Position>(Position{&source, epoch, source.next(epoch)})) {}
 
   Batch* operator->() const {
     if (batch() == nullptr) detail::throw_past_last_batch();

@@ -144,14 +144,16 @@ class WICK_API StreamSampler : public Sampler<BatchSize> {
   size_t position_ = 0;
 };
 
-/// The base of samplers that give one process its share of the examples. The shares are equal. If the size does not allow
-/// that, a few examples are repeated or else left out.
+/// The base of samplers that give one process its share of the examples. The shares are equal. If the size does not
+/// allow that, a few examples are repeated or else left out.
 template <class BatchRequest = std::vector<size_t>>
-class DistributedSampler : public std::conditional_t<std::is_same_v<BatchRequest, std::vector<size_t>>, detail::IndexSampler, Sampler<BatchRequest>> {
+class DistributedSampler : public std::conditional_t<std::is_same_v<BatchRequest, std::vector<size_t>>,
+                                                     detail::IndexSampler, Sampler<BatchRequest>> {
  public:
   DistributedSampler(size_t size, size_t num_replicas = 1, size_t rank = 0, bool allow_duplicates = true)
       : size_(size), num_replicas_(num_replicas), rank_(rank), allow_duplicates_(allow_duplicates) {
-    WICK_CHECK(rank < num_replicas, "DistributedSampler: rank ", rank, " is not among ", num_replicas, " replicas; count from 0");
+    WICK_CHECK(rank < num_replicas, "DistributedSampler: rank ", rank, " is not among ", num_replicas,
+               " replicas; count from 0");
     if constexpr (std::is_same_v<BatchRequest, std::vector<size_t>>) this->restart(local_sample_count());
   }
 
@@ -162,7 +164,9 @@ class DistributedSampler : public std::conditional_t<std::is_same_v<BatchRequest
   size_t epoch() const { return epoch_; }
 
  protected:
-  size_t local_sample_count() const { return (size_ / num_replicas_) + (allow_duplicates_ && size_ % num_replicas_ != 0 ? 1 : 0); }
+  size_t local_sample_count() const {
+    return (size_ / num_replicas_) + (allow_duplicates_ && size_ % num_replicas_ != 0 ? 1 : 0);
+  }
 
   size_t size_;
   size_t num_replicas_;

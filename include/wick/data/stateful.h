@@ -15,8 +15,8 @@ namespace datasets {
 template <class Self, class Batch = std::vector<Example<>>>
 using StreamDataset = BatchDataset<Self, Batch, size_t>;
 
-/// A source that is told a batch's size, and gives nothing once its epoch is over. All of a loader's workers call the same
-/// object, so `get_batch` must be safe for that.
+/// A source that is told a batch's size, and gives nothing once its epoch is over. All of a loader's workers call the
+/// same object, so `get_batch` must be safe for that.
 template <class Self, class Batch = std::vector<Example<>>, class BatchRequest = size_t>
 class StatefulDataset : public BatchDataset<Self, optional<Batch>, BatchRequest> {
  public:
@@ -28,7 +28,8 @@ class StatefulDataset : public BatchDataset<Self, optional<Batch>, BatchRequest>
 
 /// A handle to a dataset, whose copies share it.
 template <class Underlying>
-class SharedBatchDataset : public BatchDataset<SharedBatchDataset<Underlying>, typename Underlying::BatchType, typename Underlying::BatchRequestType> {
+class SharedBatchDataset : public BatchDataset<SharedBatchDataset<Underlying>, typename Underlying::BatchType,
+                                               typename Underlying::BatchRequestType> {
  public:
   using BatchType = typename Underlying::BatchType;
   using BatchRequestType = typename Underlying::BatchRequestType;
@@ -60,7 +61,9 @@ class StatefulDataLoader {
   using BatchType = typename Dataset::BatchType::value_type;
 
   StatefulDataLoader(Dataset dataset, const DataLoaderOptions& options)
-      : options_(options), dataset_(std::move(dataset)), prefetcher_(options_, progress_, [this] { return next_job(); }) {
+      : options_(options),
+        dataset_(std::move(dataset)),
+        prefetcher_(options_, progress_, [this] { return next_job(); }) {
     progress_.attach();
   }
 

@@ -7,7 +7,8 @@
 namespace wick {
 
 /// The dtype to which the operands are promoted. Tensors with dimensions have priority over 0-dim tensors, and those
-/// over C++ numbers. An operand of lower priority counts only if its category is higher (bool, integer, floating, complex).
+/// over C++ numbers. An operand of lower priority counts only if its category is higher (bool, integer, floating,
+/// complex).
 WICK_API ScalarType promoted_type(ArrayRef<const Tensor*> operands);
 
 /// The sizes to which both broadcast.

@@ -140,7 +140,6 @@ struct WICK_API GumbelSoftmaxFuncOptions {
   WICK_ARG(int, dim) = -1;
 };
 
-
 /// <wick/ops/activation.h> gives the formulas of these too.
 WICK_API Tensor selu(const Tensor& input, const SELUFuncOptions& options = {});
 WICK_API Tensor celu(const Tensor& input, const CELUFuncOptions& options = {});

@@ -63,12 +63,13 @@ WICK_API Tensor conv1d(const Tensor& input, const Tensor& weight, const Conv1dFu
 WICK_API Tensor conv_transpose2d(const Tensor& input, const Tensor& weight,
                                  const ConvTranspose2dFuncOptions& options = {});
 
-
 /// These are the same for other numbers of dimensions.
 WICK_API Tensor conv3d(const Tensor& input, const Tensor& weight);
 WICK_API Tensor conv3d(const Tensor& input, const Tensor& weight, const Conv3dFuncOptions& options);
-WICK_API Tensor conv_transpose1d(const Tensor& input, const Tensor& weight, const ConvTranspose1dFuncOptions& options = {});
-WICK_API Tensor conv_transpose3d(const Tensor& input, const Tensor& weight, const ConvTranspose3dFuncOptions& options = {});
+WICK_API Tensor conv_transpose1d(const Tensor& input, const Tensor& weight,
+                                 const ConvTranspose1dFuncOptions& options = {});
+WICK_API Tensor conv_transpose3d(const Tensor& input, const Tensor& weight,
+                                 const ConvTranspose3dFuncOptions& options = {});
 
 }  // namespace functional
 
@@ -158,7 +159,8 @@ using ConvTranspose1dOptions = ConvTransposeOptions<1>;
 using ConvTranspose2dOptions = ConvTransposeOptions<2>;
 using ConvTranspose3dOptions = ConvTransposeOptions<3>;
 
-/// A transposed convolution over `D` dimensions, with `weight` [in_channels, out_channels / groups, kernel_size...] and `bias`.
+/// A transposed convolution over `D` dimensions, with `weight` [in_channels, out_channels / groups, kernel_size...] and
+/// `bias`.
 template <size_t D, class Derived>
 class WICK_API ConvTransposeNdImpl : public Cloneable<Derived> {
  public:

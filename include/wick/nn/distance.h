@@ -36,7 +36,6 @@ WICK_API Tensor cosine_similarity(const Tensor& x1, const Tensor& x2, const Cosi
 
 using PairwiseDistanceFuncOptions = PairwiseDistanceOptions;
 
-
 /// The norm of x1 - x2 + eps along the last dimension.
 WICK_API Tensor pairwise_distance(const Tensor& x1, const Tensor& x2, const PairwiseDistanceFuncOptions& options = {});
 

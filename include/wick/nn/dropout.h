@@ -29,7 +29,6 @@ struct WICK_API AlphaDropoutFuncOptions {
 
 using FeatureAlphaDropoutFuncOptions = AlphaDropoutFuncOptions;
 
-
 /// The same for volumes [N, C, D, H, W] or [C, D, H, W].
 WICK_API Tensor dropout3d(const Tensor& input, const Dropout3dFuncOptions& options = {});
 
@@ -84,7 +83,8 @@ class WICK_API AlphaDropoutImpl : public detail::ParameterFreeLayer<AlphaDropout
 WICK_MODULE(AlphaDropout);
 
 /// `functional::feature_alpha_dropout` as a module. In evaluation it returns its input.
-class WICK_API FeatureAlphaDropoutImpl : public detail::ParameterFreeLayer<FeatureAlphaDropoutImpl, FeatureAlphaDropoutOptions> {
+class WICK_API FeatureAlphaDropoutImpl
+    : public detail::ParameterFreeLayer<FeatureAlphaDropoutImpl, FeatureAlphaDropoutOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input);

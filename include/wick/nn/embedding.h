@@ -43,8 +43,8 @@ struct WICK_API EmbeddingBagFuncOptions {
   WICK_ARG(optional<int64_t>, padding_idx);
 };
 
-
-/// Combines the rows of `weight` in each bag. The bags are the rows of a matrix `input`, or parts of a vector that start at `offsets`.
+/// Combines the rows of `weight` in each bag. The bags are the rows of a matrix `input`, or parts of a vector that
+/// start at `offsets`.
 WICK_API Tensor embedding_bag(const Tensor& input, const Tensor& weight, const EmbeddingBagFuncOptions& options = {});
 
 }  // namespace functional
@@ -100,7 +100,8 @@ class WICK_API Embedding : public ModuleHolder<EmbeddingImpl> {
 };
 
 struct WICK_API EmbeddingBagOptions {
-  EmbeddingBagOptions(int64_t num_embeddings, int64_t embedding_dim) : num_embeddings_(num_embeddings), embedding_dim_(embedding_dim) {}
+  EmbeddingBagOptions(int64_t num_embeddings, int64_t embedding_dim)
+      : num_embeddings_(num_embeddings), embedding_dim_(embedding_dim) {}
 
   WICK_ARG(int64_t, num_embeddings);
   WICK_ARG(int64_t, embedding_dim);
@@ -132,7 +133,8 @@ struct WICK_API EmbeddingBagFromPretrainedOptions {
 /// `functional::embedding_bag` with a table like that of `Embedding`.
 class WICK_API EmbeddingBagImpl : public Cloneable<EmbeddingBagImpl> {
  public:
-  EmbeddingBagImpl(int64_t num_embeddings, int64_t embedding_dim) : EmbeddingBagImpl(EmbeddingBagOptions(num_embeddings, embedding_dim)) {}
+  EmbeddingBagImpl(int64_t num_embeddings, int64_t embedding_dim)
+      : EmbeddingBagImpl(EmbeddingBagOptions(num_embeddings, embedding_dim)) {}
   explicit EmbeddingBagImpl(EmbeddingBagOptions settings);
 
   Tensor forward(const Tensor& input, const Tensor& offsets = {}, const Tensor& per_sample_weights = {});

@@ -36,7 +36,8 @@ WICK_API Tensor trunc_normal_(const Tensor& tensor, double mean = 0, double std 
 WICK_API Tensor eye_(const Tensor& tensor);
 WICK_API Tensor dirac_(const Tensor& tensor, int64_t groups = 1);
 
-/// A random matrix, of the first dimension by the others, whose rows or columns are orthogonal and have the length `gain`.
+/// A random matrix, of the first dimension by the others, whose rows or columns are orthogonal and have the length
+/// `gain`.
 WICK_API Tensor orthogonal_(const Tensor& tensor, double gain = 1);
 
 /// A normal matrix in which that share of each column is 0.

@@ -44,7 +44,6 @@ struct WICK_API InstanceNormFuncOptions {
   WICK_ARG(double, eps) = 1e-5;
 };
 
-
 /// Normalises each channel of each sample of [N, C, ...].
 WICK_API Tensor instance_norm(const Tensor& input, const InstanceNormFuncOptions& options = {});
 
@@ -54,7 +53,8 @@ WICK_API Tensor local_response_norm(const Tensor& input, const LocalResponseNorm
 }  // namespace functional
 
 /// `functional::local_response_norm` as a module.
-class WICK_API LocalResponseNormImpl : public detail::ParameterFreeLayer<LocalResponseNormImpl, LocalResponseNormOptions> {
+class WICK_API LocalResponseNormImpl
+    : public detail::ParameterFreeLayer<LocalResponseNormImpl, LocalResponseNormOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::local_response_norm(input, options); }

@@ -9,7 +9,6 @@ namespace functional {
 /// input [..., in] by the transpose of weight [out, in], plus bias [out].
 WICK_API Tensor linear(const Tensor& input, const Tensor& weight, const Tensor& bias = {});
 
-
 /// input1 [..., m] by weight [out, m, n] by input2 [..., n], plus bias [out].
 WICK_API Tensor bilinear(const Tensor& input1, const Tensor& input2, const Tensor& weight, const Tensor& bias = {});
 
@@ -76,7 +75,8 @@ class WICK_API UnflattenImpl : public detail::ParameterFreeLayer<UnflattenImpl, 
 WICK_MODULE(Unflatten);
 
 struct WICK_API BilinearOptions {
-  BilinearOptions(int64_t in1_features, int64_t in2_features, int64_t out_features) : in1_features_(in1_features), in2_features_(in2_features), out_features_(out_features) {}
+  BilinearOptions(int64_t in1_features, int64_t in2_features, int64_t out_features)
+      : in1_features_(in1_features), in2_features_(in2_features), out_features_(out_features) {}
 
   WICK_ARG(int64_t, in1_features);
   WICK_ARG(int64_t, in2_features);
@@ -87,10 +87,13 @@ struct WICK_API BilinearOptions {
 /// `functional::bilinear` as a module.
 class WICK_API BilinearImpl : public Cloneable<BilinearImpl> {
  public:
-  BilinearImpl(int64_t in1_features, int64_t in2_features, int64_t out_features) : BilinearImpl(BilinearOptions(in1_features, in2_features, out_features)) {}
+  BilinearImpl(int64_t in1_features, int64_t in2_features, int64_t out_features)
+      : BilinearImpl(BilinearOptions(in1_features, in2_features, out_features)) {}
   explicit BilinearImpl(BilinearOptions settings);
 
-  Tensor forward(const Tensor& input1, const Tensor& input2) { return functional::bilinear(input1, input2, weight, bias); }
+  Tensor forward(const Tensor& input1, const Tensor& input2) {
+    return functional::bilinear(input1, input2, weight, bias);
+  }
   void reset() override;
   void reset_parameters();
   void pretty_print(std::ostream& out) const override;

@@ -103,55 +103,77 @@ using CTCLossFuncOptions = CTCLossOptions;
 using MultilabelSoftMarginLossFuncOptions = MultiLabelSoftMarginLossOptions;
 using TripletMarginWithDistanceLossFuncOptions = TripletMarginWithDistanceLossOptions;
 
-
 /// <wick/ops/loss.h> and <wick/ops/ctc.h> give the formulas of these.
-WICK_API Tensor margin_ranking_loss(const Tensor& input1, const Tensor& input2, const Tensor& target, const MarginRankingLossFuncOptions& options = {});
-WICK_API Tensor hinge_embedding_loss(const Tensor& input, const Tensor& target, const HingeEmbeddingLossFuncOptions& options = {});
-WICK_API Tensor cosine_embedding_loss(const Tensor& input1, const Tensor& input2, const Tensor& target, const CosineEmbeddingLossFuncOptions& options = {});
-WICK_API Tensor triplet_margin_loss(const Tensor& anchor, const Tensor& positive, const Tensor& negative, const TripletMarginLossFuncOptions& options = {});
-WICK_API Tensor soft_margin_loss(const Tensor& input, const Tensor& target, const SoftMarginLossFuncOptions& options = {});
-WICK_API Tensor multilabel_margin_loss(const Tensor& input, const Tensor& target, const MultilabelMarginLossFuncOptions& options = {});
-WICK_API Tensor multi_margin_loss(const Tensor& input, const Tensor& target, const MultiMarginLossFuncOptions& options = {});
-WICK_API Tensor poisson_nll_loss(const Tensor& input, const Tensor& target, const PoissonNLLLossFuncOptions& options = {});
-WICK_API Tensor ctc_loss(const Tensor& log_probs, const Tensor& targets, const Tensor& input_lengths, const Tensor& target_lengths, const CTCLossFuncOptions& options = {});
+WICK_API Tensor margin_ranking_loss(const Tensor& input1, const Tensor& input2, const Tensor& target,
+                                    const MarginRankingLossFuncOptions& options = {});
+WICK_API Tensor hinge_embedding_loss(const Tensor& input, const Tensor& target,
+                                     const HingeEmbeddingLossFuncOptions& options = {});
+WICK_API Tensor cosine_embedding_loss(const Tensor& input1, const Tensor& input2, const Tensor& target,
+                                      const CosineEmbeddingLossFuncOptions& options = {});
+WICK_API Tensor triplet_margin_loss(const Tensor& anchor, const Tensor& positive, const Tensor& negative,
+                                    const TripletMarginLossFuncOptions& options = {});
+WICK_API Tensor soft_margin_loss(const Tensor& input, const Tensor& target,
+                                 const SoftMarginLossFuncOptions& options = {});
+WICK_API Tensor multilabel_margin_loss(const Tensor& input, const Tensor& target,
+                                       const MultilabelMarginLossFuncOptions& options = {});
+WICK_API Tensor multi_margin_loss(const Tensor& input, const Tensor& target,
+                                  const MultiMarginLossFuncOptions& options = {});
+WICK_API Tensor poisson_nll_loss(const Tensor& input, const Tensor& target,
+                                 const PoissonNLLLossFuncOptions& options = {});
+WICK_API Tensor ctc_loss(const Tensor& log_probs, const Tensor& targets, const Tensor& input_lengths,
+                         const Tensor& target_lengths, const CTCLossFuncOptions& options = {});
 
 /// The mean over the classes of `binary_cross_entropy_with_logits`.
-WICK_API Tensor multilabel_soft_margin_loss(const Tensor& input, const Tensor& target, const MultilabelSoftMarginLossFuncOptions& options = {});
+WICK_API Tensor multilabel_soft_margin_loss(const Tensor& input, const Tensor& target,
+                                            const MultilabelSoftMarginLossFuncOptions& options = {});
 
 /// `triplet_margin_loss` with any distance.
-WICK_API Tensor triplet_margin_with_distance_loss(const Tensor& anchor, const Tensor& positive, const Tensor& negative, const TripletMarginWithDistanceLossFuncOptions& options = {});
+WICK_API Tensor triplet_margin_with_distance_loss(const Tensor& anchor, const Tensor& positive, const Tensor& negative,
+                                                  const TripletMarginWithDistanceLossFuncOptions& options = {});
 
 }  // namespace functional
 
 /// `functional::margin_ranking_loss` as a module.
-class WICK_API MarginRankingLossImpl : public detail::ParameterFreeLayer<MarginRankingLossImpl, MarginRankingLossOptions> {
+class WICK_API MarginRankingLossImpl
+    : public detail::ParameterFreeLayer<MarginRankingLossImpl, MarginRankingLossOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
-  Tensor forward(const Tensor& input1, const Tensor& input2, const Tensor& target) { return functional::margin_ranking_loss(input1, input2, target, options); }
+  Tensor forward(const Tensor& input1, const Tensor& input2, const Tensor& target) {
+    return functional::margin_ranking_loss(input1, input2, target, options);
+  }
 };
 WICK_MODULE(MarginRankingLoss);
 
 /// `functional::hinge_embedding_loss` as a module.
-class WICK_API HingeEmbeddingLossImpl : public detail::ParameterFreeLayer<HingeEmbeddingLossImpl, HingeEmbeddingLossOptions> {
+class WICK_API HingeEmbeddingLossImpl
+    : public detail::ParameterFreeLayer<HingeEmbeddingLossImpl, HingeEmbeddingLossOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
-  Tensor forward(const Tensor& input, const Tensor& target) { return functional::hinge_embedding_loss(input, target, options); }
+  Tensor forward(const Tensor& input, const Tensor& target) {
+    return functional::hinge_embedding_loss(input, target, options);
+  }
 };
 WICK_MODULE(HingeEmbeddingLoss);
 
 /// `functional::cosine_embedding_loss` as a module.
-class WICK_API CosineEmbeddingLossImpl : public detail::ParameterFreeLayer<CosineEmbeddingLossImpl, CosineEmbeddingLossOptions> {
+class WICK_API CosineEmbeddingLossImpl
+    : public detail::ParameterFreeLayer<CosineEmbeddingLossImpl, CosineEmbeddingLossOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
-  Tensor forward(const Tensor& input1, const Tensor& input2, const Tensor& target) { return functional::cosine_embedding_loss(input1, input2, target, options); }
+  Tensor forward(const Tensor& input1, const Tensor& input2, const Tensor& target) {
+    return functional::cosine_embedding_loss(input1, input2, target, options);
+  }
 };
 WICK_MODULE(CosineEmbeddingLoss);
 
 /// `functional::triplet_margin_loss` as a module.
-class WICK_API TripletMarginLossImpl : public detail::ParameterFreeLayer<TripletMarginLossImpl, TripletMarginLossOptions> {
+class WICK_API TripletMarginLossImpl
+    : public detail::ParameterFreeLayer<TripletMarginLossImpl, TripletMarginLossOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
-  Tensor forward(const Tensor& anchor, const Tensor& positive, const Tensor& negative) { return functional::triplet_margin_loss(anchor, positive, negative, options); }
+  Tensor forward(const Tensor& anchor, const Tensor& positive, const Tensor& negative) {
+    return functional::triplet_margin_loss(anchor, positive, negative, options);
+  }
 };
 WICK_MODULE(TripletMarginLoss);
 
@@ -159,15 +181,20 @@ WICK_MODULE(TripletMarginLoss);
 class WICK_API SoftMarginLossImpl : public detail::ParameterFreeLayer<SoftMarginLossImpl, SoftMarginLossOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
-  Tensor forward(const Tensor& input, const Tensor& target) { return functional::soft_margin_loss(input, target, options); }
+  Tensor forward(const Tensor& input, const Tensor& target) {
+    return functional::soft_margin_loss(input, target, options);
+  }
 };
 WICK_MODULE(SoftMarginLoss);
 
 /// `functional::multilabel_margin_loss` as a module.
-class WICK_API MultiLabelMarginLossImpl : public detail::ParameterFreeLayer<MultiLabelMarginLossImpl, MultiLabelMarginLossOptions> {
+class WICK_API MultiLabelMarginLossImpl
+    : public detail::ParameterFreeLayer<MultiLabelMarginLossImpl, MultiLabelMarginLossOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
-  Tensor forward(const Tensor& input, const Tensor& target) { return functional::multilabel_margin_loss(input, target, options); }
+  Tensor forward(const Tensor& input, const Tensor& target) {
+    return functional::multilabel_margin_loss(input, target, options);
+  }
 };
 WICK_MODULE(MultiLabelMarginLoss);
 
@@ -187,7 +214,9 @@ WICK_MODULE(MultiMarginLoss);
 class WICK_API PoissonNLLLossImpl : public detail::ParameterFreeLayer<PoissonNLLLossImpl, PoissonNLLLossOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
-  Tensor forward(const Tensor& input, const Tensor& target) { return functional::poisson_nll_loss(input, target, options); }
+  Tensor forward(const Tensor& input, const Tensor& target) {
+    return functional::poisson_nll_loss(input, target, options);
+  }
 };
 WICK_MODULE(PoissonNLLLoss);
 
@@ -195,12 +224,16 @@ WICK_MODULE(PoissonNLLLoss);
 class WICK_API CTCLossImpl : public detail::ParameterFreeLayer<CTCLossImpl, CTCLossOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
-  Tensor forward(const Tensor& log_probs, const Tensor& targets, const Tensor& input_lengths, const Tensor& target_lengths) { return functional::ctc_loss(log_probs, targets, input_lengths, target_lengths, options); }
+  Tensor forward(const Tensor& log_probs, const Tensor& targets, const Tensor& input_lengths,
+                 const Tensor& target_lengths) {
+    return functional::ctc_loss(log_probs, targets, input_lengths, target_lengths, options);
+  }
 };
 WICK_MODULE(CTCLoss);
 
 /// `functional::multilabel_soft_margin_loss` as a module. The class weights are a buffer, so they move with it.
-class WICK_API MultiLabelSoftMarginLossImpl : public detail::ParameterFreeLayer<MultiLabelSoftMarginLossImpl, MultiLabelSoftMarginLossOptions> {
+class WICK_API MultiLabelSoftMarginLossImpl
+    : public detail::ParameterFreeLayer<MultiLabelSoftMarginLossImpl, MultiLabelSoftMarginLossOptions> {
  public:
   explicit MultiLabelSoftMarginLossImpl(MultiLabelSoftMarginLossOptions settings = {});
 
@@ -212,10 +245,13 @@ class WICK_API MultiLabelSoftMarginLossImpl : public detail::ParameterFreeLayer<
 WICK_MODULE(MultiLabelSoftMarginLoss);
 
 /// `functional::triplet_margin_with_distance_loss` as a module.
-class WICK_API TripletMarginWithDistanceLossImpl : public detail::ParameterFreeLayer<TripletMarginWithDistanceLossImpl, TripletMarginWithDistanceLossOptions> {
+class WICK_API TripletMarginWithDistanceLossImpl
+    : public detail::ParameterFreeLayer<TripletMarginWithDistanceLossImpl, TripletMarginWithDistanceLossOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
-  Tensor forward(const Tensor& anchor, const Tensor& positive, const Tensor& negative) { return functional::triplet_margin_with_distance_loss(anchor, positive, negative, options); }
+  Tensor forward(const Tensor& anchor, const Tensor& positive, const Tensor& negative) {
+    return functional::triplet_margin_with_distance_loss(anchor, positive, negative, options);
+  }
 };
 WICK_MODULE(TripletMarginWithDistanceLoss);
 

@@ -20,7 +20,8 @@ class WICK_API ParameterFreeLayer : public nn::Cloneable<Derived> {
   /// Takes the arguments of a constructor of `Options`.
   template <class First, class... Others>
     requires(!std::is_same_v<First, Options> && std::is_constructible_v<Options, const First&, const Others&...>)
-  explicit ParameterFreeLayer(const First& first, const Others&... others) : ParameterFreeLayer(Options(first, others...)) {}
+  explicit ParameterFreeLayer(const First& first, const Others&... others)
+      : ParameterFreeLayer(Options(first, others...)) {}
 
   void reset() override;
   void pretty_print(std::ostream& out) const override;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <wick/ops/create.h>
 #include <wick/nn/module.h>
+#include <wick/ops/create.h>
 
 // Containers of parameters. Each tensor keeps its own `requires_grad`.
 
@@ -28,7 +28,9 @@ class ParameterContainer : public nn::Cloneable<Derived> {
  protected:
   OrderedDict<std::string, Tensor>& entries() { return this->parameters_; }
   const OrderedDict<std::string, Tensor>& entries() const { return this->parameters_; }
-  Tensor& add(std::string name, const Tensor& tensor) { return this->register_parameter(std::move(name), tensor, tensor.requires_grad()); }
+  Tensor& add(std::string name, const Tensor& tensor) {
+    return this->register_parameter(std::move(name), tensor, tensor.requires_grad());
+  }
 };
 
 }  // namespace wick::detail
@@ -39,7 +41,9 @@ namespace wick::nn {
 class ParameterListImpl : public detail::ParameterContainer<ParameterListImpl> {
  public:
   template <std::same_as<Tensor>... Tensors>
-  explicit ParameterListImpl(const Tensors&... tensors) { (append(tensors), ...); }
+  explicit ParameterListImpl(const Tensors&... tensors) {
+    (append(tensors), ...);
+  }
 
   void append(const Tensor& tensor) { add(std::to_string(size()), tensor); }
   void append(const OrderedDict<std::string, Tensor>::Item& item) { append(*item); }

@@ -82,7 +82,6 @@ using AdaptiveMaxPool1dFuncOptions = AdaptiveMaxPool1dOptions;
 using AdaptiveMaxPool2dFuncOptions = AdaptiveMaxPool2dOptions;
 using AdaptiveMaxPool3dFuncOptions = AdaptiveMaxPool3dOptions;
 
-
 /// These are the same for other numbers of dimensions.
 WICK_API Tensor max_pool3d(const Tensor& input, const MaxPool3dFuncOptions& options);
 WICK_API std::tuple<Tensor, Tensor> max_pool3d_with_indices(const Tensor& input, const MaxPool3dFuncOptions& options);
@@ -93,11 +92,14 @@ WICK_API Tensor adaptive_avg_pool3d(const Tensor& input, const AdaptiveAvgPool3d
 
 /// The maxima of such windows.
 WICK_API Tensor adaptive_max_pool1d(const Tensor& input, const AdaptiveMaxPool1dFuncOptions& options);
-WICK_API std::tuple<Tensor, Tensor> adaptive_max_pool1d_with_indices(const Tensor& input, const AdaptiveMaxPool1dFuncOptions& options);
+WICK_API std::tuple<Tensor, Tensor> adaptive_max_pool1d_with_indices(const Tensor& input,
+                                                                     const AdaptiveMaxPool1dFuncOptions& options);
 WICK_API Tensor adaptive_max_pool2d(const Tensor& input, const AdaptiveMaxPool2dFuncOptions& options);
-WICK_API std::tuple<Tensor, Tensor> adaptive_max_pool2d_with_indices(const Tensor& input, const AdaptiveMaxPool2dFuncOptions& options);
+WICK_API std::tuple<Tensor, Tensor> adaptive_max_pool2d_with_indices(const Tensor& input,
+                                                                     const AdaptiveMaxPool2dFuncOptions& options);
 WICK_API Tensor adaptive_max_pool3d(const Tensor& input, const AdaptiveMaxPool3dFuncOptions& options);
-WICK_API std::tuple<Tensor, Tensor> adaptive_max_pool3d_with_indices(const Tensor& input, const AdaptiveMaxPool3dFuncOptions& options);
+WICK_API std::tuple<Tensor, Tensor> adaptive_max_pool3d_with_indices(const Tensor& input,
+                                                                     const AdaptiveMaxPool3dFuncOptions& options);
 
 }  // namespace functional
 
@@ -135,7 +137,9 @@ class WICK_API MaxPool1dImpl : public detail::ParameterFreeLayer<MaxPool1dImpl, 
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::max_pool1d(input, options); }
-  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) { return functional::max_pool1d_with_indices(input, options); }
+  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) {
+    return functional::max_pool1d_with_indices(input, options);
+  }
 };
 WICK_MODULE(MaxPool1d);
 
@@ -144,7 +148,9 @@ class WICK_API MaxPool3dImpl : public detail::ParameterFreeLayer<MaxPool3dImpl, 
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::max_pool3d(input, options); }
-  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) { return functional::max_pool3d_with_indices(input, options); }
+  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) {
+    return functional::max_pool3d_with_indices(input, options);
+  }
 };
 WICK_MODULE(MaxPool3d);
 
@@ -165,7 +171,8 @@ class WICK_API AvgPool3dImpl : public detail::ParameterFreeLayer<AvgPool3dImpl, 
 WICK_MODULE(AvgPool3d);
 
 /// `functional::adaptive_avg_pool1d` as a module.
-class WICK_API AdaptiveAvgPool1dImpl : public detail::ParameterFreeLayer<AdaptiveAvgPool1dImpl, AdaptiveAvgPool1dOptions> {
+class WICK_API AdaptiveAvgPool1dImpl
+    : public detail::ParameterFreeLayer<AdaptiveAvgPool1dImpl, AdaptiveAvgPool1dOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::adaptive_avg_pool1d(input, options); }
@@ -173,7 +180,8 @@ class WICK_API AdaptiveAvgPool1dImpl : public detail::ParameterFreeLayer<Adaptiv
 WICK_MODULE(AdaptiveAvgPool1d);
 
 /// `functional::adaptive_avg_pool3d` as a module.
-class WICK_API AdaptiveAvgPool3dImpl : public detail::ParameterFreeLayer<AdaptiveAvgPool3dImpl, AdaptiveAvgPool3dOptions> {
+class WICK_API AdaptiveAvgPool3dImpl
+    : public detail::ParameterFreeLayer<AdaptiveAvgPool3dImpl, AdaptiveAvgPool3dOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::adaptive_avg_pool3d(input, options); }
@@ -181,29 +189,38 @@ class WICK_API AdaptiveAvgPool3dImpl : public detail::ParameterFreeLayer<Adaptiv
 WICK_MODULE(AdaptiveAvgPool3d);
 
 /// `functional::adaptive_max_pool1d` as a module.
-class WICK_API AdaptiveMaxPool1dImpl : public detail::ParameterFreeLayer<AdaptiveMaxPool1dImpl, AdaptiveMaxPool1dOptions> {
+class WICK_API AdaptiveMaxPool1dImpl
+    : public detail::ParameterFreeLayer<AdaptiveMaxPool1dImpl, AdaptiveMaxPool1dOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::adaptive_max_pool1d(input, options); }
-  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) { return functional::adaptive_max_pool1d_with_indices(input, options); }
+  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) {
+    return functional::adaptive_max_pool1d_with_indices(input, options);
+  }
 };
 WICK_MODULE(AdaptiveMaxPool1d);
 
 /// `functional::adaptive_max_pool2d` as a module.
-class WICK_API AdaptiveMaxPool2dImpl : public detail::ParameterFreeLayer<AdaptiveMaxPool2dImpl, AdaptiveMaxPool2dOptions> {
+class WICK_API AdaptiveMaxPool2dImpl
+    : public detail::ParameterFreeLayer<AdaptiveMaxPool2dImpl, AdaptiveMaxPool2dOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::adaptive_max_pool2d(input, options); }
-  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) { return functional::adaptive_max_pool2d_with_indices(input, options); }
+  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) {
+    return functional::adaptive_max_pool2d_with_indices(input, options);
+  }
 };
 WICK_MODULE(AdaptiveMaxPool2d);
 
 /// `functional::adaptive_max_pool3d` as a module.
-class WICK_API AdaptiveMaxPool3dImpl : public detail::ParameterFreeLayer<AdaptiveMaxPool3dImpl, AdaptiveMaxPool3dOptions> {
+class WICK_API AdaptiveMaxPool3dImpl
+    : public detail::ParameterFreeLayer<AdaptiveMaxPool3dImpl, AdaptiveMaxPool3dOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::adaptive_max_pool3d(input, options); }
-  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) { return functional::adaptive_max_pool3d_with_indices(input, options); }
+  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) {
+    return functional::adaptive_max_pool3d_with_indices(input, options);
+  }
 };
 WICK_MODULE(AdaptiveMaxPool3d);
 

@@ -2,15 +2,16 @@
 
 #include <wick/core/arg.h>
 #include <wick/nn/enum.h>
-#include <wick/nn/packing.h>
 #include <wick/nn/module.h>
+#include <wick/nn/packing.h>
 
 // Every input and state may lack its batch dimension N. A state that is not given starts as zeros.
 
 namespace wick::detail {
 
-/// The base of `RNN`, `LSTM` and `GRU`. Its parameters are "weight_ih_l0", "weight_hh_l0", "bias_ih_l0", "bias_hh_l0" and, if
-/// it projects, "weight_hr_l0", then the same with "_reverse" for the other direction, and so on for each layer.
+/// The base of `RNN`, `LSTM` and `GRU`. Its parameters are "weight_ih_l0", "weight_hh_l0", "bias_ih_l0", "bias_hh_l0"
+/// and, if it projects, "weight_hr_l0", then the same with "_reverse" for the other direction, and so on for each
+/// layer.
 template <class Derived, class Options>
 class WICK_API RNNImplBase : public nn::Cloneable<Derived> {
  public:
@@ -102,7 +103,8 @@ class WICK_API LSTMImpl : public detail::RNNImplBase<LSTMImpl, LSTMOptions> {
   /// The outputs and the final state. A state is a pair of the hidden state and the cell state.
   std::tuple<Tensor, std::tuple<Tensor, Tensor>> forward(const Tensor& input,
                                                          optional<std::tuple<Tensor, Tensor>> hx = {});
-  std::tuple<utils::rnn::PackedSequence, std::tuple<Tensor, Tensor>> forward_with_packed_input(const utils::rnn::PackedSequence& packed_input, optional<std::tuple<Tensor, Tensor>> hx = {});
+  std::tuple<utils::rnn::PackedSequence, std::tuple<Tensor, Tensor>> forward_with_packed_input(
+      const utils::rnn::PackedSequence& packed_input, optional<std::tuple<Tensor, Tensor>> hx = {});
 };
 WICK_MODULE(LSTM);
 
@@ -113,7 +115,8 @@ class WICK_API GRUImpl : public detail::RNNImplBase<GRUImpl, GRUOptions> {
 
   /// The outputs and the final state.
   std::tuple<Tensor, Tensor> forward(const Tensor& input, Tensor hx = {});
-  std::tuple<utils::rnn::PackedSequence, Tensor> forward_with_packed_input(const utils::rnn::PackedSequence& packed_input, Tensor hx = {});
+  std::tuple<utils::rnn::PackedSequence, Tensor> forward_with_packed_input(
+      const utils::rnn::PackedSequence& packed_input, Tensor hx = {});
 };
 WICK_MODULE(GRU);
 
@@ -139,7 +142,8 @@ class WICK_API RNNImpl : public detail::RNNImplBase<RNNImpl, RNNOptions> {
   using RNNImplBase::RNNImplBase;
 
   std::tuple<Tensor, Tensor> forward(const Tensor& input, Tensor hx = {});
-  std::tuple<utils::rnn::PackedSequence, Tensor> forward_with_packed_input(const utils::rnn::PackedSequence& packed_input, Tensor hx = {});
+  std::tuple<utils::rnn::PackedSequence, Tensor> forward_with_packed_input(
+      const utils::rnn::PackedSequence& packed_input, Tensor hx = {});
 };
 WICK_MODULE(RNN);
 

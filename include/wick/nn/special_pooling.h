@@ -8,7 +8,8 @@ namespace wick::nn {
 
 template <size_t D>
 struct WICK_API LPPoolOptions {
-  LPPoolOptions(double norm_type, ExpandingArray<D> kernel_size) : norm_type_(norm_type), kernel_size_(kernel_size), stride_(kernel_size) {}
+  LPPoolOptions(double norm_type, ExpandingArray<D> kernel_size)
+      : norm_type_(norm_type), kernel_size_(kernel_size), stride_(kernel_size) {}
 
   WICK_ARG(double, norm_type);
   WICK_ARG(ExpandingArray<D>, kernel_size);
@@ -63,7 +64,6 @@ using MaxUnpool3dFuncOptions = MaxUnpool3dOptions;
 using FractionalMaxPool2dFuncOptions = FractionalMaxPool2dOptions;
 using FractionalMaxPool3dFuncOptions = FractionalMaxPool3dOptions;
 
-
 /// The norm of each window.
 WICK_API Tensor lp_pool1d(const Tensor& input, const LPPool1dFuncOptions& options);
 WICK_API Tensor lp_pool2d(const Tensor& input, const LPPool2dFuncOptions& options);
@@ -76,9 +76,11 @@ WICK_API Tensor max_unpool3d(const Tensor& input, const Tensor& indices, const M
 
 /// The maxima of windows that lie at random, and at about equal distances.
 WICK_API Tensor fractional_max_pool2d(const Tensor& input, const FractionalMaxPool2dFuncOptions& options);
-WICK_API std::tuple<Tensor, Tensor> fractional_max_pool2d_with_indices(const Tensor& input, const FractionalMaxPool2dFuncOptions& options);
+WICK_API std::tuple<Tensor, Tensor> fractional_max_pool2d_with_indices(const Tensor& input,
+                                                                       const FractionalMaxPool2dFuncOptions& options);
 WICK_API Tensor fractional_max_pool3d(const Tensor& input, const FractionalMaxPool3dFuncOptions& options);
-WICK_API std::tuple<Tensor, Tensor> fractional_max_pool3d_with_indices(const Tensor& input, const FractionalMaxPool3dFuncOptions& options);
+WICK_API std::tuple<Tensor, Tensor> fractional_max_pool3d_with_indices(const Tensor& input,
+                                                                       const FractionalMaxPool3dFuncOptions& options);
 
 }  // namespace functional
 
@@ -110,7 +112,10 @@ WICK_MODULE(LPPool3d);
 class WICK_API MaxUnpool1dImpl : public detail::ParameterFreeLayer<MaxUnpool1dImpl, MaxUnpool1dOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
-  Tensor forward(const Tensor& input, const Tensor& indices, const optional<std::vector<int64_t>>& output_size = nullopt) { return functional::max_unpool1d(input, indices, MaxUnpool1dOptions(options).output_size(output_size)); }
+  Tensor forward(const Tensor& input, const Tensor& indices,
+                 const optional<std::vector<int64_t>>& output_size = nullopt) {
+    return functional::max_unpool1d(input, indices, MaxUnpool1dOptions(options).output_size(output_size));
+  }
 };
 WICK_MODULE(MaxUnpool1d);
 
@@ -118,7 +123,10 @@ WICK_MODULE(MaxUnpool1d);
 class WICK_API MaxUnpool2dImpl : public detail::ParameterFreeLayer<MaxUnpool2dImpl, MaxUnpool2dOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
-  Tensor forward(const Tensor& input, const Tensor& indices, const optional<std::vector<int64_t>>& output_size = nullopt) { return functional::max_unpool2d(input, indices, MaxUnpool2dOptions(options).output_size(output_size)); }
+  Tensor forward(const Tensor& input, const Tensor& indices,
+                 const optional<std::vector<int64_t>>& output_size = nullopt) {
+    return functional::max_unpool2d(input, indices, MaxUnpool2dOptions(options).output_size(output_size));
+  }
 };
 WICK_MODULE(MaxUnpool2d);
 
@@ -126,25 +134,34 @@ WICK_MODULE(MaxUnpool2d);
 class WICK_API MaxUnpool3dImpl : public detail::ParameterFreeLayer<MaxUnpool3dImpl, MaxUnpool3dOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
-  Tensor forward(const Tensor& input, const Tensor& indices, const optional<std::vector<int64_t>>& output_size = nullopt) { return functional::max_unpool3d(input, indices, MaxUnpool3dOptions(options).output_size(output_size)); }
+  Tensor forward(const Tensor& input, const Tensor& indices,
+                 const optional<std::vector<int64_t>>& output_size = nullopt) {
+    return functional::max_unpool3d(input, indices, MaxUnpool3dOptions(options).output_size(output_size));
+  }
 };
 WICK_MODULE(MaxUnpool3d);
 
 /// `functional::fractional_max_pool2d` as a module.
-class WICK_API FractionalMaxPool2dImpl : public detail::ParameterFreeLayer<FractionalMaxPool2dImpl, FractionalMaxPool2dOptions> {
+class WICK_API FractionalMaxPool2dImpl
+    : public detail::ParameterFreeLayer<FractionalMaxPool2dImpl, FractionalMaxPool2dOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::fractional_max_pool2d(input, options); }
-  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) { return functional::fractional_max_pool2d_with_indices(input, options); }
+  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) {
+    return functional::fractional_max_pool2d_with_indices(input, options);
+  }
 };
 WICK_MODULE(FractionalMaxPool2d);
 
 /// `functional::fractional_max_pool3d` as a module.
-class WICK_API FractionalMaxPool3dImpl : public detail::ParameterFreeLayer<FractionalMaxPool3dImpl, FractionalMaxPool3dOptions> {
+class WICK_API FractionalMaxPool3dImpl
+    : public detail::ParameterFreeLayer<FractionalMaxPool3dImpl, FractionalMaxPool3dOptions> {
  public:
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::fractional_max_pool3d(input, options); }
-  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) { return functional::fractional_max_pool3d_with_indices(input, options); }
+  std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input) {
+    return functional::fractional_max_pool3d_with_indices(input, options);
+  }
 };
 WICK_MODULE(FractionalMaxPool3d);
 

@@ -25,7 +25,8 @@ struct InterpolateFuncOptions {
   WICK_ARG(optional<std::vector<int64_t>>, size);
   WICK_ARG(optional<std::vector<double>>, scale_factor);
   WICK_ARG(mode_t, mode);
-  /// Whether the centres of the corner pixels line up, and not their outer edges. It is for the linear modes and `kBicubic`.
+  /// Whether the centres of the corner pixels line up, and not their outer edges. It is for the linear modes and
+  /// `kBicubic`.
   WICK_ARG(optional<bool>, align_corners);
   /// Whether positions follow from the rounded size, and not from `scale_factor`.
   WICK_ARG(optional<bool>, recompute_scale_factor);

@@ -17,7 +17,8 @@ struct WICK_API UnfoldOptions {
 };
 
 struct WICK_API FoldOptions {
-  FoldOptions(ExpandingArray<2> output_size, ExpandingArray<2> kernel_size) : output_size_(output_size), kernel_size_(kernel_size) {}
+  FoldOptions(ExpandingArray<2> output_size, ExpandingArray<2> kernel_size)
+      : output_size_(output_size), kernel_size_(kernel_size) {}
 
   WICK_ARG(ExpandingArray<2>, output_size);
   WICK_ARG(ExpandingArray<2>, kernel_size);
@@ -53,7 +54,6 @@ struct WICK_API GridSampleFuncOptions {
   WICK_ARG(padding_mode_t, padding_mode);
   WICK_ARG(optional<bool>, align_corners);
 };
-
 
 /// <wick/ops/patches.h> describes these. The first two are `im2col` and `col2im`.
 WICK_API Tensor unfold(const Tensor& input, const UnfoldFuncOptions& options);

@@ -76,7 +76,8 @@ WICK_FUNCTION(mish_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 WICK_DOC("x where it exceeds `threshold`, and `value` elsewhere.");
 WICK_FUNCTION(threshold, "", (const Tensor& self, const Scalar& threshold, const Scalar& value) -> Tensor);
 WICK_FUNCTION(threshold_, "", (const Tensor& self, const Scalar& threshold, const Scalar& value) -> Tensor&);
-WICK_FUNCTION(threshold_out, ".out", (Tensor& out, const Tensor& self, const Scalar& threshold, const Scalar& value) -> Tensor&);
+WICK_FUNCTION(threshold_out, ".out",
+              (Tensor& out, const Tensor& self, const Scalar& threshold, const Scalar& value) -> Tensor&);
 
 WICK_DOC("0 where |x| is at most `lambd`, and x elsewhere.");
 WICK_FUNCTION(hardshrink, "", (const Tensor& self, const Scalar& lambd = 0.5) -> Tensor);
@@ -98,9 +99,15 @@ WICK_FUNCTION(celu_out, ".out", (Tensor& out, const Tensor& self, const Scalar& 
 WICK_DOC("`leaky_relu` with a learned slope: one in all, or one for each channel in dimension 1.");
 WICK_FUNCTION(prelu, "", (const Tensor& self, const Tensor& weight) -> Tensor);
 
-WICK_DOC("`leaky_relu` with a random slope from `lower` to `upper` for each element in training, and with their mean otherwise.");
-WICK_FUNCTION(rrelu, "", (const Tensor& self, const Scalar& lower = 0.125, const Scalar& upper = 0.3333333333333333, bool training = false, const optional<Generator>& generator = nullopt) -> Tensor);
-WICK_FUNCTION(rrelu_, "", (const Tensor& self, const Scalar& lower = 0.125, const Scalar& upper = 0.3333333333333333, bool training = false, const optional<Generator>& generator = nullopt) -> Tensor&);
+WICK_DOC(
+    "`leaky_relu` with a random slope from `lower` to `upper` for each element in training, and with their mean "
+    "otherwise.");
+WICK_FUNCTION(rrelu, "",
+              (const Tensor& self, const Scalar& lower = 0.125, const Scalar& upper = 0.3333333333333333,
+               bool training = false, const optional<Generator>& generator = nullopt) -> Tensor);
+WICK_FUNCTION(rrelu_, "",
+              (const Tensor& self, const Scalar& lower = 0.125, const Scalar& upper = 0.3333333333333333,
+               bool training = false, const optional<Generator>& generator = nullopt) -> Tensor&);
 
 WICK_DOC("The first half of a dimension, times the sigmoid of the second.");
 WICK_FUNCTION(glu, "", (const Tensor& self, int64_t dim = -1) -> Tensor);

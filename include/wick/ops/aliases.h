@@ -55,16 +55,29 @@ WICK_FUNCTION(arctan2, "", (const Tensor& self, const Tensor& other) -> Tensor);
 WICK_FUNCTION(arctan2_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
 
 WICK_DOC("Another name for `clamp`.");
-WICK_FUNCTION(clip, "", (const Tensor& self, const optional<Scalar>& min WICK_DEFAULT(nullopt), const optional<Scalar>& max = nullopt) -> Tensor);
-WICK_FUNCTION(clip_, "", (const Tensor& self, const optional<Scalar>& min WICK_DEFAULT(nullopt), const optional<Scalar>& max = nullopt) -> Tensor&);
-WICK_FUNCTION(clip_out, ".out", (Tensor& out, const Tensor& self, const optional<Scalar>& min WICK_DEFAULT(nullopt), const optional<Scalar>& max = nullopt) -> Tensor&);
-WICK_FUNCTION(clip, ".Tensor", (const Tensor& self, const optional<Tensor>& min = nullopt, const optional<Tensor>& max = nullopt) -> Tensor);
-WICK_FUNCTION(clip_, ".Tensor", (const Tensor& self, const optional<Tensor>& min = nullopt, const optional<Tensor>& max = nullopt) -> Tensor&);
-WICK_FUNCTION(clip_out, ".Tensor_out", (Tensor& out, const Tensor& self, const optional<Tensor>& min = nullopt, const optional<Tensor>& max = nullopt) -> Tensor&);
+WICK_FUNCTION(clip, "",
+              (const Tensor& self, const optional<Scalar>& min WICK_DEFAULT(nullopt),
+               const optional<Scalar>& max = nullopt) -> Tensor);
+WICK_FUNCTION(clip_, "",
+              (const Tensor& self, const optional<Scalar>& min WICK_DEFAULT(nullopt),
+               const optional<Scalar>& max = nullopt) -> Tensor&);
+WICK_FUNCTION(clip_out, ".out",
+              (Tensor& out, const Tensor& self, const optional<Scalar>& min WICK_DEFAULT(nullopt),
+               const optional<Scalar>& max = nullopt) -> Tensor&);
+WICK_FUNCTION(clip, ".Tensor",
+              (const Tensor& self, const optional<Tensor>& min = nullopt, const optional<Tensor>& max = nullopt)
+                  -> Tensor);
+WICK_FUNCTION(clip_, ".Tensor",
+              (const Tensor& self, const optional<Tensor>& min = nullopt, const optional<Tensor>& max = nullopt)
+                  -> Tensor&);
+WICK_FUNCTION(clip_out, ".Tensor_out",
+              (Tensor& out, const Tensor& self, const optional<Tensor>& min = nullopt,
+               const optional<Tensor>& max = nullopt) -> Tensor&);
 
 WICK_DOC("Another name for `sub`.");
 WICK_FUNCTION(subtract, ".Tensor", (const Tensor& self, const Tensor& other, const Scalar& alpha = 1) -> Tensor);
-WICK_FUNCTION(subtract_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other, const Scalar& alpha = 1) -> Tensor&);
+WICK_FUNCTION(subtract_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& other, const Scalar& alpha = 1) -> Tensor&);
 WICK_FUNCTION(subtract, ".Scalar", (const Tensor& self, const Scalar& other, const Scalar& alpha = 1) -> Tensor);
 
 WICK_DOC("Another name for `mul`.");
@@ -76,9 +89,13 @@ WICK_DOC("Another name for `div`.");
 WICK_FUNCTION(divide, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor);
 WICK_FUNCTION(divide_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
 WICK_FUNCTION(divide, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor);
-WICK_FUNCTION(divide, ".Tensor_mode", (const Tensor& self, const Tensor& other, optional<std::string_view> rounding_mode) -> Tensor);
-WICK_FUNCTION(divide_out, ".out_mode", (Tensor& out, const Tensor& self, const Tensor& other, optional<std::string_view> rounding_mode) -> Tensor&);
-WICK_FUNCTION(divide, ".Scalar_mode", (const Tensor& self, const Scalar& other, optional<std::string_view> rounding_mode) -> Tensor);
+WICK_FUNCTION(divide, ".Tensor_mode",
+              (const Tensor& self, const Tensor& other, optional<std::string_view> rounding_mode) -> Tensor);
+WICK_FUNCTION(divide_out, ".out_mode",
+              (Tensor& out, const Tensor& self, const Tensor& other, optional<std::string_view> rounding_mode)
+                  -> Tensor&);
+WICK_FUNCTION(divide, ".Scalar_mode",
+              (const Tensor& self, const Scalar& other, optional<std::string_view> rounding_mode) -> Tensor);
 
 WICK_DOC("Another name for `div`.");
 WICK_FUNCTION(true_divide, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor);
@@ -141,10 +158,12 @@ WICK_DOC("Another name for `chunk`.");
 WICK_FUNCTION(unsafe_chunk, "", (const Tensor& self, int64_t chunks, int64_t dim = 0) -> std::vector<Tensor>);
 
 WICK_DOC("Another name for `split`.");
-WICK_FUNCTION(unsafe_split, ".Tensor", (const Tensor& self, int64_t split_size, int64_t dim = 0) -> std::vector<Tensor>);
+WICK_FUNCTION(unsafe_split, ".Tensor",
+              (const Tensor& self, int64_t split_size, int64_t dim = 0) -> std::vector<Tensor>);
 
 WICK_DOC("Another name for `split_with_sizes`.");
-WICK_FUNCTION(unsafe_split_with_sizes, "", (const Tensor& self, IntArrayRef split_sizes, int64_t dim = 0) -> std::vector<Tensor>);
+WICK_FUNCTION(unsafe_split_with_sizes, "",
+              (const Tensor& self, IntArrayRef split_sizes, int64_t dim = 0) -> std::vector<Tensor>);
 
 WICK_DOC("Another name for `outer`.");
 WICK_FUNCTION(ger, "", (const Tensor& self, const Tensor& vec2) -> Tensor);

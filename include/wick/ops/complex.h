@@ -5,7 +5,8 @@
 
 namespace wick {
 
-WICK_FAMILY("Complex numbers", "A gradient is dL/dx + i dL/dy. `conj` makes a copy, so no tensor has a pending conjugation.");
+WICK_FAMILY("Complex numbers",
+            "A gradient is dL/dx + i dL/dy. `conj` makes a copy, so no tensor has a pending conjugation.");
 
 WICK_DOC("A view with the real and the imaginary part in a last dimension of size 2.");
 WICK_FUNCTION(view_as_real, "", (const Tensor& self) -> Tensor);

@@ -31,17 +31,32 @@ WICK_FUNCTION(conv_transpose2d, ".input",
                IntArrayRef dilation = 1) -> Tensor);
 
 WICK_DOC("`conv2d` for input [N, C, D, H, W] or [C, D, H, W] and weight [K, C / groups, T, R, S].");
-WICK_FUNCTION(conv3d, "", (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias = nullopt, IntArrayRef stride = 1, IntArrayRef padding = 0, IntArrayRef dilation = 1, int64_t groups = 1) -> Tensor);
+WICK_FUNCTION(conv3d, "",
+              (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias = nullopt,
+               IntArrayRef stride = 1, IntArrayRef padding = 0, IntArrayRef dilation = 1, int64_t groups = 1)
+                  -> Tensor);
 
 WICK_DOC("`conv_transpose2d` for sequences.");
-WICK_FUNCTION(conv_transpose1d, "", (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias = nullopt, IntArrayRef stride = 1, IntArrayRef padding = 0, IntArrayRef output_padding = 0, int64_t groups = 1, IntArrayRef dilation = 1) -> Tensor);
+WICK_FUNCTION(conv_transpose1d, "",
+              (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias = nullopt,
+               IntArrayRef stride = 1, IntArrayRef padding = 0, IntArrayRef output_padding = 0, int64_t groups = 1,
+               IntArrayRef dilation = 1) -> Tensor);
 
 WICK_DOC("`conv_transpose2d` for volumes.");
-WICK_FUNCTION(conv_transpose3d, ".input", (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias = nullopt, IntArrayRef stride = 1, IntArrayRef padding = 0, IntArrayRef output_padding = 0, int64_t groups = 1, IntArrayRef dilation = 1) -> Tensor);
+WICK_FUNCTION(conv_transpose3d, ".input",
+              (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias = nullopt,
+               IntArrayRef stride = 1, IntArrayRef padding = 0, IntArrayRef output_padding = 0, int64_t groups = 1,
+               IntArrayRef dilation = 1) -> Tensor);
 
 WICK_DOC("The convolution or the transposed one whose rank fits the weight.");
-WICK_FUNCTION(convolution, "", (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, bool transposed, IntArrayRef output_padding, int64_t groups) -> Tensor);
-WICK_FUNCTION(convolution_out, ".out", (Tensor& out, const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, bool transposed, IntArrayRef output_padding, int64_t groups) -> Tensor&);
+WICK_FUNCTION(convolution, "",
+              (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
+               IntArrayRef padding, IntArrayRef dilation, bool transposed, IntArrayRef output_padding, int64_t groups)
+                  -> Tensor);
+WICK_FUNCTION(convolution_out, ".out",
+              (Tensor& out, const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
+               IntArrayRef padding, IntArrayRef dilation, bool transposed, IntArrayRef output_padding, int64_t groups)
+                  -> Tensor&);
 
 // A padding of `0` or `{0, 0}` also converts to a string. C++ programs reach these overloads through the templates
 // below, which lose such a tie.
@@ -55,7 +70,10 @@ WICK_FUNCTION(conv2d, ".padding",
               (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias = nullopt,
                IntArrayRef stride = 1, std::string_view padding = "valid", IntArrayRef dilation = 1, int64_t groups = 1)
                   -> Tensor);
-WICK_FUNCTION(conv3d, ".padding", (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias = nullopt, IntArrayRef stride = 1, std::string_view padding = "valid", IntArrayRef dilation = 1, int64_t groups = 1) -> Tensor);
+WICK_FUNCTION(conv3d, ".padding",
+              (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias = nullopt,
+               IntArrayRef stride = 1, std::string_view padding = "valid", IntArrayRef dilation = 1, int64_t groups = 1)
+                  -> Tensor);
 
 }  // namespace detail
 
@@ -70,7 +88,8 @@ Tensor conv2d(const Tensor& input, const Tensor& weight, const optional<Tensor>&
   return detail::conv2d(input, weight, bias, stride, padding, dilation, groups);
 }
 template <class = void>
-Tensor conv3d(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride, std::string_view padding, IntArrayRef dilation = 1, int64_t groups = 1) {
+Tensor conv3d(const Tensor& input, const Tensor& weight, const optional<Tensor>& bias, IntArrayRef stride,
+              std::string_view padding, IntArrayRef dilation = 1, int64_t groups = 1) {
   return detail::conv3d(input, weight, bias, stride, padding, dilation, groups);
 }
 

@@ -112,31 +112,53 @@ WICK_API Tensor from_blob(void* data, IntArrayRef sizes, IntArrayRef strides, st
                           TensorOptions options = {});
 
 WICK_DOC("`base` to the power of each value of `linspace`.");
-WICK_FUNCTION(logspace, "", (const Scalar& start, const Scalar& end, int64_t steps, double base = 10, TensorOptions options = {}) -> Tensor);
-WICK_FUNCTION(logspace_out, ".out", (Tensor& out, const Scalar& start, const Scalar& end, int64_t steps, double base = 10) -> Tensor&);
-WICK_FUNCTION(logspace, ".Tensor_Tensor", (const Tensor& start, const Tensor& end, int64_t steps, double base = 10, TensorOptions options = {}) -> Tensor);
-WICK_FUNCTION(logspace_out, ".Tensor_Tensor_out", (Tensor& out, const Tensor& start, const Tensor& end, int64_t steps, double base = 10) -> Tensor&);
-WICK_FUNCTION(logspace, ".Tensor_Scalar", (const Tensor& start, const Scalar& end, int64_t steps, double base = 10, TensorOptions options = {}) -> Tensor);
-WICK_FUNCTION(logspace_out, ".Tensor_Scalar_out", (Tensor& out, const Tensor& start, const Scalar& end, int64_t steps, double base = 10) -> Tensor&);
-WICK_FUNCTION(logspace, ".Scalar_Tensor", (const Scalar& start, const Tensor& end, int64_t steps, double base = 10, TensorOptions options = {}) -> Tensor);
-WICK_FUNCTION(logspace_out, ".Scalar_Tensor_out", (Tensor& out, const Scalar& start, const Tensor& end, int64_t steps, double base = 10) -> Tensor&);
+WICK_FUNCTION(logspace, "",
+              (const Scalar& start, const Scalar& end, int64_t steps, double base = 10, TensorOptions options = {})
+                  -> Tensor);
+WICK_FUNCTION(logspace_out, ".out",
+              (Tensor& out, const Scalar& start, const Scalar& end, int64_t steps, double base = 10) -> Tensor&);
+WICK_FUNCTION(logspace, ".Tensor_Tensor",
+              (const Tensor& start, const Tensor& end, int64_t steps, double base = 10, TensorOptions options = {})
+                  -> Tensor);
+WICK_FUNCTION(logspace_out, ".Tensor_Tensor_out",
+              (Tensor& out, const Tensor& start, const Tensor& end, int64_t steps, double base = 10) -> Tensor&);
+WICK_FUNCTION(logspace, ".Tensor_Scalar",
+              (const Tensor& start, const Scalar& end, int64_t steps, double base = 10, TensorOptions options = {})
+                  -> Tensor);
+WICK_FUNCTION(logspace_out, ".Tensor_Scalar_out",
+              (Tensor& out, const Tensor& start, const Scalar& end, int64_t steps, double base = 10) -> Tensor&);
+WICK_FUNCTION(logspace, ".Scalar_Tensor",
+              (const Scalar& start, const Tensor& end, int64_t steps, double base = 10, TensorOptions options = {})
+                  -> Tensor);
+WICK_FUNCTION(logspace_out, ".Scalar_Tensor_out",
+              (Tensor& out, const Scalar& start, const Tensor& end, int64_t steps, double base = 10) -> Tensor&);
 
 WICK_DOC("`arange` that includes `end`, and has the default floating dtype.");
-WICK_FUNCTION(range, ".step", (const Scalar& start, const Scalar& end, const Scalar& step = 1, TensorOptions options = {}) -> Tensor);
-WICK_FUNCTION(range_out, ".out", (Tensor& out, const Scalar& start, const Scalar& end, const Scalar& step WICK_DEFAULT(1)) -> Tensor&);
+WICK_FUNCTION(range, ".step",
+              (const Scalar& start, const Scalar& end, const Scalar& step = 1, TensorOptions options = {}) -> Tensor);
+WICK_FUNCTION(range_out, ".out",
+              (Tensor& out, const Scalar& start, const Scalar& end, const Scalar& step WICK_DEFAULT(1)) -> Tensor&);
 WICK_FUNCTION(range, "", (const Scalar& start, const Scalar& end, TensorOptions options = {}) -> Tensor);
 
 WICK_DOC("The rows and the columns of the elements that `tril` keeps, as [2, count].");
-WICK_FUNCTION(tril_indices, "", (int64_t row, int64_t col, int64_t offset = 0, TensorOptions options = kLong) -> Tensor);
+WICK_FUNCTION(tril_indices, "",
+              (int64_t row, int64_t col, int64_t offset = 0, TensorOptions options = kLong) -> Tensor);
 WICK_FUNCTION(tril_indices_out, ".out", (Tensor& out, int64_t row, int64_t col, int64_t offset = 0) -> Tensor&);
 
 WICK_DOC("The rows and the columns of the elements that `triu` keeps, as [2, count].");
-WICK_FUNCTION(triu_indices, "", (int64_t row, int64_t col, int64_t offset = 0, TensorOptions options = kLong) -> Tensor);
+WICK_FUNCTION(triu_indices, "",
+              (int64_t row, int64_t col, int64_t offset = 0, TensorOptions options = kLong) -> Tensor);
 WICK_FUNCTION(triu_indices_out, ".out", (Tensor& out, int64_t row, int64_t col, int64_t offset = 0) -> Tensor&);
 
-WICK_DOC("A vector of the first `size` elements of a file, which is mapped into memory. If `shared`, writes reach the file, which is created or lengthened if need be.");
-WICK_FUNCTION(from_file, "", (std::string_view filename, optional<bool> shared = nullopt, optional<int64_t> size = 0, TensorOptions options = {}) -> Tensor);
-WICK_FUNCTION(from_file_out, ".out", (Tensor& out, std::string_view filename, optional<bool> shared = nullopt, optional<int64_t> size = 0) -> Tensor&);
+WICK_DOC(
+    "A vector of the first `size` elements of a file, which is mapped into memory. If `shared`, writes reach the file, "
+    "which is created or lengthened if need be.");
+WICK_FUNCTION(from_file, "",
+              (std::string_view filename, optional<bool> shared = nullopt, optional<int64_t> size = 0,
+               TensorOptions options = {}) -> Tensor);
+WICK_FUNCTION(from_file_out, ".out",
+              (Tensor& out, std::string_view filename, optional<bool> shared = nullopt, optional<int64_t> size = 0)
+                  -> Tensor&);
 
 }  // namespace wick
 

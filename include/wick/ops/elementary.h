@@ -89,17 +89,22 @@ WICK_DOC("Shifts the bits of an integer to the left. A negative count shifts the
 WICK_FUNCTION(bitwise_left_shift, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor);
 WICK_FUNCTION(bitwise_left_shift_out, ".Tensor_out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
 WICK_FUNCTION(bitwise_left_shift, ".Tensor_Scalar", (const Tensor& self, const Scalar& other) -> Tensor);
-WICK_FUNCTION(bitwise_left_shift_out, ".Tensor_Scalar_out", (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
+WICK_FUNCTION(bitwise_left_shift_out, ".Tensor_Scalar_out",
+              (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
 WICK_FUNCTION(bitwise_left_shift, ".Scalar_Tensor", (const Scalar& self, const Tensor& other) -> Tensor);
-WICK_FUNCTION(bitwise_left_shift_out, ".Scalar_Tensor_out", (Tensor& out, const Scalar& self, const Tensor& other) -> Tensor&);
+WICK_FUNCTION(bitwise_left_shift_out, ".Scalar_Tensor_out",
+              (Tensor& out, const Scalar& self, const Tensor& other) -> Tensor&);
 
 WICK_DOC("Shifts the bits of an integer to the right, and keeps its sign. A negative count shifts them all out.");
 WICK_FUNCTION(bitwise_right_shift, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor);
-WICK_FUNCTION(bitwise_right_shift_out, ".Tensor_out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
+WICK_FUNCTION(bitwise_right_shift_out, ".Tensor_out",
+              (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
 WICK_FUNCTION(bitwise_right_shift, ".Tensor_Scalar", (const Tensor& self, const Scalar& other) -> Tensor);
-WICK_FUNCTION(bitwise_right_shift_out, ".Tensor_Scalar_out", (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
+WICK_FUNCTION(bitwise_right_shift_out, ".Tensor_Scalar_out",
+              (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
 WICK_FUNCTION(bitwise_right_shift, ".Scalar_Tensor", (const Scalar& self, const Tensor& other) -> Tensor);
-WICK_FUNCTION(bitwise_right_shift_out, ".Scalar_Tensor_out", (Tensor& out, const Scalar& self, const Tensor& other) -> Tensor&);
+WICK_FUNCTION(bitwise_right_shift_out, ".Scalar_Tensor_out",
+              (Tensor& out, const Scalar& self, const Tensor& other) -> Tensor&);
 
 WICK_DOC("ATen's name for Python's operator `<<`.");
 WICK_FUNCTION(__lshift__, ".Scalar", (const Tensor& self, const Scalar& other) -> Tensor);
@@ -119,11 +124,13 @@ WICK_FUNCTION(isneginf_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&
 
 WICK_DOC("`pow` in float64, or in complex128.");
 WICK_FUNCTION(float_power, ".Tensor_Tensor", (const Tensor& self, const Tensor& exponent) -> Tensor);
-WICK_FUNCTION(float_power_out, ".Tensor_Tensor_out", (Tensor& out, const Tensor& self, const Tensor& exponent) -> Tensor&);
+WICK_FUNCTION(float_power_out, ".Tensor_Tensor_out",
+              (Tensor& out, const Tensor& self, const Tensor& exponent) -> Tensor&);
 WICK_FUNCTION(float_power, ".Scalar", (const Scalar& self, const Tensor& exponent) -> Tensor);
 WICK_FUNCTION(float_power_out, ".Scalar_out", (Tensor& out, const Scalar& self, const Tensor& exponent) -> Tensor&);
 WICK_FUNCTION(float_power, ".Tensor_Scalar", (const Tensor& self, const Scalar& exponent) -> Tensor);
-WICK_FUNCTION(float_power_out, ".Tensor_Scalar_out", (Tensor& out, const Tensor& self, const Scalar& exponent) -> Tensor&);
+WICK_FUNCTION(float_power_out, ".Tensor_Scalar_out",
+              (Tensor& out, const Tensor& self, const Scalar& exponent) -> Tensor&);
 
 WICK_DOC("self * 2^other.");
 WICK_FUNCTION(ldexp, ".Tensor", (const Tensor& self, const Tensor& other) -> Tensor);
@@ -132,7 +139,8 @@ WICK_FUNCTION(ldexp_out, ".out", (Tensor& out, const Tensor& self, const Tensor&
 
 WICK_DOC("A mantissa whose magnitude is in [1/2, 1), and the int32 exponent of 2 that scales it to `self`.");
 WICK_FUNCTION(frexp, ".Tensor", (const Tensor& self) -> std::tuple<Tensor, Tensor>);
-WICK_FUNCTION(frexp_out, ".Tensor_out", (Tensor& mantissa, Tensor& exponent, const Tensor& self) -> std::tuple<Tensor&, Tensor&>);
+WICK_FUNCTION(frexp_out, ".Tensor_out",
+              (Tensor& mantissa, Tensor& exponent, const Tensor& self) -> std::tuple<Tensor&, Tensor&>);
 
 }  // namespace wick
 

@@ -20,11 +20,22 @@ WICK_FUNCTION(histc_out, ".out",
               (Tensor& out, const Tensor& self, int64_t bins = 100, const Scalar& min = 0, const Scalar& max = 0)
                   -> Tensor&);
 
-WICK_DOC("The number of elements in each bin, or the sum of their weights, and the bins' edges. The last bin includes its right edge. With `density`, the histogram's area is 1.");
-WICK_FUNCTION(histogram, ".bins_tensor", (const Tensor& self, const Tensor& bins, const optional<Tensor>& weight = nullopt, bool density = false) -> std::tuple<Tensor, Tensor>);
-WICK_FUNCTION(histogram_out, ".bins_tensor_out", (Tensor& hist, Tensor& bin_edges, const Tensor& self, const Tensor& bins, const optional<Tensor>& weight = nullopt, bool density = false) -> std::tuple<Tensor&, Tensor&>);
-WICK_FUNCTION(histogram, ".bin_ct", (const Tensor& self, int64_t bins = 100, optional<ArrayRef<double>> range = nullopt, const optional<Tensor>& weight = nullopt, bool density = false) -> std::tuple<Tensor, Tensor>);
-WICK_FUNCTION(histogram_out, ".bin_ct_out", (Tensor& hist, Tensor& bin_edges, const Tensor& self, int64_t bins = 100, optional<ArrayRef<double>> range = nullopt, const optional<Tensor>& weight = nullopt, bool density = false) -> std::tuple<Tensor&, Tensor&>);
+WICK_DOC(
+    "The number of elements in each bin, or the sum of their weights, and the bins' edges. The last bin includes its "
+    "right edge. With `density`, the histogram's area is 1.");
+WICK_FUNCTION(histogram, ".bins_tensor",
+              (const Tensor& self, const Tensor& bins, const optional<Tensor>& weight = nullopt, bool density = false)
+                  -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(histogram_out, ".bins_tensor_out",
+              (Tensor& hist, Tensor& bin_edges, const Tensor& self, const Tensor& bins,
+               const optional<Tensor>& weight = nullopt, bool density = false) -> std::tuple<Tensor&, Tensor&>);
+WICK_FUNCTION(histogram, ".bin_ct",
+              (const Tensor& self, int64_t bins = 100, optional<ArrayRef<double>> range = nullopt,
+               const optional<Tensor>& weight = nullopt, bool density = false) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(histogram_out, ".bin_ct_out",
+              (Tensor& hist, Tensor& bin_edges, const Tensor& self, int64_t bins = 100,
+               optional<ArrayRef<double>> range = nullopt, const optional<Tensor>& weight = nullopt,
+               bool density = false) -> std::tuple<Tensor&, Tensor&>);
 
 }  // namespace wick
 

@@ -120,38 +120,63 @@ WICK_FUNCTION(take, "", (const Tensor& self, const Tensor& index) -> Tensor);
 WICK_FUNCTION(take_out, ".out", (Tensor& out, const Tensor& self, const Tensor& index) -> Tensor&);
 
 WICK_DOC("`self`, with `source` written or added to the elements that `take` would read.");
-WICK_FUNCTION(put, "", (const Tensor& self, const Tensor& index, const Tensor& source, bool accumulate = false) -> Tensor);
-WICK_FUNCTION(put_out, ".out", (Tensor& out, const Tensor& self, const Tensor& index, const Tensor& source, bool accumulate = false) -> Tensor&);
+WICK_FUNCTION(put, "",
+              (const Tensor& self, const Tensor& index, const Tensor& source, bool accumulate = false) -> Tensor);
+WICK_FUNCTION(put_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& index, const Tensor& source, bool accumulate = false)
+                  -> Tensor&);
 
-WICK_DOC("`gather` with operands that are broadcast in the other dimensions, or without `dim` flattened. A negative index counts from the end.");
-WICK_FUNCTION(take_along_dim, "", (const Tensor& self, const Tensor& indices, optional<int64_t> dim = nullopt) -> Tensor);
-WICK_FUNCTION(take_along_dim_out, ".out", (Tensor& out, const Tensor& self, const Tensor& indices, optional<int64_t> dim = nullopt) -> Tensor&);
+WICK_DOC(
+    "`gather` with operands that are broadcast in the other dimensions, or without `dim` flattened. A negative index "
+    "counts from the end.");
+WICK_FUNCTION(take_along_dim, "",
+              (const Tensor& self, const Tensor& indices, optional<int64_t> dim = nullopt) -> Tensor);
+WICK_FUNCTION(take_along_dim_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& indices, optional<int64_t> dim = nullopt) -> Tensor&);
 
 WICK_DOC("`self`, with a number or a 0-dim tensor at the positions of one dimension that the vector `index` lists.");
-WICK_FUNCTION(index_fill, ".int_Scalar", (const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) -> Tensor);
-WICK_FUNCTION(index_fill_out, ".int_Scalar_out", (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) -> Tensor&);
-WICK_FUNCTION(index_fill, ".int_Tensor", (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& value) -> Tensor);
-WICK_FUNCTION(index_fill_out, ".int_Tensor_out", (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& value) -> Tensor&);
+WICK_FUNCTION(index_fill, ".int_Scalar",
+              (const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) -> Tensor);
+WICK_FUNCTION(index_fill_out, ".int_Scalar_out",
+              (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Scalar& value) -> Tensor&);
+WICK_FUNCTION(index_fill, ".int_Tensor",
+              (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& value) -> Tensor);
+WICK_FUNCTION(index_fill_out, ".int_Tensor_out",
+              (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& value) -> Tensor&);
 
 WICK_DOC("`self`, with the first elements of `source`, in order, where the bool `mask` holds.");
 WICK_FUNCTION(masked_scatter, "", (const Tensor& self, const Tensor& mask, const Tensor& source) -> Tensor);
-WICK_FUNCTION(masked_scatter_out, ".out", (Tensor& out, const Tensor& self, const Tensor& mask, const Tensor& source) -> Tensor&);
+WICK_FUNCTION(masked_scatter_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& mask, const Tensor& source) -> Tensor&);
 
 WICK_DOC("`self`, with `src` in the part that `select` would view.");
 WICK_FUNCTION(select_scatter, "", (const Tensor& self, const Tensor& src, int64_t dim, int64_t index) -> Tensor);
-WICK_FUNCTION(select_scatter_out, ".out", (Tensor& out, const Tensor& self, const Tensor& src, int64_t dim, int64_t index) -> Tensor&);
+WICK_FUNCTION(select_scatter_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& src, int64_t dim, int64_t index) -> Tensor&);
 
 WICK_DOC("`self`, with `src` in the part that `slice` would view.");
-WICK_FUNCTION(slice_scatter, "", (const Tensor& self, const Tensor& src, int64_t dim = 0, optional<int64_t> start = nullopt, optional<int64_t> end = nullopt, int64_t step = 1) -> Tensor);
-WICK_FUNCTION(slice_scatter_out, ".out", (Tensor& out, const Tensor& self, const Tensor& src, int64_t dim = 0, optional<int64_t> start = nullopt, optional<int64_t> end = nullopt, int64_t step = 1) -> Tensor&);
+WICK_FUNCTION(slice_scatter, "",
+              (const Tensor& self, const Tensor& src, int64_t dim = 0, optional<int64_t> start = nullopt,
+               optional<int64_t> end = nullopt, int64_t step = 1) -> Tensor);
+WICK_FUNCTION(slice_scatter_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& src, int64_t dim = 0, optional<int64_t> start = nullopt,
+               optional<int64_t> end = nullopt, int64_t step = 1) -> Tensor&);
 
 WICK_DOC("`self`, with `src` in the part that `diagonal` would view.");
-WICK_FUNCTION(diagonal_scatter, "", (const Tensor& self, const Tensor& src, int64_t offset = 0, int64_t dim1 = 0, int64_t dim2 = 1) -> Tensor);
-WICK_FUNCTION(diagonal_scatter_out, ".out", (Tensor& out, const Tensor& self, const Tensor& src, int64_t offset = 0, int64_t dim1 = 0, int64_t dim2 = 1) -> Tensor&);
+WICK_FUNCTION(diagonal_scatter, "",
+              (const Tensor& self, const Tensor& src, int64_t offset = 0, int64_t dim1 = 0, int64_t dim2 = 1)
+                  -> Tensor);
+WICK_FUNCTION(diagonal_scatter_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& src, int64_t offset = 0, int64_t dim1 = 0,
+               int64_t dim2 = 1) -> Tensor&);
 
 WICK_DOC("`self`, with `src` in the part that `as_strided` would view.");
-WICK_FUNCTION(as_strided_scatter, "", (const Tensor& self, const Tensor& src, IntArrayRef size, IntArrayRef stride, optional<int64_t> storage_offset = nullopt) -> Tensor);
-WICK_FUNCTION(as_strided_scatter_out, ".out", (Tensor& out, const Tensor& self, const Tensor& src, IntArrayRef size, IntArrayRef stride, optional<int64_t> storage_offset = nullopt) -> Tensor&);
+WICK_FUNCTION(as_strided_scatter, "",
+              (const Tensor& self, const Tensor& src, IntArrayRef size, IntArrayRef stride,
+               optional<int64_t> storage_offset = nullopt) -> Tensor);
+WICK_FUNCTION(as_strided_scatter_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& src, IntArrayRef size, IntArrayRef stride,
+               optional<int64_t> storage_offset = nullopt) -> Tensor&);
 
 WICK_DOC("Another name for `nonzero`.");
 WICK_FUNCTION(argwhere, "", (const Tensor& self) -> Tensor);
@@ -161,19 +186,38 @@ WICK_FUNCTION(nonzero_numpy, "", (const Tensor& self) -> std::vector<Tensor>);
 
 WICK_DOC("The first `size` rows of `nonzero`, and rows of `fill_value` if there are too few.");
 WICK_FUNCTION(nonzero_static, "", (const Tensor& self, int64_t size, int64_t fill_value = -1) -> Tensor);
-WICK_FUNCTION(nonzero_static_out, ".out", (Tensor& out, const Tensor& self, int64_t size, int64_t fill_value = -1) -> Tensor&);
+WICK_FUNCTION(nonzero_static_out, ".out",
+              (Tensor& out, const Tensor& self, int64_t size, int64_t fill_value = -1) -> Tensor&);
 
-WICK_DOC("`scatter`, in which the values that meet are combined by \"sum\", \"prod\", \"mean\", \"amax\" or \"amin\". Without `include_self`, an element that receives values forgets its own.");
-WICK_FUNCTION(scatter_reduce, ".two", (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce, bool include_self = true) -> Tensor);
-WICK_FUNCTION(scatter_reduce_out, ".two_out", (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce, bool include_self = true) -> Tensor&);
+WICK_DOC(
+    "`scatter`, in which the values that meet are combined by \"sum\", \"prod\", \"mean\", \"amax\" or \"amin\". "
+    "Without `include_self`, an element that receives values forgets its own.");
+WICK_FUNCTION(scatter_reduce, ".two",
+              (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src, std::string_view reduce,
+               bool include_self = true) -> Tensor);
+WICK_FUNCTION(scatter_reduce_out, ".two_out",
+              (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& src,
+               std::string_view reduce, bool include_self = true) -> Tensor&);
 
 WICK_DOC("`index_add`, in which the slices that meet are combined as by `scatter_reduce`.");
-WICK_FUNCTION(index_reduce, "", (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source, std::string_view reduce, bool include_self = true) -> Tensor);
-WICK_FUNCTION(index_reduce_out, ".out", (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source, std::string_view reduce, bool include_self = true) -> Tensor&);
+WICK_FUNCTION(index_reduce, "",
+              (const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source, std::string_view reduce,
+               bool include_self = true) -> Tensor);
+WICK_FUNCTION(index_reduce_out, ".out",
+              (Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& source,
+               std::string_view reduce, bool include_self = true) -> Tensor&);
 
-WICK_DOC("The \"sum\", \"prod\", \"mean\", \"max\" or \"min\" of consecutive segments along `axis`, starting from `initial`. Their `lengths`, or the `offsets` of their edges, have the dimensions of `data` up to `axis`.");
-WICK_FUNCTION(segment_reduce, "", (const Tensor& data, std::string_view reduce, const optional<Tensor>& lengths = nullopt, const optional<Tensor>& indices = nullopt, const optional<Tensor>& offsets = nullopt, int64_t axis = 0, bool unsafe = false, const optional<Scalar>& initial = nullopt) -> Tensor);
-WICK_FUNCTION(segment_reduce_out, ".out", (Tensor& out, const Tensor& data, std::string_view reduce, const optional<Tensor>& lengths = nullopt, const optional<Tensor>& indices = nullopt, const optional<Tensor>& offsets = nullopt, int64_t axis = 0, bool unsafe = false, const optional<Scalar>& initial = nullopt) -> Tensor&);
+WICK_DOC(
+    "The \"sum\", \"prod\", \"mean\", \"max\" or \"min\" of consecutive segments along `axis`, starting from "
+    "`initial`. Their `lengths`, or the `offsets` of their edges, have the dimensions of `data` up to `axis`.");
+WICK_FUNCTION(segment_reduce, "",
+              (const Tensor& data, std::string_view reduce, const optional<Tensor>& lengths = nullopt,
+               const optional<Tensor>& indices = nullopt, const optional<Tensor>& offsets = nullopt, int64_t axis = 0,
+               bool unsafe = false, const optional<Scalar>& initial = nullopt) -> Tensor);
+WICK_FUNCTION(segment_reduce_out, ".out",
+              (Tensor& out, const Tensor& data, std::string_view reduce, const optional<Tensor>& lengths = nullopt,
+               const optional<Tensor>& indices = nullopt, const optional<Tensor>& offsets = nullopt, int64_t axis = 0,
+               bool unsafe = false, const optional<Scalar>& initial = nullopt) -> Tensor&);
 
 }  // namespace wick
 
@@ -215,6 +259,8 @@ WICK_PRIMITIVE(true_positions, Op<Tensor(const Tensor& mask, int64_t count)>);
 
 /// `scatter` with `Multiply`, `Max` or `Min`, which also has a derivative. Without `include_self`, an element that
 /// receives values forgets its own.
-WICK_PRIMITIVE(scatter_reduce, Op<Tensor(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values, Put put, bool include_self)>);
+WICK_PRIMITIVE(
+    scatter_reduce,
+    Op<Tensor(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values, Put put, bool include_self)>);
 
 }  // namespace wick::ops

@@ -78,36 +78,66 @@ WICK_FUNCTION(nll_loss_nd, "",
               (const Tensor& self, const Tensor& target, const optional<Tensor>& weight = nullopt,
                int64_t reduction = Reduction::Mean, int64_t ignore_index = -100) -> Tensor);
 
-WICK_DOC("The negative log-likelihood of counts, whose mean is `input` or, with `log_input`, its exponential. `full` adds Stirling's approximation of log(target!).");
-WICK_FUNCTION(poisson_nll_loss, "", (const Tensor& input, const Tensor& target, bool log_input, bool full, double eps, int64_t reduction) -> Tensor);
+WICK_DOC(
+    "The negative log-likelihood of counts, whose mean is `input` or, with `log_input`, its exponential. `full` adds "
+    "Stirling's approximation of log(target!).");
+WICK_FUNCTION(poisson_nll_loss, "",
+              (const Tensor& input, const Tensor& target, bool log_input, bool full, double eps, int64_t reduction)
+                  -> Tensor);
 
 WICK_DOC("max(0, margin - target * (input1 - input2)).");
-WICK_FUNCTION(margin_ranking_loss, "", (const Tensor& input1, const Tensor& input2, const Tensor& target, double margin = 0, int64_t reduction = Reduction::Mean) -> Tensor);
+WICK_FUNCTION(margin_ranking_loss, "",
+              (const Tensor& input1, const Tensor& input2, const Tensor& target, double margin = 0,
+               int64_t reduction = Reduction::Mean) -> Tensor);
 
 WICK_DOC("x where the target is 1, and max(0, margin - x) where it is -1.");
-WICK_FUNCTION(hinge_embedding_loss, "", (const Tensor& self, const Tensor& target, double margin = 1, int64_t reduction = Reduction::Mean) -> Tensor);
+WICK_FUNCTION(hinge_embedding_loss, "",
+              (const Tensor& self, const Tensor& target, double margin = 1, int64_t reduction = Reduction::Mean)
+                  -> Tensor);
 
 WICK_DOC("1 - cos for the rows whose target is 1, and max(0, cos - margin) for those whose target is -1.");
-WICK_FUNCTION(cosine_embedding_loss, "", (const Tensor& input1, const Tensor& input2, const Tensor& target, double margin = 0, int64_t reduction = Reduction::Mean) -> Tensor);
+WICK_FUNCTION(cosine_embedding_loss, "",
+              (const Tensor& input1, const Tensor& input2, const Tensor& target, double margin = 0,
+               int64_t reduction = Reduction::Mean) -> Tensor);
 
-WICK_DOC("max(0, margin + d(anchor, positive) - d(anchor, negative)). With `swap`, the negative's distance is that to the nearer of the others.");
-WICK_FUNCTION(triplet_margin_loss, "", (const Tensor& anchor, const Tensor& positive, const Tensor& negative, double margin = 1, double p = 2, double eps = 1e-06, bool swap = false, int64_t reduction = Reduction::Mean) -> Tensor);
+WICK_DOC(
+    "max(0, margin + d(anchor, positive) - d(anchor, negative)). With `swap`, the negative's distance is that to the "
+    "nearer of the others.");
+WICK_FUNCTION(triplet_margin_loss, "",
+              (const Tensor& anchor, const Tensor& positive, const Tensor& negative, double margin = 1, double p = 2,
+               double eps = 1e-06, bool swap = false, int64_t reduction = Reduction::Mean) -> Tensor);
 
 WICK_DOC("log(1 + exp(-target * x)).");
-WICK_FUNCTION(soft_margin_loss, "", (const Tensor& self, const Tensor& target, int64_t reduction = Reduction::Mean) -> Tensor);
-WICK_FUNCTION(soft_margin_loss_out, ".out", (Tensor& out, const Tensor& self, const Tensor& target, int64_t reduction = Reduction::Mean) -> Tensor&);
+WICK_FUNCTION(soft_margin_loss, "",
+              (const Tensor& self, const Tensor& target, int64_t reduction = Reduction::Mean) -> Tensor);
+WICK_FUNCTION(soft_margin_loss_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& target, int64_t reduction = Reduction::Mean) -> Tensor&);
 
-WICK_DOC("The mean over the classes of max(0, margin - x[target] + x[class]) to the power `p`, without the target's own term.");
-WICK_FUNCTION(multi_margin_loss, "", (const Tensor& self, const Tensor& target, const Scalar& p = 1, const Scalar& margin = 1, const optional<Tensor>& weight = nullopt, int64_t reduction = Reduction::Mean) -> Tensor);
-WICK_FUNCTION(multi_margin_loss_out, ".out", (Tensor& out, const Tensor& self, const Tensor& target, const Scalar& p = 1, const Scalar& margin = 1, const optional<Tensor>& weight = nullopt, int64_t reduction = Reduction::Mean) -> Tensor&);
+WICK_DOC(
+    "The mean over the classes of max(0, margin - x[target] + x[class]) to the power `p`, without the target's own "
+    "term.");
+WICK_FUNCTION(multi_margin_loss, "",
+              (const Tensor& self, const Tensor& target, const Scalar& p = 1, const Scalar& margin = 1,
+               const optional<Tensor>& weight = nullopt, int64_t reduction = Reduction::Mean) -> Tensor);
+WICK_FUNCTION(multi_margin_loss_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& target, const Scalar& p = 1, const Scalar& margin = 1,
+               const optional<Tensor>& weight = nullopt, int64_t reduction = Reduction::Mean) -> Tensor&);
 
-WICK_DOC("The sum of max(0, 1 - x[label] + x[other class]), divided by the number of classes. Each row of `target` lists labels up to its first -1.");
-WICK_FUNCTION(multilabel_margin_loss, "", (const Tensor& self, const Tensor& target, int64_t reduction = Reduction::Mean) -> Tensor);
-WICK_FUNCTION(multilabel_margin_loss_out, ".out", (Tensor& out, const Tensor& self, const Tensor& target, int64_t reduction = Reduction::Mean) -> Tensor&);
+WICK_DOC(
+    "The sum of max(0, 1 - x[label] + x[other class]), divided by the number of classes. Each row of `target` lists "
+    "labels up to its first -1.");
+WICK_FUNCTION(multilabel_margin_loss, "",
+              (const Tensor& self, const Tensor& target, int64_t reduction = Reduction::Mean) -> Tensor);
+WICK_FUNCTION(multilabel_margin_loss_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& target, int64_t reduction = Reduction::Mean) -> Tensor&);
 
 WICK_DOC("`nll_loss` for images [N, C, H, W].");
-WICK_FUNCTION(nll_loss2d, "", (const Tensor& self, const Tensor& target, const optional<Tensor>& weight = nullopt, int64_t reduction = Reduction::Mean, int64_t ignore_index = -100) -> Tensor);
-WICK_FUNCTION(nll_loss2d_out, ".out", (Tensor& out, const Tensor& self, const Tensor& target, const optional<Tensor>& weight = nullopt, int64_t reduction = Reduction::Mean, int64_t ignore_index = -100) -> Tensor&);
+WICK_FUNCTION(nll_loss2d, "",
+              (const Tensor& self, const Tensor& target, const optional<Tensor>& weight = nullopt,
+               int64_t reduction = Reduction::Mean, int64_t ignore_index = -100) -> Tensor);
+WICK_FUNCTION(nll_loss2d_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& target, const optional<Tensor>& weight = nullopt,
+               int64_t reduction = Reduction::Mean, int64_t ignore_index = -100) -> Tensor&);
 
 }  // namespace wick
 

@@ -61,17 +61,33 @@ WICK_FUNCTION(einsum, "",
               (std::string_view equation, TensorList tensors, OptionalIntArrayRef path = nullopt) -> Tensor);
 
 WICK_DOC("beta * self + alpha * mv(mat, vec). With a `beta` of 0, NaN in `self` is ignored.");
-WICK_FUNCTION(addmv, "", (const Tensor& self, const Tensor& mat, const Tensor& vec, const Scalar& beta = 1, const Scalar& alpha = 1) -> Tensor);
-WICK_FUNCTION(addmv_, "", (const Tensor& self, const Tensor& mat, const Tensor& vec, const Scalar& beta = 1, const Scalar& alpha = 1) -> Tensor&);
-WICK_FUNCTION(addmv_out, ".out", (Tensor& out, const Tensor& self, const Tensor& mat, const Tensor& vec, const Scalar& beta = 1, const Scalar& alpha = 1) -> Tensor&);
+WICK_FUNCTION(addmv, "",
+              (const Tensor& self, const Tensor& mat, const Tensor& vec, const Scalar& beta = 1,
+               const Scalar& alpha = 1) -> Tensor);
+WICK_FUNCTION(addmv_, "",
+              (const Tensor& self, const Tensor& mat, const Tensor& vec, const Scalar& beta = 1,
+               const Scalar& alpha = 1) -> Tensor&);
+WICK_FUNCTION(addmv_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& mat, const Tensor& vec, const Scalar& beta = 1,
+               const Scalar& alpha = 1) -> Tensor&);
 
-WICK_DOC("beta * self + alpha * the sum of the matrices in bmm(batch1, batch2). With a `beta` of 0, NaN in `self` is ignored.");
-WICK_FUNCTION(addbmm, "", (const Tensor& self, const Tensor& batch1, const Tensor& batch2, const Scalar& beta = 1, const Scalar& alpha = 1) -> Tensor);
-WICK_FUNCTION(addbmm_out, ".out", (Tensor& out, const Tensor& self, const Tensor& batch1, const Tensor& batch2, const Scalar& beta = 1, const Scalar& alpha = 1) -> Tensor&);
+WICK_DOC(
+    "beta * self + alpha * the sum of the matrices in bmm(batch1, batch2). With a `beta` of 0, NaN in `self` is "
+    "ignored.");
+WICK_FUNCTION(addbmm, "",
+              (const Tensor& self, const Tensor& batch1, const Tensor& batch2, const Scalar& beta = 1,
+               const Scalar& alpha = 1) -> Tensor);
+WICK_FUNCTION(addbmm_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& batch1, const Tensor& batch2, const Scalar& beta = 1,
+               const Scalar& alpha = 1) -> Tensor&);
 
 WICK_DOC("beta * self + alpha * outer(vec1, vec2). With a `beta` of 0, NaN in `self` is ignored.");
-WICK_FUNCTION(addr, "", (const Tensor& self, const Tensor& vec1, const Tensor& vec2, const Scalar& beta = 1, const Scalar& alpha = 1) -> Tensor);
-WICK_FUNCTION(addr_out, ".out", (Tensor& out, const Tensor& self, const Tensor& vec1, const Tensor& vec2, const Scalar& beta = 1, const Scalar& alpha = 1) -> Tensor&);
+WICK_FUNCTION(addr, "",
+              (const Tensor& self, const Tensor& vec1, const Tensor& vec2, const Scalar& beta = 1,
+               const Scalar& alpha = 1) -> Tensor);
+WICK_FUNCTION(addr_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& vec1, const Tensor& vec2, const Scalar& beta = 1,
+               const Scalar& alpha = 1) -> Tensor&);
 
 WICK_DOC("`dot` with the conjugate of the first vector.");
 WICK_FUNCTION(vdot, "", (const Tensor& self, const Tensor& other) -> Tensor);
@@ -85,9 +101,14 @@ WICK_DOC("The sums of products over the last dimension of each operand.");
 WICK_FUNCTION(inner, "", (const Tensor& self, const Tensor& other) -> Tensor);
 WICK_FUNCTION(inner_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
 
-WICK_DOC("The sums of products over pairs of dimensions. The result has the other dimensions of `self`, then those of `other`.");
-WICK_FUNCTION(tensordot, "", (const Tensor& self, const Tensor& other, IntArrayRef dims_self, IntArrayRef dims_other) -> Tensor);
-WICK_FUNCTION(tensordot_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other, IntArrayRef dims_self, IntArrayRef dims_other) -> Tensor&);
+WICK_DOC(
+    "The sums of products over pairs of dimensions. The result has the other dimensions of `self`, then those of "
+    "`other`.");
+WICK_FUNCTION(tensordot, "",
+              (const Tensor& self, const Tensor& other, IntArrayRef dims_self, IntArrayRef dims_other) -> Tensor);
+WICK_FUNCTION(tensordot_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& other, IntArrayRef dims_self, IntArrayRef dims_other)
+                  -> Tensor&);
 
 WICK_DOC("The Kronecker product: a block of `other` for each element of `self`.");
 WICK_FUNCTION(kron, "", (const Tensor& self, const Tensor& other) -> Tensor);
@@ -95,18 +116,22 @@ WICK_FUNCTION(kron_out, ".out", (Tensor& out, const Tensor& self, const Tensor& 
 
 WICK_DOC("The cross products of the vectors of length 3 along `dim`. The other dimensions are broadcast.");
 WICK_FUNCTION(linalg_cross, "", (const Tensor& self, const Tensor& other, int64_t dim = -1) -> Tensor);
-WICK_FUNCTION(linalg_cross_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other, int64_t dim = -1) -> Tensor&);
+WICK_FUNCTION(linalg_cross_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& other, int64_t dim = -1) -> Tensor&);
 
 WICK_DOC("`linalg_cross`, by default along the first dimension of size 3.");
 WICK_FUNCTION(cross, "", (const Tensor& self, const Tensor& other, optional<int64_t> dim = nullopt) -> Tensor);
-WICK_FUNCTION(cross_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other, optional<int64_t> dim = nullopt) -> Tensor&);
+WICK_FUNCTION(cross_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& other, optional<int64_t> dim = nullopt) -> Tensor&);
 
 WICK_DOC("The sum of a matrix's diagonal.");
 WICK_FUNCTION(trace, "", (const Tensor& self) -> Tensor);
 WICK_FUNCTION(trace_out, ".out", (Tensor& out, const Tensor& self) -> Tensor&);
 
 WICK_DOC("For each matrix of weight [out, m, n], input1 [..., m] times it times input2 [..., n], plus bias [out].");
-WICK_FUNCTION(bilinear, "", (const Tensor& input1, const Tensor& input2, const Tensor& weight, const optional<Tensor>& bias = nullopt) -> Tensor);
+WICK_FUNCTION(bilinear, "",
+              (const Tensor& input1, const Tensor& input2, const Tensor& weight, const optional<Tensor>& bias = nullopt)
+                  -> Tensor);
 
 WICK_DOC("The product of a chain of matrices, in the cheapest order. The first and the last may be vectors.");
 WICK_FUNCTION(linalg_multi_dot, "", (TensorList tensors) -> Tensor);

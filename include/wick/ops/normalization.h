@@ -33,8 +33,13 @@ WICK_FUNCTION(group_norm, "",
               (const Tensor& input, int64_t num_groups, const optional<Tensor>& weight = nullopt,
                const optional<Tensor>& bias = nullopt, double eps = 1e-5, bool cudnn_enabled = true) -> Tensor);
 
-WICK_DOC("Normalises each channel of each sample of [N, C, ...] by its own statistics, and moves the running ones toward their mean over the batch. Without `use_input_stats` it normalises by the running ones.");
-WICK_FUNCTION(instance_norm, "", (const Tensor& input, const optional<Tensor>& weight, const optional<Tensor>& bias, const optional<Tensor>& running_mean, const optional<Tensor>& running_var, bool use_input_stats, double momentum, double eps, bool cudnn_enabled) -> Tensor);
+WICK_DOC(
+    "Normalises each channel of each sample of [N, C, ...] by its own statistics, and moves the running ones toward "
+    "their mean over the batch. Without `use_input_stats` it normalises by the running ones.");
+WICK_FUNCTION(instance_norm, "",
+              (const Tensor& input, const optional<Tensor>& weight, const optional<Tensor>& bias,
+               const optional<Tensor>& running_mean, const optional<Tensor>& running_var, bool use_input_stats,
+               double momentum, double eps, bool cudnn_enabled) -> Tensor);
 
 }  // namespace wick
 

@@ -44,27 +44,49 @@ WICK_FUNCTION(adaptive_avg_pool2d, "", (const Tensor& self, IntArrayRef output_s
 WICK_FUNCTION(adaptive_avg_pool2d_out, ".out", (Tensor& out, const Tensor& self, IntArrayRef output_size) -> Tensor&);
 
 WICK_DOC("`avg_pool2d` for sequences [N, C, L] or [C, L].");
-WICK_FUNCTION(avg_pool1d, "", (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0, bool ceil_mode = false, bool count_include_pad = true) -> Tensor);
-WICK_FUNCTION(avg_pool1d_out, ".out", (Tensor& out, const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0, bool ceil_mode = false, bool count_include_pad = true) -> Tensor&);
+WICK_FUNCTION(avg_pool1d, "",
+              (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0,
+               bool ceil_mode = false, bool count_include_pad = true) -> Tensor);
+WICK_FUNCTION(avg_pool1d_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {},
+               IntArrayRef padding = 0, bool ceil_mode = false, bool count_include_pad = true) -> Tensor&);
 
 WICK_DOC("`avg_pool2d` for volumes [N, C, D, H, W] or [C, D, H, W].");
-WICK_FUNCTION(avg_pool3d, "", (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0, bool ceil_mode = false, bool count_include_pad = true, optional<int64_t> divisor_override = nullopt) -> Tensor);
-WICK_FUNCTION(avg_pool3d_out, ".out", (Tensor& out, const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0, bool ceil_mode = false, bool count_include_pad = true, optional<int64_t> divisor_override = nullopt) -> Tensor&);
+WICK_FUNCTION(avg_pool3d, "",
+              (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0,
+               bool ceil_mode = false, bool count_include_pad = true, optional<int64_t> divisor_override = nullopt)
+                  -> Tensor);
+WICK_FUNCTION(avg_pool3d_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {},
+               IntArrayRef padding = 0, bool ceil_mode = false, bool count_include_pad = true,
+               optional<int64_t> divisor_override = nullopt) -> Tensor&);
 
 WICK_DOC("`max_pool2d` for volumes [N, C, D, H, W] or [C, D, H, W].");
-WICK_FUNCTION(max_pool3d, "", (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0, IntArrayRef dilation = 1, bool ceil_mode = false) -> Tensor);
+WICK_FUNCTION(max_pool3d, "",
+              (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0,
+               IntArrayRef dilation = 1, bool ceil_mode = false) -> Tensor);
 
 WICK_DOC("`max_pool3d`, and the position of each maximum in the flattened volume.");
-WICK_FUNCTION(max_pool3d_with_indices, "", (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0, IntArrayRef dilation = 1, bool ceil_mode = false) -> std::tuple<Tensor, Tensor>);
-WICK_FUNCTION(max_pool3d_with_indices_out, ".out", (Tensor& out, Tensor& indices, const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0, IntArrayRef dilation = 1, bool ceil_mode = false) -> std::tuple<Tensor&, Tensor&>);
+WICK_FUNCTION(max_pool3d_with_indices, "",
+              (const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {}, IntArrayRef padding = 0,
+               IntArrayRef dilation = 1, bool ceil_mode = false) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(max_pool3d_with_indices_out, ".out",
+              (Tensor& out, Tensor& indices, const Tensor& self, IntArrayRef kernel_size, IntArrayRef stride = {},
+               IntArrayRef padding = 0, IntArrayRef dilation = 1, bool ceil_mode = false)
+                  -> std::tuple<Tensor&, Tensor&>);
 
 WICK_DOC("Images of zeros with `output_size`, in which each element of `self` is put back at its index.");
 WICK_FUNCTION(max_unpool2d, "", (const Tensor& self, const Tensor& indices, IntArrayRef output_size) -> Tensor);
-WICK_FUNCTION(max_unpool2d_out, ".out", (Tensor& out, const Tensor& self, const Tensor& indices, IntArrayRef output_size) -> Tensor&);
+WICK_FUNCTION(max_unpool2d_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& indices, IntArrayRef output_size) -> Tensor&);
 
 WICK_DOC("`max_unpool2d` for volumes.");
-WICK_FUNCTION(max_unpool3d, "", (const Tensor& self, const Tensor& indices, IntArrayRef output_size, IntArrayRef stride, IntArrayRef padding) -> Tensor);
-WICK_FUNCTION(max_unpool3d_out, ".out", (Tensor& out, const Tensor& self, const Tensor& indices, IntArrayRef output_size, IntArrayRef stride, IntArrayRef padding) -> Tensor&);
+WICK_FUNCTION(max_unpool3d, "",
+              (const Tensor& self, const Tensor& indices, IntArrayRef output_size, IntArrayRef stride,
+               IntArrayRef padding) -> Tensor);
+WICK_FUNCTION(max_unpool3d_out, ".out",
+              (Tensor& out, const Tensor& self, const Tensor& indices, IntArrayRef output_size, IntArrayRef stride,
+               IntArrayRef padding) -> Tensor&);
 
 WICK_DOC("`adaptive_avg_pool2d` for sequences.");
 WICK_FUNCTION(adaptive_avg_pool1d, "", (const Tensor& self, IntArrayRef output_size) -> Tensor);

@@ -118,11 +118,15 @@ WICK_FUNCTION(dropout_, "", (const Tensor& self, double p, bool train) -> Tensor
 
 WICK_DOC("Counts from Poisson's distribution, with the rates in `self`.");
 WICK_FUNCTION(poisson, "", (const Tensor& self, const optional<Generator>& generator = nullopt) -> Tensor);
-WICK_FUNCTION(poisson_out, ".out", (Tensor& out, const Tensor& self, const optional<Generator>& generator = nullopt) -> Tensor&);
+WICK_FUNCTION(poisson_out, ".out",
+              (Tensor& out, const Tensor& self, const optional<Generator>& generator = nullopt) -> Tensor&);
 
 WICK_DOC("The numbers of successes in `count` trials of the probability `prob`.");
-WICK_FUNCTION(binomial, "", (const Tensor& count, const Tensor& prob, const optional<Generator>& generator = nullopt) -> Tensor);
-WICK_FUNCTION(binomial_out, ".out", (Tensor& out, const Tensor& count, const Tensor& prob, const optional<Generator>& generator = nullopt) -> Tensor&);
+WICK_FUNCTION(binomial, "",
+              (const Tensor& count, const Tensor& prob, const optional<Generator>& generator = nullopt) -> Tensor);
+WICK_FUNCTION(binomial_out, ".out",
+              (Tensor& out, const Tensor& count, const Tensor& prob, const optional<Generator>& generator = nullopt)
+                  -> Tensor&);
 
 WICK_DOC("`dropout` of whole channels of [N, C, ...].");
 WICK_FUNCTION(feature_dropout, "", (const Tensor& input, double p, bool train) -> Tensor);
@@ -139,7 +143,9 @@ WICK_FUNCTION(feature_alpha_dropout_, "", (const Tensor& self, double p, bool tr
 
 WICK_DOC("`dropout`, and the bool mask of the elements that it kept.");
 WICK_FUNCTION(native_dropout, "", (const Tensor& input, double p, optional<bool> train) -> std::tuple<Tensor, Tensor>);
-WICK_FUNCTION(native_dropout_out, ".out", (Tensor& out0, Tensor& out1, const Tensor& input, double p, optional<bool> train) -> std::tuple<Tensor&, Tensor&>);
+WICK_FUNCTION(native_dropout_out, ".out",
+              (Tensor& out0, Tensor& out1, const Tensor& input, double p, optional<bool> train)
+                  -> std::tuple<Tensor&, Tensor&>);
 
 }  // namespace wick
 

@@ -72,7 +72,8 @@ WICK_FUNCTION(meshgrid, ".indexing", (TensorList tensors, std::string_view index
 
 WICK_DOC("A contiguous copy of `narrow`.");
 WICK_FUNCTION(narrow_copy, "", (const Tensor& self, int64_t dim, int64_t start, int64_t length) -> Tensor);
-WICK_FUNCTION(narrow_copy_out, ".out", (Tensor& out, const Tensor& self, int64_t dim, int64_t start, int64_t length) -> Tensor&);
+WICK_FUNCTION(narrow_copy_out, ".out",
+              (Tensor& out, const Tensor& self, int64_t dim, int64_t start, int64_t length) -> Tensor&);
 
 WICK_DOC("`repeat`, with 1 for each leading dimension that `dims` leaves out.");
 WICK_FUNCTION(tile, "", (const Tensor& self, IntArrayRef dims) -> Tensor);
@@ -85,7 +86,8 @@ WICK_FUNCTION(flipud, "", (const Tensor& self) -> Tensor);
 
 WICK_DOC("Turns by `k` right angles, from the first of two dimensions toward the second.");
 WICK_FUNCTION(rot90, "", (const Tensor& self, int64_t k = 1, IntArrayRef dims = {0, 1}) -> Tensor);
-WICK_FUNCTION(rot90_out, ".out", (Tensor& out, const Tensor& self, int64_t k = 1, IntArrayRef dims = {0, 1}) -> Tensor&);
+WICK_FUNCTION(rot90_out, ".out",
+              (Tensor& out, const Tensor& self, int64_t k = 1, IntArrayRef dims = {0, 1}) -> Tensor&);
 
 WICK_DOC("`diag` of the flattened tensor.");
 WICK_FUNCTION(diagflat, "", (const Tensor& self, int64_t offset = 0) -> Tensor);

@@ -32,34 +32,60 @@ WICK_FUNCTION(gru_cell, "",
               (const Tensor& input, const Tensor& hx, const Tensor& w_ih, const Tensor& w_hh,
                const optional<Tensor>& b_ih = nullopt, const optional<Tensor>& b_hh = nullopt) -> Tensor);
 
-WICK_DOC("Elman's network, whose next state is the tanh of a linear map of the input and the state. Its arguments are those of `gru`.");
-WICK_FUNCTION(rnn_tanh, ".input", (const Tensor& input, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers, double dropout, bool train, bool bidirectional, bool batch_first) -> std::tuple<Tensor, Tensor>);
+WICK_DOC(
+    "Elman's network, whose next state is the tanh of a linear map of the input and the state. Its arguments are those "
+    "of `gru`.");
+WICK_FUNCTION(rnn_tanh, ".input",
+              (const Tensor& input, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers,
+               double dropout, bool train, bool bidirectional, bool batch_first) -> std::tuple<Tensor, Tensor>);
 
 WICK_DOC("`rnn_tanh` with `relu`.");
-WICK_FUNCTION(rnn_relu, ".input", (const Tensor& input, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers, double dropout, bool train, bool bidirectional, bool batch_first) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(rnn_relu, ".input",
+              (const Tensor& input, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers,
+               double dropout, bool train, bool bidirectional, bool batch_first) -> std::tuple<Tensor, Tensor>);
 
 WICK_DOC("One step of `rnn_tanh`.");
-WICK_FUNCTION(rnn_tanh_cell, "", (const Tensor& input, const Tensor& hx, const Tensor& w_ih, const Tensor& w_hh, const optional<Tensor>& b_ih = nullopt, const optional<Tensor>& b_hh = nullopt) -> Tensor);
+WICK_FUNCTION(rnn_tanh_cell, "",
+              (const Tensor& input, const Tensor& hx, const Tensor& w_ih, const Tensor& w_hh,
+               const optional<Tensor>& b_ih = nullopt, const optional<Tensor>& b_hh = nullopt) -> Tensor);
 
 WICK_DOC("One step of `rnn_relu`.");
-WICK_FUNCTION(rnn_relu_cell, "", (const Tensor& input, const Tensor& hx, const Tensor& w_ih, const Tensor& w_hh, const optional<Tensor>& b_ih = nullopt, const optional<Tensor>& b_hh = nullopt) -> Tensor);
+WICK_FUNCTION(rnn_relu_cell, "",
+              (const Tensor& input, const Tensor& hx, const Tensor& w_ih, const Tensor& w_hh,
+               const optional<Tensor>& b_ih = nullopt, const optional<Tensor>& b_hh = nullopt) -> Tensor);
 
-WICK_DOC("The same for packed sequences: `data` has the steps one after another, and `batch_sizes` how many sequences reach each.");
-WICK_FUNCTION(lstm, ".data", (const Tensor& data, const Tensor& batch_sizes, TensorList hx, TensorList params, bool has_biases, int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor, Tensor>);
+WICK_DOC(
+    "The same for packed sequences: `data` has the steps one after another, and `batch_sizes` how many sequences reach "
+    "each.");
+WICK_FUNCTION(lstm, ".data",
+              (const Tensor& data, const Tensor& batch_sizes, TensorList hx, TensorList params, bool has_biases,
+               int64_t num_layers, double dropout, bool train, bool bidirectional)
+                  -> std::tuple<Tensor, Tensor, Tensor>);
 
 WICK_DOC("The same for packed sequences.");
-WICK_FUNCTION(gru, ".data", (const Tensor& data, const Tensor& batch_sizes, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(gru, ".data",
+              (const Tensor& data, const Tensor& batch_sizes, const Tensor& hx, TensorList params, bool has_biases,
+               int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor>);
 
 WICK_DOC("The same for packed sequences.");
-WICK_FUNCTION(rnn_tanh, ".data", (const Tensor& data, const Tensor& batch_sizes, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(rnn_tanh, ".data",
+              (const Tensor& data, const Tensor& batch_sizes, const Tensor& hx, TensorList params, bool has_biases,
+               int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor>);
 
 WICK_DOC("The same for packed sequences.");
-WICK_FUNCTION(rnn_relu, ".data", (const Tensor& data, const Tensor& batch_sizes, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(rnn_relu, ".data",
+              (const Tensor& data, const Tensor& batch_sizes, const Tensor& hx, TensorList params, bool has_biases,
+               int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor>);
 
 WICK_DOC("Packs padded sequences [L, N, ...] of falling `lengths`. It gives the data and the batch size of each step.");
-WICK_FUNCTION(_pack_padded_sequence, "", (const Tensor& input, const Tensor& lengths, bool batch_first) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(_pack_padded_sequence, "",
+              (const Tensor& input, const Tensor& lengths, bool batch_first) -> std::tuple<Tensor, Tensor>);
 
-WICK_DOC("The reverse of `_pack_padded_sequence`: the padded sequences and their lengths. A `total_length` of 0 or less means that of the longest.");
-WICK_FUNCTION(_pad_packed_sequence, "", (const Tensor& data, const Tensor& batch_sizes, bool batch_first, const Scalar& padding_value, int64_t total_length) -> std::tuple<Tensor, Tensor>);
+WICK_DOC(
+    "The reverse of `_pack_padded_sequence`: the padded sequences and their lengths. A `total_length` of 0 or less "
+    "means that of the longest.");
+WICK_FUNCTION(_pad_packed_sequence, "",
+              (const Tensor& data, const Tensor& batch_sizes, bool batch_first, const Scalar& padding_value,
+               int64_t total_length) -> std::tuple<Tensor, Tensor>);
 
 }  // namespace wick

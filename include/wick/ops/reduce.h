@@ -92,16 +92,28 @@ WICK_FUNCTION(any_out, ".dims_out",
                   -> Tensor&);
 
 WICK_DOC("`sum`, in which NaN counts as zero.");
-WICK_FUNCTION(nansum, "", (const Tensor& self, OptionalIntArrayRef dim = nullopt, bool keepdim = false, optional<ScalarType> dtype = nullopt) -> Tensor);
-WICK_FUNCTION(nansum_out, ".out", (Tensor& out, const Tensor& self, OptionalIntArrayRef dim = nullopt, bool keepdim = false, optional<ScalarType> dtype = nullopt) -> Tensor&);
+WICK_FUNCTION(nansum, "",
+              (const Tensor& self, OptionalIntArrayRef dim = nullopt, bool keepdim = false,
+               optional<ScalarType> dtype = nullopt) -> Tensor);
+WICK_FUNCTION(nansum_out, ".out",
+              (Tensor& out, const Tensor& self, OptionalIntArrayRef dim = nullopt, bool keepdim = false,
+               optional<ScalarType> dtype = nullopt) -> Tensor&);
 
 WICK_DOC("The `mean` of the elements that are not NaN.");
-WICK_FUNCTION(nanmean, "", (const Tensor& self, OptionalIntArrayRef dim = nullopt, bool keepdim = false, optional<ScalarType> dtype = nullopt) -> Tensor);
-WICK_FUNCTION(nanmean_out, ".out", (Tensor& out, const Tensor& self, OptionalIntArrayRef dim = nullopt, bool keepdim = false, optional<ScalarType> dtype = nullopt) -> Tensor&);
+WICK_FUNCTION(nanmean, "",
+              (const Tensor& self, OptionalIntArrayRef dim = nullopt, bool keepdim = false,
+               optional<ScalarType> dtype = nullopt) -> Tensor);
+WICK_FUNCTION(nanmean_out, ".out",
+              (Tensor& out, const Tensor& self, OptionalIntArrayRef dim = nullopt, bool keepdim = false,
+               optional<ScalarType> dtype = nullopt) -> Tensor&);
 
 WICK_DOC("`amin` and `amax` together, along `dim` or over all elements.");
-WICK_FUNCTION(aminmax, "", (const Tensor& self, optional<int64_t> dim = nullopt, bool keepdim = false) -> std::tuple<Tensor, Tensor>);
-WICK_FUNCTION(aminmax_out, ".out", (Tensor& min, Tensor& max, const Tensor& self, optional<int64_t> dim = nullopt, bool keepdim = false) -> std::tuple<Tensor&, Tensor&>);
+WICK_FUNCTION(aminmax, "",
+              (const Tensor& self, optional<int64_t> dim = nullopt, bool keepdim = false)
+                  -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(aminmax_out, ".out",
+              (Tensor& min, Tensor& max, const Tensor& self, optional<int64_t> dim = nullopt, bool keepdim = false)
+                  -> std::tuple<Tensor&, Tensor&>);
 
 }  // namespace wick
 

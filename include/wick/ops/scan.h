@@ -29,11 +29,13 @@ WICK_FUNCTION(prod_out, ".int_out",
 
 WICK_DOC("The largest value so far along a dimension, and the index at which it last occurred. The dtype is kept.");
 WICK_FUNCTION(cummax, "", (const Tensor& self, int64_t dim) -> std::tuple<Tensor, Tensor>);
-WICK_FUNCTION(cummax_out, ".out", (Tensor& values, Tensor& indices, const Tensor& self, int64_t dim) -> std::tuple<Tensor&, Tensor&>);
+WICK_FUNCTION(cummax_out, ".out",
+              (Tensor& values, Tensor& indices, const Tensor& self, int64_t dim) -> std::tuple<Tensor&, Tensor&>);
 
 WICK_DOC("The smallest value so far along a dimension, and the index at which it last occurred. The dtype is kept.");
 WICK_FUNCTION(cummin, "", (const Tensor& self, int64_t dim) -> std::tuple<Tensor, Tensor>);
-WICK_FUNCTION(cummin_out, ".out", (Tensor& values, Tensor& indices, const Tensor& self, int64_t dim) -> std::tuple<Tensor&, Tensor&>);
+WICK_FUNCTION(cummin_out, ".out",
+              (Tensor& values, Tensor& indices, const Tensor& self, int64_t dim) -> std::tuple<Tensor&, Tensor&>);
 
 WICK_DOC("log(cumsum(exp(x))), without its overflow.");
 WICK_FUNCTION(logcumsumexp, "", (const Tensor& self, int64_t dim) -> Tensor);

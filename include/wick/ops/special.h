@@ -5,7 +5,8 @@
 
 namespace wick {
 
-WICK_FAMILY("Special functions", "Integers are converted to the default floating dtype, and two operands are broadcast together.");
+WICK_FAMILY("Special functions",
+            "Integers are converted to the default floating dtype, and two operands are broadcast together.");
 
 WICK_DOC("1 - erf(x), accurate where that is small.");
 WICK_FUNCTION(erfc, "", (const Tensor& self) -> Tensor);
@@ -97,9 +98,11 @@ WICK_DOC("self * log1p(other), which is 0 where `self` is.");
 WICK_FUNCTION(special_xlog1py, "", (const Tensor& self, const Tensor& other) -> Tensor);
 WICK_FUNCTION(special_xlog1py_out, ".out", (Tensor& out, const Tensor& self, const Tensor& other) -> Tensor&);
 WICK_FUNCTION(special_xlog1py, ".self_scalar", (const Scalar& self, const Tensor& other) -> Tensor);
-WICK_FUNCTION(special_xlog1py_out, ".self_scalar_out", (Tensor& out, const Scalar& self, const Tensor& other) -> Tensor&);
+WICK_FUNCTION(special_xlog1py_out, ".self_scalar_out",
+              (Tensor& out, const Scalar& self, const Tensor& other) -> Tensor&);
 WICK_FUNCTION(special_xlog1py, ".other_scalar", (const Tensor& self, const Scalar& other) -> Tensor);
-WICK_FUNCTION(special_xlog1py_out, ".other_scalar_out", (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
+WICK_FUNCTION(special_xlog1py_out, ".other_scalar_out",
+              (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
 
 WICK_DOC("The distribution function of the standard normal distribution.");
 WICK_FUNCTION(special_ndtr, "", (const Tensor& self) -> Tensor);
@@ -187,7 +190,8 @@ WICK_FUNCTION(special_xlogy_out, ".out", (Tensor& out, const Tensor& self, const
 WICK_FUNCTION(special_xlogy, ".self_scalar", (const Scalar& self, const Tensor& other) -> Tensor);
 WICK_FUNCTION(special_xlogy_out, ".self_scalar_out", (Tensor& out, const Scalar& self, const Tensor& other) -> Tensor&);
 WICK_FUNCTION(special_xlogy, ".other_scalar", (const Tensor& self, const Scalar& other) -> Tensor);
-WICK_FUNCTION(special_xlogy_out, ".other_scalar_out", (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
+WICK_FUNCTION(special_xlogy_out, ".other_scalar_out",
+              (Tensor& out, const Tensor& self, const Scalar& other) -> Tensor&);
 
 WICK_DOC("Another name for `round`.");
 WICK_FUNCTION(special_round, "", (const Tensor& self, int64_t decimals = 0) -> Tensor);
@@ -197,11 +201,13 @@ WICK_DOC("Another name for `softmax`.");
 WICK_FUNCTION(special_softmax, "", (const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt) -> Tensor);
 
 WICK_DOC("Another name for `log_softmax`.");
-WICK_FUNCTION(special_log_softmax, "", (const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt) -> Tensor);
+WICK_FUNCTION(special_log_softmax, "",
+              (const Tensor& self, int64_t dim, optional<ScalarType> dtype = nullopt) -> Tensor);
 
 WICK_DOC("Another name for `logsumexp`.");
 WICK_FUNCTION(special_logsumexp, "", (const Tensor& self, IntArrayRef dim, bool keepdim = false) -> Tensor);
-WICK_FUNCTION(special_logsumexp_out, ".out", (Tensor& out, const Tensor& self, IntArrayRef dim, bool keepdim = false) -> Tensor&);
+WICK_FUNCTION(special_logsumexp_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef dim, bool keepdim = false) -> Tensor&);
 
 }  // namespace wick
 

@@ -41,13 +41,20 @@ WICK_DOC("A matrix with the given ones along its diagonal, and zeros elsewhere."
 WICK_FUNCTION(block_diag, "", (TensorList tensors) -> Tensor);
 WICK_FUNCTION(block_diag_out, ".out", (Tensor& out, TensorList tensors) -> Tensor&);
 
-WICK_DOC("Stacks sequences [length, ...] as [longest, batch, ...], or with the batch first. A shorter one is padded on its \"right\" or its \"left\".");
-WICK_FUNCTION(pad_sequence, "", (TensorList sequences, bool batch_first = false, double padding_value = 0, std::string_view padding_side = "right") -> Tensor);
+WICK_DOC(
+    "Stacks sequences [length, ...] as [longest, batch, ...], or with the batch first. A shorter one is padded on its "
+    "\"right\" or its \"left\".");
+WICK_FUNCTION(pad_sequence, "",
+              (TensorList sequences, bool batch_first = false, double padding_value = 0,
+               std::string_view padding_side = "right") -> Tensor);
 
 WICK_DOC("Cuts a dimension into `sections` pieces, the longer ones first, or before each of some positions.");
-WICK_FUNCTION(tensor_split, ".sections", (const Tensor& self, int64_t sections, int64_t dim = 0) -> std::vector<Tensor>);
-WICK_FUNCTION(tensor_split, ".indices", (const Tensor& self, IntArrayRef indices, int64_t dim = 0) -> std::vector<Tensor>);
-WICK_FUNCTION(tensor_split, ".tensor_indices_or_sections", (const Tensor& self, const Tensor& tensor_indices_or_sections, int64_t dim = 0) -> std::vector<Tensor>);
+WICK_FUNCTION(tensor_split, ".sections",
+              (const Tensor& self, int64_t sections, int64_t dim = 0) -> std::vector<Tensor>);
+WICK_FUNCTION(tensor_split, ".indices",
+              (const Tensor& self, IntArrayRef indices, int64_t dim = 0) -> std::vector<Tensor>);
+WICK_FUNCTION(tensor_split, ".tensor_indices_or_sections",
+              (const Tensor& self, const Tensor& tensor_indices_or_sections, int64_t dim = 0) -> std::vector<Tensor>);
 
 WICK_DOC("`tensor_split` along the second dimension, or a vector's only one. Sections must be equal.");
 WICK_FUNCTION(hsplit, ".int", (const Tensor& self, int64_t sections) -> std::vector<Tensor>);

@@ -117,16 +117,29 @@ Tensor& count_nonzero_out(Tensor& out, const Tensor& self, optional<int64_t> dim
 }
 
 WICK_DOC("`std` and `mean` together.");
-WICK_FUNCTION(std_mean, ".correction", (const Tensor& self, OptionalIntArrayRef dim = nullopt, const optional<Scalar>& correction = nullopt, bool keepdim = false) -> std::tuple<Tensor, Tensor>);
-WICK_FUNCTION(std_mean_out, ".correction_out", (Tensor& out0, Tensor& out1, const Tensor& self, OptionalIntArrayRef dim = nullopt, const optional<Scalar>& correction = nullopt, bool keepdim = false) -> std::tuple<Tensor&, Tensor&>);
-WICK_FUNCTION(std_mean, ".dim", (const Tensor& self, OptionalIntArrayRef dim, bool unbiased WICK_DEFAULT(true), bool keepdim = false) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(std_mean, ".correction",
+              (const Tensor& self, OptionalIntArrayRef dim = nullopt, const optional<Scalar>& correction = nullopt,
+               bool keepdim = false) -> std::tuple<Tensor, Tensor>);
+WICK_FUNCTION(std_mean_out, ".correction_out",
+              (Tensor& out0, Tensor& out1, const Tensor& self, OptionalIntArrayRef dim = nullopt,
+               const optional<Scalar>& correction = nullopt, bool keepdim = false) -> std::tuple<Tensor&, Tensor&>);
+WICK_FUNCTION(std_mean, ".dim",
+              (const Tensor& self, OptionalIntArrayRef dim, bool unbiased WICK_DEFAULT(true), bool keepdim = false)
+                  -> std::tuple<Tensor, Tensor>);
 namespace detail {
 WICK_FUNCTION(std_mean, "", (const Tensor& self, bool unbiased WICK_DEFAULT(true)) -> std::tuple<Tensor, Tensor>);
 }  // namespace detail
-template <std::same_as<bool> Bool> std::tuple<Tensor, Tensor> std_mean(const Tensor& self, Bool unbiased) { return detail::std_mean(self, unbiased); }
+template <std::same_as<bool> Bool>
+std::tuple<Tensor, Tensor> std_mean(const Tensor& self, Bool unbiased) {
+  return detail::std_mean(self, unbiased);
+}
 
-WICK_DOC("The covariances of the variables in the rows of `self`. Each column is an observation, which occurs `fweights` times and has the importance `aweights`.");
-WICK_FUNCTION(cov, "", (const Tensor& self, int64_t correction = 1, const optional<Tensor>& fweights = nullopt, const optional<Tensor>& aweights = nullopt) -> Tensor);
+WICK_DOC(
+    "The covariances of the variables in the rows of `self`. Each column is an observation, which occurs `fweights` "
+    "times and has the importance `aweights`.");
+WICK_FUNCTION(cov, "",
+              (const Tensor& self, int64_t correction = 1, const optional<Tensor>& fweights = nullopt,
+               const optional<Tensor>& aweights = nullopt) -> Tensor);
 
 WICK_DOC("The correlations of the variables in the rows of `self`.");
 WICK_FUNCTION(corrcoef, "", (const Tensor& self) -> Tensor);

@@ -90,20 +90,42 @@ WICK_FUNCTION(_upsample_bilinear2d_aa, ".vec",
                optional<ArrayRef<double>> scale_factors) -> Tensor);
 
 WICK_DOC("Resizes images by cubic interpolation along each axis.");
-WICK_FUNCTION(upsample_bicubic2d, "", (const Tensor& self, IntArrayRef output_size, bool align_corners, optional<double> scales_h = nullopt, optional<double> scales_w = nullopt) -> Tensor);
-WICK_FUNCTION(upsample_bicubic2d_out, ".out", (Tensor& out, const Tensor& self, IntArrayRef output_size, bool align_corners, optional<double> scales_h = nullopt, optional<double> scales_w = nullopt) -> Tensor&);
-WICK_FUNCTION(upsample_bicubic2d, ".vec", (const Tensor& input, OptionalIntArrayRef output_size, bool align_corners, optional<ArrayRef<double>> scale_factors) -> Tensor);
+WICK_FUNCTION(upsample_bicubic2d, "",
+              (const Tensor& self, IntArrayRef output_size, bool align_corners, optional<double> scales_h = nullopt,
+               optional<double> scales_w = nullopt) -> Tensor);
+WICK_FUNCTION(upsample_bicubic2d_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef output_size, bool align_corners,
+               optional<double> scales_h = nullopt, optional<double> scales_w = nullopt) -> Tensor&);
+WICK_FUNCTION(upsample_bicubic2d, ".vec",
+              (const Tensor& input, OptionalIntArrayRef output_size, bool align_corners,
+               optional<ArrayRef<double>> scale_factors) -> Tensor);
 
 WICK_DOC("`upsample_bicubic2d` with antialiasing.");
-WICK_FUNCTION(_upsample_bicubic2d_aa, "", (const Tensor& self, IntArrayRef output_size, bool align_corners, optional<double> scales_h = nullopt, optional<double> scales_w = nullopt) -> Tensor);
-WICK_FUNCTION(_upsample_bicubic2d_aa, ".vec", (const Tensor& input, OptionalIntArrayRef output_size, bool align_corners, optional<ArrayRef<double>> scale_factors) -> Tensor);
+WICK_FUNCTION(_upsample_bicubic2d_aa, "",
+              (const Tensor& self, IntArrayRef output_size, bool align_corners, optional<double> scales_h = nullopt,
+               optional<double> scales_w = nullopt) -> Tensor);
+WICK_FUNCTION(_upsample_bicubic2d_aa, ".vec",
+              (const Tensor& input, OptionalIntArrayRef output_size, bool align_corners,
+               optional<ArrayRef<double>> scale_factors) -> Tensor);
 
-WICK_FUNCTION(upsample_nearest1d_out, ".out", (Tensor& out, const Tensor& self, IntArrayRef output_size, optional<double> scales = nullopt) -> Tensor&);
-WICK_FUNCTION(upsample_nearest2d_out, ".out", (Tensor& out, const Tensor& self, IntArrayRef output_size, optional<double> scales_h = nullopt, optional<double> scales_w = nullopt) -> Tensor&);
-WICK_FUNCTION(upsample_nearest3d_out, ".out", (Tensor& out, const Tensor& self, IntArrayRef output_size, optional<double> scales_d = nullopt, optional<double> scales_h = nullopt, optional<double> scales_w = nullopt) -> Tensor&);
-WICK_FUNCTION(upsample_linear1d_out, ".out", (Tensor& out, const Tensor& self, IntArrayRef output_size, bool align_corners, optional<double> scales = nullopt) -> Tensor&);
-WICK_FUNCTION(upsample_bilinear2d_out, ".out", (Tensor& out, const Tensor& self, IntArrayRef output_size, bool align_corners, optional<double> scales_h = nullopt, optional<double> scales_w = nullopt) -> Tensor&);
-WICK_FUNCTION(upsample_trilinear3d_out, ".out", (Tensor& out, const Tensor& self, IntArrayRef output_size, bool align_corners, optional<double> scales_d = nullopt, optional<double> scales_h = nullopt, optional<double> scales_w = nullopt) -> Tensor&);
+WICK_FUNCTION(upsample_nearest1d_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef output_size, optional<double> scales = nullopt) -> Tensor&);
+WICK_FUNCTION(upsample_nearest2d_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef output_size, optional<double> scales_h = nullopt,
+               optional<double> scales_w = nullopt) -> Tensor&);
+WICK_FUNCTION(upsample_nearest3d_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef output_size, optional<double> scales_d = nullopt,
+               optional<double> scales_h = nullopt, optional<double> scales_w = nullopt) -> Tensor&);
+WICK_FUNCTION(upsample_linear1d_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef output_size, bool align_corners,
+               optional<double> scales = nullopt) -> Tensor&);
+WICK_FUNCTION(upsample_bilinear2d_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef output_size, bool align_corners,
+               optional<double> scales_h = nullopt, optional<double> scales_w = nullopt) -> Tensor&);
+WICK_FUNCTION(upsample_trilinear3d_out, ".out",
+              (Tensor& out, const Tensor& self, IntArrayRef output_size, bool align_corners,
+               optional<double> scales_d = nullopt, optional<double> scales_h = nullopt,
+               optional<double> scales_w = nullopt) -> Tensor&);
 
 }  // namespace wick
 
@@ -111,7 +133,9 @@ namespace wick::ops {
 
 enum class ResizeFilter : int8_t { Nearest, NearestExact, Linear, Cubic, AntialiasedLinear, AntialiasedCubic };
 
-/// Resizes one dimension of a floating tensor to `size`, with positions that lie `step` pixels of the input apart. With `transposed` it is the gradient of resizing from `size` instead.
-WICK_PRIMITIVE(resample, Op<Tensor(const Tensor& self, int64_t dim, int64_t size, double step, ResizeFilter filter, bool align_corners, bool transposed)>);
+/// Resizes one dimension of a floating tensor to `size`, with positions that lie `step` pixels of the input apart. With
+/// `transposed` it is the gradient of resizing from `size` instead.
+WICK_PRIMITIVE(resample, Op<Tensor(const Tensor& self, int64_t dim, int64_t size, double step, ResizeFilter filter,
+                                   bool align_corners, bool transposed)>);
 
 }  // namespace wick::ops

@@ -127,7 +127,8 @@ WICK_DOC("Whether the only element is not zero.");
 WICK_FUNCTION(is_nonzero, "", (const Tensor& self) -> bool);
 
 WICK_DOC("`diagonal`, by default of the last two dimensions.");
-WICK_FUNCTION(linalg_diagonal, "", (const Tensor& A, int64_t offset = 0, int64_t dim1 = -2, int64_t dim2 = -1) -> Tensor);
+WICK_FUNCTION(linalg_diagonal, "",
+              (const Tensor& A, int64_t offset = 0, int64_t dim1 = -2, int64_t dim2 = -1) -> Tensor);
 
 }  // namespace wick
 

@@ -17,7 +17,8 @@ struct WICK_API LBFGSOptions : OptimizerCloneableOptions<LBFGSOptions> {
   void serialize(wick::serialize::InputArchive& archive) override;
 
   friend bool operator==(const LBFGSOptions& a, const LBFGSOptions& b) {
-    return static_cast<const OptimizerOptions&>(a) == b && a.max_eval() == b.max_eval() && a.line_search_fn() == b.line_search_fn();
+    return static_cast<const OptimizerOptions&>(a) == b && a.max_eval() == b.max_eval() &&
+           a.line_search_fn() == b.line_search_fn();
   }
 
   WICK_ARG(double, lr);

@@ -46,7 +46,8 @@ class WICK_API LRScheduler {
   /// Throws if those members are out of range.
   virtual void validate() const;
 
-  /// The rates before the first step, from those that the groups had before any scheduler. `SequentialLR` starts with these.
+  /// The rates before the first step, from those that the groups had before any scheduler. `SequentialLR` starts with
+  /// these.
   virtual std::vector<double> first_lrs(std::vector<double> initial) { return initial; }
 
   /// The number of calls of `step` that have returned.
@@ -146,8 +147,8 @@ class WICK_API LambdaLR : public LRScheduler {
   std::vector<Factor> factors_;
 };
 
-/// Lowers the rates from their initial values to `eta_min` along half a cosine of `t_0` steps, and starts again, each time
-/// for `t_mult` times as long (Loshchilov and Hutter, 2017).
+/// Lowers the rates from their initial values to `eta_min` along half a cosine of `t_0` steps, and starts again, each
+/// time for `t_mult` times as long (Loshchilov and Hutter, 2017).
 class WICK_API CosineAnnealingWarmRestarts : public LRScheduler {
  public:
   CosineAnnealingWarmRestarts(Optimizer& optimizer, int64_t t_0, int64_t t_mult = 1, double eta_min = 0);
@@ -162,10 +163,12 @@ class WICK_API CosineAnnealingWarmRestarts : public LRScheduler {
   double eta_min_;
 };
 
-/// Runs schedulers of one optimizer in turn. At each of the rising `milestones` the next starts, from the initial rates.
+/// Runs schedulers of one optimizer in turn. At each of the rising `milestones` the next starts, from the initial
+/// rates.
 class WICK_API SequentialLR : public LRScheduler {
  public:
-  SequentialLR(Optimizer& optimizer, std::vector<std::shared_ptr<LRScheduler>> schedulers, std::vector<int64_t> milestones);
+  SequentialLR(Optimizer& optimizer, std::vector<std::shared_ptr<LRScheduler>> schedulers,
+               std::vector<int64_t> milestones);
 
   void save(serialize::OutputArchive& archive) const override;
   void load(serialize::InputArchive& archive) override;

@@ -64,13 +64,14 @@ void find_bag_maxima(const Tensor& out, const Element* table, Bags bags) {
 template <class Use>
 void with_bags(const Tensor& weight, const Tensor& indices, const Tensor& edges, const Use& use) {
   visit_floating(weight.scalar_type(), [&]<class Element> {
-    use(DenseInput<Element>(weight).data(),
-        Bags{DenseInput<int64_t>(indices).data(), DenseInput<int64_t>(edges).data(), indices.numel(), weight.size(0), weight.size(1)});
+    use(DenseInput<Element>(weight).data(), Bags{DenseInput<int64_t>(indices).data(), DenseInput<int64_t>(edges).data(),
+                                                 indices.numel(), weight.size(0), weight.size(1)});
   });
 }
 
 template <class Loops>
-void bag_sum_kernel(const Tensor& out, const Tensor& weight, const Tensor& indices, const Tensor& edges, const Tensor& factors) {
+void bag_sum_kernel(const Tensor& out, const Tensor& weight, const Tensor& indices, const Tensor& edges,
+                    const Tensor& factors) {
   with_bags(weight, indices, edges, [&]<class Element>(const Element* table, const Bags& bags) {
     const DenseOutput<Widened<Element>> sums(out);
     sum_bags<Loops>(sums.data(), out.numel(), table, DenseInput<Widened<Element>>(factors).data(), bags);
@@ -80,7 +81,8 @@ void bag_sum_kernel(const Tensor& out, const Tensor& weight, const Tensor& indic
 
 template <class Loops>
 void bag_argmax_kernel(const Tensor& out, const Tensor& weight, const Tensor& indices, const Tensor& edges) {
-  with_bags(weight, indices, edges, [&](const auto* table, const Bags& bags) { find_bag_maxima<Loops>(out, table, bags); });
+  with_bags(weight, indices, edges,
+            [&](const auto* table, const Bags& bags) { find_bag_maxima<Loops>(out, table, bags); });
 }
 
 }  // namespace wick::loops

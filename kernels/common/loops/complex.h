@@ -21,7 +21,8 @@ struct Strided {
   static constexpr size_t kMostLoops = 8;
 
   explicit Strided(const Iteration::Operand& operand) : data(reinterpret_cast<Element*>(operand.data)) {
-    require(operand.strides.size() <= kMostLoops, "the strides need {} loops; make the tensor contiguous", operand.strides.size());
+    require(operand.strides.size() <= kMostLoops, "the strides need {} loops; make the tensor contiguous",
+            operand.strides.size());
     std::ranges::copy(operand.strides, strides.begin());
   }
 
@@ -29,7 +30,8 @@ struct Strided {
   std::array<int64_t, kMostLoops> strides{};
 };
 
-/// Sets each element of `out` to what `Function` gives for those of `a` and `b`, which have the dtypes of its parameters.
+/// Sets each element of `out` to what `Function` gives for those of `a` and `b`, which have the dtypes of its
+/// parameters.
 template <class Loops, class Function, class Out, class In>
 void map_two(const Tensor& out, const Tensor& a, const Tensor& b) {
   const Iteration iteration(out, {&a, &b});
@@ -62,19 +64,25 @@ void map_two(const Tensor& out, const Tensor& a, const Tensor& b) {
 
 struct Join {
   template <class T>
-  WICK_HOST_DEVICE Pair<T> operator()(T re, T im) const { return {re, im}; }
+  WICK_HOST_DEVICE Pair<T> operator()(T re, T im) const {
+    return {re, im};
+  }
 };
 
 struct Conjugate {
   template <class T>
-  WICK_HOST_DEVICE Pair<T> operator()(Pair<T> z, Pair<T> /*same*/) const { return {z.re, -z.im}; }
+  WICK_HOST_DEVICE Pair<T> operator()(Pair<T> z, Pair<T> /*same*/) const {
+    return {z.re, -z.im};
+  }
 };
 
 struct Magnitude {
   /// The squares of floats cannot overflow a double.
   WICK_HOST_DEVICE float operator()(Pair<float> z, Pair<float> /*same*/) const {
     const auto size = static_cast<float>(std::sqrt((double{z.re} * z.re) + (double{z.im} * z.im)));
-    return std::abs(z.re) > std::numeric_limits<float>::max() || std::abs(z.im) > std::numeric_limits<float>::max() ? kInfinityOf<float> : size;
+    return std::abs(z.re) > std::numeric_limits<float>::max() || std::abs(z.im) > std::numeric_limits<float>::max()
+               ? kInfinityOf<float>
+               : size;
   }
   WICK_HOST_DEVICE double operator()(Pair<double> z, Pair<double> /*same*/) const { return std::hypot(z.re, z.im); }
 };
@@ -102,15 +110,15 @@ struct Divide {
 
 template <class Loops>
 void complex_kernel(const Tensor& out, const Tensor& re, const Tensor& im) {
-  visit_widened(toRealValueType(out.scalar_type()), [&]<class T> {
-    map_two<Loops, Join, Pair<T>, T>(out, re.to(out.device()), im.to(out.device()));
-  });
+  visit_widened(toRealValueType(out.scalar_type()),
+                [&]<class T> { map_two<Loops, Join, Pair<T>, T>(out, re.to(out.device()), im.to(out.device())); });
 }
 
 template <class Loops>
 void conj_kernel(const Tensor& out, const Tensor& self) {
   const Tensor z = self.to(out.device());
-  visit_widened(toRealValueType(out.scalar_type()), [&]<class T> { map_two<Loops, Conjugate, Pair<T>, Pair<T>>(out, z, z); });
+  visit_widened(toRealValueType(out.scalar_type()),
+                [&]<class T> { map_two<Loops, Conjugate, Pair<T>, Pair<T>>(out, z, z); });
 }
 
 template <class Loops>
@@ -122,7 +130,8 @@ void magnitude_kernel(const Tensor& out, const Tensor& self) {
 template <class Loops, bool kDivides>
 void arithmetic_kernel(const Tensor& out, const Tensor& self, const Tensor& other) {
   visit_widened(toRealValueType(out.scalar_type()), [&]<class T> {
-    map_two<Loops, std::conditional_t<kDivides, Divide, Multiply>, Pair<T>, Pair<T>>(out, self.to(out.options()), other.to(out.options()));
+    map_two<Loops, std::conditional_t<kDivides, Divide, Multiply>, Pair<T>, Pair<T>>(out, self.to(out.options()),
+                                                                                     other.to(out.options()));
   });
 }
 

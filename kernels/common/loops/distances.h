@@ -27,7 +27,8 @@ void measure_distances(T* out, int64_t count, const T* points, const T* others, 
         int64_t k = 0;
         // Several coordinates in each pass save loading and storing the totals.
         for (; k + 4 <= counts.depth; k += 4) {
-          for (int64_t j = 0; j < width; ++j) totals[j] = step(step(step(step(totals[j], gap(k, j)), gap(k + 1, j)), gap(k + 2, j)), gap(k + 3, j));
+          for (int64_t j = 0; j < width; ++j)
+            totals[j] = step(step(step(step(totals[j], gap(k, j)), gap(k + 1, j)), gap(k + 2, j)), gap(k + 3, j));
         }
         for (; k < counts.depth; ++k) {
           for (int64_t j = 0; j < width; ++j) totals[j] = step(totals[j], gap(k, j));
@@ -56,13 +57,15 @@ template <class Loops>
 void distances_kernel(const Tensor& out, const Tensor& x1, const Tensor& x2, double p) {
   visit_widened(out.scalar_type(), [&]<class T> {
     const DenseOutput<T> result(out);
-    measure_distances<Loops>(result.data(), out.numel(), DenseInput<T>(x1).data(), DenseInput<T>(x2.mT()).data(), {x1, x2}, static_cast<T>(p));
+    measure_distances<Loops>(result.data(), out.numel(), DenseInput<T>(x1).data(), DenseInput<T>(x2.mT()).data(),
+                             {x1, x2}, static_cast<T>(p));
     result.commit();
   });
 }
 
 template <class Loops, class T>
-void sum_distance_slopes(T* out, int64_t count, const T* grads, const T* points, const T* others, const T* distances, PointCounts counts, T p) {
+void sum_distance_slopes(T* out, int64_t count, const T* grads, const T* points, const T* others, const T* distances,
+                         PointCounts counts, T p) {
   Loops::run(count, counts.columns, [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
     for_each_block<Loops::kBlock>(first, last, counts.depth, [&](int64_t row, int64_t begin, int64_t width) {
       std::array<T, Loops::kBlock> totals{};
@@ -94,10 +97,12 @@ void sum_distance_slopes(T* out, int64_t count, const T* grads, const T* points,
 }
 
 template <class Loops>
-void distances_backward_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& x1, const Tensor& x2, const Tensor& result, double p) {
+void distances_backward_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& x1, const Tensor& x2,
+                               const Tensor& result, double p) {
   visit_widened(out.scalar_type(), [&]<class T> {
     const DenseOutput<T> sums(out);
-    sum_distance_slopes<Loops>(sums.data(), out.numel(), DenseInput<T>(grad_output).data(), DenseInput<T>(x1).data(), DenseInput<T>(x2).data(), DenseInput<T>(result).data(), {x1, x2}, static_cast<T>(p));
+    sum_distance_slopes<Loops>(sums.data(), out.numel(), DenseInput<T>(grad_output).data(), DenseInput<T>(x1).data(),
+                               DenseInput<T>(x2).data(), DenseInput<T>(result).data(), {x1, x2}, static_cast<T>(p));
     sums.commit();
   });
 }

@@ -35,10 +35,12 @@ void scan_extremes(T* extremes, int64_t* positions, const T* elements, ScanShape
 }
 
 template <class Loops>
-void running_extreme_kernel(const Tensor& values, const Tensor& indices, const Tensor& self, int64_t dim, bool largest) {
+void running_extreme_kernel(const Tensor& values, const Tensor& indices, const Tensor& self, int64_t dim,
+                            bool largest) {
   visit_widest(self.scalar_type(), [&]<class T> {
     const DenseOutput<T> extremes(values);
-    scan_extremes<Loops>(extremes.data(), indices.data_ptr<int64_t>(), DenseInput<T>(self).data(), ScanShape(self, dim), largest);
+    scan_extremes<Loops>(extremes.data(), indices.data_ptr<int64_t>(), DenseInput<T>(self).data(), ScanShape(self, dim),
+                         largest);
     extremes.commit();
   });
 }
@@ -75,7 +77,10 @@ void logcumsumexp_kernel(const Tensor& out, const Tensor& self, int64_t dim) {
 /// The windows along one axis of a volume.
 struct WindowBounds {
   WindowBounds(const Tensor& dense, int64_t size)
-      : bounds(dense.data_ptr<int64_t>()), plane_stride(dense.size(0) == 1 ? 0 : 2 * dense.size(1)), count(dense.size(1)), size(size) {}
+      : bounds(dense.data_ptr<int64_t>()),
+        plane_stride(dense.size(0) == 1 ? 0 : 2 * dense.size(1)),
+        count(dense.size(1)),
+        size(size) {}
 
   /// The start and the end of a window, which is never empty and never leaves the axis.
   WICK_HOST_DEVICE std::array<int64_t, 2> of(int64_t plane, int64_t window) const {
@@ -91,43 +96,47 @@ struct WindowBounds {
 };
 
 template <class Loops, class T>
-void find_window_maxima(const Tensor& out, const T* planes, WindowBounds depth, WindowBounds height, WindowBounds width) {
+void find_window_maxima(const Tensor& out, const T* planes, WindowBounds depth, WindowBounds height,
+                        WindowBounds width) {
   auto* const positions = out.data_ptr<int64_t>();
   const int64_t volume = depth.size * height.size * width.size;
-  Loops::run(out.numel(), volume / (depth.count * height.count * width.count), [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
-    for_each_row(first, last, width.count, [&](int64_t row, int64_t begin, int64_t end) {
-      const int64_t plane = row / height.count / depth.count;
-      const T* elements = planes + (plane * volume);
-      const std::array<int64_t, 2> slices = depth.of(plane, row / height.count % depth.count);
-      const std::array<int64_t, 2> rows = height.of(plane, row % height.count);
-      for (int64_t window = begin; window < end; ++window) {
-        const std::array<int64_t, 2> columns = width.of(plane, window);
-        int64_t position = (((slices[0] * height.size) + rows[0]) * width.size) + columns[0];
-        T best = elements[position];
-        for (int64_t z = slices[0]; z < slices[1]; ++z) {
-          for (int64_t line = (z * height.size) + rows[0]; line < (z * height.size) + rows[1]; ++line) {
-            for (int64_t at = (line * width.size) + columns[0]; at < (line * width.size) + columns[1]; ++at) {
-              // Arithmetic takes the place of a branch, which could not be predicted.
-              position += static_cast<int64_t>(elements[at] > best) * (at - position);
-              best = elements[at] > best ? elements[at] : best;
-              if (is_not_a_number(elements[at])) [[unlikely]] {
-                position = at;
-                best = elements[at];
-              }
-            }
-          }
-        }
-        positions[(row * width.count) + window] = position;
-      }
-    });
-  });
+  Loops::run(out.numel(), volume / (depth.count * height.count * width.count),
+             [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
+               for_each_row(first, last, width.count, [&](int64_t row, int64_t begin, int64_t end) {
+                 const int64_t plane = row / height.count / depth.count;
+                 const T* elements = planes + (plane * volume);
+                 const std::array<int64_t, 2> slices = depth.of(plane, row / height.count % depth.count);
+                 const std::array<int64_t, 2> rows = height.of(plane, row % height.count);
+                 for (int64_t window = begin; window < end; ++window) {
+                   const std::array<int64_t, 2> columns = width.of(plane, window);
+                   int64_t position = (((slices[0] * height.size) + rows[0]) * width.size) + columns[0];
+                   T best = elements[position];
+                   for (int64_t z = slices[0]; z < slices[1]; ++z) {
+                     for (int64_t line = (z * height.size) + rows[0]; line < (z * height.size) + rows[1]; ++line) {
+                       for (int64_t at = (line * width.size) + columns[0]; at < (line * width.size) + columns[1];
+                            ++at) {
+                         // Arithmetic takes the place of a branch, which could not be predicted.
+                         position += static_cast<int64_t>(elements[at] > best) * (at - position);
+                         best = elements[at] > best ? elements[at] : best;
+                         if (is_not_a_number(elements[at])) [[unlikely]] {
+                           position = at;
+                           best = elements[at];
+                         }
+                       }
+                     }
+                   }
+                   positions[(row * width.count) + window] = position;
+                 }
+               });
+             });
 }
 
 template <class Loops>
 void window_argmax_kernel(const Tensor& out, const Tensor& self, TensorList windows) {
   const std::array dense{windows[0].contiguous(), windows[1].contiguous(), windows[2].contiguous()};
   visit_widened(self.scalar_type(), [&]<class T> {
-    find_window_maxima<Loops>(out, DenseInput<T>(self).data(), {dense[0], self.size(1)}, {dense[1], self.size(2)}, {dense[2], self.size(3)});
+    find_window_maxima<Loops>(out, DenseInput<T>(self).data(), {dense[0], self.size(1)}, {dense[1], self.size(2)},
+                              {dense[2], self.size(3)});
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <wick/ops/grid_sampler.h>
 
+#include <bit>
 #include "kernels/common/loops/ranges.h"
 #include "src/common/cubic.h"
 
@@ -13,14 +14,21 @@ using ops::GridPadding;
 /// What is sampled, and how. The axes are in the order of a point's coordinates: the last dimension first.
 struct GridSampling {
   GridSampling(IntArrayRef input, const Tensor& grid, GridFilter filter, GridPadding padding, bool align_corners)
-      : axes(grid.size(-1)), channels(input[1]), points(grid.numel() / axes / input[0]), filter(filter), padding(padding), align_corners(align_corners) {
+      : axes(grid.size(-1)),
+        channels(input[1]),
+        points(grid.numel() / axes / input[0]),
+        filter(filter),
+        padding(padding),
+        align_corners(align_corners) {
     for (int64_t axis = 0; axis < axes; ++axis) {
       sizes[axis] = input[input.size() - 1 - axis];
       pixels *= sizes[axis];
     }
   }
 
-  constexpr int64_t taps_per_axis() const { return filter == GridFilter::Nearest ? 1 : filter == GridFilter::Linear ? 2 : 4; }
+  constexpr int64_t taps_per_axis() const {
+    return filter == GridFilter::Nearest ? 1 : filter == GridFilter::Linear ? 2 : 4;
+  }
   constexpr int64_t taps() const { return taps_per_axis() * taps_per_axis() * (axes == 3 ? taps_per_axis() : 1); }
 
   /// Brings a position into the image as the padding says, and multiplies `slope` by the derivative of that.
@@ -68,7 +76,8 @@ class GridTaps {
         rates_[axis][i] = scale;
       }
       // A cubic filter pads each of its taps, and the others their centre.
-      for (int64_t i = 0; i < count && how.filter != GridFilter::Cubic; ++i) positions[i] = how.padded(positions[i], size, rates_[axis][i]);
+      for (int64_t i = 0; i < count && how.filter != GridFilter::Cubic; ++i)
+        positions[i] = how.padded(positions[i], size, rates_[axis][i]);
       for (int64_t i = 0; i < count; ++i) {
         starts_[axis][i] = how.filter == GridFilter::Nearest ? std::nearbyint(positions[i]) : std::floor(positions[i]);
         fractions_[axis][i] = positions[i] - starts_[axis][i];
@@ -76,8 +85,8 @@ class GridTaps {
     }
   }
 
-  /// Fills `offsets`, with -1 outside the image, and `weights`. If `by_axis` is an axis, they are the derivatives of the
-  /// weights by that coordinate.
+  /// Fills `offsets`, with -1 outside the image, and `weights`. If `by_axis` is an axis, they are the derivatives of
+  /// the weights by that coordinate.
   WICK_HOST_DEVICE void select(int64_t tap, int64_t by_axis = -1) {
     for (int64_t i = 0; i < count_; ++i) {
       offsets[i] = 0;
@@ -103,7 +112,9 @@ class GridTaps {
     for (int64_t i = 0; i < count_ && is_cubic; ++i) positions[i] = how_.padded(positions[i], size, unused);
     for (int64_t i = 0; i < count_; ++i) {
       const auto pixel = static_cast<int32_t>(std::min(positions[i] >= 0 ? positions[i] : -1, size));
-      offsets[i] = (offsets[i] | pixel) < 0 || pixel >= static_cast<int32_t>(how_.sizes[axis]) ? -1 : offsets[i] + (pixel * stride);
+      offsets[i] = (offsets[i] | pixel) < 0 || pixel >= static_cast<int32_t>(how_.sizes[axis])
+                       ? -1
+                       : offsets[i] + (pixel * stride);
     }
   }
 
@@ -114,11 +125,15 @@ class GridTaps {
       for (int64_t i = 0, count = count_; i < count; ++i) weights[i] *= factor(fractions[i], rates[i]);
     };
     const auto shift = static_cast<T>(step - 1);
-    if (how_.filter == GridFilter::Cubic && is_derivative) return scale_by([=](T at, T rate) { return rate * cubic_slope(at - shift, T{kSharpCubic}); });
-    if (how_.filter == GridFilter::Cubic) return scale_by([=](T at, T /*rate*/) { return cubic_weight(at - shift, T{kSharpCubic}); });
-    if (how_.filter == GridFilter::Nearest) return scale_by([=](T /*at*/, T /*rate*/) { return is_derivative ? T{0} : T{1}; });
-    if (is_derivative) return scale_by([=](T /*at*/, T rate) { return step == 0 ? -rate : rate; });
-    scale_by([=](T at, T /*rate*/) { return step == 0 ? 1 - at : at; });
+    if (how_.filter == GridFilter::Cubic && is_derivative)
+      return scale_by([=](T at, T rate) { return rate * cubic_slope(at - shift, T{kSharpCubic}); });
+    if (how_.filter == GridFilter::Cubic)
+      return scale_by([=](T at, T /*rate*/) { return cubic_weight(at - shift, T{kSharpCubic}); });
+    if (how_.filter == GridFilter::Nearest)
+      return scale_by([=](T /*at*/, T /*rate*/) { return is_derivative ? T{0} : T{1}; });
+    const T sign = step == 0 ? -1 : 1;
+    if (is_derivative) return scale_by([=](T /*at*/, T rate) { return sign * rate; });
+    scale_by([=](T at, T /*rate*/) { return (sign * at) - shift; });
   }
 
   GridSampling how_;
@@ -129,16 +144,25 @@ class GridTaps {
   std::array<Block<T>, 3> rates_;
 };
 
+/// `value`, or 0 for a negative offset. A loop with a conditional expression in its place would not be vectorised.
+template <class T>
+WICK_HOST_DEVICE T if_inside(int32_t offset, T value) {
+  using Bits = std::conditional_t<sizeof(T) == 4, int32_t, int64_t>;
+  return std::bit_cast<T>(std::bit_cast<Bits>(value) & ~static_cast<Bits>(offset >> 31));
+}
+
 /// Every tap of a block of points, so that a plane is visited once, while it is in the cache.
 template <class T, int64_t kBlock>
 struct GridStencil {
   static constexpr int64_t kMostTaps = 16;
 
-  WICK_HOST_DEVICE GridStencil(GridTaps<T, kBlock>& taps, int64_t count) {
-    for (int64_t tap = 0; tap < count; ++tap) {
+  WICK_HOST_DEVICE GridStencil(GridTaps<T, kBlock>& taps, int64_t tap_count, int64_t count) {
+    for (int64_t tap = 0; tap < tap_count; ++tap) {
       taps.select(tap);
-      offsets[tap] = taps.offsets;
-      weights[tap] = taps.weights;
+      for (int64_t i = 0; i < count; ++i) {
+        offsets[tap][i] = taps.offsets[i];
+        weights[tap][i] = if_inside(taps.offsets[i], taps.weights[i]);
+      }
     }
   }
 
@@ -146,10 +170,9 @@ struct GridStencil {
   std::array<std::array<T, kBlock>, kMostTaps> weights;
 };
 
-/// An offset of -1 reads the first pixel. Apart from the arithmetic, this loop does not keep that from being vectorised.
-template <class T, size_t kBlock>
-WICK_HOST_DEVICE void read_pixels(std::array<T, kBlock>& values, const T* pixels, const std::array<int32_t, kBlock>& offsets, int64_t count) {
-  for (int64_t i = 0; i < count; ++i) values[i] = pixels[offsets[i] & ~(offsets[i] >> 31)];
+template <class T>
+WICK_HOST_DEVICE T pixel_at(const T* pixels, int32_t offset) {
+  return if_inside(offset, pixels[offset & ~(offset >> 31)]);
 }
 
 template <class Loops, class T>
@@ -157,16 +180,13 @@ void sample_points(T* out, int64_t samples, const T* input, const T* grid, GridS
   Loops::run(samples * how.points, how.taps() * (how.channels + 4), [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
     for_each_block<Loops::kBlock>(first, last, how.points, [&](int64_t sample, int64_t begin, int64_t count) {
       GridTaps<T, Loops::kBlock> taps(how, grid + (((sample * how.points) + begin) * how.axes), count);
-      const GridStencil<T, Loops::kBlock> stencil(taps, how.taps());
+      const GridStencil<T, Loops::kBlock> stencil(taps, how.taps(), count);
       for (int64_t plane = sample * how.channels; plane < (sample + 1) * how.channels; ++plane) {
         std::array<T, Loops::kBlock> sums{};
-        std::array<T, Loops::kBlock> values;
+        const T* const pixels = input + (plane * how.pixels);
         for (int64_t tap = 0; tap < how.taps(); ++tap) {
-          read_pixels(values, input + (plane * how.pixels), stencil.offsets[tap], count);
-          for (int64_t i = 0; i < count; ++i) {
-            const T term = stencil.weights[tap][i] * values[i];
-            sums[i] += stencil.offsets[tap][i] < 0 ? 0 : term;
-          }
+          for (int64_t i = 0; i < count; ++i)
+            sums[i] += stencil.weights[tap][i] * pixel_at(pixels, stencil.offsets[tap][i]);
         }
         for (int64_t i = 0; i < count; ++i) out[(plane * how.points) + begin + i] = sums[i];
       }
@@ -180,8 +200,9 @@ void spread_points(T* out, int64_t samples, const T* values, const T* grid, Grid
     for_each_row(first, last, how.channels, [&](int64_t sample, int64_t first_channel, int64_t last_channel) {
       for_each_block<Loops::kBlock>(0, how.points, how.points, [&](int64_t /*row*/, int64_t begin, int64_t count) {
         GridTaps<T, Loops::kBlock> taps(how, grid + (((sample * how.points) + begin) * how.axes), count);
-        const GridStencil<T, Loops::kBlock> stencil(taps, how.taps());
-        for (int64_t plane = (sample * how.channels) + first_channel; plane < (sample * how.channels) + last_channel; ++plane) {
+        const GridStencil<T, Loops::kBlock> stencil(taps, how.taps(), count);
+        for (int64_t plane = (sample * how.channels) + first_channel; plane < (sample * how.channels) + last_channel;
+             ++plane) {
           T* __restrict pixels = out + (plane * how.pixels);
           const T* __restrict terms = values + (plane * how.points) + begin;
           for (int64_t tap = 0; tap < how.taps(); ++tap) {
@@ -205,13 +226,14 @@ void sum_point_slopes(T* out, int64_t samples, const T* grads, const T* input, c
         taps.select(tap, 0);
         std::array<T, Loops::kBlock> products{};
         for (int64_t plane = sample * how.channels; plane < (sample + 1) * how.channels; ++plane) {
-          std::array<T, Loops::kBlock> values;
-          read_pixels(values, input + (plane * how.pixels), taps.offsets, count);
-          for (int64_t i = 0; i < count; ++i) products[i] += grads[(plane * how.points) + begin + i] * values[i];
+          const T* const pixels = input + (plane * how.pixels);
+          for (int64_t i = 0; i < count; ++i)
+            products[i] += grads[(plane * how.points) + begin + i] * pixel_at(pixels, taps.offsets[i]);
         }
         for (int64_t axis = 0; axis < how.axes; ++axis) {
           if (axis > 0) taps.select(tap, axis);
-          for (int64_t i = 0; i < count; ++i) out[start + (i * how.axes) + axis] += taps.offsets[i] < 0 ? 0 : taps.weights[i] * products[i];
+          for (int64_t i = 0; i < count; ++i)
+            out[start + (i * how.axes) + axis] += taps.offsets[i] < 0 ? 0 : taps.weights[i] * products[i];
         }
       }
     });
@@ -219,10 +241,12 @@ void sum_point_slopes(T* out, int64_t samples, const T* grads, const T* input, c
 }
 
 template <class Loops>
-void grid_sample_kernel(const Tensor& out, const Tensor& input, const Tensor& grid, GridFilter filter, GridPadding padding, bool align_corners) {
+void grid_sample_kernel(const Tensor& out, const Tensor& input, const Tensor& grid, GridFilter filter,
+                        GridPadding padding, bool align_corners) {
   visit_widened(out.scalar_type(), [&]<class T> {
     const DenseOutput<T> result(out);
-    sample_points<Loops>(result.data(), out.size(0), DenseInput<T>(input).data(), DenseInput<T>(grid).data(), {input.sizes(), grid, filter, padding, align_corners});
+    sample_points<Loops>(result.data(), out.size(0), DenseInput<T>(input).data(), DenseInput<T>(grid).data(),
+                         {input.sizes(), grid, filter, padding, align_corners});
     result.commit();
   });
 }
@@ -236,16 +260,20 @@ void accumulate_into(const Tensor& out, const Tensor& terms, const Add& add) {
 }
 
 template <class Loops>
-void grid_spread_kernel(const Tensor& out, const Tensor& values, const Tensor& grid, IntArrayRef sizes, GridFilter filter, GridPadding padding, bool align_corners) {
+void grid_spread_kernel(const Tensor& out, const Tensor& values, const Tensor& grid, IntArrayRef sizes,
+                        GridFilter filter, GridPadding padding, bool align_corners) {
   accumulate_into(out, values, [&]<class T>(T* sums) {
-    spread_points<Loops>(sums, sizes[0], DenseInput<T>(values).data(), DenseInput<T>(grid).data(), {sizes, grid, filter, padding, align_corners});
+    spread_points<Loops>(sums, sizes[0], DenseInput<T>(values).data(), DenseInput<T>(grid).data(),
+                         {sizes, grid, filter, padding, align_corners});
   });
 }
 
 template <class Loops>
-void grid_slopes_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& input, const Tensor& grid, GridFilter filter, GridPadding padding, bool align_corners) {
+void grid_slopes_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& input, const Tensor& grid,
+                        GridFilter filter, GridPadding padding, bool align_corners) {
   accumulate_into(out, grad_output, [&]<class T>(T* sums) {
-    sum_point_slopes<Loops>(sums, out.size(0), DenseInput<T>(grad_output).data(), DenseInput<T>(input).data(), DenseInput<T>(grid).data(), {input.sizes(), grid, filter, padding, align_corners});
+    sum_point_slopes<Loops>(sums, out.size(0), DenseInput<T>(grad_output).data(), DenseInput<T>(input).data(),
+                            DenseInput<T>(grid).data(), {input.sizes(), grid, filter, padding, align_corners});
   });
 }
 

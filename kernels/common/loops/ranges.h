@@ -13,13 +13,14 @@
 // The kernels in this folder are written once for the CPU and the GPU. Each takes the device's `Loops` as a template
 // argument, which has:
 //
-//   run(count, cost, body)   calls `body(first, last)` on ranges that cover [0, count). `cost` is the number of arithmetic
+//   run(count, cost, body)   calls `body(first, last)` on ranges that cover [0, count). `cost` is the number of
+//   arithmetic
 //                            steps for one index. A CPU thread gets a long range, and a GPU thread a single index.
 //   kBlock                   the number of indices that a body should work on side by side.
 //   set_kernel<kernel>(op)   registers a kernel.
 //
-// Only one index writes any element, so results do not depend on how the ranges are cut. nvcc wants a body to be a lambda
-// in a named function, and not within another lambda.
+// Only one index writes any element, so results do not depend on how the ranges are cut. nvcc wants a body to be a
+// lambda in a named function, and not within another lambda.
 
 namespace wick {
 

@@ -18,10 +18,12 @@ struct Band {
     }
   }
 
-  Band(int64_t rows, int64_t width) : spans(zeros({rows, 2}, kLong)), weights(zeros({rows, width}, kScalarTypeOf<T>)), width(width) {}
+  Band(int64_t rows, int64_t width)
+      : spans(zeros({rows, 2}, kLong)), weights(zeros({rows, width}, kScalarTypeOf<T>)), width(width) {}
 
   Band transposed(int64_t columns) const {
-    const auto for_each_entry = [this, own = spans.data_ptr<int64_t>(), all = weights.data_ptr<T>()](const auto& visit) {
+    const auto for_each_entry = [this, own = spans.data_ptr<int64_t>(),
+                                 all = weights.data_ptr<T>()](const auto& visit) {
       for (int64_t row = 0, rows = spans.size(0); row < rows; ++row) {
         for (int64_t tap = 0; tap < own[(2 * row) + 1]; ++tap) visit(row, own[2 * row] + tap, all[(row * width) + tap]);
       }
@@ -36,7 +38,9 @@ struct Band {
     });
     Band result(columns, widest);
     result.spans = reaches;
-    for_each_entry([&, entries = result.weights.template data_ptr<T>()](int64_t row, int64_t column, T weight) { entries[(column * widest) + row - reach[2 * column]] = weight; });
+    for_each_entry([&, entries = result.weights.template data_ptr<T>()](int64_t row, int64_t column, T weight) {
+      entries[(column * widest) + row - reach[2 * column]] = weight;
+    });
     return result;
   }
 
@@ -71,7 +75,8 @@ void apply_band(T* out, const T* in, const Band<T>& band, ResampledShape shape, 
       if (shape.inner == 1) {
         for (int64_t row = begin; row < end; ++row) {
           T sum = -T{0};
-          for (int64_t tap = 0; tap < spans[(2 * row) + 1]; ++tap) sum += weights[(row * width) + tap] * source[spans[2 * row] + tap];
+          for (int64_t tap = 0; tap < spans[(2 * row) + 1]; ++tap)
+            sum += weights[(row * width) + tap] * source[spans[2 * row] + tap];
           target[row] = sum;
         }
         return;
@@ -90,9 +95,11 @@ void apply_band(T* out, const T* in, const Band<T>& band, ResampledShape shape, 
 }
 
 template <class Loops>
-void resample_kernel(const Tensor& out, const Tensor& self, int64_t dim, int64_t size, double step, ops::ResizeFilter filter, bool align_corners, bool transposed) {
+void resample_kernel(const Tensor& out, const Tensor& self, int64_t dim, int64_t size, double step,
+                     ops::ResizeFilter filter, bool align_corners, bool transposed) {
   const int64_t length = self.size(dim);
-  const ResizedAxis axis{transposed ? size : length, transposed ? length : size, step, filter, align_corners, self.scalar_type() == kDouble};
+  const ResizedAxis axis{transposed ? size : length,   transposed ? length : size, step, filter, align_corners,
+                         self.scalar_type() == kDouble};
   const MemoryFormat format = self.suggest_memory_format();
   const int64_t inner = TensorSpec::dense(out.sizes(), kByte, format).strides[dim];
   ResampledShape shape{out.numel() / size / inner, length, size, inner, 0};
@@ -103,7 +110,9 @@ void resample_kernel(const Tensor& out, const Tensor& self, int64_t dim, int64_t
     const int64_t stretch = transposed ? size : ceil_div(int64_t{1} << 16, axis.most_taps());
     for (; shape.first < size; shape.first += stretch) {
       apply_band<Loops>(result.data(), input.data(),
-                        transposed ? Band<T>(axis, 0, length).transposed(size) : Band<T>(axis, shape.first, std::min(shape.first + stretch, size)), shape, out.device());
+                        transposed ? Band<T>(axis, 0, length).transposed(size)
+                                   : Band<T>(axis, shape.first, std::min(shape.first + stretch, size)),
+                        shape, out.device());
     }
     result.commit();
   });

@@ -4,7 +4,8 @@
 
 #include <numeric>
 
-// The routines that end in `_work` leave out LAPACKE's refusal of NaN, which spreads through them as it does in PyTorch.
+// The routines that end in `_work` leave out LAPACKE's refusal of NaN, which spreads through them as it does in
+// PyTorch.
 
 namespace wick::cpu {
 namespace lapack {
@@ -13,9 +14,12 @@ namespace {
 void lu_kernel(const Tensor& packed, const Tensor& pivots, const Tensor& info, const Tensor& self) {
   visit_matrices(self, [&]<class T> {
     const Batch<T> a(packed.data().copy_(self));
-    a.for_each([&, getrf = WICK_LAPACK(T, getrf_work, getrf_work), rows = pivots.data_ptr<int>(), codes = info.data_ptr<int>()](int64_t i) {
+    a.for_each([&, getrf = WICK_LAPACK(T, getrf_work, getrf_work), rows = pivots.data_ptr<int>(),
+                codes = info.data_ptr<int>()](int64_t i) {
       int* const exchanges = rows + (i * std::min(a.rows(), a.columns()));
-      codes[i] = a.rows() == a.columns() && a.rows() <= small::kLargestSide ? small::getrf(a.rows(), a[i], exchanges) : getrf(LAPACK_COL_MAJOR, a.rows(), a.columns(), a[i], a.leading(), exchanges);
+      codes[i] = a.rows() == a.columns() && a.rows() <= small::kLargestSide
+                     ? small::getrf(a.rows(), a[i], exchanges)
+                     : getrf(LAPACK_COL_MAJOR, a.rows(), a.columns(), a[i], a.leading(), exchanges);
     });
   });
 }
@@ -26,7 +30,8 @@ void row_order_kernel(const Tensor& out, const Tensor& pivots, int64_t rows) {
   for (int64_t *order = out.data_ptr<int64_t>(), *end = order + out.numel(); order < end; order += rows) {
     std::iota(order, order + rows, 0);
     for (int64_t row = 0; row < pivots.size(-1); ++row, ++pivot) {
-      require(*pivot >= 1 && *pivot <= rows, "a pivot is {} but must be from 1 to {}; pass those of linalg_lu_factor", *pivot, rows);
+      require(*pivot >= 1 && *pivot <= rows, "a pivot is {} but must be from 1 to {}; pass those of linalg_lu_factor",
+              *pivot, rows);
       std::swap(order[row], order[*pivot - 1]);
     }
   }
@@ -38,7 +43,8 @@ void cholesky_kernel(const Tensor& lower, const Tensor& info, const Tensor& self
     a.for_each([&, potrf = WICK_LAPACK(T, potrf_work, potrf_work), codes = info.data_ptr<int>()](int64_t i) {
       T* const matrix = a[i];
       const int64_t n = a.rows();
-      codes[i] = n <= small::kLargestSide ? small::potrf(a.rows(), matrix) : potrf(LAPACK_COL_MAJOR, 'L', a.rows(), matrix, a.leading());
+      codes[i] = n <= small::kLargestSide ? small::potrf(a.rows(), matrix)
+                                          : potrf(LAPACK_COL_MAJOR, 'L', a.rows(), matrix, a.leading());
       for (int64_t column = 0; column < n; ++column) {
         std::fill_n(matrix + (column * n), column, T());
         // Not every LAPACK counts a NaN as a fault.
@@ -62,7 +68,10 @@ void reflectors_kernel(const Tensor& packed, const Tensor& tau, const Tensor& se
   visit_matrices(self, [&]<class T> {
     const Batch<T> a(packed.data().copy_(self));
     a.for_each([&, geqrf = WICK_LAPACK(T, geqrf_work, geqrf_work), factors = tau.data_ptr<T>()](int64_t i) {
-      with_workspace<T>([&](T* work, int size) { return geqrf(LAPACK_COL_MAJOR, a.rows(), a.columns(), a[i], a.leading(), factors + (i * tau.size(-1)), work, size); });
+      with_workspace<T>([&](T* work, int size) {
+        return geqrf(LAPACK_COL_MAJOR, a.rows(), a.columns(), a[i], a.leading(), factors + (i * tau.size(-1)), work,
+                     size);
+      });
     });
   });
 }
@@ -75,13 +84,18 @@ void qr_kernel(const Tensor& q, const Tensor& r, const Tensor& self, int64_t /*c
   q.data().narrow(-1, 0, count).copy_(packed.narrow(-1, 0, count));
   visit_matrices(self, [&, &all_factors = tau]<class T> {
     const Batch<T> a(q);
-    a.for_each([&, orgqr = WICK_LAPACK(T, orgqr_work, ungqr_work), factors = all_factors.template data_ptr<T>()](int64_t i) {
-      with_workspace<T>([&](T* work, int size) { return orgqr(LAPACK_COL_MAJOR, a.rows(), a.columns(), count, a[i], a.leading(), factors + (i * count), work, size); });
-    });
+    a.for_each(
+        [&, orgqr = WICK_LAPACK(T, orgqr_work, ungqr_work), factors = all_factors.template data_ptr<T>()](int64_t i) {
+          with_workspace<T>([&](T* work, int size) {
+            return orgqr(LAPACK_COL_MAJOR, a.rows(), a.columns(), count, a[i], a.leading(), factors + (i * count), work,
+                         size);
+          });
+        });
   });
 }
 
-void svd_kernel(const Tensor& u, const Tensor& s, const Tensor& vh, const Tensor& self, bool has_vectors, bool is_full) {
+void svd_kernel(const Tensor& u, const Tensor& s, const Tensor& vh, const Tensor& self, bool has_vectors,
+                bool is_full) {
   if (s.numel() == 0) {
     for (const Tensor& vectors : {u, vh}) vectors.data().zero_().diagonal(0, -2, -1).fill_(1);
     return;
@@ -92,7 +106,12 @@ void svd_kernel(const Tensor& u, const Tensor& s, const Tensor& vh, const Tensor
     const Batch<T> left(u);
     const Batch<T> right(vh);
     a.for_each([&, gesdd = WICK_LAPACK(T, gesdd, gesdd), values = s.data_ptr<RealOf<T>>()](int64_t i) {
-      require_converged(gesdd(LAPACK_COL_MAJOR, !has_vectors ? 'N' : is_full ? 'A' : 'S', a.rows(), a.columns(), a[i], a.leading(), values + (i * s.size(-1)), left[i], left.leading(), right[i], right.leading()));
+      require_converged(gesdd(LAPACK_COL_MAJOR,
+                              !has_vectors ? 'N'
+                              : is_full    ? 'A'
+                                           : 'S',
+                              a.rows(), a.columns(), a[i], a.leading(), values + (i * s.size(-1)), left[i],
+                              left.leading(), right[i], right.leading()));
     });
   });
 }
@@ -103,17 +122,22 @@ void eigh_kernel(const Tensor& values, const Tensor& vectors, const Tensor& self
   visit_matrices(self, [&]<class T> {
     const Batch<T> a(lower);
     a.for_each([&, syevd = WICK_LAPACK(T, syevd, heevd), found = values.data_ptr<RealOf<T>>()](int64_t i) {
-      require_converged(syevd(LAPACK_COL_MAJOR, has_vectors ? 'V' : 'N', 'L', a.rows(), a[i], a.leading(), found + (i * a.rows())));
+      require_converged(
+          syevd(LAPACK_COL_MAJOR, has_vectors ? 'V' : 'N', 'L', a.rows(), a[i], a.leading(), found + (i * a.rows())));
     });
   });
 }
 
-/// A real matrix's conjugate eigenvectors come as two real columns: their common real part, and the first's imaginary part.
+/// A real matrix's conjugate eigenvectors come as two real columns: their common real part, and the first's imaginary
+/// part.
 template <class T>
 void join_eigenvectors(std::complex<T>* vectors, const T* columns, const T* imaginary, int64_t n) {
   for (int64_t j = 0; j < n; ++j) {
     const T* const parts = columns + ((imaginary[j] < 0 ? j - 1 : j) * n);
-    for (int64_t row = 0; row < n; ++row) vectors[(j * n) + row] = {parts[row], imaginary[j] == 0 ? 0 : imaginary[j] < 0 ? -parts[n + row] : parts[n + row]};
+    for (int64_t row = 0; row < n; ++row)
+      vectors[(j * n) + row] = {parts[row], imaginary[j] == 0  ? 0
+                                            : imaginary[j] < 0 ? -parts[n + row]
+                                                               : parts[n + row]};
   }
 }
 
@@ -131,7 +155,8 @@ void eig_kernel(const Tensor& values, const Tensor& vectors, const Tensor& self,
       } else {
         const Scratch<T> parts(int64_t{n} * (2 + right.columns()));
         T* const imaginary = parts.data() + n;
-        require_converged(geev(LAPACK_COL_MAJOR, 'N', job, n, a[i], n, parts.data(), imaginary, nullptr, 1, imaginary + n, n));
+        require_converged(
+            geev(LAPACK_COL_MAJOR, 'N', job, n, a[i], n, parts.data(), imaginary, nullptr, 1, imaginary + n, n));
         for (int j = 0; j < n; ++j) found[(i * n) + j] = {parts[j], imaginary[j]};
         if (has_vectors) join_eigenvectors(right[i], imaginary + n, imaginary, n);
       }

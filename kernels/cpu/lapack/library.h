@@ -10,13 +10,16 @@
 #include <complex>
 
 // LAPACKE's header lets its user choose these types.
-#define lapack_complex_float std::complex<float>  // NOLINT(readability-identifier-naming)
+#define lapack_complex_float std::complex<float>    // NOLINT(readability-identifier-naming)
 #define lapack_complex_double std::complex<double>  // NOLINT(readability-identifier-naming)
 #include <lapacke.h>
 
-/// The LAPACKE function for elements of type `T`, given its name for real and for complex ones without the first letter.
-#define WICK_LAPACK(T, for_real, for_complex) \
-  ::wick::cpu::lapack::routine<T, decltype(LAPACKE_s##for_real), decltype(LAPACKE_d##for_real), decltype(LAPACKE_c##for_complex), decltype(LAPACKE_z##for_complex)>("LAPACKE_", #for_real, #for_complex)
+/// The LAPACKE function for elements of type `T`, given its name for real and for complex ones without the first
+/// letter.
+#define WICK_LAPACK(T, for_real, for_complex)                                                       \
+  ::wick::cpu::lapack::routine<T, decltype(LAPACKE_s##for_real), decltype(LAPACKE_d##for_real),     \
+                               decltype(LAPACKE_c##for_complex), decltype(LAPACKE_z##for_complex)>( \
+      "LAPACKE_", #for_real, #for_complex)
 
 namespace wick::cpu::lapack {
 
@@ -32,7 +35,8 @@ using RealOf = decltype(std::real(T()));
 template <class T, class... Signatures>
 auto routine(const std::string& prefix, const char* for_real, const char* for_complex) {
   constexpr size_t kKind = (kIsComplex<T> ? 2 : 0) + (sizeof(RealOf<T>) / sizeof(double));
-  return reinterpret_cast<std::tuple_element_t<kKind, std::tuple<Signatures*...>>>(find_function(prefix + "sdcz"[kKind] + (kIsComplex<T> ? for_complex : for_real)));
+  return reinterpret_cast<std::tuple_element_t<kKind, std::tuple<Signatures*...>>>(
+      find_function(prefix + "sdcz"[kKind] + (kIsComplex<T> ? for_complex : for_real)));
 }
 
 template <class Visitor>
@@ -45,7 +49,12 @@ template <class T>
 class Batch {
  public:
   /// They are copied if they are laid out otherwise, and are repeated to fill `batch`.
-  Batch(const Tensor& tensor, IntArrayRef batch) : dense_(tensor.mT().contiguous()), data_(dense_.data_ptr<T>()), rows_(static_cast<int>(tensor.size(-2))), columns_(static_cast<int>(tensor.size(-1))), sizes_(batch) {
+  Batch(const Tensor& tensor, IntArrayRef batch)
+      : dense_(tensor.mT().contiguous()),
+        data_(dense_.data_ptr<T>()),
+        rows_(static_cast<int>(tensor.size(-2))),
+        columns_(static_cast<int>(tensor.size(-1))),
+        sizes_(batch) {
     Dims all = batch;
     all.append({dense_.size(-2), dense_.size(-1)});
     strides_ = dense_.expand(all).strides();
@@ -64,7 +73,9 @@ class Batch {
   }
 
   /// Calls `job(number)` for each matrix. Small ones are shared among Wick's threads, and a large one among LAPACK's.
-  void for_each(FunctionRef<void(int64_t)> job) const { run_batch(TensorSpec::dense(sizes_, kByte).numel(), std::max(rows(), columns()), job); }
+  void for_each(FunctionRef<void(int64_t)> job) const {
+    run_batch(TensorSpec::dense(sizes_, kByte).numel(), std::max(rows(), columns()), job);
+  }
 
  private:
   static void run_batch(int64_t count, int64_t side, FunctionRef<void(int64_t)> job) {
@@ -88,11 +99,15 @@ inline Tensor working_copy(const Tensor& tensor) { return tensor.mT().clone(Memo
 
 /// Iterative routines may never end, or may print, if they meet an infinity or NaN.
 inline void require_finite(const Tensor& tensor) {
-  require(tensor.isfinite().all().item<bool>(), "the matrix of sizes {} has elements that are infinite or NaN; remove them", tensor.sizes());
+  require(tensor.isfinite().all().item<bool>(),
+          "the matrix of sizes {} has elements that are infinite or NaN; remove them", tensor.sizes());
 }
 
 inline void require_converged(int info) {
-  require(info == 0, "LAPACK ended with the code {}: the matrix is too ill-conditioned or too large for it; try float64, or a smaller one", info);
+  require(info == 0,
+          "LAPACK ended with the code {}: the matrix is too ill-conditioned or too large for it; try float64, or a "
+          "smaller one",
+          info);
 }
 
 /// A kernel for GPU tensors that copies them to the host and back.
@@ -101,7 +116,8 @@ void through_host(Arguments... arguments) {
   size_t position = 0;
   const auto on_host = [&position]<class T>(const T& argument) {
     if constexpr (std::is_same_v<T, Tensor>) {
-      return position++ < kOutputs ? empty_strided(argument.sizes(), argument.strides(), argument.scalar_type()) : argument.cpu();
+      return position++ < kOutputs ? empty_strided(argument.sizes(), argument.strides(), argument.scalar_type())
+                                   : argument.cpu();
     } else {
       return argument;
     }

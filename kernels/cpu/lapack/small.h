@@ -4,8 +4,8 @@
 #include <cmath>
 #include <complex>
 
-// A call of LAPACK costs more than all the arithmetic of a tiny matrix, and OpenBLAS takes a lock in each. These loops do
-// what the routines of the same names do, for square column-major matrices.
+// A call of LAPACK costs more than all the arithmetic of a tiny matrix, and OpenBLAS takes a lock in each. These loops
+// do what the routines of the same names do, for square column-major matrices.
 
 namespace wick::cpu::lapack::small {
 
@@ -23,7 +23,9 @@ T conjugate(T value) {
 /// Returns 0, or the number of the first column with no pivot. Columns and `pivots` count from 1.
 template <class T>
 int getrf(int n, T* a, int* pivots) {
-  const auto is_smaller = [](T x, T y) { return std::abs(std::real(x)) + std::abs(std::imag(x)) < std::abs(std::real(y)) + std::abs(std::imag(y)); };
+  const auto is_smaller = [](T x, T y) {
+    return std::abs(std::real(x)) + std::abs(std::imag(x)) < std::abs(std::real(y)) + std::abs(std::imag(y));
+  };
   int info = 0;
   for (int j = 0; j < n; ++j) {
     T* const column = a + (j * n);

@@ -9,7 +9,9 @@ IntArrayRef batch_sizes_of(const Tensor& matrices) { return matrices.sizes().sli
 
 /// BLAS's triangular solver, as Fortran declares it. LAPACK's own refuses a singular matrix.
 template <class T>
-using Trsm = void(const char* side, const char* triangle, const char* transpose, const char* diagonal, const int* m, const int* n, const T* alpha, const T* a, const int* a_leading, T* b, const int* b_leading, size_t, size_t, size_t, size_t);
+using Trsm = void(const char* side, const char* triangle, const char* transpose, const char* diagonal, const int* m,
+                  const int* n, const T* alpha, const T* a, const int* a_leading, T* b, const int* b_leading, size_t,
+                  size_t, size_t, size_t);
 
 void solve_triangular_kernel(const Tensor& out, const Tensor& a, const Tensor& b, bool upper, bool unit) {
   // A row-major matrix is the transpose of a column-major one, and needs no copy.
@@ -22,16 +24,21 @@ void solve_triangular_kernel(const Tensor& out, const Tensor& a, const Tensor& b
     const T one = 1;
     x.for_each([&, trsm = routine<T, Trsm<T>, Trsm<T>, Trsm<T>, Trsm<T>>("", "trsm_", "trsm_")](int64_t i) {
       if (std::max(rows, columns) <= small::kLargestSide) {
-        const auto at = [=, triangle = triangles[i]](int row, int column) { return triangle[transposes ? (row * rows) + column : (column * rows) + row]; };
-        for (T *column = x[i], *end = column + (rows * columns); column < end; column += rows) small::trsv(rows, at, upper, unit, column);
+        const auto at = [=, triangle = triangles[i]](int row, int column) {
+          return triangle[transposes ? (row * rows) + column : (column * rows) + row];
+        };
+        for (T *column = x[i], *end = column + (rows * columns); column < end; column += rows)
+          small::trsv(rows, at, upper, unit, column);
         return;
       }
-      trsm("L", upper != transposes ? "U" : "L", transposes ? "T" : "N", unit ? "U" : "N", &rows, &columns, &one, triangles[i], &rows, x[i], &rows, 1, 1, 1, 1);
+      trsm("L", upper != transposes ? "U" : "L", transposes ? "T" : "N", unit ? "U" : "N", &rows, &columns, &one,
+           triangles[i], &rows, x[i], &rows, 1, 1, 1, 1);
     });
   });
 }
 
-void solve_kernel(const Tensor& out, const Tensor& /*a*/, const Tensor& packed, const Tensor& pivots, const Tensor& b, bool adjoint) {
+void solve_kernel(const Tensor& out, const Tensor& /*a*/, const Tensor& packed, const Tensor& pivots, const Tensor& b,
+                  bool adjoint) {
   const Batch<int> exchanges(pivots.unsqueeze(-1), batch_sizes_of(out));
   visit_matrices(packed, [&]<class T> {
     const Batch<T> x(out.data().copy_(b));
@@ -40,17 +47,24 @@ void solve_kernel(const Tensor& out, const Tensor& /*a*/, const Tensor& packed, 
     x.for_each([&, getrs = WICK_LAPACK(T, getrs_work, getrs_work)](int64_t i) {
       const int* const rows = exchanges[i];
       const T* const both = factors[i];
-      require(std::all_of(rows, rows + n, [n](int row) { return row >= 1 && row <= n; }), "the pivots must be from 1 to {}; pass those of linalg_lu_factor", n);
+      require(std::all_of(rows, rows + n, [n](int row) { return row >= 1 && row <= n; }),
+              "the pivots must be from 1 to {}; pass those of linalg_lu_factor", n);
       if (std::max(n, x.columns()) <= small::kLargestSide) {
-        for (T *column = x[i], *end = column + (n * x.columns()); column < end; column += n) small::getrs(n, both, rows, adjoint, column);
+        for (T *column = x[i], *end = column + (n * x.columns()); column < end; column += n)
+          small::getrs(n, both, rows, adjoint, column);
         return;
       }
-      require_converged(getrs(LAPACK_COL_MAJOR, !adjoint ? 'N' : kIsComplex<T> ? 'C' : 'T', n, x.columns(), both, n, rows, x[i], n));
+      require_converged(getrs(LAPACK_COL_MAJOR,
+                              !adjoint        ? 'N'
+                              : kIsComplex<T> ? 'C'
+                                              : 'T',
+                              n, x.columns(), both, n, rows, x[i], n));
     });
   });
 }
 
-void least_squares_kernel(const Tensor& solution, const Tensor& ranks, const Tensor& singular_values, const Tensor& a, const Tensor& b, double rcond, ops::LeastSquares method) {
+void least_squares_kernel(const Tensor& solution, const Tensor& ranks, const Tensor& singular_values, const Tensor& a,
+                          const Tensor& b, double rcond, ops::LeastSquares method) {
   for (const Tensor& out : {solution, ranks, singular_values}) out.data().zero_();
   if (singular_values.numel() == 0) return;
   require_finite(a);
@@ -69,20 +83,26 @@ void least_squares_kernel(const Tensor& solution, const Tensor& ranks, const Ten
     const int m = left.rows();
     const int n = left.columns();
     const auto limit = static_cast<RealOf<T>>(rcond);
-    left.for_each([&, gels = WICK_LAPACK(T, gels, gels), gelsy = WICK_LAPACK(T, gelsy, gelsy), gelsd = WICK_LAPACK(T, gelsd, gelsd),
-                   found = ranks.data_ptr<int64_t>(), values = singular_values.data_ptr<RealOf<T>>()](int64_t i) {
+    left.for_each([&, gels = WICK_LAPACK(T, gels, gels), gelsy = WICK_LAPACK(T, gelsy, gelsy),
+                   gelsd = WICK_LAPACK(T, gelsd, gelsd), found = ranks.data_ptr<int64_t>(),
+                   values = singular_values.data_ptr<RealOf<T>>()](int64_t i) {
       int rank = std::min(m, n);
       if (method == ops::LeastSquares::Qr) {
-        require(gels(LAPACK_COL_MAJOR, 'N', m, n, x.columns(), left[i], m, x[i], x.rows()) == 0, R"(the matrix lacks full rank, which the driver "gels" needs; use "gelsy")");
+        require(gels(LAPACK_COL_MAJOR, 'N', m, n, x.columns(), left[i], m, x[i], x.rows()) == 0,
+                R"(the matrix lacks full rank, which the driver "gels" needs; use "gelsy")");
       } else if (method == ops::LeastSquares::PivotedQr) {
-        require_converged(gelsy(LAPACK_COL_MAJOR, m, n, x.columns(), left[i], m, x[i], x.rows(), std::vector<int>(n).data(), limit, &rank));
+        require_converged(gelsy(LAPACK_COL_MAJOR, m, n, x.columns(), left[i], m, x[i], x.rows(),
+                                std::vector<int>(n).data(), limit, &rank));
       } else {
-        require_converged(gelsd(LAPACK_COL_MAJOR, m, n, x.columns(), left[i], m, x[i], x.rows(), values + (i * std::min(m, n)), limit, &rank));
+        require_converged(gelsd(LAPACK_COL_MAJOR, m, n, x.columns(), left[i], m, x[i], x.rows(),
+                                values + (i * std::min(m, n)), limit, &rank));
       }
       found[i] = rank;
     });
   });
-  solution.data().copy_(sides.narrow(-2, 0, a.size(-1)).narrow(-1, 0, b.size(-1))).masked_fill_(~is_finite, std::numeric_limits<double>::quiet_NaN());
+  solution.data()
+      .copy_(sides.narrow(-2, 0, a.size(-1)).narrow(-1, 0, b.size(-1)))
+      .masked_fill_(~is_finite, std::numeric_limits<double>::quiet_NaN());
 }
 
 }  // namespace

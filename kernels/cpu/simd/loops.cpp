@@ -31,10 +31,14 @@ struct Loops {
   }
 
   template <auto kKernel, class AnyOp>
-  static void set_kernel(AnyOp& op) { op.set_kernel(kCPU, kKernel); }
+  static void set_kernel(AnyOp& op) {
+    op.set_kernel(kCPU, kKernel);
+  }
 
   template <auto kKernel, class AnyOp>
-  static void set_complex_kernel(AnyOp& op) { op.set_complex_kernel(kCPU, kKernel); }
+  static void set_complex_kernel(AnyOp& op) {
+    op.set_complex_kernel(kCPU, kKernel);
+  }
 };
 
 }  // namespace

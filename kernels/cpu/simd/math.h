@@ -228,6 +228,11 @@ HWY_INLINE Vec<float> exp(Vec<float> x) {
   return HWY_LIKELY(all_of(holds)) ? usual : select(holds, usual, exp<float>(x));
 }
 
+HWY_INLINE Vec<float> expm1(Vec<float> x) {
+  const auto [power, excess] = SplitExp(x);
+  return guarded(abs(x) < 87, copysign(mul_add(power, excess, power - 1), x), [](float v) { return std::expm1(v); }, x);
+}
+
 HWY_INLINE Vec<float> tanh(Vec<float> x) {
   // From here on the result rounds to 1.
   constexpr float kLimit = 10;

@@ -135,9 +135,8 @@ double time_of(cudnnHandle_t handle, const Plan& plan, const std::array<void*, 3
   return start.elapsed_time(end);
 }
 
-/// Runs the first of cuDNN's suggestions that is accurate enough and works, or if it `is_benchmarked` the fastest of the first
-/// few, and returns its plan. One that takes
-/// seconds to compile or a vast workspace is a last resort.
+/// Runs the first of cuDNN's suggestions that is accurate enough and works, or if it `is_benchmarked` the fastest of
+/// the first few, and returns its plan. One that takes seconds to compile or a vast workspace is a last resort.
 optional<Plan> search(cudnnHandle_t handle, const ConvolutionProblem& problem, const std::array<void*, 3>& data) {
   std::vector<Descriptor> parts;
   const Descriptor graph = problem.graph(handle, parts);

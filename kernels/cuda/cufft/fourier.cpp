@@ -17,9 +17,11 @@ namespace {
 template <class Signature, class... Arguments>
 void call_cufft(const char* name, Arguments... arguments) {
   auto* const function = reinterpret_cast<Signature*>(wick_cufft_function(name));
-  require(function != nullptr, "cuFFT's libcufft.so.12 could not be loaded; install it, or add its folder to LD_LIBRARY_PATH");
+  require(function != nullptr,
+          "cuFFT's libcufft.so.12 could not be loaded; install it, or add its folder to LD_LIBRARY_PATH");
   const cufftResult result = function(arguments...);
-  require(result == CUFFT_SUCCESS, "{} failed with the code {}; check that the GPU has free memory", name, static_cast<int>(result));
+  require(result == CUFFT_SUCCESS, "{} failed with the code {}; check that the GPU has free memory", name,
+          static_cast<int>(result));
 }
 
 struct FourierPlan {
@@ -40,7 +42,8 @@ class FourierPlans {
     WICK_CUFFT(cufftCreate, &plan.handle);
     // The workspace comes from Wick's allocator, for each call.
     WICK_CUFFT(cufftSetAutoAllocation, plan.handle, 0);
-    WICK_CUFFT(cufftMakePlanMany64, plan.handle, 1, &length, nullptr, 1, 0, nullptr, 1, 0, type, count, &plan.workspace);
+    WICK_CUFFT(cufftMakePlanMany64, plan.handle, 1, &length, nullptr, 1, 0, nullptr, 1, 0, type, count,
+               &plan.workspace);
     return plans_[key] = plan;
   }
 
@@ -51,7 +54,8 @@ class FourierPlans {
 };
 
 /// `types` are those for float32 and float64. cuFFT gets a copy of the lines, which it may overwrite and wants aligned.
-void transform_lines(const Tensor& out, const Tensor& self, int64_t dim, std::array<cufftType, 2> types, int direction, double scale) {
+void transform_lines(const Tensor& out, const Tensor& self, int64_t dim, std::array<cufftType, 2> types, int direction,
+                     double scale) {
   const Tensor lines = self.movedim(dim, -1).clone(MemoryFormat::Contiguous);
   const int64_t length = out.is_complex() ? self.size(dim) : out.size(dim);
   if (!out.is_complex()) {
@@ -61,7 +65,8 @@ void transform_lines(const Tensor& out, const Tensor& self, int64_t dim, std::ar
   }
   const Tensor moved = out.data().movedim(dim, -1);
   const Tensor results = moved.new_empty(moved.sizes());
-  const FourierPlan& plan = for_this_thread<FourierPlans>().for_lines(types[toRealValueType(out.scalar_type()) == kDouble ? 1 : 0], length, lines.numel() / lines.size(-1));
+  const FourierPlan& plan = for_this_thread<FourierPlans>().for_lines(
+      types[toRealValueType(out.scalar_type()) == kDouble ? 1 : 0], length, lines.numel() / lines.size(-1));
   const Tensor workspace = out.new_empty(static_cast<int64_t>(plan.workspace), kByte);
   WICK_CUFFT(cufftSetStream, plan.handle, handle_of(current_stream()));
   WICK_CUFFT(cufftSetWorkArea, plan.handle, workspace.data_ptr());
@@ -74,9 +79,13 @@ void fft_kernel(const Tensor& out, const Tensor& self, int64_t dim, bool forward
   transform_lines(out, self, dim, {CUFFT_C2C, CUFFT_Z2Z}, forward ? CUFFT_FORWARD : CUFFT_INVERSE, scale);
 }
 
-void rfft_kernel(const Tensor& out, const Tensor& self, int64_t dim, double scale) { transform_lines(out, self, dim, {CUFFT_R2C, CUFFT_D2Z}, CUFFT_FORWARD, scale); }
+void rfft_kernel(const Tensor& out, const Tensor& self, int64_t dim, double scale) {
+  transform_lines(out, self, dim, {CUFFT_R2C, CUFFT_D2Z}, CUFFT_FORWARD, scale);
+}
 
-void irfft_kernel(const Tensor& out, const Tensor& self, int64_t dim, int64_t /*size*/, double scale) { transform_lines(out, self, dim, {CUFFT_C2R, CUFFT_Z2D}, CUFFT_INVERSE, scale); }
+void irfft_kernel(const Tensor& out, const Tensor& self, int64_t dim, int64_t /*size*/, double scale) {
+  transform_lines(out, self, dim, {CUFFT_C2R, CUFFT_Z2D}, CUFFT_INVERSE, scale);
+}
 
 }  // namespace
 

@@ -58,9 +58,11 @@ class Pickler {
     } else if (value.isList()) {
       add_all(value.toList(), ']', 'e');
     } else {
-      require(value.isGenericDict(), "a {} cannot be saved; convert it to numbers, strings or tensors", value.tagKind());
+      require(value.isGenericDict(), "a {} cannot be saved; convert it to numbers, strings or tensors",
+              value.tagKind());
       std::vector<IValue> items;
-      for (const GenericDict::Entry& entry : value.toGenericDict()) items.insert(items.end(), {entry.key(), entry.value()});
+      for (const GenericDict::Entry& entry : value.toGenericDict())
+        items.insert(items.end(), {entry.key(), entry.value()});
       add_all(items, '}', 'u');
     }
   }
@@ -75,8 +77,12 @@ class Pickler {
     bytes += fmt::format("ctorch\n{}\n", element_type(tensor.scalar_type()).torch_storage);
     for (const IValue& part : {IValue(std::to_string(key->second)), IValue("cpu"), IValue(count)}) add(part, 0);
     bytes += "tQ";
-    const auto as_tuple = [](IntArrayRef list) { return IValue(ivalue::Tuple::create(std::vector<IValue>(list.begin(), list.end()))); };
-    for (const IValue& part : {IValue(tensor.storage_offset()), as_tuple(tensor.sizes()), as_tuple(tensor.strides()), IValue(tensor.requires_grad())}) add(part, 0);
+    const auto as_tuple = [](IntArrayRef list) {
+      return IValue(ivalue::Tuple::create(std::vector<IValue>(list.begin(), list.end())));
+    };
+    for (const IValue& part : {IValue(tensor.storage_offset()), as_tuple(tensor.sizes()), as_tuple(tensor.strides()),
+                               IValue(tensor.requires_grad())})
+      add(part, 0);
     bytes += "ccollections\nOrderedDict\n)RtR";
   }
 
@@ -87,11 +93,13 @@ class Pickler {
 class ZipWriter {
  public:
   void add(const std::string& name, std::string_view contents) {
-    require_within("bytes", bytes_.size() + contents.size() + directory_.size() + (4 * (kHeaderBytes + name.size())), UINT32_MAX);
+    require_within("bytes", bytes_.size() + contents.size() + directory_.size() + (4 * (kHeaderBytes + name.size())),
+                   UINT32_MAX);
     require_within("storages", ++count_, UINT16_MAX - 1);
     // The version, no flags, no compression, and the start of 1980.
     std::string common("\x14\0\0\0\0\0\0\0\x21\0", 10);
-    append_little_endian(common, static_cast<uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(contents.data()), contents.size())));
+    append_little_endian(
+        common, static_cast<uint32_t>(crc32_z(0, reinterpret_cast<const Bytef*>(contents.data()), contents.size())));
     for (int copy = 0; copy < 2; ++copy) append_little_endian(common, static_cast<uint32_t>(contents.size()));
     append_little_endian(common, static_cast<uint32_t>(name.size()));
     directory_ += std::string("PK\1\2\x14\0", 6) + common + std::string(10, '\0');

@@ -35,9 +35,11 @@ class Boxer {
       return sequence->is_tuple ? IValue(ivalue::Tuple::create(std::move(items))) : IValue(std::move(items));
     }
     const auto* mapping = object.get_if<Mapping>();
-    require(mapping != nullptr, "it has an object that is no number, string, tensor, list, tuple or dict; read its tensors with io::load");
+    require(mapping != nullptr,
+            "it has an object that is no number, string, tensor, list, tuple or dict; read its tensors with io::load");
     const GenericDict dict;
-    for (size_t i = 0; i + 1 < mapping->items.size(); i += 2) dict.insert_or_assign(value_of(*mapping->items[i], depth + 1), value_of(*mapping->items[i + 1], depth + 1));
+    for (size_t i = 0; i + 1 < mapping->items.size(); i += 2)
+      dict.insert_or_assign(value_of(*mapping->items[i], depth + 1), value_of(*mapping->items[i + 1], depth + 1));
     return dict;
   }
 
@@ -60,12 +62,14 @@ class Boxer {
 wick::IValue wick::pickle_load(const std::vector<char>& bytes) {
   return in_name_of("pickle_load", [&] {
     const io::BorrowedSource borrowed(std::string_view(bytes.data(), bytes.size()));
-    require(io::format_of(*borrowed.source()) == io::Format::Zip, "the bytes are not the zip that torch.save writes; read them with InputArchive");
+    require(io::format_of(*borrowed.source()) == io::Format::Zip,
+            "the bytes are not the zip that torch.save writes; read them with InputArchive");
     const io::Zip zip = io::read_zip(borrowed.source());
     const optional<std::string> folder = io::find_checkpoint(zip);
     require(folder.has_value(), "the zip has no data.pkl; read it with InputArchive");
     IValue value;
-    io::with_torch_pickle(zip, *folder, [&value](io::pickle::Object& root) { value = io::pickle::Boxer().value_of(root, 0); });
+    io::with_torch_pickle(zip, *folder,
+                          [&value](io::pickle::Object& root) { value = io::pickle::Boxer().value_of(root, 0); });
     return value;
   });
 }

@@ -6,26 +6,18 @@
 
 namespace wick {
 
-WICK_COMPOSITE_FORMS(alias, (METHOD), (const Tensor& self) -> Tensor) {
-  return self.expand(self.sizes());
-}
+WICK_COMPOSITE_FORMS(alias, (METHOD), (const Tensor& self)->Tensor) { return self.expand(self.sizes()); }
 
-WICK_COMPOSITE_FORMS(ravel, (METHOD), (const Tensor& self) -> Tensor) {
-  return self.contiguous().view(-1);
-}
+WICK_COMPOSITE_FORMS(ravel, (METHOD), (const Tensor& self)->Tensor) { return self.contiguous().view(-1); }
 
-WICK_COMPOSITE_FORMS(adjoint, (METHOD), (const Tensor& self) -> Tensor) {
-  return self.mH();
-}
+WICK_COMPOSITE_FORMS(adjoint, (METHOD), (const Tensor& self)->Tensor) { return self.mH(); }
 
 WICK_COMPOSITE_METHOD(mT, (const Tensor& self) -> Tensor) {
   if (self.dim() > 0) require_rank("self", self, 2);
   return self.dim() == 0 ? self : self.transpose(-2, -1);
 }
 
-WICK_COMPOSITE_METHOD(mH, (const Tensor& self) -> Tensor) {
-  return self.mT().conj();
-}
+WICK_COMPOSITE_METHOD(mH, (const Tensor& self) -> Tensor) { return self.mT().conj(); }
 
 WICK_COMPOSITE_METHOD(matrix_H, (const Tensor& self) -> Tensor) {
   require_rank("self", self, 0, 2);
@@ -39,48 +31,42 @@ WICK_COMPOSITE_METHOD(numpy_T, (const Tensor& self) -> Tensor) {
 }
 
 WICK_COMPOSITE_METHOD(is_set_to, (const Tensor& self, const Tensor& tensor) -> bool) {
-  return self.is_alias_of(tensor) && self.storage_offset() == tensor.storage_offset() && self.sizes() == tensor.sizes() && self.strides() == tensor.strides();
+  return self.is_alias_of(tensor) && self.storage_offset() == tensor.storage_offset() &&
+         self.sizes() == tensor.sizes() && self.strides() == tensor.strides();
 }
 
-WICK_COMPOSITE(is_complex, (const Tensor& self) -> bool) {
-  return self.is_complex();
-}
+WICK_COMPOSITE(is_complex, (const Tensor& self) -> bool) { return self.is_complex(); }
 
-WICK_COMPOSITE(is_signed, (const Tensor& self) -> bool) {
-  return self.is_signed();
-}
+WICK_COMPOSITE(is_signed, (const Tensor& self) -> bool) { return self.is_signed(); }
 
-WICK_COMPOSITE(is_inference, (const Tensor& self) -> bool) {
-  return self.is_inference();
-}
+WICK_COMPOSITE(is_inference, (const Tensor& self) -> bool) { return self.is_inference(); }
 
-WICK_COMPOSITE_FORMS(is_nonzero, (METHOD), (const Tensor& self) -> bool) {
-  return self.item<bool>();
-}
+WICK_COMPOSITE_FORMS(is_nonzero, (METHOD), (const Tensor& self)->bool) { return self.item<bool>(); }
 
-WICK_ALIAS(linalg_diagonal, diagonal, (), (const Tensor& A, int64_t offset, int64_t dim1, int64_t dim2) -> Tensor);
+WICK_ALIAS(linalg_diagonal, diagonal, (), (const Tensor& A, int64_t offset, int64_t dim1, int64_t dim2)->Tensor);
 
-WICK_COMPOSITE_FORMS(narrow_copy, (METHOD, OUT), (const Tensor& self, int64_t dim, int64_t start, int64_t length) -> Tensor) {
+WICK_COMPOSITE_FORMS(narrow_copy, (METHOD, OUT),
+                     (const Tensor& self, int64_t dim, int64_t start, int64_t length)->Tensor) {
   return narrow(self, dim, start, length).clone(MemoryFormat::Contiguous);
 }
 
-WICK_COMPOSITE_FORMS(tile, (METHOD), (const Tensor& self, IntArrayRef dims) -> Tensor) {
+WICK_COMPOSITE_FORMS(tile, (METHOD), (const Tensor& self, IntArrayRef dims)->Tensor) {
   Dims repeats(std::max<int64_t>(self.dim() - std::ssize(dims), 0), 1);
   repeats.append(dims);
   return self.repeat(repeats);
 }
 
-WICK_COMPOSITE_FORMS(fliplr, (METHOD), (const Tensor& self) -> Tensor) {
+WICK_COMPOSITE_FORMS(fliplr, (METHOD), (const Tensor& self)->Tensor) {
   require_rank("self", self, 2);
   return flip(self, 1);
 }
 
-WICK_COMPOSITE_FORMS(flipud, (METHOD), (const Tensor& self) -> Tensor) {
+WICK_COMPOSITE_FORMS(flipud, (METHOD), (const Tensor& self)->Tensor) {
   require_rank("self", self, 1);
   return flip(self, 0);
 }
 
-WICK_COMPOSITE_FORMS(rot90, (METHOD, OUT), (const Tensor& self, int64_t k, IntArrayRef dims) -> Tensor) {
+WICK_COMPOSITE_FORMS(rot90, (METHOD, OUT), (const Tensor& self, int64_t k, IntArrayRef dims)->Tensor) {
   require_rank("self", self, 2);
   require(wrap_dims(dims, self.dim()).size() == 2, "dims is {}; name two dimensions", dims);
   const int64_t turns = k & 3;
@@ -88,17 +74,19 @@ WICK_COMPOSITE_FORMS(rot90, (METHOD, OUT), (const Tensor& self, int64_t k, IntAr
   return flip(self, dims[turns == 1 ? 1 : 0]).transpose(dims[0], dims[1]);
 }
 
-WICK_COMPOSITE_FORMS(diagflat, (METHOD), (const Tensor& self, int64_t offset) -> Tensor) {
+WICK_COMPOSITE_FORMS(diagflat, (METHOD), (const Tensor& self, int64_t offset)->Tensor) {
   return diag(self.flatten(), offset);
 }
 
 WICK_COMPOSITE_METHOD(fill_diagonal_, (const Tensor& self, const Scalar& fill_value, bool wrap) -> Tensor&) {
   require_rank("self", self, 2);
-  require(self.dim() == 2 || std::ranges::count(self.sizes(), self.size(0)) == self.dim(), "sizes {} must be those of a matrix, or all equal", self.sizes());
+  require(self.dim() == 2 || std::ranges::count(self.sizes(), self.size(0)) == self.dim(),
+          "sizes {} must be those of a matrix, or all equal", self.sizes());
   Tensor line = self;
   while (line.dim() > 1) line = line.diagonal();
   line.fill_(fill_value);
-  for (int64_t row = self.size(1) + 1; wrap && self.size(1) > 0 && row < self.size(0); row += self.size(1) + 1) self.diagonal(-row).fill_(fill_value);
+  for (int64_t row = self.size(1) + 1; wrap && self.size(1) > 0 && row < self.size(0); row += self.size(1) + 1)
+    self.diagonal(-row).fill_(fill_value);
   return const_cast<Tensor&>(self);
 }
 

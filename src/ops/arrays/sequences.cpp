@@ -26,29 +26,40 @@ Tensor diagonal_columns(int64_t rows, int64_t columns, int64_t offset, int64_t s
 
 }  // namespace
 
-WICK_COMPOSITE(logspace, (const Scalar& start, const Scalar& end, int64_t steps, double base, TensorOptions options) -> Tensor) {
+WICK_COMPOSITE(logspace,
+               (const Scalar& start, const Scalar& end, int64_t steps, double base, TensorOptions options) -> Tensor) {
   const bool is_complex = start.isComplex() || end.isComplex();
-  const ScalarType dtype = options.dtype_opt().value_or(is_complex ? toComplexType(get_default_dtype()) : options.dtype().toScalarType());
-  require(dtype != kBool && (!is_complex || isComplexType(dtype)), "{} cannot hold the powers from {} to {}; use another dtype", dtype, start, end);
-  const auto exponent = [dtype](const Scalar& bound) { return isIntegralType(dtype, false) ? Scalar(bound.toLong()) : bound; };
-  return finish(pow(base, linspace(exponent(start), exponent(end), steps, TensorOptions(widest_like(dtype)).device(options.device()))).to(dtype), options);
+  const ScalarType dtype =
+      options.dtype_opt().value_or(is_complex ? toComplexType(get_default_dtype()) : options.dtype().toScalarType());
+  require(dtype != kBool && (!is_complex || isComplexType(dtype)),
+          "{} cannot hold the powers from {} to {}; use another dtype", dtype, start, end);
+  const auto exponent = [dtype](const Scalar& bound) {
+    return isIntegralType(dtype, false) ? Scalar(bound.toLong()) : bound;
+  };
+  return finish(pow(base, linspace(exponent(start), exponent(end), steps,
+                                   TensorOptions(widest_like(dtype)).device(options.device())))
+                    .to(dtype),
+                options);
 }
 
 WICK_FACTORY_OUT(logspace, (const Scalar& start, const Scalar& end, int64_t steps, double base));
 
-WICK_COMPOSITE(logspace, (const Tensor& start, const Tensor& end, int64_t steps, double base, TensorOptions options) -> Tensor) {
+WICK_COMPOSITE(logspace,
+               (const Tensor& start, const Tensor& end, int64_t steps, double base, TensorOptions options) -> Tensor) {
   return logspace(start.item(), end.item(), steps, base, options);
 }
 
 WICK_FACTORY_OUT(logspace, (const Tensor& start, const Tensor& end, int64_t steps, double base));
 
-WICK_COMPOSITE(logspace, (const Tensor& start, const Scalar& end, int64_t steps, double base, TensorOptions options) -> Tensor) {
+WICK_COMPOSITE(logspace,
+               (const Tensor& start, const Scalar& end, int64_t steps, double base, TensorOptions options) -> Tensor) {
   return logspace(start.item(), end, steps, base, options);
 }
 
 WICK_FACTORY_OUT(logspace, (const Tensor& start, const Scalar& end, int64_t steps, double base));
 
-WICK_COMPOSITE(logspace, (const Scalar& start, const Tensor& end, int64_t steps, double base, TensorOptions options) -> Tensor) {
+WICK_COMPOSITE(logspace,
+               (const Scalar& start, const Tensor& end, int64_t steps, double base, TensorOptions options) -> Tensor) {
   return logspace(start, end.item(), steps, base, options);
 }
 
@@ -56,7 +67,8 @@ WICK_FACTORY_OUT(logspace, (const Scalar& start, const Tensor& end, int64_t step
 
 WICK_COMPOSITE(range, (const Scalar& start, const Scalar& end, const Scalar& step, TensorOptions options) -> Tensor) {
   const double steps = std::floor((end.toDouble() - start.toDouble()) / step.toDouble());
-  require(steps >= 0 && steps < 0x1p62, "steps of {} do not lead from {} to {}; use finite bounds and a step toward the end", step, start, end);
+  require(steps >= 0 && steps < 0x1p62,
+          "steps of {} do not lead from {} to {}; use finite bounds and a step toward the end", step, start, end);
   return finish(ops::arange(static_cast<int64_t>(steps) + 1, options.dtype(), options.device(), start, step), options);
 }
 

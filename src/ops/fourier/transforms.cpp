@@ -10,8 +10,11 @@ namespace {
 
 void require_line(const Tensor& self, int64_t dim, bool is_complex) {
   const ScalarType precision = toRealValueType(self.scalar_type());
-  require(self.is_complex() == is_complex && (precision == kFloat || precision == kDouble), "the input is {}; convert it to {}", self.scalar_type(), is_complex ? "complex64 or complex128" : "float32 or float64");
-  require(dim >= 0 && self.size(dim) > 0, "dimension {} of sizes {} is empty; transform one that is not", dim, self.sizes());
+  require(self.is_complex() == is_complex && (precision == kFloat || precision == kDouble),
+          "the input is {}; convert it to {}", self.scalar_type(),
+          is_complex ? "complex64 or complex128" : "float32 or float64");
+  require(dim >= 0 && self.size(dim) > 0, "dimension {} of sizes {} is empty; transform one that is not", dim,
+          self.sizes());
 }
 
 TensorSpec fft_rule(const Tensor& self, int64_t dim, bool /*forward*/, double /*scale*/) {
@@ -26,7 +29,8 @@ TensorSpec rfft_rule(const Tensor& self, int64_t dim, double /*scale*/) {
 
 TensorSpec irfft_rule(const Tensor& self, int64_t dim, int64_t size, double /*scale*/) {
   require_line(self, dim, true);
-  require(size > 0 && self.size(dim) == (size / 2) + 1, "{} frequencies do not fit a length of {}; use a positive one that does", self.size(dim), size);
+  require(size > 0 && self.size(dim) == (size / 2) + 1,
+          "{} frequencies do not fit a length of {}; use a positive one that does", self.size(dim), size);
   return TensorSpec::dense(sizes_with(self, dim, size), toRealValueType(self.scalar_type()));
 }
 
@@ -47,7 +51,8 @@ enum Division : uint8_t { kUndivided, kByRoot, kByLength };
 
 Division division_for(optional<std::string_view> norm, bool is_inverse) {
   const std::string_view name = norm.value_or("backward");
-  require(name == "backward" || name == "forward" || name == "ortho", R"(norm is "{}"; use "backward", "forward" or "ortho")", name);
+  require(name == "backward" || name == "forward" || name == "ortho",
+          R"(norm is "{}"; use "backward", "forward" or "ortho")", name);
   return name == "ortho" ? kByRoot : (name == "backward") == is_inverse ? kByLength : kUndivided;
 }
 
@@ -55,10 +60,15 @@ Division division_for(optional<std::string_view> norm, bool is_inverse) {
 class Transform {
  public:
   /// A length of -1 means the input's. If it `is_halved`, its last dimension has only half of the frequencies.
-  Transform(const Tensor& self, OptionalIntArrayRef lengths, OptionalIntArrayRef dims, int64_t division, bool is_halved = false)
+  Transform(const Tensor& self, OptionalIntArrayRef lengths, OptionalIntArrayRef dims, int64_t division,
+            bool is_halved = false)
       : signal_(widen(as_inexact(self))), division_(division) {
-    const int64_t count = dims.has_value() ? std::ssize(*dims) : lengths.has_value() ? std::ssize(*lengths) : self.dim();
-    require(count <= self.dim() && (!lengths.has_value() || std::ssize(*lengths) == count), "sizes {} do not have the dimensions to transform; give one length for each of at most {}", self.sizes(), self.dim());
+    const int64_t count = dims.has_value()      ? std::ssize(*dims)
+                          : lengths.has_value() ? std::ssize(*lengths)
+                                                : self.dim();
+    require(count <= self.dim() && (!lengths.has_value() || std::ssize(*lengths) == count),
+            "sizes {} do not have the dimensions to transform; give one length for each of at most {}", self.sizes(),
+            self.dim());
     require(division >= kUndivided && division <= kByLength, "normalization is {}; use 0, 1 or 2", division);
     for (int64_t i = 0; i < count; ++i) dims_.push_back(dims.has_value() ? (*dims)[i] : self.dim() - count + i);
     dims_ = wrap_dims(dims_, self.dim());
@@ -66,7 +76,8 @@ class Transform {
       const bool halves = is_halved && i + 1 == count;
       const int64_t own = halves ? 2 * (self.size(dims_[i]) - 1) : self.size(dims_[i]);
       lengths_.push_back(lengths.has_value() && (*lengths)[i] != -1 ? (*lengths)[i] : own);
-      require(lengths_[i] > 0, "dimension {} of sizes {} would have a length of {}; give a positive one", dims_[i], self.sizes(), lengths_[i]);
+      require(lengths_[i] > 0, "dimension {} of sizes {} would have a length of {}; give a positive one", dims_[i],
+              self.sizes(), lengths_[i]);
       signal_ = cut_or_padded(signal_, dims_[i], halves ? (lengths_[i] / 2) + 1 : lengths_[i]);
     }
   }
@@ -83,7 +94,8 @@ class Transform {
 
   Tensor to_real(bool forward) const {
     const int64_t dim = last();
-    return ops::irfft(over_first(forward ? signal_.conj() : signal_, dims_.size() - 1, false), dim, lengths_.back(), scale(dims_.size() - 1));
+    return ops::irfft(over_first(forward ? signal_.conj() : signal_, dims_.size() - 1, false), dim, lengths_.back(),
+                      scale(dims_.size() - 1));
   }
 
  private:
@@ -92,7 +104,9 @@ class Transform {
     return dims_.back();
   }
 
-  double scale(size_t i) const { return std::pow(static_cast<double>(lengths_[i]), -0.5 * static_cast<double>(division_)); }
+  double scale(size_t i) const {
+    return std::pow(static_cast<double>(lengths_[i]), -0.5 * static_cast<double>(division_));
+  }
 
   Tensor over_first(Tensor signal, size_t count, bool forward) const {
     signal = signal.to(toComplexType(signal.scalar_type()));
@@ -125,89 +139,125 @@ Tensor frequencies(int64_t n, int64_t count, int64_t first_negative, double spac
 
 }  // namespace
 
-constinit decltype(ops::fft) ops::fft{"fft(self, dim, forward, scale)", fft_rule, Tags::HandlesComplex,
-    gradient("self", "grad, dim, forward, scale", [](const Tensor& grad, int64_t dim, bool forward, double scale) { return ops::fft(grad, dim, !forward, scale); })};
-
-constinit decltype(ops::rfft) ops::rfft{"rfft(self, dim, scale)", rfft_rule, Tags::HandlesComplex,
-    gradient("self", "grad, self, dim, scale", [](const Tensor& grad, const TensorSpec& self, int64_t dim, double scale) {
-      return ops::irfft(grad * occurrences(grad, dim, self.sizes[dim]).reciprocal(), dim, self.sizes[dim], scale);
+constinit decltype(ops::fft) ops::fft{
+    "fft(self, dim, forward, scale)", fft_rule, Tags::HandlesComplex,
+    gradient("self", "grad, dim, forward, scale", [](const Tensor& grad, int64_t dim, bool forward, double scale) {
+      return ops::fft(grad, dim, !forward, scale);
     })};
 
-constinit decltype(ops::irfft) ops::irfft{"irfft(self, dim, size, scale)", irfft_rule, Tags::HandlesComplex,
+constinit decltype(ops::rfft) ops::rfft{
+    "rfft(self, dim, scale)", rfft_rule, Tags::HandlesComplex,
+    gradient(
+        "self", "grad, self, dim, scale", [](const Tensor& grad, const TensorSpec& self, int64_t dim, double scale) {
+          return ops::irfft(grad * occurrences(grad, dim, self.sizes[dim]).reciprocal(), dim, self.sizes[dim], scale);
+        })};
+
+constinit decltype(ops::irfft) ops::irfft{
+    "irfft(self, dim, size, scale)", irfft_rule, Tags::HandlesComplex,
     gradient("self", "grad, dim, size, scale", [](const Tensor& grad, int64_t dim, int64_t size, double scale) {
       const Tensor half = ops::rfft(grad, dim, scale);
       return half * occurrences(half, dim, size);
     })};
 
-WICK_COMPOSITE_FORMS(fft_fft, (OUT), (const Tensor& self, optional<int64_t> n, int64_t dim, optional<std::string_view> norm) -> Tensor) {
+WICK_COMPOSITE_FORMS(fft_fft, (OUT),
+                     (const Tensor& self, optional<int64_t> n, int64_t dim, optional<std::string_view> norm)->Tensor) {
   return fft_fftn(self, n.value_or(-1), dim, norm);
 }
 
-WICK_COMPOSITE_FORMS(fft_fft2, (OUT), (const Tensor& self, OptionalIntArrayRef s, IntArrayRef dim, optional<std::string_view> norm) -> Tensor) {
+WICK_COMPOSITE_FORMS(
+    fft_fft2, (OUT),
+    (const Tensor& self, OptionalIntArrayRef s, IntArrayRef dim, optional<std::string_view> norm)->Tensor) {
   return fft_fftn(self, s, dim, norm);
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(fft_fftn, Tags::AutocastFloatOnCpu, (OUT), (const Tensor& self, OptionalIntArrayRef s, OptionalIntArrayRef dim, optional<std::string_view> norm) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(
+    fft_fftn, Tags::AutocastFloatOnCpu, (OUT),
+    (const Tensor& self, OptionalIntArrayRef s, OptionalIntArrayRef dim, optional<std::string_view> norm)->Tensor) {
   return Transform(self, s, dim, division_for(norm, /*is_inverse=*/false)).to_complex(true);
 }
 
-WICK_COMPOSITE_FORMS(fft_ifft, (OUT), (const Tensor& self, optional<int64_t> n, int64_t dim, optional<std::string_view> norm) -> Tensor) {
+WICK_COMPOSITE_FORMS(fft_ifft, (OUT),
+                     (const Tensor& self, optional<int64_t> n, int64_t dim, optional<std::string_view> norm)->Tensor) {
   return fft_ifftn(self, n.value_or(-1), dim, norm);
 }
 
-WICK_COMPOSITE_FORMS(fft_ifft2, (OUT), (const Tensor& self, OptionalIntArrayRef s, IntArrayRef dim, optional<std::string_view> norm) -> Tensor) {
+WICK_COMPOSITE_FORMS(
+    fft_ifft2, (OUT),
+    (const Tensor& self, OptionalIntArrayRef s, IntArrayRef dim, optional<std::string_view> norm)->Tensor) {
   return fft_ifftn(self, s, dim, norm);
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(fft_ifftn, Tags::AutocastFloatOnCpu, (OUT), (const Tensor& self, OptionalIntArrayRef s, OptionalIntArrayRef dim, optional<std::string_view> norm) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(
+    fft_ifftn, Tags::AutocastFloatOnCpu, (OUT),
+    (const Tensor& self, OptionalIntArrayRef s, OptionalIntArrayRef dim, optional<std::string_view> norm)->Tensor) {
   return Transform(self, s, dim, division_for(norm, /*is_inverse=*/true)).to_complex(false);
 }
 
-WICK_COMPOSITE_FORMS(fft_rfft, (OUT), (const Tensor& self, optional<int64_t> n, int64_t dim, optional<std::string_view> norm) -> Tensor) {
+WICK_COMPOSITE_FORMS(fft_rfft, (OUT),
+                     (const Tensor& self, optional<int64_t> n, int64_t dim, optional<std::string_view> norm)->Tensor) {
   return fft_rfftn(self, n.value_or(-1), dim, norm);
 }
 
-WICK_COMPOSITE_FORMS(fft_rfft2, (OUT), (const Tensor& self, OptionalIntArrayRef s, IntArrayRef dim, optional<std::string_view> norm) -> Tensor) {
+WICK_COMPOSITE_FORMS(
+    fft_rfft2, (OUT),
+    (const Tensor& self, OptionalIntArrayRef s, IntArrayRef dim, optional<std::string_view> norm)->Tensor) {
   return fft_rfftn(self, s, dim, norm);
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(fft_rfftn, Tags::AutocastFloatOnCpu, (OUT), (const Tensor& self, OptionalIntArrayRef s, OptionalIntArrayRef dim, optional<std::string_view> norm) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(
+    fft_rfftn, Tags::AutocastFloatOnCpu, (OUT),
+    (const Tensor& self, OptionalIntArrayRef s, OptionalIntArrayRef dim, optional<std::string_view> norm)->Tensor) {
   return Transform(self, s, dim, division_for(norm, /*is_inverse=*/false)).to_half(true);
 }
 
-WICK_COMPOSITE_FORMS(fft_irfft, (OUT), (const Tensor& self, optional<int64_t> n, int64_t dim, optional<std::string_view> norm) -> Tensor) {
+WICK_COMPOSITE_FORMS(fft_irfft, (OUT),
+                     (const Tensor& self, optional<int64_t> n, int64_t dim, optional<std::string_view> norm)->Tensor) {
   return fft_irfftn(self, n.value_or(-1), dim, norm);
 }
 
-WICK_COMPOSITE_FORMS(fft_irfft2, (OUT), (const Tensor& self, OptionalIntArrayRef s, IntArrayRef dim, optional<std::string_view> norm) -> Tensor) {
+WICK_COMPOSITE_FORMS(
+    fft_irfft2, (OUT),
+    (const Tensor& self, OptionalIntArrayRef s, IntArrayRef dim, optional<std::string_view> norm)->Tensor) {
   return fft_irfftn(self, s, dim, norm);
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(fft_irfftn, Tags::AutocastFloatOnCpu, (OUT), (const Tensor& self, OptionalIntArrayRef s, OptionalIntArrayRef dim, optional<std::string_view> norm) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(
+    fft_irfftn, Tags::AutocastFloatOnCpu, (OUT),
+    (const Tensor& self, OptionalIntArrayRef s, OptionalIntArrayRef dim, optional<std::string_view> norm)->Tensor) {
   return Transform(self, s, dim, division_for(norm, /*is_inverse=*/true), /*is_halved=*/true).to_real(false);
 }
 
-WICK_COMPOSITE_FORMS(fft_hfft, (OUT), (const Tensor& self, optional<int64_t> n, int64_t dim, optional<std::string_view> norm) -> Tensor) {
+WICK_COMPOSITE_FORMS(fft_hfft, (OUT),
+                     (const Tensor& self, optional<int64_t> n, int64_t dim, optional<std::string_view> norm)->Tensor) {
   return fft_hfftn(self, n.value_or(-1), dim, norm);
 }
 
-WICK_COMPOSITE_FORMS(fft_hfft2, (OUT), (const Tensor& self, OptionalIntArrayRef s, IntArrayRef dim, optional<std::string_view> norm) -> Tensor) {
+WICK_COMPOSITE_FORMS(
+    fft_hfft2, (OUT),
+    (const Tensor& self, OptionalIntArrayRef s, IntArrayRef dim, optional<std::string_view> norm)->Tensor) {
   return fft_hfftn(self, s, dim, norm);
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(fft_hfftn, Tags::AutocastFloatOnCpu, (OUT), (const Tensor& self, OptionalIntArrayRef s, OptionalIntArrayRef dim, optional<std::string_view> norm) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(
+    fft_hfftn, Tags::AutocastFloatOnCpu, (OUT),
+    (const Tensor& self, OptionalIntArrayRef s, OptionalIntArrayRef dim, optional<std::string_view> norm)->Tensor) {
   return Transform(self, s, dim, division_for(norm, /*is_inverse=*/false), /*is_halved=*/true).to_real(true);
 }
 
-WICK_COMPOSITE_FORMS(fft_ihfft, (OUT), (const Tensor& self, optional<int64_t> n, int64_t dim, optional<std::string_view> norm) -> Tensor) {
+WICK_COMPOSITE_FORMS(fft_ihfft, (OUT),
+                     (const Tensor& self, optional<int64_t> n, int64_t dim, optional<std::string_view> norm)->Tensor) {
   return fft_ihfftn(self, n.value_or(-1), dim, norm);
 }
 
-WICK_COMPOSITE_FORMS(fft_ihfft2, (OUT), (const Tensor& self, OptionalIntArrayRef s, IntArrayRef dim, optional<std::string_view> norm) -> Tensor) {
+WICK_COMPOSITE_FORMS(
+    fft_ihfft2, (OUT),
+    (const Tensor& self, OptionalIntArrayRef s, IntArrayRef dim, optional<std::string_view> norm)->Tensor) {
   return fft_ihfftn(self, s, dim, norm);
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(fft_ihfftn, Tags::AutocastFloatOnCpu, (OUT), (const Tensor& self, OptionalIntArrayRef s, OptionalIntArrayRef dim, optional<std::string_view> norm) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(
+    fft_ihfftn, Tags::AutocastFloatOnCpu, (OUT),
+    (const Tensor& self, OptionalIntArrayRef s, OptionalIntArrayRef dim, optional<std::string_view> norm)->Tensor) {
   return Transform(self, s, dim, division_for(norm, /*is_inverse=*/true)).to_half(false);
 }
 
@@ -221,13 +271,9 @@ WICK_COMPOSITE(fft_rfftfreq, (int64_t n, double d, TensorOptions options) -> Ten
 }
 WICK_FACTORY_OUT(fft_rfftfreq, (int64_t n, double d));
 
-WICK_COMPOSITE(fft_fftshift, (const Tensor& self, OptionalIntArrayRef dim) -> Tensor) {
-  return shifted_by_half(self, dim, 1);
-}
+WICK_COMPOSITE(fft_fftshift, (const Tensor& self, OptionalIntArrayRef dim) -> Tensor) { return shifted_by_half(self, dim, 1); }
 
-WICK_COMPOSITE(fft_ifftshift, (const Tensor& self, OptionalIntArrayRef dim) -> Tensor) {
-  return shifted_by_half(self, dim, -1);
-}
+WICK_COMPOSITE(fft_ifftshift, (const Tensor& self, OptionalIntArrayRef dim) -> Tensor) { return shifted_by_half(self, dim, -1); }
 
 WICK_COMPOSITE(_fft_c2c, (const Tensor& self, IntArrayRef dim, int64_t normalization, bool forward) -> Tensor) {
   return Transform(self, nullopt, dim, normalization).to_complex(forward);
@@ -238,7 +284,8 @@ WICK_COMPOSITE(_fft_r2c, (const Tensor& self, IntArrayRef dim, int64_t normaliza
   return onesided ? transform.to_half(true) : transform.to_complex(true);
 }
 
-WICK_COMPOSITE(_fft_c2r, (const Tensor& self, IntArrayRef dim, int64_t normalization, int64_t last_dim_size) -> Tensor) {
+WICK_COMPOSITE(_fft_c2r,
+               (const Tensor& self, IntArrayRef dim, int64_t normalization, int64_t last_dim_size) -> Tensor) {
   std::vector<int64_t> lengths(std::max<size_t>(dim.size(), 1), -1);
   lengths.back() = last_dim_size;
   return Transform(self, lengths, dim, normalization, true).to_real(false);

@@ -13,7 +13,8 @@ Tensor window_of(int64_t length, bool periodic, TensorOptions options, FunctionR
   require(length >= 0, "window_length is {} but must not be negative", length);
   require_floating("the window", options.dtype().toScalarType());
   const TensorOptions exact = TensorOptions(options.device()).dtype(kDouble);
-  const Tensor values = length <= 1 ? ones(length, exact) : shape(linspace(-1, 1, length + (periodic ? 1 : 0), exact).narrow(0, 0, length));
+  const Tensor values = length <= 1 ? ones(length, exact)
+                                    : shape(linspace(-1, 1, length + (periodic ? 1 : 0), exact).narrow(0, 0, length));
   return finish(values.to(options.dtype()), options);
 }
 
@@ -44,8 +45,10 @@ WICK_COMPOSITE(hamming_window, (int64_t window_length, bool periodic, double alp
 }
 WICK_FACTORY_OUT(hamming_window, (int64_t window_length, bool periodic, double alpha));
 
-WICK_COMPOSITE(hamming_window, (int64_t window_length, bool periodic, double alpha, double beta, TensorOptions options) -> Tensor) {
-  return window_of(window_length, periodic, options, [=](const Tensor& x) { return alpha + (beta * (x * std::numbers::pi).cos()); });
+WICK_COMPOSITE(hamming_window,
+               (int64_t window_length, bool periodic, double alpha, double beta, TensorOptions options) -> Tensor) {
+  return window_of(window_length, periodic, options,
+                   [=](const Tensor& x) { return alpha + (beta * (x * std::numbers::pi).cos()); });
 }
 WICK_FACTORY_OUT(hamming_window, (int64_t window_length, bool periodic, double alpha, double beta));
 
@@ -55,7 +58,9 @@ WICK_COMPOSITE(blackman_window, (int64_t window_length, TensorOptions options) -
 WICK_FACTORY_OUT(blackman_window, (int64_t window_length));
 
 WICK_COMPOSITE(blackman_window, (int64_t window_length, bool periodic, TensorOptions options) -> Tensor) {
-  return window_of(window_length, periodic, options, [](const Tensor& x) { return 0.42 + (0.5 * (x * std::numbers::pi).cos()) + (0.08 * (x * (2 * std::numbers::pi)).cos()); });
+  return window_of(window_length, periodic, options, [](const Tensor& x) {
+    return 0.42 + (0.5 * (x * std::numbers::pi).cos()) + (0.08 * (x * (2 * std::numbers::pi)).cos());
+  });
 }
 WICK_FACTORY_OUT(blackman_window, (int64_t window_length, bool periodic));
 

@@ -16,7 +16,8 @@ Tensor keep_mask(const Tensor& input, double p, bool train, bool by_channel) {
   if (!train || p == 0 || input.numel() == 0) return {};
   require_floating("the input", input.scalar_type());
   if (by_channel) require_rank("the input", input, 2);
-  return ops::bernoulli(by_channel ? leading_sizes(input, 2, Dims(input.dim() - 2, 1)) : Dims(input.sizes()), input.device(), 1 - p, default_generator());
+  return ops::bernoulli(by_channel ? leading_sizes(input, 2, Dims(input.dim() - 2, 1)) : Dims(input.sizes()),
+                        input.device(), 1 - p, default_generator());
 }
 
 Tensor scaled_by_mask(const Tensor& input, const Tensor& mask, double p) {
@@ -57,9 +58,11 @@ WICK_COMPOSITE(feature_alpha_dropout_, (const Tensor& self, double p, bool train
   return train ? self.copy_(feature_alpha_dropout(self, p, train)) : const_cast<Tensor&>(self);
 }
 
-WICK_COMPOSITE_FORMS(native_dropout, (OUT_2), (const Tensor& input, double p, optional<bool> train) -> std::tuple<Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(native_dropout, (OUT_2),
+                     (const Tensor& input, double p, optional<bool> train)->std::tuple<Tensor, Tensor>) {
   const Tensor mask = keep_mask(input, p, train.value_or(true), false);
-  return mask.defined() ? std::tuple(scaled_by_mask(input, mask, p), mask) : std::tuple(input.clone(), ones_like(input, kBool));
+  return mask.defined() ? std::tuple(scaled_by_mask(input, mask, p), mask)
+                        : std::tuple(input.clone(), ones_like(input, kBool));
 }
 
 }  // namespace wick

@@ -12,27 +12,27 @@ Tensor pad_axes(const Tensor& self, IntArrayRef padding, int64_t axes, std::stri
 
 }  // namespace
 
-WICK_COMPOSITE_FORMS(reflection_pad1d, (OUT), (const Tensor& self, IntArrayRef padding) -> Tensor) {
+WICK_COMPOSITE_FORMS(reflection_pad1d, (OUT), (const Tensor& self, IntArrayRef padding)->Tensor) {
   return pad_axes(self, padding, 1, "reflect");
 }
 
-WICK_COMPOSITE_FORMS(reflection_pad2d, (OUT), (const Tensor& self, IntArrayRef padding) -> Tensor) {
+WICK_COMPOSITE_FORMS(reflection_pad2d, (OUT), (const Tensor& self, IntArrayRef padding)->Tensor) {
   return pad_axes(self, padding, 2, "reflect");
 }
 
-WICK_COMPOSITE_FORMS(reflection_pad3d, (OUT), (const Tensor& self, IntArrayRef padding) -> Tensor) {
+WICK_COMPOSITE_FORMS(reflection_pad3d, (OUT), (const Tensor& self, IntArrayRef padding)->Tensor) {
   return pad_axes(self, padding, 3, "reflect");
 }
 
-WICK_COMPOSITE_FORMS(replication_pad1d, (OUT), (const Tensor& self, IntArrayRef padding) -> Tensor) {
+WICK_COMPOSITE_FORMS(replication_pad1d, (OUT), (const Tensor& self, IntArrayRef padding)->Tensor) {
   return pad_axes(self, padding, 1, "replicate");
 }
 
-WICK_COMPOSITE_FORMS(replication_pad2d, (OUT), (const Tensor& self, IntArrayRef padding) -> Tensor) {
+WICK_COMPOSITE_FORMS(replication_pad2d, (OUT), (const Tensor& self, IntArrayRef padding)->Tensor) {
   return pad_axes(self, padding, 2, "replicate");
 }
 
-WICK_COMPOSITE_FORMS(replication_pad3d, (OUT), (const Tensor& self, IntArrayRef padding) -> Tensor) {
+WICK_COMPOSITE_FORMS(replication_pad3d, (OUT), (const Tensor& self, IntArrayRef padding)->Tensor) {
   return pad_axes(self, padding, 3, "replicate");
 }
 

@@ -20,9 +20,11 @@ TensorSpec one_dtype_rule(const Tensor& self, const Tensor& values) {
   return rules::promoted(self, values);
 }
 
-/// The gradient of one operand of a choice between two that ignores NaN. A tie shares it, and of two NaNs the first has it.
+/// The gradient of one operand of a choice between two that ignores NaN. A tie shares it, and of two NaNs the first has
+/// it.
 Tensor if_chosen(const Tensor& grad, const Tensor& wins, const Tensor& own, const Tensor& other, bool is_first) {
-  return wick::where(own == other, grad / 2, wick::where(wins | (is_first ? other.isnan() : other.isnan() & ~own.isnan()), grad, 0));
+  return wick::where(own == other, grad / 2,
+                     wick::where(wins | (is_first ? other.isnan() : other.isnan() & ~own.isnan()), grad, 0));
 }
 
 }  // namespace
@@ -83,7 +85,8 @@ constexpr auto rad2deg_body = [](const auto& to, const Tensor& self) -> decltype
 constexpr auto sgn_body = [](const auto& to, const Tensor& self) -> decltype(auto) {
   if (!self.is_complex()) return to(ops::sign, self);
   const Tensor size = self.abs();
-  return to(ops::mul, self.requires_grad() ? self.clone() : self, where(size == 0, 0, where(size == 0, 1, size).reciprocal()));
+  return to(ops::mul, self.requires_grad() ? self.clone() : self,
+            where(size == 0, 0, where(size == 0, 1, size).reciprocal()));
 };
 
 /// Kernels compute 16-bit floats in float32, whose next number would round back. Here their bits are counted on.
@@ -117,19 +120,19 @@ WICK_UNARY(rad2deg, rad2deg_body);
 WICK_UNARY(frac, ops::frac);
 WICK_FORMS(sgn, sgn_body, (const Tensor& self));
 WICK_FUNCTIONAL_AND_OUT(signbit, ops::signbit, (const Tensor& self));
-WICK_AS_METHOD(signbit, (const Tensor& self) -> Tensor);
+WICK_AS_METHOD(signbit, (const Tensor& self)->Tensor);
 WICK_FORMS(copysign, ops::copysign, (const Tensor& self, const Tensor& other));
 WICK_FORMS(copysign, ops::copysign, (const Tensor& self, const Scalar& other));
 WICK_FORMS(nextafter, nextafter_body, (const Tensor& self, const Tensor& other));
 WICK_FORMS(heaviside, ops::heaviside, (const Tensor& self, const Tensor& values));
 WICK_FUNCTIONAL_AND_OUT(fmax, ops::max_number, (const Tensor& self, const Tensor& other));
-WICK_AS_METHOD(fmax, (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_AS_METHOD(fmax, (const Tensor& self, const Tensor& other)->Tensor);
 WICK_FUNCTIONAL_AND_OUT(fmin, ops::min_number, (const Tensor& self, const Tensor& other));
-WICK_AS_METHOD(fmin, (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_AS_METHOD(fmin, (const Tensor& self, const Tensor& other)->Tensor);
 WICK_FUNCTIONAL_AND_OUT(logaddexp, ops::logaddexp, (const Tensor& self, const Tensor& other));
-WICK_AS_METHOD(logaddexp, (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_AS_METHOD(logaddexp, (const Tensor& self, const Tensor& other)->Tensor);
 WICK_FUNCTIONAL_AND_OUT(logaddexp2, ops::logaddexp2, (const Tensor& self, const Tensor& other));
-WICK_AS_METHOD(logaddexp2, (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_AS_METHOD(logaddexp2, (const Tensor& self, const Tensor& other)->Tensor);
 WICK_ALL_FORMS(gcd, ops::gcd, (const Tensor& self, const Tensor& other));
 WICK_ALL_FORMS(lcm, ops::lcm, (const Tensor& self, const Tensor& other));
 WICK_FORMS(bitwise_left_shift, ops::shift_left, (const Tensor& self, const Tensor& other));
@@ -138,42 +141,45 @@ WICK_FUNCTIONAL_AND_OUT(bitwise_left_shift, ops::shift_left, (const Scalar& self
 WICK_FORMS(bitwise_right_shift, ops::shift_right, (const Tensor& self, const Tensor& other));
 WICK_FORMS(bitwise_right_shift, ops::shift_right, (const Tensor& self, const Scalar& other));
 WICK_FUNCTIONAL_AND_OUT(bitwise_right_shift, ops::shift_right, (const Scalar& self, const Tensor& other));
-WICK_ALIAS(__lshift__, bitwise_left_shift, (METHOD), (const Tensor& self, const Scalar& other) -> Tensor);
-WICK_ALIAS(__lshift__, bitwise_left_shift, (METHOD), (const Tensor& self, const Tensor& other) -> Tensor);
-WICK_ALIAS(__rshift__, bitwise_right_shift, (METHOD), (const Tensor& self, const Scalar& other) -> Tensor);
-WICK_ALIAS(__rshift__, bitwise_right_shift, (METHOD), (const Tensor& self, const Tensor& other) -> Tensor);
+WICK_ALIAS(__lshift__, bitwise_left_shift, (METHOD), (const Tensor& self, const Scalar& other)->Tensor);
+WICK_ALIAS(__lshift__, bitwise_left_shift, (METHOD), (const Tensor& self, const Tensor& other)->Tensor);
+WICK_ALIAS(__rshift__, bitwise_right_shift, (METHOD), (const Tensor& self, const Scalar& other)->Tensor);
+WICK_ALIAS(__rshift__, bitwise_right_shift, (METHOD), (const Tensor& self, const Tensor& other)->Tensor);
 
-WICK_COMPOSITE_FORMS(isposinf, (METHOD, OUT), (const Tensor& self) -> Tensor) {
+WICK_COMPOSITE_FORMS(isposinf, (METHOD, OUT), (const Tensor& self)->Tensor) {
   require_real("self", self.scalar_type());
   return self == std::numeric_limits<double>::infinity();
 }
 
-WICK_COMPOSITE_FORMS(isneginf, (METHOD, OUT), (const Tensor& self) -> Tensor) {
+WICK_COMPOSITE_FORMS(isneginf, (METHOD, OUT), (const Tensor& self)->Tensor) {
   require_real("self", self.scalar_type());
   return self == -std::numeric_limits<double>::infinity();
 }
 
-WICK_COMPOSITE_FORMS(float_power, (METHOD, IN_PLACE_METHOD, OUT), (const Tensor& self, const Tensor& exponent) -> Tensor) {
+WICK_COMPOSITE_FORMS(float_power, (METHOD, IN_PLACE_METHOD, OUT),
+                     (const Tensor& self, const Tensor& exponent)->Tensor) {
   const ScalarType dtype = double_for(self, exponent);
   return pow(self.to(dtype), exponent.to(dtype));
 }
 
-WICK_COMPOSITE_FORMS(float_power, (OUT), (const Scalar& self, const Tensor& exponent) -> Tensor) {
+WICK_COMPOSITE_FORMS(float_power, (OUT), (const Scalar& self, const Tensor& exponent)->Tensor) {
   return pow(self, exponent.to(double_for(wrap_number(self), exponent)));
 }
 
-WICK_COMPOSITE_FORMS(float_power, (METHOD, IN_PLACE_METHOD, OUT), (const Tensor& self, const Scalar& exponent) -> Tensor) {
+WICK_COMPOSITE_FORMS(float_power, (METHOD, IN_PLACE_METHOD, OUT),
+                     (const Tensor& self, const Scalar& exponent)->Tensor) {
   return pow(self.to(double_for(self, wrap_number(exponent))), exponent);
 }
 
-WICK_COMPOSITE_FORMS(ldexp, (METHOD, IN_PLACE, IN_PLACE_METHOD, OUT), (const Tensor& self, const Tensor& other) -> Tensor) {
+WICK_COMPOSITE_FORMS(ldexp, (METHOD, IN_PLACE, IN_PLACE_METHOD, OUT),
+                     (const Tensor& self, const Tensor& other)->Tensor) {
   const ScalarType dtype = rules::floating(self, other).dtype;
   const ScalarType wide = widened(dtype);
   if (other.is_complex()) return self * other.to(wide).exp2();
   return scaled_by_power_of_two(self.to(wide), other.to(toRealValueType(wide))).to(dtype);
 }
 
-WICK_COMPOSITE_FORMS(frexp, (METHOD, OUT_2), (const Tensor& self) -> std::tuple<Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(frexp, (METHOD, OUT_2), (const Tensor& self)->std::tuple<Tensor, Tensor>) {
   require_floating("self", self.scalar_type());
   const Tensor exponent = ops::logb(widen(self)).add_(1).nan_to_num_(0, 0, 0);
   return {scaled_by_power_of_two(widen(self), -exponent).to(self.scalar_type()), exponent.to(kInt)};

@@ -27,12 +27,13 @@ void apply_weights(Tensor& product, std::string_view name, const Tensor& weights
 }
 
 /// Sums the weights in each bin. What `find_bins` gives for a value outside the edges is ignored.
-std::tuple<Tensor, Tensor> histogram_of(const Tensor& self, const Tensor& edges, const optional<Tensor>& weight, bool density,
-                                        FunctionRef<Tensor(const Tensor&)> find_bins) {
+std::tuple<Tensor, Tensor> histogram_of(const Tensor& self, const Tensor& edges, const optional<Tensor>& weight,
+                                        bool density, FunctionRef<Tensor(const Tensor&)> find_bins) {
   const int64_t count = edges.numel() - 1;
   const Tensor weights = or_undefined(weight).defined() ? weight->detach() : self.new_ones({}).expand(self.sizes());
   require_dtype("weight", weights, self.scalar_type());
-  require(weights.numel() == self.numel(), "weight has sizes {} but the input {}; give one for each element", weights.sizes(), self.sizes());
+  require(weights.numel() == self.numel(), "weight has sizes {} but the input {}; give one for each element",
+          weights.sizes(), self.sizes());
   const Tensor totals = self.new_zeros(count + 1, kDouble);
   for_each_piece({self.detach().flatten(), weights.flatten()}, {}, [&](TensorList pieces) {
     const Tensor is_inside = (pieces[0] >= edges[0]) & (pieces[0] <= edges[count]);
@@ -44,31 +45,40 @@ std::tuple<Tensor, Tensor> histogram_of(const Tensor& self, const Tensor& edges,
 
 }  // namespace
 
-WICK_COMPOSITE_FORMS(nansum, (METHOD, OUT), (const Tensor& self, OptionalIntArrayRef dim, bool keepdim, optional<ScalarType> dtype) -> Tensor) {
+WICK_COMPOSITE_FORMS(nansum, (METHOD, OUT),
+                     (const Tensor& self, OptionalIntArrayRef dim, bool keepdim, optional<ScalarType> dtype)->Tensor) {
   if (isIntegralType(self.scalar_type(), /*include_bool=*/true)) return sum(self, dim, keepdim, dtype);
   const ScalarType result = dtype.value_or(self.scalar_type());
-  if (self.is_floating_point() && isFloatingType(result)) return ops::nansum(self, dim.value_or(IntArrayRef()), keepdim, result);
-  return sum_of_terms(self, dim, keepdim, [result](const Tensor& x) { return where(x.isnan(), 0, x).to(result); }).to(result);
+  if (self.is_floating_point() && isFloatingType(result))
+    return ops::nansum(self, dim.value_or(IntArrayRef()), keepdim, result);
+  return sum_of_terms(self, dim, keepdim, [result](const Tensor& x) { return where(x.isnan(), 0, x).to(result); })
+      .to(result);
 }
 
-WICK_COMPOSITE_FORMS(nanmean, (METHOD, OUT), (const Tensor& self, OptionalIntArrayRef dim, bool keepdim, optional<ScalarType> dtype) -> Tensor) {
+WICK_COMPOSITE_FORMS(nanmean, (METHOD, OUT),
+                     (const Tensor& self, OptionalIntArrayRef dim, bool keepdim, optional<ScalarType> dtype)->Tensor) {
   require_floating_or_complex("the input", self.scalar_type());
   const ScalarType result = dtype.value_or(self.scalar_type());
   require_floating_or_complex("the result", result);
-  const Tensor count = sum_of_terms(self.detach(), dim, keepdim, [](const Tensor& x) { return x == x; });  // NOLINT(misc-redundant-expression)
+  const Tensor count = sum_of_terms(self.detach(), dim, keepdim,
+                                    [](const Tensor& x) { return x == x; });  // NOLINT(misc-redundant-expression)
   return (nansum(self, dim, keepdim, widened(result)) / count).to(result);
 }
 
-WICK_COMPOSITE_FORMS(aminmax, (METHOD, OUT_2), (const Tensor& self, optional<int64_t> dim, bool keepdim) -> std::tuple<Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(aminmax, (METHOD, OUT_2),
+                     (const Tensor& self, optional<int64_t> dim, bool keepdim)->std::tuple<Tensor, Tensor>) {
   const Dims dims = dim ? Dims{*dim} : Dims();
   return {amin(self, dims, keepdim), amax(self, dims, keepdim)};
 }
 
-WICK_COMPOSITE_FORMS(std_mean, (OUT_2), (const Tensor& self, OptionalIntArrayRef dim, const optional<Scalar>& correction, bool keepdim) -> std::tuple<Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(std_mean, (OUT_2),
+                     (const Tensor& self, OptionalIntArrayRef dim, const optional<Scalar>& correction, bool keepdim)
+                         ->std::tuple<Tensor, Tensor>) {
   return {std(self, dim, correction, keepdim), mean(self, dim, keepdim)};
 }
 
-WICK_COMPOSITE(std_mean, (const Tensor& self, OptionalIntArrayRef dim, bool unbiased, bool keepdim) -> std::tuple<Tensor, Tensor>) {
+WICK_COMPOSITE(std_mean, (const Tensor& self, OptionalIntArrayRef dim, bool unbiased, bool keepdim)
+                             -> std::tuple<Tensor, Tensor>) {
   return std_mean(self, dim, Scalar(unbiased), keepdim);
 }
 
@@ -80,15 +90,18 @@ WICK_COMPOSITE(std_mean, (const Tensor& self, bool unbiased) -> std::tuple<Tenso
 
 }  // namespace detail
 
-
-WICK_COMPOSITE_FORMS(cov, (METHOD), (const Tensor& self, int64_t correction, const optional<Tensor>& fweights, const optional<Tensor>& aweights) -> Tensor) {
+WICK_COMPOSITE_FORMS(cov, (METHOD),
+                     (const Tensor& self, int64_t correction, const optional<Tensor>& fweights,
+                      const optional<Tensor>& aweights)
+                         ->Tensor) {
   require_rank("self", self, 0, 2);
   rules::numeric(self);
   const Tensor x = as_inexact(atleast_2d(self));
   const int64_t count = x.size(1);
   Tensor weights;
   if (or_undefined(fweights).defined()) {
-    require(isIntegralType(fweights->scalar_type(), false), "fweights is {} but must hold integers", fweights->scalar_type());
+    require(isIntegralType(fweights->scalar_type(), false), "fweights is {} but must hold integers",
+            fweights->scalar_type());
     apply_weights(weights, "fweights", *fweights, count);
   }
   const bool has_importance = or_undefined(aweights).defined();
@@ -103,12 +116,13 @@ WICK_COMPOSITE_FORMS(cov, (METHOD), (const Tensor& self, int64_t correction, con
   weights = weights.to(toRealValueType(x.scalar_type()));
   const Tensor total = weights.sum();
   ops::check_range(total, ops::Range::TotalWeight);
-  const Tensor freedom = has_importance ? total - (correction * (weights * *aweights).sum() / total) : total - correction;
+  const Tensor freedom =
+      has_importance ? total - (correction * (weights * *aweights).sum() / total) : total - correction;
   const Tensor deviations = x - ((x * weights).sum(1, true) / total);
   return (deviations.mm((deviations * weights).mH()) / freedom.clamp_min(0)).squeeze();
 }
 
-WICK_COMPOSITE_FORMS(corrcoef, (METHOD), (const Tensor& self) -> Tensor) {
+WICK_COMPOSITE_FORMS(corrcoef, (METHOD), (const Tensor& self)->Tensor) {
   const Tensor covariances = cov(self);
   if (covariances.dim() == 0) return covariances / covariances;  // NOLINT(misc-redundant-expression): NaN if it is 0
   const Tensor deviations = real(covariances.diagonal()).sqrt();
@@ -116,7 +130,9 @@ WICK_COMPOSITE_FORMS(corrcoef, (METHOD), (const Tensor& self) -> Tensor) {
   return ratios.is_complex() ? complex(real(ratios).clamp(-1, 1), imag(ratios).clamp(-1, 1)) : ratios.clamp(-1, 1);
 }
 
-WICK_COMPOSITE_FORMS(histogram, (METHOD, OUT_2), (const Tensor& self, const Tensor& bins, const optional<Tensor>& weight, bool density) -> std::tuple<Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(histogram, (METHOD, OUT_2),
+                     (const Tensor& self, const Tensor& bins, const optional<Tensor>& weight, bool density)
+                         ->std::tuple<Tensor, Tensor>) {
   require_floating("the input", self.scalar_type());
   require_dtype("bins", bins, self.scalar_type());
   require(bins.dim() == 1 && bins.numel() >= 2, "bins has sizes {}; pass a vector of two or more edges", bins.sizes());
@@ -124,19 +140,24 @@ WICK_COMPOSITE_FORMS(histogram, (METHOD, OUT_2), (const Tensor& self, const Tens
                       [&](const Tensor& x) { return searchsorted(bins, x, false, /*right=*/true).sub_(1); });
 }
 
-WICK_COMPOSITE_FORMS(histogram, (METHOD, OUT_2), (const Tensor& self, int64_t bins, optional<ArrayRef<double>> range, const optional<Tensor>& weight, bool density) -> std::tuple<Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(histogram, (METHOD, OUT_2),
+                     (const Tensor& self, int64_t bins, optional<ArrayRef<double>> range,
+                      const optional<Tensor>& weight, bool density)
+                         ->std::tuple<Tensor, Tensor>) {
   require_floating("the input", self.scalar_type());
   require(bins > 0, "bins is {}; use 1 or more", bins);
   require(!range || range->size() == 2, "range must have two values, the lowest and the highest");
   const deferral::ReaderName name("histogram");
   double low = range ? (*range)[0] : self.numel() > 0 ? self.min().item<double>() : 0;
   double high = range ? (*range)[1] : self.numel() > 0 ? self.max().item<double>() : 1;
-  require(std::isfinite(low) && std::isfinite(high) && low <= high, "the range from {} to {} is empty or not finite; give one that is neither", low, high);
+  require(std::isfinite(low) && std::isfinite(high) && low <= high,
+          "the range from {} to {} is empty or not finite; give one that is neither", low, high);
   if (low == high) std::tie(low, high) = std::pair(low - 0.5, high + 0.5);
   const Tensor edges = linspace(low, high, checked_add(bins, 1), self.options());
   return histogram_of(self, edges, weight, density, [&](const Tensor& x) {
     // The nearest edge is on one side of the element or the other.
-    const Tensor nearest = ((widen(x) - low) * (static_cast<double>(bins) / (high - low))).round_().to(kLong).clamp_(0, bins);
+    const Tensor nearest =
+        ((widen(x) - low) * (static_cast<double>(bins) / (high - low))).round_().to(kLong).clamp_(0, bins);
     return nearest.sub_((x < edges.index_select(0, nearest)).to(kLong));
   });
 }

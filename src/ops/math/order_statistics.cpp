@@ -11,7 +11,8 @@ namespace wick {
 namespace {
 
 TensorSpec select_rank_rule(const Tensor& self, const Tensor& ranks) {
-  require(self.dim() == 2 && self.size(1) > 0, "sizes {} must be [rows, length], with a length of 1 or more", self.sizes());
+  require(self.dim() == 2 && self.size(1) > 0, "sizes {} must be [rows, length], with a length of 1 or more",
+          self.sizes());
   require_sizes("ranks", ranks, self.size(0));
   require_dtype("ranks", ranks, kLong);
   return TensorSpec::dense(self.size(0), kLong);
@@ -21,7 +22,8 @@ TensorSpec select_rank_rule(const Tensor& self, const Tensor& ranks) {
 class Lines {
  public:
   Lines(const Tensor& self, int64_t dim) : self_(self), dim_(wrap_dim(dim, self.dim())) {
-    require(self.scalar_type() != kBool && !self.is_complex(), "{} has no order; convert it with .to()", self.scalar_type());
+    require(self.scalar_type() != kBool && !self.is_complex(), "{} has no order; convert it with .to()",
+            self.scalar_type());
     const Tensor moved = with_a_dim(self.detach()).movedim(dim_, -1);
     require(moved.size(-1) > 0, "dimension {} of sizes {} is empty; choose one that is not", dim, self.sizes());
     rows_ = moved.reshape({-1, moved.size(-1)});
@@ -87,7 +89,8 @@ Tensor quantiles(const Tensor& self, const Tensor& q, optional<int64_t> dim, boo
   Tensor values = sorted.gather(-1, below);
   if (how == "linear" || how == "midpoint") {
     const Tensor above = sorted.gather(-1, ranks.detach().ceil().to(kLong));
-    const Tensor between = how == "linear" ? lerp(values, above, (ranks - below).to(self.scalar_type())) : lerp(values, above, 0.5);
+    const Tensor between =
+        how == "linear" ? lerp(values, above, (ranks - below).to(self.scalar_type())) : lerp(values, above, 0.5);
     // There is nothing to interpolate at an infinite element, or between equal ones.
     values = where(values.isinf() & (values == above), values, between);
   }
@@ -100,35 +103,42 @@ Tensor quantiles(const Tensor& self, const Tensor& q, optional<int64_t> dim, boo
   return values.movedim(-1, 0).contiguous().view(sizes);
 }
 
-Tensor share_like(const Tensor& self, double q) { return scalar_tensor(q, self.options().dtype(widened(self.scalar_type()))); }
+Tensor share_like(const Tensor& self, double q) {
+  return scalar_tensor(q, self.options().dtype(widened(self.scalar_type())));
+}
 
 }  // namespace
 
-constinit decltype(ops::select_rank) ops::select_rank{"select_rank(self, ranks)", select_rank_rule, Tags::None, kNotDifferentiable};
+constinit decltype(ops::select_rank) ops::select_rank{"select_rank(self, ranks)", select_rank_rule, Tags::None,
+                                                      kNotDifferentiable};
 
-WICK_COMPOSITE_FORMS(median, (METHOD, OUT), (const Tensor& self) -> Tensor) {
+WICK_COMPOSITE_FORMS(median, (METHOD, OUT), (const Tensor& self)->Tensor) {
   return median_of_all(self, /*skips_nan=*/false);
 }
 
-WICK_COMPOSITE_FORMS(median, (METHOD, OUT_2), (const Tensor& self, int64_t dim, bool keepdim) -> std::tuple<Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(median, (METHOD, OUT_2),
+                     (const Tensor& self, int64_t dim, bool keepdim)->std::tuple<Tensor, Tensor>) {
   return medians(self, dim, keepdim, /*skips_nan=*/false);
 }
 
-WICK_COMPOSITE_FORMS(nanmedian, (METHOD, OUT), (const Tensor& self) -> Tensor) {
+WICK_COMPOSITE_FORMS(nanmedian, (METHOD, OUT), (const Tensor& self)->Tensor) {
   return median_of_all(self, /*skips_nan=*/true);
 }
 
-WICK_COMPOSITE_FORMS(nanmedian, (METHOD, OUT_2), (const Tensor& self, int64_t dim, bool keepdim) -> std::tuple<Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(nanmedian, (METHOD, OUT_2),
+                     (const Tensor& self, int64_t dim, bool keepdim)->std::tuple<Tensor, Tensor>) {
   return medians(self, dim, keepdim, /*skips_nan=*/true);
 }
 
-WICK_COMPOSITE_FORMS(kthvalue, (METHOD, OUT_2), (const Tensor& self, int64_t k, int64_t dim, bool keepdim) -> std::tuple<Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(kthvalue, (METHOD, OUT_2),
+                     (const Tensor& self, int64_t k, int64_t dim, bool keepdim)->std::tuple<Tensor, Tensor>) {
   const Lines lines(self, dim);
   require(k >= 1 && k <= lines.length(), "k is {}; use 1 to {}", k, lines.length());
   return lines.at(ops::select_rank(lines.rows(), self.new_full(lines.rows().size(0), k - 1, kLong)), keepdim);
 }
 
-WICK_COMPOSITE_FORMS(mode, (METHOD, OUT_2), (const Tensor& self, int64_t dim, bool keepdim) -> std::tuple<Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(mode, (METHOD, OUT_2),
+                     (const Tensor& self, int64_t dim, bool keepdim)->std::tuple<Tensor, Tensor>) {
   const Lines lines(self.scalar_type() == kBool ? self.to(kByte) : self, dim);
   const auto [sorted, order] = lines.rows().sort(1);
   const Tensor places = positions_for(self, lines.length());
@@ -137,26 +147,34 @@ WICK_COMPOSITE_FORMS(mode, (METHOD, OUT_2), (const Tensor& self, int64_t dim, bo
   return {values.to(self.scalar_type()), indices};
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(quantile, Tags::AutocastFloatOnCpu, (METHOD, OUT), (const Tensor& self, const Tensor& q, optional<int64_t> dim, bool keepdim, std::string_view interpolation) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(quantile, Tags::AutocastFloatOnCpu, (METHOD, OUT),
+                              (const Tensor& self, const Tensor& q, optional<int64_t> dim, bool keepdim,
+                               std::string_view interpolation)
+                                  ->Tensor) {
   require_dtype("q", q, self.scalar_type());
   return quantiles(self, q, dim, keepdim, interpolation, /*skips_nan=*/false);
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(quantile, Tags::AutocastFloatOnCpu, (METHOD, OUT), (const Tensor& self, double q, optional<int64_t> dim, bool keepdim, std::string_view interpolation) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(
+    quantile, Tags::AutocastFloatOnCpu, (METHOD, OUT),
+    (const Tensor& self, double q, optional<int64_t> dim, bool keepdim, std::string_view interpolation)->Tensor) {
   return quantiles(self, share_like(self, q), dim, keepdim, interpolation, /*skips_nan=*/false);
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(nanquantile, Tags::AutocastFloatOnCpu, (METHOD, OUT), (const Tensor& self, const Tensor& q, optional<int64_t> dim, bool keepdim, std::string_view interpolation) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(nanquantile, Tags::AutocastFloatOnCpu, (METHOD, OUT),
+                              (const Tensor& self, const Tensor& q, optional<int64_t> dim, bool keepdim,
+                               std::string_view interpolation)
+                                  ->Tensor) {
   require_dtype("q", q, self.scalar_type());
   return quantiles(self, q, dim, keepdim, interpolation, /*skips_nan=*/true);
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(nanquantile, Tags::AutocastFloatOnCpu, (METHOD, OUT), (const Tensor& self, double q, optional<int64_t> dim, bool keepdim, std::string_view interpolation) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(
+    nanquantile, Tags::AutocastFloatOnCpu, (METHOD, OUT),
+    (const Tensor& self, double q, optional<int64_t> dim, bool keepdim, std::string_view interpolation)->Tensor) {
   return quantiles(self, share_like(self, q), dim, keepdim, interpolation, /*skips_nan=*/true);
 }
 
-WICK_COMPOSITE_FORMS(msort, (METHOD, OUT), (const Tensor& self) -> Tensor) {
-  return std::get<0>(sort(self, 0));
-}
+WICK_COMPOSITE_FORMS(msort, (METHOD, OUT), (const Tensor& self)->Tensor) { return std::get<0>(sort(self, 0)); }
 
 }  // namespace wick

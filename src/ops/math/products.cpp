@@ -9,7 +9,8 @@ namespace {
 
 /// beta * self + alpha * product. A `beta` of 0 ignores even a NaN.
 Tensor scaled_sum(const Tensor& self, const Tensor& product, const Scalar& beta, const Scalar& alpha) {
-  require(broadcast_sizes(self.sizes(), product.sizes()) == product.sizes(), "self {} does not broadcast to the product's sizes {}", self.sizes(), product.sizes());
+  require(broadcast_sizes(self.sizes(), product.sizes()) == product.sizes(),
+          "self {} does not broadcast to the product's sizes {}", self.sizes(), product.sizes());
   const Tensor term = beta.toBool() ? self : self.masked_fill(scalar_tensor(true, kBool), 0);
   return add(alpha.isIntegral(true) && alpha.toLong() == 1 ? product : product * alpha, term, beta);
 }
@@ -30,8 +31,10 @@ std::vector<std::vector<size_t>> cheapest_splits(TensorList matrices) {
     for (size_t first = 0, last = reach; last < count; ++first, ++last) {
       const auto area = static_cast<double>(matrices[first].size(0)) * static_cast<double>(matrices[last].size(1));
       for (size_t split = first; split < last; ++split) {
-        const double cost = costs[first][split] + costs[split + 1][last] + (area * static_cast<double>(matrices[split].size(1)));
-        if (split == first || cost < costs[first][last]) std::tie(costs[first][last], splits[first][last]) = std::pair(cost, split);
+        const double cost =
+            costs[first][split] + costs[split + 1][last] + (area * static_cast<double>(matrices[split].size(1)));
+        if (split == first || cost < costs[first][last])
+          std::tie(costs[first][last], splits[first][last]) = std::pair(cost, split);
       }
     }
   }
@@ -55,41 +58,54 @@ Tensor with_summed_last(const Tensor& tensor, const Dims& summed, Dims& kept) {
 
 }  // namespace
 
-WICK_AUTOCAST_COMPOSITE_FORMS(addmv, Tags::AutocastLowOnGpu, (METHOD, IN_PLACE, IN_PLACE_METHOD, OUT), (const Tensor& self, const Tensor& mat, const Tensor& vec, const Scalar& beta, const Scalar& alpha) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(
+    addmv, Tags::AutocastLowOnGpu, (METHOD, IN_PLACE, IN_PLACE_METHOD, OUT),
+    (const Tensor& self, const Tensor& mat, const Tensor& vec, const Scalar& beta, const Scalar& alpha)->Tensor) {
   require_rank("self", self, 0, 1);
   require_rank("vec", vec, 1, 1);
   return addmm(with_a_dim(self).unsqueeze(1), mat, vec.unsqueeze(1), beta, alpha).squeeze(1);
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(addbmm, Tags::AutocastLow, (METHOD, IN_PLACE_METHOD, OUT), (const Tensor& self, const Tensor& batch1, const Tensor& batch2, const Scalar& beta, const Scalar& alpha) -> Tensor) {
-  require(batch1.dim() == 3 && batch2.dim() == 3 && batch1.size(0) == batch2.size(0) && batch1.size(2) == batch2.size(1),
-          "cannot multiply {} by {}: they must be [b, m, k] and [b, k, n]", batch1.sizes(), batch2.sizes());
+WICK_AUTOCAST_COMPOSITE_FORMS(
+    addbmm, Tags::AutocastLow, (METHOD, IN_PLACE_METHOD, OUT),
+    (const Tensor& self, const Tensor& batch1, const Tensor& batch2, const Scalar& beta, const Scalar& alpha)->Tensor) {
+  require(
+      batch1.dim() == 3 && batch2.dim() == 3 && batch1.size(0) == batch2.size(0) && batch1.size(2) == batch2.size(1),
+      "cannot multiply {} by {}: they must be [b, m, k] and [b, k, n]", batch1.sizes(), batch2.sizes());
   return addmm(self, batch1.transpose(0, 1).flatten(1), batch2.flatten(0, 1), beta, alpha);
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(addr, Tags::AutocastLowOnGpu, (METHOD, IN_PLACE_METHOD, OUT), (const Tensor& self, const Tensor& vec1, const Tensor& vec2, const Scalar& beta, const Scalar& alpha) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(
+    addr, Tags::AutocastLowOnGpu, (METHOD, IN_PLACE_METHOD, OUT),
+    (const Tensor& self, const Tensor& vec1, const Tensor& vec2, const Scalar& beta, const Scalar& alpha)->Tensor) {
   if (self.scalar_type() == kBool) return scaled_sum(self, outer(vec1, vec2), beta.toBool(), alpha.toBool());
   return scaled_sum(self, outer(vec1, vec2), beta, alpha);
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(vdot, Tags::AutocastWidest, (METHOD, OUT), (const Tensor& self, const Tensor& other) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(vdot, Tags::AutocastWidest, (METHOD, OUT),
+                              (const Tensor& self, const Tensor& other)->Tensor) {
   return dot(self.conj(), other);
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(linalg_vecdot, Tags::AutocastLow, (OUT), (const Tensor& x, const Tensor& y, int64_t dim) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(linalg_vecdot, Tags::AutocastLow, (OUT),
+                              (const Tensor& x, const Tensor& y, int64_t dim)->Tensor) {
   require_floating_or_complex("x", x.scalar_type());
   require_dtype("y", y, x.scalar_type());
   return (x.conj() * y).sum(dim);
 }
 
-WICK_COMPOSITE_FORMS(inner, (METHOD, OUT), (const Tensor& self, const Tensor& other) -> Tensor) {
+WICK_COMPOSITE_FORMS(inner, (METHOD, OUT), (const Tensor& self, const Tensor& other)->Tensor) {
   if (self.dim() == 0 || other.dim() == 0) return self * other;
-  require(self.size(-1) == other.size(-1), "the last dimensions of {} and {} differ; make them equal", self.sizes(), other.sizes());
+  require(self.size(-1) == other.size(-1), "the last dimensions of {} and {} differ; make them equal", self.sizes(),
+          other.sizes());
   return tensordot(self, other, -1, -1);
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(tensordot, Tags::AutocastWidest, (OUT), (const Tensor& self, const Tensor& other, IntArrayRef dims_self, IntArrayRef dims_other) -> Tensor) {
-  require(dims_self.size() == dims_other.size(), "{} and {} differ in length; name the dimensions in pairs", dims_self, dims_other);
+WICK_AUTOCAST_COMPOSITE_FORMS(
+    tensordot, Tags::AutocastWidest, (OUT),
+    (const Tensor& self, const Tensor& other, IntArrayRef dims_self, IntArrayRef dims_other)->Tensor) {
+  require(dims_self.size() == dims_other.size(), "{} and {} differ in length; name the dimensions in pairs", dims_self,
+          dims_other);
   const Dims left_dims = wrap_dims(dims_self, self.dim());
   const Dims right_dims = wrap_dims(dims_other, other.dim());
   Tensor left = self;
@@ -108,7 +124,7 @@ WICK_AUTOCAST_COMPOSITE_FORMS(tensordot, Tags::AutocastWidest, (OUT), (const Ten
   return mm(rows, columns).view(sizes);
 }
 
-WICK_COMPOSITE_FORMS(kron, (METHOD, OUT), (const Tensor& self, const Tensor& other) -> Tensor) {
+WICK_COMPOSITE_FORMS(kron, (METHOD, OUT), (const Tensor& self, const Tensor& other)->Tensor) {
   const int64_t rank = std::max(self.dim(), other.dim());
   const auto size_of = [rank](const Tensor& x, int64_t dim) { return dim + x.dim() < rank ? 1 : x.size(dim - rank); };
   Dims outer_sizes;
@@ -122,7 +138,7 @@ WICK_COMPOSITE_FORMS(kron, (METHOD, OUT), (const Tensor& self, const Tensor& oth
   return (self.contiguous().view(outer_sizes) * other.contiguous().view(inner_sizes)).reshape(sizes);
 }
 
-WICK_COMPOSITE_FORMS(linalg_cross, (OUT), (const Tensor& self, const Tensor& other, int64_t dim) -> Tensor) {
+WICK_COMPOSITE_FORMS(linalg_cross, (OUT), (const Tensor& self, const Tensor& other, int64_t dim)->Tensor) {
   require(self.dim() == other.dim() && self.size(dim) == 3 && other.size(dim) == 3,
           "{} and {} need one rank, and 3 elements along dimension {}", self.sizes(), other.sizes(), dim);
   require_dtype("other", other, self.scalar_type());
@@ -132,21 +148,26 @@ WICK_COMPOSITE_FORMS(linalg_cross, (OUT), (const Tensor& self, const Tensor& oth
   return stack({minor(1, 2), minor(2, 0), minor(0, 1)}, dim).to(self.scalar_type());
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(cross, Tags::AutocastWidest, (METHOD, OUT), (const Tensor& self, const Tensor& other, optional<int64_t> dim) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(cross, Tags::AutocastWidest, (METHOD, OUT),
+                              (const Tensor& self, const Tensor& other, optional<int64_t> dim)->Tensor) {
   const int64_t* const first = std::find(self.sizes().begin(), self.sizes().end(), 3);
-  require(dim || first != self.sizes().end(), "sizes {} have no dimension of size 3; pass vectors of that length", self.sizes());
+  require(dim || first != self.sizes().end(), "sizes {} have no dimension of size 3; pass vectors of that length",
+          self.sizes());
   return linalg_cross(self, other, dim.value_or(first - self.sizes().begin()));
 }
 
-WICK_AUTOCAST_COMPOSITE_FORMS(trace, Tags::AutocastFloatOnCpu, (METHOD, OUT), (const Tensor& self) -> Tensor) {
+WICK_AUTOCAST_COMPOSITE_FORMS(trace, Tags::AutocastFloatOnCpu, (METHOD, OUT), (const Tensor& self)->Tensor) {
   require_rank("self", self, 2, 2);
   return self.diagonal().sum();
 }
 
-WICK_AUTOCAST_COMPOSITE(bilinear, Tags::AutocastWidest, (const Tensor& input1, const Tensor& input2, const Tensor& weight, const optional<Tensor>& bias) -> Tensor) {
-  require(weight.dim() == 3 && input1.dim() > 0 && input2.dim() > 0 && leading_sizes(input1, -1, weight.size(2)) == input2.sizes() &&
-              input1.size(-1) == weight.size(1),
-          "the inputs {} and {} do not fit weight {}: they must be [..., m], [..., n] and [out, m, n]", input1.sizes(), input2.sizes(), weight.sizes());
+WICK_AUTOCAST_COMPOSITE(bilinear, Tags::AutocastWidest,
+                        (const Tensor& input1, const Tensor& input2, const Tensor& weight, const optional<Tensor>& bias)
+                            -> Tensor) {
+  require(weight.dim() == 3 && input1.dim() > 0 && input2.dim() > 0 &&
+              leading_sizes(input1, -1, weight.size(2)) == input2.sizes() && input1.size(-1) == weight.size(1),
+          "the inputs {} and {} do not fit weight {}: they must be [..., m], [..., n] and [out, m, n]", input1.sizes(),
+          input2.sizes(), weight.sizes());
   const Tensor halfway = linear(input2, weight.flatten(0, 1)).unflatten(-1, {weight.size(0), weight.size(1)});
   Tensor result = matmul(halfway, input1.unsqueeze(-1)).squeeze(-1);
   if (!or_undefined(bias).defined()) return result;
@@ -154,7 +175,7 @@ WICK_AUTOCAST_COMPOSITE(bilinear, Tags::AutocastWidest, (const Tensor& input1, c
   return result + *bias;
 }
 
-WICK_COMPOSITE_FORMS(linalg_multi_dot, (OUT), (TensorList tensors) -> Tensor) {
+WICK_COMPOSITE_FORMS(linalg_multi_dot, (OUT), (TensorList tensors)->Tensor) {
   require(tensors.size() >= 2, "there are {} tensors; pass two or more", tensors.size());
   std::vector<Tensor> matrices = tensors.vec();
   Dims added;
@@ -168,7 +189,7 @@ WICK_COMPOSITE_FORMS(linalg_multi_dot, (OUT), (TensorList tensors) -> Tensor) {
   return chain_product(matrices, cheapest_splits(matrices), 0, matrices.size() - 1).squeeze(added);
 }
 
-WICK_COMPOSITE_FORMS(chain_matmul, (OUT), (TensorList matrices) -> Tensor) {
+WICK_COMPOSITE_FORMS(chain_matmul, (OUT), (TensorList matrices)->Tensor) {
   for (const Tensor& matrix : matrices) require_rank("a factor", matrix, 2, 2);
   return matrices.size() == 1 ? matrices[0].clone() : linalg_multi_dot(matrices);
 }

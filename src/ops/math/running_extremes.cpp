@@ -16,8 +16,8 @@ TensorSpec logcumsumexp_rule(const Tensor& self, int64_t dim) {
   return TensorSpec::dense(self.sizes(), self.scalar_type());
 }
 
-/// The sum of grad[j] * exp(x[i] - y[j]) over j from i on. It is summed as logarithms, which no range of x can overflow.
-/// Those need positive terms, so each sign is summed by itself.
+/// The sum of grad[j] * exp(x[i] - y[j]) over j from i on. It is summed as logarithms, which no range of x can
+/// overflow. Those need positive terms, so each sign is summed by itself.
 Tensor logcumsumexp_gradient(const Tensor& grad, const Tensor& x, const Tensor& y, int64_t dim) {
   const auto sum_of = [&](const Tensor& terms) {
     const Tensor counts = (terms > 0) & y.isfinite();
@@ -42,15 +42,15 @@ constinit decltype(ops::logcumsumexp) ops::logcumsumexp{
       return logcumsumexp_gradient(grad, x, y, dim);
     })};
 
-WICK_COMPOSITE_FORMS(cummax, (METHOD, OUT_2), (const Tensor& self, int64_t dim) -> std::tuple<Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(cummax, (METHOD, OUT_2), (const Tensor& self, int64_t dim)->std::tuple<Tensor, Tensor>) {
   return ops::running_extreme(self, dim, /*largest=*/true);
 }
 
-WICK_COMPOSITE_FORMS(cummin, (METHOD, OUT_2), (const Tensor& self, int64_t dim) -> std::tuple<Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(cummin, (METHOD, OUT_2), (const Tensor& self, int64_t dim)->std::tuple<Tensor, Tensor>) {
   return ops::running_extreme(self, dim, /*largest=*/false);
 }
 
-WICK_COMPOSITE_FORMS(logcumsumexp, (METHOD, OUT), (const Tensor& self, int64_t dim) -> Tensor) {
+WICK_COMPOSITE_FORMS(logcumsumexp, (METHOD, OUT), (const Tensor& self, int64_t dim)->Tensor) {
   return ops::logcumsumexp(self, dim);
 }
 

@@ -23,7 +23,8 @@ Distinct distinct_slices(const Tensor& self, int64_t dim, bool sorts, bool wants
   require_rank("self", self, 1);
   const Tensor none = self.new_empty(0, kLong);
   const int64_t count = self.size(dim);
-  require(count == 0 || self.numel() > 0, "the slices of sizes {} along {} are empty; pass some elements", self.sizes(), dim);
+  require(count == 0 || self.numel() > 0, "the slices of sizes {} along {} are empty; pass some elements", self.sizes(),
+          dim);
   if (count == 0) return {self.detach().clone(), none, none.clone()};
 
   Tensor rows = self.detach().movedim(dim, 0).reshape({count, -1});
@@ -46,29 +47,39 @@ Distinct distinct_elements(const Tensor& self, bool sorts, bool wants_inverse, b
 
 }  // namespace
 
-WICK_COMPOSITE_FORMS(_unique2, (OUT_3), (const Tensor& self, bool /*sorted*/, bool return_inverse, bool return_counts) -> std::tuple<Tensor, Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(_unique2, (OUT_3),
+                     (const Tensor& self, bool /*sorted*/, bool return_inverse, bool return_counts)
+                         ->std::tuple<Tensor, Tensor, Tensor>) {
   return distinct_elements(self, /*sorts=*/true, return_inverse, return_counts);
 }
 
-WICK_COMPOSITE_FORMS(_unique, (OUT_2), (const Tensor& self, bool sorted, bool return_inverse) -> std::tuple<Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(_unique, (OUT_2),
+                     (const Tensor& self, bool sorted, bool return_inverse)->std::tuple<Tensor, Tensor>) {
   const auto [values, inverse, counts] = _unique2(self, sorted, return_inverse);
   return {values, inverse};
 }
 
-WICK_COMPOSITE_FORMS(unique_dim, (OUT_3), (const Tensor& self, int64_t dim, bool /*sorted*/, bool /*return_inverse*/, bool /*return_counts*/) -> std::tuple<Tensor, Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(unique_dim, (OUT_3),
+                     (const Tensor& self, int64_t dim, bool /*sorted*/, bool /*return_inverse*/, bool /*return_counts*/)
+                         ->std::tuple<Tensor, Tensor, Tensor>) {
   return distinct_slices(self, dim, /*sorts=*/true, /*wants_inverse=*/true, /*wants_counts=*/true);
 }
 
-WICK_COMPOSITE_FORMS(unique_dim_consecutive, (OUT_3), (const Tensor& self, int64_t dim, bool /*return_inverse*/, bool /*return_counts*/) -> std::tuple<Tensor, Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(unique_dim_consecutive, (OUT_3),
+                     (const Tensor& self, int64_t dim, bool /*return_inverse*/, bool /*return_counts*/)
+                         ->std::tuple<Tensor, Tensor, Tensor>) {
   return distinct_slices(self, dim, /*sorts=*/false, /*wants_inverse=*/true, /*wants_counts=*/true);
 }
 
-WICK_COMPOSITE_FORMS(unique_consecutive, (OUT_3), (const Tensor& self, bool return_inverse, bool return_counts, optional<int64_t> dim) -> std::tuple<Tensor, Tensor, Tensor>) {
+WICK_COMPOSITE_FORMS(unique_consecutive, (OUT_3),
+                     (const Tensor& self, bool return_inverse, bool return_counts, optional<int64_t> dim)
+                         ->std::tuple<Tensor, Tensor, Tensor>) {
   if (dim && (self.dim() > 1 || *dim != 0)) return unique_dim_consecutive(self, *dim);
   return distinct_elements(self, /*sorts=*/false, return_inverse, return_counts);
 }
 
-WICK_COMPOSITE_FORMS(isin, (OUT), (const Tensor& elements, const Tensor& test_elements, bool /*assume_unique*/, bool invert) -> Tensor) {
+WICK_COMPOSITE_FORMS(
+    isin, (OUT), (const Tensor& elements, const Tensor& test_elements, bool /*assume_unique*/, bool invert)->Tensor) {
   const ScalarType dtype = result_type(elements, test_elements);
   require(dtype != kBool && !isComplexType(dtype), "{} is not supported; convert the tensors with .to()", dtype);
   if (test_elements.numel() == 0) return elements.new_full(elements.sizes(), invert, kBool);
@@ -78,20 +89,24 @@ WICK_COMPOSITE_FORMS(isin, (OUT), (const Tensor& elements, const Tensor& test_el
   return invert ? nearest != wanted : nearest == wanted;
 }
 
-WICK_COMPOSITE_FORMS(isin, (OUT), (const Tensor& elements, const Scalar& test_element, bool /*assume_unique*/, bool invert) -> Tensor) {
+WICK_COMPOSITE_FORMS(
+    isin, (OUT), (const Tensor& elements, const Scalar& test_element, bool /*assume_unique*/, bool invert)->Tensor) {
   return invert ? elements != test_element : elements == test_element;
 }
 
-WICK_COMPOSITE_FORMS(isin, (OUT), (const Scalar& element, const Tensor& test_elements, bool /*assume_unique*/, bool invert) -> Tensor) {
+WICK_COMPOSITE_FORMS(
+    isin, (OUT), (const Scalar& element, const Tensor& test_elements, bool /*assume_unique*/, bool invert)->Tensor) {
   return invert ? (test_elements != element).all() : (test_elements == element).any();
 }
 
-WICK_COMPOSITE_FORMS(bucketize, (OUT), (const Tensor& self, const Tensor& boundaries, bool out_int32, bool right) -> Tensor) {
+WICK_COMPOSITE_FORMS(bucketize, (OUT),
+                     (const Tensor& self, const Tensor& boundaries, bool out_int32, bool right)->Tensor) {
   require_rank("boundaries", boundaries, 1, 1);
   return searchsorted(boundaries, self, out_int32, right);
 }
 
-WICK_COMPOSITE_FORMS(bucketize, (OUT), (const Scalar& self, const Tensor& boundaries, bool out_int32, bool right) -> Tensor) {
+WICK_COMPOSITE_FORMS(bucketize, (OUT),
+                     (const Scalar& self, const Tensor& boundaries, bool out_int32, bool right)->Tensor) {
   require_rank("boundaries", boundaries, 1, 1);
   return searchsorted(boundaries, self, out_int32, right);
 }

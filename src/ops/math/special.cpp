@@ -130,12 +130,12 @@ WICK_FUNCTIONAL_AND_OUT(special_xlog1py, ops::xlog1py, (const Tensor& self, cons
 WICK_FUNCTIONAL_AND_OUT(special_xlog1py, ops::xlog1py, (const Scalar& self, const Tensor& other));
 WICK_FUNCTIONAL_AND_OUT(special_xlog1py, ops::xlog1py, (const Tensor& self, const Scalar& other));
 
-WICK_COMPOSITE_FORMS(special_ndtr, (OUT), (const Tensor& self) -> Tensor) {
+WICK_COMPOSITE_FORMS(special_ndtr, (OUT), (const Tensor& self)->Tensor) {
   const Tensor x = as_inexact(self);
   return erfc(widen(x) * (-1 / std::numbers::sqrt2)).mul_(0.5).to(x.scalar_type());
 }
 
-WICK_COMPOSITE_FORMS(polygamma, (OUT), (int64_t n, const Tensor& self) -> Tensor) {
+WICK_COMPOSITE_FORMS(polygamma, (OUT), (int64_t n, const Tensor& self)->Tensor) {
   require(n >= 0, "n is {}; use 0 or more", n);
   if (n <= 1) return n == 0 ? ops::digamma(self) : ops::trigamma(self);
   const Tensor x = as_inexact(self);
@@ -151,7 +151,7 @@ WICK_COMPOSITE_METHOD(polygamma_, (const Tensor& self, int64_t n) -> Tensor&) {
   return forms::call_in_place([n](const Tensor& x) { return polygamma(n, x); }, self);
 }
 
-WICK_COMPOSITE_FORMS(mvlgamma, (METHOD, IN_PLACE_METHOD, OUT), (const Tensor& self, int64_t p) -> Tensor) {
+WICK_COMPOSITE_FORMS(mvlgamma, (METHOD, IN_PLACE_METHOD, OUT), (const Tensor& self, int64_t p)->Tensor) {
   require(p >= 1, "p is {}; use 1 or more", p);
   const Tensor x = as_inexact(self);
   const Tensor shifts = arange(p, x.options().dtype(widened(x.scalar_type()))) / 2;
@@ -160,29 +160,29 @@ WICK_COMPOSITE_FORMS(mvlgamma, (METHOD, IN_PLACE_METHOD, OUT), (const Tensor& se
   return ((widen(x) - along(shifts, 0, x.dim() + 1)).lgamma().sum(0) + constant).to(x.scalar_type());
 }
 
-WICK_ALIAS(special_expit, sigmoid, (OUT), (const Tensor& self) -> Tensor);
-WICK_ALIAS(special_gammaln, lgamma, (OUT), (const Tensor& self) -> Tensor);
-WICK_ALIAS(special_digamma, digamma, (OUT), (const Tensor& self) -> Tensor);
-WICK_ALIAS(special_psi, digamma, (OUT), (const Tensor& self) -> Tensor);
-WICK_ALIAS(special_polygamma, polygamma, (OUT), (int64_t n, const Tensor& self) -> Tensor);
-WICK_ALIAS(special_multigammaln, mvlgamma, (OUT), (const Tensor& self, int64_t p) -> Tensor);
-WICK_ALIAS(special_gammainc, igamma, (OUT), (const Tensor& self, const Tensor& other) -> Tensor);
-WICK_ALIAS(special_gammaincc, igammac, (OUT), (const Tensor& self, const Tensor& other) -> Tensor);
-WICK_ALIAS(special_erf, erf, (OUT), (const Tensor& self) -> Tensor);
-WICK_ALIAS(special_erfc, erfc, (OUT), (const Tensor& self) -> Tensor);
-WICK_ALIAS(special_erfinv, erfinv, (OUT), (const Tensor& self) -> Tensor);
-WICK_ALIAS(special_exp2, exp2, (OUT), (const Tensor& self) -> Tensor);
-WICK_ALIAS(special_expm1, expm1, (OUT), (const Tensor& self) -> Tensor);
-WICK_ALIAS(special_log1p, log1p, (OUT), (const Tensor& self) -> Tensor);
-WICK_ALIAS(special_i0, i0, (OUT), (const Tensor& self) -> Tensor);
-WICK_ALIAS(special_logit, logit, (OUT), (const Tensor& self, optional<double> eps) -> Tensor);
-WICK_ALIAS(special_sinc, sinc, (OUT), (const Tensor& self) -> Tensor);
-WICK_ALIAS(special_xlogy, xlogy, (OUT), (const Tensor& self, const Tensor& other) -> Tensor);
-WICK_ALIAS(special_xlogy, xlogy, (OUT), (const Scalar& self, const Tensor& other) -> Tensor);
-WICK_ALIAS(special_xlogy, xlogy, (OUT), (const Tensor& self, const Scalar& other) -> Tensor);
-WICK_ALIAS(special_round, round, (OUT), (const Tensor& self, int64_t decimals) -> Tensor);
-WICK_ALIAS(special_softmax, softmax, (), (const Tensor& self, int64_t dim, optional<ScalarType> dtype) -> Tensor);
-WICK_ALIAS(special_log_softmax, log_softmax, (), (const Tensor& self, int64_t dim, optional<ScalarType> dtype) -> Tensor);
-WICK_ALIAS(special_logsumexp, logsumexp, (OUT), (const Tensor& self, IntArrayRef dim, bool keepdim) -> Tensor);
+WICK_ALIAS(special_expit, sigmoid, (OUT), (const Tensor& self)->Tensor);
+WICK_ALIAS(special_gammaln, lgamma, (OUT), (const Tensor& self)->Tensor);
+WICK_ALIAS(special_digamma, digamma, (OUT), (const Tensor& self)->Tensor);
+WICK_ALIAS(special_psi, digamma, (OUT), (const Tensor& self)->Tensor);
+WICK_ALIAS(special_polygamma, polygamma, (OUT), (int64_t n, const Tensor& self)->Tensor);
+WICK_ALIAS(special_multigammaln, mvlgamma, (OUT), (const Tensor& self, int64_t p)->Tensor);
+WICK_ALIAS(special_gammainc, igamma, (OUT), (const Tensor& self, const Tensor& other)->Tensor);
+WICK_ALIAS(special_gammaincc, igammac, (OUT), (const Tensor& self, const Tensor& other)->Tensor);
+WICK_ALIAS(special_erf, erf, (OUT), (const Tensor& self)->Tensor);
+WICK_ALIAS(special_erfc, erfc, (OUT), (const Tensor& self)->Tensor);
+WICK_ALIAS(special_erfinv, erfinv, (OUT), (const Tensor& self)->Tensor);
+WICK_ALIAS(special_exp2, exp2, (OUT), (const Tensor& self)->Tensor);
+WICK_ALIAS(special_expm1, expm1, (OUT), (const Tensor& self)->Tensor);
+WICK_ALIAS(special_log1p, log1p, (OUT), (const Tensor& self)->Tensor);
+WICK_ALIAS(special_i0, i0, (OUT), (const Tensor& self)->Tensor);
+WICK_ALIAS(special_logit, logit, (OUT), (const Tensor& self, optional<double> eps)->Tensor);
+WICK_ALIAS(special_sinc, sinc, (OUT), (const Tensor& self)->Tensor);
+WICK_ALIAS(special_xlogy, xlogy, (OUT), (const Tensor& self, const Tensor& other)->Tensor);
+WICK_ALIAS(special_xlogy, xlogy, (OUT), (const Scalar& self, const Tensor& other)->Tensor);
+WICK_ALIAS(special_xlogy, xlogy, (OUT), (const Tensor& self, const Scalar& other)->Tensor);
+WICK_ALIAS(special_round, round, (OUT), (const Tensor& self, int64_t decimals)->Tensor);
+WICK_ALIAS(special_softmax, softmax, (), (const Tensor& self, int64_t dim, optional<ScalarType> dtype)->Tensor);
+WICK_ALIAS(special_log_softmax, log_softmax, (), (const Tensor& self, int64_t dim, optional<ScalarType> dtype)->Tensor);
+WICK_ALIAS(special_logsumexp, logsumexp, (OUT), (const Tensor& self, IntArrayRef dim, bool keepdim)->Tensor);
 
 }  // namespace wick

@@ -253,7 +253,8 @@ void verify_gradients(const Trial& trial, Arrangement arrangement) {
 void check_gradient_kernels(const Row& row, const TestDevice& where) {
   if (!has_floating_inputs(row)) return;
   for (const ScalarType dtype : {kHalf, kBFloat16}) {
-    if (row.dtypes.has(dtype)) verify_gradients(Trial(row, where.device, dtype, row.samples.front()), Arrangement::Contiguous);
+    if (row.dtypes.has(dtype))
+      verify_gradients(Trial(row, where.device, dtype, row.samples.front()), Arrangement::Contiguous);
   }
   for (const Sample& sample : small_samples(row, where)) {
     const Trial trial(row, where.device, kFloat, sample);

@@ -96,7 +96,12 @@ void add_sum_rows(Table& table) {
   // With terms of one sign, the rounding errors of a long sum cannot cancel.
   constexpr Operand kPositive = kX.in(0.5, 1);
   table.add(FORMS(sum), kPositive).gives(widened).on_each(kAnyRank).on({0, 3}).expect(summed({})).within(kSumError);
-  table.add(FORMS(nansum), kX, Ints{-1}).gives(widened).on_each({{2, 3}, {3, 67}, {131, 757}}).expect(summed({{-1}})).within(kSumError).is(Trait::NeedsOrdinaryValues);
+  table.add(FORMS(nansum), kX, Ints{-1})
+      .gives(widened)
+      .on_each({{2, 3}, {3, 67}, {131, 757}})
+      .expect(summed({{-1}}))
+      .within(kSumError)
+      .is(Trait::NeedsOrdinaryValues);
   table.add(FORMS(mean), kPositive).takes(kFloats).on_each(kAnyRank).on({0, 3}).expect(averaged({})).within(kSumError);
   for (const Over& over : kSomeDims) {
     table.add(FORMS(sum), kX, over.dims, over.keepdim)

@@ -9,11 +9,11 @@
 #include <ATen/compat/utilities.h>
 #include <ATen/ops/tensor.h>
 #include <torch/version.h>
-#include <wick/dlpack.h>
 #include <wick/autograd.h>
 #include <wick/core/irange.h>
 #include <wick/core/parallel.h>
 #include <wick/core/warning.h>
+#include <wick/dlpack.h>
 #include <wick/ops.h>
 #include <wick/tensor.h>
 
@@ -50,6 +50,6 @@ namespace caffe2 {
 using namespace wick;
 }
 
-// Programs reopen `torch::nn` and `torch::data`, and also name them after `using namespace torch`. An alias would allow only
-// the second, and namespaces of their own only the first.
+// Programs reopen `torch::nn` and `torch::data`, and also name them after `using namespace torch`. An alias would allow
+// only the second, and namespaces of their own only the first.
 #define torch wick  // NOLINT(readability-identifier-naming)

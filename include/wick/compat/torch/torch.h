@@ -8,13 +8,13 @@
 #include <wick/cpu.h>
 #include <wick/cuda.h>
 #include <wick/data.h>
+#include <wick/fft.h>
 #include <wick/io.h>
+#include <wick/linalg.h>
 #include <wick/nn.h>
 #include <wick/optim.h>
-#include <wick/serialize.h>
 #include <wick/pickle.h>
-#include <wick/fft.h>
-#include <wick/linalg.h>
+#include <wick/serialize.h>
 #include <wick/special.h>
 #include <wick/version.h>
 

@@ -23,7 +23,8 @@ bool has_factors_up_to(int64_t n, int64_t limit) {
 
 void transform(const Tensor& out, const Tensor& in, bool forward, double scale);
 
-/// Bluestein's algorithm: with jk = (j^2 + k^2 - (k - j)^2) / 2, the transform is a convolution, which may be padded to any length.
+/// Bluestein's algorithm: with jk = (j^2 + k^2 - (k - j)^2) / 2, the transform is a convolution, which may be padded to
+/// any length.
 void transform_by_convolution(const Tensor& out, const Tensor& in, bool forward, double scale) {
   const int64_t n = in.size(1);
   int64_t padded = (2 * n) - 1;
@@ -88,7 +89,9 @@ void fill_as_rows(const Tensor& out, int64_t dim, FunctionRef<void(const Tensor&
   if (!rows.is_same(moved)) moved.copy_(rows);
 }
 
-Tensor rows_along(const Tensor& self, int64_t dim) { return self.movedim(dim, -1).reshape({-1, self.size(dim)}).contiguous(); }
+Tensor rows_along(const Tensor& self, int64_t dim) {
+  return self.movedim(dim, -1).reshape({-1, self.size(dim)}).contiguous();
+}
 Tensor pairs_in(const Tensor& rows) { return view_as_complex(rows.unflatten(1, {-1, 2})); }
 
 void rfft_kernel(const Tensor& out, const Tensor& self, int64_t dim, double scale) {
@@ -101,7 +104,8 @@ void rfft_kernel(const Tensor& out, const Tensor& self, int64_t dim, double scal
       half.copy_(whole.squeeze(2).narrow(1, 0, half.size(1)));
       return;
     }
-    transform(half.narrow(1, 0, n / 2).unsqueeze(2), pairs_in(rows.storage_offset() % 2 == 0 ? rows : rows.clone()).unsqueeze(2), true, scale);
+    transform(half.narrow(1, 0, n / 2).unsqueeze(2),
+              pairs_in(rows.storage_offset() % 2 == 0 ? rows : rows.clone()).unsqueeze(2), true, scale);
     untangle_pairs(half);
   });
 }

@@ -44,15 +44,28 @@ HWY_INLINE void store_pairs(const ComplexLanes<T>& value, std::complex<T>* to) {
 template <class T>
 struct StridedLines {
   explicit StridedLines(const Tensor& tensor)
-      : data(tensor.data_ptr<std::complex<T>>()), n(tensor.size(1)), inner(tensor.size(2)), strides{tensor.stride(0), tensor.stride(1), tensor.stride(2)} {}
+      : data(tensor.data_ptr<std::complex<T>>()),
+        n(tensor.size(1)),
+        inner(tensor.size(2)),
+        strides{tensor.stride(0), tensor.stride(1), tensor.stride(2)} {}
 
-  std::complex<T>* start_of(int64_t line) const { return data + (line / inner * strides[0]) + (line % inner * strides[2]); }
-  bool fills_vector(int64_t line, int64_t count) const { return count == kLanes<T> && strides[2] == 1 && (line % inner) + count <= inner; }
+  std::complex<T>* start_of(int64_t line) const {
+    return data + (line / inner * strides[0]) + (line % inner * strides[2]);
+  }
+  bool fills_vector(int64_t line, int64_t count) const {
+    return count == kLanes<T> && strides[2] == 1 && (line % inner) + count <= inner;
+  }
 
   /// Whether the lines are the rows of a matrix of real numbers. Its transpose is then what the lanes hold.
-  bool are_rows(int64_t line, int64_t count) const { return count == kLanes<T> && strides[1] == 1 && (inner == 1 || (line % inner) + count <= inner); }
-  Block rows_from(int64_t line) const { return {reinterpret_cast<char*>(start_of(line)), kScalarTypeOf<T>, 1, 2 * strides[inner == 1 ? 0 : 2]}; }
-  static Block as_columns(ComplexLanes<T>* lanes) { return {reinterpret_cast<char*>(lanes), kScalarTypeOf<T>, kLanes<T>, 1}; }
+  bool are_rows(int64_t line, int64_t count) const {
+    return count == kLanes<T> && strides[1] == 1 && (inner == 1 || (line % inner) + count <= inner);
+  }
+  Block rows_from(int64_t line) const {
+    return {reinterpret_cast<char*>(start_of(line)), kScalarTypeOf<T>, 1, 2 * strides[inner == 1 ? 0 : 2]};
+  }
+  static Block as_columns(ComplexLanes<T>* lanes) {
+    return {reinterpret_cast<char*>(lanes), kScalarTypeOf<T>, kLanes<T>, 1};
+  }
 
   /// Fills `lanes` with `count` lines. Lines that do not lie side by side are first brought there.
   void read(ComplexLanes<T>* lanes, int64_t line, int64_t count) const {
@@ -63,11 +76,13 @@ struct StridedLines {
       std::array<const std::complex<T>*, kLanes<T>> starts;
       for (int64_t lane = 0; lane < kLanes<T>; ++lane) starts[lane] = start_of(line + std::min(lane, count - 1));
       for (int64_t k = 0, step = strides[1], length = n; k < length; ++k) {
-        for (int64_t lane = 0; lane < kLanes<T>; ++lane) std::memcpy(staged + (k * kLanes<T>)+lane, starts[lane] + (k * step), sizeof(*staged));
+        for (int64_t lane = 0; lane < kLanes<T>; ++lane)
+          std::memcpy(staged + (k * kLanes<T>)+lane, starts[lane] + (k * step), sizeof(*staged));
       }
     }
     const std::complex<T>* const from = is_direct ? start_of(line) : staged;
-    for (int64_t k = 0, step = is_direct ? strides[1] : kLanes<T>, length = n; k < length; ++k) lanes[k] = load_pairs(from + (k * step));
+    for (int64_t k = 0, step = is_direct ? strides[1] : kLanes<T>, length = n; k < length; ++k)
+      lanes[k] = load_pairs(from + (k * step));
   }
 
   /// It destroys `lanes`.
@@ -79,10 +94,12 @@ struct StridedLines {
     auto* const staged = reinterpret_cast<std::complex<T>*>(lanes);
     const bool is_direct = fills_vector(line, count);
     std::complex<T>* const to = is_direct ? start_of(line) : staged;
-    for (int64_t k = 0, step = is_direct ? strides[1] : kLanes<T>, length = n; k < length; ++k) store_pairs<T>(lanes[k] * LaneConstant<T>(scale), to + (k * step));
+    for (int64_t k = 0, step = is_direct ? strides[1] : kLanes<T>, length = n; k < length; ++k)
+      store_pairs<T>(lanes[k] * LaneConstant<T>(scale), to + (k * step));
     for (int64_t lane = 0; lane < count && !is_direct; ++lane) {
       std::complex<T>* const start = start_of(line + lane);
-      for (int64_t k = 0, step = strides[1], length = n; k < length; ++k) std::memcpy(start + (k * step), staged + (k * kLanes<T>)+lane, sizeof(*staged));
+      for (int64_t k = 0, step = strides[1], length = n; k < length; ++k)
+        std::memcpy(start + (k * step), staged + (k * kLanes<T>)+lane, sizeof(*staged));
     }
   }
 
@@ -98,12 +115,15 @@ struct SideBySide {
   void operator()(int64_t first_group, int64_t last_group) const {
     const int64_t n = in.n;
     const LanePlan<T>& plan = plan_for<T>(n, forward);
-    const Scratch<ComplexLanes<T>> memory(3 * n);
-    ComplexLanes<T>* const results = memory.data() + n;
+    // Without it, lines whose length is a power of 2 would compete with their results for the same sets of the cache.
+    constexpr int64_t kGap = 5;
+    const Scratch<ComplexLanes<T>> memory((3 * n) + kGap);
+    ComplexLanes<T>* const results = memory.data() + n + kGap;
     ComplexLanes<T>* const across = results + n;
     for (int64_t k = 0; k < n && twiddles != nullptr; ++k) {
       std::array<std::complex<T>, kLanes<T>> factors;
-      for (int64_t lane = 0; lane < kLanes<T>; ++lane) factors[lane] = std::complex<T>((*twiddles)[k * std::min(lane, in.inner - 1)]);
+      for (int64_t lane = 0; lane < kLanes<T>; ++lane)
+        factors[lane] = std::complex<T>((*twiddles)[k * std::min(lane, in.inner - 1)]);
       across[k] = load_pairs(factors.data());
     }
     const int64_t groups_in_run = ceil_div(run, kLanes<T>);
@@ -133,7 +153,9 @@ struct SideBySide {
 /// Combines the frequencies k and m - k of each line. Going forward, `factors` holds -i w^k / 2, and backward i / w^k.
 template <class T>
 struct MirrorPairs {
-  HWY_INLINE static ComplexLanes<T> mirrored(const ComplexLanes<T>& z) { return {hn::Reverse(Tag<T>(), z.real().raw), hn::Reverse(Tag<T>(), (-z.imag()).raw)}; }
+  HWY_INLINE static ComplexLanes<T> mirrored(const ComplexLanes<T>& z) {
+    return {hn::Reverse(Tag<T>(), z.real().raw), hn::Reverse(Tag<T>(), (-z.imag()).raw)};
+  }
 
   void operator()(int64_t first, int64_t last) const {
     const T share = forward ? 0.5 : 1;
@@ -181,18 +203,23 @@ void mirror_pairs(const Tensor& out, const Tensor& half, bool forward) {
   visit_widened(toRealValueType(half.scalar_type()), [&]<class T> {
     const Scratch<std::complex<T>> factors((m / 2) + 1);
     const double turn = forward ? -0.5 : 1;
-    for (int64_t k = 0; 2 * k <= m; ++k) factors[k] = {static_cast<T>(-turn * roots[k].imag()), static_cast<T>(turn * roots[k].real())};
-    parallel_for(0, half.size(0), ceil_div(internal::GRAIN_SIZE, m), MirrorPairs<T>{out.data_ptr<std::complex<T>>(), half.data_ptr<std::complex<T>>(), factors.data(), m, forward});
+    for (int64_t k = 0; 2 * k <= m; ++k)
+      factors[k] = {static_cast<T>(-turn * roots[k].imag()), static_cast<T>(turn * roots[k].real())};
+    parallel_for(
+        0, half.size(0), ceil_div(internal::GRAIN_SIZE, m),
+        MirrorPairs<T>{out.data_ptr<std::complex<T>>(), half.data_ptr<std::complex<T>>(), factors.data(), m, forward});
   });
 }
 
 }  // namespace
 
-void transform_side_by_side(const Tensor& out, const Tensor& in, bool forward, double scale, const RootsOfUnity* twiddles) {
+void transform_side_by_side(const Tensor& out, const Tensor& in, bool forward, double scale,
+                            const RootsOfUnity* twiddles) {
   const int64_t lines = in.size(0) * in.size(2);
   visit_widened(toRealValueType(in.scalar_type()), [&]<class T> {
     const int64_t run = twiddles != nullptr || in.size(2) > 4 * kLanes<T> ? in.size(2) : lines;
-    parallel_for(0, lines / run * ceil_div(run, kLanes<T>), ceil_div(1024, in.size(1)), SideBySide<T>{StridedLines<T>(out), StridedLines<T>(in), forward, scale, twiddles, run});
+    parallel_for(0, lines / run * ceil_div(run, kLanes<T>), ceil_div(1024, in.size(1)),
+                 SideBySide<T>{StridedLines<T>(out), StridedLines<T>(in), forward, scale, twiddles, run});
   });
 }
 

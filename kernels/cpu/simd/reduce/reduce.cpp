@@ -7,7 +7,6 @@
 #include "kernels/cpu/simd/ranking.h"
 #include "kernels/cpu/simd/reduce/reducer.h"
 #include "kernels/cpu/simd/sweep.h"
-#include "kernels/cpu/simd/math.h"
 #include "src/common/reduction.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -45,7 +44,7 @@ class Sum final : public Reducer {
   static auto terms_of(const Batch& batch) {
     return [terms = static_cast<const T*>(batch.terms)](auto lanes) {
       const Vec<T> values = lanes.load(terms);
-      return kSkipsNan ? select(is_nan(values), 0, values) : values;
+      return kSkipsNan ? Vec<T>(hn::IfThenElseZero(hn::Eq(values.raw, values.raw), values.raw)) : values;
     };
   }
   static HWY_INLINE T short_sum(Grid grid, const Batch& batch) {

@@ -30,7 +30,9 @@ struct FailedComparison {
     message += str(part);
     return *this;
   }
-  [[noreturn]] friend void operator&(std::nullptr_t /*start*/, const FailedComparison& failure) { throw Error(failure.message); }
+  [[noreturn]] friend void operator&(std::nullptr_t /*start*/, const FailedComparison& failure) {
+    throw Error(failure.message);
+  }
 
   std::string message;
 };
@@ -38,7 +40,9 @@ struct FailedComparison {
 }  // namespace wick::detail
 
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a message may be streamed after it
-#define WICK_DETAIL_COMPARE(a, relation, b) ((a)relation(b)) ? void() : nullptr & ::wick::detail::FailedComparison{"the check `" #a " " #relation " " #b "` failed. "}
+#define WICK_DETAIL_COMPARE(a, relation, b) \
+  ((a)relation(b)) ? void()                 \
+                   : nullptr& ::wick::detail::FailedComparison{"the check `" #a " " #relation " " #b "` failed. "}
 #define TORCH_CHECK_EQ(a, b) WICK_DETAIL_COMPARE(a, ==, b)
 #define TORCH_CHECK_NE(a, b) WICK_DETAIL_COMPARE(a, !=, b)
 #define TORCH_CHECK_LT(a, b) WICK_DETAIL_COMPARE(a, <, b)

@@ -42,14 +42,17 @@ class Context {
   bool deterministicCuDNN() const { return cuda::deterministic(); }
   void setDeterministicCuDNN(bool deterministic) { cuda::set_deterministic(deterministic); }
   bool deterministicAlgorithms() const { return cuda::deterministic(); }
-  void setDeterministicAlgorithms(bool deterministic, bool /*warn_only*/ = false) { cuda::set_deterministic(deterministic); }
+  void setDeterministicAlgorithms(bool deterministic, bool /*warn_only*/ = false) {
+    cuda::set_deterministic(deterministic);
+  }
 
   bool allowTF32CuDNN() const { return cuda::cudnn_allow_tf32(); }
   void setAllowTF32CuDNN(bool allow) { cuda::set_cudnn_allow_tf32(allow); }
   bool allowTF32CuBLAS() const { return cuda::allow_tf32(); }
   void setAllowTF32CuBLAS(bool allow) { cuda::set_matmul_allow_tf32(allow); }
   void setFloat32MatmulPrecision(const std::string& precision) {
-    WICK_CHECK(precision == "highest" || precision == "high" || precision == "medium", "setFloat32MatmulPrecision: the precision is ", precision, "; use highest, high or medium");
+    WICK_CHECK(precision == "highest" || precision == "high" || precision == "medium",
+               "setFloat32MatmulPrecision: the precision is ", precision, "; use highest, high or medium");
     cuda::set_matmul_allow_tf32(precision != "highest");
   }
 

@@ -23,6 +23,8 @@ class OptionalDeviceGuard {
 
 using DeviceGuard = OptionalDeviceGuard;
 
-inline optional<Device> device_of(const Tensor& tensor) { return tensor.defined() ? optional(tensor.device()) : nullopt; }
+inline optional<Device> device_of(const Tensor& tensor) {
+  return tensor.defined() ? optional(tensor.device()) : nullopt;
+}
 
 }  // namespace wick

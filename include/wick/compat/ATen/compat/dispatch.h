@@ -20,34 +20,51 @@ inline ScalarType dispatched_dtype(DeprecatedTypeProperties type) { return type.
 
 }  // namespace wick::detail
 
-#define AT_DISPATCH_CASE(dtype, ...)                                                    \
-  case dtype: {                                                                         \
-    using scalar_t [[maybe_unused]] = typename ::wick::detail::ElementOf<dtype>::type;  \
-    return __VA_ARGS__();                                                               \
+#define AT_DISPATCH_CASE(dtype, ...)                                                   \
+  case dtype: {                                                                        \
+    using scalar_t [[maybe_unused]] = typename ::wick::detail::ElementOf<dtype>::type; \
+    return __VA_ARGS__();                                                              \
   }
 
-#define AT_DISPATCH_SWITCH(dtype, name, ...)                                                 \
-  [&] {                                                                                      \
-    switch (const ::wick::ScalarType wick_dtype = ::wick::detail::dispatched_dtype(dtype)) { \
-      __VA_ARGS__                                                                            \
-      default:                                                                               \
-        throw ::wick::Error(name, ::wick::str("it is not implemented for ", wick_dtype, "; convert the tensor with .to()")); \
-    }                                                                                        \
+#define AT_DISPATCH_SWITCH(dtype, name, ...)                                                                           \
+  [&] {                                                                                                                \
+    switch (const ::wick::ScalarType wick_dtype = ::wick::detail::dispatched_dtype(dtype)) {                           \
+      __VA_ARGS__                                                                                                      \
+      default:                                                                                                         \
+        throw ::wick::Error(name,                                                                                      \
+                            ::wick::str("it is not implemented for ", wick_dtype, "; convert the tensor with .to()")); \
+    }                                                                                                                  \
   }()
 
-#define AT_DISPATCH_CASE_FLOATING_TYPES(...) AT_DISPATCH_CASE(::wick::kFloat, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kDouble, __VA_ARGS__)
-#define AT_DISPATCH_CASE_COMPLEX_TYPES(...) AT_DISPATCH_CASE(::wick::kComplexFloat, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kComplexDouble, __VA_ARGS__)
-#define AT_DISPATCH_CASE_INTEGRAL_TYPES(...) AT_DISPATCH_CASE(::wick::kByte, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kChar, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kShort, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kInt, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kLong, __VA_ARGS__)
-#define AT_DISPATCH_CASE_REDUCED_FLOATING_TYPES(...) AT_DISPATCH_CASE(::wick::kHalf, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kBFloat16, __VA_ARGS__)
-#define AT_DISPATCH_CASE_ALL_TYPES(...) AT_DISPATCH_CASE_INTEGRAL_TYPES(__VA_ARGS__) AT_DISPATCH_CASE_FLOATING_TYPES(__VA_ARGS__)
-#define AT_DISPATCH_CASE_FLOATING_AND_COMPLEX_TYPES(...) AT_DISPATCH_CASE_FLOATING_TYPES(__VA_ARGS__) AT_DISPATCH_CASE_COMPLEX_TYPES(__VA_ARGS__)
-#define AT_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX(...) AT_DISPATCH_CASE_ALL_TYPES(__VA_ARGS__) AT_DISPATCH_CASE_COMPLEX_TYPES(__VA_ARGS__)
+#define AT_DISPATCH_CASE_FLOATING_TYPES(...) \
+  AT_DISPATCH_CASE(::wick::kFloat, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kDouble, __VA_ARGS__)
+#define AT_DISPATCH_CASE_COMPLEX_TYPES(...) \
+  AT_DISPATCH_CASE(::wick::kComplexFloat, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kComplexDouble, __VA_ARGS__)
+#define AT_DISPATCH_CASE_INTEGRAL_TYPES(...)                                                 \
+  AT_DISPATCH_CASE(::wick::kByte, __VA_ARGS__)                                               \
+  AT_DISPATCH_CASE(::wick::kChar, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kShort, __VA_ARGS__) \
+      AT_DISPATCH_CASE(::wick::kInt, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kLong, __VA_ARGS__)
+#define AT_DISPATCH_CASE_REDUCED_FLOATING_TYPES(...) \
+  AT_DISPATCH_CASE(::wick::kHalf, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kBFloat16, __VA_ARGS__)
+#define AT_DISPATCH_CASE_ALL_TYPES(...) \
+  AT_DISPATCH_CASE_INTEGRAL_TYPES(__VA_ARGS__) AT_DISPATCH_CASE_FLOATING_TYPES(__VA_ARGS__)
+#define AT_DISPATCH_CASE_FLOATING_AND_COMPLEX_TYPES(...) \
+  AT_DISPATCH_CASE_FLOATING_TYPES(__VA_ARGS__) AT_DISPATCH_CASE_COMPLEX_TYPES(__VA_ARGS__)
+#define AT_DISPATCH_CASE_ALL_TYPES_AND_COMPLEX(...) \
+  AT_DISPATCH_CASE_ALL_TYPES(__VA_ARGS__) AT_DISPATCH_CASE_COMPLEX_TYPES(__VA_ARGS__)
 
 // A set of dtypes, and up to three more.
 #define WICK_DETAIL_DISPATCH(set, dtype, name, ...) AT_DISPATCH_SWITCH(dtype, name, AT_DISPATCH_CASE_##set(__VA_ARGS__))
-#define WICK_DETAIL_DISPATCH_1(set, a, dtype, name, ...) AT_DISPATCH_SWITCH(dtype, name, AT_DISPATCH_CASE_##set(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__))
-#define WICK_DETAIL_DISPATCH_2(set, a, b, dtype, name, ...) AT_DISPATCH_SWITCH(dtype, name, AT_DISPATCH_CASE_##set(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__) AT_DISPATCH_CASE(b, __VA_ARGS__))
-#define WICK_DETAIL_DISPATCH_3(set, a, b, c, dtype, name, ...) AT_DISPATCH_SWITCH(dtype, name, AT_DISPATCH_CASE_##set(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__) AT_DISPATCH_CASE(b, __VA_ARGS__) AT_DISPATCH_CASE(c, __VA_ARGS__))
+#define WICK_DETAIL_DISPATCH_1(set, a, dtype, name, ...) \
+  AT_DISPATCH_SWITCH(dtype, name, AT_DISPATCH_CASE_##set(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__))
+#define WICK_DETAIL_DISPATCH_2(set, a, b, dtype, name, ...)                               \
+  AT_DISPATCH_SWITCH(dtype, name,                                                         \
+                     AT_DISPATCH_CASE_##set(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__) \
+                         AT_DISPATCH_CASE(b, __VA_ARGS__))
+#define WICK_DETAIL_DISPATCH_3(set, a, b, c, dtype, name, ...)                            \
+  AT_DISPATCH_SWITCH(dtype, name,                                                         \
+                     AT_DISPATCH_CASE_##set(__VA_ARGS__) AT_DISPATCH_CASE(a, __VA_ARGS__) \
+                         AT_DISPATCH_CASE(b, __VA_ARGS__) AT_DISPATCH_CASE(c, __VA_ARGS__))
 
 #define AT_DISPATCH_FLOATING_TYPES(...) WICK_DETAIL_DISPATCH(FLOATING_TYPES, __VA_ARGS__)
 #define AT_DISPATCH_FLOATING_TYPES_AND(...) WICK_DETAIL_DISPATCH_1(FLOATING_TYPES, __VA_ARGS__)

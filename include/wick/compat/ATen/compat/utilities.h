@@ -29,7 +29,9 @@ template <class T>
 using intrusive_ptr = std::shared_ptr<T>;
 
 template <class T, class... Arguments>
-std::shared_ptr<T> make_intrusive(Arguments&&... arguments) { return std::make_shared<T>(std::forward<Arguments>(arguments)...); }
+std::shared_ptr<T> make_intrusive(Arguments&&... arguments) {
+  return std::make_shared<T>(std::forward<Arguments>(arguments)...);
+}
 
 struct CustomClassHolder {
   virtual ~CustomClassHolder() = default;

@@ -23,7 +23,9 @@ class CUDAStream : public Stream {
 inline CUDAStream getCurrentCUDAStream(DeviceIndex device = -1) { return current_stream(device); }
 inline CUDAStream getDefaultCUDAStream(DeviceIndex device = -1) { return default_stream(device); }
 /// All of Wick's streams have one priority.
-inline CUDAStream getStreamFromPool(bool /*is_high_priority*/ = false, DeviceIndex device = -1) { return Stream(device); }
+inline CUDAStream getStreamFromPool(bool /*is_high_priority*/ = false, DeviceIndex device = -1) {
+  return Stream(device);
+}
 inline void setCurrentCUDAStream(Stream stream) { set_stream(stream); }
 inline void device_synchronize() { synchronize(); }
 inline size_t getNumGPUs() { return device_count(); }
@@ -81,8 +83,11 @@ inline void resetPeakStats(DeviceIndex device) { reset_peak_memory_stats(device)
 
 inline DeviceStats getDeviceStats(DeviceIndex device) {
   const MemoryStats stats = memory_stats(device);
-  const auto both = [](size_t now, size_t most) { return std::array{Stat{static_cast<int64_t>(now), static_cast<int64_t>(most)}}; };
-  return {both(stats.allocated, stats.max_allocated), both(stats.reserved, stats.max_reserved), stats.retries, stats.driver_allocations};
+  const auto both = [](size_t now, size_t most) {
+    return std::array{Stat{static_cast<int64_t>(now), static_cast<int64_t>(most)}};
+  };
+  return {both(stats.allocated, stats.max_allocated), both(stats.reserved, stats.max_reserved), stats.retries,
+          stats.driver_allocations};
 }
 
 }  // namespace CUDACachingAllocator
