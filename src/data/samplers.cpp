@@ -175,7 +175,7 @@ void StreamSampler::reset(optional<size_t> new_size) {
 
 optional<BatchSize> StreamSampler::next(size_t batch_size) {
   if (position_ >= epoch_size_) return nullopt;
-  const BatchSize request(std::min(batch_size, epoch_size_ - position_));
+  BatchSize request(std::min(batch_size, epoch_size_ - position_));
   position_ += request.size();
   return request;
 }

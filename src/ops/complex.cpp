@@ -1,5 +1,6 @@
 #include <wick/ops/complex.h>
 
+#include <wick/ops/binary.h>
 #include <wick/ops/elementary.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/ternary.h>

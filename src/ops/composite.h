@@ -5,6 +5,7 @@
 #include <wick/ops/complex.h>
 #include <wick/ops/copy.h>
 #include <wick/ops/create.h>
+#include <wick/ops/operators.h>
 
 #include "src/common/widen.h"
 

@@ -97,7 +97,8 @@ constinit ops::BinaryOp ops::binary_cross_entropy{
 
 WICK_AUTOCAST_COMPOSITE(l1_loss, Tags::AutocastFloat,
                         (const Tensor& self, const Tensor& target, int64_t reduction) -> Tensor) {
-  if (!isFloatingType(result_type(self, target))) return reduced((self - target).abs(), reduction);
+  if (self.is_complex() || target.is_complex() || (!self.is_floating_point() && !target.is_floating_point()))
+    return reduced((self - target).abs(), reduction);
   return pointwise_loss(self, target, reduction, [](const Tensor& x, const Tensor& y) { return (x - y).abs(); });
 }
 

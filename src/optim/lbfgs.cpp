@@ -35,6 +35,7 @@ class FlatParameters {
 
   Tensor joined(FunctionRef<Tensor(const Tensor&)> part_of) const {
     std::vector<Tensor> parts;
+    parts.reserve(parameters_.size());
     for (const Tensor& parameter : parameters_) parts.push_back(widen(reals_of(part_of(parameter))).flatten());
     return cat(parts);
   }

@@ -4,6 +4,7 @@
 
 #include "tests/support/assertions.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace wick::test {

@@ -73,7 +73,7 @@ Tensors call_row(const FunctionSchema& row, const Argument& recorded, Device dev
     if (parameter.is_out) keywords.emplace_back(parameter.name, boxed(*next++));
     if (parameter.name == "device") keywords.emplace_back("device", device);
   }
-  for (size_t i = 0; i < recorded.names.size(); ++i) keywords.emplace_back(recorded.names[i], boxed(*next++));
+  for (const auto& name : recorded.names) keywords.emplace_back(name, boxed(*next++));
   std::vector<IValue> arguments;
   std::transform(next, recorded.items.end(), std::back_inserter(arguments), boxed);
   return tensors_in(call(row, arguments, keywords));

@@ -34,7 +34,7 @@ using RealOf = decltype(std::real(T()));
 /// `Signatures` are those for float, double and their complex types.
 template <class T, class... Signatures>
 auto routine(const std::string& prefix, const char* for_real, const char* for_complex) {
-  constexpr size_t kKind = (kIsComplex<T> ? 2 : 0) + (sizeof(RealOf<T>) / sizeof(double));
+  constexpr size_t kKind = (kIsComplex<T> ? 2 : 0) + (std::is_same_v<RealOf<T>, double> ? 1 : 0);
   return reinterpret_cast<std::tuple_element_t<kKind, std::tuple<Signatures*...>>>(
       find_function(prefix + "sdcz"[kKind] + (kIsComplex<T> ? for_complex : for_real)));
 }

@@ -60,8 +60,8 @@ Tensor convolve_volumes(const Tensor& input, const Tensor& weight, const Tensor&
   Tensor sum;
   if (weight.size(1) * taps * groups <= weight.size(0)) {
     // With so few channels it costs less memory and time to treat the taps as more of them.
-    std::vector<Tensor> shifted;
-    for (int64_t tap = 0; tap < taps; ++tap) shifted.push_back(under_tap(tap));
+    std::vector<Tensor> shifted(taps);
+    for (int64_t tap = 0; tap < taps; ++tap) shifted[tap] = under_tap(tap);
     sum = convolve(stack(shifted, 3).flatten(2, 3), weight.flatten(1, 2), bias);
   } else {
     sum = widen(convolve(under_tap(0), weight.select(2, 0), bias));

@@ -60,6 +60,7 @@ std::vector<Tensor> all_slopes(const Tensor& self, TensorList spacings, IntArray
           spacings.size(), dims);
   wrap_dims(dims, self.dim());
   std::vector<Tensor> all;
+  all.reserve(dims.size());
   for (size_t i = 0; i < dims.size(); ++i) all.push_back(slopes(self, dims[i], spacings[i], edge_order));
   return all;
 }

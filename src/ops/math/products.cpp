@@ -2,6 +2,7 @@
 
 #include <wick/ops.h>
 
+#include "src/core/arithmetic.h"
 #include "src/ops/forms.h"
 
 namespace wick {

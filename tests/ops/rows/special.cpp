@@ -30,7 +30,7 @@ Real normal_share(Real x) { return std::erfc(-x / std::numbers::sqrt2_v<Real>) /
 
 /// By bisection.
 Real normal_quantile(Real share) {
-  if (!(share > 0 && share < 1)) return share == 0 ? -kInf : share == 1 ? kInf : kNan;
+  if (std::isnan(share) || share <= 0 || share >= 1) return share == 0 ? -kInf : share == 1 ? kInf : kNan;
   Real x = 0;
   for (int step = 3; step > -62; --step) x += std::ldexp(normal_share(x) < share ? 1.0L : -1.0L, step);
   return x;

@@ -135,7 +135,7 @@ WRONG_GRADIENT: dict[str, Callable] = {
     # It rounds each step to 16 bits, and the terms cancel.
     "cosine_similarity": lambda x, *_: x.dtype.itemsize == 2,
     # It gives the triangle of the factor that is never read a gradient too.
-    "cholesky_solve": lambda *_: True,
+    "cholesky_solve": lambda x, *_: x.is_floating_point() or x.is_complex(),
     # It gives the imaginary part of the diagonal, which is never read, a gradient.
     "linalg_cholesky": lambda x, _: x.is_complex(),
     # Its trigamma has only nine digits.

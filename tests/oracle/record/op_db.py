@@ -133,7 +133,7 @@ def calls_of(info, dtype):
 def record(pattern, output):
     """Returns the number of cases of each function, and the functions that Wick lacks."""
     known = wicks_functions()
-    counts = collections.Counter()
+    counts: collections.Counter[str] = collections.Counter()
     lacking = set()
     seen = set()
     for info in (each for each in op_db if re.search(pattern, each.full_name)):

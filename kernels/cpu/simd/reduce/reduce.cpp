@@ -8,6 +8,7 @@
 #include "kernels/cpu/simd/reduce/reducer.h"
 #include "kernels/cpu/simd/sweep.h"
 #include "src/common/reduction.h"
+#include "src/core/visit_dtype.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {

@@ -39,10 +39,11 @@ struct FailedComparison {
 
 }  // namespace wick::detail
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): a message may be streamed after it
+// NOLINTBEGIN(bugprone-macro-parentheses): the caller streams a message into it.
 #define WICK_DETAIL_COMPARE(a, relation, b) \
   ((a)relation(b)) ? void()                 \
                    : nullptr& ::wick::detail::FailedComparison{"the check `" #a " " #relation " " #b "` failed. "}
+// NOLINTEND(bugprone-macro-parentheses)
 #define TORCH_CHECK_EQ(a, b) WICK_DETAIL_COMPARE(a, ==, b)
 #define TORCH_CHECK_NE(a, b) WICK_DETAIL_COMPARE(a, !=, b)
 #define TORCH_CHECK_LT(a, b) WICK_DETAIL_COMPARE(a, <, b)

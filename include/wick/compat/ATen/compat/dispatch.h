@@ -40,10 +40,14 @@ inline ScalarType dispatched_dtype(DeprecatedTypeProperties type) { return type.
   AT_DISPATCH_CASE(::wick::kFloat, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kDouble, __VA_ARGS__)
 #define AT_DISPATCH_CASE_COMPLEX_TYPES(...) \
   AT_DISPATCH_CASE(::wick::kComplexFloat, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kComplexDouble, __VA_ARGS__)
-#define AT_DISPATCH_CASE_INTEGRAL_TYPES(...)                                                 \
-  AT_DISPATCH_CASE(::wick::kByte, __VA_ARGS__)                                               \
-  AT_DISPATCH_CASE(::wick::kChar, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kShort, __VA_ARGS__) \
-      AT_DISPATCH_CASE(::wick::kInt, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kLong, __VA_ARGS__)
+// clang-format off
+#define AT_DISPATCH_CASE_INTEGRAL_TYPES(...)    \
+  AT_DISPATCH_CASE(::wick::kByte, __VA_ARGS__)  \
+  AT_DISPATCH_CASE(::wick::kChar, __VA_ARGS__)  \
+  AT_DISPATCH_CASE(::wick::kShort, __VA_ARGS__) \
+  AT_DISPATCH_CASE(::wick::kInt, __VA_ARGS__)   \
+  AT_DISPATCH_CASE(::wick::kLong, __VA_ARGS__)
+// clang-format on
 #define AT_DISPATCH_CASE_REDUCED_FLOATING_TYPES(...) \
   AT_DISPATCH_CASE(::wick::kHalf, __VA_ARGS__) AT_DISPATCH_CASE(::wick::kBFloat16, __VA_ARGS__)
 #define AT_DISPATCH_CASE_ALL_TYPES(...) \
