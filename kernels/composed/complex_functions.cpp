@@ -94,16 +94,26 @@ Parts mirror_of(const Parts& z) {
 
 template <auto kFunction>
 void parts_kernel(const Tensor& out, const Tensor& self) {
-  for_each_piece({out.data(), self.to(out.options()).expand(out.sizes())}, {}, [](TensorList pieces) {
-    const Parts result = kFunction(Parts(pieces[1]));
-    ops::complex.out(pieces[0], result.x, result.y);
-  });
+  for_each_piece(
+      {out.data(), self.to(out.options()).expand(out.sizes())}, {},
+      [](TensorList pieces) {
+        const Parts result = kFunction(Parts(pieces[1]));
+        ops::complex.out(pieces[0], result.x, result.y);
+      },
+      Temporaries::Many);
 }
 
 /// `kFormula` takes the operands in the dtype of the result.
 template <auto kFormula, class... Operands>
 void formula_kernel(const Tensor& out, const Operands&... operands) {
-  write_output(out, kFormula(operands.to(out.options())...));
+  for_each_piece(
+      {out.data(), operands.to(out.options()).expand(out.sizes())...}, {},
+      [](TensorList pieces) {
+        [&]<size_t... I>(std::index_sequence<I...> /*operands*/) {
+          pieces[0].copy_(kFormula(pieces[I + 1]...));
+        }(std::index_sequence_for<Operands...>());
+      },
+      Temporaries::Many);
 }
 
 /// `kFormula` takes them as they are.

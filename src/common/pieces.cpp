@@ -15,10 +15,10 @@ struct Cut {
   int64_t step;
 };
 
-optional<Cut> next_cut(const Tensor& tensor, IntArrayRef whole) {
+optional<Cut> next_cut(const Tensor& tensor, IntArrayRef whole, Temporaries temporaries = Temporaries::Few) {
   // Narrower strips would use only a part of each cache line and vector.
   constexpr int64_t kNarrowest = 64;
-  const int64_t most = piece_size(tensor.device());
+  const int64_t most = piece_size(tensor.device()) / (temporaries == Temporaries::Many ? 8 : 1);
   if (tensor.numel() <= most) return nullopt;
   optional<int64_t> outermost;
   for (int64_t dim = 0; dim < tensor.dim(); ++dim) {
@@ -58,10 +58,11 @@ int64_t piece_size(Device device) {
   return device.is_cpu() ? 1 << 19 : 1 << 22;
 }
 
-void for_each_piece(TensorList tensors, IntArrayRef whole, FunctionRef<void(TensorList)> visit) {
-  const optional<Cut> cut = next_cut(tensors[0], whole);
+void for_each_piece(TensorList tensors, IntArrayRef whole, FunctionRef<void(TensorList)> visit,
+                    Temporaries temporaries) {
+  const optional<Cut> cut = next_cut(tensors[0], whole, temporaries);
   if (!cut) return visit(tensors);
-  for_each_slice(tensors, *cut, [&](TensorList slices) { for_each_piece(slices, whole, visit); });
+  for_each_slice(tensors, *cut, [&](TensorList slices) { for_each_piece(slices, whole, visit, temporaries); });
 }
 
 Tensor map_pieces(TensorList tensors, IntArrayRef whole, PieceFunction compute) {

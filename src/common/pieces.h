@@ -15,7 +15,11 @@ namespace wick {
 /// Roughly the largest number of elements in a piece on that device.
 WICK_API int64_t piece_size(Device device);
 
-WICK_API void for_each_piece(TensorList tensors, IntArrayRef whole, FunctionRef<void(TensorList)> visit);
+/// Work that holds many temporaries at once takes pieces that are an eighth of the usual size.
+enum class Temporaries { Few, Many };
+
+WICK_API void for_each_piece(TensorList tensors, IntArrayRef whole, FunctionRef<void(TensorList)> visit,
+                             Temporaries temporaries = Temporaries::Few);
 
 using PieceFunction = FunctionRef<Tensor(TensorList)>;
 

@@ -2,6 +2,7 @@
 
 #include <wick/ops.h>
 
+#include "src/common/pieces.h"
 #include "src/core/deferral.h"
 #include "src/ops/forms.h"
 
@@ -140,10 +141,15 @@ WICK_COMPOSITE_FORMS(kthvalue, (METHOD, OUT_2),
 WICK_COMPOSITE_FORMS(mode, (METHOD, OUT_2),
                      (const Tensor& self, int64_t dim, bool keepdim)->std::tuple<Tensor, Tensor>) {
   const Lines lines(self.scalar_type() == kBool ? self.to(kByte) : self, dim);
-  const auto [sorted, order] = lines.rows().sort(1);
   const Tensor places = positions_for(self, lines.length());
-  const Tensor run_starts = std::get<0>(where(sorted != sorted.roll(1, 1), places, 0).cummax(1));
-  const auto [values, indices] = lines.at(order.gather(1, (places - run_starts).argmax(1, true)), keepdim);
+  const Tensor positions = places.new_empty({lines.rows().size(0), 1});
+  const auto find_longest_runs = [&places](TensorList pieces) {
+    const auto [sorted, order] = pieces[0].sort(1);
+    const Tensor run_starts = std::get<0>(where(sorted != sorted.roll(1, 1), places, 0).cummax(1));
+    pieces[1].copy_(order.gather(1, (places - run_starts).argmax(1, true)));
+  };
+  for_each_piece({lines.rows(), positions}, {0, 1}, find_longest_runs, Temporaries::Many);
+  const auto [values, indices] = lines.at(positions, keepdim);
   return {values.to(self.scalar_type()), indices};
 }
 
