@@ -41,12 +41,15 @@ test_cuda=("${loader[@]}" "$here/bin/test_cuda" --gtest_brief=1)
 
 summary=()
 failed=0
+# The deadlines are for a real GPU.
+slowness=1
+[[ -z ${WICK_CUDA_MODULE-} ]] || slowness=3
 
 # step NAME DEADLINE COMMAND...: the deadline counts seconds from the start, so a step has what earlier ones left over.
 step() {
   local start=$SECONDS verdict=passed
   echo "==== $1"
-  timeout --kill-after=2 $(($2 - start)) "${@:3}" >"$results/$1.log" 2>&1 || {
+  timeout --kill-after=2 $(($2 * slowness - start)) "${@:3}" >"$results/$1.log" 2>&1 || {
     verdict="FAILED (status $?)"
     failed=1
   }

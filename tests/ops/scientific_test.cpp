@@ -122,6 +122,11 @@ TEST(Lapack, SolversAgreeOnBothSidesOfTheSmallSizes) {
   }
 }
 
+TEST(Linspace, TruncatesItsBoundsOnlyForIntegers) {
+  EXPECT_TRUE(linspace(0.9, 8.7, 5, kLong).equal(arange(0, 9, 2)));
+  EXPECT_TRUE(linspace(0.3, 9.2, 24, kDouble).allclose((arange(24, kDouble) * (8.9 / 23)) + 0.3, 1e-15, 0));
+}
+
 TEST(MetaDevice, GivesSizesAndRefusesValues) {
   const Tensor y = conv2d(empty({1 << 20, 3, 224, 224}, kMeta), empty({8, 3, 3, 3}, kMeta)).relu();
   EXPECT_TRUE(y.is_meta());

@@ -52,11 +52,7 @@ void add_factory_rows(Table& table) {
   table.add_factory(FORMS(arange), 4, 4).takes(kNumbers).expect(progression(0, 4, 1));
   table.add_factory(FORMS(arange), 100, 3, -7).takes(kNumbers).expect(progression(14, 100, -7));
   table.add_factory(FORMS(linspace), 1, 97, 33).takes(kNumbers).expect(progression(33, 1, 3));
-  table.add_factory(FORMS(linspace), 0.3, 9.2, 24)
-      .takes(kFloats)
-      .expect(progression(24, 0.3, (9.2 - 0.3) / 23))
-      .within(2);
-  table.add_factory(FORMS(linspace), 0.9, 8.7, 5).takes(kIntegers).expect(progression(5, 0, 2));
+  table.add_factory(FORMS(linspace), 1, 9, 33).takes(kNumbers).expect(progression(33, 1, 0.25));
   table.add_factory(FORMS(linspace), 4, 9, 1).takes(kNumbers).expect(progression(1, 4, 0));
   table.add_factory(FORMS(linspace), 4, 9, 0).takes(kNumbers).expect(progression(0, 4, 0));
 }
