@@ -200,7 +200,7 @@ TEST(Pooling, RejectsBadInput) {
   EXPECT_TRUE(throws([&] { max_pool2d(x, 2, 2, 2); }, {"padding 2"}));
   EXPECT_TRUE(throws([&] { max_pool2d(x, 2, 2, 0, int64_t{1} << 62); }, {"dilation"}));
   EXPECT_TRUE(throws([&] { max_pool2d(x, 2, 1, 1, 5); }, {"misses all 4 pixels"}));
-  EXPECT_TRUE(throws([&] { max_pool2d(x, {1, 2, 3}); }, {"1 or 2 values"}));
+  EXPECT_TRUE(throws([&] { max_pool2d(x, {1, 2, 3}); }, {"1 value, or one for each of 2 axes"}));
   EXPECT_TRUE(throws([&] { max_pool2d(x[0][0], 2); }, {"[4, 4]"}));
   EXPECT_TRUE(throws([&] { max_pool1d(x, 2); }, {"max_pool1d: ", "[1, 1, 4, 4]"}));
   EXPECT_TRUE(throws([&] { avg_pool2d(x, 2, 2, 0, false, true, 0); }, {"avg_pool2d: ", "divisor_override"}));
