@@ -7,9 +7,6 @@
 
 namespace wick {
 
-/// A macro would split this type at its comma.
-using WantedGradients = std::array<bool, 3>;
-
 namespace {
 
 /// The gradient of a `function` that is linear in an operand like `model`.

@@ -133,6 +133,9 @@ Tensor functional::embedding_bag(const Tensor& input, const Tensor& weight, cons
   return combine_bags(input, weight, options.offsets(), options.per_sample_weights(), options);
 }
 
+EmbeddingBagImpl::EmbeddingBagImpl(int64_t num_embeddings, int64_t embedding_dim)
+    : EmbeddingBagImpl(EmbeddingBagOptions(num_embeddings, embedding_dim)) {}
+
 EmbeddingBagImpl::EmbeddingBagImpl(EmbeddingBagOptions settings) : options(std::move(settings)) {
   EmbeddingBagImpl::reset();
 }

@@ -40,6 +40,9 @@ Tensor functional::bilinear(const Tensor& input1, const Tensor& input2, const Te
   return wick::bilinear(input1, input2, weight, bias);
 }
 
+BilinearImpl::BilinearImpl(int64_t in1_features, int64_t in2_features, int64_t out_features)
+    : BilinearImpl(BilinearOptions(in1_features, in2_features, out_features)) {}
+
 BilinearImpl::BilinearImpl(BilinearOptions settings) : options(settings) { BilinearImpl::reset(); }
 
 void BilinearImpl::reset() {

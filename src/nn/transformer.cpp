@@ -135,6 +135,9 @@ void TransformerEncoderImpl::reset() { add_layers("TransformerEncoder", *this, *
 void TransformerEncoderImpl::reset_parameters() { copy_layers(*this, *options.encoder_layer()); }
 void TransformerEncoderImpl::pretty_print(std::ostream& out) const { out << "torch::nn::TransformerEncoder"; }
 
+TransformerDecoderLayerImpl::TransformerDecoderLayerImpl(int64_t d_model, int64_t nhead)
+    : TransformerDecoderLayerImpl(TransformerDecoderLayerOptions(d_model, nhead)) {}
+
 TransformerDecoderLayerImpl::TransformerDecoderLayerImpl(TransformerDecoderLayerOptions settings)
     : options(std::move(settings)) {
   TransformerDecoderLayerImpl::reset();
@@ -172,6 +175,16 @@ void TransformerDecoderLayerImpl::reset() {
 
 void TransformerDecoderLayerImpl::reset_parameters() { copy_parameters(*this, TransformerDecoderLayerImpl(options)); }
 void TransformerDecoderLayerImpl::pretty_print(std::ostream& out) const { out << "torch::nn::TransformerDecoderLayer"; }
+
+TransformerDecoderOptions::TransformerDecoderOptions(TransformerDecoderLayer decoder_layer, int64_t num_layers)
+    : decoder_layer_(std::move(decoder_layer)), num_layers_(num_layers) {}
+
+TransformerDecoderOptions::TransformerDecoderOptions(const TransformerDecoderLayerOptions& decoder_layer_options,
+                                                     int64_t num_layers)
+    : TransformerDecoderOptions(TransformerDecoderLayer(decoder_layer_options), num_layers) {}
+
+TransformerDecoderImpl::TransformerDecoderImpl(TransformerDecoderLayer decoder_layer, int64_t num_layers)
+    : TransformerDecoderImpl(TransformerDecoderOptions(std::move(decoder_layer), num_layers)) {}
 
 TransformerDecoderImpl::TransformerDecoderImpl(TransformerDecoderOptions settings) : options(std::move(settings)) {
   TransformerDecoderImpl::reset();

@@ -10,11 +10,15 @@
 #include "src/common/widen.h"
 
 #include <algorithm>
+#include <array>
 #include <limits>
 
 // What operators that are composed of others share.
 
 namespace wick {
+
+/// A backward function's flags for its input, weight and bias. A macro would split this type at its comma.
+using WantedGradients = std::array<bool, 3>;
 
 /// `result`, or a copy of it, with its dimensions in the same order in memory as those of `model`. Both have one shape.
 inline Tensor laid_out_like(const Tensor& result, const Tensor& model) {

@@ -108,6 +108,8 @@ void LBFGSOptions::inherit_and_validate(const OptimizerOptions& /*defaults*/) {
         R"(line_search_fn is "{}"; use "strong_wolfe", or leave it out)", line_search_fn().value_or(""));
 }
 
+LBFGSOptions::LBFGSOptions(double lr) : lr_(lr) {}
+
 serialize::Fields LBFGSOptions::fields() {
   return {{"lr", &lr()},
           {"max_iter", &max_iter()},

@@ -171,7 +171,7 @@ class WICK_API ReLUImpl : public detail::ParameterFreeLayer<ReLUImpl, ReLUOption
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::relu(input, options); }
 };
-WICK_MODULE(ReLU);
+using ReLU = ModuleHolder<ReLUImpl>;
 
 /// `functional::leaky_relu` as a module.
 class WICK_API LeakyReLUImpl : public detail::ParameterFreeLayer<LeakyReLUImpl, LeakyReLUOptions> {
@@ -179,7 +179,7 @@ class WICK_API LeakyReLUImpl : public detail::ParameterFreeLayer<LeakyReLUImpl, 
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::leaky_relu(input, options); }
 };
-WICK_MODULE(LeakyReLU);
+using LeakyReLU = ModuleHolder<LeakyReLUImpl>;
 
 /// `functional::gelu` as a module.
 class WICK_API GELUImpl : public detail::ParameterFreeLayer<GELUImpl, GELUOptions> {
@@ -187,28 +187,28 @@ class WICK_API GELUImpl : public detail::ParameterFreeLayer<GELUImpl, GELUOption
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::gelu(input, options); }
 };
-WICK_MODULE(GELU);
+using GELU = ModuleHolder<GELUImpl>;
 
 /// x * sigmoid(x).
 class WICK_API SiLUImpl : public detail::ParameterFreeLayer<SiLUImpl> {
  public:
   Tensor forward(const Tensor& input) { return functional::silu(input); }
 };
-WICK_MODULE(SiLU);
+using SiLU = ModuleHolder<SiLUImpl>;
 
 /// 1 / (1 + exp(-x)).
 class WICK_API SigmoidImpl : public detail::ParameterFreeLayer<SigmoidImpl> {
  public:
   Tensor forward(const Tensor& input) { return input.sigmoid(); }
 };
-WICK_MODULE(Sigmoid);
+using Sigmoid = ModuleHolder<SigmoidImpl>;
 
 /// The hyperbolic tangent.
 class WICK_API TanhImpl : public detail::ParameterFreeLayer<TanhImpl> {
  public:
   Tensor forward(const Tensor& input) { return input.tanh(); }
 };
-WICK_MODULE(Tanh);
+using Tanh = ModuleHolder<TanhImpl>;
 
 /// `functional::softmax` as a module.
 class WICK_API SoftmaxImpl : public detail::ParameterFreeLayer<SoftmaxImpl, SoftmaxOptions> {
@@ -216,7 +216,7 @@ class WICK_API SoftmaxImpl : public detail::ParameterFreeLayer<SoftmaxImpl, Soft
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return input.softmax(options.dim()); }
 };
-WICK_MODULE(Softmax);
+using Softmax = ModuleHolder<SoftmaxImpl>;
 
 /// `functional::log_softmax` as a module.
 class WICK_API LogSoftmaxImpl : public detail::ParameterFreeLayer<LogSoftmaxImpl, LogSoftmaxOptions> {
@@ -224,7 +224,7 @@ class WICK_API LogSoftmaxImpl : public detail::ParameterFreeLayer<LogSoftmaxImpl
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return input.log_softmax(options.dim()); }
 };
-WICK_MODULE(LogSoftmax);
+using LogSoftmax = ModuleHolder<LogSoftmaxImpl>;
 
 /// `functional::relu6` as a module.
 class WICK_API ReLU6Impl : public detail::ParameterFreeLayer<ReLU6Impl, ReLU6Options> {
@@ -232,7 +232,7 @@ class WICK_API ReLU6Impl : public detail::ParameterFreeLayer<ReLU6Impl, ReLU6Opt
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::relu6(input, options); }
 };
-WICK_MODULE(ReLU6);
+using ReLU6 = ModuleHolder<ReLU6Impl>;
 
 /// `functional::elu` as a module.
 class WICK_API ELUImpl : public detail::ParameterFreeLayer<ELUImpl, ELUOptions> {
@@ -240,7 +240,7 @@ class WICK_API ELUImpl : public detail::ParameterFreeLayer<ELUImpl, ELUOptions> 
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::elu(input, options); }
 };
-WICK_MODULE(ELU);
+using ELU = ModuleHolder<ELUImpl>;
 
 /// `functional::selu` as a module.
 class WICK_API SELUImpl : public detail::ParameterFreeLayer<SELUImpl, SELUOptions> {
@@ -248,7 +248,7 @@ class WICK_API SELUImpl : public detail::ParameterFreeLayer<SELUImpl, SELUOption
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::selu(input, options); }
 };
-WICK_MODULE(SELU);
+using SELU = ModuleHolder<SELUImpl>;
 
 /// `functional::celu` as a module.
 class WICK_API CELUImpl : public detail::ParameterFreeLayer<CELUImpl, CELUOptions> {
@@ -256,7 +256,7 @@ class WICK_API CELUImpl : public detail::ParameterFreeLayer<CELUImpl, CELUOption
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::celu(input, options); }
 };
-WICK_MODULE(CELU);
+using CELU = ModuleHolder<CELUImpl>;
 
 /// `functional::glu` as a module.
 class WICK_API GLUImpl : public detail::ParameterFreeLayer<GLUImpl, GLUOptions> {
@@ -264,7 +264,7 @@ class WICK_API GLUImpl : public detail::ParameterFreeLayer<GLUImpl, GLUOptions> 
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::glu(input, options); }
 };
-WICK_MODULE(GLU);
+using GLU = ModuleHolder<GLUImpl>;
 
 /// `functional::hardtanh` as a module.
 class WICK_API HardtanhImpl : public detail::ParameterFreeLayer<HardtanhImpl, HardtanhOptions> {
@@ -272,7 +272,7 @@ class WICK_API HardtanhImpl : public detail::ParameterFreeLayer<HardtanhImpl, Ha
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::hardtanh(input, options); }
 };
-WICK_MODULE(Hardtanh);
+using Hardtanh = ModuleHolder<HardtanhImpl>;
 
 /// `functional::hardshrink` as a module.
 class WICK_API HardshrinkImpl : public detail::ParameterFreeLayer<HardshrinkImpl, HardshrinkOptions> {
@@ -280,7 +280,7 @@ class WICK_API HardshrinkImpl : public detail::ParameterFreeLayer<HardshrinkImpl
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::hardshrink(input, options); }
 };
-WICK_MODULE(Hardshrink);
+using Hardshrink = ModuleHolder<HardshrinkImpl>;
 
 /// `functional::softshrink` as a module.
 class WICK_API SoftshrinkImpl : public detail::ParameterFreeLayer<SoftshrinkImpl, SoftshrinkOptions> {
@@ -288,7 +288,7 @@ class WICK_API SoftshrinkImpl : public detail::ParameterFreeLayer<SoftshrinkImpl
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::softshrink(input, options); }
 };
-WICK_MODULE(Softshrink);
+using Softshrink = ModuleHolder<SoftshrinkImpl>;
 
 /// `functional::softplus` as a module.
 class WICK_API SoftplusImpl : public detail::ParameterFreeLayer<SoftplusImpl, SoftplusOptions> {
@@ -296,7 +296,7 @@ class WICK_API SoftplusImpl : public detail::ParameterFreeLayer<SoftplusImpl, So
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::softplus(input, options); }
 };
-WICK_MODULE(Softplus);
+using Softplus = ModuleHolder<SoftplusImpl>;
 
 /// `functional::threshold` as a module.
 class WICK_API ThresholdImpl : public detail::ParameterFreeLayer<ThresholdImpl, ThresholdOptions> {
@@ -304,35 +304,35 @@ class WICK_API ThresholdImpl : public detail::ParameterFreeLayer<ThresholdImpl, 
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::threshold(input, options); }
 };
-WICK_MODULE(Threshold);
+using Threshold = ModuleHolder<ThresholdImpl>;
 
 /// `functional::logsigmoid` as a module.
 class WICK_API LogSigmoidImpl : public detail::ParameterFreeLayer<LogSigmoidImpl> {
  public:
   Tensor forward(const Tensor& input) { return functional::logsigmoid(input); }
 };
-WICK_MODULE(LogSigmoid);
+using LogSigmoid = ModuleHolder<LogSigmoidImpl>;
 
 /// `functional::mish` as a module.
 class WICK_API MishImpl : public detail::ParameterFreeLayer<MishImpl> {
  public:
   Tensor forward(const Tensor& input) { return functional::mish(input); }
 };
-WICK_MODULE(Mish);
+using Mish = ModuleHolder<MishImpl>;
 
 /// `functional::softsign` as a module.
 class WICK_API SoftsignImpl : public detail::ParameterFreeLayer<SoftsignImpl> {
  public:
   Tensor forward(const Tensor& input) { return functional::softsign(input); }
 };
-WICK_MODULE(Softsign);
+using Softsign = ModuleHolder<SoftsignImpl>;
 
 /// `functional::tanhshrink` as a module.
 class WICK_API TanhshrinkImpl : public detail::ParameterFreeLayer<TanhshrinkImpl> {
  public:
   Tensor forward(const Tensor& input) { return functional::tanhshrink(input); }
 };
-WICK_MODULE(Tanhshrink);
+using Tanhshrink = ModuleHolder<TanhshrinkImpl>;
 
 /// `functional::softmin` as a module.
 class WICK_API SoftminImpl : public detail::ParameterFreeLayer<SoftminImpl, SoftminOptions> {
@@ -340,14 +340,14 @@ class WICK_API SoftminImpl : public detail::ParameterFreeLayer<SoftminImpl, Soft
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::softmin(input, options.dim()); }
 };
-WICK_MODULE(Softmin);
+using Softmin = ModuleHolder<SoftminImpl>;
 
 /// `softmax` over the channels of [N, C, H, W] or [C, H, W].
 class WICK_API Softmax2dImpl : public detail::ParameterFreeLayer<Softmax2dImpl> {
  public:
   Tensor forward(const Tensor& input);
 };
-WICK_MODULE(Softmax2d);
+using Softmax2d = ModuleHolder<Softmax2dImpl>;
 
 /// `functional::rrelu` as a module.
 class WICK_API RReLUImpl : public detail::ParameterFreeLayer<RReLUImpl, RReLUOptions> {
@@ -355,7 +355,7 @@ class WICK_API RReLUImpl : public detail::ParameterFreeLayer<RReLUImpl, RReLUOpt
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input);
 };
-WICK_MODULE(RReLU);
+using RReLU = ModuleHolder<RReLUImpl>;
 
 /// `functional::prelu` with a learned `weight`.
 class WICK_API PReLUImpl : public Cloneable<PReLUImpl> {

@@ -49,7 +49,7 @@ class WICK_API CosineSimilarityImpl : public detail::ParameterFreeLayer<CosineSi
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& x1, const Tensor& x2) { return functional::cosine_similarity(x1, x2, options); }
 };
-WICK_MODULE(CosineSimilarity);
+using CosineSimilarity = ModuleHolder<CosineSimilarityImpl>;
 
 /// `functional::pairwise_distance` as a module.
 class WICK_API PairwiseDistanceImpl : public detail::ParameterFreeLayer<PairwiseDistanceImpl, PairwiseDistanceOptions> {
@@ -57,6 +57,6 @@ class WICK_API PairwiseDistanceImpl : public detail::ParameterFreeLayer<Pairwise
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& x1, const Tensor& x2) { return functional::pairwise_distance(x1, x2, options); }
 };
-WICK_MODULE(PairwiseDistance);
+using PairwiseDistance = ModuleHolder<PairwiseDistanceImpl>;
 
 }  // namespace wick::nn

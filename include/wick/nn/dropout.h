@@ -52,7 +52,7 @@ class WICK_API DropoutImpl : public detail::ParameterFreeLayer<DropoutImpl, Drop
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input);
 };
-WICK_MODULE(Dropout);
+using Dropout = ModuleHolder<DropoutImpl>;
 
 /// `functional::dropout2d` as a module. In evaluation it returns its input.
 class WICK_API Dropout2dImpl : public detail::ParameterFreeLayer<Dropout2dImpl, Dropout2dOptions> {
@@ -60,7 +60,7 @@ class WICK_API Dropout2dImpl : public detail::ParameterFreeLayer<Dropout2dImpl, 
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input);
 };
-WICK_MODULE(Dropout2d);
+using Dropout2d = ModuleHolder<Dropout2dImpl>;
 
 using Dropout3dOptions = DropoutOptions;
 using AlphaDropoutOptions = DropoutOptions;
@@ -72,7 +72,7 @@ class WICK_API Dropout3dImpl : public detail::ParameterFreeLayer<Dropout3dImpl, 
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input);
 };
-WICK_MODULE(Dropout3d);
+using Dropout3d = ModuleHolder<Dropout3dImpl>;
 
 /// `functional::alpha_dropout` as a module. In evaluation it returns its input.
 class WICK_API AlphaDropoutImpl : public detail::ParameterFreeLayer<AlphaDropoutImpl, AlphaDropoutOptions> {
@@ -80,7 +80,7 @@ class WICK_API AlphaDropoutImpl : public detail::ParameterFreeLayer<AlphaDropout
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input);
 };
-WICK_MODULE(AlphaDropout);
+using AlphaDropout = ModuleHolder<AlphaDropoutImpl>;
 
 /// `functional::feature_alpha_dropout` as a module. In evaluation it returns its input.
 class WICK_API FeatureAlphaDropoutImpl
@@ -89,6 +89,6 @@ class WICK_API FeatureAlphaDropoutImpl
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input);
 };
-WICK_MODULE(FeatureAlphaDropout);
+using FeatureAlphaDropout = ModuleHolder<FeatureAlphaDropoutImpl>;
 
 }  // namespace wick::nn

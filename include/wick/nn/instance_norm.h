@@ -59,7 +59,7 @@ class WICK_API LocalResponseNormImpl
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::local_response_norm(input, options); }
 };
-WICK_MODULE(LocalResponseNorm);
+using LocalResponseNorm = ModuleHolder<LocalResponseNormImpl>;
 
 /// `functional::instance_norm` of inputs with `D` dimensions after the channels. They may lack N.
 template <size_t D, class Derived>

@@ -19,7 +19,7 @@ class WICK_API IdentityImpl : public detail::ParameterFreeLayer<IdentityImpl> {
  public:
   Tensor forward(const Tensor& input) { return input; }
 };
-WICK_MODULE(Identity);
+using Identity = ModuleHolder<IdentityImpl>;
 
 struct LinearOptions {
   LinearOptions(int64_t in_features, int64_t out_features) : in_features_(in_features), out_features_(out_features) {}
@@ -57,7 +57,7 @@ class WICK_API FlattenImpl : public detail::ParameterFreeLayer<FlattenImpl, Flat
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return input.flatten(options.start_dim(), options.end_dim()); }
 };
-WICK_MODULE(Flatten);
+using Flatten = ModuleHolder<FlattenImpl>;
 
 struct WICK_API UnflattenOptions {
   UnflattenOptions(int64_t dim, std::vector<int64_t> sizes) : dim_(dim), sizes_(std::move(sizes)) {}
@@ -72,7 +72,7 @@ class WICK_API UnflattenImpl : public detail::ParameterFreeLayer<UnflattenImpl, 
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return input.unflatten(options.dim(), options.sizes()); }
 };
-WICK_MODULE(Unflatten);
+using Unflatten = ModuleHolder<UnflattenImpl>;
 
 struct WICK_API BilinearOptions {
   BilinearOptions(int64_t in1_features, int64_t in2_features, int64_t out_features)
@@ -87,8 +87,7 @@ struct WICK_API BilinearOptions {
 /// `functional::bilinear` as a module.
 class WICK_API BilinearImpl : public Cloneable<BilinearImpl> {
  public:
-  BilinearImpl(int64_t in1_features, int64_t in2_features, int64_t out_features)
-      : BilinearImpl(BilinearOptions(in1_features, in2_features, out_features)) {}
+  BilinearImpl(int64_t in1_features, int64_t in2_features, int64_t out_features);
   explicit BilinearImpl(BilinearOptions settings);
 
   Tensor forward(const Tensor& input1, const Tensor& input2) {

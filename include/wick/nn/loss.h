@@ -146,7 +146,7 @@ class WICK_API MSELossImpl : public detail::ParameterFreeLayer<MSELossImpl, MSEL
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input, const Tensor& target) { return functional::mse_loss(input, target, options); }
 };
-WICK_MODULE(MSELoss);
+using MSELoss = ModuleHolder<MSELossImpl>;
 
 /// `functional::nll_loss` as a module. The class weights are a buffer, so they move with it.
 class WICK_API NLLLossImpl : public detail::ParameterFreeLayer<NLLLossImpl, NLLLossOptions> {
@@ -158,7 +158,7 @@ class WICK_API NLLLossImpl : public detail::ParameterFreeLayer<NLLLossImpl, NLLL
 
   Tensor weight;
 };
-WICK_MODULE(NLLLoss);
+using NLLLoss = ModuleHolder<NLLLossImpl>;
 
 /// `functional::cross_entropy` as a module. The class weights are a buffer, so they move with it.
 class WICK_API CrossEntropyLossImpl : public detail::ParameterFreeLayer<CrossEntropyLossImpl, CrossEntropyLossOptions> {
@@ -170,7 +170,7 @@ class WICK_API CrossEntropyLossImpl : public detail::ParameterFreeLayer<CrossEnt
 
   Tensor weight;
 };
-WICK_MODULE(CrossEntropyLoss);
+using CrossEntropyLoss = ModuleHolder<CrossEntropyLossImpl>;
 
 /// `functional::l1_loss` as a module.
 class WICK_API L1LossImpl : public detail::ParameterFreeLayer<L1LossImpl, L1LossOptions> {
@@ -178,7 +178,7 @@ class WICK_API L1LossImpl : public detail::ParameterFreeLayer<L1LossImpl, L1Loss
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input, const Tensor& target) { return functional::l1_loss(input, target, options); }
 };
-WICK_MODULE(L1Loss);
+using L1Loss = ModuleHolder<L1LossImpl>;
 
 /// `functional::smooth_l1_loss` as a module.
 class WICK_API SmoothL1LossImpl : public detail::ParameterFreeLayer<SmoothL1LossImpl, SmoothL1LossOptions> {
@@ -188,7 +188,7 @@ class WICK_API SmoothL1LossImpl : public detail::ParameterFreeLayer<SmoothL1Loss
     return functional::smooth_l1_loss(input, target, options);
   }
 };
-WICK_MODULE(SmoothL1Loss);
+using SmoothL1Loss = ModuleHolder<SmoothL1LossImpl>;
 
 /// `functional::huber_loss` as a module.
 class WICK_API HuberLossImpl : public detail::ParameterFreeLayer<HuberLossImpl, HuberLossOptions> {
@@ -196,7 +196,7 @@ class WICK_API HuberLossImpl : public detail::ParameterFreeLayer<HuberLossImpl, 
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input, const Tensor& target) { return functional::huber_loss(input, target, options); }
 };
-WICK_MODULE(HuberLoss);
+using HuberLoss = ModuleHolder<HuberLossImpl>;
 
 /// `functional::kl_div` as a module.
 class WICK_API KLDivLossImpl : public detail::ParameterFreeLayer<KLDivLossImpl, KLDivLossOptions> {
@@ -204,7 +204,7 @@ class WICK_API KLDivLossImpl : public detail::ParameterFreeLayer<KLDivLossImpl, 
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input, const Tensor& target) { return functional::kl_div(input, target, options); }
 };
-WICK_MODULE(KLDivLoss);
+using KLDivLoss = ModuleHolder<KLDivLossImpl>;
 
 /// `functional::binary_cross_entropy` as a module. The weight is a buffer, so it moves with it.
 class WICK_API BCELossImpl : public detail::ParameterFreeLayer<BCELossImpl, BCELossOptions> {
@@ -216,7 +216,7 @@ class WICK_API BCELossImpl : public detail::ParameterFreeLayer<BCELossImpl, BCEL
 
   Tensor weight;
 };
-WICK_MODULE(BCELoss);
+using BCELoss = ModuleHolder<BCELossImpl>;
 
 /// `functional::binary_cross_entropy_with_logits` as a module. The weights are buffers, so they move with it.
 class WICK_API BCEWithLogitsLossImpl
@@ -230,6 +230,6 @@ class WICK_API BCEWithLogitsLossImpl
   Tensor weight;
   Tensor pos_weight;
 };
-WICK_MODULE(BCEWithLogitsLoss);
+using BCEWithLogitsLoss = ModuleHolder<BCEWithLogitsLossImpl>;
 
 }  // namespace wick::nn

@@ -142,7 +142,7 @@ class WICK_API MarginRankingLossImpl
     return functional::margin_ranking_loss(input1, input2, target, options);
   }
 };
-WICK_MODULE(MarginRankingLoss);
+using MarginRankingLoss = ModuleHolder<MarginRankingLossImpl>;
 
 /// `functional::hinge_embedding_loss` as a module.
 class WICK_API HingeEmbeddingLossImpl
@@ -153,7 +153,7 @@ class WICK_API HingeEmbeddingLossImpl
     return functional::hinge_embedding_loss(input, target, options);
   }
 };
-WICK_MODULE(HingeEmbeddingLoss);
+using HingeEmbeddingLoss = ModuleHolder<HingeEmbeddingLossImpl>;
 
 /// `functional::cosine_embedding_loss` as a module.
 class WICK_API CosineEmbeddingLossImpl
@@ -164,7 +164,7 @@ class WICK_API CosineEmbeddingLossImpl
     return functional::cosine_embedding_loss(input1, input2, target, options);
   }
 };
-WICK_MODULE(CosineEmbeddingLoss);
+using CosineEmbeddingLoss = ModuleHolder<CosineEmbeddingLossImpl>;
 
 /// `functional::triplet_margin_loss` as a module.
 class WICK_API TripletMarginLossImpl
@@ -175,7 +175,7 @@ class WICK_API TripletMarginLossImpl
     return functional::triplet_margin_loss(anchor, positive, negative, options);
   }
 };
-WICK_MODULE(TripletMarginLoss);
+using TripletMarginLoss = ModuleHolder<TripletMarginLossImpl>;
 
 /// `functional::soft_margin_loss` as a module.
 class WICK_API SoftMarginLossImpl : public detail::ParameterFreeLayer<SoftMarginLossImpl, SoftMarginLossOptions> {
@@ -185,7 +185,7 @@ class WICK_API SoftMarginLossImpl : public detail::ParameterFreeLayer<SoftMargin
     return functional::soft_margin_loss(input, target, options);
   }
 };
-WICK_MODULE(SoftMarginLoss);
+using SoftMarginLoss = ModuleHolder<SoftMarginLossImpl>;
 
 /// `functional::multilabel_margin_loss` as a module.
 class WICK_API MultiLabelMarginLossImpl
@@ -196,7 +196,7 @@ class WICK_API MultiLabelMarginLossImpl
     return functional::multilabel_margin_loss(input, target, options);
   }
 };
-WICK_MODULE(MultiLabelMarginLoss);
+using MultiLabelMarginLoss = ModuleHolder<MultiLabelMarginLossImpl>;
 
 /// `functional::multi_margin_loss` as a module. The class weights are a buffer, so they move with it.
 class WICK_API MultiMarginLossImpl : public detail::ParameterFreeLayer<MultiMarginLossImpl, MultiMarginLossOptions> {
@@ -208,7 +208,7 @@ class WICK_API MultiMarginLossImpl : public detail::ParameterFreeLayer<MultiMarg
 
   Tensor weight;
 };
-WICK_MODULE(MultiMarginLoss);
+using MultiMarginLoss = ModuleHolder<MultiMarginLossImpl>;
 
 /// `functional::poisson_nll_loss` as a module.
 class WICK_API PoissonNLLLossImpl : public detail::ParameterFreeLayer<PoissonNLLLossImpl, PoissonNLLLossOptions> {
@@ -218,7 +218,7 @@ class WICK_API PoissonNLLLossImpl : public detail::ParameterFreeLayer<PoissonNLL
     return functional::poisson_nll_loss(input, target, options);
   }
 };
-WICK_MODULE(PoissonNLLLoss);
+using PoissonNLLLoss = ModuleHolder<PoissonNLLLossImpl>;
 
 /// `functional::ctc_loss` as a module.
 class WICK_API CTCLossImpl : public detail::ParameterFreeLayer<CTCLossImpl, CTCLossOptions> {
@@ -229,7 +229,7 @@ class WICK_API CTCLossImpl : public detail::ParameterFreeLayer<CTCLossImpl, CTCL
     return functional::ctc_loss(log_probs, targets, input_lengths, target_lengths, options);
   }
 };
-WICK_MODULE(CTCLoss);
+using CTCLoss = ModuleHolder<CTCLossImpl>;
 
 /// `functional::multilabel_soft_margin_loss` as a module. The class weights are a buffer, so they move with it.
 class WICK_API MultiLabelSoftMarginLossImpl
@@ -242,7 +242,7 @@ class WICK_API MultiLabelSoftMarginLossImpl
 
   Tensor weight;
 };
-WICK_MODULE(MultiLabelSoftMarginLoss);
+using MultiLabelSoftMarginLoss = ModuleHolder<MultiLabelSoftMarginLossImpl>;
 
 /// `functional::triplet_margin_with_distance_loss` as a module.
 class WICK_API TripletMarginWithDistanceLossImpl
@@ -253,6 +253,6 @@ class WICK_API TripletMarginWithDistanceLossImpl
     return functional::triplet_margin_with_distance_loss(anchor, positive, negative, options);
   }
 };
-WICK_MODULE(TripletMarginWithDistanceLoss);
+using TripletMarginWithDistanceLoss = ModuleHolder<TripletMarginWithDistanceLossImpl>;
 
 }  // namespace wick::nn

@@ -36,6 +36,7 @@ template <class Contained>
 class ModuleHolder {
  public:
   using ContainedType = Contained;
+  using Impl = Contained;
 
   ModuleHolder() : impl_(std::make_shared<Contained>()) {}
   /// An empty holder, for a member that the constructor's body assigns.
@@ -89,7 +90,6 @@ std::ostream& operator<<(std::ostream& out, const ModuleHolder<Contained>& modul
   class Name : public ::wick::nn::ModuleHolder<ImplType> {  \
    public:                                                  \
     using ::wick::nn::ModuleHolder<ImplType>::ModuleHolder; \
-    using Impl [[maybe_unused]] = ImplType;                 \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -73,7 +73,7 @@ class WICK_API ZeroPad1dImpl : public detail::ParameterFreeLayer<ZeroPad1dImpl, 
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return constant_pad_nd(input, options.padding()); }
 };
-WICK_MODULE(ZeroPad1d);
+using ZeroPad1d = ModuleHolder<ZeroPad1dImpl>;
 
 /// Extends images with zeros.
 class WICK_API ZeroPad2dImpl : public detail::ParameterFreeLayer<ZeroPad2dImpl, ZeroPad2dOptions> {
@@ -81,7 +81,7 @@ class WICK_API ZeroPad2dImpl : public detail::ParameterFreeLayer<ZeroPad2dImpl, 
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return constant_pad_nd(input, options.padding()); }
 };
-WICK_MODULE(ZeroPad2d);
+using ZeroPad2d = ModuleHolder<ZeroPad2dImpl>;
 
 /// Extends volumes with zeros.
 class WICK_API ZeroPad3dImpl : public detail::ParameterFreeLayer<ZeroPad3dImpl, ZeroPad3dOptions> {
@@ -89,7 +89,7 @@ class WICK_API ZeroPad3dImpl : public detail::ParameterFreeLayer<ZeroPad3dImpl, 
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return constant_pad_nd(input, options.padding()); }
 };
-WICK_MODULE(ZeroPad3d);
+using ZeroPad3d = ModuleHolder<ZeroPad3dImpl>;
 
 /// Extends sequences with a value.
 class WICK_API ConstantPad1dImpl : public detail::ParameterFreeLayer<ConstantPad1dImpl, ConstantPad1dOptions> {
@@ -97,7 +97,7 @@ class WICK_API ConstantPad1dImpl : public detail::ParameterFreeLayer<ConstantPad
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return constant_pad_nd(input, options.padding(), options.value()); }
 };
-WICK_MODULE(ConstantPad1d);
+using ConstantPad1d = ModuleHolder<ConstantPad1dImpl>;
 
 /// Extends images with a value.
 class WICK_API ConstantPad2dImpl : public detail::ParameterFreeLayer<ConstantPad2dImpl, ConstantPad2dOptions> {
@@ -105,7 +105,7 @@ class WICK_API ConstantPad2dImpl : public detail::ParameterFreeLayer<ConstantPad
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return constant_pad_nd(input, options.padding(), options.value()); }
 };
-WICK_MODULE(ConstantPad2d);
+using ConstantPad2d = ModuleHolder<ConstantPad2dImpl>;
 
 /// Extends volumes with a value.
 class WICK_API ConstantPad3dImpl : public detail::ParameterFreeLayer<ConstantPad3dImpl, ConstantPad3dOptions> {
@@ -113,7 +113,7 @@ class WICK_API ConstantPad3dImpl : public detail::ParameterFreeLayer<ConstantPad
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return constant_pad_nd(input, options.padding(), options.value()); }
 };
-WICK_MODULE(ConstantPad3d);
+using ConstantPad3d = ModuleHolder<ConstantPad3dImpl>;
 
 /// Extends sequences with their mirror image.
 class WICK_API ReflectionPad1dImpl : public detail::ParameterFreeLayer<ReflectionPad1dImpl, ReflectionPad1dOptions> {
@@ -121,7 +121,7 @@ class WICK_API ReflectionPad1dImpl : public detail::ParameterFreeLayer<Reflectio
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return reflection_pad1d(input, options.padding()); }
 };
-WICK_MODULE(ReflectionPad1d);
+using ReflectionPad1d = ModuleHolder<ReflectionPad1dImpl>;
 
 /// Extends images with their mirror image.
 class WICK_API ReflectionPad2dImpl : public detail::ParameterFreeLayer<ReflectionPad2dImpl, ReflectionPad2dOptions> {
@@ -129,7 +129,7 @@ class WICK_API ReflectionPad2dImpl : public detail::ParameterFreeLayer<Reflectio
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return reflection_pad2d(input, options.padding()); }
 };
-WICK_MODULE(ReflectionPad2d);
+using ReflectionPad2d = ModuleHolder<ReflectionPad2dImpl>;
 
 /// Extends volumes with their mirror image.
 class WICK_API ReflectionPad3dImpl : public detail::ParameterFreeLayer<ReflectionPad3dImpl, ReflectionPad3dOptions> {
@@ -137,7 +137,7 @@ class WICK_API ReflectionPad3dImpl : public detail::ParameterFreeLayer<Reflectio
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return reflection_pad3d(input, options.padding()); }
 };
-WICK_MODULE(ReflectionPad3d);
+using ReflectionPad3d = ModuleHolder<ReflectionPad3dImpl>;
 
 /// Extends sequences with their edge.
 class WICK_API ReplicationPad1dImpl : public detail::ParameterFreeLayer<ReplicationPad1dImpl, ReplicationPad1dOptions> {
@@ -145,7 +145,7 @@ class WICK_API ReplicationPad1dImpl : public detail::ParameterFreeLayer<Replicat
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return replication_pad1d(input, options.padding()); }
 };
-WICK_MODULE(ReplicationPad1d);
+using ReplicationPad1d = ModuleHolder<ReplicationPad1dImpl>;
 
 /// Extends images with their edge.
 class WICK_API ReplicationPad2dImpl : public detail::ParameterFreeLayer<ReplicationPad2dImpl, ReplicationPad2dOptions> {
@@ -153,7 +153,7 @@ class WICK_API ReplicationPad2dImpl : public detail::ParameterFreeLayer<Replicat
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return replication_pad2d(input, options.padding()); }
 };
-WICK_MODULE(ReplicationPad2d);
+using ReplicationPad2d = ModuleHolder<ReplicationPad2dImpl>;
 
 /// Extends volumes with their edge.
 class WICK_API ReplicationPad3dImpl : public detail::ParameterFreeLayer<ReplicationPad3dImpl, ReplicationPad3dOptions> {
@@ -161,6 +161,6 @@ class WICK_API ReplicationPad3dImpl : public detail::ParameterFreeLayer<Replicat
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return replication_pad3d(input, options.padding()); }
 };
-WICK_MODULE(ReplicationPad3d);
+using ReplicationPad3d = ModuleHolder<ReplicationPad3dImpl>;
 
 }  // namespace wick::nn

@@ -9,7 +9,8 @@ struct WICK_API NoOptions{};
 
 /// The base of a built-in layer that has no parameters. It gives `Derived` its constructors, its options, cloning and
 /// printing, so that the layer only has to define `forward`. src/nn/parameter_free_layer.cpp lists each such layer.
-/// `Options` must be marked `WICK_API`, or the library does not export these members.
+/// `Options` must be marked `WICK_API`, or the library does not export these members. A layer's holder is an alias
+/// of `ModuleHolder`, since a class derived from it would be instantiated in every file that includes the header.
 template <class Derived, class Options = NoOptions>
 class WICK_API ParameterFreeLayer : public nn::Cloneable<Derived> {
  public:

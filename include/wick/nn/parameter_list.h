@@ -1,14 +1,13 @@
 #pragma once
 
 #include <wick/nn/module.h>
-#include <wick/ops/create.h>
 
 // Containers of parameters. Each tensor keeps its own `requires_grad`.
 
 namespace wick::detail {
 
 template <class Derived>
-class ParameterContainer : public nn::Cloneable<Derived> {
+class WICK_API ParameterContainer : public nn::Cloneable<Derived> {
  public:
   size_t size() const noexcept { return this->parameters_.size(); }
   bool is_empty() const noexcept { return size() == 0; }
@@ -18,19 +17,12 @@ class ParameterContainer : public nn::Cloneable<Derived> {
   auto end() const { return this->parameters_.end(); }
 
   void reset() override {}
-  std::shared_ptr<nn::Module> clone(const optional<Device>& device = nullopt) const override {
-    auto copy = std::make_shared<Derived>();
-    for (const auto& item : entries()) copy->add(item.key(), empty_like(*item).requires_grad_(item->requires_grad()));
-    copy->copy_registered(*this, device);
-    return copy;
-  }
+  std::shared_ptr<nn::Module> clone(const optional<Device>& device = nullopt) const override;
 
  protected:
   OrderedDict<std::string, Tensor>& entries() { return this->parameters_; }
   const OrderedDict<std::string, Tensor>& entries() const { return this->parameters_; }
-  Tensor& add(std::string name, const Tensor& tensor) {
-    return this->register_parameter(std::move(name), tensor, tensor.requires_grad());
-  }
+  Tensor& add(std::string name, const Tensor& tensor);
 };
 
 }  // namespace wick::detail
@@ -38,14 +30,15 @@ class ParameterContainer : public nn::Cloneable<Derived> {
 namespace wick::nn {
 
 /// Parameters in order, called "0", "1" and so on.
-class ParameterListImpl : public detail::ParameterContainer<ParameterListImpl> {
+class WICK_API ParameterListImpl : public detail::ParameterContainer<ParameterListImpl> {
  public:
+  ParameterListImpl();
   template <std::same_as<Tensor>... Tensors>
   explicit ParameterListImpl(const Tensors&... tensors) {
     (append(tensors), ...);
   }
 
-  void append(const Tensor& tensor) { add(std::to_string(size()), tensor); }
+  void append(const Tensor& tensor);
   void append(const OrderedDict<std::string, Tensor>::Item& item) { append(*item); }
   /// The container may be this one.
   template <class Container>
@@ -53,44 +46,40 @@ class ParameterListImpl : public detail::ParameterContainer<ParameterListImpl> {
     for (const auto& each : std::vector(container.begin(), container.end())) append(each);
   }
 
-  Tensor& at(size_t position) { return entries()[std::to_string(position)]; }
-  const Tensor& at(size_t position) const { return entries()[std::to_string(position)]; }
+  Tensor& at(size_t position);
+  const Tensor& at(size_t position) const;
   Tensor& operator[](size_t position) { return at(position); }
   const Tensor& operator[](size_t position) const { return at(position); }
 
-  void pretty_print(std::ostream& out) const override { out << "torch::nn::ParameterList(" << size() << ')'; }
+  void pretty_print(std::ostream& out) const override;
 };
 WICK_MODULE(ParameterList);
 
 /// Parameters by name.
-class ParameterDictImpl : public detail::ParameterContainer<ParameterDictImpl> {
+class WICK_API ParameterDictImpl : public detail::ParameterContainer<ParameterDictImpl> {
  public:
-  ParameterDictImpl() = default;
-  explicit ParameterDictImpl(const OrderedDict<std::string, Tensor>& parameters) { update(parameters); }
+  ParameterDictImpl();
+  explicit ParameterDictImpl(const OrderedDict<std::string, Tensor>& parameters);
 
-  Tensor& insert(std::string key, const Tensor& tensor) { return add(std::move(key), tensor); }
+  Tensor& insert(std::string key, const Tensor& tensor);
   /// Inserts the items of a container, each in place of any with its key.
   template <class Container>
   void update(const Container& container) {
     for (const auto& item : container) (contains(item.key()) ? get(item.key()) : insert(item.key(), *item)) = *item;
   }
-  Tensor pop(const std::string& key) {
-    Tensor tensor = get(key);
-    entries().erase(key);
-    return tensor;
-  }
-  void clear() { entries().clear(); }
+  Tensor pop(const std::string& key);
+  void clear();
 
   bool empty() const noexcept { return is_empty(); }
-  bool contains(const std::string& key) const { return entries().contains(key); }
-  std::vector<std::string> keys() const { return entries().keys(); }
-  std::vector<Tensor> values() const { return entries().values(); }
-  Tensor& get(const std::string& key) { return entries()[key]; }
-  const Tensor& get(const std::string& key) const { return entries()[key]; }
+  bool contains(const std::string& key) const;
+  std::vector<std::string> keys() const;
+  std::vector<Tensor> values() const;
+  Tensor& get(const std::string& key);
+  const Tensor& get(const std::string& key) const;
   Tensor& operator[](const std::string& key) { return get(key); }
   const Tensor& operator[](const std::string& key) const { return get(key); }
 
-  void pretty_print(std::ostream& out) const override { out << "torch::nn::ParameterDict(" << size() << ')'; }
+  void pretty_print(std::ostream& out) const override;
 };
 WICK_MODULE(ParameterDict);
 

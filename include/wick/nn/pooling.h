@@ -111,7 +111,7 @@ class WICK_API MaxPool2dImpl : public detail::ParameterFreeLayer<MaxPool2dImpl, 
   Tensor forward(const Tensor& input) { return functional::max_pool2d(input, options); }
   std::tuple<Tensor, Tensor> forward_with_indices(const Tensor& input);
 };
-WICK_MODULE(MaxPool2d);
+using MaxPool2d = ModuleHolder<MaxPool2dImpl>;
 
 /// `functional::avg_pool2d` as a module.
 class WICK_API AvgPool2dImpl : public detail::ParameterFreeLayer<AvgPool2dImpl, AvgPool2dOptions> {
@@ -120,7 +120,7 @@ class WICK_API AvgPool2dImpl : public detail::ParameterFreeLayer<AvgPool2dImpl, 
   AvgPool2dImpl(ExpandingArray<2> kernel_size);
   Tensor forward(const Tensor& input) { return functional::avg_pool2d(input, options); }
 };
-WICK_MODULE(AvgPool2d);
+using AvgPool2d = ModuleHolder<AvgPool2dImpl>;
 
 /// `functional::adaptive_avg_pool2d` as a module.
 class WICK_API AdaptiveAvgPool2dImpl
@@ -130,7 +130,7 @@ class WICK_API AdaptiveAvgPool2dImpl
   AdaptiveAvgPool2dImpl(ExpandingArrayWithOptionalElem<2> output_size);
   Tensor forward(const Tensor& input) { return functional::adaptive_avg_pool2d(input, options); }
 };
-WICK_MODULE(AdaptiveAvgPool2d);
+using AdaptiveAvgPool2d = ModuleHolder<AdaptiveAvgPool2dImpl>;
 
 /// `functional::max_pool1d` as a module.
 class WICK_API MaxPool1dImpl : public detail::ParameterFreeLayer<MaxPool1dImpl, MaxPool1dOptions> {
@@ -141,7 +141,7 @@ class WICK_API MaxPool1dImpl : public detail::ParameterFreeLayer<MaxPool1dImpl, 
     return functional::max_pool1d_with_indices(input, options);
   }
 };
-WICK_MODULE(MaxPool1d);
+using MaxPool1d = ModuleHolder<MaxPool1dImpl>;
 
 /// `functional::max_pool3d` as a module.
 class WICK_API MaxPool3dImpl : public detail::ParameterFreeLayer<MaxPool3dImpl, MaxPool3dOptions> {
@@ -152,7 +152,7 @@ class WICK_API MaxPool3dImpl : public detail::ParameterFreeLayer<MaxPool3dImpl, 
     return functional::max_pool3d_with_indices(input, options);
   }
 };
-WICK_MODULE(MaxPool3d);
+using MaxPool3d = ModuleHolder<MaxPool3dImpl>;
 
 /// `functional::avg_pool1d` as a module.
 class WICK_API AvgPool1dImpl : public detail::ParameterFreeLayer<AvgPool1dImpl, AvgPool1dOptions> {
@@ -160,7 +160,7 @@ class WICK_API AvgPool1dImpl : public detail::ParameterFreeLayer<AvgPool1dImpl, 
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::avg_pool1d(input, options); }
 };
-WICK_MODULE(AvgPool1d);
+using AvgPool1d = ModuleHolder<AvgPool1dImpl>;
 
 /// `functional::avg_pool3d` as a module.
 class WICK_API AvgPool3dImpl : public detail::ParameterFreeLayer<AvgPool3dImpl, AvgPool3dOptions> {
@@ -168,7 +168,7 @@ class WICK_API AvgPool3dImpl : public detail::ParameterFreeLayer<AvgPool3dImpl, 
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::avg_pool3d(input, options); }
 };
-WICK_MODULE(AvgPool3d);
+using AvgPool3d = ModuleHolder<AvgPool3dImpl>;
 
 /// `functional::adaptive_avg_pool1d` as a module.
 class WICK_API AdaptiveAvgPool1dImpl
@@ -177,7 +177,7 @@ class WICK_API AdaptiveAvgPool1dImpl
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::adaptive_avg_pool1d(input, options); }
 };
-WICK_MODULE(AdaptiveAvgPool1d);
+using AdaptiveAvgPool1d = ModuleHolder<AdaptiveAvgPool1dImpl>;
 
 /// `functional::adaptive_avg_pool3d` as a module.
 class WICK_API AdaptiveAvgPool3dImpl
@@ -186,7 +186,7 @@ class WICK_API AdaptiveAvgPool3dImpl
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::adaptive_avg_pool3d(input, options); }
 };
-WICK_MODULE(AdaptiveAvgPool3d);
+using AdaptiveAvgPool3d = ModuleHolder<AdaptiveAvgPool3dImpl>;
 
 /// `functional::adaptive_max_pool1d` as a module.
 class WICK_API AdaptiveMaxPool1dImpl
@@ -198,7 +198,7 @@ class WICK_API AdaptiveMaxPool1dImpl
     return functional::adaptive_max_pool1d_with_indices(input, options);
   }
 };
-WICK_MODULE(AdaptiveMaxPool1d);
+using AdaptiveMaxPool1d = ModuleHolder<AdaptiveMaxPool1dImpl>;
 
 /// `functional::adaptive_max_pool2d` as a module.
 class WICK_API AdaptiveMaxPool2dImpl
@@ -210,7 +210,7 @@ class WICK_API AdaptiveMaxPool2dImpl
     return functional::adaptive_max_pool2d_with_indices(input, options);
   }
 };
-WICK_MODULE(AdaptiveMaxPool2d);
+using AdaptiveMaxPool2d = ModuleHolder<AdaptiveMaxPool2dImpl>;
 
 /// `functional::adaptive_max_pool3d` as a module.
 class WICK_API AdaptiveMaxPool3dImpl
@@ -222,6 +222,6 @@ class WICK_API AdaptiveMaxPool3dImpl
     return functional::adaptive_max_pool3d_with_indices(input, options);
   }
 };
-WICK_MODULE(AdaptiveMaxPool3d);
+using AdaptiveMaxPool3d = ModuleHolder<AdaptiveMaxPool3dImpl>;
 
 }  // namespace wick::nn

@@ -90,7 +90,7 @@ class WICK_API LPPool1dImpl : public detail::ParameterFreeLayer<LPPool1dImpl, LP
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::lp_pool1d(input, options); }
 };
-WICK_MODULE(LPPool1d);
+using LPPool1d = ModuleHolder<LPPool1dImpl>;
 
 /// `functional::lp_pool2d` as a module.
 class WICK_API LPPool2dImpl : public detail::ParameterFreeLayer<LPPool2dImpl, LPPool2dOptions> {
@@ -98,7 +98,7 @@ class WICK_API LPPool2dImpl : public detail::ParameterFreeLayer<LPPool2dImpl, LP
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::lp_pool2d(input, options); }
 };
-WICK_MODULE(LPPool2d);
+using LPPool2d = ModuleHolder<LPPool2dImpl>;
 
 /// `functional::lp_pool3d` as a module.
 class WICK_API LPPool3dImpl : public detail::ParameterFreeLayer<LPPool3dImpl, LPPool3dOptions> {
@@ -106,7 +106,7 @@ class WICK_API LPPool3dImpl : public detail::ParameterFreeLayer<LPPool3dImpl, LP
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::lp_pool3d(input, options); }
 };
-WICK_MODULE(LPPool3d);
+using LPPool3d = ModuleHolder<LPPool3dImpl>;
 
 /// `functional::max_unpool1d` as a module.
 class WICK_API MaxUnpool1dImpl : public detail::ParameterFreeLayer<MaxUnpool1dImpl, MaxUnpool1dOptions> {
@@ -117,7 +117,7 @@ class WICK_API MaxUnpool1dImpl : public detail::ParameterFreeLayer<MaxUnpool1dIm
     return functional::max_unpool1d(input, indices, MaxUnpool1dOptions(options).output_size(output_size));
   }
 };
-WICK_MODULE(MaxUnpool1d);
+using MaxUnpool1d = ModuleHolder<MaxUnpool1dImpl>;
 
 /// `functional::max_unpool2d` as a module.
 class WICK_API MaxUnpool2dImpl : public detail::ParameterFreeLayer<MaxUnpool2dImpl, MaxUnpool2dOptions> {
@@ -128,7 +128,7 @@ class WICK_API MaxUnpool2dImpl : public detail::ParameterFreeLayer<MaxUnpool2dIm
     return functional::max_unpool2d(input, indices, MaxUnpool2dOptions(options).output_size(output_size));
   }
 };
-WICK_MODULE(MaxUnpool2d);
+using MaxUnpool2d = ModuleHolder<MaxUnpool2dImpl>;
 
 /// `functional::max_unpool3d` as a module.
 class WICK_API MaxUnpool3dImpl : public detail::ParameterFreeLayer<MaxUnpool3dImpl, MaxUnpool3dOptions> {
@@ -139,7 +139,7 @@ class WICK_API MaxUnpool3dImpl : public detail::ParameterFreeLayer<MaxUnpool3dIm
     return functional::max_unpool3d(input, indices, MaxUnpool3dOptions(options).output_size(output_size));
   }
 };
-WICK_MODULE(MaxUnpool3d);
+using MaxUnpool3d = ModuleHolder<MaxUnpool3dImpl>;
 
 /// `functional::fractional_max_pool2d` as a module.
 class WICK_API FractionalMaxPool2dImpl
@@ -151,7 +151,7 @@ class WICK_API FractionalMaxPool2dImpl
     return functional::fractional_max_pool2d_with_indices(input, options);
   }
 };
-WICK_MODULE(FractionalMaxPool2d);
+using FractionalMaxPool2d = ModuleHolder<FractionalMaxPool2dImpl>;
 
 /// `functional::fractional_max_pool3d` as a module.
 class WICK_API FractionalMaxPool3dImpl
@@ -163,6 +163,6 @@ class WICK_API FractionalMaxPool3dImpl
     return functional::fractional_max_pool3d_with_indices(input, options);
   }
 };
-WICK_MODULE(FractionalMaxPool3d);
+using FractionalMaxPool3d = ModuleHolder<FractionalMaxPool3dImpl>;
 
 }  // namespace wick::nn

@@ -84,8 +84,7 @@ using TransformerDecoderLayerOptions = TransformerEncoderLayerOptions;
 /// An encoder layer with one more block, which attends to the encoder's `memory`.
 class WICK_API TransformerDecoderLayerImpl : public Cloneable<TransformerDecoderLayerImpl> {
  public:
-  TransformerDecoderLayerImpl(int64_t d_model, int64_t nhead)
-      : TransformerDecoderLayerImpl(TransformerDecoderLayerOptions(d_model, nhead)) {}
+  TransformerDecoderLayerImpl(int64_t d_model, int64_t nhead);
   explicit TransformerDecoderLayerImpl(TransformerDecoderLayerOptions settings);
 
   Tensor forward(const Tensor& tgt, const Tensor& memory, const Tensor& tgt_mask = {}, const Tensor& memory_mask = {},
@@ -110,11 +109,8 @@ class WICK_API TransformerDecoderLayerImpl : public Cloneable<TransformerDecoder
 WICK_MODULE(TransformerDecoderLayer);
 
 struct WICK_API TransformerDecoderOptions {
-  TransformerDecoderOptions(const TransformerDecoderLayerOptions& decoder_layer_options, int64_t num_layers)
-      : TransformerDecoderOptions(TransformerDecoderLayer(decoder_layer_options), num_layers) {}
-
-  TransformerDecoderOptions(TransformerDecoderLayer decoder_layer, int64_t num_layers)
-      : decoder_layer_(std::move(decoder_layer)), num_layers_(num_layers) {}
+  TransformerDecoderOptions(const TransformerDecoderLayerOptions& decoder_layer_options, int64_t num_layers);
+  TransformerDecoderOptions(TransformerDecoderLayer decoder_layer, int64_t num_layers);
 
   WICK_ARG(TransformerDecoderLayer, decoder_layer);
   WICK_ARG(int64_t, num_layers);
@@ -124,8 +120,7 @@ struct WICK_API TransformerDecoderOptions {
 /// `TransformerEncoder` for decoder layers.
 class WICK_API TransformerDecoderImpl : public Cloneable<TransformerDecoderImpl> {
  public:
-  TransformerDecoderImpl(TransformerDecoderLayer decoder_layer, int64_t num_layers)
-      : TransformerDecoderImpl(TransformerDecoderOptions(std::move(decoder_layer), num_layers)) {}
+  TransformerDecoderImpl(TransformerDecoderLayer decoder_layer, int64_t num_layers);
   explicit TransformerDecoderImpl(TransformerDecoderOptions settings);
 
   Tensor forward(const Tensor& tgt, const Tensor& memory, const Tensor& tgt_mask = {}, const Tensor& memory_mask = {},

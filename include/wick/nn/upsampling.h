@@ -55,6 +55,6 @@ class WICK_API UpsampleImpl : public detail::ParameterFreeLayer<UpsampleImpl, Up
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input);
 };
-WICK_MODULE(Upsample);
+using Upsample = ModuleHolder<UpsampleImpl>;
 
 }  // namespace wick::nn

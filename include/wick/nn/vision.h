@@ -73,7 +73,7 @@ class WICK_API UnfoldImpl : public detail::ParameterFreeLayer<UnfoldImpl, Unfold
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::unfold(input, options); }
 };
-WICK_MODULE(Unfold);
+using Unfold = ModuleHolder<UnfoldImpl>;
 
 /// `functional::fold` as a module.
 class WICK_API FoldImpl : public detail::ParameterFreeLayer<FoldImpl, FoldOptions> {
@@ -81,7 +81,7 @@ class WICK_API FoldImpl : public detail::ParameterFreeLayer<FoldImpl, FoldOption
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::fold(input, options); }
 };
-WICK_MODULE(Fold);
+using Fold = ModuleHolder<FoldImpl>;
 
 /// `functional::pixel_shuffle` as a module.
 class WICK_API PixelShuffleImpl : public detail::ParameterFreeLayer<PixelShuffleImpl, PixelShuffleOptions> {
@@ -89,7 +89,7 @@ class WICK_API PixelShuffleImpl : public detail::ParameterFreeLayer<PixelShuffle
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::pixel_shuffle(input, options); }
 };
-WICK_MODULE(PixelShuffle);
+using PixelShuffle = ModuleHolder<PixelShuffleImpl>;
 
 /// `functional::pixel_unshuffle` as a module.
 class WICK_API PixelUnshuffleImpl : public detail::ParameterFreeLayer<PixelUnshuffleImpl, PixelUnshuffleOptions> {
@@ -97,6 +97,6 @@ class WICK_API PixelUnshuffleImpl : public detail::ParameterFreeLayer<PixelUnshu
   using ParameterFreeLayer::ParameterFreeLayer;
   Tensor forward(const Tensor& input) { return functional::pixel_unshuffle(input, options); }
 };
-WICK_MODULE(PixelUnshuffle);
+using PixelUnshuffle = ModuleHolder<PixelUnshuffleImpl>;
 
 }  // namespace wick::nn

@@ -8,7 +8,7 @@
 namespace wick::optim {
 
 struct WICK_API LBFGSOptions : OptimizerCloneableOptions<LBFGSOptions> {
-  LBFGSOptions(double lr = 1) : lr_(lr) {}
+  LBFGSOptions(double lr = 1);
 
   double get_lr() const override { return lr_; }
   void set_lr(double rate) override { lr_ = rate; }

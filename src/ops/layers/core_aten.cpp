@@ -4,9 +4,6 @@
 
 namespace wick {
 
-/// A macro would split this type at its comma.
-using WantedGradients = std::array<bool, 3>;
-
 namespace {
 
 using Three = std::tuple<Tensor, Tensor, Tensor>;
