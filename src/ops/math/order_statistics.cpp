@@ -7,6 +7,7 @@
 #include "src/ops/forms.h"
 
 #include <cmath>
+#include <utility>
 
 namespace wick {
 namespace {
@@ -141,12 +142,12 @@ WICK_COMPOSITE_FORMS(kthvalue, (METHOD, OUT_2),
 WICK_COMPOSITE_FORMS(mode, (METHOD, OUT_2),
                      (const Tensor& self, int64_t dim, bool keepdim)->std::tuple<Tensor, Tensor>) {
   const Lines lines(self.scalar_type() == kBool ? self.to(kByte) : self, dim);
-  const Tensor places = positions_for(self, lines.length());
-  const Tensor positions = places.new_empty({lines.rows().size(0), 1});
+  const Tensor places = positions_for(self, lines.length()).to(std::in_range<int32_t>(lines.length()) ? kInt : kLong);
+  const Tensor positions = places.new_empty({lines.rows().size(0), 1}, kLong);
   const auto find_longest_runs = [&places](TensorList pieces) {
     const auto [sorted, order] = pieces[0].sort(1);
     const Tensor run_starts = std::get<0>(where(sorted != sorted.roll(1, 1), places, 0).cummax(1));
-    pieces[1].copy_(order.gather(1, (places - run_starts).argmax(1, true)));
+    pieces[1].copy_(order.gather(1, run_starts.sub_(places).argmin(1, true)));
   };
   for_each_piece({lines.rows(), positions}, {0, 1}, find_longest_runs, Temporaries::Many);
   const auto [values, indices] = lines.at(positions, keepdim);
