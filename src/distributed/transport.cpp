@@ -1,5 +1,6 @@
 #include "src/distributed/transport.h"
 
+#include <wick/ops/complex.h>
 #include <wick/ops/create.h>
 
 #include "src/core/visit_dtype.h"
@@ -60,7 +61,9 @@ void Transport::run_collective(const Tensor& data, FunctionRef<void(const Tensor
 }
 
 void Transport::all_reduce(const Tensor& data, ReduceKind how) {
-  run_collective(data, [&](const Tensor& staged, detail::DeviceCommunicator* gpu_communicator) {
+  // MPI and NCCL sum complex numbers as pairs of reals.
+  run_collective(data.is_complex() ? view_as_real(data) : data, [&](const Tensor& staged,
+                                                                    detail::DeviceCommunicator* gpu_communicator) {
     const Tensor wide = staged.to(reducible(staged.scalar_type()));
     gpu_communicator != nullptr ? gpu_communicator->all_reduce(wide, how) : communicator_.all_reduce(wide, how);
     if (!wide.is_same(staged)) staged.copy_(wide);

@@ -43,8 +43,10 @@ Tensor World::all_reduce(const Tensor& tensor, ReduceOp op) const {
     require_defined(tensor);
     require(static_cast<size_t>(op) < kReductions.size(), "{} is no ReduceOp; pass one by name", static_cast<int>(op));
     const bool averages = op == ReduceOp::Average;
-    require(!averages || tensor.is_floating_point(), "it cannot average {}; convert the tensor to a floating dtype",
-            tensor.scalar_type());
+    require(!averages || !isIntegralType(tensor.scalar_type(), true),
+            "it cannot average {}; convert the tensor to a floating dtype", tensor.scalar_type());
+    require(averages || op == ReduceOp::Sum || !tensor.is_complex(),
+            "it can only sum or average {}; reduce the real parts or the magnitudes", tensor.scalar_type());
     if (group_ == nullptr) return;
     const NoGradGuard no_grad;
     const auto [name, how] = kReductions[static_cast<size_t>(op)];

@@ -51,7 +51,9 @@ std::vector<Descendant> descendants(const Module& root, const std::string& prefi
 
 void convert(const Tensor& tensor, optional<Device> device, optional<Dtype> dtype, bool non_blocking) {
   if (!tensor.defined()) return;
-  const TensorOptions options = TensorOptions().device(device).dtype(tensor.is_floating_point() ? dtype : nullopt);
+  // A complex tensor takes only the precision of a real dtype, and so keeps its imaginary parts.
+  if (dtype && !tensor.is_floating_point()) dtype = tensor.is_complex() ? optional(toComplexType(*dtype)) : nullopt;
+  const TensorOptions options = TensorOptions().device(device).dtype(dtype);
   const Tensor converted = tensor.to(options, non_blocking);
   if (converted.is_same(tensor)) return;
   const Tensor grad = autograd::stored_grad(tensor).defined() ? tensor.grad().to(options, non_blocking) : Tensor();
@@ -245,7 +247,8 @@ void Module::to(Device device, bool non_blocking) {
 }
 
 void Module::convert_own_tensors(optional<Device> device, optional<Dtype> dtype, bool non_blocking) {
-  if (dtype) check(isFloatingType(*dtype), "Module::to", "parameters cannot be {}; pass a floating dtype", *dtype);
+  if (dtype && isIntegralType(*dtype, true))
+    fail("Module::to", "parameters cannot be {}; pass a floating or complex dtype", *dtype);
   const NoGradGuard no_grad;
   for (const auto& parameter : parameters_) convert(*parameter, device, dtype, non_blocking);
   for (const auto& buffer : buffers_) convert(*buffer, device, dtype, non_blocking);

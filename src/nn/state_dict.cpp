@@ -195,7 +195,7 @@ IncompatibleKeys Module::load_state_dict(const StateDict& weights, bool strict, 
       const Tensor* source = weights.find(key);
       if (source == nullptr) return nullopt;
       if (!source->defined()) return SavedInfo{{}, "undefined"};
-      if (assign && target.requires_grad() && !source->is_floating_point()) {
+      if (assign && target.requires_grad() && isIntegralType(source->scalar_type(), true)) {
         return SavedInfo{{}, describe(source->scalar_type()) + " for a parameter that requires grad"};
       }
       return SavedInfo{source->sizes()};

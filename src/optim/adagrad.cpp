@@ -49,9 +49,9 @@ Tensor Adagrad::step(LossClosure closure) {
       "Adagrad", *this, closure, [this](const Tensor& parameter, const AdagradOptions& options) {
         auto& state = state_of<AdagradParamState>(*this, parameter);
         const Tensor grad = decayed_gradient(parameter, options.weight_decay());
-        const Tensor& sum = state_tensor(state.sum(), parameter, options.initial_accumulator_value());
+        const Tensor sum = state_tensor(state.sum(), parameter, options.initial_accumulator_value());
         const double rate = options.lr() / (1 + (static_cast<double>(state.step()) * options.lr_decay()));
-        parameter.addcdiv_(grad, sum.addcmul_(grad, grad).sqrt().add_(options.eps()), -rate);
+        reals_of(parameter).addcdiv_(grad, sum.addcmul_(grad, grad).sqrt().add_(options.eps()), -rate);
         ++state.step();
       });
 }

@@ -31,8 +31,6 @@ class FlatParameters {
   }
 
  private:
-  static Tensor reals_of(const Tensor& tensor) { return tensor.is_complex() ? view_as_real(tensor) : tensor; }
-
   Tensor joined(FunctionRef<Tensor(const Tensor&)> part_of) const {
     std::vector<Tensor> parts;
     parts.reserve(parameters_.size());

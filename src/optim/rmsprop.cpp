@@ -59,16 +59,16 @@ Tensor RMSprop::step(LossClosure closure) {
         const double share = 1 - options.alpha();
         Tensor variance = state_tensor(state.square_avg(), parameter).mul_(options.alpha()).addcmul_(grad, grad, share);
         if (options.centered()) {
-          const Tensor& mean = state_tensor(state.grad_avg(), parameter).lerp_(grad, share);
+          const Tensor mean = state_tensor(state.grad_avg(), parameter).lerp_(grad, share);
           variance = variance.addcmul(mean, mean, -1);
         }
         const Tensor spread = variance.sqrt().add_(options.eps());
         if (options.momentum() > 0) {
-          parameter.add_(
+          reals_of(parameter).add_(
               state_tensor(state.momentum_buffer(), parameter).mul_(options.momentum()).addcdiv_(grad, spread),
               -options.lr());
         } else {
-          parameter.addcdiv_(grad, spread, -options.lr());
+          reals_of(parameter).addcdiv_(grad, spread, -options.lr());
         }
         ++state.step();
       });

@@ -6,6 +6,7 @@
 
 #include "src/core/check.h"
 #include "src/ops/composite.h"
+#include "src/optim/parameters.h"
 
 // What the built-in optimizers share. `name` is the optimizer's, for errors.
 
@@ -34,18 +35,21 @@ Tensor step_each(const char* name, Optimizer& optimizer, const Optimizer::LossCl
   return loss;
 }
 
-/// Returns a tensor of a parameter's state, and on first use creates it filled with `initial`. It has at least float32,
-/// since squares of gradients underflow in float16, and running means stall in bfloat16.
-inline const Tensor& state_tensor(Tensor& kept, const Tensor& parameter, double initial = 0) {
-  if (!kept.defined()) kept = full_like(parameter, initial, widened(parameter.scalar_type()));
+/// Returns the reals of a tensor of a parameter's state, and on first use creates it filled with `initial`. It has at
+/// least float32, since squares of gradients underflow in float16, and running means stall in bfloat16.
+inline Tensor state_tensor(Tensor& kept, const Tensor& parameter, double initial = 0) {
+  if (!kept.defined()) {
+    const Scalar value = parameter.is_complex() ? Scalar(std::complex(initial, initial)) : initial;
+    kept = full_like(parameter, value, widened(parameter.scalar_type()));
+  }
   if (kept.scalar_type() != widened(kept.scalar_type())) kept = widen(kept);
-  return kept;
+  return reals_of(kept);
 }
 
-/// The gradient plus `weight_decay` times the parameter, in the dtype of the state.
+/// The gradient plus `weight_decay` times the parameter, as reals in the dtype of the state.
 inline Tensor decayed_gradient(const Tensor& parameter, double weight_decay) {
   const Tensor grad = widen(parameter.grad());
-  return weight_decay == 0 ? grad : grad.add(parameter, weight_decay);
+  return reals_of(weight_decay == 0 ? grad : grad.add(parameter, weight_decay));
 }
 
 /// The state of a parameter, which is default-constructed on first use.

@@ -53,6 +53,15 @@ TEST_F(InWorld, ReducesEveryDtypeInPlace) {
   EXPECT_EQ(world.all_reduce(here({})).numel(), 0);
 }
 
+TEST_F(InWorld, SumsAndAveragesComplexNumbers) {
+  const auto reduced = [&](ReduceOp op) {
+    return view_as_real(world.all_reduce(view_as_complex(here({rank, 2})), op));
+  };
+  EXPECT_TRUE(holds(reduced(ReduceOp::Sum), {size * (size - 1) / 2, 2 * size}));
+  EXPECT_TRUE(holds(reduced(ReduceOp::Average), {(size - 1) / 2, 2}));
+  EXPECT_TRUE(throws([&] { reduced(ReduceOp::Product); }, {"all_reduce", "complex64"}));
+}
+
 TEST_F(InWorld, WritesToViewsAndParameters) {
   const Tensor matrix = here({1, 2, 3, 4}).view({2, 2}).requires_grad_();
   const Tensor square = (matrix * matrix).sum();

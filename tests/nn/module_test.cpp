@@ -121,6 +121,15 @@ TEST(Module, ConvertsFloatingTensorsAndGradientsInPlace) {
   EXPECT_TRUE(throws([&] { block->to(kInt); }, {"Module::to", "int32"}));
 }
 
+TEST(Module, BecomesComplexAndThenKeepsItsImaginaryParts) {
+  nn::Linear layer(2, 1);
+  layer->to(kComplexFloat);
+  imag(layer->bias.detach()).fill_(3);
+  layer->to(kDouble);
+  EXPECT_EQ(layer->weight.scalar_type(), kComplexDouble);
+  EXPECT_TRUE(holds(imag(layer(ones({2}, kComplexDouble))), {3}));
+}
+
 TEST(Module, RunsOnAnotherDevice) {
   Block block;
   const Tensor expected = block(noise({4, 2}));

@@ -49,6 +49,31 @@ TEST(Adam, StepsInEveryFloatingDtypeAndOnAnyDevice) {
   EXPECT_TRUE(holds(descend<Adam>(0.1, mirror_device()), expected));
 }
 
+template <class Method, class Options>
+void expect_steps_of_the_parts(const Options& options) {
+  const auto descend_from = [&](const Tensor& start) {
+    Tensor x = start.clone().requires_grad_();
+    Method optimizer({x}, options);
+    for (int step = 0; step < 4; ++step) {
+      optimizer.zero_grad();
+      (x.is_complex() ? x : view_as_complex(x)).abs().pow(3).sum().backward();
+      optimizer.step();
+    }
+    return x;
+  };
+  const Tensor pairs = noise({3, 2}, 1, kDouble);
+  EXPECT_TRUE(matches(view_as_real(descend_from(view_as_complex(pairs))), descend_from(pairs), 1e-12));
+}
+
+TEST(Optimizers, TakeAComplexParameterAsItsParts) {
+  expect_steps_of_the_parts<SGD>(SGDOptions(0.1).momentum(0.9).weight_decay(0.05));
+  expect_steps_of_the_parts<Adam>(AdamOptions(0.1).amsgrad(true));
+  expect_steps_of_the_parts<AdamW>(0.1);
+  expect_steps_of_the_parts<RMSprop>(RMSpropOptions(0.1).weight_decay(0.05));
+  expect_steps_of_the_parts<RMSprop>(RMSpropOptions(0.1).centered(true).momentum(0.5));
+  expect_steps_of_the_parts<Adagrad>(AdagradOptions(0.1).initial_accumulator_value(2));
+}
+
 /// Where a weight ends after gradients whose squares are too small for float16.
 template <class Method, class Options>
 Tensor after_faint_gradients(const Options& options, ScalarType dtype) {
