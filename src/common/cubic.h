@@ -22,4 +22,13 @@ constexpr T cubic_slope(T x, T a) {
   return x < 0 ? -outward : outward;
 }
 
+/// The derivative of order 2 or 3. At a knot it is that on the right.
+template <class T>
+constexpr T cubic_curvature(T x, T a, bool is_third) {
+  const T sign = x < 0 ? -1 : 1;
+  const bool is_inner = x >= -1 && x < 1;
+  const T third = 6 * sign * (is_inner ? a + 2 : a);
+  return is_third ? third : (third * x) - (is_inner ? 2 * (a + 3) : 10 * a);
+}
+
 }  // namespace wick

@@ -57,6 +57,8 @@ Tensor resize_each_axis(const Tensor& input, Resampling how, IntArrayRef sizes, 
   Tensor result = how.blends() && input.scalar_type() != kDouble ? input.to(kFloat) : input;
   // The last axis is the slowest to resize, so that is done while the tensor is at its smallest.
   const bool grows = count_of(sizes) > count_of(input.sizes().slice(2));
+  // A result that cannot be allocated is refused before the earlier axes take their time.
+  if (count_of(sizes) > INT32_MAX) result.new_empty(leading_sizes(input, 2, sizes));
   for (int64_t i = 2; i < input.dim(); ++i) {
     const int64_t dim = grows ? input.dim() + 1 - i : i;
     const int64_t size = sizes[dim - 2];

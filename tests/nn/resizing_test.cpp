@@ -55,6 +55,28 @@ TEST(Resizing, GivesTheSameInStretches) {
   }
 }
 
+TEST(Resizing, RefusesAnImpossibleSizeBeforeAnyWork) {
+  EXPECT_TRUE(throws([] { upsample_nearest2d(ones({1, 1, 2, 2}), {1 << 30, 1 << 30}); }, {"cannot allocate"}));
+}
+
+TEST(GridSampling, HasHigherDerivativesInEveryMode) {
+  for (const auto& [axes, filter] : {std::pair{2, 0}, {2, 2}, {3, 0}}) {
+    for (const int64_t padding : {0, 1, 2}) {
+      const Tensor input = noise(axes == 2 ? Ints{1, 2, 3, 4} : Ints{1, 2, 2, 3, 2}, 1, kDouble).requires_grad_();
+      const Tensor grid = noise(axes == 2 ? Ints{1, 2, 2, 2} : Ints{1, 1, 2, 1, 3}, 2, kDouble).requires_grad_();
+      for (const int order : {1, 2, 3}) {
+        const auto derivative = [order, padding, mode = filter](const std::vector<Tensor>& in) {
+          Tensor result = grid_sampler(in[0], in[1], mode, padding, false);
+          for (int i = 0; i < order; ++i)
+            result = autograd::grad({result.sin().sum()}, {in[1]}, {}, true, /*create_graph=*/true)[0] / 4;
+          return result;
+        };
+        EXPECT_TRUE(autograd::gradcheck(derivative, {input, grid})) << axes << filter << padding << order;
+      }
+    }
+  }
+}
+
 TEST(NearestResizing, FindsPositionsThatFloat32CannotHold) {
   const Tensor line = zeros({(1 << 25) + 2}, kByte);
   line[(1 << 24) + 1] = 1;

@@ -122,6 +122,27 @@ TEST(Lapack, SolversAgreeOnBothSidesOfTheSmallSizes) {
   }
 }
 
+TEST(Distances, HaveSecondDerivativesInEveryNorm) {
+  const Tensor points = noise({4, 3}, 1, kDouble).requires_grad_();
+  for (const double p : {0.5, 1.0, 2.0, 2.5, kInf}) {
+    const auto energy = [p](const std::vector<Tensor>& in) { return (-cdist(in[0], in[0], p)).exp().sum(); };
+    const auto forces = [&](bool create_graph) {
+      return autograd::grad({energy({points})}, {points}, {}, true, create_graph)[0];
+    };
+    EXPECT_TRUE(matches(forces(true), forces(false), 1e-12)) << p;
+    EXPECT_TRUE(autograd::gradgradcheck(energy, {points})) << p;
+  }
+}
+
+TEST(ScatterReduce, AProductFromALargerSourceHasBothDerivatives) {
+  const auto product = [](const std::vector<Tensor>& in) {
+    return in[0].scatter_reduce(0, make({0, 0, 1}, kLong).view({1, 3}), in[0].sin(), "prod");
+  };
+  const Tensor x = noise({4, 3}, 1, kDouble).requires_grad_();
+  EXPECT_TRUE(autograd::gradcheck(product, {x}));
+  EXPECT_TRUE(autograd::gradgradcheck(product, {x}));
+}
+
 TEST(Linspace, TruncatesItsBoundsOnlyForIntegers) {
   EXPECT_TRUE(linspace(0.9, 8.7, 5, kLong).equal(arange(0, 9, 2)));
   EXPECT_TRUE(linspace(0.3, 9.2, 24, kDouble).allclose((arange(24, kDouble) * (8.9 / 23)) + 0.3, 1e-15, 0));

@@ -43,17 +43,16 @@ namespace wick::ops {
 enum class GridFilter : int8_t { Linear, Nearest, Cubic };
 enum class GridPadding : int8_t { Zeros, Border, Reflection };
 
-/// `grid_sampler`.
-WICK_PRIMITIVE(
-    grid_sample,
-    Op<Tensor(const Tensor& input, const Tensor& grid, GridFilter filter, GridPadding padding, bool align_corners)>);
+/// `grid_sampler`, differentiated `orders[i]` times by coordinate i of each point.
+WICK_PRIMITIVE(grid_sample, Op<Tensor(const Tensor& input, const Tensor& grid, GridFilter filter, GridPadding padding,
+                                      bool align_corners, IntArrayRef orders)>);
 
 /// Its transpose, which adds `values` into an input of `sizes`.
 WICK_PRIMITIVE(grid_spread, Op<Tensor(const Tensor& values, const Tensor& grid, IntArrayRef sizes, GridFilter filter,
-                                      GridPadding padding, bool align_corners)>);
+                                      GridPadding padding, bool align_corners, IntArrayRef orders)>);
 
 /// The gradient of the grid.
 WICK_PRIMITIVE(grid_slopes, Op<Tensor(const Tensor& grad_output, const Tensor& input, const Tensor& grid,
-                                      GridFilter filter, GridPadding padding, bool align_corners)>);
+                                      GridFilter filter, GridPadding padding, bool align_corners, IntArrayRef orders)>);
 
 }  // namespace wick::ops

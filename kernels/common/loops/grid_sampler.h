@@ -13,7 +13,8 @@ using ops::GridPadding;
 
 /// What is sampled, and how. The axes are in the order of a point's coordinates: the last dimension first.
 struct GridSampling {
-  GridSampling(IntArrayRef input, const Tensor& grid, GridFilter filter, GridPadding padding, bool align_corners)
+  GridSampling(IntArrayRef input, const Tensor& grid, GridFilter filter, GridPadding padding, bool align_corners,
+               IntArrayRef orders)
       : axes(grid.size(-1)),
         channels(input[1]),
         points(grid.numel() / axes / input[0]),
@@ -23,6 +24,7 @@ struct GridSampling {
     for (int64_t axis = 0; axis < axes; ++axis) {
       sizes[axis] = input[input.size() - 1 - axis];
       pixels *= sizes[axis];
+      this->orders[axis] = orders[axis];
     }
   }
 
@@ -53,6 +55,7 @@ struct GridSampling {
   int64_t points;
   int64_t pixels = 1;
   std::array<int64_t, 3> sizes{};
+  std::array<int64_t, 3> orders{};
   GridFilter filter;
   GridPadding padding;
   bool align_corners;
@@ -95,7 +98,7 @@ class GridTaps {
     for (int64_t axis = 0, stride = 1; axis < how_.axes; stride *= how_.sizes[axis++], tap /= how_.taps_per_axis()) {
       const int64_t step = tap % how_.taps_per_axis();
       place(axis, step, static_cast<int32_t>(stride));
-      weigh(axis, step, axis == by_axis);
+      weigh(axis, step, how_.orders[axis] + (axis == by_axis ? 1 : 0));
     }
   }
 
@@ -118,21 +121,27 @@ class GridTaps {
     }
   }
 
-  WICK_HOST_DEVICE void weigh(int64_t axis, int64_t step, bool is_derivative) {
+  WICK_HOST_DEVICE void weigh(int64_t axis, int64_t step, int64_t order) {
     const auto scale_by = [&](const auto& factor) {
       const T* __restrict fractions = fractions_[axis].data();
       const T* __restrict rates = rates_[axis].data();
       for (int64_t i = 0, count = count_; i < count; ++i) weights[i] *= factor(fractions[i], rates[i]);
     };
     const auto shift = static_cast<T>(step - 1);
-    if (how_.filter == GridFilter::Cubic && is_derivative)
+    // A filter with n taps is made of polynomials of degree n - 1.
+    if (order >= how_.taps_per_axis()) return scale_by([](T /*at*/, T /*rate*/) { return T{0}; });
+    if (how_.filter == GridFilter::Nearest) return;
+    if (order > 1) {
+      return scale_by([=](T at, T rate) {
+        return rate * rate * (order == 3 ? rate : 1) * cubic_curvature(at - shift, T{kSharpCubic}, order == 3);
+      });
+    }
+    if (how_.filter == GridFilter::Cubic && order == 1)
       return scale_by([=](T at, T rate) { return rate * cubic_slope(at - shift, T{kSharpCubic}); });
     if (how_.filter == GridFilter::Cubic)
       return scale_by([=](T at, T /*rate*/) { return cubic_weight(at - shift, T{kSharpCubic}); });
-    if (how_.filter == GridFilter::Nearest)
-      return scale_by([=](T /*at*/, T /*rate*/) { return is_derivative ? T{0} : T{1}; });
     const T sign = step == 0 ? -1 : 1;
-    if (is_derivative) return scale_by([=](T /*at*/, T rate) { return sign * rate; });
+    if (order == 1) return scale_by([=](T /*at*/, T rate) { return sign * rate; });
     scale_by([=](T at, T /*rate*/) { return (sign * at) - shift; });
   }
 
@@ -242,11 +251,11 @@ void sum_point_slopes(T* out, int64_t samples, const T* grads, const T* input, c
 
 template <class Loops>
 void grid_sample_kernel(const Tensor& out, const Tensor& input, const Tensor& grid, GridFilter filter,
-                        GridPadding padding, bool align_corners) {
+                        GridPadding padding, bool align_corners, IntArrayRef orders) {
   visit_widened(out.scalar_type(), [&]<class T> {
     const DenseOutput<T> result(out);
     sample_points<Loops>(result.data(), out.size(0), DenseInput<T>(input).data(), DenseInput<T>(grid).data(),
-                         {input.sizes(), grid, filter, padding, align_corners});
+                         {input.sizes(), grid, filter, padding, align_corners, orders});
     result.commit();
   });
 }
@@ -261,19 +270,19 @@ void accumulate_into(const Tensor& out, const Tensor& terms, const Add& add) {
 
 template <class Loops>
 void grid_spread_kernel(const Tensor& out, const Tensor& values, const Tensor& grid, IntArrayRef sizes,
-                        GridFilter filter, GridPadding padding, bool align_corners) {
+                        GridFilter filter, GridPadding padding, bool align_corners, IntArrayRef orders) {
   accumulate_into(out, values, [&]<class T>(T* sums) {
     spread_points<Loops>(sums, sizes[0], DenseInput<T>(values).data(), DenseInput<T>(grid).data(),
-                         {sizes, grid, filter, padding, align_corners});
+                         {sizes, grid, filter, padding, align_corners, orders});
   });
 }
 
 template <class Loops>
 void grid_slopes_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& input, const Tensor& grid,
-                        GridFilter filter, GridPadding padding, bool align_corners) {
+                        GridFilter filter, GridPadding padding, bool align_corners, IntArrayRef orders) {
   accumulate_into(out, grad_output, [&]<class T>(T* sums) {
     sum_point_slopes<Loops>(sums, out.size(0), DenseInput<T>(grad_output).data(), DenseInput<T>(input).data(),
-                            DenseInput<T>(grid).data(), {input.sizes(), grid, filter, padding, align_corners});
+                            DenseInput<T>(grid).data(), {input.sizes(), grid, filter, padding, align_corners, orders});
   });
 }
 

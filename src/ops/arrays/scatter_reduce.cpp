@@ -65,12 +65,10 @@ std::tuple<Tensor, Tensor> product_gradients(const Scattering& at, const Tensor&
 /// `index` and `values` have one shape, and `self` has a dimension.
 Tensor reduce_into(const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values, std::string_view how,
                    bool include_self) {
-  if (how == "prod" || how == "amax" || how == "amin")
-    return ops::scatter_reduce(self, dim, index, values,
-                               how == "prod"   ? Put::Multiply
-                               : how == "amax" ? Put::Max
-                                               : Put::Min,
-                               include_self);
+  const auto combined = [&](Put put) { return ops::scatter_reduce(self, dim, index, values, put, include_self); };
+  if (how == "prod") return combined(Put::Multiply);
+  if (how == "amax" || how == "max") return combined(Put::Max);
+  if (how == "amin" || how == "min") return combined(Put::Min);
   require(how == "sum" || how == "mean", R"(reduce is "{}"; use "sum", "prod", "mean", "amax" or "amin")", how);
   require_dtype("the source", values, self.scalar_type());
   Tensor sums = (include_self ? self.clone(MemoryFormat::Contiguous) : self.scatter(dim, index, 0))
@@ -167,7 +165,7 @@ WICK_COMPOSITE_FORMS(segment_reduce, (OUT),
   // The positions before the first edge, and those after the last, make two more segments.
   const int64_t count = sizes.size(-1);
   const Tensor start = data.new_full(sizes_with(data, dim, count + 2), initial.value_or(neutral));
-  const std::string_view how = reduce == "max" ? "amax" : reduce == "min" ? "amin" : reduce == "prod" ? reduce : "sum";
+  const std::string_view how = reduce == "mean" ? "sum" : reduce;
   Tensor totals =
       reduce_into(start, dim, spread(segments_of(edges, data.size(dim))).expand(data.sizes()), data, how, true)
           .narrow(dim, 1, count);

@@ -85,6 +85,7 @@ WICK_COMPOSITE_FORMS(istft, (METHOD),
   require(self.is_complex() && self.numel() > 0, "the input is {}{}; pass the complex result of stft",
           self.scalar_type(), self.sizes());
   require_rank("the input", self, 2, 3);
+  require(length.value_or(0) >= 0, "length is {}; use 0 or more", length.value_or(0));
   const Framing framing(self, n_fft, hop_length, win_length, or_undefined(window));
   require(framing.hop <= framing.length, "hop_length {} exceeds win_length {}, which leaves gaps; shrink it",
           framing.hop, framing.length);

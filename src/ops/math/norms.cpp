@@ -1,5 +1,6 @@
 #include <wick/ops/norms.h>
 
+#include <wick/core/grad_mode.h>
 #include <wick/ops.h>
 
 #include "src/common/pieces.h"
@@ -25,6 +26,21 @@ TensorSpec distances_backward_rule(const Tensor& grad_output, const Tensor& x1, 
   require_sizes("grad_output", grad_output, expected.sizes);
   require_sizes("result", result, expected.sizes);
   return TensorSpec::dense(x1.sizes(), x1.scalar_type());
+}
+
+/// The gradient of `x1`. One that will be differentiated in turn is composed, and keeps every difference in memory.
+Tensor distances_gradient(const Tensor& grad, const Tensor& x1, const Tensor& x2, const Tensor& result, double p) {
+  if (p == 0) return zeros_like(x1);
+  if (!GradMode::is_enabled()) return ops::distances_backward(grad, x1, x2, result, p);
+  const Tensor differences = widen(x1).unsqueeze(2) - widen(x2).unsqueeze(1);
+  const Tensor lengths = result.unsqueeze(3);
+  Tensor slopes = where(lengths == 0, 0, differences / where(lengths == 0, 1, lengths));
+  if (std::isinf(p)) {
+    slopes = differences.sign() * (differences.abs().to(result.scalar_type()) == lengths);
+  } else if (p != 2) {
+    slopes = slopes.sign() * where(slopes == 0, 1, slopes).abs().pow(p - 1);
+  }
+  return (slopes * grad.unsqueeze(3)).sum(2).to(x1.scalar_type());
 }
 
 /// |a|^2 - 2ab + |b|^2 as one matrix product, which is quick but loses the digits of small distances.
@@ -61,12 +77,12 @@ constinit decltype(ops::distances) ops::distances{
     "distances(x1, x2, p)", distances_rule, Tags::None,
     gradient("x1", "grad, x1, x2, result, p",
              [](const Tensor& grad, const Tensor& x1, const Tensor& x2, const Tensor& result, double p) {
-               return ops::distances_backward(grad, x1, x2, result, p);
+               return distances_gradient(grad, x1, x2, result, p);
              }),
     gradient("x2", "grad, x1, x2, result, p",
              [](const Tensor& grad, const Tensor& x1, const Tensor& x2, const Tensor& result, double p) {
-               return ops::distances_backward(grad.mT(), x2, x1, result.mT(),
-                                              p);  // NOLINT(readability-suspicious-call-argument)
+               // NOLINTNEXTLINE(readability-suspicious-call-argument)
+               return distances_gradient(grad.mT(), x2, x1, result.mT(), p);
              })};
 
 constinit decltype(ops::distances_backward) ops::distances_backward{

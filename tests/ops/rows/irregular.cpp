@@ -68,7 +68,6 @@ void add_order_rows(Table& table) {
            })
       .on({2, 3}, {3, 3})
       .on({3, 2}, {140, 2})
-      .is(Trait::NoSecondDerivative)
       .is(Trait::MixesPolicies);
 }
 
@@ -108,7 +107,6 @@ void add_window_rows(Table& table) {
       .on({1, 2, 3, 4}, {1, 2, 2, 2})
       .on({1, 2, 3, 4}, {1, 2, 70, 2})
       .refuses({{1, 2, 3, 4}, {1, 2, 2, 3}})
-      .is(Trait::NoSecondDerivative)
       .is(Trait::MixesPolicies);
 }
 
