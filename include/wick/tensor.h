@@ -77,9 +77,14 @@ class WICK_API Tensor {
   bool is_cuda() const { return device().is_cuda(); }
   bool is_meta() const { return device().is_meta(); }
   bool is_mps() const { return device().is_mps(); }
+  bool is_xpu() const { return device().is_xpu(); }
+  bool is_hip() const { return device().is_hip(); }
   static bool is_sparse() { return false; }
+  static bool is_sparse_csr() { return false; }
+  static bool is_mkldnn() { return false; }
   static bool is_quantized() { return false; }
   static bool is_nested() { return false; }
+  Tensor to_dense() const { return *this; }
   bool has_storage() const { return defined(); }
   bool is_non_overlapping_and_dense() const { return spec().is_dense(); }
   DeprecatedTypeProperties type() const { return {device().type(), scalar_type()}; }
@@ -95,6 +100,9 @@ class WICK_API Tensor {
   const Storage& storage() const { return impl().storage(); }
   /// Whether both are handles to one tensor.
   bool is_same(const Tensor& other) const { return impl_.get() == other.impl_.get(); }
+  /// The number of handles to this tensor. Each of its views holds one.
+  size_t use_count() const { return defined() ? static_cast<size_t>(impl_->use_count()) : 0; }
+  bool is_view() const { return impl().base || impl().untracked_view; }
   /// Whether both view one storage.
   bool is_alias_of(const Tensor& other) const { return storage().is_alias_of(other.storage()); }
 
@@ -193,6 +201,8 @@ class WICK_API Tensor {
   WICK_METHOD_DOC(
       "The same elements outside the graph. Unlike with `detach`, autograd does not notice writes to them.");
   WICK_METHOD(data, "", () const -> Tensor);
+  Tensor variable_data() const { return data(); }
+  Tensor tensor_data() const { return detach(); }
   WICK_METHOD_DOC("Makes this tensor, for every handle to it, hold the elements of `new_data`.");
   WICK_METHOD(set_data, "", (const Tensor& new_data) const -> void);
   WICK_METHOD_DOC("The number of in-place writes so far.");
@@ -860,6 +870,12 @@ class WICK_API Tensor {
   Tensor __lshift__(const Tensor& other) const;
   Tensor __rshift__(const Scalar& other) const;
   Tensor __rshift__(const Tensor& other) const;
+  Tensor __and__(const Scalar& other) const;
+  Tensor __and__(const Tensor& other) const;
+  Tensor __or__(const Scalar& other) const;
+  Tensor __or__(const Tensor& other) const;
+  Tensor __xor__(const Scalar& other) const;
+  Tensor __xor__(const Tensor& other) const;
   Tensor isposinf() const;
   Tensor isneginf() const;
   Tensor float_power(const Tensor& exponent) const;

@@ -46,7 +46,7 @@ optional<IValue> from_integer_code(int64_t code, FunctionSchema::Type type) {
   if (type == ScalarType && dtype_with_aten_code(code)) return *dtype_with_aten_code(code);
   if (type == Layout && code == 0) return kStrided;
   // Wick's memory formats have ATen's numbers.
-  if (type == MemoryFormat && code >= 0 && code <= static_cast<int64_t>(wick::MemoryFormat::ChannelsLast))
+  if (type == MemoryFormat && code >= 0 && code <= static_cast<int64_t>(wick::MemoryFormat::ChannelsLast3d))
     return static_cast<wick::MemoryFormat>(code);
   return nullopt;
 }

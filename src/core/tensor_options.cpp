@@ -6,6 +6,7 @@ namespace wick {
 
 std::ostream& operator<<(std::ostream& out, MemoryFormat format) {
   if (format == MemoryFormat::Preserve) return out << "Preserve";
+  if (format == MemoryFormat::ChannelsLast3d) return out << "ChannelsLast3d";
   return out << (format == MemoryFormat::ChannelsLast ? "ChannelsLast" : "Contiguous");
 }
 

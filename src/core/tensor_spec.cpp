@@ -9,8 +9,13 @@
 namespace wick {
 namespace {
 
-/// The dimensions of [N, C, H, W] from the innermost to the outermost, when channels are last.
-constexpr std::array<int64_t, 4> kChannelsLastOrder{1, 3, 2, 0};
+/// The dimensions from the innermost to the outermost, or none if the format does not have its channels last.
+IntArrayRef channels_last_order(MemoryFormat format) {
+  static constexpr std::array<int64_t, 4> kImages{1, 3, 2, 0};
+  static constexpr std::array<int64_t, 5> kVolumes{1, 4, 3, 2, 0};
+  if (format == MemoryFormat::ChannelsLast) return kImages;
+  return format == MemoryFormat::ChannelsLast3d ? IntArrayRef(kVolumes) : IntArrayRef();
+}
 
 bool is_dense_in_order(const TensorSpec& spec, IntArrayRef order) {
   int64_t expected = 1;
@@ -31,9 +36,10 @@ Dims dims_by_own_stride(const TensorSpec& spec) {
 }  // namespace
 
 TensorSpec TensorSpec::dense(IntArrayRef sizes, ScalarType dtype, MemoryFormat format) {
-  if (format == MemoryFormat::ChannelsLast) {
-    require(sizes.size() == 4, "channels last needs 4 dimensions, not sizes {}; use MemoryFormat::Contiguous", sizes);
-    return dense_in_order(sizes, kChannelsLastOrder, dtype);
+  if (const IntArrayRef order = channels_last_order(format); !order.empty()) {
+    require(sizes.size() == order.size(),
+            "channels last needs {} dimensions, not sizes {}; use MemoryFormat::Contiguous", order.size(), sizes);
+    return dense_in_order(sizes, order, dtype);
   }
   TensorSpec spec{sizes, Dims(sizes.size(), 1), dtype};
   int64_t stride = 1;
@@ -73,7 +79,8 @@ int64_t TensorSpec::extent() const {
 }
 
 bool TensorSpec::is_contiguous(MemoryFormat format) const {
-  if (format == MemoryFormat::ChannelsLast) return dim() == 4 && is_dense_in_order(*this, kChannelsLastOrder);
+  if (const IntArrayRef order = channels_last_order(format); !order.empty())
+    return sizes.size() == order.size() && is_dense_in_order(*this, order);
   int64_t expected = 1;
   bool in_order = true;
   for (size_t dim = sizes.size(); dim-- > 0;) {
@@ -104,15 +111,16 @@ bool TensorSpec::same_layout(const TensorSpec& other) const {
 }
 
 MemoryFormat TensorSpec::suggest_memory_format() const {
-  if (dim() != 4 || strides[1] == 0) return MemoryFormat::Contiguous;
+  if ((dim() != 4 && dim() != 5) || strides[1] == 0) return MemoryFormat::Contiguous;
+  const MemoryFormat format = dim() == 4 ? MemoryFormat::ChannelsLast : MemoryFormat::ChannelsLast3d;
   int64_t least = 0;
-  for (const int64_t dim : kChannelsLastOrder) {
+  for (const int64_t dim : channels_last_order(format)) {
     if (sizes[dim] == 0 || strides[dim] < least) return MemoryFormat::Contiguous;
     // An [N, 1, 1, 1] tensor fits both formats, and counts as contiguous.
     if (dim == 0 && least == strides[1]) return MemoryFormat::Contiguous;
     if (__builtin_mul_overflow(strides[dim], sizes[dim], &least)) return MemoryFormat::Contiguous;
   }
-  return MemoryFormat::ChannelsLast;
+  return format;
 }
 
 }  // namespace wick

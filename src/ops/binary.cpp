@@ -236,6 +236,12 @@ Tensor __xor__(const Tensor& self, const Tensor& other) { return self.bitwise_xo
 Tensor __xor__(const Tensor& self, const Scalar& other) { return self.bitwise_xor(other); }
 Tensor& __ixor__(const Tensor& self, const Tensor& other) { return self.bitwise_xor_(other); }
 Tensor& __ixor__(const Tensor& self, const Scalar& other) { return self.bitwise_xor_(other); }
+WICK_AS_METHOD(__and__, (const Tensor& self, const Tensor& other)->Tensor);
+WICK_AS_METHOD(__and__, (const Tensor& self, const Scalar& other)->Tensor);
+WICK_AS_METHOD(__or__, (const Tensor& self, const Tensor& other)->Tensor);
+WICK_AS_METHOD(__or__, (const Tensor& self, const Scalar& other)->Tensor);
+WICK_AS_METHOD(__xor__, (const Tensor& self, const Tensor& other)->Tensor);
+WICK_AS_METHOD(__xor__, (const Tensor& self, const Scalar& other)->Tensor);
 
 WICK_COMPOSITE(rsub, (const Tensor& self, const Tensor& other, const Scalar& alpha) -> Tensor) {
   return sub_body(forms::Functional{}, other, self, alpha);

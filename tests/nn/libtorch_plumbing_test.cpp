@@ -59,6 +59,20 @@ TEST(LibTorchPlumbing, TypesAccessorsAndSmallUtilities) {
   EXPECT_FALSE(torch::optim::LBFGSOptions().max_eval(3) == torch::optim::LBFGSOptions());
 }
 
+TEST(LibTorchPlumbing, ATensorKnowsItsViewsAndHandles) {
+  const torch::Tensor x = torch::tensor({5, 6});
+  EXPECT_EQ(x.use_count(), 1U);
+  EXPECT_FALSE(x.is_view());
+  const torch::Tensor first = x[0];
+  EXPECT_TRUE(first.is_view());
+  EXPECT_EQ(x.use_count(), 2U);
+  x.variable_data().add_(1);
+  EXPECT_EQ(x._version(), 0);
+  x.tensor_data().sub_(1);
+  EXPECT_EQ(x._version(), 1);
+  EXPECT_TRUE(wick::test::holds(x.__and__(3).__or__(8).__xor__(first), {12, 15}));
+}
+
 TEST(LibTorchPlumbing, TheContextSetsWicksSwitches) {
   at::Context& context = at::globalContext();
   context.setAllowTF32CuDNN(true);

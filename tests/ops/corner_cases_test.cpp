@@ -97,6 +97,20 @@ TEST(Arguments, MayBeTensorsOrLeftOut) {
   EXPECT_TRUE(matches(sum(x, nullopt, true) + mean(x, nullopt, true), make({15}, {1, 1})));
 }
 
+TEST(ChannelsLast3d, IsKeptAndChangesNoValue) {
+  const Tensor plain = noise({2, 3, 4, 5, 6});
+  const Tensor volumes = plain.to(MemoryFormat::ChannelsLast3d);
+  EXPECT_EQ(volumes.strides(), (Ints{360, 1, 90, 18, 3}));
+  EXPECT_TRUE(volumes.to(MemoryFormat::Contiguous).is_contiguous());
+  const auto layers = [](const Tensor& x) {
+    const Tensor normalized = batch_norm(x, {}, {}, {}, {}, true, 0.1, 1e-5, false);
+    return constant_pad_nd(upsample_trilinear3d(normalized, {5, 3, 7}, false), {1, 0});
+  };
+  EXPECT_EQ(layers(volumes).suggest_memory_format(), MemoryFormat::ChannelsLast3d);
+  EXPECT_TRUE(matches(layers(volumes), layers(plain), 1e-5));
+  EXPECT_TRUE(throws([&] { plain[0].contiguous(MemoryFormat::ChannelsLast3d); }, {"5 dimensions"}));
+}
+
 TEST(Cat, SkipsAnEmptyVectorOfAnyRank) {
   const Tensor x = noise({2, 3}).requires_grad_();
   const Tensor joined = cat({empty({0}), x}, 1);

@@ -11,8 +11,9 @@ using std::make_optional;
 using std::nullopt;
 using std::optional;
 
-/// The order of a tensor's dimensions in memory. `ChannelsLast` keeps an [N, C, H, W] tensor as N, H, W, C.
-enum class MemoryFormat : int8_t { Contiguous, Preserve, ChannelsLast };
+/// The order of a tensor's dimensions in memory. `ChannelsLast` keeps an [N, C, H, W] tensor as N, H, W, C, and
+/// `ChannelsLast3d` an [N, C, D, H, W] one as N, D, H, W, C.
+enum class MemoryFormat : int8_t { Contiguous, Preserve, ChannelsLast, ChannelsLast3d };
 
 /// Every Wick tensor is strided.
 enum class Layout : int8_t { Strided };

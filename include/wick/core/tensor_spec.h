@@ -31,7 +31,7 @@ struct WICK_API TensorSpec {
   bool may_overlap_itself() const;
   /// Whether the sizes are equal, and so are the strides of all dimensions with more than one element.
   bool same_layout(const TensorSpec& other) const;
-  /// `ChannelsLast` if the strides are in that order, and otherwise `Contiguous`.
+  /// `ChannelsLast` or `ChannelsLast3d` if the strides are in that order, and otherwise `Contiguous`.
   MemoryFormat suggest_memory_format() const;
 };
 

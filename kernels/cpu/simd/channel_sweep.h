@@ -31,7 +31,7 @@ struct ChannelLayout {
   ChannelLayout(const Tensor& tensor, MemoryFormat format)
       : channels(tensor.size(1)),
         count(tensor.numel() / channels),
-        outer(format == MemoryFormat::ChannelsLast ? count : tensor.size(0)),
+        outer(format == MemoryFormat::Contiguous ? tensor.size(0) : count),
         inner(count / outer) {}
 
   /// The elements that are read in about the time that it takes to wake a thread.
