@@ -23,7 +23,7 @@ void scan_extremes(T* extremes, int64_t* positions, const T* elements, ScanShape
       T best = elements[start];
       for (int64_t i = 0, position = 0; i < shape.length; ++i) {
         const T value = elements[start + (i * shape.inner)];
-        if ((largest ? value >= best : value <= best) || is_not_a_number(value)) {
+        if ((largest ? value >= best : value <= best) || is_not_a_number(value)) [[unlikely]] {
           best = value;
           position = i;
         }

@@ -73,11 +73,14 @@ class GridTaps {
       const auto size = static_cast<T>(how.sizes[axis]);
       const T scale = (how.align_corners ? size - 1 : size) / 2;
       Block<T> positions;
-      for (int64_t i = 0; i < count; ++i) {
-        const T shifted = coordinates[(i * how.axes) + axis] + 1;
-        positions[i] = how.align_corners ? shifted * scale : (shifted * scale) - T{0.5};
-        rates_[axis][i] = scale;
-      }
+      const auto read = [&, shift = how.align_corners ? 0 : T{0.5}](int64_t stride) {
+        for (int64_t i = 0; i < count; ++i) {
+          positions[i] = ((coordinates[(i * stride) + axis] + 1) * scale) - shift;
+          rates_[axis][i] = scale;
+        }
+      };
+      // Only a constant stride is vectorised.
+      how.axes == 2 ? read(2) : read(3);
       // A cubic filter pads each of its taps, and the others their centre.
       for (int64_t i = 0; i < count && how.filter != GridFilter::Cubic; ++i)
         positions[i] = how.padded(positions[i], size, rates_[axis][i]);
@@ -191,13 +194,16 @@ void sample_points(T* out, int64_t samples, const T* input, const T* grid, GridS
       GridTaps<T, Loops::kBlock> taps(how, grid + (((sample * how.points) + begin) * how.axes), count);
       const GridStencil<T, Loops::kBlock> stencil(taps, how.taps(), count);
       for (int64_t plane = sample * how.channels; plane < (sample + 1) * how.channels; ++plane) {
-        std::array<T, Loops::kBlock> sums{};
         const T* const pixels = input + (plane * how.pixels);
-        for (int64_t tap = 0; tap < how.taps(); ++tap) {
+        T* const sums = out + (plane * how.points) + begin;
+        const auto term = [&](int64_t tap, int64_t i) {
+          return stencil.offsets[tap][i] < 0 ? 0 : stencil.weights[tap][i] * pixels[stencil.offsets[tap][i]];
+        };
+        for (int64_t i = 0; i < count && how.taps() == 1; ++i) sums[i] = term(0, i);
+        for (int64_t tap = 0; tap + 4 <= how.taps(); tap += 4) {
           for (int64_t i = 0; i < count; ++i)
-            sums[i] += stencil.weights[tap][i] * pixel_at(pixels, stencil.offsets[tap][i]);
+            sums[i] = (tap == 0 ? 0 : sums[i]) + term(tap, i) + term(tap + 1, i) + term(tap + 2, i) + term(tap + 3, i);
         }
-        for (int64_t i = 0; i < count; ++i) out[(plane * how.points) + begin + i] = sums[i];
       }
     });
   });

@@ -59,39 +59,70 @@ struct ResampledShape {
   int64_t first;
 };
 
+/// A band where the kernel runs.
+template <class T>
+struct BandView {
+  const int64_t* spans;
+  const T* weights;
+  int64_t rows;
+  int64_t width;
+};
+
+// Sums start from -0, which leaves the sign of a single term alone.
+
+/// Resizes the last axis. Several lines go side by side, and share the reading of the band.
 template <class Loops, class T>
-void apply_band(T* out, const T* in, const Band<T>& band, ResampledShape shape, Device device) {
-  const Tensor spans_there = band.spans.to(device);
-  const Tensor weights_there = band.weights.to(device);
-  const auto* const spans = spans_there.data_ptr<int64_t>();
-  const T* const weights = weights_there.data_ptr<T>();
-  const int64_t rows = band.spans.size(0);
-  const int64_t width = band.width;
-  Loops::run(shape.outer * rows * shape.inner, width, [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
-    for_each_row(first, last, rows * shape.inner, [&](int64_t outer, int64_t begin, int64_t end) {
+void resize_lines(T* out, const T* in, BandView<T> band, ResampledShape shape) {
+  constexpr int64_t kLines = std::min<int64_t>(Loops::kBlock, 4);
+  Loops::run(ceil_div(shape.outer, kLines) * band.rows, kLines * band.width,
+             [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
+               for_each_row(first, last, band.rows, [&](int64_t group, int64_t begin, int64_t end) {
+                 std::array<const T*, kLines> sources;
+                 std::array<T*, kLines> targets;
+                 for (int64_t i = 0; i < kLines; ++i) {
+                   // The last group repeats its last line.
+                   const int64_t line = std::min((group * kLines) + i, shape.outer - 1);
+                   sources[i] = in + (line * shape.in_length);
+                   targets[i] = out + (line * shape.out_length) + shape.first;
+                 }
+                 for (int64_t row = begin; row < end; ++row) {
+                   std::array<T, kLines> sums;
+                   for (T& sum : sums) sum = -T{0};
+                   for (int64_t tap = 0; tap < band.spans[(2 * row) + 1]; ++tap) {
+                     for (int64_t i = 0; i < kLines; ++i)
+                       sums[i] += band.weights[(row * band.width) + tap] * sources[i][band.spans[2 * row] + tap];
+                   }
+                   for (int64_t i = 0; i < kLines; ++i) targets[i][row] = sums[i];
+                 }
+               });
+             });
+}
+
+template <class Loops, class T>
+void resize_across_lines(T* out, const T* in, BandView<T> band, ResampledShape shape) {
+  Loops::run(shape.outer * band.rows * shape.inner, band.width, [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
+    for_each_row(first, last, band.rows * shape.inner, [&](int64_t outer, int64_t begin, int64_t end) {
       const T* __restrict source = in + (outer * shape.in_length * shape.inner);
       T* __restrict target = out + (((outer * shape.out_length) + shape.first) * shape.inner);
-      // Sums start from -0, which leaves the sign of a single term alone.
-      if (shape.inner == 1) {
-        for (int64_t row = begin; row < end; ++row) {
-          T sum = -T{0};
-          for (int64_t tap = 0; tap < spans[(2 * row) + 1]; ++tap)
-            sum += weights[(row * width) + tap] * source[spans[2 * row] + tap];
-          target[row] = sum;
-        }
-        return;
-      }
       for_each_row(begin, end, shape.inner, [&](int64_t row, int64_t from, int64_t to) {
         T* __restrict sums = target + (row * shape.inner);
-        for (int64_t i = from; i < to && spans[(2 * row) + 1] == 0; ++i) sums[i] = 0;
-        for (int64_t tap = 0; tap < spans[(2 * row) + 1]; ++tap) {
-          const T weight = weights[(row * width) + tap];
-          const T* terms = source + ((spans[2 * row] + tap) * shape.inner);
+        for (int64_t i = from; i < to && band.spans[(2 * row) + 1] == 0; ++i) sums[i] = 0;
+        for (int64_t tap = 0; tap < band.spans[(2 * row) + 1]; ++tap) {
+          const T weight = band.weights[(row * band.width) + tap];
+          const T* terms = source + ((band.spans[2 * row] + tap) * shape.inner);
           for (int64_t i = from; i < to; ++i) sums[i] = (tap == 0 ? -T{0} : sums[i]) + (weight * terms[i]);
         }
       });
     });
   });
+}
+
+template <class Loops, class T>
+void apply_band(T* out, const T* in, const Band<T>& band, ResampledShape shape, Device device) {
+  const Tensor spans = band.spans.to(device);
+  const Tensor weights = band.weights.to(device);
+  const BandView<T> view{spans.data_ptr<int64_t>(), weights.data_ptr<T>(), spans.size(0), band.width};
+  shape.inner == 1 ? resize_lines<Loops>(out, in, view, shape) : resize_across_lines<Loops>(out, in, view, shape);
 }
 
 template <class Loops>

@@ -41,24 +41,30 @@ int getrf(int n, T* a, int* pivots) {
   return info;
 }
 
-/// Solves for one column `x`, in place. `at(i, j)` gives an element of the triangle.
+/// Solves for the columns of `x`, in place and side by side. `at(i, j)` gives an element of the triangle.
 template <class T, class At>
-void trsv(int n, const At& at, bool upper, bool unit, T* x) {
+void trsm(int n, int columns, const At& at, bool upper, bool unit, T* x) {
+  T* const end = x + (n * columns);
   for (int step = 0; step < n; ++step) {
     const int i = upper ? n - 1 - step : step;
-    T rest = x[i];
-    for (int j = upper ? i + 1 : 0; j < (upper ? n : i); ++j) rest -= at(i, j) * x[j];
-    x[i] = unit ? rest : rest / at(i, i);
+    for (T* column = x; column < end; column += n) {
+      T rest = column[i];
+      for (int j = upper ? i + 1 : 0; j < (upper ? n : i); ++j) rest -= at(i, j) * column[j];
+      column[i] = unit ? rest : rest / at(i, i);
+    }
   }
 }
 
 template <class T>
-void getrs(int n, const T* packed, const int* pivots, bool adjoint, T* x) {
+void getrs(int n, int columns, const T* packed, const int* pivots, bool adjoint, T* x) {
   const auto at = [=](int i, int j) { return adjoint ? conjugate(packed[(i * n) + j]) : packed[(j * n) + i]; };
-  for (int i = 0; i < n && !adjoint; ++i) std::swap(x[i], x[pivots[i] - 1]);
-  trsv(n, at, /*upper=*/false, /*unit=*/!adjoint, x);
-  trsv(n, at, /*upper=*/true, /*unit=*/adjoint, x);
-  for (int i = n - 1; i >= 0 && adjoint; --i) std::swap(x[i], x[pivots[i] - 1]);
+  const auto exchange = [=](int row) {
+    for (T* column = x; column < x + (n * columns); column += n) std::swap(column[row], column[pivots[row] - 1]);
+  };
+  for (int i = 0; i < n && !adjoint; ++i) exchange(i);
+  trsm(n, columns, at, /*upper=*/false, /*unit=*/!adjoint, x);
+  trsm(n, columns, at, /*upper=*/true, /*unit=*/adjoint, x);
+  for (int i = n - 1; i >= 0 && adjoint; --i) exchange(i);
 }
 
 /// Factors the lower triangle. Returns 0, or the order of the first minor that is not positive.

@@ -27,9 +27,7 @@ void solve_triangular_kernel(const Tensor& out, const Tensor& a, const Tensor& b
         const auto at = [=, triangle = triangles[i]](int row, int column) {
           return triangle[transposes ? (row * rows) + column : (column * rows) + row];
         };
-        for (T *column = x[i], *end = column + (rows * columns); column < end; column += rows)
-          small::trsv(rows, at, upper, unit, column);
-        return;
+        return small::trsm(rows, columns, at, upper, unit, x[i]);
       }
       trsm("L", upper != transposes ? "U" : "L", transposes ? "T" : "N", unit ? "U" : "N", &rows, &columns, &one,
            triangles[i], &rows, x[i], &rows, 1, 1, 1, 1);
@@ -49,11 +47,8 @@ void solve_kernel(const Tensor& out, const Tensor& /*a*/, const Tensor& packed, 
       const T* const both = factors[i];
       require(std::all_of(rows, rows + n, [n](int row) { return row >= 1 && row <= n; }),
               "the pivots must be from 1 to {}; pass those of linalg_lu_factor", n);
-      if (std::max(n, x.columns()) <= small::kLargestSide) {
-        for (T *column = x[i], *end = column + (n * x.columns()); column < end; column += n)
-          small::getrs(n, both, rows, adjoint, column);
-        return;
-      }
+      if (std::max(n, x.columns()) <= small::kLargestSide)
+        return small::getrs(n, x.columns(), both, rows, adjoint, x[i]);
       require_converged(getrs(LAPACK_COL_MAJOR,
                               !adjoint        ? 'N'
                               : kIsComplex<T> ? 'C'

@@ -98,14 +98,14 @@ WICK_COMPOSITE(embedding_bag,
   const Tensor edges =
       include_last_offset ? offsets.to(kLong) : constant_pad_nd(offsets.to(kLong), {0, 1}, members.numel());
   // Indexing a tensor that takes no memory checks the range of the indices, on any device.
-  const Tensor nothing = members.new_zeros({}, kBool);
-  nothing.expand(rows).index_select(0, members);
+  if (members.numel() > 0)
+    members.new_zeros({}, kBool).expand(rows).index_select(0, stack({members.min(), members.max()}));
+  Tensor sizes = diff(edges);
   if (const deferral::ReaderName name("embedding_bag"); edges.is_cpu() && edges.numel() > 1) {
     require(edges[0].item<int64_t>() == 0 && edges[-1].item<int64_t>() <= members.numel() &&
-                (diff(edges) >= 0).all().item<bool>(),
+                sizes.min().item<int64_t>() >= 0,
             "the offsets must rise from 0 to at most the {} indices", members.numel());
   }
-  Tensor sizes = diff(edges);
   if (padding_idx) {
     require(*padding_idx >= -rows && *padding_idx < rows, "padding_idx is {} but weight has {} rows; name one of them",
             *padding_idx, rows);
