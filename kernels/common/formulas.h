@@ -51,7 +51,7 @@
   ROW(zeta, Floating) ROW(igamma, Floating) ROW(igammac, Floating)                                                   \
   ROW(i0, Floating) ROW(i0e, Floating) ROW(i1, Floating) ROW(i1e, Floating)                                          \
   ROW(mish, Floating) ROW(mish_backward, Floating) ROW(glu, Floating) ROW(prelu, Floating) ROW(threshold, Any)       \
-  ROW(hardshrink, Floating) ROW(softshrink, Floating) ROW(elu_slope, Floating)
+  ROW(hardshrink, Floating) ROW(softshrink, Floating) ROW(elu_slope, Floating) ROW(glu_backward, Floating)
 // clang-format on
 
 namespace wick {
@@ -129,6 +129,7 @@ template <class V> WICK_FORMULA V gelu_gate(V x) { return sigmoid(x * mul_add(x 
 template <class V> WICK_FORMULA V gelu_tanh(V x) { return x * gelu_gate(x); }
 template <class V> WICK_FORMULA V prelu(V x, V slope) { return leaky_relu(x, slope); }
 template <class V> WICK_FORMULA V glu(V x, V gate) { return x * sigmoid(gate); }
+template <class V> WICK_FORMULA V glu_backward(V grad, V x, V gate) { return sigmoid_backward(grad * x, sigmoid(gate)); }
 template <class V> WICK_FORMULA V threshold(V x, V limit, V value) { return select(x <= limit, value, x); }
 template <class V> WICK_FORMULA V hardshrink(V x, V limit) { return select(abs(x) <= limit, V(0), x); }
 template <class V> WICK_FORMULA V softshrink(V x, V limit) { return select(abs(x) <= limit, V(0), x - copysign(limit, x)); }

@@ -130,7 +130,11 @@ constinit BinaryOp prelu{"prelu(self, slope)", rules::real, Tags::Pointwise,
 
 constinit BinaryOp glu{"glu(self, gate)", rules::real, Tags::Pointwise,
   gradient("self", "grad, gate", [](const Tensor& grad, const Tensor& gate) { return glu(grad, gate); }),
-  gradient("gate", "grad, self, gate", [](const Tensor& grad, const Tensor& self, const Tensor& gate) { return sigmoid_backward(grad * self, gate.sigmoid()); })};
+  gradient("gate", "grad, self, gate", [](const Tensor& grad, const Tensor& self, const Tensor& gate) { return glu_backward(grad, self, gate); })};
+constinit TernaryOp glu_backward{"glu_backward(grad_output, self, gate)", rules::real, Tags::Pointwise,
+  gradient("grad_output", "grad, self, gate", [](const Tensor& grad, const Tensor& self, const Tensor& gate) { return glu_backward(grad, self, gate); }),
+  gradient("self", "grad, grad_output, gate", [](const Tensor& grad, const Tensor& first, const Tensor& gate) { return glu_backward(grad, first, gate); }),
+  gradient("gate", "grad, result, gate", [](const Tensor& grad, const Tensor& result, const Tensor& gate) { return grad * result * (1 - (2 * gate.sigmoid())); })};
 
 constinit TernaryOp threshold{"threshold(self, threshold, value)", threshold_rule, Tags::Pointwise,
   gradient("self", "grad, self, threshold", [](const Tensor& grad, const Tensor& self, const Tensor& limit) { return wick::where(self <= limit, 0, grad); })};

@@ -153,5 +153,7 @@ WICK_PRIMITIVE(mish_backward, BinaryOp);
 
 /// (self, gate)
 WICK_PRIMITIVE(glu, BinaryOp);
+/// The gradient of its gate.
+WICK_PRIMITIVE(glu_backward, TernaryOp);
 
 }  // namespace wick::ops

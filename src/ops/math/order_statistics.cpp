@@ -146,7 +146,7 @@ WICK_COMPOSITE_FORMS(mode, (METHOD, OUT_2),
   const Tensor positions = places.new_empty({lines.rows().size(0), 1}, kLong);
   const auto find_longest_runs = [&places](TensorList pieces) {
     const auto [sorted, order] = pieces[0].sort(1);
-    const Tensor run_starts = std::get<0>(where(sorted != sorted.roll(1, 1), places, 0).cummax(1));
+    const Tensor run_starts = searchsorted(sorted, sorted, /*out_int32=*/places.scalar_type() == kInt);
     pieces[1].copy_(order.gather(1, run_starts.sub_(places).argmin(1, true)));
   };
   for_each_piece({lines.rows(), positions}, {0, 1}, find_longest_runs, Temporaries::Many);
