@@ -74,6 +74,9 @@ TEST(Cache, NeverServesAStaleWeight) {
                                                   }};
   const NoGradGuard no_grad;
   Tensor before = replayed(fast, x);
+  // Which of the two weights are worth packing depends on the instruction set.
+  const int64_t packed_weights = fast.stats().packings;
+  ASSERT_GT(packed_weights, 0);
   for (const auto& write : writes) {
     write();
     const Tensor after = fast(x);
@@ -95,7 +98,7 @@ TEST(Cache, NeverServesAStaleWeight) {
   loaded->eval();
   const auto reloaded = compile(loaded);
   replayed(reloaded, x);
-  EXPECT_EQ(reloaded.stats().packings, 2);
+  EXPECT_EQ(reloaded.stats().packings, packed_weights);
 }
 
 TEST(Cache, StopsPackingAWeightThatChangesAtEachCall) {

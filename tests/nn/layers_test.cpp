@@ -33,7 +33,7 @@ void expect_layer(const Holder& layer, const std::string& name, const std::strin
 
 TEST(ParameterFreeLayers, PrintAndCloneWithTheirOptions) {
   expect_layer(nn::Identity(), "Identity");
-  expect_layer(nn::ReLU(/*inplace=*/true), "ReLU", "inplace=true");
+  expect_layer(nn::ReLU(true), "ReLU", "inplace=true");
   expect_layer(nn::LeakyReLU(), "LeakyReLU", "negative_slope=0.01");
   expect_layer(nn::LogSoftmax(1), "LogSoftmax", "dim=1");
   expect_layer(nn::Flatten(), "Flatten", "start_dim=1, end_dim=-1");
