@@ -134,6 +134,22 @@ TEST(Distances, HaveSecondDerivativesInEveryNorm) {
   }
 }
 
+TEST(Mode, DoesNotCountNansAsEqual) {
+  EXPECT_TRUE(holds(std::get<0>(make({kNan, kNan, kNan, 1, 2, 2}).mode()), {2}));
+  EXPECT_TRUE(holds(std::get<0>(make({kNan, kNan}).mode()), {kNan}));
+}
+
+TEST(Istft, RefusesANegativeLength) {
+  const Tensor spectra = ones({9, 5}, kComplexFloat);
+  EXPECT_TRUE(throws([&] { istft(spectra, 16, 4, 16, ones({16}), true, false, nullopt, -5); }, {"istft", "-5"}));
+}
+
+TEST(ScatterReduce, TakesMaxAndMinForAmaxAndAmin) {
+  const Tensor at = make({0, 0}, kLong);
+  EXPECT_TRUE(holds(make({1}).scatter_reduce(0, at, make({-2, 3}), "max"), {3}));
+  EXPECT_TRUE(holds(make({1}).scatter_reduce(0, at, make({-2, 3}), "min"), {-2}));
+}
+
 TEST(ScatterReduce, AProductFromALargerSourceHasBothDerivatives) {
   const auto product = [](const std::vector<Tensor>& in) {
     return in[0].scatter_reduce(0, make({0, 0, 1}, kLong).view({1, 3}), in[0].sin(), "prod");

@@ -147,7 +147,8 @@ WICK_COMPOSITE_FORMS(mode, (METHOD, OUT_2),
   const auto find_longest_runs = [&places](TensorList pieces) {
     const auto [sorted, order] = pieces[0].sort(1);
     const Tensor run_starts = searchsorted(sorted, sorted, /*out_int32=*/places.scalar_type() == kInt);
-    pieces[1].copy_(order.gather(1, run_starts.sub_(places).argmin(1, true)));
+    // No NaN equals another, so each is a run by itself.
+    pieces[1].copy_(order.gather(1, run_starts.sub_(places).masked_fill_(sorted.isnan(), 0).argmin(1, true)));
   };
   for_each_piece({lines.rows(), positions}, {0, 1}, find_longest_runs, Temporaries::Many);
   const auto [values, indices] = lines.at(positions, keepdim);
