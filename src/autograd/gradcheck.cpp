@@ -2,21 +2,18 @@
 
 #include <wick/autograd/backward.h>
 #include <wick/core/grad_mode.h>
-#include <wick/ops/complex.h>
 #include <wick/ops/copy.h>
 #include <wick/ops/create.h>
 #include <wick/ops/random.h>
 
 #include "src/core/check.h"
+#include "src/ops/composite.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace wick::autograd {
 namespace {
-
-/// A complex element counts as two real ones.
-Tensor as_reals(const Tensor& tensor) { return tensor.is_complex() ? view_as_real(tensor) : tensor; }
 
 /// The elements in order, as a vector of float64 that the host can read and write.
 Tensor flat_copy(const Tensor& tensor) {

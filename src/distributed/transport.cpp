@@ -1,10 +1,10 @@
 #include "src/distributed/transport.h"
 
-#include <wick/ops/complex.h>
 #include <wick/ops/create.h>
 
 #include "src/core/visit_dtype.h"
 #include "src/cuda/accelerator.h"
+#include "src/ops/composite.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -62,8 +62,7 @@ void Transport::run_collective(const Tensor& data, FunctionRef<void(const Tensor
 
 void Transport::all_reduce(const Tensor& data, ReduceKind how) {
   // MPI and NCCL sum complex numbers as pairs of reals.
-  run_collective(data.is_complex() ? view_as_real(data) : data, [&](const Tensor& staged,
-                                                                    detail::DeviceCommunicator* gpu_communicator) {
+  run_collective(as_reals(data), [&](const Tensor& staged, detail::DeviceCommunicator* gpu_communicator) {
     const Tensor wide = staged.to(reducible(staged.scalar_type()));
     gpu_communicator != nullptr ? gpu_communicator->all_reduce(wide, how) : communicator_.all_reduce(wide, how);
     if (!wide.is_same(staged)) staged.copy_(wide);

@@ -20,6 +20,9 @@ namespace wick {
 /// A backward function's flags for its input, weight and bias. A macro would split this type at its comma.
 using WantedGradients = std::array<bool, 3>;
 
+/// A view of a complex tensor as pairs of reals, or a real tensor itself.
+inline Tensor as_reals(const Tensor& tensor) { return tensor.is_complex() ? view_as_real(tensor) : tensor; }
+
 /// `result`, or a copy of it, with its dimensions in the same order in memory as those of `model`. Both have one shape.
 inline Tensor laid_out_like(const Tensor& result, const Tensor& model) {
   const TensorSpec spec = model.spec().dense_like(result.scalar_type());

@@ -2,6 +2,7 @@
 
 #include <wick/ops/complex.h>
 
+#include "src/ops/composite.h"
 #include "src/ops/view_rules.h"
 
 #include <algorithm>
@@ -36,7 +37,7 @@ int64_t end_of(const TensorSpec& view) { return view.offset + view.extent(); }
 
 StorageGradient::StorageGradient(const Tensor& gradient, const TensorSpec& from, const TensorSpec& other)
     : first_(std::min(in_reals(from).offset, in_reals(other).offset)) {
-  const Tensor reals = gradient.is_complex() ? view_as_real(gradient) : gradient;
+  const Tensor reals = as_reals(gradient);
   flat_ = reals.new_zeros(std::max(end_of(in_reals(from)), end_of(in_reals(other))) - first_);
   add_overlapping(window(flat_, in_reals(from)), reals);
 }

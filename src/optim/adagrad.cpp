@@ -51,7 +51,7 @@ Tensor Adagrad::step(LossClosure closure) {
         const Tensor grad = decayed_gradient(parameter, options.weight_decay());
         const Tensor sum = state_tensor(state.sum(), parameter, options.initial_accumulator_value());
         const double rate = options.lr() / (1 + (static_cast<double>(state.step()) * options.lr_decay()));
-        reals_of(parameter).addcdiv_(grad, sum.addcmul_(grad, grad).sqrt().add_(options.eps()), -rate);
+        as_reals(parameter).addcdiv_(grad, sum.addcmul_(grad, grad).sqrt().add_(options.eps()), -rate);
         ++state.step();
       });
 }

@@ -51,7 +51,7 @@ Tensor take_step(Optimizer& optimizer, const Optimizer::LossClosure& closure) {
   return step_each<Options>(kName<Options>, optimizer, closure, [&](const Tensor& parameter, const Options& options) {
     auto& state = state_of<AdamParamState>(optimizer, parameter);
     const auto [beta1, beta2] = options.betas();
-    ops::adam_step(reals_of(parameter), reals_of(parameter.grad()), state_tensor(state.exp_avg(), parameter),
+    ops::adam_step(as_reals(parameter), as_reals(parameter.grad()), state_tensor(state.exp_avg(), parameter),
                    state_tensor(state.exp_avg_sq(), parameter),
                    options.amsgrad() ? state_tensor(state.max_exp_avg_sq(), parameter) : Tensor(), state.step() + 1,
                    options.lr(), beta1, beta2, options.eps(), options.weight_decay(), kDecoupled<Options>);

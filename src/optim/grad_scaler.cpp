@@ -64,7 +64,7 @@ void GradScaler::unscale_(optim::Optimizer& optimizer) {
     // One sum tells whether any is infinite or NaN, so the host waits for the GPU only once.
     Tensor total;
     for (const Tensor& gradient : gradients_of(optimizer)) {
-      const Tensor sum = optim::reals_of(gradient).mul_(1 / scale_).sum().to(kDouble);
+      const Tensor sum = as_reals(gradient).mul_(1 / scale_).sum().to(kDouble);
       total = total.defined() ? total + sum.to(total.device()) : sum;
     }
     per_optimizer_.emplace(&optimizer,

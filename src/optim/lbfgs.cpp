@@ -24,7 +24,7 @@ class FlatParameters {
   void assign(const Tensor& flat) const {
     int64_t start = 0;
     for (const Tensor& parameter : parameters_) {
-      const Tensor target = reals_of(parameter);
+      const Tensor target = as_reals(parameter);
       target.copy_(flat.narrow(0, start, target.numel()).view(target.sizes()));
       start += target.numel();
     }
@@ -34,7 +34,7 @@ class FlatParameters {
   Tensor joined(FunctionRef<Tensor(const Tensor&)> part_of) const {
     std::vector<Tensor> parts;
     parts.reserve(parameters_.size());
-    for (const Tensor& parameter : parameters_) parts.push_back(widen(reals_of(part_of(parameter))).flatten());
+    for (const Tensor& parameter : parameters_) parts.push_back(widen(as_reals(part_of(parameter))).flatten());
     return cat(parts);
   }
 

@@ -1,14 +1,10 @@
 #pragma once
 
-#include <wick/ops/complex.h>
 #include <wick/optim/optimizer.h>
 
 #include <unordered_set>
 
 namespace wick::optim {
-
-/// An optimizer takes each part of a complex number as a parameter by itself.
-inline Tensor reals_of(const Tensor& tensor) { return tensor.is_complex() ? view_as_real(tensor) : tensor; }
 
 /// The parameters of all groups, in order. A tied parameter appears once, even if its group lists it twice.
 inline std::vector<Tensor> distinct_parameters(const Optimizer& optimizer) {

@@ -64,11 +64,11 @@ Tensor RMSprop::step(LossClosure closure) {
         }
         const Tensor spread = variance.sqrt().add_(options.eps());
         if (options.momentum() > 0) {
-          reals_of(parameter).add_(
+          as_reals(parameter).add_(
               state_tensor(state.momentum_buffer(), parameter).mul_(options.momentum()).addcdiv_(grad, spread),
               -options.lr());
         } else {
-          reals_of(parameter).addcdiv_(grad, spread, -options.lr());
+          as_reals(parameter).addcdiv_(grad, spread, -options.lr());
         }
         ++state.step();
       });

@@ -53,7 +53,7 @@ Tensor SGD::step(LossClosure closure) {
       if (!kept.defined()) dampening = 0;
       buffer = state_tensor(kept, parameter);
     }
-    ops::sgd_step(reals_of(parameter), reals_of(parameter.grad()), buffer, options.lr(), options.momentum(), dampening,
+    ops::sgd_step(as_reals(parameter), as_reals(parameter.grad()), buffer, options.lr(), options.momentum(), dampening,
                   options.weight_decay(), options.nesterov());
   });
 }

@@ -6,9 +6,9 @@
 
 #include "src/core/check.h"
 #include "src/ops/composite.h"
-#include "src/optim/parameters.h"
 
-// What the built-in optimizers share. `name` is the optimizer's, for errors.
+// What the built-in optimizers share. `name` is the optimizer's, for errors. Each part of a complex number is a
+// parameter by itself.
 
 namespace wick::optim {
 
@@ -43,13 +43,13 @@ inline Tensor state_tensor(Tensor& kept, const Tensor& parameter, double initial
     kept = full_like(parameter, value, widened(parameter.scalar_type()));
   }
   if (kept.scalar_type() != widened(kept.scalar_type())) kept = widen(kept);
-  return reals_of(kept);
+  return as_reals(kept);
 }
 
 /// The gradient plus `weight_decay` times the parameter, as reals in the dtype of the state.
 inline Tensor decayed_gradient(const Tensor& parameter, double weight_decay) {
   const Tensor grad = widen(parameter.grad());
-  return reals_of(weight_decay == 0 ? grad : grad.add(parameter, weight_decay));
+  return as_reals(weight_decay == 0 ? grad : grad.add(parameter, weight_decay));
 }
 
 /// The state of a parameter, which is default-constructed on first use.

@@ -156,13 +156,6 @@ class GridTaps {
   std::array<Block<T>, 3> rates_;
 };
 
-/// `value`, or 0 for a negative offset. A loop with a conditional expression in its place would not be vectorised.
-template <class T>
-WICK_HOST_DEVICE T if_inside(int32_t offset, T value) {
-  using Bits = std::conditional_t<sizeof(T) == 4, int32_t, int64_t>;
-  return std::bit_cast<T>(std::bit_cast<Bits>(value) & ~static_cast<Bits>(offset >> 31));
-}
-
 /// Every tap of a block of points, so that a plane is visited once, while it is in the cache.
 template <class T, int64_t kBlock>
 struct GridStencil {
@@ -173,7 +166,7 @@ struct GridStencil {
       taps.select(tap);
       for (int64_t i = 0; i < count; ++i) {
         offsets[tap][i] = taps.offsets[i];
-        weights[tap][i] = if_inside(taps.offsets[i], taps.weights[i]);
+        weights[tap][i] = taps.weights[i];
       }
     }
   }
@@ -182,9 +175,12 @@ struct GridStencil {
   std::array<std::array<T, kBlock>, kMostTaps> weights;
 };
 
+/// A pixel, or 0 for a negative offset. A loop with a conditional expression in its place would not be vectorised.
 template <class T>
 WICK_HOST_DEVICE T pixel_at(const T* pixels, int32_t offset) {
-  return if_inside(offset, pixels[offset & ~(offset >> 31)]);
+  using Bits = std::conditional_t<sizeof(T) == 4, int32_t, int64_t>;
+  const int32_t outside = offset >> 31;
+  return std::bit_cast<T>(std::bit_cast<Bits>(pixels[offset & ~outside]) & ~static_cast<Bits>(outside));
 }
 
 template <class Loops, class T>

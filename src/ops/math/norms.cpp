@@ -30,8 +30,8 @@ TensorSpec distances_backward_rule(const Tensor& grad_output, const Tensor& x1, 
 
 /// The gradient of `x1`. One that will be differentiated in turn is composed, and keeps every difference in memory.
 Tensor distances_gradient(const Tensor& grad, const Tensor& x1, const Tensor& x2, const Tensor& result, double p) {
-  if (p == 0) return zeros_like(x1);
   if (!GradMode::is_enabled()) return ops::distances_backward(grad, x1, x2, result, p);
+  if (p == 0) return zeros_like(x1);
   const Tensor differences = widen(x1).unsqueeze(2) - widen(x2).unsqueeze(1);
   const Tensor lengths = result.unsqueeze(3);
   Tensor slopes = where(lengths == 0, 0, differences / where(lengths == 0, 1, lengths));
