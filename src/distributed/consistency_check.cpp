@@ -57,7 +57,7 @@ std::vector<Option> options_of(const optim::Optimizer& optimizer) {
 Tensor summaries_of(const std::vector<Tensor>& parameters, const std::vector<size_t>& positions) {
   std::vector<Tensor> numbers;
   for (const size_t position : positions) {
-    const Tensor weights = widen(parameters[position]);
+    const Tensor weights = widen(as_reals(parameters[position]));
     const Device device = parameters[positions[0]].device();
     numbers.insert(numbers.end(), {weights.sum().to(device, kDouble), weights.norm().to(device, kDouble)});
   }

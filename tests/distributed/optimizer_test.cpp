@@ -199,6 +199,23 @@ TEST_F(Distributed, ThrowsWhenRatesOrWeightsDriftApart) {
   step();
 }
 
+TEST_F(Distributed, AveragesAndComparesBothPartsOfAComplexParameter) {
+  const Tensor weight = zeros({1}, dtype(kComplexFloat).device(test_device())).requires_grad_();
+  DistributedOptimizer sgd(world, optim::SGD({weight}, 1));
+  const auto step = [&] {
+    sgd.zero_grad();
+    ((real(weight) - (imag(weight) * 2)) * (world.rank() + 1)).sum().backward();
+    sgd.step();
+  };
+  step();
+  const double mean = (world.size() + 1) / 2.0;
+  EXPECT_TRUE(holds(view_as_real(weight).flatten(), {-mean, 2 * mean}));
+  if (world.size() == 1) return;
+  // The conjugate has the same real part and the same norm.
+  if (world.rank() == 1) imag(weight.detach()).neg_();
+  EXPECT_TRUE(throws(step, {"the weights of parameter 0", "rank 1"}));
+}
+
 TEST_F(Distributed, RefusesToMisweighOrDropWhatHasAccumulated) {
   if (world.size() == 1) GTEST_SKIP() << "there is only one rank";
   const auto pause = optimizer.no_sync();

@@ -44,6 +44,21 @@ TEST_F(Scaling, SavesGradientsThatFloat16WouldLose) {
   EXPECT_EQ(gradient_with({}), 0x1p-30);
 }
 
+TEST_F(Scaling, UnscalesAndChecksBothPartsOfAComplexGradient) {
+  const Tensor point = zeros({1}, dtype(kComplexFloat).device(test_device())).requires_grad_();
+  optim::SGD sgd({point}, 1);
+  GradScaler scaler;
+  for (const double slope : {kInf, 4.0}) {
+    sgd.zero_grad();
+    scaler.scale(((real(point) * 3) + (imag(point) * slope)).sum()).backward();
+    EXPECT_EQ(scaler.step(sgd), slope == 4);
+    scaler.update();
+  }
+  EXPECT_TRUE(holds(view_as_real(point).flatten(), {-3, -4}));
+  EXPECT_NEAR(nn::utils::clip_grad_norm_({point}, 1), 5, 1e-6);
+  EXPECT_TRUE(holds(view_as_real(point.grad()).flatten(), {0.6, 0.8}, 1e-6));
+}
+
 TEST_F(Scaling, UnscalesOnceForClipping) {
   GradScaler scaler;
   EXPECT_TRUE(throws([&] { scaler.update(); }, {"GradScaler::update", "call step first"}));
