@@ -1,5 +1,7 @@
 #include "tests/cuda/on_both.h"
 
+#include <c10/cuda/CUDAGuard.h>
+
 #include <thread>
 
 namespace wick::test {
@@ -103,6 +105,36 @@ TEST_F(TwoGpus, AStreamGuardChoosesItsDeviceToo) {
   }
   EXPECT_EQ(cuda::current_stream(1), cuda::default_stream(1));
   EXPECT_TRUE(throws([&] { first.elapsed_time(second); }, {"elapsed_time", "cuda:0 and cuda:1"}));
+}
+
+TEST_F(TwoGpus, AnOptionalGuardActsOnlyWhileItHasADevice) {
+  c10::cuda::OptionalCUDAGuard guard;
+  EXPECT_EQ(cuda::current_device(), 0);
+  guard.set_index(1);
+  EXPECT_EQ(cuda::current_device(), 1);
+  guard.reset();
+  EXPECT_EQ(cuda::current_device(), 0);
+}
+
+TEST(CudaStreams, HaveLibTorchsNames) {
+  const c10::cuda::CUDAStream side = c10::cuda::getStreamFromPool();
+  {
+    const c10::cuda::CUDAStreamGuard guard(side);
+    EXPECT_EQ(c10::cuda::getCurrentCUDAStream().stream(), side.handle());
+    EXPECT_NE(c10::cuda::getDefaultCUDAStream().stream(), side.handle());
+  }
+  EXPECT_EQ(c10::cuda::getCurrentCUDAStream().unwrap(), cuda::default_stream());
+}
+
+TEST(CudaDevices, ReportTheirMemoryByLibTorchsNames) {
+  const auto allocated = [] { return c10::cuda::CUDACachingAllocator::getDeviceStats(0).allocated_bytes[0]; };
+  // A cached block may be larger than what is asked for.
+  c10::cuda::CUDACachingAllocator::emptyCache();
+  c10::cuda::CUDACachingAllocator::resetPeakStats(0);
+  const int64_t before = allocated().current;
+  EXPECT_TRUE(empty({1024}, kCUDA).is_cuda());
+  EXPECT_EQ(allocated().current, before);
+  EXPECT_EQ(allocated().peak, before + 4096);
 }
 
 TEST(CudaStreams, AreHandedOutInTurn) {

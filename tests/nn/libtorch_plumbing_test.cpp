@@ -83,6 +83,14 @@ TEST(LibTorchPlumbing, TheContextSetsWicksSwitches) {
   EXPECT_FALSE(context.allowTF32CuDNN());
 }
 
+TEST(LibTorchPlumbing, ATensorKnowsWhetherInferenceModeMadeIt) {
+  const torch::Tensor before = torch::ones({2});
+  const c10::InferenceMode inference;
+  EXPECT_TRUE(torch::ones({2}).is_inference());
+  EXPECT_TRUE((before + 1).is_inference());
+  EXPECT_FALSE(before.view({1, 2}).is_inference());
+}
+
 TEST(LibTorchPlumbing, PicklesKeepContainersAndSharedStorages) {
   const torch::Tensor x = torch::arange(6).to(torch::kComplexFloat).view({2, 3});
   const c10::Dict<std::string, torch::Tensor> tensors;

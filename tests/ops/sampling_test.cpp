@@ -48,6 +48,21 @@ TEST(Sampling, MultinomialFollowsTheWeights) {
   EXPECT_TRUE(throws([] { multinomial(zeros(3), 1); }, {"multinomial", "add up to 0"}));
 }
 
+TEST(Sampling, FillsFollowTheirDistributions) {
+  const auto shares_up_to = [](const Tensor& draws, const Reals& bounds) {
+    return (draws.unsqueeze(1) <= make(bounds)).mean(0, false, kFloat);
+  };
+  const Tensor x = empty(kDraws);
+  EXPECT_TRUE(holds(shares_up_to(x.exponential_(2), {0, 0.5, 1}), {0, 1 - std::exp(-1), 1 - std::exp(-2)}, 0.01));
+  EXPECT_TRUE(holds(shares_up_to(x.cauchy_(1, 2), {-1, 1, 3}), {0.25, 0.5, 0.75}, 0.01));
+  EXPECT_TRUE(holds(shares_up_to(x.log_normal_(1, 2).log(), {-1, 1, 3}), {0.1587, 0.5, 0.8413}, 0.01));
+  EXPECT_TRUE(holds(shares_up_to(x.geometric_(0.25), {0, 1, 2}), {0, 0.25, 0.4375}, 0.01));
+  EXPECT_TRUE(holds(shares_of(x.random_(1, 3)), {0, 0.5, 0.5}, 0.01));
+  EXPECT_TRUE(holds(shares_of(x.to(kByte).random_()), Reals(256, 1.0 / 256), 0.002));
+  EXPECT_TRUE(throws([&] { x.exponential_(-1); }, {"exponential_", "-1"}));
+  EXPECT_TRUE(throws([&] { x.geometric_(2); }, {"geometric_", "2"}));
+}
+
 TEST(Sampling, AGeneratorFixesEachDraw) {
   const auto draw = [] {
     const Generator generator(7);

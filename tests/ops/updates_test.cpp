@@ -75,6 +75,23 @@ TEST(Updates, TakeAnExpandedIndex) {
   EXPECT_TRUE(holds(zeros({3, 2}, kBFloat16).scatter_add_(1, index, source), {0, 3, 7, 0, 0, 11}));
 }
 
+TEST(Updates, FillTheDiagonalOnceOrAgainBelowAGap) {
+  EXPECT_TRUE(holds(zeros({5, 2}).fill_diagonal_(1), {1, 0, 0, 1, 0, 0, 0, 0, 0, 0}));
+  EXPECT_TRUE(holds(zeros({5, 2}).fill_diagonal_(1, true), {1, 0, 0, 1, 0, 0, 1, 0, 0, 1}));
+  EXPECT_TRUE(holds(zeros({2, 3}).t().fill_diagonal_(1), {1, 0, 0, 1, 0, 0}));
+  EXPECT_TRUE(holds(zeros({2, 2, 2}).fill_diagonal_(1), {1, 0, 0, 0, 0, 0, 0, 1}));
+}
+
+TEST(Updates, ReachTheSourceOfSet) {
+  const Tensor source = make({1, 2, 3, 4});
+  const Tensor x = make({0});
+  x.set_(source).add_(1);
+  x.set_(source, 1, {2}, {2}).neg_();
+  EXPECT_TRUE(holds(source, {2, -3, 4, -5}));
+  EXPECT_EQ(x.set_().numel(), 0);
+  EXPECT_TRUE(throws([&] { x.set_(source, 3, {2}); }, {"set_"}));
+}
+
 TEST(Updates, ReadAMaskThatIsTheTensorItself) {
   const Tensor flags = make({1, 0, 1}, kBool);
   EXPECT_TRUE(holds(flags.masked_fill_(flags, false), {0, 0, 0}));
