@@ -19,7 +19,11 @@ wick_forward_headers(torch TO torch/torch.h NAMES
   serialize/archive serialize/input-archive serialize/output-archive serialize/tensor
   csrc/api/include/torch/torch csrc/api/include/torch/all csrc/api/include/torch/nn csrc/api/include/torch/types
   csrc/api/include/torch/version csrc/autograd/autograd csrc/autograd/custom_function csrc/autograd/function
-  csrc/autograd/grad_mode csrc/autograd/variable csrc/autograd/generated/variable_factories csrc/jit/serialization/pickle)
+  csrc/autograd/grad_mode csrc/autograd/variable csrc/autograd/generated/variable_factories csrc/api/include/torch/jit jit)
+wick_forward_headers(torch/csrc/jit TO torch/torch.h NAMES
+  api/method api/module api/object codegen/fuser/interface passes/freeze_module passes/tensorexpr_fuser
+  python/update_graph_executor_opt runtime/graph_executor runtime/jit_exception runtime/profiling_graph_executor_impl
+  serialization/import serialization/pickle)
 wick_forward_headers(torch/data TO torch/torch.h NAMES
   dataloader dataloader_options datasets example iterator samplers transforms
   dataloader/base dataloader/stateful dataloader/stateless
@@ -41,7 +45,7 @@ wick_forward_headers(torch/optim TO torch/torch.h NAMES
 wick_forward_headers(ATen TO ATen/ATen.h NAMES
   Context DLConvertor Device DeviceGuard Dispatch Functions NativeFunctions Parallel ScalarType Tensor TensorIndexing
   TensorOperators TensorOptions TensorUtils Utils core/Dict core/Formatting core/Generator core/List core/Reduction
-  core/Scalar core/Tensor core/TensorAccessor core/TensorBody core/grad_mode core/ivalue)
+  core/Scalar core/Tensor core/TensorAccessor core/TensorBody core/grad_mode core/ivalue core/jit_type core/stack)
 wick_forward_headers(c10 TO ATen/ATen.h NAMES
   core/DefaultDtype core/Device core/DeviceGuard core/DeviceType core/GradMode core/InferenceMode core/Layout
   core/MemoryFormat core/Scalar core/ScalarType core/Storage core/SymInt core/TensorOptions macros/Export macros/Macros

@@ -67,7 +67,7 @@ function(wick_add_test_program folder)
   endif()
 endfunction()
 
-foreach(folder core dispatch autograd ops kernels nn optim data io compile train oracle)
+foreach(folder core dispatch autograd ops kernels nn optim data io compile jit train oracle)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   list(FILTER sources EXCLUDE REGEX /io/samples/)
   wick_add_test_program(${folder} ${sources})

@@ -144,6 +144,7 @@ class Compiled {
 /// those kernels as one optimised graph. The target is a module holder, a `shared_ptr` to a module, a module that
 /// outlives the result, or a callable, which is copied.
 template <class T>
+  requires(!requires(T module) { module._ivalue(); })  // <wick/jit.h> has the overload for a loaded module.
 auto compile(T&& target, const CompileOptions& options = {}) {
   using Plain = std::decay_t<T>;
   if constexpr (detail::IsModuleHolder<Plain>) {

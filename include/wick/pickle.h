@@ -7,7 +7,7 @@
 
 namespace wick {
 
-/// The bytes of such a file, which may be up to 4 GiB long.
+/// The bytes of such a file.
 WICK_API std::vector<char> pickle_save(const IValue& value);
 
 /// Its tensors are on the CPU, and share storages as they did. It runs no code, and throws for any other kind of

@@ -16,6 +16,7 @@
 #include <wick/dlpack.h>
 #include <wick/fft.h>
 #include <wick/io.h>
+#include <wick/jit.h>
 #include <wick/linalg.h>
 #include <wick/nn.h>
 #include <wick/ops.h>

@@ -3,6 +3,7 @@
 #include <wick/dispatch/rules.h>
 
 #include "src/call/binding.h"
+#include "src/call/overloads.h"
 #include "src/core/check.h"
 #include "src/core/dtype_info.h"
 
@@ -104,14 +105,15 @@ optional<IValue> converted(const IValue& value, FunctionSchema::Type type) {
 /// A call's arguments, matched to the parameters of one overload.
 class Match {
  public:
-  Match(const FunctionSchema& function, const std::vector<IValue>& arguments, const KeywordArguments& keywords,
-        Conversions conversions)
-      : function_(function), conversions_(conversions) {
+  /// If the arguments do not fit, `problem` is set to the reason, unless it is null.
+  Match(const FunctionSchema& function, ArrayRef<IValue> arguments, const KeywordArguments& keywords,
+        Conversions conversions, std::string* problem = nullptr)
+      : function_(function), conversions_(conversions), problem_(problem) {
     const auto& parameters = function.parameters;
     // A tensor too many must not become the `out` of another overload, and be overwritten.
     const size_t positions = std::ranges::count(parameters, false, &FunctionSchema::Parameter::is_out);
     if (arguments.size() > positions) {
-      problem_ = fmt::format("it takes at most {} arguments by position, not {}", positions, arguments.size());
+      refuse("it takes at most ", positions, " arguments by position, not ", arguments.size());
       return;
     }
     std::vector<const IValue*> given(parameters.size());
@@ -119,17 +121,19 @@ class Match {
     for (const auto& [name, value] : keywords) {
       const size_t position =
           std::ranges::find(parameters, name, &FunctionSchema::Parameter::name) - parameters.begin();
-      if (position == parameters.size() || given[position] != nullptr) {
-        problem_ = position == parameters.size() ? "it has no parameter called " + name : name + " is given twice";
-        return;
+      if (position == parameters.size()) {
+        refuse("it has no parameter called ", name);
+      } else if (given[position] != nullptr) {
+        refuse(name, " is given twice");
       }
+      if (!fits_) return;
       given[position] = &value;
     }
-    for (size_t i = 0; i < parameters.size() && problem_.empty(); ++i) bind(parameters[i], given[i]);
+    values_.reserve(parameters.size());
+    for (size_t i = 0; i < parameters.size() && fits_; ++i) bind(parameters[i], given[i]);
   }
 
-  /// Why the arguments do not fit. It is empty if they do.
-  const std::string& problem() const { return problem_; }
+  bool fits() const { return fits_; }
 
   IValue invoke() {
     const auto outs = std::ranges::count(function_.parameters, true, &FunctionSchema::Parameter::is_out);
@@ -138,15 +142,21 @@ class Match {
   }
 
  private:
+  template <class... Parts>
+  void refuse(const Parts&... parts) {
+    fits_ = false;
+    if (problem_ != nullptr) *problem_ = str(parts...);
+  }
+
   void bind(const FunctionSchema::Parameter& parameter, const IValue* given) {
     optional<IValue> value = given != nullptr ? convert(*given, parameter) : parameter.default_value;
     if (value) {
       values_.push_back(std::move(*value));
     } else if (given == nullptr) {
-      problem_ = fmt::format("{} is missing", parameter.name);
+      refuse(parameter.name, " is missing");
     } else {
-      problem_ = str(parameter.name, " must be ", detail::type_name_of(parameter), ", not ", given->tagKind());
-      if (given->isScalar()) problem_ += str(' ', *given);
+      refuse(parameter.name, " must be ", detail::type_name_of(parameter), ", not ", given->tagKind());
+      if (problem_ != nullptr && given->isScalar()) *problem_ += str(' ', *given);
     }
   }
 
@@ -165,8 +175,9 @@ class Match {
 
   const FunctionSchema& function_;
   Conversions conversions_;
+  std::string* problem_;
+  bool fits_ = true;
   std::vector<IValue> values_;
-  std::string problem_;
 };
 
 /// The Levenshtein distance.
@@ -195,16 +206,26 @@ std::string listing(const Overloads& overloads) {
   return text;
 }
 
+}  // namespace
+
+ArrayRef<const FunctionSchema*> overloads_of(std::string_view function) {
+  const auto found = overloads_by_name().find(function);
+  if (found == overloads_by_name().end()) return {};
+  return found->second;
+}
+
 IValue call_first_that_fits(std::string_view name, ArrayRef<const FunctionSchema*> candidates,
-                            const std::vector<IValue>& arguments, const KeywordArguments& keywords) {
+                            ArrayRef<IValue> arguments, const KeywordArguments& keywords) {
   for (const Conversions conversions : {Conversions::Usual, Conversions::OfSavedGraphs}) {
     for (const FunctionSchema* function : candidates) {
       Match match(*function, arguments, keywords, conversions);
-      if (match.problem().empty()) return match.invoke();
+      if (match.fits()) return match.invoke();
     }
   }
   const auto problem_of = [&](const FunctionSchema* function) {
-    return Match(*function, arguments, keywords, Conversions::Usual).problem();
+    std::string problem;
+    const Match match(*function, arguments, keywords, Conversions::Usual, &problem);
+    return problem;
   };
   if (candidates.size() == 1) {
     fail(name, "{}; pass arguments that fit one of these:{}", problem_of(candidates[0]),
@@ -214,8 +235,6 @@ IValue call_first_that_fits(std::string_view name, ArrayRef<const FunctionSchema
   for (const FunctionSchema* function : candidates) problems += str("\n  ", *function, "\n    ", problem_of(function));
   fail(name, "the arguments fit no overload; pass some that fit one of these:{}", problems);
 }
-
-}  // namespace
 
 IValue call(const FunctionSchema& function, const std::vector<IValue>& arguments, const KeywordArguments& keywords) {
   check(function.declaration != nullptr, "call",

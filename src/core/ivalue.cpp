@@ -65,6 +65,22 @@ ArrayRef<typename Stored::value_type> view_elements(const IValue& value, std::st
   return {};
 }
 
+/// Containers may nest more deeply than the stack allows, so the outermost one frees those that lie deep within it.
+[[gnu::noinline]] void release_container(IValue::Variant& container) {
+  constexpr int kDeepest = 64;
+  static thread_local constinit int depth = 0;
+  static thread_local constinit std::vector<IValue::Variant>* postponed = nullptr;
+  if (depth == kDeepest) return postponed->push_back(std::move(container));
+  std::vector<IValue::Variant> own;
+  if (depth++ == 0) postponed = &own;
+  container = std::monostate();
+  while (!own.empty()) {
+    const IValue::Variant last = std::move(own.back());
+    own.pop_back();
+  }
+  --depth;
+}
+
 }  // namespace
 
 template <class T, class... Arguments>
@@ -131,7 +147,11 @@ IValue::IValue(detail::BoxedObject object) : IValue() {
 
 IValue::IValue(const IValue& other) { new (storage_.data()) Variant(other.variant()); }
 IValue::IValue(IValue&& other) noexcept { new (storage_.data()) Variant(std::move(other.held())); }
-IValue::~IValue() { held().~Variant(); }
+
+IValue::~IValue() {
+  if (holds_any<GenericList, TuplePointer, GenericDict, detail::BoxedObject>(*this)) release_container(held());
+  held().~Variant();
+}
 
 IValue& IValue::operator=(const IValue& other) { return *this = IValue(other); }
 
@@ -192,6 +212,9 @@ int64_t IValue::toInt() const {
 bool IValue::toBool() const { return toScalar().toBool(); }
 double IValue::toDouble() const { return toScalar().toDouble(); }
 const std::string& IValue::toStringRef() const { return held_as<std::string>(*this, "a String"); }
+std::shared_ptr<ivalue::ConstantString> IValue::toString() const {
+  return std::make_shared<ivalue::ConstantString>(toStringRef());
+}
 ScalarType IValue::toScalarType() const { return held_as<ScalarType>(*this, "a ScalarType"); }
 Device IValue::toDevice() const { return held_as<Device>(*this, "a Device"); }
 Layout IValue::toLayout() const { return held_as<Layout>(*this, "a Layout"); }
@@ -233,6 +256,8 @@ GenericList IValue::toList() const {
   if (const auto* list = held_if<std::vector<TensorSpec>>(*this)) return boxed(list);
   return held_as<GenericList>(*this, "a list");
 }
+
+ArrayRef<IValue> IValue::toListRef() const { return held_as<GenericList>(*this, "a generic list").elements(); }
 
 IntArrayRef IValue::int_list() const { return view_elements<Dims>(*this, "an unboxed list of integers"); }
 

@@ -39,10 +39,13 @@ const IValue* GenericList::end() const { return begin() + size(); }
 IValue GenericList::get(size_t position) const { return element_at(*this, position); }
 void GenericList::set(size_t position, IValue value) const { element_at(*this, position) = std::move(value); }
 void GenericList::push_back(IValue value) const { elements_->push_back(std::move(value)); }
+void GenericList::reserve(size_t capacity) const { elements_->reserve(capacity); }
 std::vector<IValue> GenericList::vec() const { return *elements_; }
 GenericList GenericList::copy() const { return vec(); }
 
-ivalue::Tuple::Tuple(std::vector<IValue> elements) : elements_(std::move(elements)) {}
+std::vector<IValue> ivalue::TupleElements::vec() const { return *this; }
+
+ivalue::Tuple::Tuple(std::vector<IValue> elements) : elements_{std::move(elements)} {}
 ivalue::Tuple::~Tuple() = default;
 
 std::shared_ptr<ivalue::Tuple> ivalue::Tuple::create(std::vector<IValue> elements) {
@@ -101,6 +104,8 @@ size_t GenericDict::erase(const IValue& key) const {
 }
 
 void GenericDict::clear() const { *table_ = {}; }
+
+void GenericDict::reserve(size_t capacity) const { table_->entries.reserve(capacity); }
 
 GenericDict GenericDict::copy() const {
   GenericDict copied;

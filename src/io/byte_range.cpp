@@ -11,9 +11,7 @@
 #include <algorithm>
 
 namespace wick::io {
-namespace {
 
-/// Continues a CRC-32 over `bytes`, on all threads.
 uint32_t extend_checksum(uint32_t sum, std::span<const char> bytes) {
   constexpr int64_t kPiece = int64_t{1} << 18;
   const auto piece_at = [bytes](int64_t i) {
@@ -28,8 +26,6 @@ uint32_t extend_checksum(uint32_t sum, std::span<const char> bytes) {
   for (int64_t i = 0; i < std::ssize(sums); ++i) sum = crc32_combine(sum, sums[i], std::ssize(piece_at(i)));
   return sum;
 }
-
-}  // namespace
 
 std::string ByteRange::bytes() const {
   require_memory(size);

@@ -9,6 +9,9 @@ struct z_stream_s;
 
 namespace wick::io {
 
+/// Continues a CRC-32 over `bytes`, on all threads.
+uint32_t extend_checksum(uint32_t sum, std::span<const char> bytes);
+
 /// A run of bytes in a source, such as a member of a zip.
 struct ByteRange {
   SourcePtr source;

@@ -281,21 +281,12 @@ Listing list_tensors(const Contents& contents, std::string_view prefix) {
 }
 
 StateDict read_tensors(const Listing& listing, std::string_view prefix) {
-  std::map<StoredTensor::StorageKey, Tensor> storages;
   std::vector<const StoredTensor*> wanted;
-  uint64_t memory = 0;
-  for (const auto& item : listing) {
-    wanted.push_back(&(*item)->tensor(std::string(prefix) + item.key()));
-    if (storages.emplace(wanted.back()->storage_key(), Tensor()).second) memory += wanted.back()->memory_needed();
-  }
-  require_memory(memory);
-
+  for (const auto& item : listing) wanted.push_back(&(*item)->tensor(std::string(prefix) + item.key()));
+  const Storages storages = read_storages(wanted);
   StateDict tensors;
-  for (size_t i = 0; i < wanted.size(); ++i) {
-    Tensor& storage = storages[wanted[i]->storage_key()];
-    if (!storage.defined()) storage = wanted[i]->read_storage();
-    tensors.insert(listing[i].key(), wanted[i]->view_in(storage));
-  }
+  for (size_t i = 0; i < wanted.size(); ++i)
+    tensors.insert(listing[i].key(), wanted[i]->view_in(storages.at(wanted[i]->storage_key())));
   return tensors;
 }
 

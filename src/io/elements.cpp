@@ -80,6 +80,11 @@ void decode_elements(const Tensor& tensor, const ElementType& type, std::endian 
   convert_in_place<uint64_t, int64_t>(memory);
 }
 
+void write_to_stream(std::ostream& stream, FunctionRef<void(const Sink&)> write) {
+  write([&stream](std::string_view bytes) { stream.write(bytes.data(), static_cast<std::streamsize>(bytes.size())); });
+  require(!stream.flush().fail(), "it has failed; check that it is open and has room");
+}
+
 void write_elements(const Tensor& tensor, const Sink& sink) {
   const Tensor plain = tensor.detach().cpu().contiguous();
   if (plain.numel() > 0) sink({static_cast<const char*>(elements_to_read(plain, "save")), plain.nbytes()});

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/function_ref.h>
 #include <wick/tensor.h>
 
 #include <bit>
@@ -38,7 +39,10 @@ void decode_elements(const Tensor& tensor, const ElementType& type, std::endian 
 /// Takes the bytes of a file, piece by piece.
 using Sink = std::function<void(std::string_view)>;
 
-/// Writes the elements of any tensor in row-major order.
+/// Gives `write` a sink that fills the stream. Throws if the stream fails.
+void write_to_stream(std::ostream& stream, FunctionRef<void(const Sink&)> write);
+
+/// Writes the elements of any tensor in row-major order, as one piece.
 void write_elements(const Tensor& tensor, const Sink& sink);
 
 }  // namespace wick::io

@@ -47,7 +47,8 @@ Contents read_zipped(const SourcePtr& source) {
   for (const auto& member : zip) {
     const std::string_view name = std::string_view(member.key()).substr(member.key().find('/') + 1);
     require(name != "archive_format" && name != "serialized_exported_program.json" && name != ".data/extern_modules",
-            "it is a program from torch.export or torch.package; load it in Python, and save its state dict");
+            "it is a program from torch.export or torch.package; run the former with jit::load, or load either in "
+            "Python and save its state dict");
   }
   return read_npz(zip);
 }

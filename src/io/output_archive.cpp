@@ -53,10 +53,7 @@ void OutputArchive::save_to(const std::string& path) const {
 
 void OutputArchive::save_to(std::ostream& stream) const {
   saving_to("the stream", [&] {
-    io::write_safetensors(values_, [&stream](std::string_view bytes) {
-      stream.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-    });
-    require(!stream.flush().fail(), "it has failed; check that it is open and has room");
+    io::write_to_stream(stream, [this](const io::Sink& sink) { io::write_safetensors(values_, sink); });
   });
 }
 

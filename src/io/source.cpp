@@ -14,10 +14,21 @@
 #include <cerrno>
 #include <chrono>
 #include <istream>
+#include <mutex>
 #include <thread>
 
 namespace wick::io {
 namespace {
+
+/// Maps new pages with one call, instead of a fault for each. A kernel before 5.14 refuses, which does no harm.
+void populate([[maybe_unused]] std::span<char> memory) {
+#ifdef MADV_POPULATE_WRITE
+  static const auto page = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  const size_t head = -reinterpret_cast<uintptr_t>(memory.data()) % page;
+  if (memory.size() > head + (4 * page))
+    madvise(&memory[head], (memory.size() - head) / page * page, MADV_POPULATE_WRITE);
+#endif
+}
 
 /// An open regular file. Reads still work after another file is renamed over it, and throw after a write into it.
 class OpenFile {
@@ -34,6 +45,7 @@ class OpenFile {
   void read(uint64_t offset, std::span<char> destination) const {
     constexpr int64_t kGrain = 1 << 20;
     parallel_for(0, std::ssize(destination), kGrain, [&](int64_t first, int64_t last) {
+      populate(destination.subspan(first, last - first));
       while (first < last) {
         const ssize_t received = pread(number(), &destination[first], last - first, static_cast<off_t>(offset) + first);
         if (received == 0) reject_as_changed();
@@ -201,14 +213,16 @@ BorrowedSource::BorrowedSource(std::istream& stream) {
     source_ = read_stream(stream);
     return;
   }
-  lend(end - start, [&stream, first = start](uint64_t offset, std::span<char> to) {
-    const bool is_whole = with_buffer(stream, [&](std::streambuf& buffer) {
-      const std::streampos place = first + static_cast<std::streamoff>(offset);
-      return buffer.pubseekpos(place, std::ios::in) == place &&
-             buffer.sgetn(to.data(), std::ssize(to)) == std::ssize(to);
-    });
-    if (!is_whole) reject_as_truncated("its data");
-  });
+  lend(end - start,
+       [&stream, first = start, mutex = std::make_shared<std::mutex>()](uint64_t offset, std::span<char> to) {
+         const std::scoped_lock lock(*mutex);
+         const bool is_whole = with_buffer(stream, [&](std::streambuf& buffer) {
+           const std::streampos place = first + static_cast<std::streamoff>(offset);
+           return buffer.pubseekpos(place, std::ios::in) == place &&
+                  buffer.sgetn(to.data(), std::ssize(to)) == std::ssize(to);
+         });
+         if (!is_whole) reject_as_truncated("its data");
+       });
 }
 
 BorrowedSource::BorrowedSource(std::string_view bytes) {

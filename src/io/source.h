@@ -8,7 +8,7 @@
 
 namespace wick::io {
 
-/// The bytes of a file, a stream or a block of memory, to be read in any order.
+/// The bytes of a file, a stream or a block of memory, to be read in any order and on any thread.
 class Source {
  public:
   using Read = std::function<void(uint64_t offset, std::span<char> destination)>;

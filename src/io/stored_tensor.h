@@ -3,6 +3,8 @@
 #include "src/io/byte_range.h"
 #include "src/io/elements.h"
 
+#include <map>
+
 namespace wick::io {
 
 /// A tensor that is still in its file: a view of a storage of `count` elements, which start at `start` in the range.
@@ -15,6 +17,8 @@ struct StoredTensor {
   int64_t count;
   TensorSpec spec;
   bool requires_grad = false;
+  /// The GPU that it was saved from, if any.
+  optional<DeviceIndex> gpu{};
 
   /// Whether each element of the storage is one of the tensor's.
   bool fills_storage() const { return spec.offset == 0 && spec.numel() == count && spec.is_dense(); }
@@ -33,6 +37,13 @@ struct StoredTensor {
   void stream_to(const Tensor& target) const;
 };
 using StoredTensorPtr = std::shared_ptr<const StoredTensor>;
+
+using Storages = std::map<StoredTensor::StorageKey, Tensor>;
+/// `read_storage` for all of these tensors, on all threads.
+Storages read_storages(ArrayRef<const StoredTensor*> tensors);
+
+/// Throws unless a tensor lies inside a storage of `available` elements.
+void require_inside(const TensorSpec& spec, int64_t available);
 
 /// A contiguous tensor with a storage of its own. Throws if the range is too short.
 StoredTensor dense_tensor(ByteRangePtr range, uint64_t start, const ElementType& type, std::endian order,

@@ -5,6 +5,7 @@
 #include "src/io/script_classes.h"
 
 #include <algorithm>
+#include <charconv>
 #include <map>
 
 namespace wick::io {
@@ -27,8 +28,17 @@ constexpr auto kOtherStorages = std::to_array<std::pair<std::string_view, size_t
 /// if the storage's class is unknown.
 using FindStorage = FunctionRef<ByteRangePtr(std::string_view key, int64_t count, size_t width)>;
 
+/// The index in a device such as "cuda:1".
+optional<DeviceIndex> gpu_named(const Text* device) {
+  if (device == nullptr || !device->bytes.starts_with("cuda")) return nullopt;
+  const std::string_view digits = device->bytes.substr(device->bytes.find(':') + 1);
+  DeviceIndex index = 0;
+  std::from_chars(digits.data(), digits.data() + digits.size(), index);
+  return index;
+}
+
 /// Resolves a persistent id. That of a storage is a tuple of "storage", a class, a key, a device, a count and, in old
-/// files, the position of a view. The device is ignored.
+/// files, the position of a view.
 Object* resolve(Heap& heap, Object& identity, std::endian order, FindStorage find) {
   const auto* tuple = identity.get_if<Sequence>();
   const Text* kind = tuple == nullptr || tuple->items.empty() ? nullptr : tuple->items[0]->get_if<Text>();
@@ -54,6 +64,7 @@ Object* resolve(Heap& heap, Object& identity, std::endian order, FindStorage fin
                       range->size, count, type->dtype);
   StoredTensor storage = dense_tensor(range, 0, *type, order, count);
   storage.count = static_cast<int64_t>(range->size / type->width);
+  storage.gpu = gpu_named(parts[3]->get_if<Text>());
   // A view is a key, an offset and a count.
   if (const auto* view = parts.size() > 5 ? parts[5]->get_if<Sequence>() : nullptr; view != nullptr && count > 0) {
     const int64_t offset = nth(view->items, 1).as<int64_t>();
@@ -135,25 +146,29 @@ optional<std::string> find_checkpoint(const Zip& zip) {
   return nullopt;
 }
 
-void with_torch_pickle(const Zip& zip, const std::string& folder, FunctionRef<void(Object&)> use) {
-  const ByteRangePtr* order_member = zip.find(folder + "byteorder");
-  const bool is_big_endian = order_member != nullptr && ByteRangeReader(**order_member).take(4) == "big";
+std::endian byte_order_of(const Zip& zip, const std::string& folder) {
+  const ByteRangePtr* member = zip.find(folder + "byteorder");
+  return member != nullptr && ByteRangeReader(**member).take(4) == "big" ? std::endian::big : std::endian::little;
+}
+
+void with_torch_pickle(const Zip& zip, const std::string& folder, std::string_view name,
+                       FunctionRef<void(Object&, Heap&)> use) {
   const auto find_storage = [&](std::string_view key, int64_t /*count*/, size_t /*width*/) {
-    const ByteRangePtr* member = zip.find(fmt::format("{}data/{}", folder, key));
+    const ByteRangePtr* member = zip.find(fmt::format("{}{}/{}", folder, name, key));
     if (member == nullptr) reject_as_damaged("the storage {} is missing", excerpt(key));
     return *member;
   };
 
-  const std::string bytes = zip[folder + std::string(kPickleName)]->bytes();
+  const std::string bytes = zip[fmt::format("{}{}.pkl", folder, name)]->bytes();
   Cursor cursor(bytes, "its pickle");
   Heap heap(bytes.size());
-  use(unpickle_with(cursor, heap, is_big_endian ? std::endian::big : std::endian::little, find_storage));
+  use(unpickle_with(cursor, heap, byte_order_of(zip, folder), find_storage), heap);
 }
 
 Contents read_torch_zip(const Zip& zip, const std::string& folder) {
   ScriptClasses classes(zip, folder);
   optional<Contents> found;
-  with_torch_pickle(zip, folder, [&](Object& root) {
+  with_torch_pickle(zip, folder, "data", [&](Object& root, Heap& /*heap*/) {
     found.emplace(
         to_contents(root, [&classes](const Global& type) { return classes.state_of(type.module, type.name); }));
   });

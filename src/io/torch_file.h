@@ -11,8 +11,12 @@ namespace wick::io {
 /// The folder of a zip that holds a checkpoint's members, with its slash, if there is one.
 optional<std::string> find_checkpoint(const Zip& zip);
 
-/// Calls `use` with the root of its pickle, which lives only that long.
-void with_torch_pickle(const Zip& zip, const std::string& folder, FunctionRef<void(pickle::Object&)> use);
+/// Whether the elements of the zip's tensors are big-endian or little-endian.
+std::endian byte_order_of(const Zip& zip, const std::string& folder);
+
+/// Calls `use` with the root of NAME.pkl and its heap, which live only that long. Its storages are in the folder NAME.
+void with_torch_pickle(const Zip& zip, const std::string& folder, std::string_view name,
+                       FunctionRef<void(pickle::Object&, pickle::Heap&)> use);
 
 Contents read_torch_zip(const Zip& zip, const std::string& folder);
 

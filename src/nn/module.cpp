@@ -6,6 +6,7 @@
 #include "src/autograd/stored_grad.h"
 #include "src/core/check.h"
 #include "src/core/type_name.h"
+#include "src/nn/convert_in_place.h"
 
 #include <unordered_set>
 
@@ -47,18 +48,6 @@ std::vector<Descendant> descendants(const Module& root, const std::string& prefi
   std::vector<Descendant> found;
   collect(root, prefix, order, seen, found);
   return found;
-}
-
-void convert(const Tensor& tensor, optional<Device> device, optional<Dtype> dtype, bool non_blocking) {
-  if (!tensor.defined()) return;
-  // A complex tensor takes only the precision of a real dtype, and so keeps its imaginary parts.
-  if (dtype && !tensor.is_floating_point()) dtype = tensor.is_complex() ? optional(toComplexType(*dtype)) : nullopt;
-  const TensorOptions options = TensorOptions().device(device).dtype(dtype);
-  const Tensor converted = tensor.to(options, non_blocking);
-  if (converted.is_same(tensor)) return;
-  const Tensor grad = autograd::stored_grad(tensor).defined() ? tensor.grad().to(options, non_blocking) : Tensor();
-  tensor.set_data(converted);
-  if (grad.defined()) tensor.mutable_grad() = grad;
 }
 
 template <class Registered>
@@ -247,11 +236,10 @@ void Module::to(Device device, bool non_blocking) {
 }
 
 void Module::convert_own_tensors(optional<Device> device, optional<Dtype> dtype, bool non_blocking) {
-  if (dtype && isIntegralType(*dtype, true))
-    fail("Module::to", "parameters cannot be {}; pass a floating or complex dtype", *dtype);
+  require_parameter_dtype(dtype);
   const NoGradGuard no_grad;
-  for (const auto& parameter : parameters_) convert(*parameter, device, dtype, non_blocking);
-  for (const auto& buffer : buffers_) convert(*buffer, device, dtype, non_blocking);
+  for (const auto& parameter : parameters_) convert_in_place(*parameter, device, dtype, non_blocking);
+  for (const auto& buffer : buffers_) convert_in_place(*buffer, device, dtype, non_blocking);
 }
 
 void Module::pretty_print(std::ostream& out) const { out << name(); }

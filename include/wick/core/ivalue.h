@@ -14,8 +14,14 @@ class List<IValue>;
 using GenericList = List<IValue>;
 class GenericDict;
 namespace ivalue {
+class ConstantString;
+class Object;
 class Tuple;
-}
+}  // namespace ivalue
+namespace jit {
+class Module;
+struct Type;
+}  // namespace jit
 
 namespace detail {
 
@@ -119,8 +125,8 @@ class WICK_API IValue {
   bool isBool() const;
   bool isInt() const;
   bool isDouble() const;
-  /// Whether it is a bool, an integer or a real number.
   bool isComplexDouble() const;
+  /// Whether it is any of those four.
   bool isScalar() const;
   bool isString() const;
   bool isScalarType() const;
@@ -137,6 +143,9 @@ class WICK_API IValue {
   bool isTuple() const;
   bool isGenericDict() const;
   bool isCustomClass() const;
+  /// Whether it is an instance of a saved model's class, and whether that is a module.
+  bool isObject() const;
+  bool isModule() const;
 
   const Tensor& toTensor() const&;
   Tensor toTensor() &&;
@@ -147,6 +156,8 @@ class WICK_API IValue {
   Scalar toScalar() const;
   std::complex<double> toComplexDouble() const { return toScalar().toComplexDouble(); }
   const std::string& toStringRef() const;
+  std::shared_ptr<ivalue::ConstantString> toString() const;
+  std::string_view toStringView() const { return toStringRef(); }
   ScalarType toScalarType() const;
   Device toDevice() const;
   Layout toLayout() const;
@@ -161,9 +172,13 @@ class WICK_API IValue {
   List<Tensor> toTensorList() const;
   /// A generic list itself, or a new one with the elements of any other list.
   GenericList toList() const;
+  /// The elements of a generic list, which live as long as it does.
+  ArrayRef<IValue> toListRef() const;
   std::shared_ptr<ivalue::Tuple> toTuple() const;
   const ivalue::Tuple& toTupleRef() const;
   GenericDict toGenericDict() const;
+  std::shared_ptr<ivalue::Object> toObject() const;
+  jit::Module toModule() const;
   template <class T>
   std::shared_ptr<T> toCustomClass() const {
     return std::static_pointer_cast<T>(object(typeid(T)));
@@ -220,6 +235,8 @@ class WICK_API List<IValue> {
 
   List();
   List(std::vector<IValue> elements);
+  /// LibTorch asks for the elements' type, which Wick does not need.
+  explicit List(const std::shared_ptr<const jit::Type>& /*type*/) : List() {}
   // There is no move, which would leave a handle to nothing.
   List(const List& other) noexcept;
   List& operator=(const List& other) noexcept;
@@ -234,6 +251,11 @@ class WICK_API List<IValue> {
   IValue operator[](size_t position) const { return get(position); }
   void set(size_t position, IValue value) const;
   void push_back(IValue value) const;
+  template <class... Args>
+  void emplace_back(Args&&... arguments) const {
+    push_back(IValue(std::forward<Args>(arguments)...));
+  }
+  void reserve(size_t capacity) const;
 
   /// The shared elements, for any other change.
   std::vector<IValue>& elements() const { return *elements_; }
@@ -249,6 +271,20 @@ class WICK_API List<IValue> {
 
 namespace ivalue {
 
+/// What `IValue::toString` points to.
+class ConstantString {
+ public:
+  explicit ConstantString(std::string text) : text_(std::move(text)) {}
+  const std::string& string() const { return text_; }
+
+ private:
+  std::string text_;
+};
+
+struct WICK_API TupleElements : std::vector<IValue> {
+  std::vector<IValue> vec() const;
+};
+
 /// A fixed sequence of values.
 class WICK_API Tuple {
  public:
@@ -257,15 +293,16 @@ class WICK_API Tuple {
 
   static std::shared_ptr<Tuple> create(std::vector<IValue> elements);
   template <class... Elements>
+    requires(sizeof...(Elements) != 1 || !(std::same_as<Elements, TupleElements> && ...))
   static std::shared_ptr<Tuple> create(const Elements&... elements) {
     return create(std::vector<IValue>{IValue(elements)...});
   }
 
-  const std::vector<IValue>& elements() const { return elements_; }
+  const TupleElements& elements() const { return elements_; }
   size_t size() const;
 
  private:
-  std::vector<IValue> elements_;
+  TupleElements elements_;
 };
 
 }  // namespace ivalue
@@ -286,6 +323,9 @@ class WICK_API GenericDict {
   };
 
   GenericDict();
+  /// LibTorch asks for the types of the keys and the values, which Wick does not need.
+  GenericDict(const std::shared_ptr<const jit::Type>& /*key*/, const std::shared_ptr<const jit::Type>& /*value*/)
+      : GenericDict() {}
   // There is no move, which would leave a handle to nothing.
   GenericDict(const GenericDict& other) noexcept;
   GenericDict& operator=(const GenericDict& other) noexcept;
@@ -307,11 +347,14 @@ class WICK_API GenericDict {
   /// Returns the number of entries that it removed.
   size_t erase(const IValue& key) const;
   void clear() const;
+  void reserve(size_t capacity) const;
 
   /// A dict with the same entries that shares no later change.
   GenericDict copy() const;
   /// Whether both are handles to one dict.
   bool is(const GenericDict& other) const { return table_.get() == other.table_.get(); }
+  /// An address that only the handles to this dict share.
+  const void* identity() const { return table_.get(); }
 
  private:
   struct Table;

@@ -61,8 +61,11 @@ class OrderedDict {
   const Value& operator[](const Key& key) const { return *items_[position_of(key)]; }
 
   /// The value of a key, or null.
-  Value* find(const Key& key) { return contains(key) ? &(*this)[key] : nullptr; }
-  const Value* find(const Key& key) const { return contains(key) ? &(*this)[key] : nullptr; }
+  Value* find(const Key& key) { return const_cast<Value*>(std::as_const(*this).find(key)); }
+  const Value* find(const Key& key) const {
+    const auto found = positions_.find(key);
+    return found == positions_.end() ? nullptr : &*items_[found->second];
+  }
 
   /// Appends an item and returns its value. Throws if the key is taken.
   Value& insert(Key key, Value value) {

@@ -53,6 +53,12 @@ Object* make_mapping(Heap& heap, const Objects& arguments) {
   return heap.make(std::move(mapping));
 }
 
+Object* make_complex(Heap& heap, const Objects& arguments) {
+  const auto* real = argument<double>(arguments, 0);
+  const auto* imaginary = argument<double>(arguments, 1);
+  return heap.make(real == nullptr || imaginary == nullptr ? Skipped() : Skipped{std::complex(*real, *imaginary)});
+}
+
 /// How protocol 1 makes an object: from its class, its built-in base class, and its value as that base class.
 Object* make_object(Heap& heap, const Objects& arguments) {
   const auto* type = argument<Global>(arguments, 0);
@@ -78,19 +84,9 @@ Object* make_bytes(Heap& heap, const Objects& arguments) {
 
 // PyTorch's types. A storage is represented as a tensor of one dimension.
 
-void require_inside(const TensorSpec& spec, int64_t available) {
-  bool fits = spec.sizes.size() == spec.strides.size() && spec.offset >= 0;
-  int64_t last = spec.offset;
-  for (size_t dim = 0; fits && dim < spec.sizes.size(); ++dim) {
-    int64_t reach = 0;
-    fits = spec.strides[dim] >= 0 &&
-           !__builtin_mul_overflow(std::max<int64_t>(spec.sizes[dim], 1) - 1, spec.strides[dim], &reach) &&
-           !__builtin_add_overflow(last, reach, &last);
-  }
-  const bool is_empty = byte_count(spec.sizes, elementSize(spec.dtype)) == 0;
-  require_well_formed(fits && (is_empty || last < available),
-                      "a tensor of sizes {}, strides {} and offset {} does not fit its storage of {} elements",
-                      spec.sizes, spec.strides, spec.offset, available);
+Object* make_device(Heap& heap, const Objects& arguments) {
+  const auto* name = argument<Text>(arguments, 0);
+  return heap.make(name == nullptr ? Skipped() : Skipped{name->bytes});
 }
 
 Object* with_requires_grad(Heap& heap, StoredTensor tensor, const bool* wanted) {
@@ -137,8 +133,9 @@ Object* make_tensor_from_bytes(Heap& heap, const Objects& arguments) {
   if (bytes == nullptr) return make_special_tensor(heap, arguments);
   const StoredTensor& whole = **bytes;
   const auto count = static_cast<int64_t>((whole.range->size - whole.start) / type->width);
-  return make_view(heap, dense_tensor(whole.range, whole.start, *type, whole.order, count), arguments,
-                   argument<Mapping>(arguments, 7));
+  StoredTensor storage = dense_tensor(whole.range, whole.start, *type, whole.order, count);
+  storage.gpu = whole.gpu;
+  return make_view(heap, std::move(storage), arguments, argument<Mapping>(arguments, 7));
 }
 
 Object* make_parameter(Heap& heap, const Objects& arguments) {
@@ -237,7 +234,8 @@ constexpr auto kAllowedGlobals = std::to_array<AllowedGlobal>({
     {kBuiltins, "set frozenset list tuple", make_sequence},
     {kBuiltins, "dict", make_mapping},
     {kBuiltins, "bytes bytearray", make_bytes},
-    {kBuiltins, "complex range xrange slice", make_blank<Skipped>},
+    {kBuiltins, "complex", make_complex},
+    {kBuiltins, "range xrange slice", make_blank<Skipped>},
     {"copyreg copy_reg", "_reconstructor", make_object},
     {"_codecs", "encode", make_bytes},
     {"collections", "OrderedDict Counter", make_mapping},
@@ -254,7 +252,8 @@ constexpr auto kAllowedGlobals = std::to_array<AllowedGlobal>({
     {"torch._tensor torch.tensor", "_rebuild_from_type _rebuild_from_type_v2", make_tensor_with_attributes},
     {"torch.nn.parameter", "Parameter", make_parameter},
     {"torch", "Size", make_sequence},
-    {"torch torch._C torch.serialization", "device Generator _get_layout", make_blank<Skipped>},
+    {"torch", "device", make_device},
+    {"torch torch._C torch.serialization", "Generator _get_layout", make_blank<Skipped>},
     {"torch.return_types", "topk sort max min median mode kthvalue", make_sequence},
     {"torch.torch_version", "TorchVersion", first_argument},
     {"torch.jit._pickle", "build_intlist build_doublelist build_boollist build_tensorlist restore_type_tag",

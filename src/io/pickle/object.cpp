@@ -37,6 +37,14 @@ Object* Heap::make_instance(const Global& type, const Objects& arguments) {
   return make(&instances_.emplace_back(Instance{type, arguments}));
 }
 
+std::vector<const StoredTensor*> Heap::tensors() {
+  std::vector<const StoredTensor*> all;
+  for (Object& object : objects_) {
+    if (const auto* tensor = object.get_if<StoredTensorPtr>()) all.push_back(tensor->get());
+  }
+  return all;
+}
+
 std::string_view Heap::keep(std::string text) { return texts_.emplace_back(std::move(text)); }
 
 void Heap::allow_copy(size_t bytes) { require_within("pickle's unpacked size", copied_ += bytes, most_copied_); }

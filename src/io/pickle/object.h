@@ -15,7 +15,10 @@ using Objects = std::vector<Object*>;
 
 struct None {};
 /// Data that is left out, such as a date, or an integer of over 64 bits.
-struct Skipped {};
+struct Skipped {
+  /// The name of a `torch.device`, or a complex number. TorchScript's attributes need those.
+  std::variant<std::monostate, std::string_view, std::complex<double>> value{};
+};
 /// A str or a bytes. It lies in the pickle or in the heap.
 struct Text {
   std::string_view bytes;
@@ -91,6 +94,8 @@ class Heap {
   Object* add(Object object);
   Object* make_tensor(StoredTensor tensor);
   Object* make_instance(const Global& type, const Objects& arguments);
+  /// Every tensor and every storage.
+  std::vector<const StoredTensor*> tensors();
   /// Keeps text that is not in the pickle as it stands.
   std::string_view keep(std::string text);
   /// Call this before copying part of the pickle, which may ask for the same copy any number of times.

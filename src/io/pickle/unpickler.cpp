@@ -171,7 +171,10 @@ class Unpickler {
       case Opcode::Reduce:
       case Opcode::NewObj: {
         const Objects parts = pop(2);
-        return push(call(heap_, *parts[0], parts[1]->as<Sequence>().items));
+        // TorchScript gives the value of an enum's member bare, and not in a tuple.
+        const auto* arguments = parts[1]->get_if<Sequence>();
+        const Objects bare{parts[1]};
+        return push(call(heap_, *parts[0], arguments != nullptr ? arguments->items : bare));
       }
       case Opcode::NewObjEx: {
         // The operands are a class, its positional arguments, and its keyword arguments.

@@ -7,6 +7,7 @@
 #include <ATen/compat/device_guard.h>
 #include <ATen/compat/dispatch.h>
 #include <ATen/compat/utilities.h>
+#include <ATen/compat/value_types.h>
 #include <ATen/ops/tensor.h>
 #include <torch/version.h>
 #include <wick/autograd.h>

@@ -3,6 +3,7 @@
 // Not all of <wick/wick.h>, since many programs have an `evaluate` or a `GradScaler` of their own.
 
 #include <ATen/ATen.h>
+#include <torch/compat/jit.h>
 #include <wick/compile.h>
 #include <wick/core/trace.h>
 #include <wick/cpu.h>
@@ -24,11 +25,3 @@
 
 // `AnyModule` finds the default arguments of `forward` by itself.
 #define FORWARD_HAS_DEFAULT_ARGS(...)
-
-namespace wick::jit {
-
-using wick::IValue;       // NOLINT(misc-unused-using-decls): part of the API
-using wick::pickle_load;  // NOLINT(misc-unused-using-decls): part of the API
-using wick::pickle_save;  // NOLINT(misc-unused-using-decls): part of the API
-
-}  // namespace wick::jit
