@@ -23,6 +23,9 @@ endif()
 add_executable(fashion_mnist fashion_mnist/flags.cpp fashion_mnist/main.cpp fashion_mnist/progress_bar.cpp)
 target_link_libraries(fashion_mnist PRIVATE wick::torch CLI11::CLI11)
 
+add_executable(run_model run_model.cpp)
+target_link_libraries(run_model PRIVATE wick::wick CLI11::CLI11)
+
 # Adds an example that needs one more library, if that is present.
 function(wick_add_example_with example library header debian_package)
   find_library(WICK_${library}_LIBRARY ${library})
@@ -42,7 +45,7 @@ wick_add_example_with(classify_image stb stb_image.h libstb-dev)
 wick_add_example_with(embed_text utf8proc utf8proc.h libutf8proc-dev)
 
 # Optimising CLI11 would only make these slower to build.
-set_source_files_properties(fashion_mnist/flags.cpp classify_image/main.cpp embed_text/main.cpp
+set_source_files_properties(fashion_mnist/flags.cpp classify_image/main.cpp embed_text/main.cpp run_model.cpp
                             PROPERTIES COMPILE_OPTIONS -O0)
 
 if(WICK_BUILD_TESTS)

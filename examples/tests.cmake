@@ -37,6 +37,15 @@ wick_add_example_test(fashion_mnist.bad_device fashion_mnist 1 "abacus" --device
 wick_add_example_test(fashion_mnist.no_data fashion_mnist 1 "cannot find .*train-images.*apt install"
                       --data ${CMAKE_CURRENT_SOURCE_DIR})
 
+set(wick_samples ${PROJECT_SOURCE_DIR}/tests/jit/files)
+set(wick_array ${PROJECT_SOURCE_DIR}/tests/io/files/float32.npy)
+wick_add_example_test(run_model.describe run_model 0 "table: Dict.'a': float32.2.., .*mode: str = 'fast'.*15 parameters"
+                      ${wick_samples}/structured.exported.pt2 --describe)
+wick_add_example_test(run_model.outputs run_model 0 "output_0.npy: result.0..0..0., int64.*median of 2 calls"
+                      ${wick_samples}/language.scripted.pt ${wick_array} 3 --time 2 --compile -o run_model_outputs)
+wick_add_example_test(run_model.wrong_input run_model 1 "input x must be float32.s[0-9]+, 4., not float32.2, 3."
+                      ${wick_samples}/classifier.exported.pt2 ${wick_array})
+
 if(TARGET classify_image)
   set(wick_weights ${PROJECT_SOURCE_DIR}/tests/io/files/tied.safetensors)
   wick_add_example_test(classify_image.no_image classify_image 1 "cannot read the image" ${wick_weights} ${wick_weights})
