@@ -9,7 +9,7 @@ declare -A packages=(
   [mpi]="libopenmpi-dev openmpi-bin"
   [bench]="libbenchmark-dev libopenblas-dev python3 time"
   [aarch64]="g++-aarch64-linux-gnu qemu-user"
-  [fuzz]="ccache clang-19 libclang-rt-19-dev"
+  [fuzz]="ccache clang-19 libclang-rt-19-dev python3"
   [ci]="ccache clang-19 clang-format-19 clang-tidy-19 dpkg-dev file git pkgconf python3-venv shellcheck"
 )
 
