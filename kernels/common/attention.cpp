@@ -17,8 +17,8 @@
 namespace wick {
 namespace {
 
-/// Fewer queries than this would make poor matrix products.
-constexpr int64_t kLeastRows = 32;
+/// Each block packs all its keys and values, which fewer queries than this would not repay.
+constexpr int64_t kLeastRows = 96;
 
 /// A group of heads: either all heads of some samples, or some heads of one sample. Their rows are therefore
 /// consecutive in [B, H, L] order.
