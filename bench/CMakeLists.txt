@@ -17,6 +17,13 @@ endif()
 add_executable(wick_files_bench EXCLUDE_FROM_ALL files.cpp)
 target_link_libraries(wick_files_bench PRIVATE wick::wick)
 
+add_executable(wick_exported_bench EXCLUDE_FROM_ALL exported.cpp)
+add_executable(wick_twins_bench EXCLUDE_FROM_ALL exported_twins.cpp)
+foreach(target wick_exported_bench wick_twins_bench)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(${target} PRIVATE wick::torch)
+endforeach()
+
 if(TARGET wick::distributed)
   add_executable(wick_distributed_bench EXCLUDE_FROM_ALL distributed.cpp)
   target_include_directories(wick_distributed_bench PRIVATE ${PROJECT_SOURCE_DIR})

@@ -14,6 +14,7 @@ from pathlib import Path
 
 import chart
 import compiled
+import exported
 import footprint
 import ranks
 import report
@@ -49,12 +50,14 @@ def parse_arguments() -> argparse.Namespace:
     what("--build-time", action="store_true", help="time a clean build of Wick instead")
     what("--files", action="store_true", help="time the opening of a large file beside the reading of it instead")
     what("--distributed", action="store_true", help="measure two ranks beside two independent processes instead")
+    what("--exported", nargs="+", type=Path, metavar="FILE", help="measure models from scripts/export-models instead")
     modes = ("compiled", "max-autotune")
     what("--compile", nargs="?", choices=modes, const=modes[0], help="measure wick::compile beside eager mode instead")
     option = parser.add_argument
     libtorch = os.environ.get("WICK_LIBTORCH") or None
     option("--libtorch", type=Path, default=libtorch, metavar="PREFIX", help="where LibTorch is ($WICK_LIBTORCH)")
     option("--threads", type=counts, default=[2], metavar="N[,N]", help="thread counts, or build jobs (2)")
+    option("--optimize", action="store_true", help="give --exported models to optimize_for_inference")
     option("--chart", type=Path, metavar="FILE", help="also draw the ratios at the first thread count, as SVG")
     option("--rounds", type=positive(int), default=3, metavar="N", help="turns for each library (%(default)s)")
     option("--min-time", type=positive(float), default=0.2, metavar="SECONDS", help="for a case's turn (%(default)s)")
@@ -89,6 +92,10 @@ def main() -> None:
     if arguments.compile:
         prefix = arguments.libtorch and arguments.libtorch.resolve()
         compiled.compare(wick, prefix, arguments.compile, arguments.threads[0], arguments.rounds, arguments.min_time)
+        return
+    if arguments.exported:
+        os.environ |= speed.thread_environment(arguments.threads[0])
+        exported.compare(wick, peers, arguments.exported, arguments.optimize, arguments.rounds, arguments.min_time)
         return
     if arguments.footprint:
         os.environ |= speed.thread_environment(arguments.threads[0])
