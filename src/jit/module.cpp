@@ -249,6 +249,8 @@ Module Module::deepcopy(optional<Device> device) const {
 
 Module Module::copy() const { return std::make_shared<ivalue::Object>(*object_); }
 
+std::shared_ptr<ClassType> Module::type() const { return std::make_shared<ClassType>(object_->type().name); }
+
 std::string Module::dump_to_str(bool with_methods, bool with_attributes, bool with_parameters) const {
   std::string text;
   for (const auto& [path, module] : named_modules()) {

@@ -250,6 +250,7 @@ TEST(LoadedModule, ReadsLibTorchsArchivesAndScriptedSubmodules) {
   const jit::Module head = load_sample("classifier.scripted.pt").attr("head").toModule();
   std::stringstream stream;
   head.save(stream);
+  EXPECT_EQ(head.type()->name()->name(), "Linear");
   const Tensor input = randn({2, 6});
   EXPECT_TRUE(matches(output_of(jit::load(stream), input), linear(input, head.parameters()[0], head.parameters()[1])));
   EXPECT_TRUE(throws([&] { load_sample("classifier.exported.pt2").children()[0].save(stream); }, {"save the whole"}));

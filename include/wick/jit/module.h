@@ -114,6 +114,7 @@ class WICK_API Module {
   std::string dump_to_str(bool with_methods = true, bool with_attributes = true, bool with_parameters = true) const;
   void dump(bool with_methods = true, bool with_attributes = true, bool with_parameters = true) const;
 
+  std::shared_ptr<ClassType> type() const;
   const std::shared_ptr<ivalue::Object>& _ivalue() const { return object_; }
 
  private:

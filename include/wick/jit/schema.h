@@ -22,6 +22,31 @@ struct WICK_API Type {
   std::string repr_str() const { return str(); }
 };
 
+/// A dotted name, such as "__torch__.torch.nn.modules.conv.Conv2d".
+class QualifiedName {
+ public:
+  explicit QualifiedName(std::string whole) : whole_(std::move(whole)) {}
+
+  const std::string& qualifiedName() const { return whole_; }
+  /// The last part.
+  std::string name() const { return whole_.substr(whole_.rfind('.') + 1); }
+
+ private:
+  std::string whole_;
+};
+
+/// The class of a module.
+class ClassType {
+ public:
+  explicit ClassType(std::string name) : name_(std::move(name)) {}
+
+  optional<QualifiedName> name() const { return name_; }
+  std::string str() const { return name_.qualifiedName(); }
+
+ private:
+  QualifiedName name_;
+};
+
 /// A parameter or the result of a method.
 class Argument {
  public:

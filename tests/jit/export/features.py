@@ -372,7 +372,7 @@ class Indirect(nn.Module):
         named: Layer = self.named["a b" if x.sum() > 0 else "größe"]
         with torch.autocast("cpu", enabled=False), torch.autograd.profiler.record_function("span"):
             total = listed.forward(x) + named.forward(x) + (x * self.turn).abs()
-        return total
+        return total  # noqa: RET504 TorchScript cannot return from within `with`.
 
 
 def indirect():
