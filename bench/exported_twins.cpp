@@ -20,12 +20,10 @@ double time_of(const Work& work) {
 }
 
 template <class Model>
-void compare_twins(Model written, const torch::jit::Module& loaded, const torch::Tensor& input, double least_seconds) {
-  torch::StateDict weights;
-  for (const auto& tensors : {loaded.named_parameters(), loaded.named_buffers()}) {
-    for (const auto& [name, tensor] : tensors) weights.insert(name, tensor);
-  }
-  written->load_state_dict(weights);
+void compare_twins(Model written, const std::filesystem::path& path, const torch::Tensor& input, double least_seconds) {
+  const torch::jit::Module loaded = torch::jit::load(path);
+  // A frozen file does not name its weights.
+  written->load_state_dict(wick::io::load(path.parent_path() / path.stem().stem().concat(".traced.pt")));
   written->eval();
   const auto fast_written = wick::compile(written);
   const auto fast_loaded = wick::compile(loaded);
@@ -53,12 +51,12 @@ int main(int argc, char** argv) {
     std::ifstream file(argv[2], std::ios::binary);
     const torch::Tensor input =
         torch::pickle_load({std::istreambuf_iterator<char>(file), {}}).toTupleRef().elements()[0].toTensor();
-    const torch::jit::Module loaded = torch::jit::load(argv[1]);
-    if (std::filesystem::path(argv[1]).filename().string().starts_with("resnet18")) {
-      compare_twins(resnet18::make_model(1000), loaded, input, std::stod(argv[3]));
+    const std::filesystem::path path = argv[1];
+    if (path.filename().string().starts_with("resnet18")) {
+      compare_twins(resnet18::make_model(1000), path, input, std::stod(argv[3]));
     } else {
       const auto layer = torch::nn::TransformerEncoderLayerOptions(384, 6).dim_feedforward(1536);
-      compare_twins(torch::nn::TransformerEncoder(torch::nn::TransformerEncoderOptions(layer, 6)), loaded, input,
+      compare_twins(torch::nn::TransformerEncoder(torch::nn::TransformerEncoderOptions(layer, 6)), path, input,
                     std::stod(argv[3]));
     }
   } catch (const std::exception& error) {

@@ -95,6 +95,7 @@ void for_each_group(const AttentionPlan& plan, const AttentionCall& call,
   const int64_t row_budget = std::max(plan.block_elements / call.key.size(2), kLeastRows);
   const int64_t heads_at_once = std::clamp<int64_t>(row_budget / length, 1, heads);
   const int64_t samples_at_once = std::clamp<int64_t>(row_budget / length / heads, 1, samples);
+  const int64_t rows_at_once = ceil_div(length, ceil_div(length, row_budget));
   const int64_t groups_per_sample = ceil_div(heads, heads_at_once);
   const uint64_t seed = call.dropout > 0 ? call.seed.item<int64_t>() : 0;
 
@@ -105,8 +106,8 @@ void for_each_group(const AttentionPlan& plan, const AttentionCall& call,
     const Tensor key = widen(group.of(call.key));
     const Tensor value = widen(group.of(call.value));
     job(group, [&](FunctionRef<void(const Block&)> visit) {
-      for (int64_t row = 0; row < length; row += row_budget)
-        visit(Block(call, seed, group, row, std::min(row_budget, length - row), key, value));
+      for (int64_t row = 0; row < length; row += rows_at_once)
+        visit(Block(call, seed, group, row, std::min(rows_at_once, length - row), key, value));
     });
   });
 }

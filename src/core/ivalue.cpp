@@ -65,11 +65,27 @@ ArrayRef<typename Stored::value_type> view_elements(const IValue& value, std::st
   return {};
 }
 
+/// Copies or moves a variant into raw memory. The commonest types do without `std::variant`'s table of functions.
+template <class Source>
+[[gnu::always_inline]] inline void construct_variant(void* place, Source&& source) {
+  const auto is_constructed_as = [&]<class T>(std::in_place_type_t<T> type) {
+    if (!std::holds_alternative<T>(source)) return false;
+    new (place) IValue::Variant(type, std::get<T>(std::forward<Source>(source)));
+    return true;
+  };
+  if (is_constructed_as(std::in_place_type<Tensor>) || is_constructed_as(std::in_place_type<std::monostate>) ||
+      is_constructed_as(std::in_place_type<int64_t>) || is_constructed_as(std::in_place_type<bool>))
+    return;
+  new (place) IValue::Variant(std::forward<Source>(source));
+}
+
+bool owns_nothing(const IValue& value) { return holds_any<std::monostate, bool, int64_t, double>(value); }
+
 /// Containers may nest more deeply than the stack allows, so the outermost one frees those that lie deep within it.
 [[gnu::noinline]] void release_container(IValue::Variant& container) {
   constexpr int kDeepest = 64;
-  static thread_local constinit int depth = 0;
-  static thread_local constinit std::vector<IValue::Variant>* postponed = nullptr;
+  [[gnu::tls_model("initial-exec")]] static thread_local constinit int depth = 0;
+  [[gnu::tls_model("initial-exec")]] static thread_local constinit std::vector<IValue::Variant>* postponed = nullptr;
   if (depth == kDeepest) return postponed->push_back(std::move(container));
   std::vector<IValue::Variant> own;
   if (depth++ == 0) postponed = &own;
@@ -145,10 +161,11 @@ IValue::IValue(detail::BoxedObject object) : IValue() {
   if (object.pointer) held().emplace<detail::BoxedObject>(std::move(object));
 }
 
-IValue::IValue(const IValue& other) { new (storage_.data()) Variant(other.variant()); }
-IValue::IValue(IValue&& other) noexcept { new (storage_.data()) Variant(std::move(other.held())); }
+IValue::IValue(const IValue& other) { construct_variant(storage_.data(), other.variant()); }
+IValue::IValue(IValue&& other) noexcept { construct_variant(storage_.data(), std::move(other.held())); }
 
 IValue::~IValue() {
+  if (owns_nothing(*this)) return;
   if (holds_any<GenericList, TuplePointer, GenericDict, detail::BoxedObject>(*this)) release_container(held());
   held().~Variant();
 }
@@ -156,10 +173,15 @@ IValue::~IValue() {
 IValue& IValue::operator=(const IValue& other) { return *this = IValue(other); }
 
 IValue& IValue::operator=(IValue&& other) noexcept {
+  if (this == &other) return *this;
+  if (owns_nothing(*this)) {
+    construct_variant(storage_.data(), std::move(other.held()));
+    return *this;
+  }
   // The new value is taken out first, since it may be an element of the list or the tuple that it replaces.
-  Variant taken(std::move(other.held()));
+  IValue taken(std::move(other));
   held().~Variant();
-  new (storage_.data()) Variant(std::move(taken));
+  construct_variant(storage_.data(), std::move(taken.held()));
   return *this;
 }
 

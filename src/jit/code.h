@@ -46,12 +46,12 @@ struct Expression {
   /// Whether no later code reads this variable, so that its value may be taken.
   bool is_last_use = false;
   Slot slot = 0;
-  IValue constant{};
+  std::vector<Expression> operands{};
   std::string name{};
   Operator op{};
-  std::vector<Expression> operands{};
   /// The names of the last operands.
   std::vector<std::string> keywords{};
+  IValue constant{};
 };
 
 inline Expression constant(IValue value) { return {.constant = std::move(value)}; }
@@ -93,14 +93,14 @@ struct Statement {
   };
 
   Kind kind = Kind::Assign;
-  std::vector<Slot> targets{};
-  Expression value{};
-  Block body{};
-  Block otherwise{};
   /// A line of TorchScript, or a position in `Function::node_names`.
   uint32_t place = 0;
+  std::vector<Slot> targets{};
   /// The variables that no later code reads.
   std::vector<Slot> released{};
+  Block body{};
+  Block otherwise{};
+  Expression value{};
 };
 
 struct Parameter {

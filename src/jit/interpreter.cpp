@@ -15,7 +15,7 @@
 namespace wick::jit {
 namespace {
 
-thread_local constinit uint64_t call_depth = 0;
+[[gnu::tls_model("initial-exec")]] thread_local constinit uint64_t call_depth = 0;
 
 template <class T>
 IValue definition_in(const Program& program, const T& definition) {

@@ -225,7 +225,9 @@ HWY_INLINE Vec<float> exp(Vec<float> x) {
   const auto [power, excess] = SplitExp(x);
   const Vec<float> usual = mul_add(power, excess, power);
   const Mask<float> holds = abs(x) < 87;
-  return HWY_LIKELY(all_of(holds)) ? usual : select(holds, usual, exp<float>(x));
+  if (HWY_LIKELY(all_of(holds))) return usual;
+  // Below -104 the result rounds to 0, as it does for the masked scores of attention.
+  return select(holds, usual, all_of(holds | (x < -104)) ? Vec<float>(0) : exp<float>(x));
 }
 
 HWY_INLINE Vec<float> expm1(Vec<float> x) {

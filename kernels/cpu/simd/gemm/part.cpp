@@ -14,6 +14,8 @@ namespace {
 constexpr int64_t kBlockRows = 8 * kTileRows;
 // The rows of a large B that are read side by side in place: no more streams than a prefetcher follows.
 constexpr int64_t kStreamedDepth = 16;
+// The elements that a thread keeps packed for all of a product: about its share of the third-level cache.
+constexpr int64_t kMostPackedWhole = 1 << 20;
 
 template <class T>
 void multiply_by_dots(const Part<T>& part) {
@@ -137,23 +139,46 @@ class Slabs {
   StridedMatrix<const T> layout_;
 };
 
+/// All of B in panels, one block of its rows after another, for a B that several products share.
 template <class In>
-void multiply_packed(const Part<In>& part) {
+class PackedWhole {
+  using T = Widened<In>;
+
+ public:
+  explicit PackedWhole(const Part<In>& part)
+      : width_(round_up(part.columns, kPanelWidth<T>)), panels_(checked_mul(part.depth, width_)) {
+    for (const Span steps : Spans(part.depth, even_size(part.depth, kBlockDepth)))
+      pack_panels(part.b.from(steps.first, 0), &panels_[steps.first * width_], steps.count, part.columns);
+  }
+
+  const T* block(Span steps, Span columns) const {
+    return &panels_[(steps.first * width_) + (columns.first * steps.count)];
+  }
+
+ private:
+  int64_t width_;
+  Scratch<T> panels_;
+};
+
+/// Packs B a block at a time, unless it is given all of it packed.
+template <class In>
+void multiply_packed(const Part<In>& part, const PackedWhole<In>* whole = nullptr) {
   using T = Widened<In>;
   const int64_t depth = even_size(part.depth, kBlockDepth);
   const int64_t room = part.rows <= kSkinny ? 1 : cache_block_bytes() / (depth * kPanelWidth<T> * int64_t{sizeof(T)});
   const int64_t width = even_size(ceil_div(part.columns, kPanelWidth<T>), room) * kPanelWidth<T>;
-  const Scratch<T> packed(depth * width);
+  const Scratch<T> packed(whole != nullptr ? 0 : depth * width);
   const Slabs<In> slabs(part, depth, ceil_div(part.columns, width));
   const RowSweep<In> sweep(part, slabs.layout(), depth, kPanelWidth<T>);
   for (const Span steps : Spans(part.depth, depth)) {
     for (const Span rows : Spans(part.rows, slabs.rows())) {
       const T* const a = slabs.read(rows, steps);
       for (const Span columns : Spans(part.columns, width)) {
-        if (rows.first == 0 || width < part.columns) {
+        if (whole == nullptr && (rows.first == 0 || width < part.columns)) {
           pack_panels(part.b.from(steps.first, columns.first), packed.data(), steps.count, columns.count);
         }
-        sweep.multiply(a, packed.data(), steps.count * kPanelWidth<T>, rows, steps, columns);
+        sweep.multiply(a, whole != nullptr ? whole->block(steps, columns) : packed.data(), steps.count * kPanelWidth<T>,
+                       rows, steps, columns);
       }
     }
   }
@@ -182,10 +207,12 @@ void multiply_swapped(const Part<In>& part) {
   const int64_t stride = round_up(part.rows, kLanes<T>);
   const int64_t width = even_size(part.columns, cache_block_bytes() / 2 / (stride * int64_t{sizeof(T)}));
   const Scratch<T> sums(width * stride);
+  std::optional<PackedWhole<In>> rows;
+  if (width < part.columns && part.depth * stride <= kMostPackedWhole) rows.emplace(part.transposed());
   for (const Span columns : Spans(part.columns, width)) {
     Part<In> swapped = part.region({0, part.rows}, columns).transposed();
     const StridedMatrix<T> out = std::exchange(swapped.out, {sums.data(), stride});
-    multiply_packed(swapped);
+    multiply_packed(swapped, rows ? &*rows : nullptr);
     copy_matrix<T>({sums.data(), stride}, out, columns.count, part.rows);
   }
 }
