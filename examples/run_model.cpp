@@ -58,6 +58,7 @@ class InputReader {
     WICK_CHECK(type.name != "Dict" || type.keys.size() == type.elements.size(),
                "the model takes a dict whose keys its file does not give; call it from a program of your own");
     std::vector<IValue> elements;
+    elements.reserve(type.elements.size());
     for (const wick::jit::TypePtr& element : type.elements) elements.push_back(read(*element));
     if (type.name == "Tuple") return wick::ivalue::Tuple::create(std::move(elements));
     // A list of TorchScript has any length, and takes all that remain.

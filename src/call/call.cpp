@@ -59,7 +59,7 @@ bool is_list_of(const IValue& value, bool (*is_element)(const IValue&)) {
 /// The value as the parameter's type, if it is of that type or has a usual conversion to it.
 optional<IValue> converted(const IValue& value, FunctionSchema::Type type) {
   using enum FunctionSchema::Type;
-  if (value.isTuple()) return converted(value.toTupleRef().elements(), type);
+  if (value.isTuple()) return converted(value.toTupleRef().elements().vec(), type);
   const auto kept_if = [&value](bool fits) { return fits ? optional(value) : nullopt; };
   constexpr auto is_real = [](const IValue& each) { return each.isDouble() || each.isInt(); };
   switch (type) {

@@ -43,9 +43,7 @@ void GenericList::reserve(size_t capacity) const { elements_->reserve(capacity);
 std::vector<IValue> GenericList::vec() const { return *elements_; }
 GenericList GenericList::copy() const { return vec(); }
 
-std::vector<IValue> ivalue::TupleElements::vec() const { return *this; }
-
-ivalue::Tuple::Tuple(std::vector<IValue> elements) : elements_{std::move(elements)} {}
+ivalue::Tuple::Tuple(std::vector<IValue> elements) : elements_(std::move(elements)) {}
 ivalue::Tuple::~Tuple() = default;
 
 std::shared_ptr<ivalue::Tuple> ivalue::Tuple::create(std::vector<IValue> elements) {

@@ -53,11 +53,12 @@ class Liveness {
     Variable& variable = variables_[slot];
     if (variable.last_statement == nullptr && read == nullptr) variable.born = ++time_;
     variable.last_read = read;
-    for (auto level = path_.rbegin(); level != path_.rend(); ++level) {
-      variable.last_statement = level->statement;
-      const Statement::Kind kind = level->statement->kind;
+    for (size_t depth = path_.size(); depth > 0; --depth) {
+      const Level& level = path_[depth - 1];
+      variable.last_statement = level.statement;
+      const Statement::Kind kind = level.statement->kind;
       if (kind == Statement::Kind::For || kind == Statement::Kind::While) variable.last_read = nullptr;
-      if (level->block_start <= variable.born) return;
+      if (level.block_start <= variable.born) return;
     }
   }
 

@@ -84,6 +84,7 @@ size_t Method::num_inputs() const { return function_->parameters.size(); }
 
 Schema Method::getSchema() const {
   std::vector<Argument> arguments;
+  arguments.reserve(num_inputs());
   for (const Parameter& each : function_->parameters) {
     arguments.emplace_back(each.name, each.type,
                            each.default_value ? optional(evaluate(*each.default_value, *function_->program)) : nullopt);

@@ -35,7 +35,7 @@ std::string joined(const Items& items, const Show& show) {
 }  // namespace
 
 GenericList elements_of(const IValue& sequence) {
-  return sequence.isTuple() ? GenericList(sequence.toTupleRef().elements()) : sequence.toList();
+  return sequence.isTuple() ? GenericList(sequence.toTupleRef().elements().vec()) : sequence.toList();
 }
 
 bool python_equal(const IValue& a, const IValue& b) {

@@ -42,7 +42,7 @@ bool has_length(const Type& tuple, size_t length, const Program& program) {
 
 optional<IValue> conformed_container(const IValue& value, const Type& type, const Program& program) {
   if (type.name == "Dict" && value.isGenericDict()) {
-    const GenericDict dict;
+    GenericDict dict;
     for (const GenericDict::Entry& entry : value.toGenericDict()) {
       const optional<IValue> key = conformed(entry.key(), *type.elements[0], program);
       const optional<IValue> each = conformed(entry.value(), *type.elements[1], program);

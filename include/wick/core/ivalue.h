@@ -281,8 +281,27 @@ class ConstantString {
   std::string text_;
 };
 
-struct WICK_API TupleElements : std::vector<IValue> {
-  std::vector<IValue> vec() const;
+/// A tuple's elements: a vector that cannot be changed.
+class TupleElements {
+ public:
+  explicit TupleElements(std::vector<IValue> elements) : elements_(std::move(elements)) {}
+
+  size_t size() const { return elements_.size(); }
+  bool empty() const { return elements_.empty(); }
+  const IValue* data() const { return elements_.data(); }
+  const IValue* begin() const { return data(); }
+  const IValue* end() const { return data() + size(); }
+  /// These throw if there is no such position.
+  const IValue& at(size_t position) const { return ArrayRef<IValue>(data(), size()).at(position); }
+  const IValue& operator[](size_t position) const { return at(position); }
+  const IValue& front() const { return at(0); }
+  const IValue& back() const { return at(size() - 1); }
+
+  std::vector<IValue> vec() const { return elements_; }
+  operator const std::vector<IValue>&() const { return elements_; }
+
+ private:
+  std::vector<IValue> elements_;
 };
 
 /// A fixed sequence of values.

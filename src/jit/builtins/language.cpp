@@ -6,6 +6,7 @@
 #include <wick/core/warning.h>
 #include <wick/ops.h>
 
+#include "src/core/check.h"
 #include "src/io/limits.h"
 #include "src/jit/builtins/builtins.h"
 #include "src/jit/object.h"

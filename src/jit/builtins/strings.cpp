@@ -26,7 +26,8 @@ std::vector<std::string> split_text(String text, const optional<std::string>& se
   require(!separator || !separator->empty(), "the separator is empty; give one");
   std::vector<std::string> parts;
   for (size_t start = 0;;) {
-    if (!separator && (start = text.find_first_not_of(kWhiteSpace, start)) == std::string::npos) return parts;
+    if (!separator) start = text.find_first_not_of(kWhiteSpace, start);
+    if (start == std::string::npos) return parts;
     size_t end = separator ? text.find(*separator, start) : text.find_first_of(kWhiteSpace, start);
     if (std::ssize(parts) == most) end = std::string::npos;
     parts.push_back(text.substr(start, end - start));
@@ -76,7 +77,9 @@ std::string percent_formatted(String pattern, ArrayRef<IValue> values) {
   std::string text;
   size_t used = 0;
   for (size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] != '%' || pattern[++i] == '%') {
+    const bool is_conversion = pattern[i] == '%';
+    i += is_conversion ? 1 : 0;
+    if (!is_conversion || pattern[i] == '%') {
       text += pattern[i];
     } else if (Value value = values.at(used++); pattern[i] == 'f') {
       text += fmt::format("{:f}", value.toDouble());

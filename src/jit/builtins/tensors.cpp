@@ -18,8 +18,8 @@ IValue call_table(std::string_view name, Arguments arguments) {
 
 IValue nested_list(const Tensor& tensor) {
   if (tensor.dim() == 0) return tensor.item();
-  std::vector<IValue> rows;
-  for (int64_t i = 0; i < tensor.size(0); ++i) rows.push_back(nested_list(tensor[i]));
+  std::vector<IValue> rows(tensor.size(0));
+  for (int64_t i = 0; i < tensor.size(0); ++i) rows[i] = nested_list(tensor[i]);
   return rows;
 }
 

@@ -154,6 +154,7 @@ class InputCheck {
 TypePtr type_of(const Tree& tree, const std::vector<Leaf>& leaves, size_t& next) {
   if (tree.kind == Tree::Kind::Leaf) return type_named(ArrayRef<Leaf>(leaves).at(next++).type());
   std::vector<TypePtr> elements;
+  elements.reserve(tree.children.size());
   for (const Tree& child : tree.children) elements.push_back(type_of(child, leaves, next));
   return container_type(tree, std::move(elements));
 }

@@ -1,5 +1,6 @@
 #include "src/jit/exported/sizes.h"
 
+#include "src/core/check.h"
 #include "src/jit/script/expression_parser.h"
 
 #include <algorithm>

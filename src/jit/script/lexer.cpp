@@ -136,12 +136,13 @@ std::string Lexer::take_string() {
 
 IValue Lexer::take_number() {
   const bool is_imaginary = text_.ends_with('j');
-  const char* const end = text_.data() + text_.size() - (is_imaginary ? 1 : 0);
+  const char* const first = text_.data();
+  const char* const end = first + text_.size() - (is_imaginary ? 1 : 0);
   // The lowest integer is written as the negation of one that only fits without a sign.
   uint64_t integer = 0;
   double real = 0;
-  const auto whole = std::from_chars(text_.data(), end, integer);
-  const auto fractional = std::from_chars(text_.data(), end, real);
+  const auto whole = std::from_chars(first, end, integer);
+  const auto fractional = std::from_chars(first, end, real);
   if (fractional.ptr != end || fractional.ec != std::errc()) reject_token("a number");
   advance();
   if (is_imaginary) return std::complex(0.0, real);

@@ -31,7 +31,7 @@ class ScriptPickler {
     kept_.push_back(value);
     pickler.add_shared(identity_of(value), [&] {
       if (value.isObject()) return add_object(value.toObject());
-      add_container(value, chosen_type(value, declared));
+      add_container(value, *chosen_type(value, declared));
     });
   }
 
@@ -45,12 +45,12 @@ class ScriptPickler {
     return *any;
   }
 
-  const Type& chosen_type(const IValue& value, const Type& declared) const {
-    if (declared.name != "Optional" && declared.name != "Union") return declared;
+  const Type* chosen_type(const IValue& value, const Type& declared) const {
+    if (declared.name != "Optional" && declared.name != "Union") return &declared;
     for (const TypePtr& choice : declared.elements) {
       if (is_instance(value, *choice, program_)) return chosen_type(value, *choice);
     }
-    return any_type();
+    return &any_type();
   }
 
   void add_container(const IValue& value, const Type& type) {

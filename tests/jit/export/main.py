@@ -1,6 +1,7 @@
 """Exports models for the tests of torch::jit::load, and records what PyTorch gets from them."""
 
 import argparse
+import functools
 import logging
 import pathlib
 import warnings
@@ -47,11 +48,13 @@ def main():
     warnings.simplefilter("ignore")
     logging.disable(logging.WARNING)
     arguments.folder.mkdir(parents=True, exist_ok=True)
-    for make in MODELS + (FEATURES if arguments.small else FULL_SIZE_ONLY):
-        if make.__name__ in arguments.names or not arguments.names:
-            torch.manual_seed(0)
-            sample = make(arguments.small) if make in MODELS else make()
-            export(make.__name__, sample, arguments.folder, arguments.small)
+    makers: dict = {make.__name__: functools.partial(make, arguments.small) for make in MODELS}
+    makers |= {make.__name__: make for make in (FEATURES if arguments.small else FULL_SIZE_ONLY)}
+    if unknown := set(arguments.names) - set(makers):
+        parser.error(f"there is no model {unknown.pop()}; choose among {', '.join(makers)}")
+    for name in arguments.names or makers:
+        torch.manual_seed(0)
+        export(name, makers[name](), arguments.folder, arguments.small)
     if arguments.small:
         export_quantized(arguments.folder)
 

@@ -21,7 +21,7 @@ class Sample:
     model: torch.nn.Module | pathlib.Path
     # The arguments of each call, in order. The first are the example for tracing.
     inputs: list
-    dynamic_shapes: list | None = None
+    dynamic_shapes: list | dict | None = None
     ways: list = dataclasses.field(default_factory=lambda: WAYS)
     keywords: dict = dataclasses.field(default_factory=dict)
     # Whether the expected outputs are the model's own, and not those of the saved file.
@@ -65,7 +65,7 @@ def gradient_norms(path, sample):
     outputs = torch.utils._pytree.tree_leaves(module(*plain(sample.inputs[0]), **sample.keywords))
     terms = [each.sin().sum() for each in outputs if isinstance(each, torch.Tensor) and each.requires_grad]
     if terms:
-        sum(terms).backward()
+        torch.autograd.backward(terms)
     return {name: each.grad.norm().item() for name, each in module.named_parameters() if each.grad is not None}
 
 
@@ -94,7 +94,7 @@ def shrink(path):
         for name in old.namelist():
             contents = old.read(name)
             if name.endswith(("models/model.json", "program.json")):
-                contents = json.dumps(json.loads(contents, object_hook=without_metadata))
+                contents = json.dumps(json.loads(contents, object_hook=without_metadata)).encode()
             if not name.endswith(".debug_pkl"):
                 new.writestr(zipfile.ZipInfo(name), contents, zipfile.ZIP_DEFLATED, 9)
     path.write_bytes(packed.getvalue())
