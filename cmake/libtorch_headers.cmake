@@ -15,7 +15,7 @@ set(wick_layer_families activation adaptive batchnorm conv distance dropout embe
                         normalization padding pixelshuffle pooling rnn transformer transformercoder transformerlayer
                         upsampling vision)
 wick_forward_headers(torch TO torch/torch.h NAMES
-  all arg autograd cuda data enum expanding_array fft linalg mps nn optim ordered_dict script serialize special types utils
+  all arg autograd cuda data enum expanding_array fft linalg mps nn optim ordered_dict serialize special types utils
   serialize/archive serialize/input-archive serialize/output-archive serialize/tensor
   csrc/api/include/torch/torch csrc/api/include/torch/all csrc/api/include/torch/nn csrc/api/include/torch/types
   csrc/api/include/torch/version csrc/autograd/autograd csrc/autograd/custom_function csrc/autograd/function

@@ -1,0 +1,5 @@
+#pragma once
+
+// Saved models, in `torch::jit`, with all else.
+
+#include <torch/torch.h>
