@@ -18,7 +18,9 @@ import exported
 import footprint
 import ranks
 import report
+import runtimes
 import speed
+import sweep
 from libraries import ROOT, Library, LibTorch, Wick
 
 
@@ -46,6 +48,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     what = parser.add_mutually_exclusive_group().add_argument
     what("filter", nargs="?", type=pattern, help="a regular expression for the cases, such as '^matmul/' (all)")
+    what("--sweep", nargs="?", type=pattern, const="", metavar="FILTER", help="measure the wide sweep of calls instead")
+    what("--runtimes", action="store_true", help="measure compiled inference beside ONNX Runtime and OpenVINO instead")
     what("--footprint", action="store_true", help="measure a five-line program and the library's size instead")
     what("--build-time", action="store_true", help="time a clean build of Wick instead")
     what("--files", action="store_true", help="time the opening of a large file beside the reading of it instead")
@@ -64,6 +68,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if arguments.chart and not arguments.libtorch:
         parser.error("--chart draws ratios, so it needs --libtorch")
+    if arguments.runtimes and not arguments.libtorch:
+        parser.error("--runtimes uses the Python of the prefix, so it needs --libtorch")
     return arguments
 
 
@@ -92,6 +98,14 @@ def main() -> None:
     if arguments.compile:
         prefix = arguments.libtorch and arguments.libtorch.resolve()
         compiled.compare(wick, prefix, arguments.compile, arguments.threads[0], arguments.rounds, arguments.min_time)
+        return
+    if arguments.sweep:
+        sweep.compare(wick, peers, arguments.sweep, arguments.threads[0], arguments.rounds, arguments.min_time)
+        return
+    if arguments.runtimes:
+        os.environ |= speed.thread_environment(arguments.threads[0])
+        python = arguments.libtorch / "bin/python"
+        runtimes.compare(wick, python, arguments.threads[0], arguments.rounds, arguments.min_time)
         return
     if arguments.exported:
         os.environ |= speed.thread_environment(arguments.threads[0])

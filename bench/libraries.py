@@ -12,6 +12,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 COMPILER = shlex.split(os.environ.get("CXX") or "c++")
 
+# What is slow to make and the same for all clones.
+CACHE = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "wick/bench"
 CASES = ROOT / "bench/cases"
 # Everything of the project's that the cases are compiled from.
 CASES_INPUTS = [*sorted(CASES.iterdir()), *sorted(ROOT.glob("examples/*/model.h"))]
@@ -74,11 +76,10 @@ class LibTorch(Library):
         """This takes most of a minute, so the program is kept under a hash of its inputs, for all clones to share."""
         inputs = [COMPILER, self.flags, [path.stat().st_mtime for path in self.shared_objects]]
         inputs.append([path.read_text() for path in (Path(__file__), *CASES_INPUTS)])
-        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "wick/bench"
-        program = cache / f"libtorch_bench-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}"
+        program = CACHE / f"libtorch_bench-{hashlib.sha256(repr(inputs).encode()).hexdigest()[:16]}"
         if not program.exists():
             print("Compiling the cases against LibTorch.", file=sys.stderr)
-            cache.mkdir(parents=True, exist_ok=True)
+            CACHE.mkdir(parents=True, exist_ok=True)
             unfinished = program.with_suffix(f".{os.getpid()}")
             # The optimisation is that of CMake's Release, which Wick's program gets.
             flags = ["-O3", "-DNDEBUG", f"-I{ROOT}", "-lbenchmark", "-pthread"]

@@ -119,7 +119,7 @@ def measure(
 ) -> Iterator[Row]:
     programs = {library.name: library.build_cases() for library in (wick, *peers)}
     limits = wick.build("wick_limits")
-    known = list_cases(programs["Wick"])
+    known = [name for name in list_cases(programs["Wick"]) if family_of(name) != "sweep"]
     chosen = [name for name in known if pattern.search(name)]
     if not chosen:
         sys.exit("\n  ".join([f"No case matches '{pattern.pattern}'. The cases are:", *known]))

@@ -11,6 +11,7 @@
 
 namespace bench {
 
+namespace F = torch::nn::functional;
 using benchmark::State;
 using torch::MemoryFormat;
 using torch::Tensor;
@@ -25,7 +26,7 @@ void add_growth_cases();
 void add_compiled_cases();
 void add_function_cases();
 
-torch::nn::TransformerEncoder make_encoder();
+torch::nn::TransformerEncoder make_encoder(int64_t width = 384);
 
 /// The process's own peak, so it holds for a case that runs alone.
 void report_peak_memory(State& state);

@@ -20,7 +20,7 @@ struct Convolution {
 };
 
 // Layers of ResNet-18, and then of ResNet-50, MobileNet and LeNet.
-constexpr std::array<Convolution, 13> kLayers{{{3, 64, 224, 7, 2},
+constexpr std::array<Convolution, 16> kLayers{{{3, 64, 224, 7, 2},
                                                {64, 64, 56, 3},
                                                {128, 128, 28, 3},
                                                {256, 256, 14, 3},
@@ -29,6 +29,9 @@ constexpr std::array<Convolution, 13> kLayers{{{3, 64, 224, 7, 2},
                                                {256, 512, 14, 3, 2},
                                                {128, 256, 28, 1, 2},
                                                {256, 64, 56, 1},
+                                               {256, 1024, 14, 1},
+                                               {24, 144, 56, 1},
+                                               {960, 160, 7, 1},
                                                {128, 128, 56, 3, 1, 128},
                                                {384, 384, 28, 3, 2, 384},
                                                {1, 10, 28, 5},

@@ -6,7 +6,6 @@ namespace bench {
 namespace {
 
 using T = const Tensor&;
-namespace F = torch::nn::functional;
 
 /// Applies `function` to tensors of uniform numbers from (0, 1), one for each of `sizes`.
 template <class Function, class... Each>

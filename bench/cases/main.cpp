@@ -1,4 +1,4 @@
-#include "bench/cases/cases.h"
+#include "bench/cases/sweep.h"
 
 int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv);
@@ -13,6 +13,9 @@ int main(int argc, char** argv) {
   bench::add_growth_cases();
   bench::add_compiled_cases();
   bench::add_function_cases();
+  bench::add_element_sweep();
+  bench::add_array_sweep();
+  bench::add_layer_sweep();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

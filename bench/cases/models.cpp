@@ -3,13 +3,13 @@
 #include <sys/resource.h>
 
 #include "bench/cases/cases.h"
+#include "bench/cases/networks.h"
 #include "examples/fashion_mnist/model.h"
 #include "examples/resnet18/model.h"
 
 namespace bench {
 namespace {
 
-namespace nn = torch::nn;
 namespace optim = torch::optim;
 
 using Loss = Tensor (*)(const Tensor& output, const Tensor& target);
@@ -48,9 +48,9 @@ void report_peak_memory(State& state) {
   state.counters["peak_memory"] = 1024 * static_cast<double>(usage.ru_maxrss);
 }
 
-nn::TransformerEncoder make_encoder() {
+nn::TransformerEncoder make_encoder(int64_t width) {
   const nn::TransformerEncoderLayer layer(
-      nn::TransformerEncoderLayerOptions(384, 6).dim_feedforward(1536).activation(torch::kGELU));
+      nn::TransformerEncoderLayerOptions(width, width / 64).dim_feedforward(4 * width).activation(torch::kGELU));
   return nn::TransformerEncoder(nn::TransformerEncoderOptions(layer, 4));
 }
 
@@ -69,11 +69,32 @@ void add_model_cases() {
     time_steps(state, model, optim::Adam(model->parameters()), cross_entropy, torch::randn({64, 64, 1, 28, 28}),
                torch::randint(10, {64, 64}));
   });
-  add_case("model/transformer_step", [](State& state) {
-    const nn::TransformerEncoder model = make_encoder();
-    time_steps(state, model, optim::Adam(model->parameters()), squared_error, torch::randn({4, 128, 8, 384}),
-               torch::randn({4, 128, 8, 384}));
+  add_case("model/mobilenet_v2_step", [](State& state) {
+    const nn::Sequential model = make_mobilenet_v2();
+    time_steps(state, model, optim::SGD(model->parameters(), optim::SGDOptions(0.01).momentum(0.9)), cross_entropy,
+               torch::randn({2, 8, 3, 224, 224}), torch::randint(1000, {2, 8}));
   });
+  add_case("model/unet_step", [](State& state) {
+    const nn::Sequential model(UNet(3, 32, 4), nn::Conv2d(32, 8, 1));
+    time_steps(state, model, optim::Adam(model->parameters()), cross_entropy, torch::randn({4, 4, 3, 128, 128}),
+               torch::randint(8, {4, 4, 128, 128}));
+  });
+  const auto add_lstm = [](const std::string& name, int64_t steps, int64_t batch, int64_t width, int64_t layers) {
+    add_case("model/lstm_" + name + "_step", [=](State& state) {
+      const Forecaster model(width / 2, width, layers);
+      time_steps(state, model, optim::Adam(model->parameters()), squared_error,
+                 torch::randn({16, steps, batch, width / 2}), torch::randn({16, steps, batch, 1}));
+    });
+  };
+  add_lstm("narrow", 500, 4, 32, 1);
+  add_lstm("wide", 50, 32, 512, 2);
+  for (const int64_t width : {256, 384, 768}) {
+    add_case(torch::str("model/transformer_", width, "_step"), [width](State& state) {
+      const nn::TransformerEncoder model = make_encoder(width);
+      time_steps(state, model, optim::Adam(model->parameters()), squared_error, torch::randn({4, 128, 8, width}),
+                 torch::randn({4, 128, 8, width}));
+    });
+  }
   add_case("model/transformer_inference",
            [](State& state) { time_inference(state, make_encoder(), torch::randn({128, 1, 384})); });
   add_case("model/mlp_step", [](State& state) {
