@@ -38,7 +38,8 @@ struct Runs {
 
 }  // namespace
 
-PatchLayout::PatchLayout(const Correlation& shape, const Region& largest, int64_t channels, PatchOrder order) {
+PatchLayout::PatchLayout(const Correlation& shape, const Region& largest, int64_t channels, PatchOrder wanted)
+    : order(wanted) {
   Runs down(shape.down, largest.rows.count);
   Runs across(shape.across, order == PatchOrder::Gapless ? 0 : largest.columns.count);
   const bool interleaved = order == PatchOrder::Interleaved;
@@ -75,6 +76,16 @@ PatchLayout::PatchLayout(const Correlation& shape, const Region& largest, int64_
 std::vector<int64_t> PatchLayout::offsets_of(int64_t channels, IntArrayRef taps) const {
   std::vector<int64_t> offsets = taps.vec();
   for (int64_t& tap : offsets) tap = tap_offsets_[tap];
+  return list_taps(channels, offsets, strides.channel, 1);
+}
+
+std::vector<int64_t> offsets_in_place(const Correlation& shape, const ImageDims& strides, int64_t channels,
+                                      IntArrayRef taps) {
+  const int64_t width = std::ssize(shape.across.taps);
+  std::vector<int64_t> offsets = taps.vec();
+  for (int64_t& tap : offsets)
+    tap =
+        (shape.down.taps[tap / width].offset * strides.row) + (shape.across.taps[tap % width].offset * strides.column);
   return list_taps(channels, offsets, strides.channel, 1);
 }
 

@@ -33,11 +33,12 @@ class PatchLayout {
     int64_t offset;
   };
 
-  PatchLayout(const Correlation& shape, const Region& largest, int64_t channels, PatchOrder order);
+  PatchLayout(const Correlation& shape, const Region& largest, int64_t channels, PatchOrder wanted);
 
   /// The offsets of the first `channels` at each of `taps`, channel by channel.
   std::vector<int64_t> offsets_of(int64_t channels, IntArrayRef taps) const;
 
+  PatchOrder order;
   ImageDims strides;
   int64_t size = 0;
   std::vector<Run> row_runs;
@@ -46,6 +47,10 @@ class PatchLayout {
  private:
   std::vector<int64_t> tap_offsets_;
 };
+
+/// `PatchLayout::offsets_of` for a source with those strides that is read where it lies.
+std::vector<int64_t> offsets_in_place(const Correlation& shape, const ImageDims& strides, int64_t channels,
+                                      IntArrayRef taps);
 
 /// For each of `channels` and then each of `taps`, channel * channel_stride + tap * tap_stride.
 std::vector<int64_t> list_taps(int64_t channels, IntArrayRef taps, int64_t channel_stride, int64_t tap_stride);

@@ -25,6 +25,12 @@ void require_mask_dtype(const Tensor& mask, const Tensor& query) {
           "the mask is {} but must be bool or {}; convert it with .to()", dtype, query.scalar_type());
 }
 
+/// Heads that are a view of [B, L, H, E] give a result of the same kind, which can be joined without a copy.
+TensorSpec laid_out_like(const Tensor& heads) {
+  return heads.stride(3) == 1 ? heads.spec().dense_like(heads.scalar_type())
+                              : TensorSpec::dense(heads.sizes(), heads.scalar_type());
+}
+
 TensorSpec attention_rule(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
                           const Tensor& seed, bool /*causal*/, double /*scale*/, double dropout) {
   require(query.dim() == 4 && key.dim() == 4 && value.dim() == 4,
@@ -42,6 +48,8 @@ TensorSpec attention_rule(const Tensor& query, const Tensor& key, const Tensor& 
     require_mask_dtype(mask, query);
   }
   require(dropout == 0 || (seed.numel() == 1 && seed.scalar_type() == kLong), "dropout needs a seed; pass one int64");
+  // PyTorch's fused kernels do the same, and programs `view` the result on that assumption.
+  if (value.size(3) == query.size(3) && (dropout == 0 || query.is_cuda())) return laid_out_like(query);
   return TensorSpec::dense(sizes(query.size(2), value.size(3)), query.scalar_type());
 }
 
@@ -50,8 +58,7 @@ std::array<TensorSpec, 3> backward_rule(const Tensor& grad_output, const Tensor&
                                         double scale, double dropout) {
   require_sizes("grad_output", grad_output,
                 attention_rule(query, key, value, mask, seed, causal, scale, dropout).sizes);
-  const auto like = [](const Tensor& operand) { return TensorSpec::dense(operand.sizes(), operand.scalar_type()); };
-  return {like(query), like(key), like(value)};
+  return {laid_out_like(query), laid_out_like(key), laid_out_like(value)};
 }
 
 /// `attention_backward` in simple operators, which can be differentiated again. It holds all the weights at once.
@@ -88,6 +95,13 @@ Tensor for_each_query_head(const Tensor& shared, const Tensor& query) {
              : shared.repeat_interleave(query.size(-3) / shared.size(-3), -3);
 }
 
+/// Whether it is a step of decoding, in which several query heads share each head of the keys and values.
+bool has_one_query_in_groups(const Tensor& query, const Tensor& key, const Tensor& value) {
+  return query.dim() == 4 && query.size(2) == 1 && key.dim() == 4 && batch_of(key) == batch_of(value) &&
+         key.size(0) == query.size(0) && key.numel() > 0 && query.size(1) > key.size(1) &&
+         query.size(1) % key.size(1) == 0;
+}
+
 /// Matrices that broadcast to `batch`, as [B, H, rows, columns].
 Tensor as_heads(const Tensor& matrices, Dims batch) {
   batch.append({matrices.size(-2), matrices.size(-1)});
@@ -120,6 +134,15 @@ WICK_AUTOCAST_COMPOSITE(scaled_dot_product_attention, Tags::AutocastLow,
           "query {}, key {} and value {} must each have at least 2 dimensions", query.sizes(), key.sizes(),
           value.sizes());
   require(dropout_p >= 0 && dropout_p <= 1, "dropout_p is {}; use 0 to 1", dropout_p);
+  if (enable_gqa && !is_causal && has_one_query_in_groups(query, key, value)) {
+    // The heads of a group become the queries of one head, so that their keys and values are read once.
+    const auto in_groups = [&key](const Tensor& heads) { return heads.squeeze(2).unflatten(1, {key.size(1), -1}); };
+    Tensor mask = or_undefined(attn_mask);
+    if (mask.defined()) mask = in_groups(mask.expand(sizes_with(query, 3, key.size(2))));
+    return scaled_dot_product_attention(in_groups(query), key, value, mask, dropout_p, false, scale)
+        .flatten(1, 2)
+        .unsqueeze(2);
+  }
   const Tensor keys = enable_gqa ? for_each_query_head(key, query) : key;
   const Tensor values = enable_gqa ? for_each_query_head(value, query) : value;
   Dims sizes = broadcast_sizes(broadcast_sizes(batch_of(query), batch_of(keys)), batch_of(values));
@@ -145,7 +168,7 @@ WICK_AUTOCAST_COMPOSITE(scaled_dot_product_attention, Tags::AutocastLow,
     const Tensor seed = dropout_p > 0 ? randint(INT64_MAX, {}, q.device()) : Tensor();
     result = ops::attention(q, k, v, mask, seed, is_causal, factor, dropout_p);
   }
-  return result.sizes() == sizes ? result : result.view(sizes);
+  return result.sizes() == sizes ? result : result.contiguous().view(sizes);
 }
 
 }  // namespace wick

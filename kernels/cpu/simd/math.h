@@ -123,8 +123,8 @@ template <class T>
 HWY_INLINE Vec<T> exp(Vec<T> x) {
   // Past both overflow and underflow, but within what Highway can scale by.
   constexpr T kLimit = sizeof(T) == 4 ? 105 : 750;
-  const Vec<T> bounded = select(abs(x) < kLimit, x, copysign(Vec<T>(kLimit), x));
-  return select(is_nan(x), x, hn::Exp(Tag<T>(), bounded.raw));
+  const Vec<T> tame = select(abs(x) < kLimit, x, copysign(Vec<T>(kLimit), x));
+  return select(is_nan(x), x, hn::Exp(Tag<T>(), tame.raw));
 }
 
 template <class T>
@@ -201,19 +201,25 @@ HWY_INLINE Vec<T> polynomial(Vec<T> x, const std::array<T, N>& coefficients) {
   return sum;
 }
 
+// Adding this rounds to an integer, and leaves its biased exponent in the lowest bits.
+inline constexpr float kExponentRounder = 0x1.8p23F + 127;
+
+/// 2^n, from n + `kExponentRounder`.
+HWY_INLINE Vec<float> power_of_rounded(Vec<float> rounded) {
+  return hn::BitCast(Tag<float>(), hn::ShiftLeft<kMantissaBits<float>>(bits_of(rounded)));
+}
+
 /// Computes exp(x) as power * (1 + excess), where `power` is a power of 2. It is valid for |x| < 87, and a NaN
 /// propagates to `excess`.
 struct SplitExp {
   HWY_INLINE explicit SplitExp(Vec<float> x) {
-    // Adding this rounds to an integer, and leaves its biased exponent in the lowest bits.
-    constexpr float kRounder = 0x1.8p23F + 127;
     // The first part of log(2) is so short that its products are exact.
     constexpr float kLn2Head = 0.693359375F;
     constexpr std::array kTaylor{1.0F / 5040, 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 1.0F / 2};
-    const Vec<float> rounded = mul_add(x, std::numbers::log2e, kRounder);
-    const Vec<float> whole = rounded - kRounder;
+    const Vec<float> rounded = mul_add(x, std::numbers::log2e, kExponentRounder);
+    const Vec<float> whole = rounded - kExponentRounder;
     const Vec<float> rest = mul_add(whole, kLn2Head - std::numbers::ln2, mul_add(whole, -kLn2Head, x));
-    power = hn::BitCast(Tag<float>(), hn::ShiftLeft<kMantissaBits<float>>(bits_of(rounded)));
+    power = power_of_rounded(rounded);
     excess = mul_add(rest * rest, polynomial(rest, kTaylor), rest);
   }
 
@@ -242,6 +248,26 @@ HWY_INLINE Vec<float> tanh(Vec<float> x) {
   const auto [power, excess] = SplitExp(size + size);
   const Vec<float> grown = mul_add(power, excess, power - 1);
   return copysign(grown / (grown + 2), x);
+}
+
+/// 2^x for an x that is at most 0, or NaN. The result is 0 from about the least normal number down.
+HWY_INLINE Vec<float> exp2_of_negative(Vec<float> x) {
+  // A minimax fit on [-1/2, 1/2], good to 2e-9.
+  constexpr std::array kPower{
+      0.000153533715F, 0.00133988779F, 0.00961843735F, 0.0555033246F, 0.240226479F, 0.693147203F, 1.0F};
+  const Vec<float> tame = at_least(x, -127);
+  const Vec<float> rounded = tame + kExponentRounder;
+  return polynomial(tame - (rounded - kExponentRounder), kPower) * power_of_rounded(rounded);
+}
+
+/// The standard normal distribution, from one polynomial where `erf` takes two.
+HWY_INLINE Vec<float> normal_cdf(Vec<float> x) {
+  // A minimax fit of log2 of the tail on [0, 6], good to 2e-8 in the tail. Beyond that, the tail is under 1e-9.
+  constexpr std::array kTail{2.19559205e-07F, -5.15923073e-06F, 4.83193337e-05F, -0.000200276995F, -0.000133660167F,
+                             0.00707872617F,  -0.0525126254F,   -0.459202458F,   -1.15110578F,     -1.0F};
+  const Vec<float> size = abs(x);
+  const Vec<float> tail = exp2_of_negative(select(size > 6, -kInfinity<float>, polynomial(size, kTail)));
+  return select(x < 0, tail, 1 - tail);
 }
 
 HWY_INLINE Vec<float> erf(Vec<float> x) {

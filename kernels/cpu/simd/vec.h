@@ -24,6 +24,8 @@ using Tag = hn::ScalableTag<T>;
 template <class T>
 inline constexpr int64_t kLanes = HWY_LANES(T);
 
+inline constexpr bool kIsX86 = HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2;
+
 /// The vector registers that the instruction set has.
 inline constexpr int kRegisters = (HWY_TARGET == HWY_AVX3 || HWY_ARCH_ARM_A64) ? 32 : 16;
 
@@ -58,33 +60,53 @@ HWY_INLINE void store(Vec<T> value, T* to) {
   hn::StoreU(value.raw, Tag<T>(), to);
 }
 
+/// Whether the target has masked loads and stores. AddressSanitizer cannot see them, so its builds use none.
+inline constexpr bool kHasMasks = HWY_TARGET == HWY_AVX3 && !HWY_IS_ASAN;
+inline constexpr bool kHasMaskedLoads = kIsX86 && !HWY_IS_ASAN;
+
+/// Copies fewer elements than a vector holds, in pieces whose sizes are powers of two.
+template <class T>
+HWY_INLINE void copy_part_of_vector(const T* from, T* to, int64_t count) {
+#pragma GCC unroll 8
+  for (int64_t piece = kLanes<T> / 2; piece > 0; piece /= 2) {
+    if ((count & piece) == 0) continue;
+    std::memcpy(to, from, piece * sizeof(T));
+    from += piece;
+    to += piece;
+  }
+}
+
+template <class T>
+HWY_NOINLINE Vec<T> load_by_pieces(const T* from, int64_t count, T fill) {
+  std::array<T, kLanes<T>> padded;
+  store<T>(fill, padded.data());
+  copy_part_of_vector(from, padded.data(), count);
+  return load(padded.data());
+}
+
 /// Loads the first `count` lanes, from none to all, and sets the others to `fill`. It touches no memory beyond them.
 template <class T>
 HWY_INLINE Vec<T> load_first(const T* from, int64_t count, std::type_identity_t<T> fill = 0) {
-#if HWY_TARGET == HWY_AVX3 && !HWY_MEM_OPS_MIGHT_FAULT
-  const auto wanted = hn::FirstN(Tag<T>(), static_cast<size_t>(count));
-  return hn::IfThenElse(wanted, hn::MaskedLoad(wanted, Tag<T>(), from), hn::Set(Tag<T>(), fill));
-#else
-  if (count == kLanes<T>) return load(from);
-  std::array<T, kLanes<T>> padded;
-  for (int64_t i = 0; i < kLanes<T>; ++i) padded[i] = i < count ? from[i] : fill;
-  return load(padded.data());
-#endif
+  if (!kHasMasks && count == kLanes<T>) return load(from);
+  // AVX2 may fault on a lane that is masked off, but not if that lane shares a page with one that is read.
+  constexpr uintptr_t kPage = 4096;
+  const bool is_in_one_page = count > 0 && reinterpret_cast<uintptr_t>(from) % kPage <= kPage - sizeof(Vec<T>);
+  if (kHasMasks || (kHasMaskedLoads && sizeof(T) >= 4 && HWY_LIKELY(is_in_one_page))) {
+    const auto wanted = hn::FirstN(Tag<T>(), static_cast<size_t>(count));
+    return hn::IfThenElse(wanted, hn::MaskedLoad(wanted, Tag<T>(), from), hn::Set(Tag<T>(), fill));
+  }
+  return load_by_pieces(from, count, fill);
 }
 
 /// Stores the first `count` lanes, from none to all.
 template <class T>
 HWY_INLINE void store_first(Vec<T> value, T* to, int64_t count) {
-#if HWY_TARGET == HWY_AVX3 && !HWY_MEM_OPS_MIGHT_FAULT
-  hn::BlendedStore(value.raw, hn::FirstN(Tag<T>(), static_cast<size_t>(count)), Tag<T>(), to);
-#else
+  if constexpr (kHasMasks)
+    return hn::BlendedStore(value.raw, hn::FirstN(Tag<T>(), static_cast<size_t>(count)), Tag<T>(), to);
   if (count == kLanes<T>) return store(value, to);
-  std::array<T, kLanes<T>> padded;
-  store(value, padded.data());
-  for (int64_t i = 0; i < kLanes<T>; ++i) {
-    if (i < count) to[i] = padded[i];
-  }
-#endif
+  std::array<T, kLanes<T>> lanes;
+  store(value, lanes.data());
+  copy_part_of_vector(lanes.data(), to, count);
 }
 
 /// Starts to fetch the element that lies `distance` beyond `from`, which need not exist.
@@ -229,6 +251,20 @@ HWY_INLINE bool any_of(Mask<T> mask) {
 template <class T>
 HWY_INLINE Vec<T> select(Mask<T> mask, std::type_identity_t<Vec<T>> yes, std::type_identity_t<Vec<T>> no) {
   return hn::IfThenElse(mask.raw, yes.raw, no.raw);
+}
+
+// These keep a NaN in `x`, and take no bound that is one. x86's instructions give their second operand if either is
+// NaN.
+
+template <class T>
+HWY_INLINE Vec<T> at_least(Vec<T> x, std::type_identity_t<Vec<T>> low) {
+  return kIsX86 ? Vec<T>(hn::Max(low.raw, x.raw)) : select(x < low, low, x);
+}
+
+template <class T>
+HWY_INLINE Vec<T> bounded(Vec<T> x, std::type_identity_t<Vec<T>> low, std::type_identity_t<Vec<T>> high) {
+  const Vec<T> raised = at_least(x, low);
+  return kIsX86 ? Vec<T>(hn::Min(high.raw, raised.raw)) : select(raised > high, high, raised);
 }
 
 /// a * b + c, with one rounding where the target has the instruction.

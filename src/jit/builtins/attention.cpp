@@ -50,15 +50,10 @@ optional<Tensor> additive_mask(Mask mask, optional<int64_t> type, In query) {
   return type == 1 && terms.dim() == 2 ? terms.unsqueeze(1).unsqueeze(1) : terms;
 }
 
-/// PyTorch's fused kernels order their result's dimensions in memory as the query's are, and a graph may `view` it on
-/// that assumption. The copy is the one that the graph would otherwise make when it joins the heads.
-Tensor attend_in_order_of_query(In query, In key, In value, Mask mask, optional<double> dropout, optional<bool> causal,
-                                optional<double> scale, bool has_groups) {
-  const Tensor result = scaled_dot_product_attention(query, key, value, mask, dropout.value_or(0),
-                                                     causal.value_or(false), scale, has_groups);
-  const bool is_fused = query.dim() == 4 && query.stride(3) == 1 && result.sizes() == query.sizes() &&
-                        (query.is_cuda() || dropout.value_or(0) == 0);
-  return is_fused && !query.is_contiguous() ? empty_like(query, result.options()).copy_(result) : result;
+Tensor attend_with_defaults(In query, In key, In value, Mask mask, optional<double> dropout, optional<bool> causal,
+                            optional<double> scale, bool has_groups) {
+  return scaled_dot_product_attention(query, key, value, mask, dropout.value_or(0), causal.value_or(false), scale,
+                                      has_groups);
 }
 
 /// The operators of one kernel also return what its backward needs, which no forward graph reads.
@@ -113,19 +108,19 @@ void define_attention_operators(Builtins tensors) {
 
   tensors.add("scaled_dot_product_attention", "query key value attn_mask dropout_p is_causal scale enable_gqa",
               [](In query, In key, In value, Mask mask, Real dropout, Flag causal, Real scale, Flag has_groups) {
-                return attend_in_order_of_query(query, key, value, mask, dropout, causal, scale,
-                                                has_groups.value_or(false));
+                return attend_with_defaults(query, key, value, mask, dropout, causal, scale,
+                                            has_groups.value_or(false));
               });
   tensors.add("_scaled_dot_product_flash_attention_for_cpu", "query key value dropout_p is_causal attn_mask scale",
               [](In query, In key, In value, Real dropout, Flag causal, Mask mask, Real scale) {
-                return with_unread_results(
-                    attend_in_order_of_query(query, key, value, mask, dropout, causal, scale, true), 2);
+                return with_unread_results(attend_with_defaults(query, key, value, mask, dropout, causal, scale, true),
+                                           2);
               });
   tensors.add("_scaled_dot_product_efficient_attention",
               "query key value attn_bias compute_log_sumexp dropout_p is_causal scale",
               [](In query, In key, In value, Mask mask, bool /*has_backward*/, Real dropout, Flag causal, Real scale) {
-                return with_unread_results(
-                    attend_in_order_of_query(query, key, value, mask, dropout, causal, scale, false), 4);
+                return with_unread_results(attend_with_defaults(query, key, value, mask, dropout, causal, scale, false),
+                                           4);
               });
 }
 

@@ -74,10 +74,7 @@ void correlate(ConvolutionAlgorithm algorithm, const Correlation& shape, const O
       trace_in_place_of_winograd();
       return correlate_in_channel_lanes(shape, operands);
     case ConvolutionAlgorithm::Depthwise:
-      depthwise::correlate(shape, operands);
-      if (operands.finish)
-        (*operands.finish)({{0, target.size(0)}, {0, target.size(1)}, {0, target.size(2)}, {0, target.size(3)}});
-      return;
+      return depthwise::correlate(shape, operands);
     case ConvolutionAlgorithm::ChannelLanes:
       if (operands.target.strides.channel == 1 && shape.leaves_gaps()) target.zero_();
       return correlate_in_channel_lanes(shape, operands);

@@ -1,100 +1,16 @@
 #include "kernels/cpu/simd/conv/depthwise.h"
 
+#include "kernels/cpu/simd/conv/depthwise_lanes.h"
+#include "kernels/cpu/simd/conv/finite.h"
 #include "kernels/cpu/simd/conv/partial_gradients.h"
+#include "kernels/cpu/simd/conv/patches.h"
 #include "kernels/cpu/simd/conv/stage.h"
-#include "kernels/cpu/simd/vec.h"
 
-HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD::depthwise {
 namespace {
 
-// Enough independent sums to hide their latency: of neighbouring pixels, or of taps for the weight's gradient.
-constexpr int kPixelsAtOnce = 7;
-constexpr int kTapsAtOnce = 9;
-// The widest region, and the longest sum of a gradient before it is emptied into a double. See Note [Long sums].
+// The widest region. A gradient's sums are emptied into doubles after each region. See Note [Long sums].
 constexpr int64_t kMostColumns = 256;
-
-/// A tap's offsets in the stage of the source, and in that of the weights.
-struct TapOffsets {
-  int64_t source;
-  int64_t weight;
-};
-
-/// Pixels of a stage that are a step apart.
-template <class T>
-struct Row {
-  T* data;
-  int64_t step;
-};
-
-template <int Pixels, class T>
-HWY_INLINE void slide_over(Row<const T> source, const T* weights, ArrayRef<TapOffsets> taps, Vec<T> bias, Row<T> target,
-                           int64_t first) {
-  Vec<T> sums[Pixels];
-#pragma GCC unroll 8
-  for (int i = 0; i < Pixels; ++i) sums[i] = bias;
-  for (const TapOffsets& tap : taps) {
-    const Vec<T> weight = load(weights + tap.weight);
-    const T* const pixels = source.data + tap.source + (first * source.step);
-#pragma GCC unroll 8
-    for (int i = 0; i < Pixels; ++i) sums[i] = mul_add(load(pixels + (i * source.step)), weight, sums[i]);
-  }
-#pragma GCC unroll 8
-  for (int i = 0; i < Pixels; ++i) store(sums[i], target.data + ((first + i) * target.step));
-}
-
-/// Writes `count` pixels of `channels`. A last bunch that would be partial overlaps the one before it.
-template <class T>
-void slide(Row<const T> source, const T* weights, ArrayRef<TapOffsets> taps, const T* bias, Row<T> target,
-           int64_t count, int64_t channels) {
-  for (const Span lanes : Spans(channels, kLanes<T>)) {
-    const Row<const T> from{source.data + lanes.first, source.step};
-    const Row<T> to{target.data + lanes.first, target.step};
-    const Vec<T> start = bias ? load_first(bias + lanes.first, lanes.count) : Vec<T>(0);
-    if (count < kPixelsAtOnce) {
-      for (int64_t i = 0; i < count; ++i) slide_over<1>(from, weights + lanes.first, taps, start, to, i);
-      continue;
-    }
-    for (int64_t i = 0; i < count; i += kPixelsAtOnce) {
-      slide_over<kPixelsAtOnce>(from, weights + lanes.first, taps, start, to, std::min(i, count - kPixelsAtOnce));
-    }
-  }
-}
-
-/// Adds to the total of each of at most `kTapsAtOnce` taps the products of its pixels with the gradient's.
-template <class T>
-void add_products(Images<const T> source, Images<const T> gradient, Span rows, int64_t columns,
-                  ArrayRef<TapOffsets> taps, int64_t channels, double* totals) {
-  std::array<int64_t, kTapsAtOnce> offsets;
-  for (size_t i = 0; i < offsets.size(); ++i) offsets[i] = taps[std::min(i, taps.size() - 1)].source;
-  for (int64_t lane = 0; lane < channels; lane += kLanes<T>) {
-    Vec<T> sums[kTapsAtOnce];
-#pragma GCC unroll 9
-    for (Vec<T>& sum : sums) sum = 0;
-    for (int64_t row = rows.first; row < rows.end(); ++row) {
-      const T* pixel = source.from(0, lane, row).data;
-      const T* const factors = gradient.from(0, lane, row).data;
-      for (int64_t column = 0; column < columns; ++column, pixel += source.strides.column) {
-        const Vec<T> factor = load(factors + (column * kStageChannels<T>));
-#pragma GCC unroll 9
-        for (int i = 0; i < kTapsAtOnce; ++i) sums[i] = mul_add(load(pixel + offsets[i]), factor, sums[i]);
-      }
-    }
-    T stored[kTapsAtOnce][kLanes<T>];
-#pragma GCC unroll 9
-    for (int i = 0; i < kTapsAtOnce; ++i) store(sums[i], stored[i]);
-    for (size_t i = 0; i < taps.size(); ++i) {
-      for (int64_t j = 0; j < kLanes<T>; ++j) totals[taps[i].weight + lane + j] += stored[i][j];
-    }
-  }
-}
-
-}  // namespace
-}  // namespace wick::cpu::WICK_SIMD::depthwise
-HWY_AFTER_NAMESPACE();
-
-namespace wick::cpu::WICK_SIMD::depthwise {
-namespace {
 
 /// The part of the source that a span of the grid reads.
 Span source_span(const CorrelationAxis& axis, Span grid) {
@@ -102,45 +18,37 @@ Span source_span(const CorrelationAxis& axis, Span grid) {
   return {window.first + (grid.first * axis.source_step), ((grid.count - 1) * axis.source_step) + window.count};
 }
 
-/// Regions of one image, tall enough that few of their rows are staged twice.
-Regions regions_of(const Correlation& shape, int64_t lines, int64_t threads) {
-  const int64_t rows = std::max<int64_t>(4 * shape.down.window().count, 16) / shape.down.source_step;
-  Regions regions(shape, rows * std::min(shape.across.grid_size(), kMostColumns), 1, kMostColumns);
-  regions.balance(lines, threads);
-  return regions;
-}
-
-/// One thread's stages, for a line of channels of one region.
-template <class T>
-struct Stages {
-  Stages(const Correlation& correlation, const Region& largest)
-      : shape(correlation),
-        source(source_span(shape.down, largest.rows).count, source_span(shape.across, largest.columns).count),
-        target(largest.rows.count * shape.down.target_step, largest.columns.count * shape.across.target_step),
-        weights(1, shape.taps()) {}
-
-  std::vector<TapOffsets> offsets_of(IntArrayRef taps) const {
-    std::vector<TapOffsets> offsets;
-    for (const int64_t tap : taps) {
-      const int64_t row = shape.down.taps[tap / std::ssize(shape.across.taps)].offset - shape.down.window().first;
-      const int64_t column =
-          shape.across.taps[tap % std::ssize(shape.across.taps)].offset - shape.across.window().first;
-      offsets.push_back({source.at(row, column) - source.at(0, 0), tap * kStageChannels<T>});
-    }
-    return offsets;
+/// How the work is cut: into regions of one image, and bands of channels. Channels-last tensors are used in place, and
+/// the taps that would read outside them are left out. Others pass through stages, a line of channels at a time.
+struct Plan {
+  Plan(const Correlation& shape, bool uses_tensors, int64_t line, int64_t lanes)
+      : is_in_place(uses_tensors),
+        band(is_in_place ? shape.groups : line),
+        bands(ceil_div(shape.groups, band)),
+        threads(threads_for(
+            {shape.images, shape.grid_pixels(), shape.taps() + kStepsPerStore, ceil_div(shape.groups, lanes)})),
+        // They are tall enough that few of their rows are read twice.
+        regions(shape,
+                std::max<int64_t>(4 * shape.down.window().count, 16) / shape.down.source_step *
+                    std::min(shape.across.grid_size(), kMostColumns),
+                1, kMostColumns) {
+    regions.balance(bands, threads);
   }
 
-  void load_source(Images<T> images, const Region& region, Span line) const {
-    source.load(images.from(region.images.first, line.first), line.count, shape.down.source_size,
-                shape.across.source_size,
-                {source_span(shape.down, region.rows), source_span(shape.across, region.columns)});
-  }
+  // Fetching and storing a pixel take about as long as this many taps.
+  static constexpr int64_t kStepsPerStore = 8;
 
-  const Correlation& shape;
-  Stage<T> source;
-  Stage<T> target;
-  Stage<T> weights;
+  bool is_in_place;
+  int64_t band;
+  int64_t bands;
+  int64_t threads;
+  Regions regions;
 };
+
+template <class T>
+bool is_channels_last(const Operands<T>& operands) {
+  return operands.source.strides.channel == 1 && operands.target.strides.channel == 1;
+}
 
 /// The filters from `first` on, as an image of one row whose columns are the taps.
 template <class T>
@@ -148,84 +56,149 @@ Images<T> filter_row(const Filters<T>& filters, int64_t first) {
   return Images<T>{filters.data, {0, filters.group_stride, 0, filters.tap_stride}}.from(0, first);
 }
 
-/// One thread's state for `correlate`.
+/// One thread's way to the pixels of a region, for a band of channels.
 template <class T>
-class Correlator {
+class Walker {
  public:
-  Correlator(const Correlation& shape, const Operands<T>& operands, const Region& largest)
-      : shape_(shape), operands_(operands), stages_(shape, largest) {
-    for (const Phase& phase : shape.phases()) phases_.push_back({phase, stages_.offsets_of(phase.taps)});
+  Walker(const Correlation& shape, const Operands<T>& operands, const Plan& plan)
+      : shape_(shape), operands_(operands), tap_stride_(round_up(plan.band, kStageChannels<T>)) {
+    const Region largest = plan.regions.largest();
+    if (!plan.is_in_place) {
+      source_stage_.emplace(source_span(shape.down, largest.rows).count,
+                            source_span(shape.across, largest.columns).count);
+      target_stage_.emplace(largest.rows.count * shape.down.target_step,
+                            largest.columns.count * shape.across.target_step);
+    }
+    const ImageDims strides = (source_stage_ ? source_stage_->images() : operands.source).strides;
+    const int64_t corner =
+        source_stage_ ? (shape.down.window().first * strides.row) + (shape.across.window().first * strides.column) : 0;
+    for (const Phase& phase : shape.phases(plan.is_in_place ? Trim::All : Trim::None)) {
+      std::vector<TapOffsets>& taps = phases_.emplace_back(PhaseTable{phase}).offsets;
+      for (const int64_t offset : offsets_in_place(shape, strides, 1, phase.taps))
+        taps.push_back({offset - corner, phase.taps[taps.size()] * tap_stride_});
+    }
   }
 
-  /// The gaps that the correlation leaves are zero in a new stage, and stay so.
-  void correlate(const Region& region, Span line) const {
-    stages_.load_source(operands_.source, region, line);
-    stages_.weights.load(filter_row(operands_.weight, line.first), line.count, 1, shape_.taps(),
-                         {{0, 1}, {0, shape_.taps()}});
+  /// The band's weights, or their gradients, as the micro-kernels take them.
+  int64_t weight_count() const { return shape_.taps() * tap_stride_; }
+  Images<T> weights_at(T* data) const { return {data, {0, 1, 0, tap_stride_}}; }
+
+  /// Empty if the target is used in place.
+  const std::optional<Stage<T>>& target_stage() const { return target_stage_; }
+
+  /// Calls `visit(windows)` for each phase that has pixels in the region.
+  template <class Visit>
+  void walk(const Region& region, Span band, const Visit& visit) {
     const CorrelationAxis& down = shape_.down;
     const CorrelationAxis& across = shape_.across;
-    for (const PhaseTable& phase : phases_) {
-      for (int64_t row = 0; row < region.rows.count; ++row) {
-        slide<T>({stages_.source.at(row * down.source_step, 0), across.source_step * kStageChannels<T>},
-                 stages_.weights.at(0, 0), phase.offsets, operands_.bias ? operands_.bias + line.first : nullptr,
-                 {stages_.target.at((row * down.target_step) + phase.row, phase.column),
-                  across.target_step * kStageChannels<T>},
-                 region.columns.count, line.count);
-      }
+    Images<T> source = operands_.source.from(region.images.first, band.first);
+    if (source_stage_) {
+      source_stage_->load(source, band.count, down.source_size, across.source_size,
+                          {source_span(down, region.rows), source_span(across, region.columns)});
     }
-    stages_.target.store(operands_.target.from(region.images.first, line.first), line.count,
-                         {down.target_span(region.rows), across.target_span(region.columns)});
+    source =
+        source_stage_
+            ? source_stage_->images().every(down.source_step, across.source_step)
+            : source.every(down.source_step, across.source_step).from(0, 0, region.rows.first, region.columns.first);
+    const Images<T> target =
+        target_stage_ ? target_stage_->images()
+                      : operands_.target.from(region.images.first, band.first, down.target_span(region.rows).first,
+                                              across.target_span(region.columns).first);
+    for (PhaseTable& phase : phases_) {
+      const Region part{{0, 1}, within(region.rows, phase.rows), within(region.columns, phase.columns)};
+      if (part.pixels() == 0) continue;
+      if (part.rows != phase.listed.rows || part.columns != phase.listed.columns) {
+        list_pixels(phase.source_pixels, part, source.strides);
+        list_pixels(phase.target_pixels, part, target.every(down.target_step, across.target_step).strides);
+        phase.listed = part;
+      }
+      visit(Windows<T>{source.data, phase.source_pixels.data(), target.from(0, 0, phase.row, phase.column).data,
+                       phase.target_pixels.data(), part.pixels(), band.count, phase.offsets});
+    }
   }
 
  private:
   struct PhaseTable : Phase {
-    std::vector<TapOffsets> offsets;
+    std::vector<TapOffsets> offsets{};
+    /// The part of a region whose pixels the two lists hold.
+    Region listed{};
+    std::vector<int64_t> source_pixels{};
+    std::vector<int64_t> target_pixels{};
   };
 
   const Correlation& shape_;
   const Operands<T>& operands_;
-  Stages<T> stages_;
+  int64_t tap_stride_;
+  std::optional<Stage<T>> source_stage_;
+  std::optional<Stage<T>> target_stage_;
   std::vector<PhaseTable> phases_;
 };
 
-/// One thread's state for `weight_gradient`.
+/// One thread's state for `correlate`.
 template <class T>
-class GradientSummer {
+class Correlator {
  public:
-  GradientSummer(const Correlation& shape, const Operands<T>& operands, const Regions& regions)
+  Correlator(const Correlation& shape, const Operands<T>& operands, const Plan& plan)
       : shape_(shape),
         operands_(operands),
-        regions_(regions),
-        stages_(shape, regions.largest()),
-        taps_(stages_.offsets_of(shape.phases().front().taps)) {}
+        walker_(shape, operands, plan),
+        weights_(walker_.weight_count()),
+        bias_(round_up(plan.band, kLanes<T>)),
+        in_registers_(plan.is_in_place ? operands.in_registers : nullptr) {}
 
-  /// Writes the gradient that a span of the regions gives a line of channels.
-  void sum(Span regions, Span line, const Filters<T>& gradient) const {
-    const Images<T> windows = stages_.source.images().every(shape_.down.source_step, shape_.across.source_step);
-    std::vector<double> totals(shape_.taps() * kStageChannels<T>);
-    for (int64_t i = regions.first; i < regions.end(); ++i) {
-      const Region region = regions_[i];
-      stages_.load_source(operands_.source, region, line);
-      stages_.target.load(operands_.target.from(region.images.first, line.first), line.count, shape_.down.target_size,
-                          shape_.across.target_size, {region.rows, region.columns});
-      for (const Span rows : Spans(region.rows.count, kMostColumns / region.columns.count)) {
-        for (const Span taps : Spans(shape_.taps(), kTapsAtOnce)) {
-          add_products<T>(windows, stages_.target.images(), rows, region.columns.count,
-                          ArrayRef<TapOffsets>(taps_).slice(taps.first, taps.count), line.count, totals.data());
-        }
-      }
-    }
-    std::ranges::copy(totals, stages_.weights.at(0, 0));
-    stages_.weights.store(filter_row(gradient, line.first), line.count, {{0, 1}, {0, shape_.taps()}});
+  /// The gaps that the correlation leaves are zero in a new stage, and stay so.
+  void correlate(const Region& region, Span band) {
+    if (band != band_) load_filters(band);
+    walker_.walk(region, band, [&](const Windows<T>& windows) {
+      slide(windows, weights_.data(), bias_.data(),
+            in_registers_ ? in_registers_->from(windows.target - operands_.target.data) : RegisterEpilogue<T>());
+    });
+    const Rectangle area{shape_.down.target_span(region.rows), shape_.across.target_span(region.columns)};
+    if (const auto& stage = walker_.target_stage())
+      stage->store(operands_.target.from(region.images.first, band.first), band.count, area);
+    if (operands_.finish && !in_registers_) (*operands_.finish)({region.images, band, area.rows, area.columns});
   }
 
  private:
+  void load_filters(Span band) {
+    band_ = band;
+    copy_images<T>(filter_row(operands_.weight, band.first), walker_.weights_at(weights_.data()),
+                   {1, band.count, 1, shape_.taps()});
+    if (operands_.bias) std::copy_n(operands_.bias + band.first, band.count, bias_.begin());
+  }
+
   const Correlation& shape_;
   const Operands<T>& operands_;
-  const Regions& regions_;
-  Stages<T> stages_;
-  std::vector<TapOffsets> taps_;
+  Walker<T> walker_;
+  /// The channels whose weights and bias are at hand.
+  Span band_{};
+  std::vector<T> weights_;
+  std::vector<T> bias_;
+  const RegisterEpilogue<T>* in_registers_;
 };
+
+/// Writes the gradient that a span of the regions gives a band of channels.
+template <class T>
+void sum_gradient(const Correlation& shape, const Operands<T>& operands, Walker<T>& walker, const Regions& all,
+                  Span regions, Span band, const Filters<T>& gradient) {
+  std::vector<T> sums(walker.weight_count());
+  std::vector<double> totals(sums.size());
+  for (int64_t i = regions.first; i < regions.end(); ++i) {
+    const Region region = all[i];
+    if (const auto& stage = walker.target_stage()) {
+      stage->load(operands.target.from(region.images.first, band.first), band.count, shape.down.target_size,
+                  shape.across.target_size, {region.rows, region.columns});
+    }
+    walker.walk(region, band, [&sums](const Windows<T>& windows) { add_products(windows, sums.data()); });
+    for (size_t k = 0; k < sums.size(); ++k) totals[k] += std::exchange(sums[k], 0);
+  }
+  std::ranges::copy(totals, sums.begin());
+  copy_images<T>(walker.weights_at(sums.data()), filter_row(gradient, band.first), {1, band.count, 1, shape.taps()});
+}
+
+bool every_window_reaches_inside(const Correlation& shape) {
+  return std::ranges::none_of(shape.phases(Trim::All), [](const Phase& phase) { return phase.taps.empty(); });
+}
 
 bool is_compact(const CorrelationAxis& axis) {
   constexpr int64_t kMostStride = 4;
@@ -243,35 +216,40 @@ bool suits(const Correlation& shape) {
 
 template <class T>
 void correlate(const Correlation& shape, const Operands<T>& operands) {
-  const int64_t threads = shape.threads(kLanes<T>);
-  const int64_t lines = ceil_div(shape.groups, kStageChannels<T>);
-  const Regions regions = regions_of(shape, lines, threads);
-  // Jobs follow the order of memory: a planar image is finished for one line of channels before the next is begun.
-  const int64_t run = operands.source.strides.channel == 1 ? 1 : regions.count() / shape.images;
-  share_out(regions.count() * lines, threads, [&](int64_t first, int64_t last) {
-    const Correlator<T> correlator(shape, operands, regions.largest());
+  const bool may_trim = !shape.is_padded || all_finite(operands.weight.data, shape.groups * shape.taps());
+  const Plan plan(shape, is_channels_last(operands) && may_trim && !shape.leaves_gaps(), kStageChannels<T>, kLanes<T>);
+  // Jobs follow the order of memory: a planar image is finished for one band of channels before the next is begun.
+  const int64_t run = operands.source.strides.channel == 1 ? 1 : plan.regions.count() / shape.images;
+  share_out(plan.regions.count() * plan.bands, plan.threads, [&](int64_t first, int64_t last) {
+    Correlator<T> correlator(shape, operands, plan);
     for (int64_t item = first; item < last; ++item) {
-      const int64_t first_of_run = item / (run * lines) * run;
-      const Span line = span_at(item / run % lines, kStageChannels<T>, shape.groups);
-      correlator.correlate(regions[first_of_run + (item % run)], line);
+      const int64_t first_of_run = item / (run * plan.bands) * run;
+      correlator.correlate(plan.regions[first_of_run + (item % run)],
+                           span_at(item / run % plan.bands, plan.band, shape.groups));
     }
   });
 }
 
 template <class T>
 void weight_gradient(const Correlation& shape, const Operands<T>& operands) {
-  const int64_t threads = shape.threads(kLanes<T>);
-  const int64_t lines = ceil_div(shape.groups, kStageChannels<T>);
-  const Regions regions = regions_of(shape, lines, threads);
-  const PartialGradients<T> parts(shape, operands.weight, regions.count(), lines, threads);
-  share_out(parts.count() * lines, threads, [&](int64_t first, int64_t last) {
-    const GradientSummer<T> summer(shape, operands, regions);
-    for (int64_t item = first; item < last; ++item) {
-      summer.sum(parts.regions_of(item / lines), span_at(item % lines, kStageChannels<T>, shape.groups),
-                 parts[item / lines]);
-    }
-  });
-  parts.add_up();
+  const auto sum = [&](bool is_in_place) {
+    const Plan plan(shape, is_in_place, kStageChannels<T>, kLanes<T>);
+    const PartialGradients<T> parts(shape, operands.weight, plan.regions.count(), plan.bands, plan.threads);
+    share_out(parts.count() * plan.bands, plan.threads, [&](int64_t first, int64_t last) {
+      Walker<T> walker(shape, operands, plan);
+      for (int64_t item = first; item < last; ++item) {
+        sum_gradient(shape, operands, walker, plan.regions, parts.regions_of(item / plan.bands),
+                     span_at(item % plan.bands, plan.band, shape.groups), parts[item / plan.bands]);
+      }
+    });
+    parts.add_up();
+  };
+  if (is_channels_last(operands) && every_window_reaches_inside(shape)) {
+    sum(true);
+    // A gradient that is not finite must also meet the padding. It shows in each tap that is inside.
+    if (all_finite(operands.weight.data, shape.groups * shape.taps())) return;
+  }
+  sum(false);
 }
 
 template bool suits<float>(const Correlation&);

@@ -3,7 +3,7 @@
 #include "kernels/cpu/simd/conv/operands.h"
 
 // Convolutions in which each channel has a filter of its own. They are no matrix products: vectors run along the
-// channels of a `Stage`, and each lane slides its own filter.
+// channels, and each lane slides its own filter.
 
 namespace wick::cpu::WICK_SIMD::depthwise {
 

@@ -2,6 +2,7 @@
 
 #include "kernels/cpu/correlation.h"
 #include "kernels/cpu/images.h"
+#include "kernels/cpu/simd/gemm/register_epilogue.h"
 
 namespace wick::cpu::WICK_SIMD {
 
@@ -43,6 +44,8 @@ struct Operands {
   /// If not null, the one group's weights as the algorithm has packed them, and `weight` is not read.
   T* packed = nullptr;
   const FinishImages* finish = nullptr;
+  /// If not null, it does what `finish` does, and a kernel may apply it instead.
+  const RegisterEpilogue<T>* in_registers = nullptr;
 };
 
 /// The operands of one group, as if there were no others.

@@ -1,5 +1,6 @@
 #include "kernels/cpu/simd/conv/patches.h"
 
+#include <tuple>
 #include <utility>
 
 #include "kernels/cpu/simd/gemm/pack.h"
@@ -34,6 +35,33 @@ void prefetch_short_rows(const T* from, const CopyDim& rows, const CopyDim& colu
   }
 }
 
+/// Either the channels or the columns are contiguous.
+template <class T>
+void zero_images(Images<T> images, const ImageDims& sizes) {
+  if (sizes.row == 0 || sizes.column == 0) return;
+  const bool is_planar = images.strides.channel != 1;
+  const int64_t length = is_planar ? sizes.column : ((sizes.column - 1) * images.strides.column) + sizes.channel;
+  for (int64_t image = 0; image < sizes.image; ++image) {
+    for (int64_t plane = 0; plane < (is_planar ? sizes.channel : 1); ++plane) {
+      T* first = images.from(image, plane).data;
+      for (int64_t row = 0; row < sizes.row; ++row, first += images.strides.row) {
+        if (length == 1) *first = 0;
+        if (length > 1) std::fill_n(first, length, T{0});
+      }
+    }
+  }
+}
+
+/// Zeroes what lies outside those rows and columns.
+template <class T>
+void zero_border(Images<T> images, const ImageDims& sizes, Span rows, Span columns) {
+  zero_images(images, {sizes.image, sizes.channel, rows.first, sizes.column});
+  zero_images(images.from(0, 0, rows.end()), {sizes.image, sizes.channel, sizes.row - rows.end(), sizes.column});
+  zero_images(images.from(0, 0, rows.first), {sizes.image, sizes.channel, rows.count, columns.first});
+  zero_images(images.from(0, 0, rows.first, columns.end()),
+              {sizes.image, sizes.channel, rows.count, sizes.column - columns.end()});
+}
+
 }  // namespace
 
 template <class T>
@@ -61,14 +89,16 @@ void copy_images(Images<const T> from, Images<T> to, const ImageDims& sizes) {
 
 template <class T>
 Patches<T>::Patches(const Correlation& shape, const PatchLayout& layout)
-    : shape_(shape), layout_(layout), buffer_(checked_add(layout.size, kLanes<T>)) {}
+    : shape_(shape), layout_(layout), buffer_(checked_add(layout.size, kLanes<T>)) {
+  // Uninitialised values in spare lanes would never reach a result, but a subnormal there slows some processors.
+  if (layout.order == PatchOrder::Gapless) std::fill_n(buffer_.data(), layout.size + kLanes<T>, T{0});
+}
 
 template <class T>
 void Patches<T>::load(Images<const T> source, int64_t channels, const Region& region) {
-  if (region.rows != padded_.rows || region.columns != padded_.columns) {
-    std::fill_n(buffer_.data(), layout_.size + kLanes<T>, T{0});
-    padded_ = region;
-  }
+  const bool has_padding = region.rows == padded_.rows && region.columns == padded_.columns &&
+                           channels <= padded_channels_ && region.images.count <= padded_.images.count;
+  if (!has_padding) std::tie(padded_, padded_channels_) = std::tie(region, channels);
   const int64_t down = shape_.down.source_step;
   const int64_t across = shape_.across.source_step;
   for (const PatchLayout::Run& row_run : layout_.row_runs) {
@@ -77,10 +107,13 @@ void Patches<T>::load(Images<const T> source, int64_t channels, const Region& re
     for (const PatchLayout::Run& column_run : layout_.column_runs) {
       const int64_t left = column_run.first + (region.columns.first * across);
       const Span columns = shape_.across.inside_source(left, region.columns.count + column_run.extra);
+      const Images<T> to{&buffer_[row_run.offset + column_run.offset], layout_.strides};
+      const ImageDims sizes{region.images.count, channels, region.rows.count + row_run.extra,
+                            region.columns.count + column_run.extra};
+      if (!has_padding) zero_border(to, sizes, rows, columns);
       if (rows.count == 0 || columns.count == 0) continue;
       const Images<const T> from =
           source.from(region.images.first, 0, top + (rows.first * down), left + (columns.first * across));
-      const Images<T> to{&buffer_[row_run.offset + column_run.offset], layout_.strides};
       copy_images(from.every(down, across), to.from(0, 0, rows.first, columns.first),
                   {region.images.count, channels, rows.count, columns.count});
     }

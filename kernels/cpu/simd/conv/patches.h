@@ -24,8 +24,9 @@ class Patches {
   const Correlation& shape_;
   const PatchLayout& layout_;
   Scratch<T> buffer_;
-  /// The region for which the buffer has zeros where the padding is.
+  /// The region and the channels for which the buffer has zeros where the padding is.
   Region padded_{};
+  int64_t padded_channels_ = 0;
 };
 
 }  // namespace wick::cpu::WICK_SIMD

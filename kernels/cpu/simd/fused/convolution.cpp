@@ -5,6 +5,7 @@
 #include "kernels/cpu/simd/conv/algorithms.h"
 #include "kernels/cpu/simd/conv/channel_lanes.h"
 #include "kernels/cpu/simd/conv/winograd/winograd.h"
+#include "kernels/cpu/simd/fused/epilogue_pattern.h"
 #include "kernels/cpu/simd/fused/evaluator.h"
 #include "kernels/cpu/simd/fused/kernels.h"
 
@@ -26,7 +27,8 @@ class Convolution {
   explicit Convolution(fusion::Task task)
       : task_(std::move(task)),
         shape_(shape_of_task()),
-        evaluator_(task_.program.empty() ? nullopt : optional<Evaluator>(std::in_place, task_)) {
+        evaluator_(task_.program.empty() ? nullopt : optional<Evaluator>(std::in_place, task_)),
+        pattern_(EpiloguePattern::match(task_)) {
     if (task_.method.tiling != 0) shape_.cache_bytes = task_.method.tiling;
   }
 
@@ -53,12 +55,14 @@ class Convolution {
       evaluator_->run(Evaluator::Box{block.images, block.channels, block.rows, block.columns});
     };
     const FinishImages finish = run_program;
+    const RegisterEpilogue<float> in_registers = pattern_.value_or(EpiloguePattern()).bind();
     Operands<float> operands{images_of<float>(tensor(0)),
                              filters_of<float>(weight, shape_.groups),
                              images_of<float>(out),
                              bias.defined() ? bias.data_ptr<float>() : nullptr,
                              task_.method.is_packed ? task_.packed.data_ptr<float>() : nullptr,
-                             evaluator_ ? &finish : nullptr};
+                             evaluator_ ? &finish : nullptr,
+                             pattern_ ? &in_registers : nullptr};
     if (task_.op != &ops::conv2d) std::swap(operands.weight.target_stride, operands.weight.source_stride);
     correlate(algorithm, shape_, operands, out);
   }
@@ -80,6 +84,7 @@ class Convolution {
   fusion::Task task_;
   Correlation shape_;
   optional<Evaluator> evaluator_;
+  optional<EpiloguePattern> pattern_;
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include <wick/dispatch/op.h>
 #include <wick/ops/matrix.h>
 
+#include "kernels/cpu/simd/fused/epilogue_pattern.h"
 #include "kernels/cpu/simd/fused/evaluator.h"
 #include "kernels/cpu/simd/fused/kernels.h"
 #include "kernels/cpu/simd/gemm/pack.h"
@@ -16,6 +17,8 @@ namespace {
 constexpr int64_t kWidth = kPanelWidth<float>;
 // The rows of one call of the micro-kernel.
 constexpr int64_t kRowsPerCall = 32 * kTileRows;
+// The columns of one call, for all of which a tile's rows of A stay in the first-level cache.
+constexpr int64_t kColumnsPerCall = 64;
 // The columns that the epilogue processes at a time. Rows of this length are worth the call of each of its loops.
 constexpr int64_t kFinishedColumns = 256;
 
@@ -55,7 +58,8 @@ class PackedProduct {
         product_(factors_.a.spec(), factors_.b_spec),
         out_(task.outputs[0]),
         packed_(task.packed),
-        evaluator_(evaluator_of(task)),
+        pattern_(EpiloguePattern::match(task)),
+        evaluator_(pattern_ ? nullopt : evaluator_of(task)),
         alpha_(static_cast<float>(factors_.epilogue.alpha.toDouble())),
         has_bias_(factors_.epilogue.addend.defined() && is_fused_bias(factors_.epilogue, product_)),
         accumulates_(factors_.epilogue.addend.defined() && !has_bias_),
@@ -100,8 +104,8 @@ class PackedProduct {
       rows.first += all_rows.first;
       for (Span columns : Spans(all_columns.count, kFinishedColumns)) {
         columns.first += all_columns.first;
-        for (const Span panel : Spans(columns.count, kWidth))
-          multiply_panel(position, rows, {columns.first + panel.first, panel.count});
+        for (const Span panels : Spans(columns.count, kColumnsPerCall))
+          multiply_panels(position, rows, {columns.first + panels.first, panels.count});
         if (evaluator_) evaluator_->run({(position * product_.rows) + rows.first, rows.count}, columns);
       }
     }
@@ -109,27 +113,33 @@ class PackedProduct {
 
   static float* floats_of(const Tensor& tensor) { return static_cast<float*>(tensor.impl().data()); }
 
-  void multiply_panel(int64_t position, Span rows, Span columns) const {
+  void multiply_panels(int64_t position, Span rows, Span columns) const {
     const std::span<const float> weights(floats_of(packed_), packed_.numel());
     const float* a = floats_of(factors_.a) + (rows.first * product_.a.row_stride);
     if (position > 0) a += product_.offset_of(product_.a, position);
+    const int64_t corner = (((position * product_.rows) + rows.first) * product_.columns) + columns.first;
+    const RegisterEpilogue<float> epilogue = pattern_ ? pattern_->bind().from(corner) : RegisterEpilogue<float>();
     for (const Span steps : Spans(product_.depth, block_depth_)) {
+      const bool is_last = steps.end() == product_.depth;
       const int64_t start = (columns.first * product_.depth) + (steps.first * kWidth);
-      const Span next = within({0, std::ssize(weights)}, {start + (steps.count * kWidth), block_depth_ * kWidth});
-      multiply_block<float>(
-          {.rows = rows.count,
-           .columns = columns.count,
-           .depth = steps.count,
-           .a = a + (steps.first * product_.a.column_stride),
-           .a_rows = a_rows_.data(),
-           .a_steps = a_steps_.empty() ? nullptr : a_steps_.data(),
-           .b = &weights[start],
-           .out = floats_of(out_) + (((position * product_.rows) + rows.first) * product_.columns) + columns.first,
-           .out_rows = out_rows_.data(),
-           .alpha = alpha_,
-           .column_bias = has_bias_ ? floats_of(factors_.epilogue.addend) + columns.first : nullptr,
-           .accumulates = accumulates_ || steps.first > 0,
-           .upcoming = weights.subspan(next.first, next.count)});
+      const int64_t next_start = is_last ? columns.end() * product_.depth : start + (steps.count * kWidth);
+      const Span next = within({0, std::ssize(weights)}, {next_start, block_depth_ * kWidth});
+      multiply_block<float>({.rows = rows.count,
+                             .columns = columns.count,
+                             .depth = steps.count,
+                             .a = a + (steps.first * product_.a.column_stride),
+                             .a_rows = a_rows_.data(),
+                             .a_steps = a_steps_.empty() ? nullptr : a_steps_.data(),
+                             .b = &weights[start],
+                             .panel_stride = product_.depth * kWidth,
+                             .out = floats_of(out_) + corner,
+                             .out_rows = out_rows_.data(),
+                             .alpha = alpha_,
+                             .column_bias = has_bias_ ? floats_of(factors_.epilogue.addend) + columns.first : nullptr,
+                             .accumulates = accumulates_ || steps.first > 0,
+                             .epilogue = is_last ? epilogue : RegisterEpilogue<float>(),
+                             .upcoming = weights.subspan(next.first, next.count),
+                             .is_upcoming_per_panel = true});
     }
   }
 
@@ -137,6 +147,7 @@ class PackedProduct {
   MatrixProduct product_;
   Tensor out_;
   Tensor packed_;
+  optional<EpiloguePattern> pattern_;
   optional<Evaluator> evaluator_;
   float alpha_;
   bool has_bias_;

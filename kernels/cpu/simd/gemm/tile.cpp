@@ -3,115 +3,176 @@
 #include <algorithm>
 #include <utility>
 
-#include "src/core/arithmetic.h"
+#include "kernels/cpu/simd/registers.h"
+#include "kernels/cpu/work.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
 namespace {
 
-template <class T>
-constexpr std::array<T, std::max<size_t>(kPanelWidth<T>, kTileRows)> kZeroRow{};
+// The steps of a tile that take about as long as three reads from memory.
+constexpr int64_t kShallowDepth = 192;
 
-// Every loop over a tile is unrolled, or its sums would not stay in registers.
+/// The vectors of a tile that spans several panels, because it has too few rows to hide the latency of its sums.
+constexpr int wide_vectors(int rows) { return std::max(rows == 1 ? 8 : rows <= 3 ? 4 : 0, kTileVectors); }
+
+template <class T>
+constexpr std::array<T, std::max<size_t>(wide_vectors(1) * kLanes<T>, kTileRows)> kZeroRow{};
+
+/// Finishes a tile whose last vector is partial. Its sums lie in rows of `kPanelWidth`.
+template <class T>
+HWY_NOINLINE void store_partial_tile(const BlockProduct<T>& block, Span rows, int64_t column, const T* sums) {
+  const RegisterEpilogue<T> epilogue = block.epilogue;
+  const T* const bias = block.column_bias ? block.column_bias + column : kZeroRow<T>.data();
+  for (const Span lanes : Spans(block.columns - column, kLanes<T>)) {
+    for (int64_t i = 0; i < rows.count; ++i) {
+      const int64_t at = block.out_rows[rows.first + i] + column + lanes.first;
+      const Vec<T> addend = load_first(block.accumulates ? block.out + at : bias + lanes.first, lanes.count);
+      Vec<T> value = mul_add(load(sums + (i * kPanelWidth<T>)+lanes.first), block.alpha, addend);
+      if (epilogue.residual) value = value + load_first(epilogue.residual + at, lanes.count);
+      store_first(epilogue.clamps ? bounded(value, epilogue.low, epilogue.high) : value, block.out + at, lanes.count);
+    }
+  }
+}
+
 template <class T, int Rows, int Vectors>
 HWY_INLINE void store_tile(const BlockProduct<T>& block, int64_t row, int64_t column, Vec<T> (&sums)[Rows][Vectors]) {
-  constexpr int64_t kLast = (Vectors - 1) * kLanes<T>;
-  const int64_t last_lanes = std::min(block.columns - column - kLast, kLanes<T>);
-  const T* const bias = block.column_bias ? block.column_bias + column : kZeroRow<T>.data();
-  T* const first_out = block.out + column;
-  const int64_t* const out_rows = block.out_rows + row;
-  const bool accumulates = block.accumulates;
-  const Vec<T> alpha = block.alpha;
-#pragma GCC unroll 8
-  for (int i = 0; i < Rows; ++i) {
-    T* const out = first_out + out_rows[i];
-    const T* const addend = accumulates ? out : bias;
-#pragma GCC unroll 8
-    for (int j = 0; j + 1 < Vectors; ++j) {
-      store(mul_add(sums[i][j], alpha, load(addend + (j * kLanes<T>))), out + (j * kLanes<T>));
-    }
-    store_first(mul_add(sums[i][Vectors - 1], alpha, load_first(addend + kLast, last_lanes)), out + kLast, last_lanes);
+  if (Vectors <= kTileVectors && HWY_UNLIKELY(column + (Vectors * kLanes<T>) > block.columns)) {
+    T spilled[Rows][std::max(Vectors, kTileVectors) * kLanes<T>];
+    for_each_sum(sums, [&](Vec<T>& sum, int i, int64_t lane) { store(sum, spilled[i] + lane); });
+    return store_partial_tile(block, {row, Rows}, column, spilled[0]);
   }
-}
-
-/// Hides where a pointer came from. Otherwise the compiler factors a common base out of several, and pays for it with
-/// an instruction in each step.
-template <class T>
-HWY_INLINE const T* opaque(const T* pointer) {
-  asm("" : "+r"(pointer));
-  return pointer;
+  T* const out = block.out + column;
+  int64_t rows[Rows];
+#pragma GCC unroll 8
+  for (int i = 0; i < Rows; ++i) rows[i] = block.out_rows[row + i];
+  const Vec<T> alpha = block.alpha;
+  if (block.accumulates) {
+    for_each_sum(sums,
+                 [&](Vec<T>& sum, int i, int64_t lane) { sum = mul_add(sum, alpha, load(out + rows[i] + lane)); });
+  } else {
+    const T* const bias = block.column_bias ? block.column_bias + column : kZeroRow<T>.data();
+    for_each_sum(sums, [&](Vec<T>& sum, int /*i*/, int64_t lane) { sum = mul_add(sum, alpha, load(bias + lane)); });
+  }
+  if (const T* const residual = block.epilogue.from(column).residual) {
+    for_each_sum(sums, [&](Vec<T>& sum, int i, int64_t lane) { sum = sum + load(residual + rows[i] + lane); });
+  }
+  if (block.epilogue.clamps) {
+    const Vec<T> low = block.epilogue.low;
+    const Vec<T> high = block.epilogue.high;
+    for_each_sum(sums, [&](Vec<T>& sum, int /*i*/, int64_t /*lane*/) { sum = bounded(sum, low, high); });
+  }
+  for_each_sum(sums, [&](Vec<T>& sum, int i, int64_t lane) { store(sum, out + rows[i] + lane); });
 }
 
 template <class T, int Rows, int Vectors>
-HWY_INLINE void add_step(const T* (&a)[Rows], int64_t a_step, const T* b_row, Vec<T> (&sums)[Rows][Vectors]) {
-  Vec<T> b[Vectors];
+HWY_INLINE void add_step(const T* (&a)[Rows], int64_t a_step, const T* b_row, int64_t panel_stride,
+                         Vec<T> (&sums)[Rows][Vectors]) {
+  const auto b = [=](int j) {
+    return load(b_row + (j / kTileVectors * panel_stride) + (j % kTileVectors * kLanes<T>));
+  };
+  // The side with the fewer vectors stays in registers while the other passes by.
+  constexpr bool kKeepsB = Vectors <= kTileVectors;
+  constexpr int kKept = kKeepsB ? Vectors : Rows;
+  Vec<T> kept[kKept];
 #pragma GCC unroll 8
-  for (int j = 0; j < Vectors; ++j) b[j] = load(b_row + (j * kLanes<T>));
+  for (int k = 0; k < kKept; ++k) kept[k] = kKeepsB ? b(k) : Vec<T>(a[k][a_step]);
 #pragma GCC unroll 8
-  for (int i = 0; i < Rows; ++i) {
-    const Vec<T> factor = a[i][a_step];
+  for (int p = 0; p < Rows * Vectors / kKept; ++p) {
+    const Vec<T> passing = kKeepsB ? Vec<T>(a[p][a_step]) : b(p);
 #pragma GCC unroll 8
-    for (int j = 0; j < Vectors; ++j) sums[i][j] = mul_add(factor, b[j], sums[i][j]);
+    for (int k = 0; k < kKept; ++k) {
+      Vec<T>& sum = kKeepsB ? sums[p][k] : sums[k][p];
+      sum = mul_add(passing, kept[k], sum);
+    }
   }
 }
 
-/// Walks over memory that is to be prefetched, in even steps.
+/// The memory that the tiles of some rows prefetch. All distances are in bytes.
 struct Lookahead {
-  HWY_INLINE void fetch() {
-    __builtin_prefetch(next, 0, 2);
-    next += stride;
-  }
-
-  const char* next;
-  int64_t stride;
+  const char* start;
+  int64_t per_step;
+  int64_t per_panel;
 };
 
 /// Which operands take their steps from tables. Each look-up costs a few percent where a core runs two threads.
 enum class Tables { None, A, Both };
 
 template <class T, Tables Listed, int Rows, int Vectors>
-void multiply_tile(const BlockProduct<T>& block, int64_t row, int64_t column, Lookahead ahead) {
-  const T* a[Rows];
-  Vec<T> sums[Rows][Vectors];
-  const T* const bias = block.row_bias && !block.accumulates ? block.row_bias + row : kZeroRow<T>.data();
-#pragma GCC unroll 8
-  for (int i = 0; i < Rows; ++i) {
-    a[i] = opaque(block.a + block.a_rows[row + i]);
-#pragma GCC unroll 8
-    for (int j = 0; j < Vectors; ++j) {
-      sums[i][j] = bias[i];
-      __builtin_prefetch(block.out + block.out_rows[row + i] + column + (j * kLanes<T>));
-    }
-  }
-  const T* b = block.b + (column / kPanelWidth<T> * block.panel_stride);
-  if constexpr (Listed == Tables::None) {
-#pragma GCC unroll 4
-    for (int64_t k = 0; k < block.depth; ++k, b += kPanelWidth<T>) {
-      ahead.fetch();
-      add_step(a, k, b, sums);
-    }
-  } else if constexpr (Listed == Tables::A) {
-    const int64_t* const end = block.a_steps + block.depth;
-#pragma GCC unroll 4
-    for (const int64_t* step = block.a_steps; step != end; ++step, b += kPanelWidth<T>) {
-      ahead.fetch();
-      add_step(a, *step, b, sums);
-    }
-  } else {
+HWY_INLINE void add_steps(const BlockProduct<T>& block, const T* (&a)[Rows], const T* b, const char* ahead,
+                          int64_t ahead_step, Vec<T> (&sums)[Rows][Vectors]) {
+  const int64_t depth = block.depth;
+  const int64_t panel_stride = block.panel_stride;
+  const int64_t* const a_steps = block.a_steps;
+  if constexpr (Listed == Tables::Both) {
+    const int64_t* const b_steps = block.b_steps;
 #pragma GCC unroll 2
-    for (int64_t k = 0; k < block.depth; ++k) add_step(a, block.a_steps[k], opaque(b + block.b_steps[k]), sums);
+    for (int64_t k = 0; k < depth; ++k) add_step(a, a_steps[k], opaque(b + b_steps[k]), panel_stride, sums);
+  } else {
+#pragma GCC unroll 4
+    for (int64_t k = 0; k < depth; ++k, b += kPanelWidth<T>, ahead += ahead_step) {
+      __builtin_prefetch(ahead, 0, 2);
+      add_step(a, Listed == Tables::A ? a_steps[k] : k, b, panel_stride, sums);
+    }
   }
-  store_tile(block, row, column, sums);
 }
 
-/// A kernel for each size of tile, by rows and then by vectors.
-template <class T, Tables Listed, int... Sizes>
-constexpr auto list_tiles(std::integer_sequence<int, Sizes...> /*sizes*/) {
-  return std::array{&multiply_tile<T, Listed, (Sizes / kTileVectors) + 1, (Sizes % kTileVectors) + 1>...};
+/// Computes the tiles of those columns, which start at a panel. Only a single tile may end in a partial vector.
+template <class T, Tables Listed, int Rows, int Vectors>
+void multiply_tiles(const BlockProduct<T>& block, int64_t row, Span columns, const Lookahead& ahead) {
+  const T* a[Rows];
+#pragma GCC unroll 8
+  for (int i = 0; i < Rows; ++i) a[i] = opaque(block.a + block.a_rows[row + i]);
+  const T* const bias = block.row_bias && !block.accumulates ? block.row_bias + row : kZeroRow<T>.data();
+  // A shallow tile is over before memory can answer, so it fetches the result of the rows below it.
+  const int64_t* const fetched =
+      block.out_rows + (block.depth < kShallowDepth ? std::min(row + Rows, block.rows - Rows) : row);
+  for (int64_t column = columns.first; column < columns.end(); column += Vectors * kLanes<T>) {
+    Vec<T> sums[Rows][Vectors];
+    for_each_sum(sums, [&](Vec<T>& sum, int i, int64_t lane) {
+      sum = bias[i];
+      if (lane * sizeof(T) % 64 == 0) prefetch(block.out, fetched[i] + column + lane);
+    });
+    if (block.epilogue.residual) {
+      for_each_sum(sums, [&](Vec<T>& /*sum*/, int i, int64_t lane) {
+        if (lane * sizeof(T) % 64 == 0) prefetch(block.epilogue.residual, fetched[i] + column + lane);
+      });
+    }
+    const int64_t panel = static_cast<size_t>(column) / kPanelWidth<T>;
+    add_steps<T, Listed>(block, a, block.b + (panel * block.panel_stride), ahead.start + (panel * ahead.per_panel),
+                         ahead.per_step, sums);
+    store_tile(block, row, column, sums);
+  }
+}
+
+/// The kernels for tiles of that many rows: for each number of vectors up to a panel's, and then the widest.
+template <class T, Tables Listed, int Rows, int... Vectors>
+constexpr auto list_widths(std::integer_sequence<int, Vectors...> /*vectors*/) {
+  return std::array{&multiply_tiles<T, Listed, Rows, Vectors + 1>...,
+                    &multiply_tiles<T, Listed, Rows, wide_vectors(Rows)>};
+}
+
+template <class T, Tables Listed, int... Rows>
+constexpr auto list_tiles(std::integer_sequence<int, Rows...> /*rows*/) {
+  return std::array{list_widths<T, Listed, Rows + 1>(std::make_integer_sequence<int, kTileVectors>())...};
 }
 
 template <class T, Tables Listed>
-constexpr auto kTiles = list_tiles<T, Listed>(std::make_integer_sequence<int, kTileRows * kTileVectors>());
+constexpr auto kTiles = list_tiles<T, Listed>(std::make_integer_sequence<int, kTileRows>());
+
+/// Spreads the upcoming memory evenly over the steps. Returns the lookahead of the first rows, and how far it moves for
+/// each tile's rows.
+template <class T>
+std::pair<Lookahead, int64_t> plan_lookahead(const BlockProduct<T>& block) {
+  if (block.upcoming.empty() || block.depth == 0) return {{reinterpret_cast<const char*>(block.b), 0, 0}, 0};
+  const auto* const start = reinterpret_cast<const char*>(block.upcoming.data());
+  const int64_t panels = block.is_upcoming_per_panel ? 1 : ceil_div(block.columns, kPanelWidth<T>);
+  const int64_t steps = ceil_div(block.rows, kTileRows) * panels * block.depth;
+  const int64_t per_step = std::min<int64_t>(ceil_div(std::ssize(std::as_bytes(block.upcoming)), steps), 64);
+  const int64_t per_tile = per_step * block.depth;
+  return {{start, per_step, block.is_upcoming_per_panel ? block.panel_stride * int64_t{sizeof(T)} : per_tile},
+          per_tile * panels};
+}
 
 }  // namespace
 
@@ -120,20 +181,18 @@ void multiply_block(const BlockProduct<T>& block) {
   const auto& tiles = block.b_steps   ? kTiles<T, Tables::Both>
                       : block.a_steps ? kTiles<T, Tables::A>
                                       : kTiles<T, Tables::None>;
-  Lookahead ahead{reinterpret_cast<const char*>(block.upcoming.empty() ? block.b : block.upcoming.data()), 0};
-  if (!block.upcoming.empty()) {
-    const int64_t steps = ceil_div(block.rows, kTileRows) * ceil_div(block.columns, kPanelWidth<T>) * block.depth;
-    ahead.stride = std::min<int64_t>(std::ssize(std::as_bytes(block.upcoming)) / steps, 64);
-  }
-  for (int64_t row = 0, rows = 0; row < block.rows; row += rows) {
-    // The last two tiles share their rows evenly, since a tile of one or two has too few sums to hide their latency.
+  auto [ahead, per_rows] = plan_lookahead(block);
+  const int64_t whole = block.columns & -kPanelWidth<T>;
+  const Span rest{whole, block.columns - whole};
+  for (int64_t row = 0, rows = 0; row < block.rows; row += rows, ahead.start += per_rows) {
+    // The last two tiles share their rows evenly, since a tile of one or two loads more than it multiplies.
     const int64_t left = block.rows - row;
     rows = left <= kTileRows ? left : std::min<int64_t>((left + 1) / 2, kTileRows);
-    for (int64_t column = 0; column < block.columns; column += kPanelWidth<T>) {
-      const int64_t vectors = ceil_div(std::min(block.columns - column, kPanelWidth<T>), kLanes<T>);
-      tiles[((rows - 1) * kTileVectors) + vectors - 1](block, row, column, ahead);
-      ahead.next += ahead.stride * block.depth;
-    }
+    const auto& widths = tiles[rows - 1];
+    const int64_t wide = whole & -(wide_vectors(static_cast<int>(rows)) * kLanes<T>);
+    if (wide > 0) widths.back()(block, row, {0, wide}, ahead);
+    if (whole > wide) widths[kTileVectors - 1](block, row, {wide, whole - wide}, ahead);
+    if (rest.count > 0) widths[ceil_div(rest.count, kLanes<T>) - 1](block, row, rest, ahead);
   }
 }
 

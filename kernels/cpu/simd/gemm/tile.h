@@ -2,6 +2,7 @@
 
 #include <span>
 
+#include "kernels/cpu/simd/gemm/register_epilogue.h"
 #include "kernels/cpu/simd/vec.h"
 
 // The micro-kernel of every matrix product and convolution. It addresses its operands through tables of offsets, so it
@@ -46,9 +47,12 @@ struct BlockProduct {
   const T* column_bias = nullptr;
   /// Adds alpha * A B to what `out` holds, and ignores the biases.
   bool accumulates = false;
+  RegisterEpilogue<T> epilogue{};
 
   /// Memory that a later product will read. The tiles fetch it into the second-level cache as they go, a line a step.
   std::span<const T> upcoming{};
+  /// Whether each panel has as much upcoming memory, `panel_stride` beyond that of the panel before.
+  bool is_upcoming_per_panel = false;
 };
 
 template <class T>

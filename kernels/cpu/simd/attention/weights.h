@@ -1,0 +1,48 @@
+#pragma once
+
+#include "kernels/common/attention.h"
+#include "kernels/cpu/simd/attention/matrices.h"
+#include "kernels/cpu/simd/attention/rows.h"
+
+namespace wick::cpu::WICK_SIMD::attention {
+
+/// One thread's attention weights for a block of queries. It holds only the span of keys that some of them may see, so
+/// masked blocks at either end cost nothing.
+template <class T>
+class Weights {
+ public:
+  Weights(const AttentionCall& call, int64_t most_rows);
+
+  void compute(Head head, Span rows);
+
+  /// The keys that the rows hold, from the start of a panel.
+  Span keys() const { return keys_; }
+  /// The weights are these times each row's `factor`.
+  const Buffer<T>& powers() const { return powers_; }
+  T factor(int64_t row) const { return factors_[row]; }
+  /// A row's factors of dropout, which last until the next call.
+  const T* draw_dropout(int64_t row) const;
+
+  /// Whether the keys or values are better read where they lie than packed, as they are for very few queries.
+  bool reads_in_place(const Tensor& per_key) const;
+
+ private:
+  Span read_mask(Head head, Span rows);
+  void multiply(Head head, Span rows);
+
+  const AttentionCall& call_;
+  int64_t key_count_;
+  Buffer<T> queries_;
+  Buffer<T> powers_;
+  std::vector<T> factors_;
+  optional<Panels<T>> packed_keys_;
+  optional<Buffer<T>> converted_mask_;
+  StridedMatrix<const T> mask_;
+  optional<RandomWords<uint32_t>> bits_;
+  Scratch<T> dropout_;
+  Span keys_{};
+  /// The block's first row, among those of all heads.
+  int64_t first_row_ = 0;
+};
+
+}  // namespace wick::cpu::WICK_SIMD::attention
