@@ -20,14 +20,15 @@ class DenseInput {
 };
 
 /// An array of `T` with the layout of a kernel's output. `commit` copies it to the output, unless it is the output
-/// itself.
+/// itself. It is null for an undefined tensor.
 template <class T>
 class DenseOutput {
  public:
   explicit DenseOutput(const Tensor& out)
-      : out_(out), dense_(out.scalar_type() == kScalarTypeOf<T> ? out : empty_like(out, kScalarTypeOf<T>)) {}
+      : out_(out),
+        dense_(!out.defined() || out.scalar_type() == kScalarTypeOf<T> ? out : empty_like(out, kScalarTypeOf<T>)) {}
 
-  T* data() const { return dense_.data_ptr<T>(); }
+  T* data() const { return dense_.defined() ? dense_.data_ptr<T>() : nullptr; }
 
   void commit() const {
     // The dispatcher has already bumped the version counter, and writing through data() does not bump it again.

@@ -33,13 +33,13 @@
   ROW(eq, Any) ROW(ne, Any) ROW(lt, Any) ROW(le, Any) ROW(gt, Any) ROW(ge, Any)                                      \
   ROW(logical_not, Any) ROW(logical_and, Any) ROW(logical_or, Any) ROW(logical_xor, Any)                             \
   ROW(where, Any) ROW(masked_scale, Floating)                                                                        \
-  ROW(clamp, Any) ROW(clamp_min, Any) ROW(clamp_max, Any)                                                            \
+  ROW(clamp, Any) ROW(clamp_min, Any) ROW(clamp_max, Any) ROW(clamp_backward, Floating)                              \
   ROW(lerp, Floating) ROW(addcmul, Any) ROW(addcdiv, Floating)                                                       \
   ROW(huber, Floating) ROW(binary_cross_entropy, Floating)                                                           \
   ROW(relu, Any) ROW(relu_backward, Floating) ROW(leaky_relu, Floating) ROW(leaky_relu_backward, Floating)           \
   ROW(gelu, Floating) ROW(gelu_backward, Floating) ROW(gelu_tanh, Floating) ROW(gelu_tanh_backward, Floating)        \
   ROW(silu, Floating) ROW(silu_backward, Floating) ROW(elu, Floating) ROW(softplus, Floating)                        \
-  ROW(hardsigmoid, Floating) ROW(hardswish, Floating) ROW(log_sigmoid, Floating)                                     \
+  ROW(hardsigmoid, Floating) ROW(hardswish, Floating) ROW(hardswish_backward, Floating) ROW(log_sigmoid, Floating)   \
   ROW(sigmoid, Floating) ROW(sigmoid_backward, Floating) ROW(tanh_backward, Floating)                                \
   ROW(asinh, Floating) ROW(acosh, Floating) ROW(atanh, Floating) ROW(logb, Floating)                                 \
   ROW(frac, Floating) ROW(signbit, Any) ROW(copysign, Floating) ROW(nextafter, Floating) ROW(heaviside, Any)         \
@@ -114,6 +114,7 @@ template <class V> WICK_FORMULA V tanh_backward(V grad, V y) { return grad * mul
 template <class V> WICK_FORMULA V clamp_min(V x, V low) { return maximum(x, low); }
 template <class V> WICK_FORMULA V clamp_max(V x, V high) { return minimum(x, high); }
 template <class V> WICK_FORMULA V clamp(V x, V low, V high) { return minimum(maximum(x, low), high); }
+template <class V> WICK_FORMULA V clamp_backward(V grad, V x, V low, V high) { return select((x > low) & (x < high), grad, V(0)); }
 template <class V> WICK_FORMULA V addcmul(V x, V a, V b, V value) { return mul_add(value * a, b, x); }
 template <class V> WICK_FORMULA V addcdiv(V x, V a, V b, V value) { return x + (value * a / b); }
 
@@ -121,6 +122,7 @@ template <class V> WICK_FORMULA V leaky_relu(V x, V slope) { return select(x > 0
 template <class V> WICK_FORMULA V leaky_relu_backward(V grad, V x, V slope) { return select(x > 0, grad, grad * slope); }
 template <class V> WICK_FORMULA V hardsigmoid(V x) { return clamp(x + 3, V(0), V(6)) / 6; }
 template <class V> WICK_FORMULA V hardswish(V x) { return x * hardsigmoid(x); }
+template <class V> WICK_FORMULA V hardswish_backward(V grad, V x) { return select(x <= -3, V(0), select(x < 3, grad * mul_add(x, V(1.0 / 3), V(0.5)), grad)); }
 template <class V> WICK_FORMULA V log_sigmoid(V x) { return minimum(x, V(0)) - log1p(exp(-abs(x))); }
 template <class V> WICK_FORMULA V silu(V x) { return x / (1 + exp(-x)); }
 template <class V> WICK_FORMULA V normal_cdf(V x) { return mul_add(erf(x * (1 / std::numbers::sqrt2)), V(0.5), V(0.5)); }
@@ -241,14 +243,14 @@ WICK_FORMULA V remainder(V a, V b) {
 
 template <class V>
 WICK_FORMULA V floor_divide(V a, V b) {
-  const V rest = fmod(a, b);
-  const V correction = one_if<V>(rounded_up(rest, b));
   if constexpr (std::is_floating_point_v<typename V::Element>) {
+    const V rest = fmod(a, b);
     // floor(a / b) is one too high where the division rounds up to an integer, as 1 / 0.1 does.
-    const V whole = nearbyint((a - rest) / b) - correction;
+    const V whole = nearbyint((a - rest) / b) - one_if<V>(rounded_up(rest, b));
     return select(b == 0, a / b, select(whole == 0, copysign(V(0), a / b), whole));
   } else {
-    return trunc_divide(a, b) - correction;
+    const V quotient = trunc_divide(a, b);
+    return quotient - one_if<V>(rounded_up(a - (quotient * b), b));
   }
 }
 

@@ -1,5 +1,7 @@
 #include "kernels/common/indexing.h"
 
+#include <wick/ops/operators.h>
+
 #include "src/common/indexed_sizes.h"
 
 namespace wick {
@@ -18,6 +20,25 @@ IndexedAxis axis_of(const Tensor& tensor, int64_t dim, bool wraps) {
   return {dim, tensor.size(dim), tensor.stride(dim), wraps};
 }
 
+bool shares_memory(const Tensor& a, const Tensor& b) {
+  const auto start = [](const Tensor& tensor) { return reinterpret_cast<uintptr_t>(tensor.impl().data()); };
+  const auto end = [&](const Tensor& tensor) {
+    return start(tensor) + (tensor.spec().extent() * tensor.element_size());
+  };
+  return start(a) < end(b) && start(b) < end(a);
+}
+
+/// `index` is not empty.
+Tensor offsets_along(const IndexingLoops& device, const Tensor& self, const Tensor& index, const IndexedAxis& axis) {
+  const Tensor positions = index.to(kLong);
+  // Along a contiguous axis the indices are the offsets, unless a write to `self` could change them.
+  if (device.is_within && positions.is_contiguous() && device.is_within(positions, axis.size))
+    return axis.stride == 1 && !shares_memory(self, positions) ? positions : positions * axis.stride;
+  const Tensor offsets = index.new_zeros(index.sizes(), kLong);
+  device.add_offsets(offsets, positions, axis);
+  return offsets;
+}
+
 Selection select_along(const IndexingLoops& device, const Tensor& self, int64_t dim, const Tensor& index) {
   TensorSpec places{index.sizes(), self.strides(), self.scalar_type(), self.storage_offset()};
   if (index.numel() == 0) return {places, index.new_zeros(index.sizes(), kLong)};
@@ -27,15 +48,17 @@ Selection select_along(const IndexingLoops& device, const Tensor& self, int64_t 
   for (int64_t other = 0; other < index.dim(); ++other) {
     if (index.stride(other) == 0) distinct = distinct.narrow(other, 0, 1);
   }
-  const Tensor offsets = index.new_zeros(distinct.sizes(), kLong);
-  device.add_offsets(offsets, distinct.to(kLong), axis_of(self, dim, false));
-  return {places, offsets};
+  return {places, offsets_along(device, self, distinct, axis_of(self, dim, false))};
 }
 
 Selection select_from(const IndexingLoops& device, const Tensor& self, int64_t dim, TensorList indices, bool wraps) {
   Dims sizes = common_sizes(indices);
-  const Tensor offsets = self.new_zeros(sizes, kLong);
-  for (int64_t i = 0; i < std::ssize(indices) && offsets.numel() > 0; ++i)
+  // The offsets of the other indices are added in place, so then the first one's must not be the index itself.
+  const bool first_is_whole =
+      indices[0].sizes() == sizes && indices[0].numel() > 0 && (indices.size() == 1 || self.stride(dim) != 1);
+  const Tensor offsets = first_is_whole ? offsets_along(device, self, indices[0], axis_of(self, dim, wraps))
+                                        : self.new_zeros(sizes, kLong);
+  for (int64_t i = first_is_whole ? 1 : 0; i < std::ssize(indices) && offsets.numel() > 0; ++i)
     device.add_offsets(offsets, indices[i].to(kLong), axis_of(self, dim + i, wraps));
   sizes.append(Dims(self.dim() - dim - indices.size(), 1));
   return {indexed_spec(self.spec(), dim, indices), offsets.view(sizes)};

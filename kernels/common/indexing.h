@@ -29,6 +29,8 @@ struct IndexingLoops {
   /// go to the same element only along a dimension in which the stride of `places` is 0. `offsets` is contiguous. Where
   /// many floats go to one element, they are accumulated in a wider type, so that small ones are not lost.
   void (*put)(const Tensor& places, const Tensor& offsets, const Tensor& values, ops::Put how);
+  /// Whether all of a contiguous int64 index lie in [0, size). It is null if asking would make the host wait.
+  bool (*is_within)(const Tensor& index, int64_t size) = nullptr;
 
   void gather(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index) const;
   void scatter(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values,

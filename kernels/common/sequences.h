@@ -9,7 +9,7 @@
 namespace wick {
 
 struct RealProgression {
-  constexpr double operator()(int64_t i) const { return start + (step * i); }
+  constexpr double operator()(double i) const { return start + (step * i); }
 
   double start;
   double step;
@@ -36,17 +36,23 @@ void visit_progression(const Scalar& start, const Scalar& step, const Visit& vis
 class Linspace {
  public:
   Linspace(double start, double end, int64_t count)
-      : start_(start), end_(end), step_(count > 1 ? (end - start) / (count - 1) : 0), count_(count) {}
+      : start_(start),
+        end_(end),
+        step_(count > 1 ? (end - start) / (count - 1) : 0),
+        middle_(std::max<int64_t>(count / 2, 1)),
+        last_(count - 1) {}
 
-  constexpr double operator()(int64_t i) const {
-    return i < std::max<int64_t>(count_ / 2, 1) ? start_ + (step_ * i) : end_ - (step_ * (count_ - 1 - i));
+  constexpr double operator()(double i) const {
+    const bool is_early = i < middle_;
+    return (is_early ? start_ : end_) + (step_ * (i - (is_early ? 0 : last_)));
   }
 
  private:
   double start_;
   double end_;
   double step_;
-  int64_t count_;
+  double middle_;
+  double last_;
 };
 
 }  // namespace wick

@@ -4,12 +4,14 @@
 #include "kernels/common/combine.h"
 #include "kernels/common/dense_operands.h"
 #include "kernels/common/indexing.h"
+#include "kernels/cpu/short_copy.h"
 #include "kernels/cpu/tiles.h"
 #include "kernels/cpu/wide_put.h"
 #include "src/core/arithmetic.h"
 #include "src/core/visit_dtype.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstring>
 
@@ -19,7 +21,8 @@ namespace {
 /// One row of a block.
 template <class T>
 struct Row {
-  Row(const Block& block, int64_t row) : data(reinterpret_cast<T*>(block.row(row))), stride(block.column_stride) {}
+  Row(const Block& block, int64_t row)
+      : data(reinterpret_cast<T*>(block.data) + (row * block.row_stride)), stride(block.column_stride) {}
   T& operator[](int64_t column) const { return data[column * stride]; }
 
   T* data;
@@ -49,17 +52,39 @@ void add_offsets(const Tensor& offsets, const Tensor& index, const IndexedAxis& 
   });
 }
 
-/// Calls `meet(element, place)` across a tile whose operands are a tensor, the places and their offsets.
+bool is_within(const Tensor& index, int64_t size) {
+  std::atomic<bool> holds = true;
+  parallel_for(0, index.numel(), kElementGrain,
+               [&holds, size, all = index.const_data_ptr<int64_t>()](int64_t first, int64_t last) {
+                 // The top bit is set by a position that is negative or too large.
+                 uint64_t bits = 0;
+                 for (int64_t i = first; i < last; ++i) bits |= all[i] | (static_cast<uint64_t>(size - 1) - all[i]);
+                 if (static_cast<int64_t>(bits) < 0) holds = false;
+               });
+  return holds;
+}
+
+/// Whether each row of a tile selects consecutive places.
+bool selects_rows(const Tile& tile) {
+  return tile.blocks[0].column_stride == 1 && tile.blocks[1].column_stride == 1 && tile.blocks[2].column_stride == 0;
+}
+
+/// Calls `meet(element, place)` across a tile whose operands are a tensor, the places and their offsets. It is a copy,
+/// which no store can change.
 template <class T, class Place = T, class Meet>
-void pair_up(const Tile& tile, const Meet& meet) {
+void pair_up(const Tile tile, const Meet& meet) {
+  const bool is_by_rows = selects_rows(tile);
   for (int64_t row = 0; row < tile.rows; ++row) {
     const Row<T> elements(tile.blocks[0], row);
     const Row<Place> places(tile.blocks[1], row);
     const Row<const int64_t> offsets(tile.blocks[2], row);
-    if (offsets.stride == 0 && places.stride == 1 && elements.stride == 1) {
+    if (is_by_rows) {
       Place* const selected = places.data + offsets[0];
-      for (int64_t column = 0, end = tile.columns; column < end; ++column)
-        meet(elements.data[column], selected[column]);
+      for (int64_t column = 0; column < tile.columns; ++column) meet(elements.data[column], selected[column]);
+    } else if (places.stride == 0 && offsets.stride == 1) {
+#pragma GCC unroll 4
+      for (int64_t column = 0; column < tile.columns; ++column)
+        meet(elements[column], places.data[offsets.data[column]]);
     } else {
       for (int64_t column = 0; column < tile.columns; ++column)
         meet(elements[column], (&places[column])[offsets[column]]);
@@ -74,10 +99,24 @@ void move_bits(T& to, const T& from) {
   std::memcpy(&to, &from, sizeof(T));
 }
 
+template <class T>
+void take_tile(const Tile tile) {
+  if (!selects_rows(tile)) return pair_up<T>(tile, [](T& element, T& place) { move_bits(element, place); });
+  const size_t nbytes = tile.columns * sizeof(T);
+  for (int64_t row = 0; row < tile.rows; ++row) {
+    T* const to = Row<T>(tile.blocks[0], row).data;
+    const T* const from = Row<T>(tile.blocks[1], row).data + Row<int64_t>(tile.blocks[2], row)[0];
+    if (nbytes <= kShortCopy) {
+      copy_short(to, from, nbytes);
+    } else {
+      std::memcpy(to, from, nbytes);
+    }
+  }
+}
+
 void take(const Tensor& out, const Tensor& places, const Tensor& offsets) {
   visit_element_size(out, [&]<class T> {
-    for_each_tile(Iteration(out, {&places, &offsets}),
-                  [](const Tile& tile) { pair_up<T>(tile, [](T& element, T& place) { move_bits(element, place); }); });
+    for_each_tile(Iteration(out, {&places, &offsets}), [](const Tile& tile) { take_tile<T>(tile); });
   });
 }
 
@@ -187,7 +226,7 @@ void put(const Tensor& places, const Tensor& offsets, const Tensor& values, ops:
   });
 }
 
-constexpr IndexingLoops kIndexingLoops{add_offsets, take, put};
+constexpr IndexingLoops kIndexingLoops{add_offsets, take, put, is_within};
 
 void true_positions(const Tensor& out, const Tensor& mask, int64_t count) {
   const DenseInput<bool> input(mask);

@@ -38,8 +38,7 @@ struct Runs {
 
 }  // namespace
 
-PatchLayout::PatchLayout(const Correlation& shape, const Region& largest, int64_t channels, PatchOrder wanted)
-    : order(wanted) {
+PatchLayout::PatchLayout(const Correlation& shape, const Region& largest, int64_t channels, PatchOrder order) {
   Runs down(shape.down, largest.rows.count);
   Runs across(shape.across, order == PatchOrder::Gapless ? 0 : largest.columns.count);
   const bool interleaved = order == PatchOrder::Interleaved;

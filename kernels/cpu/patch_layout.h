@@ -33,12 +33,11 @@ class PatchLayout {
     int64_t offset;
   };
 
-  PatchLayout(const Correlation& shape, const Region& largest, int64_t channels, PatchOrder wanted);
+  PatchLayout(const Correlation& shape, const Region& largest, int64_t channels, PatchOrder order);
 
   /// The offsets of the first `channels` at each of `taps`, channel by channel.
   std::vector<int64_t> offsets_of(int64_t channels, IntArrayRef taps) const;
 
-  PatchOrder order;
   ImageDims strides;
   int64_t size = 0;
   std::vector<Run> row_runs;

@@ -11,7 +11,9 @@
 #include "src/core/visit_dtype.h"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
+#include <ranges>
 #include <span>
 
 namespace wick::cpu {
@@ -69,23 +71,61 @@ struct Entry {
 template <class Word>
 using Entries = std::span<Entry<Word>>;
 
-/// Sorts entries that are in the order of their indices. The result is in one of the two arrays.
 template <class Word>
-Entries<Word> sorted(Entries<Word> entries, Entry<Word>* room, size_t key_bytes) {
-  // A radix sort is faster only once there are more entries than digits to count.
-  if (entries.size() <= 16 * key_bytes) {
-    std::sort(entries.begin(), entries.end());
-    return entries;
+void insert_each(Entries<Word> entries) {
+  for (size_t i = 1; i < entries.size(); ++i) {
+    const Entry<Word> entry = entries[i];
+    size_t place = i;
+    for (; place > 0 && entry.key < entries[place - 1].key; --place) entries[place] = entries[place - 1];
+    entries[place] = entry;
   }
-  Entries<Word> spare(room, entries.size());
-  for (size_t shift = 0; shift < 8 * key_bytes; shift += 8) {
-    const auto digit = [shift](const Entry<Word>& entry) { return static_cast<uint8_t>(entry.key >> shift); };
-    std::array<size_t, 256> starts{};
-    for (const Entry<Word>& entry : entries) ++starts[digit(entry)];
+}
+
+/// A stable sort by the bits of `key - least` from `shift` on, of which there are `bits`. The result is in `entries`,
+/// which may have been swapped with `spare`.
+template <class Word>
+void sort_by_digits(Entries<Word>& entries, Entries<Word>& spare, Word least, int shift, int bits) {
+  // The counts of a wider digit would leave the first-level cache, or outnumber the entries.
+  constexpr int kWidestDigit = 11;
+  const int64_t widest = std::clamp<int64_t>(std::bit_width(entries.size()) - 2, 6, kWidestDigit);
+  const int width = static_cast<int>(ceil_div(bits, ceil_div(bits, widest)));
+  std::array<size_t, size_t{1} << kWidestDigit> counts;
+  const std::span starts(counts.data(), size_t{1} << width);
+  for (int done = 0; done < bits; done += width) {
+    const auto digit = [least, down = shift + done, mask = starts.size() - 1](Entry<Word> entry) {
+      return ((entry.key - least) >> down) & mask;
+    };
+    std::ranges::fill(starts, 0);
+    for (const Entry<Word> entry : entries) ++starts[digit(entry)];
     if (starts[digit(entries[0])] == entries.size()) continue;
     std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), size_t{0});
-    for (const Entry<Word>& entry : entries) spare[starts[digit(entry)]++] = entry;
+    for (const Entry<Word> entry : entries) spare[starts[digit(entry)]++] = entry;
     std::swap(entries, spare);
+  }
+}
+
+/// Sorts entries that are in the order of their indices. The result is in one of the two arrays.
+template <class Word>
+Entries<Word> sorted(Entries<Word> entries, Entry<Word>* room) {
+  constexpr size_t kFewEntries = 48;
+  if (entries.size() <= kFewEntries) {
+    insert_each(entries);
+    return entries;
+  }
+  const auto [least, greatest] = std::ranges::minmax(entries | std::views::transform(&Entry<Word>::key));
+  const int bits = std::bit_width(greatest - least);
+  if (bits == 0) return entries;
+  // The leading bits of long keys tell nearly all of them apart. The runs that they leave are sorted one by one.
+  const int shift = bits <= 32 ? 0 : std::max<int>(bits - std::bit_width(entries.size()) - 3, 0);
+  Entries<Word> spare(room, entries.size());
+  sort_by_digits(entries, spare, least, shift, bits - shift);
+  for (size_t first = 0, end = 0; shift > 0 && first < entries.size(); first = end) {
+    const Word leading = (entries[first].key - least) >> shift;
+    end = first + 1;
+    while (end < entries.size() && (entries[end].key - least) >> shift == leading) ++end;
+    if (end - first == 1) continue;
+    const Entries<Word> run = sorted(entries.subspan(first, end - first), spare.data());
+    if (run.data() == spare.data()) std::ranges::copy(run, &entries[first]);
   }
   return entries;
 }
@@ -116,7 +156,7 @@ void sort_by_entries(const Line<T> line, Entries<Word> entries, Entry<Word>* roo
       if (const Word key = line.key_at(next); key < bound) entries[held++] = {key, static_cast<Word>(next)};
     }
   }
-  const Entries<Word> in_order = sorted(entries.first(held), room, sizeof(T));
+  const Entries<Word> in_order = sorted(entries.first(held), room);
   for (int64_t rank = 0; rank < line.count; ++rank) line.place(rank, static_cast<int64_t>(in_order[rank].index));
 }
 

@@ -113,9 +113,11 @@ constinit UnaryOp log_sigmoid{"log_sigmoid(self)", rules::real, Tags::Pointwise,
 constinit UnaryOp hardsigmoid{"hardsigmoid(self)", rules::real, Tags::Pointwise,
   gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return wick::where(self.abs() < 3, grad / 6, 0); })};
 
-constinit UnaryOp hardswish{"hardswish(self)", rules::real, Tags::Pointwise,
-  gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) {
-    return wick::where(self <= -3, 0, wick::where(self < 3, grad * ((self / 3) + 0.5), grad));
+constinit UnaryOp hardswish{"hardswish(self)", rules::real, Tags::Pointwise, by_backward_primitive<hardswish_backward>("self")};
+constinit BinaryOp hardswish_backward{"hardswish_backward(grad_output, self)", rules::floating, Tags::Pointwise,
+  by_backward_primitive<hardswish_backward>("grad_output"),
+  gradient("self", "grad, grad_output, self", [](const Tensor& grad, const Tensor& first, const Tensor& self) {
+    return wick::where(self.abs() < 3, grad * first / 3, 0);
   })};
 
 constinit UnaryOp mish{"mish(self)", rules::real, Tags::Pointwise, by_backward_primitive<mish_backward>("self")};

@@ -185,10 +185,6 @@ constexpr auto pow_of_number_body = [](const auto& to, const Tensor& base, const
   if (power == 0.5) return to(ops::sqrt, self);
   if (power == -0.5) return to(ops::rsqrt, self);
   if (power == -1) return to(ops::reciprocal, self);
-  // The square saves self for its gradient, which an in-place form would then overwrite.
-  const bool spoils_graph = std::is_same_v<decltype(to), const forms::InPlace&> && self.requires_grad();
-  if (power == 3 && !isReducedFloatingType(self.scalar_type()) && !spoils_graph)
-    return to(ops::mul, self, self.square());
   return to(ops::pow, self, exponent);
 };
 

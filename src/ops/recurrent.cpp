@@ -1,11 +1,12 @@
 #include <wick/ops/recurrent.h>
 
+#include <wick/core/grad_mode.h>
 #include <wick/ops/copy.h>
 #include <wick/ops/matrix.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/random.h>
-#include <wick/ops/ternary.h>
 
+#include "src/common/unrolled_recurrence.h"
 #include "src/core/arithmetic.h"
 #include "src/core/deferral.h"
 #include "src/ops/composite.h"
@@ -20,9 +21,6 @@ using RecurrentState = std::vector<Tensor>;
 
 /// The parameters of one layer in one direction. The biases and the projection may be undefined.
 struct Cell {
-  Tensor input_gates(const Tensor& input) const { return linear(input, weight_ih, bias_ih); }
-  Tensor state_gates(const RecurrentState& state) const { return linear(state[0], weight_hh, bias_hh); }
-
   Tensor weight_ih;
   Tensor weight_hh;
   Tensor bias_ih;
@@ -30,47 +28,13 @@ struct Cell {
   Tensor weight_hr{};
 };
 
-/// What tells the kinds of network apart.
-struct CellKind {
-  int64_t gates;
-  size_t state_parts;
-  /// Returns the next state. `from_input` is what `Cell::input_gates` gave for this step.
-  RecurrentState (*step)(const Cell& cell, const Tensor& from_input, const RecurrentState& state);
-};
-
-RecurrentState lstm_step(const Cell& cell, const Tensor& from_input, const RecurrentState& state) {
-  // The gates are input, forget, candidate and output.
-  const std::vector<Tensor> gates = cell.state_gates(state).add_(from_input).chunk(4, -1);
-  const Tensor memory = addcmul(gates[1].sigmoid() * state[1], gates[0].sigmoid(), gates[2].tanh());
-  const Tensor hidden = gates[3].sigmoid() * memory.tanh();
-  return {cell.weight_hr.defined() ? linear(hidden, cell.weight_hr) : hidden, memory};
-}
-
-RecurrentState gru_step(const Cell& cell, const Tensor& from_input, const RecurrentState& state) {
-  // The gates are reset, update and candidate.
-  const std::vector<Tensor> x = from_input.chunk(3, -1);
-  const std::vector<Tensor> h = cell.state_gates(state).chunk(3, -1);
-  const Tensor candidate = addcmul(x[2], (x[0] + h[0]).sigmoid(), h[2]).tanh();
-  // Under autocast the gates may be narrower than the state.
-  const ScalarType dtype = state[0].scalar_type();
-  return {lerp(candidate.to(dtype), state[0], (x[1] + h[1]).sigmoid().to(dtype))};
-}
-
-template <auto kActivation>
-RecurrentState elman_step(const Cell& cell, const Tensor& from_input, const RecurrentState& state) {
-  return {(cell.state_gates(state).add_(from_input).*kActivation)()};
-}
-
-constexpr CellKind kTanhRnn{1, 1, elman_step<&Tensor::tanh>};
-constexpr CellKind kReluRnn{1, 1, elman_step<&Tensor::relu>};
-constexpr CellKind kLstm{4, 2, lstm_step};
-constexpr CellKind kGru{3, 1, gru_step};
+using ops::CellKind;
 
 /// Each part of the state must have the sizes `leading`, followed by its features.
-void require_state(const CellKind& kind, TensorList state, IntArrayRef leading, const Tensor& input) {
+void require_state(CellKind kind, TensorList state, IntArrayRef leading, const Tensor& input) {
   require_floating("the input", input.scalar_type());
-  require(state.size() == kind.state_parts, "hx has {} tensors; pass the hidden state and the cell state",
-          state.size());
+  require(state.size() == (kind == CellKind::Lstm ? 2U : 1U),
+          "hx has {} tensors; pass the hidden state and the cell state", state.size());
   for (const Tensor& part : state) {
     Dims sizes = leading;
     sizes.push_back(part.dim() > 0 ? part.size(-1) : 1);
@@ -79,9 +43,9 @@ void require_state(const CellKind& kind, TensorList state, IntArrayRef leading, 
   }
 }
 
-void require_weights(const CellKind& kind, const Cell& cell, const Tensor& input, TensorList state) {
+void require_weights(CellKind kind, const Cell& cell, const Tensor& input, TensorList state) {
   const int64_t hidden = state.back().size(-1);
-  const int64_t rows = checked_mul(kind.gates, hidden);
+  const int64_t rows = checked_mul(gate_count(kind), hidden);
   require_sizes("weight_ih", cell.weight_ih, {rows, input.size(-1)});
   require_sizes("weight_hh", cell.weight_hh, {rows, state[0].size(-1)});
   if (cell.bias_ih.defined()) require_sizes("bias_ih", cell.bias_ih, rows);
@@ -93,39 +57,76 @@ void require_weights(const CellKind& kind, const Cell& cell, const Tensor& input
   }
 }
 
-RecurrentState run_cell(const CellKind& kind, const Cell& cell, const Tensor& input, TensorList state) {
-  require(input.dim() == 1 || input.dim() == 2, "the input has sizes {}; pass [N, features] or [features]",
-          input.sizes());
-  require_state(kind, state, input.sizes().slice(0, input.sizes().size() - 1), input);
-  require_weights(kind, cell, input, state);
-  return kind.step(cell, cell.input_gates(input), state.vec());
+/// Takes `state`, whose parts are [N, ...], through the steps of `gates`, and returns each hidden state.
+Tensor run_steps(CellKind kind, const Cell& cell, const Tensor& gates, RecurrentState& state, bool reverses) {
+  const Tensor memory = state.size() > 1 ? state[1] : Tensor();
+  const auto requires_grad = [](const Tensor& operand) { return operand.defined() && operand.requires_grad(); };
+  const bool records =
+      GradMode::is_enabled() &&
+      std::ranges::any_of(TensorList{gates, state[0], memory, cell.weight_hh, cell.bias_hh}, requires_grad);
+  const auto [states, last_memory, record] =
+      cell.weight_hr.defined() || autocast::is_on()
+          ? unrolled_recurrence({kind, reverses, state[0], memory, cell.weight_hh, cell.bias_hh, cell.weight_hr}, gates,
+                                false)
+          : ops::recurrence(gates, state[0], memory, cell.weight_hh, cell.bias_hh, kind, reverses, records);
+  state[0] = states[reverses ? 0 : -1];
+  if (memory.defined()) state[1] = last_memory;
+  return states;
 }
 
-/// A step of packed sequences. Those that are too short for it keep their state.
-Tensor step_first_rows(const CellKind& kind, const Cell& cell, const Tensor& from_input, RecurrentState& state) {
-  const int64_t rows = from_input.size(0);
-  RecurrentState active;
-  for (const Tensor& part : state) active.push_back(part.narrow(0, 0, rows));
-  active = kind.step(cell, from_input, active);
-  for (size_t i = 0; i < state.size(); ++i)
-    state[i] = rows == state[i].size(0) ? active[i] : cat({active[i], state[i].slice(0, rows)});
-  return active[0];
+/// The same for packed sequences. The steps that have one batch size run together, and the sequences that are too short
+/// for them keep their state.
+Tensor run_packed_steps(CellKind kind, const Cell& cell, const Tensor& gates, IntArrayRef batch_sizes,
+                        RecurrentState& state, bool reverses) {
+  std::vector<int64_t> batches;
+  std::vector<int64_t> lengths;
+  std::vector<int64_t> rows;
+  for (const int64_t batch : batch_sizes) {
+    if (batches.empty() || batches.back() != batch) {
+      batches.push_back(batch);
+      lengths.push_back(0);
+      rows.push_back(0);
+    }
+    ++lengths.back();
+    rows.back() = checked_add(rows.back(), batch);
+  }
+  std::vector<Tensor> runs = gates.split_with_sizes(rows);
+  for (size_t i = 0; i < runs.size(); ++i) {
+    const size_t run = reverses ? runs.size() - 1 - i : i;
+    const int64_t batch = batches[run];
+    RecurrentState active;
+    for (const Tensor& part : state) active.push_back(part.narrow(0, 0, batch));
+    runs[run] = run_steps(kind, cell, runs[run].unflatten(0, {lengths[run], batch}), active, reverses).flatten(0, 1);
+    for (size_t part = 0; part < state.size(); ++part)
+      state[part] = batch == state[part].size(0) ? active[part] : cat({active[part], state[part].slice(0, batch)});
+  }
+  return cat(runs);
 }
 
 /// Takes `state` through a sequence [L, ...], or through packed ones if there are `batch_sizes`, and returns each
 /// hidden state.
-Tensor run_direction(const CellKind& kind, const Cell& cell, const Tensor& sequence, IntArrayRef batch_sizes,
+Tensor run_direction(CellKind kind, const Cell& cell, const Tensor& sequence, IntArrayRef batch_sizes,
                      RecurrentState& state, bool reverses) {
   require_weights(kind, cell, sequence, state);
   // What does not depend on the state is one large product.
-  const Tensor gates = cell.input_gates(sequence);
-  std::vector<Tensor> steps = batch_sizes.empty() ? gates.unbind() : gates.split_with_sizes(batch_sizes);
-  for (size_t i = 0; i < steps.size(); ++i) {
-    Tensor& step = steps[reverses ? steps.size() - 1 - i : i];
-    if (batch_sizes.empty()) state = kind.step(cell, step, state);
-    step = batch_sizes.empty() ? state[0] : step_first_rows(kind, cell, step, state);
-  }
-  return batch_sizes.empty() ? stack(steps) : cat(steps);
+  const Tensor gates = linear(sequence, cell.weight_ih, cell.bias_ih);
+  if (!batch_sizes.empty()) return run_packed_steps(kind, cell, gates, batch_sizes, state, reverses);
+  if (gates.dim() == 3) return run_steps(kind, cell, gates, state, reverses);
+  for (Tensor& part : state) part = part.unsqueeze(0);
+  const Tensor states = run_steps(kind, cell, gates.unsqueeze(1), state, reverses);
+  for (Tensor& part : state) part = part.squeeze(0);
+  return states.squeeze(1);
+}
+
+RecurrentState run_cell(CellKind kind, const Cell& cell, const Tensor& input, TensorList state) {
+  require(input.dim() == 1 || input.dim() == 2, "the input has sizes {}; pass [N, features] or [features]",
+          input.sizes());
+  require_state(kind, state, input.sizes().slice(0, input.sizes().size() - 1), input);
+  RecurrentState next = state.vec();
+  run_direction(kind, cell, input.unsqueeze(0), {}, next, /*reverses=*/false);
+  // The results are no views, so that `detach_` works on them.
+  for (Tensor& part : next) part = part.clone();
+  return next;
 }
 
 struct Network {
@@ -154,7 +155,7 @@ struct Network {
 };
 
 /// Returns the outputs of the last layer, followed by each part of the final state.
-std::vector<Tensor> run_network(const CellKind& kind, const Network& network, const Tensor& input, TensorList state,
+std::vector<Tensor> run_network(CellKind kind, const Network& network, const Tensor& input, TensorList state,
                                 IntArrayRef batch_sizes = {}) {
   const bool swaps = network.batch_first && input.dim() == 3;
   require((input.dim() == 2 || input.dim() == 3) && input.size(swaps ? 1 : 0) > 0,
@@ -187,8 +188,8 @@ std::vector<Tensor> run_network(const CellKind& kind, const Network& network, co
   return results;
 }
 
-std::vector<Tensor> run_packed(const CellKind& kind, const Network& network, const Tensor& data,
-                               const Tensor& batch_sizes, TensorList state) {
+std::vector<Tensor> run_packed(CellKind kind, const Network& network, const Tensor& data, const Tensor& batch_sizes,
+                               TensorList state) {
   require_rank("the packed data", data, 2, 2);
   const deferral::ReaderName name("packed sequences");
   const Tensor dense = batch_sizes.to(kCPU, kLong).contiguous();
@@ -205,79 +206,79 @@ std::tuple<Tensor, Tensor> first_two(const std::vector<Tensor>& results) { retur
 WICK_COMPOSITE(lstm, (const Tensor& input, TensorList hx, TensorList params, bool has_biases, int64_t num_layers,
                       double dropout, bool train, bool bidirectional, bool batch_first)
                          -> std::tuple<Tensor, Tensor, Tensor>) {
-  const std::vector<Tensor> results =
-      run_network(kLstm, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx);
+  const std::vector<Tensor> results = run_network(
+      CellKind::Lstm, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx);
   return {results[0], results[1], results[2]};
 }
 
 WICK_COMPOSITE(gru, (const Tensor& input, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers,
                      double dropout, bool train, bool bidirectional, bool batch_first) -> std::tuple<Tensor, Tensor>) {
-  return first_two(
-      run_network(kGru, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx));
+  return first_two(run_network(
+      CellKind::Gru, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx));
 }
 
 WICK_COMPOSITE(lstm_cell, (const Tensor& input, TensorList hx, const Tensor& w_ih, const Tensor& w_hh,
                            const optional<Tensor>& b_ih, const optional<Tensor>& b_hh) -> std::tuple<Tensor, Tensor>) {
-  const RecurrentState next = run_cell(kLstm, {w_ih, w_hh, or_undefined(b_ih), or_undefined(b_hh)}, input, hx);
+  const RecurrentState next = run_cell(CellKind::Lstm, {w_ih, w_hh, or_undefined(b_ih), or_undefined(b_hh)}, input, hx);
   return {next[0], next[1]};
 }
 
 WICK_COMPOSITE(gru_cell, (const Tensor& input, const Tensor& hx, const Tensor& w_ih, const Tensor& w_hh,
                           const optional<Tensor>& b_ih, const optional<Tensor>& b_hh) -> Tensor) {
-  return run_cell(kGru, {w_ih, w_hh, or_undefined(b_ih), or_undefined(b_hh)}, input, hx)[0];
+  return run_cell(CellKind::Gru, {w_ih, w_hh, or_undefined(b_ih), or_undefined(b_hh)}, input, hx)[0];
 }
 
 WICK_COMPOSITE(rnn_tanh,
                (const Tensor& input, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers,
                 double dropout, bool train, bool bidirectional, bool batch_first) -> std::tuple<Tensor, Tensor>) {
-  return first_two(
-      run_network(kTanhRnn, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx));
+  return first_two(run_network(
+      CellKind::Tanh, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx));
 }
 
 WICK_COMPOSITE(rnn_relu,
                (const Tensor& input, const Tensor& hx, TensorList params, bool has_biases, int64_t num_layers,
                 double dropout, bool train, bool bidirectional, bool batch_first) -> std::tuple<Tensor, Tensor>) {
-  return first_two(
-      run_network(kReluRnn, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx));
+  return first_two(run_network(
+      CellKind::Relu, {params, has_biases, num_layers, dropout, train, bidirectional, batch_first}, input, hx));
 }
 
 WICK_COMPOSITE(rnn_tanh_cell, (const Tensor& input, const Tensor& hx, const Tensor& w_ih, const Tensor& w_hh,
                                const optional<Tensor>& b_ih, const optional<Tensor>& b_hh) -> Tensor) {
-  return run_cell(kTanhRnn, {w_ih, w_hh, or_undefined(b_ih), or_undefined(b_hh)}, input, hx)[0];
+  return run_cell(CellKind::Tanh, {w_ih, w_hh, or_undefined(b_ih), or_undefined(b_hh)}, input, hx)[0];
 }
 
 WICK_COMPOSITE(rnn_relu_cell, (const Tensor& input, const Tensor& hx, const Tensor& w_ih, const Tensor& w_hh,
                                const optional<Tensor>& b_ih, const optional<Tensor>& b_hh) -> Tensor) {
-  return run_cell(kReluRnn, {w_ih, w_hh, or_undefined(b_ih), or_undefined(b_hh)}, input, hx)[0];
+  return run_cell(CellKind::Relu, {w_ih, w_hh, or_undefined(b_ih), or_undefined(b_hh)}, input, hx)[0];
 }
 
 WICK_COMPOSITE(lstm, (const Tensor& data, const Tensor& batch_sizes, TensorList hx, TensorList params, bool has_biases,
                       int64_t num_layers, double dropout, bool train, bool bidirectional)
                          -> std::tuple<Tensor, Tensor, Tensor>) {
-  const std::vector<Tensor> results =
-      run_packed(kLstm, {params, has_biases, num_layers, dropout, train, bidirectional}, data, batch_sizes, hx);
+  const std::vector<Tensor> results = run_packed(
+      CellKind::Lstm, {params, has_biases, num_layers, dropout, train, bidirectional}, data, batch_sizes, hx);
   return {results[0], results[1], results[2]};
 }
 
 WICK_COMPOSITE(gru,
                (const Tensor& data, const Tensor& batch_sizes, const Tensor& hx, TensorList params, bool has_biases,
                 int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor>) {
-  return first_two(
-      run_packed(kGru, {params, has_biases, num_layers, dropout, train, bidirectional}, data, batch_sizes, hx));
+  return first_two(run_packed(CellKind::Gru, {params, has_biases, num_layers, dropout, train, bidirectional}, data,
+                              batch_sizes, hx));
 }
 
 WICK_COMPOSITE(rnn_tanh,
                (const Tensor& data, const Tensor& batch_sizes, const Tensor& hx, TensorList params, bool has_biases,
                 int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor>) {
-  return first_two(
-      run_packed(kTanhRnn, {params, has_biases, num_layers, dropout, train, bidirectional}, data, batch_sizes, hx));
+  return first_two(run_packed(CellKind::Tanh, {params, has_biases, num_layers, dropout, train, bidirectional}, data,
+                              batch_sizes, hx));
 }
 
 WICK_COMPOSITE(rnn_relu,
                (const Tensor& data, const Tensor& batch_sizes, const Tensor& hx, TensorList params, bool has_biases,
                 int64_t num_layers, double dropout, bool train, bool bidirectional) -> std::tuple<Tensor, Tensor>) {
-  return first_two(
-      run_packed(kReluRnn, {params, has_biases, num_layers, dropout, train, bidirectional}, data, batch_sizes, hx));
+  return first_two(run_packed(CellKind::Relu, {params, has_biases, num_layers, dropout, train, bidirectional}, data,
+                              batch_sizes, hx));
 }
 
 }  // namespace wick

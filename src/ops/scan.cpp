@@ -9,6 +9,7 @@
 #include "src/common/pieces.h"
 #include "src/common/reduction.h"
 #include "src/ops/forms.h"
+#include "src/ops/requirements.h"
 
 namespace wick {
 namespace {
@@ -38,22 +39,28 @@ Tensor cumprod_gradient(const Tensor& grad, const Tensor& self, int64_t dim) {
   return (sums * shifted(x.cumprod(-1), 1, 1)).movedim(-1, dim);
 }
 
+TensorSpec prod_rule(const Tensor& self, int64_t dim, ScalarType dtype) {
+  require(self.size(dim) > 0 && dim >= 0, "dimension {} of sizes {} has no factors; use the function prod", dim,
+          self.sizes());
+  return TensorSpec::dense(sizes_with(self, dim, 1), scan_rule(self, dim, dtype).dtype);
+}
+
+/// The product of the elements before each one, times that of the elements after it. Nothing is divided.
+Tensor prod_gradient(const Tensor& grad, const Tensor& self, int64_t dim) {
+  const ScalarType wide = widest_like(grad.scalar_type());
+  return map_pieces({self, grad}, reduced_flags(self.sizes().size(), dim), [&](TensorList pieces) {
+    const Tensor others = pieces[0].to(grad.scalar_type()).to(wide);
+    const auto before_each = [&](const Tensor& first, const Tensor& x) {
+      return cat({first, x.narrow(dim, 0, x.size(dim) - 1)}, dim).cumprod(dim);
+    };
+    const Tensor after_each = before_each(ones_like(pieces[1], wide), others.flip(dim)).flip(dim);
+    return (before_each(pieces[1].to(wide), others) * after_each).to(grad.scalar_type());
+  });
+}
+
 ScalarType result_dtype(const Tensor& self, optional<ScalarType> dtype, Tags policy = Tags::AutocastFloatOnGpu) {
   return autocast::choose(dtype, policy, self)
       .value_or(isIntegralType(self.scalar_type(), true) ? kLong : self.scalar_type());
-}
-
-/// The products along a dimension, which is kept. Long lines are taken a stretch at a time.
-Tensor line_products(const Tensor& lines, int64_t dim, ScalarType dtype) {
-  const int64_t length = lines.size(dim);
-  const int64_t stretch =
-      std::max<int64_t>(piece_size(lines.device()) / std::max<int64_t>(lines.numel() / length, 1), 1);
-  if (length <= stretch) return ops::cumprod(lines, dim, dtype).narrow(dim, -1, 1).clone(MemoryFormat::Contiguous);
-  const ScalarType running = isFloatingType(dtype) ? kDouble : dtype;
-  Tensor products = ones_like(lines.narrow(dim, 0, 1), running);
-  for (const Tensor& factors : lines.split(stretch, dim))
-    products = ops::cumprod(cat({products, factors.to(dtype)}, dim), dim, running).narrow(dim, -1, 1).clone();
-  return products.to(dtype, /*non_blocking=*/false, /*copy=*/true, MemoryFormat::Contiguous);
 }
 
 using ScanOp = decltype(ops::cumsum);
@@ -74,6 +81,11 @@ constinit ScanOp ops::cumprod{
     "cumprod(self, dim, dtype)", scan_rule, Tags::Holomorphic,
     gradient("self", "grad, self, dim",
              [](const Tensor& grad, const Tensor& self, int64_t dim) { return cumprod_gradient(grad, self, dim); })};
+
+constinit ScanOp ops::prod{"prod(self, dim, dtype)", prod_rule, Tags::Holomorphic,
+                           gradient("self", "grad, self, dim", [](const Tensor& grad, const Tensor& self, int64_t dim) {
+                             return prod_gradient(grad, self, dim);
+                           })};
 
 WICK_COMPOSITE(cumsum, (const Tensor& self, int64_t dim, optional<ScalarType> dtype) -> Tensor) {
   return ops::cumsum(self, dim, result_dtype(self, dtype));
@@ -97,8 +109,7 @@ WICK_COMPOSITE(prod, (const Tensor& self, int64_t dim, bool keepdim, optional<Sc
   const int64_t axis = wrap_dim(dim, self.dim());
   if (self.dim() == 0) return self.to(type, /*non_blocking=*/false, /*copy=*/true);
   if (self.size(axis) == 0) return self.sum(axis, keepdim, type) + 1;
-  const Tensor products = map_pieces(self, reduced_flags(self.sizes().size(), axis),
-                                     [&](TensorList lines) { return line_products(lines[0], axis, type); });
+  const Tensor products = ops::prod(self, axis, type);
   return keepdim ? products : products.squeeze(axis);
 }
 

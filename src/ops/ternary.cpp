@@ -37,7 +37,7 @@ TensorSpec addcdiv_rule(const Tensor& self, const Tensor& tensor1, const Tensor&
 
 /// Where the input equals a bound, it gets no gradient if the bound is a number, and half if the bound is a tensor.
 Tensor clamped_gradient(const Tensor& grad, const Tensor& self, const Tensor& low, const Tensor& high) {
-  if (low.impl().wrapped_number) return wick::where((self > low) & (self < high), grad, 0);
+  if (low.impl().wrapped_number) return clamp_backward(grad, self, low, high);
   const Tensor is_tie = ((self == low) | (self == high)) & (low < high);
   return wick::where((self < low) | (self > high), 0, wick::where(is_tie, grad / 2, grad));
 }
@@ -64,6 +64,12 @@ constinit TernaryOp clamp{"clamp(self, min, max)", rules::numeric, Tags::Pointwi
   gradient("max", "grad, self, min, max", [](const Tensor& grad, const Tensor& self, const Tensor& low, const Tensor& high) {
     return bound_gradient(grad, (self > high) | (low > high), (self == high) & (low < high));
   })};
+
+constinit QuaternaryOp clamp_backward{"clamp_backward(grad_output, self, min, max)", rules::floating, Tags::Pointwise,
+  gradient("grad_output", "grad, self, min, max", [](const Tensor& grad, const Tensor& self, const Tensor& low, const Tensor& high) {
+    return clamp_backward(grad, self, low, high);
+  }),
+  zero_gradient("self")};
 
 constinit TernaryOp lerp{"lerp(self, end, weight)", lerp_rule, kAnalytic,
   gradient("self", "grad, weight", [](const Tensor& grad, const Tensor& weight) { return grad - (grad * weight); }),

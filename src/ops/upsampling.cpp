@@ -8,6 +8,7 @@
 #include <wick/ops/operators.h>
 
 #include "src/common/resampling.h"
+#include "src/common/widen.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
@@ -25,11 +26,12 @@ using Filter = Resampling::Filter;
 
 TensorSpec resample_rule(const Tensor& self, int64_t dim, int64_t size, double step, Filter /*filter*/,
                          bool /*align_corners*/, bool /*transposed*/) {
-  require_floating("the input", self.scalar_type());
+  const ScalarType dtype = self.scalar_type() == kByte ? kFloat : self.scalar_type();
+  require_floating("the input", dtype);
   require(self.size(dim) > 0 && size > 0 && dim >= 0, "{} pixels cannot become {}; both must be positive",
           self.size(dim), size);
   require(step >= 0 && std::isfinite(step), "the scale gives a step of {}; use a finite one", step);
-  return TensorSpec::dense(sizes_with(self, dim, size), self.scalar_type(), self.suggest_memory_format());
+  return TensorSpec::dense(sizes_with(self, dim, size), dtype, self.suggest_memory_format());
 }
 
 double step_between(int64_t from, int64_t to, optional<double> scale, bool align_corners) {
@@ -54,7 +56,7 @@ void require_axes(const Tensor& input, size_t axes, size_t given) {
 Tensor resize_each_axis(const Tensor& input, Resampling how, IntArrayRef sizes, ArrayRef<optional<double>> scales) {
   require_axes(input, scales.size(), sizes.size());
   if (how.blends() && input.scalar_type() != kByte) require_floating("the input", input.scalar_type());
-  Tensor result = how.blends() && input.scalar_type() != kDouble ? input.to(kFloat) : input;
+  Tensor result = how.blends() && input.is_floating_point() ? widen(input) : input;
   // The last axis is the slowest to resize, so that is done while the tensor is at its smallest.
   const bool grows = count_of(sizes) > count_of(input.sizes().slice(2));
   // A result that cannot be allocated is refused before the earlier axes take their time.
@@ -64,7 +66,7 @@ Tensor resize_each_axis(const Tensor& input, Resampling how, IntArrayRef sizes, 
     const int64_t size = sizes[dim - 2];
     const double step = step_between(input.size(dim), size, scales[dim - 2], how.align_corners);
     if (size == input.size(dim) && (step == 1 || (how.blends() && how.filter != Filter::Cubic))) continue;
-    result = result.is_floating_point()
+    result = result.is_floating_point() || how.blends()
                  ? ops::resample(result, dim, size, step, how.filter, how.align_corners, false)
                  : nearest_integers(result, dim, {input.size(dim), size, step, how.filter, false, false});
   }

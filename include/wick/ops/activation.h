@@ -150,6 +150,7 @@ WICK_PRIMITIVE(threshold, TernaryOp);
 
 /// (grad_output, self)
 WICK_PRIMITIVE(mish_backward, BinaryOp);
+WICK_PRIMITIVE(hardswish_backward, BinaryOp);
 
 /// (self, gate)
 WICK_PRIMITIVE(glu, BinaryOp);

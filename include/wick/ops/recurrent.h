@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/primitive.h>
 #include <wick/tensor.h>
 
 namespace wick {
@@ -89,3 +90,26 @@ WICK_FUNCTION(_pad_packed_sequence, "",
                int64_t total_length) -> std::tuple<Tensor, Tensor>);
 
 }  // namespace wick
+
+namespace wick::ops {
+
+enum class CellKind : int8_t { Tanh, Relu, Gru, Lstm };
+
+/// Takes a state [N, H] through a sequence. `gates` [L, N, G * H] is the part of the G gates that comes from the input,
+/// and `weight` [G * H, H] and `bias` give the part that comes from the hidden state. Only an LSTM has a `memory`.
+/// The results are the hidden states [L, N, H], the last memory, and if `records` what the backward pass needs of each
+/// step. That is the hidden state which it began with, and then an Elman cell's new state; a GRU's three gates and the
+/// state's part of the third; or an LSTM's four gates, the memory which it began with, and the tanh of the new one.
+WICK_PRIMITIVE(recurrence,
+               Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor& gates, const Tensor& hidden, const Tensor& memory,
+                                                     const Tensor& weight, const Tensor& bias, CellKind kind,
+                                                     bool reverses, bool records)>);
+
+/// The gradients of `gates`, of the state's part of the gates where that differs, which is in a GRU, and of the first
+/// hidden state and memory.
+WICK_PRIMITIVE(recurrence_backward,
+               Op<std::tuple<Tensor, Tensor, Tensor, Tensor>(const Tensor& grad_states, const Tensor& grad_last_memory,
+                                                             const Tensor& record, const Tensor& weight, CellKind kind,
+                                                             bool reverses)>);
+
+}  // namespace wick::ops

@@ -51,6 +51,9 @@ namespace wick::ops {
 WICK_PRIMITIVE(cumsum, Op<Tensor(const Tensor& self, int64_t dim, ScalarType dtype)>);
 WICK_PRIMITIVE(cumprod, Op<Tensor(const Tensor& self, int64_t dim, ScalarType dtype)>);
 
+/// The last of `cumprod`, in a dimension of size 1. The input has at least one element along it.
+WICK_PRIMITIVE(prod, Op<Tensor(const Tensor& self, int64_t dim, ScalarType dtype)>);
+
 /// The largest or smallest value so far, or NaN once there is one, and the int64 index at which it last occurred.
 WICK_PRIMITIVE(running_extreme, Op<std::tuple<Tensor, Tensor>(const Tensor& self, int64_t dim, bool largest)>);
 

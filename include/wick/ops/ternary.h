@@ -86,4 +86,7 @@ WICK_PRIMITIVE(where, TernaryOp);
 WICK_PRIMITIVE(addcmul, QuaternaryOp);
 WICK_PRIMITIVE(addcdiv, QuaternaryOp);
 
+/// (grad_output, self, min, max): the gradient where `self` is strictly between the bounds, and otherwise 0.
+WICK_PRIMITIVE(clamp_backward, QuaternaryOp);
+
 }  // namespace wick::ops

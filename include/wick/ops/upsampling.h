@@ -133,8 +133,8 @@ namespace wick::ops {
 
 enum class ResizeFilter : int8_t { Nearest, NearestExact, Linear, Cubic, AntialiasedLinear, AntialiasedCubic };
 
-/// Resizes one dimension of a floating tensor to `size`, with positions that lie `step` pixels of the input apart. With
-/// `transposed` it is the gradient of resizing from `size` instead.
+/// Resizes one dimension of a floating tensor, or of bytes into float32, to `size`, with positions that lie `step`
+/// pixels of the input apart. With `transposed` it is the gradient of resizing from `size` instead.
 WICK_PRIMITIVE(resample, Op<Tensor(const Tensor& self, int64_t dim, int64_t size, double step, ResizeFilter filter,
                                    bool align_corners, bool transposed)>);
 

@@ -70,59 +70,71 @@ struct BandView {
 
 // Sums start from -0, which leaves the sign of a single term alone.
 
-/// Resizes the last axis. Several lines go side by side, and share the reading of the band.
-template <class Loops, class T>
-void resize_lines(T* out, const T* in, BandView<T> band, ResampledShape shape) {
+/// Resizes an axis that has few elements inside it. Several lines go side by side, and share the reading of the band.
+template <class Loops, class T, class In>
+void resize_lines(T* out, const In* in, BandView<T> band, ResampledShape shape) {
   constexpr int64_t kLines = std::min<int64_t>(Loops::kBlock, 4);
-  Loops::run(ceil_div(shape.outer, kLines) * band.rows, kLines * band.width,
-             [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
-               for_each_row(first, last, band.rows, [&](int64_t group, int64_t begin, int64_t end) {
-                 std::array<const T*, kLines> sources;
-                 std::array<T*, kLines> targets;
-                 for (int64_t i = 0; i < kLines; ++i) {
-                   // The last group repeats its last line.
-                   const int64_t line = std::min((group * kLines) + i, shape.outer - 1);
-                   sources[i] = in + (line * shape.in_length);
-                   targets[i] = out + (line * shape.out_length) + shape.first;
-                 }
-                 for (int64_t row = begin; row < end; ++row) {
-                   std::array<T, kLines> sums;
-                   for (T& sum : sums) sum = -T{0};
-                   for (int64_t tap = 0; tap < band.spans[(2 * row) + 1]; ++tap) {
-                     for (int64_t i = 0; i < kLines; ++i)
-                       sums[i] += band.weights[(row * band.width) + tap] * sources[i][band.spans[2 * row] + tap];
-                   }
-                   for (int64_t i = 0; i < kLines; ++i) targets[i][row] = sums[i];
-                 }
-               });
-             });
+  const int64_t lines = shape.outer * shape.inner;
+  Loops::run(
+      ceil_div(lines, kLines) * band.rows, kLines * band.width, [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
+        for_each_row(first, last, band.rows, [&](int64_t group, int64_t begin, int64_t end) {
+          std::array<const In*, kLines> sources;
+          std::array<T*, kLines> targets;
+          for (int64_t i = 0; i < kLines; ++i) {
+            // The last group repeats its last line.
+            const int64_t line = std::min((group * kLines) + i, lines - 1);
+            sources[i] = in + (line / shape.inner * shape.in_length * shape.inner) + (line % shape.inner);
+            targets[i] =
+                out + (((line / shape.inner * shape.out_length) + shape.first) * shape.inner) + (line % shape.inner);
+          }
+          for (int64_t row = begin; row < end; ++row) {
+            std::array<T, kLines> sums;
+            for (T& sum : sums) sum = -T{0};
+            for (int64_t tap = 0; tap < band.spans[(2 * row) + 1]; ++tap) {
+              for (int64_t i = 0; i < kLines; ++i)
+                sums[i] +=
+                    band.weights[(row * band.width) + tap] * sources[i][(band.spans[2 * row] + tap) * shape.inner];
+            }
+            for (int64_t i = 0; i < kLines; ++i) targets[i][row * shape.inner] = sums[i];
+          }
+        });
+      });
 }
 
-template <class Loops, class T>
-void resize_across_lines(T* out, const T* in, BandView<T> band, ResampledShape shape) {
+template <class Loops, class T, class In>
+void resize_across_lines(T* out, const In* in, BandView<T> band, ResampledShape shape) {
   Loops::run(shape.outer * band.rows * shape.inner, band.width, [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
     for_each_row(first, last, band.rows * shape.inner, [&](int64_t outer, int64_t begin, int64_t end) {
-      const T* __restrict source = in + (outer * shape.in_length * shape.inner);
+      const In* __restrict source = in + (outer * shape.in_length * shape.inner);
       T* __restrict target = out + (((outer * shape.out_length) + shape.first) * shape.inner);
       for_each_row(begin, end, shape.inner, [&](int64_t row, int64_t from, int64_t to) {
         T* __restrict sums = target + (row * shape.inner);
-        for (int64_t i = from; i < to && band.spans[(2 * row) + 1] == 0; ++i) sums[i] = 0;
-        for (int64_t tap = 0; tap < band.spans[(2 * row) + 1]; ++tap) {
-          const T weight = band.weights[(row * band.width) + tap];
-          const T* terms = source + ((band.spans[2 * row] + tap) * shape.inner);
-          for (int64_t i = from; i < to; ++i) sums[i] = (tap == 0 ? -T{0} : sums[i]) + (weight * terms[i]);
+        const int64_t taps = band.spans[(2 * row) + 1];
+        const T* const weights = band.weights + (row * band.width);
+        const In* terms = source + (band.spans[2 * row] * shape.inner);
+        for (int64_t i = from; i < to && taps == 0; ++i) sums[i] = 0;
+        for (int64_t i = from; i < to && taps % 2 == 1; ++i) sums[i] = weights[0] * terms[i];
+        // The others go in pairs, which halves the passes over the sums.
+        for (int64_t tap = taps % 2; tap < taps; tap += 2) {
+          const In* const pair = terms + (tap * shape.inner);
+          const T near = weights[tap];
+          const T far = weights[tap + 1];
+          for (int64_t i = from; i < to; ++i)
+            sums[i] = (tap == 0 ? -T{0} : sums[i]) + (near * pair[i]) + (far * pair[i + shape.inner]);
         }
       });
     });
   });
 }
 
-template <class Loops, class T>
-void apply_band(T* out, const T* in, const Band<T>& band, ResampledShape shape, Device device) {
+template <class Loops, class T, class In>
+void apply_band(T* out, const In* in, const Band<T>& band, ResampledShape shape, Device device) {
   const Tensor spans = band.spans.to(device);
   const Tensor weights = band.weights.to(device);
   const BandView<T> view{spans.data_ptr<int64_t>(), weights.data_ptr<T>(), spans.size(0), band.width};
-  shape.inner == 1 ? resize_lines<Loops>(out, in, view, shape) : resize_across_lines<Loops>(out, in, view, shape);
+  constexpr int64_t kFewInner = 4;
+  shape.inner <= kFewInner ? resize_lines<Loops>(out, in, view, shape)
+                           : resize_across_lines<Loops>(out, in, view, shape);
 }
 
 template <class Loops>
@@ -134,8 +146,8 @@ void resample_kernel(const Tensor& out, const Tensor& self, int64_t dim, int64_t
   const MemoryFormat format = self.suggest_memory_format();
   const int64_t inner = TensorSpec::dense(out.sizes(), kByte, format).strides[dim];
   ResampledShape shape{out.numel() / size / inner, length, size, inner, 0};
-  visit_widened(out.scalar_type(), [&]<class T> {
-    const DenseInput<T> input(self, format);
+  const auto resample = [&]<class T, class In = T> {
+    const DenseInput<In> input(self, format);
     const DenseOutput<T> result(out);
     // The taps of a position take many times the memory of a pixel, so a long axis is resized a stretch at a time.
     const int64_t stretch = transposed ? size : ceil_div(int64_t{1} << 16, axis.most_taps());
@@ -146,7 +158,9 @@ void resample_kernel(const Tensor& out, const Tensor& self, int64_t dim, int64_t
                         shape, out.device());
     }
     result.commit();
-  });
+  };
+  if (self.scalar_type() == kByte) return resample.template operator()<float, uint8_t>();
+  visit_widened(out.scalar_type(), resample);
 }
 
 }  // namespace wick::loops

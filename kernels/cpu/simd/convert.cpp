@@ -1,8 +1,10 @@
 #include "kernels/cpu/simd/convert.h"
 
 #include "kernels/common/cast.h"
+#include "kernels/cpu/short_copy.h"
 #include "kernels/cpu/simd/gemm/pack.h"
-#include "kernels/cpu/simd/vec.h"
+#include "kernels/cpu/simd/shuffled_copy.h"
+#include "kernels/cpu/simd/sixteen_bits.h"
 #include "src/core/visit_dtype.h"
 
 #include <algorithm>
@@ -30,7 +32,13 @@ template <class To, class From>
 void convert_run(void* to, const void* from, int64_t count) {
   auto* out = static_cast<Stored<To>*>(to);
   const auto* in = static_cast<const Stored<From>*>(from);
-  for (int64_t i = 0; i < count; ++i) out[i] = convert_one<To, From>(in[i]);
+  if constexpr (std::is_same_v<To, float> && detail::SixteenBitFloat<From>) {
+    widen_row(in, out, count);
+  } else if constexpr (std::is_same_v<From, float> && detail::SixteenBitFloat<To>) {
+    narrow_row(in, out, count);
+  } else {
+    for (int64_t i = 0; i < count; ++i) out[i] = convert_one<To, From>(in[i]);
+  }
 }
 
 /// Copies between blocks that both hold `T`.
@@ -46,15 +54,42 @@ void copy_rows(const Block& to, const Block& from, int64_t rows, int64_t columns
     } else if (to_step == 1 && from_step == 0) {
       const Stored<T> value = convert_one<T, T>(*in);
       for (int64_t i = 0; i < columns; ++i) out[i] = value;
+    } else if (to_step == 1 && from_step == 2) {
+      for (int64_t i = 0; i < columns; ++i) out[i] = convert_one<T, T>(in[2 * i]);
     } else if (to_step == 1 && from_step == -1) {
       for (int64_t i = 0; i < columns; ++i) out[i] = convert_one<T, T>(in[-i]);
     } else {
-      for (int64_t i = 0; i < columns; ++i) out[i * to_step] = convert_one<T, T>(in[i * from_step]);
+      // Elements that are a few bytes apart are rows of one.
+      const Block run{reinterpret_cast<char*>(out), to.dtype, 1, to_step};
+      const bool is_close = sizeof(T) <= 2 && !std::is_same_v<T, bool> && out != in;
+      const int64_t copied =
+          is_close ? copy_by_shuffles(run, {from.row(row), from.dtype, 1, from_step}, columns, 1) : 0;
+#pragma GCC unroll 4
+      for (int64_t i = copied; i < columns; ++i) out[i * to_step] = convert_one<T, T>(in[i * from_step]);
+    }
+  }
+}
+
+/// Copies a matrix whose columns are contiguous to one whose rows are. It reads a few columns at a time from end to
+/// end, so that each line is read once even if all lie in one set of the cache.
+template <class T>
+void transpose_elements(const Block& to, const Block& from, int64_t rows, int64_t columns) {
+  constexpr int64_t kColumns = 8;
+  const int64_t to_stride = to.row_stride;
+  const int64_t from_stride = from.column_stride;
+  for (int64_t next = 0; next < columns; next += kColumns) {
+    const int64_t first = std::min(next, columns - kColumns);
+    auto* out = reinterpret_cast<Stored<T>*>(to.data) + first;
+    const auto* const in = reinterpret_cast<const Stored<T>*>(from.data) + (first * from_stride);
+    for (int64_t row = 0; row < rows; ++row, out += to_stride) {
+      for (int64_t i = 0; i < kColumns; ++i) out[i] = convert_one<T, T>(in[(i * from_stride) + row]);
     }
   }
 }
 
 void copy_block(const Block& to, const Block& from, int64_t rows, int64_t columns) {
+  if (to.column_stride == 1 && from.row_stride == 1 && from.column_stride > 1 && std::min(rows, columns) >= 8)
+    return visit_dtype(to.dtype, []<class T> { return &transpose_elements<T>; })(to, from, rows, columns);
   visit_dtype(to.dtype, []<class T> { return &copy_rows<T>; })(to, from, rows, columns);
 }
 
@@ -88,6 +123,22 @@ void convert_block(const Block& to, const Block& from, int64_t rows, int64_t col
   }
 }
 
+/// Copies the first rows, if they are short and of one dtype, and returns their number.
+int64_t copy_short_rows(const Block& to, const Block& from, int64_t rows, int64_t columns) {
+  // A bool's byte becomes 0 or 1 as it is copied.
+  if (to.dtype != from.dtype || to.dtype == kBool || to.data == from.data) return 0;
+  if (const int64_t copied = copy_by_shuffles(to, from, rows, columns); copied > 0) return copied;
+  const auto size = static_cast<int64_t>(elementSize(to.dtype));
+  const size_t nbytes = columns * size;
+  if (columns < 3 || to.column_stride != 1 || from.column_stride != 1 || nbytes > kShortCopy) return 0;
+  char* out = to.data;
+  const char* in = from.data;
+  const int64_t out_step = to.row_stride * size;
+  const int64_t in_step = from.row_stride * size;
+  for (int64_t row = 0; row < rows; ++row) copy_short(out + (row * out_step), in + (row * in_step), nbytes);
+  return rows;
+}
+
 /// Whether the rectangle is better walked column by column.
 bool prefers_columns(const Block& to, const Block& from, int64_t rows, int64_t columns) {
   constexpr int64_t kShort = 8;
@@ -113,10 +164,17 @@ void convert(Block to, Block from, int64_t rows, int64_t columns) {
   if (try_transposing<float>(to, from, rows, columns) || try_transposing<double>(to, from, rows, columns)) return;
   if (to.row_stride == to.column_stride * columns && from.row_stride == from.column_stride * columns) {
     columns *= std::exchange(rows, 1);
-  } else if (prefers_columns(to, from, rows, columns)) {
-    std::swap(to.row_stride, to.column_stride);
-    std::swap(from.row_stride, from.column_stride);
-    std::swap(rows, columns);
+  } else if (const int64_t copied = copy_short_rows(to, from, rows, columns); copied == rows) {
+    return;
+  } else {
+    to.data = to.row(copied);
+    from.data = from.row(copied);
+    rows -= copied;
+    if (prefers_columns(to, from, rows, columns)) {
+      std::swap(to.row_stride, to.column_stride);
+      std::swap(from.row_stride, from.column_stride);
+      std::swap(rows, columns);
+    }
   }
   (to.dtype == from.dtype ? copy_block : convert_block)(to, from, rows, columns);
 }

@@ -1,7 +1,7 @@
 #include <wick/dispatch/op.h>
 #include <wick/ops/convolution.h>
 
-#include "kernels/cpu/integer_products.h"
+#include "kernels/cpu/integer_convolution.h"
 #include "kernels/cpu/simd/conv/algorithms.h"
 
 namespace wick::cpu::WICK_SIMD {

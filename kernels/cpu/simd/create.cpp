@@ -5,17 +5,36 @@
 #include "kernels/common/sequences.h"
 #include "kernels/cpu/simd/generate.h"
 #include "kernels/cpu/simd/masked_fill.h"
+#include "kernels/cpu/simd/vec.h"
 #include "src/core/visit_dtype.h"
 
 #include <cstring>
 
+HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
 namespace {
 
+template <class Element, class T>
+void tabulate_batch(const Element element, int64_t first, T* values) {
+  // Vectors convert 32-bit integers to doubles, but not 64-bit ones.
+  const auto start = static_cast<T>(first);
+  for (int i = 0; i < kBatch; ++i) values[i] = element(start + i);
+}
+
 void fill(const Tensor& out, const TensorSpec& /*spec*/, Device /*device*/, const Scalar& value) {
-  alignas(double) std::array<char, sizeof(double)> element;
+  alignas(double) std::array<char, sizeof(double)> element{};
   visit_dtype(out.scalar_type(), [&]<class T> { new (element.data()) T(value.to<T>()); });
   const Block source{element.data(), out.scalar_type(), 0, 0};
+  if (out.is_contiguous()) {
+    return parallel_for(0, out.numel(), kElementGrain, [&](int64_t first, int64_t last) {
+      const Block all{static_cast<char*>(out.data_ptr()), out.scalar_type(), 1, 1};
+      if (element == decltype(element){}) {
+        std::memset(all.row(first), 0, (last - first) * out.element_size());
+      } else {
+        convert({all.row(first), all.dtype, 1, 0}, source, 1, last - first);
+      }
+    });
+  }
   const Iteration iteration(out, {});
   const Tiling tiling(iteration);
   parallel_for(0, tiling.count(), tiling.grain(), [&](int64_t first, int64_t last) {
@@ -28,9 +47,7 @@ void fill(const Tensor& out, const TensorSpec& /*spec*/, Device /*device*/, cons
 template <class Element>
 void tabulate(const Tensor& out, const Element& element) {
   using T = decltype(element(0));
-  generate<T>(out, [&element](int64_t first, int64_t count, T* values) {
-    for (int64_t i = 0; i < count; ++i) values[i] = element(first + i);
-  });
+  generate<T>(out, [&element](int64_t first, int64_t /*count*/, T* values) { tabulate_batch(element, first, values); });
 }
 
 void arange(const Tensor& out, int64_t /*count*/, ScalarType /*dtype*/, Device /*device*/, const Scalar& start,
@@ -52,3 +69,4 @@ void register_create_kernels() {
 }
 
 }  // namespace wick::cpu::WICK_SIMD
+HWY_AFTER_NAMESPACE();

@@ -59,12 +59,14 @@ HWY_INLINE Vec<T> copysign(Vec<T> magnitude, Vec<T> sign) {
 /// NaN if either is.
 template <class T>
 HWY_INLINE Vec<T> maximum(Vec<T> a, std::type_identity_t<Vec<T>> b) {
-  return select((a > b) | is_nan(a), a, b);
+  if constexpr (std::is_floating_point_v<T> && !kIsX86) return select((a > b) | is_nan(a), a, b);
+  return select(a == a, hn::Max(a.raw, b.raw), a);  // NOLINT(misc-redundant-expression): see `is_nan`
 }
 
 template <class T>
 HWY_INLINE Vec<T> minimum(Vec<T> a, std::type_identity_t<Vec<T>> b) {
-  return select((a < b) | is_nan(a), a, b);
+  if constexpr (std::is_floating_point_v<T> && !kIsX86) return select((a < b) | is_nan(a), a, b);
+  return select(a == a, hn::Min(a.raw, b.raw), a);  // NOLINT(misc-redundant-expression): see `is_nan`
 }
 
 template <class T>
@@ -212,14 +214,15 @@ HWY_INLINE Vec<float> power_of_rounded(Vec<float> rounded) {
 /// Computes exp(x) as power * (1 + excess), where `power` is a power of 2. It is valid for |x| < 87, and a NaN
 /// propagates to `excess`.
 struct SplitExp {
-  HWY_INLINE explicit SplitExp(Vec<float> x) {
+  /// `power` is 2^`shift` times as large as it should be, which moves the valid range.
+  HWY_INLINE explicit SplitExp(Vec<float> x, Vec<float> shift = -0.0F) {
     // The first part of log(2) is so short that its products are exact.
     constexpr float kLn2Head = 0.693359375F;
     constexpr std::array kTaylor{1.0F / 5040, 1.0F / 720, 1.0F / 120, 1.0F / 24, 1.0F / 6, 1.0F / 2};
     const Vec<float> rounded = mul_add(x, std::numbers::log2e, kExponentRounder);
     const Vec<float> whole = rounded - kExponentRounder;
     const Vec<float> rest = mul_add(whole, kLn2Head - std::numbers::ln2, mul_add(whole, -kLn2Head, x));
-    power = power_of_rounded(rounded);
+    power = power_of_rounded(rounded + shift);
     excess = mul_add(rest * rest, polynomial(rest, kTaylor), rest);
   }
 
@@ -232,8 +235,10 @@ HWY_INLINE Vec<float> exp(Vec<float> x) {
   const Vec<float> usual = mul_add(power, excess, power);
   const Mask<float> holds = abs(x) < 87;
   if (HWY_LIKELY(all_of(holds))) return usual;
-  // Below -104 the result rounds to 0, as it does for the masked scores of attention.
-  return select(holds, usual, all_of(holds | (x < -104)) ? Vec<float>(0) : exp<float>(x));
+  // Below -104 the result rounds to 0, as it does for masked scores.
+  if (all_of(holds | (x < -104))) return select(holds, usual, 0);
+  const auto [shifted, rest] = SplitExp(bounded(x, -105, 105), select(x < 0, 64, -64));
+  return select(holds, usual, mul_add(shifted, rest, shifted) * select(x < 0, 0x1p-64F, 0x1p64F));
 }
 
 HWY_INLINE Vec<float> expm1(Vec<float> x) {
@@ -291,32 +296,53 @@ HWY_INLINE Vec<T> atan2(Vec<T> y, Vec<T> x) {
 }
 
 template <class T>
+HWY_INLINE Vec<T> pow_by_library(Vec<T> base, Vec<T> exponent) {
+  return per_lane([](T a, T b) { return std::pow(a, b); }, base, exponent);
+}
+
+#if HWY_TARGET != HWY_SCALAR
+
+/// exp(exponent * log(base)), in double, whose spare digits absorb the error that the product magnifies.
+HWY_INLINE Vec<float> pow_by_logarithm(Vec<float> base, Vec<float> exponent) {
+  const Mask<float> is_whole = exponent == trunc(exponent);
+  const Mask<float> holds = ((base > 0) | ((base < 0) & is_whole)) & (abs(base) + abs(exponent) < kInfinity<float>);
+  const Vec<float> positive = select(holds, abs(base), 1);
+  const hn::Half<Tag<float>> half;
+  const auto power = [half](auto x, auto y) {
+    const Vec<double> logarithm = hn::Log(Tag<double>(), hn::PromoteTo(Tag<double>(), x));
+    const Vec<double> product = bounded(logarithm * hn::PromoteTo(Tag<double>(), y), -110, 110);
+    return hn::DemoteTo(half, hn::Exp(Tag<double>(), product.raw));
+  };
+  const Vec<float> size =
+      hn::Combine(Tag<float>(), power(hn::UpperHalf(half, positive.raw), hn::UpperHalf(half, exponent.raw)),
+                  power(hn::LowerHalf(half, positive.raw), hn::LowerHalf(half, exponent.raw)));
+  const Mask<float> negative = (base < 0) & (exponent * 0.5 != trunc(exponent * 0.5));
+  return guarded(holds, select(negative, -size, size), [](float a, float b) { return std::pow(a, b); }, base, exponent);
+}
+
+#else
+
+HWY_INLINE Vec<float> pow_by_logarithm(Vec<float> base, Vec<float> exponent) { return pow_by_library(base, exponent); }
+
+#endif
+
+HWY_INLINE Vec<double> pow_by_logarithm(Vec<double> base, Vec<double> exponent) {
+  return pow_by_library(base, exponent);
+}
+
+/// The commonest powers, the cube and the inverse square, are products, and so is the square in the cube's gradient.
+template <class T>
 HWY_INLINE Vec<T> pow(Vec<T> base, Vec<T> exponent) {
   if constexpr (std::is_floating_point_v<T>) {
-    return per_lane([](T a, T b) { return std::pow(a, b); }, base, exponent);
+    const Vec<T> square = base * base;
+    const Mask<T> is_inverse = (exponent == -2) & (square < kInfinity<T>);
+    const Mask<T> is_common = is_inverse | (exponent == 2) | (exponent == 3);
+    Vec<T> product = select(exponent == 3, square * base, square);
+    if (any_of(is_inverse)) product = select(is_inverse, 1 / square, product);
+    return all_of(is_common) ? product : select(is_common, product, pow_by_logarithm(base, exponent));
   } else {
     return per_lane(integer::power<T>, base, exponent);
   }
-}
-
-/// exp(exponent * log(base)), in double, whose spare digits absorb the error that the product magnifies.
-HWY_INLINE Vec<float> pow(Vec<float> base, Vec<float> exponent) {
-  const Mask<float> is_whole = exponent == trunc(exponent);
-  const Mask<float> holds = ((base > 0) | ((base < 0) & is_whole)) & (abs(base) + abs(exponent) < kInfinity<float>);
-  auto lanes = lanes_of(select(holds, abs(base), 1));
-  const auto exponents = lanes_of(exponent);
-  const hn::Rebind<float, Tag<double>> narrow;
-  for (int64_t i = 0; i < kLanes<float>; i += kLanes<double>) {
-    const Vec<double> logarithm = hn::Log(Tag<double>(), hn::PromoteTo(Tag<double>(), hn::LoadU(narrow, &lanes[i])));
-    const Vec<double> power = exp(logarithm * hn::PromoteTo(Tag<double>(), hn::LoadU(narrow, &exponents[i])));
-    hn::StoreU(hn::DemoteTo(narrow, power.raw), narrow, &lanes[i]);
-  }
-  const Vec<float> size = load(lanes.data());
-  const Mask<float> negative = (base < 0) & (exponent * 0.5 != trunc(exponent * 0.5));
-  // The one-lane target demotes by clamping, so an overflow is left to the C library too.
-  return guarded(
-      holds & (size < std::numeric_limits<float>::max()), select(negative, -size, size),
-      [](float a, float b) { return std::pow(a, b); }, base, exponent);
 }
 
 template <class T>

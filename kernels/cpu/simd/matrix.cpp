@@ -3,7 +3,7 @@
 #include <wick/dispatch/op.h>
 #include <wick/ops/matrix.h>
 
-#include "kernels/cpu/integer_products.h"
+#include "kernels/cpu/simd/gemm/integers.h"
 
 namespace wick::cpu::WICK_SIMD {
 
@@ -49,7 +49,9 @@ void multiply_floating(const Tensor& out, const Tensor& a, const Tensor& b, cons
 }  // namespace
 
 void multiply(const Tensor& out, const Tensor& a, const Tensor& b, const TensorSpec& b_spec, const Epilogue& epilogue) {
-  const ScalarType sum_type = out.is_floating_point() ? widened(out.scalar_type()) : kLong;
+  const ScalarType sum_type = out.is_floating_point()      ? widened(out.scalar_type())
+                              : out.scalar_type() == kLong ? kLong
+                                                           : kInt;
   const Tensor sums = sum_type == out.scalar_type() ? out : out.new_empty(out.sizes(), sum_type);
   if (a.size(-1) == 0 || epilogue.alpha.toDouble() == 0) {
     start_from_addend(sums, epilogue);
@@ -58,7 +60,7 @@ void multiply(const Tensor& out, const Tensor& a, const Tensor& b, const TensorS
   } else {
     trace_algorithm("integer loops");
     start_from_addend(sums, epilogue);
-    add_integer_product(sums, a.to(kLong), b.as_strided(b_spec.sizes, b_spec.strides).to(kLong),
+    add_integer_product(sums, a.to(sum_type), b.as_strided(b_spec.sizes, b_spec.strides).to(sum_type),
                         epilogue.alpha.toLong());
   }
   if (!sums.is_same(out)) out.copy_(sums);

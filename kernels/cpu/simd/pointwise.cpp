@@ -1,5 +1,7 @@
 #include "kernels/common/pointwise.h"
 
+#include <wick/dispatch/rules.h>
+
 #include "kernels/common/special_functions.h"
 #include "kernels/cpu/simd/math.h"
 #include "kernels/cpu/simd/pointwise_driver.h"
@@ -97,8 +99,42 @@ void loop(void* out, const Stream* inputs, int64_t count) {
   run_formula<T, sizeof...(I)>(out, inputs, count, apply_to_vectors<Functor, T, I...>);
 }
 
+/// The formulas that are worth compiling for 8 and 16 bits too. They give the same results there as in 32.
+template <class Functor>
+constexpr bool kHasNarrowLoops =
+    detail::IsOneOf<Functor, formulas::add_functor, formulas::sub_functor, formulas::mul_functor,
+                    formulas::maximum_functor, formulas::minimum_functor, formulas::clamp_functor,
+                    formulas::clamp_min_functor, formulas::clamp_max_functor, formulas::eq_functor,
+                    formulas::ne_functor, formulas::lt_functor, formulas::le_functor, formulas::gt_functor,
+                    formulas::ge_functor, formulas::where_functor>;
+
+/// These only ask whether a byte is 0, so they can take bools as they are stored.
+template <class Functor>
+constexpr bool kHasBoolLoop = detail::IsOneOf<Functor, formulas::logical_not_functor, formulas::logical_and_functor,
+                                              formulas::logical_or_functor, formulas::logical_xor_functor>;
+
+/// The dtype of 8 or 16 bits that holds all the values of the inputs and of the result, if there is one.
+optional<ScalarType> narrow_type(const Tensor& out, ArrayRef<const Tensor*> inputs) {
+  if (out.element_size() > 2) return nullopt;
+  const ScalarType type = out.scalar_type() == kBool ? promoted_type(inputs) : out.scalar_type();
+  if (type != kByte && type != kChar && type != kShort) return nullopt;
+  const auto fits = [type](const Tensor* input) {
+    if (input->scalar_type() == type || input->scalar_type() == kBool) return true;
+    if (input->scalar_type() != kLong || input->dim() > 0) return false;
+    const int64_t number = *input->const_data_ptr<int64_t>();
+    return type == kByte   ? std::in_range<uint8_t>(number)
+           : type == kChar ? std::in_range<int8_t>(number)
+                           : std::in_range<int16_t>(number);
+  };
+  return std::ranges::all_of(inputs, fits) ? optional(type) : nullopt;
+}
+
 template <class Functor, Domain kDomain, size_t... I>
 Loop loop_for(ScalarType type, std::index_sequence<I...> /*inputs*/) {
+  if constexpr (kHasNarrowLoops<Functor>) {
+    if (type == kChar) return loop<Functor, int8_t, I...>;
+    if (type == kShort) return loop<Functor, int16_t, I...>;
+  }
   if constexpr (kDomain != Domain::Integer && kDomain != Domain::WideInteger) {
     if (type == kFloat) return loop<Functor, float, I...>;
     if (type == kDouble) return loop<Functor, double, I...>;
@@ -107,7 +143,8 @@ Loop loop_for(ScalarType type, std::index_sequence<I...> /*inputs*/) {
     if (type == kInt) return loop<Functor, int32_t, I...>;
     if (type == kLong) return loop<Functor, int64_t, I...>;
   }
-  if constexpr (kDomain == Domain::Integer) return loop<Functor, uint8_t, I...>;
+  if constexpr (kDomain == Domain::Integer || kHasNarrowLoops<Functor> || kHasBoolLoop<Functor>)
+    return loop<Functor, uint8_t, I...>;
   reject_dtype(type);
 }
 
@@ -115,8 +152,13 @@ template <class Functor, Domain kDomain, class... Inputs>
 void kernel(const Tensor& out, const Inputs&... operands) {
   const std::array inputs{&operands...};
   // Bitwise operators cannot overflow, so one-byte dtypes are computed as bytes without widening.
-  const bool in_bytes = kDomain == Domain::Integer && out.element_size() == 1;
-  const ScalarType type = in_bytes ? out.scalar_type() : compute_type(out, inputs);
+  const bool in_bytes =
+      (kDomain == Domain::Integer && out.element_size() == 1) ||
+      (kHasBoolLoop<Functor> && out.scalar_type() == kBool && ((operands.scalar_type() == kBool) && ...));
+  const optional<ScalarType> narrow = in_bytes                   ? out.scalar_type()
+                                      : kHasNarrowLoops<Functor> ? narrow_type(out, inputs)
+                                                                 : nullopt;
+  const ScalarType type = narrow ? *narrow : compute_type(out, inputs);
   if (kDomain == Domain::Division && !isFloatingType(type)) require_nonzero(*inputs.back());
   run_pointwise(loop_for<Functor, kDomain>(type, std::index_sequence_for<Inputs...>()), type, out, inputs);
 }

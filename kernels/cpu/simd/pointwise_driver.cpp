@@ -6,6 +6,7 @@
 #include "kernels/cpu/simd/convert.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace wick::cpu::WICK_SIMD {
 namespace {
@@ -55,14 +56,18 @@ class TileRunner {
     std::array<Block, Iteration::kMaxOperands> blocks = tile.blocks;
     for (size_t i = 0; i < operands_; ++i) {
       const Block& block = tile.blocks[i];
-      const bool packs = tile.columns < kShortRow && tile.rows > 1 && !is_one_run(block);
+      // A row that repeats is packed once for many tiles, so that pays for longer ones.
+      const bool repeats = i > 0 && block.row_stride == 0;
+      const bool packs =
+          tile.columns < (repeats ? kShortRepeatedRow : kShortRow) && tile.rows > 1 && !is_one_run(block);
       if (block.dtype == type_ && block.column_stride <= 1 && !packs) continue;
       // An input is not repeated in its buffer, unless the rows must be packed.
       const int64_t columns = block.column_stride == 0 && !packs ? 1 : tile.columns;
       const int64_t rows = block.row_stride == 0 && !packs ? 1 : tile.rows;
       blocks[i] = {&buffers_[static_cast<int64_t>(i) * buffer_bytes()], type_, columns > 1 ? 1 : 0,
                    rows > 1 ? columns : 0};
-      if (i > 0) convert(blocks[i], block, rows, columns);
+      const Held wanted{block.data, rows, columns};
+      if (i > 0 && std::exchange(held_[i], wanted) != wanted) convert(blocks[i], block, rows, columns);
     }
 
     const bool one_run = std::all_of(blocks.begin(), blocks.begin() + operands_, is_one_run);
@@ -75,12 +80,24 @@ class TileRunner {
   }
 
  private:
+  static constexpr int64_t kShortRepeatedRow = 256;
+
+  /// The part of an input that its buffer holds.
+  struct Held {
+    friend bool operator==(const Held&, const Held&) = default;
+
+    const char* data;
+    int64_t rows;
+    int64_t columns;
+  };
+
   int64_t buffer_bytes() const { return kTileElements * static_cast<int64_t>(elementSize(type_)); }
 
   Loop loop_;
   ScalarType type_;
   size_t operands_;
   Scratch<char> buffers_;
+  mutable std::array<Held, Iteration::kMaxOperands> held_{};
 };
 
 [[gnu::noinline]] void run_tiled(Loop loop, ScalarType type, const Tensor& out, ArrayRef<const Tensor*> inputs) {

@@ -166,8 +166,9 @@ HWY_INLINE Vec<T> product_of(Vec<T> a, Vec<T> b) {
   if constexpr (std::is_floating_point_v<T>) {
     return hn::Mul(a.raw, b.raw);
   } else {
-    using Unsigned = std::make_unsigned_t<T>;
-    return per_lane([](T x, T y) { return static_cast<T>(static_cast<Unsigned>(x) * static_cast<Unsigned>(y)); }, a, b);
+    // Highway multiplies no bytes and no 64-bit lanes, but the compiler's own vectors do.
+    using Lanes [[gnu::vector_size(sizeof a)]] = std::make_unsigned_t<T>;
+    return __builtin_bit_cast(Vec<T>, __builtin_bit_cast(Lanes, a) * __builtin_bit_cast(Lanes, b));
   }
 }
 

@@ -1,10 +1,24 @@
 #pragma once
 
 #include "kernels/common/attention.h"
-#include "kernels/cpu/simd/attention/matrices.h"
 #include "kernels/cpu/simd/attention/rows.h"
+#include "kernels/cpu/simd/gemm/panels.h"
 
 namespace wick::cpu::WICK_SIMD::attention {
+
+/// One head of one sample.
+struct Head {
+  /// Its matrix in a tensor [B, H, rows, columns], from that row on.
+  Block in(const Tensor& tensor, int64_t row = 0) const {
+    const TensorSpec& spec = tensor.spec();
+    const int64_t offset = (sample * spec.strides[0]) + (head * spec.strides[1]) + (row * spec.strides[2]);
+    return {static_cast<char*>(tensor.impl().data()) + (offset * static_cast<int64_t>(elementSize(spec.dtype))),
+            spec.dtype, spec.strides[3], spec.strides[2]};
+  }
+
+  int64_t sample;
+  int64_t head;
+};
 
 /// One thread's attention weights for a block of queries. It holds only the span of keys that some of them may see, so
 /// masked blocks at either end cost nothing.

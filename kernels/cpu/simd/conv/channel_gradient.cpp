@@ -19,7 +19,7 @@ class ChannelGradientSummer {
       : shape_(shape),
         operands_(operands),
         layout_(shape, largest, sources, order_like(operands.source)),
-        patches_(shape, layout_),
+        patches_(shape, layout_, /*reads_gaps=*/false),
         gradients_(largest.pixels(), std::min(shape.targets, kLineTargets<T>), shape.targets % kLanes<T> != 0),
         patch_rows_(layout_.offsets_of(sources, shape.phases().front().taps)),
         sum_rows_(patch_rows_.size()),

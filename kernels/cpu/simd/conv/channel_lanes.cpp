@@ -48,7 +48,7 @@ class ChannelCorrelator {
         sums_(operands.target) {
     if (!reading.is_in_place) {
       layout_.emplace(shape, largest, shape.sources, order_like(operands.source));
-      patches_ = {copy_.emplace(shape, *layout_).channel(0), layout_->strides};
+      patches_ = {copy_.emplace(shape, *layout_, /*reads_gaps=*/false).channel(0), layout_->strides};
     }
     if (operands.target.strides.channel != 1) {
       make_room_for_sums(largest);

@@ -88,10 +88,9 @@ void copy_images(Images<const T> from, Images<T> to, const ImageDims& sizes) {
 }
 
 template <class T>
-Patches<T>::Patches(const Correlation& shape, const PatchLayout& layout)
+Patches<T>::Patches(const Correlation& shape, const PatchLayout& layout, bool reads_gaps)
     : shape_(shape), layout_(layout), buffer_(checked_add(layout.size, kLanes<T>)) {
-  // Uninitialised values in spare lanes would never reach a result, but a subnormal there slows some processors.
-  if (layout.order == PatchOrder::Gapless) std::fill_n(buffer_.data(), layout.size + kLanes<T>, T{0});
+  if (reads_gaps) std::fill_n(buffer_.data(), layout.size + kLanes<T>, T{0});
 }
 
 template <class T>

@@ -9,11 +9,13 @@ namespace wick::cpu::WICK_SIMD {
 template <class T>
 void copy_images(Images<const T> from, Images<T> to, const ImageDims& sizes);
 
-/// One thread's buffer of patches. See Note [Patches]. A vector may be read from any element of it.
+/// One thread's buffer of patches. See Note [Patches].
 template <class T>
 class Patches {
  public:
-  Patches(const Correlation& shape, const PatchLayout& layout);
+  /// `reads_gaps` tells whether the kernel also reads what lies between and beyond the patches, as vectors of pixels
+  /// do. That is then 0, or left from an earlier region.
+  Patches(const Correlation& shape, const PatchLayout& layout, bool reads_gaps);
 
   /// Fills the buffer from the first `channels` of `source`.
   void load(Images<const T> source, int64_t channels, const Region& region);

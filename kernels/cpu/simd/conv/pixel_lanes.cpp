@@ -43,7 +43,7 @@ template <class T>
 struct Workspace {
   Workspace(const Correlation& shape, const Operands<T>& operands, const Plan& plan)
       : layout(shape, plan.regions.largest(), plan.bundle * shape.sources, PatchOrder::Gapless),
-        patches(shape, layout),
+        patches(shape, layout, /*reads_gaps=*/true),
         planes(operands.target) {
     if (operands.target.strides.column == 1 && !shape.steps_through_target()) return;
     const int64_t plane = round_up(plan.regions.largest().pixels(), kLanes<T>);

@@ -1,7 +1,7 @@
 #include "kernels/cpu/simd/gemm/gemm.h"
 
 #include "kernels/cpu/scratch.h"
-#include "kernels/cpu/simd/gemm/part.h"
+#include "kernels/cpu/simd/gemm/small.h"
 
 namespace wick::cpu::WICK_SIMD {
 namespace {
@@ -70,7 +70,14 @@ void multiply_in_shares_of_depth(const Part<In>& part, Algorithm algorithm, int6
   const Scratch<T> sums(threads * size);
   share_out(threads, threads, [&](int64_t first, int64_t last) {
     for (int64_t share = first; share < last; ++share) {
-      multiply(part.terms(share_of(part.depth, share, threads, kLineFloats), &sums[share * size]), algorithm);
+      const Part<In> terms = part.terms(share_of(part.depth, share, threads, kLineFloats), &sums[share * size]);
+      if constexpr (std::is_floating_point_v<In>) {
+        if (is_small_product(terms)) {
+          multiply_small(terms, 1, {});
+          continue;
+        }
+      }
+      multiply(terms, algorithm);
     }
   });
   for (int64_t share = 1; share < threads; ++share) {
@@ -81,6 +88,29 @@ void multiply_in_shares_of_depth(const Part<In>& part, Algorithm algorithm, int6
       *part.out.at(i, j) = sums[(i * part.columns) + j] + (part.addend.data ? *part.addend.at(i, j) : 0);
     }
   }
+}
+
+/// Shares out the rows of one small product, or the products of a batch.
+template <class T>
+void multiply_small_batch(const MatrixProduct& product, const GemmData<T>& data, const Part<T>& first,
+                          int64_t threads) {
+  const int64_t count = product.batch_count();
+  if (count == 1) {
+    return share_out(first.rows, threads, [&](int64_t begin, int64_t end) {
+      multiply_small(first.region({begin, end - begin}, {0, first.columns}), 1, {});
+      if (data.finish) (*data.finish)({begin, end - begin}, {0, first.columns});
+    });
+  }
+  BatchSteps steps{product.a.batch_strides.back(), product.b.batch_strides.back(), product.rows * product.columns};
+  if (product.columns == 1) std::swap(steps.a, steps.b);
+  share_out(count, threads, [&](int64_t begin, int64_t end) {
+    // The steps are even within the innermost dimension of the batch.
+    for (int64_t position = begin, run = 0; position < end; position += run) {
+      run = std::min(end - position, product.batch.back() - (position % product.batch.back()));
+      multiply_small(part_at(product, data, position), run, steps);
+    }
+    if (data.finish) (*data.finish)({begin * first.rows, (end - begin) * first.rows}, {0, first.columns});
+  });
 }
 
 /// Among the ways to divide the result into a grid of `parts` cells, returns the row count of the one whose cells read
@@ -108,6 +138,13 @@ std::string_view gemm(const MatrixProduct& product, const GemmData<In>& data) {
   const int64_t count = product.batch_count();
   const int64_t threads =
       threads_for({count, std::max<int64_t>(first.rows, kTileRows), ceil_div(first.columns, kWidth), first.depth});
+  if constexpr (std::is_floating_point_v<In>) {
+    if (is_small_product(first) && (count > 1 || threads == 1 || !first.has_long_sums(threads))) {
+      multiply_small_batch(product, data, first,
+                           threads_for({count, first.rows, ceil_div(first.depth, kWidth) + kTileRows}));
+      return "small products";
+    }
+  }
   if (count == 1 && threads == 1) {
     multiply(first, algorithm);
     if (data.finish) (*data.finish)({0, first.rows}, {0, first.columns});

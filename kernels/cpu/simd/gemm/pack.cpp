@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/cpu/simd/gemm/tile.h"
+#include "kernels/cpu/simd/sixteen_bits.h"
 #include "kernels/cpu/work.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -167,19 +168,6 @@ bool copy_by_vectors(StridedMatrix<const T> from, StridedMatrix<T> to, int64_t r
   }
 #endif
   return false;
-}
-
-template <class In>
-HWY_INLINE void widen_row(const In* from, float* to, int64_t count) {
-  int64_t i = 0;
-  // Highway's other targets emulate this for float16, without its infinities.
-  if constexpr (std::is_same_v<In, Half> && (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2)) {
-    for (; i + kLanes<float> <= count; i += kLanes<float>) {
-      const auto bits = hn::LoadU(hn::Rebind<uint16_t, Tag<float>>(), &from[i].x);
-      store<float>(hn::PromoteTo(Tag<float>(), hn::BitCast(hn::Rebind<hwy::float16_t, Tag<float>>(), bits)), to + i);
-    }
-  }
-  for (; i < count; ++i) to[i] = from[i];
 }
 
 /// `copy_by_vectors` for 16-bit floats. Contiguous columns are widened a block at a time, and transposed from there.

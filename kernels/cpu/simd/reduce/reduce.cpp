@@ -1,9 +1,12 @@
 #include <wick/dispatch/op.h>
 #include <wick/ops/reduce.h>
+#include <wick/ops/scan.h>
 #include <wick/ops/statistics.h>
 
+#include "kernels/common/combine.h"
 #include "kernels/common/range.h"
 #include "kernels/common/variance.h"
+#include "kernels/composed/prod.h"
 #include "kernels/cpu/simd/ranking.h"
 #include "kernels/cpu/simd/reduce/reducer.h"
 #include "kernels/cpu/simd/sweep.h"
@@ -53,6 +56,43 @@ class Sum final : public Reducer {
     for_each_vector<T>(grid, [&](auto lanes) { sum = sum + terms_of(batch)(lanes); });
     return sum_of_lanes(sum);
   }
+};
+
+/// `T` is double or int64.
+template <class T>
+class Product final : public Reducer {
+ public:
+  constexpr Product() : Reducer(kScalarTypeOf<T>, kScalarTypeOf<T>) {}
+
+  void start(Totals totals, int64_t count) const override { std::fill_n(products(totals), count, 1); }
+
+  void take_rows(Totals totals, const Batch& batch) const override {
+    for (int64_t row = 0; row < batch.rows; ++row) {
+      const T* const terms = static_cast<const T*>(batch.terms) + (row * batch.stride);
+      Vec<T> product = 1;
+      int64_t i = 0;
+      const auto at = [&](int64_t vector) { return load(terms + i + (vector * kLanes<T>)); };
+      for (; i + (4 * kLanes<T>) <= batch.columns; i += 4 * kLanes<T>)
+        product = product * ((at(0) * at(1)) * (at(2) * at(3)));
+      for (; i < batch.columns; i += kLanes<T>)
+        product = product * load_first(terms + i, std::min(batch.columns - i, kLanes<T>), 1);
+      for (const T lane : lanes_of(product)) products(totals)[row] = combine<true>(products(totals)[row], lane);
+    }
+  }
+
+  void take_columns(Totals totals, const Batch& batch) const override {
+    for_each_vector<T>({batch.rows, batch.columns, batch.stride},
+                       [terms = static_cast<const T*>(batch.terms), all = products(totals)](auto lanes) {
+                         store(load(all + lanes.column) * lanes.load(terms), all + lanes.column);
+                       });
+  }
+
+  void merge(Totals totals, Totals later, int64_t count) const override {
+    for (int64_t i = 0; i < count; ++i) products(totals)[i] = combine<true>(products(totals)[i], products(later)[i]);
+  }
+
+ private:
+  static T* products(Totals totals) { return static_cast<T*>(totals.values); }
 };
 
 /// The largest or smallest term, and the index at which it first occurs.
@@ -164,6 +204,14 @@ void sum_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*
   divide_sum(out, self, dims, 1);
 }
 
+void prod_kernel(const Tensor& out, const Tensor& self, int64_t dim, ScalarType dtype) {
+  if (!isFloatingType(dtype))
+    return reduce(kReducer<Product<int64_t>>, dtype == kLong ? self : self.to(dtype), dim, out);
+  reduce(kReducer<Product<double>>, self.to(dtype), dim, out);
+  // One lane may have overflowed where the whole product, taken in order, does not.
+  if (!out.isfinite().all().item<bool>()) prod_by_scans(out, self, dim, dtype);
+}
+
 void nansum_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/, ScalarType dtype) {
   visit_widened(dtype, [&]<class T> {
     static constexpr Sum<T, true> kReducer;
@@ -204,6 +252,7 @@ void locate_kernel(const Tensor& indices, const Tensor& self, int64_t dim, bool 
 
 void register_reduce_kernels() {
   ops::sum.set_kernel(kCPU, sum_kernel);
+  ops::prod.set_kernel(kCPU, prod_kernel);
   ops::nansum.set_kernel(kCPU, nansum_kernel);
   ops::mean.set_kernel(kCPU, mean_kernel);
   ops::var.set_kernel(kCPU, var_kernel);

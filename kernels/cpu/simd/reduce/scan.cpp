@@ -27,20 +27,27 @@ template <class T, class Step>
   }
 }
 
+template <class T>
+using RunningTotal = std::conditional_t<std::is_integral_v<T>, T, double>;
+
+/// Scans the consecutive lines that lie in [start, end).
+template <bool kMultiplies, class T>
+void scan_lines(T* out, const T* in, int64_t start, int64_t end, int64_t length) {
+  for (; start < end; start += length) {
+    RunningTotal<T> total = kMultiplies ? 1 : 0;
+    for (int64_t first = start; first < start + length; first += kStripWidth) {
+      scan_run(out + first, in + first, std::min(kStripWidth, start + length - first),
+               [&total](int64_t /*i*/, RunningTotal<T> term) { return total = combine<kMultiplies>(total, term); });
+    }
+  }
+}
+
 template <bool kMultiplies, class T>
 void scan_strip(T* out, const T* in, ScanShape shape, int64_t width) {
-  using Total = std::conditional_t<std::is_integral_v<T>, T, double>;
-  constexpr Total kNone = kMultiplies ? 1 : 0;
-  if (shape.inner == 1) {
-    Total total = kNone;
-    for (int64_t first = 0; first < shape.length; first += kStripWidth) {
-      scan_run(out + first, in + first, std::min(kStripWidth, shape.length - first),
-               [&total](int64_t /*i*/, Total term) { return total = combine<kMultiplies>(total, term); });
-    }
-    return;
-  }
+  using Total = RunningTotal<T>;
+
   std::array<Total, kStripWidth> totals;
-  std::fill_n(totals.begin(), width, kNone);
+  std::fill_n(totals.begin(), width, kMultiplies ? 1 : 0);
   for (int64_t row = 0; row < shape.length * shape.inner; row += shape.inner) {
     scan_run(out + row, in + row, width,
              [&totals](int64_t i, Total term) { return totals[i] = combine<kMultiplies>(totals[i], term); });
@@ -56,6 +63,8 @@ void scan_kernel(const Tensor& out, const Tensor& self, int64_t dim, ScalarType 
   visit_dtype(dtype, [&]<class T> {
     parallel_for(0, shape.outer * strips, grain,
                  [&, from = terms.data_ptr<T>(), to = out.data_ptr<T>()](int64_t first, int64_t last) {
+                   if (shape.inner == 1)
+                     return scan_lines<kMultiplies>(to, from, first * shape.length, last * shape.length, shape.length);
                    for (int64_t job = first; job < last; ++job) {
                      const int64_t column = job % strips * kStripWidth;
                      const int64_t start = (job / strips * shape.length * shape.inner) + column;

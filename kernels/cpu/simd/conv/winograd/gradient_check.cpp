@@ -169,7 +169,7 @@ GradientCheck::GradientCheck(const Correlation& shape, const Operands<float>& op
       bands_(list_bands(regions, span)),
       layout_(shape, largest_of(bands_), shape.sources, PatchOrder::Planar),
       step_offsets_(layout_.offsets_of(shape.sources, shape.phases().front().taps)),
-      patches_(shape, layout_),
+      patches_(shape, layout_, /*reads_gaps=*/true),
       gradient_stride_(odd_lines(largest_of(bands_).rows.count * layout_.strides.row)),
       gradients_(targets.count * gradient_stride_),
       capacity_(std::min(shape.sources * kTaps * targets.count, kMostUncertain)),

@@ -1,12 +1,9 @@
-#include "kernels/cpu/integer_products.h"
+#include "kernels/cpu/integer_convolution.h"
 
-#include "kernels/common/matrix_product.h"
 #include "kernels/cpu/images.h"
 
 namespace wick::cpu {
 namespace {
-
-uint64_t* bits_in(const Tensor& tensor) { return static_cast<uint64_t*>(tensor.data_ptr()); }
 
 /// Adds one plane of a source, through one plane of the weight, to one plane of a target.
 void add_plane(const Correlation& shape, Images<uint64_t> source, Images<uint64_t> weight, Images<uint64_t> target) {
@@ -29,28 +26,6 @@ void add_plane(const Correlation& shape, Images<uint64_t> source, Images<uint64_
 }
 
 }  // namespace
-
-void add_integer_product(const Tensor& out, const Tensor& a, const Tensor& b, int64_t alpha) {
-  const MatrixProduct product(a.spec(), b.spec());
-  const int64_t rows = product.batch_count() * product.rows;
-  const int64_t columns = product.columns;
-  const int64_t column_stride = product.b.column_stride;
-  share_out(rows, threads_for({rows, columns, product.depth}),
-            [&, columns, column_stride](int64_t first, int64_t last) {
-              for (int64_t row = first; row < last; ++row) {
-                const int64_t position = row / product.rows;
-                const uint64_t* const a_row =
-                    bits_in(a) + product.offset_of(product.a, position) + (row % product.rows * product.a.row_stride);
-                const uint64_t* const b_matrix = bits_in(b) + product.offset_of(product.b, position);
-                uint64_t* const sums = bits_in(out) + (row * columns);
-                for (int64_t k = 0; k < product.depth; ++k) {
-                  const uint64_t factor = alpha * a_row[k * product.a.column_stride];
-                  const uint64_t* const b_row = b_matrix + (k * product.b.row_stride);
-                  for (int64_t j = 0; j < columns; ++j) sums[j] += factor * b_row[j * column_stride];
-                }
-              }
-            });
-}
 
 void add_integer_convolution(const Tensor& out, const Tensor& input, const Tensor& weight, const Correlation& forward) {
   const Images<uint64_t> sources = images_of<uint64_t>(input);

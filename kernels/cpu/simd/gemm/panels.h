@@ -1,29 +1,15 @@
 #pragma once
 
-#include <vector>
+#include <utility>
 
 #include "kernels/cpu/scratch.h"
 #include "kernels/cpu/simd/convert.h"
 #include "kernels/cpu/simd/gemm/pack.h"
 #include "kernels/cpu/simd/gemm/part.h"
 
-// The matrices of one thread's attention, and their products.
+// The working matrices of a fused kernel, and one thread's products with a B that it packs once and uses often.
 
-namespace wick::cpu::WICK_SIMD::attention {
-
-/// One head of one sample.
-struct Head {
-  /// Its matrix in a tensor [B, H, rows, columns], from that row on.
-  Block in(const Tensor& tensor, int64_t row = 0) const {
-    const TensorSpec& spec = tensor.spec();
-    const int64_t offset = (sample * spec.strides[0]) + (head * spec.strides[1]) + (row * spec.strides[2]);
-    return {static_cast<char*>(tensor.impl().data()) + (offset * static_cast<int64_t>(elementSize(spec.dtype))),
-            spec.dtype, spec.strides[3], spec.strides[2]};
-  }
-
-  int64_t sample;
-  int64_t head;
-};
+namespace wick::cpu::WICK_SIMD {
 
 inline Block transposed(Block block) { return {block.data, block.dtype, block.row_stride, block.column_stride}; }
 
@@ -77,7 +63,7 @@ class Panels {
   int64_t rows_ = 0;
 };
 
-/// out = alpha * A B, or that added to `out`, where B is the part of the panels in `steps` and `columns`.
+/// out = alpha * A B + bias, or alpha * A B added to `out`, where B is the part of the panels in `steps` and `columns`.
 template <class T>
 struct PanelProduct {
   void operator()() const {
@@ -106,6 +92,7 @@ struct PanelProduct {
                              .out = out.at(down.first, across.first),
                              .out_rows = out_rows.data(),
                              .alpha = alpha,
+                             .column_bias = bias ? bias + across.first : nullptr,
                              .accumulates = accumulates || terms.first > 0});
         }
       }
@@ -120,6 +107,8 @@ struct PanelProduct {
   Span columns;
   T alpha = 1;
   bool accumulates = false;
+  /// One value for each of the columns, or null.
+  const T* bias = nullptr;
 };
 
-}  // namespace wick::cpu::WICK_SIMD::attention
+}  // namespace wick::cpu::WICK_SIMD
