@@ -38,6 +38,13 @@ void sweep_rearranging() {
   sweep("pixel_shuffle", {images}, [](X x) { return torch::pixel_shuffle(x[0], 2); });
   sweep_with_gradients("unfold", {floats({8, 16, 32, 32})},
                        [](X x) { return F::unfold(x[0], F::UnfoldFuncOptions(3)); });
+  sweep("load_from_stream", {square}, [](X x) {
+    static std::stringstream stream;
+    if (stream.view().empty()) torch::save(x[0], stream);
+    Tensor loaded;
+    torch::load(loaded, stream.seekg(0));
+    return loaded;
+  });
   sweep("save_and_load", {square}, [](X x) {
     std::stringstream stream;
     torch::save(x[0], stream);

@@ -20,6 +20,7 @@
 // clang-format off
 #define WICK_FOR_EACH_POINTWISE(ROW)                                                                                 \
   ROW(abs, Any) ROW(neg, Any) ROW(sign, Any) ROW(square, Any) ROW(reciprocal, Floating)                              \
+  ROW(cube, Floating) ROW(inverse_square, Floating)                                                                  \
   ROW(sqrt, Floating) ROW(rsqrt, Floating) ROW(exp, Floating) ROW(exp2, Floating) ROW(expm1, Floating)               \
   ROW(log, Floating) ROW(log2, Floating) ROW(log10, Floating) ROW(log1p, Floating)                                   \
   ROW(sin, Floating) ROW(cos, Floating) ROW(tan, Floating) ROW(asin, Floating) ROW(acos, Floating)                   \
@@ -71,6 +72,7 @@ template <class V> WICK_FORMULA V neg(V x) { return -x; }
 template <class V> WICK_FORMULA V sign(V x) { return one_if<V>(x > 0) - one_if<V>(x < 0); }
 template <class V> WICK_FORMULA V reciprocal(V x) { return 1 / x; }
 template <class V> WICK_FORMULA V square(V x) { return x * x; }
+template <class V> WICK_FORMULA V cube(V x) { return x * x * x; }
 template <class V> WICK_FORMULA V rsqrt(V x) { return 1 / sqrt(x); }
 template <class V> WICK_FORMULA V round(V x) { return nearbyint(x); }
 template <class V> WICK_FORMULA V sigmoid(V x) { return 1 / (1 + exp(-x)); }
@@ -145,6 +147,13 @@ template <class V> WICK_FORMULA V lcm(V a, V b) { return abs(trunc_divide(a, gcd
 template <class V> WICK_FORMULA V shift_left(V x, V bits) { return per_lane(integer::ShiftLeft(), x, bits); }
 template <class V> WICK_FORMULA V shift_right(V x, V bits) { return per_lane(integer::ShiftRight(), x, bits); }
 // clang-format on
+
+/// A large number is scaled down first, since its square may overflow where the result is still subnormal.
+template <class V>
+WICK_FORMULA V inverse_square(V x) {
+  const V scale = select(abs(x) > 0x1p60, V(0x1p-60), V(1));
+  return square(scale) / square(x * scale);
+}
 
 template <class V>
 WICK_FORMULA V nan_to_num(V x, V nan, V posinf, V neginf) {

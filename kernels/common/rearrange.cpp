@@ -27,9 +27,10 @@ Iteration flipping_iteration(const Tensor& out, const Tensor& self, IntArrayRef 
   return all;
 }
 
-void pad_kernel(const Tensor& out, const Tensor& self, IntArrayRef before, IntArrayRef after, ops::PadMode pad_mode,
-                MemoryFormat /*format*/) {
+void pad_by_parts(const Tensor& out, const Tensor& self, IntArrayRef before, IntArrayRef after, ops::PadMode pad_mode,
+                  MemoryFormat /*format*/) {
   // The dispatcher has already bumped the version counter, and writing through data() does not bump it again.
+  if (pad_mode == ops::PadMode::Zeros) out.data().zero_();
   for_each_padded_part(out.data(), self, before, after, pad_mode,
                        [](const Tensor& to, const Tensor& from, IntArrayRef dims) {
                          if (dims.empty()) {

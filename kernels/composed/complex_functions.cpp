@@ -180,7 +180,8 @@ void register_complex_function_kernels() {
 
   using Z = const Tensor&;
   set_formula<[](Z z) { return z.new_ones({}) / z; }>(ops::reciprocal);
-  set_formula<[](Z z) { return z * z; }>(ops::square);
+  set_composed_complex_kernel(ops::square,
+                              [](const Tensor& out, const Tensor& self) { ops::mul.in_place(out.data(), self, self); });
   set_formula<[](Z z) { return z.sqrt().reciprocal(); }>(ops::rsqrt);
   set_formula<[](Z z) { return (((z / 2).tanh()) + 1) / 2; }>(ops::sigmoid);
   set_formula<[](Z z) { return where(z == 0, 1, (z * std::numbers::pi).sin() / (z * std::numbers::pi)); }>(ops::sinc);

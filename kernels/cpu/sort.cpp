@@ -4,6 +4,7 @@
 #include <wick/ops/sort.h>
 
 #include "kernels/common/dense_operands.h"
+#include "kernels/common/loops/ranges.h"
 #include "kernels/common/ordering.h"
 #include "kernels/cpu/positions.h"
 #include "kernels/cpu/scratch.h"
@@ -233,6 +234,21 @@ void sort_kernel(const Tensor& values, const Tensor& indices, const Tensor& self
   });
 }
 
+template <class T>
+void search_row(std::span<const T> row, const T* sought, int64_t count, bool right, int64_t* positions) {
+  const auto search = [&](const auto& key_at) {
+    for (int64_t i = 0; i < count; ++i) {
+      const auto key = sort_key(sought[i]);
+      positions[i] = right ? partition_point(std::ssize(row), [&](int64_t at) { return key_at(at) <= key; })
+                           : partition_point(std::ssize(row), [&](int64_t at) { return key_at(at) < key; });
+    }
+  };
+  if (count < std::ssize(row)) return search([row](int64_t at) { return sort_key(row[at]); });
+  const Scratch<decltype(sort_key(T{}))> keys(std::ssize(row));
+  std::ranges::transform(row, keys.data(), sort_key<T>);
+  search([all = keys.data()](int64_t at) { return all[at]; });
+}
+
 void searchsorted_kernel(const Tensor& out, const Tensor& sorted, const Tensor& values, bool right) {
   const int64_t length = sorted.size(-1);
   const int64_t per_row = sorted.dim() == 1 ? values.numel() : values.size(-1);
@@ -242,12 +258,10 @@ void searchsorted_kernel(const Tensor& out, const Tensor& sorted, const Tensor& 
     const T* const rows = sequences.data_ptr<T>();
     const T* const all = sought.data_ptr<T>();
     parallel_for(0, out.numel(), kGrain, [=, positions = out.data_ptr<int64_t>()](int64_t first, int64_t last) {
-      for (int64_t i = first; i < last; ++i) {
-        const T* row = rows + (i / per_row * length);
-        const auto key = sort_key(all[i]);
-        positions[i] = partition_point(
-            length, [=](int64_t at) { return right ? sort_key(row[at]) <= key : sort_key(row[at]) < key; });
-      }
+      for_each_row(first, last, per_row, [&](int64_t row, int64_t begin, int64_t end) {
+        search_row(std::span(rows + (row * length), length), all + (row * per_row) + begin, end - begin, right,
+                   positions + (row * per_row) + begin);
+      });
     });
   });
 }

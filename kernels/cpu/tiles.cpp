@@ -24,13 +24,13 @@ size_t crossing_dim(const Iteration& iteration) {
 
 }  // namespace
 
-Tiling::Tiling(const Iteration& iteration) : iteration_(iteration), counts_(iteration.sizes) {
+Tiling::Tiling(const Iteration& iteration, int64_t strip_elements) : iteration_(iteration), counts_(iteration.sizes) {
   const Dims& sizes = iteration.sizes;
   const size_t crossing = crossing_dim(iteration);
   square_ = crossing != 0;
   if (square_) row_dim_ = crossing;
-  columns_ = std::min(sizes[0], square_ ? std::max(kSquareColumns, kTileElements / sizes[row_dim_]) : kTileElements);
-  rows_ = std::min(sizes[row_dim_], kTileElements / columns_);
+  columns_ = std::min(sizes[0], square_ ? std::max(kSquareColumns, kTileElements / sizes[row_dim_]) : strip_elements);
+  rows_ = std::min(sizes[row_dim_], (square_ ? kTileElements : strip_elements) / columns_);
   counts_[0] = ceil_div(sizes[0], columns_);
   counts_[row_dim_] = ceil_div(sizes[row_dim_], rows_);
   for (const int64_t count : counts_) count_ *= count;

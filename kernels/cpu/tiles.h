@@ -9,6 +9,9 @@ namespace wick::cpu {
 /// The most elements in a tile. The buffers of a float32 operator's operands fit the first-level cache together.
 inline constexpr int64_t kTileElements = 2048;
 
+/// Strips that need no buffers are longer, so that finding each costs less.
+inline constexpr int64_t kUnbufferedTileElements = 4 * kTileElements;
+
 /// The grain size for cheap elementwise work: with fewer elements, waking another thread costs more than it saves.
 inline constexpr int64_t kElementGrain = 32768;
 
@@ -33,7 +36,7 @@ struct Tile {
 /// output, so that both use whole cache lines.
 class Tiling {
  public:
-  explicit Tiling(const Iteration& iteration);
+  explicit Tiling(const Iteration& iteration, int64_t strip_elements = kTileElements);
 
   int64_t count() const { return count_; }
   /// The grain size for `parallel_for`, in tiles.

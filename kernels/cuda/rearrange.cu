@@ -64,7 +64,7 @@ void band_kernel(const Tensor& out, const Tensor& self, int64_t lowest, int64_t 
 void register_rearrange_kernels() {
   set_kernel<flip_kernel>(ops::flip);
   set_kernel<band_kernel>(ops::band);
-  set_kernel<pad_kernel>(ops::pad);
+  set_kernel<pad_by_parts>(ops::pad);
 }
 
 }  // namespace wick::gpu

@@ -18,6 +18,7 @@ struct PartWalk {
     if (middle > 0)
       (*this)(padded.narrow(dim, head, middle), original.narrow(dim, head - before[dim], middle), dim + 1, flipped);
 
+    if (pad_mode == ops::PadMode::Zeros) return;
     Dims mirrored = flipped;
     if (pad_mode == ops::PadMode::Reflect) mirrored.push_back(dim);
     const auto margin = [&](int64_t start, int64_t length, int64_t source) {

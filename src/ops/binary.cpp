@@ -185,6 +185,8 @@ constexpr auto pow_of_number_body = [](const auto& to, const Tensor& base, const
   if (power == 0.5) return to(ops::sqrt, self);
   if (power == -0.5) return to(ops::rsqrt, self);
   if (power == -1) return to(ops::reciprocal, self);
+  if (power == 3 && self.is_floating_point()) return to(ops::cube, self);
+  if (power == -2 && self.is_floating_point()) return to(ops::inverse_square, self);
   return to(ops::pow, self, exponent);
 };
 

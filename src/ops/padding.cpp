@@ -5,6 +5,8 @@
 #include "src/core/arithmetic.h"
 #include "src/ops/forms.h"
 
+#include <cmath>
+
 namespace wick {
 namespace {
 
@@ -40,7 +42,8 @@ TensorSpec pad_rule(const Tensor& self, IntArrayRef before, IntArrayRef after, o
   for (size_t dim = 0; dim < sizes.size(); ++dim) {
     const int64_t widest = std::max(before[dim], after[dim]);
     const int64_t image = pad_mode == ops::PadMode::Reflect ? sizes[dim] - 1 : sizes[dim];
-    require(widest <= 0 || (pad_mode == ops::PadMode::Replicate ? image > 0 : widest <= image),
+    require(widest <= 0 || pad_mode == ops::PadMode::Zeros ||
+                (pad_mode == ops::PadMode::Replicate ? image > 0 : widest <= image),
             R"("{}" cannot pad {} elements by {}; pad by less than the size)", mode_of(pad_mode), sizes[dim], widest);
     sizes[dim] = checked_add(sizes[dim], checked_add(before[dim], after[dim]));
   }
@@ -49,6 +52,11 @@ TensorSpec pad_rule(const Tensor& self, IntArrayRef before, IntArrayRef after, o
 
 Tensor pad_gradient(const Tensor& grad, IntArrayRef sizes, IntArrayRef before, IntArrayRef after,
                     ops::PadMode pad_mode) {
+  if (pad_mode == ops::PadMode::Zeros) {
+    Dims opposite;
+    for (size_t dim = sizes.size(); dim-- > 0;) opposite.append({-before[dim], -after[dim]});
+    return constant_pad_nd(grad, opposite);
+  }
   Tensor sums = grad.new_zeros(sizes);
   for_each_padded_part(grad, sums, before, after, pad_mode,
                        [](const Tensor& part, const Tensor& sum, IntArrayRef dims) {
@@ -91,6 +99,15 @@ WICK_COMPOSITE(constant_pad_nd, (const Tensor& self, IntArrayRef pad, const Scal
     sizes[dim] = padded_size;
   }
   if (std::ranges::none_of(pad, [](int64_t amount) { return amount > 0; })) return kept.clone();
+  if (!self.is_complex() && !value.isComplex() && value.toDouble() == 0 && !std::signbit(value.toDouble())) {
+    Dims before(sizes.size(), 0);
+    Dims after = before;
+    for (const Margins& margins : all) {
+      before[margins.dim] = std::max<int64_t>(margins.before, 0);
+      after[margins.dim] = std::max<int64_t>(margins.after, 0);
+    }
+    return ops::pad(kept, before, after, ops::PadMode::Zeros, self.suggest_memory_format());
+  }
   Tensor padded = empty(sizes, self.options(), self.suggest_memory_format()).fill_(value);
   Tensor middle = padded;
   for (const Margins& margins : all)

@@ -39,6 +39,10 @@ TensorSpec var_rule(const Tensor& self, IntArrayRef dims, double /*freedom*/, bo
   return TensorSpec::dense(sizes, self.scalar_type());
 }
 
+TensorSpec sum_of_squares_rule(const Tensor& self, IntArrayRef dims) {
+  return TensorSpec::dense(var_rule(self, dims, 0, false).sizes, widened(self.scalar_type()));
+}
+
 Tensor var_gradient(const Tensor& grad, const Tensor& self, IntArrayRef dims, double freedom, bool takes_root) {
   const Tensor distances = centred(self, dims);
   if (!takes_root) return distances * (widen(grad) * (2 / freedom));
@@ -74,6 +78,7 @@ Tensor wide_norm(const Tensor& self, ScalarType dtype, double p, IntArrayRef dim
     return reduce_pieces(self, dims, extreme,
                          [p](const Tensor& a, const Tensor& b) { return p > 0 ? a.maximum(b) : a.minimum(b); });
   }
+  if (p == 2 && dtype == self.scalar_type()) return power_with_finite_gradient(ops::sum_of_squares(self, dims), 0.5);
   const Tensor sum = sum_pieces(self, dims, [&](TensorList pieces) {
     const Tensor x = widen(pieces[0].to(dtype));
     if (p == 2) return x.square();
@@ -84,6 +89,10 @@ Tensor wide_norm(const Tensor& self, ScalarType dtype, double p, IntArrayRef dim
 }
 
 }  // namespace
+
+constinit decltype(ops::sum_of_squares) ops::sum_of_squares{
+    "sum_of_squares(self, dims)", sum_of_squares_rule, Tags::None,
+    gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return self * (2 * grad); })};
 
 constinit decltype(ops::var) ops::var{
     "var(self, dims, freedom, takes_root)", var_rule, Tags::None,

@@ -39,6 +39,10 @@ constinit UnaryOp reciprocal{"reciprocal(self)", rules::floating, kNeedsRange,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return -grad * result.square(); })};
 constinit UnaryOp square{"square(self)", rules::promoted, kNeedsRange,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * (2 * self); })};
+constinit UnaryOp cube{"cube(self)", rules::floating, Tags::Pointwise,
+    gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * (3 * self.square()); })};
+constinit UnaryOp inverse_square{"inverse_square(self)", rules::floating, Tags::Pointwise,
+    gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * (-2 / cube(self)); })};
 constinit UnaryOp sqrt{"sqrt(self)", rules::floating, kAnalytic,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return grad / (2 * result); })};
 constinit UnaryOp rsqrt{"rsqrt(self)", rules::floating, kNeedsRange,

@@ -115,6 +115,41 @@ TEST(Passes, FuseTheActivationAndTheResidualIntoProducts) {
                        {"conv2d(x0, w0, none) + fused[add, sigmoid]", ") + fused[add]"}));
 }
 
+TEST(Passes, EpiloguesInRegistersGiveWhatEagerModeDoes) {
+  using Epilogue = Tensor (*)(const Tensor& sums, const Tensor& other);
+  const NoGradGuard no_grad;
+  const auto image = [](int64_t channels, int64_t side, uint64_t seed) {
+    return noise({2, channels, side, side}, seed).contiguous(MemoryFormat::ChannelsLast);
+  };
+  for (const Epilogue epilogue : std::initializer_list<Epilogue>{
+           [](const Tensor& y, const Tensor& other) { return (other + y).relu(); },
+           [](const Tensor& y, const Tensor& other) { return y.clamp(-0.5, 0.25) + other; },
+           [](const Tensor& y, const Tensor& other) { return (y + other[0]).clamp_min(0.5); },
+           [](const Tensor& y, const Tensor& /*other*/) { return (y + y).relu(); },
+           [](const Tensor& y, const Tensor& /*other*/) { return y.clamp(0.25, -0.5); },
+           [](const Tensor& y, const Tensor& /*other*/) { return relu6(y); }}) {
+    const auto expect_same = [epilogue](const Tensor& x, const auto& product) {
+      const Tensor other = empty_like(product(x)).copy_(noise(product(x).sizes(), 7));
+      const auto function = [&](const Tensor& input, const Tensor& addend) { return epilogue(product(input), addend); };
+      const auto fast = compile(function, CompileOptions().fullgraph(true));
+      for (int call = 0; call < 3; ++call) {
+        if (call == 2) x[1].select(-1, 0)[0].fill_(kNan);
+        EXPECT_TRUE(matches(fast(x, other), function(x, other), 1e-5)) << x.sizes();
+      }
+    };
+    for (const Ints& filter : {Ints{37, 21, 1, 1}, Ints{37, 600, 1, 1}, Ints{20, 21, 3, 3}, Ints{37, 1, 3, 3}}) {
+      const Tensor weight = noise(filter, 1) / std::sqrt(filter[1]);
+      const Tensor bias = noise({filter[0]}, 2);
+      const int64_t groups = filter[1] == 1 ? filter[0] : 1;
+      for (const int64_t padding : {0, 1})
+        expect_same(image(filter[1] * groups, 7, 3),
+                    [&](const Tensor& x) { return conv2d(x, weight, bias, 1, padding, 1, groups); });
+    }
+    const Tensor weight = noise({301, 400}, 1) / 20;
+    expect_same(noise({2, 7, 400}, 3), [&](const Tensor& x) { return linear(x, weight); });
+  }
+}
+
 TEST(Passes, FuseBatchNormsWithTheirResidualsAndRelusBothWays) {
   for (const MemoryFormat format : {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast}) {
     for (const Residual& model : {Residual(6, 1), evaluating(Residual(6, 1))}) {

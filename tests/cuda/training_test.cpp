@@ -27,6 +27,26 @@ Tensor train(Device where, ScalarType type, const MakeOptimizer& make_optimizer)
   return cat(results).cpu();
 }
 
+TEST(CudaTraining, RecurrentLayersGiveTheGradientsOfTheCpu) {
+  const auto gradients = [](const Tensor& x, const Tensor& state, const Tensor& weight, const Tensor& bias) {
+    const std::vector<Tensor> leaves{x.detach().requires_grad_(), state.detach().requires_grad_(),
+                                     weight.detach().requires_grad_(), bias.detach().requires_grad_()};
+    const auto parameters = [&](int64_t gates) {
+      const Tensor w = leaves[2].narrow(0, 0, 2 * gates);
+      const Tensor b = leaves[3].narrow(0, 0, 2 * gates);
+      return std::vector{w, -w, b, b, w / 2, w, -b, b};
+    };
+    const auto [outputs, hidden, memory] =
+        lstm(leaves[0], {leaves[1], -leaves[1]}, parameters(4), true, 1, 0, true, true, false);
+    const Tensor gated = std::get<0>(gru(leaves[0], leaves[1], parameters(3), true, 1, 0, true, true, false));
+    const Tensor plain = std::get<0>(rnn_tanh(leaves[0], leaves[1], parameters(1), true, 1, 0, true, true, false));
+    std::vector<Tensor> all = autograd::grad({(outputs * gated * plain).sum() + memory.square().sum()}, leaves);
+    for (Tensor& each : all) each = each.flatten();
+    return cat(all);
+  };
+  EXPECT_TRUE(agrees(1e-5, gradients, noise({3, 2, 2}, 1), noise({2, 2, 2}, 2), noise({8, 2}, 3), noise({8}, 4)));
+}
+
 TEST(CudaTraining, SgdFollowsTheCpu) {
   const auto sgd = [](const std::vector<Tensor>& parameters) {
     return optim::SGD(parameters, optim::SGDOptions(0.01).momentum(0.9).weight_decay(0.01));

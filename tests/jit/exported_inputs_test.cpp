@@ -40,6 +40,13 @@ TEST(ExportedInputs, MeetTheGuardsOfABranchThatTheExportTook) {
   EXPECT_TRUE(throws([&] { module.forward({ones(9), 2.5}); }, {"must be int, not 2.5"}));
 }
 
+TEST(ExportedInputs, AGuardThatCannotBeCheckedRefusesTheFile) {
+  Members members = members_of("branching.exported.pt2");
+  std::string& graph = members.at("models/model.json");
+  graph.replace(graph.find("% 3) == 0"), 9, "% 3) == lambda: 0");
+  EXPECT_TRUE(throws([&] { load_bytes(zip_of(members)); }, {"lambda: 0", "cannot check", "static sizes"}));
+}
+
 TEST(ExportedInputs, NestAndAreWrittenTo) {
   for (const char* name : {"structured.exported.pt2", "structured.decomposed.pt2"}) {
     const jit::Module module = load_sample(name);

@@ -21,6 +21,88 @@ TEST(Attention, AQueryThatMayAttendToNothingGivesZerosAndNoNan) {
   }
 }
 
+/// The result and the three gradients.
+std::vector<Tensor> with_gradients(TensorList operands, ScalarType dtype, FunctionRef<Tensor(TensorList)> attend) {
+  std::vector<Tensor> leaves;
+  for (const Tensor& operand : operands) leaves.push_back(operand.detach().to(dtype).requires_grad_());
+  const Tensor result = attend(leaves);
+  std::vector<Tensor> all = autograd::grad({result}, leaves, {noise(result.sizes(), 9, kBFloat16).to(dtype)});
+  all.push_back(result.detach());
+  return all;
+}
+
+/// Compares attention under a mask with the formula in float64. The heads are views of [B, L, H, E].
+void expect_attention(int64_t queries, int64_t keys, const Tensor& allowed, bool causal = false) {
+  SCOPED_TRACE(testing::Message() << queries << " queries, " << keys << " keys, mask " << allowed.sizes());
+  const auto heads = [](int64_t length, int64_t features, uint64_t seed) {
+    return noise({2, length, 3, features}, seed, kBFloat16).transpose(1, 2);
+  };
+  const std::vector<Tensor> operands{heads(queries, 20, 1), heads(keys, 20, 2), heads(keys, 19, 3)};
+  const Tensor visible = causal ? allowed & ones({queries, keys}, kBool).tril() : allowed;
+  const std::vector<Tensor> expected = with_gradients(operands, kDouble, [&](TensorList x) {
+    const Tensor powers = (matmul(x[0], x[1].mT()) * 0.4).exp() * visible;
+    return matmul(powers / powers.sum(-1, true).clamp_min(1e-30), x[2]);
+  });
+  for (const auto& [dtype, tolerance] : {std::pair{kDouble, 1e-13}, {kFloat, 1e-5}, {kBFloat16, 1e-2}}) {
+    for (const Tensor& mask : {allowed, allowed.to(dtype).log()}) {
+      const std::vector<Tensor> actual = with_gradients(operands, dtype, [&](TensorList x) {
+        return scaled_dot_product_attention(x[0], x[1], x[2], mask, 0, causal, 0.4);
+      });
+      for (size_t i = 0; i < actual.size(); ++i)
+        EXPECT_TRUE(holds(actual[i], values_of(expected[i]), tolerance)) << dtype << ", result " << i;
+    }
+  }
+}
+
+TEST(Attention, SkipsTheKeysThatABlockCannotSee) {
+  const Tensor key = arange(150);
+  const Tensor query = arange(110).unsqueeze(1);
+  expect_attention(110, 150, (key - query - 30).abs() < 9);
+  expect_attention(110, 150, (key >= 70) & (key < 131));
+  expect_attention(110, 150, key >= 70, /*causal=*/true);
+  expect_attention(110, 150, key < make({3, 140}, {2, 1, 1, 1}));
+  expect_attention(110, 150, (query >= 60).expand({110, 150}));
+  expect_attention(110, 150, (noise({150, 110}) > 0).t());
+}
+
+TEST(Attention, OfAFewQueriesOrVeryManyKeys) {
+  expect_attention(1, 401, arange(401) >= 37);
+  expect_attention(5, 33, ones({33}, kBool), /*causal=*/true);
+  expect_attention(13, 1700, arange(1700) % 7 != 0);
+}
+
+TEST(Attention, AMaskedScoreMayBeAnything) {
+  const Tensor keys = make({1, kNan, kInf, 1}, {4, 1});
+  const Tensor values = make({2, 5, 7, 4}, {4, 1});
+  EXPECT_TRUE(holds(scaled_dot_product_attention(ones({1, 1}), keys, values, make({1, 0, 0, 1}, kBool)), {3}));
+  EXPECT_TRUE(holds(scaled_dot_product_attention(ones({1, 1}), keys, values), {kNan}));
+}
+
+TEST(Attention, OneQueryReadsEachSharedHeadInPlace) {
+  const Tensor query = noise({2, 6, 1, 16}, 1);
+  const Tensor key = noise({2, 2, 30, 16}, 2);
+  const Tensor value = noise({2, 2, 30, 16}, 3);
+  for (const Tensor& mask : {Tensor(), noise({2, 6, 1, 30}, 4), noise({30}, 4) > 0}) {
+    EXPECT_TRUE(matches(
+        scaled_dot_product_attention(query, key, value, mask, 0, false, nullopt, true),
+        scaled_dot_product_attention(query, key.repeat_interleave(3, 1), value.repeat_interleave(3, 1), mask), 1e-6));
+  }
+}
+
+TEST(Attention, HeadsThatWereSplitFromTokensJoinWithoutACopy) {
+  const Tensor heads = noise({2, 5, 3, 4}).transpose(1, 2);
+  EXPECT_TRUE(scaled_dot_product_attention(heads, heads, heads).transpose(1, 2).is_contiguous());
+  EXPECT_TRUE(scaled_dot_product_attention(heads[0], heads[0], heads[0]).is_contiguous());
+}
+
+TEST(Attention, DropoutDoesNotDependOnWhatIsSkipped) {
+  const auto weights = [](const Tensor& mask) {
+    manual_seed(2);
+    return scaled_dot_product_attention(zeros({9, 2}), zeros({200, 2}), eye(200), mask, 0.5).narrow(1, 131, 69) > 0;
+  };
+  EXPECT_TRUE(matches(weights(arange(200) >= 131), weights(Tensor())));
+}
+
 TEST(Attention, NeverHoldsAllTheWeights) {
   constexpr int64_t kLength = 6000;
   const Tensor x = noise({1, 1, kLength, 4}).requires_grad_();

@@ -152,6 +152,37 @@ TEST(Conv, ImagesThatSpanSeveralRegions) {
   expect_right({{600, 1, 4, 4}, {2, 1, 1, 1}});
 }
 
+constexpr std::string_view kOverlapAdd = "overlap-add";
+
+TEST(Conv, OneByOneOfContiguousImagesIsAProductOfPlanes) {
+  for (const ScalarType dtype : {kFloat, kDouble}) {
+    for (const Convolution& c :
+         {Convolution{{3, 9, 15, 14}, {37, 9, 1, 1}}, Convolution{{1, 400, 14, 15}, {11, 400, 1, 1}},
+          Convolution{{1, 8, 2, 4100}, {8, 8, 1, 1}}}) {
+      const Operands operands = noisy_operands(c, dtype);
+      EXPECT_TRUE(mentions(trace_of([&] { conv2d(operands.input, operands.weight); }), {"products of planes"}));
+      expect_right(c, dtype);
+    }
+  }
+}
+
+TEST(Conv, TransposedWithLongStridesAddsWindows) {
+  for (const Convolution& c : {Convolution{{3, 1, 1, 2100}, {21, 1, 1, 50}, {1, 20}, {0, 30, 0, 7}},
+                               Convolution{{2, 3, 19, 23}, {18, 3, 5, 4}, {5, 4}},
+                               Convolution{{1, 2, 17, 16}, {5, 2, 7, 3}, {4, 6}, {9, 1, 2, 5}}}) {
+    const Operands operands = noisy_operands(c);
+    const auto transposed = [&] {
+      ops::conv2d_backward_input(operands.grad, operands.weight, c.input, kPlanar, c.stride, c.padding, c.dilation, 1);
+    };
+    EXPECT_TRUE(mentions(trace_of(transposed), {kOverlapAdd}));
+    expect_right(c);
+  }
+}
+
+TEST(Conv, DepthwiseOfImagesLargerThanTheCache) {
+  expect_right({{1, 35, 130, 131}, {35, 1, 3, 3}, {2, 2}, {1, 1, 1, 1}, {1, 1}, 35, kDepthwise});
+}
+
 TEST(Conv, Depthwise) {
   expect_right({{2, 37, 7, 6}, {37, 1, 3, 3}, {1, 1}, {1, 1, 1, 1}, {1, 1}, 37, kDepthwise});
   expect_right({{2, 80, 9, 15}, {80, 1, 5, 3}, {2, 2}, {2, 1, 2, 1}, {1, 1}, 80, kDepthwise});
@@ -223,6 +254,8 @@ TEST(Conv, NonFiniteValuesReachExactlyTheirReadersInEveryAlgorithm) {
     depthwise.input[1] = depthwise.weight[0] = depthwise.groups = 8 + (seed % 13);
     expect_non_finite_values_to_stay(depthwise, seed);
   }
+  expect_non_finite_values_to_stay({{2, 9, 15, 14}, {20, 9, 1, 1}}, 0);
+  expect_non_finite_values_to_stay({{2, 2, 17, 16}, {5, 2, 7, 3}, {4, 6}, {3, 1, 2, 5}}, 0);
   expect_non_finite_values_to_stay({{1, 140, 3, 40}, {70, 140, 3, 3}, {1, 1}, {1, 1, 1, 1}}, 0);
   expect_non_finite_values_to_stay({{1, 16, 2, 1101}, {16, 16, 1, 3}, {1, 2}, {0, 1, 0, 1}}, 0);
 }

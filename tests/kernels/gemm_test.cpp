@@ -68,6 +68,41 @@ TEST(Gemm, EverySizeOfTile) {
   }
 }
 
+TEST(Gemm, AFewRowsSpanSeveralPanels) {
+  for (int64_t rows = 1; rows <= 3; ++rows) {
+    for (const int64_t columns : {64, 128, 150, 333}) expect_products_in_every_layout(rows, 9, columns, kFloat);
+  }
+}
+
+TEST(GemmThreads, BatchesOfSmallProducts) {
+  const ThreadCount threads(3);
+  for (const ScalarType dtype : {kFloat, kDouble}) {
+    for (int64_t depth = 1; depth <= 7; ++depth) {
+      for (const auto& [rows, columns] : {std::pair{1, 1}, {1, 3}, {3, 1}, {2, 6}, {5, 5}, {40, 3}}) {
+        for (const Lies lies : {Lies::ByRows, Lies::ByColumns, Lies::Scattered}) {
+          const Tensor a = matrices({7, 9, rows, depth}, Lies::ByRows, 1, dtype).transpose(0, 1);
+          expect_product(a, matrices({9, 7, depth, columns}, lies, 2, dtype));
+        }
+      }
+    }
+    expect_product(noise({3000, 1, 70}, 1, dtype), noise({3000, 70, 1}, 2, dtype));
+    expect_product(noise({1, 9001, 3}, 1, dtype), noise({1, 3, 3}, 2, dtype));
+  }
+  const Tensor addend = noise({11, 3}, 3);
+  const Tensor a = noise({11, 4}, 1);
+  const Tensor b = noise({4, 3}, 2);
+  EXPECT_TRUE(matches(addmm(addend, a, b, 2, 3), (2 * addend) + (3 * make(products_of(a, b), {11, 3})), 1e-6));
+  EXPECT_TRUE(matches(linear(a, b.t(), addend[0]), addend[0] + make(products_of(a, b), {11, 3}), 1e-6));
+}
+
+TEST(Gemm, IntegersOfEveryWidthInEveryLayout) {
+  for (const ScalarType dtype : {kChar, kInt, kLong}) {
+    const Tensor a = (noise({5, 9}, 1) * 3).to(dtype);
+    for (const Tensor& b : {(noise({9, 141}, 2) * 3).to(dtype), (noise({141, 9}, 2) * 3).to(dtype).t()})
+      EXPECT_TRUE(holds(matmul(a, b), products_of(a, b)));
+  }
+}
+
 TEST(Gemm, EveryLayoutAndFloatingDtype) {
   for (const ScalarType dtype : {kFloat, kDouble, kHalf, kBFloat16}) {
     expect_products_in_every_layout(1, 1, 1, dtype);

@@ -41,6 +41,18 @@ TEST(Softmax, RowsOfEveryLength) {
   }
 }
 
+TEST(Softmax, ManyShortRowsMatchEachAlone) {
+  for (const int64_t length : {1, 2, 10, 23}) {
+    const Tensor x = noise({301, length}, 1).requires_grad_();
+    const Tensor grad = noise({301, length}, 2);
+    std::vector<Tensor> rows = x.unbind();
+    for (Tensor& row : rows) row = row.softmax(0);
+    EXPECT_TRUE(matches(x.softmax(1), stack(rows), 1e-6));
+    EXPECT_TRUE(
+        matches(autograd::grad({x.softmax(1)}, {x}, {grad})[0], autograd::grad({stack(rows)}, {x}, {grad})[0], 1e-6));
+  }
+}
+
 TEST(Softmax, ColumnsOfEveryWidth) {
   for (const bool logarithm : {false, true}) {
     for (const int64_t width : {2, 16, 21, 600}) expect_softmax(2, 11, width, logarithm);

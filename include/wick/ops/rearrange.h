@@ -116,12 +116,12 @@ WICK_PRIMITIVE(flip, Op<Tensor(const Tensor& self, IntArrayRef dims)>);
 /// -rows to columns.
 WICK_PRIMITIVE(band, Op<Tensor(const Tensor& self, int64_t lowest, int64_t highest)>);
 
-/// The padding modes: reflect (without repeating the last element), replicate, and circular.
-enum class PadMode : int8_t { Reflect, Replicate, Circular };
+/// The padding modes: reflect (without repeating the last element), replicate, circular, and zeros.
+enum class PadMode : int8_t { Reflect, Replicate, Circular, Zeros };
 
 /// Pads each dimension by its amounts in `before` and `after`. A negative amount removes elements, after the other end
-/// has been padded. Unless the mode is `Replicate`, no amount needs more than one reflection or repetition of the
-/// dimension.
+/// has been padded. Unless the mode is `Replicate` or `Zeros`, no amount needs more than one reflection or repetition
+/// of the dimension.
 WICK_PRIMITIVE(
     pad, Op<Tensor(const Tensor& self, IntArrayRef before, IntArrayRef after, PadMode pad_mode, MemoryFormat format)>);
 

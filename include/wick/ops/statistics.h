@@ -150,6 +150,9 @@ namespace wick::ops {
 
 // `dims` has the meaning that it has for `ops::sum`, and the result is contiguous.
 
+/// The sum of the squares, in the dtype that `self` is computed in. The reduced dimensions are kept.
+WICK_PRIMITIVE(sum_of_squares, Op<Tensor(const Tensor& self, IntArrayRef dims)>);
+
 /// The sum of the squared deviations from the mean, divided by the degrees of `freedom`. With `takes_root`, it is the
 /// square root of that. The reduced dimensions are kept.
 WICK_PRIMITIVE(var, Op<Tensor(const Tensor& self, IntArrayRef dims, double freedom, bool takes_root)>);

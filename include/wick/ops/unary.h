@@ -197,6 +197,8 @@ WICK_PRIMITIVE(neg, UnaryOp);
 WICK_PRIMITIVE(sign, UnaryOp);
 WICK_PRIMITIVE(reciprocal, UnaryOp);
 WICK_PRIMITIVE(square, UnaryOp);
+WICK_PRIMITIVE(cube, UnaryOp);
+WICK_PRIMITIVE(inverse_square, UnaryOp);
 WICK_PRIMITIVE(sqrt, UnaryOp);
 WICK_PRIMITIVE(rsqrt, UnaryOp);
 WICK_PRIMITIVE(exp, UnaryOp);

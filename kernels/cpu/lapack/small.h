@@ -21,8 +21,8 @@ T conjugate(T value) {
 }
 
 /// Returns 0, or the number of the first column with no pivot. Columns and `pivots` count from 1.
-template <class T>
-int getrf(int n, T* a, int* pivots) {
+template <class T, class Side>
+int getrf_of_side(Side n, T* a, int* pivots) {
   const auto is_smaller = [](T x, T y) {
     return std::abs(std::real(x)) + std::abs(std::imag(x)) < std::abs(std::real(y)) + std::abs(std::imag(y));
   };
@@ -39,6 +39,16 @@ int getrf(int n, T* a, int* pivots) {
     }
   }
   return info;
+}
+
+/// The loops of the commonest sizes are unrolled.
+template <class T>
+int getrf(int n, T* a, int* pivots) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (n == 3) return getrf_of_side(std::integral_constant<int, 3>(), a, pivots);
+    if (n == 4) return getrf_of_side(std::integral_constant<int, 4>(), a, pivots);
+  }
+  return getrf_of_side(n, a, pivots);
 }
 
 /// Solves for the columns of `x`, in place and side by side. `at(i, j)` gives an element of the triangle.

@@ -11,7 +11,8 @@ namespace wick::cpu::WICK_SIMD {
 namespace {
 
 void copy_tiles(const Iteration& iteration) {
-  const Tiling tiling(iteration);
+  const bool is_plain = iteration.operands[0].dtype == iteration.operands[1].dtype;
+  const Tiling tiling(iteration, is_plain ? kUnbufferedTileElements : kTileElements);
   trace_algorithm(tiling.is_square() ? "square tiles" : "strips");
   parallel_for(0, tiling.count(), tiling.grain(), [&tiling](int64_t first, int64_t last) {
     tiling.for_each(first, last,
@@ -52,7 +53,6 @@ void register_copy_kernels() {
   ops::copy.set_kernel(kCPU, copy);
   ops::cat.set_kernel(kCPU, cat);
   ops::flip.set_kernel(kCPU, flip);
-  ops::pad.set_kernel(kCPU, pad_kernel);
 }
 
 }  // namespace wick::cpu::WICK_SIMD

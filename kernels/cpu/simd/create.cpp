@@ -8,6 +8,7 @@
 #include "kernels/cpu/simd/vec.h"
 #include "src/core/visit_dtype.h"
 
+#include <cmath>
 #include <cstring>
 
 HWY_BEFORE_NAMESPACE();
@@ -50,8 +51,12 @@ void tabulate(const Tensor& out, const Element& element) {
   generate<T>(out, [&element](int64_t first, int64_t /*count*/, T* values) { tabulate_batch(element, first, values); });
 }
 
-void arange(const Tensor& out, int64_t /*count*/, ScalarType /*dtype*/, Device /*device*/, const Scalar& start,
+void arange(const Tensor& out, int64_t count, ScalarType dtype, Device /*device*/, const Scalar& start,
             const Scalar& step) {
+  // Whole numbers of this size are exact in doubles, which vectors can convert to floats.
+  const RealProgression real{start.toDouble(), step.toDouble()};
+  if (isFloatingType(dtype) && std::abs(real.start) + (std::abs(real.step) * static_cast<double>(count)) < 0x1p53)
+    return tabulate(out, real);
   visit_progression(start, step, [&out](const auto& progression) { tabulate(out, progression); });
 }
 

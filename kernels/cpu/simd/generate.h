@@ -20,6 +20,10 @@ void generate(const Tensor& out, const Make& make) {
     alignas(64) std::array<T, kBatch> values;
     for (int64_t first = first_batch * kBatch; first < last_batch * kBatch; first += kBatch) {
       const int64_t count = std::min(kBatch, out.numel() - first);
+      if (count == kBatch && out.scalar_type() == kScalarTypeOf<T>) {
+        make(first, count, static_cast<T*>(out.data_ptr()) + first);
+        continue;
+      }
       make(first, count, values.data());
       convert(static_cast<char*>(out.data_ptr()) + (first * out.element_size()), out.scalar_type(), values.data(),
               kScalarTypeOf<T>, count);

@@ -296,14 +296,18 @@ HWY_INLINE Vec<T> atan2(Vec<T> y, Vec<T> x) {
 }
 
 template <class T>
-HWY_INLINE Vec<T> pow_by_library(Vec<T> base, Vec<T> exponent) {
-  return per_lane([](T a, T b) { return std::pow(a, b); }, base, exponent);
+HWY_INLINE Vec<T> pow(Vec<T> base, Vec<T> exponent) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return per_lane([](T a, T b) { return std::pow(a, b); }, base, exponent);
+  } else {
+    return per_lane(integer::power<T>, base, exponent);
+  }
 }
 
 #if HWY_TARGET != HWY_SCALAR
 
 /// exp(exponent * log(base)), in double, whose spare digits absorb the error that the product magnifies.
-HWY_INLINE Vec<float> pow_by_logarithm(Vec<float> base, Vec<float> exponent) {
+HWY_INLINE Vec<float> pow(Vec<float> base, Vec<float> exponent) {
   const Mask<float> is_whole = exponent == trunc(exponent);
   const Mask<float> holds = ((base > 0) | ((base < 0) & is_whole)) & (abs(base) + abs(exponent) < kInfinity<float>);
   const Vec<float> positive = select(holds, abs(base), 1);
@@ -320,30 +324,7 @@ HWY_INLINE Vec<float> pow_by_logarithm(Vec<float> base, Vec<float> exponent) {
   return guarded(holds, select(negative, -size, size), [](float a, float b) { return std::pow(a, b); }, base, exponent);
 }
 
-#else
-
-HWY_INLINE Vec<float> pow_by_logarithm(Vec<float> base, Vec<float> exponent) { return pow_by_library(base, exponent); }
-
 #endif
-
-HWY_INLINE Vec<double> pow_by_logarithm(Vec<double> base, Vec<double> exponent) {
-  return pow_by_library(base, exponent);
-}
-
-/// The commonest powers, the cube and the inverse square, are products, and so is the square in the cube's gradient.
-template <class T>
-HWY_INLINE Vec<T> pow(Vec<T> base, Vec<T> exponent) {
-  if constexpr (std::is_floating_point_v<T>) {
-    const Vec<T> square = base * base;
-    const Mask<T> is_inverse = (exponent == -2) & (square < kInfinity<T>);
-    const Mask<T> is_common = is_inverse | (exponent == 2) | (exponent == 3);
-    Vec<T> product = select(exponent == 3, square * base, square);
-    if (any_of(is_inverse)) product = select(is_inverse, 1 / square, product);
-    return all_of(is_common) ? product : select(is_common, product, pow_by_logarithm(base, exponent));
-  } else {
-    return per_lane(integer::power<T>, base, exponent);
-  }
-}
 
 template <class T>
 HWY_INLINE Vec<T> fmod(Vec<T> a, Vec<T> b) {

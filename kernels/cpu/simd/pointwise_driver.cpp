@@ -12,6 +12,7 @@ namespace wick::cpu::WICK_SIMD {
 namespace {
 
 constexpr size_t kMaxInputs = Iteration::kMaxOperands - 1;
+constexpr int64_t kShortRepeatedRow = 256;
 
 /// The common case: every operand either has one element, or is contiguous like the output and has the compute type.
 bool run_flat(Loop loop, ScalarType type, const detail::TensorImpl& out, ArrayRef<const Tensor*> inputs) {
@@ -80,8 +81,6 @@ class TileRunner {
   }
 
  private:
-  static constexpr int64_t kShortRepeatedRow = 256;
-
   /// The part of an input that its buffer holds.
   struct Held {
     friend bool operator==(const Held&, const Held&) = default;
@@ -102,7 +101,15 @@ class TileRunner {
 
 [[gnu::noinline]] void run_tiled(Loop loop, ScalarType type, const Tensor& out, ArrayRef<const Tensor*> inputs) {
   const Iteration iteration(out, inputs);
-  const Tiling tiling(iteration);
+  // A number of another dtype takes one element of a buffer.
+  const auto needs_no_buffer = [type](const Iteration::Operand& operand) {
+    return (operand.dtype == type && operand.strides[0] <= 1) ||
+           std::ranges::all_of(operand.strides, [](int64_t stride) { return stride == 0; });
+  };
+  const bool is_unbuffered =
+      iteration.sizes[0] >= kShortRepeatedRow &&
+      std::all_of(iteration.operands.begin(), iteration.operands.begin() + iteration.operand_count, needs_no_buffer);
+  const Tiling tiling(iteration, is_unbuffered ? kUnbufferedTileElements : kTileElements);
   trace_algorithm(tiling.is_square() ? "square tiles" : "strips");
   parallel_for(0, tiling.count(), tiling.grain(), [&](int64_t first, int64_t last) {
     tiling.for_each(first, last, TileRunner(loop, type, iteration.operand_count));

@@ -13,6 +13,9 @@ namespace wick::cpu::WICK_SIMD {
 
 using SixteenBitTag = hn::Rebind<uint16_t, Tag<float>>;
 
+// Callers convert a page at a time, which is too short for the processor's own prefetcher to get ahead.
+inline constexpr int64_t kSixteenBitsAhead = 1024;
+
 // Highway's other targets emulate float16, without its infinities.
 template <class T>
 inline constexpr bool kConvertsByVectors = kIsX86 || (std::is_same_v<T, BFloat16> && kLanes<float> > 1);
@@ -21,7 +24,9 @@ template <class In>
 HWY_INLINE void widen_row(const In* from, float* to, int64_t count) {
   int64_t i = 0;
   if constexpr (kConvertsByVectors<In>) {
+#pragma GCC unroll 4
     for (; i + kLanes<float> <= count; i += kLanes<float>) {
+      prefetch(from + i, kSixteenBitsAhead);
       const auto bits = hn::LoadU(SixteenBitTag(), &from[i].x);
       if constexpr (std::is_same_v<In, Half>) {
         store<float>(hn::PromoteTo(Tag<float>(), hn::BitCast(hn::Rebind<hwy::float16_t, Tag<float>>(), bits)), to + i);
@@ -37,7 +42,9 @@ template <class Out>
 HWY_INLINE void narrow_row(const float* from, Out* to, int64_t count) {
   int64_t i = 0;
   if constexpr (kConvertsByVectors<Out>) {
+#pragma GCC unroll 4
     for (; i + kLanes<float> <= count; i += kLanes<float>) {
+      prefetch(to + i, kSixteenBitsAhead);
       const Vec<float> x = load(from + i);
       if constexpr (std::is_same_v<Out, Half>) {
         hn::StoreU(hn::BitCast(SixteenBitTag(), hn::DemoteTo(hn::Rebind<hwy::float16_t, Tag<float>>(), x.raw)),

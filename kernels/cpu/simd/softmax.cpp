@@ -6,9 +6,12 @@
 #include <cmath>
 
 #include "kernels/cpu/batches.h"
+#include "kernels/cpu/scratch.h"
+#include "kernels/cpu/simd/gemm/pack.h"
 #include "kernels/cpu/simd/math.h"
 #include "kernels/cpu/simd/ranking.h"
 #include "kernels/cpu/simd/sweep.h"
+#include "kernels/cpu/work.h"
 #include "src/common/reduction.h"
 #include "src/core/arithmetic.h"
 #include "src/core/visit_dtype.h"
@@ -71,9 +74,31 @@ class Columns {
   std::array<T, kMaxWidth> sums_;
 };
 
-/// Calls `body` with rows or columns that cover a contiguous tensor.
-template <class T, class Body>
-void for_all_lines(const Tensor& tensor, int64_t dim, Body body) {
+/// The inputs of a kernel, which have the layout of its output.
+template <class T, size_t N>
+using Inputs = std::array<const T*, N>;
+
+/// Rows of a few elements would leave most lanes idle, so they are transposed and taken as columns.
+template <class T, size_t N, class Body>
+void for_short_rows(T* out, Inputs<T, N> inputs, Span rows, int64_t length, const Body& body) {
+  constexpr int64_t kWidth = Columns<T>::kMaxWidth / 2;
+  const Scratch<T> buffers((N + 1) * length * kWidth);
+  for (const Span span : Spans(rows.count, kWidth)) {
+    const int64_t start = (rows.first + span.first) * length;
+    Inputs<T, N> columns;
+    for (size_t i = 0; i < N; ++i) {
+      T* const buffer = &buffers[(i + 1) * length * kWidth];
+      copy_matrix<T>({inputs[i] + start, length}, {buffer, 1, kWidth}, span.count, length);
+      columns[i] = buffer;
+    }
+    body(Columns<T>({length, span.count, kWidth}), buffers.data(), columns);
+    copy_matrix<T>({buffers.data(), 1, kWidth}, {out + start, length}, span.count, length);
+  }
+}
+
+/// Calls `body(lines, out, inputs)` with rows or columns that cover a contiguous tensor.
+template <class T, size_t N, class Body>
+void for_all_lines(const Tensor& tensor, int64_t dim, T* out, Inputs<T, N> inputs, Body body) {
   const int64_t axis = wrap_dim(dim, tensor.dim());
   const int64_t length = tensor.dim() == 0 ? 1 : tensor.size(axis);
   int64_t inner = 1;
@@ -81,8 +106,10 @@ void for_all_lines(const Tensor& tensor, int64_t dim, Body body) {
   const int64_t outer = tensor.numel() / length / inner;
   trace_algorithm(inner == 1 ? "rows" : "columns");
   if (inner == 1) {
+    const bool is_short = length < 3 * kLanes<T> && outer >= 4 * kLanes<T>;
     parallel_for(0, outer, ceil_div(kSoftmaxGrain, length + (4 * kLanes<T>)), [&](int64_t first, int64_t last) {
-      for (int64_t row = first; row < last; ++row) body(Row<T>{{1, length, 0, row * length}});
+      if (is_short) return for_short_rows(out, inputs, {first, last - first}, length, body);
+      for (int64_t row = first; row < last; ++row) body(Row<T>{{1, length, 0, row * length}}, out, inputs);
     });
     return;
   }
@@ -92,15 +119,17 @@ void for_all_lines(const Tensor& tensor, int64_t dim, Body body) {
   parallel_for(0, outer * tiles, ceil_div(kSoftmaxGrain, length * width), [&](int64_t first, int64_t last) {
     for (int64_t job = first; job < last; ++job) {
       const int64_t column = job % tiles * width;
-      body(Columns<T>({length, std::min(width, inner - column), inner, (job / tiles * length * inner) + column}));
+      body(Columns<T>({length, std::min(width, inner - column), inner, (job / tiles * length * inner) + column}), out,
+           inputs);
     }
   });
 }
 
 template <class T, bool kLog>
-void softmax(const Tensor& out, int64_t dim, T* y, const T* x) {
-  for_all_lines<T>(out, dim, [=](auto&& lines) {
+void softmax(const Tensor& out, int64_t dim, T* results, const T* scores) {
+  for_all_lines<T, 1>(out, dim, results, {scores}, [](auto&& lines, T* y, Inputs<T, 1> inputs) {
     using std::log;
+    const T* const x = inputs[0];
     const auto top = lines.maxima(x);
     const auto shifted = [=](auto lanes) { return lanes.load(x) - lanes.pick(top); };
     // The memory bus would be idle while the exponentials are computed, so that pass prefetches the next row.
@@ -125,8 +154,10 @@ void softmax(const Tensor& out, int64_t dim, T* y, const T* x) {
 }
 
 template <class T, bool kLog>
-void softmax_backward(const Tensor& out, int64_t dim, T* dx, const T* dy, const T* y) {
-  for_all_lines<T>(out, dim, [=](auto&& lines) {
+void softmax_backward(const Tensor& out, int64_t dim, T* results, const T* grads, const T* outputs) {
+  for_all_lines<T, 2>(out, dim, results, {grads, outputs}, [](auto&& lines, T* dx, Inputs<T, 2> inputs) {
+    const T* const dy = inputs[0];
+    const T* const y = inputs[1];
     const auto sum = lines.sums([](auto total) { return total; },
                                 [=](auto lanes) { return kLog ? lanes.load(dy) : lanes.load(dy) * lanes.load(y); });
     for_each_vector<T>(lines.grid, [=](auto lanes) {

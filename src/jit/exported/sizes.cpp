@@ -129,7 +129,8 @@ Function read_guards(const Json& guards, const Function& method, Program& progra
   for (const Json& guard : array_in(guards)) {
     const std::string text = with_plain_names(string_in(guard), parameters);
     optional<Expression> condition = try_parsing(text, parameters, true);
-    if (!condition) continue;
+    require(condition.has_value(),
+            "the inputs must meet {}, which Wick cannot check; export the model with static sizes", io::excerpt(text));
     count_expressions(*condition, program);
     function.body.push_back(
         {.value = applied("_assert_scalar", std::move(*condition), constant("the inputs must meet " + text))});

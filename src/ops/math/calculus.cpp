@@ -132,7 +132,11 @@ WICK_COMPOSITE(trapezoid, (const Tensor& y, const Tensor& x, int64_t dim) -> Ten
   return areas.sum(axis) / 2;
 }
 
-WICK_COMPOSITE(trapezoid, (const Tensor& y, const Scalar& dx, int64_t dim) -> Tensor) { return trapezoid(y, Tensor(), dim) * dx; }
+WICK_COMPOSITE(trapezoid, (const Tensor& y, const Scalar& dx, int64_t dim) -> Tensor) {
+  if (!y.is_floating_point() || y.dim() == 0 || y.size(dim) < 3) return trapezoid(y, Tensor(), dim) * dx;
+  // Each inner sample is in two trapezoids.
+  return (y.narrow(dim, 1, y.size(dim) - 2).sum(dim) + ((y.select(dim, 0) + y.select(dim, -1)) / 2)) * dx;
+}
 
 WICK_COMPOSITE(trapz, (const Tensor& y, const Tensor& x, int64_t dim) -> Tensor) { return trapezoid(y, x, dim); }
 

@@ -6,7 +6,9 @@
 #include "kernels/cpu/simd/conv/channel_lanes.h"
 #include "kernels/cpu/simd/conv/depthwise.h"
 #include "kernels/cpu/simd/conv/finite.h"
+#include "kernels/cpu/simd/conv/overlap_add.h"
 #include "kernels/cpu/simd/conv/pixel_lanes.h"
+#include "kernels/cpu/simd/conv/plane_products.h"
 #include "kernels/cpu/simd/conv/sparse_gradient.h"
 #include "kernels/cpu/simd/conv/winograd/winograd.h"
 #include "kernels/cpu/simd/vec.h"
@@ -30,6 +32,7 @@ ConvolutionAlgorithm choose_lanes(const Correlation& shape, const Operands<T>& o
   const double by_channels = (depth / efficiency(shape.targets)) + (channels_last ? 0 : kTransposition);
   // Vectors of pixels straddle cache lines, and their patches take more copies.
   const double by_pixels = (1.25 * depth / efficiency(shape.grid_pixels())) + (channels_last ? kTransposition : 0);
+
   return by_pixels < by_channels ? ConvolutionAlgorithm::PixelLanes : ConvolutionAlgorithm::ChannelLanes;
 }
 
@@ -47,14 +50,17 @@ void trace_in_place_of_winograd() {
 }  // namespace
 
 const char* name_of(ConvolutionAlgorithm algorithm) {
-  constexpr std::array kNames{"Winograd F(4x4, 3x3)", "direct depthwise", "implicit GEMM, channels in lanes",
-                              "implicit GEMM, pixels in lanes"};
+  constexpr std::array kNames{
+      "Winograd F(4x4, 3x3)",           "direct depthwise",   "implicit GEMM, channels in lanes",
+      "implicit GEMM, pixels in lanes", "products of planes", "overlap-add"};
   return kNames[static_cast<size_t>(algorithm)];
 }
 
 template <class T>
 ConvolutionAlgorithm choose_algorithm(const Correlation& shape, const Operands<T>& operands) {
   if (std::is_same_v<T, float> && allow_winograd() && winograd::suits(shape)) return ConvolutionAlgorithm::Winograd;
+  if (plane_products::suits(shape, operands)) return ConvolutionAlgorithm::PlaneProducts;
+  if (overlap_add::suits(shape)) return ConvolutionAlgorithm::OverlapAdd;
   return depthwise::suits<T>(shape) ? ConvolutionAlgorithm::Depthwise : choose_lanes(shape, operands);
 }
 
@@ -81,6 +87,11 @@ void correlate(ConvolutionAlgorithm algorithm, const Correlation& shape, const O
     case ConvolutionAlgorithm::PixelLanes:
       if (shape.leaves_gaps()) target.zero_();
       return correlate_in_pixel_lanes(shape, operands);
+    case ConvolutionAlgorithm::PlaneProducts:
+      return plane_products::correlate(shape, operands);
+    case ConvolutionAlgorithm::OverlapAdd:
+      target.zero_();
+      return overlap_add::correlate(shape, operands);
   }
 }
 
@@ -99,9 +110,12 @@ void weight_gradient(ConvolutionAlgorithm algorithm, const Correlation& shape, c
     case ConvolutionAlgorithm::Depthwise:
       return depthwise::weight_gradient(shape, operands);
     case ConvolutionAlgorithm::ChannelLanes:
+    case ConvolutionAlgorithm::OverlapAdd:
       return weight_gradient_in_channel_lanes(shape, operands);
     case ConvolutionAlgorithm::PixelLanes:
       return weight_gradient_in_pixel_lanes(shape, operands);
+    case ConvolutionAlgorithm::PlaneProducts:
+      return plane_products::weight_gradient(shape, operands);
   }
 }
 

@@ -5,7 +5,7 @@
 
 namespace wick::cpu::WICK_SIMD {
 
-enum class ConvolutionAlgorithm { Winograd, Depthwise, ChannelLanes, PixelLanes };
+enum class ConvolutionAlgorithm { Winograd, Depthwise, ChannelLanes, PixelLanes, PlaneProducts, OverlapAdd };
 
 const char* name_of(ConvolutionAlgorithm algorithm);
 

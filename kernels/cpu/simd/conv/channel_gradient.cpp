@@ -7,6 +7,8 @@ namespace {
 
 // A region's pixels are the depth of the product.
 constexpr int64_t kGradientPixels = 512;
+// Each interleaved pixel is a line of its own, and so many of them stay in the first-level cache.
+constexpr int64_t kInterleavedDepth = 128;
 // The targets that share one copy of those pixels.
 constexpr int64_t kGradientTargets = 256;
 
@@ -36,17 +38,29 @@ class ChannelGradientSummer {
     for (const Span block : Spans(targets.count, kLineTargets<T>)) {
       sizes.channel = block.count;
       gradients_.pack(gradient.from(0, block.first), sizes);
-      multiply_block<T>({.rows = sources.count * shape_.taps(),
-                         .columns = block.count,
-                         .depth = region.pixels(),
-                         .a = patches_.channel(0),
-                         .a_rows = patch_rows_.data(),
-                         .a_steps = patch_steps_.data(),
-                         .b = gradients_.data(),
-                         .panel_stride = gradients_.panel_stride(),
-                         .out = sums_of(block),
-                         .out_rows = sum_rows_.data(),
-                         .accumulates = !is_first});
+      const bool is_last = block.end() == targets.count;
+      Upcoming<T> next = upcoming_images<T>(gradient.from(0, is_last ? 0 : block.end()),
+                                            {sizes.image, kLineTargets<T>, sizes.row, sizes.column});
+      if (is_last)
+        next.offset = sizes.row == shape_.down.target_size ? sizes.image * gradient.strides.image
+                                                           : sizes.row * gradient.strides.row;
+
+      for (const Span pixels :
+           Spans(region.pixels(),
+                 even_size(region.pixels(), layout_.strides.channel == 1 ? kInterleavedDepth : kGradientPixels))) {
+        multiply_block<T>({.rows = sources.count * shape_.taps(),
+                           .columns = block.count,
+                           .depth = pixels.count,
+                           .a = patches_.channel(0),
+                           .a_rows = patch_rows_.data(),
+                           .a_steps = &patch_steps_[pixels.first],
+                           .b = gradients_.data() + (pixels.first * kPanelWidth<T>),
+                           .panel_stride = gradients_.panel_stride(),
+                           .out = sums_of(block),
+                           .out_rows = sum_rows_.data(),
+                           .accumulates = !is_first || pixels.first > 0,
+                           .upcoming = std::exchange(next, {})});
+      }
     }
   }
 

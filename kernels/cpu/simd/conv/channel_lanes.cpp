@@ -47,8 +47,7 @@ class ChannelCorrelator {
         patches_(operands.source.every(shape.down.source_step, shape.across.source_step)),
         sums_(operands.target) {
     if (!reading.is_in_place) {
-      layout_.emplace(shape, largest, shape.sources, order_like(operands.source));
-      patches_ = {copy_.emplace(shape, *layout_, /*reads_gaps=*/false).channel(0), layout_->strides};
+      make_room_for_patches(largest);
     }
     if (operands.target.strides.channel != 1) {
       make_room_for_sums(largest);
@@ -69,7 +68,7 @@ class ChannelCorrelator {
 
   /// Returns false, with the work unfinished, if a weight may not be finite and the reading is not exact.
   bool correlate(const Region& region, int64_t group, Span targets) {
-    if (copy_) copy_->load(operands_.source.from(0, group * shape_.sources), shape_.sources, region);
+    if (copy_) copy_->load(operands_.source.from(0, group * shape_.sources), shape_.sources, as_copied(region));
     const Images<const T> patches =
         copy_ ? patches_
               : patches_.from(region.images.first, group * shape_.sources, region.rows.first, region.columns.first);
@@ -81,9 +80,14 @@ class ChannelCorrelator {
       const Images<T> target =
           operands_.target.from(region.images.first, (group * shape_.targets) + block.first, rows.first, columns.first);
       const Images<T> sums = buffer_ ? sums_ : target;
-      multiply(sums, patches, group, block);
+      const bool is_time_for_source = copy_ ? block.end() == targets.end() : block.first == targets.first;
+      const ImageDims sizes{region.images.count, block.count, rows.count, columns.count};
+      multiply(sums, patches, group, block,
+               is_time_for_source ? upcoming_source(region, group)
+               : buffer_          ? upcoming_images<T>(target, sizes)
+                                  : Upcoming<T>());
       if (!is_exact_ && !shows_finite_weights(sums, block.count)) return false;
-      if (buffer_) copy_images<T>(sums_, target, {region.images.count, block.count, rows.count, columns.count});
+      if (buffer_) copy_images<T>(sums_, target, sizes);
       if (!operands_.finish || in_registers_) continue;
       (*operands_.finish)({region.images, {(group * shape_.targets) + block.first, block.count}, rows, columns});
     }
@@ -127,6 +131,25 @@ class ChannelCorrelator {
     return has_every_tap || !shape_.is_padded;
   }
 
+  /// Windows that cover the source between them are copied whole, with no regard to the stride, and pixel by pixel.
+  /// That keeps the rows of the copy long, and the reads of a tile in few lines.
+  void make_room_for_patches(const Region& largest) {
+    const auto covers = [](const CorrelationAxis& axis) { return std::ssize(axis.taps) >= axis.source_step; };
+    const bool is_whole = covers(shape_.down) && covers(shape_.across) && shape_.sources >= kLineFloats;
+    Correlation& copied = copied_.emplace(shape_);
+    if (is_whole) copied.down.source_step = copied.across.source_step = 1;
+    layout_.emplace(copied, as_copied(largest), shape_.sources,
+                    is_whole ? PatchOrder::Interleaved : order_like(operands_.source));
+    const Images<const T> all{copy_.emplace(copied, *layout_, /*reads_gaps=*/false).channel(0), layout_->strides};
+    patches_ = is_whole ? all.every(shape_.down.source_step, shape_.across.source_step) : all;
+  }
+
+  Region as_copied(const Region& region) const {
+    const auto spread = [](Span span, int64_t step) { return Span{span.first * step, ((span.count - 1) * step) + 1}; };
+    return {region.images, spread(region.rows, shape_.down.source_step / copied_->down.source_step),
+            spread(region.columns, shape_.across.source_step / copied_->across.source_step)};
+  }
+
   /// If the target is not channels last, the sums are computed in a channels-last buffer and copied from there.
   void make_room_for_sums(const Region& largest) {
     const int64_t pixel = std::min(shape_.targets, block_targets_);
@@ -148,33 +171,61 @@ class ChannelCorrelator {
     }
   }
 
-  /// A block of weights, and the memory in which the next one's first panel starts if that has to be fetched.
+  /// A block of weights, and the next one if that has to be fetched.
   struct Panels {
     const T* data;
     int64_t stride;
-    std::span<const T> upcoming{};
+    Upcoming<T> upcoming;
   };
 
   Panels panels_of(int64_t group, Span sources, Span targets) {
+    const bool is_last = sources.end() == shape_.sources;
+    const Span next_sources = within({0, shape_.sources}, {is_last ? 0 : sources.end(), block_sources_});
+    const Span next_targets = is_last ? within({0, shape_.targets}, {targets.end(), block_targets_}) : targets;
     if (operands_.packed) {
       const int64_t source_size = shape_.taps() * kPanelWidth<T>;
       const int64_t stride = shape_.sources * source_size;
-      const int64_t start = (targets.first / kPanelWidth<T> * stride) + (sources.first * source_size);
-      const int64_t next_start = sources.end() < shape_.sources ? start + (sources.count * source_size)
-                                                                : ceil_div(targets.end(), kPanelWidth<T>) * stride;
-      const Span next =
-          within({0, ceil_div(shape_.targets, kPanelWidth<T>) * stride}, {next_start, block_sources_ * source_size});
-      return {operands_.packed + start, stride, {operands_.packed + next.first, static_cast<size_t>(next.count)}};
+      const auto start = [=](Span from, Span to) {
+        return (to.first / kPanelWidth<T> * stride) + (from.first * source_size);
+      };
+      return {operands_.packed + start(sources, targets),
+              stride,
+              {operands_.packed, next_sources.count * source_size, ceil_div(next_targets.count, kPanelWidth<T>), stride,
+               start(next_sources, next_targets)}};
     }
     const Images<T> weights = operands_.weight.from(group, targets.first, sources.first);
     if (weights.data != packed_) weights_->pack(weights, {1, targets.count, sources.count, shape_.taps()});
     packed_ = weights.data;
-    return {weights_->data(), weights_->panel_stride()};
+    if (next_targets.count == 0) return {weights_->data(), weights_->panel_stride(), {}};
+    return {weights_->data(), weights_->panel_stride(),
+            upcoming_images<T>(operands_.weight.from(group, next_targets.first, next_sources.first),
+                               {1, next_targets.count, next_sources.count, shape_.taps()})};
   }
 
-  void multiply(Images<T> sums, Images<const T> patches, int64_t group, Span targets) {
+  /// The part of the source that the region's later rows read, if it is read in place, and otherwise about what the
+  /// next region reads.
+  Upcoming<T> upcoming_source(const Region& region, int64_t group) const {
+    const int64_t step = shape_.down.source_step;
+    const int64_t top = std::min(region.rows.first * step, shape_.down.source_size - 1);
+    const Images<const T> source = operands_.source.from(region.images.first, group * shape_.sources, top);
+    const ImageDims sizes{region.images.count, shape_.sources,
+                          std::min(region.rows.count * step, shape_.down.source_size - top), shape_.across.source_size};
+    if (region.columns.count < shape_.across.grid_size()) return {};
+    Upcoming<T> upcoming = upcoming_images(source, sizes);
+    const bool is_whole = region.rows.count == shape_.down.grid_size();
+    upcoming.offset =
+        !copy_     ? (shape_.down.window().end() - 1) * source.strides.row + (4 * kTileRows * source.strides.column)
+        : is_whole ? sizes.image * source.strides.image
+                   : sizes.row * source.strides.row;
+    return upcoming;
+  }
+
+  /// `images` is what to fetch meanwhile, unless the next weights are more.
+  void multiply(Images<T> sums, Images<const T> patches, int64_t group, Span targets, Upcoming<T> images) {
     for (const Span sources : Spans(shape_.sources, block_sources_)) {
       const Panels weights = panels_of(group, sources, targets);
+      const Upcoming<T> upcoming =
+          images.size() > weights.upcoming.size() ? std::exchange(images, {}) : weights.upcoming;
       const bool finishes = in_registers_ && sources.end() == shape_.sources;
       for (const PhaseTables& phase : phases_) {
         if (phase.patch_pixels.empty()) continue;
@@ -194,8 +245,7 @@ class ChannelCorrelator {
              .column_bias = operands_.bias ? operands_.bias + (group * shape_.targets) + targets.first : nullptr,
              .accumulates = sources.first > 0,
              .epilogue = finishes ? in_registers_->from(out - operands_.target.data) : RegisterEpilogue<T>(),
-             .upcoming = phase.has_every_tap ? weights.upcoming : std::span<const T>(),
-             .is_upcoming_per_panel = true});
+             .upcoming = phase.has_every_tap ? upcoming : Upcoming<T>()});
       }
     }
   }
@@ -204,7 +254,8 @@ class ChannelCorrelator {
   const Operands<T>& operands_;
   int64_t block_sources_;
   int64_t block_targets_ = kLineTargets<T>;
-  /// Both are empty if the source is read in place.
+  /// These three are empty if the source is read in place. The first has the strides with which it is copied.
+  std::optional<Correlation> copied_;
   std::optional<PatchLayout> layout_;
   std::optional<Patches<T>> copy_;
   /// The source or its copy, with a pixel for each position of the grid.

@@ -77,6 +77,9 @@ class Walker {
       for (const int64_t offset : offsets_in_place(shape, strides, 1, phase.taps))
         taps.push_back({offset - corner, phase.taps[taps.size()] * tap_stride_});
     }
+    const bool is_large =
+        shape.images * shape.down.source_size * strides.row * int64_t{sizeof(T)} > 4 * shape.cache_bytes;
+    if (plan.is_in_place && is_large && shape.groups <= kMostPrefetchedChannels) list_lines_ahead(strides);
   }
 
   /// The band's weights, or their gradients, as the micro-kernels take them.
@@ -113,11 +116,27 @@ class Walker {
         phase.listed = part;
       }
       visit(Windows<T>{source.data, phase.source_pixels.data(), target.from(0, 0, phase.row, phase.column).data,
-                       phase.target_pixels.data(), part.pixels(), band.count, phase.offsets});
+                       phase.target_pixels.data(), part.pixels(), band.count, phase.offsets, source_ahead_,
+                       kPixelsAhead * shape_.across.target_step * target.strides.column});
     }
   }
 
  private:
+  // The processor's own prefetcher does not follow a walk that goes back and forth among neighbouring pixels, unless
+  // they are long.
+  static constexpr int64_t kPixelsAhead = 16;
+  static constexpr int64_t kMostPrefetchedChannels = 256;
+
+  void list_lines_ahead(const ImageDims& strides) {
+    const auto last_positions = [](const CorrelationAxis& axis) {
+      return Span{axis.window().end() - axis.source_step, axis.source_step};
+    };
+    const Span rows = last_positions(shape_.down);
+    const Span columns = last_positions(shape_.across);
+    list_pixels(source_ahead_, {{0, 1}, rows, {columns.first + (kPixelsAhead * columns.count), columns.count}},
+                strides);
+  }
+
   struct PhaseTable : Phase {
     std::vector<TapOffsets> offsets{};
     /// The part of a region whose pixels the two lists hold.
@@ -132,6 +151,7 @@ class Walker {
   std::optional<Stage<T>> source_stage_;
   std::optional<Stage<T>> target_stage_;
   std::vector<PhaseTable> phases_;
+  std::vector<int64_t> source_ahead_;
 };
 
 /// One thread's state for `correlate`.

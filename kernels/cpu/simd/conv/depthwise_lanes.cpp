@@ -22,13 +22,22 @@ HWY_INLINE void slide_tile(const Windows<T>& windows, int64_t pixel, int64_t cha
 #pragma GCC unroll 8
   for (int i = 0; i < Pixels; ++i) sources[i] = opaque(windows.source + windows.source_pixels[pixel + i] + channel);
   for_each_sum(sums, [&](Vec<T>& sum, int /*i*/, int64_t lane) { sum = load(bias + channel + lane); });
+  const int64_t* const pixels = windows.target_pixels + pixel;
+  T* const target = windows.target + channel;
+  for (const int64_t distance : windows.source_ahead) {
+#pragma GCC unroll 8
+    for (int i = 0; i < Pixels; ++i) prefetch(sources[i], distance);
+  }
+  if (!windows.source_ahead.empty()) {
+#pragma GCC unroll 8
+    for (int i = 0; i < Pixels; ++i) prefetch(target, pixels[i] + windows.target_ahead);
+  }
   for (const TapOffsets tap : windows.taps) {
     for_each_sum(sums, [&](Vec<T>& sum, int i, int64_t lane) {
       sum =
           mul_add(load_first(sources[i] + tap.source + lane, lanes), load(weights + tap.weight + channel + lane), sum);
     });
   }
-  const int64_t* const pixels = windows.target_pixels + pixel;
   if (const T* const residual = epilogue.from(channel).residual) {
     for_each_sum(sums,
                  [&](Vec<T>& sum, int i, int64_t lane) { sum = sum + load_first(residual + pixels[i] + lane, lanes); });
@@ -37,7 +46,6 @@ HWY_INLINE void slide_tile(const Windows<T>& windows, int64_t pixel, int64_t cha
     for_each_sum(sums,
                  [&](Vec<T>& sum, int /*i*/, int64_t /*lane*/) { sum = bounded(sum, epilogue.low, epilogue.high); });
   }
-  T* const target = windows.target + channel;
   for_each_sum(sums, [&](Vec<T>& sum, int i, int64_t lane) { store_first(sum, target + pixels[i] + lane, lanes); });
 }
 
@@ -64,6 +72,10 @@ HWY_INLINE void add_vector_of_products(const Windows<T>& windows, Span pixels,
   for (int64_t pixel = pixels.first; pixel < pixels.end(); ++pixel) {
     const T* const source = opaque(windows.source + windows.source_pixels[pixel] + channel);
     const Vec<T> factor = load_first(windows.target + windows.target_pixels[pixel] + channel, lanes);
+    if (channel % kLineFloats == 0 && !windows.source_ahead.empty()) {
+      for (const int64_t distance : windows.source_ahead) prefetch(source, distance);
+      prefetch(windows.target, windows.target_pixels[pixel] + channel + windows.target_ahead);
+    }
 #pragma GCC unroll 9
     for (int i = 0; i < kTapsAtOnce; ++i) sums[i] = mul_add(load_first(source + offsets[i], lanes), factor, sums[i]);
   }

@@ -25,6 +25,10 @@ struct Windows {
   int64_t pixels;
   int64_t channels;
   ArrayRef<TapOffsets> taps;
+  /// From a pixel of the source to the lines that a later pixel is the first to read, and the same in the target. They
+  /// are prefetched, so the list is empty for tensors that stay in cache.
+  IntArrayRef source_ahead;
+  int64_t target_ahead;
 };
 
 /// Writes the target. `bias` is whole vectors.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "kernels/cpu/simd/conv/patches.h"
 #include "kernels/cpu/simd/gemm/tile.h"
 
@@ -43,6 +45,27 @@ class PackedChannels {
   int64_t panels_;
   Scratch<T> buffer_;
 };
+
+/// Those elements of some images, as far as they are pieces at even distances: at least those of the first image.
+template <class T>
+Upcoming<T> upcoming_images(Images<const T> images, const ImageDims& sizes) {
+  using Dim = std::pair<int64_t, int64_t>;
+  const ImageDims& strides = images.strides;
+  std::array dims{Dim{strides.column, sizes.column}, Dim{strides.row, sizes.row}, Dim{strides.channel, sizes.channel},
+                  Dim{strides.image, sizes.image}};
+  std::ranges::sort(dims);
+  Upcoming<T> pieces{images.data, 1};
+  for (const auto& [stride, size] : dims) {
+    if (size == 1) continue;
+    if (pieces.count == 1 && stride <= pieces.length + kLineFloats) {
+      pieces.length += (size - 1) * stride;
+    } else if (pieces.count == 1 || stride == pieces.count * pieces.stride) {
+      pieces.stride = pieces.count == 1 ? stride : pieces.stride;
+      pieces.count *= size;
+    }
+  }
+  return pieces;
+}
 
 template <class T>
 PatchOrder order_like(const Images<T>& source) {

@@ -36,8 +36,10 @@ class Convolution {
 
   /// It reads no memory.
   ConvolutionAlgorithm usual_algorithm() const {
-    const Tensor& target = task_.op == &ops::conv2d_backward_weight ? tensor(0) : task_.outputs[0];
-    return choose_algorithm<float>(shape_, {{}, {}, images_of<float>(target)});
+    const bool is_of_weight = task_.op == &ops::conv2d_backward_weight;
+    const Tensor& target = is_of_weight ? tensor(0) : task_.outputs[0];
+    return choose_algorithm<float>(shape_,
+                                   {images_of<float>(tensor(is_of_weight ? 1 : 0)), {}, images_of<float>(target)});
   }
 
   void operator()() const {
@@ -97,7 +99,7 @@ std::vector<fusion::Method> convolution_methods(const fusion::Task& task, bool m
   std::ranges::stable_partition(algorithms, [usual](ConvolutionAlgorithm algorithm) { return algorithm == usual; });
 
   std::vector<fusion::Method> methods;
-  if (usual == ConvolutionAlgorithm::Depthwise) methods.push_back({name_of(usual)});
+  if (usual != algorithms.front()) methods.push_back({name_of(usual)});
   for (const ConvolutionAlgorithm algorithm : algorithms) {
     const bool packs = may_pack && task.op == &ops::conv2d && convolution.shape().groups == 1 &&
                        algorithm != ConvolutionAlgorithm::PixelLanes;

@@ -124,22 +124,22 @@ class PackedProduct {
       const int64_t start = (columns.first * product_.depth) + (steps.first * kWidth);
       const int64_t next_start = is_last ? columns.end() * product_.depth : start + (steps.count * kWidth);
       const Span next = within({0, std::ssize(weights)}, {next_start, block_depth_ * kWidth});
-      multiply_block<float>({.rows = rows.count,
-                             .columns = columns.count,
-                             .depth = steps.count,
-                             .a = a + (steps.first * product_.a.column_stride),
-                             .a_rows = a_rows_.data(),
-                             .a_steps = a_steps_.empty() ? nullptr : a_steps_.data(),
-                             .b = &weights[start],
-                             .panel_stride = product_.depth * kWidth,
-                             .out = floats_of(out_) + corner,
-                             .out_rows = out_rows_.data(),
-                             .alpha = alpha_,
-                             .column_bias = has_bias_ ? floats_of(factors_.epilogue.addend) + columns.first : nullptr,
-                             .accumulates = accumulates_ || steps.first > 0,
-                             .epilogue = is_last ? epilogue : RegisterEpilogue<float>(),
-                             .upcoming = weights.subspan(next.first, next.count),
-                             .is_upcoming_per_panel = true});
+      multiply_block<float>(
+          {.rows = rows.count,
+           .columns = columns.count,
+           .depth = steps.count,
+           .a = a + (steps.first * product_.a.column_stride),
+           .a_rows = a_rows_.data(),
+           .a_steps = a_steps_.empty() ? nullptr : a_steps_.data(),
+           .b = &weights[start],
+           .panel_stride = product_.depth * kWidth,
+           .out = floats_of(out_) + corner,
+           .out_rows = out_rows_.data(),
+           .alpha = alpha_,
+           .column_bias = has_bias_ ? floats_of(factors_.epilogue.addend) + columns.first : nullptr,
+           .accumulates = accumulates_ || steps.first > 0,
+           .epilogue = is_last ? epilogue : RegisterEpilogue<float>(),
+           .upcoming = {weights.data(), next.count, kColumnsPerCall / kWidth, product_.depth * kWidth, next.first}});
     }
   }
 

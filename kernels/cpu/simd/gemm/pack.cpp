@@ -122,22 +122,32 @@ void copy_by_squares(StridedMatrix<const T> from, StridedMatrix<T> to, int64_t r
   }
 }
 
-/// A last strip or vector that would be partial overlaps the one before it.
+/// Copies the strips of at most a vector's worth of columns. A last one that would be partial overlaps the one before
+/// it.
+template <class T, bool Whole>
+HWY_NOINLINE void copy_strips(const T* from, int64_t from_stride, T* to, int64_t to_stride, int64_t rows,
+                              int64_t columns) {
+  const int64_t last = rows - kStripRows<T>;
+  for (int64_t row = 0; row < last; row += kStripRows<T>)
+    copy_strip<T, Whole>(from + row, from_stride, to + (row * to_stride), to_stride, columns);
+  copy_strip<T, Whole>(from + last, from_stride, to + (last * to_stride), to_stride, columns);
+}
+
+/// A last band or vector that would be partial overlaps the one before it.
 template <class T>
 void copy_transposing(StridedMatrix<const T> from, StridedMatrix<T> to, int64_t rows, int64_t columns) {
   // The side with the longer stride is the likelier to come from memory, so it is walked as a few streams.
-  const int64_t band = to.row_stride > from.column_stride ? 4 * kStripRows<T> : rows;
-  for (int64_t top = 0; top < rows; top += band) {
+  for (const Span band : Spans(rows, to.row_stride > from.column_stride ? 4 * kStripRows<T> : rows)) {
+    const int64_t top = std::min(band.first, band.end() - kStripRows<T>);
+    if (columns < kLanes<T>) {
+      copy_strips<T, false>(from.at(top, 0), from.column_stride, to.at(top, 0), to.row_stride, band.end() - top,
+                            columns);
+      continue;
+    }
     for (int64_t j = 0; j < columns; j += kLanes<T>) {
-      for (int64_t i = top; i < std::min(top + band, rows); i += kStripRows<T>) {
-        const int64_t row = std::min(i, rows - kStripRows<T>);
-        if (columns >= kLanes<T>) {
-          const int64_t column = std::min(j, columns - kLanes<T>);
-          copy_strip<T, true>(from.at(row, column), from.column_stride, to.at(row, column), to.row_stride, kLanes<T>);
-        } else {
-          copy_strip<T, false>(from.at(row, 0), from.column_stride, to.at(row, 0), to.row_stride, columns);
-        }
-      }
+      const int64_t column = std::min(j, columns - kLanes<T>);
+      copy_strips<T, true>(from.at(top, column), from.column_stride, to.at(top, column), to.row_stride,
+                           band.end() - top, kLanes<T>);
     }
   }
 }

@@ -64,9 +64,11 @@ class RowSweep {
     list_offsets(out_rows_.data(), std::min(part.rows, kBlockRows), part.out.row_stride);
   }
 
-  /// `a` and `b` point at the first elements of those spans.
-  void multiply(const T* a, const T* b, int64_t panel_stride, Span rows, Span steps, Span columns) const {
+  /// `a` and `b` point at the first elements of those spans. `next_b` is the block that will be packed next.
+  void multiply(const T* a, const T* b, int64_t panel_stride, Span rows, Span steps, Span columns,
+                Upcoming<T> next_b = {}) const {
     for (const Span block : Spans(rows.count, kBlockRows)) {
+      const bool is_last_whole = block.end() + kBlockRows > rows.count;
       const Part<In> region = part_.region({rows.first + block.first, block.count}, columns);
       const bool has_row_bias = region.addend.column_stride == 0;
       multiply_block<T>({.rows = block.count,
@@ -84,15 +86,19 @@ class RowSweep {
                          .row_bias = has_row_bias ? region.addend.data : nullptr,
                          .column_bias = has_row_bias ? nullptr : region.addend.data,
                          .accumulates = steps.first > 0 || region.addend.data == region.out.data,
-                         .upcoming = in_one_piece(a, within({0, rows.count}, {block.end(), kBlockRows}), steps.count)});
+                         .upcoming = is_last_whole && next_b.size() > 0
+                                         ? std::exchange(next_b, {})
+                                         : rows_of_a(a, within({0, rows.count}, {block.end() % rows.count, kBlockRows}),
+                                                     steps.count)});
     }
   }
 
  private:
-  /// Those rows of A, unless they have long gaps between them.
-  std::span<const T> in_one_piece(const T* a, Span rows, int64_t depth) const {
-    if (rows.count == 0 || a_.column_stride != 1 || a_.row_stride > depth + (2 * kLineFloats)) return {};
-    return {a + (rows.first * a_.row_stride), a + ((rows.end() - 1) * a_.row_stride) + depth};
+  Upcoming<T> rows_of_a(const T* a, Span rows, int64_t depth) const {
+    if (rows.count == 0 || a_.column_stride != 1) return {};
+    if (a_.row_stride > depth + (2 * kLineFloats))
+      return {a, depth, rows.count, a_.row_stride, rows.first * a_.row_stride};
+    return {a + (rows.first * a_.row_stride), ((rows.count - 1) * a_.row_stride) + depth};
   }
 
   const Part<In>& part_;
@@ -160,6 +166,20 @@ class PackedWhole {
   Scratch<T> panels_;
 };
 
+/// The block of B that is packed after the one in those spans, if it has to be fetched as it is.
+template <class In>
+Upcoming<Widened<In>> block_after(const Part<In>& part, Span steps, Span columns) {
+  if constexpr (std::is_floating_point_v<In>) {
+    const bool wraps = columns.end() == part.columns;
+    if (wraps) steps = within({0, part.depth}, {steps.end(), steps.count});
+    columns = within({0, part.columns}, {wraps ? 0 : columns.end(), columns.count});
+    const int64_t offset = (steps.first * part.b.row_stride) + (columns.first * part.b.column_stride);
+    if (part.b.column_stride == 1) return {part.b.data, columns.count, steps.count, part.b.row_stride, offset};
+    if (part.b.row_stride == 1) return {part.b.data, steps.count, columns.count, part.b.column_stride, offset};
+  }
+  return {};
+}
+
 /// Packs B a block at a time, unless it is given all of it packed.
 template <class In>
 void multiply_packed(const Part<In>& part, const PackedWhole<In>* whole = nullptr) {
@@ -178,7 +198,7 @@ void multiply_packed(const Part<In>& part, const PackedWhole<In>* whole = nullpt
           pack_panels(part.b.from(steps.first, columns.first), packed.data(), steps.count, columns.count);
         }
         sweep.multiply(a, whole != nullptr ? whole->block(steps, columns) : packed.data(), steps.count * kPanelWidth<T>,
-                       rows, steps, columns);
+                       rows, steps, columns, whole != nullptr ? Upcoming<T>() : block_after(part, steps, columns));
       }
     }
   }

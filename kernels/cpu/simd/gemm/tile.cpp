@@ -88,19 +88,51 @@ HWY_INLINE void add_step(const T* (&a)[Rows], int64_t a_step, const T* b_row, in
   }
 }
 
-/// The memory that the tiles of some rows prefetch. All distances are in bytes.
+/// Walks over the upcoming memory in even steps. Addresses and distances are in bytes.
 struct Lookahead {
-  const char* start;
-  int64_t per_step;
-  int64_t per_panel;
+  template <class T>
+  explicit Lookahead(const BlockProduct<T>& block) : piece(reinterpret_cast<uintptr_t>(block.b)), next(piece) {
+    const Upcoming<T>& upcoming = block.upcoming;
+    if (upcoming.size() == 0) return;
+    constexpr int64_t kLine = 64;
+    // Fewer steps in a piece would cost more in turning than they fetch.
+    constexpr int64_t kFewestSteps = 16;
+    const int64_t steps = ceil_div(block.rows, kTileRows) * ceil_div(block.columns, kPanelWidth<T>) * block.depth;
+    // A piece that starts within a line ends in a further one.
+    const int64_t bytes = (upcoming.length * int64_t{sizeof(T)}) + kLine;
+    per_step = std::min(ceil_div(bytes, std::max(steps / upcoming.count, kFewestSteps)), kLine);
+    steps_left = steps_per_piece = std::max(ceil_div(bytes, per_step), kFewestSteps);
+    pieces_left = upcoming.count;
+    piece_stride = upcoming.stride * int64_t{sizeof(T)};
+    next = piece = reinterpret_cast<uintptr_t>(upcoming.data) + (upcoming.offset * sizeof(T));
+  }
+
+  /// Moves on after that many steps, which are at most `steps_left`.
+  HWY_INLINE void advance(int64_t steps) {
+    next += steps * per_step;
+    steps_left -= steps;
+    if (HWY_LIKELY(steps_left > 0)) return;
+    const bool is_done = --pieces_left == 0;
+    next = piece += is_done ? 0 : piece_stride;
+    steps_left = is_done ? INT64_MAX : steps_per_piece;
+    per_step = is_done ? 0 : per_step;
+  }
+
+  uintptr_t piece;
+  uintptr_t next;
+  int64_t per_step = 0;
+  int64_t steps_left = INT64_MAX;
+  int64_t steps_per_piece = 0;
+  int64_t pieces_left = 0;
+  int64_t piece_stride = 0;
 };
 
 /// Which operands take their steps from tables. Each look-up costs a few percent where a core runs two threads.
 enum class Tables { None, A, Both };
 
 template <class T, Tables Listed, int Rows, int Vectors>
-HWY_INLINE void add_steps(const BlockProduct<T>& block, const T* (&a)[Rows], const T* b, const char* ahead,
-                          int64_t ahead_step, Vec<T> (&sums)[Rows][Vectors]) {
+HWY_INLINE void add_steps(const BlockProduct<T>& block, const T* (&a)[Rows], const T* b, Lookahead& ahead,
+                          Vec<T> (&sums)[Rows][Vectors]) {
   const int64_t depth = block.depth;
   const int64_t panel_stride = block.panel_stride;
   const int64_t* const a_steps = block.a_steps;
@@ -109,17 +141,24 @@ HWY_INLINE void add_steps(const BlockProduct<T>& block, const T* (&a)[Rows], con
 #pragma GCC unroll 2
     for (int64_t k = 0; k < depth; ++k) add_step(a, a_steps[k], opaque(b + b_steps[k]), panel_stride, sums);
   } else {
+    for (int64_t k = 0; k < depth;) {
+      const int64_t steps = std::min(depth - k, ahead.steps_left);
+      const int64_t per_step = ahead.per_step;
+      uintptr_t next = ahead.next;
 #pragma GCC unroll 4
-    for (int64_t k = 0; k < depth; ++k, b += kPanelWidth<T>, ahead += ahead_step) {
-      __builtin_prefetch(ahead, 0, 2);
-      add_step(a, Listed == Tables::A ? a_steps[k] : k, b, panel_stride, sums);
+      for (const int64_t end = k + steps; k < end; ++k, b += kPanelWidth<T>, next += per_step) {
+        __builtin_prefetch(reinterpret_cast<const void*>(next), 0,
+                           2);  // NOLINT(performance-no-int-to-ptr): it need not exist
+        add_step(a, Listed == Tables::A ? a_steps[k] : k, b, panel_stride, sums);
+      }
+      ahead.advance(steps);
     }
   }
 }
 
 /// Computes the tiles of those columns, which start at a panel. Only a single tile may end in a partial vector.
 template <class T, Tables Listed, int Rows, int Vectors>
-void multiply_tiles(const BlockProduct<T>& block, int64_t row, Span columns, const Lookahead& ahead) {
+void multiply_tiles(const BlockProduct<T>& block, int64_t row, Span columns, Lookahead& ahead) {
   const T* a[Rows];
 #pragma GCC unroll 8
   for (int i = 0; i < Rows; ++i) a[i] = opaque(block.a + block.a_rows[row + i]);
@@ -139,8 +178,7 @@ void multiply_tiles(const BlockProduct<T>& block, int64_t row, Span columns, con
       });
     }
     const int64_t panel = static_cast<size_t>(column) / kPanelWidth<T>;
-    add_steps<T, Listed>(block, a, block.b + (panel * block.panel_stride), ahead.start + (panel * ahead.per_panel),
-                         ahead.per_step, sums);
+    add_steps<T, Listed>(block, a, block.b + (panel * block.panel_stride), ahead, sums);
     store_tile(block, row, column, sums);
   }
 }
@@ -160,20 +198,6 @@ constexpr auto list_tiles(std::integer_sequence<int, Rows...> /*rows*/) {
 template <class T, Tables Listed>
 constexpr auto kTiles = list_tiles<T, Listed>(std::make_integer_sequence<int, kTileRows>());
 
-/// Spreads the upcoming memory evenly over the steps. Returns the lookahead of the first rows, and how far it moves for
-/// each tile's rows.
-template <class T>
-std::pair<Lookahead, int64_t> plan_lookahead(const BlockProduct<T>& block) {
-  if (block.upcoming.empty() || block.depth == 0) return {{reinterpret_cast<const char*>(block.b), 0, 0}, 0};
-  const auto* const start = reinterpret_cast<const char*>(block.upcoming.data());
-  const int64_t panels = block.is_upcoming_per_panel ? 1 : ceil_div(block.columns, kPanelWidth<T>);
-  const int64_t steps = ceil_div(block.rows, kTileRows) * panels * block.depth;
-  const int64_t per_step = std::min<int64_t>(ceil_div(std::ssize(std::as_bytes(block.upcoming)), steps), 64);
-  const int64_t per_tile = per_step * block.depth;
-  return {{start, per_step, block.is_upcoming_per_panel ? block.panel_stride * int64_t{sizeof(T)} : per_tile},
-          per_tile * panels};
-}
-
 }  // namespace
 
 template <class T>
@@ -181,10 +205,10 @@ void multiply_block(const BlockProduct<T>& block) {
   const auto& tiles = block.b_steps   ? kTiles<T, Tables::Both>
                       : block.a_steps ? kTiles<T, Tables::A>
                                       : kTiles<T, Tables::None>;
-  auto [ahead, per_rows] = plan_lookahead(block);
+  Lookahead ahead(block);
   const int64_t whole = block.columns & -kPanelWidth<T>;
   const Span rest{whole, block.columns - whole};
-  for (int64_t row = 0, rows = 0; row < block.rows; row += rows, ahead.start += per_rows) {
+  for (int64_t row = 0, rows = 0; row < block.rows; row += rows) {
     // The last two tiles share their rows evenly, since a tile of one or two loads more than it multiplies.
     const int64_t left = block.rows - row;
     rows = left <= kTileRows ? left : std::min<int64_t>((left + 1) / 2, kTileRows);

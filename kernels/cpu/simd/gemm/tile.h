@@ -1,7 +1,5 @@
 #pragma once
 
-#include <span>
-
 #include "kernels/cpu/simd/gemm/register_epilogue.h"
 #include "kernels/cpu/simd/vec.h"
 
@@ -17,6 +15,20 @@ inline constexpr int kTileVectors = kRegisters / 8;
 /// The columns of a tile, and so of a panel of B.
 template <class T>
 inline constexpr int64_t kPanelWidth = kTileVectors * kLanes<T>;
+
+/// Memory that will soon be needed: `count` pieces that lie `stride` apart. The tiles of a product fetch it into the
+/// second-level cache as they go, at most a line a step. It need not exist.
+template <class T>
+struct Upcoming {
+  int64_t size() const { return length * count; }
+
+  const T* data = nullptr;
+  int64_t length = 0;
+  int64_t count = 1;
+  int64_t stride = 0;
+  /// How far beyond `data` the first piece starts.
+  int64_t offset = 0;
+};
 
 /// out = alpha * (row_bias + A B) + column_bias, with A [rows, depth] and B [depth, columns].
 template <class T>
@@ -49,10 +61,7 @@ struct BlockProduct {
   bool accumulates = false;
   RegisterEpilogue<T> epilogue{};
 
-  /// Memory that a later product will read. The tiles fetch it into the second-level cache as they go, a line a step.
-  std::span<const T> upcoming{};
-  /// Whether each panel has as much upcoming memory, `panel_stride` beyond that of the panel before.
-  bool is_upcoming_per_panel = false;
+  Upcoming<T> upcoming{};
 };
 
 template <class T>

@@ -43,20 +43,19 @@ struct Share {
 
 }  // namespace
 
-void halve(float* y, uint8_t* choices, const float* x, int64_t strips, int64_t width) {
-  parallel_for(0, strips, pooling_grain(2 * width), [=](int64_t first, int64_t last) {
+void halve(float* y, uint8_t* choices, const float* x, int64_t strips, int64_t height, int64_t width) {
+  parallel_for(0, strips, pooling_grain(height * width), [=](int64_t first, int64_t last) {
     const int64_t half = width / 2;
-    const Share<const float> input{x, last * 4 * half};
+    const Share<const float> input{x, last * height * width};
     const Share<float> maxima{y, last * half};
     const Share<uint8_t> winners{choices, last * half};
     for (int64_t strip = first; strip < last; ++strip) {
       for (int64_t window = 0; window < half; window += kWidth) {
-        const int64_t top = (strip * 4 * half) + (2 * window);
-        const int64_t bottom = top + (2 * half);
+        const int64_t top = (strip * height * width) + (2 * window);
+
         const auto top_left = input.load(top);
         const auto top_right = input.load(top + kWidth);
-        const auto bottom_left = input.load(bottom);
-        const auto bottom_right = input.load(bottom + kWidth);
+
         Vec<float> best = hn::ConcatEven(Floats(), top_right, top_left);
         auto choice = hn::Zero(Words());
         const auto challenge = [&](Vec<float> value, uint32_t tap) {
@@ -65,8 +64,12 @@ void halve(float* y, uint8_t* choices, const float* x, int64_t strips, int64_t w
           choice = hn::IfThenElse(hn::RebindMask(Words(), wins.raw), hn::Set(Words(), tap), choice);
         };
         challenge(hn::ConcatOdd(Floats(), top_right, top_left), 1);
-        challenge(hn::ConcatEven(Floats(), bottom_right, bottom_left), 2);
-        challenge(hn::ConcatOdd(Floats(), bottom_right, bottom_left), 3);
+        if (height == 2) {
+          const auto bottom_left = input.load(top + width);
+          const auto bottom_right = input.load(top + width + kWidth);
+          challenge(hn::ConcatEven(Floats(), bottom_right, bottom_left), 2);
+          challenge(hn::ConcatOdd(Floats(), bottom_right, bottom_left), 3);
+        }
         maxima.store(best.raw, (strip * half) + window);
         winners.store(hn::U8FromU32(choice), (strip * half) + window);
       }
@@ -74,10 +77,10 @@ void halve(float* y, uint8_t* choices, const float* x, int64_t strips, int64_t w
   });
 }
 
-void halve_backward(float* dx, const float* dy, const uint8_t* choices, int64_t strips, int64_t width) {
-  parallel_for(0, strips, pooling_grain(2 * width), [=](int64_t first, int64_t last) {
+void halve_backward(float* dx, const float* dy, const uint8_t* choices, int64_t strips, int64_t height, int64_t width) {
+  parallel_for(0, strips, pooling_grain(height * width), [=](int64_t first, int64_t last) {
     const int64_t half = width / 2;
-    const Share<float> result{dx, last * 4 * half};
+    const Share<float> result{dx, last * height * width};
     const Share<const float> grads{dy, last * half};
     const Share<const uint8_t> winners{choices, last * half};
     const auto lane = hn::Iota(Words(), 0);
@@ -95,8 +98,8 @@ void halve_backward(float* dx, const float* dy, const uint8_t* choices, int64_t 
       }
     };
     for (int64_t strip = first; strip < last; ++strip) {
-      fill_row(strip, 2 * strip, top_taps);
-      fill_row(strip, (2 * strip) + 1, bottom_taps);
+      fill_row(strip, height * strip, top_taps);
+      if (height == 2) fill_row(strip, (2 * strip) + 1, bottom_taps);
     }
   });
 }

@@ -26,7 +26,8 @@ bool is_halving(const Geometry& g) {
   const auto halves = [](const PoolingAxis& axis) {
     return axis.kernel == 2 && axis.stride == 2 && axis.padding == 0 && axis.dilation == 1 && axis.size % 2 == 0;
   };
-  return g.input.depth == 1 && halves(g.rows) && halves(g.columns);
+  const bool keeps_rows = g.rows.kernel == 1 && g.rows.stride == 1 && g.rows.padding == 0;
+  return g.input.depth == 1 && (halves(g.rows) || keeps_rows) && halves(g.columns);
 }
 
 /// Only float32 is worth the code of the loops that put neighbouring windows in one vector.
@@ -245,7 +246,7 @@ void max_pool(const Geometry& geometry, T* y, const Tensor& choices, const T* x)
     if (is_halving(geometry)) {
       trace_algorithm("halving");
       return halve(y, choices.data_ptr<uint8_t>(), x, geometry.output.count * geometry.output.height,
-                   geometry.input.width);
+                   geometry.rows.kernel, geometry.input.width);
     }
     if (geometry.columns.stride == 1) return pool_planes<1>(geometry, y, choices, x);
     if (geometry.columns.stride == 2) return pool_planes<2>(geometry, y, choices, x);
@@ -324,7 +325,8 @@ void max_pool_backward(const Geometry& g, T* dx, const T* dy, const Tensor& choi
   if (choices.scalar_type() == kLong) return scatter(g, dx, dy, DenseInput<int64_t>(choices, format).data(), distance);
   const DenseInput<uint8_t> bytes(choices, format);
   if constexpr (kHasNeighbourLoops<T>) {
-    if (is_halving(g)) return halve_backward(dx, dy, bytes.data(), g.output.count * g.output.height, g.input.width);
+    if (is_halving(g))
+      return halve_backward(dx, dy, bytes.data(), g.output.count * g.output.height, g.rows.kernel, g.input.width);
   }
   std::array<int64_t, 256> distances;
   for (int64_t tap = 0; tap < 256; ++tap) distances[tap] = distance(tap);

@@ -17,7 +17,9 @@ HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
 namespace {
 
-template <class T, bool kSkipsNan = false>
+enum class Terms { All, NotNan, Squares };
+
+template <class T, Terms kTerms = Terms::All>
 class Sum final : public Reducer {
  public:
   constexpr Sum() : Reducer(kScalarTypeOf<T>, kScalarTypeOf<Total<T>>) {}
@@ -48,7 +50,8 @@ class Sum final : public Reducer {
   static auto terms_of(const Batch& batch) {
     return [terms = static_cast<const T*>(batch.terms)](auto lanes) {
       const Vec<T> values = lanes.load(terms);
-      return kSkipsNan ? Vec<T>(hn::IfThenElseZero(hn::Eq(values.raw, values.raw), values.raw)) : values;
+      if constexpr (kTerms == Terms::Squares) return values * values;
+      return kTerms == Terms::NotNan ? Vec<T>(hn::IfThenElseZero(hn::Eq(values.raw, values.raw), values.raw)) : values;
     };
   }
   static HWY_INLINE T short_sum(Grid grid, const Batch& batch) {
@@ -214,9 +217,13 @@ void prod_kernel(const Tensor& out, const Tensor& self, int64_t dim, ScalarType 
 
 void nansum_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/, ScalarType dtype) {
   visit_widened(dtype, [&]<class T> {
-    static constexpr Sum<T, true> kReducer;
+    static constexpr Sum<T, Terms::NotNan> kReducer;
     reduce(kReducer, kScalarTypeOf<T> == dtype ? self : summands(self, dtype), dims, out);
   });
+}
+
+void sum_of_squares_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims) {
+  visit_widened(out.scalar_type(), [&]<class T> { reduce(kReducer<Sum<T, Terms::Squares>>, self, dims, out); });
 }
 
 void mean_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/, ScalarType /*dtype*/) {
@@ -254,6 +261,7 @@ void register_reduce_kernels() {
   ops::sum.set_kernel(kCPU, sum_kernel);
   ops::prod.set_kernel(kCPU, prod_kernel);
   ops::nansum.set_kernel(kCPU, nansum_kernel);
+  ops::sum_of_squares.set_kernel(kCPU, sum_of_squares_kernel);
   ops::mean.set_kernel(kCPU, mean_kernel);
   ops::var.set_kernel(kCPU, var_kernel);
   ops::amax.set_kernel(kCPU, extreme_kernel<true>);

@@ -211,7 +211,7 @@ class Correlator {
                              .out = sums_.plane(plane),
                              .out_rows = sum_rows_.data(),
                              .accumulates = sources.first > 0,
-                             .upcoming = {distant.plane((plane + 1) % kPlanes), static_cast<size_t>(distant_size)}});
+                             .upcoming = {distant.plane((plane + 1) % kPlanes), distant_size}});
     }
   }
 
@@ -296,18 +296,17 @@ class GradientSummer {
   void multiply(int64_t tiles, Span sources, int64_t targets) const {
     const Planes inputs = inputs_.from(0, sources.first);
     for (int64_t plane = 0; plane < kPlanes; ++plane) {
-      multiply_block<float>(
-          {.rows = sources.count,
-           .columns = round_up(targets, kLanes<float>),
-           .depth = tiles,
-           .a = inputs.plane(plane),
-           .a_rows = input_rows_.data(),
-           .a_steps = input_steps_.data(),
-           .b = gradients_.plane(plane),
-           .panel_stride = gradients_.panel_stride,
-           .out = products_.plane(plane),
-           .out_rows = product_rows_.data(),
-           .upcoming = {inputs.plane((plane + 1) % kPlanes), static_cast<size_t>(tiles * inputs.width)}});
+      multiply_block<float>({.rows = sources.count,
+                             .columns = round_up(targets, kLanes<float>),
+                             .depth = tiles,
+                             .a = inputs.plane(plane),
+                             .a_rows = input_rows_.data(),
+                             .a_steps = input_steps_.data(),
+                             .b = gradients_.plane(plane),
+                             .panel_stride = gradients_.panel_stride,
+                             .out = products_.plane(plane),
+                             .out_rows = product_rows_.data(),
+                             .upcoming = {inputs.plane((plane + 1) % kPlanes), tiles * inputs.width}});
     }
   }
 
