@@ -17,7 +17,7 @@ Arrays = dict[str, Any]
 
 
 def export(stem: Path, name: str, batch: int) -> None:
-    """Writes one model as a trace and as ONNX, with its inputs and PyTorch's output."""
+    """Writes one model as an exported program and as the ONNX of that, with its inputs and PyTorch's output."""
     import timm  # type: ignore[import-not-found]
     import torch  # type: ignore[import-not-found]
     import transformers  # type: ignore[import-not-found]
@@ -42,9 +42,10 @@ def export(stem: Path, name: str, batch: int) -> None:
         # With the statistics of real batches, the activations keep the size that they have in a trained model.
         torch.optim.swa_utils.update_bn([torch.randn(8, 3, 224, 224)], model)
     arguments = tuple(inputs.values())
-    torch.jit.trace(model.eval(), arguments).save(f"{stem}.pt")
+    program = torch.export.export(model.eval(), arguments)
+    torch.export.save(program, f"{stem}.pt2")
     torch.save(arguments, f"{stem}.inputs")
-    torch.onnx.export(model, arguments, f"{stem}.onnx", input_names=list(inputs), verbose=False)
+    torch.onnx.export(program, arguments, f"{stem}.onnx", input_names=list(inputs), verbose=False)
     numpy.savez(f"{stem}.npz", expected=model(*arguments), **inputs)
 
 

@@ -23,7 +23,7 @@ def compare(wick: Wick, python: Path, threads: int, rounds: int, min_time: float
     program = wick.build("wick_exported_bench")
 
     def turn(stem: Path) -> list[float]:
-        ours = exported.run(program, stem.with_suffix(".pt"), min_time, "optimize")[1]
+        ours = exported.run(program, stem.with_suffix(".pt2"), min_time, "optimize")[1]
         commands = ([*peer, name, f"{stem}.onnx", str(threads), str(min_time)] for name in found)
         return [ours, *(float(subprocess.check_output(command)) for command in commands)]
 

@@ -38,21 +38,44 @@ struct PaddedAxis {
   int64_t stride;
 };
 
-void copy_or_zero(char* to, const char* from, int64_t offset, size_t nbytes) {
-  static constexpr std::array<char, kShortCopy> kZeros{};
-  if (nbytes <= kShortCopy) return copy_short(to, offset < 0 ? kZeros.data() : from + offset, nbytes);
-  offset < 0 ? std::memset(to, 0, nbytes) : std::memcpy(to, from + offset, nbytes);
-}
+/// Pads along the innermost padded dimension, whose positions are each a cell of `row.stride` consecutive bytes.
+class RowPadder {
+ public:
+  explicit RowPadder(const PaddedAxis& row)
+      : row_(row),
+        head_(std::clamp<int64_t>(row.before, 0, row.padded_size)),
+        tail_(std::clamp(row.before + row.size, head_, row.padded_size)) {}
 
-/// Pads the innermost padded dimension, whose positions are each `row.stride` consecutive bytes.
-void pad_row(char* to, const char* from, const PaddedAxis row) {
-  const int64_t head = std::clamp<int64_t>(row.before, 0, row.padded_size);
-  const int64_t tail = std::clamp(row.before + row.size, head, row.padded_size);
-  for (int64_t i = 0; i < head; ++i) copy_or_zero(to + (i * row.stride), from, row.source_of(i), row.stride);
-  if (tail > head) copy_or_zero(to + (head * row.stride), from, row.source_of(head), (tail - head) * row.stride);
-  for (int64_t i = tail; i < row.padded_size; ++i)
-    copy_or_zero(to + (i * row.stride), from, row.source_of(i), row.stride);
-}
+  /// Pads `count` rows, which follow one another on both sides.
+  void operator()(char* to, const char* from, int64_t count) const {
+    const int64_t cell = row_.stride;
+    const int64_t to_step = row_.padded_size * cell;
+    const int64_t from_step = row_.size * cell;
+    const auto copy = [&](int64_t position, int64_t nbytes) {
+      static constexpr std::array<char, kShortCopy> kZeros{};
+      const int64_t offset = row_.source_of(position);
+      char* const out = to + (position * cell);
+      if (nbytes <= int64_t{kShortCopy}) {
+        const char* const in = offset < 0 ? kZeros.data() : from + offset;
+        return copy_short_runs(out, to_step, in, offset < 0 ? 0 : from_step, nbytes, count);
+      }
+      for (int64_t i = 0; i < count; ++i)
+        offset < 0 ? std::memset(out + (i * to_step), 0, nbytes)
+                   : std::memcpy(out + (i * to_step), from + offset + (i * from_step), nbytes);
+    };
+    if (tail_ > head_) copy(head_, (tail_ - head_) * cell);
+    const bool is_zeros = row_.mode == ops::PadMode::Zeros;
+    for (const auto& [first, end] : {std::pair{int64_t{0}, head_}, {tail_, row_.padded_size}}) {
+      if (is_zeros && first < end) copy(first, (end - first) * cell);
+      for (int64_t position = first; position < end && !is_zeros; ++position) copy(position, cell);
+    }
+  }
+
+ private:
+  PaddedAxis row_;
+  int64_t head_;
+  int64_t tail_;
+};
 
 /// The dimensions from the innermost padded one outward, in the order of memory.
 std::vector<PaddedAxis> padded_axes(const Tensor& out, const Tensor& dense, IntArrayRef before, IntArrayRef after,
@@ -81,6 +104,8 @@ void pad_by_rows(const Tensor& out, const Tensor& self, IntArrayRef before, IntA
   parallel_for(0, rows, ceil_div(kElementGrain, out.numel() / rows),
                [&, to = static_cast<char*>(out.data_ptr()), from = static_cast<const char*>(self.const_data_ptr())](
                    int64_t first, int64_t last) {
+                 constexpr int64_t kBytesAtOnce = 8192;
+                 const RowPadder pad_rows(axes[0]);
                  const PaddedAxis down = axes[1];
                  for (int64_t row = first; row < last;) {
                    int64_t plane = 0;
@@ -91,11 +116,16 @@ void pad_by_rows(const Tensor& out, const Tensor& self, IntArrayRef before, IntA
                      plane += offset;
                      is_zero |= offset < 0;
                    }
-                   for (int64_t i = row % down.padded_size; i < down.padded_size && row < last; ++i, ++row) {
+                   for (int64_t i = row % down.padded_size, count = 0; i < down.padded_size && row < last;
+                        i += count, row += count) {
+                     // Rows of the middle go together, as many as stay in the first-level cache.
+                     const int64_t middle =
+                         i >= down.before ? std::min(down.before + down.size, down.padded_size) - i : 0;
+                     count = std::max<int64_t>(std::min({middle, last - row, kBytesAtOnce / row_bytes}), 1);
                      if (is_zero || down.source_of(i) < 0) {
-                       std::memset(to + (row * row_bytes), 0, row_bytes);
+                       std::memset(to + (row * row_bytes), 0, count * row_bytes);
                      } else {
-                       pad_row(to + (row * row_bytes), from + plane + down.source_of(i), axes[0]);
+                       pad_rows(to + (row * row_bytes), from + plane + down.source_of(i), count);
                      }
                    }
                  }

@@ -18,4 +18,17 @@ template <size_t kPiece = kShortCopy / 2>
   std::memmove(static_cast<char*>(to) + nbytes - kPiece, static_cast<const char*>(from) + nbytes - kPiece, kPiece);
 }
 
+/// The same for `count` runs that lie those steps apart.
+template <size_t kPiece = kShortCopy / 2>
+inline void copy_short_runs(char* to, ptrdiff_t to_step, const char* from, ptrdiff_t from_step, size_t nbytes,
+                            ptrdiff_t count) {
+  if constexpr (kPiece > 1) {
+    if (nbytes < kPiece) return copy_short_runs<kPiece / 2>(to, to_step, from, from_step, nbytes, count);
+  }
+  for (ptrdiff_t i = 0; i < count && nbytes == kPiece; ++i)
+    std::memmove(to + (i * to_step), from + (i * from_step), kPiece);
+  for (ptrdiff_t i = 0; i < count && nbytes > kPiece; ++i)
+    copy_short<kPiece>(to + (i * to_step), from + (i * from_step), nbytes);
+}
+
 }  // namespace wick::cpu

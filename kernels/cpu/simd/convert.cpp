@@ -131,11 +131,7 @@ int64_t copy_short_rows(const Block& to, const Block& from, int64_t rows, int64_
   const auto size = static_cast<int64_t>(elementSize(to.dtype));
   const size_t nbytes = columns * size;
   if (columns < 3 || to.column_stride != 1 || from.column_stride != 1 || nbytes > kShortCopy) return 0;
-  char* out = to.data;
-  const char* in = from.data;
-  const int64_t out_step = to.row_stride * size;
-  const int64_t in_step = from.row_stride * size;
-  for (int64_t row = 0; row < rows; ++row) copy_short(out + (row * out_step), in + (row * in_step), nbytes);
+  copy_short_runs(to.data, to.row_stride * size, from.data, from.row_stride * size, nbytes, rows);
   return rows;
 }
 

@@ -282,7 +282,10 @@ void correlate_in_channel_lanes(const Correlation& shape, const Operands<T>& ope
   const int64_t source_pixels = regions.largest().pixels() * shape.down.source_step * shape.across.source_step;
   const int64_t unit = operands.packed ? kPanelWidth<T> : kLanes<T>;
   const bool lacks_panels = operands.packed && parts_to_balance(ceil_div(shape.targets, unit), threads) > 1;
-  if (source_pixels > 2 * shape.targets || lacks_panels) regions.balance(shape.groups, threads);
+  // With packed weights, a thread that keeps to its pixels from layer to layer finds them in its own cache.
+  constexpr int64_t kPixelsPerThread = 64;
+  const bool has_many_pixels = operands.packed && regions.largest().pixels() >= kPixelsPerThread * threads;
+  if (source_pixels > 2 * shape.targets || lacks_panels || has_many_pixels) regions.balance(shape.groups, threads);
   const int64_t jobs = regions.count() * shape.groups;
   const int64_t parts = std::min(parts_to_balance(jobs, threads), ceil_div(shape.targets, unit));
   share_out(jobs * parts, threads, [&](int64_t first, int64_t last) {

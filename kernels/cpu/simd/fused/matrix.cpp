@@ -83,11 +83,16 @@ class PackedProduct {
       for (int64_t position = 0; position < count_; ++position) multiply(position, {0, rows}, {0, columns});
       return;
     }
-    // Threads that share columns each fetch the same weights, so they share rows only where the panels do not divide.
+    // Threads that divide the rows each fetch all the weights, but find their rows in their own cache from layer to
+    // layer.
+    constexpr int64_t kRowsPerThread = 64;
     const int64_t parts = parts_to_balance(count_, threads);
     const int64_t panels = ceil_div(columns, kWidth);
-    const bool is_flat = rows < 2 * kTileRows * parts || parts_to_balance(panels, parts) == 1;
-    const int64_t across = is_flat ? std::min(parts, panels) : std::gcd(parts, panels);
+    const bool is_flat =
+        rows < 2 * kTileRows * parts || (rows < kRowsPerThread * parts && parts_to_balance(panels, parts) == 1);
+    const int64_t across = is_flat                          ? std::min(parts, panels)
+                           : rows >= kRowsPerThread * parts ? 1
+                                                            : std::gcd(parts, panels);
     const int64_t cells = parts / across * across;
     share_out(count_ * cells, threads, [&](int64_t first, int64_t last) {
       for (int64_t item = first; item < last; ++item) {
@@ -99,48 +104,52 @@ class PackedProduct {
   }
 
  private:
+  /// Some rows of A stay in the second-level cache, a block of their depth at a time, while the weights pass by.
   void multiply(int64_t position, Span all_rows, Span all_columns) const {
-    for (Span rows : Spans(all_rows.count, even_size(all_rows.count, kRowsPerCall))) {
+    for (Span rows : Spans(all_rows.count, round_up(even_size(all_rows.count, kRowsPerCall), kTileRows))) {
       rows.first += all_rows.first;
-      for (Span columns : Spans(all_columns.count, kFinishedColumns)) {
-        columns.first += all_columns.first;
-        for (const Span panels : Spans(columns.count, kColumnsPerCall))
-          multiply_panels(position, rows, {columns.first + panels.first, panels.count});
-        if (evaluator_) evaluator_->run({(position * product_.rows) + rows.first, rows.count}, columns);
+      for (const Span steps : Spans(product_.depth, block_depth_)) {
+        for (Span columns : Spans(all_columns.count, kFinishedColumns)) {
+          columns.first += all_columns.first;
+          for (Span panels : Spans(columns.count, kColumnsPerCall)) {
+            panels.first += columns.first;
+            const bool wraps = panels.end() == all_columns.end();
+            const int64_t next =
+                wraps ? start_of(steps.end() % product_.depth, all_columns.first) : start_of(steps.first, panels.end());
+            multiply_panels(position, rows, steps, panels, next);
+          }
+          if (evaluator_ && steps.end() == product_.depth)
+            evaluator_->run({(position * product_.rows) + rows.first, rows.count}, columns);
+        }
       }
     }
   }
 
   static float* floats_of(const Tensor& tensor) { return static_cast<float*>(tensor.impl().data()); }
+  int64_t start_of(int64_t step, int64_t column) const { return (column * product_.depth) + (step * kWidth); }
 
-  void multiply_panels(int64_t position, Span rows, Span columns) const {
-    const std::span<const float> weights(floats_of(packed_), packed_.numel());
+  /// `next` is where the next call's weights start.
+  void multiply_panels(int64_t position, Span rows, Span steps, Span columns, int64_t next) const {
     const float* a = floats_of(factors_.a) + (rows.first * product_.a.row_stride);
     if (position > 0) a += product_.offset_of(product_.a, position);
     const int64_t corner = (((position * product_.rows) + rows.first) * product_.columns) + columns.first;
-    const RegisterEpilogue<float> epilogue = pattern_ ? pattern_->bind().from(corner) : RegisterEpilogue<float>();
-    for (const Span steps : Spans(product_.depth, block_depth_)) {
-      const bool is_last = steps.end() == product_.depth;
-      const int64_t start = (columns.first * product_.depth) + (steps.first * kWidth);
-      const int64_t next_start = is_last ? columns.end() * product_.depth : start + (steps.count * kWidth);
-      const Span next = within({0, std::ssize(weights)}, {next_start, block_depth_ * kWidth});
-      multiply_block<float>(
-          {.rows = rows.count,
-           .columns = columns.count,
-           .depth = steps.count,
-           .a = a + (steps.first * product_.a.column_stride),
-           .a_rows = a_rows_.data(),
-           .a_steps = a_steps_.empty() ? nullptr : a_steps_.data(),
-           .b = &weights[start],
-           .panel_stride = product_.depth * kWidth,
-           .out = floats_of(out_) + corner,
-           .out_rows = out_rows_.data(),
-           .alpha = alpha_,
-           .column_bias = has_bias_ ? floats_of(factors_.epilogue.addend) + columns.first : nullptr,
-           .accumulates = accumulates_ || steps.first > 0,
-           .epilogue = is_last ? epilogue : RegisterEpilogue<float>(),
-           .upcoming = {weights.data(), next.count, kColumnsPerCall / kWidth, product_.depth * kWidth, next.first}});
-    }
+    const bool finishes = pattern_ && steps.end() == product_.depth;
+    multiply_block<float>({.rows = rows.count,
+                           .columns = columns.count,
+                           .depth = steps.count,
+                           .a = a + (steps.first * product_.a.column_stride),
+                           .a_rows = a_rows_.data(),
+                           .a_steps = a_steps_.empty() ? nullptr : a_steps_.data(),
+                           .b = floats_of(packed_) + start_of(steps.first, columns.first),
+                           .panel_stride = product_.depth * kWidth,
+                           .out = floats_of(out_) + corner,
+                           .out_rows = out_rows_.data(),
+                           .alpha = alpha_,
+                           .column_bias = has_bias_ ? floats_of(factors_.epilogue.addend) + columns.first : nullptr,
+                           .accumulates = accumulates_ || steps.first > 0,
+                           .epilogue = finishes ? pattern_->bind().from(corner) : RegisterEpilogue<float>(),
+                           .upcoming = {floats_of(packed_), block_depth_ * kWidth, kColumnsPerCall / kWidth,
+                                        product_.depth * kWidth, next}});
   }
 
   Factors factors_;

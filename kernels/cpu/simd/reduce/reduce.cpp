@@ -210,9 +210,11 @@ void sum_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*
 void prod_kernel(const Tensor& out, const Tensor& self, int64_t dim, ScalarType dtype) {
   if (!isFloatingType(dtype))
     return reduce(kReducer<Product<int64_t>>, dtype == kLong ? self : self.to(dtype), dim, out);
-  reduce(kReducer<Product<double>>, self.to(dtype), dim, out);
+  const Tensor wide = dtype == kDouble ? out : empty_like(out, kDouble);
+  reduce(kReducer<Product<double>>, self.to(dtype), dim, wide);
   // One lane may have overflowed where the whole product, taken in order, does not.
-  if (!out.isfinite().all().item<bool>()) prod_by_scans(out, self, dim, dtype);
+  if (!wide.isfinite().all().item<bool>()) return prod_by_scans(out, self, dim, dtype);
+  if (dtype != kDouble) out.data().copy_(wide);
 }
 
 void nansum_kernel(const Tensor& out, const Tensor& self, IntArrayRef dims, bool /*keepdim*/, ScalarType dtype) {
