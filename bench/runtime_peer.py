@@ -28,7 +28,7 @@ def export(stem: Path, name: str, batch: int) -> None:
             sizes = {"hidden_size": 384, "num_hidden_layers": 6, "num_attention_heads": 12, "intermediate_size": 1536}
             self.bert = transformers.BertModel(transformers.BertConfig(**sizes), add_pooling_layer=False)
 
-        def forward(self, tokens: Any, mask: Any) -> Any:
+        def forward(self, tokens: torch.Tensor, mask: torch.Tensor) -> torch.Tensor:
             return self.bert(tokens, mask).last_hidden_state
 
     torch.manual_seed(0)

@@ -42,7 +42,7 @@ constinit UnaryOp square{"square(self)", rules::promoted, kNeedsRange,
 constinit UnaryOp cube{"cube(self)", rules::floating, Tags::Pointwise,
     gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * (3 * self.square()); })};
 constinit UnaryOp inverse_square{"inverse_square(self)", rules::floating, Tags::Pointwise,
-    gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * (-2 / cube(self)); })};
+    gradient("self", "grad, self", [](const Tensor& grad, const Tensor& self) { return grad * (-2 * inverse_square(self) / self); })};
 constinit UnaryOp sqrt{"sqrt(self)", rules::floating, kAnalytic,
     gradient("self", "grad, result", [](const Tensor& grad, const Tensor& result) { return grad / (2 * result); })};
 constinit UnaryOp rsqrt{"rsqrt(self)", rules::floating, kNeedsRange,

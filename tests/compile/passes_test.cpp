@@ -150,6 +150,17 @@ TEST(Passes, EpiloguesInRegistersGiveWhatEagerModeDoes) {
   }
 }
 
+TEST(Passes, AnEpilogueRunsOnceWhereAnInfiniteWeightMakesTheKernelStartAgain) {
+  const NoGradGuard no_grad;
+  const ThreadCount one(1);
+  const Tensor weight = noise({8, 2000, 2, 2}, 1);
+  weight[0][1999][0][0].fill_(kInf);
+  const Tensor x = noise({1, 8, 3, 3}, 2).contiguous(MemoryFormat::ChannelsLast);
+  const auto function = [&](const Tensor& input) { return (conv_transpose2d(input, weight, {}, 3, 0, 2) * 2) + 1; };
+  const auto fast = compile(function);
+  for (int call = 0; call < 3; ++call) EXPECT_TRUE(matches(fast(x), function(x), 1e-5));
+}
+
 TEST(Passes, FuseBatchNormsWithTheirResidualsAndRelusBothWays) {
   for (const MemoryFormat format : {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast}) {
     for (const Residual& model : {Residual(6, 1), evaluating(Residual(6, 1))}) {

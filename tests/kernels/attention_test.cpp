@@ -75,6 +75,7 @@ TEST(Attention, AMaskedScoreMayBeAnything) {
   const Tensor keys = make({1, kNan, kInf, 1}, {4, 1});
   const Tensor values = make({2, 5, 7, 4}, {4, 1});
   EXPECT_TRUE(holds(scaled_dot_product_attention(ones({1, 1}), keys, values, make({1, 0, 0, 1}, kBool)), {3}));
+  EXPECT_TRUE(holds(scaled_dot_product_attention(ones({1, 1}), keys, values, make({0, -kInf, -kInf, 0})), {3}));
   EXPECT_TRUE(holds(scaled_dot_product_attention(ones({1, 1}), keys, values), {kNan}));
 }
 

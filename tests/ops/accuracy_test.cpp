@@ -98,6 +98,20 @@ TEST(Accuracy, CurvesReachTheirLimitsInValueAndSlope) {
   EXPECT_TRUE(holds(x.logsumexp(0), {1e4}));
 }
 
+TEST(Accuracy, AProductStaysInRangeIfItsFactorsInOrderDo) {
+  for (const int64_t repeats : {107, 110, 500, 40000}) {
+    for (const Reals& factors :
+         {Reals{0x1p-9, 8, 8, 8}, Reals{512, 0.125, 0.125, 0.125}, Reals{0x3p-10, 8, 8, 16.0 / 3}})
+      EXPECT_TRUE(holds(make(factors, kDouble).repeat({repeats}).prod(), {1}, 1e-10)) << repeats;
+  }
+  EXPECT_TRUE(holds(make({0x1p-10, 8, 8, 16}).repeat({110}).prod(), {1}));
+}
+
+TEST(Accuracy, TheSlopeOfAnInverseSquareDoesNotOverflow) {
+  const Tensor x = make({1e13}).requires_grad_();
+  EXPECT_TRUE(holds(autograd::grad({x.pow(-2)}, {x}, {make({1e20})})[0] * 1e19, {-2}, 1e-5));
+}
+
 TEST(Accuracy, ANumberKeepsItsDigitsInAFloat64Gradient) {
   const Tensor x = make({2}, kDouble).requires_grad_();
   EXPECT_TRUE(holds(autograd::grad({x.pow(1.1)}, {x})[0], {1.1 * std::pow(2, 0.1)}, 1e-15));

@@ -38,7 +38,7 @@ Span visible_span(const T* terms, int64_t count) {
 }
 
 template <class T>
-T exponentiate(T* scores, const T* terms, bool hides, int64_t count) {
+T exponentiate(T* scores, const T* terms, int64_t count) {
   const Grid grid = whole_vectors<T>(count);
   const int64_t last = grid.columns - kLanes<T>;
   const Mask<T> is_inside{hn::FirstN(Tag<T>(), static_cast<size_t>(count - last))};
@@ -46,7 +46,7 @@ T exponentiate(T* scores, const T* terms, bool hides, int64_t count) {
     for_each_vector<T>({1, count}, [=](auto lanes) {
       const Vec<T> term = lanes.load(terms);
       const Vec<T> score = load(scores + lanes.column);
-      store(hides ? select(term == 0, score, term) : score + term, scores + lanes.column);
+      store(select(term == -kInfinity<T>, term, score + term), scores + lanes.column);
     });
   }
   store(select(is_inside, load(scores + last), -kInfinity<T>), scores + last);
@@ -93,7 +93,7 @@ void softmax_gradient(T* gradient, const T* weights, int64_t count) {
 #define WICK_INSTANTIATE(T)                                                               \
   template void flags_to_terms(T*, int64_t);                                              \
   template Span visible_span(const T*, int64_t);                                          \
-  template T exponentiate(T*, const T*, bool, int64_t);                                   \
+  template T exponentiate(T*, const T*, int64_t);                                         \
   template void scale_row(T*, T, int64_t);                                                \
   template void multiply_rows(T*, const T*, int64_t);                                     \
   template void draw_dropout(const RandomWords<uint32_t>&, int64_t, double, T*, int64_t); \

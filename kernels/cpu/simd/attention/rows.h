@@ -16,9 +16,9 @@ template <class T>
 Span visible_span(const T* terms, int64_t count);
 
 /// Adds the mask's terms, if they are not null, and replaces each score by its weight times a common factor. Returns
-/// the inverse of that factor, or 0 if every key is masked. A term of -infinity hides any score if `hides`, even a NaN.
+/// the inverse of that factor, or 0 if every key is masked. A term of -infinity hides any score, even a NaN.
 template <class T>
-T exponentiate(T* scores, const T* terms, bool hides, int64_t count);
+T exponentiate(T* scores, const T* terms, int64_t count);
 
 template <class T>
 void scale_row(T* row, T factor, int64_t count);

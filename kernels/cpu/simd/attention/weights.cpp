@@ -30,11 +30,11 @@ void Weights<T>::compute(Head head, Span rows) {
   const int64_t end = std::min({visible.end(), key_count_, call_.causal ? rows.end() : key_count_});
   keys_ = end > first ? Span{first, end - first} : Span{0, 0};
   if (keys_.count > 0) multiply(head, rows);
-  const bool hides = call_.mask.defined() && call_.mask.scalar_type() == kBool;
+
   for (int64_t i = 0; i < rows.count; ++i) {
     const int64_t count = call_.causal ? within(keys_, {0, rows.first + i + 1}).count : keys_.count;
     T* const row = powers_.row(i);
-    factors_[i] = count > 0 ? exponentiate(row, mask_.data ? mask_.at(i, keys_.first) : nullptr, hides, count) : 0;
+    factors_[i] = count > 0 ? exponentiate(row, mask_.data ? mask_.at(i, keys_.first) : nullptr, count) : 0;
     std::fill(row + count, row + std::max(keys_.count, count), T{0});
   }
 }

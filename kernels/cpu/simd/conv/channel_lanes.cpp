@@ -66,8 +66,8 @@ class ChannelCorrelator {
     if (is_exact_ && !buffer_ && !shape.leaves_gaps()) in_registers_ = operands.in_registers;
   }
 
-  /// Returns false, with the work unfinished, if a weight may not be finite and the reading is not exact.
-  bool correlate(const Region& region, int64_t group, Span targets) {
+  /// Returns the targets that it has left, which it does if a weight may not be finite and the reading is not exact.
+  Span correlate(const Region& region, int64_t group, Span targets) {
     if (copy_) copy_->load(operands_.source.from(0, group * shape_.sources), shape_.sources, as_copied(region));
     const Images<const T> patches =
         copy_ ? patches_
@@ -86,12 +86,12 @@ class ChannelCorrelator {
                is_time_for_source ? upcoming_source(region, group)
                : buffer_          ? upcoming_images<T>(target, sizes)
                                   : Upcoming<T>());
-      if (!is_exact_ && !shows_finite_weights(sums, block.count)) return false;
+      if (!is_exact_ && !shows_finite_weights(sums, block.count)) return {block.first, targets.end() - block.first};
       if (buffer_) copy_images<T>(sums_, target, sizes);
       if (!operands_.finish || in_registers_) continue;
       (*operands_.finish)({region.images, {(group * shape_.targets) + block.first, block.count}, rows, columns});
     }
-    return true;
+    return {targets.end(), 0};
   }
 
  private:
@@ -294,9 +294,10 @@ void correlate_in_channel_lanes(const Correlation& shape, const Operands<T>& ope
     for (int64_t item = first; item < last; ++item) {
       const Region region = regions[item % jobs / shape.groups];
       const Span targets = share_of(shape.targets, item / jobs, parts, unit);
-      if (fastest.correlate(region, item % shape.groups, targets)) continue;
+      const Span left = fastest.correlate(region, item % shape.groups, targets);
+      if (left.count == 0) continue;
       if (!exact) exact.emplace(shape, operands, regions.largest(), exact_reading(shape));
-      exact->correlate(region, item % shape.groups, targets);
+      exact->correlate(region, item % shape.groups, left);
     }
   });
 }

@@ -79,7 +79,7 @@ class Product final : public Reducer {
         product = product * ((at(0) * at(1)) * (at(2) * at(3)));
       for (; i < batch.columns; i += kLanes<T>)
         product = product * load_first(terms + i, std::min(batch.columns - i, kLanes<T>), 1);
-      for (const T lane : lanes_of(product)) products(totals)[row] = combine<true>(products(totals)[row], lane);
+      for (const T lane : lanes_of(product)) products(totals)[row] = joined(products(totals)[row], lane);
     }
   }
 
@@ -91,10 +91,19 @@ class Product final : public Reducer {
   }
 
   void merge(Totals totals, Totals later, int64_t count) const override {
-    for (int64_t i = 0; i < count; ++i) products(totals)[i] = combine<true>(products(totals)[i], products(later)[i]);
+    for (int64_t i = 0; i < count; ++i) products(totals)[i] = joined(products(totals)[i], products(later)[i]);
   }
 
  private:
+  /// The product of two partial ones. It is NaN if either has lost digits, so that the kernel takes the factors in
+  /// order.
+  static T joined(T a, T b) {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (std::fpclassify(a) == FP_SUBNORMAL || std::fpclassify(b) == FP_SUBNORMAL) return NAN;
+    }
+    return combine<true>(a, b);
+  }
+
   static T* products(Totals totals) { return static_cast<T*>(totals.values); }
 };
 
@@ -212,8 +221,12 @@ void prod_kernel(const Tensor& out, const Tensor& self, int64_t dim, ScalarType 
     return reduce(kReducer<Product<int64_t>>, dtype == kLong ? self : self.to(dtype), dim, out);
   const Tensor wide = dtype == kDouble ? out : empty_like(out, kDouble);
   reduce(kReducer<Product<double>>, self.to(dtype), dim, wide);
-  // One lane may have overflowed where the whole product, taken in order, does not.
-  if (!wide.isfinite().all().item<bool>()) return prod_by_scans(out, self, dim, dtype);
+  // One lane may have overflowed or underflowed where the whole product, taken in order, does not.
+  const auto underflowed = [&] {
+    return !wide.all().item<bool>() &&
+           wide.count_nonzero().item<int64_t>() < self.all(dim).count_nonzero().item<int64_t>();
+  };
+  if (!wide.isfinite().all().item<bool>() || underflowed()) return prod_by_scans(out, self, dim, dtype);
   if (dtype != kDouble) out.data().copy_(wide);
 }
 
