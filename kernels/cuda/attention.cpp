@@ -119,7 +119,7 @@ void for_each_group(const AttentionCall& call, FunctionRef<void(const Heads&, Fo
 }
 
 /// Writes a part of an output through `data()`, so that its version counter is not bumped a second time.
-void write(const Tensor& part, const Tensor& values) { part.data().copy_(values); }
+void write_part(const Tensor& part, const Tensor& values) { part.data().copy_(values); }
 
 Tensor transposed(const Tensor& matrices) { return matrices.transpose(-1, -2); }
 
@@ -128,8 +128,9 @@ void attend(const Tensor& out, const Tensor& query, const Tensor& key, const Ten
   const AttentionCall call{query, key, value, mask, seed, causal, scale, dropout};
   if (call.has_no_terms()) return zero_outputs({out});
   for_each_group(call, [&out](const Heads& /*heads*/, ForEachBlock for_each_block) {
-    for_each_block(
-        [&out](const Block& block) { write(block.rows_of(out), matmul(block.dropped(block.weights), block.values)); });
+    for_each_block([&out](const Block& block) {
+      write_part(block.rows_of(out), matmul(block.dropped(block.weights), block.values));
+    });
   });
 }
 
@@ -146,12 +147,12 @@ void differentiate(const Tensor& grad_query, const Tensor& grad_key, const Tenso
       const Tensor grad = widen(block.rows_of(grad_output));
       const Tensor grad_scores =
           ops::softmax_backward(block.dropped(matmul(grad, transposed(block.values))), block.weights, -1);
-      write(block.rows_of(grad_query), matmul(grad_scores, block.keys).mul_(call.scale));
+      write_part(block.rows_of(grad_query), matmul(grad_scores, block.keys).mul_(call.scale));
       block.visible_keys(key_sums).add_(matmul(transposed(grad_scores), block.queries));
       block.visible_keys(value_sums).add_(matmul(transposed(block.dropped(block.weights)), grad));
     });
-    write(heads.of(grad_key), key_sums);
-    write(heads.of(grad_value), value_sums);
+    write_part(heads.of(grad_key), key_sums);
+    write_part(heads.of(grad_value), value_sums);
   });
 }
 

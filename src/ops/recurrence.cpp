@@ -7,6 +7,7 @@
 #include "src/common/unrolled_recurrence.h"
 #include "src/core/arithmetic.h"
 #include "src/core/visit_dtype.h"
+#include "src/ops/composite.h"
 #include "src/ops/requirements.h"
 
 namespace wick {

@@ -1,3 +1,4 @@
+#include <wick/autograd.h>
 #include <wick/ops.h>
 
 #include <cmath>

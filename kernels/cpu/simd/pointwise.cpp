@@ -2,6 +2,9 @@
 
 #include <wick/dispatch/rules.h>
 
+#include <algorithm>
+#include <utility>
+
 #include "kernels/common/special_functions.h"
 #include "kernels/cpu/simd/math.h"
 #include "kernels/cpu/simd/pointwise_driver.h"

@@ -1,6 +1,7 @@
 #include "src/jit/exported/sizes.h"
 
 #include "src/core/check.h"
+#include "src/io/errors.h"
 #include "src/jit/script/expression_parser.h"
 
 #include <algorithm>

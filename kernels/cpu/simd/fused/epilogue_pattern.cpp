@@ -3,6 +3,7 @@
 #include <wick/dispatch/op.h>
 #include <wick/ops.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "kernels/cpu/simd/convert.h"

@@ -1,4 +1,5 @@
 #include <wick/dispatch/op.h>
+#include <wick/ops/create.h>
 #include <wick/ops/reduce.h>
 #include <wick/ops/scan.h>
 #include <wick/ops/statistics.h>
