@@ -1,3 +1,5 @@
+#include "kernels/composed/determinant.h"
+
 #include <wick/ops.h>
 
 #include "kernels/composed/devices.h"
@@ -12,8 +14,6 @@ Tensor signed_pivots(const Tensor& self) {
   return where(pivots == arange(1, self.size(-1) + 1, pivots.options()), diagonal, -diagonal);
 }
 
-void determinant_kernel(const Tensor& out, const Tensor& self) { write_output(out, signed_pivots(self).prod(-1)); }
-
 void log_determinant_kernel(const Tensor& sign, const Tensor& size, const Tensor& self) {
   const Tensor factors = signed_pivots(self);
   write_output(sign, factors.sgn().prod(-1));
@@ -22,8 +22,10 @@ void log_determinant_kernel(const Tensor& sign, const Tensor& size, const Tensor
 
 }  // namespace
 
+void determinant_by_lu(const Tensor& out, const Tensor& self) { write_output(out, signed_pivots(self).prod(-1)); }
+
 void register_determinant_kernels() {
-  set_composed_kernel(ops::determinant, determinant_kernel);
+  ops::determinant.set_kernel(kCUDA, determinant_by_lu);
   set_composed_kernel(ops::log_determinant, log_determinant_kernel);
   set_composed_kernel(ops::pseudoinverse,
                       [](const Tensor& out, const Tensor& /*self*/, const Tensor& value) { write_output(out, value); });

@@ -7,6 +7,7 @@
 #include "kernels/cpu/short_copy.h"
 #include "kernels/cpu/tiles.h"
 #include "kernels/cpu/wide_put.h"
+#include "kernels/cpu/work.h"
 #include "src/core/arithmetic.h"
 #include "src/core/visit_dtype.h"
 
@@ -14,6 +15,7 @@
 #include <atomic>
 #include <bit>
 #include <cstring>
+#include <span>
 
 namespace wick::cpu {
 namespace {
@@ -102,10 +104,15 @@ void move_bits(T& to, const T& from) {
 template <class T>
 void take_tile(const Tile tile) {
   if (!selects_rows(tile)) return pair_up<T>(tile, [](T& element, T& place) { move_bits(element, place); });
+  constexpr int64_t kRowsAhead = 16;
   const size_t nbytes = tile.columns * sizeof(T);
+  const auto source_of = [&tile](int64_t row) {
+    return Row<T>(tile.blocks[1], row).data + Row<int64_t>(tile.blocks[2], row)[0];
+  };
   for (int64_t row = 0; row < tile.rows; ++row) {
+    if (row + kRowsAhead < tile.rows) __builtin_prefetch(source_of(row + kRowsAhead));
     T* const to = Row<T>(tile.blocks[0], row).data;
-    const T* const from = Row<T>(tile.blocks[1], row).data + Row<int64_t>(tile.blocks[2], row)[0];
+    const T* const from = source_of(row);
     if (nbytes <= kShortCopy) {
       copy_short(to, from, nbytes);
     } else {
@@ -170,15 +177,26 @@ void add_by_totals(const Tensor& places, const Tensor& offsets, const Tensor& va
   });
 }
 
-/// Whether each offset certainly occurs fewer than 255 times. Offsets with one hash are counted together.
+/// Whether each offset certainly occurs fewer than 255 times in each of at most 64 pieces. Offsets with one hash are
+/// counted together.
 bool are_spread_thinly(const Tensor& offsets) {
   constexpr int64_t kOffsetsPerCounter = 16;
-  const int64_t count = offsets.numel();
-  const OffsetHash hash(ceil_div(count, kOffsetsPerCounter));
-  std::vector<uint8_t> counters(hash.slots());
-  const int64_t* const all = offsets.data_ptr<int64_t>();
-  return std::none_of(all, all + count,
-                      [hash, data = counters.data()](int64_t offset) { return ++data[hash(offset)] == UINT8_MAX; });
+  constexpr int64_t kMostPieces = 64;
+  const std::span all(offsets.const_data_ptr<int64_t>(), offsets.numel());
+  const int64_t pieces = std::min(ceil_div(offsets.numel(), kElementGrain), kMostPieces);
+  std::atomic<bool> holds = true;
+  parallel_for(0, pieces, 1, [&](int64_t first, int64_t last) {
+    for (int64_t piece = first; piece < last && holds; ++piece) {
+      const Span span = share_of(std::ssize(all), piece, pieces, 1);
+      const OffsetHash hash(ceil_div(span.count, kOffsetsPerCounter));
+      std::vector<uint8_t> counters(hash.slots());
+      const auto fills_counter = [hash, data = counters.data()](int64_t offset) {
+        return ++data[hash(offset)] == UINT8_MAX;
+      };
+      if (std::ranges::any_of(all.subspan(span.first, span.count), fills_counter)) holds = false;
+    }
+  });
+  return holds;
 }
 
 /// Whether so many values may go to one element that accumulating them in their own dtype could lose the later ones.

@@ -8,20 +8,26 @@
 #include "kernels/common/ordering.h"
 #include "kernels/cpu/positions.h"
 #include "kernels/cpu/scratch.h"
+#include "kernels/cpu/tiles.h"
+#include "kernels/cpu/work.h"
 #include "src/common/reduction.h"
 #include "src/core/visit_dtype.h"
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <numeric>
 #include <ranges>
 #include <span>
+#include <utility>
 
 namespace wick::cpu {
 namespace {
 
 /// The elements that are sorted, or searched for, in about the time that it takes to wake a thread.
 constexpr int64_t kGrain = 2048;
+/// The leading bits by which a line that exceeds the cache is first divided.
+constexpr int kBucketBits = 6;
 
 /// The elements along the sorted dimension, and where the first `count` of them go.
 template <class T>
@@ -105,6 +111,45 @@ void sort_by_digits(Entries<Word>& entries, Entries<Word>& spare, Word least, in
   }
 }
 
+template <class Word>
+Entries<Word> sorted(Entries<Word> entries, Entry<Word>* room);
+
+/// Deals the entries into `spare` by the bits of `key - least` from `shift` on, and sorts each bucket there. A bucket
+/// stays in cache, and both steps use all threads.
+template <class Word>
+void sort_by_buckets(Entries<Word> entries, Entries<Word> spare, Word least, int shift) {
+  constexpr int64_t kBuckets = 1 << kBucketBits;
+  const int64_t parts = std::min<int64_t>(get_num_threads(), ceil_div(std::ssize(entries), kElementGrain));
+  std::vector<std::array<size_t, kBuckets>> places(parts);
+  const auto for_each_entry = [&](const auto& visit) {
+    parallel_for(0, parts, 1, [&](int64_t first, int64_t last) {
+      for (int64_t part = first; part < last; ++part) {
+        const Span share = share_of(std::ssize(entries), part, parts, 1);
+        std::array<size_t, kBuckets> own = places[part];
+        for (const Entry<Word> entry : entries.subspan(share.first, share.count))
+          visit(entry, own[(entry.key - least) >> shift]);
+        places[part] = own;
+      }
+    });
+  };
+  for_each_entry([](Entry<Word> /*entry*/, size_t& count) { ++count; });
+  std::array<size_t, kBuckets + 1> starts{};
+  for (int64_t bucket = 0; bucket < kBuckets; ++bucket) {
+    starts[bucket + 1] = starts[bucket];
+    for (auto& part : places) starts[bucket + 1] += std::exchange(part[bucket], starts[bucket + 1]);
+  }
+  for_each_entry([to = spare.data()](Entry<Word> entry, size_t& place) { to[place++] = entry; });
+  // Buckets differ in size, so a thread takes the next one whenever it is free.
+  std::atomic<int64_t> next = 0;
+  parallel_for(0, parts, 1, [&](int64_t /*first*/, int64_t /*last*/) {
+    for (int64_t bucket = next++; bucket < kBuckets; bucket = next++) {
+      const Entries<Word> run = spare.subspan(starts[bucket], starts[bucket + 1] - starts[bucket]);
+      const Entries<Word> in_order = sorted(run, entries.data() + starts[bucket]);
+      if (in_order.data() != run.data()) std::ranges::copy(in_order, run.begin());
+    }
+  });
+}
+
 /// Sorts entries that are in the order of their indices. The result is in one of the two arrays.
 template <class Word>
 Entries<Word> sorted(Entries<Word> entries, Entry<Word>* room) {
@@ -116,9 +161,14 @@ Entries<Word> sorted(Entries<Word> entries, Entry<Word>* room) {
   const auto [least, greatest] = std::ranges::minmax(entries | std::views::transform(&Entry<Word>::key));
   const int bits = std::bit_width(greatest - least);
   if (bits == 0) return entries;
+  Entries<Word> spare(room, entries.size());
+  if (std::cmp_greater(entries.size_bytes(), cache_block_bytes()) && bits > 2 * kBucketBits) {
+    sort_by_buckets(entries, spare, least, bits - kBucketBits);
+    return spare;
+  }
   // The leading bits of long keys tell nearly all of them apart. The runs that they leave are sorted one by one.
   const int shift = bits <= 32 ? 0 : std::max<int>(bits - std::bit_width(entries.size()) - 3, 0);
-  Entries<Word> spare(room, entries.size());
+
   sort_by_digits(entries, spare, least, shift, bits - shift);
   for (size_t first = 0, end = 0; shift > 0 && first < entries.size(); first = end) {
     const Word leading = (entries[first].key - least) >> shift;
@@ -145,11 +195,10 @@ Word keep_least(Entries<Word> entries, Entry<Word>* room, int64_t count) {
 /// better ones are admitted afterwards. `room` is scratch space of the same size.
 template <class T, class Word>
 void sort_by_entries(const Line<T> line, Entries<Word> entries, Entry<Word>* room) {
-  int64_t next = 0;
-  for (Entry<Word>& entry : entries) {
-    entry = {line.key_at(next), static_cast<Word>(next)};
-    ++next;
-  }
+  int64_t next = std::ssize(entries);
+  parallel_for(0, next, kElementGrain, [line, entries](int64_t first, int64_t last) {
+    for (int64_t i = first; i < last; ++i) entries[i] = {line.key_at(i), static_cast<Word>(i)};
+  });
   size_t held = entries.size();
   while (next < line.length) {
     const Word bound = keep_least(entries, room, line.count);
@@ -158,7 +207,9 @@ void sort_by_entries(const Line<T> line, Entries<Word> entries, Entry<Word>* roo
     }
   }
   const Entries<Word> in_order = sorted(entries.first(held), room);
-  for (int64_t rank = 0; rank < line.count; ++rank) line.place(rank, static_cast<int64_t>(in_order[rank].index));
+  parallel_for(0, line.count, kElementGrain, [line, in_order](int64_t first, int64_t last) {
+    for (int64_t rank = first; rank < last; ++rank) line.place(rank, static_cast<int64_t>(in_order[rank].index));
+  });
 }
 
 /// For a top-k of up to this many entries, insertion into a sorted list is fastest.

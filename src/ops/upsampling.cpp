@@ -44,7 +44,10 @@ double step_between(int64_t from, int64_t to, optional<double> scale, bool align
 Tensor nearest_integers(const Tensor& input, int64_t dim, const ResizedAxis& axis) {
   const Tensor sources = empty(axis.to, kLong);
   for (int64_t i = 0, *source = sources.data_ptr<int64_t>(); i < axis.to; ++i) source[i] = axis.nearest(i);
-  return ops::index(input, dim, sources.to(input.device()), false);
+  if (input.suggest_memory_format() == MemoryFormat::Contiguous)
+    return ops::index(input, dim, sources.to(input.device()), false);
+  // The result is contiguous, so the channels go last to stay together.
+  return ops::index(input.movedim(1, -1), dim - 1, sources.to(input.device()), false).movedim(-1, 1);
 }
 
 void require_axes(const Tensor& input, size_t axes, size_t given) {

@@ -121,6 +121,58 @@ TEST(Sorting, LongKeysThatClusterStayStable) {
   EXPECT_TRUE(holds(from_blob(keys.data(), std::ssize(keys), kLong).argsort(), order));
 }
 
+TEST(Sorting, ALineThatExceedsTheCacheStaysStable) {
+  const Tensor spread = (noise({300001}, 1, kDouble) * 1e5).round();
+  // The outliers leave all the rest in one bucket, which is then divided again.
+  const Tensor clustered = cat({spread, make({-1e18, 1e18}, kDouble)});
+  for (const Tensor& keys : {spread.to(kFloat), spread.to(kInt), clustered, clustered.to(kLong)}) {
+    const Reals values = values_of(keys);
+    Reals order(values.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater<>(), [&values](double at) { return values[static_cast<size_t>(at)]; });
+    EXPECT_TRUE(holds(keys.argsort(0, /*descending=*/true), order)) << keys.scalar_type();
+  }
+}
+
+TEST(Resizing, ManyLinesGiveWhatEachGivesAlone) {
+  using Resize = Tensor (*)(const Tensor&, int64_t);
+  const std::array<Resize, 3> filters{
+      [](const Tensor& x, int64_t width) { return upsample_nearest2d(x, {1, width}); },
+      [](const Tensor& x, int64_t width) { return upsample_bilinear2d(x, {1, width}, false); },
+      [](const Tensor& x, int64_t width) { return _upsample_bicubic2d_aa(x, {1, width}, false); }};
+  for (const ScalarType dtype : {kFloat, kDouble}) {
+    for (const MemoryFormat format : {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast}) {
+      const Tensor x = noise({19, 3, 1, 301}, 1, dtype).contiguous(format).requires_grad_();
+      for (const Resize resize : filters) {
+        for (const int64_t width : {7, 170, 777}) {
+          const Tensor grad = noise({19, 3, 1, width}, 2, dtype).contiguous(format);
+          std::vector<Tensor> alone;
+          for (const Tensor& image : x.split(1)) alone.push_back(resize(image, width));
+          const Tensor together = resize(x, width);
+          EXPECT_TRUE(matches(together, cat(alone))) << dtype << width;
+          EXPECT_TRUE(matches(autograd::grad({together}, {x}, {grad})[0], autograd::grad({cat(alone)}, {x}, {grad})[0]))
+              << dtype << width;
+        }
+      }
+    }
+  }
+}
+
+TEST(Resizing, NearestBytesKeepTheirLayout) {
+  const Tensor photo = whole_noise({2, 3, 9, 14}, 1, kByte).contiguous(MemoryFormat::ChannelsLast);
+  const Tensor resized = upsample_nearest2d(photo, {4, 31});
+  EXPECT_TRUE(resized.is_contiguous(MemoryFormat::ChannelsLast));
+  EXPECT_TRUE(holds(resized, values_of(upsample_nearest2d(photo.to(kFloat), {4, 31}))));
+}
+
+TEST(Scans, LinesSideBySideGiveWhatColumnsGive) {
+  for (const int64_t length : {1, 3, 300}) {
+    const Tensor rows = noise({11, length}, 1) + 1;
+    EXPECT_TRUE(matches(rows.cumsum(1), rows.t().contiguous().cumsum(0).t()));
+    EXPECT_TRUE(matches(rows.cumprod(1), rows.t().contiguous().cumprod(0).t()));
+  }
+}
+
 TEST(Indexing, AnIndexInTheMemoryThatIsWrittenIsReadFirst) {
   std::vector<int64_t> memory{1, 2, 0, -1, 0, 0, 0};
   const Tensor with_gap = from_blob(memory.data(), {2, 3}, {4, 1}, kLong);

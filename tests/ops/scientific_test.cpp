@@ -74,6 +74,16 @@ TEST(Lapack, ABadMatrixThrowsOrSpreadsAndPrintsNothing) {
   EXPECT_EQ(testing::internal::GetCapturedStdout() + testing::internal::GetCapturedStderr(), "");
 }
 
+TEST(Lapack, DeterminantsOfEverySmallSizeAgreeWithTheirLogarithms) {
+  for (int64_t n = 0; n <= 9; ++n) {
+    const Tensor batch = noise({2, 5, n, n}, n, kDouble);
+    const auto [sign, size] = batch.slogdet();
+    EXPECT_TRUE(matches(batch.det(), sign * size.exp(), 1e-12)) << n;
+    EXPECT_TRUE(matches(batch.mT().det(), sign * size.exp(), 1e-12)) << n;
+  }
+  EXPECT_TRUE(holds(make({0, 2, 3, 0}, {2, 2}).det(), {-6}));
+}
+
 TEST(Lapack, TheGradientOfASingularDeterminantIsItsCofactors) {
   const Tensor a = make({1, 2, 2, 4}, {2, 2}, kDouble).requires_grad_();
   a.det().backward();

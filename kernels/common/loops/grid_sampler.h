@@ -74,11 +74,9 @@ class GridTaps {
       const T scale = (how.align_corners ? size - 1 : size) / 2;
       Block<T> positions;
       const auto read = [&, shift = how.align_corners ? 0 : T{0.5}](int64_t stride) {
-        for (int64_t i = 0; i < count; ++i) {
-          positions[i] = ((coordinates[(i * stride) + axis] + 1) * scale) - shift;
-          rates_[axis][i] = scale;
-        }
+        for (int64_t i = 0; i < count; ++i) positions[i] = ((coordinates[(i * stride) + axis] + 1) * scale) - shift;
       };
+      for (int64_t i = 0; i < count; ++i) rates_[axis][i] = scale;
       // Only a constant stride is vectorised.
       how.axes == 2 ? read(2) : read(3);
       // A cubic filter pads each of its taps, and the others their centre.

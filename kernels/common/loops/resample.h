@@ -133,8 +133,11 @@ void apply_band(T* out, const In* in, const Band<T>& band, ResampledShape shape,
   const Tensor weights = band.weights.to(device);
   const BandView<T> view{spans.data_ptr<int64_t>(), weights.data_ptr<T>(), spans.size(0), band.width};
   constexpr int64_t kFewInner = 4;
-  shape.inner <= kFewInner ? resize_lines<Loops>(out, in, view, shape)
-                           : resize_across_lines<Loops>(out, in, view, shape);
+  if (shape.inner > kFewInner) return resize_across_lines<Loops>(out, in, view, shape);
+  if constexpr (Loops::kBlock > 1 && std::is_same_v<T, In>) {
+    if (Loops::template kTryResizing<T>(out, in, view, shape)) return;
+  }
+  resize_lines<Loops>(out, in, view, shape);
 }
 
 template <class Loops>

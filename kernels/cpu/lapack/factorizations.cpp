@@ -1,5 +1,6 @@
 #include "kernels/cpu/lapack/library.h"
 
+#include "kernels/composed/determinant.h"
 #include "kernels/cpu/lapack/small.h"
 
 #include <numeric>
@@ -21,6 +22,30 @@ void lu_kernel(const Tensor& packed, const Tensor& pivots, const Tensor& info, c
                      ? small::getrf(a.rows(), a[i], exchanges)
                      : getrf(LAPACK_COL_MAJOR, a.rows(), a.columns(), a[i], a.leading(), exchanges);
     });
+  });
+}
+
+/// The determinant of a tiny row-major matrix, which is factored as `lu_kernel` would factor it.
+template <class T>
+T small_determinant(int n, const T* matrix) {
+  std::array<T, size_t{small::kLargestSide} * small::kLargestSide> columns;
+  std::array<int, small::kLargestSide> pivots;
+  for (int i = 0; i < n; ++i) {
+    for (int j = 0; j < n; ++j) columns[(j * n) + i] = matrix[(i * n) + j];
+  }
+  small::getrf(n, columns.data(), pivots.data());
+  double product = 1;
+  for (int i = 0; i < n; ++i) product *= columns[(i * n) + i] * (1 - (2 * static_cast<T>(pivots[i] != i + 1)));
+  return static_cast<T>(product);
+}
+
+void determinant_kernel(const Tensor& out, const Tensor& self) {
+  if (self.size(-1) > small::kLargestSide || self.numel() == 0 || self.is_complex())
+    return determinant_by_lu(out, self);
+  visit_among<DtypeSet{kFloat, kDouble}>(self.scalar_type(), [&]<class T> {
+    const Batch<T> rows(self.mT());
+    rows.for_each(
+        [&rows, results = out.data_ptr<T>()](int64_t i) { results[i] = small_determinant(rows.rows(), rows[i]); });
   });
 }
 
@@ -169,6 +194,7 @@ void eig_kernel(const Tensor& values, const Tensor& vectors, const Tensor& self,
 
 void register_factorization_kernels() {
   lapack::set_kernel<lapack::lu_kernel>(ops::lu);
+  ops::determinant.set_kernel(kCPU, lapack::determinant_kernel);
   lapack::set_kernel<lapack::row_order_kernel>(ops::row_order);
   lapack::set_kernel<lapack::cholesky_kernel>(ops::cholesky);
   lapack::set_kernel<lapack::reflectors_kernel>(ops::reflectors);

@@ -3,6 +3,7 @@
 #include <wick/core/parallel.h>
 
 #include "kernels/common/loops/all.h"
+#include "kernels/cpu/simd/resize_lines.h"
 #include "kernels/cpu/simd/vec.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -23,6 +24,9 @@ namespace {
 
 struct Loops {
   static constexpr int64_t kBlock = 128;
+
+  template <class T>
+  static constexpr auto kTryResizing = try_resizing_in_lanes<T>;
 
   template <class Body>
   static void run(int64_t count, int64_t cost, const Body& body) {

@@ -9,6 +9,7 @@
 #include "src/jit/types.h"
 
 #include <algorithm>
+#include <map>
 
 namespace wick::jit {
 namespace {
@@ -138,6 +139,23 @@ class ExportedReader {
     return value;
   }
 
+  /// The same, for the statements that start `forward`. It fetches each module on the way once, into a variable.
+  Expression attribute_through_variables(const std::string& name) {
+    const std::vector<std::string> path = split_name(name);
+    Slot owner = 0;
+    for (const std::string& part : ArrayRef<std::string>(path.data(), path.size() - 1)) {
+      const auto [known, is_new] = module_slots_.try_emplace({owner, part}, forward_.slot_count);
+      if (is_new) {
+        program_.count_expression();
+        reader_.append({.targets = {forward_.slot_count++},
+                        .value = composed(Expression::Kind::Attribute, part, variable(owner))});
+      }
+      owner = known->second;
+    }
+    program_.count_expression();
+    return composed(Expression::Kind::Attribute, path.back(), variable(owner));
+  }
+
   void add_weight_input(const Alternative& spec, const Json& input, const OrderedDict<std::string, Tensor>& state,
                         const OrderedDict<std::string, Tensor>& constants) {
     require(spec.tag == "parameter" || spec.tag == "buffer" || spec.tag == "tensor_constant",
@@ -150,7 +168,8 @@ class ExportedReader {
                spec.tag == "parameter" ? Role::Parameter
                : spec.tag == "buffer"  ? Role::Buffer
                                        : Role::Constant);
-    reader_.append({.targets = {reader_.add_input(input)}, .value = attribute_named(name)});
+    Expression value = attribute_through_variables(name);
+    reader_.append({.targets = {reader_.add_input(input)}, .value = std::move(value)});
   }
 
   /// A graph without writes returns the new values of the buffers and the inputs that the model wrote to.
@@ -216,6 +235,8 @@ class ExportedReader {
   Function& forward_;
   uint64_t depth_ = 0;
   GraphReader reader_;
+  /// The variable of each module, by that of its owner and its name there.
+  std::map<std::pair<Slot, std::string>, Slot> module_slots_;
 };
 
 }  // namespace

@@ -33,6 +33,20 @@ using RunningTotal = std::conditional_t<std::is_integral_v<T>, T, double>;
 /// Scans the consecutive lines that lie in [start, end).
 template <bool kMultiplies, class T>
 void scan_lines(T* out, const T* in, int64_t start, int64_t end, int64_t length) {
+  // Each line is a chain of dependent steps, so several go side by side.
+  constexpr int64_t kLines = 4;
+  if constexpr (std::is_floating_point_v<T>) {
+    for (; start + (kLines * length) <= end; start += kLines * length) {
+      std::array<RunningTotal<T>, kLines> totals;
+      totals.fill(kMultiplies ? 1 : 0);
+      for (int64_t i = start; i < start + length; ++i) {
+        for (int64_t line = 0; line < kLines; ++line) {
+          totals[line] = combine<kMultiplies, RunningTotal<T>>(totals[line], in[i + (line * length)]);
+          out[i + (line * length)] = static_cast<T>(totals[line]);
+        }
+      }
+    }
+  }
   for (; start < end; start += length) {
     RunningTotal<T> total = kMultiplies ? 1 : 0;
     for (int64_t first = start; first < start + length; first += kStripWidth) {
