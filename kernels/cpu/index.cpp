@@ -177,11 +177,14 @@ void add_by_totals(const Tensor& places, const Tensor& offsets, const Tensor& va
   });
 }
 
-/// Whether each offset certainly occurs fewer than 255 times in each of at most 64 pieces. Offsets with one hash are
-/// counted together.
+/// The float32 sum of so many equal terms is still good to 1e-4.
+constexpr int64_t kLongestFloatSum = 6144;
+
+/// Whether each offset certainly occurs under `kLongestFloatSum` times. Each piece of them is counted in bytes, and
+/// offsets with one hash are counted together.
 bool are_spread_thinly(const Tensor& offsets) {
   constexpr int64_t kOffsetsPerCounter = 16;
-  constexpr int64_t kMostPieces = 64;
+  constexpr int64_t kMostPieces = kLongestFloatSum / UINT8_MAX;
   const std::span all(offsets.const_data_ptr<int64_t>(), offsets.numel());
   const int64_t pieces = std::min(ceil_div(offsets.numel(), kElementGrain), kMostPieces);
   std::atomic<bool> holds = true;
@@ -201,8 +204,6 @@ bool are_spread_thinly(const Tensor& offsets) {
 
 /// Whether so many values may go to one element that accumulating them in their own dtype could lose the later ones.
 bool needs_wider_dtype(const Tensor& places, const Tensor& offsets) {
-  // The float32 sum of so many equal terms is still good to 1e-4.
-  constexpr int64_t kLongestFloatSum = 16384;
   int64_t meeting = 1;
   bool offsets_repeat = false;
   for (int64_t dim = 0; dim < places.dim(); ++dim) {

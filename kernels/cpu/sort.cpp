@@ -124,9 +124,9 @@ void sort_by_buckets(Entries<Word> entries, Entries<Word> spare, Word least, int
   const auto for_each_entry = [&](const auto& visit) {
     parallel_for(0, parts, 1, [&](int64_t first, int64_t last) {
       for (int64_t part = first; part < last; ++part) {
-        const Span share = share_of(std::ssize(entries), part, parts, 1);
+        const Span span = share_of(std::ssize(entries), part, parts, 1);
         std::array<size_t, kBuckets> own = places[part];
-        for (const Entry<Word> entry : entries.subspan(share.first, share.count))
+        for (const Entry<Word> entry : entries.subspan(span.first, span.count))
           visit(entry, own[(entry.key - least) >> shift]);
         places[part] = own;
       }
@@ -139,15 +139,24 @@ void sort_by_buckets(Entries<Word> entries, Entries<Word> spare, Word least, int
     for (auto& part : places) starts[bucket + 1] += std::exchange(part[bucket], starts[bucket + 1]);
   }
   for_each_entry([to = spare.data()](Entry<Word> entry, size_t& place) { to[place++] = entry; });
-  // Buckets differ in size, so a thread takes the next one whenever it is free.
+  const auto sort_bucket = [&](int64_t bucket) {
+    const Entries<Word> run = spare.subspan(starts[bucket], starts[bucket + 1] - starts[bucket]);
+    const Entries<Word> in_order = sorted(run, entries.data() + starts[bucket]);
+    if (in_order.data() != run.data()) std::ranges::copy(in_order, run.begin());
+  };
+  // Buckets differ in size, so a thread takes the next one whenever it is free. One that exceeds a thread's share, as
+  // those of floats do, is left to be divided again by all of them.
+  const size_t share = std::max<size_t>(entries.size() / parts, cache_block_bytes() / sizeof(Entry<Word>));
+  const auto is_large = [&](int64_t bucket) { return starts[bucket + 1] - starts[bucket] > share; };
   std::atomic<int64_t> next = 0;
   parallel_for(0, parts, 1, [&](int64_t /*first*/, int64_t /*last*/) {
     for (int64_t bucket = next++; bucket < kBuckets; bucket = next++) {
-      const Entries<Word> run = spare.subspan(starts[bucket], starts[bucket + 1] - starts[bucket]);
-      const Entries<Word> in_order = sorted(run, entries.data() + starts[bucket]);
-      if (in_order.data() != run.data()) std::ranges::copy(in_order, run.begin());
+      if (!is_large(bucket)) sort_bucket(bucket);
     }
   });
+  for (int64_t bucket = 0; bucket < kBuckets; ++bucket) {
+    if (is_large(bucket)) sort_bucket(bucket);
+  }
 }
 
 /// Sorts entries that are in the order of their indices. The result is in one of the two arrays.

@@ -142,7 +142,10 @@ TEST(Resizing, ManyLinesGiveWhatEachGivesAlone) {
       [](const Tensor& x, int64_t width) { return _upsample_bicubic2d_aa(x, {1, width}, false); }};
   for (const ScalarType dtype : {kFloat, kDouble}) {
     for (const MemoryFormat format : {MemoryFormat::Contiguous, MemoryFormat::ChannelsLast}) {
-      const Tensor x = noise({19, 3, 1, 301}, 1, dtype).contiguous(format).requires_grad_();
+      const Tensor x = noise({19, 3, 1, 301}, 1, dtype).contiguous(format);
+      x[2][1][0][40].fill_(kNan);
+      x[17][0][0][300].fill_(kInf);
+      x.requires_grad_();
       for (const Resize resize : filters) {
         for (const int64_t width : {7, 170, 777}) {
           const Tensor grad = noise({19, 3, 1, width}, 2, dtype).contiguous(format);

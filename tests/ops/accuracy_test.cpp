@@ -35,6 +35,15 @@ TEST(Accuracy, LongReductionsDoNotStallInAnyLayout) {
   EXPECT_TRUE(holds(bincount(same_bin, x), {kRows * kTerm}, 1e-6));
 }
 
+TEST(Accuracy, SumsIntoManyBinsDoNotDrift) {
+  constexpr int64_t kTerms = 3 << 20;
+  constexpr double kTerm = 0.7F;
+  for (const int64_t bins : {32, 128, 256, 1024}) {
+    const Tensor sums = zeros(bins).index_add(0, arange(kTerms) % bins, full({kTerms}, kTerm));
+    EXPECT_TRUE(holds(sums, Reals(bins, kTerm * kTerms / static_cast<double>(bins)), 1e-4)) << bins;
+  }
+}
+
 TEST(Accuracy, HistcCountsPastWhereItsDtypeStopsGrowing) {
   constexpr int64_t kCount = (1 << 24) + 6;
   EXPECT_TRUE(holds(ones({1}).expand({kCount}).histc(2, 0, 1), {0, kCount}));

@@ -60,7 +60,7 @@ bool try_resizing_in_lanes(T* out, const T* in, loops::BandView<T> band, loops::
   const int64_t widest = std::ranges::max(columns, {}, &Span::count).count;
   const int64_t in_line = shape.in_length * shape.inner;
   const int64_t out_line = shape.out_length * shape.inner;
-  const int64_t grain = ceil_div(kElementGrain, height * shape.inner * kLanes<T>);
+  const int64_t grain = ceil_div(kElementGrain, std::max(height, widest) * shape.inner * kLanes<T>);
   parallel_for(0, ceil_div(shape.outer, kLanes<T>) * stretches, grain, [&](int64_t first, int64_t last) {
     // The lanes that a last group leaves spare must hold no subnormal, which slows some processors.
     std::vector<T> from(widest * shape.inner * kLanes<T>);
