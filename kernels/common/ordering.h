@@ -30,7 +30,7 @@ WICK_HOST_DEVICE inline auto sort_key(T value) {
 /// positions, and false for all later ones.
 template <class Predicate>
 WICK_HOST_DEVICE int64_t partition_point(int64_t count, const Predicate& is_before) {
-  if (count == 0) return 0;
+  if (count <= 0) return 0;
   // The number of steps does not depend on the answers, which leaves no branch to mispredict.
   int64_t low = 0;
   for (; count > 1; count -= count / 2) low += is_before(low + (count / 2) - 1) ? count / 2 : 0;
