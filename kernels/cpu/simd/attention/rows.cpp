@@ -90,6 +90,7 @@ void softmax_gradient(T* gradient, const T* weights, int64_t count) {
   for (int64_t i = 0; i < count; i += kLanes<T>) store((load(gradient + i) - mean) * load(weights + i), gradient + i);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type.
 #define WICK_INSTANTIATE(T)                                                               \
   template void flags_to_terms(T*, int64_t);                                              \
   template Span visible_span(const T*, int64_t);                                          \
@@ -98,6 +99,7 @@ void softmax_gradient(T* gradient, const T* weights, int64_t count) {
   template void multiply_rows(T*, const T*, int64_t);                                     \
   template void draw_dropout(const RandomWords<uint32_t>&, int64_t, double, T*, int64_t); \
   template void softmax_gradient(T*, const T*, int64_t);
+// NOLINTEND(bugprone-macro-parentheses)
 WICK_INSTANTIATE(float)
 WICK_INSTANTIATE(double)
 #undef WICK_INSTANTIATE

@@ -147,8 +147,8 @@ HWY_INLINE void add_steps(const BlockProduct<T>& block, const T* (&a)[Rows], con
       uintptr_t next = ahead.next;
 #pragma GCC unroll 4
       for (const int64_t end = k + steps; k < end; ++k, b += kPanelWidth<T>, next += per_step) {
-        __builtin_prefetch(reinterpret_cast<const void*>(next), 0,
-                           2);  // NOLINT(performance-no-int-to-ptr): it need not exist
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): it need not exist
+        __builtin_prefetch(reinterpret_cast<const void*>(next), 0, 2);
         add_step(a, Listed == Tables::A ? a_steps[k] : k, b, panel_stride, sums);
       }
       ahead.advance(steps);
