@@ -52,9 +52,7 @@ TEST(Fourier, ANanStaysInItsLine) {
   EXPECT_EQ(values_of(fft_rfft(x).isnan().any(1)), (Reals{0, 0, 0, 0, 1, 0, 0, 0, 0}));
 }
 
-TEST(Lapack, ABadMatrixThrowsOrSpreadsAndPrintsNothing) {
-  testing::internal::CaptureStdout();
-  testing::internal::CaptureStderr();
+void pass_bad_matrices() {
   for (const double bad : {kNan, kInf}) {
     const Tensor a = eye(3) + 1;
     a[2][1] = bad;
@@ -71,6 +69,13 @@ TEST(Lapack, ABadMatrixThrowsOrSpreadsAndPrintsNothing) {
   EXPECT_TRUE(throws([&] { linalg_inv(batch); }, {"linalg_inv", "matrix 1", "singular"}));
   EXPECT_EQ(values_of(std::get<1>(linalg_inv_ex(batch))), (Reals{0, 2}));
   EXPECT_TRUE(throws([] { linalg_lu_solve(eye(2), tensor({1, 9}, kInt), eye(2)); }, {"pivots"}));
+}
+
+TEST(Lapack, ABadMatrixThrowsOrSpreadsAndPrintsNothing) {
+  testing::internal::CaptureStdout();
+  testing::internal::CaptureStderr();
+  // An exception that left the test would leave the output of all later tests captured.
+  EXPECT_NO_THROW(pass_bad_matrices());
   EXPECT_EQ(testing::internal::GetCapturedStdout() + testing::internal::GetCapturedStderr(), "");
 }
 
