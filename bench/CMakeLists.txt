@@ -24,6 +24,11 @@ foreach(target wick_exported_bench wick_twins_bench)
   target_link_libraries(${target} PRIVATE wick::torch)
 endforeach()
 
+if(TARGET wick_llama)
+  add_executable(wick_language_model_bench EXCLUDE_FROM_ALL language_model.cpp)
+  target_link_libraries(wick_language_model_bench PRIVATE wick_llama)
+endif()
+
 if(TARGET wick::distributed)
   add_executable(wick_distributed_bench EXCLUDE_FROM_ALL distributed.cpp)
   target_include_directories(wick_distributed_bench PRIVATE ${PROJECT_SOURCE_DIR})

@@ -26,27 +26,48 @@ target_link_libraries(fashion_mnist PRIVATE wick::torch CLI11::CLI11)
 add_executable(run_model run_model.cpp)
 target_link_libraries(run_model PRIVATE wick::wick CLI11::CLI11)
 
-# Adds an example that needs one more library, if that is present.
-function(wick_add_example_with example library header debian_package)
+# Makes the target wick_LIBRARY, if that library is present.
+function(wick_find_example_library library header debian_package examples)
   find_library(WICK_${library}_LIBRARY ${library})
   find_path(WICK_${library}_INCLUDE_DIR ${header} PATH_SUFFIXES ${library})
   mark_as_advanced(WICK_${library}_LIBRARY WICK_${library}_INCLUDE_DIR)
   if(NOT WICK_${library}_LIBRARY OR NOT WICK_${library}_INCLUDE_DIR)
-    message(NOTICE "Wick skips ${example} because ${library} is missing (on Debian: apt install ${debian_package}).")
+    message(NOTICE "Wick skips ${examples} because ${library} is missing (on Debian: apt install ${debian_package}).")
     return()
   endif()
-  file(GLOB sources CONFIGURE_DEPENDS ${example}/*.cpp)
-  add_executable(${example} ${sources})
-  target_include_directories(${example} SYSTEM PRIVATE ${WICK_${library}_INCLUDE_DIR})
-  target_link_libraries(${example} PRIVATE wick::torch CLI11::CLI11 ${WICK_${library}_LIBRARY})
+  add_library(wick_${library} INTERFACE)
+  target_include_directories(wick_${library} SYSTEM INTERFACE ${WICK_${library}_INCLUDE_DIR})
+  target_link_libraries(wick_${library} INTERFACE ${WICK_${library}_LIBRARY})
 endfunction()
 
-wick_add_example_with(classify_image stb stb_image.h libstb-dev)
-wick_add_example_with(embed_text utf8proc utf8proc.h libutf8proc-dev)
+function(wick_add_example_with example library)
+  file(GLOB sources CONFIGURE_DEPENDS ${example}/*.cpp)
+  add_executable(${example} ${sources})
+  target_link_libraries(${example} PRIVATE wick::torch CLI11::CLI11 ${library})
+endfunction()
+
+wick_find_example_library(stb stb_image.h libstb-dev classify_image)
+if(TARGET wick_stb)
+  wick_add_example_with(classify_image wick_stb)
+endif()
+
+wick_find_example_library(utf8proc utf8proc.h libutf8proc-dev "embed_text, generate_text and fine_tune")
+if(TARGET wick_utf8proc)
+  add_library(wick_utf8 STATIC utf8.cpp)
+  target_include_directories(wick_utf8 PUBLIC ${PROJECT_SOURCE_DIR})
+  target_link_libraries(wick_utf8 PUBLIC wick::torch wick_utf8proc)
+  wick_add_example_with(embed_text wick_utf8)
+
+  file(GLOB llama_sources CONFIGURE_DEPENDS llama/*.cpp)
+  add_library(wick_llama STATIC ${llama_sources})
+  target_link_libraries(wick_llama PUBLIC wick_utf8 PRIVATE nlohmann_json::nlohmann_json)
+  wick_unity_build(wick_llama)
+  wick_add_example_with(generate_text wick_llama)
+endif()
 
 # Optimising CLI11 would only make these slower to build.
-set_source_files_properties(fashion_mnist/flags.cpp classify_image/main.cpp embed_text/main.cpp run_model.cpp
-                            PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(fashion_mnist/flags.cpp classify_image/main.cpp embed_text/main.cpp generate_text/main.cpp
+                            fine_tune/main.cpp run_model.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 if(WICK_BUILD_TESTS)
   include(tests.cmake)

@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include "bert.h"
-#include "text.h"
+#include "examples/utf8.h"
 #include "tokenizer.h"
 
 #include <cstdio>
@@ -36,9 +36,9 @@ void print_similarities(const std::vector<std::string>& sentences, const Tensor&
 
 std::vector<std::string> sentences_in(const Flags& flags) {
   std::vector<std::string> sentences = flags.sentences;
-  for (size_t i = 0; i < sentences.size(); ++i) decode(sentences[i], wick::str("sentence ", i + 1));
+  for (size_t i = 0; i < sentences.size(); ++i) utf8::decode(sentences[i], wick::str("sentence ", i + 1));
   if (!flags.file.empty()) {
-    sentences = read_lines(flags.file);
+    sentences = utf8::read_lines(flags.file);
     std::erase_if(sentences, is_blank);
   }
   WICK_CHECK(!sentences.empty(), "there are no sentences; give some as arguments, or in a --file");

@@ -4,7 +4,7 @@
 
 #include <utf8proc.h>
 
-#include "text.h"
+#include "examples/utf8.h"
 
 #include <algorithm>
 #include <array>
@@ -75,12 +75,12 @@ std::vector<std::u32string> split_words(std::u32string_view text) {
 }  // namespace
 
 bool is_blank(std::string_view text) {
-  return std::ranges::all_of(decode(text, "a sentence"), [](char32_t c) { return is_space(c) || is_dropped(c); });
+  return std::ranges::all_of(utf8::decode(text, "a sentence"), [](char32_t c) { return is_space(c) || is_dropped(c); });
 }
 
 Tokenizer::Tokenizer(const std::string& vocabulary_path) {
   int64_t id = 0;
-  for (const std::string& token : read_lines(vocabulary_path)) ids_[decode(token, vocabulary_path)] = id++;
+  for (const std::string& token : utf8::read_lines(vocabulary_path)) ids_[utf8::decode(token, vocabulary_path)] = id++;
   const auto is_listed = [this](std::u32string_view token) { return ids_.contains(std::u32string(token)); };
   WICK_CHECK(std::ranges::all_of(kSpecialTokens, is_listed), vocabulary_path,
              " lacks [CLS] or another of BERT's special tokens; download the model's vocab.txt again");
@@ -104,7 +104,7 @@ void Tokenizer::append_word(std::u32string_view word, std::vector<int64_t>& ids)
 
 std::vector<int64_t> Tokenizer::encode(std::string_view text, size_t limit) const {
   std::vector<int64_t> ids{ids_.at(U"[CLS]")};
-  for (const std::u32string& word : split_words(decode(text, "a sentence"))) append_word(word, ids);
+  for (const std::u32string& word : split_words(utf8::decode(text, "a sentence"))) append_word(word, ids);
   ids.resize(std::min(ids.size(), limit - 1));
   ids.push_back(ids_.at(U"[SEP]"));
   return ids;

@@ -1,14 +1,15 @@
-#include "text.h"
+#include "utf8.h"
 
 #include <wick/core/error.h>
 
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <fstream>
 
-namespace embed_text {
+namespace utf8 {
 
 using namespace std::string_view_literals;
 
@@ -52,4 +53,27 @@ std::vector<std::string> read_lines(const std::string& path) {
   return lines;
 }
 
-}  // namespace embed_text
+std::string read_text(const std::string& path) {
+  std::string text;
+  for (const std::string& line : read_lines(path)) text.append(line).push_back('\n');
+  if (!text.empty()) text.pop_back();
+  return text;
+}
+
+std::string take_characters(std::string& bytes) {
+  const auto is_continuation = [](char byte) { return (byte & 0xc0) == 0x80; };
+  std::string characters;
+  std::string_view rest = bytes;
+  while (!rest.empty()) {
+    const auto* first = reinterpret_cast<const uint8_t*>(rest.data());
+    utf8proc_int32_t c = 0;
+    const auto length = utf8proc_iterate(first, std::ssize(rest), &c);
+    if (utf8proc_utf8class[*first] > std::ssize(rest) && std::ranges::all_of(rest.substr(1), is_continuation)) break;
+    characters += length > 0 ? rest.substr(0, length) : "\ufffd";
+    rest.remove_prefix(length > 0 ? length : 1);
+  }
+  bytes.erase(0, bytes.size() - rest.size());
+  return characters;
+}
+
+}  // namespace utf8
