@@ -7,6 +7,7 @@ import argparse
 import math
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Callable
@@ -16,6 +17,7 @@ import chart
 import compiled
 import exported
 import footprint
+import language_model
 import ranks
 import report
 import runtimes
@@ -50,6 +52,8 @@ def parse_arguments() -> argparse.Namespace:
     what("filter", nargs="?", type=pattern, help="a regular expression for the cases, such as '^matmul/' (all)")
     what("--sweep", nargs="?", type=pattern, const="", metavar="FILTER", help="measure the wide sweep of calls instead")
     what("--runtimes", action="store_true", help="measure compiled inference beside ONNX Runtime and OpenVINO instead")
+    language = "measure language models beside llama.cpp instead; FILTER is such as 'generate/128/q4'"
+    what("--language-model", nargs="?", type=pattern, const="", metavar="FILTER", help=language)
     what("--footprint", action="store_true", help="measure a five-line program and the library's size instead")
     what("--build-time", action="store_true", help="time a clean build of Wick instead")
     what("--files", action="store_true", help="time the opening of a large file beside the reading of it instead")
@@ -61,7 +65,10 @@ def parse_arguments() -> argparse.Namespace:
     libtorch = os.environ.get("WICK_LIBTORCH") or None
     option("--libtorch", type=Path, default=libtorch, metavar="PREFIX", help="where LibTorch is ($WICK_LIBTORCH)")
     option("--threads", type=counts, default=[2], metavar="N[,N]", help="thread counts, or build jobs (2)")
-    option("--optimize", action="store_true", help="give --exported models to optimize_for_inference")
+    option("--optimize", action="store_true", help="compile the models of --exported or --language-model")
+    option("--python", type=Path, metavar="FILE", help="the Python with the peers of --language-model (the prefix's)")
+    text = "/usr/share/common-licenses/GPL-3"
+    option("--text", type=Path, default=text, metavar="FILE", help="what --language-model scores (%(default)s)")
     option("--chart", type=Path, metavar="FILE", help="also draw the ratios at the first thread count, as SVG")
     option("--rounds", type=positive(int), default=3, metavar="N", help="turns for each library (%(default)s)")
     option("--min-time", type=positive(float), default=0.2, metavar="SECONDS", help="for a case's turn (%(default)s)")
@@ -70,6 +77,8 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--chart draws ratios, so it needs --libtorch")
     if arguments.runtimes and not arguments.libtorch:
         parser.error("--runtimes uses the Python of the prefix, so it needs --libtorch")
+    if arguments.python and not shutil.which(arguments.python):
+        parser.error(f"--python {arguments.python} is not a program")
     return arguments
 
 
@@ -91,6 +100,12 @@ def main() -> None:
         return
     if arguments.distributed:
         ranks.compare(wick, arguments.rounds, arguments.min_time)
+        return
+    if arguments.language_model:
+        os.environ |= speed.thread_environment(arguments.threads[0])
+        python = arguments.python or (arguments.libtorch and arguments.libtorch / "bin/python")
+        options = (arguments.text, arguments.rounds, arguments.min_time, arguments.optimize)
+        language_model.Benchmark(wick, python, *options).compare(arguments.language_model)
         return
     if not peers:
         print("To compare with LibTorch, pass --libtorch PREFIX.", file=sys.stderr)

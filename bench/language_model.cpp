@@ -5,7 +5,7 @@
 //
 //   generate CONTEXT    the seconds for a token that follows so many
 //   prompt LENGTH       the seconds for each token of a prompt
-//   perplexity FILE     over the token ids in a .npy file, of which each row is a text of its own
+//   perplexity FILE     over the token ids in a file, of which each line is a text of its own
 //   lora FILE           the seconds for a training step on that batch
 //   embed LENGTH        the seconds for a sentence of so many tokens, where MODEL is MiniLM
 
@@ -21,6 +21,7 @@
 #include <chrono>
 #include <cstdio>
 #include <fstream>
+#include <iterator>
 #include <numeric>
 
 namespace {
@@ -81,6 +82,17 @@ double prompt(const Task& task, const llama::Llama& model) {
   return median_seconds(task, read) / static_cast<double>(length);
 }
 
+Tensor read_rows(const std::string& path) {
+  std::ifstream file(path);
+  std::vector<Tensor> rows;
+  for (std::string line; std::getline(file, line);) {
+    std::istringstream ids(line);
+    rows.push_back(wick::tensor(std::vector<int64_t>(std::istream_iterator<int64_t>(ids), {})));
+  }
+  WICK_CHECK(!rows.empty(), "cannot read token ids from ", path);
+  return wick::stack(rows);
+}
+
 Tensor next_token_loss(const Tensor& logits, const Tensor& ids) {
   return wick::nn::functional::cross_entropy(logits.flatten(0, 1).to(wick::kFloat), ids.slice(1, 1).flatten());
 }
@@ -88,7 +100,7 @@ Tensor next_token_loss(const Tensor& logits, const Tensor& ids) {
 double perplexity(const Task& task, llama::Llama& model) {
   const wick::NoGradGuard no_grad;
   std::vector<Tensor> losses;
-  for (const Tensor& ids : wick::io::load_npy(task.size).split(1)) {
+  for (const Tensor& ids : read_rows(task.size).split(1)) {
     llama::Cache cache(model->config, ids.size(1), task.precision.cache_dtype());
     losses.push_back(next_token_loss(model->logits(model->states(ids.slice(1, 0, -1), &cache)), ids));
   }
@@ -96,7 +108,7 @@ double perplexity(const Task& task, llama::Llama& model) {
 }
 
 double lora(const Task& task, llama::Llama& model) {
-  const Tensor ids = wick::io::load_npy(task.size);
+  const Tensor ids = read_rows(task.size);
   wick::optim::AdamW optimizer(llama::add_adapters(model, kLoraRank));
   model->train();
   const auto compiled = wick::compile(model);

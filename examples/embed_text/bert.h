@@ -25,7 +25,7 @@ inline nn::Module& add_group(nn::Module& parent, const std::string& name) {
 
 struct EmbeddingsImpl : nn::Module {
   Tensor forward(const Tensor& ids) {
-    return norm(words(ids) + segments->weight[0] + positions->weight.slice(0, 0, ids.size(0)));
+    return norm(words(ids) + segments(ids.new_zeros({1})) + positions(wick::arange(ids.size(0), ids.options())));
   }
 
   nn::Embedding words = register_module("word_embeddings", nn::Embedding(kVocabulary, kWidth));
