@@ -32,6 +32,15 @@ constexpr int64_t kLeastRows = 96;
 struct Heads {
   Tensor of(const Tensor& all) const { return all.narrow(0, first_sample, samples).narrow(1, first_head, heads); }
 
+  /// The same for a key or a value, each of whose heads may serve several of the query's.
+  Tensor of_shared(const Tensor& all, const Tensor& query) const {
+    const int64_t group = query.size(1) / all.size(1);
+    if (group == 1) return of(all);
+    const Tensor used =
+        all.narrow(0, first_sample, samples).slice(1, first_head / group, ceil_div(first_head + heads, group));
+    return used.unsqueeze(2).expand({-1, -1, group, -1, -1}).flatten(1, 2).narrow(1, first_head % group, heads);
+  }
+
   int64_t first_sample;
   int64_t samples;
   int64_t first_head;
@@ -109,8 +118,8 @@ void for_each_group(const AttentionCall& call, FunctionRef<void(const Heads&, Fo
     const int64_t sample = number / groups_per_sample * samples_at_once;
     const int64_t head = number % groups_per_sample * heads_at_once;
     const Heads group{sample, std::min(samples_at_once, samples - sample), head, std::min(heads_at_once, heads - head)};
-    const Tensor key = widen(group.of(call.key));
-    const Tensor value = widen(group.of(call.value));
+    const Tensor key = widen(group.of_shared(call.key, call.query));
+    const Tensor value = widen(group.of_shared(call.value, call.query));
     job(group, [&](FunctionRef<void(const Block&)> visit) {
       for (int64_t row = 0; row < length; row += rows_at_once)
         visit(Block(call, seed, group, row, std::min(rows_at_once, length - row), key, value));

@@ -31,6 +31,20 @@ TensorSpec laid_out_like(const Tensor& heads) {
                               : TensorSpec::dense(heads.sizes(), heads.scalar_type());
 }
 
+/// Whether several heads of the query share each head of a key or a value.
+bool has_grouped_heads(const Tensor& shared, const Tensor& query) {
+  return shared.size(-3) > 0 && shared.size(-3) < query.size(-3) && query.size(-3) % shared.size(-3) == 0;
+}
+
+/// Repeats each head for the query heads that share it.
+Tensor for_each_query_head(const Tensor& shared, const Tensor& query) {
+  return has_grouped_heads(shared, query) ? shared.repeat_interleave(query.size(-3) / shared.size(-3), -3) : shared;
+}
+
+Tensor summed_in_groups(const Tensor& of_each_head, const Tensor& shared) {
+  return of_each_head.size(1) == shared.size(1) ? of_each_head : of_each_head.unflatten(1, {shared.size(1), -1}).sum(2);
+}
+
 TensorSpec attention_rule(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
                           const Tensor& seed, bool /*causal*/, double /*scale*/, double dropout) {
   require(query.dim() == 4 && key.dim() == 4 && value.dim() == 4,
@@ -41,8 +55,11 @@ TensorSpec attention_rule(const Tensor& query, const Tensor& key, const Tensor& 
   require_floating("query", query.scalar_type());
   require_dtype("key", key, query.scalar_type());
   require_dtype("value", value, query.scalar_type());
-  require_sizes("key", key, sizes(key.size(2), query.size(3)));
-  require_sizes("value", value, sizes(key.size(2), value.size(3)));
+  const auto shared_sizes = [&](const Tensor& shared, int64_t columns) {
+    return Dims{query.size(0), (has_grouped_heads(shared, query) ? shared : query).size(1), key.size(2), columns};
+  };
+  require_sizes("key", key, shared_sizes(key, query.size(3)));
+  require_sizes("value", value, shared_sizes(value, value.size(3)));
   if (mask.defined()) {
     require_sizes("the mask", mask, sizes(query.size(2), key.size(2)));
     require_mask_dtype(mask, query);
@@ -58,7 +75,12 @@ std::array<TensorSpec, 3> backward_rule(const Tensor& grad_output, const Tensor&
                                         double scale, double dropout) {
   require_sizes("grad_output", grad_output,
                 attention_rule(query, key, value, mask, seed, causal, scale, dropout).sizes);
-  return {laid_out_like(query), laid_out_like(key), laid_out_like(value)};
+  const auto gradient_of = [&query](const Tensor& shared) {
+    return has_grouped_heads(shared, query)
+               ? TensorSpec::dense(sizes_with(shared, 1, query.size(1)), shared.scalar_type())
+               : laid_out_like(shared);
+  };
+  return {laid_out_like(query), gradient_of(key), gradient_of(value)};
 }
 
 /// `attention_backward` in simple operators, which can be differentiated again. It holds all the weights at once.
@@ -85,14 +107,14 @@ std::tuple<Tensor, Tensor, Tensor> composite_attention_backward(const Tensor& gr
 
 IntArrayRef batch_of(const Tensor& matrices) { return matrices.sizes().slice(0, matrices.sizes().size() - 2); }
 
-/// Repeats each head for the query heads that share it.
-Tensor for_each_query_head(const Tensor& shared, const Tensor& query) {
+/// The batch dimensions of a key or a value, as the query's heads see them.
+Dims batch_for_groups(const Tensor& shared, const Tensor& query) {
   require(query.dim() >= 3 && shared.dim() >= 3 && shared.size(-3) > 0 && query.size(-3) % shared.size(-3) == 0,
           "the heads of query {} do not split evenly among those of {}; make dimension -3 a multiple", query.sizes(),
           shared.sizes());
-  return shared.size(-3) == 1 || shared.size(-3) == query.size(-3)
-             ? shared
-             : shared.repeat_interleave(query.size(-3) / shared.size(-3), -3);
+  Dims batch = batch_of(shared);
+  batch.back() = query.size(-3);
+  return batch;
 }
 
 /// Whether it is a step of decoding, in which several query heads share each head of the keys and values.
@@ -117,9 +139,13 @@ constinit decltype(ops::attention) ops::attention{
     gradient("query, key, value", "grad, query, key, value, mask, seed, causal, scale, dropout",
              [](const Tensor& grad, const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
                 const Tensor& seed, bool causal, double scale, double dropout) {
-               if (GradMode::is_enabled())
-                 return composite_attention_backward(grad, query, key, value, mask, seed, causal, scale, dropout);
-               return ops::attention_backward(grad, query, key, value, mask, seed, causal, scale, dropout);
+               const auto [of_query, of_key, of_value] =
+                   GradMode::is_enabled()
+                       ? composite_attention_backward(grad, query, for_each_query_head(key, query),
+                                                      for_each_query_head(value, query), mask, seed, causal, scale,
+                                                      dropout)
+                       : ops::attention_backward(grad, query, key, value, mask, seed, causal, scale, dropout);
+               return std::tuple{of_query, summed_in_groups(of_key, key), summed_in_groups(of_value, value)};
              })};
 
 constinit decltype(ops::attention_backward) ops::attention_backward{
@@ -143,12 +169,17 @@ WICK_AUTOCAST_COMPOSITE(scaled_dot_product_attention, Tags::AutocastLow,
         .flatten(1, 2)
         .unsqueeze(2);
   }
-  const Tensor keys = enable_gqa ? for_each_query_head(key, query) : key;
-  const Tensor values = enable_gqa ? for_each_query_head(value, query) : value;
-  Dims sizes = broadcast_sizes(broadcast_sizes(batch_of(query), batch_of(keys)), batch_of(values));
+  Dims sizes = batch_of(query);
+  for (const Tensor* shared : {&key, &value})
+    sizes = broadcast_sizes(sizes, enable_gqa ? batch_for_groups(*shared, query) : Dims(batch_of(*shared)));
+  const auto as_shared_heads = [&](const Tensor& shared) {
+    Dims batch = sizes;
+    if (enable_gqa && has_grouped_heads(shared, query)) batch.back() = shared.size(-3);
+    return as_heads(shared, batch);
+  };
   const Tensor q = as_heads(query, sizes);
-  const Tensor k = as_heads(keys, sizes);
-  const Tensor v = as_heads(values, sizes);
+  const Tensor k = as_shared_heads(key);
+  const Tensor v = as_shared_heads(value);
   Tensor mask = or_undefined(attn_mask);
   if (mask.defined()) {
     while (mask.dim() < 2) mask = mask.unsqueeze(0);
@@ -161,9 +192,9 @@ WICK_AUTOCAST_COMPOSITE(scaled_dot_product_attention, Tags::AutocastLow,
   if (mask.requires_grad() && GradMode::is_enabled()) {
     // The fused primitive has no gradient for the mask, which needs the whole matrix of attention weights.
     attention_rule(q, k, v, mask, Tensor(), is_causal, factor, 0);
-    const Tensor weights =
-        attention_weights(widen(q) * factor, widen(k), mask, is_causal ? optional<int64_t>(0) : nullopt);
-    result = matmul(dropout(weights, dropout_p, /*train=*/true), widen(v)).to(q.scalar_type());
+    const Tensor weights = attention_weights(widen(q) * factor, widen(for_each_query_head(k, q)), mask,
+                                             is_causal ? optional<int64_t>(0) : nullopt);
+    result = matmul(dropout(weights, dropout_p, /*train=*/true), widen(for_each_query_head(v, q))).to(q.scalar_type());
   } else {
     const Tensor seed = dropout_p > 0 ? randint(INT64_MAX, {}, q.device()) : Tensor();
     result = ops::attention(q, k, v, mask, seed, is_causal, factor, dropout_p);

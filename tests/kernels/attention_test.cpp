@@ -90,6 +90,45 @@ TEST(Attention, OneQueryReadsEachSharedHeadInPlace) {
   }
 }
 
+TEST(Attention, GroupsOfHeadsShareKeysAndValuesWithoutACopy) {
+  for (const int64_t queries : {1, 3, 20}) {
+    const std::vector<Tensor> operands{noise({2, 6, queries, 16}, 1), noise({2, 2, 30, 16}, 2),
+                                       noise({2, 3, 30, 16}, 3)};
+    const auto grouped = [](TensorList x) {
+      return scaled_dot_product_attention(x[0], x[1], x[2], {}, 0, true, {}, true);
+    };
+    const std::vector<Tensor> expected = with_gradients(operands, kDouble, [](TensorList x) {
+      return scaled_dot_product_attention(x[0], x[1].repeat_interleave(3, 1), x[2].repeat_interleave(2, 1), {}, 0,
+                                          true);
+    });
+    const std::vector<Tensor> actual = with_gradients(operands, kFloat, grouped);
+    for (size_t i = 0; i < actual.size(); ++i) EXPECT_TRUE(holds(actual[i], values_of(expected[i]), 1e-5)) << i;
+    const std::string trace = trace_of([&] { grouped(operands); });
+    EXPECT_TRUE(mentions(trace, {"key: float32[2, 2, 30, 16]", "value: float32[2, 3, 30, 16]"}));
+  }
+}
+
+TEST(AttentionThreads, ShareTheKeysOfASliceOfACache) {
+  for (const auto& [dtype, tolerance] : {std::pair{kDouble, 1e-13}, {kFloat, 1e-5}, {kHalf, 1e-3}, {kBFloat16, 1e-2}}) {
+    // What lies beyond the slice must not be read. The first share of the last mask has no visible key.
+    const Tensor cache = full({2, 1, 900, 3, 40}, kNan, dtype).transpose(2, 3).slice(3, 0, 803);
+    cache.copy_(noise(cache.sizes(), 1) * 3);
+    const Tensor query = noise({1, 6, 1, 40}, 2, dtype);
+    const Tensor keys = cache[0].to(kDouble).repeat_interleave(2, 1);
+    const Tensor values = cache[1].to(kDouble).repeat_interleave(2, 1);
+    for (const Tensor& mask : {arange(803) >= 0, arange(803) < 0, arange(803) > 500}) {
+      const Tensor powers = matmul(query.to(kDouble), keys.mT()).exp() * mask;
+      const Reals expected = values_of(matmul(powers / powers.sum(-1, true).clamp_min(1e-30), values));
+      for (const int count : {1, 2, 4}) {
+        const ThreadCount threads(count);
+        EXPECT_TRUE(holds(scaled_dot_product_attention(query, cache[0], cache[1], mask, 0, false, 1, true), expected,
+                          tolerance))
+            << dtype << ", " << count << " threads";
+      }
+    }
+  }
+}
+
 TEST(Attention, HeadsThatWereSplitFromTokensJoinWithoutACopy) {
   const Tensor heads = noise({2, 5, 3, 4}).transpose(1, 2);
   EXPECT_TRUE(scaled_dot_product_attention(heads, heads, heads).transpose(1, 2).is_contiguous());

@@ -136,7 +136,8 @@ TEST(Gemm, ATransposedMatrixThatSpansSeveralSlabs) {
 TEST(Gemm, ChoosesAnAlgorithmByShapeAndLayout) {
   const auto trace = [](const Tensor& a, const Tensor& b) { return trace_of([&] { matmul(a, b); }); };
   EXPECT_TRUE(mentions(trace(noise({40, 300}), noise({300})), {"dot products"}));
-  EXPECT_TRUE(mentions(trace(noise({2, 300}), noise({300, 200})), {"tiles in place"}));
+  EXPECT_TRUE(mentions(trace(noise({2, 300}), noise({300, 200})), {"sums of rows"}));
+  EXPECT_TRUE(mentions(trace(noise({8, 300}), noise({300, 200})), {"tiles in place"}));
   EXPECT_TRUE(mentions(trace(noise({40, 300}), noise({300, 200})), {"packed tiles"}));
   EXPECT_TRUE(mentions(trace(noise({64, 300}), noise({200, 300}).t()), {"tiles of the transpose"}));
 }
@@ -155,6 +156,23 @@ TEST(Gemm, LinearOfAFewRows) {
       for (size_t i = 0; i < expected.size(); ++i) expected[i] += biases[i % columns];
       EXPECT_TRUE(holds(linear(input, weight, bias), expected, product_tolerance(dtype, depth)))
           << input.sizes() << dtype;
+    }
+  }
+}
+
+TEST(Gemm, AFewRowsStreamALargeMatrixInEitherLayout) {
+  const ThreadCount one(1);
+  for (const ScalarType dtype : {kFloat, kDouble, kHalf, kBFloat16}) {
+    for (const int64_t rows : {1, 2, 3, 4, 7}) {
+      expect_products_in_every_layout(rows, 131, 83, dtype);
+    }
+    expect_product(noise({2, 19}, 1, dtype), noise({19, 2100}, 2, dtype));
+    expect_product(noise({2, 4500}, 1, dtype), noise({5, 4500}, 2, dtype).t());
+    const Tensor a = noise({3, 300}, 1, dtype);
+    const Tensor b = noise({300, 70}, 2, dtype);
+    for (const Tensor& addend : {noise({70}, 3, dtype), noise({3, 70}, 3, dtype)}) {
+      const Tensor expected = make(products_of(a, b), {3, 70}, kDouble) * 0.5 + addend.to(kDouble);
+      EXPECT_TRUE(holds(addmm(addend, a, b, 1, 0.5), values_of(expected), product_tolerance(dtype, 300)));
     }
   }
 }

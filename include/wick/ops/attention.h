@@ -21,13 +21,14 @@ WICK_FUNCTION(scaled_dot_product_attention, "",
 
 namespace wick::ops {
 
-// query [B, H, L, E], key [B, H, S, E] and value [B, H, S, V] have one floating dtype. The optional mask [B, H, L, S]
+// query [B, H, L, E], key [B, H, S, E] and value [B, H, S, V] have one floating dtype. The key and the value may have
+// a divisor of H heads, each of which then serves a group of the query's. The optional mask [B, H, L, S]
 // is bool, or floating. If `dropout` is not 0, the int64 number in `seed` fixes which weights are dropped.
 
 WICK_PRIMITIVE(attention, Op<Tensor(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
                                     const Tensor& seed, bool causal, double scale, double dropout)>);
 
-/// The gradients of the query, the key and the value.
+/// The gradients of the query, the key and the value. Each has H heads.
 WICK_PRIMITIVE(attention_backward,
                Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor& grad_output, const Tensor& query, const Tensor& key,
                                                      const Tensor& value, const Tensor& mask, const Tensor& seed,

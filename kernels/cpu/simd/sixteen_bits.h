@@ -2,9 +2,11 @@
 
 #include <wick/core/half.h>
 
+#include <algorithm>
 #include <limits>
 
 #include "kernels/cpu/simd/vec.h"
+#include "src/core/visit_dtype.h"
 
 // Conversions of consecutive 16-bit floats. They give what the scalar ones do, except for the payload of a NaN.
 
@@ -18,7 +20,43 @@ inline constexpr int64_t kSixteenBitsAhead = 1024;
 
 // Highway's other targets emulate float16, without its infinities.
 template <class T>
-inline constexpr bool kConvertsByVectors = kIsX86 || (std::is_same_v<T, BFloat16> && kLanes<float> > 1);
+inline constexpr bool kConvertsByVectors =
+    kIsX86 || (kLanes<float> > 1 && (std::is_same_v<T, BFloat16> || HWY_ARCH_ARM_A64));
+
+/// Loads a vector of any floating type, as the type that it is computed in.
+template <class In>
+HWY_INLINE Vec<Widened<In>> load_widened(const In* from) {
+  if constexpr (std::is_floating_point_v<In>) {
+    return load(from);
+  } else if constexpr (!kConvertsByVectors<In>) {
+    std::array<float, kLanes<float>> lanes;
+    std::copy_n(from, lanes.size(), lanes.begin());
+    return load(lanes.data());
+  } else if constexpr (std::is_same_v<In, Half>) {
+    const auto bits = hn::LoadU(SixteenBitTag(), &from->x);
+    return hn::PromoteTo(Tag<float>(), hn::BitCast(hn::Rebind<hwy::float16_t, Tag<float>>(), bits));
+  } else {
+    const auto bits = hn::LoadU(SixteenBitTag(), &from->x);
+    return hn::BitCast(Tag<float>(), hn::ShiftLeft<16>(hn::PromoteTo(Tag<uint32_t>(), bits)));
+  }
+}
+
+template <class In>
+HWY_NOINLINE Vec<float> load_widened_by_pieces(const In* from, int64_t count) {
+  std::array<In, kLanes<float>> padded{};
+  std::copy_n(from, count, padded.begin());
+  return load_widened(padded.data());
+}
+
+/// The same for the first `count` lanes. The others are zero.
+template <class In>
+HWY_INLINE Vec<Widened<In>> load_first_widened(const In* from, int64_t count) {
+  if constexpr (std::is_floating_point_v<In>) {
+    return load_first(from, count);
+  } else {
+    return load_widened_by_pieces(from, count);
+  }
+}
 
 template <class In>
 HWY_INLINE void widen_row(const In* from, float* to, int64_t count) {
@@ -27,12 +65,7 @@ HWY_INLINE void widen_row(const In* from, float* to, int64_t count) {
 #pragma GCC unroll 4
     for (; i + kLanes<float> <= count; i += kLanes<float>) {
       prefetch(from + i, kSixteenBitsAhead);
-      const auto bits = hn::LoadU(SixteenBitTag(), &from[i].x);
-      if constexpr (std::is_same_v<In, Half>) {
-        store<float>(hn::PromoteTo(Tag<float>(), hn::BitCast(hn::Rebind<hwy::float16_t, Tag<float>>(), bits)), to + i);
-      } else {
-        store<float>(hn::BitCast(Tag<float>(), hn::ShiftLeft<16>(hn::PromoteTo(Tag<uint32_t>(), bits))), to + i);
-      }
+      store(load_widened(from + i), to + i);
     }
   }
   for (; i < count; ++i) to[i] = from[i];

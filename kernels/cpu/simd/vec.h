@@ -109,11 +109,18 @@ HWY_INLINE void store_first(Vec<T> value, T* to, int64_t count) {
   copy_part_of_vector(lanes.data(), to, count);
 }
 
-/// Starts to fetch the element that lies `distance` beyond `from`, which need not exist.
-template <class T>
+/// Starts to fetch the element that lies `distance` beyond `from`, which need not exist. `Locality` is the compiler's.
+template <int Locality = 3, class T>
 HWY_INLINE void prefetch(const T* from, int64_t distance) {
   const uintptr_t address = reinterpret_cast<uintptr_t>(from) + (distance * sizeof(T));
-  __builtin_prefetch(reinterpret_cast<const void*>(address));  // NOLINT(performance-no-int-to-ptr): see above
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): see above
+  __builtin_prefetch(reinterpret_cast<const void*>(address), 0, Locality);
+}
+
+/// The same, but only as far as the second-level cache.
+template <class T>
+HWY_INLINE void prefetch_far(const T* from, int64_t distance) {
+  prefetch<2>(from, distance);
 }
 
 /// The lanes of a vector, for what has no vector instruction.

@@ -5,6 +5,9 @@
 #include <wick/ops/attention.h>
 
 #include "kernels/cpu/simd/attention/weights.h"
+#include "kernels/cpu/simd/gemm/few_rows.h"
+
+#include <cmath>
 
 namespace wick::cpu::WICK_SIMD::attention {
 namespace {
@@ -12,6 +15,8 @@ namespace {
 // Few, so that a causal block has little that is masked. The backward pass also sums over a block's rows.
 constexpr int64_t kForwardRows = 8 * kTileRows;
 constexpr int64_t kBackwardRows = 12 * kTileRows;
+// The fewest keys that are worth a merge of their own.
+constexpr int64_t kLeastShare = 64;
 
 /// One thread's state for the forward pass.
 template <class T>
@@ -23,7 +28,22 @@ class Forward {
   }
 
   void attend(const Tensor& out, Head head, Span rows) {
-    weights_.compute(head, rows);
+    sum_values(head, rows, {0, call_.key.size(2)});
+    for (int64_t i = 0; i < rows.count; ++i) scale_row(sums_.row(i), weights_.factor(i), features_);
+    convert(head.in(out, rows.first), sums_.block(), rows.count, features_);
+  }
+
+  /// For all queries and a share of the keys, writes the sums of the values times their powers, and of the powers.
+  void attend_to_share(Head head, Span share, StridedMatrix<T> sums, PowerSum<T>* totals) {
+    const int64_t rows = call_.query.size(2);
+    sum_values(head, {0, rows}, share);
+    copy_matrix<T>(sums_.read(), sums, rows, features_);
+    for (int64_t i = 0; i < rows; ++i) totals[i] = weights_.total(i);
+  }
+
+ private:
+  void sum_values(Head head, Span rows, Span share) {
+    weights_.compute(head, rows, share);
     const Span keys = weights_.keys();
     for (int64_t i = 0; i < rows.count && call_.dropout > 0; ++i)
       multiply_rows(weights_.powers().row(i), weights_.draw_dropout(i), keys.count);
@@ -34,15 +54,12 @@ class Forward {
       values_->pack(head.in(call_.value), call_.value.size(2));
       PanelProduct<T>{sums_.matrix(), powers, *values_, rows.count, keys, {0, features_}}();
     } else {
-      const Block block = head.in(call_.value, keys.first);
-      const StridedMatrix<const T> values{reinterpret_cast<const T*>(block.data), block.row_stride};
-      multiply(Part<T>{rows.count, features_, keys.count, powers, values, sums_.matrix(), {}, 1}, Algorithm::InPlace);
+      visit_matrix<T>(head.in(call_.value, keys.first), [&]<class In>(StridedMatrix<const In> values) {
+        multiply_by_sums_of_rows<In>({rows.count, features_, keys.count, powers, values, sums_.matrix(), {}, 1});
+      });
     }
-    for (int64_t i = 0; i < rows.count; ++i) scale_row(sums_.row(i), weights_.factor(i), features_);
-    convert(head.in(out, rows.first), sums_.block(), rows.count, features_);
   }
 
- private:
   const AttentionCall& call_;
   int64_t features_;
   Weights<T> weights_;
@@ -76,7 +93,7 @@ class Backward {
 
  private:
   void add_block(Head head, Span rows) {
-    weights_.compute(head, rows);
+    weights_.compute(head, rows, {0, key_count_});
     const Span keys = weights_.keys();
     convert(of_output_.block(), head.in(gradients_.output, rows.first), rows.count, value_features_);
     PanelProduct<T>{of_scores_.matrix(), of_output_.read(),    transposed_values_,
@@ -135,12 +152,48 @@ class Backward {
 int64_t head_count(const AttentionCall& call) { return call.query.size(0) * call.query.size(1); }
 
 Head head_at(const AttentionCall& call, int64_t number) {
-  return {number / call.query.size(1), number % call.query.size(1)};
+  return {number / call.query.size(1), number % call.query.size(1), call.query.size(1)};
 }
 
 int64_t threads_of(const AttentionCall& call) {
   return threads_for({head_count(call), std::max<int64_t>(call.query.size(2), kTileRows), call.key.size(2),
                       ceil_div(call.key.size(3) + call.value.size(3), kLanes<float>)});
+}
+
+/// A few queries of a few heads cannot keep all threads busy, so each head's keys are cut into that many shares, whose
+/// results are then merged.
+template <class T>
+void attend_in_shares(const Tensor& out, const AttentionCall& call, int64_t shares, int64_t threads) {
+  const int64_t rows = call.query.size(2);
+  const int64_t features = call.value.size(3);
+  const int64_t jobs = head_count(call) * shares;
+  const Buffer<T> sums(jobs * rows, features);
+  std::vector<PowerSum<T>> totals(jobs * rows);
+  share_out(jobs, threads, [&](int64_t first, int64_t last) {
+    Forward<T> forward(call, rows);
+    for (int64_t job = first; job < last; ++job) {
+      forward.attend_to_share(head_at(call, job / shares),
+                              share_of(call.key.size(2), job % shares, shares, kPanelWidth<T>),
+                              sums.matrix().from(job * rows, 0), &totals[job * rows]);
+    }
+  });
+  const Buffer<T> merged(rows, features);
+  for (int64_t head = 0; head < head_count(call); ++head) {
+    merged.zero(rows);
+    for (int64_t i = 0; i < rows; ++i) {
+      const auto row_of = [&](int64_t share) { return (((head * shares) + share) * rows) + i; };
+      PowerSum<T> whole;
+      for (int64_t share = 0; share < shares; ++share) whole.top = std::max(whole.top, totals[row_of(share)].top);
+      for (int64_t share = 0; share < shares; ++share) {
+        const auto [top, sum] = totals[row_of(share)];
+        const T factor = top == whole.top ? 1 : std::exp(top - whole.top);
+        whole.sum += factor * sum;
+        for (int64_t j = 0; j < features; ++j) merged.row(i)[j] += factor * sums.row(row_of(share))[j];
+      }
+      scale_row(merged.row(i), whole.factor(), features);
+    }
+    convert(head_at(call, head).in(out), merged.block(), rows, features);
+  }
 }
 
 void attend(const Tensor& out, const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
@@ -150,8 +203,12 @@ void attend(const Tensor& out, const Tensor& query, const Tensor& key, const Ten
   const int64_t length = query.size(2);
   const int64_t rows = std::min(length, round_up(even_size(length, kForwardRows), kTileRows));
   const int64_t blocks = ceil_div(length, rows);
+  const int64_t threads = threads_of(call);
+  const int64_t shares =
+      length <= kFewQueries ? std::min(parts_to_balance(head_count(call), threads), key.size(2) / kLeastShare) : 1;
   visit_widened(widened(out.scalar_type()), [&]<class T> {
-    share_out(head_count(call) * blocks, threads_of(call), [&](int64_t first, int64_t last) {
+    if (shares > 1) return attend_in_shares<T>(out, call, shares, threads);
+    share_out(head_count(call) * blocks, threads, [&](int64_t first, int64_t last) {
       Forward<T> forward(call, rows);
       for (int64_t job = first; job < last; ++job) {
         // Early and late blocks alternate, so that threads which share a causal head get equal work.

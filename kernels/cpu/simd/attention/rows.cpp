@@ -38,7 +38,7 @@ Span visible_span(const T* terms, int64_t count) {
 }
 
 template <class T>
-T exponentiate(T* scores, const T* terms, int64_t count) {
+PowerSum<T> exponentiate(T* scores, const T* terms, int64_t count) {
   const Grid grid = whole_vectors<T>(count);
   const int64_t last = grid.columns - kLanes<T>;
   const Mask<T> is_inside{hn::FirstN(Tag<T>(), static_cast<size_t>(count - last))};
@@ -57,7 +57,7 @@ T exponentiate(T* scores, const T* terms, int64_t count) {
     lanes.store(power, scores);
     return power;
   })[0];
-  return sum == 0 ? 0 : 1 / static_cast<T>(sum);
+  return {top, static_cast<T>(sum)};
 }
 
 template <class T>
@@ -94,7 +94,7 @@ void softmax_gradient(T* gradient, const T* weights, int64_t count) {
 #define WICK_INSTANTIATE(T)                                                               \
   template void flags_to_terms(T*, int64_t);                                              \
   template Span visible_span(const T*, int64_t);                                          \
-  template T exponentiate(T*, const T*, int64_t);                                         \
+  template PowerSum<T> exponentiate(T*, const T*, int64_t);                               \
   template void scale_row(T*, T, int64_t);                                                \
   template void multiply_rows(T*, const T*, int64_t);                                     \
   template void draw_dropout(const RandomWords<uint32_t>&, int64_t, double, T*, int64_t); \

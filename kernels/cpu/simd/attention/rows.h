@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include "kernels/common/random.h"
 #include "kernels/cpu/work.h"
 
@@ -15,10 +17,20 @@ void flags_to_terms(T* flags, int64_t count);
 template <class T>
 Span visible_span(const T* terms, int64_t count);
 
-/// Adds the mask's terms, if they are not null, and replaces each score by its weight times a common factor. Returns
-/// the inverse of that factor, or 0 if every key is masked. A term of -infinity hides any score, even a NaN.
+/// The sum of exp(score - top) over a row. It is 0 if every key is masked.
 template <class T>
-T exponentiate(T* scores, const T* terms, int64_t count);
+struct PowerSum {
+  /// What turns the powers into weights.
+  T factor() const { return sum == 0 ? 0 : 1 / sum; }
+
+  T top = -std::numeric_limits<T>::infinity();
+  T sum = 0;
+};
+
+/// Adds the mask's terms, if they are not null, and replaces each score by exp(score - top), where the top is the
+/// highest. A term of -infinity hides any score, even a NaN.
+template <class T>
+PowerSum<T> exponentiate(T* scores, const T* terms, int64_t count);
 
 template <class T>
 void scale_row(T* row, T factor, int64_t count);

@@ -1,5 +1,7 @@
 #include "kernels/cpu/simd/attention/weights.h"
 
+#include "kernels/cpu/simd/gemm/few_rows.h"
+
 namespace wick::cpu::WICK_SIMD::attention {
 
 template <class T>
@@ -8,7 +10,7 @@ Weights<T>::Weights(const AttentionCall& call, int64_t most_rows)
       key_count_(call.key.size(2)),
       queries_(most_rows, call.query.size(3)),
       powers_(most_rows, key_count_),
-      factors_(most_rows),
+      totals_(most_rows),
       dropout_(call.dropout > 0 ? key_count_ + kDrawsAtOnce : 0) {
   if (!reads_in_place(call.key)) packed_keys_.emplace(call.key.size(3), key_count_);
   if (call.mask.defined() && (call.mask.scalar_type() != kScalarTypeOf<T> || call.mask.stride(3) != 1))
@@ -18,23 +20,22 @@ Weights<T>::Weights(const AttentionCall& call, int64_t most_rows)
 
 template <class T>
 bool Weights<T>::reads_in_place(const Tensor& per_key) const {
-  return call_.query.size(2) <= kTileRows && per_key.scalar_type() == kScalarTypeOf<T> && per_key.stride(3) == 1 &&
-         per_key.size(3) >= kLanes<T>;
+  return call_.query.size(2) <= kFewQueries && per_key.stride(3) == 1 && per_key.size(3) >= kLanes<T>;
 }
 
 template <class T>
-void Weights<T>::compute(Head head, Span rows) {
+void Weights<T>::compute(Head head, Span rows, Span share) {
   first_row_ = (((head.sample * call_.query.size(1)) + head.head) * call_.query.size(2)) + rows.first;
   const Span visible = call_.mask.defined() ? read_mask(head, rows) : Span{0, key_count_};
-  const int64_t first = visible.first & -kPanelWidth<T>;
-  const int64_t end = std::min({visible.end(), key_count_, call_.causal ? rows.end() : key_count_});
+  const int64_t first = std::max(visible.first & -kPanelWidth<T>, share.first);
+  const int64_t end = std::min({visible.end(), share.end(), call_.causal ? rows.end() : key_count_});
   keys_ = end > first ? Span{first, end - first} : Span{0, 0};
   if (keys_.count > 0) multiply(head, rows);
 
   for (int64_t i = 0; i < rows.count; ++i) {
     const int64_t count = call_.causal ? within(keys_, {0, rows.first + i + 1}).count : keys_.count;
     T* const row = powers_.row(i);
-    factors_[i] = count > 0 ? exponentiate(row, mask_.data ? mask_.at(i, keys_.first) : nullptr, count) : 0;
+    totals_[i] = count > 0 ? exponentiate(row, mask_.data ? mask_.at(i, keys_.first) : nullptr, count) : PowerSum<T>();
     std::fill(row + count, row + std::max(keys_.count, count), T{0});
   }
 }
@@ -72,10 +73,9 @@ void Weights<T>::multiply(Head head, Span rows) {
     return PanelProduct<T>{powers_.matrix(), queries_.read(), *packed_keys_,           rows.count,
                            {0, features},    keys_,           features > 0 ? scale : 1}();
   }
-  const Block keys = head.in(call_.key, keys_.first);
-  const StridedMatrix<const T> columns{reinterpret_cast<const T*>(keys.data), 1, keys.row_stride};
-  WICK_SIMD::multiply(Part<T>{rows.count, keys_.count, features, queries_.read(), columns, powers_.matrix(), {}, scale},
-                      Algorithm::Dots);
+  visit_matrix<T>(transposed(head.in(call_.key, keys_.first)), [&]<class In>(StridedMatrix<const In> keys) {
+    multiply_by_dots<In>({rows.count, keys_.count, features, queries_.read(), keys, powers_.matrix(), {}, scale});
+  });
 }
 
 /// Each row starts at its own Philox counter, so the draws do not depend on how the rows are divided into blocks.

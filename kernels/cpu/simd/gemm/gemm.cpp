@@ -1,6 +1,7 @@
 #include "kernels/cpu/simd/gemm/gemm.h"
 
 #include "kernels/cpu/scratch.h"
+#include "kernels/cpu/simd/gemm/dots.h"
 #include "kernels/cpu/simd/gemm/small.h"
 
 namespace wick::cpu::WICK_SIMD {
@@ -13,6 +14,8 @@ std::string_view name_of(Algorithm algorithm) {
   switch (algorithm) {
     case Algorithm::Dots:
       return "dot products";
+    case Algorithm::SumsOfRows:
+      return "sums of rows";
     case Algorithm::Swapped:
       return "tiles of the transpose";
     case Algorithm::InPlace:
@@ -57,8 +60,11 @@ Algorithm choose_algorithm(const Part<In>& part) {
     if (narrow <= std::max(kSkinny, kWidth) && part.depth >= narrow * kWidth) return Algorithm::Dots;
     if (repays_swapping(part)) return Algorithm::Swapped;
   }
-  const bool whole_vectors = std::is_floating_point_v<In> && part.b.column_stride == 1 && part.columns >= kWidth;
-  if (whole_vectors && (part.rows <= kSkinny || part.is_small(part.b.row_stride))) return Algorithm::InPlace;
+  if (part.b.column_stride != 1 || part.columns < kWidth) return Algorithm::Packed;
+  const bool is_small = part.is_small(part.b.row_stride);
+  // Tiles cannot widen, and are slower to read a large B.
+  if (part.rows <= (!std::is_floating_point_v<In> ? kSkinny : is_small ? 0 : kDotRows)) return Algorithm::SumsOfRows;
+  if (std::is_floating_point_v<In> && (part.rows <= kSkinny || is_small)) return Algorithm::InPlace;
   return Algorithm::Packed;
 }
 

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "kernels/cpu/scratch.h"
-#include "kernels/cpu/simd/gemm/dots.h"
+#include "kernels/cpu/simd/gemm/few_rows.h"
 #include "kernels/cpu/simd/gemm/pack.h"
 
 namespace wick::cpu::WICK_SIMD {
@@ -17,36 +17,17 @@ constexpr int64_t kStreamedDepth = 16;
 // The elements that a thread keeps packed for all of a product: about its share of the third-level cache.
 constexpr int64_t kMostPackedWhole = 1 << 20;
 
-template <class T>
-void multiply_by_dots(const Part<T>& part) {
-  for_each_dot<T>(
-      part.rows, part.columns, part.depth, [&](int64_t i) { return part.a.at(i, 0); },
-      [&](int64_t j) { return part.b.at(0, j); },
-      [&](int64_t i, int64_t j, T sum) {
-        *part.out.at(i, j) = (part.alpha * sum) + (part.addend.data ? *part.addend.at(i, j) : 0);
-      });
-}
-
-/// Widens the rows once, and the columns a few at a time.
+/// Calls `multiply` with rows of A that are contiguous and widened.
 template <class In>
-  requires(!std::is_floating_point_v<In>)
-void multiply_by_dots(const Part<In>& part) {
-  const int64_t stride = odd_lines(part.depth);
-  const Scratch<float> rows(checked_mul(part.rows, stride));
-  const Scratch<float> columns(std::min<int64_t>(part.columns, kDotColumns) * stride);
-  copy_matrix<In>(part.a, {rows.data(), stride}, part.rows, part.depth);
-  for (const Span span : Spans(part.columns, kDotColumns)) {
-    const Part<In> region = part.region({0, part.rows}, span);
-    copy_matrix<In>(region.b, {columns.data(), 1, stride}, part.depth, span.count);
-    multiply_by_dots(Part<float>{part.rows,
-                                 span.count,
-                                 part.depth,
-                                 {rows.data(), stride},
-                                 {columns.data(), 1, stride},
-                                 region.out,
-                                 region.addend,
-                                 part.alpha});
+void multiply_few_rows(const Part<In>& part, void (*multiply)(const Part<In, Widened<In>>&)) {
+  using T = Widened<In>;
+  if constexpr (std::is_floating_point_v<In>) {
+    if (part.a.column_stride == 1) return multiply(part);
   }
+  const int64_t stride = odd_lines(part.depth);
+  const Scratch<T> rows(checked_mul(part.rows, stride));
+  copy_matrix<In>(part.a, {rows.data(), stride}, part.rows, part.depth);
+  multiply({part.rows, part.columns, part.depth, {rows.data(), stride}, part.b, part.out, part.addend, part.alpha});
 }
 
 /// Multiplies rows of A by one block of B after another.
@@ -242,7 +223,9 @@ void multiply_swapped(const Part<In>& part) {
 template <class In>
 void multiply(const Part<In>& part, Algorithm algorithm) {
   if (part.rows == 0 || part.columns == 0) return;
-  if (algorithm == Algorithm::Dots) return multiply_by_dots(part.rows > part.columns ? part.transposed() : part);
+  if (algorithm == Algorithm::Dots)
+    return multiply_few_rows(part.rows > part.columns ? part.transposed() : part, multiply_by_dots<In>);
+  if (algorithm == Algorithm::SumsOfRows) return multiply_few_rows(part, multiply_by_sums_of_rows<In>);
   if (algorithm == Algorithm::Swapped) return multiply_swapped(part);
   if constexpr (std::is_floating_point_v<In>) {
     if (algorithm == Algorithm::InPlace) return multiply_in_place(part);

@@ -16,15 +16,15 @@ inline constexpr int64_t kSkinny = 2 * kTileRows;
 // An operand that spans no more than the first-level cache is as quick to read in place as packed.
 inline constexpr int64_t kSmallBytes = 32 * 1024;
 
-/// One product of the batch, or a part of one.
-template <class In>
+/// One product of the batch, or a part of one. The elements of B are `In`.
+template <class In, class A = In>
 struct Part {
   using T = Widened<In>;
 
   int64_t rows;
   int64_t columns;
   int64_t depth;
-  StridedMatrix<const In> a;
+  StridedMatrix<const A> a;
   StridedMatrix<const In> b;
   StridedMatrix<T> out;
   StridedMatrix<const T> addend;
@@ -59,7 +59,7 @@ struct Part {
   bool is_small(int64_t depth_stride) const { return depth_stride * int64_t{sizeof(In)} <= kSmallBytes / depth; }
 };
 
-enum class Algorithm { Dots, Swapped, InPlace, Packed };
+enum class Algorithm { Dots, SumsOfRows, Swapped, InPlace, Packed };
 
 template <class In>
 void multiply(const Part<In>& part, Algorithm algorithm);
