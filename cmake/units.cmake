@@ -25,6 +25,7 @@ wick_unit(kernels/cpu PATHS kernels/common kernels/cpu)
 wick_unit(${simd}/others PATHS ${simd})
 wick_unit(${simd}/pointwise PATHS ${simd}/pointwise.cpp ${simd}/convert.cpp)
 wick_unit(${simd}/loops PATHS ${simd}/loops.cpp ${simd}/fourier ${simd}/attention ${simd}/recurrence)
+wick_unit(${simd}/quantized PATHS ${simd}/quantized)
 wick_unit(${simd}/products PATHS ${simd}/conv ${simd}/gemm ${simd}/fused ${simd}/convolution.cpp ${simd}/matrix.cpp)
 
 # This code runs in each call of an operator, and is most of the time of a call on small tensors.

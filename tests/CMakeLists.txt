@@ -80,6 +80,13 @@ foreach(folder core dispatch autograd ops kernels nn optim data io compile jit t
     wick_add_tests(${folder} ${folder} "${sources}")
   endif()
 endforeach()
+# The kernels that have a choice of instructions also run as they would on a processor without the newer ones.
+foreach(simd IN LISTS WICK_CPU_TARGETS)
+  if(NOT simd STREQUAL "portable")
+    wick_add_test(kernels.${simd}.no_extensions kernels Quantized.*)
+    set_property(TEST kernels.${simd}.no_extensions PROPERTY ENVIRONMENT WICK_CPU_TARGET=${simd} WICK_CPU_EXTENSIONS=0)
+  endif()
+endforeach()
 target_link_libraries(test_train PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(write_samples EXCLUDE_FROM_ALL io/samples/write.cpp)

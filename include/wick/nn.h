@@ -24,6 +24,7 @@
 #include <wick/nn/padding.h>
 #include <wick/nn/parameter_list.h>
 #include <wick/nn/pooling.h>
+#include <wick/nn/quantize.h>
 #include <wick/nn/recurrent.h>
 #include <wick/nn/special_pooling.h>
 #include <wick/nn/transformer.h>

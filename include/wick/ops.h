@@ -32,6 +32,7 @@
 #include <wick/ops/padding.h>
 #include <wick/ops/patches.h>
 #include <wick/ops/pooling.h>
+#include <wick/ops/quantized.h>
 #include <wick/ops/random.h>
 #include <wick/ops/rearrange.h>
 #include <wick/ops/recurrent.h>

@@ -9,6 +9,8 @@
 #include <wick/ops/ternary.h>
 
 #include "src/core/check.h"
+#include "src/nn/quantized_layer.h"
+#include "src/ops/quantized.h"
 
 namespace wick::nn {
 namespace {
@@ -33,8 +35,12 @@ void shrink_rows(const Tensor& weight, const Tensor& indices, double max_norm, d
 
 /// `Options` are those of the module or of the function.
 template <class Options>
-Tensor look_up(const Tensor& indices, const Tensor& weight, const Options& options) {
+Tensor look_up(const Tensor& indices, const Tensor& weight, const Options& options, ScalarType dequantized = kFloat) {
   return in_name_of("embedding", [&] {
+    if (quantized::is_quantized(weight)) {
+      require(!options.max_norm(), "max_norm cannot rewrite the rows of a quantised weight; leave it out");
+      return quantized_embedding(weight, indices, dequantized);
+    }
     const int64_t padding = padding_row("embedding", options.padding_idx(), weight.size(0));
     if (options.max_norm()) shrink_rows(weight, indices, *options.max_norm(), options.norm_type());
     return wick::embedding(weight, indices, padding, options.scale_grad_by_freq());
@@ -81,14 +87,14 @@ void add_table(const char* name, Layer& layer) {
 }
 
 template <class Options>
-void print_table(std::ostream& out, const char* name, const Options& options) {
+void print_table(std::ostream& out, const char* name, const Options& options, const Tensor& weight) {
   out << "torch::nn::" << name << "(num_embeddings=" << options.num_embeddings()
       << ", embedding_dim=" << options.embedding_dim();
   if (options.padding_idx()) out << ", padding_idx=" << *options.padding_idx();
   if (options.max_norm()) out << ", max_norm=" << *options.max_norm();
   if (options.norm_type() != 2) out << ", norm_type=" << options.norm_type();
-  out << (options.scale_grad_by_freq() ? ", scale_grad_by_freq=true" : "")
-      << (options.sparse() ? ", sparse=true)" : ")");
+  out << (options.scale_grad_by_freq() ? ", scale_grad_by_freq=true" : "") << (options.sparse() ? ", sparse=true" : "")
+      << describe_bits(weight) << ')';
 }
 
 template <class Options, class Given>
@@ -117,11 +123,17 @@ EmbeddingImpl::EmbeddingImpl(int64_t num_embeddings, int64_t embedding_dim)
 
 EmbeddingImpl::EmbeddingImpl(EmbeddingOptions settings) : options(std::move(settings)) { EmbeddingImpl::reset(); }
 
-Tensor EmbeddingImpl::forward(const Tensor& indices) { return look_up(indices, weight, options); }
+Tensor EmbeddingImpl::forward(const Tensor& indices) {
+  return look_up(indices, weight, options, quantized_version.defined() ? quantized_version.scalar_type() : kFloat);
+}
 
-void EmbeddingImpl::reset() { add_table("Embedding", *this); }
+void EmbeddingImpl::reset() {
+  add_table("Embedding", *this);
+  if (quantized_version.defined()) quantized_version = register_quantized_version(*this, {});
+}
+
 void EmbeddingImpl::reset_parameters() { fill_table(*this); }
-void EmbeddingImpl::pretty_print(std::ostream& out) const { print_table(out, "Embedding", options); }
+void EmbeddingImpl::pretty_print(std::ostream& out) const { print_table(out, "Embedding", options, weight); }
 
 Embedding Embedding::from_pretrained(const Tensor& embeddings, const EmbeddingFromPretrainedOptions& options) {
   Embedding table(pretrained_options<EmbeddingOptions>(embeddings, options));
@@ -146,7 +158,7 @@ Tensor EmbeddingBagImpl::forward(const Tensor& input, const Tensor& offsets, con
 
 void EmbeddingBagImpl::reset() { add_table("EmbeddingBag", *this); }
 void EmbeddingBagImpl::reset_parameters() { fill_table(*this); }
-void EmbeddingBagImpl::pretty_print(std::ostream& out) const { print_table(out, "EmbeddingBag", options); }
+void EmbeddingBagImpl::pretty_print(std::ostream& out) const { print_table(out, "EmbeddingBag", options, weight); }
 
 EmbeddingBag EmbeddingBag::from_pretrained(const Tensor& embeddings, const EmbeddingBagFromPretrainedOptions& options) {
   EmbeddingBag table(pretrained_options<EmbeddingBagOptions>(embeddings, options)

@@ -6,6 +6,7 @@
 
 #include "src/core/check.h"
 #include "src/nn/default_init.h"
+#include "src/nn/quantized_layer.h"
 
 namespace wick::nn {
 
@@ -26,6 +27,7 @@ void LinearImpl::reset() {
   check(in >= 0 && out >= 0, "Linear", "in_features is {} and out_features is {}; neither may be negative", in, out);
   weight = register_parameter("weight", empty({out, in}));
   bias = register_parameter("bias", options.bias() ? empty({out}) : Tensor());
+  if (quantized_version.defined()) quantized_version = register_quantized_version(*this, {});
   reset_parameters();
 }
 
@@ -33,7 +35,7 @@ void LinearImpl::reset_parameters() { default_init(weight, bias); }
 
 void LinearImpl::pretty_print(std::ostream& out) const {
   out << str(std::boolalpha, "torch::nn::Linear(in_features=", options.in_features(),
-             ", out_features=", options.out_features(), ", bias=", options.bias(), ')');
+             ", out_features=", options.out_features(), ", bias=", options.bias(), describe_bits(weight), ')');
 }
 
 Tensor functional::bilinear(const Tensor& input1, const Tensor& input2, const Tensor& weight, const Tensor& bias) {

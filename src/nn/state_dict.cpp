@@ -4,6 +4,7 @@
 #include <wick/nn/module.h>
 
 #include "src/io/archive_file.h"
+#include "src/nn/quantized_layer.h"
 
 #include <fmt/format.h>
 
@@ -81,14 +82,36 @@ struct SavedInfo {
   IntArrayRef sizes;
   /// Why it cannot be loaded whatever its sizes, if there is a reason.
   std::string problem{};
+  ScalarType dtype = kFloat;
+  /// Reads it, if it is a single number.
+  std::function<double()> number{};
 };
+
+/// Why a saved tensor cannot go into a quantised layer, or a quantised one into this layer. It is empty if it can.
+std::string quantization_problem(const SavedInfo& saved, const std::string& name, const Tensor& target) {
+  if (name == kQuantizedVersionName && saved.sizes.empty() && saved.number() != quantized::kLayoutVersion) {
+    return fmt::format("version {} of quantised weights, where this Wick reads version {}; upgrade it", saved.number(),
+                       quantized::kLayoutVersion);
+  }
+  if (name != "weight" || saved.sizes.empty()) return {};
+  const bool is_saved_quantized = quantized::has_layout(saved.sizes, saved.dtype);
+  if (is_saved_quantized && !(quantized::is_quantized(target) && target.size(0) == saved.sizes[0])) {
+    return fmt::format("quantised to {} bits; call quantize with those on the new model first",
+                       quantized::Layout::of(saved.sizes).bits);
+  }
+  return !is_saved_quantized && quantized::is_quantized(target) ? "not quantised; load it before you call quantize"
+                                                                : "";
+}
+
 using FindSaved = FunctionRef<optional<SavedInfo>(const std::string& key, const Tensor& target)>;
 
-optional<SavedInfo> saved_info_in(const io::ArchiveFile& file, const std::string& key) {
+optional<SavedInfo> saved_info_in(io::ArchiveFile& file, const std::string& key) {
   const io::Entry* entry = file.find(key);
   if (entry == nullptr || !entry->is_tensor()) return nullopt;
   if (const auto* unreadable = entry->get_if<io::Unreadable>()) return SavedInfo{{}, unreadable->problem};
-  return SavedInfo{entry->tensor(key).spec.sizes};
+  const TensorSpec& spec = entry->tensor(key).spec;
+  return SavedInfo{
+      spec.sizes, {}, spec.dtype, [&file, key, entry] { return file.read(key, *entry, kCPU).item<double>(); }};
 }
 
 /// Makes each of a module's tensors take the memory of the weight that it, or a tensor tied to it, is to get.
@@ -121,6 +144,8 @@ struct Module::Match {
             if (!owner.may_be_missing(name)) absent.emplace_back(target, key);
           } else if (!info->problem.empty()) {
             mismatched.push_back(fmt::format("{} ({})", key, info->problem));
+          } else if (const std::string problem = quantization_problem(*info, name, target); !problem.empty()) {
+            mismatched.push_back(fmt::format("{} ({})", key, problem));
           } else if (!sizes_fit(info->sizes, target.sizes())) {
             mismatched.push_back(fmt::format("{} ({} for {})", key, describe(info->sizes), describe(target.sizes())));
           } else if (target.spec().may_overlap_itself()) {
@@ -198,7 +223,8 @@ IncompatibleKeys Module::load_state_dict(const StateDict& weights, bool strict, 
       if (assign && target.requires_grad() && isIntegralType(source->scalar_type(), true)) {
         return SavedInfo{{}, describe(source->scalar_type()) + " for a parameter that requires grad"};
       }
-      return SavedInfo{source->sizes()};
+      const auto number = [source] { return source->is_meta() ? quantized::kLayoutVersion : source->item<double>(); };
+      return SavedInfo{source->sizes(), {}, source->scalar_type(), number};
     });
     match.note_unexpected(weights.keys());
     const bool keys_differ = !match.keys.missing_keys.empty() || !match.keys.unexpected_keys.empty();

@@ -11,6 +11,7 @@
 #include "src/core/deferral.h"
 #include "src/ops/composite.h"
 #include "src/ops/forms.h"
+#include "src/ops/quantized.h"
 
 namespace wick {
 namespace {
@@ -124,6 +125,7 @@ WICK_OUT_BY_COPY(gather, Overlap::None, (const Tensor& self, int64_t dim, const 
 
 Tensor embedding(const Tensor& weight, const Tensor& indices, int64_t padding_idx, bool scale_grad_by_freq,
                  bool /*sparse*/) {
+  if (quantized::is_quantized(weight)) return quantized_embedding(weight, indices, kFloat);
   return ops::embedding(weight, indices, padding_idx, scale_grad_by_freq);
 }
 

@@ -2,7 +2,9 @@
 #include <wick/dispatch/rules.h>
 #include <wick/ops/matrix.h>
 #include <wick/ops/operators.h>
+#include <wick/ops/quantized.h>
 
+#include "src/common/quantized_layout.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/forms.h"
 
@@ -208,6 +210,7 @@ WICK_AUTOCAST_COMPOSITE(linear, Tags::AutocastLow,
                         (const Tensor& input, const Tensor& weight, const optional<Tensor>& bias) -> Tensor) {
   const Tensor offset = bias.value_or(Tensor());
   require(input.defined() && weight.defined(), "the input or the weight is undefined; give it a value first");
+  if (quantized::is_quantized(weight)) return ops::quantized_linear(input, weight, offset);
   if (weight.dim() == 2 && (!offset.defined() || offset.sizes() == weight.sizes().slice(0, 1))) {
     return ops::linear(input, weight, offset);
   }

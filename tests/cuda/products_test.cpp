@@ -145,6 +145,30 @@ TEST(CudaProducts, ConvolutionsOfEveryKindHaveAPlan) {
   }
 }
 
+TEST(CudaProducts, QuantizedWeightsHaveTheSameBytesAndProducts) {
+  for (const int64_t bits : {8, 4}) {
+    const Tensor matrix = noise({37, 608}, 1) / 8;
+    const Tensor weight = quantize_blocks(matrix, bits);
+    EXPECT_TRUE(matches(quantize_blocks(matrix.cuda(), bits).cpu(), weight));
+    const Tensor ids = make({36, 0, 17}, kInt);
+    EXPECT_TRUE(matches(embedding(weight.cuda(), ids.cuda()).cpu(), embedding(weight, ids)));
+    const auto multiply = [](const Tensor& x, const Tensor& w, const Tensor& bias) { return linear(x, w, bias); };
+    for (const int64_t rows : {1, 7, 17}) {
+      for (const auto& [dtype, tolerance] : {std::pair{kFloat, 1e-5}, {kHalf, 3e-3}})
+        EXPECT_TRUE(agrees(tolerance, multiply, noise({rows, 608}, 2, dtype), weight, noise({37}, 3, dtype))) << rows;
+    }
+  }
+}
+
+TEST(CudaProducts, GroupsOfHeadsShareKeysAndValues) {
+  const auto attend = [](const Tensor& query, const Tensor& key, const Tensor& value) {
+    const Tensor leaf = key.detach().requires_grad_();
+    const Tensor result = scaled_dot_product_attention(query, leaf, value, {}, 0, true, {}, /*enable_gqa=*/true);
+    return cat({result.detach().flatten(), autograd::grad({result.square().sum()}, {leaf})[0].flatten()});
+  };
+  EXPECT_TRUE(agrees(1e-5, attend, noise({2, 6, 5, 8}, 1), noise({2, 2, 7, 8}, 2), noise({2, 3, 7, 8}, 3)));
+}
+
 TEST(CudaProducts, APlanIsNotReusedForALessAlignedTensor) {
   const Tensor flat = noise({300}, 0, kHalf);
   for (const int64_t offset : {0, 8, 4, 2, 1}) {

@@ -88,6 +88,8 @@ class WICK_API EmbeddingImpl : public Cloneable<EmbeddingImpl> {
 
   EmbeddingOptions options;
   Tensor weight;
+  /// A buffer that `quantize` adds: the version of the weight's layout, in the dtype that `forward` gives.
+  Tensor quantized_version;
 };
 
 class WICK_API Embedding : public ModuleHolder<EmbeddingImpl> {

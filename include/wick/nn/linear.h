@@ -43,6 +43,8 @@ class WICK_API LinearImpl : public Cloneable<LinearImpl> {
   LinearOptions options;
   Tensor weight;
   Tensor bias;
+  /// A buffer that `quantize` adds: the version of the weight's layout.
+  Tensor quantized_version;
 };
 WICK_MODULE(Linear);
 

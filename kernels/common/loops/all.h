@@ -7,6 +7,7 @@
 #include "kernels/common/loops/distances.h"
 #include "kernels/common/loops/extremes.h"
 #include "kernels/common/loops/grid_sampler.h"
+#include "kernels/common/loops/quantize.h"
 #include "kernels/common/loops/resample.h"
 
 namespace wick::loops {
@@ -32,6 +33,8 @@ void register_all() {
   Loops::template set_kernel<grid_sample_kernel<Loops>>(ops::grid_sample);
   Loops::template set_kernel<grid_spread_kernel<Loops>>(ops::grid_spread);
   Loops::template set_kernel<grid_slopes_kernel<Loops>>(ops::grid_slopes);
+  Loops::template set_kernel<quantize_kernel<Loops>>(ops::quantize_blocks);
+  Loops::template set_kernel<dequantize_kernel<Loops>>(ops::dequantize_blocks);
   Loops::template set_kernel<resample_kernel<Loops>>(ops::resample);
 }
 

@@ -134,6 +134,38 @@ void add_matrix_rows(Table& table) {
   }
 }
 
+/// A level that both 8 and 4 bits hold exactly, once the first of each block has set its scale to 1.
+Real level_at(int64_t row, int64_t column, int64_t bits) {
+  if (column % 32 == 0) return bits == 8 ? -127 : -35;
+  return std::array{3, 0, 13, 9, 22, 6, 17}[(row + column) % 7];
+}
+
+/// Each element of `x` is spread over a block with magnitudes 0 and 1, which the rounding of the input leaves exact.
+template <int64_t kCodeBits>
+void add_quantized_row(Table& table) {
+  const auto spread_and_multiplied = [](const Tensor& x, const Tensor& bias) {
+    Reals levels;
+    for (int64_t i = 0; i < bias.size(0) * x.size(-1) * 32; ++i)
+      levels.push_back(static_cast<double>(level_at(i / (x.size(-1) * 32), i % (x.size(-1) * 32), kCodeBits)));
+    const Tensor weight = quantize_blocks(make(levels, {bias.size(0), x.size(-1) * 32}).to(x.device()), kCodeBits);
+    return linear(pad(stack({x, x}, -1), {2, 28}).flatten(-2), weight, bias);
+  };
+  table.add(Forms("linear", spread_and_multiplied), kX, kY)
+      .takes(kFloats)
+      .within(8)
+      .is(Trait::NeedsOrdinaryValues)
+      .is(Trait::AnyZeroSign)
+      .on({2, 3}, {4})
+      .on({5, 17}, {19})
+      .on({18, 2}, {33})
+      .expect([](const Arrays& in) {
+        const Array weight = tabulate({in[0].sizes[1], in[1].sizes[0]}, [](const Ints& at) {
+          return level_at(at[1], (32 * at[0]) + 2, kCodeBits) + level_at(at[1], (32 * at[0]) + 3, kCodeBits);
+        });
+        return scaled_sum(multiplied(in[0], weight), 1, in[1], 1);
+      });
+}
+
 /// Each pair is for the height and the width.
 struct Convolution {
   Ints stride{1, 1};
@@ -229,6 +261,8 @@ void add_convolution_rows(Table& table) {
 }  // namespace
 
 void add_product_rows(Table& table) {
+  add_quantized_row<8>(table);
+  add_quantized_row<4>(table);
   add_matrix_rows(table);
   add_convolution_rows(table);
 }
