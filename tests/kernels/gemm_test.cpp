@@ -135,9 +135,10 @@ TEST(Gemm, ATransposedMatrixThatSpansSeveralSlabs) {
 
 TEST(Gemm, ChoosesAnAlgorithmByShapeAndLayout) {
   const auto trace = [](const Tensor& a, const Tensor& b) { return trace_of([&] { matmul(a, b); }); };
+  const ThreadCount one(1);
   EXPECT_TRUE(mentions(trace(noise({40, 300}), noise({300})), {"dot products"}));
   EXPECT_TRUE(mentions(trace(noise({2, 300}), noise({300, 200})), {"sums of rows"}));
-  EXPECT_TRUE(mentions(trace(noise({8, 300}), noise({300, 200})), {"tiles in place"}));
+  EXPECT_TRUE(mentions(trace(noise({8, 30}), noise({30, 200})), {"tiles in place"}));
   EXPECT_TRUE(mentions(trace(noise({40, 300}), noise({300, 200})), {"packed tiles"}));
   EXPECT_TRUE(mentions(trace(noise({64, 300}), noise({200, 300}).t()), {"tiles of the transpose"}));
 }

@@ -35,8 +35,9 @@ class BlockEncoder {
       divisors[r] = or_one(scales_[r]);
     }
     for (PerRow& weights : weights_) {
-      for (int64_t r = 0; r < kRows; ++r) weights[r] /= divisors[r];
-      weights = bits == 4 ? nearest_of_four_bits<true>(weights) : eight_bit_codes(weights);
+      for (int64_t r = 0; r < kRows && bits == 8; ++r) weights[r] = eight_bit_code(weights[r] / divisors[r]);
+      for (int64_t r = 0; r < kRows && bits == 4; ++r)
+        weights[r] = nearest_of_four_bits<true>(weights[r] / divisors[r]);
     }
   }
 
@@ -53,21 +54,18 @@ class BlockEncoder {
  private:
   WICK_HOST_DEVICE static float or_one(float divisor) { return divisor == 0 ? 1 : divisor; }
 
-  WICK_HOST_DEVICE static PerRow eight_bit_codes(PerRow levels) {
-    for (float& level : levels) level = std::clamp(std::rint(level) + quantized::kZeroCode, 0.0F, 255.0F);
-    return levels;
+  WICK_HOST_DEVICE static float eight_bit_code(float level) {
+    return std::clamp(std::rint(level) + quantized::kZeroCode, 0.0F, 255.0F);
   }
 
-  /// The nearest levels, or their codes.
-  template <bool kGivesCodes>
-  WICK_HOST_DEVICE static PerRow nearest_of_four_bits(const PerRow& values) {
+  /// The nearest level, or its code.
+  template <bool kGivesCode>
+  WICK_HOST_DEVICE static float nearest_of_four_bits(float value) {
     constexpr std::array kLevels = quantized::four_bit_levels();
-    PerRow nearest;
-    for (float& each : nearest) each = kGivesCodes ? 0 : kLevels[0];
+    float nearest = kGivesCode ? 0 : kLevels[0];
     for (size_t code = 1; code < kLevels.size(); ++code) {
       const float midpoint = static_cast<float>(kLevels[code - 1] + kLevels[code]) / 2;
-      const float found = kGivesCodes ? static_cast<float>(code) : kLevels[code];
-      for (int64_t r = 0; r < kRows; ++r) nearest[r] = values[r] > midpoint ? found : nearest[r];
+      nearest += value > midpoint ? static_cast<float>(kGivesCode ? 1 : kLevels[code] - kLevels[code - 1]) : 0;
     }
     return nearest;
   }
@@ -85,12 +83,10 @@ class BlockEncoder {
       PerRow products{};
       PerRow squares{};
       for (const PerRow& fraction : fractions) {
-        PerRow levels;
-        for (int64_t r = 0; r < kRows; ++r) levels[r] = fraction[r] * peak_level;
-        levels = nearest_of_four_bits<false>(levels);
         for (int64_t r = 0; r < kRows; ++r) {
-          products[r] += levels[r] * fraction[r];
-          squares[r] += levels[r] * levels[r];
+          const float level = nearest_of_four_bits<false>(fraction[r] * peak_level);
+          products[r] += level * fraction[r];
+          squares[r] += level * level;
         }
       }
       for (int64_t r = 0; r < kRows; ++r) {
@@ -110,7 +106,7 @@ class BlockEncoder {
 
 template <class Loops>
 void quantize_rows(uint8_t* bytes, const float* weights, quantized::Layout layout) {
-  constexpr int64_t kRows = std::min(Loops::kBlock, quantized::kPanelRows);
+  constexpr int64_t kRows = std::min<int64_t>(Loops::kBlock, 2 * quantized::kPanelRows);
   constexpr int64_t kCost = 16 * kRows * quantized::kBlockLength;
   Loops::run(ceil_div(layout.rows, kRows) * layout.blocks, kCost, [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
     for (int64_t index = first; index < last; ++index) {

@@ -1,7 +1,6 @@
 #include "kernels/cpu/simd/gemm/gemm.h"
 
 #include "kernels/cpu/scratch.h"
-#include "kernels/cpu/simd/gemm/dots.h"
 #include "kernels/cpu/simd/gemm/small.h"
 
 namespace wick::cpu::WICK_SIMD {
@@ -9,6 +8,8 @@ namespace {
 
 // Up to this many rows, transposing them and their results costs less than transposing B.
 constexpr int64_t kFewRows = 256;
+// A thread that streams this many rows of B for each row of A hardly notices that the sums are then merged.
+constexpr int64_t kStreamedRows = 64;
 
 std::string_view name_of(Algorithm algorithm) {
   switch (algorithm) {
@@ -61,10 +62,9 @@ Algorithm choose_algorithm(const Part<In>& part) {
     if (repays_swapping(part)) return Algorithm::Swapped;
   }
   if (part.b.column_stride != 1 || part.columns < kWidth) return Algorithm::Packed;
-  const bool is_small = part.is_small(part.b.row_stride);
-  // Tiles cannot widen, and are slower to read a large B.
-  if (part.rows <= (!std::is_floating_point_v<In> ? kSkinny : is_small ? 0 : kDotRows)) return Algorithm::SumsOfRows;
-  if (std::is_floating_point_v<In> && (part.rows <= kSkinny || is_small)) return Algorithm::InPlace;
+  // Tiles cannot widen, and are slower to stream a large B.
+  if (std::is_floating_point_v<In> && part.is_small(part.b.row_stride)) return Algorithm::InPlace;
+  if (part.rows <= kSkinny) return Algorithm::SumsOfRows;
   return Algorithm::Packed;
 }
 
@@ -156,7 +156,9 @@ std::string_view gemm(const MatrixProduct& product, const GemmData<In>& data) {
     if (data.finish) (*data.finish)({0, first.rows}, {0, first.columns});
     return name_of(algorithm);
   }
-  if (count == 1 && first.has_long_sums(threads)) {
+  const bool shares_rows_of_b =
+      algorithm == Algorithm::SumsOfRows && first.depth / threads >= kStreamedRows * first.rows;
+  if (count == 1 && (shares_rows_of_b || first.has_long_sums(threads))) {
     multiply_in_shares_of_depth(first, algorithm, threads);
     if (data.finish) (*data.finish)({0, first.rows}, {0, first.columns});
     return "long sums shared among threads";

@@ -12,8 +12,6 @@ namespace {
 
 // The rows of A that one call of the micro-kernel takes: whole tiles and whole cache lines.
 constexpr int64_t kBlockRows = 8 * kTileRows;
-// The rows of a large B that are read side by side in place: no more streams than a prefetcher follows.
-constexpr int64_t kStreamedDepth = 16;
 // The elements that a thread keeps packed for all of a product: about its share of the third-level cache.
 constexpr int64_t kMostPackedWhole = 1 << 20;
 
@@ -185,12 +183,11 @@ void multiply_packed(const Part<In>& part, const PackedWhole<In>* whole = nullpt
   }
 }
 
-/// Reads B where it lies, but for the columns after its last whole vector.
+/// Reads a small B where it lies, but for the columns after its last whole vector.
 template <class T>
 void multiply_in_place(const Part<T>& part) {
   const int64_t whole = part.columns - (part.columns % kLanes<T>);
-  const bool one_stream = part.b.row_stride <= kPanelWidth<T> || part.is_small(part.b.row_stride);
-  const int64_t depth = even_size(part.depth, one_stream ? kBlockDepth : kStreamedDepth);
+  const int64_t depth = even_size(part.depth, kBlockDepth);
   const Slabs<T> slabs(part, depth, 1);
   const RowSweep<T> sweep(part, slabs.layout(), depth, part.b.row_stride);
   for (const Span steps : Spans(part.depth, depth)) {

@@ -64,8 +64,10 @@ HWY_INLINE void load_weights(const uint8_t* line, Quads& low, Quads& high) {
 
 #if HWY_TARGET == HWY_AVX3
 
-HWY_INLINE void add_dot(Quads& sums, Quads weights, Quads inputs) {
-  asm("vpdpbusd %2, %1, %0" : "+v"(sums.raw.raw) : "v"(weights.raw.raw), "v"(inputs.raw.raw));
+HWY_INLINE Quads add_dot(Quads sums, Quads weights, Quads inputs) {
+  auto lanes = sums.raw.raw;
+  asm("vpdpbusd %2, %1, %0" : "+v"(lanes) : "v"(weights.raw.raw), "v"(inputs.raw.raw));
+  return Quads::Raw{lanes};
 }
 
 /// The sums of pairs of products of unsigned and signed bytes, in 16 bits.
@@ -84,8 +86,10 @@ HWY_INLINE Quads with_signs_of(Quads signs, Quads x) {
 
 #else
 
-HWY_INLINE void add_dot(Quads& sums, Quads weights, Quads inputs) {
-  asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(sums.raw.raw) : "x"(weights.raw.raw), "x"(inputs.raw.raw));
+HWY_INLINE Quads add_dot(Quads sums, Quads weights, Quads inputs) {
+  auto lanes = sums.raw.raw;
+  asm("%{vex%} vpdpbusd %2, %1, %0" : "+x"(lanes) : "x"(weights.raw.raw), "x"(inputs.raw.raw));
+  return Quads::Raw{lanes};
 }
 
 HWY_INLINE Vec<int16_t> pair_products(Quads weights, Quads inputs) {
@@ -108,14 +112,16 @@ HWY_INLINE Quads signed_dot(Quads weights, Quads inputs) {
 
 #elif HWY_ARCH_ARM_A64 && HWY_TARGET != HWY_SCALAR
 
-HWY_INLINE void add_dot(Quads& sums, Quads weights, Quads inputs) {
+HWY_INLINE Quads add_dot(Quads sums, Quads weights, Quads inputs) {
+  auto lanes = sums.raw.raw;
   // The encoding of SDOT, as an assembler accepts its name only for processors that all have it.
   asm(".irp n,0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31\n"
       ".set .Lnumber_of_v\\n, \\n\n"
       ".endr\n"
       ".inst 0x4e809400 | .Lnumber_of_%0 | (.Lnumber_of_%1 << 5) | (.Lnumber_of_%2 << 16)"
-      : "+w"(sums.raw.raw)
+      : "+w"(lanes)
       : "w"(weights.raw.raw), "w"(inputs.raw.raw));
+  return Quads::Raw(lanes);
 }
 
 HWY_INLINE Quads signed_dot(Quads weights, Quads inputs) {
@@ -137,7 +143,7 @@ HWY_INLINE Quads signed_dot(Quads weights, Quads inputs) {
   return per_lane(dot, weights, inputs);
 }
 
-HWY_INLINE void add_dot(Quads& sums, Quads weights, Quads inputs) { sums = sums + signed_dot(weights, inputs); }
+HWY_INLINE Quads add_dot(Quads sums, Quads weights, Quads inputs) { return sums + signed_dot(weights, inputs); }
 
 #endif
 
@@ -145,8 +151,7 @@ HWY_INLINE void add_dot(Quads& sums, Quads weights, Quads inputs) { sums = sums 
 template <int Bits, bool HasDot>
 HWY_INLINE void add_products(Quads& sums, Quads low_weights, Quads high_weights, Quads low_inputs, Quads high_inputs) {
   if constexpr (HasDot) {
-    add_dot(sums, low_weights, low_inputs);
-    add_dot(sums, high_weights, high_inputs);
+    sums = add_dot(add_dot(sums, low_weights, low_inputs), high_weights, high_inputs);
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
   } else if constexpr (Bits == 4) {
     static_assert(4 * 127 * kOffsetLevels.back() <= INT16_MAX);

@@ -25,6 +25,21 @@ HWY_INLINE Vec<float> load_scales(const uint8_t* from) {
   return load_widened(scales.data());
 }
 
+using TileSums = std::array<std::array<float, kQuantizedPanels * kPanelRows>, kQuantizedRows>;
+
+HWY_NOINLINE void store_quantized_tile(const QuantizedTile& tile, int64_t rows, const TileSums& sums) {
+  for (int p = 0; p < kQuantizedPanels; ++p) {
+    const QuantizedTile::Panel& panel = tile.panels[p];
+    for (int64_t lane = 0; lane < panel.width; lane += kLanes<float>) {
+      const int64_t count = std::min(panel.width - lane, kLanes<float>);
+      const Vec<float> bias = tile.bias ? load_first(tile.bias + panel.column + lane, count) : 0;
+      float* to = tile.out + panel.column + lane;
+      for (int64_t i = 0; i < rows; ++i, to += tile.out_stride)
+        store_first(load(&sums[i][(p * kPanelRows) + lane]) + bias, to, count);
+    }
+  }
+}
+
 template <int Bits, bool HasDot, int Rows>
 void multiply_quantized_tile(const QuantizedTile& tile) {
   constexpr int64_t kBytes = kPanelRows * quantized::block_bytes(Bits);
@@ -72,14 +87,9 @@ void multiply_quantized_tile(const QuantizedTile& tile) {
     }
   }
 
-  for_each_sum(sums, [&](Vec<float>& sum, int i, int64_t lane) {
-    const QuantizedTile::Panel& panel = tile.panels[lane / kPanelRows];
-    const int64_t count = std::min(panel.width - (lane % kPanelRows), kLanes<float>);
-    if (count <= 0) return;
-    const int64_t column = panel.column + (lane % kPanelRows);
-    store_first(tile.bias ? sum + load_first(tile.bias + column, count) : sum,
-                tile.out + (i * tile.out_stride) + column, count);
-  });
+  TileSums spilled;
+  for_each_sum(sums, [&](Vec<float>& sum, int i, int64_t lane) { store(sum, &spilled[i][lane]); });
+  store_quantized_tile(tile, Rows, spilled);
 }
 
 template <int Bits, bool HasDot>
