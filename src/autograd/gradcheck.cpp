@@ -29,7 +29,7 @@ Tensor leaf_like(const Tensor& model, const Tensor& flat) {
 
 /// A row for each element of the output, and a column for each of the input.
 Tensor analytical_jacobian(const Tensor& output, const Tensor& input) {
-  Tensor jacobian = zeros({output.numel(), as_reals(input).numel()}, kDouble);
+  Tensor jacobian = zeros({output.numel(), as_reals(input).numel()}, TensorOptions(kDouble).device(kCPU));
   for (int64_t row = 0; row < output.numel() && output.requires_grad(); ++row) {
     const Tensor seed = output.new_zeros(output.sizes());
     seed.view(-1)[row] = 1;
@@ -43,7 +43,7 @@ Tensor numerical_jacobian(const CheckedFunction& function, variable_list inputs,
                           double eps) {
   const Tensor input = inputs[which];
   const Tensor flat = flat_copy(input);
-  Tensor jacobian = empty({rows, flat.numel()}, kDouble);
+  Tensor jacobian = empty({rows, flat.numel()}, TensorOptions(kDouble).device(kCPU));
   for (int64_t column = 0; column < flat.numel(); ++column) {
     double& element = flat.data_ptr<double>()[column];
     const double original = element;

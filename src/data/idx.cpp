@@ -90,7 +90,7 @@ Tensor read_idx(const std::string& path, int rank) {
     require(!__builtin_mul_overflow(count, size, &count), "{} claims the impossible sizes {}; fetch the file again",
             path, sizes);
   }
-  const Tensor elements = empty({std::min(count, reader.most_bytes())}, kByte);
+  const Tensor elements = empty({std::min(count, reader.most_bytes())}, TensorOptions(kByte).device(kCPU));
   const size_t received =
       reader.read_to({static_cast<uint8_t*>(elements_to_write(elements, "MNIST")), elements.nbytes()});
   require(std::cmp_equal(received, count), "{} is cut short: its sizes {} need {} bytes, and it has {}; fetch it again",

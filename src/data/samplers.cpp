@@ -94,7 +94,7 @@ std::vector<size_t> shuffled(const char* sampler, size_t count, const Generator&
   check(size >= 0, sampler, "the size is {}; it may not be negative", size);
   // The draws are so much larger than any size that their remainders are as good as uniform.
   constexpr int64_t kDrawLimit = int64_t{1} << 62;
-  const Tensor draws = randint(kDrawLimit, {size}, generator, kLong);
+  const Tensor draws = randint(kDrawLimit, {size}, generator, TensorOptions(kLong).device(kCPU));
   const int64_t* draw = draws.const_data_ptr<int64_t>();
 
   // Fisher and Yates's shuffle, built up from the front.
@@ -110,7 +110,7 @@ std::vector<size_t> shuffled(const char* sampler, size_t count, const Generator&
 // The order is saved as a tensor, since that of a large dataset would not fit in a safetensors header.
 
 void write_order(serialize::OutputArchive& archive, const std::vector<size_t>& order) {
-  const Tensor indices = empty({std::ssize(order)}, kLong);
+  const Tensor indices = empty({std::ssize(order)}, TensorOptions(kLong).device(kCPU));
   std::ranges::copy(order, indices.data_ptr<int64_t>());
   archive.write("indices", indices);
 }

@@ -10,7 +10,7 @@ namespace {
 
 Tensor per_channel(ArrayRef<double> values) {
   check(!values.empty(), "Normalize", "a list is empty; give one value, or one for each channel");
-  return tensor(values, kFloat).view({-1, 1, 1});
+  return tensor(values, TensorOptions(kFloat).device(kCPU)).view({-1, 1, 1});
 }
 
 template <class Example>

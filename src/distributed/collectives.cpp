@@ -52,14 +52,14 @@ void broadcast_into(ProcessGroup& group, const std::string& call, const Tensor& 
 }
 
 void broadcast_text(ProcessGroup& group, const std::string& call, std::string& text, int root) {
-  const Tensor length = full({}, std::ssize(text), kLong);
+  const Tensor length = full({}, std::ssize(text), TensorOptions(kLong).device(kCPU));
   group.broadcast(call, length, root);
   text.resize(length.item<int64_t>());
   group.broadcast(call, bytes_of(text), root);
 }
 
 std::vector<Tensor> gather_vectors(ProcessGroup& group, const std::string& call, const Tensor& own) {
-  const Tensor lengths = group.all_gather(call, full({1}, own.numel(), kLong));
+  const Tensor lengths = group.all_gather(call, full({1}, own.numel(), TensorOptions(kLong).device(kCPU)));
   const Tensor padded = own.new_zeros({lengths.max().item<int64_t>()});
   padded.narrow(0, 0, own.numel()).copy_(own);
   std::vector<Tensor> rows = group.all_gather(call, padded).unbind();

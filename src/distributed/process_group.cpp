@@ -87,7 +87,7 @@ Work ProcessGroup::submit(const Tensor& data, std::function<void(MpiCommunicator
 }
 
 void ProcessGroup::barrier(const std::string& call) {
-  submit(empty({0}), [&](MpiCommunicator& communicator, Transport& /*transport*/) {
+  submit(empty({0}, kCPU), [&](MpiCommunicator& communicator, Transport& /*transport*/) {
     communicator.check_same_call(call);
   }).wait();
 }

@@ -30,7 +30,7 @@ void Transport::connect_gpus(Device device) {
   std::string address = library == nullptr ? "" : library->pci_bus_id(device.index());
   address.resize(kAddressLength);
   const bool has_own_gpu = std::ranges::count(communicator_.gather_on_machine(address), address) == 1;
-  const Tensor all_can = full({}, library != nullptr && has_own_gpu, kInt);
+  const Tensor all_can = full({}, library != nullptr && has_own_gpu, TensorOptions(kInt).device(kCPU));
   communicator_.all_reduce(all_can, ReduceKind::Min);
   if (all_can.item<bool>()) {
     std::string unique_id = library->new_unique_id();

@@ -73,6 +73,7 @@ void InputArchive::start(FilePtr file, optional<Device> device) {
   file_ = std::move(file);
   prefix_.clear();
   tree_fits_.reset();
+  allows_missing_ = false;
   device_ = device;
 }
 

@@ -46,6 +46,10 @@ void OutputArchive::write(const std::string& key, const OutputArchive& nested) {
   for (const auto& value : nested.values_) write(key + '.' + value.key(), *value);
 }
 
+void OutputArchive::erase(const std::string& key) {
+  if (values_.contains(key)) values_.erase(key);
+}
+
 void OutputArchive::save_to(const std::string& path) const {
   saving_to(path,
             [&] { io::replace_file(path, [this](const io::Sink& sink) { io::write_safetensors(values_, sink); }); });

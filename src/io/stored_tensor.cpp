@@ -21,7 +21,7 @@ char* mapped_elements(const StoredTensor& stored) {
 }
 
 Tensor next_elements(ByteRangeReader& reader, const StoredTensor& stored, int64_t count) {
-  Tensor elements = empty({count}, stored.type->dtype);
+  Tensor elements = empty({count}, TensorOptions(stored.type->dtype).device(kCPU));
   reader.read(memory_of(elements).first(count * stored.type->width));
   decode_elements(elements, *stored.type, stored.order);
   return elements;

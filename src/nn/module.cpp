@@ -5,9 +5,11 @@
 #include "src/autograd/clear_grad.h"
 #include "src/autograd/stored_grad.h"
 #include "src/core/check.h"
+#include "src/core/new_tensor.h"
 #include "src/core/type_name.h"
 #include "src/nn/convert_in_place.h"
 
+#include <algorithm>
 #include <unordered_set>
 
 namespace wick {
@@ -233,6 +235,25 @@ void Module::to(Dtype dtype, bool non_blocking) {
 void Module::to(Device device, bool non_blocking) {
   convert_own_tensors(device, nullopt, non_blocking);
   for (const auto& child : children_) (*child)->to(device, non_blocking);
+}
+
+void Module::to_empty(Device device, bool recurse) {
+  std::vector<Tensor> tensors = parameters(recurse);
+  std::ranges::copy(buffers(recurse), std::back_inserter(tensors));
+  // Each old storage is held until the end, so that no new one can get its address.
+  std::unordered_map<const void*, std::pair<Storage, Storage>> old_and_new;
+  in_name_of("to_empty", [&] {
+    for (const Tensor& tensor : tensors) {
+      const Storage& old = tensor.storage();
+      if (!old_and_new.contains(&old.impl())) old_and_new.try_emplace(&old.impl(), old, Storage(old.nbytes(), device));
+    }
+  });
+  for (const Tensor& tensor : tensors) {
+    const auto found = old_and_new.find(&tensor.storage().impl());
+    if (found == old_and_new.end()) continue;  // It is both a parameter and a buffer.
+    autograd::clear_grad(tensor, /*set_to_none=*/true);
+    tensor.set_data(tensor_on(found->second.second, tensor.spec()));
+  }
 }
 
 void Module::convert_own_tensors(optional<Device> device, optional<Dtype> dtype, bool non_blocking) {

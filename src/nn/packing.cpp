@@ -52,7 +52,7 @@ WICK_COMPOSITE(pack_padded_sequence,
 WICK_COMPOSITE(pack_sequence, (TensorList sequences, bool enforce_sorted) -> PackedSequence) {
   std::vector<int64_t> lengths;
   for (const Tensor& sequence : sequences) lengths.push_back(sequence.size(0));
-  return pack_padded_sequence(wick::pad_sequence(sequences), tensor(lengths), false, enforce_sorted);
+  return pack_padded_sequence(wick::pad_sequence(sequences), tensor(lengths, kCPU), false, enforce_sorted);
 }
 
 WICK_COMPOSITE(pad_packed_sequence, (const PackedSequence& sequence, bool batch_first, double padding_value,

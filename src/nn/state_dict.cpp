@@ -2,8 +2,10 @@
 
 #include <wick/core/grad_mode.h>
 #include <wick/nn/module.h>
+#include <wick/ops/create.h>
 
 #include "src/io/archive_file.h"
+#include "src/io/errors.h"
 #include "src/nn/quantized_layer.h"
 
 #include <fmt/format.h>
@@ -114,13 +116,42 @@ optional<SavedInfo> saved_info_in(io::ArchiveFile& file, const std::string& key)
       spec.sizes, {}, spec.dtype, [&file, key, entry] { return file.read(key, *entry, kCPU).item<double>(); }};
 }
 
+/// The module's parameters and buffers, including those that are not saved.
+StateDict all_tensors_of(const Module& module) {
+  StateDict tensors = module.named_parameters();
+  tensors.update(module.named_buffers());
+  return tensors;
+}
+
+/// Copying to a meta tensor would drop the weights without a word.
+void require_memory_in(const Tensor& target, const std::string& key) {
+  require(!target.is_meta(),
+          "'{}' is on the meta device, and has no memory to copy into; use load_state_dict with assign = true, or call "
+          "to_empty first",
+          key);
+}
+
+/// Throws if a tensor is on the meta device, and neither it nor one that is tied to it is among the targets.
+void require_none_left_on_meta(const Module& module, const Targets& targets) {
+  const TiedTargets tied(targets);
+  std::vector<std::string> left;
+  for (const auto& tensor : all_tensors_of(module)) {
+    if (tensor->is_meta() && tied.key_for(*tensor) == nullptr) left.push_back(tensor.key());
+  }
+  require(left.empty(),
+          "{} would be left on the meta device, as buffers that are not persistent are in no state dict, and so {} is "
+          "unchanged; name a real device where they are made, as in arange(n, kCPU), or pass strict = false and give "
+          "them values with set_data",
+          io::sample_of(left), module.name());
+}
+
 /// Makes each of a module's tensors take the memory of the weight that it, or a tensor tied to it, is to get.
-void assign_all(const std::vector<Tensor>& tensors, const Targets& targets, const StateDict& weights) {
+void assign_all(const Module& module, const Targets& targets, const StateDict& weights) {
   const TiedTargets tied(targets);
   std::vector<std::pair<Tensor, Tensor>> assignments;
-  for (const Tensor& tensor : tensors) {
-    const std::string* key = tied.key_for(tensor);
-    if (key != nullptr) assignments.emplace_back(tensor, weights[*key].detach().view(tensor.sizes()).detach());
+  for (const auto& tensor : all_tensors_of(module)) {
+    const std::string* key = tied.key_for(*tensor);
+    if (key != nullptr) assignments.emplace_back(*tensor, weights[*key].detach().view(tensor->sizes()).detach());
   }
   for (const auto& [target, source] : assignments) {
     if (target.scalar_type() != source.scalar_type() || target.device() != source.device())
@@ -141,7 +172,7 @@ struct Module::Match {
           const std::string& key = *expected.insert(prefix + name).first;
           const optional<SavedInfo> info = find(key, target);
           if (!info) {
-            if (!owner.may_be_missing(name)) absent.emplace_back(target, key);
+            (owner.may_be_missing(name) ? excused : absent).emplace_back(target, key);
           } else if (!info->problem.empty()) {
             mismatched.push_back(fmt::format("{} ({})", key, info->problem));
           } else if (const std::string problem = quantization_problem(*info, name, target); !problem.empty()) {
@@ -184,6 +215,8 @@ struct Module::Match {
   }
 
   Targets targets;
+  /// The tensors that were not saved, and need not be. Each is a count that starts at zero.
+  Targets excused;
   std::unordered_set<std::string> expected;
   IncompatibleKeys keys;
   /// Each key whose tensor does not fit, with the reason.
@@ -230,15 +263,23 @@ IncompatibleKeys Module::load_state_dict(const StateDict& weights, bool strict, 
     const bool keys_differ = !match.keys.missing_keys.empty() || !match.keys.unexpected_keys.empty();
     if (!match.mismatched.empty() || (strict && keys_differ)) match.reject_for("the state dict", name());
 
-    if (assign) {
-      std::vector<Tensor> tensors = parameters();
-      std::ranges::copy(buffers(), std::back_inserter(tensors));
-      assign_all(tensors, match.targets, weights);
-    } else {
+    if (!assign) {
       std::vector<std::pair<Tensor, Tensor>> copies;
-      for (const auto& [target, key] : match.targets) copies.emplace_back(target, weights[key]);
+      for (const auto& [target, key] : match.targets) {
+        if (!weights[key].is_meta()) require_memory_in(target, key);
+        copies.emplace_back(target, weights[key]);
+      }
       copy_all(std::move(copies));
+      return match.keys;
     }
+    StateDict values = weights;
+    for (const auto& [count, key] : match.excused) {
+      if (!count.is_meta() || match.targets.empty()) continue;
+      values.insert(key, zeros_like(count, weights[match.targets.front().second].device()));
+      match.targets.emplace_back(count, key);
+    }
+    if (strict) require_none_left_on_meta(*this, match.targets);
+    assign_all(*this, match.targets, values);
     return match.keys;
   });
 }
@@ -263,8 +304,10 @@ void Module::load(serialize::InputArchive& archive) {
   Match match(*this, /*recurse=*/true, [&](const std::string& key, const Tensor& /*target*/) {
     return saved_info_in(file, archive.prefix_ + key);
   });
+  if (archive.allows_missing_) match.keys.missing_keys.clear();
   // The tensors go from the file straight into the module, so all checksums are verified before the first write.
   for (const auto& target : match.targets) {
+    in_name_of("load", [&] { require_memory_in(target.first, target.second); });
     const std::string key = archive.prefix_ + target.second;
     const io::Entry& entry = *file.find(key);
     file.reading([&] { entry.tensor(key).range->verify(); });
@@ -295,7 +338,7 @@ void Module::load_tensors_and_children(const serialize::InputArchive& archive) {
     return saved_info_in(file, archive.prefix_ + key);
   });
   // In a tree that fits, what is missing here is tied to a tensor elsewhere.
-  if (*archive.tree_fits_) match.keys.missing_keys.clear();
+  if (*archive.tree_fits_ || archive.allows_missing_) match.keys.missing_keys.clear();
   if (!match.fits()) in_name_of("load", [&] { match.reject_for(archive.name(), name()); });
   for (const auto& [target, name] : match.targets) {
     const NoGradGuard no_grad;

@@ -45,7 +45,7 @@ constinit decltype(linspace) linspace{"linspace(count, dtype, device, start, end
 namespace {
 
 Tensor filled(IntArrayRef sizes, const Scalar& value, const TensorOptions& options) {
-  return finish(ops::fill(spec_for(sizes, options), options.device(), value), options);
+  return finish(ops::fill(spec_for(sizes, options), device_for(options), value), options);
 }
 
 Tensor filled_like(const Tensor& self, const Scalar& value, const TensorOptions& options,
@@ -97,7 +97,7 @@ Tensor wrap_memory(void* data, const TensorSpec& spec, std::function<void(void*)
 }  // namespace
 
 WICK_COMPOSITE(empty, (IntArrayRef sizes, TensorOptions options, optional<MemoryFormat> format) -> Tensor) {
-  return finish(ops::empty(spec_for(sizes, options, format), options.device()), options);
+  return finish(ops::empty(spec_for(sizes, options, format), device_for(options)), options);
 }
 
 WICK_COMPOSITE(empty_like, (const Tensor& self, TensorOptions options, optional<MemoryFormat> format) -> Tensor) {
@@ -105,7 +105,7 @@ WICK_COMPOSITE(empty_like, (const Tensor& self, TensorOptions options, optional<
 }
 
 WICK_COMPOSITE(empty_strided, (IntArrayRef sizes, IntArrayRef strides, TensorOptions options) -> Tensor) {
-  return finish(ops::empty({sizes, strides, options.dtype()}, options.device()), options);
+  return finish(ops::empty({sizes, strides, options.dtype()}, device_for(options)), options);
 }
 
 WICK_COMPOSITE(empty_out, (Tensor& out, IntArrayRef sizes, optional<MemoryFormat> format) -> Tensor&) {
@@ -192,7 +192,7 @@ Tensor arange(const Scalar& start, const Scalar& end, TensorOptions options) { r
 WICK_COMPOSITE(arange, (const Scalar& start, const Scalar& end, const Scalar& step, TensorOptions options) -> Tensor) {
   const bool real = start.isFloatingPoint() || end.isFloatingPoint() || step.isFloatingPoint();
   const ScalarType dtype = defaulting_to(real ? kDouble : kLong, options).dtype();
-  return finish(ops::arange(arange_count(start, end, step), dtype, options.device(), start, step), options);
+  return finish(ops::arange(arange_count(start, end, step), dtype, device_for(options), start, step), options);
 }
 
 Tensor& arange_out(Tensor& out, const Scalar& end) { return arange_out(out, 0, end, 1); }
@@ -207,13 +207,13 @@ Tensor linspace(const Scalar& start, const Scalar& end, int64_t steps, TensorOpt
     require(!options.has_dtype() || isComplexType(options.dtype()), "the bounds {} and {} need a complex dtype, not {}",
             start, end, options.dtype().toScalarType());
     const auto part = [&](double from, double to) {
-      return ops::linspace(steps, toRealValueType(toComplexType(options.dtype())), options.device(), from, to);
+      return ops::linspace(steps, toRealValueType(toComplexType(options.dtype())), device_for(options), from, to);
     };
     const std::complex<double> first = start.toComplexDouble();
     const std::complex<double> last = end.toComplexDouble();
     return finish(complex(part(first.real(), last.real()), part(first.imag(), last.imag())), options);
   }
-  return finish(ops::linspace(steps, options.dtype(), options.device(), bound_in(options.dtype(), start),
+  return finish(ops::linspace(steps, options.dtype(), device_for(options), bound_in(options.dtype(), start),
                               bound_in(options.dtype(), end)),
                 options);
 }
@@ -246,7 +246,7 @@ Tensor from_literal(const detail::TensorLiteral& values, ScalarType dtype) {
     return from_blob(const_cast<void*>(values.elements()), values.sizes(), values.type())
         .to(dtype, false, /*copy=*/true);
   }
-  Tensor host = empty(values.sizes(), dtype);
+  Tensor host = empty(values.sizes(), TensorOptions(dtype).device(kCPU));
   visit_among<DtypeSet::all()>(dtype, [&]<class T> {
     auto* element = static_cast<T*>(elements_to_write(host, "tensor"));
     for (const Scalar& number : values.numbers()) *element++ = number.to<T>();
@@ -259,7 +259,7 @@ Tensor from_literal(const detail::TensorLiteral& values, ScalarType dtype) {
 WICK_COMPOSITE(tensor, (const detail::TensorLiteral& values, TensorOptions options) -> Tensor) {
   const ScalarType given = values.type();
   const ScalarType dtype = defaulting_to(given == kInt ? kLong : given == kFloat ? kDouble : given, options).dtype();
-  return finish(from_literal(values, dtype).to(options.device()), options);
+  return finish(from_literal(values, dtype).to(device_for(options)), options);
 }
 
 Tensor from_blob(void* data, IntArrayRef sizes, TensorOptions options) {

@@ -1,10 +1,16 @@
 #pragma once
 
+#include <wick/core/default_device.h>
 #include <wick/tensor.h>
 
 // What the factories share: reading `TensorOptions`.
 
 namespace wick {
+
+/// The device of a new tensor.
+inline Device device_for(const TensorOptions& options) {
+  return options.has_device() ? options.device() : get_default_device();
+}
 
 /// The format that a call names, in its argument or its options, or else `usual`.
 MemoryFormat format_for(const TensorOptions& options, optional<MemoryFormat> format, MemoryFormat usual);

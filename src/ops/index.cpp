@@ -47,8 +47,9 @@ decltype(auto) put_slices(const Destination& to, const Tensor& self, int64_t dim
 constexpr auto index_add_body = [](const auto& to, const Tensor& self, int64_t dim, const Tensor& index,
                                    const Tensor& source, const Scalar& alpha) -> decltype(auto) {
   to.require_no_overlap(source);
-  const Tensor scaled =
-      alpha.toComplexDouble() == 1.0 ? source : source * scalar_tensor(alpha, widened(source.scalar_type()));
+  const Tensor scaled = alpha.toComplexDouble() == 1.0
+                            ? source
+                            : source * scalar_tensor(alpha, TensorOptions(widened(source.scalar_type())).device(kCPU));
   return put_slices(to, self, dim, index, scaled.to(source.scalar_type()), Put::Add);
 };
 

@@ -57,7 +57,7 @@ class Subscript {
 
   void apply(bool wanted) {
     view = view.unsqueeze(dim_);
-    list(zeros(wanted ? 1 : 0, kLong), 1);
+    list(zeros(wanted ? 1 : 0, TensorOptions(kLong).device(kCPU)), 1);
   }
 
   void apply(const Tensor& index) {

@@ -190,7 +190,8 @@ WICK_AUTOCAST_COMPOSITE(baddbmm, Tags::AutocastLow,
   require(broadcasts_to(self.sizes(), product.sizes()), "self {} does not broadcast to the product's sizes {}",
           self.sizes(), product.sizes());
   // A beta of 0 ignores even a NaN.
-  const Tensor term = !beta.toBool() ? self.masked_fill(scalar_tensor(true, kBool), 0) : self;
+  const Tensor term =
+      !beta.toBool() ? self.masked_fill(scalar_tensor(true, TensorOptions(kBool).device(kCPU)), 0) : self;
   return scaled(product, factor(alpha)).add_(term, factor(beta));
 }
 

@@ -84,10 +84,10 @@ const Generator& or_default(const optional<Generator>& generator) {
 Tensor draw(const ops::RandomRealOp& op, const TensorSpec& spec, const TensorOptions& options,
             const optional<Generator>& generator) {
   if (isComplexType(spec.dtype)) {
-    const Tensor numbers = ops::empty(spec, options.device());
+    const Tensor numbers = ops::empty(spec, device_for(options));
     return finish(&op == &ops::normal ? numbers.normal_(0, 1, generator) : numbers.uniform_(0, 1, generator), options);
   }
-  const Tensor drawn = op(spec.sizes, spec.dtype, options.device(), 0, 1, or_default(generator));
+  const Tensor drawn = op(spec.sizes, spec.dtype, device_for(options), 0, 1, or_default(generator));
   return finish(drawn.strides() == spec.strides ? drawn : ops::copy(drawn, spec), options);
 }
 
@@ -157,7 +157,7 @@ Tensor randint(int64_t high, IntArrayRef sizes, const optional<Generator>& gener
 Tensor randint(int64_t low, int64_t high, IntArrayRef sizes, const optional<Generator>& generator,
                TensorOptions options) {
   return finish(
-      ops::randint(sizes, options.dtype_opt().value_or(kLong), options.device(), low, high, or_default(generator)),
+      ops::randint(sizes, options.dtype_opt().value_or(kLong), device_for(options), low, high, or_default(generator)),
       options);
 }
 

@@ -66,10 +66,10 @@ Tensor randperm(int64_t n, TensorOptions options) { return randperm(n, nullopt, 
 WICK_COMPOSITE(randperm, (int64_t n, const optional<Generator>& generator, TensorOptions options) -> Tensor) {
   const ScalarType dtype = options.dtype_opt().value_or(kLong);
   require(n >= 0, "n is {} but must not be negative", n);
-  const Tensor last = scalar_tensor(std::max<int64_t>(n, 2) - 2, kLong) + arange(2);
+  const Tensor last = arange(2, kCPU) + (std::max<int64_t>(n, 2) - 2);
   require(last.to(dtype).to(kLong).equal(last), "{} cannot count to {}; use a wider dtype", dtype, n - 1);
   // Among keys of 63 bits, ties are too rare to favour any order.
-  return finish(argsort(randint(INT64_MAX, n, generator, options.device())).to(dtype), options);
+  return finish(argsort(randint(INT64_MAX, n, generator, device_for(options))).to(dtype), options);
 }
 
 Tensor& randperm_out(Tensor& out, int64_t n) { return randperm_out(out, n, nullopt); }

@@ -42,7 +42,7 @@ double step_between(int64_t from, int64_t to, optional<double> scale, bool align
 
 /// Integers are picked and not weighted, so that they stay exact.
 Tensor nearest_integers(const Tensor& input, int64_t dim, const ResizedAxis& axis) {
-  const Tensor sources = empty(axis.to, kLong);
+  const Tensor sources = empty(axis.to, TensorOptions(kLong).device(kCPU));
   for (int64_t i = 0, *source = sources.data_ptr<int64_t>(); i < axis.to; ++i) source[i] = axis.nearest(i);
   if (input.suggest_memory_format() == MemoryFormat::Contiguous)
     return ops::index(input, dim, sources.to(input.device()), false);

@@ -49,6 +49,8 @@ class WICK_API OutputArchive {
   /// Writes each key of `nested` with the prefix "`key`.".
   void write(const std::string& key, const OutputArchive& nested);
   void write(const Fields& fields);
+  /// Removes the tensor or the plain value under a key, which may be dotted, if there is one.
+  void erase(const std::string& key);
 
   /// Replaces the file as `io::save` does.
   void save_to(const std::string& path) const;
@@ -83,6 +85,9 @@ class WICK_API InputArchive {
   bool try_read(const std::string& key, IValue& value) const;
   bool try_read(const std::string& key, InputArchive& nested) const;
 
+  /// After this, a module that loads from this archive keeps those of its tensors that the archive lacks.
+  void allow_missing_tensors() { allows_missing_ = true; }
+
   /// The keys that were written to this archive itself.
   std::vector<std::string> keys() const;
   /// Every tensor, nested ones too, as `io::load` gives them.
@@ -104,6 +109,7 @@ class WICK_API InputArchive {
   optional<Device> device_;
   /// Set during `Module::load`: whether the file has a matching tensor for every tensor of the outermost module's tree.
   optional<bool> tree_fits_;
+  bool allows_missing_ = false;
 };
 
 }  // namespace serialize

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/core/default_device.h>
 #include <wick/io/archive.h>
 #include <wick/nn/module_holder.h>
 #include <wick/tensor.h>
@@ -117,6 +118,9 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
   virtual void to(Device device, bool non_blocking = false);
   void cpu() { to(kCPU); }
   void cuda(DeviceIndex index = -1) { to(Device(kCUDA, index)); }
+  /// Gives the tensors uninitialised memory on `device`, and drops their gradients. Tied ones stay tied. Unlike `to`,
+  /// it works for a module on the meta device.
+  void to_empty(Device device, bool recurse = true);
 
   /// Drops the gradients of the tree's parameters, or fills them with zeros.
   virtual void zero_grad(bool set_to_none = true);
@@ -125,7 +129,8 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
   StateDict state_dict() const;
   /// Copies the weights into the tree's tensors, which keep their dtypes and devices. If a shape differs, or if
   /// `strict` and the keys do, it throws an error that lists every such key, and changes nothing. With `assign`,
-  /// the tree's tensors take the weights' own memory, dtypes and devices instead of a copy.
+  /// the tree's tensors take the weights' own memory, dtypes and devices instead of a copy. A module on the meta device
+  /// needs that, and if `strict`, it throws unless each of its tensors there gets a weight.
   IncompatibleKeys load_state_dict(const StateDict& weights, bool strict = true, bool assign = false);
 
   /// These save and load the state dict through an archive, which may hold extra keys. An override can add state of its
@@ -160,7 +165,8 @@ class WICK_API Module : public std::enable_shared_from_this<Module> {
       FunctionRef<void(const Module& owner, const std::string& prefix, const std::string& name, const Tensor&)>;
   void for_each_saved(const std::string& prefix, bool recurse, const SavedTensorVisitor& visit) const;
   bool is_persistent(const std::string& name) const;
-  /// Whether a state dict may lack this module's own tensor of that name, which then stays as it is.
+  /// Whether a state dict may lack this module's own tensor of that name, which then stays as it is, or on the meta
+  /// device becomes zero.
   virtual bool may_be_missing(const std::string& name) const;
   struct Match;
   /// Loads this module's own tensors, and has each child load itself.

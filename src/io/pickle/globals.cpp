@@ -213,7 +213,7 @@ Object* make_numpy_scalar(Heap& heap, const Objects& arguments) {
   std::string bytes(text->bytes);
   if (dtype->descr[0] == '>') std::ranges::reverse(bytes);
   if (type->numpy == "u8" && static_cast<int8_t>(bytes.back()) < 0) return heap.make(Skipped());
-  const Tensor number = empty({1}, type->dtype);
+  const Tensor number = empty({1}, TensorOptions(type->dtype).device(kCPU));
   std::ranges::copy(bytes, memory_of(number).begin());
   decode_elements(number, *type, std::endian::little);
   if (number.is_floating_point()) return heap.make(number.item<double>());

@@ -118,7 +118,7 @@ void define_conversions(Builtins& numbers) {
   numbers.add("prim::NumToTensor", [](const Scalar& a) {
     // Like the arithmetic that follows it, this must not wait for a compiled graph.
     const ModeScope at_once(modes::kDefer, false);
-    return scalar_tensor(a, a.type());
+    return scalar_tensor(a, TensorOptions(a.type()).device(kCPU));
   });
   numbers.add("chr", [](int64_t code) {
     require(code >= 0 && code < 0x80, "{} is not an ASCII character; use one that is", code);

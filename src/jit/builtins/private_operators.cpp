@@ -144,7 +144,7 @@ void define_private_operators(Builtins tensors) {
   define_unsafe_splits(tensors);
   define_convolutions(tensors);
   define_normalizations(tensors);
-  tensors.add("_shape_as_tensor", [](Input self) { return tensor(self.sizes(), kLong); });
+  tensors.add("_shape_as_tensor", [](Input self) { return tensor(self.sizes(), TensorOptions(kLong).device(kCPU)); });
   tensors.add("_dim_arange", [](Input self, int64_t dim) { return arange(self.size(dim), self.device()); });
   tensors.add("_is_all_true", [](Input self) { return self.all(); });
   tensors.add("_is_any_true", [](Input self) { return self.any(); });

@@ -120,7 +120,8 @@ void define_sequence_builtins(Builtins sequences) {
 
   sequences.add("_infer_size broadcast_shapes",
                 [](const Dims& a, const Dims& b) { return (empty(a, kMeta) + empty(b, kMeta)).sizes().vec(); });
-  sequences.add("_list_to_tensor", [](const Dims& integers) { return tensor(IntArrayRef(integers), kInt); });
+  sequences.add("_list_to_tensor",
+                [](const Dims& integers) { return tensor(IntArrayRef(integers), TensorOptions(kInt).device(kCPU)); });
 }
 
 }  // namespace wick::jit

@@ -22,7 +22,7 @@ WICK_COMPOSITE(from_file, (std::string_view filename, optional<bool> shared, opt
           options.device());
   const TensorSpec spec = spec_for(size.value_or(0), options);
   const int64_t bytes = checked_mul(spec.numel(), static_cast<int64_t>(elementSize(spec.dtype)));
-  if (bytes == 0) return empty(0, options);
+  if (bytes == 0) return empty(0, options.device(kCPU));
 
   const auto require_done = [&](bool succeeded) {
     require(succeeded, "cannot map '{}': {}; check the path, its permissions and the free space", path,

@@ -37,7 +37,7 @@ WICK_COMPOSITE(logspace,
     return isIntegralType(dtype, false) ? Scalar(bound.toLong()) : bound;
   };
   return finish(pow(base, linspace(exponent(start), exponent(end), steps,
-                                   TensorOptions(widest_like(dtype)).device(options.device())))
+                                   TensorOptions(widest_like(dtype)).device(device_for(options))))
                     .to(dtype),
                 options);
 }
@@ -69,7 +69,8 @@ WICK_COMPOSITE(range, (const Scalar& start, const Scalar& end, const Scalar& ste
   const double steps = std::floor((end.toDouble() - start.toDouble()) / step.toDouble());
   require(steps >= 0 && steps < 0x1p62,
           "steps of {} do not lead from {} to {}; use finite bounds and a step toward the end", step, start, end);
-  return finish(ops::arange(static_cast<int64_t>(steps) + 1, options.dtype(), options.device(), start, step), options);
+  return finish(ops::arange(static_cast<int64_t>(steps) + 1, options.dtype(), device_for(options), start, step),
+                options);
 }
 
 WICK_FACTORY_OUT(range, (const Scalar& start, const Scalar& end, const Scalar& step));
@@ -79,14 +80,14 @@ WICK_COMPOSITE(range, (const Scalar& start, const Scalar& end, TensorOptions opt
 }
 
 WICK_COMPOSITE(tril_indices, (int64_t row, int64_t col, int64_t offset, TensorOptions options) -> Tensor) {
-  const Tensor ends = diagonal_columns(row, col, offset, 1, options.device());
+  const Tensor ends = diagonal_columns(row, col, offset, 1, device_for(options));
   return indices_between(zeros_like(ends), ends, options);
 }
 
 WICK_FACTORY_OUT(tril_indices, (int64_t row, int64_t col, int64_t offset));
 
 WICK_COMPOSITE(triu_indices, (int64_t row, int64_t col, int64_t offset, TensorOptions options) -> Tensor) {
-  const Tensor starts = diagonal_columns(row, col, offset, 0, options.device());
+  const Tensor starts = diagonal_columns(row, col, offset, 0, device_for(options));
   return indices_between(starts, full_like(starts, col), options);
 }
 

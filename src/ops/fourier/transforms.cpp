@@ -132,7 +132,7 @@ Tensor shifted_by_half(const Tensor& self, OptionalIntArrayRef dims, int64_t dir
 /// The first `count` frequencies of `n` samples that lie `spacing` apart. Those from `first_negative` on are negative.
 Tensor frequencies(int64_t n, int64_t count, int64_t first_negative, double spacing, TensorOptions options) {
   require(n >= 0, "n is {} but must not be negative", n);
-  const Tensor cycles = arange(count, TensorOptions(options.device()).dtype(kDouble));
+  const Tensor cycles = arange(count, TensorOptions(device_for(options)).dtype(kDouble));
   cycles.slice(0, first_negative).sub_(n);
   return finish((cycles / (static_cast<double>(n) * spacing)).to(options.dtype()), options);
 }

@@ -12,7 +12,7 @@ namespace {
 Tensor window_of(int64_t length, bool periodic, TensorOptions options, FunctionRef<Tensor(const Tensor&)> shape) {
   require(length >= 0, "window_length is {} but must not be negative", length);
   require_floating("the window", options.dtype().toScalarType());
-  const TensorOptions exact = TensorOptions(options.device()).dtype(kDouble);
+  const TensorOptions exact = TensorOptions(device_for(options)).dtype(kDouble);
   const Tensor values = length <= 1 ? ones(length, exact)
                                     : shape(linspace(-1, 1, length + (periodic ? 1 : 0), exact).narrow(0, 0, length));
   return finish(values.to(options.dtype()), options);

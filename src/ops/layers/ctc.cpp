@@ -86,7 +86,7 @@ WICK_AUTOCAST_COMPOSITE(ctc_loss, Tags::AutocastFloat,
   require(std::ranges::min(target_lengths) >= 0 && std::ranges::max(target_lengths) <= targets.numel() &&
               (targets.dim() != 1 || std::reduce(target_lengths.begin(), target_lengths.end()) == targets.numel()),
           "the target lengths {} do not fit targets {}", target_lengths, targets.sizes());
-  const Tensor lengths = stack({tensor(input_lengths), tensor(target_lengths)}).to(batch.device());
+  const Tensor lengths = stack({tensor(input_lengths, kCPU), tensor(target_lengths, kCPU)}).to(batch.device());
   const Tensor labels = padded_targets(targets, lengths[1], std::ranges::max(target_lengths));
   // This throws for a label that is no class.
   labels.new_zeros(batch.size(2), kBool).index_select(0, labels.flatten());

@@ -18,7 +18,7 @@ int64_t largest_of_falling(std::string_view name, const Tensor& counts) {
 }
 
 /// For each number from 0 to `limit`, how many of `counts` exceed it.
-Tensor exceeding(const Tensor& counts, int64_t limit) { return (counts > arange(limit).unsqueeze(1)).sum(1); }
+Tensor exceeding(const Tensor& counts, int64_t limit) { return (counts > arange(limit, kCPU).unsqueeze(1)).sum(1); }
 
 }  // namespace
 
@@ -29,7 +29,7 @@ WICK_COMPOSITE(_pack_padded_sequence,
   const int64_t longest = largest_of_falling("lengths", lengths);
   require(lengths.numel() == steps.size(1) && longest <= steps.size(0), "{} lengths of up to {} do not fit input {}",
           lengths.numel(), longest, input.sizes());
-  const std::vector<Tensor> places = where((lengths > arange(longest).unsqueeze(1)));
+  const std::vector<Tensor> places = where((lengths > arange(longest, kCPU).unsqueeze(1)));
   return {ops::index(steps, 0, {places[0].to(input.device()), places[1].to(input.device())}, false).contiguous(),
           exceeding(lengths, longest)};
 }
@@ -40,7 +40,7 @@ WICK_COMPOSITE(_pad_packed_sequence,
   const int64_t count = largest_of_falling("batch_sizes", batch_sizes);
   require(total_length <= 0 || total_length >= batch_sizes.numel(),
           "total_length is {} but a sequence has {} steps; raise it", total_length, batch_sizes.numel());
-  const std::vector<Tensor> places = where(batch_sizes.unsqueeze(1) > arange(count));
+  const std::vector<Tensor> places = where(batch_sizes.unsqueeze(1) > arange(count, kCPU));
   require(data.dim() > 0 && data.size(0) == places[0].numel(), "data {} does not have the {} steps of batch_sizes",
           data.sizes(), places[0].numel());
   Dims sizes{std::max(total_length, batch_sizes.numel()), count};

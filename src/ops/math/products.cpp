@@ -12,7 +12,8 @@ namespace {
 Tensor scaled_sum(const Tensor& self, const Tensor& product, const Scalar& beta, const Scalar& alpha) {
   require(broadcast_sizes(self.sizes(), product.sizes()) == product.sizes(),
           "self {} does not broadcast to the product's sizes {}", self.sizes(), product.sizes());
-  const Tensor term = beta.toBool() ? self : self.masked_fill(scalar_tensor(true, kBool), 0);
+  const Tensor term =
+      beta.toBool() ? self : self.masked_fill(scalar_tensor(true, TensorOptions(kBool).device(kCPU)), 0);
   return add(alpha.isIntegral(true) && alpha.toLong() == 1 ? product : product * alpha, term, beta);
 }
 
