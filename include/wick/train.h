@@ -2,6 +2,7 @@
 
 // A training loop, and what goes with one. docs/training.md describes them.
 
+#include <wick/autograd/checkpoint.h>
 #include <wick/train/callbacks.h>
 #include <wick/train/fit.h>
 #include <wick/train/history.h>

@@ -209,7 +209,7 @@ class GraphTask {
       if (checks_nan_) check_no_nan(node, pending_);
     }
     state.gradients.clear();
-    if (!retain_graph_) node.release_saved();
+    retain_graph_ ? node.release_recomputed() : node.release_saved();
 
     for (size_t i = 0; i < pending_.size(); ++i) {
       Tensor gradient = std::move(pending_[i].gradient);

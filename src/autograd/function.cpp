@@ -55,7 +55,7 @@ class FunctionNode final : public NodeImpl {
       changed.impl().count_write(function_name().c_str());
     }
     const bool records = std::ranges::count(wanted_, true) > 0;
-    for (const Tensor& output : outputs) ports.emplace_back(output.defined() ? output : empty(0));
+    for (const Tensor& output : outputs) ports.emplace_back(output.defined() ? output : empty(0, kCPU));
     for (size_t port = 0; port < outputs.size(); ++port) connect(outputs[port], port, inputs, marks, records);
     if (records) save(marks, outputs);
     return outputs;
@@ -87,6 +87,11 @@ class FunctionNode final : public NodeImpl {
     const std::scoped_lock lock(mutex_);
     released_ |= !saved_.empty();
     saved_.clear();
+  }
+
+  void release_recomputed() override {
+    const std::scoped_lock lock(mutex_);
+    for (const Saved& saved : saved_) saved.tensor.release_recomputed();
   }
 
  private:

@@ -61,6 +61,8 @@ class NodeImpl : public Node, public std::enable_shared_from_this<NodeImpl> {
   virtual Tensor part_of(const Tensor& /*whole*/) const { return {}; }
   /// Frees the tensors that were saved for `apply`.
   virtual void release_saved() {}
+  /// Frees those of them that a checkpoint can compute again. A graph that is retained does only this.
+  virtual void release_recomputed() {}
 
   std::vector<Port> ports;
   std::vector<Edge> edges;

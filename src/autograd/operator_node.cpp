@@ -267,4 +267,12 @@ void OperatorNode::release_saved() {
   }
 }
 
+void OperatorNode::release_recomputed() {
+  const std::scoped_lock lock(mutex_);
+  for (const Parameter& parameter : parameters_) {
+    if (parameter.tensor) parameter.tensor->release_recomputed();
+    if (parameter.list) std::ranges::for_each(*parameter.list, &SavedTensor::release_recomputed);
+  }
+}
+
 }  // namespace wick::autograd

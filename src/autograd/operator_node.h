@@ -23,6 +23,7 @@ class OperatorNode final : public NodeImpl {
   void apply(std::span<Tensor> gradients, std::span<PendingGradient> pending) override;
   Tensor part_of(const Tensor& whole) const override;
   void release_saved() override;
+  void release_recomputed() override;
 
  private:
   using Formula = detail::Formula;

@@ -22,6 +22,17 @@ namespace {
 
 SavedTensor::SavedTensor(const Tensor& tensor) {
   if (!tensor.defined()) return;
+  if (saved_tensor_packer != nullptr) packed_ = saved_tensor_packer->pack(tensor);
+  if (packed_ == nullptr) keep(tensor);
+}
+
+SavedTensor SavedTensor::kept(const Tensor& tensor) {
+  SavedTensor saved{Tensor()};
+  saved.keep(tensor);
+  return saved;
+}
+
+void SavedTensor::keep(const Tensor& tensor) {
   // The alias protects against later changes to the handle, such as `set_data`. No user holds a wrapped number, so that
   // needs none.
   elements_ = tensor.impl().wrapped_number ? tensor : alias_of(tensor, tensor.spec());
@@ -29,6 +40,7 @@ SavedTensor::SavedTensor(const Tensor& tensor) {
 }
 
 Tensor SavedTensor::unpack(const Edge& origin, std::string_view saver) const {
+  if (packed_ != nullptr) return packed_->unpack().unpack(origin, saver);
   if (!elements_.defined()) return {};
   const detail::VersionCounter& version = elements_.impl().version();
   if (version.value() != version_) report_overwrite(elements_, saver, version.last_writer());
@@ -36,6 +48,10 @@ Tensor SavedTensor::unpack(const Edge& origin, std::string_view saver) const {
   Tensor attached = alias_of(elements_, elements_.spec());
   set_edge(attached, origin);
   return attached;
+}
+
+void SavedTensor::release_recomputed() const {
+  if (packed_ != nullptr) packed_->release_recomputed();
 }
 
 }  // namespace wick::autograd

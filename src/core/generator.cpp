@@ -1,6 +1,7 @@
 #include <wick/core/generator.h>
 
 #include "src/core/check.h"
+#include "src/core/draw_log.h"
 #include "src/core/generator_guard.h"
 #include "src/core/new_tensor.h"
 
@@ -72,7 +73,10 @@ void Generator::set_state(const Tensor& saved) const {
   state().counter = position.counter;
 }
 
-PhiloxState Generator::reserve(uint64_t counters) const { return {state().seed, state().counter.fetch_add(counters)}; }
+PhiloxState Generator::reserve(uint64_t counters) const {
+  const auto advance = [&] { return PhiloxState{state().seed, state().counter.fetch_add(counters)}; };
+  return DrawLog::draw(defined() ? state_ : default_generator().state_, advance);
+}
 
 const Generator& default_generator() {
   // Never destroyed, since a static object's destructor may still draw from it.

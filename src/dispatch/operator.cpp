@@ -6,6 +6,7 @@
 #include "src/core/device_hooks.h"
 #include "src/core/new_tensor.h"
 #include "src/core/visit_dtype.h"
+#include "src/dispatch/access_observer.h"
 #include "src/dispatch/builtins.h"
 #include "src/dispatch/copies.h"
 #include "src/dispatch/modes.h"
@@ -43,8 +44,12 @@ void for_each_operand(const Call& call, const Visit& visit) {
       device = tensor.device();
       decided_by = name;
     }
-    require(tensor.device() == *device, "{} is on {} and {} is on {}; move one with .to()", decided_by, *device, name,
-            tensor.device());
+    if (tensor.device() == *device) return;
+    reject("{} is on {} and {} is on {}; {}", decided_by, *device, name, tensor.device(),
+           device->is_meta() || tensor.is_meta()
+               ? "a meta tensor has no elements, so give it some with load_state_dict and assign = true, or make it on "
+                 "a real device"
+               : "move one with .to()");
   });
   return device.value_or(kCPU);
 }
@@ -85,12 +90,19 @@ Tensor make_view(const Operator& op, const Tensor& self, const TensorSpec& spec)
   return view;
 }
 
+bool is_observed() { return access_observer != nullptr && !is_active(modes::kInKernel); }
+
 Tensor allocate_result(const TensorSpec& spec, Device device) {
-  if (!is_active(modes::kDefer | modes::kInference)) [[likely]]
+  if (!is_active(modes::kDefer | modes::kInference) && !is_observed()) [[likely]]
     return allocate_tensor(spec, device);
   Tensor result = is_active(modes::kDefer) ? deferral::make_result(spec, device) : allocate_tensor(spec, device);
   result.storage().impl().is_inference = is_active(modes::kInference);
+  if (is_observed()) access_observer->on_allocation(result);
   return result;
+}
+
+[[gnu::noinline]] void report_accesses(const Call& call) {
+  for_each_access(call, [](const Tensor& operand, Access access) { access_observer->on_access(operand, access); });
 }
 
 void allocate_outputs(std::span<Tensor> outputs, const TensorSpec* specs, Device device) {
@@ -202,6 +214,8 @@ bool Operator::route(Call& call) const {
     add_name_to(error, call.form);
     throw;
   }
+  if (is_observed()) [[unlikely]]
+    report_accesses(call);
   call.recorded = requires_grad && concerns_autograd(call);
   if (call.recorded) return true;
   constexpr uint32_t kSeeEveryCall = modes::kTrace | modes::kProfile;
