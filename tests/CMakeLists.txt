@@ -99,6 +99,7 @@ target_link_libraries(fuzz_targets PRIVATE test_support fmt::fmt)
 
 add_subdirectory(programs)
 add_subdirectory(docs)
+add_subdirectory(compile_errors)
 
 if(wick_has_cuda)
   file(GLOB sources CONFIGURE_DEPENDS cuda/*.cpp)

@@ -95,7 +95,16 @@ void DistributedOptimizer::load(serialize::InputArchive& archive) {
 
 void DistributedOptimizer::set_batch_size(int64_t examples) {
   check(examples >= 0, "set_batch_size", "{} is no number of examples; pass 0 or more", examples);
-  if (reducer_) reducer_->set_weight(static_cast<double>(examples));
+  if (reducer_) reducer_->set_batch_size(static_cast<double>(examples));
+}
+
+void DistributedOptimizer::set_weight(double weight) {
+  if (reducer_) reducer_->set_weight(weight);
+}
+
+void DistributedOptimizer::accumulate_locally(FunctionRef<void()> backward) const {
+  const NoSync paused(*this);
+  backward();
 }
 
 void DistributedOptimizer::synchronize() {

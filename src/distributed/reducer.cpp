@@ -68,9 +68,13 @@ bool Reducer::has_unsent_gradients() const {
          std::ranges::any_of(trained_parameters(), [](const Tensor& each) { return each.grad().defined(); });
 }
 
-void Reducer::set_weight(double weight) {
-  check(weight == weight_ || !has_unsent_gradients(), "set_batch_size",
+void Reducer::set_batch_size(double examples) {
+  check(examples == weight_ || !has_unsent_gradients(), "set_batch_size",
         "gradients of weight {} are waiting under no_sync; set the size of all the passes before the first", weight_);
+  set_weight(examples);
+}
+
+void Reducer::set_weight(double weight) {
   weight_ = weight;
   invalidate();
 }
@@ -175,7 +179,7 @@ bool Reducer::finish_round(bool is_active) {
     ++shared_->stats.averages;
   }
 
-  const Tensor total_weight = full({}, summary.weight, kDouble);
+  const Tensor total_weight = full({}, summary.weight, TensorOptions(kDouble).device(kCPU));
   for (const Bucket& bucket : buckets_) {
     for (size_t i = 0; i < bucket.members().size(); ++i) {
       const size_t member = bucket.members()[i];

@@ -24,6 +24,8 @@ class Reducer final : public autograd::GradientListener {
   StateDict named_parameters() const;
 
   void set_weight(double weight);
+  /// Like `set_weight`, but throws if that would change the weight of gradients that are waiting under `no_sync`.
+  void set_batch_size(double examples);
   void reset_weights() noexcept {
     weight_ = 1;
     loss_scale_ = 0;

@@ -6,8 +6,8 @@
 #include <wick/ops/ternary.h>
 
 #include "src/core/visit_dtype.h"
+#include "src/ops/composite.h"
 #include "src/ops/forms.h"
-#include "src/ops/ignore_index.h"
 #include "src/ops/loss_reduction.h"
 
 namespace wick {
@@ -95,9 +95,14 @@ Tensor entropy_against_probabilities(const Tensor& log_probabilities, const Tens
   return reduced(-(weighted(log_probabilities, weight) * smoothed).sum(dim), reduction);
 }
 
-Tensor entropy_against_classes(const Tensor& log_probabilities, const Tensor& target, const Tensor& weight,
-                               int64_t reduction, int64_t ignore_index, double smoothing) {
+/// `scores` is the input as the program gave it.
+Tensor entropy_against_classes(const Tensor& scores, const Tensor& log_probabilities, const Tensor& target,
+                               const Tensor& weight, int64_t reduction, int64_t ignore_index, double smoothing) {
   auto [loss, total_weight] = ops::nll_loss(log_probabilities, target, weight, reduction, ignore_index);
+  if (LossObserver* const observer = LossObserver::current()) {
+    const bool is_weighted_mean = weight.defined() && reduction == Reduction::Mean;
+    observer->on_classification({scores, target, ignore_index, is_weighted_mean ? total_weight : Tensor()});
+  }
   if (smoothing == 0) return loss;
   const Tensor all_classes =
       weighted(log_probabilities, weight).mean(class_dim(log_probabilities.sizes()), false, total_weight.scalar_type());
@@ -137,9 +142,10 @@ constinit decltype(ops::nll_loss_backward) ops::nll_loss_backward{
 WICK_AUTOCAST_COMPOSITE(mse_loss, Tags::AutocastFloat,
                         (const Tensor& self, const Tensor& target, int64_t reduction) -> Tensor) {
   if (reduction == Reduction::None) return (self - target).to(mse_dtype(self, target)).square();
+  const Dims sizes = broadcast_sizes(self.sizes(), target.sizes());
+  report_reduction(reduction, count_of(sizes));
   if (self.sizes() == target.sizes()) return ops::mse_loss(self, target, reduction);
   const ScalarType dtype = mse_dtype(self, target);
-  const Dims sizes = broadcast_sizes(self.sizes(), target.sizes());
   return ops::mse_loss(self.to(dtype).expand(sizes), target.to(dtype).expand(sizes), reduction);
 }
 
@@ -147,8 +153,7 @@ WICK_OUT_BY_COPY(mse_loss, Overlap::Identical, (const Tensor& self, const Tensor
 
 Tensor nll_loss(const Tensor& self, const Tensor& target, const optional<Tensor>& weight, int64_t reduction,
                 int64_t ignore_index) {
-  latest_ignore_index = ignore_index;
-  return std::get<0>(ops::nll_loss(self, as_classes(target), weight.value_or(Tensor()), reduction, ignore_index));
+  return entropy_against_classes(self, self, as_classes(target), weight.value_or(Tensor()), reduction, ignore_index, 0);
 }
 
 Tensor nll_loss_nd(const Tensor& self, const Tensor& target, const optional<Tensor>& weight, int64_t reduction,
@@ -168,8 +173,7 @@ WICK_AUTOCAST_COMPOSITE(cross_entropy_loss, Tags::AutocastFloat,
   const Tensor log_probabilities = self.log_softmax(class_dim(self.sizes()));
   const Tensor weights = weight.value_or(Tensor());
   if (!target.is_floating_point()) {
-    latest_ignore_index = ignore_index;
-    return entropy_against_classes(log_probabilities, as_classes(target), weights, reduction, ignore_index,
+    return entropy_against_classes(self, log_probabilities, as_classes(target), weights, reduction, ignore_index,
                                    label_smoothing);
   }
   require(target.sizes() == self.sizes(),
@@ -177,6 +181,7 @@ WICK_AUTOCAST_COMPOSITE(cross_entropy_loss, Tags::AutocastFloat,
           ".to(kLong)",
           target.sizes(), self.sizes());
   require(ignore_index < 0, "ignore_index {} cannot apply to probabilities; leave it at its default", ignore_index);
+  if (LossObserver* const observer = LossObserver::current()) observer->on_classification({self, target, ignore_index});
   return entropy_against_probabilities(log_probabilities, target, weights, reduction, label_smoothing);
 }
 

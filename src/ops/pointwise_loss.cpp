@@ -31,6 +31,7 @@ Tensor reduced_losses(std::vector<Tensor> operands, int64_t reduction, PieceFunc
   const int64_t count = term_count(sizes, {});
   if (reduction == Reduction::None || count <= piece_size(operands[0].device()))
     return reduced(wide_losses(operands), reduction).to(dtype);
+  report_reduction(reduction, count);
   for (Tensor& operand : operands) {
     if (operand.dim() == 0) operand = operand.to(operands[operands[0].dim() == 0 ? 1 : 0].device());
     if (operand.sizes() != sizes) operand = operand.to(widened(dtype)).expand(sizes);

@@ -3,6 +3,8 @@
 #include <wick/serialize.h>
 
 #include "src/core/check.h"
+#include "src/io/errors.h"
+#include "src/train/frozen_weights.h"
 
 #include <cmath>
 #include <filesystem>
@@ -68,6 +70,18 @@ class EarlyStopping final : public Callback {
     best_score_ = BestScore(training, options_.monitor());
     epochs_without_gain_ = 0;
     best_weights_.clear();
+    model_ = &training.model();
+    find_frozen_weights();
+  }
+
+  /// A layer that is unfrozen after the best epoch still has the weights of that epoch, until this step.
+  void on_before_optimizer_step(Training& /*training*/) override {
+    const std::vector<std::string> unfrozen = frozen_.remove_trainable();
+    if (unfrozen.empty() || !best_score_.is_set()) return;
+    const StateDict weights = model_->state_dict();
+    for (const std::string& key : unfrozen) {
+      if (const Tensor* weight = weights.find(key)) keep(key, *weight);
+    }
   }
 
   /// A run that had stopped stops again when it is resumed.
@@ -77,17 +91,25 @@ class EarlyStopping final : public Callback {
 
   void on_epoch_end(Training& training) override {
     epochs_without_gain_ = best_score_.update(training, options_.min_delta()) ? 0 : epochs_without_gain_ + 1;
-    if (epochs_without_gain_ == 0) {
-      best_weights_ = options_.restore_best() ? training.model().state_dict() : StateDict();
-      for (auto& weight : best_weights_) *weight = weight->to(kCPU, /*non_blocking=*/false, /*copy=*/true);
+    if (epochs_without_gain_ == 0 && options_.restore_best()) {
+      frozen_.remove_changed(*model_);
+      best_weights_.clear();
+      for (const auto& weight : model_->state_dict()) {
+        if (!frozen_.contains(weight.key())) keep(weight.key(), *weight);
+      }
     }
     on_epoch_begin(training);
   }
 
   void on_fit_end(Training& training) override {
-    if (options_.restore_best() && !best_weights_.is_empty() && training.history().ending != Ending::Interrupted) {
-      training.model().load_state_dict(best_weights_);
-    }
+    if (!options_.restore_best() || !best_score_.is_set() || training.history().ending == Ending::Interrupted) return;
+    const std::vector<std::string> changed = frozen_.remove_changed(*model_);
+    model_->load_state_dict(best_weights_, /*strict=*/false);
+    if (changed.empty()) return;
+    training.announce(fmt::format(
+        "These frozen weights were first changed after the best epoch, so restore_best has no copy of them, and has "
+        "left them as they are: {}.",
+        io::sample_of(changed)));
   }
 
   std::string name() const override { return "early_stopping"; }
@@ -100,21 +122,43 @@ class EarlyStopping final : public Callback {
   }
 
   void load(InputArchive& archive) override {
-    if (!best_score_.load(archive)) return;
+    if (!best_score_.load(archive)) return load_without_best_scores(archive);
     archive.read({{"epochs_without_gain", &epochs_without_gain_}});
     InputArchive weights;
     archive.read("best", weights);
     weights >> best_weights_;
     check(!options_.restore_best() || !best_score_.is_set() || !best_weights_.is_empty(), "early_stopping",
           "restore_best was off, so the best weights so far were not kept; leave it off, and load best.safetensors");
+    if (!options_.restore_best()) best_weights_.clear();
+    find_frozen_weights();
   }
-  void load_without_best_scores(InputArchive& /*archive*/) override {}
+  void load_without_best_scores(InputArchive& /*archive*/) override { find_frozen_weights(); }
 
  private:
+  void keep(const std::string& key, const Tensor& weight) {
+    best_weights_.insert(key, weight.to(kCPU, /*non_blocking=*/false, /*copy=*/true));
+  }
+
+  void find_frozen_weights() {
+    if (!options_.restore_best()) return;
+    // A frozen batch norm may be put back in training mode at any time, so buffers as small as its statistics are
+    // always copied.
+    constexpr size_t kLargestStatistics = size_t{32} << 10;
+    const StateDict buffers = model_->named_buffers();
+    frozen_ = train::FrozenWeights(*model_);
+    frozen_.remove_if([&](const std::string& key, const Tensor& tensor) {
+      const bool may_be_statistics = tensor.dim() <= 1 && tensor.nbytes() <= kLargestStatistics;
+      return best_weights_.contains(key) || (buffers.contains(key) && may_be_statistics);
+    });
+  }
+
   EarlyStoppingOptions options_;
   BestScore best_score_;
   int64_t epochs_without_gain_ = 0;
+  nn::Module* model_ = nullptr;
+  /// The weights of the best epoch are these copies, and the model's own tensors for those that are frozen.
   StateDict best_weights_;
+  train::FrozenWeights frozen_;
 };
 
 class Checkpoints final : public Callback {
@@ -133,29 +177,43 @@ class Checkpoints final : public Callback {
     // An optimizer that cannot be saved should say so now, and not after an epoch.
     OutputArchive trial;
     training.optimizer().save(trial);
+    if (options_.trainable_only() && training.rank() == 0) frozen_ = train::FrozenWeights(training.model());
     if (options_.resume()) training.resume_from(latest());
   }
 
   void on_step_end(Training& training) override {
     if (options_.every_steps() > 0 && training.steps() % options_.every_steps() == 0)
-      training.save_checkpoint(latest());
+      training.save_checkpoint_without(frozen_, latest());
   }
 
   void on_epoch_end(Training& training) override {
     const bool owns_best = best_score_.is_set();
     if (best_score_.update(training) && training.rank() == 0) {
       if (!owns_best) rename_earlier_best(training);
-      wick::save(training.model(), best());
+      train::archive_without(frozen_.current_fingerprints(training.model()), training.model()).save_to(best());
     }
-    training.save_checkpoint(latest());
+    training.save_checkpoint_without(frozen_, latest());
   }
 
-  void on_interrupt(Training& training) override { training.save_checkpoint(latest()); }
+  void on_interrupt(Training& training) override { training.save_checkpoint_without(frozen_, latest()); }
 
   std::string name() const override { return "checkpoints"; }
-  void save(OutputArchive& archive) const override { best_score_.save(archive); }
-  void load(InputArchive& archive) override { best_score_.load(archive); }
-  void load_without_best_scores(InputArchive& /*archive*/) override {}
+
+  void save(OutputArchive& archive) const override {
+    best_score_.save(archive);
+    OutputArchive keys;
+    if (options_.trainable_only()) archive.write("frozen", keys << frozen_);
+  }
+
+  void load(InputArchive& archive) override {
+    best_score_.load(archive);
+    load_without_best_scores(archive);
+  }
+
+  void load_without_best_scores(InputArchive& archive) override {
+    InputArchive keys;
+    if (archive.try_read("frozen", keys)) frozen_.load(keys);
+  }
 
  private:
   std::string latest() const { return folder_ / "latest.safetensors"; }
@@ -178,6 +236,8 @@ class Checkpoints final : public Callback {
   std::filesystem::path folder_;
   CheckpointOptions options_;
   BestScore best_score_;
+  /// Empty unless `trainable_only`.
+  train::FrozenWeights frozen_;
 };
 
 enum class Period : uint8_t { Step, Epoch };

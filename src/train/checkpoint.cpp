@@ -8,6 +8,7 @@
 
 #include "src/io/errors.h"
 #include "src/io/source.h"
+#include "src/train/frozen_weights.h"
 #include "src/train/structure.h"
 
 #include <fmt/format.h>
@@ -22,7 +23,7 @@ namespace {
 using serialize::InputArchive;
 using serialize::OutputArchive;
 
-constexpr int64_t kVersion = 2;
+constexpr int64_t kVersion = 3;
 
 template <class T>
 void write_part(OutputArchive& archive, const std::string& key, const T& part) {
@@ -50,7 +51,7 @@ void write_history(OutputArchive& archive, const History& history) {
   size_t column = 0;
   for (const std::string& name : history.names()) {
     archive.write(fmt::format("history.{}.name", column), IValue(name));
-    archive.write(fmt::format("history.{}.values", column++), tensor(history[name], kDouble));
+    archive.write(fmt::format("history.{}.values", column++), tensor(history[name], dtype(kDouble).device(kCPU)));
   }
 }
 
@@ -128,11 +129,24 @@ Saved read_saved(const InputArchive& archive, int64_t version) {
   return saved;
 }
 
-void require_same_model(const InputArchive& archive, int64_t version, const nn::Module& model,
+/// The checkpoint lacks these weights, so what it has is of use only with the very values that it was trained over.
+void require_same_frozen_weights(const Settings& frozen, const nn::Module& model) {
+  const StateDict weights = model.state_dict();
+  for (const std::string& key : frozen.keys()) {
+    Settings now;
+    if (const Tensor* weight = weights.find(key)) now.insert(key, fingerprint_of(*weight));
+    require(value_text(frozen, key) == value_text(now, key),
+            "it has only the trainable weights, and {}; give the model the frozen weights that it had before fit, or "
+            "start afresh in another folder or with resume(false)",
+            describe_change("the frozen tensor '" + key + "'", key, frozen, now));
+  }
+}
+
+void require_same_model(const InputArchive& archive, int64_t version, const Settings& frozen, const nn::Module& model,
                         const optim::Optimizer& optimizer) {
   InputArchive weights;
   archive.read("model", weights);
-  optional<std::string> difference = difference_in_tensors(weights, model);
+  optional<std::string> difference = difference_in_tensors(weights, frozen, model);
   if (!difference && version > 1) {
     const Settings before = settings_at(archive, "outline");
     const Settings now = structure_of(model, optimizer);
@@ -164,20 +178,19 @@ double first_rate_of(const Position& position) {
   return epochs.empty() ? position.lr : epochs[0].contains("lr") ? epochs[0]["lr"] : NAN;
 }
 
-/// The number of steps in an epoch. If the batches do not know their count, it is the average of the past epochs.
-int64_t steps_per_epoch(const Position& position, const detail::AnyBatches& batches,
-                        const detail::DistributedContext& context) {
+/// The number of steps in an epoch, over all ranks. If a rank does not know its own, that is the past average.
+int64_t longest_epoch(const Position& position, optional<int64_t> own_steps,
+                      const detail::DistributedContext& context) {
   const int64_t average =
       (position.steps - position.steps_in_epoch) / std::max<int64_t>(std::ssize(position.history.epochs), 1);
-  const optional<size_t> count = batches.count();
-  return stack(context.all_gather(full({}, count ? static_cast<int64_t>(*count) : average, kLong)))
+  return stack(context.all_gather(full({}, own_steps.value_or(average), dtype(kLong).device(kCPU))))
       .max()
       .item<int64_t>();
 }
 
 }  // namespace
 
-void Checkpoint::save(const std::string& path) const {
+void Checkpoint::save(const std::string& path, const Settings& frozen) const {
   const Tensor now = default_generator().get_state();
   const Tensor generators = stack({position.steps_in_epoch > 0 ? position.generator_at_start : now, now});
   Saved saved{position, joined(score_names), stack(context.all_gather(generators))};
@@ -190,28 +203,28 @@ void Checkpoint::save(const std::string& path) const {
   archive.write("outline", archive_of(structure_of(model, optimizer)));
   archive.write("layers", archive_of(layers_of(model)));
   write_part(archive, "plan", config);
-  write_part(archive, "model", model);
+  archive.write("model", archive_without(frozen, model));
+  archive.write("frozen", archive_of(frozen));
   write_part(archive, "optimizer", optimizer);
   write_part(archive, "scaler", scaler);
   for (const auto& callback : callbacks) write_part(archive, callback.key(), **callback);
   archive.save_to(path);
 }
 
-optional<std::vector<std::string>> Checkpoint::load(const std::string& path, int64_t epochs,
-                                                    const detail::AnyBatches& batches) const {
+optional<std::vector<std::string>> Checkpoint::load(const std::string& path) const {
   const optional<InputArchive> archive = open_on_all_ranks(path, context);
   if (!archive) return nullopt;
-  return in_name_of("fit", [&] {
-    return io::with_error_context("resume from", path, [&] { return restore(*archive, epochs, batches); });
-  });
+  return in_name_of("fit",
+                    [&] { return io::with_error_context("resume from", path, [&] { return restore(*archive); }); });
 }
 
-std::vector<std::string> Checkpoint::restore(const InputArchive& archive, int64_t epochs,
-                                             const detail::AnyBatches& batches) const {
+std::vector<std::string> Checkpoint::restore(const InputArchive& archive) const {
   const int64_t version = version_of(archive);
   Saved saved = read_saved(archive, version);
   Position& reached = saved.position;
-  require_same_model(archive, version, model, optimizer);
+  const Settings frozen = version > 2 ? settings_at(archive, "frozen") : Settings();
+  require_same_model(archive, version, frozen, model, optimizer);
+  require_same_frozen_weights(frozen, model);
   const std::vector<std::string> changed_layers = changes_in_layers(archive, model);
   const int64_t begun = std::ssize(reached.history.epochs) + (reached.steps_in_epoch > 0 ? 1 : 0);
   require(begun <= epochs, "it has reached epoch {}, and epochs is {}; ask for at least {}, or {}", begun, epochs,
@@ -222,7 +235,10 @@ std::vector<std::string> Checkpoint::restore(const InputArchive& archive, int64_
   } catch (const Error& error) {
     reject("the optimizer has changed: {}, or {}", error.msg(), kStartAfresh);
   }
-  read_part(archive, "model", model);
+  InputArchive weights;
+  archive.read("model", weights);
+  if (!frozen.is_empty()) weights.allow_missing_tensors();
+  model.load(weights);
   read_part(archive, "scaler", scaler);
   // If the validation loss is computed differently now, the saved best scores cannot be compared with new ones.
   const bool is_at_epochs_end = reached.steps_in_epoch == 0 && !reached.history.epochs.empty();
@@ -237,7 +253,7 @@ std::vector<std::string> Checkpoint::restore(const InputArchive& archive, int64_
   if (version > 1) archive.read("plan", saved_config);
   const OptimizerConfig earlier =
       version > 1 ? config.read_earlier(saved_config) : config.infer_earlier(archive, first_rate_of(reached));
-  const OptimizerConfig::CompletedTraining completed{reached.history, steps_per_epoch(reached, batches, context),
+  const OptimizerConfig::CompletedTraining completed{reached.history, longest_epoch(reached, steps_per_epoch, context),
                                                      reached.steps_in_epoch};
   std::vector<std::string> changes = config.resume(earlier, archive, completed, optimizer, callbacks);
   changes.insert(changes.end(), changed_layers.begin(), changed_layers.end());

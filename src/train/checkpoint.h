@@ -28,15 +28,17 @@ struct Position {
 /// Saves and loads everything that the next step depends on, in one file. Every rank calls these, and only rank 0
 /// touches the file.
 struct Checkpoint {
-  void save(const std::string& path) const;
+  /// `frozen` has the fingerprints of the model's tensors that are to be left out.
+  void save(const std::string& path, const Settings& frozen) const;
   /// Returns a phrase for each thing that the program has changed since, or nothing if there is no such file. Throws
   /// if a change makes it impossible to resume.
-  optional<std::vector<std::string>> load(const std::string& path, int64_t epochs,
-                                          const detail::AnyBatches& batches) const;
+  optional<std::vector<std::string>> load(const std::string& path) const;
   /// The part of `load` that follows the reading of the file.
-  std::vector<std::string> restore(const serialize::InputArchive& archive, int64_t epochs,
-                                   const detail::AnyBatches& batches) const;
+  std::vector<std::string> restore(const serialize::InputArchive& archive) const;
 
+  int64_t epochs;
+  /// This rank's, if its batches know their count.
+  optional<int64_t> steps_per_epoch;
   nn::Module& model;
   optim::Optimizer& optimizer;
   GradScaler& scaler;

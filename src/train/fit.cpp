@@ -5,10 +5,13 @@
 #include <wick/nn/clip_grad.h>
 
 #include "src/autocast/state.h"
+#include "src/core/arithmetic.h"
 #include "src/core/check.h"
 #include "src/io/errors.h"
 #include "src/optim/parameters.h"
+#include "src/train/accumulation.h"
 #include "src/train/checkpoint.h"
+#include "src/train/frozen_weights.h"
 #include "src/train/interrupts.h"
 #include "src/train/progress.h"
 #include "src/train/run_model.h"
@@ -27,7 +30,11 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using Cursor = detail::AnyBatches::Cursor;
 
-void check_options(const FitOptions& options) {
+void check_options(const FitOptions& options, const detail::AnyBatches& batches) {
+  check(options.accumulate() > 0, "fit", "accumulate is {}; a step needs at least 1 batch", options.accumulate());
+  check(!options.validation() || options.validation().input_count() == batches.input_count(), "fit",
+        "the batches of validation have {} inputs, and those of training {}; give them data of the same form",
+        options.validation().input_count(), batches.input_count());
   check(options.epochs() >= 0, "fit", "epochs is {}; it may not be negative", options.epochs());
   check(options.max_grad_norm().value_or(1) > 0, "fit", "max_grad_norm is {}; it must be above 0",
         options.max_grad_norm().value_or(1));
@@ -52,6 +59,7 @@ bool computes_in_float16(const nn::Module& model) {
 OrderedDict<std::string, int64_t> count_non_finite(const nn::Module& model) {
   OrderedDict<std::string, int64_t> counts;
   for (const auto& weight : model.state_dict()) {
+    if (isIntegralType(weight->scalar_type(), /*include_bool=*/true)) continue;
     counts.insert(weight.key(), weight->numel() - weight->isfinite().sum().item<int64_t>());
   }
   return counts;
@@ -97,7 +105,10 @@ class Trainer final : public Training {
   int64_t steps() const override { return position_.steps; }
   int rank() const override { return context_.rank(); }
   void stop() override { is_asked_to_stop_ = true; }
-  void save_checkpoint(const std::string& path) override { paths_to_save_.push_back(path); }
+  void save_checkpoint(const std::string& path) override { pending_saves_.emplace_back(path, nullptr); }
+  void save_checkpoint_without(FrozenWeights& frozen, const std::string& path) override {
+    pending_saves_.emplace_back(path, &frozen);
+  }
 
   void announce(const std::string& text) override {
     if (options_.verbose()) return progress_.say(text);
@@ -129,8 +140,15 @@ class Trainer final : public Training {
   }
   std::vector<std::string> score_names() const { return scorer_.means_of(scorer_.zero()).keys(); }
 
+  optional<int64_t> own_steps_per_epoch() const {
+    const optional<size_t> count = batches_.count();
+    return count ? optional(ceil_div(static_cast<int64_t>(*count), options_.accumulate())) : nullopt;
+  }
+
   Checkpoint checkpoint() {
-    return {model_,
+    return {options_.epochs(),
+            own_steps_per_epoch(),
+            model_,
             optimizer_,
             scaler_,
             keyed(options_.callbacks()),
@@ -158,15 +176,22 @@ class Trainer final : public Training {
     return has_changed;
   }
 
-  void notify(void (Callback::*event)(Training&)) {
+  void run_callbacks(void (Callback::*event)(Training&)) {
     for (const auto& callback : options_.callbacks()) {
       const std::vector<double> rates = rates_of(optimizer_.param_groups());
       (*callback.*event)(*this);
       config_.observe(*callback, rates, optimizer_);
     }
+  }
+
+  /// Runs the callbacks for an event between steps, and then does what they have asked for.
+  void notify(void (Callback::*event)(Training&)) {
+    run_callbacks(event);
     if (!std::exchange(has_begun_, true)) begin();
-    if (!paths_to_save_.empty()) require_finite_weights();
-    for (const std::string& path : std::exchange(paths_to_save_, {})) checkpoint().save(path);
+    if (!pending_saves_.empty()) require_finite_weights();
+    for (const auto& [path, frozen] : std::exchange(pending_saves_, {})) {
+      checkpoint().save(path, frozen != nullptr ? frozen->current_fingerprints(model_) : Settings());
+    }
   }
 
   /// Runs after `on_fit_begin`, in which callbacks may still set up the optimizer.
@@ -174,7 +199,7 @@ class Trainer final : public Training {
     check_optimizer(model_, optimizer_);
     config_ = OptimizerConfig(optimizer_, keyed(options_.callbacks()));
     if (!path_to_resume_) return;
-    const optional<std::vector<std::string>> changes = checkpoint().load(*path_to_resume_, options_.epochs(), batches_);
+    const optional<std::vector<std::string>> changes = checkpoint().load(*path_to_resume_);
     if (!changes) return;
     position_.history.resumed_from = *path_to_resume_;
     std::string text = fmt::format("Resuming from {}, after {}.", *path_to_resume_, place());
@@ -232,7 +257,7 @@ class Trainer final : public Training {
                  .totals = scorer_.zero(),
                  .lr = rates.empty() ? NAN : rates[0],
                  .generator_at_start = generator,
-                 .batches = batching_of(batches_, context_)};
+                 .batches = batching_of(batches_, options_.accumulate(), context_)};
     return next;
   }
 
@@ -241,18 +266,18 @@ class Trainer final : public Training {
     const auto refuse = [this](const std::string& change) {
       refuse_to_resume(
           fmt::format("it stops after {} and {}, so examples would be skipped or repeated", place(), change),
-          "finish that epoch with the earlier batch size, data and number of ranks");
+          "finish that epoch with the earlier batch size, accumulate, data and number of ranks");
     };
     const Tensor generator = default_generator().get_state();
     default_generator().set_state(position_.generator_at_start);
     Cursor next = batches_.start({{.number = history().epochs.size(), .from_start = true}});
-    const Settings batching = batching_of(batches_, context_);
+    const Settings batching = batching_of(batches_, options_.accumulate(), context_);
     for (const std::string& key : differing_keys(position_.batches, batching)) {
       if (position_.batches.contains(key)) refuse(describe_change(key, key, position_.batches, batching));
     }
     std::vector<double> passed{0};
-    optional<data::Example<>> batch;
-    for (int64_t step = 0; step < position_.steps_in_epoch && (batch = next()); ++step)
+    optional<detail::Batch> batch;
+    for (int64_t done = 0; done / options_.accumulate() < position_.steps_in_epoch && (batch = next()); ++done)
       passed[0] += examples_in("fit", *batch);
     context_.all_reduce_sum(passed);
     if (passed[0] != position_.totals.examples()) {
@@ -268,14 +293,14 @@ class Trainer final : public Training {
     if (position_.steps_in_epoch == 0) notify(&Callback::on_epoch_begin);
     last_timed_ = Clock::now();
     const Cursor next = position_.steps_in_epoch == 0 ? start_epoch() : resume_epoch();
-    if (const optional<size_t> count = batches_.count()) steps_per_epoch_ = *count;
+    if (const optional<int64_t> steps = own_steps_per_epoch()) steps_per_epoch_ = steps;
     while (true) {
       const Tensor generator = default_generator().get_state();
-      const optional<data::Example<>> batch = next();
+      optional<detail::Batch> batch = next();
       double batch_count = batch ? 1 : 0;
       const bool goes_on = all_ranks_continue(batch_count);
       if (goes_on && batch_count > 0) {
-        take_step(batch);
+        take_step(std::move(batch), next);
       } else if (goes_on && finish_epoch()) {
         return true;
       } else {
@@ -286,17 +311,21 @@ class Trainer final : public Training {
     }
   }
 
-  void take_step(const optional<data::Example<>>& batch) {
-    optimizer_.zero_grad();
-    auto [loss, totals] = batch ? scorer_.run(*batch) : Scorer::Outcome{Tensor(), scorer_.zero()};
-    context_.set_batch_size(static_cast<int64_t>(totals.weight()));
-    if (loss.defined()) scaler_.scale(loss).backward();
-    context_.synchronize();
+  /// The step takes `batch`, and then batches from `next`. A rank whose batches have run out has none.
+  void take_step(optional<detail::Batch> batch, const Cursor& next) {
+    GradientAccumulation accumulation(optimizer_, scaler_, context_, scorer_.zero());
+    for (int64_t taken = 1; batch; ++taken) {
+      const bool is_last = taken == options_.accumulate();
+      accumulation.add(scorer_.run(*batch), is_last);
+      batch = is_last ? nullopt : next();
+    }
+    Totals totals = accumulation.finish();
     context_.all_reduce_sum(totals.sums);
     ++position_.steps;
     ++position_.steps_in_epoch;
     if (totals.weight() > 0) {
       if (!std::isfinite(totals.mean())) reject_loss(totals.mean());
+      run_callbacks(&Callback::on_before_optimizer_step);
       update_weights();
     }
     position_.totals += totals;
@@ -394,7 +423,8 @@ class Trainer final : public Training {
   bool has_begun_ = false;
   bool is_asked_to_stop_ = false;
   optional<std::string> path_to_resume_;
-  std::vector<std::string> paths_to_save_;
+  /// The path of each checkpoint that a callback has asked for, and the weights to leave out of it, if any.
+  std::vector<std::pair<std::string, FrozenWeights*>> pending_saves_;
 };
 
 }  // namespace
@@ -403,9 +433,9 @@ class Trainer final : public Training {
 TrainingDiverged::TrainingDiverged(std::string message, History history)
     : Error("fit", std::move(message)), history_(std::move(history)) {}
 
-History fit(const detail::AnyModel& model, const Criterion& loss, optim::Optimizer& optimizer,
-            const detail::AnyBatches& batches, const FitOptions& options) {
-  train::check_options(options);
+History detail::run_fit(const AnyModel& model, const Criterion& loss, optim::Optimizer& optimizer,
+                        const AnyBatches& batches, const FitOptions& options) {
+  train::check_options(options, batches);
   const train::InterruptScope interrupts;
   const train::ModeGuard training(model.module(), /*training=*/true);
   const AutoGradMode with_grad(true);

@@ -3,6 +3,7 @@
 #include <wick/ops/operators.h>
 
 #include "src/ops/composite.h"
+#include "src/train/loss_terms.h"
 
 namespace wick::metrics {
 namespace {
@@ -44,6 +45,18 @@ Tensor is_a_class(const Tensor& scores, const Tensor& target) {
   return (classes >= 0).logical_and(classes < scores.size(1));
 }
 
+Metric share_of_classes(const std::string& name, const Criterion& is_right) {
+  const auto of_scores = [](Criterion function) {
+    return [function = std::move(function)](const Tensor& output, const Tensor& target) {
+      return function(output.dim() > 2 ? output.movedim(train::class_dim_of(output, target).value_or(1), 1) : output,
+                      target);
+    };
+  };
+  Metric metric = share(name, of_scores(is_right), of_scores(is_a_class));
+  metric.follows_loss = true;
+  return metric;
+}
+
 /// Reshapes the target to the output's sizes, since [N] and [N, 1] would otherwise broadcast to [N, N].
 Tensor matched(const Tensor& target, const Tensor& output) {
   require(target.squeeze().sizes() == output.squeeze().sizes(),
@@ -57,7 +70,7 @@ Metric accuracy() {
   const auto is_right = [](const Tensor& output, const Tensor& target) {
     return output.argmax(1, /*keepdim=*/true) == classes_in(target, output);
   };
-  return share("accuracy", is_right, is_a_class);
+  return share_of_classes("accuracy", is_right);
 }
 
 Metric top_k_accuracy(int64_t k) {
@@ -66,7 +79,7 @@ Metric top_k_accuracy(int64_t k) {
     const Tensor highest = std::get<1>(output.topk(std::min(k, output.size(1)), 1));
     return (highest == classes_in(target, output)).any(1, /*keepdim=*/true);
   };
-  return share(fmt::format("top_{}_accuracy", k), is_right, is_a_class);
+  return share_of_classes(fmt::format("top_{}_accuracy", k), is_right);
 }
 
 Metric binary_accuracy(double threshold) {

@@ -2,6 +2,8 @@
 
 #include "src/core/check.h"
 
+#include <algorithm>
+
 namespace wick::train {
 
 optional<Device> device_of(const nn::Module& model) {
@@ -10,15 +12,19 @@ optional<Device> device_of(const nn::Module& model) {
   return tensors.empty() ? nullopt : optional(tensors[0].device());
 }
 
-double examples_in(const char* op, const data::Example<>& batch) {
-  const Tensor input = moved_to(op, nullopt, batch).data;
+double examples_in(const char* op, const detail::Batch& batch) {
+  const Tensor input = moved_to(op, nullopt, batch).data[0];
   return static_cast<double>(input.dim() == 0 ? 1 : input.size(0));
 }
 
-data::Example<> moved_to(const char* op, optional<Device> device, const data::Example<>& batch) {
-  check(batch.data.defined(), op, "a batch's data is an undefined tensor; have the dataset fill it");
-  if (!device) return batch;
-  return {batch.data.to(*device), batch.target.defined() ? batch.target.to(*device) : Tensor()};
+detail::Batch moved_to(const char* op, optional<Device> device, detail::Batch batch) {
+  check(batch.data[0].defined(), op, "a batch's data is an undefined tensor; have the dataset fill it");
+  const auto move = [device](Tensor& tensor) {
+    if (device && tensor.defined()) tensor = tensor.to(*device);
+  };
+  std::ranges::for_each(batch.data, move);
+  move(batch.target);
+  return batch;
 }
 
 ModeGuard::ModeGuard(nn::Module& model, bool training) : model_(model), was_training_(model.is_training()) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <wick/data/example.h>
 #include <wick/nn/module.h>
+#include <wick/train/any_batches.h>
 
 // The parts of running a model that `fit`, `evaluate`, `predict` and `summary` share.
 
@@ -10,11 +10,11 @@ namespace wick::train {
 /// The device of the model's first parameter or buffer, if it has one.
 optional<Device> device_of(const nn::Module& model);
 
-/// The number of examples in a batch, which is the size of its first dimension.
-double examples_in(const char* op, const data::Example<>& batch);
+/// The number of examples in a batch, which is the size of its first input's first dimension.
+double examples_in(const char* op, const detail::Batch& batch);
 
-/// The batch, moved to `device` if one is given.
-data::Example<> moved_to(const char* op, optional<Device> device, const data::Example<>& batch);
+/// The batch, moved to `device` if one is given. Its inputs after the first may be undefined, as an absent mask is.
+detail::Batch moved_to(const char* op, optional<Device> device, detail::Batch batch);
 
 /// Switches a model to training or evaluation for a scope. If the model is in training mode already, any submodules in
 /// evaluation mode, such as frozen batch norms, stay so.

@@ -5,37 +5,35 @@
 
 #include "src/autocast/state.h"
 #include "src/core/check.h"
-#include "src/ops/ignore_index.h"
 #include "src/train/run_model.h"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 namespace wick::train {
 namespace {
 
 double number_in(const char* op, const Tensor& mean, const std::string& name) {
-  check(mean.defined(), op, "the {} is an undefined tensor; have it return the mean over a batch", name);
-  check(mean.numel() == 1, op, "the {} has sizes {}; have it return the mean over a batch", name, mean.sizes());
+  check(mean.defined(), op, "the {} is an undefined tensor; have it return one number for a batch", name);
+  check(mean.numel() == 1, op, "the {} has sizes {}; have it return one number for a batch, such as the mean", name,
+        mean.sizes());
   return mean.item<double>();
 }
 
-/// A mask of the ignored elements of an integer target. Undefined for any other target, or if none is ignored.
-Tensor ignored_in(const Tensor& target, optional<int64_t> ignore_index) {
-  return ignore_index && target.defined() && !target.is_floating_point() ? target.to(kLong) == *ignore_index : Tensor();
-}
-
-/// The number of targets that the loss is the mean over.
-double weight_of(const Tensor& ignored, double examples) {
-  return ignored.numel() > 0 ? static_cast<double>(ignored.numel() - ignored.sum().item<int64_t>()) : examples;
+/// The target, with `kIgnoredTarget` in the place of any other `ignore_index`.
+Tensor with_usual_marks(const Tensor& target, optional<int64_t> ignore_index) {
+  if (ignore_index.value_or(kIgnoredTarget) == kIgnoredTarget || !holds_indices(target)) return target;
+  const Tensor classes = target.to(kLong);
+  return classes.masked_fill(classes == *ignore_index, kIgnoredTarget);
 }
 
 }  // namespace
 
-void Totals::set(size_t score, double weight, double mean) {
-  sums[1 + (2 * score)] = weight;
+void Totals::add(size_t score, double weight, double mean) {
+  sums[1 + (2 * score)] += weight;
   // The mean of nothing is NaN.
-  sums[2 + (2 * score)] = weight > 0 ? weight * mean : 0;
+  sums[2 + (2 * score)] += weight > 0 ? weight * mean : 0;
 }
 
 void Totals::operator+=(const Totals& other) { std::ranges::transform(sums, other.sums, sums.begin(), std::plus()); }
@@ -43,7 +41,6 @@ void Totals::operator+=(const Totals& other) { std::ranges::transform(sums, othe
 Scorer::Scorer(const char* op, const detail::AnyModel& model, const Criterion& loss, const std::vector<Metric>& metrics)
     : op_(op), model_(model), loss_(loss), metrics_(metrics), device_(device_of(model.module())) {
   check(loss != nullptr, op, "the loss is an empty function; pass one");
-  if (loss.ignore_index != kIgnoredTarget) ignore_index_ = loss.ignore_index;
   std::set<std::string> taken{"", "epoch", "loss", "lr", "seconds"};
   for (const Metric& metric : metrics) {
     check(metric.mean != nullptr, op, "the metric '{}' has an empty function; give it one", metric.name);
@@ -59,37 +56,64 @@ Scores Scorer::means_of(const Totals& totals) const {
   return scores;
 }
 
-Scorer::Outcome Scorer::run(const data::Example<>& batch) const {
-  const auto [input, target] = moved_to(op_, device_, batch);
+Scorer::Outcome Scorer::run(const detail::Batch& batch) const {
   const double examples = examples_in(op_, batch);
   Outcome outcome{Tensor(), zero()};
   outcome.totals.sums[0] = examples;
-  if (examples == 0 || weight_of(ignored_in(batch.target, ignore_index_), examples) == 0) return outcome;
-  const Tensor output = model_(input);
-  latest_ignore_index.reset();
+  if (examples == 0) return outcome;
+  if (loss_.ignore_index && holds_indices(batch.target) && count_kept(batch.target, *loss_.ignore_index) == 0)
+    return outcome;
+
+  const auto [inputs, target] = moved_to(op_, device_, batch);
+  LossTerms terms(/*keeps_scores=*/std::ranges::any_of(metrics_, &Metric::follows_loss));
+  const Tensor output = model_(inputs);
+  check(output.defined(), op_, "the model's output is an undefined tensor; have forward return one");
+  // A model that returns one number has computed the loss itself. Any other's own losses are not what is scored.
+  if (output.dim() > 0) terms.clear();
   const Tensor loss = loss_(output, target);
-  if (!ignore_index_) ignore_index_ = latest_ignore_index;
-  const Tensor ignored = ignored_in(batch.target, ignore_index_);
-  const double weight = weight_of(ignored, examples);
-  if (weight == 0) return outcome;
-  outcome.loss = loss;
-  outcome.totals.set(0, weight, number_in(op_, outcome.loss, "loss"));
 
   const NoGradGuard no_grad;
   const autocast::Override off;
-  const Tensor marked = weight < static_cast<double>(ignored.numel())
-                            ? target.to(kLong).masked_fill(ignored.to(target.device()), kIgnoredTarget)
-                            : target;
+  LossTerms::Count count = terms.count(loss_, output, target, examples);
+  if (loss_.count) {
+    count.targets = count.weight = number_in(op_, loss_.count(output.detach(), target), "loss's count");
+  }
+  check(count.weight >= 0 && std::isfinite(count.weight), op_,
+        "the loss is a mean over a weight of {}; make its count and its class weights finite, and 0 or more",
+        count.weight);
+  if (count.weight > 0) {
+    outcome.loss = loss;
+    outcome.totals.add(0, count.weight, number_in(op_, loss, "loss"));
+  }
+  if (count.targets > 0) add_metrics(outcome.totals, output.detach(), target, terms, count.targets);
+  return outcome;
+}
+
+void Scorer::add_metrics(Totals& totals, const Tensor& output, const Tensor& target, const LossTerms& terms,
+                         double targets) const {
+  // This is a copy, since a metric may itself call a loss.
+  const std::vector<LossObserver::Classification> calls =  // NOLINT(performance-unnecessary-copy-initialization)
+      terms.classifications();
+  const optional<int64_t> ignore_index =
+      loss_.ignore_index || calls.empty() ? loss_.ignore_index : calls[0].ignore_index;
   for (size_t i = 0; i < metrics_.size(); ++i) {
     const Metric& metric = metrics_[i];
-    const auto apply = [&](const Criterion& function, const Tensor& to) {
-      return number_in(op_, function(output.detach(), to), metric.name);
+    const auto add = [&](const Tensor& scores, const Tensor& wanted, double weight) {
+      const bool counts = metric.count != nullptr;
+      const Tensor given = counts ? with_usual_marks(wanted, ignore_index) : wanted;
+      if (counts) weight = number_in(op_, metric.count(scores, given), metric.name);
+      totals.add(i + 1, weight, number_in(op_, metric.mean(scores, given), metric.name));
     };
-    const bool counts = metric.count != nullptr;
-    outcome.totals.set(i + 1, counts ? apply(metric.count, marked) : weight,
-                       apply(metric.mean, counts ? marked : target));
+    if (!metric.follows_loss || calls.empty()) {
+      add(output, target, targets);
+      continue;
+    }
+    for (const LossObserver::Classification& call : calls) {
+      // A loss that only adjusts the scores, as by a margin, does not change what the model predicts.
+      const Tensor& scores = call.scores.spec().same_layout(output.spec()) ? output : call.scores;
+      add(scores, call.target, holds_indices(call.target) ? count_kept(call.target, call.ignore_index) : targets);
+    }
   }
-  return outcome;
 }
 
 Totals Scorer::evaluate(const detail::AnyBatches& batches, FunctionRef<bool()> goes_on) const {
@@ -97,7 +121,7 @@ Totals Scorer::evaluate(const detail::AnyBatches& batches, FunctionRef<bool()> g
   const NoGradGuard no_grad;
   Totals totals = zero();
   const detail::AnyBatches::Cursor next = batches.start();
-  for (optional<data::Example<>> batch; goes_on() && (batch = next());) totals += run(*batch).totals;
+  for (optional<detail::Batch> batch; goes_on() && (batch = next());) totals += run(*batch).totals;
   return totals;
 }
 

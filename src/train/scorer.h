@@ -2,6 +2,8 @@
 
 #include <wick/train/fit.h>
 
+#include "src/train/loss_terms.h"
+
 namespace wick::train {
 
 /// Sums that add up over batches and ranks: the number of examples, and then two for each score. The loss is score 0.
@@ -10,10 +12,10 @@ class Totals {
   explicit Totals(size_t metrics) : sums(1 + (2 * (1 + metrics))) {}
 
   double examples() const { return sums[0]; }
-  /// The number of targets that a score is the mean over.
+  /// What the sum of a score is divided by: the number of its targets, or the sum of their classes' weights.
   double weight(size_t score = 0) const { return sums[1 + (2 * score)]; }
   double mean(size_t score = 0) const { return sums[2 + (2 * score)] / weight(score); }
-  void set(size_t score, double weight, double mean);
+  void add(size_t score, double weight, double mean);
   void operator+=(const Totals& other);
 
   std::vector<double> sums;
@@ -33,18 +35,19 @@ class Scorer {
     Tensor loss;
     Totals totals;
   };
-  Outcome run(const data::Example<>& batch) const;
+  Outcome run(const detail::Batch& batch) const;
   /// Runs the batches in evaluation mode, and stops early if `goes_on` returns false.
   Totals evaluate(const detail::AnyBatches& batches, FunctionRef<bool()> goes_on) const;
 
  private:
+  void add_metrics(Totals& totals, const Tensor& output, const Tensor& target, const LossTerms& terms,
+                   double targets) const;
+
   const char* op_;
   const detail::AnyModel& model_;
   const Criterion& loss_;
   const std::vector<Metric>& metrics_;
   optional<Device> device_;
-  /// The loss's `ignore_index`. For a lambda, it is known only once the loss has run.
-  mutable optional<int64_t> ignore_index_;
 };
 
 }  // namespace wick::train

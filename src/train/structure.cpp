@@ -4,6 +4,7 @@
 
 #include "src/core/check.h"
 #include "src/core/type_name.h"
+#include "src/train/frozen_weights.h"
 
 #include <sstream>
 
@@ -64,25 +65,28 @@ bool are_weights_compatible(const std::string& before, const std::string& now) {
   return non_training_options(before) == non_training_options(now);
 }
 
-Settings batching_of(const detail::AnyBatches& batches, const detail::DistributedContext& context) {
+Settings batching_of(const detail::AnyBatches& batches, int64_t accumulate, const detail::DistributedContext& context) {
   std::vector<double> sums{static_cast<double>(batches.examples().value_or(0)),
                            static_cast<double>(batches.count().value_or(0))};
   context.all_reduce_sum(sums);
   return {{kRanksKey, context.world_size()},
           {"the sampler", unqualified(type_name(batches.sampler_type()))},
           {"the number of examples", static_cast<int64_t>(sums[0])},
-          {"the number of batches", static_cast<int64_t>(sums[1])}};
+          {"the number of batches", static_cast<int64_t>(sums[1])},
+          {"accumulate", accumulate}};
 }
 
-optional<std::string> difference_in_tensors(const serialize::InputArchive& saved, const nn::Module& model) {
+optional<std::string> difference_in_tensors(const serialize::InputArchive& saved, const Settings& frozen,
+                                            const nn::Module& model) {
   const Settings before = sizes_of(saved.tensors());
-  if (differing_keys(before, sizes_of(model.state_dict())).empty()) return nullopt;
+  StateDict registered;
+  for (const auto& weight : model.state_dict()) {
+    if (!frozen.contains(weight.key())) registered.insert(weight.key(), *weight);
+  }
+  if (differing_keys(before, sizes_of(registered)).empty()) return nullopt;
   // A module that overrides `save` may write other tensors than those of its state dict, and load them whatever their
   // number and sizes.
-  serialize::OutputArchive archive;
-  model.save(archive);
-  const Settings now = sizes_of(reopened(archive).tensors());
-  const StateDict registered = model.state_dict();
+  const Settings now = sizes_of(reopened(archive_without(frozen, model)).tensors());
   const bool overrides_save = !differing_keys(now, sizes_of(registered)).empty();
   for (const std::string& key : differing_keys(before, now)) {
     if (!overrides_save || registered.contains(key))

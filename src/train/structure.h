@@ -28,9 +28,11 @@ Settings layers_of(const nn::Module& model);
 bool are_weights_compatible(const std::string& before, const std::string& now);
 
 /// The settings that decide which examples each step of an epoch gets. Every rank calls it.
-Settings batching_of(const detail::AnyBatches& batches, const detail::DistributedContext& context);
+Settings batching_of(const detail::AnyBatches& batches, int64_t accumulate, const detail::DistributedContext& context);
 
-/// Says how the tensors that a model has saved differ from this model's, if they do.
-optional<std::string> difference_in_tensors(const serialize::InputArchive& saved, const nn::Module& model);
+/// Says how the tensors that a model has saved differ from this model's, if they do. `frozen` has the fingerprints of
+/// those that were left out.
+optional<std::string> difference_in_tensors(const serialize::InputArchive& saved, const Settings& frozen,
+                                            const nn::Module& model);
 
 }  // namespace wick::train

@@ -85,13 +85,14 @@ std::string describe_model(const nn::Module& model, Outputs outputs) {
 
 std::string summary(const nn::Module& model) { return describe_model(model, {}); }
 
-std::string summary(const detail::AnyModel& model, const Tensor& input) {
+std::string detail::run_summary(const AnyModel& model, std::vector<Tensor> inputs) {
   const train::ModeGuard evaluating(model.module(), /*training=*/false);
   const NoGradGuard no_grad;
-  const Tensor moved = train::moved_to("summary", train::device_of(model.module()), {input, Tensor()}).data;
+  const std::vector<Tensor> moved =
+      train::moved_to("summary", train::device_of(model.module()), {std::move(inputs), Tensor()}).data;
   Outputs outputs;
   nn::SequentialImpl* const sequential = as_sequential(model.module());
-  Tensor output = sequential != nullptr ? run_layers(*sequential, moved, outputs) : Tensor();
+  Tensor output = sequential != nullptr && moved.size() == 1 ? run_layers(*sequential, moved[0], outputs) : Tensor();
   if (!output.defined()) output = model(moved);
   outputs[&model.module()] = describe(output.sizes());
   return describe_model(model.module(), std::move(outputs));

@@ -379,6 +379,26 @@ TEST_F(Distributed, FitMatchesOneProcessWithUnevenShares) {
   expect_to_match();
 }
 
+TEST_F(Distributed, FitAccumulatesAsOneLargeBatchWithOneAverageForEachStep) {
+  const nn::CrossEntropyLoss loss(
+      nn::CrossEntropyLossOptions().weight(make({0.3, 1, 2.5}).to(test_device())).ignore_index(1));
+  std::vector<Batch> whole;
+  std::vector<Batch> own;
+  // In the last step, a rank whose share is one example has a short group.
+  for (const int64_t count : {18, 12, 3}) {
+    whole.push_back(batch_of(count, count));
+    const Batch share = share_of(whole.back());
+    const int64_t rows = share.data.size(0);
+    own.push_back(rows_of(share, 0, (rows + 1) / 2));
+    if (rows > 1) own.push_back(rows_of(share, (rows + 1) / 2, rows / 2));
+  }
+  const History history = fit(model, loss, optimizer, own, quietly(2).accumulate(2).max_grad_norm(0.5));
+  const History expected = fit(twin, loss, alone, whole, quietly(2).max_grad_norm(0.5));
+  expect_to_match();
+  EXPECT_TRUE(holds(make(history["loss"], kDouble), expected["loss"], 1e-5));
+  EXPECT_EQ(optimizer.stats().averages, world.size() == 1 ? 0 : 6);
+}
+
 TEST_F(Distributed, FitResumesWithOtherRanksOnlyBetweenEpochs) {
   if (world.size() == 1) GTEST_SKIP() << "there is only one rank";
   const std::vector batches(4, batch_of(4, 0));

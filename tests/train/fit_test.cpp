@@ -99,7 +99,9 @@ TEST(Fit, WorksUnchangedWithCompileAndAutocast) {
     const auto fast = compile(model, CompileOptions().fullgraph(true));
     const autocast::Scope scope(test_device(), dtype, dtype.has_value());
     const auto loader = loader_of(Points(40), 16);
-    fit(compiles ? detail::AnyModel(fast) : model, cross_entropy, optimizer, loader, quietly(3).validation(loader));
+    const FitOptions options = quietly(3).validation(loader);
+    compiles ? fit(fast, cross_entropy, optimizer, loader, options)
+             : fit(model, cross_entropy, optimizer, loader, options);
     EXPECT_EQ(fast.stats().replays, compiles ? 14 : 0);
     return weights_of(*model);
   };

@@ -3,6 +3,7 @@
 #include <wick/data/example.h>
 
 #include <functional>
+#include <tuple>
 
 namespace wick::detail {
 
@@ -18,6 +19,40 @@ struct WICK_API ChannelStatistics {
 
 WICK_API data::Example<> stack_examples(const std::vector<data::Example<>>& examples);
 WICK_API data::TensorExample stack_examples(const std::vector<data::TensorExample>& examples);
+
+template <class T>
+inline constexpr bool kIsTensorTuple = false;
+template <std::same_as<Tensor>... Others>
+inline constexpr bool kIsTensorTuple<std::tuple<Tensor, Others...>> = true;
+template <>
+inline constexpr bool kIsTensorTuple<std::pair<Tensor, Tensor>> = true;
+
+/// The data of an example for a model of several inputs.
+template <class T>
+concept TensorTuple = kIsTensorTuple<T>;
+
+template <size_t kPosition, class Data, class Target>
+Tensor data_member(const data::Example<Data, Target>& example) {
+  return std::get<kPosition>(example.data);
+}
+
+/// Stacks each member of the tuple, and the targets if there are any.
+template <TensorTuple Data, class Target>
+  requires(std::is_same_v<Target, Tensor> || std::is_void_v<Target>)
+data::Example<Data, Target> stack_examples(const std::vector<data::Example<Data, Target>>& examples) {
+  const auto stacked = [&examples](const auto& pick) {
+    std::vector<data::TensorExample> picked;
+    picked.reserve(examples.size());
+    for (const auto& example : examples) picked.emplace_back(pick(example));
+    return stack_examples(picked).data;
+  };
+  data::Example<Data, Target> batch;
+  batch.data = [&]<size_t... kPositions>(std::index_sequence<kPositions...>) {
+    return Data(stacked(data_member<kPositions, Data, Target>)...);
+  }(std::make_index_sequence<std::tuple_size_v<Data>>());
+  if constexpr (!std::is_void_v<Target>) batch.target = stacked([](const auto& example) { return example.target; });
+  return batch;
+}
 
 }  // namespace wick::detail
 

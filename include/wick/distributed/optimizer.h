@@ -51,7 +51,7 @@ class WICK_API DistributedOptimizer : public optim::Optimizer, public detail::Di
 
   /// The weight of this rank's gradients from now on, for batches of unequal sizes. Call it before `backward`, and
   /// under `no_sync` once for all the passes.
-  void set_batch_size(int64_t examples) override;
+  void set_batch_size(int64_t examples);
   /// Averages the gradients, unless the last `backward` did. `step` calls it.
   void synchronize() override;
   /// For epochs of unequal lengths: every rank calls it after its last batch. It takes part in the other ranks'
@@ -96,6 +96,8 @@ class WICK_API DistributedOptimizer : public optim::Optimizer, public detail::Di
   std::vector<Tensor> all_gather(const Tensor& own) const override;
   void broadcast_from_rank_0(const StateDict& tensors) const override;
   void broadcast_from_rank_0(std::string& bytes) const override;
+  void set_weight(double weight) override;
+  void accumulate_locally(FunctionRef<void()> backward) const override;
   void reset_weights() noexcept override;
   void note_loss_scale(double scale) override;
 

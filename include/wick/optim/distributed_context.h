@@ -22,8 +22,11 @@ class WICK_API DistributedContext {
   virtual void broadcast_from_rank_0(const StateDict& /*tensors*/) const {}
   virtual void broadcast_from_rank_0(std::string& /*bytes*/) const {}
 
-  virtual void set_batch_size(int64_t /*examples*/) {}
-  /// Forgets the batch size and the loss scale.
+  /// Sets the weight that this rank's gradients have in the next average, including those accumulated so far.
+  virtual void set_weight(double /*weight*/) {}
+  /// Runs a backward pass whose gradients stay on this rank for now.
+  virtual void accumulate_locally(FunctionRef<void()> backward) const { backward(); }
+  /// Forgets the weight and the loss scale.
   virtual void reset_weights() noexcept {}
   virtual void synchronize() {}
   /// Records this rank's loss scale. A later step throws if the ranks' scales differ.

@@ -6,6 +6,9 @@
 #include <wick/train/history.h>
 
 namespace wick {
+namespace train {
+class FrozenWeights;
+}
 
 /// A score to watch.
 struct Monitor {
@@ -27,7 +30,7 @@ class WICK_API Training {
   virtual const History& history() const = 0;
   /// After a step, the means over the epoch so far. After an epoch, that epoch's entry in the history.
   virtual const Scores& scores() const = 0;
-  /// The number of steps in all epochs so far.
+  /// The number of the optimizer's steps in all epochs so far.
   virtual int64_t steps() const = 0;
   /// 0 unless the optimizer is distributed.
   virtual int rank() const = 0;
@@ -42,6 +45,8 @@ class WICK_API Training {
   /// file. `resume_from` is for `on_fit_begin`, and does nothing if there is no such file.
   virtual void save_checkpoint(const std::string& path) = 0;
   virtual void resume_from(const std::string& path) = 0;
+  /// For the library's own use: the checkpoint has fingerprints in place of those weights.
+  virtual void save_checkpoint_without(train::FrozenWeights& frozen, const std::string& path) = 0;
 };
 
 /// The base of what `fit` calls as it goes, on every rank and in the order given.
@@ -51,6 +56,8 @@ class WICK_API Callback {
 
   virtual void on_fit_begin(Training& /*training*/) {}
   virtual void on_epoch_begin(Training& /*training*/) {}
+  /// Called when the gradients of a step are complete, before they are unscaled or clipped.
+  virtual void on_before_optimizer_step(Training& /*training*/) {}
   virtual void on_step_end(Training& /*training*/) {}
   virtual void on_epoch_end(Training& /*training*/) {}
   /// Called when a signal or `stop` ends training within an epoch.
@@ -78,7 +85,8 @@ struct EarlyStoppingOptions {
   WICK_ARG(std::string, monitor);
   /// An improvement must be larger than this to count.
   WICK_ARG(double, min_delta) = 0;
-  /// Whether `fit` leaves the model with the weights of the best epoch, unless it is interrupted.
+  /// Whether `fit` leaves the model with the weights of the best epoch, unless it is interrupted. Frozen weights are
+  /// not copied for that.
   WICK_ARG(bool, restore_best) = false;
 };
 
@@ -91,6 +99,9 @@ struct CheckpointOptions {
   WICK_ARG(int64_t, every_steps) = 0;
   /// Whether training resumes from latest.safetensors, if that exists.
   WICK_ARG(bool, resume) = true;
+  /// Whether both files leave out each parameter and buffer that does not require grad, and that is as it was when
+  /// `fit` began. Resuming throws unless the model has the same values in those.
+  WICK_ARG(bool, trainable_only) = false;
 };
 
 /// Keeps two files in a folder. best.safetensors is the model after its best epoch. latest.safetensors is all that
