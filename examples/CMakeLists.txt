@@ -40,10 +40,10 @@ function(wick_find_example_library library header debian_package examples)
   target_link_libraries(wick_${library} INTERFACE ${WICK_${library}_LIBRARY})
 endfunction()
 
-function(wick_add_example_with example library)
+function(wick_add_example_with example)
   file(GLOB sources CONFIGURE_DEPENDS ${example}/*.cpp)
   add_executable(${example} ${sources})
-  target_link_libraries(${example} PRIVATE wick::torch CLI11::CLI11 ${library})
+  target_link_libraries(${example} PRIVATE wick::torch CLI11::CLI11 ${ARGN})
 endfunction()
 
 wick_find_example_library(stb stb_image.h libstb-dev classify_image)
@@ -63,6 +63,7 @@ if(TARGET wick_utf8proc)
   target_link_libraries(wick_llama PUBLIC wick_utf8 PRIVATE nlohmann_json::nlohmann_json)
   wick_unity_build(wick_llama)
   wick_add_example_with(generate_text wick_llama)
+  wick_add_example_with(fine_tune wick_llama ZLIB::ZLIB)
 endif()
 
 # Optimising CLI11 would only make these slower to build.

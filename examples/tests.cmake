@@ -65,6 +65,23 @@ if(TARGET embed_text)
   wick_add_text_test(blank "${wick_utf_8_mark}\r\n \t\n\n" "there are no sentences")
 endif()
 
+if(TARGET generate_text)
+  # Each of these is refused before any weights are looked for.
+  function(wick_add_config_test name config pattern)
+    file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/${name}/config.json "${config}")
+    wick_add_example_test(generate_text.${name} generate_text 1 "${pattern}" ${CMAKE_CURRENT_BINARY_DIR}/${name} --raw Hi)
+  endfunction()
+  wick_add_config_test(other_model [[{"model_type": "gpt2"}]] "model_type is .gpt2., and only .llama.")
+  wick_add_config_test(scaled_rope [[{"rope_scaling": {"factor": 8}}]] "rope_scaling is ..factor.:8.")
+  wick_add_config_test(cut_config [[{"model_type": ]] "config.json: .*parse error")
+  wick_add_example_test(generate_text.no_model generate_text 1 "cannot read .*get-models" nowhere Hi)
+  wick_add_example_test(generate_text.no_prompt generate_text 1 "the prompt is empty" nowhere)
+  wick_add_example_test(generate_text.latin_1 generate_text 1 "line 3 of .* is not UTF-8" nowhere
+                        --file ${CMAKE_CURRENT_BINARY_DIR}/latin_1.txt)
+  wick_add_example_test(generate_text.bad_top_p generate_text 2 "--top-p: nan is not from 0 to 1" nowhere Hi --top-p nan)
+  wick_add_example_test(fine_tune.bad_rank fine_tune 2 "--rank: 0 is not 1 or more" nowhere text --rank 0)
+endif()
+
 add_executable(precision ${PROJECT_SOURCE_DIR}/tests/models/precision.cpp)
 target_include_directories(precision PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(precision PRIVATE wick::torch)

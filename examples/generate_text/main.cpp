@@ -145,12 +145,15 @@ int run(int argc, char** argv) {
       ->check(llama::between(0, 1, "from 0 to 1"));
   app.add_option("--seed", flags.seed, "Makes the draws repeatable");
   app.add_option("--adapters", flags.adapters, "Use the adapters.safetensors that fine_tune wrote");
+  app.add_flag("--bfloat16", flags.model.precision.bfloat16, "Make --bits 16 bfloat16, and not float16");
   app.add_option("--cache-dtype", flags.cache_dtype, "Of the keys and values; float16 unless --bits is 32")
       ->check(CLI::IsMember(kCacheDtypes));
   app.add_flag("--compile", flags.compile, "Write each token with wick::compile");
   app.add_flag("--ids", flags.ids, "Print token ids instead of text: a line for the prompt, and one for the answer");
   try {
     app.parse(argc, argv);
+    const llama::Precision& precision = flags.model.precision;
+    if (precision.bfloat16 && precision.bits != 16) throw CLI::RequiresError("--bfloat16", "--bits 16");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }

@@ -1,5 +1,7 @@
 #include "examples/llama/model.h"
 
+#include <wick/autograd/checkpoint.h>
+
 namespace llama {
 namespace {
 
@@ -102,7 +104,10 @@ Tensor LlamaImpl::states(const Tensor& ids, Cache* cache) {
   const Positions positions = positions_of(cache ? cache->length() : 0, ids.size(1));
   if (cache) cache->extend(ids.size(1));
   Tensor x = embed_tokens(ids);
-  for (size_t i = 0; i < layers.size(); ++i) x = layers[i](x, positions, cache ? cache->of_layer(i) : Tensor());
+  for (size_t i = 0; i < layers.size(); ++i) {
+    const Tensor cached = cache ? cache->of_layer(i) : Tensor();
+    x = recomputes ? wick::checkpoint(layers[i], x, positions, cached) : layers[i](x, positions, cached);
+  }
   return x;
 }
 

@@ -102,6 +102,8 @@ class LlamaImpl : public nn::Module {
   nn::Embedding embed_tokens;
   std::vector<Layer> layers;
   nn::RMSNorm norm;
+  /// Whether the backward pass computes each layer's activations again, so that they need not be kept.
+  bool recomputes = false;
 
  private:
   Positions positions_of(int64_t first, int64_t count) const;

@@ -19,11 +19,7 @@ inline void add_model_options(CLI::App& app, ModelFlags& flags) {
   app.add_option("model", flags.folder, "The model's folder, such as the smollm2 from scripts/get-models")->required();
   app.add_option("--bits", flags.precision.bits, "The bits of a weight; 8 and 4 are quantised")
       ->check(CLI::IsMember({32, 16, 8, 4}));
-  app.add_flag("--bfloat16", flags.precision.bfloat16, "Make --bits 16 bfloat16, and not float16");
   app.add_option("--device", flags.device, "Where to run: cpu, cuda or cuda:N");
-  app.parse_complete_callback([&precision = flags.precision] {
-    if (precision.bfloat16 && precision.bits != 16) throw CLI::RequiresError("--bfloat16", "--bits 16");
-  });
 }
 
 /// Accepts a finite number in a range. CLI11's own checks let NaN through, and print their bounds in full.

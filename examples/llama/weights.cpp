@@ -1,5 +1,6 @@
 #include "examples/llama/weights.h"
 
+#include <wick/core/default_device.h>
 #include <wick/cpu.h>
 #include <wick/io.h>
 
@@ -26,6 +27,11 @@ wick::StateDict fused(wick::StateDict weights, int64_t head_dim) {
   return weights;
 }
 
+Llama without_weights(const Config& config) {
+  const wick::DefaultDeviceGuard guard(wick::kMeta);
+  return Llama(config);
+}
+
 void load_part(nn::Module& part, const wick::StateDict& weights, const Precision& precision) {
   part.load_state_dict(weights, /*strict=*/true, /*assign=*/true);
   for (const Tensor& parameter : part.parameters()) parameter.requires_grad_(false);
@@ -37,7 +43,7 @@ void load_part(nn::Module& part, const wick::StateDict& weights, const Precision
 
 Llama load_model(const std::filesystem::path& folder, const Precision& precision) {
   const Config config = read_config(folder);
-  Llama model(config);
+  Llama model = without_weights(config);
   const auto read = [&folder](const std::string& part) { return wick::io::load(folder.string(), "model." + part); };
   // The embedding is the largest part, so it is converted while nothing else takes memory.
   load_part(*model->embed_tokens, read("embed_tokens"), precision);

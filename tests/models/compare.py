@@ -99,6 +99,31 @@ def compare_sentences(scratch):
     yield report("least cosine of an embedding", np.min(cosines), np.min(cosines) > 0.9999)
 
 
+def generated_ids(scratch, prompt, *options):
+    """Those of the prompt, and those of the answer if there is one."""
+    (scratch / "prompt").write_bytes(prompt.encode())
+    command = [BUILD / "examples/generate_text", MODELS / "smollm2", "--file", scratch / "prompt", "--ids", *options]
+    return [[int(token) for token in line.split()] for line in subprocess.check_output(command).splitlines()]
+
+
+def compare_generated(scratch):
+    # AutoTokenizer would put GPT-2's pre-tokenizer in place of the file's, which also splits off digits.
+    tokenizer = transformers.PreTrainedTokenizerFast.from_pretrained(MODELS / "smollm2")
+    text = (pathlib.Path(__file__).parent / "prompt.txt").read_text() + "\n".join(random_sentences(3000))
+    text = text.replace("\ufeff", "")
+    (ours,) = generated_ids(scratch, text, "--raw", "--max-tokens=0")
+    yield report("tokens of a text, all equal", len(ours), ours == tokenizer.encode(text))
+
+    model = transformers.AutoModelForCausalLM.from_pretrained(MODELS / "smollm2", dtype=torch.float32)
+    for question in ("Why is the sky blue?", "Go on: " + " ".join(map(str, range(1, 201)))):
+        prompt = tokenizer.apply_chat_template([{"role": "user", "content": question}], add_generation_prompt=True)
+        ids = model.generate(torch.tensor([prompt["input_ids"]]), max_new_tokens=64, do_sample=False)[0].tolist()
+        if ids[-1] == tokenizer.eos_token_id:
+            ids.pop()
+        prompt_ids, answer = generated_ids(scratch, question, "--bits=32", "--temperature=0", "--max-tokens=64")
+        yield report(f"greedy tokens after {len(prompt_ids)}, all equal", len(answer), prompt_ids + answer == ids)
+
+
 def compare_trained(scratch):
     run("tests/write_samples", f"{scratch}/", "")
     model = sample.make_model()
@@ -108,6 +133,6 @@ def compare_trained(scratch):
 
 
 with tempfile.TemporaryDirectory() as folder, torch.no_grad():
-    comparisons = (compare_images, compare_sentences, compare_trained)
+    comparisons = (compare_images, compare_sentences, compare_generated, compare_trained)
     results = [passed for compare in comparisons for passed in compare(pathlib.Path(folder))]
 sys.exit(0 if all(results) else 1)
