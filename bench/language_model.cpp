@@ -140,6 +140,7 @@ void measure_minilm(const Task& task) {
   const wick::NoGradGuard no_grad;
   embed_text::Bert model;
   model->load_state_dict(wick::io::load(task.model), /*strict=*/false);
+  if (task.precision.bits < 16) wick::quantize(*model, wick::QuantizeOptions().bits(task.precision.bits));
   model->to(task.precision.activation_dtype());
   const Tensor ids = wick::tensor(any_tokens(std::stol(task.size)));
   const auto compiled = wick::compile(model);

@@ -3,6 +3,7 @@
 #include <wick/core/default_device.h>
 #include <wick/cpu.h>
 #include <wick/io.h>
+#include <wick/nn/quantize.h>
 
 namespace llama {
 namespace {
@@ -35,7 +36,11 @@ Llama without_weights(const Config& config) {
 void load_part(nn::Module& part, const wick::StateDict& weights, const Precision& precision) {
   part.load_state_dict(weights, /*strict=*/true, /*assign=*/true);
   for (const Tensor& parameter : part.parameters()) parameter.requires_grad_(false);
-  WICK_CHECK(precision.bits >= 16, "quantised weights are not there yet");
+  if (precision.bits < 16) {
+    const wick::QuantizeReport report = wick::quantize(part, wick::QuantizeOptions().bits(precision.bits));
+    WICK_CHECK(report.skipped.empty(), "cannot quantise ", report.skipped[0].name, ": ", report.skipped[0].reason,
+               "; use 16 bits");
+  }
   part.to(precision.activation_dtype());
 }
 
@@ -45,8 +50,9 @@ Llama load_model(const std::filesystem::path& folder, const Precision& precision
   const Config config = read_config(folder);
   Llama model = without_weights(config);
   const auto read = [&folder](const std::string& part) { return wick::io::load(folder.string(), "model." + part); };
-  // The embedding is the largest part, so it is converted while nothing else takes memory.
-  load_part(*model->embed_tokens, read("embed_tokens"), precision);
+  // The embedding is the largest part, so it is converted while nothing else takes memory. It is also the head, whose
+  // errors go straight into the logits, so it keeps at least 8 bits.
+  load_part(*model->embed_tokens, read("embed_tokens"), {std::max(precision.bits, 8), precision.bfloat16});
   wick::cpu::empty_cache();
   for (size_t i = 0; i < model->layers.size(); ++i) {
     load_part(*model->layers[i], fused(read(wick::str("layers.", i)), config.head_dim), precision);
