@@ -47,7 +47,7 @@ class AnyModel {
  public:
   /// The sequence has a position for each input. It is empty if the inputs have already failed to compile.
   template <class Model, size_t... kPositions>
-  AnyModel(Model& model, std::index_sequence<kPositions...> /*inputs*/) : input_count_(sizeof...(kPositions)) {
+  AnyModel(Model& model, std::index_sequence<kPositions...> /*inputs*/) {
     constexpr bool kIsModel = IsModel<Model>;
     constexpr bool kTakesTheInputs = requires(Model& m) {
       { module_of(m).forward(std::declval<TensorArgument<kPositions>>()...) } -> std::convertible_to<Tensor>;
@@ -67,12 +67,10 @@ class AnyModel {
   }
 
   nn::Module& module() const { return *module_; }
-  size_t input_count() const { return input_count_; }
   Tensor operator()(TensorList inputs) const { return forward_(inputs); }
 
  private:
   nn::Module* module_ = nullptr;
-  size_t input_count_;
   std::function<Tensor(TensorList)> forward_;
 };
 
