@@ -16,8 +16,8 @@ namespace wick::test {
 namespace {
 
 /// Its head is tied to its embedding.
-struct TiedModel : nn::Module {
-  explicit TiedModel(int64_t words = 10, int64_t width = 4)
+struct SharedHead : nn::Module {
+  explicit SharedHead(int64_t words = 10, int64_t width = 4)
       : embedding(register_module("embedding", nn::Embedding(words, width))),
         norm(register_module("norm", nn::BatchNorm1d(width))),
         head(register_module("head", nn::Linear(nn::LinearOptions(width, words).bias(false)))) {
@@ -68,7 +68,7 @@ TEST(MetaModel, TakesNoMemoryAndDrawsNoNumbersHoweverLarge) {
   const DefaultDeviceGuard guard(kMeta);
   // Each of these would take terabytes.
   constexpr int64_t kWide = 1 << 20;
-  const TiedModel tied(kWide, kWide);
+  const SharedHead tied(kWide, kWide);
   const nn::Conv2d convolution(kWide, kWide, 3);
   const nn::LSTM lstm(kWide, kWide);
   const nn::Embedding padded(nn::EmbeddingOptions(kWide, kWide).padding_idx(0));
@@ -86,7 +86,7 @@ TEST(MetaModel, TakesNoMemoryAndDrawsNoNumbersHoweverLarge) {
 
 TEST(MetaModel, TakesTheWeightsOfAFileThatHasEitherOfTwoTiedNames) {
   const ScratchFolder folder;
-  TiedModel original;
+  SharedHead original;
   original.eval();
   const Tensor words = make({1, 5, 9}, kLong);
   for (const char* absent : {"head.weight", "embedding.weight", "norm.num_batches_tracked"}) {
@@ -96,7 +96,7 @@ TEST(MetaModel, TakesTheWeightsOfAFileThatHasEitherOfTwoTiedNames) {
     for (const auto read : {io::load, io::map}) {
       // The guard does not affect reading.
       optional<DefaultDeviceGuard> guard(std::in_place, kMeta);
-      TiedModel model;
+      SharedHead model;
       model.load_state_dict(read(folder / "weights", ""), /*strict=*/true, /*assign=*/true);
       guard.reset();
       model.eval();
@@ -115,14 +115,14 @@ TEST(MetaModel, LoadsInTheMemoryOfItsWeights) {
   const ScratchFolder folder;
   constexpr int64_t kWords = 4096;
   constexpr int64_t kWidth = 256;
-  StateDict saved = TiedModel(kWords, kWidth).state_dict();
+  StateDict saved = SharedHead(kWords, kWidth).state_dict();
   saved.erase("head.weight");
   io::save(saved, folder / "weights");
   // The cache still holds whatever was freed, so this bounds the peak.
   const auto peak_of = [&](const auto read) {
     cpu::empty_cache();
     const size_t before = cpu::memory_allocated();
-    on_meta<TiedModel>(kWords, kWidth).load_state_dict(read(folder / "weights", ""), /*strict=*/true, /*assign=*/true);
+    on_meta<SharedHead>(kWords, kWidth).load_state_dict(read(folder / "weights", ""), /*strict=*/true, /*assign=*/true);
     return cpu::memory_allocated() + cpu::memory_cached() - before;
   };
   EXPECT_LE(peak_of(io::load), kWords * kWidth * sizeof(float) * 11 / 10);
@@ -130,8 +130,8 @@ TEST(MetaModel, LoadsInTheMemoryOfItsWeights) {
 }
 
 TEST(MetaModel, RefusesToLoseWeightsOrToLeaveABufferEmpty) {
-  const TiedModel original;
-  auto model = on_meta<TiedModel>();
+  const SharedHead original;
+  auto model = on_meta<SharedHead>();
   EXPECT_TRUE(throws([&] { model.load_state_dict(original.state_dict()); },
                      {"load_state_dict", "'embedding.weight'", "assign = true", "to_empty"}));
   std::stringstream file;
@@ -149,8 +149,8 @@ TEST(MetaModel, RefusesToLoseWeightsOrToLeaveABufferEmpty) {
 }
 
 TEST(MetaModel, GetsMemoryFromToEmpty) {
-  TiedModel original;
-  auto model = on_meta<TiedModel>();
+  SharedHead original;
+  auto model = on_meta<SharedHead>();
   model.to_empty(kCPU, /*recurse=*/false);
   EXPECT_TRUE(model.head->weight.is_meta());
   model.to_empty(kCPU);
