@@ -83,7 +83,7 @@ endforeach()
 # The kernels that have a choice of instructions also run as they would on a processor without the newer ones.
 foreach(simd IN LISTS WICK_CPU_TARGETS)
   if(NOT simd STREQUAL "portable")
-    wick_add_test(kernels.${simd}.no_extensions kernels Quantized.*)
+    wick_add_test(kernels.${simd}.no_extensions kernels Quantized.*:Gemm.BFloat16*)
     set_property(TEST kernels.${simd}.no_extensions PROPERTY ENVIRONMENT WICK_CPU_TARGET=${simd} WICK_CPU_EXTENSIONS=0)
   endif()
 endforeach()

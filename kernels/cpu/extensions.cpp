@@ -27,7 +27,9 @@ unsigned detect_extensions() {
   const unsigned vnni = flag_if((ecx & bit_AVX512VNNI) != 0, Extension::Avx512Vnni);
   if (eax == 0) return vnni;
   __get_cpuid_count(7, 1, &eax, &ebx, &ecx, &edx);
-  return vnni | flag_if((eax & bit_AVX512BF16) != 0, Extension::Avx512Bf16) |
+  // AMD's instruction does twice the work of a float32 one in the same time. Intel's has not been measured.
+  __builtin_cpu_init();
+  return vnni | flag_if((eax & bit_AVX512BF16) != 0 && __builtin_cpu_is("amd"), Extension::Avx512Bf16) |
          flag_if((eax & bit_AVXVNNI) != 0, Extension::AvxVnni);
 #elif defined(__aarch64__) && defined(__linux__)
   return flag_if((getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0, Extension::NeonDot);

@@ -69,7 +69,7 @@ bool may_share_bytes(const Tensor& a, const Tensor& b) {
 
 class Quantizer {
  public:
-  Quantizer(nn::Module& root, const QuantizeOptions& options) : bits_(options.bits()) {
+  Quantizer(nn::Module& root, const QuantizeOptions& options) : options_(options) {
     std::vector<std::pair<std::string, nn::Module*>> modules{{"", &root}};
     for (const auto& item : root.named_modules({}, /*include_self=*/false))
       modules.emplace_back(item.key(), item->get());
@@ -152,7 +152,9 @@ class Quantizer {
   void convert(const std::vector<const Candidate*>& group, QuantizeReport& report) const {
     const Tensor& first = *group[0]->weight;
     const TensorOptions options = TensorOptions().dtype(first.scalar_type()).device(first.device());
-    const Tensor blocks = ops::quantize_blocks(first, bits_);
+    const auto is_table = [](const Candidate* layer) { return layer->module->as<nn::EmbeddingImpl>() != nullptr; };
+    const bool is_tied_head = std::ranges::any_of(group, is_table) && !std::ranges::all_of(group, is_table);
+    const Tensor blocks = ops::quantize_blocks(first, is_tied_head ? options_.tied_bits() : options_.bits());
     report.bytes_before += static_cast<int64_t>(first.nbytes());
     report.bytes_after += static_cast<int64_t>(blocks.nbytes());
     for (const Candidate* layer : group) {
@@ -163,7 +165,7 @@ class Quantizer {
     }
   }
 
-  int64_t bits_;
+  const QuantizeOptions& options_;
   std::vector<Candidate> candidates_;
   std::map<const void*, std::vector<HeldTensor>> holders_;
 };
@@ -173,6 +175,7 @@ class Quantizer {
 QuantizeReport quantize(nn::Module& module, const QuantizeOptions& options) {
   return in_name_of("quantize", [&] {
     require(options.bits() == 8 || options.bits() == 4, "bits is {}; use 8 or 4", options.bits());
+    require(options.tied_bits() == 8 || options.tied_bits() == 4, "tied_bits is {}; use 8 or 4", options.tied_bits());
     const NoGradGuard no_grad;
     QuantizeReport report = Quantizer(module, options).run();
     // The old weights' blocks are unlikely to be wanted again.

@@ -178,6 +178,23 @@ TEST(Gemm, AFewRowsStreamALargeMatrixInEitherLayout) {
   }
 }
 
+TEST(Gemm, BFloat16OfOddAndEvenDepthsAndAddresses) {
+  const ThreadCount one(1);
+  for (const int64_t depth : {64, 67}) expect_products_in_every_layout(19, depth, 70, kBFloat16);
+  expect_product(noise({17, 1601}, 1, kBFloat16), noise({1601, 20}, 2, kBFloat16));
+  expect_product(noise({16, 34}, 1, kBFloat16), noise({1100, 34}, 2, kBFloat16).t());
+  // What follows a row of odd depth must not reach its sums.
+  const Tensor padded = noise({2, 40, 36}, 1, kBFloat16);
+  padded.select(2, 35).fill_(kNan);
+  for (const int64_t first : {0, 1}) expect_product(padded[0].slice(1, first, 35), padded[1].slice(1, first, 35).t());
+  const Tensor a = noise({17, 1600}, 1, kBFloat16);
+  const Tensor b = noise({1600, 18}, 2, kBFloat16);
+  for (const Tensor& addend : {noise({18}, 3, kBFloat16), noise({17, 18}, 3, kBFloat16)}) {
+    const Tensor expected = make(products_of(a, b), {17, 18}, kDouble) * 0.5 + addend.to(kDouble);
+    EXPECT_TRUE(holds(addmm(addend, a, b, 1, 0.5), values_of(expected), product_tolerance(kBFloat16, 1600)));
+  }
+}
+
 TEST(Gemm, ReducedFloatsKeepTheirInfinities) {
   for (const ScalarType dtype : {kHalf, kBFloat16}) {
     const Tensor a = noise({20, 40}, 1, dtype);

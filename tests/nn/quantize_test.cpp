@@ -37,7 +37,7 @@ double relative_error(const Tensor& actual, const Tensor& expected) {
 
 TiedModel quantized_model(int64_t bits) {
   TiedModel model;
-  quantize(*model, QuantizeOptions().bits(bits));
+  quantize(*model, QuantizeOptions().bits(bits).tied_bits(bits));
   return model;
 }
 
@@ -45,7 +45,7 @@ TEST(Quantize, ConvertsEachLayerAndKeepsSharedWeightsShared) {
   for (const auto& [bits, error] : {std::pair{8, 0.015}, {4, 0.15}}) {
     TiedModel model;
     const Tensor expected = model(some_ids());
-    const QuantizeReport report = quantize(*model, QuantizeOptions().bits(bits));
+    const QuantizeReport report = quantize(*model, QuantizeOptions().bits(bits).tied_bits(bits));
     EXPECT_EQ(report.quantized, (std::vector<std::string>{"table", "hidden", "head"}));
     EXPECT_TRUE(report.skipped.empty());
     EXPECT_EQ(report.bytes_before, (21 + 32) * 32 * 4);
@@ -55,6 +55,16 @@ TEST(Quantize, ConvertsEachLayerAndKeepsSharedWeightsShared) {
     EXPECT_LT(relative_error(model(some_ids()), expected), error);
     EXPECT_TRUE(mentions(str(*model->hidden), {str("bits=", bits)}));
   }
+}
+
+TEST(Quantize, ATiedHeadKeepsEightBitsByDefault) {
+  TiedModel model;
+  quantize(*model, QuantizeOptions().bits(4));
+  EXPECT_TRUE(mentions(str(*model->head), {"bits=8"}));
+  EXPECT_TRUE(mentions(str(*model->hidden), {"bits=4"}));
+  nn::Embedding untied(3, 32);
+  quantize(*untied, QuantizeOptions().bits(4));
+  EXPECT_EQ(untied->weight.nbytes(), 3 * 18);
 }
 
 TEST(Quantize, AWeightThatWasAssignedFromAnotherLayerIsShared) {
@@ -148,7 +158,7 @@ TEST(Quantize, SavesAndLoadsEveryWay) {
 
   TiedModel mapped;
   mapped->to(kMeta);
-  quantize(*mapped, QuantizeOptions().bits(4));
+  quantize(*mapped, QuantizeOptions().bits(4).tied_bits(4));
   mapped->load_state_dict(io::map(path), /*strict=*/true, /*assign=*/true);
   EXPECT_TRUE(matches(mapped(some_ids()), expected));
 }

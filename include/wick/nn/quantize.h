@@ -8,6 +8,9 @@ namespace wick {
 struct QuantizeOptions {
   /// 8 or 4.
   WICK_ARG(int64_t, bits) = 8;
+  /// The same for a weight that an `Embedding` shares with a `Linear`. That is a language model's head, whose errors go
+  /// straight into the logits.
+  WICK_ARG(int64_t, tied_bits) = 8;
   /// The names of modules to leave as they are, with all below them.
   WICK_ARG(std::vector<std::string>, skip);
 };

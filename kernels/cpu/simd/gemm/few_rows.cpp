@@ -81,6 +81,12 @@ void multiply_by_sums_of_rows(const Part<In, Widened<In>>& part) {
   }
 }
 
+}  // namespace wick::cpu::WICK_SIMD
+HWY_AFTER_NAMESPACE();
+
+// This is compiled as `for_each_dot` is, for any processor, so that its lambdas can be inlined there.
+namespace wick::cpu::WICK_SIMD {
+
 template <class In>
 void multiply_by_dots(const Part<In, Widened<In>>& part) {
   using T = Widened<In>;
@@ -109,4 +115,3 @@ WICK_INSTANTIATE(BFloat16)
 #undef WICK_INSTANTIATE
 
 }  // namespace wick::cpu::WICK_SIMD
-HWY_AFTER_NAMESPACE();

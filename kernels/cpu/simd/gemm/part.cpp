@@ -6,6 +6,7 @@
 #include "kernels/cpu/scratch.h"
 #include "kernels/cpu/simd/gemm/few_rows.h"
 #include "kernels/cpu/simd/gemm/pack.h"
+#include "kernels/cpu/simd/gemm/pairs.h"
 
 namespace wick::cpu::WICK_SIMD {
 namespace {
@@ -50,25 +51,26 @@ class RowSweep {
       const bool is_last_whole = block.end() + kBlockRows > rows.count;
       const Part<In> region = part_.region({rows.first + block.first, block.count}, columns);
       const bool has_row_bias = region.addend.column_stride == 0;
-      multiply_block<T>({.rows = block.count,
-                         .columns = columns.count,
-                         .depth = steps.count,
-                         .a = a + (block.first * a_.row_stride),
-                         .a_rows = a_rows_.data(),
-                         .a_steps = lists_a_ ? a_steps_.data() : nullptr,
-                         .b = b,
-                         .b_steps = lists_b_ ? b_steps_.data() : nullptr,
-                         .panel_stride = panel_stride,
-                         .out = region.out.data,
-                         .out_rows = out_rows_.data(),
-                         .alpha = region.alpha,
-                         .row_bias = has_row_bias ? region.addend.data : nullptr,
-                         .column_bias = has_row_bias ? nullptr : region.addend.data,
-                         .accumulates = steps.first > 0 || region.addend.data == region.out.data,
-                         .upcoming = is_last_whole && next_b.size() > 0
-                                         ? std::exchange(next_b, {})
-                                         : rows_of_a(a, within({0, rows.count}, {block.end() % rows.count, kBlockRows}),
-                                                     steps.count)});
+      multiply_block<T>(
+          {.rows = block.count,
+           .columns = columns.count,
+           .depth = steps.count,
+           .a = a + (block.first * a_.row_stride),
+           .a_rows = a_rows_.data(),
+           .a_steps = lists_a_ ? a_steps_.data() : nullptr,
+           .b = b,
+           .b_steps = lists_b_ ? b_steps_.data() : nullptr,
+           .panel_stride = panel_stride,
+           .out = region.out.data,
+           .out_rows = out_rows_.data(),
+           .alpha = region.alpha,
+           .row_bias = has_row_bias ? region.addend.data : nullptr,
+           .column_bias = has_row_bias ? nullptr : region.addend.data,
+           .accumulates = steps.first > 0 || region.addend.data == region.out.data,
+           .upcoming = is_last_whole && next_b.size() > 0
+                           ? std::exchange(next_b, {})
+                           : rows_of_a(a, within({0, rows.count}, {block.end() % rows.count, kBlockRows}), steps.count),
+           .has_pairs = part_.has_pairs});
     }
   }
 
@@ -100,7 +102,8 @@ class Slabs {
   Slabs(const Part<In>& part, int64_t depth, int64_t readings) : source_(part.a), rows_(part.rows) {
     if constexpr (std::is_floating_point_v<In>) {
       layout_ = part.a;
-      if (part.a.column_stride == 1 || part.rows == 1 || part.is_small(part.a.column_stride)) return;
+      if (part.a.column_stride == 1 || (!part.has_pairs && (part.rows == 1 || part.is_small(part.a.column_stride))))
+        return;
     }
     // B is packed anew for each slab, unless it is one block. Then slabs may as well stay in cache.
     rows_ = even_size(part.rows, kBlockRows * (readings > 1 ? 16 : 2));
@@ -145,17 +148,24 @@ class PackedWhole {
   Scratch<T> panels_;
 };
 
-/// The block of B that is packed after the one in those spans, if it has to be fetched as it is.
+/// `count` pieces of a matrix's memory, from that offset on. They are only fetched, so they may pass for wider
+/// elements.
+template <class In>
+Upcoming<Widened<In>> upcoming_pieces(const In* data, int64_t length, int64_t count, int64_t stride, int64_t offset) {
+  constexpr int64_t kRatio = sizeof(Widened<In>) / sizeof(In);
+  return {reinterpret_cast<const Widened<In>*>(data), length / kRatio, count, stride / kRatio, offset / kRatio};
+}
+
+/// The block of B that is packed after the one in those spans.
 template <class In>
 Upcoming<Widened<In>> block_after(const Part<In>& part, Span steps, Span columns) {
-  if constexpr (std::is_floating_point_v<In>) {
-    const bool wraps = columns.end() == part.columns;
-    if (wraps) steps = within({0, part.depth}, {steps.end(), steps.count});
-    columns = within({0, part.columns}, {wraps ? 0 : columns.end(), columns.count});
-    const int64_t offset = (steps.first * part.b.row_stride) + (columns.first * part.b.column_stride);
-    if (part.b.column_stride == 1) return {part.b.data, columns.count, steps.count, part.b.row_stride, offset};
-    if (part.b.row_stride == 1) return {part.b.data, steps.count, columns.count, part.b.column_stride, offset};
-  }
+  const bool wraps = columns.end() == part.columns;
+  if (wraps) steps = within({0, part.depth}, {steps.end(), steps.count});
+  columns = within({0, part.columns}, {wraps ? 0 : columns.end(), columns.count});
+  const auto [data, row_stride, column_stride] = part.b;
+  const int64_t offset = (steps.first * row_stride) + (columns.first * column_stride);
+  if (column_stride == 1) return upcoming_pieces(data, columns.count, steps.count, row_stride, offset);
+  if (row_stride == 1) return upcoming_pieces(data, steps.count, columns.count, column_stride, offset);
   return {};
 }
 
@@ -223,6 +233,9 @@ void multiply(const Part<In>& part, Algorithm algorithm) {
   if (algorithm == Algorithm::Dots)
     return multiply_few_rows(part.rows > part.columns ? part.transposed() : part, multiply_by_dots<In>);
   if (algorithm == Algorithm::SumsOfRows) return multiply_few_rows(part, multiply_by_sums_of_rows<In>);
+  if constexpr (std::is_same_v<In, BFloat16>) {
+    if (repays_pairs(part)) return multiply_in_pairs(part, algorithm);
+  }
   if (algorithm == Algorithm::Swapped) return multiply_swapped(part);
   if constexpr (std::is_floating_point_v<In>) {
     if (algorithm == Algorithm::InPlace) return multiply_in_place(part);

@@ -29,6 +29,8 @@ struct Part {
   StridedMatrix<T> out;
   StridedMatrix<const T> addend;
   T alpha;
+  /// Each element of A and B is a pair of bfloat16: see pairs.h.
+  bool has_pairs = false;
 
   Part region(Span row_span, Span column_span) const {
     const int64_t row = row_span.first;
@@ -40,7 +42,8 @@ struct Part {
             b.from(0, column),
             out.from(row, column),
             addend.data ? addend.from(row, column) : addend,
-            alpha};
+            alpha,
+            has_pairs};
   }
 
   /// The terms of the sums in that span, without the addend.
@@ -49,7 +52,8 @@ struct Part {
   }
 
   Part transposed() const {
-    return {columns, rows, depth, b.transposed(), a.transposed(), out.transposed(), addend.transposed(), alpha};
+    return {columns, rows,     depth, b.transposed(), a.transposed(), out.transposed(), addend.transposed(),
+            alpha,   has_pairs};
   }
 
   /// Whether each thread's share of the inner dimension would still be much longer than the result's sides.

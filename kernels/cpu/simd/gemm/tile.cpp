@@ -65,7 +65,20 @@ HWY_INLINE void store_tile(const BlockProduct<T>& block, int64_t row, int64_t co
   for_each_sum(sums, [&](Vec<T>& sum, int i, int64_t lane) { store(sum, out + rows[i] + lane); });
 }
 
-template <class T, int Rows, int Vectors>
+template <bool Pairs, class T>
+HWY_INLINE Vec<T> add_product(Vec<T> sum, Vec<T> a, Vec<T> b) {
+#if HWY_TARGET == HWY_AVX3
+  if constexpr (Pairs) {
+    // In assembly, so that the compiler can use that extension nowhere else.
+    auto lanes = sum.raw.raw;
+    asm("vdpbf16ps %2, %1, %0" : "+v"(lanes) : "v"(a.raw.raw), "v"(b.raw.raw));
+    return typename Vec<T>::Raw{lanes};
+  }
+#endif
+  return mul_add(a, b, sum);
+}
+
+template <bool Pairs, class T, int Rows, int Vectors>
 HWY_INLINE void add_step(const T* (&a)[Rows], int64_t a_step, const T* b_row, int64_t panel_stride,
                          Vec<T> (&sums)[Rows][Vectors]) {
   const auto b = [=](int j) {
@@ -83,7 +96,7 @@ HWY_INLINE void add_step(const T* (&a)[Rows], int64_t a_step, const T* b_row, in
 #pragma GCC unroll 8
     for (int k = 0; k < kKept; ++k) {
       Vec<T>& sum = kKeepsB ? sums[p][k] : sums[k][p];
-      sum = mul_add(passing, kept[k], sum);
+      sum = add_product<Pairs>(sum, passing, kept[k]);
     }
   }
 }
@@ -128,7 +141,7 @@ struct Lookahead {
 };
 
 /// Which operands take their steps from tables. Each look-up costs a few percent where a core runs two threads.
-enum class Tables { None, A, Both };
+enum class Tables { None, NoneInPairs, A, Both };
 
 template <class T, Tables Listed, int Rows, int Vectors>
 HWY_INLINE void add_steps(const BlockProduct<T>& block, const T* (&a)[Rows], const T* b, Lookahead& ahead,
@@ -139,7 +152,7 @@ HWY_INLINE void add_steps(const BlockProduct<T>& block, const T* (&a)[Rows], con
   if constexpr (Listed == Tables::Both) {
     const int64_t* const b_steps = block.b_steps;
 #pragma GCC unroll 2
-    for (int64_t k = 0; k < depth; ++k) add_step(a, a_steps[k], opaque(b + b_steps[k]), panel_stride, sums);
+    for (int64_t k = 0; k < depth; ++k) add_step<false>(a, a_steps[k], opaque(b + b_steps[k]), panel_stride, sums);
   } else {
     for (int64_t k = 0; k < depth;) {
       const int64_t steps = std::min(depth - k, ahead.steps_left);
@@ -149,7 +162,7 @@ HWY_INLINE void add_steps(const BlockProduct<T>& block, const T* (&a)[Rows], con
       for (const int64_t end = k + steps; k < end; ++k, b += kPanelWidth<T>, next += per_step) {
         // NOLINTNEXTLINE(performance-no-int-to-ptr): it need not exist
         __builtin_prefetch(reinterpret_cast<const void*>(next), 0, 2);
-        add_step(a, Listed == Tables::A ? a_steps[k] : k, b, panel_stride, sums);
+        add_step<Listed == Tables::NoneInPairs>(a, Listed == Tables::A ? a_steps[k] : k, b, panel_stride, sums);
       }
       ahead.advance(steps);
     }
@@ -198,13 +211,19 @@ constexpr auto list_tiles(std::integer_sequence<int, Rows...> /*rows*/) {
 template <class T, Tables Listed>
 constexpr auto kTiles = list_tiles<T, Listed>(std::make_integer_sequence<int, kTileRows>());
 
+template <class T>
+const auto& tiles_for(const BlockProduct<T>& block) {
+  if constexpr (kHasPairTiles && std::is_same_v<T, float>) {
+    if (block.has_pairs) return kTiles<T, Tables::NoneInPairs>;
+  }
+  return block.b_steps ? kTiles<T, Tables::Both> : block.a_steps ? kTiles<T, Tables::A> : kTiles<T, Tables::None>;
+}
+
 }  // namespace
 
 template <class T>
 void multiply_block(const BlockProduct<T>& block) {
-  const auto& tiles = block.b_steps   ? kTiles<T, Tables::Both>
-                      : block.a_steps ? kTiles<T, Tables::A>
-                                      : kTiles<T, Tables::None>;
+  const auto& tiles = tiles_for(block);
   Lookahead ahead(block);
   const int64_t whole = block.columns & -kPanelWidth<T>;
   const Span rest{whole, block.columns - whole};

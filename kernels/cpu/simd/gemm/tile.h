@@ -16,6 +16,9 @@ inline constexpr int kTileVectors = kRegisters / 8;
 template <class T>
 inline constexpr int64_t kPanelWidth = kTileVectors * kLanes<T>;
 
+/// Whether there are tiles for pairs of bfloat16: see pairs.h.
+inline constexpr bool kHasPairTiles = HWY_TARGET == HWY_AVX3;
+
 /// Memory that will soon be needed: `count` pieces that lie `stride` apart. The tiles of a product fetch it into the
 /// second-level cache as they go, at most a line a step. It need not exist.
 template <class T>
@@ -62,6 +65,8 @@ struct BlockProduct {
   RegisterEpilogue<T> epilogue{};
 
   Upcoming<T> upcoming{};
+  /// Each element of A and B is a pair of bfloat16. There are then no tables of steps.
+  bool has_pairs = false;
 };
 
 template <class T>
