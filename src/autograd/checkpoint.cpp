@@ -114,7 +114,7 @@ struct SecondRun final : SavedTensorPacker {
 
 /// An alias of an input whose history leads nowhere, so that hooks that the function adds to it are not added twice.
 Tensor stand_in_for(const Recomputation::Input& input) {
-  const Tensor elements = input.written.defined() ? input.written : input.saved.unpack({}, "checkpoint");
+  Tensor elements = input.written.defined() ? input.written : input.saved.unpack({}, "checkpoint");
   if (!elements.defined() || elements.impl().wrapped_number) return elements;
   Tensor alias = alias_of(elements, elements.spec());
   if (input.requires_grad) forward_gradient(alias, alias_of(elements, elements.spec()).requires_grad_());

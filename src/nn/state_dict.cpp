@@ -97,7 +97,7 @@ std::string quantization_problem(const SavedInfo& saved, const std::string& name
   }
   if (name != "weight" || saved.sizes.empty()) return {};
   const bool is_saved_quantized = quantized::has_layout(saved.sizes, saved.dtype);
-  if (is_saved_quantized && !(quantized::is_quantized(target) && target.size(0) == saved.sizes[0])) {
+  if (is_saved_quantized && (!quantized::is_quantized(target) || target.size(0) != saved.sizes[0])) {
     return fmt::format("quantised to {} bits; call quantize with those on the new model first",
                        quantized::Layout::of(saved.sizes).bits);
   }

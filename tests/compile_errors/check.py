@@ -52,7 +52,9 @@ MISTAKES = {
 def faults(compiler):
     calls = "".join(f"void mistake{i}() {{ {call}; }}\n" for i, call in enumerate(MISTAKES))
     command = [compiler, "-std=c++20", "-fsyntax-only", "-Iinclude", "-xc++", "-"]
-    report = subprocess.run(command, input=CONTEXT + calls, text=True, cwd=ROOT, check=False, capture_output=True).stderr
+    report = subprocess.run(
+        command, input=CONTEXT + calls, text=True, cwd=ROOT, check=False, capture_output=True
+    ).stderr
     errors = re.findall(r"error: .*", report)
     for message in set(MISTAKES.values()):
         expected = list(MISTAKES.values()).count(message)

@@ -12,8 +12,9 @@ Tensor leaf_of(IntArrayRef sizes, uint64_t seed = 0) { return noise(sizes, seed)
 /// Calls a function through `checkpoint`, or plainly.
 struct MaybeCheckpoint {
   template <class Function, class... Args>
-  auto operator()(Function function, const Args&... arguments) const {
-    return is_on ? checkpoint(function, arguments...) : function(arguments...);
+  auto operator()(const Function& function, const Args&... arguments) const {
+    // A holder can be called only if it is not const, and so it is copied.
+    return is_on ? checkpoint(function, arguments...) : Function(function)(arguments...);
   }
 
   bool is_on;

@@ -42,8 +42,8 @@ TEST(SeveralInputs, AreStackedSplitAndSummarised) {
   EXPECT_TRUE(
       throws([&] { predict(model, std::tuple(whole.target, ones({3, 12}))); }, {"predict", "[11, 12]", "[3, 12]"}));
 
-  std::vector<TokenBatch> examples;
-  for (int64_t i = 0; i < 11; ++i) examples.emplace_back(std::tuple(tokens[i], mask[i]), whole.target[i]);
+  std::vector<TokenBatch> examples(11);
+  for (int64_t i = 0; i < 11; ++i) examples[i] = {{tokens[i], mask[i]}, whole.target[i]};
   const TokenBatch stacked = data::transforms::Stack<TokenBatch>().apply_batch(examples);
   EXPECT_TRUE(matches(std::get<1>(stacked.data), mask) && matches(stacked.target, whole.target));
   EXPECT_TRUE(matches(predict(model, std::vector(1, examples)), expected, 1e-6));
