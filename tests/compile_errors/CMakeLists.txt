@@ -1,6 +1,6 @@
 find_package(Python3 QUIET COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
-  message(NOTICE "Wick skips the test of its compile errors because Python is missing (on Debian: apt install python3).")
+  message(NOTICE "Wick skips its test of compile errors as Python is missing (on Debian: apt install python3).")
   return()
 endif()
 add_test(NAME compile_errors COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/check.py ${CMAKE_CXX_COMPILER})

@@ -9,7 +9,8 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-MOST_LINES = 12
+# The error and its notes. Compilers differ in how much source they quote around those.
+MOST_MESSAGES = 5
 
 CONTEXT = """
 #include <wick/train.h>
@@ -61,8 +62,9 @@ def faults(compiler):
         found = sum(message in error.replace("\\'", "'") for error in errors)
         if found != expected:
             yield f"{found} errors, and not {expected}, say: {message}"
-    if len(errors) != len(MISTAKES) or report.count("\n") > MOST_LINES * len(MISTAKES):
-        yield f"{len(MISTAKES)} mistakes should each give one error of at most {MOST_LINES} lines, but gave:\n{report}"
+    messages = re.findall(r"^\S+:\d+:\d+: ", report, re.MULTILINE)
+    if len(errors) != len(MISTAKES) or len(messages) > MOST_MESSAGES * len(MISTAKES):
+        yield f"{len(MISTAKES)} mistakes should each give one error with few notes, but gave:\n{report}"
 
 
 if __name__ == "__main__":
