@@ -6,13 +6,13 @@
 #include <zlib.h>
 
 #include "examples/fine_tune/passages.h"
-#include "examples/fine_tune/same_run.h"
 #include "examples/llama/adapters.h"
 #include "examples/llama/options.h"
 #include "examples/llama/tokenizer.h"
 #include "examples/utf8.h"
 
 #include <cstdio>
+#include <fstream>
 
 namespace fine_tune {
 namespace {
@@ -59,6 +59,22 @@ std::string describe_run(const std::vector<int64_t>& tokens, const Flags& flags)
                    ", --seed ", flags.seed, " and ", tokens.size(), " tokens whose checksum is ", std::hex, checksum);
 }
 
+/// Records which run a folder belongs to, and throws if it has the checkpoint of another. `fit` checks the model, but
+/// cannot tell one text from another.
+void claim_folder(const std::filesystem::path& folder, const std::string& run) {
+  const std::filesystem::path record = folder / "run.txt";
+  if (exists(folder / "latest.safetensors")) {
+    const std::string earlier = utf8::read_text(record.string());
+    WICK_CHECK(earlier == run, folder.string(), " has a run with ", earlier, ", and this one has ", run,
+               "; give the earlier text and options, or another --output");
+    return;
+  }
+  create_directories(folder);
+  WICK_CHECK(std::ofstream(record) << run << '\n'
+                                   << std::flush,
+             "cannot write ", record.string(), "; choose another --output");
+}
+
 Tensor next_token_loss(const Tensor& logits, const Tensor& targets) {
   return torch::nn::functional::cross_entropy(logits.flatten(0, 1).to(torch::kFloat), targets.flatten());
 }
@@ -76,6 +92,7 @@ wick::Ending train(const Flags& flags) {
   const auto training = batches_of(tokens);
   const auto validation =
       flags.validation.empty() ? nullptr : batches_of(read_tokens(flags.validation, tokenizer, flags));
+  claim_folder(flags.output, describe_run(tokens, flags));
 
   llama::Llama model = llama::load_model(flags.model.folder, flags.model.precision);
   torch::manual_seed(flags.seed);
@@ -90,8 +107,7 @@ wick::Ending train(const Flags& flags) {
   auto options = wick::FitOptions(flags.epochs)
                      .accumulate(flags.accumulate)
                      .max_grad_norm(1)
-                     .callbacks({std::make_shared<SameRun>(describe_run(tokens, flags)),
-                                 wick::callbacks::checkpoints(flags.output.string(), checkpoints)});
+                     .callbacks({wick::callbacks::checkpoints(flags.output.string(), checkpoints)});
   if (validation) options.validation(validation);
   const wick::History history = wick::fit(model, next_token_loss, optimizer, training, options);
 

@@ -1,6 +1,7 @@
 #include "examples/llama/decoder.h"
 
 #include <wick/compile.h>
+#include <wick/cpu.h>
 
 namespace llama {
 namespace {
@@ -22,7 +23,11 @@ Tensor Decoder::feed(std::span<const int64_t> tokens) {
   const torch::NoGradGuard no_grad;
   const Tensor ids = torch::tensor(torch::IntArrayRef(tokens.data(), tokens.size())).unsqueeze(0).to(device_);
   Tensor logits;
-  for (const Tensor& part : ids.split(kPromptPart, 1)) logits = (part.size(1) == 1 ? decode_ : eager_)(part, &cache_);
+  for (const Tensor& part : ids.split(kPromptPart, 1)) {
+    // Each part attends to more keys, so the blocks that the allocator has kept from the last one would pile up.
+    if (logits.defined()) wick::cpu::empty_cache();
+    logits = (part.size(1) == 1 ? decode_ : eager_)(part, &cache_);
+  }
   return logits[0].to(torch::kCPU, torch::kFloat);
 }
 

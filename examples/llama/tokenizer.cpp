@@ -1,5 +1,6 @@
 #include "examples/llama/tokenizer.h"
 
+#include <malloc.h>
 #include <utf8proc.h>
 
 #include "examples/llama/json_file.h"
@@ -79,15 +80,23 @@ Tokenizer::Tokenizer(const std::filesystem::path& folder) {
     const Json& vocabulary = json.at("model").at("vocab");
     tokens_.resize(vocabulary.size() + json.at("added_tokens").size());
     token_of_byte_.fill(kNoToken);
-    for (const auto& [spelling, id] : vocabulary.items()) {
+    std::unordered_map<std::string_view, int32_t> ids(vocabulary.size());
+    for (const auto& [spelling, id] : vocabulary.get_ref<const Json::object_t&>()) {
+      ids[spelling] = id;
       const std::string& bytes = tokens_.at(id) = unspell(spelling);
       if (bytes.size() == 1) token_of_byte_[static_cast<uint8_t>(bytes[0])] = id;
     }
 
+    const auto id_of = [&ids](const std::string& spelling) {
+      const auto found = ids.find(spelling);
+      WICK_CHECK(found != ids.end(), "a merge needs ", spelling, ", which is not in the vocabulary");
+      return found->second;
+    };
+    merges_.reserve(vocabulary.size());
     int32_t rank = 0;
     for (const Json& merge : json.at("model").at("merges")) {
       const auto [left, right] = halves_of(merge);
-      merges_[key_of(vocabulary.at(left), vocabulary.at(right))] = {rank++, vocabulary.at(left + right)};
+      merges_[key_of(id_of(left), id_of(right))] = {rank++, id_of(left + right)};
     }
 
     for (const Json& token : json.at("added_tokens")) {
@@ -96,6 +105,10 @@ Tokenizer::Tokenizer(const std::filesystem::path& folder) {
     }
     std::ranges::sort(special_tokens_, std::greater(), [](const auto& token) { return token.first.size(); });
   });
+#ifdef __GLIBC__
+  // The parsed file took ten times its size in small blocks, which `free` keeps in the process.
+  malloc_trim(0);
+#endif
 }
 
 std::vector<int64_t> Tokenizer::encode(std::string_view text) const {
