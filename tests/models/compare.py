@@ -103,7 +103,8 @@ def generated_ids(scratch, prompt, *options):
     """Those of the prompt, and those of the answer if there is one."""
     (scratch / "prompt").write_bytes(prompt.encode())
     command = [BUILD / "examples/generate_text", MODELS / "smollm2", "--file", scratch / "prompt", "--ids", *options]
-    return [[int(token) for token in line.split()] for line in subprocess.check_output(command).splitlines()]
+    lines = subprocess.check_output(list(map(str, command))).splitlines()
+    return [[int(token) for token in line.split()] for line in lines]
 
 
 def compare_generated(scratch):
