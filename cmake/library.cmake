@@ -97,8 +97,9 @@ foreach(simd IN LISTS WICK_CPU_TARGETS)
   target_sources(wick PRIVATE $<TARGET_OBJECTS:wick_${simd}>)
 endforeach()
 
-# Beside a vector instruction set, the portable kernels are only a fallback, and -O3 would triple their time to compile.
+# Beside a vector instruction set, the portable kernels are only a fallback, and -O3 would triple their time to compile
+# and their size.
 if(TARGET wick_portable AND NOT WICK_CPU_TARGETS STREQUAL "portable")
-  wick_optimization_option(wick_fallback_level -O1)
+  wick_optimization_option(wick_fallback_level -Os)
   target_compile_options(wick_portable PRIVATE ${wick_fallback_level})
 endif()

@@ -45,8 +45,8 @@ wick_unit(kernels/composed LEVEL -O1 PATHS kernels/composed)
 wick_unit(kernels/cpu/lapack LEVEL -O2 PATHS kernels/cpu/lapack)
 wick_unit(src/nn/instances LEVEL -O1 PATHS src/nn/parameter_free_layer.cpp)
 wick_unit(src/io LEVEL -O1 PATHS src/io src/train src/profiler)
-wick_unit(src/jit/files LEVEL -O1 PATHS src/jit)
-wick_unit(src/call LEVEL -O1 PATHS src/call src/ops/primitives.cpp)
+wick_unit(src/jit/files LEVEL -Os PATHS src/jit)
+wick_unit(src/call LEVEL -Os PATHS src/call src/ops/primitives.cpp)
 
 # The interpreter runs many statements for each operator of a scripted model.
 wick_unit(src/jit LEVEL -O2 PATHS src/jit/interpreter.cpp src/jit/object.cpp src/jit/operators.cpp src/jit/python.cpp
