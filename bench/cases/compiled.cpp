@@ -59,7 +59,7 @@ void time_training(State& state) {
   });
 }
 
-/// A step for each of more lengths than the cache holds, so that most calls miss it.
+/// A step for each of many lengths.
 void time_varying_lengths(State& state) {
   nn::LSTM model(32, 64);
   Tensor sequence = torch::randn({69, 8, 32});

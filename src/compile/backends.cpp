@@ -4,7 +4,6 @@
 #include "src/core/check.h"
 #include "src/core/fork_safe_mutex.h"
 #include "src/core/new_tensor.h"
-#include "src/dispatch/redispatch.h"
 
 #include <algorithm>
 #include <map>
@@ -26,7 +25,7 @@ Backends& backends() {
 /// The built-in kernel of a node. It has its own type so that a node whose kernel the backend kept can be recognised.
 struct BuiltinKernel {
   void operator()(TensorList outputs, TensorList inputs) const {
-    detail::Redispatch::launch(*node.op, node.device.type(), outputs.data(), with_tensors(arguments, inputs, outputs));
+    launch_kernel(*node.op, node.device, arguments, inputs, outputs);
   }
 
   Node node;
@@ -50,7 +49,7 @@ CapturedGraph exported(const Graph& graph) {
   (graph.is_backward ? shown.gradients : shown.outputs) = exported(graph, outputs);
   for (const Node& node : graph.nodes) {
     shown.nodes.push_back({node.op->name(), exported(graph, node.inputs), exported(graph, node.outputs),
-                           graph.calls[node.call], graph.is_backward, BuiltinKernel{node, graph.calls[node.call]}});
+                           graph.arguments_of(node), graph.is_backward, BuiltinKernel{node, graph.arguments_of(node)}});
   }
   return shown;
 }
@@ -58,13 +57,15 @@ CapturedGraph exported(const Graph& graph) {
 std::vector<ViewId> imported(Graph& graph, const std::vector<GraphTensor>& tensors, const GraphNode& owner) {
   std::vector<ViewId> views;
   for (const GraphTensor& tensor : tensors) {
-    views.push_back(tensor.buffer < 0 ? kNone : graph.views.size());
-    if (tensor.buffer < 0) continue;
+    if (tensor.buffer < 0) {
+      views.push_back(kNone);
+      continue;
+    }
     const auto buffer = static_cast<BufferId>(tensor.buffer);
     require(buffer < graph.buffers.size() && storage_bytes(tensor.spec) <= graph.buffers[buffer].nbytes,
             "the backend gave {} a tensor {} that buffer {} does not hold; use the graph's own tensors", owner.name,
             tensor.spec.sizes, buffer);
-    graph.views.push_back({buffer, tensor.spec});
+    views.push_back(graph.add_view(buffer, tensor.spec));
   }
   return views;
 }
@@ -74,7 +75,7 @@ std::vector<ViewId> imported(Graph& graph, const std::vector<GraphTensor>& tenso
 bool is_as_traced(const Graph& graph, const Node& node, const Node& traced) {
   const auto is_alike = [&graph](ViewId a, ViewId b) {
     if (a == kNone || b == kNone) return a == b;
-    return graph.spec(a).dtype == graph.spec(b).dtype && graph.spec(a).same_layout(graph.spec(b)) &&
+    return graph.shape(a).dtype == graph.shape(b).dtype && graph.spec(a).same_layout(graph.spec(b)) &&
            graph.buffers[graph.buffer_of(a)].device == graph.buffers[graph.buffer_of(b)].device;
   };
   return std::ranges::equal(node.inputs, traced.inputs, is_alike) &&

@@ -3,6 +3,8 @@
 #include "src/core/new_tensor.h"
 #include "src/dispatch/redispatch.h"
 
+#include <algorithm>
+
 namespace wick::compiler {
 namespace {
 
@@ -13,20 +15,7 @@ std::vector<Tensor> tensors_of(const std::vector<ViewId>& views, TensorSource te
   return tensors;
 }
 
-}  // namespace
-
-Storage make_placeholder(const Buffer& buffer) { return unallocated_storage(buffer.nbytes, buffer.device); }
-
-Tensor placeholder_tensor(const Graph& graph, ViewId view, const Storage& placeholder) {
-  const Buffer& buffer = graph.buffers[graph.buffer_of(view)];
-  Tensor tensor = tensor_on(buffer.literal ? buffer.literal
-                            : placeholder  ? placeholder
-                                           : make_placeholder(buffer),
-                            graph.spec(view));
-  tensor.impl().wrapped_number = buffer.is_number;
-  return tensor;
-}
-
+/// The arguments, with their undefined tensors replaced by `inputs`, in order.
 std::vector<IValue> with_tensors(ArrayRef<IValue> arguments, TensorList inputs, TensorList outputs) {
   // A kernel may detect an in-place call by comparing handles, so an input with the output's elements gets the output's
   // handle.
@@ -52,6 +41,24 @@ std::vector<IValue> with_tensors(ArrayRef<IValue> arguments, TensorList inputs, 
   return filled;
 }
 
+}  // namespace
+
+Tensor placeholder_tensor(const Graph& graph, ViewId view) {
+  const Buffer& buffer = graph.buffers[graph.buffer_of(view)];
+  const TensorSpec spec = graph.spec(view);
+  const size_t nbytes = buffer.is_dynamic ? storage_bytes(spec) : buffer.nbytes;
+  Tensor tensor = tensor_on(buffer.literal ? buffer.literal : unallocated_storage(nbytes, buffer.device), spec);
+  tensor.impl().wrapped_number = buffer.is_number;
+  return tensor;
+}
+
+void launch_kernel(const Operator& op, Device device, ArrayRef<IValue> arguments, TensorList inputs,
+                   TensorList outputs) {
+  const auto is_complex = [](const Tensor& tensor) { return tensor.defined() && tensor.is_complex(); };
+  detail::Redispatch::launch(op, device.type(), outputs.data(), with_tensors(arguments, inputs, outputs),
+                             std::ranges::any_of(inputs, is_complex) || std::ranges::any_of(outputs, is_complex));
+}
+
 fusion::Task task_of(const Graph& graph, const Node& node, TensorSource tensor) {
   fusion::Task task{.op = node.op,
                     .arguments = {},
@@ -62,7 +69,7 @@ fusion::Task task_of(const Graph& graph, const Node& node, TensorSource tensor) 
                     .method = node.method,
                     .packed = node.packed == kNone ? Tensor() : tensor(node.packed)};
   if (node.op != nullptr)
-    task.arguments = with_tensors(graph.calls[node.call], tensors_of(node.inputs, tensor), task.outputs);
+    task.arguments = with_tensors(graph.arguments_of(node), tensors_of(node.inputs, tensor), task.outputs);
   return task;
 }
 
@@ -79,8 +86,10 @@ fusion::Kernel bind(const Graph& graph, const Node& node, TensorSource tensor) {
   }
   fusion::Task task = task_of(graph, node, tensor);
   if (!node.is_plain()) return fuser->bind(std::move(task));
-  return [device = node.device.type(), task = std::move(task)] {
-    detail::Redispatch::launch(*task.op, device, task.outputs.data(), task.arguments);
+  const bool is_complex = graph.has_complex_view(node);
+  if (fusion::Kernel kernel = fuser != nullptr && !is_complex ? fuser->specialise(task) : nullptr) return kernel;
+  return [device = node.device.type(), task = std::move(task), is_complex] {
+    detail::Redispatch::launch(*task.op, device, task.outputs.data(), task.arguments, is_complex);
   };
 }
 

@@ -9,15 +9,13 @@ namespace wick::compiler {
 /// Supplies the tensor for a view, which is never `kNone`.
 using TensorSource = FunctionRef<Tensor(ViewId)>;
 
-/// A storage that owns no memory. Its creator points its `data` at memory that something else owns.
-Storage make_placeholder(const Buffer& buffer);
+/// A tensor with the view's spec. For a literal it has the real value. Otherwise its storage owns no memory, and the
+/// caller may point its `data` at memory that something else owns.
+Tensor placeholder_tensor(const Graph& graph, ViewId view);
 
-/// A tensor with the view's spec. For a literal it has the real value. Otherwise it is on `placeholder`, or on a new
-/// placeholder if that is null.
-Tensor placeholder_tensor(const Graph& graph, ViewId view, const Storage& placeholder = {});
-
-/// The arguments, with their undefined tensors replaced by `inputs`, in order.
-std::vector<IValue> with_tensors(ArrayRef<IValue> arguments, TensorList inputs, TensorList outputs);
+/// Runs an operator's ordinary kernel. `inputs` replace the undefined tensors among the arguments, in order.
+void launch_kernel(const Operator& op, Device device, ArrayRef<IValue> arguments, TensorList inputs,
+                   TensorList outputs);
 
 fusion::Task task_of(const Graph& graph, const Node& node, TensorSource tensor);
 

@@ -5,8 +5,7 @@
 
 namespace wick::compiler {
 
-/// The costs and gains of one call's traces. Times are estimates in nanoseconds. They come from tensor sizes and not
-/// from a clock, so that a program compiles the same graphs in every run.
+/// The costs and gains of one call's traces. Times are the estimates of costs.h.
 struct CallCosts {
   /// The time of its kernels.
   double work = 0;
@@ -34,7 +33,7 @@ class Budget {
   };
 
   Action action_for(size_t signature);
-  /// Remembers the hash of a trace that missed, and returns whether it has missed before.
+  /// Remembers the hash of a missed trace's structure, and returns whether it has missed before.
   bool recurs(size_t hash);
   /// Updates the budget at the end of a call that was traced.
   void finish_call(size_t signature, Action action, const CallCosts& costs);

@@ -3,7 +3,6 @@
 #include "src/compile/locks.h"
 
 #include <algorithm>
-#include <cstring>
 #include <set>
 
 namespace wick::compiler {
@@ -14,17 +13,15 @@ namespace {
 constexpr int kStalenessOfAChange = 4;
 constexpr int kMostStaleness = 8 * kStalenessOfAChange;
 
-bool has_same_number(const Plan& plan, const Trace& trace, BufferId buffer) {
-  const Storage& literal = plan.graph.buffers[buffer].literal;
-  return std::memcmp(literal.impl().data, trace.storages()[buffer].impl().data, literal.nbytes()) == 0;
-}
-
 }  // namespace
 
-bool PlanCache::Entry::serves(const Trace& trace) const {
-  return staleness < kMostStaleness &&
-         std::ranges::all_of(plan->literals, [&](BufferId buffer) { return has_same_number(*plan, trace, buffer); });
+PlanCache::Entry::Entry(const Trace& trace, const Entry* earlier)
+    : pattern(trace, earlier != nullptr ? &earlier->pattern : nullptr), is_variable(trace.buffer_count()) {
+  const auto lock = lock_bookkeeping();
+  if (earlier != nullptr) is_variable = earlier->is_variable;
 }
+
+bool PlanCache::Entry::is_stale() const { return staleness >= kMostStaleness; }
 
 void PlanCache::Entry::note_changes(const std::vector<BufferId>& externals) {
   if (externals.empty()) {
@@ -37,46 +34,44 @@ void PlanCache::Entry::note_changes(const std::vector<BufferId>& externals) {
   for (const BufferId buffer : externals) is_variable[buffer] = true;
 }
 
-std::vector<bool> PlanCache::Entry::variables_for(const Trace& trace) const {
+PlanCache::Entries PlanCache::candidates_for(const Trace& trace) const {
+  Entries candidates;
   const auto lock = lock_bookkeeping();
-  std::vector<bool> variables = is_variable;
-  for (const BufferId buffer : plan->literals) variables[buffer] = !has_same_number(*plan, trace, buffer);
-  return variables;
+  for (auto [each, end] = by_hash_.equal_range(trace.hash()); each != end; ++each) candidates.push_back(each->second);
+  return candidates;
 }
 
-std::shared_ptr<PlanCache::Entry> PlanCache::find(const Trace& trace, size_t hash) const {
-  std::shared_ptr<Entry> entry;
-  {
-    const auto lock = lock_bookkeeping();
-    if (const auto found = by_hash_.find(hash); found != by_hash_.end()) entry = found->second;
-  }
-  return entry && entry->key == trace.key() ? entry : nullptr;
+PlanCache::Entries PlanCache::relatives_of(const Trace& trace) const {
+  Entries relatives = candidates_for(trace);
+  std::erase_if(relatives, [&trace](const auto& entry) { return entry->pattern.structure != trace.structure(); });
+  return relatives;
 }
 
-void PlanCache::add(size_t hash, std::shared_ptr<Entry> entry) {
+void PlanCache::add(size_t hash, std::shared_ptr<Entry> entry, const Entry* replaced) {
   // Evicted entries are destroyed after the lock is released.
-  std::vector<std::shared_ptr<Entry>> dropped;
+  Entries dropped;
   const auto lock = lock_bookkeeping();
-  dropped.push_back(std::exchange(by_hash_[hash], std::move(entry)));
+  by_hash_.emplace(hash, std::move(entry));
   std::set<int64_t, std::greater<>> calls;
-  for (const auto& each : by_hash_) calls.insert(each.second->last_call);
-  if (calls.size() <= capacity_) return;
-  const int64_t oldest_kept = *std::next(calls.begin(), static_cast<ptrdiff_t>(capacity_) - 1);
+  for (const auto& each : by_hash_) {
+    if (each.second.get() != replaced) calls.insert(each.second->last_call);
+  }
+  const int64_t oldest_kept = *std::next(calls.begin(), static_cast<ptrdiff_t>(std::min(calls.size(), capacity_)) - 1);
   std::erase_if(by_hash_, [&](const auto& each) {
-    if (each.second->last_call >= oldest_kept) return false;
+    if (each.second->last_call >= oldest_kept && each.second.get() != replaced) return false;
     dropped.push_back(each.second);
     return true;
   });
 }
 
-std::vector<std::shared_ptr<PlanCache::Entry>> PlanCache::entries() const {
+PlanCache::Entries PlanCache::entries() const {
   std::vector<std::pair<std::pair<int64_t, int64_t>, std::shared_ptr<Entry>>> ranked;
   {
     const auto lock = lock_bookkeeping();
     for (const auto& [hash, entry] : by_hash_) ranked.push_back({{-entry->last_call, entry->number}, entry});
   }
   std::ranges::sort(ranked);
-  std::vector<std::shared_ptr<Entry>> sorted(ranked.size());
+  Entries sorted(ranked.size());
   std::ranges::transform(ranked, sorted.begin(), [](const auto& each) { return each.second; });
   return sorted;
 }

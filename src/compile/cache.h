@@ -1,8 +1,9 @@
 #pragma once
 
+#include "src/compile/constant_budget.h"
 #include "src/compile/plan.h"
 
-#include <unordered_map>
+#include <map>
 
 namespace wick::compiler {
 
@@ -10,16 +11,17 @@ namespace wick::compiler {
 class PlanCache {
  public:
   struct Entry {
-    /// Whether the plan may run a trace that has its key.
-    bool serves(const Trace& trace) const;
-    /// Records which externals had changed before a run. If they keep changing, `serves` becomes false, and the graph
-    /// is compiled again without constants made from them.
-    void note_changes(const std::vector<BufferId>& externals);
-    /// The buffers that a new graph for the trace should expect to change between calls.
-    std::vector<bool> variables_for(const Trace& trace) const;
+    Entry(const Trace& trace, const Entry* earlier);
 
-    Key key;
+    /// Whether the externals from which it makes constants keep changing. It then serves no more traces, and the graph
+    /// is compiled again without those constants.
+    bool is_stale() const;
+    /// Records which externals had changed before a run.
+    void note_changes(const std::vector<BufferId>& externals);
+
+    const Pattern pattern;
     std::unique_ptr<Plan> plan;
+    ConstantBudget::Grants grants;
     /// One flag for each buffer of the trace. It is changed only under `lock_bookkeeping`.
     std::vector<bool> is_variable;
     std::atomic<int> staleness = 0;
@@ -28,19 +30,23 @@ class PlanCache {
     /// Its position among the graphs of the call that compiled it.
     int64_t number = 0;
   };
+  using Entries = std::vector<std::shared_ptr<Entry>>;
 
   /// The capacity counts calls and not graphs, since one call may need several graphs.
   explicit PlanCache(size_t capacity) : capacity_(capacity) {}
 
-  /// Null if no entry has the trace's key.
-  std::shared_ptr<Entry> find(const Trace& trace, size_t hash) const;
-  void add(size_t hash, std::shared_ptr<Entry> entry);
+  /// The entries with the trace's hash, from the oldest, which has the fewest dynamic values, to the newest.
+  Entries candidates_for(const Trace& trace) const;
+  /// Those of them that have its structure.
+  Entries relatives_of(const Trace& trace) const;
+  /// `replaced` may be null.
+  void add(size_t hash, std::shared_ptr<Entry> entry, const Entry* replaced);
   /// All the entries, with the most recently used first.
-  std::vector<std::shared_ptr<Entry>> entries() const;
+  Entries entries() const;
 
  private:
   size_t capacity_;
-  std::unordered_map<size_t, std::shared_ptr<Entry>> by_hash_;
+  std::multimap<size_t, std::shared_ptr<Entry>> by_hash_;
 };
 
 }  // namespace wick::compiler

@@ -13,9 +13,9 @@ namespace {
 /// folding and from other orders of summation stay well below it.
 double tolerance_of(const Graph& graph) {
   double tolerance = 1e-9;
-  for (const View& view : graph.views) {
-    if (view.spec.dtype == kFloat) tolerance = std::max(tolerance, 1e-3);
-    if (isReducedFloatingType(view.spec.dtype)) tolerance = 3e-2;
+  for (const Shape& shape : graph.shapes) {
+    if (shape.spec.dtype == kFloat || shape.spec.dtype == kComplexFloat) tolerance = std::max(tolerance, 1e-3);
+    if (isReducedFloatingType(shape.spec.dtype)) tolerance = 3e-2;
   }
   for (const Node& node : graph.nodes) {
     for (const auto& instruction : node.program.instructions) {
@@ -26,6 +26,7 @@ double tolerance_of(const Graph& graph) {
 }
 
 double largest_in(const Tensor& tensor) {
+  if (tensor.is_complex()) return largest_in(view_as_real(tensor));
   return tensor.numel() == 0 ? 0 : tensor.to(kCPU, kDouble).nan_to_num(0, 0, 0).abs().max().item<double>();
 }
 
@@ -46,21 +47,21 @@ void compare(const Tensor& replayed, const Tensor& eager, const std::string& wha
 
 }  // namespace
 
-std::vector<BufferId> run_and_check(Plan& plan, Trace& trace) {
+std::vector<BufferId> run_and_check(Frame& frame, Trace& trace) {
   const std::vector<Tensor> eager = trace.effects_on(trace.run_on_copies());
   const std::vector<Tensor> replayed = trace.effects_on(trace.storages());
-  std::vector<BufferId> changed = plan.run(trace);
+  std::vector<BufferId> changed = frame.run(trace);
 
   const KernelScope scope;
   // A gradient whose terms cancel, such as that of a bias before a batch norm, is only rounding error. So each
   // gradient's tolerance is also scaled by the largest gradient.
   double least_scale = 0;
-  if (plan.graph.is_backward) {
+  if (frame.graph().is_backward) {
     for (const Tensor& gradient : eager) least_scale = std::max(least_scale, largest_in(gradient) / 10);
   }
-  const double tolerance = tolerance_of(plan.graph);
+  const double tolerance = tolerance_of(frame.graph());
   for (size_t i = 0; i < eager.size(); ++i) {
-    compare(replayed[i], eager[i], str(plan.graph.is_backward ? "gradient " : "result ", i), tolerance, least_scale);
+    compare(replayed[i], eager[i], str(frame.graph().is_backward ? "gradient " : "result ", i), tolerance, least_scale);
   }
   return changed;
 }

@@ -45,7 +45,7 @@ std::shared_ptr<Constant> Constants::find(const Node& node, const Snapshot& snap
   Key key;
   auto made = std::make_shared<Constant>();
   key << node.op << node.device << node.is_packing << node.method.algorithm;
-  if (!node.is_packing) key << graph_.calls[node.call];
+  if (!node.is_packing) key << graph_.arguments_of(node);
   for (const ViewId view : node.inputs) key << (view == kNone);
   for (const ViewId view : node.writes()) key << graph_.spec(view) << graph_.buffers[graph_.buffer_of(view)].nbytes;
   for (const ViewId view : node.reads()) {

@@ -8,6 +8,7 @@
 #include "src/compile/budget.h"
 #include "src/compile/cache.h"
 #include "src/compile/checking.h"
+#include "src/compile/costs.h"
 #include "src/compile/listing.h"
 #include "src/compile/optimiser.h"
 #include "src/compile/recorder.h"
@@ -21,28 +22,22 @@ namespace {
 
 using deferral::Cause;
 using Entry = PlanCache::Entry;
+using Entries = PlanCache::Entries;
 using Action = Budget::Action;
 
-// The budget's estimates, in nanoseconds for each kernel: tracing for a forward replay, tracing for a backward replay,
-// tracing and running unoptimised, compiling, and autotuning.
-constexpr double kReplayingTime = 400;
-constexpr double kBackwardReplayingTime = 750;
-constexpr double kTracingTime = 1'000;
-constexpr double kCompilingTime = 10'000;
-constexpr double kTuningTime = 2'000'000;
-/// The fraction of its kernels' time that an optimised graph is assumed to save.
-constexpr double kUsualGain = 0.2;
 /// Compiling counts as slow if it takes longer than this, and also longer than the kernels do.
 constexpr double kBriefTime = 1'000'000;
 /// A call with more cache misses than this probably has a loop whose iterations all differ.
 constexpr size_t kMostFreeGraphsInACall = 64;
+/// The number of static graphs for one structure, where each size gains by a graph of its own: see `generalises`.
+constexpr size_t kMostStaticGraphs = 4;
 
 double time_for(const Trace& trace, double time_for_each_kernel) {
   return time_for_each_kernel * static_cast<double>(trace.launch_count());
 }
 
-double gain_for(const Trace& trace, const Hints& hints) {
-  return (kUsualGain * trace.work()) - time_for(trace, hints.is_backward ? kBackwardReplayingTime : kReplayingTime);
+double replaying_time(const Trace& trace, const Hints& hints) {
+  return time_for(trace, hints.is_backward ? costs::kBackwardReplaying : costs::kReplaying);
 }
 
 std::string describe_break(Cause cause) {
@@ -101,7 +96,7 @@ class Function : public std::enable_shared_from_this<Function> {
   const CompileOptions options_;
   Optimiser optimiser_;
   /// A thread locks this while it compiles, so that other threads wait for its graph instead of compiling the same one.
-  PerProcess<Optimiser::Templates> templates_;
+  PerProcess<ConstantBudget> constant_budget_;
   Direction forward_;
   Direction backward_;
   std::vector<std::string> events_;
@@ -159,15 +154,12 @@ class Function::Call final : public Launcher {
     if (cause.kind == Cause::Kind::ReadsElements && options().fullgraph() && !hints_.is_backward && first_read_.empty())
       first_read_ = describe_break(cause);
 
-    const size_t hash = trace.key().hash();
-    const std::shared_ptr<Entry> entry = direction_.cache.find(trace, hash);
-    if (entry && entry->serves(trace)) {
-      replay(*entry, trace);
-    } else if (may_compile(trace, hash, entry != nullptr)) {
+    if (replay_any(direction_.cache.candidates_for(trace), trace)) return !costs_.gave_up;
+    if (may_compile(trace)) {
       if (cause.kind != Cause::Kind::End) function_.log("break: " + describe_break(cause));
-      compile(trace, hash);
+      compile(trace);
     } else {
-      note_miss(trace, kTracingTime);
+      note_miss(trace, costs::kTracing);
       costs_.gave_up = true;
       function_.log("ran eagerly: the cache missed, and a new graph is not yet worth its time");
       trace.run();
@@ -186,19 +178,41 @@ class Function::Call final : public Launcher {
  private:
   const CompileOptions& options() const { return function_.options_; }
 
-  void replay(Entry& entry, Trace& trace) {
-    entry.last_call = number_;
-    costs_.gain += gain_for(trace, hints_);
-    entry.note_changes(options().check() ? run_and_check(*entry.plan, trace) : entry.plan->run(trace));
+  /// Runs the first of the graphs that serves the trace, and returns whether there was one.
+  bool replay_any(const Entries& candidates, Trace& trace) {
+    for (const std::shared_ptr<Entry>& entry : candidates) {
+      if (entry->is_stale() || !entry->pattern.fits(trace)) continue;
+      std::unique_ptr<Frame> frame = entry->plan->take_frame();
+      const bool guards_hold = frame->fit_to(trace, entry->pattern);
+      if (guards_hold) {
+        entry->last_call = number_;
+        costs_.gain += (entry->plan->saving * trace.work()) - replaying_time(trace, hints_);
+        entry->note_changes(options().check() ? run_and_check(*frame, trace) : frame->run(trace));
+      }
+      entry->plan->give_back(std::move(frame));
+      if (guards_hold) return true;
+    }
+    return false;
   }
 
-  bool may_compile(const Trace& trace, size_t hash, bool has_outdated_entry) const {
+  bool may_compile(const Trace& trace) const {
     if (function_.must_compile_) return true;
-    const bool takes_long = time_for(trace, kCompilingTime) > std::max(kBriefTime, trace.work());
+    const bool takes_long = time_for(trace, costs::kCompiling) > std::max(kBriefTime, trace.work());
     if (action_ == Action::CompileNew && costs_.misses < kMostFreeGraphsInACall && (number_ == 1 || !takes_long))
       return true;
+    const bool has_relatives = !direction_.cache.relatives_of(trace).empty();
     const auto lock = lock_bookkeeping();
-    return (direction_.budget.recurs(hash) || has_outdated_entry) && action_ != Action::Replay;
+    return (direction_.budget.recurs(trace.hash()) || has_relatives) && action_ != Action::Replay;
+  }
+
+  /// Whether the sizes in which a trace differs from these graphs should become dynamic.
+  bool generalises(const Entries& relatives) const {
+    // A custom backend's kernels may be made for one size.
+    if (relatives.empty() || function_.optimiser_.has_backend()) return false;
+    // Two traces of one call are more likely to be different layers than one that is growing.
+    const bool is_of_this_call = relatives.back()->last_call == number_;
+    const bool prefers_static = is_of_this_call || (options().mode() != "default" && !options().dynamic());
+    return !prefers_static || relatives.size() >= kMostStaticGraphs;
   }
 
   void note_miss(const Trace& trace, double time_for_each_kernel) {
@@ -207,45 +221,54 @@ class Function::Call final : public Launcher {
   }
 
   /// Explains why no graph of an earlier call fits the trace. It is empty if there are no such graphs.
-  std::string reason_for(const Trace& trace, const Entry* outdated) const {
-    if (outdated != nullptr) return "a number or a captured tensor that changes has become an input";
-    std::vector<std::shared_ptr<Entry>> earlier = direction_.cache.entries();
+  std::string reason_for(const Trace& trace) const {
+    Entries earlier = direction_.cache.entries();
     std::erase_if(earlier, [this](const auto& entry) { return entry->last_call == number_; });
     if (earlier.empty()) return {};
-    const auto similarity = [&trace](const auto& entry) { return trace.key().shared_size(entry->key); };
-    return trace.difference_from(std::ranges::max(earlier, {}, similarity)->key);
+    const auto similarity = [&trace](const auto& entry) {
+      return trace.structure().shared_size(entry->pattern.structure);
+    };
+    return trace.difference_from(std::ranges::max(earlier, {}, similarity)->pattern);
   }
 
   /// Runs the trace unoptimised, and makes a plan for later calls.
-  void compile(Trace& trace, size_t hash) {
-    const auto templates = function_.templates_.lock();
+  void compile(Trace& trace) {
+    const auto constant_budget = function_.constant_budget_.lock();
     // Another thread may have compiled it meanwhile.
-    const std::shared_ptr<Entry> outdated = direction_.cache.find(trace, hash);
-    if (outdated && outdated->serves(trace)) return replay(*outdated, trace);
+    const Entries relatives = direction_.cache.relatives_of(trace);
+    if (replay_any(relatives, trace)) return;
 
-    note_miss(trace, options().mode() == "max-autotune" ? kTuningTime : kCompilingTime);
-    costs_.gain += gain_for(trace, hints_);
-    const auto entry = std::make_shared<Entry>();
-    entry->key = trace.key();
-    entry->is_variable = outdated ? outdated->variables_for(trace) : std::vector<bool>(trace.buffer_count());
+    note_miss(trace, options().mode() == "max-autotune" ? costs::kTuning : costs::kCompiling);
+    const auto found = std::ranges::find_if(relatives, [&trace](const auto& entry) {
+      return entry->pattern.has_sizes_of(trace) && (entry->is_stale() || !entry->pattern.has_numbers_of(trace));
+    });
+    const Entry* const outdated = found != relatives.end() ? found->get() : nullptr;
+    const Entry* const earlier = outdated == nullptr && generalises(relatives) ? relatives.back().get() : outdated;
+    const auto entry = std::make_shared<Entry>(trace, earlier);
     entry->last_call = number_;
     entry->number = traces_;
-    const std::string reason = reason_for(trace, outdated.get());
-    Graph graph = trace.to_graph(hints_, entry->is_variable);
+    const std::string reason =
+        outdated != nullptr ? "a number or a captured tensor that changes has become an input" : reason_for(trace);
+    Graph graph = trace.to_graph(hints_, entry->pattern, entry->is_variable);
     // In a replay, the saved tensors will have fixed addresses. They are marked now, because the backward graph is
     // compiled after this call and must know that.
     for (const Output& output : graph.outputs) {
-      if (graph.buffers[output.traced].is_saved && options().mode() == "reduce-overhead")
+      const Buffer& buffer = graph.buffers[output.traced];
+      if (buffer.is_saved && !buffer.is_dynamic && options().mode() == "reduce-overhead")
         trace.storages()[output.traced].impl().lifetime = detail::StorageImpl::Lifetime::Lasting;
     }
+    const size_t hash = trace.hash();
+    const double work = trace.work();
+    costs_.gain -= replaying_time(trace, hints_);
     trace.run();
     trace.clear();
 
-    bool is_new = false;
-    entry->plan = function_.optimiser_.plan_for(std::move(graph), *templates, is_new);
-    compilations_ += is_new ? 1 : 0;
-    if (!reason.empty() && !hints_.is_backward) function_.log(str(is_new ? "rebuilt: " : "traced again: ", reason));
-    direction_.cache.add(hash, entry);
+    entry->plan = function_.optimiser_.plan_for(std::move(graph), *constant_budget);
+    entry->grants = constant_budget->take_grants();
+    costs_.gain += entry->plan->saving * work;
+    ++compilations_;
+    if (!reason.empty() && !hints_.is_backward) function_.log("rebuilt: " + reason);
+    direction_.cache.add(hash, entry, outdated);
   }
 
   void finish_call() {

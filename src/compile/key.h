@@ -2,7 +2,10 @@
 
 #include "src/compile/graph.h"
 
+#include <algorithm>
 #include <cstring>
+#include <numeric>
+#include <span>
 
 namespace wick::compiler {
 
@@ -18,11 +21,13 @@ class Key {
  public:
   template <class T>
     requires std::is_scalar_v<T>
-  Key& operator<<(T value) {
+  [[gnu::always_inline]] Key& operator<<(T value) {
     uint64_t word = 0;
     std::memcpy(&word, static_cast<const void*>(&value),
                 sizeof(T));  // NOLINT(bugprone-sizeof-expression): pointers too
-    words_.push_back(word);
+    if (size_ == words_.size()) [[unlikely]]
+      grow();
+    words_[size_++] = word;
     return *this;
   }
   template <class T>
@@ -44,20 +49,27 @@ class Key {
   /// Appends the value of a literal.
   Key& add_number(const Storage& literal);
 
-  size_t size() const { return words_.size(); }
-  void clear() { words_.clear(); }
-  size_t hash() const;
+  size_t size() const { return size_; }
+  const uint64_t* end() const { return words_.data() + size_; }
+  void clear() { size_ = 0; }
+  size_t hash() const { return std::accumulate(words().begin(), words().end(), size_t{0}, mix); }
   /// The length of the common prefix of the two keys.
   size_t shared_size(const Key& other) const;
 
-  friend bool operator==(const Key& a, const Key& b) = default;
-  friend bool operator<(const Key& a, const Key& b) { return a.words_ < b.words_; }
+  friend bool operator==(const Key& a, const Key& b) {
+    return a.size_ == b.size_ && (a.size_ == 0 || std::ranges::equal(a.words(), b.words()));
+  }
+  friend bool operator<(const Key& a, const Key& b) {
+    return std::ranges::lexicographical_compare(a.words(), b.words());
+  }
 
  private:
-  std::vector<uint64_t> words_;
-};
+  std::span<const uint64_t> words() const { return {words_.data(), size_}; }
+  [[gnu::noinline]] void grow();
 
-/// A key for an unoptimised graph that leaves out its sizes, strides and literal values.
-Key structure_of(const Graph& graph);
+  /// The first `size_` are in use. A trace appends dozens for each operator, and `push_back` would not be inlined.
+  std::vector<uint64_t> words_;
+  size_t size_ = 0;
+};
 
 }  // namespace wick::compiler

@@ -10,6 +10,10 @@ namespace {
 
 void add_item(std::string& list, const std::string& item) { list += (list.empty() ? "" : ", ") + item; }
 
+std::string describe_shape(const Graph& graph, ViewId view) {
+  return str(IValue(graph.shape(view)), graph.has_dynamic_shape(view) ? " dynamic" : "");
+}
+
 class Lister {
  public:
   explicit Lister(const Graph& graph) : graph_(graph) {}
@@ -41,7 +45,7 @@ class Lister {
     if (node.is_packing) return text + fmt::format("pack({}) | {}", names(node.inputs), node.method.name);
     if (node.custom_kernel || node.op != nullptr) text += call(node);
     if (!node.program.empty()) text += (node.op != nullptr ? " + " : "") + program(node);
-    if (!written.empty() && written[0] != kNone) text += str(" | ", IValue(graph_.spec(written[0])));
+    if (!written.empty() && written[0] != kNone) text += " | " + describe_shape(graph_, written[0]);
     return node.custom_kernel || node.method.name.empty() ? text : str(text, " | ", node.method.name);
   }
 
@@ -68,9 +72,10 @@ std::string heading_of(const Graph& graph) {
   std::string inputs;
   for (const ViewId view : graph.inputs) {
     const Device device = graph.buffers[graph.buffer_of(view)].device;
-    add_item(inputs, str(IValue(graph.spec(view)), device.is_cpu() ? "" : " on " + describe(device)));
+    add_item(inputs, str(describe_shape(graph, view), device.is_cpu() ? "" : " on " + describe(device)));
   }
-  return fmt::format("graph for ({}), in {}", inputs, graph.trains ? "training" : "inference");
+  return fmt::format("{}graph for ({}), in {}", graph.dynamic.empty() ? "" : "dynamic ", inputs,
+                     graph.trains ? "training" : "inference");
 }
 
 std::string memory_of(const Plan& plan) {

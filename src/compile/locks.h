@@ -30,6 +30,7 @@ class PerProcess {
    public:
     explicit Locked(std::shared_ptr<Guarded> guarded) : guarded_(std::move(guarded)), lock_(guarded_->mutex) {}
     State& operator*() const { return guarded_->state; }
+    State* operator->() const { return &guarded_->state; }
 
    private:
     std::shared_ptr<Guarded> guarded_;

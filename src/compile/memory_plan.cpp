@@ -5,6 +5,7 @@
 #include <wick/ops/normalization.h>
 
 #include "src/compile/uses.h"
+#include "src/core/host_allocator.h"
 
 #include <algorithm>
 
@@ -13,7 +14,7 @@ namespace {
 
 class Planner {
  public:
-  Planner(MemoryPlan& plan, const Graph& graph, bool reuses, bool fixes)
+  Planner(MemoryPlan& plan, Graph& graph, bool reuses, bool fixes)
       : plan_(plan),
         graph_(graph),
         uses_(graph),
@@ -70,10 +71,17 @@ class Planner {
     }
   }
 
-  bool is_fixed(BufferId buffer) const { return fixes_ && (!uses_.escapes(buffer) || is_saved_[buffer]); }
+  bool is_fixed(BufferId id) const {
+    const Buffer& buffer = graph_.buffers[id];
+    if (buffer.is_dynamic) return false;
+    if (uses_.escapes(id)) return fixes_ && is_saved_[id];
+    // Allocating a small temporary takes about as long as its kernel, and a few such slots serve a whole model.
+    return fixes_ || (reuses_ && buffer.device.is_cpu() && buffer.nbytes < kSmallestCachedBlock);
+  }
 
   size_t add_slot(BufferId buffer) {
-    plan_.slots.push_back({graph_.buffers[buffer].nbytes, graph_.buffers[buffer].device, is_fixed(buffer)});
+    const Buffer& first = graph_.buffers[buffer];
+    plan_.slots.push_back({first.nbytes, first.device, is_fixed(buffer), first.is_dynamic});
     occupants_.push_back(kNone);
     return plan_.slots.size() - 1;
   }
@@ -82,12 +90,14 @@ class Planner {
     plan_.reuse_count += occupants_[slot] == kNone ? 0 : 1;
     plan_.slot_of[buffer] = slot;
     occupants_[slot] = buffer;
+    if (plan_.slots[slot].is_dynamic) plan_.dynamic_buffers.push_back(buffer);
   }
 
   bool suits(size_t slot, BufferId buffer) const {
     const MemoryPlan::Slot& offer = plan_.slots[slot];
     const size_t needed = graph_.buffers[buffer].nbytes;
     return offer.device == graph_.buffers[buffer].device && offer.is_fixed == is_fixed(buffer) &&
+           offer.is_dynamic == graph_.buffers[buffer].is_dynamic &&
            (offer.is_fixed ? offer.nbytes >= needed && offer.nbytes / 4 <= needed : offer.nbytes == needed);
   }
 
@@ -108,8 +118,7 @@ class Planner {
   size_t slot_in_place(BufferId buffer, size_t position) const {
     const Node& node = graph_.nodes[position];
     const ViewId output = pointwise_output(node);
-    if (output == kNone || graph_.buffer_of(output) != buffer) return kNone;
-    const TensorSpec& out = graph_.spec(output);
+    if (output == kNone || graph_.buffer_of(output) != buffer || graph_.has_complex_view(node)) return kNone;
     const std::vector<ViewId> reads = node.reads();
     const auto is_read_later = [&](BufferId operand) {
       const auto is_on_operand = [&](ViewId view) { return view != kNone && graph_.buffer_of(view) == operand; };
@@ -118,12 +127,10 @@ class Planner {
     for (const ViewId candidate : reads) {
       const BufferId operand = graph_.buffer_of(candidate);
       const auto matches_output = [&](ViewId view) {
-        const TensorSpec& spec = graph_.spec(view);
-        return graph_.buffer_of(view) != operand ||
-               (spec.dtype == out.dtype && spec.offset == out.offset && spec.same_layout(out));
+        return graph_.buffer_of(view) != operand || graph_.assume_same_spec(view, output);
       };
       if (ends_at(operand, position) && live_ranges_[operand].first < position &&
-          suits(plan_.slot_of[operand], buffer) && out.is_dense() && !is_read_later(operand) &&
+          suits(plan_.slot_of[operand], buffer) && graph_.shape(output).is_dense() && !is_read_later(operand) &&
           std::ranges::all_of(reads, matches_output)) {
         return plan_.slot_of[operand];
       }
@@ -154,7 +161,7 @@ class Planner {
   }
 
   MemoryPlan& plan_;
-  const Graph& graph_;
+  Graph& graph_;
   Uses uses_;
   bool reuses_;
   bool fixes_;
@@ -167,7 +174,7 @@ class Planner {
 
 }  // namespace
 
-MemoryPlan::MemoryPlan(const Graph& graph, bool reuses, bool fixes)
+MemoryPlan::MemoryPlan(Graph& graph, bool reuses, bool fixes)
     : slot_of(graph.buffers.size(), kNone), first_used(graph.nodes.size()), freed(graph.nodes.size()) {
   Planner(*this, graph, reuses, fixes).run();
 }

@@ -11,11 +11,13 @@ struct MemoryPlan {
     Device device;
     /// Whether its memory is kept from one call to the next.
     bool is_fixed;
+    /// Whether its buffers are dynamic. In each call it then has the size of the largest.
+    bool is_dynamic;
   };
 
-  /// If `reuses`, a temporary may take the slot of one that is no longer needed. If `fixes`, slots keep their memory
-  /// between calls, except those of outputs that the caller may keep.
-  MemoryPlan(const Graph& graph, bool reuses, bool fixes);
+  /// If `reuses`, a temporary may take the slot of one that is no longer needed, which may add guards to the graph. If
+  /// `fixes`, slots keep their memory between calls, except dynamic ones and those of outputs that the caller may keep.
+  MemoryPlan(Graph& graph, bool reuses, bool fixes);
 
   std::vector<Slot> slots;
   /// The slot of each buffer, or `kNone`.
@@ -25,6 +27,8 @@ struct MemoryPlan {
   std::vector<std::vector<size_t>> freed;
   /// The slots that are not fixed.
   std::vector<size_t> transient;
+  /// The buffers of the dynamic slots.
+  std::vector<BufferId> dynamic_buffers;
   /// The number of buffers that reuse another's slot.
   size_t reuse_count = 0;
 };

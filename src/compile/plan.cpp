@@ -1,29 +1,48 @@
 #include "src/compile/plan.h"
 
+#include "src/compile/costs.h"
 #include "src/compile/frame.h"
 #include "src/compile/passes/passes.h"
 
 #include <algorithm>
 
 namespace wick::compiler {
+namespace {
 
-Plan::Plan(Graph optimised, const CompileOptions& options, std::shared_ptr<ConstantCache> cache)
+double saving_of(const Graph& graph, double traced_work, bool has_fixed_buffers) {
+  const bool is_recorded = has_fixed_buffers && Recordings::are_possible(graph);
+  return 1 - (work_of(graph) * (is_recorded ? costs::kTunedFraction : 1) / traced_work);
+}
+
+}  // namespace
+
+double work_of(const Graph& graph) {
+  double total = 0;
+  for (const Node& node : graph.nodes) {
+    if (node.stage == Stage::Constants) continue;
+    double work = node.device.is_cpu() ? costs::kCpuCall : costs::kDeviceLaunch;
+    Node::for_each_view(node, [&](ViewId view) {
+      // An epilogue finds its result in cache.
+      const bool is_in_cache = node.op != nullptr && std::ranges::count(node.results, view) > 0;
+      if (!node.device.is_cpu() || graph.role_of(view) == Role::Meta || is_in_cache || view == node.packed) return;
+      work += costs::kCpuByte * static_cast<double>(graph.shape(view).numel() * elementSize(graph.shape(view).dtype));
+    });
+    total += node.method.name.empty() ? work : costs::kTunedFraction * work;
+  }
+  return total;
+}
+
+Plan::Plan(Graph optimised, double traced_work, const CompileOptions& options, std::shared_ptr<ConstantCache> cache)
     : graph(std::move(optimised)),
       first_kernel(std::ranges::count(graph.nodes, Stage::Constants, &Node::stage)),
       has_fixed_buffers(options.mode() == "reduce-overhead"),
       memory(graph, is_enabled(kBufferReuse, options), has_fixed_buffers),
+      schedule(graph, memory, first_kernel),
       constants(graph, std::move(cache)),
-      last_used(graph.nodes.size()) {
-  std::vector<size_t> last_user(graph.buffers.size(), kNone);
-  for (size_t i = first_kernel; i < graph.nodes.size(); ++i) {
-    Node::for_each_view(graph.nodes[i], [&](ViewId view) { last_user[graph.buffer_of(view)] = i; });
-  }
+      saving(saving_of(graph, traced_work, has_fixed_buffers)) {
   for (BufferId buffer = 0; buffer < graph.traced_buffer_count; ++buffer) {
     const Role role = graph.buffers[buffer].role;
-    if (role == Role::Literal) literals.push_back(buffer);
-    if (role != Role::Input && role != Role::External) continue;
-    given.push_back(buffer);
-    if (last_user[buffer] != kNone) last_used[last_user[buffer]].push_back(buffer);
+    if (role == Role::Input || role == Role::External) given.push_back(buffer);
   }
 }
 
@@ -40,13 +59,9 @@ std::unique_ptr<Frame> Plan::take_frame() {
   return frame;
 }
 
-std::vector<BufferId> Plan::run(Trace& trace) {
-  // A frame that throws is not used again.
-  std::unique_ptr<Frame> frame = take_frame();
-  std::vector<BufferId> changed = frame->run(trace);
+void Plan::give_back(std::unique_ptr<Frame> frame) {
   const auto lock = lock_bookkeeping();
   spare_.push_back(std::move(frame));
-  return changed;
 }
 
 }  // namespace wick::compiler

@@ -2,6 +2,10 @@
 
 #include "src/compile/recorder.h"
 
+#include <wick/dispatch/op.h>
+#include <wick/ops/index.h>
+
+#include "src/compile/polling_lock.h"
 #include "src/core/check.h"
 #include "src/cuda/accelerator.h"
 #include "src/dispatch/builtins.h"
@@ -31,7 +35,7 @@ constexpr size_t kMostHeldBytes = size_t{64} << 20;
 constexpr size_t kLargestCopiedArgument = size_t{16} << 20;
 constexpr size_t kLargestCopiedWeight = size_t{16} << 10;
 
-bool is_worth_copying(const Tensor& tensor, const Hints& hints) {
+[[gnu::noinline]] bool is_worth_copying(const Tensor& tensor, const Hints& hints) {
   const int64_t extent = tensor.spec().extent();
   // The gaps between elements are copied too, so a column would cost as much as its whole matrix.
   const bool is_compact_argument = extent <= 2 * tensor.numel() && hints.is_argument(tensor.storage());
@@ -41,20 +45,53 @@ bool is_worth_copying(const Tensor& tensor, const Hints& hints) {
 
 bool is_extension(const Operator& op) { return op.needs_kernel() && !op.is_builtin(); }
 
-/// A trace holds only real tensors.
-bool may_involve_complex(const detail::Call& call, ArrayRef<IValue> arguments) {
-  return call.has_complex_operand || call.op.has(Tags::HandlesComplex) ||
-         std::ranges::any_of(arguments, [](const IValue& argument) {
-           if (const auto* spec = std::get_if<TensorSpec>(&argument.variant())) return isComplexType(spec->dtype);
-           return argument.isComplexDouble() || (argument.isScalarType() && isComplexType(argument.toScalarType()));
-         });
+/// Whether the call involves complex numbers in a way that a trace cannot hold. It holds complex tensors only in
+/// pointwise operators, such as the product of a rotary embedding, and no complex scalar.
+bool is_too_complex(const detail::Call& call, ArrayRef<IValue> arguments) {
+  const Operator& op = call.op;
+  bool is_complex = call.has_complex_operand || op.has(Tags::HandlesComplex);
+  for (size_t i = 0; i < call.inputs.size(); ++i) {
+    if (!call.inputs[i].empty()) {
+      const Tensor& input = call.inputs[i].front();
+      if (is_complex && input.defined() && input.impl().wrapped_number && input.is_complex()) return true;
+      continue;
+    }
+    const IValue::Variant& value = arguments[i].variant();
+    if (std::holds_alternative<std::complex<double>>(value)) return true;
+    if (const auto* spec = std::get_if<TensorSpec>(&value)) is_complex |= isComplexType(spec->dtype);
+    if (const auto* dtype = std::get_if<ScalarType>(&value)) is_complex |= isComplexType(*dtype);
+  }
+  if (!is_complex) return false;
+  return !op.has(Tags::Pointwise) || (op.has(Tags::Holomorphic) && !op.has_complex_kernel(call.device->type()));
+}
+
+/// Whether the call is an `index_put` whose indices can be read now, and are all in range, so that its kernel cannot
+/// throw. A key-value cache that is written by `index_put_` or `index_copy_` then breaks no graph.
+[[gnu::noinline]] bool puts_in_range(const detail::Call& call, ArrayRef<IValue> arguments) {
+  // Checking more would take longer than the break does.
+  constexpr int64_t kMostIndices = 4096;
+  if (&call.op != &ops::index_put) return false;
+  const IntArrayRef sizes = call.inputs[0][0].sizes();
+  auto dim = static_cast<size_t>(arguments[1].toInt());
+  const bool wraps = arguments[3].toBool();
+  return std::ranges::all_of(call.inputs[2], [&](const Tensor& indices) {
+    if (dim >= sizes.size() || !indices.is_cpu() || indices.scalar_type() != kLong || !indices.is_contiguous() ||
+        indices.numel() > kMostIndices || deferral::must_wait(indices.storage().impl().deferred, Access::Read)) {
+      return false;
+    }
+    const auto is_in_range = [wraps, size = sizes[dim++]](int64_t index) {
+      return index >= (wraps ? -size : 0) && index < size;
+    };
+    const auto* const first = static_cast<const int64_t*>(indices.impl().data());
+    return std::all_of(first, first + indices.numel(), is_in_range);
+  });
 }
 
 /// Whether the call's kernel can run later without the program being able to tell.
 bool can_defer(const detail::Call& call, ArrayRef<IValue> arguments, const Hints& hints) {
   const Operator& op = call.op;
   // Random numbers must be drawn in program order, and an extension's kernel may depend on any state.
-  if (op.has(Tags::Random) || is_extension(op) || may_involve_complex(call, arguments)) return false;
+  if (op.has(Tags::Random) || is_extension(op) || is_too_complex(call, arguments)) return false;
   bool is_exposed = false;
   bool has_floats = false;
   for_each_access(call, [&](const Tensor& tensor, Access access) {
@@ -69,7 +106,7 @@ bool can_defer(const detail::Call& call, ArrayRef<IValue> arguments, const Hints
   });
   // An error must stop the function where it does in eager mode.
   const bool may_throw = op.has(Tags::ChecksElements) && !(op.has(Tags::Pointwise) && has_floats);
-  return !is_exposed && !may_throw;
+  return !is_exposed && (!may_throw || puts_in_range(call, arguments));
 }
 
 /// Makes those streams this thread's current ones for a scope.
@@ -151,7 +188,7 @@ class Recorder {
   ArrayRef<IValue> arguments_;
 
   /// Guards the rest.
-  std::mutex mutex_;
+  PollingLock mutex_;
   Trace trace_;
   std::vector<detail::StreamId> streams_;
   bool is_run_by_another_ = false;
@@ -245,7 +282,7 @@ bool Recorder::awaits_others(const detail::Call& call) const {
 
 void Recorder::dispatch(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void()> proceed) {
   arguments_ = arguments;
-  // A nested call is the copy of a staged result, which completes an in-place write.
+  // A nested call has been here already, or is the copy of a staged result, which completes an in-place write.
   if (is_locked_) return proceed();
   if (!keeps_deferring_) {
     flush({Cause::Kind::End});
@@ -266,7 +303,7 @@ void Recorder::dispatch(const detail::Call& call, ArrayRef<IValue> arguments, Fu
   proceed();
 }
 
-void Recorder::run_at_once(const detail::Call& call, FunctionRef<void()> proceed) {
+[[gnu::noinline]] void Recorder::run_at_once(const detail::Call& call, FunctionRef<void()> proceed) {
   const ModeScope undeferred(modes::kDefer, false);
   if (is_extension(call.op)) flush({Cause::Kind::RunsAtOnce, call.op.name()});
   await_operands(call);
@@ -298,7 +335,7 @@ void Recorder::run_trace(FunctionRef<void()> run) {
   trace_.clear();
 }
 
-void Recorder::flush(Cause cause) {
+[[gnu::noinline]] void Recorder::flush(Cause cause) {
   const Lock lock(*this);
   held_bytes_ = 0;
   if (trace_.is_empty()) return;
@@ -366,7 +403,7 @@ ReaderName::ReaderName(const char* name) : outer_(compiler::reader_name) {
 
 ReaderName::~ReaderName() { compiler::reader_name = outer_; }
 
-void dispatch(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void()> proceed) {
+[[gnu::flatten]] void dispatch(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void()> proceed) {
   current->dispatch(call, arguments, proceed);
 }
 

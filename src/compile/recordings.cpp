@@ -19,7 +19,8 @@ Recordings::Recordings(Plan& plan) : plan_(plan), is_recordable_(plan.graph.node
 /// Whether the launch has the same addresses and arguments at each call.
 bool Recordings::is_same_each_time(const Node& node) const {
   const Graph& graph = plan_.graph;
-  bool is_same = !node.custom_kernel && (node.op == nullptr || !node.op->has(Tags::CrossDevice));
+  bool is_same =
+      !node.custom_kernel && !graph.is_dynamic(node) && (node.op == nullptr || !node.op->has(Tags::CrossDevice));
   Node::for_each_view(node, [&](ViewId view) {
     const Buffer& buffer = graph.buffers[graph.buffer_of(view)];
     const size_t slot = plan_.memory.slot_of[graph.buffer_of(view)];

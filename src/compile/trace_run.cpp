@@ -4,7 +4,6 @@
 #include "src/compile/trace.h"
 #include "src/core/check.h"
 #include "src/core/new_tensor.h"
-#include "src/dispatch/redispatch.h"
 #include "src/profiler/span.h"
 
 namespace wick::compiler {
@@ -32,48 +31,58 @@ void Trace::run_on(const std::vector<Storage>& storages, size_t& next, FunctionR
   // Kernels get placeholder storages that point at the same memory. If a kernel's worker threads touched the real
   // storages, they would wait for this trace and deadlock.
   std::vector<Storage> placeholders(storages.size());
-  const auto tensor_for = [&](const View& view) {
-    const Storage& storage = storages[view.buffer];
-    if (buffers_[view.buffer].role == Role::Temporary) allocate_if_needed(storage);
-    Storage& placeholder = placeholders[view.buffer];
+  const auto tensor_for = [&](ViewId view) {
+    const BufferId buffer = views_[view];
+    const Storage& storage = storages[buffer];
+    if (buffers_[buffer].role == Role::Temporary) allocate_if_needed(storage);
+    Storage& placeholder = placeholders[buffer];
     if (!placeholder) placeholder = unallocated_storage(storage.nbytes(), storage.device());
     placeholder.impl().data = storage.impl().data;
-    Tensor tensor = tensor_on(placeholder, view.spec);
-    tensor.impl().wrapped_number = buffers_[view.buffer].role == Role::Literal;
+    Tensor tensor = tensor_on(placeholder, spec_of(view));
+    tensor.impl().wrapped_number = buffers_[buffer].role == Role::Literal;
     return tensor;
   };
+  std::vector<ViewId> last_view(buffers_.size(), kNone);
+  for (ViewId view = 0; view < views_.size(); ++view) {
+    if (views_[view] != kNone) last_view[views_[view]] = view;
+  }
   std::vector<Tensor> tensors;
   for (; next < launches_.size(); ++next) {
     const Launch& launch = launches_[next];
-    const auto views = std::span(views_).subspan(launch.first_view, launch.input_count + launch.op->output_count());
+    const ViewId end = launch.first_view + launch.input_count + launch.op->output_count();
     in_name_of(launch.op->name(), [&] {
-      for (const View& view : views) tensors.push_back(view.buffer == kNone ? Tensor() : tensor_for(view));
+      for (ViewId view = launch.first_view; view < end; ++view)
+        tensors.push_back(views_[view] == kNone ? Tensor() : tensor_for(view));
       const TensorList inputs = TensorList(tensors).slice(0, launch.input_count);
       const TensorList outputs = TensorList(tensors).slice(launch.input_count);
       const profiler::Span span([&] { return event_for(*launch.op, launch.device, inputs); });
       const KernelScope scope;
-      detail::Redispatch::launch(*launch.op, launch.device.type(), outputs.data(),
-                                 with_tensors(arguments_of(launch), inputs, outputs));
+      launch_kernel(*launch.op, launch.device, values_.arguments[next].values, inputs, outputs);
     });
     tensors.clear();
-    for (const View& view : views) {
-      if (view.buffer != kNone && buffers_[view.buffer].last_launch == next) release(view.buffer);
+    for (ViewId view = launch.first_view; view < end; ++view) {
+      if (views_[view] != kNone && last_view[views_[view]] == view) release(views_[view]);
     }
   }
   // Allocates the results of `empty` that no kernel has used.
   for (BufferId id = 0; id < buffers_.size(); ++id) {
-    if (buffers_[id].is_output && buffers_[id].last_launch == kNone) allocate_if_needed(storages[id]);
+    if (buffers_[id].is_output && last_view[id] == kNone) allocate_if_needed(storages[id]);
   }
 }
 
 void Trace::run() {
+  for (BufferId id = 0; id < buffers_.size(); ++id) storages_[id] = storage_for(id);
   size_t next = 0;
   try {
     run_on(storages_, next, [this](BufferId buffer) { release(buffer); });
   } catch (...) {
     // The buffers whose last write has finished keep their values.
+    std::vector<bool> is_complete(buffers_.size());
+    for (size_t launch = 0; launch < launches_.size(); ++launch) {
+      for (const ViewId view : node_of(launch).writes()) is_complete[views_[view]] = launch < next;
+    }
     for (BufferId id = 0; id < buffers_.size(); ++id) {
-      if (buffers_[id].last_write < next) release(id);
+      if (is_complete[id]) release(id);
     }
     throw;
   }
@@ -81,12 +90,12 @@ void Trace::run() {
 
 std::vector<Storage> Trace::run_on_copies() const {
   const KernelScope scope;
-  std::vector<Storage> copies = storages_;
+  std::vector<Storage> copies(buffers_.size());
   for (BufferId id = 0; id < buffers_.size(); ++id) {
     if (buffers_[id].role == Role::Temporary) {
-      copies[id] = unallocated_storage(storages_[id].nbytes(), storages_[id].device());
-    } else if (deferral::must_wait(buffers_[id].uses, Access::Read)) {
-      copies[id] = clone_of(storages_[id]);
+      copies[id] = unallocated_storage(values_.byte_counts[id], buffers_[id].device);
+    } else {
+      copies[id] = deferral::must_wait(buffers_[id].uses, Access::Read) ? clone_of(storages_[id]) : storage_for(id);
     }
   }
   size_t next = 0;
@@ -98,11 +107,11 @@ std::vector<Storage> Trace::run_on_copies() const {
 
 std::vector<Tensor> Trace::effects_on(const std::vector<Storage>& storages) const {
   std::vector<Tensor> effects;
-  for (const Launch& launch : launches_) {
+  for (size_t launch = 0; launch < launches_.size(); ++launch) {
     for (const ViewId view : node_of(launch).writes()) {
-      const auto& [buffer, spec] = views_[view];
+      const BufferId buffer = views_[view];
       if (buffers_[buffer].role != Role::Temporary || buffers_[buffer].is_output)
-        effects.push_back(tensor_on(storages[buffer], spec));
+        effects.push_back(tensor_on(storages[buffer], spec_of(view)));
     }
   }
   return effects;

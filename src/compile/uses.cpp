@@ -48,6 +48,7 @@ bool is_constant(const Graph& graph, const Uses& uses, ViewId view) {
   if (view == kNone) return true;
   const Buffer& buffer = graph.buffers[graph.buffer_of(view)];
   if (buffer.role == Role::Literal) return true;
+  if (graph.is_dynamic(view)) return false;
   if (buffer.role == Role::External) return !buffer.is_variable && uses.writers(graph.buffer_of(view)).empty();
   const size_t writer = uses.producer(view);
   return writer != kNone && graph.nodes[writer].stage == Stage::Constants;

@@ -66,7 +66,8 @@ class ReaderName {
 
 // The dispatcher calls these three while `modes::kDefer` is active.
 
-/// Handles a call after autograd has. `proceed` runs the rest of the dispatcher.
+/// Handles a call after autograd has. `proceed` runs the rest of the dispatcher. A call that takes only tensors comes
+/// here after its rule, with no arguments. If another mode has boxed it, that is its second time.
 void dispatch(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void()> proceed);
 /// Makes an output of that call, which has no memory yet.
 Tensor make_result(const TensorSpec& spec, Device device);

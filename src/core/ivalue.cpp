@@ -166,6 +166,11 @@ IValue::IValue(IValue&& other) noexcept { construct_variant(storage_.data(), std
 
 IValue::~IValue() {
   if (owns_nothing(*this)) return;
+  // Each boxed call of an operator destroys a few of these, and the variant's destructor would make an indirect call.
+  if (auto* tensor = std::get_if<Tensor>(&held())) {
+    std::destroy_at(tensor);
+    return;
+  }
   if (holds_any<GenericList, TuplePointer, GenericDict, detail::BoxedObject>(*this)) release_container(held());
   held().~Variant();
 }
@@ -284,13 +289,12 @@ ArrayRef<IValue> IValue::toListRef() const { return held_as<GenericList>(*this, 
 IntArrayRef IValue::int_list() const { return view_elements<Dims>(*this, "an unboxed list of integers"); }
 
 TensorList IValue::tensor_list() const {
+  // A list of one tensor may have been boxed as that tensor.
+  if (const auto* one = held_if<Tensor>(*this)) return *one;
   return view_elements<std::vector<Tensor>>(*this, "an unboxed list of Tensors");
 }
 
-TensorList IValue::tensors() const {
-  if (const auto* one = held_if<Tensor>(*this)) return *one;
-  return isTensorList() ? tensor_list() : TensorList();
-}
+TensorList IValue::tensors() const { return isTensor() || isTensorList() ? tensor_list() : TensorList(); }
 
 const IValue* IValue::tuple_elements(size_t count) const {
   if (toTupleRef().size() != count) throw_wrong_kind(*this, fmt::format("a Tuple of {}", count));

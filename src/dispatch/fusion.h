@@ -80,6 +80,9 @@ class WICK_API Fuser {
   virtual std::vector<Method> methods(const Task& task, bool may_pack) const = 0;
   /// Makes the kernel for a task that has a program or a method.
   virtual Kernel bind(Task task) const = 0;
+  /// Makes a kernel for a call on real tensors that has neither, if knowing its shapes beforehand makes it faster than
+  /// the ordinary one. Otherwise the result is empty. It gives the same bits.
+  virtual Kernel specialise(const Task& /*task*/) const { return {}; }
 
   /// The number of float32 elements in a weight that is packed for a method. By default this and `pack` throw.
   virtual int64_t packed_size(const Operator& op, const TensorSpec& weight, const Method& method) const;

@@ -4,6 +4,8 @@
 
 #include "src/core/deferral.h"
 
+#include <algorithm>
+
 // The modes that may see a boxed call, from the outermost to the innermost. The dispatcher owns this interface, and the
 // folder of each mode defines its functions.
 
@@ -25,6 +27,12 @@ void for_each_access(const detail::Call& call, const Visit& visit) {
   }
   if (call.form == Form::Functional) return;
   for (const Tensor& output : call.outputs) visit(output, Access::Write);
+}
+
+/// Whether each argument is one tensor. Such a call is described by `inputs` alone, and need not be boxed to be
+/// deferred.
+inline bool takes_only_tensors(const detail::Call& call) {
+  return std::ranges::all_of(call.inputs, [](TensorList tensors) { return tensors.size() == 1; });
 }
 
 /// Runs any deferred kernels that must finish before this call reads or writes its operands.

@@ -112,6 +112,24 @@ void allocate_outputs(std::span<Tensor> outputs, const TensorSpec* specs, Device
   }
 }
 
+/// Puts the results of an in-place or out call in the given tensors, through new ones if the kernel cannot write there.
+void write_outputs(const Call& call, const TensorSpec* specs, FunctionRef<void(const Tensor* outputs)> run_kernel) {
+  const size_t count = call.outputs.size();
+  bool direct = true;
+  for (size_t i = 0; i < count; ++i) direct &= prepare_write(call, call.outputs[i], specs[i]);
+  for (const Tensor& output : call.outputs) output.impl().count_write(call.op.name());
+  if (direct) return run_kernel(call.outputs.data());
+
+  std::vector<Tensor> staged(count);
+  for (size_t i = 0; i < count; ++i) staged[i] = allocate_result(specs[i].dense_like(specs[i].dtype), *call.device);
+  run_kernel(staged.data());
+  const ModeScope unrecorded(modes::kAutograd | modes::kTrace, false);
+  for (size_t i = 0; i < count; ++i) {
+    // Through an alias with a counter of its own, since the write has been counted.
+    copy_staged_result(call.outputs[i].data(), staged[i]);
+  }
+}
+
 /// Checks, and then counts, the writes to the arguments that the schema marks with `!`.
 [[gnu::noinline]] void prepare_mutated_arguments(const Call& call) {
   const auto for_each_mutated = [&call](const auto& visit) {
@@ -220,7 +238,8 @@ bool Operator::route(Call& call) const {
   if (call.recorded) return true;
   constexpr uint32_t kSeeEveryCall = modes::kTrace | modes::kProfile;
   return is_active(kSeeEveryCall | modes::kDefer | modes::kAutocast) &&
-         (is_active(kSeeEveryCall) || concerns_deferral(call) || concerns_autocast(call));
+         (is_active(kSeeEveryCall) || (concerns_deferral(call) && !takes_only_tensors(call)) ||
+          concerns_autocast(call));
 }
 
 void Operator::run_modes(const Call& call, ArrayRef<IValue> arguments) {
@@ -229,7 +248,10 @@ void Operator::run_modes(const Call& call, ArrayRef<IValue> arguments) {
       call.op.thunks_->invoke(call.op, call.outputs, converted.data());
     });
   }
-  const auto below_profiler = [&] { trace_call(call, arguments); };
+  const auto below_profiler = [&] {
+    if (is_active(modes::kTrace)) return trace_call(call, arguments);
+    detail::Redispatch::execute(call, arguments);
+  };
   const auto below_deferral = [&] {
     if (is_active(modes::kProfile)) return profiler::profile_call(call, below_profiler);
     below_profiler();
@@ -248,24 +270,14 @@ void Operator::produce(const Call& call, const TensorSpec* specs, Launch launch)
     return;
   }
   for (const TensorSpec& spec : std::span(specs, output_count_)) require_dtype_of(*this, spec.dtype);
-  if (call.form == Form::Functional) {
+  const auto run_on = [&](const Tensor* outputs) { run_kernel(call, outputs, launch); };
+  const auto fill_outputs = [&] {
+    if (call.form != Form::Functional) return write_outputs(call, specs, run_on);
     allocate_outputs(call.outputs, specs, *call.device);
-    return run_kernel(call, call.outputs.data(), launch);
-  }
-  bool direct = true;
-  for (size_t i = 0; i < output_count_; ++i) direct &= prepare_write(call, call.outputs[i], specs[i]);
-  for (const Tensor& output : call.outputs) output.impl().count_write(name());
-  if (direct) return run_kernel(call, call.outputs.data(), launch);
-
-  std::vector<Tensor> staged(output_count_);
-  for (size_t i = 0; i < output_count_; ++i)
-    staged[i] = allocate_result(specs[i].dense_like(specs[i].dtype), *call.device);
-  run_kernel(call, staged.data(), launch);
-  const ModeScope unrecorded(modes::kAutograd | modes::kTrace, false);
-  for (size_t i = 0; i < output_count_; ++i) {
-    // Through an alias with a counter of its own, since the write has been counted.
-    copy_staged_result(call.outputs[i].data(), staged[i]);
-  }
+    run_on(call.outputs.data());
+  };
+  if (is_active(modes::kDefer) && takes_only_tensors(call)) return deferral::dispatch(call, {}, fill_outputs);
+  fill_outputs();
 }
 
 void Operator::run_kernel(const Call& call, const Tensor* outputs, Launch launch) const {
@@ -287,9 +299,10 @@ void detail::Redispatch::execute(const Call& call, ArrayRef<IValue> arguments) {
 }
 
 void detail::Redispatch::launch(const Operator& op, DeviceType device, const Tensor* outputs,
-                                ArrayRef<IValue> arguments) {
-  if (const Operator::ErasedKernel kernel = op.kernel(device))
-    return op.thunks_->launch(kernel, outputs, arguments.data());
+                                ArrayRef<IValue> arguments, bool is_complex) {
+  const Operator::ErasedKernel kernel =
+      is_complex && op.has(Tags::Holomorphic) ? op.complex_kernel(device) : op.kernel(device);
+  if (kernel != nullptr) return op.thunks_->launch(kernel, outputs, arguments.data());
   op.run_fallback(device, outputs, arguments);
 }
 

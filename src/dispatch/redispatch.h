@@ -10,7 +10,9 @@ struct Redispatch {
   static void execute(const Call& call, ArrayRef<IValue> arguments);
 
   /// Runs only the kernel, as `compile` does in a replay. The rule must have accepted outputs and arguments like these.
-  static void launch(const Operator& op, DeviceType device, const Tensor* outputs, ArrayRef<IValue> arguments);
+  /// `is_complex` says whether any of those tensors is.
+  static void launch(const Operator& op, DeviceType device, const Tensor* outputs, ArrayRef<IValue> arguments,
+                     bool is_complex = false);
 };
 
 }  // namespace wick::detail

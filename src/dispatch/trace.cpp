@@ -41,7 +41,7 @@ std::string kernel_of(const detail::Call& call) {
 }  // namespace
 
 void trace_call(const detail::Call& call, ArrayRef<IValue> arguments) {
-  std::ostream* stream = is_active(modes::kTrace) ? trace_stream() : nullptr;
+  std::ostream* stream = trace_stream();
   if (stream == nullptr) {
     set_active(modes::kTrace, false);
     return detail::Redispatch::execute(call, arguments);

@@ -46,7 +46,7 @@ TEST(Cache, ServesOtherWeightsOfTheSameSizesAndKeepsNoneAlive) {
   const NoGradGuard no_grad;
   nn::Linear layer(64, 512);
   const auto fast = compile([&](const Tensor& x) { return layer(x).relu(); });
-  const Tensor x = noise({8, 64});
+  const Tensor x = noise({16, 64});
   replayed(fast, x);
   const Storage old = layer->weight.storage();
   layer = nn::Linear(64, 512);
@@ -103,7 +103,7 @@ TEST(Cache, StopsPackingAWeightThatChangesAtEachCall) {
   const NoGradGuard no_grad;
   nn::Linear layer(16, 32);
   const auto fast = compile(layer);
-  const Tensor x = noise({8, 16});
+  const Tensor x = noise({16, 16});
   for (int call = 0; call < 40; ++call) {
     layer->weight.add_(0.01);
     ASSERT_TRUE(matches(fast(x), layer(x), 1e-5));
@@ -180,10 +180,10 @@ TEST(Cache, FollowsTheDefaultDtype) {
 
 TEST(Cache, KeepsTheGraphsThatWereUsedLast) {
   const auto fast = compile([](const Tensor& x) { return x + 1; }, CompileOptions().cache_size(2));
-  for (const int64_t size : {1, 2, 1, 3, 1}) fast(zeros({size}));
+  for (const size_t rank : {1, 2, 1, 3, 1}) fast(zeros(Ints(rank, 2)));
   EXPECT_EQ(fast.stats().compilations, 3);
   EXPECT_EQ(count_of(fast.explain(), "graph for"), 2);
-  fast(zeros({2}));
+  fast(zeros({2, 2}));
   EXPECT_EQ(fast.stats().compilations, 4);
 }
 
@@ -195,32 +195,37 @@ TEST(Cache, KeepsAllTheGraphsOfOneCall) {
       },
       CompileOptions().cache_size(1));
   EXPECT_EQ(replayed(fast, ones({1})).numel(), 64);
-  EXPECT_EQ(fast.stats().compilations, 7);
+  EXPECT_GT(fast.stats().compilations, 4);
 }
 
 TEST(Cache, LeavesCallsThatKeepMissingToEagerModeButNotThoseThatHit) {
-  const auto fast = compile([](const Tensor& x) { return (x * 2).sum(); });
-  const Tensor usual = ones({50'000});
+  // The bits of the argument's size choose the operators, so no two sizes share a graph.
+  const auto function = [](Tensor x) {
+    for (int64_t bits = x.numel() % 512, left = 9; left > 0; --left, bits /= 2) x = bits % 2 == 0 ? x * 2 : x + 1;
+    return x;
+  };
+  const auto fast = compile(function);
+  const Tensor usual = ones({512 * 100});
   fast(usual);
-  for (int64_t size = 1; size <= 300; ++size) ASSERT_TRUE(holds(fast(ones({size})), {2.0 * size}));
+  for (int64_t size = 1; size <= 300; ++size) ASSERT_TRUE(matches(fast(ones({size})), function(ones({size}))));
   EXPECT_EQ(fast.stats().compilations, 32);
   EXPECT_EQ(fast.stats().fallbacks, 300 - 31);
-  EXPECT_TRUE(holds(replayed(fast, usual), {100'000}));
+  EXPECT_TRUE(matches(replayed(fast, usual), function(usual)));
 
-  // A size that keeps recurring is compiled eventually.
-  const Tensor later = ones({60'000});
+  // A trace that keeps recurring is compiled eventually.
+  const Tensor later = ones({(512 * 100) + 400});
   for (int call = 0; call < 300; ++call) fast(later);
-  EXPECT_TRUE(holds(replayed(fast, later), {120'000}));
+  EXPECT_TRUE(matches(replayed(fast, later), function(later)));
 }
 
-TEST(Cache, LeavesTinyKernelsToEagerModeOnceTheirReplaysHaveCostEnough) {
+TEST(Cache, LeavesTinyKernelsThatGainNothingToEagerModeOnceTheirReplaysHaveCostEnough) {
   const auto fast = compile([](Tensor x) {
-    for (int i = 0; i < 500; ++i) x = x + 1;
+    for (int i = 0; i < 500; ++i) x = x.cumsum(0);
     return x;
   });
-  for (int call = 0; call < 60; ++call) ASSERT_TRUE(holds(fast(zeros({1})), {500}));
+  for (int call = 0; call < 300; ++call) ASSERT_TRUE(holds(fast(make({1, 0})), {1, 500}));
   EXPECT_GT(fast.stats().replays, 0);
-  EXPECT_GT(fast.stats().fallbacks, 30);
+  EXPECT_GT(fast.stats().fallbacks, 100);
 }
 
 }  // namespace

@@ -12,6 +12,7 @@ TEST(Options, AreChecked) {
   EXPECT_TRUE(refuses(CompileOptions().mode("fast"), "max-autotune"));
   EXPECT_TRUE(refuses(CompileOptions().backend("inductor"), "register_compile_backend"));
   EXPECT_TRUE(refuses(CompileOptions().cache_size(0), "cache_size"));
+  EXPECT_TRUE(refuses(CompileOptions().max_constant_bytes(-1), "max_constant_bytes"));
   EXPECT_TRUE(refuses(CompileOptions().passes({{"unroll"}}), "dead-code"));
 }
 
@@ -32,41 +33,42 @@ TEST(Options, EachModeHasItsOwnPlan) {
   const std::string usual = plan_of({}, false);
   EXPECT_EQ(count_of(usual, "bytes fixed") + count_of(usual, "best of"), 0);
   EXPECT_TRUE(mentions(plan_of(CompileOptions().mode("reduce-overhead"), true), {"bytes fixed"}));
-  EXPECT_TRUE(mentions(plan_of(CompileOptions().mode("max-autotune"), false), {"autotune 4", "best of"}));
+  EXPECT_TRUE(mentions(plan_of(CompileOptions().mode("max-autotune"), false), {"autotune 3", "best of"}));
   EXPECT_TRUE(mentions(plan_of(CompileOptions().backend("eager"), false), {"passes: none", "batch_norm_inference("}));
 }
 
-TEST(Options, DynamicReusesThePassesAndThePackedWeights) {
+TEST(Options, DynamicSkipsTheStaticGraphsOfATunedMode) {
   nn::Sequential model = make_cnn();
   model->eval();
   const NoGradGuard no_grad;
-  const auto fast = compile(model, CompileOptions().dynamic(true));
-  const auto fixed = compile(model);
+  const auto fast = compile(model, CompileOptions().mode("reduce-overhead").dynamic(true));
+  const auto fixed = compile(model, CompileOptions().mode("reduce-overhead"));
   Ints packings;
-  for (const Ints& sizes : {Ints{4, 3, 32, 32}, Ints{16, 3, 16, 16}, Ints{1, 3, 9, 21}, Ints{3, 3, 4, 4}}) {
+  for (const Ints& sizes : {Ints{4, 3, 32, 32}, Ints{6, 3, 16, 16}, Ints{2, 3, 9, 21}, Ints{3, 3, 4, 4}}) {
     const Tensor x = noise(sizes);
     EXPECT_TRUE(matches(replayed(fast, x), model->forward(x), 1e-5));
     fixed(x);
     packings.push_back(fast.stats().packings);
   }
   EXPECT_EQ(fixed.stats().compilations, 4);
-  EXPECT_EQ(fast.stats().compilations, 1);
-  EXPECT_EQ(fast.stats().traces, 4);
-  EXPECT_GT(packings.front(), 0);
-  EXPECT_EQ(packings.back(), packings.front());
+  EXPECT_EQ(fast.stats().compilations, 2);
+  EXPECT_GT(packings[1], 0);
+  EXPECT_EQ(packings.back(), packings[1]);
 }
 
-TEST(Options, DynamicFollowsNumbersAndBranchesThatDependOnSizes) {
+TEST(Options, ADynamicGraphFollowsNumbersAndBranchesThatDependOnSizes) {
   const auto function = [](const Tensor& x, const Tensor& y) {
     const Tensor scaled = (x / x.size(0)) + (x / 4) + arange(x.size(0));
     return x.size(0) > 5 ? scaled.exp() * y : scaled.sin() * y;
   };
-  const auto fast = compile(function, CompileOptions().dynamic(true).check(true));
-  for (const auto& [first, second] : {std::pair(4, 4), {3, 3}, {5, 5}, {1, 5}, {7, 7}, {8, 1}, {0, 0}}) {
+  const auto fast = compile(function, CompileOptions().check(true));
+  for (const auto& [first, second] :
+       {std::pair(4, 4), {3, 3}, {5, 5}, {1, 5}, {7, 7}, {9, 9}, {6, 6}, {8, 1}, {0, 0}}) {
     const Tensor x = noise({first}).requires_grad_();
     EXPECT_TRUE(matches(replayed(fast, x, noise({second})), function(x, noise({second})), 1e-6));
   }
-  EXPECT_LT(fast.stats().compilations, fast.stats().traces);
+  // Three of the nine pairs find a dynamic graph.
+  EXPECT_EQ(fast.stats().compilations, 6);
 }
 
 TEST(Options, CheckLeavesNoTrace) {

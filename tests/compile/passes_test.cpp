@@ -215,7 +215,7 @@ TEST(Passes, PackWeightsForEachKindOfProduct) {
     const Tensor weight = filters.flatten(1);
     expect_packed("panels", [&](const Tensor& x) { return linear(x, weight, bias); }, noise({3, 71, 630}));
     expect_packed("panels", [&](const Tensor& x) { return linear(x.transpose(0, 1), weight); }, noise({3, 5, 630}));
-    expect_packed("panels", [&](const Tensor& x) { return x.matmul(weight); }, noise({targets}));
+    expect_packed("panels", [&](const Tensor& x) { return x.matmul(weight); }, noise({9, targets}));
     expect_packed(
         "panels", [&](const Tensor& x) { return addmm(x[0].unsqueeze(1), x.t(), weight, 2, 3); }, noise({targets, 9}));
   }
@@ -224,7 +224,9 @@ TEST(Passes, PackWeightsForEachKindOfProduct) {
 TEST(Passes, ReuseBuffers) {
   const auto function = [](const Tensor& x) { return x.exp().sin().softmax(0).cumsum(0).cos(); };
   EXPECT_TRUE(mentions(plan_of({}, function, noise({9})), {"5 temporaries in 5 buffers"}));
-  EXPECT_TRUE(mentions(plan_of({"buffer-reuse"}, function, noise({9})), {"5 temporaries in 2 buffers"}));
+  EXPECT_TRUE(mentions(plan_of({"buffer-reuse"}, function, noise({9000})), {"5 temporaries in 2 buffers"}));
+  // Small temporaries keep their memory between calls, and so the result cannot take it.
+  EXPECT_TRUE(mentions(plan_of({"buffer-reuse"}, function, noise({9})), {"5 temporaries in 3 buffers"}));
 }
 
 TEST(Passes, LetBatchNormsGradientOverwriteTheOneThatItIsGiven) {

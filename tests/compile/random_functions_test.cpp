@@ -127,6 +127,7 @@ TEST(RandomFunctions, AgreeWithEagerModeInValuesAndGradients) {
   // On a GPU each fused kernel takes a run of NVRTC.
   const unsigned count = device.is_cpu() ? 400 : 12;
   int64_t fusions = 0;
+  int64_t replays = 0;
   for (unsigned seed = 0; seed < count; ++seed) {
     const ScalarType dtype = seed % 5 == 0 ? kDouble : kFloat;
     const Tensor weight = noise({4, 4}, seed, dtype).to(device).requires_grad_();
@@ -138,7 +139,7 @@ TEST(RandomFunctions, AgreeWithEagerModeInValuesAndGradients) {
         function, CompileOptions().mode(seed % 2 == 0 ? "default" : "reduce-overhead").dynamic(true).fullgraph(true));
     const AutoGradMode mode(seed % 7 >= 2);
     unsigned call = seed;
-    for (const int64_t rows : {4, 4, 4, 4, 7, 7, 1, 1}) {
+    for (const int64_t rows : {4, 4, 4, 4, 7, 7, 1, 1, 5, 11, 3, 7}) {
       call += 2;
       const Tensors expected = outcome_of(function, weight, state, rows, call);
       const Tensors actual = outcome_of(fast, weight, state, rows, call);
@@ -151,10 +152,13 @@ TEST(RandomFunctions, AgreeWithEagerModeInValuesAndGradients) {
       }
       weight.data().mul_(0.9);
     }
-    EXPECT_EQ(fast.stats().replays, 5);
+    EXPECT_GE(fast.stats().replays, 6);
+    replays += fast.stats().replays;
     fusions += count_of(fast.explain(), "fused[");
   }
   EXPECT_GT(fusions, 3 * count);
+  // Most of the last four calls find a dynamic graph.
+  EXPECT_GT(replays, 8 * count);
 }
 
 }  // namespace

@@ -107,11 +107,12 @@ TEST_P(EachFormat, IsNotSavedWithoutAnAttributeThatWasAdded) {
 TEST_P(EachFormat, IsCompiled) {
   const NoGradGuard no_grad;
   const auto fast = compile(module);
-  for (int i = 0; i < 3; ++i) EXPECT_TRUE(matches(fast.forward({input}).toTensor(), output_of(module, input), 1e-5));
+  const Tensor batch = randn({16, 4});
+  for (int i = 0; i < 3; ++i) EXPECT_TRUE(matches(fast.forward({batch}).toTensor(), output_of(module, batch), 1e-5));
   EXPECT_EQ(fast.stats().replays, 2);
   EXPECT_TRUE(mentions(fast.explain(), {"packing 2"}));
   const jit::GraphOptimizerEnabledGuard off(false);
-  fast(input);
+  fast(batch);
   EXPECT_EQ(fast.stats().replays, 2);
 }
 

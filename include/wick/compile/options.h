@@ -12,7 +12,8 @@ struct CompileOptions {
   /// "default"; "reduce-overhead", which keeps its buffers between calls and uses CUDA graphs; or "max-autotune", which
   /// times the candidate algorithms.
   WICK_ARG(std::string, mode) = "default";
-  /// Whether a call with new sizes reuses the optimisation that an earlier one got.
+  /// Whether a size becomes an input of the graph as soon as it changes. In the default mode it always does, and the
+  /// other modes otherwise make graphs of their own for the first few sizes.
   WICK_ARG(bool, dynamic) = false;
   /// Whether a call throws, once it has run, if it broke its graph by reading elements.
   WICK_ARG(bool, fullgraph) = false;
@@ -22,6 +23,8 @@ struct CompileOptions {
   WICK_ARG(bool, check) = false;
   /// The number of distinct calls whose graphs are cached.
   WICK_ARG(int64_t, cache_size) = 32;
+  /// The most memory for packed weights and other constants. By default a large model grows by an eighth.
+  WICK_ARG(optional<int64_t>, max_constant_bytes);
   /// If given, only these passes run. `explain` prints their names.
   WICK_ARG(optional<std::vector<std::string>>, passes);
 };
@@ -34,7 +37,7 @@ struct CompileStats {
   int64_t replays = 0;
   /// The calls that ran eagerly, wholly or from some point on, because the cache keeps missing.
   int64_t fallbacks = 0;
-  /// The calls that made a graph. With `dynamic` they may outnumber the compilations.
+  /// The calls that made a graph.
   int64_t traces = 0;
   /// How often a weight was packed.
   int64_t packings = 0;

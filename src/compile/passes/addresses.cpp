@@ -10,10 +10,7 @@ namespace wick::compiler {
 namespace {
 
 Node copy_of_bytes(Graph& graph, BufferId from, BufferId to) {
-  const auto bytes = [from](const Graph& any) {
-    return TensorSpec::dense(static_cast<int64_t>(any.buffers[from].nbytes), kByte);
-  };
-  return graph.make_node(ops::copy, {graph.derive(from, bytes)}, graph.derive(to, bytes), Stage::Main);
+  return graph.make_node(ops::copy, {graph.add_bytes_view(from)}, graph.add_bytes_view(to), Stage::Main);
 }
 
 }  // namespace
@@ -33,7 +30,7 @@ size_t fix_addresses(Graph& graph) {
     const std::vector<size_t>& users = arrives ? uses.readers(id) : uses.writers(id);
     if (fuser == nullptr || !fuser->can_record() || users.empty()) continue;
     if (!arrives && (buffer.role != Role::Temporary || !is_returned[id])) continue;
-    if (!graph.assume([id](const Graph& any) { return any.buffers[id].nbytes > 0; })) continue;
+    if (buffer.is_dynamic || buffer.nbytes == 0) continue;
     const BufferId replacement = graph.add_buffer_like(id);
     renaming.add(id, replacement);
     (arrives ? copies_in : copies_out)

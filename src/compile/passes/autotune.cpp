@@ -28,7 +28,7 @@ class ScratchTensors {
     const Buffer& buffer = graph_.buffers[id];
     if (buffer.role == Role::Literal || buffer.role == Role::Meta) return placeholder_tensor(graph_, view);
     Tensor& bytes = memory_[id];
-    if (!bytes.defined()) bytes = filled(buffer, graph_.spec(view).dtype);
+    if (!bytes.defined()) bytes = filled(buffer, graph_.shape(view).dtype);
     return tensor_on(bytes.storage(), graph_.spec(view));
   }
 
@@ -72,6 +72,7 @@ size_t quickest(const Graph& graph, const Node& node, const std::vector<fusion::
   const KernelScope scope;
   Graph scratch;
   scratch.buffers = graph.buffers;
+  scratch.shapes = graph.shapes;
   scratch.views = graph.views;
   scratch.calls = graph.calls;
   const ScratchTensors tensors(scratch);
@@ -91,14 +92,14 @@ size_t quickest(const Graph& graph, const Node& node, const std::vector<fusion::
 Key problem_of(const Graph& graph, const Node& node, size_t method_count) {
   Key key;
   key << node.op << node.device << node.program << method_count;
-  if (node.op != nullptr) key << graph.calls[node.call];
+  if (node.op != nullptr) key << graph.arguments_of(node);
   Node::for_each_view(node, [&](ViewId view) { key << graph.spec(view); });
   return key;
 }
 
 }  // namespace
 
-size_t autotune(Graph& graph) {
+size_t autotune(Graph& graph, ConstantBudget& budget) {
   const Uses uses(graph);
   std::map<Key, size_t> winners;
   std::vector<Node> packings;
@@ -109,6 +110,7 @@ size_t autotune(Graph& graph) {
     const auto [known, is_new] = winners.emplace(problem_of(graph, node, methods.size()), 0);
     if (is_new) known->second = quickest(graph, node, methods);
     fusion::Method winner = methods[known->second];
+    if (!can_afford(graph, uses, node, winner, budget)) continue;
     winner.name += fmt::format(", best of {}", methods.size());
     if (optional<Node> packing = apply_method(graph, node, winner)) packings.push_back(std::move(*packing));
     ++count;

@@ -11,7 +11,7 @@ namespace {
 /// A key that is equal for two nodes that apply the same operator and arguments to the same views.
 Key expression_of(const Graph& graph, const Node& node) {
   Key key;
-  key << node.op << node.stage << node.device << graph.calls[node.call];
+  key << node.op << node.stage << node.device << graph.arguments_of(node);
   for (const ViewId view : node.inputs) {
     if (view == kNone) {
       key << kNone;
@@ -47,7 +47,8 @@ size_t merge_common_subexpressions(Graph& graph) {
       continue;
     }
     const Node& first = graph.nodes[earlier];
-    graph.assume([first, node](const Graph& any) { return expression_of(any, first) == expression_of(any, node); });
+    graph.assume(graph.is_dynamic(first) || graph.is_dynamic(node),
+                 [first, node](const Graph& any) { return expression_of(any, first) == expression_of(any, node); });
     for (size_t k = 0; k < node.outputs.size(); ++k) {
       if (node.outputs[k] != kNone) renaming.add(graph.buffer_of(node.outputs[k]), graph.buffer_of(first.outputs[k]));
     }

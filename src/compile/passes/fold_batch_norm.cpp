@@ -5,8 +5,10 @@
 #include <wick/ops/normalization.h>
 #include <wick/ops/unary.h>
 
+#include "src/compile/key.h"
 #include "src/compile/passes/editing.h"
 #include "src/compile/passes/passes.h"
+#include "src/compile/passes/products.h"
 
 #include <algorithm>
 
@@ -26,10 +28,8 @@ class Arithmetic {
 
   /// The result has the sizes, dtype and layout of the first operand.
   ViewId operator()(const Operator& op, const std::vector<ViewId>& operands) {
-    const ViewId model = operands[0];
-    const ViewId result = graph_.derive(graph_.buffers[graph_.buffer_of(model)].device, [model](const Graph& graph) {
-      return graph.spec(model).dense_like(graph.spec(model).dtype);
-    });
+    const ViewId result =
+        graph_.derive_temporary(operands[0], [](const TensorSpec& shape) { return shape.dense_like(shape.dtype); });
     nodes.push_back(graph_.make_node(op, operands, result, Stage::Constants));
     return result;
   }
@@ -42,8 +42,7 @@ class Arithmetic {
 
 /// Views a vector as [n, 1, 1, ...], with `rank` dimensions.
 ViewId as_column(Graph& graph, ViewId vector, size_t rank) {
-  return graph.derive(graph.buffer_of(vector), [vector, rank](const Graph& any) {
-    TensorSpec spec = any.spec(vector);
+  return graph.derive_view(vector, [rank](TensorSpec spec) {
     while (spec.sizes.size() < rank) {
       spec.sizes.push_back(1);
       spec.strides.push_back(1);
@@ -53,7 +52,7 @@ ViewId as_column(Graph& graph, ViewId vector, size_t rank) {
 }
 
 bool can_fold(Graph& graph, const Uses& uses, const Node& product, const Node& norm) {
-  const TensorSpec& spec = graph.spec(product.outputs[0]);
+  const TensorSpec& spec = graph.shape(product.outputs[0]);
   const auto is_known = [&](ViewId view) { return is_constant(graph, uses, view); };
   const auto is_unused = [&](ViewId view) {
     return uses.readers(graph.buffer_of(view)).empty() && !uses.escapes(graph.buffer_of(view));
@@ -67,14 +66,22 @@ bool can_fold(Graph& graph, const Uses& uses, const Node& product, const Node& n
          graph.assume_same_spec(product.outputs[0], norm.outputs[0]);
 }
 
+/// Identifies the folded weight across graphs.
+size_t folded_origin(const Graph& graph, const Node& product, const Node& norm) {
+  const auto origin_of = [&graph](ViewId view) {
+    return mix(graph.buffers[graph.buffer_of(view)].origin, graph.views[view].offset);
+  };
+  return mix(origin_of(product.inputs[kWeight]), origin_of(norm.inputs[kVariance]));
+}
+
 void fold(Graph& graph, Arithmetic& compute, Node& product, const Node& norm) {
   graph.assume_settings(norm);
-  const ViewId eps = graph.add_number(graph.calls[norm.call].back().as<double>());
+  const ViewId eps = graph.add_number(graph.arguments_of(norm).back().as<double>());
   ViewId scale = compute(ops::rsqrt, {compute(ops::add, {norm.inputs[kVariance], eps})});
   if (norm.inputs[kWeight] != kNone) scale = compute(ops::mul, {scale, norm.inputs[kWeight]});
 
   ViewId& weight = product.inputs[kWeight];
-  weight = compute(ops::mul, {weight, as_column(graph, scale, graph.spec(weight).sizes.size())});
+  weight = compute(ops::mul, {weight, as_column(graph, scale, graph.shape(weight).sizes.size())});
   ViewId& bias = product.inputs[kBias];
   bias = bias == kNone ? compute(ops::neg, {norm.inputs[kMean]}) : compute(ops::sub, {bias, norm.inputs[kMean]});
   bias = compute(ops::mul, {bias, scale});
@@ -84,7 +91,7 @@ void fold(Graph& graph, Arithmetic& compute, Node& product, const Node& norm) {
 
 }  // namespace
 
-size_t fold_batch_norms(Graph& graph) {
+size_t fold_batch_norms(Graph& graph, ConstantBudget& budget) {
   const Uses uses(graph);
   Arithmetic compute(graph);
   for (size_t i = 0; i < graph.nodes.size(); ++i) {
@@ -92,7 +99,11 @@ size_t fold_batch_norms(Graph& graph) {
     if (!norm.is(ops::batch_norm_inference) || uses.consumer(norm.inputs[0]) != i) continue;
     Node& product = graph.nodes[uses.producer(norm.inputs[0])];
     if (product.op == nullptr || !can_fold(graph, uses, product, norm)) continue;
+    const size_t origin = folded_origin(graph, product, norm);
+    const TensorSpec& weight = graph.shape(product.inputs[kWeight]);
+    if (!budget.admit(origin, weight.numel() * elementSize(weight.dtype), constant_kind(product))) continue;
     fold(graph, compute, product, norm);
+    graph.buffers[graph.buffer_of(product.inputs[kWeight])].origin = origin;
     drop(norm);
   }
   std::ranges::move(compute.nodes, std::back_inserter(graph.nodes));

@@ -16,9 +16,8 @@ namespace {
 bool match_output(Graph& graph, const Node& norm, std::initializer_list<ViewId> views) {
   const ViewId own = norm.outputs[0];
   const auto is_alike = [&](ViewId view) { return graph.assume_same_spec(view, own); };
-  return (graph.spec(own).dtype == kFloat || graph.spec(own).dtype == kDouble) &&
-         std::ranges::all_of(views, is_alike) &&
-         graph.assume([own](const Graph& any) { return any.spec(own).numel() > 0; });
+  return (graph.shape(own).dtype == kFloat || graph.shape(own).dtype == kDouble) &&
+         std::ranges::all_of(views, is_alike) && graph.shape(own).numel() > 0;
 }
 
 /// The only node that reads the output of `node`, if it calls `op` and can be fused with `node`. Otherwise `kNone`.
@@ -34,7 +33,7 @@ bool fuse_forward(Graph& graph, const Uses& uses, size_t position) {
   const size_t relu = follower(graph, uses, graph.nodes[add == kNone ? position : add], ops::relu);
   if (relu == kNone) return false;
   const ViewId result = graph.nodes[relu].outputs[0];
-  const ScalarType type = graph.spec(result).dtype;
+  const ScalarType type = graph.shape(result).dtype;
   if (!match_output(graph, norm, {graph.nodes[relu].inputs[0], result})) return false;
   norm.operands = {result};
   norm.program = {type, {{&ops::relu, {0}, type}}, {1}};
@@ -64,7 +63,7 @@ bool fuse_backward(Graph& graph, const Uses& uses, size_t position) {
   if (!match_output(graph, norm, {mask.inputs[0], mask.inputs[1], mask.outputs[0], norm.inputs[0]})) return false;
   // Unless a residual branch reads it too, the masked gradient is stored in the buffer of the input's gradient.
   if (uses.consumer(norm.inputs[0]) == position) norm.inputs[0] = norm.outputs[0];
-  const ScalarType type = graph.spec(norm.outputs[0]).dtype;
+  const ScalarType type = graph.shape(norm.outputs[0]).dtype;
   norm.program = {type, {{&ops::relu_backward, {0, 1}, type}}, {2}};
   norm.operands = mask.inputs;
   norm.results = {norm.inputs[0]};

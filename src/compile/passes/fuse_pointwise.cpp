@@ -104,7 +104,7 @@ class RegionFinder {
     const ViewId terms = graph_.nodes[node].inputs[0];
     const size_t leader = leader_behind(terms);
     if (leader == kNone || leader != uses_.producer(terms) || !uses_.owns_outputs(graph_.nodes[node])) return;
-    if (graph_.spec(output_of(node)).dtype != graph_.spec(terms).dtype || !isFloatingType(graph_.spec(terms).dtype))
+    if (graph_.shape(output_of(node)).dtype != graph_.shape(terms).dtype || !isFloatingType(graph_.shape(terms).dtype))
       return;
     regions_[node] = {node};
     if (!merge_region(node, leader)) return;

@@ -38,7 +38,7 @@ class Relayout {
       const bool moves = is_candidate(node) && take_moved_inputs(node);
       const std::vector<ViewId> old_outputs = node.outputs;
       for (ViewId& output : node.outputs) {
-        if (moves && graph_.spec(output).dim() == 4) output = move(output);
+        if (moves && graph_.shape(output).dim() == 4) output = move(output);
       }
       nodes_.push_back(node);
       for (size_t i = 0; i < old_outputs.size(); ++i) {
@@ -60,11 +60,11 @@ class Relayout {
     const fusion::Fuser* fuser = fusion::fuser_for(node.device);
     return fuser != nullptr && fuser->prefers_channels_last() && node.stage == Stage::Main &&
            (node.is(ops::conv2d) || follows_input(node) || is_pointwise(node)) && uses_.owns_outputs(node) &&
-           graph_.spec(node.outputs[0]).dim() == 4 && isFloatingType(graph_.spec(node.outputs[0]).dtype);
+           graph_.shape(node.outputs[0]).dim() == 4 && isFloatingType(graph_.shape(node.outputs[0]).dtype);
   }
 
   bool wants_output_moved(const Node& node) const {
-    const TensorSpec& spec = graph_.spec(node.outputs[0]);
+    const TensorSpec& spec = graph_.shape(node.outputs[0]);
     return is_wanted_[graph_.buffer_of(node.outputs[0])] && spec.sizes[1] >= kFewestChannels &&
            !spec.is_contiguous(MemoryFormat::ChannelsLast);
   }
@@ -91,10 +91,11 @@ class Relayout {
   bool take_moved_inputs(Node& node) {
     if (follows_input(node)) {
       // With one pixel the two formats have equivalent strides, and the kernel would choose a contiguous output.
-      const auto looks_moved = [to = moved_[graph_.buffer_of(node.inputs[0])].to](const Graph& any) {
-        return to != kNone && any.spec(to).suggest_memory_format() == MemoryFormat::ChannelsLast;
+      const ViewId to = moved_[graph_.buffer_of(node.inputs[0])].to;
+      const auto looks_moved = [to](const Graph& any) {
+        return any.shape(to).suggest_memory_format() == MemoryFormat::ChannelsLast;
       };
-      return graph_.assume(looks_moved) && take_moved(node.inputs[0]);
+      return to != kNone && graph_.assume(graph_.has_dynamic_shape(to), looks_moved) && take_moved(node.inputs[0]);
     }
     if (node.is(ops::conv2d)) {
       take_moved(node.inputs[0]);
@@ -107,7 +108,7 @@ class Relayout {
     }
     if (unmoved.size() == node.inputs.size()) return false;
     for (ViewId* input : unmoved) {
-      if (graph_.spec(*input).sizes != graph_.spec(node.outputs[0]).sizes) continue;
+      if (graph_.shape(*input).sizes != graph_.shape(node.outputs[0]).sizes) continue;
       const ViewId source = std::exchange(*input, channels_last(*input));
       add_copy(source, *input);
     }
@@ -115,8 +116,8 @@ class Relayout {
   }
 
   ViewId channels_last(ViewId view) {
-    return graph_.derive(graph_.buffers[graph_.buffer_of(view)].device, [view](const Graph& graph) {
-      return TensorSpec::dense(graph.spec(view).sizes, graph.spec(view).dtype, MemoryFormat::ChannelsLast);
+    return graph_.derive_temporary(view, [](const TensorSpec& shape) {
+      return TensorSpec::dense(shape.sizes, shape.dtype, MemoryFormat::ChannelsLast);
     });
   }
 

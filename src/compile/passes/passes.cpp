@@ -9,24 +9,29 @@ namespace {
 
 struct Pass {
   std::string_view name;
-  size_t (*run)(Graph&);
+  size_t (*run)(Graph&, ConstantBudget&);
   /// The only mode in which it runs. It is empty if the pass runs in every mode.
   std::string_view mode{};
 };
 
+template <size_t (*kRun)(Graph&)>
+size_t without_budget(Graph& graph, ConstantBudget& /*budget*/) {
+  return kRun(graph);
+}
+
 constexpr std::array kPasses{
-    Pass{"in-place", functionalize_writes},
-    Pass{"common-subexpressions", merge_common_subexpressions},
-    Pass{"dead-code", remove_dead_code},
+    Pass{"in-place", without_budget<functionalize_writes>},
+    Pass{"common-subexpressions", without_budget<merge_common_subexpressions>},
+    Pass{"dead-code", without_budget<remove_dead_code>},
     Pass{"constants", hoist_constants},
     Pass{"fold-batch-norm", fold_batch_norms},
-    Pass{"layout", keep_channels_last},
-    Pass{"fuse-batch-norm", fuse_batch_norms},
-    Pass{"fuse-pointwise", fuse_pointwise},
-    Pass{"fuse-epilogue", fuse_epilogues},
+    Pass{"layout", without_budget<keep_channels_last>},
+    Pass{"fuse-batch-norm", without_budget<fuse_batch_norms>},
+    Pass{"fuse-pointwise", without_budget<fuse_pointwise>},
+    Pass{"fuse-epilogue", without_budget<fuse_epilogues>},
     Pass{"autotune", autotune, "max-autotune"},
     Pass{"packing", pack_weights},
-    Pass{"fix-addresses", fix_addresses, "reduce-overhead"},
+    Pass{"fix-addresses", without_budget<fix_addresses>, "reduce-overhead"},
 };
 
 }  // namespace
@@ -44,10 +49,10 @@ bool is_enabled(std::string_view pass, const CompileOptions& options) {
   return options.backend() == "default" && (!options.passes() || std::ranges::count(*options.passes(), pass) > 0);
 }
 
-void optimise(Graph& graph, const CompileOptions& options) {
+void optimise(Graph& graph, ConstantBudget& budget, const CompileOptions& options) {
   for (const Pass& pass : kPasses) {
     if (!is_enabled(pass.name, options) || (!pass.mode.empty() && pass.mode != options.mode())) continue;
-    const size_t count = pass.run(graph);
+    const size_t count = pass.run(graph, budget);
     if (count > 0) graph.changes.emplace_back(pass.name, count);
     std::ranges::stable_sort(graph.nodes, {}, &Node::stage);
   }

@@ -41,9 +41,10 @@ ScalarType compared_type(const Graph& graph, const Node& node) {
 ScalarType instruction_type(const Graph& graph, const Uses& uses, const Node& node) {
   constexpr ScalarType kNo = ScalarType::Undefined;
   const fusion::Fuser* const fuser = fusion::fuser_for(node.device);
-  if (!node.is_plain() || node.stage == Stage::Constants || fuser == nullptr) return kNo;
+  if (!node.is_plain() || node.stage == Stage::Constants || fuser == nullptr || graph.has_complex_view(node))
+    return kNo;
   if ((!fuser->has_formula(*node.op) && !node.is(ops::copy)) || !uses.owns_outputs(node)) return kNo;
-  const TensorSpec& out = graph.spec(node.outputs[0]);
+  const TensorSpec& out = graph.shape(node.outputs[0]);
   const auto is_transposed_view = [&](ViewId view) { return is_transposed(graph.spec(view), out); };
   if (out.sizes.size() > fusion::kMaxRank || std::ranges::any_of(node.inputs, is_transposed_view)) return kNo;
   const ScalarType type = out.dtype == kBool && !node.is(ops::copy) ? compared_type(graph, node) : out.dtype;
@@ -69,7 +70,7 @@ Node make_program(Graph& graph, const Uses& uses, std::span<const size_t> member
   }
   for (const size_t member : members) {
     const Node& node = graph.nodes[member];
-    fusion::Instruction instruction{node.op, {}, graph.spec(node.outputs[0]).dtype};
+    fusion::Instruction instruction{node.op, {}, graph.shape(node.outputs[0]).dtype};
     for (const ViewId input : node.inputs) {
       const size_t number = member_number(uses.producer(input));
       instruction.arguments.push_back(number < members.size() ? fused.operands.size() + number : operand_number(input));

@@ -7,6 +7,7 @@
 #include <wick/ops/operators.h>
 #include <wick/ops/quantized.h>
 
+#include "src/core/modes.h"
 #include "src/ops/composite.h"
 #include "src/ops/define.h"
 #include "src/ops/requirements.h"
@@ -114,7 +115,11 @@ Tensor dequantize_blocks(const Tensor& weight, ScalarType dtype) {
 Tensor quantized_embedding(const Tensor& weight, const Tensor& indices, ScalarType dtype) {
   return in_name_of("embedding", [&] {
     // A look-up in a table of one column checks the indices as each device does for an ordinary weight.
-    ops::embedding(weight.new_empty({1, 1}).expand({checked_layout(weight).rows, 1}), indices, -1, false);
+    {
+      // A deferred table would break a compiled graph.
+      const ModeScope undeferred(modes::kDefer, false);
+      ops::embedding(weight.new_empty({1, 1}).expand({checked_layout(weight).rows, 1}), indices, -1, false);
+    }
     return ops::dequantize_blocks(weight, indices, dtype);
   });
 }

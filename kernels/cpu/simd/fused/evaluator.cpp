@@ -63,6 +63,7 @@ Evaluator::Evaluator(const fusion::Task& task, int64_t tile)
                       .argument_count = arguments.size(),
                       .dtype = dtype});
     std::ranges::copy(arguments, slots_.back().arguments.begin());
+    for (const size_t argument : arguments) slots_[argument].is_read = true;
   }
   for (size_t i = 0; i < task.results.size(); ++i) {
     slots_[task.program.results[i]].tensor = tensors_.size();
@@ -73,6 +74,7 @@ Evaluator::Evaluator(const fusion::Task& task, int64_t tile)
   std::vector<TensorSpec> specs;
   std::ranges::transform(tensors_, std::back_inserter(specs), &Tensor::spec);
   if (is_reduction(task)) {
+    slots_.back().is_read = true;
     Dims kept = sizes_;
     const Dims reduced = reduced_flags(task);
     for (size_t dim = 0; dim < kept.size(); ++dim) kept[dim] = reduced[dim] != 0 ? 1 : kept[dim];
@@ -139,7 +141,7 @@ void Evaluator::run_tile(const Place& place, char* buffers) const {
       continue;
     }
     compute(slot, values.data(), values[i], place);
-    if (isReducedFloatingType(slot.dtype)) {
+    if (slot.is_read && isReducedFloatingType(slot.dtype)) {
       convert(buffers, slot.dtype, values[i].data, type_, place.rows * place.columns);
       convert(values[i].data, type_, buffers, slot.dtype, place.rows * place.columns);
     }

@@ -43,6 +43,8 @@ class Evaluator {
     std::array<size_t, kMaxArguments> arguments{};
     size_t argument_count = 0;
     ScalarType dtype;
+    /// Whether a later step reads it, and so needs it rounded to that dtype. Storing it rounds it too.
+    bool is_read = false;
     /// Where it comes from or goes to, in `tensors_`.
     size_t tensor = kNoTensor;
     /// The buffer that holds it when that tensor cannot.

@@ -72,6 +72,8 @@ class CpuFuser final : public fusion::Fuser {
     return [evaluator = Evaluator(task, task.method.tiling)] { evaluator.run_all(); };
   }
 
+  fusion::Kernel specialise(const fusion::Task& task) const override { return bind_small_call(task); }
+
   int64_t packed_size(const Operator& op, const TensorSpec& weight, const fusion::Method& method) const override {
     return is_convolution(&op) ? packed_filters_size(weight, method) : packed_matrix_size(op, weight);
   }

@@ -6,6 +6,9 @@
 
 namespace wick::cpu::WICK_SIMD {
 
+/// The result is empty if the ordinary kernel is as fast.
+fusion::Kernel bind_small_call(const fusion::Task& task);
+
 fusion::Kernel bind_batch_norm(fusion::Task task);
 
 std::vector<fusion::Method> convolution_methods(const fusion::Task& task, bool may_pack);

@@ -21,6 +21,8 @@ constexpr int64_t kRowsPerCall = 32 * kTileRows;
 constexpr int64_t kColumnsPerCall = 64;
 // The columns that the epilogue processes at a time. Rows of this length are worth the call of each of its loops.
 constexpr int64_t kFinishedColumns = 256;
+// A product with at most this many rows is limited by reading its weights, which the ordinary kernel streams in place.
+constexpr int64_t kMostUnpackedRows = 8;
 
 TensorSpec as_b(const Operator& op, const TensorSpec& weight) {
   return &op == &ops::linear ? transposed(weight) : weight;
@@ -40,6 +42,7 @@ struct Factors {
 
   /// Whether the result's last dimension is the columns of a product that has to be computed.
   bool has_columns() const { return b_spec.dim() >= 2 && b_spec.sizes.back() > 1 && epilogue.alpha.toDouble() != 0; }
+  bool streams_weights() const { return b_spec.dim() == 2 && a.numel() <= kMostUnpackedRows * a.size(-1); }
 
   Tensor a;
   Tensor b;
@@ -172,7 +175,7 @@ class PackedProduct {
 
 std::vector<fusion::Method> matrix_methods(const fusion::Task& task, bool may_pack) {
   const Factors factors(task);
-  if (!may_pack || !factors.has_columns() || factors.b_spec.dim() != 2) return {};
+  if (!may_pack || !factors.has_columns() || factors.b_spec.dim() != 2 || factors.streams_weights()) return {};
   std::vector<fusion::Method> methods;
   for (const int64_t depth : {kBlockDepth, kBlockDepth / 3, 2 * kBlockDepth}) {
     methods.push_back({.name = str("packed panels, ", depth, " deep"), .tiling = depth, .is_packed = true});
@@ -184,7 +187,7 @@ std::vector<fusion::Method> matrix_methods(const fusion::Task& task, bool may_pa
 fusion::Kernel bind_matrix_product(fusion::Task task) {
   if (task.method.is_packed) return PackedProduct(task);
   const Factors factors(task);
-  if (task.program.empty() || !factors.has_columns()) {
+  if (task.program.empty() || !factors.has_columns() || factors.streams_weights()) {
     optional<Evaluator> evaluator = evaluator_of(task);
     return [evaluator = std::move(evaluator), task = std::move(task)] {
       detail::Redispatch::launch(*task.op, kCPU, task.outputs.data(), task.arguments);
