@@ -17,6 +17,9 @@ endif()
 add_executable(wick_files_bench EXCLUDE_FROM_ALL files.cpp)
 target_link_libraries(wick_files_bench PRIVATE wick::wick)
 
+add_executable(wick_streaming_bench EXCLUDE_FROM_ALL streaming.cpp)
+target_link_libraries(wick_streaming_bench PRIVATE wick::wick)
+
 add_executable(wick_exported_bench EXCLUDE_FROM_ALL exported.cpp)
 add_executable(wick_twins_bench EXCLUDE_FROM_ALL exported_twins.cpp)
 foreach(target wick_exported_bench wick_twins_bench)

@@ -57,6 +57,7 @@ def parse_arguments() -> argparse.Namespace:
     what("--footprint", action="store_true", help="measure a five-line program and the library's size instead")
     what("--build-time", action="store_true", help="time a clean build of Wick instead")
     what("--files", action="store_true", help="time the opening of a large file beside the reading of it instead")
+    what("--streaming", action="store_true", help="time products of a few rows beside a plain read instead")
     what("--distributed", action="store_true", help="measure two ranks beside two independent processes instead")
     what("--exported", nargs="+", type=Path, metavar="FILE", help="measure models from scripts/export-models instead")
     modes = ("compiled", "max-autotune")
@@ -95,8 +96,8 @@ def main() -> None:
 
     peers: list[Library] = [LibTorch(arguments.libtorch.resolve())] if arguments.libtorch else []
     wick = Wick(Path(os.environ.get("WICK_BUILD_DIR") or ROOT / "build").resolve())
-    if arguments.files:
-        subprocess.run([wick.build("wick_files_bench")], check=True)
+    if arguments.files or arguments.streaming:
+        subprocess.run([wick.build("wick_files_bench" if arguments.files else "wick_streaming_bench")], check=True)
         return
     if arguments.distributed:
         ranks.compare(wick, arguments.rounds, arguments.min_time)

@@ -71,7 +71,11 @@ template <class In>
 void multiply_by_sums_of_rows(const Part<In, Widened<In>>& part) {
   using T = Widened<In>;
   for (int64_t i = 0; i < part.rows && part.addend.data != part.out.data; ++i) {
-    for (int64_t j = 0; j < part.columns; ++j) *part.out.at(i, j) = part.addend.data ? *part.addend.at(i, j) : 0;
+    if (part.addend.data) {
+      for (int64_t j = 0; j < part.columns; ++j) *part.out.at(i, j) = *part.addend.at(i, j);
+    } else {
+      std::fill_n(part.out.at(i, 0), part.columns, T{0});
+    }
   }
   const bool is_narrow = part.columns <= kDotColumns * kLanes<T>;
   for (const Span columns : Spans(part.columns, kBandBytes / sizeof(In))) {

@@ -1,6 +1,7 @@
 #include "kernels/cpu/simd/gemm/gemm.h"
 
 #include "kernels/cpu/scratch.h"
+#include "kernels/cpu/simd/gemm/pack.h"
 #include "kernels/cpu/simd/gemm/small.h"
 
 namespace wick::cpu::WICK_SIMD {
@@ -68,7 +69,7 @@ Algorithm choose_algorithm(const Part<In>& part) {
   return Algorithm::Packed;
 }
 
-/// Gives each thread a part of every sum, so that no two read the same memory. For a small result.
+/// Gives each thread a part of every sum, so that no two read the same memory. For a result much smaller than B.
 template <class In>
 void multiply_in_shares_of_depth(const Part<In>& part, Algorithm algorithm, int64_t threads) {
   using T = Widened<In>;
@@ -86,14 +87,18 @@ void multiply_in_shares_of_depth(const Part<In>& part, Algorithm algorithm, int6
       multiply(terms, algorithm);
     }
   });
-  for (int64_t share = 1; share < threads; ++share) {
-    for (int64_t i = 0; i < part.rows * part.columns; ++i) sums[i] += sums[(share * size) + i];
-  }
-  for (int64_t i = 0; i < part.rows; ++i) {
-    for (int64_t j = 0; j < part.columns; ++j) {
-      *part.out.at(i, j) = sums[(i * part.columns) + j] + (part.addend.data ? *part.addend.at(i, j) : 0);
+  const auto merge = [&](int64_t first, int64_t last) {
+    for (int64_t i = 0; i < part.rows; ++i) {
+      T* const row = &sums[i * part.columns];
+      for (int64_t share = 1; share < threads; ++share) {
+        for (int64_t j = first; j < last; ++j) row[j] += row[(share * size) + j];
+      }
+      for (int64_t j = first; j < last && part.addend.data; ++j) row[j] += *part.addend.at(i, j);
+      copy_matrix<T>({row + first, part.columns}, part.out.from(i, first), 1, last - first);
     }
-  }
+  };
+  constexpr int64_t kSumsPerThread = 8192;
+  parallel_for(0, part.columns, ceil_div(kSumsPerThread, part.rows * threads), merge);
 }
 
 /// Shares out the rows of one small product, or the products of a batch.
