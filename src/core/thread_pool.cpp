@@ -1,5 +1,6 @@
 #include "src/core/thread_pool.h"
 
+#include "src/core/read_ahead.h"
 #include "src/core/start_thread.h"
 
 #include <pthread.h>
@@ -35,6 +36,7 @@ bool spin_until(const Condition& done) {
   do {
     for (int poll = 0; poll < kPollsBetweenYields; ++poll) {
       if (done()) return true;
+      read_ahead();
       relax_processor();
     }
     std::this_thread::yield();
@@ -116,6 +118,7 @@ class Pool {
     int task = 0;
     std::atomic<Job*> mailbox{nullptr};
     Signal posted;
+    alignas(128) ReadAhead predictor;
   };
 
   /// Starts workers until there are `wanted`. Returns how many can be used, which is fewer if the system refuses a
@@ -136,6 +139,7 @@ class Pool {
   }
 
   [[noreturn]] void work(Worker& worker) {
+    read_ahead_with(worker.predictor);
     while (true) {
       worker.posted.wait([&worker] { return worker.mailbox != nullptr; });
       serve(worker);

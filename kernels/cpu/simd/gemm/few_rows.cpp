@@ -3,6 +3,7 @@
 #include "kernels/cpu/simd/gemm/dots.h"
 #include "kernels/cpu/simd/registers.h"
 #include "kernels/cpu/simd/sixteen_bits.h"
+#include "src/core/read_ahead.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
@@ -77,6 +78,7 @@ void multiply_by_sums_of_rows(const Part<In, Widened<In>>& part) {
       std::fill_n(part.out.at(i, 0), part.columns, T{0});
     }
   }
+  if (part.b.row_stride == part.columns) note_stream(part.b.data, part.depth * part.columns * int64_t{sizeof(In)});
   const bool is_narrow = part.columns <= kDotColumns * kLanes<T>;
   for (const Span columns : Spans(part.columns, kBandBytes / sizeof(In))) {
     for (const Span steps : Spans(part.depth, is_narrow ? kNarrowBandRows : kBandRows)) {
@@ -94,6 +96,7 @@ namespace wick::cpu::WICK_SIMD {
 template <class In>
 void multiply_by_dots(const Part<In, Widened<In>>& part) {
   using T = Widened<In>;
+  if (part.b.column_stride == part.depth) note_stream(part.b.data, part.depth * part.columns * int64_t{sizeof(In)});
   constexpr int64_t kAhead = kBytesAhead / sizeof(In);
   // Short columns may have gaps between them, as the keys of one head among several have.
   const int64_t ahead =

@@ -8,6 +8,7 @@
 #include "kernels/cpu/scratch.h"
 #include "kernels/cpu/simd/quantized/tiles.h"
 #include "kernels/cpu/work.h"
+#include "src/core/read_ahead.h"
 
 namespace wick::cpu::WICK_SIMD {
 namespace {
@@ -42,6 +43,8 @@ class QuantizedProduct {
   /// Some rounded rows and some panels share the second-level cache.
   void multiply(Span all_rows, Span all_panels) const {
     if (all_panels.count == 0) return;
+    if (all_rows.count <= kQuantizedRows)
+      note_stream(weights_ + (all_panels.first * layout_.panel_bytes()), all_panels.count * layout_.panel_bytes());
     const int64_t room = cache_block_bytes() / 2;
     const int64_t most_rows =
         round_up(ceil_div(room, layout_.blocks * int64_t{sizeof(RoundedBlock)}), int64_t{kQuantizedRows});
