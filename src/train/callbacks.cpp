@@ -78,10 +78,7 @@ class EarlyStopping final : public Callback {
   void on_before_optimizer_step(Training& /*training*/) override {
     const std::vector<std::string> unfrozen = frozen_.remove_trainable();
     if (unfrozen.empty() || !best_score_.is_set()) return;
-    const StateDict weights = model_->state_dict();
-    for (const std::string& key : unfrozen) {
-      if (const Tensor* weight = weights.find(key)) keep(key, *weight);
-    }
+    add_copies(add_spares(unfrozen, best_weights_), best_weights_);
   }
 
   /// A run that had stopped stops again when it is resumed.
@@ -95,20 +92,22 @@ class EarlyStopping final : public Callback {
       frozen_.remove_changed(*model_);
       best_weights_.clear();
       for (const auto& weight : model_->state_dict()) {
-        if (!frozen_.contains(weight.key())) keep(weight.key(), *weight);
+        if (frozen_.contains(weight.key())) continue;
+        if (spares_.contains(weight.key())) spares_.erase(weight.key());
+        best_weights_.insert(weight.key(), copy_of(*weight));
       }
     }
     on_epoch_begin(training);
   }
 
   void on_fit_end(Training& training) override {
-    if (!options_.restore_best() || !best_score_.is_set() || training.history().ending == Ending::Interrupted) return;
-    const std::vector<std::string> changed = frozen_.remove_changed(*model_);
+    if (!has_best_weights() || training.history().ending == Ending::Interrupted) return;
+    const std::vector<std::string> changed = add_spares(frozen_.remove_changed(*model_), best_weights_);
     model_->load_state_dict(best_weights_, /*strict=*/false);
     if (changed.empty()) return;
     training.announce(fmt::format(
-        "These frozen weights were first changed after the best epoch, so restore_best has no copy of them, and has "
-        "left them as they are: {}.",
+        "These frozen weights were first changed after the best epoch, and restore_best has no copy of them, as the "
+        "frozen weights are too large; it has left them as they are: {}.",
         io::sample_of(changed)));
   }
 
@@ -117,8 +116,11 @@ class EarlyStopping final : public Callback {
   void save(OutputArchive& archive) const override {
     best_score_.save(archive);
     archive.write("epochs_without_gain", epochs_without_gain_);
+    // A resumed run could not tell that a frozen weight has changed since the best epoch.
+    StateDict best = best_weights_;
+    if (has_best_weights()) add_spares(train::FrozenWeights(frozen_).remove_changed(*model_), best);
     OutputArchive weights;
-    archive.write("best", weights << best_weights_);
+    archive.write("best", weights << best);
   }
 
   void load(InputArchive& archive) override {
@@ -131,12 +133,50 @@ class EarlyStopping final : public Callback {
           "restore_best was off, so the best weights so far were not kept; leave it off, and load best.safetensors");
     if (!options_.restore_best()) best_weights_.clear();
     find_frozen_weights();
+    if (!has_best_weights()) return;
+    // The checkpoint has no best copy of a layer that was frozen then, and that the program may have unfrozen since.
+    std::vector<std::string> unfrozen = model_->state_dict().keys();
+    std::erase_if(unfrozen, [this](const auto& key) { return frozen_.contains(key) || best_weights_.contains(key); });
+    add_copies(unfrozen, best_weights_);
   }
   void load_without_best_scores(InputArchive& /*archive*/) override { find_frozen_weights(); }
 
  private:
-  void keep(const std::string& key, const Tensor& weight) {
-    best_weights_.insert(key, weight.to(kCPU, /*non_blocking=*/false, /*copy=*/true));
+  bool has_best_weights() const { return options_.restore_best() && best_score_.is_set(); }
+
+  static Tensor copy_of(const Tensor& weight) { return weight.to(kCPU, /*non_blocking=*/false, /*copy=*/true); }
+
+  /// Adds the weights of those keys as the model has them now.
+  void add_copies(const std::vector<std::string>& keys, StateDict& copies) const {
+    const StateDict weights = model_->state_dict();
+    for (const std::string& key : keys) {
+      if (const Tensor* weight = weights.find(key)) copies.insert(key, copy_of(*weight));
+    }
+  }
+
+  /// Adds the weights of those keys as they were while frozen. Returns the keys that have no spare.
+  std::vector<std::string> add_spares(const std::vector<std::string>& keys, StateDict& copies) const {
+    std::vector<std::string> lacking;
+    for (const std::string& key : keys) {
+      if (const Tensor* spare = spares_.find(key)) {
+        copies.insert(key, *spare);
+      } else {
+        lacking.push_back(key);
+      }
+    }
+    return lacking;
+  }
+
+  /// A callback may write to a frozen weight without notice, as it does to average the trained ones.
+  void copy_spares() {
+    // This covers a frozen ResNet-152, and is little beside the base of a language model, which must not be doubled.
+    size_t room = size_t{256} << 20;
+    spares_.clear();
+    for (const auto& weight : model_->state_dict()) {
+      if (!frozen_.contains(weight.key()) || weight->nbytes() > room) continue;
+      room -= weight->nbytes();
+      spares_.insert(weight.key(), copy_of(*weight));
+    }
   }
 
   void find_frozen_weights() {
@@ -150,6 +190,7 @@ class EarlyStopping final : public Callback {
       const bool may_be_statistics = tensor.dim() <= 1 && tensor.nbytes() <= kLargestStatistics;
       return best_weights_.contains(key) || (buffers.contains(key) && may_be_statistics);
     });
+    copy_spares();
   }
 
   EarlyStoppingOptions options_;
@@ -159,6 +200,8 @@ class EarlyStopping final : public Callback {
   /// The weights of the best epoch are these copies, and the model's own tensors for those that are frozen.
   StateDict best_weights_;
   train::FrozenWeights frozen_;
+  /// Copies of the frozen weights that there is room for. A checkpoint holds one only after that weight has changed.
+  StateDict spares_;
 };
 
 class Checkpoints final : public Callback {

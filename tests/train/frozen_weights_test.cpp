@@ -171,10 +171,51 @@ TEST(RestoreBest, RestoresLayersThatAreUnfrozenAfterTheBestEpoch) {
   EXPECT_TRUE(matches(weights_of(tuning.model), best));
 }
 
-TEST(RestoreBest, ReportsAFrozenWeightThatItHasNoCopyOf) {
+TEST(RestoreBest, RestoresFrozenWeightsThatACallbackWritesAfterTheBestEpoch) {
   Tuning tuning;
-  weights_of_first_epoch(tuning, [&tuning] { tuning.model.codes.add_(1); });
-  EXPECT_TRUE(mentions(tuning.printed.str(), {"restore_best has no copy", "codes"}));
+  const Tensor best = weights_of_first_epoch(tuning, [&tuning] {
+    tuning.model.codes.add_(1);
+    tuning.model.base->weight.zero_().requires_grad_();
+  });
+  EXPECT_TRUE(matches(weights_of(tuning.model), best));
+}
+
+/// Trains with checkpoints, and a score by which the first epoch is the best.
+void run_past_the_best(
+    Tuning& tuning, int64_t epochs, const std::string& folder, const std::function<void()>& after_step = [] {}) {
+  const Metric level{"score", [](const Tensor&, const Tensor&) { return ones({}); }};
+  const auto stopping = callbacks::EarlyStoppingOptions(9).monitor("score").restore_best(true);
+  fit(tuning.model, cross_entropy, tuning.optimizer, loader_of(Points(48), 48),
+      FitOptions(epochs)
+          .output(&tuning.printed)
+          .metrics({level})
+          .callbacks({callbacks::checkpoints(folder, callbacks::CheckpointOptions().trainable_only(true)),
+                      callbacks::early_stopping(stopping),
+                      callbacks::after_each_step([&](Training&) { after_step(); })}));
+}
+
+TEST(RestoreBest, RestoresWeightsThatWereWrittenBeforeResumingOrUnfrozenForIt) {
+  const ScratchFolder folder;
+  Tuning first;
+  run_past_the_best(first, 1, folder.path());
+  Tuning writing;
+  run_past_the_best(writing, 2, folder.path(), [&writing] { writing.model.codes.add_(1); });
+  Tuning unfrozen;
+  unfrozen.model.base->weight.requires_grad_();
+  run_past_the_best(unfrozen, 3, folder.path());
+  EXPECT_TRUE(unfrozen.model.base->weight.grad().defined());
+  EXPECT_TRUE(matches(weights_of(unfrozen.model), weights_of(first.model)));
+}
+
+TEST(RestoreBest, ReportsAFrozenWeightThatIsTooLargeToCopy) {
+  Tuning tuning;
+  const Tensor row = zeros({1 << 20}, kByte);
+  tuning.model.register_buffer("table", row.expand({257, -1}));
+  const auto write = callbacks::after_each_epoch([&row](Training&) { row.fill_(1); });
+  const auto stopping = callbacks::early_stopping(callbacks::EarlyStoppingOptions().restore_best(true));
+  fit(tuning.model, cross_entropy, tuning.optimizer, loader_of(Points(48), 48),
+      FitOptions(1).output(&tuning.printed).callbacks({stopping, write}));
+  EXPECT_TRUE(mentions(tuning.printed.str(), {"restore_best has no copy", "table"}));
 }
 
 }  // namespace
