@@ -5,6 +5,7 @@
 
 #include "src/core/check.h"
 #include "src/nn/loss_options.h"
+#include "src/ops/loss_reduction.h"
 
 namespace wick::nn {
 namespace {
@@ -61,6 +62,7 @@ Tensor functional::kl_div(const Tensor& input, const Tensor& target, const KLDiv
   const bool per_sample = std::holds_alternative<enumtype::kBatchMean>(options.reduction());
   const Tensor loss =
       wick::kl_div(input, target, per_sample ? Reduction::Sum : kind_of(options.reduction()), options.log_target());
+  if (per_sample && input.dim() > 0) report_reduction(Reduction::Mean, input.size(0));
   return warn_if_broadcast("kl_div", input, target, per_sample && input.dim() > 0 ? loss.div(input.size(0)) : loss);
 }
 

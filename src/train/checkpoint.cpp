@@ -118,6 +118,7 @@ Saved read_saved(const InputArchive& archive, int64_t version) {
                               generators.defined() && generators.dim() == 3 && generators.size(1) == 2 &&
                               !position.totals.sums.empty(),
                           "its steps or its generators make no sense");
+  position.has_old_weights = version < 3;
   if (version > 1) {
     position.batches = settings_at(archive, "epoch.batches");
     return saved;

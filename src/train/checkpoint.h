@@ -23,6 +23,8 @@ struct Position {
   Tensor generator_at_start{};
   /// What `batching_of` gave at the start of the epoch.
   Settings batches{};
+  /// Whether `totals` is from a checkpoint before version 3, which may count examples where later steps count targets.
+  bool has_old_weights = false;
 };
 
 /// Saves and loads everything that the next step depends on, in one file. Every rank calls these, and only rank 0

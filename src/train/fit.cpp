@@ -327,6 +327,7 @@ class Trainer final : public Training {
       if (!std::isfinite(totals.mean())) reject_loss(totals.mean());
       run_callbacks(&Callback::on_before_optimizer_step);
       update_weights();
+      if (std::exchange(position_.has_old_weights, false)) position_.totals.reweight_like(totals);
     }
     position_.totals += totals;
     count_time();

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <set>
 
 namespace wick::train {
@@ -28,6 +29,29 @@ Tensor with_usual_marks(const Tensor& target, optional<int64_t> ignore_index) {
   return classes.masked_fill(classes == *ignore_index, kIgnoredTarget);
 }
 
+using Classification = LossObserver::Classification;
+
+/// The calls that metrics follow. Beside one on the batch's own target, those on other classes are extra terms, such as
+/// a teacher's labels or a contrastive loss.
+std::vector<Classification> scored_calls(std::vector<Classification> calls, const Tensor& target) {
+  const auto is_on_target = [&target](const Classification& call) {
+    return target.defined() && call.target.is_alias_of(target) && call.target.numel() == target.numel();
+  };
+  if (std::ranges::any_of(calls, is_on_target)) std::erase_if(calls, std::not_fn(is_on_target));
+  return calls;
+}
+
+/// A loss that only adjusts the scores, as by a margin, does not change what the model predicts. One that reorders them
+/// may keep their sizes too: by sorting the examples, or by transposing a sequence that is as long as a row of scores.
+const Tensor& predictions_in(const Classification& call, const Tensor& output, const Tensor& target) {
+  const bool may_be_transposed = output.dim() > 2 && output.size(1) == output.size(-1);
+  if (may_be_transposed || !call.scores.spec().same_layout(output.spec())) return call.scores;
+  if (call.target.is_same(target)) return output;
+  const bool is_in_order = target.defined() && call.target.numel() == target.numel() &&
+                           call.target.flatten().equal(target.flatten().to(call.target.options()));
+  return is_in_order ? output : call.scores;
+}
+
 }  // namespace
 
 void Totals::add(size_t score, double weight, double mean) {
@@ -37,6 +61,15 @@ void Totals::add(size_t score, double weight, double mean) {
 }
 
 void Totals::operator+=(const Totals& other) { std::ranges::transform(sums, other.sums, sums.begin(), std::plus()); }
+
+void Totals::reweight_like(const Totals& later) {
+  for (size_t score = 0; 2 + (2 * score) < sums.size(); ++score) {
+    if (weight(score) != examples() || later.weight(score) == 0) continue;
+    const double weight_of_example = later.weight(score) / later.examples();
+    sums[1 + (2 * score)] *= weight_of_example;
+    sums[2 + (2 * score)] *= weight_of_example;
+  }
+}
 
 Scorer::Scorer(const char* op, const detail::AnyModel& model, const Criterion& loss, const std::vector<Metric>& metrics)
     : op_(op), model_(model), loss_(loss), metrics_(metrics), device_(device_of(model.module())) {
@@ -92,8 +125,7 @@ Scorer::Outcome Scorer::run(const detail::Batch& batch) const {
 void Scorer::add_metrics(Totals& totals, const Tensor& output, const Tensor& target, const LossTerms& terms,
                          double targets) const {
   // This is a copy, since a metric may itself call a loss.
-  const std::vector<LossObserver::Classification> calls =  // NOLINT(performance-unnecessary-copy-initialization)
-      terms.classifications();
+  const std::vector<Classification> calls = scored_calls(terms.classifications(), target);
   const optional<int64_t> ignore_index =
       loss_.ignore_index || calls.empty() ? loss_.ignore_index : calls[0].ignore_index;
   for (size_t i = 0; i < metrics_.size(); ++i) {
@@ -108,10 +140,9 @@ void Scorer::add_metrics(Totals& totals, const Tensor& output, const Tensor& tar
       add(output, target, targets);
       continue;
     }
-    for (const LossObserver::Classification& call : calls) {
-      // A loss that only adjusts the scores, as by a margin, does not change what the model predicts.
-      const Tensor& scores = call.scores.spec().same_layout(output.spec()) ? output : call.scores;
-      add(scores, call.target, holds_indices(call.target) ? count_kept(call.target, call.ignore_index) : targets);
+    for (const Classification& call : calls) {
+      add(predictions_in(call, output, target), call.target,
+          holds_indices(call.target) ? count_kept(call.target, call.ignore_index) : targets);
     }
   }
 }

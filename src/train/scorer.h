@@ -17,6 +17,8 @@ class Totals {
   double mean(size_t score = 0) const { return sums[2 + (2 * score)] / weight(score); }
   void add(size_t score, double weight, double mean);
   void operator+=(const Totals& other);
+  /// In each score that is weighted by examples, gives an example the weight that it has on average in `later`.
+  void reweight_like(const Totals& later);
 
   std::vector<double> sums;
 };

@@ -13,7 +13,7 @@ struct Program {
   explicit Program(std::string checkpoints) : folder(std::move(checkpoints)) {}
 
   History run(const std::function<void(Training&)>& after_step = [](Training&) {}, int64_t every_steps = 0) {
-    return fit(model, cross_entropy, optimizer, loader_of(Points(50), 16),
+    return fit(model, loss, optimizer, loader_of(Points(50), 16),
                FitOptions(4)
                    .output(&printed)
                    .validation(loader_of(Points(20, 3), 10))
@@ -28,6 +28,7 @@ struct Program {
   nn::Sequential model = make_noisy_model();
   optim::Adam optimizer{model->parameters()};
   optim::OneCycleLR schedule{optimizer, 0.05, 16};
+  Criterion loss = cross_entropy;
   Metric metric = metrics::accuracy();
   std::ostringstream printed;
 };
@@ -155,6 +156,19 @@ TEST_F(Resuming, FromEachVersion) {
     for (const char* name : {"loss", "accuracy", "lr"}) {
       EXPECT_TRUE(holds(make(history[name], kDouble), expected[name], 1e-4)) << name << " of version " << version;
     }
+  }
+}
+
+// Those versions counted examples where a loss such as that of a regression now counts several terms for each.
+TEST_F(Resuming, WeighsTheStepsOfAnEarlierVersionLikeTheLaterOnes) {
+  const History expected = Program(folder / "whole").run();
+  for (const std::string version : {"1", "2"}) {
+    std::filesystem::create_directory(folder / version);
+    std::filesystem::copy(source_path("tests/io/files/wick-" + version + ".fit.safetensors"),
+                          folder / version + "/latest.safetensors");
+    Program resumed(folder / version);
+    resumed.loss.count = [](const Tensor& output, const Tensor& /*target*/) { return full({}, output.numel()); };
+    EXPECT_TRUE(holds(make(resumed.run()["loss"], kDouble), expected["loss"], 1e-4)) << version;
   }
 }
 

@@ -115,6 +115,42 @@ TEST(Scores, FollowLossesThatTransposeSelectOrSum) {
   }
 }
 
+TEST(Scores, CountTheRowsOfABatchMean) {
+  expect_any_batching_to_agree([](const Tensor& logits, const Tensor& tokens) {
+    const Tensor kept = logits.index({tokens > 0}).log_softmax(1);
+    return nn::functional::kl_div(kept, full_like(kept, 1.0 / kVocabulary),
+                                  nn::functional::KLDivFuncOptions().reduction(kBatchMean));
+  });
+}
+
+/// The accuracy of scores that are all right.
+double accuracy_under(const Criterion& loss, const Tensor& classes) {
+  const std::vector<data::Example<>> batches{{one_hot(classes, 3).to(kFloat), classes}};
+  return evaluate(nn::Identity(), loss, batches, {metrics::accuracy()})["accuracy"];
+}
+
+TEST(Scores, FollowALossThatReordersScoresAndKeepsTheirSizes) {
+  const auto transposing = [](const Tensor& logits, const Tensor& tags) {
+    return cross_entropy_loss(logits.transpose(1, 2).contiguous(), tags);
+  };
+  EXPECT_EQ(accuracy_under(transposing, make({1, 2, 0}, kLong).unsqueeze(0)), 1);
+  const auto sorting = [](const Tensor& logits, const Tensor& classes) {
+    return cross_entropy_loss(logits.index({classes.argsort()}), classes.index({classes.argsort()}));
+  };
+  EXPECT_EQ(accuracy_under(sorting, make({1, 2, 0, 1}, kLong)), 1);
+}
+
+TEST(Scores, LeaveOutAMarginAndTermsOnOtherClasses) {
+  const auto with_margin = [](const Tensor& logits, const Tensor& classes) {
+    return cross_entropy_loss(logits - 2 * one_hot(classes, 3), classes.clone());
+  };
+  EXPECT_EQ(accuracy_under(with_margin, make({1, 2, 0, 1}, kLong)), 1);
+  const auto with_teacher = [](const Tensor& logits, const Tensor& classes) {
+    return cross_entropy_loss(logits, zeros_like(classes)) + cross_entropy_loss(logits, classes);
+  };
+  EXPECT_EQ(accuracy_under(with_teacher, make({1, 2, 0, 1}, kLong)), 1);
+}
+
 TEST(Scores, TakeTheCountOfALossThatMasksByItself) {
   Criterion loss = [](const Tensor& logits, const Tensor& tokens) {
     const Tensor picked = logits.log_softmax(2).gather(2, tokens.clamp_min(0).unsqueeze(2)).squeeze(2);
