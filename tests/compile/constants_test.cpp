@@ -57,6 +57,19 @@ TEST(Constants, StayWithinTheBudgetOverAllGraphs) {
   }
 }
 
+TEST(Constants, AreMadeFromResultsThatHaveNoRoom) {
+  const Tensor weight = matrices(1, kBFloat16)[0];
+  const auto function = [&](const Tensor& x) {
+    const Tensor widened = weight.to(kFloat);
+    const Tensor squashed = (widened * 2).tanh();
+    return (linear(x, widened) / widened.square().sum(1)) + linear(x, squashed) + squashed.mean(0);
+  };
+  for (const int64_t count : {0, 1, 2}) {
+    EXPECT_EQ(kept_bytes(function, CompileOptions().max_constant_bytes(count * kMatrixBytes), {1, 2, 3}),
+              count * kMatrixBytes);
+  }
+}
+
 TEST(Constants, GoFirstToTheWeightThatIsUsedMost) {
   const NoGradGuard no_grad;
   const Tensors weights = matrices(2);

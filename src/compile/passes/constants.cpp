@@ -2,6 +2,7 @@
 #include <wick/ops/copy.h>
 
 #include "src/compile/key.h"
+#include "src/compile/passes/editing.h"
 #include "src/compile/passes/passes.h"
 
 #include <algorithm>
@@ -41,6 +42,32 @@ bool can_afford(const Graph& graph, const Uses& uses, const Node& node, Constant
          });
 }
 
+/// Returns the nodes whose results cannot be kept to the main stage. If other constants are computed from such a node,
+/// they get a duplicate of it, whose results are freed once they have been read.
+void fit_to_budget(Graph& graph, const Uses& uses, ConstantBudget& budget) {
+  std::vector<bool> feeds_constants(graph.buffers.size());
+  const auto is_needed = [&](ViewId view) -> bool { return feeds_constants[graph.buffer_of(view)]; };
+  std::vector<std::pair<ptrdiff_t, Node>> duplicates;
+  Renaming renaming(graph);
+  // This runs backwards, because a node that returns to the main stage needs its own inputs to be kept.
+  for (ptrdiff_t i = std::ssize(graph.nodes); i-- > 0;) {
+    Node& node = graph.nodes[i];
+    if (node.stage != Stage::Constants) continue;
+    if (!can_afford(graph, uses, node, budget)) {
+      node.stage = Stage::Main;
+      if (std::ranges::none_of(node.writes(), is_needed)) continue;
+      duplicates.emplace_back(i, node).second.stage = Stage::Constants;
+      for (const ViewId view : node.writes())
+        renaming.add(graph.buffer_of(view), graph.add_buffer_like(graph.buffer_of(view)));
+    }
+    for (const ViewId view : node.reads()) feeds_constants[graph.buffer_of(view)] = true;
+  }
+  for (auto& [position, node] : duplicates) graph.nodes.insert(graph.nodes.begin() + position, std::move(node));
+  for (Node& node : graph.nodes) {
+    if (node.stage == Stage::Constants) renaming.apply(node);
+  }
+}
+
 }  // namespace
 
 size_t hoist_constants(Graph& graph, ConstantBudget& budget) {
@@ -58,11 +85,7 @@ size_t hoist_constants(Graph& graph, ConstantBudget& budget) {
     node.stage = Stage::Constants;
     set_origins(graph, node);
   }
-  // This runs backwards, because a node that returns to the main stage needs its own inputs to be kept.
-  for (size_t i = graph.nodes.size(); i-- > 0;) {
-    Node& node = graph.nodes[i];
-    if (node.stage == Stage::Constants && !can_afford(graph, uses, node, budget)) node.stage = Stage::Main;
-  }
+  fit_to_budget(graph, uses, budget);
   return std::ranges::count(graph.nodes, Stage::Constants, &Node::stage);
 }
 
