@@ -51,7 +51,10 @@ def check(sources: Unparsed, command: list[str], precompiled: list[str], stamps:
             remainders = {source: sources.pop(source) - shared for source in group}
             failures += check(remainders, command, ["-include-pch", f"{prelude}.pch"], stamps)
     for source in sources:
-        if subprocess.run([*command, *precompiled, "-fsyntax-only", "-xc++", source], check=False).returncode == 0:
+        syntax = ["-fsyntax-only", "-xc++", str(source)]
+        quick = subprocess.run([*command, *precompiled, *syntax], check=False, capture_output=True)
+        # clang can lose a macro in a chain of precompiled headers, so a failure counts only without them.
+        if quick.returncode == 0 or subprocess.run([*command, *syntax], check=False).returncode == 0:
             stamps[source].touch()
         else:
             failures += 1

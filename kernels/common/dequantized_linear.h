@@ -1,5 +1,6 @@
 #pragma once
 
+#include <wick/dispatch/op.h>
 #include <wick/ops/create.h>
 #include <wick/ops/matrix.h>
 #include <wick/ops/quantized.h>

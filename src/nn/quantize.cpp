@@ -2,6 +2,7 @@
 
 #include <wick/core/grad_mode.h>
 #include <wick/cpu.h>
+#include <wick/dispatch/op.h>
 #include <wick/nn/embedding.h>
 #include <wick/nn/linear.h>
 #include <wick/ops/quantized.h>
@@ -10,6 +11,7 @@
 #include "src/nn/quantized_layer.h"
 #include "src/ops/quantized.h"
 
+#include <algorithm>
 #include <map>
 
 namespace wick {

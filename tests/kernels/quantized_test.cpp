@@ -18,6 +18,12 @@ TEST(Quantized, EightBitsAreWithinHalfAStepAtAnyMagnitude) {
   EXPECT_TRUE((error <= block_peaks(weight) * (0.5 / 127 * (1 + (1.0 / 256)))).all().item<bool>());
 }
 
+TEST(Quantized, TheLargestFloat16StaysFinite) {
+  const Tensor weight = make({65504, -65504}, {2, 1}, kHalf).expand({2, 32});
+  for (const int64_t bits : {8, 4})
+    EXPECT_TRUE(matches(dequantize_blocks(quantize_blocks(weight, bits), kHalf), weight, 0.01));
+}
+
 TEST(Quantized, FourBitsBeatEvenStepsOnNormalWeights) {
   manual_seed(1);
   const Tensor weight = randn({37, 320}, kDouble);

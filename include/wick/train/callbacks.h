@@ -85,8 +85,8 @@ struct EarlyStoppingOptions {
   WICK_ARG(std::string, monitor);
   /// An improvement must be larger than this to count.
   WICK_ARG(double, min_delta) = 0;
-  /// Whether `fit` leaves the model with the weights of the best epoch, unless it is interrupted. Frozen weights are
-  /// not copied for that.
+  /// Whether `fit` leaves the model with the weights of the best epoch, unless it is interrupted. At most 256 MiB of
+  /// frozen weights are copied for that.
   WICK_ARG(bool, restore_best) = false;
 };
 

@@ -79,7 +79,8 @@ class BlockEncoder {
     }
     PerRow best_fits{};
     PerRow steps{};
-    for (const float peak_level : std::array{-35.0F, -33.0F, -37.0F, -31.0F, -39.0F, 29.0F}) {
+    constexpr std::array<float, 6> kPeakLevels{-35, -33, -37, -31, -39, 29};
+    for (const float peak_level : kPeakLevels) {
       PerRow products{};
       PerRow squares{};
       for (const PerRow& fraction : fractions) {
@@ -136,25 +137,30 @@ void quantize_kernel(const Tensor& out, const Tensor& weight, int64_t /*bits*/) 
 }
 
 template <class Loops>
-void dequantize_rows(float* out, int64_t count, const uint8_t* bytes, const int64_t* indices,
-                     quantized::Layout layout) {
+void dequantize_rows(float* out, int64_t count, const uint8_t* bytes, const int64_t* indices, quantized::Layout layout,
+                     float largest) {
   Loops::run(count, quantized::kBlockLength, [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
     for_each_row(first, last, layout.blocks, [&](int64_t position, int64_t begin, int64_t end) {
       const int64_t row = indices == nullptr ? position : std::clamp<int64_t>(indices[position], 0, layout.rows - 1);
       for (int64_t block = begin; block < end; ++block) {
-        quantized::decode_block(bytes, layout.place(row, block), layout.bits,
-                                out + (((position * layout.blocks) + block) * quantized::kBlockLength));
+        float* const weights = out + (((position * layout.blocks) + block) * quantized::kBlockLength);
+        quantized::decode_block(bytes, layout.place(row, block), layout.bits, weights);
+        for (int64_t i = 0; i < quantized::kBlockLength; ++i) weights[i] = std::clamp(weights[i], -largest, largest);
       }
     });
   });
 }
 
 template <class Loops>
-void dequantize_kernel(const Tensor& out, const Tensor& weight, const Tensor& indices, ScalarType /*dtype*/) {
+void dequantize_kernel(const Tensor& out, const Tensor& weight, const Tensor& indices, ScalarType dtype) {
+  // A scale that was rounded up could take a weight beyond the range of its dtype.
+  const float largest = visit_floating(dtype, [&]<class T> {
+    return static_cast<float>(std::numeric_limits<std::conditional_t<std::is_same_v<T, double>, float, T>>::max());
+  });
   // A level times a scale has at most 16 significant bits, so float32 holds it exactly.
   const DenseOutput<float> rows(out);
   dequantize_rows<Loops>(rows.data(), out.numel() / quantized::kBlockLength, weight.const_data_ptr<uint8_t>(),
-                         DenseInput<int64_t>(indices).data(), quantized::Layout::of(weight));
+                         DenseInput<int64_t>(indices).data(), quantized::Layout::of(weight), largest);
   rows.commit();
 }
 

@@ -7,6 +7,7 @@
 #include <wick/ops/operators.h>
 #include <wick/ops/quantized.h>
 
+#include "src/core/arithmetic.h"
 #include "src/core/modes.h"
 #include "src/ops/composite.h"
 #include "src/ops/define.h"

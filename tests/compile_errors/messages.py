@@ -1,6 +1,6 @@
 """Checks that each mistake in a call of fit and its kin gives one short compile error, which says what is wanted.
 
-Usage: check.py COMPILER
+Usage: messages.py COMPILER
 """
 
 import re
