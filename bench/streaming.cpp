@@ -41,6 +41,7 @@ void measure(const std::string& name, bool is_linear, const std::function<Tensor
   for (int layer = 0; layer < 30; ++layer)
     sizes.insert(sizes.end(), {{960, 576}, {576, 576}, {3072, 576}, {576, 1536}});
   std::vector<Tensor> weights;
+  weights.reserve(sizes.size());
   int64_t bytes = 0;
   for (const auto& [out, in] : sizes) {
     weights.push_back(convert(wick::randn({is_linear ? in : out}).repeat({is_linear ? out : in, 1})));
@@ -50,6 +51,7 @@ void measure(const std::string& name, bool is_linear, const std::function<Tensor
   std::printf("| %s, %s |", is_linear ? "linear" : "matmul", name.c_str());
   for (const int64_t rows : {1, 4}) {
     std::vector<Tensor> inputs;
+    inputs.reserve(sizes.size());
     for (const auto& [out, in] : sizes)
       inputs.push_back(
           wick::randn({rows, in}, weights[0].is_floating_point() ? weights[0].scalar_type() : wick::kFloat));

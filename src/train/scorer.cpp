@@ -43,7 +43,7 @@ std::vector<Classification> scored_calls(std::vector<Classification> calls, cons
 
 /// A loss that only adjusts the scores, as by a margin, does not change what the model predicts. One that reorders them
 /// may keep their sizes too: by sorting the examples, or by transposing a sequence that is as long as a row of scores.
-const Tensor& predictions_in(const Classification& call, const Tensor& output, const Tensor& target) {
+Tensor predictions_in(const Classification& call, const Tensor& output, const Tensor& target) {
   const bool may_be_transposed = output.dim() > 2 && output.size(1) == output.size(-1);
   if (may_be_transposed || !call.scores.spec().same_layout(output.spec())) return call.scores;
   if (call.target.is_same(target)) return output;

@@ -152,7 +152,7 @@ class PackedWhole {
 /// elements.
 template <class In>
 Upcoming<Widened<In>> upcoming_pieces(const In* data, int64_t length, int64_t count, int64_t stride, int64_t offset) {
-  constexpr int64_t kRatio = sizeof(Widened<In>) / sizeof(In);
+  constexpr int64_t kRatio = std::is_floating_point_v<In> ? 1 : 2;
   return {reinterpret_cast<const Widened<In>*>(data), length / kRatio, count, stride / kRatio, offset / kRatio};
 }
 
