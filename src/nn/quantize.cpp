@@ -82,8 +82,8 @@ class Quantizer {
     // The holders point into this list.
     candidates_.reserve(modules.size());
     for (const auto& [name, module] : modules) {
-      const Candidate* layer = add_if<nn::LinearImpl>(name, *module, options);
-      if (layer == nullptr) layer = add_if<nn::EmbeddingImpl>(name, *module, options);
+      const Candidate* layer = add_if<nn::LinearImpl>(name, *module);
+      if (layer == nullptr) layer = add_if<nn::EmbeddingImpl>(name, *module);
       for (const auto& tensors : {module->named_parameters(false), module->named_buffers(false)}) {
         for (const auto& item : tensors) {
           if (layer == nullptr || !item->is_same(*layer->weight)) hold({qualified(name, item.key()), *item, nullptr});
@@ -130,10 +130,11 @@ class Quantizer {
   void hold(HeldTensor held) { holders_[&held.tensor.storage().impl()].push_back(std::move(held)); }
 
   template <class Layer>
-  const Candidate* add_if(const std::string& name, nn::Module& module, const QuantizeOptions& options) {
+  const Candidate* add_if(const std::string& name, nn::Module& module) {
     auto* const layer = module.as<Layer>();
     if (layer == nullptr) return nullptr;
-    candidates_.push_back({name, layer, &layer->weight, &layer->quantized_version, obstacle_in(*layer, name, options)});
+    candidates_.push_back(
+        {name, layer, &layer->weight, &layer->quantized_version, obstacle_in(*layer, name, options_)});
     if (layer->weight.defined()) hold({qualified(name, "weight"), layer->weight, &candidates_.back()});
     return &candidates_.back();
   }
