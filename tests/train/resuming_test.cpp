@@ -143,13 +143,17 @@ TEST_F(Resuming, LeavesAFileThatItCannotUse) {
   EXPECT_TRUE(throws([&] { Program(latest + "/inside").run(); }, {"checkpoints", "cannot make the folder"}));
 }
 
-// Each sample is what `AfterCtrlCWithinAnEpoch` left.
+/// Makes the sample of a format version the latest checkpoint. Each sample is what `AfterCtrlCWithinAnEpoch` left.
+void copy_sample(const std::string& version, const std::string& checkpoints) {
+  std::filesystem::create_directory(checkpoints);
+  std::filesystem::copy(source_path("tests/io/files/wick-" + version + ".fit.safetensors"),
+                        checkpoints + "/latest.safetensors", std::filesystem::copy_options::overwrite_existing);
+}
+
 TEST_F(Resuming, FromEachVersion) {
   const History expected = Program(folder / "whole").run();
   for (const std::string version : {"1", "2"}) {
-    std::filesystem::create_directory(folder / version);
-    std::filesystem::copy(source_path("tests/io/files/wick-" + version + ".fit.safetensors"),
-                          folder / version + "/latest.safetensors");
+    copy_sample(version, folder / version);
     Program resumed(folder / version);
     const History history = resumed.run();
     EXPECT_TRUE(mentions(resumed.printed.str(), {"after step 2 of epoch 2.\n"}));
@@ -163,9 +167,7 @@ TEST_F(Resuming, FromEachVersion) {
 TEST_F(Resuming, WeighsTheStepsOfAnEarlierVersionLikeTheLaterOnes) {
   const History expected = Program(folder / "whole").run();
   for (const std::string version : {"1", "2"}) {
-    std::filesystem::create_directory(folder / version);
-    std::filesystem::copy(source_path("tests/io/files/wick-" + version + ".fit.safetensors"),
-                          folder / version + "/latest.safetensors");
+    copy_sample(version, folder / version);
     Program resumed(folder / version);
     resumed.loss.count = [](const Tensor& output, const Tensor& /*target*/) { return full({}, output.numel()); };
     EXPECT_TRUE(holds(make(resumed.run()["loss"], kDouble), expected["loss"], 1e-4)) << version;
@@ -174,8 +176,7 @@ TEST_F(Resuming, WeighsTheStepsOfAnEarlierVersionLikeTheLaterOnes) {
 
 TEST_F(Resuming, FromVersion1WithALongerScheduleButNotAnotherBatchSize) {
   const auto run = [this](size_t batch_size) {
-    std::filesystem::copy(source_path("tests/io/files/wick-1.fit.safetensors"), folder / "latest.safetensors",
-                          std::filesystem::copy_options::overwrite_existing);
+    copy_sample("1", folder.path());
     nn::Sequential model = make_noisy_model();
     optim::Adam optimizer(model->parameters());
     optim::OneCycleLR schedule(optimizer, 0.01, 30);
