@@ -29,7 +29,7 @@ function(wick_simulate)
 endfunction()
 
 wick_simulate(${wick_cuda_device_sources})
-add_library(wick_cuda_sim MODULE ${wick_cuda_device_sources} cudnn.cpp cudnn_records.cpp cufft.cpp nvrtc.cpp)
+add_library(wick_cuda_sim MODULE ${wick_cuda_device_sources} counting.cpp cudnn.cpp cudnn_records.cpp cufft.cpp nvrtc.cpp)
 wick_cuda_module(wick_cuda_sim)
 target_include_directories(wick_cuda_sim PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(wick_cuda_sim PRIVATE WICK_HOST_COMPILER="${CMAKE_CXX_COMPILER}")
@@ -69,6 +69,14 @@ wick_add_simulated_test(backend cuda -CudaBillions.*)
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
   wick_add_simulated_test(billions cuda CudaBillions.*)
 endif()
+
+# What full-size models ask of a GPU, which the simulation counts without running it.
+file(GLOB sources CONFIGURE_DEPENDS ../cuda_budgets/*.cpp)
+wick_add_test_program(cuda_budgets ${sources})
+target_link_libraries(test_cuda_budgets PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(test_cuda_budgets PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+add_dependencies(test_cuda_budgets wick_cuda_sim)
+wick_add_simulated_test(budgets cuda_budgets * WICK_SIM_COUNT=1)
 
 # The tests of the simulation itself, and of loading a module.
 add_library(cuda_other_version MODULE other_version.cpp)

@@ -3,11 +3,14 @@
 #include "tests/cuda_sim/machine.h"
 #include "tests/cuda_sim/queues.h"
 
+#include <memory>
+
 using namespace wick::sim;
 
 struct CUgraph_st {
   int device;
-  std::vector<Work> work;
+  /// A launch that is still queued outlives its graph.
+  std::shared_ptr<const std::vector<Work>> nodes;
 };
 
 /// Like a GPU's, it has the addresses and the arguments that its kernels were captured with.
@@ -29,7 +32,8 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
   Queue& queue = queue_of(stream);
   *graph = nullptr;
   if (!queue.capture) return cudaErrorIllegalState;
-  if (!queue.capture->is_invalidated) *graph = new CUgraph_st{queue.device(), std::move(queue.capture->work)};
+  if (!queue.capture->is_invalidated)
+    *graph = new CUgraph_st{queue.device(), std::make_shared<std::vector<Work>>(std::move(queue.capture->work))};
   queue.capture.reset();
   return *graph == nullptr ? cudaErrorStreamCaptureInvalidated : cudaSuccess;
 }
@@ -44,7 +48,9 @@ cudaError_t cudaGraphLaunch(cudaGraphExec_t executable, cudaStream_t stream) {
   const auto lock = lock_machine();
   Queue& queue = queue_of(stream);
   if (queue.device() != executable->device) return cudaErrorInvalidResourceHandle;
-  for (const Work& work : executable->work) queue.submit(work);
+  queue.submit([nodes = executable->nodes] {
+    for (const Work& node : *nodes) node();
+  });
   return cudaSuccess;
 }
 

@@ -37,6 +37,11 @@ cudaError_t queue_kernel(const cudaLaunchConfig_t& config, AnyKernel kernel, std
   Queue& queue = queue_of(config.stream);
   if (queue.device() != current_device) return cudaErrorInvalidResourceHandle;
 
+  if (only_counts()) {
+    queue.submit({});
+    return cudaSuccess;
+  }
+
   std::vector<uint64_t> words((arguments.size() / sizeof(uint64_t)) + 1);
   std::memcpy(words.data(), arguments.data(), arguments.size());
   resolve_arguments(words, current_device);

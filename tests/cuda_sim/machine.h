@@ -8,7 +8,6 @@
 namespace wick::sim {
 
 inline constexpr int kDeviceCount = 2;
-inline constexpr size_t kDeviceBytes = size_t{16} << 30;
 inline constexpr int kThreadsPerMultiprocessor = 2048;
 
 /// A number from the environment.
@@ -17,8 +16,16 @@ inline int setting(const char* name, int otherwise) {
   return text == nullptr ? otherwise : std::atoi(text);
 }
 
-/// The default is so small that even modest tensors make grid-stride loops repeat. An H100 has 132.
-inline int multiprocessors() { return setting("WICK_SIM_MULTIPROCESSORS", 2); }
+/// See counting.h.
+inline bool only_counts() {
+  static const bool is_set = setting("WICK_SIM_COUNT", 0) != 0;
+  return is_set;
+}
+
+inline size_t device_bytes() { return size_t{only_counts() ? 80U : 16U} << 30; }
+
+/// An H100 has 132. With 2, even modest tensors make grid-stride loops repeat.
+inline int multiprocessors() { return setting("WICK_SIM_MULTIPROCESSORS", only_counts() ? 132 : 2); }
 
 /// A device that another process holds, so that it refuses a context.
 inline int taken_device() {

@@ -14,6 +14,7 @@
 #include <cerrno>
 #include <cstring>
 #include <map>
+#include <utility>
 
 namespace wick::sim {
 namespace {
@@ -36,6 +37,8 @@ struct Memory {
   /// By the real address of the first byte, the highest first, so that `lower_bound` finds the allocation around one.
   std::map<uintptr_t, Allocation, std::greater<>> allocations;
   std::map<int, size_t> bytes_in_use;
+  /// The next address for memory that has no pages. It is above all that a process can map.
+  uintptr_t next_unbacked = uintptr_t{1} << 48;
 };
 
 Memory& memory() {
@@ -54,6 +57,8 @@ bool is_in(int place, uintptr_t real_address) {
   const Allocation* allocation = find_around(real_address);
   return allocation != nullptr && allocation->place == place;
 }
+
+bool has_pages(int place) { return place == kPinned || !only_counts(); }
 
 size_t with_margins(size_t nbytes) { return (((nbytes + kMargin - 1) / kMargin) + 2) * kMargin; }
 
@@ -80,10 +85,16 @@ bool is_host_pointer(uint64_t word) {
 
 void* allocate(size_t nbytes, int place) {
   Memory& state = memory();
-  if (nbytes > kDeviceBytes - state.bytes_in_use[place]) return nullptr;
+  if (nbytes > device_bytes() - state.bytes_in_use[place]) return nullptr;
   state.bytes_in_use[place] += nbytes;
 
   const size_t total = with_margins(nbytes);
+  if (!has_pages(place)) {
+    const uintptr_t address = std::exchange(state.next_unbacked, state.next_unbacked + total);
+    auto* const bytes = reinterpret_cast<unsigned char*>(address);  // NOLINT(performance-no-int-to-ptr)
+    state.allocations.emplace(address, Allocation{bytes, nbytes, place});
+    return bytes + kDeviceBit;
+  }
   const bool is_filled = nbytes <= kMostFilled;
   void* block = is_filled ? std::aligned_alloc(kMargin, total) : map_pages(total);
   const Allocation allocation{static_cast<unsigned char*>(block) + kMargin, nbytes, place};
@@ -104,6 +115,7 @@ bool release(void* address, bool pinned) {
   const auto [bytes, size, place] = found->second;
   state.allocations.erase(found);
   state.bytes_in_use[place] -= size;
+  if (!has_pages(place)) return true;
   ASAN_UNPOISON_MEMORY_REGION(bytes - kMargin, kMargin);
   ASAN_UNPOISON_MEMORY_REGION(bytes + size, kMargin);
   if (size <= kMostFilled) {

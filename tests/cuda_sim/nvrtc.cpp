@@ -7,6 +7,7 @@
 
 #include "tests/cuda_sim/fault.h"
 #include "tests/cuda_sim/launch.h"
+#include "tests/cuda_sim/machine.h"
 #include "tests/cuda_sim/threads.h"
 
 #include <cstring>
@@ -95,7 +96,7 @@ cudaError_t cudaLibraryLoadData(cudaLibrary_t* library, const void* code, cudaJi
   const std::string& cubin = latest.cubin;
   if (!cubin.starts_with("\177ELF") || std::memcmp(code, cubin.data(), cubin.size()) != 0)
     return cudaErrorInvalidKernelImage;
-  *library = new CUlib_st{build_for_host()};
+  *library = new CUlib_st{only_counts() ? CUkern_st{} : build_for_host()};
   return cudaSuccess;
 }
 

@@ -1,5 +1,6 @@
 #include "tests/cuda_sim/queues.h"
 
+#include "tests/cuda_sim/counting.h"
 #include "tests/cuda_sim/machine.h"
 
 namespace wick::sim {
@@ -23,6 +24,11 @@ bool Queue::invalidate_capture() {
 }
 
 void Queue::submit(Work work) {
+  if (!capture) ++counts.launches;
+  append(only_counts() ? Work([] {}) : std::move(work));
+}
+
+void Queue::append(Work work) {
   if (capture) return capture->work.push_back(std::move(work));
   // A real driver also blocks the host once about this much work is queued.
   constexpr size_t kCapacity = 1024;

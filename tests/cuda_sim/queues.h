@@ -23,7 +23,11 @@ class Queue {
   /// The number of items that were ever submitted.
   uint64_t end() const { return done_ + waiting_.size(); }
 
+  /// Queues one launch: a kernel, a copy, a graph or a call of a library. It is counted, and if the simulation only
+  /// counts, it is never run.
   void submit(Work work);
+  /// Queues what is no launch, such as an event. It is always run.
+  void append(Work work);
   void run_until(uint64_t position);
   /// Whether the work before `position` is done. After several queries in a row the work is run, so that a polling loop
   /// ends.

@@ -2,6 +2,7 @@
 
 #include <cuda.h>
 
+#include "tests/cuda_sim/counting.h"
 #include "tests/cuda_sim/fault.h"
 #include "tests/cuda_sim/machine.h"
 #include "tests/cuda_sim/memory.h"
@@ -49,12 +50,15 @@ cudaError_t allocate_in(int place, void** address, size_t nbytes) {
   const auto lock = lock_machine();
   if (invalidate_captures(current_device, /*spares_relaxed=*/true)) return cudaErrorStreamCaptureUnsupported;
   *address = allocate(nbytes, place);
-  return *address == nullptr ? cudaErrorMemoryAllocation : cudaSuccess;
+  if (*address == nullptr) return cudaErrorMemoryAllocation;
+  if (place != kPinned) ++counts.device_mallocs;
+  return cudaSuccess;
 }
 
 cudaError_t free_after_all_work(void* address, bool pinned) {
   const auto lock = lock_machine();
   if (invalidate_captures(current_device)) return cudaErrorStreamCaptureUnsupported;
+  ++counts.waits;
   for (int device = 0; device < kDeviceCount; ++device) drain(device);
   return release(address, pinned) ? cudaSuccess : cudaErrorInvalidValue;
 }
@@ -152,6 +156,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
 cudaError_t cudaDeviceSynchronize() {
   const auto lock = lock_machine();
   if (invalidate_captures(current_device)) return cudaErrorStreamCaptureUnsupported;
+  ++counts.waits;
   drain(current_device);
   return cudaSuccess;
 }
@@ -165,8 +170,8 @@ cudaError_t cudaFreeHost(void* address) { return free_after_all_work(address, tr
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
   const auto lock = lock_machine();
-  *total = kDeviceBytes;
-  *free = kDeviceBytes - bytes_in_use(current_device);
+  *total = device_bytes();
+  *free = device_bytes() - bytes_in_use(current_device);
   return cudaSuccess;
 }
 
@@ -181,6 +186,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t nbytes, cudaMemcp
   }
   queue_copy(queue, to_device ? resolve(to, nbytes, queue.device(), "a copy") : to,
              from_device ? resolve(from, nbytes, queue.device(), "a copy") : from, nbytes);
+  if (only_counts() && kind == cudaMemcpyDeviceToHost) queue.append([=] { std::memset(to, 0, nbytes); });
   return cudaSuccess;
 }
 
@@ -210,6 +216,7 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
   const auto lock = lock_machine();
   Queue& queue = queue_of(stream);
   if (queue.invalidate_capture()) return cudaErrorStreamCaptureUnsupported;
+  ++counts.waits;
   queue.run_until(queue.end());
   return cudaSuccess;
 }
@@ -218,7 +225,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
   const auto lock = lock_machine();
   if (event->queue == nullptr) return cudaSuccess;
   if (queue_of(stream).invalidate_capture()) return cudaErrorStreamCaptureIsolation;
-  queue_of(stream).submit([queue = event->queue, position = event->position] { queue->run_until(position); });
+  queue_of(stream).append([queue = event->queue, position = event->position] { queue->run_until(position); });
   return cudaSuccess;
 }
 
@@ -238,7 +245,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   if (queue.device() != event->device) return cudaErrorInvalidResourceHandle;
   if (queue.capture) fault("an event within a graph is not simulated");
   event->time = std::make_shared<CUevent_st::Time>();
-  queue.submit([time = event->time] { *time = std::chrono::steady_clock::now(); });
+  queue.append([time = event->time] { *time = std::chrono::steady_clock::now(); });
   event->queue = &queue;
   event->position = queue.end();
   return cudaSuccess;
@@ -251,6 +258,7 @@ cudaError_t cudaEventQuery(cudaEvent_t event) {
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   const auto lock = lock_machine();
+  ++counts.waits;
   if (event->queue != nullptr) event->queue->run_until(event->position);
   return cudaSuccess;
 }
