@@ -120,7 +120,7 @@ wick_cuda_module(wick_cuda)
 # The pointwise kernels take as long as all the others, so the two compile side by side.
 set_source_files_properties(kernels/cuda/pointwise.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 wick_unity_build(wick_cuda)
-target_link_libraries(wick_cuda PRIVATE CUDA::cublas)
+target_link_libraries(wick_cuda PRIVATE CUDA::cublas CUDA::cublasLt)
 set_target_properties(wick_cuda PROPERTIES CUDA_ARCHITECTURES "${WICK_CUDA_ARCHITECTURES}" CUDA_STANDARD 20
                                            CUDA_RUNTIME_LIBRARY Static CUDA_VISIBILITY_PRESET hidden)
 # As on the CPU, fused multiply-adds are written out where they are wanted. Without -Werror, calling a host function

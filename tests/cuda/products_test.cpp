@@ -30,14 +30,15 @@ double largest_error(const Tensor& actual, const Tensor& exact) {
 TEST(CudaProducts, TransposesGapsAndBatchesNeedNoCopy) {
   const Tensor host = noise({4, 12, 12});
   const Tensor there = host.cuda();
+  const size_t workspace = extra_bytes([&] { return there[0].mm(there[1]); });
   const auto check = [&](const char* algorithm, const auto& product) {
     EXPECT_TRUE(agrees(1e-5, product, host)) << algorithm;
     EXPECT_TRUE(mentions(trace_of([&] { product(there); }), {str("algorithm: cuBLAS ", algorithm, '\n')}));
-    EXPECT_EQ(extra_bytes([&] { return product(there); }), 0U) << algorithm;
+    EXPECT_EQ(extra_bytes([&] { return product(there); }), workspace) << algorithm;
   };
   check("NN", [](const Tensor& x) { return x[0].slice(1, 1, 8).mm(x[1].slice(0, 3, 10)); });
   check("TN", [](const Tensor& x) { return x[0].t().mm(x[1]); });
-  check("NT", [](const Tensor& x) { return linear(x, x[1], x[2][0]); });
+  check("NT", [](const Tensor& x) { return linear(x, x[1]); });
   check("TT, strided batch", [](const Tensor& x) { return x.transpose(1, 2).bmm(x.transpose(1, 2)); });
   check("NN, strided batch", [](const Tensor& x) { return x[0].matmul(x.view({2, 2, 12, 12})); });
 }
@@ -49,10 +50,88 @@ TEST(CudaProducts, OtherStridesTakeACopy) {
   EXPECT_TRUE(agrees(1e-5, [](const Tensor& t) { return t[0][0][0].expand({6, 6}).matmul(t); }, x));
 }
 
+/// Whether `function` has the CPU's values, and adds its bias in the product's own kernel.
+template <class Function>
+testing::AssertionResult fuses_bias(double tolerance, const Function& function, const Tensor& x) {
+  const testing::AssertionResult result = agrees(tolerance, function, x);
+  return result ? mentions(trace_of([&] { function(x.cuda()); }), {"bias epilogue"}) : result;
+}
+
+TEST(CudaProducts, ARowBiasIsAddedByTheProduct) {
+  for (const ScalarType type : {kHalf, kBFloat16, kFloat}) {
+    const auto fuses = [type](const auto& function) {
+      return fuses_bias(4 * epsilon_of(type), function, noise({4, 16, 16}, 0, type)) << ' ' << type;
+    };
+    EXPECT_TRUE(fuses([](const Tensor& x) { return linear(x[0], x[1].slice(0, 0, 8), x[2][0].slice(0, 0, 8)); }));
+    EXPECT_TRUE(fuses([](const Tensor& x) { return linear(x, x[1], x[2][0]); }));
+    EXPECT_TRUE(fuses([](const Tensor& x) { return linear(x.transpose(0, 1), x[1].t(), x[2][0]); }));
+    EXPECT_TRUE(fuses([](const Tensor& x) { return linear(x[0], x[1], x[2].select(1, 3)); }));
+    EXPECT_TRUE(fuses([](const Tensor& x) { return addmm(x[2][0], x[0].t(), x[1], 1, -0.5); }));
+    EXPECT_TRUE(fuses([](const Tensor& x) { return addmm(x[2].slice(0, 0, 1), x[0], x[1]); }));
+    EXPECT_TRUE(fuses([](const Tensor& x) { return addmm(x[2][0].expand({16, 16}), x[0], x[1]); }));
+  }
+}
+
+TEST(CudaProducts, OtherAddendsAreNotTakenForARowBias) {
+  const Tensor x = noise({3, 8, 8});
+  EXPECT_TRUE(agrees(1e-5, [](const Tensor& t) { return addmm(t[2].slice(1, 0, 1), t[0], t[1]); }, x));
+  EXPECT_TRUE(agrees(1e-5, [](const Tensor& t) { return addmm(t[2].slice(1, 0, 1).expand({8, 8}), t[0], t[1]); }, x));
+  EXPECT_TRUE(agrees(1e-5, [](const Tensor& t) { return addmm(t[2][0], t[0], t[1], 2); }, x));
+  EXPECT_TRUE(agrees(1e-5, [](const Tensor& t) { return addmm(t[2][0][0], t[0], t[1]); }, x));
+  EXPECT_TRUE(
+      agrees(1e-5, [](const Tensor& t) { return t[2].slice(0, 0, 1).clone().addmm_(t[0].slice(0, 0, 1), t[1]); }, x));
+}
+
+TEST(CudaProducts, AnAlgorithmIsNotReusedForLessAlignedOperands) {
+  const Tensor flat = noise({400}, 0, kHalf);
+  for (const int64_t offset : {0, 8, 4, 2, 1}) {
+    for (const int moved : {0, 1, 2}) {
+      const auto layer = [&](const Tensor& x) {
+        const auto part = [&](int which, int64_t size) {
+          return x.narrow(0, (128 * which) + (which == moved ? offset : 0), size);
+        };
+        return linear(part(0, 64).view({8, 8}), part(1, 64).view({8, 8}), part(2, 8));
+      };
+      EXPECT_TRUE(agrees(1e-3, layer, flat)) << offset << ' ' << moved;
+    }
+  }
+}
+
+TEST(CudaProducts, ALayerThatCublasLtRefusesAddsItsBiasFirst) {
+  if (!is_simulated()) GTEST_SKIP() << "a GPU cannot be made to refuse";
+  const auto layer = [](const Tensor& x) { return linear(x[0], x[1], x[2][0]); };
+  // Sizes that no other test has, as the refusal is remembered.
+  for (const auto& [call, size] : {std::pair{"WICK_SIM_NO_LT_HEURISTIC", 41}, {"WICK_SIM_NO_LT_MATMUL", 43}}) {
+    const Tensor x = noise({3, size, size});
+    setenv(call, "1", 1);
+    EXPECT_TRUE(agrees(1e-5, layer, x));
+    unsetenv(call);
+    EXPECT_TRUE(mentions(trace_of([&] { layer(x.cuda()); }), {"algorithm: cuBLAS NT\n"}));
+  }
+}
+
+TEST(CudaProducts, StreamsShareNoWorkspace) {
+  const Tensor x = noise({3, 16, 16});
+  const auto products = [](const Tensor& t) { return linear(t[0].mm(t[1]), t[1], t[2][0]); };
+  const Tensor there = x.cuda();
+  std::vector<std::pair<cuda::Stream, Tensor>> results;
+  for (int each = 0; each < 3; ++each) {
+    const cuda::Stream stream;
+    const cuda::StreamGuard guard(stream);
+    results.emplace_back(stream, products(there));
+  }
+  // The last stream runs first.
+  for (; !results.empty(); results.pop_back()) {
+    const cuda::StreamGuard guard(results.back().first);
+    EXPECT_TRUE(matches(results.back().second.cpu(), products(x), 1e-4));
+  }
+}
+
 TEST(CudaProducts, SixteenBitFloatsAreSummedInFloat32) {
   for (const ScalarType type : {kHalf, kBFloat16}) {
     const Tensor x = ones({8, 4096}, dtype(type).device(kCUDA));
     EXPECT_TRUE(holds(x.mm(x.t()), Reals(64, 4096)));
+    EXPECT_TRUE(holds(linear(x, x, x[0].slice(0, 0, 8) * 32), Reals(64, 4128)));
     EXPECT_TRUE(holds(conv2d(x.view({8, 256, 4, 4}), x.view({8, 256, 4, 4})), Reals(64, 4096)));
   }
 }
@@ -65,10 +144,16 @@ TEST(CudaProducts, Tf32IsOffUntilItIsAllowed) {
   const auto convolution_error = [&] {
     return largest_error(conv2d(images.cuda(), weight.cuda()), conv2d(images.to(kDouble), weight.to(kDouble)));
   };
+  const auto layer_error = [&] {
+    return largest_error(linear(a.cuda(), a.cuda(), a[0].cuda()),
+                         linear(a.to(kDouble), a.to(kDouble), a[0].to(kDouble)));
+  };
   EXPECT_LT(product_error(), 1e-5);
+  EXPECT_LT(layer_error(), 3e-5);
   EXPECT_LT(convolution_error(), 1e-5);
   const Switch allowed(cuda::set_allow_tf32, true);
   EXPECT_TRUE(mentions(trace_of([&] { EXPECT_LT(product_error(), 3e-2); }), {"cuBLAS NN, TF32"}));
+  EXPECT_TRUE(mentions(trace_of([&] { EXPECT_LT(layer_error(), 1e-1); }), {"cuBLASLt NT, TF32"}));
   EXPECT_LT(convolution_error(), 3e-2);
 }
 

@@ -20,6 +20,7 @@ add_library(cuda_stand_ins OBJECT cublas.cpp fiber.cpp graphs.cpp launch.cpp mem
                                   threads.cpp)
 wick_cuda_settings(cuda_stand_ins)
 target_link_libraries(cuda_stand_ins PUBLIC Boost::context)
+target_sources(cuda_stand_ins PRIVATE cublas_lt.cpp gemm.cpp)
 wick_unity_build(cuda_stand_ins)
 
 # wick_simulate(SOURCE...): compiles .cu files as C++ in this directory. More optimisation would cost more than it saves.
@@ -85,6 +86,7 @@ target_include_directories(cuda_other_version PRIVATE ${PROJECT_SOURCE_DIR})
 
 wick_simulate(planted_faults_test.cu)
 wick_add_test_program(cuda_sim loading_test.cpp planted_faults_test.cu)
+target_sources(test_cuda_sim PRIVATE cublas_test.cpp)
 target_include_directories(test_cuda_sim SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
 target_link_libraries(test_cuda_sim PRIVATE cuda_stand_ins ${CMAKE_DL_LIBS})
 target_compile_definitions(test_cuda_sim PRIVATE WICK_SIMULATED_MODULE="$<TARGET_FILE:wick_cuda_sim>"

@@ -22,8 +22,9 @@ namespace {
 /// CUDA's alignment, and the width of the margin on each side of an allocation.
 constexpr size_t kMargin = 256;
 constexpr unsigned char kFiller = 0xff;
-/// A larger allocation is left as untouched pages, so that tests can afford tensors of billions of elements.
-constexpr size_t kMostFilled = size_t{64} << 20;
+/// A larger allocation is left as untouched pages, so that tests can afford tensors of billions of elements, and a
+/// new workspace for each call of cuBLAS.
+constexpr size_t kMostFilled = size_t{31} << 20;
 constexpr uintptr_t kDeviceBit = uintptr_t{1} << 55;
 constexpr uintptr_t kForbiddenBit = uintptr_t{1} << 54;
 

@@ -1,4 +1,3 @@
-#include <cublas_v2.h>
 #include <gtest/gtest.h>
 
 #include <functional>
@@ -200,27 +199,6 @@ TEST(PlantedFault, ACaptureThatWaitsOrAllocatesIsSpoilt) {
   EXPECT_EQ(array.read(side).front(), -1);
   cudaGraphExecDestroy(executable);
   cudaGraphDestroy(graph);
-}
-
-TEST(PlantedFaultDeathTest, AWrongLeadingDimension) {
-  const DeviceArray a({1, 2, 3, 4, 5, 6});
-  const DeviceArray b({1, 10});
-  const DeviceArray c({0, 0, 0});
-  cublasHandle_t handle = nullptr;
-  cublasCreate(&handle);
-  const auto multiply = [&](int64_t lda, int64_t ldb) {
-    const float one = 1;
-    const float zero = 0;
-    return cublasGemmEx_64(handle, CUBLAS_OP_N, CUBLAS_OP_N, 3, 1, 2, &one, a.data, CUDA_R_32F, lda, b.data, CUDA_R_32F,
-                           ldb, &zero, c.data, CUDA_R_32F, 3, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
-  };
-  EXPECT_EQ(multiply(3, 2), CUBLAS_STATUS_SUCCESS);
-  EXPECT_EQ(c.read(), (Floats{41, 52, 63}));
-  EXPECT_EQ(multiply(2, 2), CUBLAS_STATUS_INVALID_VALUE);
-  // B has one column, so its leading dimension is never used. The manual binds it all the same.
-  EXPECT_EQ(multiply(3, 1), CUBLAS_STATUS_INVALID_VALUE);
-  EXPECT_DEATH(multiply(4, 2), "cuBLAS's A overruns");
-  cublasDestroy(handle);
 }
 
 }  // namespace
