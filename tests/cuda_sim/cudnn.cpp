@@ -175,7 +175,8 @@ cudnnStatus_t __wrap_cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescr
   if (const auto bytes = plan.one<int64_t>(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE); bytes > 0) {
     resolve(pointers.one<void*>(CUDNN_ATTR_VARIANT_PACK_WORKSPACE), bytes, device, "cuDNN's workspace");
   }
-  queue.submit(Convolution(plan.child(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG), pointers));
+  queue.submit(
+      needing_plan(plan_descriptor, Convolution(plan.child(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG), pointers)));
   return CUDNN_STATUS_SUCCESS;
 }
 }

@@ -89,6 +89,13 @@ void keep_notes(Record& record, cudnnBackendDescriptor_t configuration) {
 
 const Record& record_of(cudnnBackendDescriptor_t descriptor) { return *records().at(descriptor); }
 
+Work needing_plan(cudnnBackendDescriptor_t plan, Work work) {
+  return [record = std::weak_ptr(records().at(plan)), work = std::move(work)] {
+    if (record.expired()) fault("a cuDNN plan was destroyed before a graph or queued work ran it");
+    work();
+  };
+}
+
 }  // namespace wick::sim
 
 using namespace wick::sim;

@@ -2,6 +2,8 @@
 
 #include <cudnn.h>
 
+#include "tests/cuda_sim/queues.h"
+
 #include <algorithm>
 #include <map>
 #include <memory>
@@ -35,5 +37,8 @@ struct Record {
 /// An engine configuration's record also has its graph, under CUDNN_ATTR_ENGINE_OPERATION_GRAPH, and its engine's
 /// CUDNN_ATTR_ENGINE_NUMERICAL_NOTE. A plan's has CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE.
 const Record& record_of(cudnnBackendDescriptor_t descriptor);
+
+/// Wraps the work of a plan, so that it faults if it runs after the plan has been destroyed.
+Work needing_plan(cudnnBackendDescriptor_t plan, Work work);
 
 }  // namespace wick::sim

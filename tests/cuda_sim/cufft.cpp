@@ -10,6 +10,7 @@
 #include <complex>
 #include <cstring>
 #include <map>
+#include <memory>
 #include <numbers>
 
 namespace wick::sim::fourier {
@@ -59,6 +60,8 @@ struct Plan {
   cudaStream_t stream = nullptr;
   void* workspace = nullptr;
   bool allocates = true;
+  /// Its copies in queued work share this.
+  std::shared_ptr<bool> is_destroyed = std::make_shared<bool>(false);
 };
 
 std::map<cufftHandle, Plan> plans;
@@ -80,7 +83,12 @@ cufftResult create(cufftHandle* handle) {
 }
 
 cufftResult destroy(cufftHandle handle) {
-  return with_plan(handle, [handle](Plan& /*plan*/) { plans.erase(handle); });
+  return with_plan(handle, [handle](const Plan& plan) {
+    // cuFFT frees the plan's tables.
+    invalidate_captures(plan.device);
+    *plan.is_destroyed = true;
+    plans.erase(handle);
+  });
 }
 cufftResult set_auto_allocation(cufftHandle handle, int allocates) {
   return with_plan(handle, [=](Plan& plan) { plan.allocates = allocates != 0; });
@@ -112,6 +120,7 @@ cufftResult execute(cufftHandle handle, void* input, void* output, int direction
     void* const in = resolve(input, bytes * plan.in_count(), plan.device, "cuFFT's input");
     void* const out = resolve(output, bytes * plan.out_count(), plan.device, "cuFFT's output");
     queue.submit([=] {
+      if (*plan.is_destroyed) fault("a cuFFT plan was destroyed before a graph or queued work ran it");
       if (plan.is_double()) return plan.run(static_cast<double*>(in), static_cast<double*>(out), direction);
       plan.run(static_cast<float*>(in), static_cast<float*>(out), direction);
     });

@@ -4,6 +4,7 @@
 #include <wick/dispatch/operator.h>
 
 #include "kernels/cuda/runtime/block_pool.h"
+#include "kernels/cuda/runtime/keep_alive.h"
 #include "kernels/cuda/runtime/per_thread.h"
 #include "kernels/cuda/runtime/status.h"
 
@@ -28,8 +29,8 @@ struct Planner {
   }
 
   cudnnHandle_t handle = nullptr;
-  /// Empty for a problem that has no engine.
-  std::map<ConvolutionProblem, optional<Plan>> plans;
+  /// Null for a problem that has no engine.
+  std::map<ConvolutionProblem, std::shared_ptr<const Plan>> plans;
 };
 
 /// What cuDNN says of the engine in a configuration.
@@ -168,27 +169,24 @@ optional<Plan> search(cudnnHandle_t handle, const ConvolutionProblem& problem, c
   return nullopt;
 }
 
-/// Queued work may need a plan's compiled code, so call this before destroying a plan that has run.
-void finish_queued_plans() { require_success(cudaDeviceSynchronize(), "finish the GPU's work"); }
-
 }  // namespace
 
 bool try_to_solve(const ConvolutionProblem& problem, const std::array<void*, 3>& data) {
   auto& [handle, plans] = for_this_thread<Planner>();
   require_success(cudnnSetStream(handle, handle_of(current_stream())), "use the stream");
   if (const auto found = plans.find(problem); found != plans.end()) {
-    if (!found->second || try_to_execute(handle, *found->second, data)) return found->second.has_value();
+    if (!found->second) return false;
+    keep_for_recording(found->second);
+    if (try_to_execute(handle, *found->second, data)) return true;
     // Memory has run short since, so a plan with a smaller workspace takes this one's place.
-    finish_queued_plans();
     plans.erase(found);
   }
   // Far more than any one model needs, and a bound for a program whose sizes keep changing.
   constexpr size_t kMostPlans = 4096;
-  if (plans.size() == kMostPlans) {
-    finish_queued_plans();
-    plans.clear();
-  }
-  return plans.emplace(problem, search(handle, problem, data)).first->second.has_value();
+  if (plans.size() == kMostPlans) plans.clear();
+  optional<Plan> plan = search(handle, problem, data);
+  keep_for_recording(plans[problem] = plan ? share_with_gpu(std::move(*plan)) : nullptr);
+  return plan.has_value();
 }
 
 }  // namespace wick::gpu

@@ -3,11 +3,13 @@
 
 #include "kernels/cuda/cufft/library.h"
 #include "kernels/cuda/kernels.h"
+#include "kernels/cuda/runtime/keep_alive.h"
 #include "kernels/cuda/runtime/per_thread.h"
 #include "kernels/cuda/runtime/streams.h"
 #include "src/core/check.h"
 
 #include <map>
+#include <utility>
 
 #define WICK_CUFFT(name, ...) call_cufft<decltype(name)>(#name, __VA_ARGS__)
 
@@ -25,32 +27,36 @@ void call_cufft(const char* name, Arguments... arguments) {
 }
 
 struct FourierPlan {
-  cufftHandle handle;
-  size_t workspace;
+  FourierPlan() { WICK_CUFFT(cufftCreate, &handle); }
+  FourierPlan(FourierPlan&& other) noexcept
+      : handle(other.handle), workspace(other.workspace), owns_handle(std::exchange(other.owns_handle, false)) {}
+  ~FourierPlan() {
+    if (owns_handle) reinterpret_cast<decltype(&cufftDestroy)>(wick_cufft_function("cufftDestroy"))(handle);
+  }
+
+  cufftHandle handle = 0;
+  size_t workspace = 0;
+  bool owns_handle = true;
 };
 
 class FourierPlans {
  public:
-  const FourierPlan& for_lines(cufftType type, long long length, long long count) {
+  const std::shared_ptr<const FourierPlan>& for_lines(cufftType type, long long length, long long count) {
     const std::tuple key(type, length, count);
     if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
-    if (plans_.size() == kMostPlans) {
-      cuda::synchronize(current_device());
-      for (const auto& [sizes, plan] : std::exchange(plans_, {})) WICK_CUFFT(cufftDestroy, plan.handle);
-    }
-    FourierPlan plan{};
-    WICK_CUFFT(cufftCreate, &plan.handle);
+    if (plans_.size() == kMostPlans) plans_.clear();
+    FourierPlan plan;
     // The workspace comes from Wick's allocator, for each call.
     WICK_CUFFT(cufftSetAutoAllocation, plan.handle, 0);
     WICK_CUFFT(cufftMakePlanMany64, plan.handle, 1, &length, nullptr, 1, 0, nullptr, 1, 0, type, count,
                &plan.workspace);
-    return plans_[key] = plan;
+    return plans_[key] = share_with_gpu(std::move(plan));
   }
 
  private:
   static constexpr size_t kMostPlans = 64;
 
-  std::map<std::tuple<cufftType, long long, long long>, FourierPlan> plans_;
+  std::map<std::tuple<cufftType, long long, long long>, std::shared_ptr<const FourierPlan>> plans_;
 };
 
 /// `types` are those for float32 and float64. cuFFT gets a copy of the lines, which it may overwrite and wants aligned.
@@ -65,12 +71,13 @@ void transform_lines(const Tensor& out, const Tensor& self, int64_t dim, std::ar
   }
   const Tensor moved = out.data().movedim(dim, -1);
   const Tensor results = moved.new_empty(moved.sizes());
-  const FourierPlan& plan = for_this_thread<FourierPlans>().for_lines(
+  const auto plan = for_this_thread<FourierPlans>().for_lines(
       types[toRealValueType(out.scalar_type()) == kDouble ? 1 : 0], length, lines.numel() / lines.size(-1));
-  const Tensor workspace = out.new_empty(static_cast<int64_t>(plan.workspace), kByte);
-  WICK_CUFFT(cufftSetStream, plan.handle, handle_of(current_stream()));
-  WICK_CUFFT(cufftSetWorkArea, plan.handle, workspace.data_ptr());
-  WICK_CUFFT(cufftXtExec, plan.handle, lines.data_ptr(), results.data_ptr(), direction);
+  keep_for_recording(plan);
+  const Tensor workspace = out.new_empty(static_cast<int64_t>(plan->workspace), kByte);
+  WICK_CUFFT(cufftSetStream, plan->handle, handle_of(current_stream()));
+  WICK_CUFFT(cufftSetWorkArea, plan->handle, workspace.data_ptr());
+  WICK_CUFFT(cufftXtExec, plan->handle, lines.data_ptr(), results.data_ptr(), direction);
   moved.copy_(scale == 1 ? results : results.mul_(scale));
   trace_algorithm("cuFFT");
 }

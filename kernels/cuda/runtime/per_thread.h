@@ -34,11 +34,12 @@ T& for_this_thread() {
   const DeviceIndex device = current_device();
   T*& own = borrowed.by_device[device];
   if (own != nullptr) return *own;
-  const std::scoped_lock lock(pool->mutex);
-  std::vector<T*>& unused = pool->by_device[device];
-  if (unused.empty()) unused.push_back(new T);
-  own = unused.back();
-  unused.pop_back();
+  if (const std::scoped_lock lock(pool->mutex); !pool->by_device[device].empty()) {
+    own = pool->by_device[device].back();
+    pool->by_device[device].pop_back();
+  }
+  // The constructor may empty the cache, and so must not hold the lock: see Note [Captures and waits].
+  if (own == nullptr) own = new T;
   return *own;
 }
 

@@ -1,10 +1,13 @@
 #include "kernels/cuda/runtime/recording.h"
 
 #include "kernels/cuda/runtime/block_pool.h"
+#include "kernels/cuda/runtime/capture_lock.h"
+#include "kernels/cuda/runtime/keep_alive.h"
 #include "kernels/cuda/runtime/per_thread.h"
 #include "kernels/cuda/runtime/status.h"
 
 #include <memory>
+#include <set>
 
 namespace wick::gpu {
 namespace {
@@ -28,6 +31,7 @@ struct Recording {
   StreamId stream;
   cudaStream_t handle;
   std::vector<void*> blocks;
+  std::set<std::shared_ptr<const void>> objects;
   cudaGraphExec_t graph = nullptr;
 };
 
@@ -36,6 +40,7 @@ constinit thread_local uint64_t host_involvements = 0;
 
 /// Says whether it gave the recording its graph.
 bool capture(Recording& into, FunctionRef<void()> work) {
+  const CaptureLock turn(into.stream.device);
   // In the relaxed mode the allocator may still ask the driver for memory.
   if (cudaStreamBeginCapture(into.handle, cudaStreamCaptureModeRelaxed) != cudaSuccess) return false;
   bool is_whole = true;
@@ -68,7 +73,9 @@ void note_host_involvement() { ++host_involvements; }
 std::function<void()> record(DeviceIndex device, FunctionRef<void()> work) {
   const DeviceScope scope(device);
   const auto made = std::make_shared<Recording>(current_stream(), for_this_thread<CapturingStream>().handle);
-  if (!capture(*made, work)) {
+  const bool is_whole = capture(*made, work);
+  destroy_delayed(device);
+  if (!is_whole) {
     static_cast<void>(cudaGetLastError());
     return {};
   }
@@ -80,6 +87,10 @@ std::function<void()> record(DeviceIndex device, FunctionRef<void()> work) {
 
 cudaStream_t capturing_handle(StreamId stream) {
   return recording != nullptr && recording->stream == stream ? recording->handle : nullptr;
+}
+
+void keep_for_recording(const std::shared_ptr<const void>& object) {
+  if (recording != nullptr) recording->objects.insert(object);
 }
 
 bool keep_for_recording(void* block, DeviceIndex device) {

@@ -1,6 +1,7 @@
 #include "kernels/cuda/runtime/streams.h"
 
 #include "kernels/cuda/runtime/bad_index.h"
+#include "kernels/cuda/runtime/capture_lock.h"
 #include "kernels/cuda/runtime/devices.h"
 #include "kernels/cuda/runtime/recording.h"
 #include "kernels/cuda/runtime/status.h"
@@ -66,6 +67,7 @@ void synchronize(StreamId stream) {
 
 void synchronize(DeviceIndex device) {
   note_host_involvement();
+  const WaitLock turn(Device(kCUDA, device));
   const DeviceScope scope(device);
   require_success(cudaDeviceSynchronize(), "finish the GPU's work");
   for (int number = 0; number < kStreamsPerDevice; ++number) throw_bad_index({device, number});
