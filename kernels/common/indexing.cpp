@@ -34,8 +34,12 @@ Tensor offsets_along(const IndexingLoops& device, const Tensor& self, const Tens
   // Along a contiguous axis the indices are the offsets, unless a write to `self` could change them.
   if (device.is_within && positions.is_contiguous() && device.is_within(positions, axis.size))
     return axis.stride == 1 && !shares_memory(self, positions) ? positions : positions * axis.stride;
-  const Tensor offsets = index.new_zeros(index.sizes(), kLong);
-  device.add_offsets(offsets, positions, axis);
+  const Tensor offsets = index.new_empty(index.sizes(), kLong);
+  if (device.set_offsets) {
+    device.set_offsets(offsets, positions, axis);
+  } else {
+    device.add_offsets(offsets.zero_(), positions, axis);
+  }
   return offsets;
 }
 

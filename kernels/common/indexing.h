@@ -31,6 +31,8 @@ struct IndexingLoops {
   void (*put)(const Tensor& places, const Tensor& offsets, const Tensor& values, ops::Put how);
   /// Whether all of a contiguous int64 index lie in [0, size). It is null if asking would make the host wait.
   bool (*is_within)(const Tensor& index, int64_t size) = nullptr;
+  /// `add_offsets` for offsets that are still unwritten, which saves a pass to zero them. It may be null.
+  void (*set_offsets)(const Tensor& offsets, const Tensor& index, const IndexedAxis& axis) = nullptr;
 
   void gather(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index) const;
   void scatter(const Tensor& out, const Tensor& self, int64_t dim, const Tensor& index, const Tensor& values,

@@ -3,12 +3,12 @@
 #include <wick/ops/sort.h>
 #include <wick/ops/ternary.h>
 
-#include "kernels/common/combine.h"
 #include "kernels/common/indexing.h"
 #include "kernels/cuda/device/launch.cuh"
 #include "kernels/cuda/device/operand.cuh"
 #include "kernels/cuda/device/positions.cuh"
 #include "kernels/cuda/device/report.cuh"
+#include "kernels/cuda/device/scatter_reduce.cuh"
 #include "kernels/cuda/kernels.h"
 
 // The offset of an index that is out of range is -1. It reads as zero, and is not written to.
@@ -20,13 +20,14 @@ struct AddOffset {
   __device__ void operator()(int64_t i) const {
     const Offsets<2> at = positions[i];
     const int64_t position = indices[at[1]];
-    int64_t& offset = offsets[at[0]];
+    int64_t offset = is_first ? 0 : offsets[at[0]];
     if (position < (axis.wraps ? -axis.size : 0) || position >= axis.size) {
       report_bad_index(report, IndexUse::Position, position, axis.size);
       offset = -1;
     } else if (offset >= 0) {
       offset += (position < 0 ? position + axis.size : position) * axis.stride;
     }
+    offsets[at[0]] = offset;
   }
 
   Positions<2> positions;
@@ -34,11 +35,14 @@ struct AddOffset {
   const int64_t* indices;
   IndexedAxis axis;
   BadIndex* report;
+  /// Whether the offsets are still unwritten, and count as zeros.
+  bool is_first;
 };
 
+template <bool kIsFirst>
 void add_offsets(const Tensor& offsets, const Tensor& index, const IndexedAxis& axis) {
   for_each_index(offsets.numel(), AddOffset{Positions<2>(Iteration(offsets, &index)), offsets.data_ptr<int64_t>(),
-                                            index.data_ptr<int64_t>(), axis, bad_index_report()});
+                                            index.data_ptr<int64_t>(), axis, bad_index_report(), kIsFirst});
 }
 
 /// Copies an element from its place, or to it.
@@ -69,76 +73,51 @@ void move(const Tensor& elements, const Tensor& places, const Tensor& offsets) {
   });
 }
 
-/// Accumulates rows of values, [count, width], into the output. Row `order[i]` goes to the slice at `starts[i]`, and
-/// the starts are sorted. Among equal starts, the thread of the first one accumulates all their rows in order. There
-/// are therefore no atomics, and results are deterministic. Floats are accumulated in float64, so that a long sum stays
-/// accurate.
-template <class F>
-struct CombineRows {
-  using Value = typename F::Value;
-  using Total = std::conditional_t<std::is_floating_point_v<Value>, double, Value>;
-
-  __device__ void operator()(int64_t job) const {
-    const int64_t column = job % width;
-    const int64_t first = job / width;
-    const int64_t start = starts[first];
-    if (start < 0 || (first > 0 && starts[first - 1] == start)) return;
-    Total total = places.get(start + columns[column]);
-    for (int64_t i = first; i < count && starts[i] == start; ++i) {
-      const Total value = values.get((order[i] * width) + column);
-      if (how == ops::Put::Max || how == ops::Put::Min) {
-        total = extreme_of(how == ops::Put::Max, total, value);
-      } else {
-        total = how == ops::Put::Multiply ? combine<true>(total, value) : combine<false>(total, value);
-      }
-    }
-    places.set(start + columns[column], static_cast<Value>(total));
-  }
-
-  Operand<F> places;
-  Operand<F> values;
-  const int64_t* starts;
-  const int64_t* order;
-  const int64_t* columns;
-  int64_t count;
-  int64_t width;
-  ops::Put how;
-};
-
-/// How far from the first element of `places` each position in `dims` lies, with size 1 in the other dimensions.
-Tensor distances(const Tensor& places, IntArrayRef dims) {
-  Tensor sum = places.new_zeros(Dims(places.sizes().size(), 1), kLong);
-  for (const int64_t dim : dims) {
-    Dims sizes(places.sizes().size(), 1);
-    sizes[dim] = places.size(dim);
-    sum = sum.add(arange(places.size(dim), sum.options()).view(sizes), places.stride(dim));
-  }
-  return sum;
-}
-
 void put(const Tensor& places, const Tensor& offsets, const Tensor& values, ops::Put how) {
   if (how == ops::Put::Assign) return move<false>(values, places, offsets);
-  // Only the dimensions along which values can collide, or offsets vary, need sorting. The other dimensions form a row.
-  const Tensor all_offsets = offsets.expand(places.sizes());
-  Dims sorted_dims;
-  Dims row_dims;
-  for (int64_t dim = 0; dim < places.dim(); ++dim)
-    (places.stride(dim) == 0 || all_offsets.stride(dim) != 0 ? sorted_dims : row_dims).push_back(dim);
-  const auto [starts, order] =
-      sort(where(offsets < 0, -1, offsets + distances(places, sorted_dims)).flatten().contiguous());
-  const Tensor columns = distances(places, row_dims).contiguous();
-  sorted_dims.append(row_dims);
-  const Tensor rows = values.permute(sorted_dims).contiguous();
-  const int64_t* first_start = starts.data_ptr<int64_t>();
-  const int64_t* first_row = order.data_ptr<int64_t>();
-  visit_storage_types(places.scalar_type(), [&]<class F> {
-    for_each_index(rows.numel(),
-                   CombineRows<F>{Operand<F>(places), Operand<F>(rows), first_start, first_row,
-                                  columns.data_ptr<int64_t>(), rows.numel() / columns.numel(), columns.numel(), how});
-  });
+  accumulate_at(places, offsets, values, how);
 }
 
-constexpr IndexingLoops kIndexingLoops{add_offsets, move<true>, put};
+constexpr IndexingLoops kIndexingLoops{add_offsets<false>, move<true>, put, nullptr, add_offsets<true>};
+
+/// Copies rows of an embedding table, in the widest words that a thread can load.
+struct LookUpRows {
+  using Word = Lanes<uint32_t>;
+
+  __device__ void operator()(int64_t position) const {
+    int64_t token = position;
+    const int64_t column = width.divmod(token);
+    const int64_t row = indices.get(token);
+    const bool exists = row >= 0 && row < rows;
+    if (!exists && column == 0) report_bad_index(report, IndexUse::Position, row, rows);
+    out[position] = exists ? table[(row * row_stride) + column] : Word{};
+  }
+
+  Word* out;
+  const Word* table;
+  Operand<Integers> indices;
+  Divisor width;
+  int64_t rows;
+  int64_t row_stride;
+  BadIndex* report;
+};
+
+void embedding_kernel(const Tensor& out, const Tensor& weight, const Tensor& indices, int64_t /*padding_idx*/,
+                      bool /*scale_grad_by_freq*/) {
+  using Word = LookUpRows::Word;
+  if (out.numel() == 0) return;
+  const auto per_word = static_cast<int64_t>(sizeof(Word) / weight.element_size());
+  const auto is_aligned = [](const Tensor& t) { return reinterpret_cast<uintptr_t>(t.data_ptr()) % sizeof(Word) == 0; };
+  if (weight.stride(1) != 1 || weight.size(1) % per_word != 0 || weight.stride(0) % per_word != 0 ||
+      !is_aligned(weight) || !is_aligned(out)) {
+    return kIndexingLoops.index(out, weight, 0, indices, false);
+  }
+  const Tensor tokens = indices.contiguous();
+  for_each_index(out.numel() / per_word,
+                 LookUpRows{static_cast<Word*>(out.data_ptr()), static_cast<const Word*>(weight.data_ptr()),
+                            Operand<Integers>(tokens), Divisor(weight.size(1) / per_word), weight.size(0),
+                            weight.stride(0) / per_word, bad_index_report()});
+}
 
 template <class T>
 struct FillMasked {
@@ -178,7 +157,7 @@ void register_index_kernels() {
   set_kernel<Kernels::index>(ops::index);
   set_kernel<Kernels::index_put>(ops::index_put);
   set_kernel<masked_fill_kernel>(ops::masked_fill);
-  set_kernel<Kernels::embedding>(ops::embedding);
+  set_kernel<embedding_kernel>(ops::embedding);
   set_kernel<true_positions>(ops::true_positions);
 }
 

@@ -1,122 +1,122 @@
 #include <wick/dispatch/op.h>
-#include <wick/ops/copy.h>
-#include <wick/ops/operators.h>
 #include <wick/ops/order_statistics.h>
 #include <wick/ops/sort.h>
-#include <wick/ops/ternary.h>
 
-#include "kernels/common/ordering.h"
-#include "kernels/cuda/device/launch.cuh"
-#include "kernels/cuda/device/operand.cuh"
+#include "kernels/cuda/device/merge_sort.cuh"
+#include "kernels/cuda/device/radix_select.cuh"
+#include "kernels/cuda/device/sort_keys.cuh"
+#include "kernels/cuda/device/thread_group.cuh"
 #include "kernels/cuda/kernels.h"
 #include "src/common/pieces.h"
 #include "src/common/reduction.h"
 
-// A merge sort in which each thread moves one entry. The entry's new position is its position in its own run, plus the
-// number of entries of the other run that come before it, which a binary search finds.
+#include <bit>
 
 namespace wick::gpu {
 namespace {
 
-struct alignas(16) Entry {
-  uint64_t key;
-  int64_t index;
-};
-
-template <class F>
-struct MakeEntry {
-  __device__ void operator()(int64_t i) const { entries[i] = {sort_key(values.get(i)) ^ flip, i % length}; }
-
-  Entry* entries;
-  Operand<F> values;
-  int64_t length;
-  uint64_t flip;
-};
-
-/// Merges neighbouring runs of `width` entries in each row.
-struct Merge {
-  __device__ void operator()(int64_t i) const {
-    const Entry entry = from[i];
-    const int64_t column = i % length;
-    const int64_t row = i - column;
-    const int64_t pair = column / (2 * width) * (2 * width);
-    const bool is_left = column < pair + width;
-    const int64_t other = is_left ? pair + width : pair;
-    const int64_t before = partition_point(length - other < width ? length - other : width, [&](int64_t at) {
-      const uint64_t key = from[row + other + at].key;
-      return is_left ? key < entry.key : key <= entry.key;
-    });
-    to[i - (is_left ? 0 : width) + before] = entry;
+/// The sink that writes the first `count` values of each row's order, and their indices, to contiguous arrays.
+struct SortResults {
+  __device__ void operator()(int64_t row, int64_t rank, SortEntry entry) const {
+    if (rank >= count) return;
+    keys.copy(row, entry.index, values, (row * count) + rank);
+    indices[(row * count) + rank] = entry.index;
   }
 
-  Entry* to;
-  const Entry* from;
-  int64_t length;
-  int64_t width;
-};
-
-struct ListIndex {
-  __device__ void operator()(int64_t i) const { order[i] = entries[(i / count * length) + (i % count)].index; }
-
-  int64_t* order;
-  const Entry* entries;
-  int64_t length;
+  SortKeys keys;
+  void* values;
+  int64_t* indices;
   int64_t count;
 };
 
-/// Fills each row of the contiguous `order` with the first indices of a stable sort of that of the contiguous `rows`.
-void order_rows(const Tensor& order, const Tensor& rows, bool descending) {
-  const int64_t length = rows.size(-1);
-  const Storage memory(2 * rows.numel() * sizeof(Entry), kCUDA);
-  auto* entries = static_cast<Entry*>(memory.data());
-  Entry* spare = entries + rows.numel();
-  visit_storage_types(rows.scalar_type(), [&]<class F> {
-    for_each_index(rows.numel(), MakeEntry<F>{entries, Operand<F>(rows), length, descending ? ~uint64_t{0} : 0});
-  });
-  for (int64_t width = 1; width < length; width *= 2) {
-    for_each_index(rows.numel(), Merge{spare, entries, length, width});
-    std::swap(entries, spare);
+struct LeastEntry {
+  friend __device__ LeastEntry merge(LeastEntry a, LeastEntry b) { return b.precedes(a) ? b : a; }
+
+  __device__ bool precedes(LeastEntry other) const { return key != other.key ? key < other.key : column < other.column; }
+
+  uint64_t key;
+  int64_t column;
+};
+
+/// A group of threads scans its row once for each result, for the least entry that follows the previous one.
+__global__ void __launch_bounds__(kBlock)
+    repeated_minimum_kernel(const __grid_constant__ SortResults results, int64_t rows, ThreadGroup group) {
+  const int64_t groups = blockDim.x / group.size;
+  for (int64_t first = blockIdx.x * groups; first < rows; first += gridDim.x * groups) {
+    const int64_t row = first + group.index_in_block();
+    // A group without a row still takes part in its warp's shuffles.
+    const int64_t length = row < rows ? results.keys.length() : 0;
+    LeastEntry previous{0, -1};
+    for (int64_t rank = 0; rank < results.count; ++rank) {
+      LeastEntry least{UINT64_MAX, length};
+      results.keys.for_each(std::min(row, rows - 1), group.rank(), length, group.size,
+                            [&](uint64_t key, int64_t column) {
+                              if (previous.precedes({key, column})) least = merge(least, {key, column});
+                            });
+      previous = group.all_reduce(least);
+      if (row < rows && group.rank() == 0) results(row, rank, {previous.key, previous.column});
+    }
   }
-  for_each_index(order.numel(), ListIndex{order.data_ptr<int64_t>(), entries, length, order.size(-1)});
 }
 
-/// The first `count` values of each row's order, and their indices.
-std::pair<Tensor, Tensor> first_in_order(const Tensor& rows, bool descending, int64_t count) {
-  Dims sizes = rows.sizes();
-  sizes.back() = count;
-  const Tensor order = rows.new_empty(sizes, kLong);
-  order_rows(order, rows.contiguous(), descending);
-  return {rows.gather(-1, order), order};
+enum class SortMethod : uint8_t { RepeatedMinimum, RadixSelect, MergeSort };
+
+SortMethod sort_method(int64_t length, int64_t count) {
+  // Up to this many scans of a row cost less than the rounds of a merge sort.
+  constexpr int64_t kMostScans = 8;
+  if (2 * count > length) return SortMethod::MergeSort;
+  if (length > kSortTile) return SortMethod::RadixSelect;
+  return count <= kMostScans ? SortMethod::RepeatedMinimum : SortMethod::MergeSort;
 }
 
-/// The same for long rows, a chunk at a time. Each chunk is sorted together with the best values so far, which come
-/// first, so that ties stay in order.
-std::pair<Tensor, Tensor> first_of_long_rows(const Tensor& rows, bool descending, int64_t count) {
-  const int64_t length = rows.size(-1);
-  const int64_t stretch = std::max(piece_size(kCUDA) / (rows.numel() / length), 2 * count);
-  auto [values, indices] = first_in_order(rows.slice(-1, 0, stretch), descending, count);
-  for (int64_t start = stretch; start < length; start += stretch) {
-    const auto [best, order] =
-        first_in_order(cat({values, rows.slice(-1, start, start + stretch)}, -1), descending, count);
-    values = best;
-    indices = where(order < count, indices.gather(-1, order.clamp_max(count - 1)), order + (start - count));
+/// All three are contiguous.
+void sort_rows(const Tensor& values, const Tensor& indices, const Tensor& self, bool descending) {
+  const int64_t length = self.size(-1);
+  const int64_t rows = self.numel() / length;
+  const SortKeys keys(self, descending);
+  const SortResults results{keys, values.data_ptr(), indices.data_ptr<int64_t>(), values.size(-1)};
+  switch (sort_method(length, results.count)) {
+    case SortMethod::RepeatedMinimum: {
+      trace_algorithm("repeated minimum");
+      const auto size = std::bit_ceil(static_cast<unsigned>(std::min<int64_t>(ceil_div(length, kLanes), kWarp)));
+      const auto block = static_cast<unsigned>(std::min<int64_t>(round_up(rows * size, kWarp), kBlock));
+      return launch(repeated_minimum_kernel, blocks_for(ceil_div(rows * size, block)), block, results, rows,
+                    ThreadGroup{static_cast<int>(size), 1});
+    }
+    case SortMethod::RadixSelect: {
+      trace_algorithm("radix select");
+      const Storage memory(rows * results.count * sizeof(SortEntry), kCUDA);
+      const SortEntries selected{static_cast<SortEntry*>(memory.data()), results.count};
+      radix::select(keys, rows, selected);
+      return merge_sort(rows, results.count, selected, results);
+    }
+    case SortMethod::MergeSort:
+      trace_algorithm("merge sort");
+      return merge_sort(rows, length, keys, results);
   }
-  return {values, indices};
 }
 
 void sort_kernel(const Tensor& values, const Tensor& indices, const Tensor& self, int64_t dim, bool descending,
-                 int64_t /*count*/) {
+                 int64_t count) {
+  if (values.numel() == 0) return;
   // The dispatcher has already bumped the version counters, and writing through data() does not bump them again.
   const auto as_rows = [dim](const Tensor& t) {
     return t.dim() == 0 ? t.data().unsqueeze(0) : t.data().movedim(dim, -1);
   };
-  const Tensor rows = as_rows(self);
-  for_each_piece({rows, as_rows(values), as_rows(indices)}, reduced_flags(rows.sizes().size(), -1),
-                 [&](TensorList pieces) {
-                   const auto [best, order] = first_of_long_rows(pieces[0], descending, pieces[1].size(-1));
-                   pieces[1].copy_(best);
-                   pieces[2].copy_(order);
-                 });
+  const auto sort_piece = [descending](TensorList piece) {
+    const auto contiguous_output = [&](const Tensor& out) {
+      return out.is_contiguous() && !out.is_alias_of(piece[0]) ? out : out.new_empty(out.sizes());
+    };
+    const Tensor best = contiguous_output(piece[1]);
+    const Tensor order = contiguous_output(piece[2]);
+    sort_rows(best, order, piece[0].contiguous(), descending);
+    if (!best.is_same(piece[1])) piece[1].copy_(best);
+    if (!order.is_same(piece[2])) piece[2].copy_(order);
+  };
+  const std::array rows{as_rows(self), as_rows(values), as_rows(indices)};
+  // Only merges in global memory need temporaries of many times the size of the results.
+  if (std::min(2 * count, rows[0].size(-1)) <= kSortTile) return sort_piece(rows);
+  for_each_piece(rows, reduced_flags(rows[0].sizes().size(), -1), sort_piece);
 }
 
 template <class F>

@@ -40,5 +40,6 @@ inline unsigned __shfl_xor_sync(unsigned mask, unsigned value, int distance) {
 inline unsigned long long atomicAdd(unsigned long long* address, unsigned long long value) {
   return std::exchange(*address, *address + value);
 }
+inline unsigned atomicAdd(unsigned* address, unsigned value) { return std::exchange(*address, *address + value); }
 
 inline uint64_t __umul64hi(uint64_t a, uint64_t b) { return static_cast<uint64_t>((__uint128_t{a} * b) >> 64); }
