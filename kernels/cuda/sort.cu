@@ -32,7 +32,9 @@ struct SortResults {
 struct LeastEntry {
   friend __device__ LeastEntry merge(LeastEntry a, LeastEntry b) { return b.precedes(a) ? b : a; }
 
-  __device__ bool precedes(LeastEntry other) const { return key != other.key ? key < other.key : column < other.column; }
+  __device__ bool precedes(LeastEntry other) const {
+    return key != other.key ? key < other.key : column < other.column;
+  }
 
   uint64_t key;
   int64_t column;

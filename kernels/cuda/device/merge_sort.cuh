@@ -32,7 +32,8 @@ struct SortEntries {
 /// The entries that a block sorts at once: four for each thread, in 20 KiB of shared memory.
 inline constexpr int kSortTile = 4 * kBlock;
 
-/// Where the entry at `column` goes when every `ways` sorted runs of `width` entries are merged. Both are powers of two.
+/// Where the entry at `column` goes when every `ways` sorted runs of `width` entries are merged. Both are powers of
+/// two.
 template <class Index, class KeyAt>
 __device__ __forceinline__ Index merged_position(Index column, Index length, Index width, int ways,
                                                  const KeyAt& key_at) {
@@ -96,7 +97,8 @@ static __global__ void __launch_bounds__(kBlock)
     for (int width = 1; width < length; width *= 2, side = 1 - side) {
       for_each_entry([&](int i, int /*row*/, int column) {
         const int start = i - column;
-        const int to = start + merged_position(column, length, width, 2, [&](int at) { return keys[side][start + at]; });
+        const int to =
+            start + merged_position(column, length, width, 2, [&](int at) { return keys[side][start + at]; });
         keys[1 - side][to] = keys[side][i];
         origins[1 - side][to] = origins[side][i];
       });

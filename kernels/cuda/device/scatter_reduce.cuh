@@ -142,8 +142,8 @@ inline void accumulate_at(const Tensor& places, const Tensor& offsets, const Ten
   const Packs<2> columns(Iteration(places, &values, is_sorted));
   visit_storage_types(places.scalar_type(), [&]<class F> {
     using Totals = Lanes<typename ScatterRuns<F>::Total>;
-    ScatterRuns<F> runs{Operand<F>(places), Operand<F>(values), columns, Divisor(columns.count()),
-                        sorted.entries,     count,              how};
+    ScatterRuns<F> runs{
+        Operand<F>(places), Operand<F>(values), columns, Divisor(columns.count()), sorted.entries, count, how};
     // A thread takes in this many totals in about the time of another launch.
     constexpr int64_t kMostSerial = 256;
     // A part of a product of floats can overflow where the running product does not.

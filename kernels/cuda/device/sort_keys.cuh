@@ -48,9 +48,8 @@ class SortKeys {
 
   /// Copies an element to an array of its dtype. A key would lose the sign of a zero and the bits of a NaN.
   __device__ void copy(int64_t row, int64_t column, void* out, int64_t offset) const {
-    Elements::with_pointer(data_, dtype_, [&]<class T>(const T* data) {
-      static_cast<T*>(out)[offset] = data[(row * length_) + column];
-    });
+    Elements::with_pointer(
+        data_, dtype_, [&]<class T>(const T* data) { static_cast<T*>(out)[offset] = data[(row * length_) + column]; });
   }
 
  private:
