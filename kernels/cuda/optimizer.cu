@@ -3,8 +3,8 @@
 #include <wick/dispatch/op.h>
 #include <wick/ops/optimizer.h>
 
-#include "kernels/cuda/device/launch.cuh"
 #include "kernels/cuda/device/number.cuh"
+#include "kernels/cuda/device/tensor_table.cuh"
 #include "kernels/cuda/kernels.h"
 #include "src/core/visit_dtype.h"
 
@@ -14,76 +14,64 @@
 namespace wick::gpu {
 namespace {
 
-template <class T>
-struct SgdUpdate {
-  __device__ void operator()(int64_t i) const {
-    const Number<T> param = params[i];
-    Number<T> direction = formulas::with_weight_decay<Number<T>>(grads[i], param, c.weight_decay);
-    if (buffers != nullptr) {
-      const auto buffer = formulas::sgd_momentum<Number<T>>(buffers[i], direction, c);
-      buffers[i] = buffer.value;
-      direction = formulas::sgd_direction(buffer, direction, c);
+template <class Method>
+using StepTable = TensorTable<kFirstStateList + Method::kStates, kUpdateChunk, typename Method::PerParameter>;
+
+/// The parameters and the gradients are of type `T`.
+template <class T, class Method>
+__global__ void __launch_bounds__(kBlock)
+    step_kernel(const __grid_constant__ StepTable<Method> table, const Method method, const bool* skip) {
+  using Wide = Widened<T>;
+  if (skip != nullptr && *skip) return;
+  const auto row = table.row_of_block();
+  row.for_each_of_chunk([&]<int kWidth>(ElementsAt<kWidth> at) {
+    auto params = at.template load<T>(row.data[kParamList]);
+    const auto grads = at.template load<T>(row.data[kGradList]);
+    Consecutive<Wide, kWidth> states[kMostStates]{};
+#pragma unroll
+    for (size_t i = 0; i < Method::kStates; ++i) {
+      if (const void* state = row.data[kFirstStateList + i]) states[i] = at.template load<Wide>(state);
     }
-    params[i] = formulas::sgd_param(param, direction, c).value;
-  }
-
-  SgdCoefficients c;
-  T* params;
-  const T* grads;
-  T* buffers;
-};
-
-template <class T>
-struct AdamUpdate {
-  __device__ void operator()(int64_t i) const {
-    const Number<T> param = params[i];
-    const auto grad = formulas::with_weight_decay<Number<T>>(grads[i], param, c.weight_decay);
-    const auto mean = formulas::adam_mean<Number<T>>(means[i], grad, c);
-    auto mean_square = formulas::adam_mean_square<Number<T>>(mean_squares[i], grad, c);
-    means[i] = mean.value;
-    mean_squares[i] = mean_square.value;
-    if (max_mean_squares != nullptr) {
-      mean_square = maximum(max_mean_squares[i], mean_square);
-      max_mean_squares[i] = mean_square.value;
+#pragma unroll
+    for (int lane = 0; lane < kWidth; ++lane) {
+      formulas::StepValues<Number<Wide>> x{convert<Wide>(params.values[lane]),
+                                           convert<Wide>(grads.values[lane]),
+                                           {states[0].values[lane], states[1].values[lane], states[2].values[lane]}};
+      formulas::step(method, row.extra, x);
+      params.values[lane] = convert<T>(x.param.value);
+#pragma unroll
+      for (size_t i = 0; i < Method::kStates; ++i) states[i].values[lane] = x.state[i].value;
     }
-    params[i] = formulas::adam_param(param, mean, mean_square, c).value;
-  }
-
-  AdamCoefficients c;
-  T* params;
-  const T* grads;
-  T* means;
-  T* mean_squares;
-  T* max_mean_squares;
-};
-
-void sgd_kernel(const Tensor& param, const Tensor& grad, const Tensor& momentum_buffer, double lr, double momentum,
-                double dampening, double weight_decay, bool nesterov) {
-  const SgdCoefficients c{lr, momentum, 1 - dampening, weight_decay, nesterov};
-  const FlatOperands flat{&param, &grad, &momentum_buffer};
-  visit_widened(param.scalar_type(), [&]<class T> {
-    for_each_index(param.numel(), SgdUpdate<T>{c, flat.data<T>(0), flat.data<T>(1), flat.data<T>(2)});
+    at.store(row.data[kParamList], params);
+#pragma unroll
+    for (size_t i = 0; i < Method::kStates; ++i) {
+      if (void* state = row.data[kFirstStateList + i]) at.store(state, states[i]);
+    }
   });
-  flat.write_back();
 }
 
-void adam_kernel(const Tensor& param, const Tensor& grad, const Tensor& exp_avg, const Tensor& exp_avg_sq,
-                 const Tensor& max_exp_avg_sq, int64_t step, double lr, double beta1, double beta2, double eps,
-                 double weight_decay, bool decoupled) {
-  const AdamCoefficients c(step, lr, beta1, beta2, eps, weight_decay, decoupled);
-  const FlatOperands flat{&param, &grad, &exp_avg, &exp_avg_sq, &max_exp_avg_sq};
-  visit_widened(param.scalar_type(), [&]<class T> {
-    for_each_index(param.numel(), AdamUpdate<T>{c, flat.data<T>(0), flat.data<T>(1), flat.data<T>(2), flat.data<T>(3),
-                                                flat.data<T>(4)});
-  });
-  flat.write_back();
-}
+struct Stepper {
+  template <class Method, class PerParameter>
+  static void run(const Method& method, const PerParameter& per_parameter, ArrayRef<TensorList> lists,
+                  const Tensor& skip) {
+    const bool* const flag = skip.defined() ? skip.data_ptr<bool>() : nullptr;
+    for_each_batch(lists, FirstList::Written, [&](ScalarType dtype, std::span<const BatchEntry> entries) {
+      const StepTable<Method> table(entries, per_parameter);
+      visit_floating(dtype,
+                     [&]<class T> { launch(step_kernel<T, Method>, table.chunks(), kBlock, table, method, flag); });
+    });
+  }
+};
 
 }  // namespace
 
 void register_optimizer_kernels() {
-  set_kernel<sgd_kernel>(ops::sgd_step);
-  set_kernel<adam_kernel>(ops::adam_step);
+  using Kernels = StepKernels<Stepper>;
+  set_kernel<Kernels::sgd>(ops::sgd_step);
+  set_kernel<Kernels::adam>(ops::adam_step);
+  set_kernel<Kernels::adamw>(ops::adamw_step);
+  set_kernel<Kernels::rmsprop>(ops::rmsprop_step);
+  set_kernel<Kernels::adagrad>(ops::adagrad_step);
 }
 
 }  // namespace wick::gpu

@@ -1,6 +1,7 @@
 #include <wick/optim/adagrad.h>
 
-#include <wick/ops/create.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/optimizer.h>
 
 #include "src/optim/step.h"
 
@@ -44,16 +45,18 @@ Adagrad::Adagrad(std::vector<Tensor> params, const AdagradOptions& defaults)
 
 std::unique_ptr<OptimizerParamState> Adagrad::new_state() const { return std::make_unique<AdagradParamState>(); }
 
-Tensor Adagrad::step(LossClosure closure) {
-  return step_each<AdagradOptions>(
-      "Adagrad", *this, closure, [this](const Tensor& parameter, const AdagradOptions& options) {
-        auto& state = state_of<AdagradParamState>(*this, parameter);
-        const Tensor grad = decayed_gradient(parameter, options.weight_decay());
-        const Tensor sum = state_tensor(state.sum(), parameter, options.initial_accumulator_value());
-        const double rate = options.lr() / (1 + (static_cast<double>(state.step()) * options.lr_decay()));
-        as_reals(parameter).addcdiv_(grad, sum.addcmul_(grad, grad).sqrt().add_(options.eps()), -rate);
-        ++state.step();
-      });
+Tensor Adagrad::step(LossClosure closure) { return take_step(*this, closure, step_adagrad); }
+
+void step_adagrad(Step& step) {
+  const auto gather = [](const AdagradOptions& options, StepBatch& batch) {
+    auto& state = batch.state_of_parameter<AdagradParamState>();
+    batch.add_state(0, state.sum(), options.initial_accumulator_value());
+    batch.add_number(batch.count_step(state.step()));
+  };
+  step.run<AdagradOptions>("Adagrad", gather, [](const AdagradOptions& options, const StepBatch& batch) {
+    ops::adagrad_step(batch.params(), batch.grads(), batch.states(0), batch.skip(), /*steps=*/batch.numbers(),
+                      options.lr(), options.lr_decay(), options.eps(), options.weight_decay());
+  });
 }
 
 }  // namespace wick::optim

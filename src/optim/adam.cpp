@@ -1,7 +1,6 @@
 #include <wick/optim/adam.h>
 
 #include <wick/dispatch/op.h>
-#include <wick/ops/create.h>
 #include <wick/ops/optimizer.h>
 
 #include "src/optim/step.h"
@@ -10,10 +9,7 @@ namespace wick {
 namespace {
 
 template <class Options>
-constexpr bool kDecoupled = std::is_same_v<Options, optim::AdamWOptions>;
-
-template <class Options>
-constexpr const char* kName = kDecoupled<Options> ? "AdamW" : "Adam";
+constexpr const char* kName = std::is_same_v<Options, optim::AdamWOptions> ? "AdamW" : "Adam";
 
 }  // namespace
 
@@ -47,19 +43,25 @@ namespace optim {
 namespace {
 
 template <class Options>
-Tensor take_step(Optimizer& optimizer, const Optimizer::LossClosure& closure) {
-  return step_each<Options>(kName<Options>, optimizer, closure, [&](const Tensor& parameter, const Options& options) {
-    auto& state = state_of<AdamParamState>(optimizer, parameter);
+void step_with(const ops::AdamStepOp& primitive, Step& step) {
+  const auto gather = [](const Options& options, StepBatch& batch) {
+    auto& state = batch.state_of_parameter<AdamParamState>();
+    batch.add_state(0, state.exp_avg());
+    batch.add_state(1, state.exp_avg_sq());
+    if (options.amsgrad()) batch.add_state(2, state.max_exp_avg_sq());
+    batch.add_number(batch.count_step(state.step()));
+  };
+  step.run<Options>(kName<Options>, gather, [&primitive](const Options& options, const StepBatch& batch) {
     const auto [beta1, beta2] = options.betas();
-    ops::adam_step(as_reals(parameter), as_reals(parameter.grad()), state_tensor(state.exp_avg(), parameter),
-                   state_tensor(state.exp_avg_sq(), parameter),
-                   options.amsgrad() ? state_tensor(state.max_exp_avg_sq(), parameter) : Tensor(), state.step() + 1,
-                   options.lr(), beta1, beta2, options.eps(), options.weight_decay(), kDecoupled<Options>);
-    ++state.step();
+    primitive(batch.params(), batch.grads(), batch.states(0), batch.states(1), batch.states(2), batch.skip(),
+              /*steps=*/batch.numbers(), options.lr(), beta1, beta2, options.eps(), options.weight_decay());
   });
 }
 
 }  // namespace
+
+void step_adam(Step& step) { step_with<AdamOptions>(ops::adam_step, step); }
+void step_adamw(Step& step) { step_with<AdamWOptions>(ops::adamw_step, step); }
 
 serialize::Fields AdamParamState::fields() {
   return {
@@ -76,7 +78,7 @@ Adam::Adam(std::vector<Tensor> params, const AdamOptions& defaults) : Optimizer(
 
 std::unique_ptr<OptimizerParamState> Adam::new_state() const { return std::make_unique<AdamParamState>(); }
 
-Tensor Adam::step(LossClosure closure) { return take_step<AdamOptions>(*this, closure); }
+Tensor Adam::step(LossClosure closure) { return take_step(*this, closure, step_adam); }
 
 AdamWOptions::AdamWOptions() : AdamOptionsBase(/*default_weight_decay=*/0.01) {}
 AdamWOptions::AdamWOptions(double rate) : AdamWOptions() { lr(rate); }
@@ -89,7 +91,7 @@ AdamW::AdamW(std::vector<Tensor> params, const AdamWOptions& defaults)
 
 std::unique_ptr<OptimizerParamState> AdamW::new_state() const { return std::make_unique<AdamParamState>(); }
 
-Tensor AdamW::step(LossClosure closure) { return take_step<AdamWOptions>(*this, closure); }
+Tensor AdamW::step(LossClosure closure) { return take_step(*this, closure, step_adamw); }
 
 }  // namespace optim
 }  // namespace wick

@@ -1,14 +1,14 @@
 #include <wick/optim/grad_scaler.h>
 
-#include <wick/core/grad_mode.h>
 #include <wick/ops/operators.h>
 #include <wick/optim/distributed_context.h>
 
 #include "src/ops/composite.h"
+#include "src/optim/gradients.h"
 #include "src/optim/parameters.h"
+#include "src/optim/step.h"
 
 #include <algorithm>
-#include <cmath>
 
 namespace wick {
 namespace {
@@ -20,14 +20,12 @@ void require_usable(double scale) {
   require(is_usable(scale), "the scale is {}; it must be positive, and within float32's range", scale);
 }
 
-std::vector<Tensor> gradients_of(const optim::Optimizer& optimizer) {
-  std::vector<Tensor> gradients;
-  for (const Tensor& parameter : distinct_parameters(optimizer)) {
-    if (!parameter.grad().defined()) continue;
-    require(parameter.scalar_type() != kHalf,
+std::vector<Tensor> scaled_gradients(const optim::Optimizer& optimizer) {
+  std::vector<Tensor> gradients = optim::gradients_of(distinct_parameters(optimizer));
+  for (const Tensor& gradient : gradients) {
+    require(gradient.scalar_type() != kHalf,
             "a parameter {} is float16, so its gradient would vanish again; keep it in float32 and use autocast",
-            parameter.sizes());
-    gradients.push_back(parameter.grad());
+            gradient.sizes());
   }
   return gradients;
 }
@@ -60,28 +58,24 @@ void GradScaler::unscale_(optim::Optimizer& optimizer) {
       context->synchronize();
       context->note_loss_scale(scale_);
     }
-    const NoGradGuard no_grad;
-    // One sum tells whether any is infinite or NaN, so the host waits for the GPU only once.
-    Tensor total;
-    for (const Tensor& gradient : gradients_of(optimizer)) {
-      const Tensor sum = as_reals(gradient).mul_(1 / scale_).sum().to(kDouble);
-      total = total.defined() ? total + sum.to(total.device()) : sum;
-    }
-    per_optimizer_.emplace(&optimizer,
-                           PerOptimizerState{.overflowed = total.defined() && !std::isfinite(total.item<double>())});
+    per_optimizer_.emplace(
+        &optimizer, PerOptimizerState{.found_inf = optim::unscale_each(scaled_gradients(optimizer), 1 / scale_)});
   });
 }
 
 bool GradScaler::step(optim::Optimizer& optimizer) {
-  if (is_enabled()) {
-    if (!per_optimizer_.contains(&optimizer)) unscale_(optimizer);
-    PerOptimizerState& state = per_optimizer_.at(&optimizer);
-    check(!std::exchange(state.has_stepped, true), "GradScaler::step",
-          "this optimizer has taken its step already; call update first");
-    if (state.overflowed) return false;
+  if (!is_enabled()) {
+    optimizer.step();
+    return true;
   }
-  optimizer.step();
-  return true;
+  if (!per_optimizer_.contains(&optimizer)) unscale_(optimizer);
+  PerOptimizerState& state = per_optimizer_.at(&optimizer);
+  check(!std::exchange(state.has_stepped, true), "GradScaler::step",
+        "this optimizer has taken its step already; call update first");
+  return optim::step_unless(optimizer, Tensor(state.found_inf), [&state] {
+    state.found_inf = state.found_inf.cpu();
+    return state.found_inf.item<bool>();
+  });
 }
 
 void GradScaler::update(optional<double> new_scale) {
@@ -91,10 +85,11 @@ void GradScaler::update(optional<double> new_scale) {
             "no gradients have been checked since the last update; call step first");
     if (new_scale) require_usable(*new_scale);
   });
+  const auto has_overflowed = [](const auto& entry) { return entry.second.found_inf.template item<bool>(); };
   double wanted = scale_;
   if (new_scale) {
     wanted = *new_scale;
-  } else if (std::ranges::any_of(per_optimizer_, [](const auto& state) { return state.second.overflowed; })) {
+  } else if (std::ranges::any_of(per_optimizer_, has_overflowed)) {
     wanted *= options_.backoff_factor();
     updates_without_overflow_ = 0;
   } else if (++updates_without_overflow_ >= options_.growth_interval()) {

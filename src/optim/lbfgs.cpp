@@ -1,7 +1,9 @@
 #include <wick/optim/lbfgs.h>
 
+#include <wick/core/grad_mode.h>
 #include <wick/ops.h>
 
+#include "src/ops/composite.h"
 #include "src/optim/line_search.h"
 #include "src/optim/step.h"
 

@@ -3,6 +3,7 @@
 #include "src/autograd/clear_grad.h"
 #include "src/core/check.h"
 #include "src/core/type_name.h"
+#include "src/optim/gradients.h"
 
 #include <atomic>
 #include <unordered_set>
@@ -150,9 +151,13 @@ size_t Optimizer::size() const {
 }
 
 void Optimizer::zero_grad(bool set_to_none) {
+  std::vector<Tensor> kept;
   for (const OptimizerParamGroup& group : param_groups_) {
-    for (const Tensor& parameter : group.params()) autograd::clear_grad(parameter, set_to_none);
+    for (const Tensor& parameter : group.params()) {
+      if (const Tensor* grad = autograd::prepare_to_clear_grad(parameter, set_to_none)) kept.push_back(*grad);
+    }
   }
+  zero_each(kept);
 }
 
 }  // namespace wick::optim

@@ -1,6 +1,7 @@
 #include <wick/optim/rmsprop.h>
 
-#include <wick/ops/create.h>
+#include <wick/dispatch/op.h>
+#include <wick/ops/optimizer.h>
 
 #include "src/optim/step.h"
 
@@ -51,27 +52,20 @@ RMSprop::RMSprop(std::vector<Tensor> params, const RMSpropOptions& defaults)
 
 std::unique_ptr<OptimizerParamState> RMSprop::new_state() const { return std::make_unique<RMSpropParamState>(); }
 
-Tensor RMSprop::step(LossClosure closure) {
-  return step_each<RMSpropOptions>(
-      "RMSprop", *this, closure, [this](const Tensor& parameter, const RMSpropOptions& options) {
-        auto& state = state_of<RMSpropParamState>(*this, parameter);
-        const Tensor grad = decayed_gradient(parameter, options.weight_decay());
-        const double share = 1 - options.alpha();
-        Tensor variance = state_tensor(state.square_avg(), parameter).mul_(options.alpha()).addcmul_(grad, grad, share);
-        if (options.centered()) {
-          const Tensor mean = state_tensor(state.grad_avg(), parameter).lerp_(grad, share);
-          variance = variance.addcmul(mean, mean, -1);
-        }
-        const Tensor spread = variance.sqrt().add_(options.eps());
-        if (options.momentum() > 0) {
-          as_reals(parameter).add_(
-              state_tensor(state.momentum_buffer(), parameter).mul_(options.momentum()).addcdiv_(grad, spread),
-              -options.lr());
-        } else {
-          as_reals(parameter).addcdiv_(grad, spread, -options.lr());
-        }
-        ++state.step();
-      });
+Tensor RMSprop::step(LossClosure closure) { return take_step(*this, closure, step_rmsprop); }
+
+void step_rmsprop(Step& step) {
+  const auto gather = [](const RMSpropOptions& options, StepBatch& batch) {
+    auto& state = batch.state_of_parameter<RMSpropParamState>();
+    batch.add_state(0, state.square_avg());
+    if (options.centered()) batch.add_state(1, state.grad_avg());
+    if (options.momentum() > 0) batch.add_state(2, state.momentum_buffer());
+    batch.count_step(state.step());
+  };
+  step.run<RMSpropOptions>("RMSprop", gather, [](const RMSpropOptions& options, const StepBatch& batch) {
+    ops::rmsprop_step(batch.params(), batch.grads(), batch.states(0), batch.states(1), batch.states(2), batch.skip(),
+                      options.lr(), options.alpha(), options.eps(), options.weight_decay(), options.momentum());
+  });
 }
 
 }  // namespace wick::optim

@@ -1,7 +1,6 @@
 #include <wick/optim/sgd.h>
 
 #include <wick/dispatch/op.h>
-#include <wick/ops/create.h>
 #include <wick/ops/optimizer.h>
 
 #include "src/optim/step.h"
@@ -43,18 +42,19 @@ SGD::SGD(std::vector<Tensor> params, const SGDOptions& defaults) : Optimizer(std
 
 std::unique_ptr<OptimizerParamState> SGD::new_state() const { return std::make_unique<SGDParamState>(); }
 
-Tensor SGD::step(LossClosure closure) {
-  return step_each<SGDOptions>("SGD", *this, closure, [this](const Tensor& parameter, const SGDOptions& options) {
-    Tensor buffer;
-    double dampening = options.dampening();
-    if (options.momentum() != 0) {
-      Tensor& kept = state_of<SGDParamState>(*this, parameter).momentum_buffer();
-      // The momentum starts as the whole first gradient.
-      if (!kept.defined()) dampening = 0;
-      buffer = state_tensor(kept, parameter);
-    }
-    ops::sgd_step(as_reals(parameter), as_reals(parameter.grad()), buffer, options.lr(), options.momentum(), dampening,
-                  options.weight_decay(), options.nesterov());
+Tensor SGD::step(LossClosure closure) { return take_step(*this, closure, step_sgd); }
+
+void step_sgd(Step& step) {
+  const auto gather = [](const SGDOptions& options, StepBatch& batch) {
+    if (options.momentum() == 0) return;
+    Tensor& buffer = batch.state_of_parameter<SGDParamState>().momentum_buffer();
+    // The momentum starts as the whole first gradient.
+    batch.add_number(buffer.defined() ? 0 : 1);
+    batch.add_state(0, buffer);
+  };
+  step.run<SGDOptions>("SGD", gather, [](const SGDOptions& options, const StepBatch& batch) {
+    ops::sgd_step(batch.params(), batch.grads(), batch.states(0), batch.skip(), /*is_first=*/batch.numbers(),
+                  options.lr(), options.momentum(), options.dampening(), options.weight_decay(), options.nesterov());
   });
 }
 

@@ -24,7 +24,8 @@ void check_pointer(const void* pointer) {
 
 cudaError_t queue_kernel(const cudaLaunchConfig_t& config, AnyKernel kernel, std::span<const std::byte> arguments,
                          void (*call)(AnyKernel, const void*)) {
-  constexpr size_t kMostArgumentBytes = 4096;
+  // The limit since CUDA 12.1, on sm_70 and later.
+  constexpr size_t kMostArgumentBytes = 32764;
   const auto lock = lock_machine();
   const dim3 grid = config.gridDim;
   const dim3 block = config.blockDim;

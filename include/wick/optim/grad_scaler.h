@@ -4,6 +4,9 @@
 #include <wick/optim/optimizer.h>
 
 namespace wick {
+namespace train {
+class WeightUpdate;
+}
 
 struct GradScalerOptions {
   WICK_ARG(double, init_scale) = 65536;
@@ -25,7 +28,7 @@ class WICK_API GradScaler {
   Tensor scale(const Tensor& loss) const;
   /// Divides the optimizer's gradients by the scale. Call it if you clip them before `step`; otherwise `step` calls it.
   void unscale_(optim::Optimizer& optimizer);
-  /// Takes the optimizer's step unless a gradient is infinite or NaN. Returns whether it did.
+  /// Takes the optimizer's step unless a gradient is infinite or NaN. Returns whether it did, and so waits for a GPU.
   bool step(optim::Optimizer& optimizer);
   /// Ends the iteration, and adjusts the scale or takes the given one.
   void update(optional<double> new_scale = nullopt);
@@ -38,9 +41,12 @@ class WICK_API GradScaler {
   void load(serialize::InputArchive& archive);
 
  private:
+  friend train::WeightUpdate;
+
   /// The state of one optimizer whose gradients have been unscaled in this iteration.
   struct PerOptimizerState {
-    bool overflowed;
+    /// A 0-dim bool. It stays on the gradients' device until the host has read it.
+    Tensor found_inf;
     bool has_stepped = false;
   };
 

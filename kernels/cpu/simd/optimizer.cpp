@@ -17,7 +17,7 @@ HWY_BEFORE_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
 namespace {
 
-// Several microseconds of either step, which pays for waking a thread.
+// Several microseconds of any step, which pays for waking a thread.
 constexpr int64_t kOptimizerGrain = 16384;
 
 template <class T>
@@ -25,51 +25,34 @@ HWY_INLINE Vec<T> flushed(Vec<T> x) {
   return formulas::flush_subnormal(x, Vec<T>(std::numeric_limits<T>::min()));
 }
 
-template <class T>
-struct SgdUpdate {
+template <class T, class Method>
+struct StepUpdate {
   using Element = T;
 
-  SgdCoefficients c;
-  T* params;
-  const T* grads;
-  T* buffers;
+  Method method;
+  typename Method::PerParameter own;
+  std::array<void*, kMostLists> data;
 
   HWY_INLINE void operator()(int64_t at, int64_t count) const {
-    const Vec<T> param = load_first(params + at, count);
-    Vec<T> direction = formulas::with_weight_decay(load_first(grads + at, count), param, c.weight_decay);
-    if (buffers != nullptr) {
-      const Vec<T> buffer = formulas::sgd_momentum(load_first(buffers + at, count), direction, c);
-      store_first(flushed(buffer), buffers + at, count);
-      direction = formulas::sgd_direction(buffer, direction, c);
-    }
-    store_first(formulas::sgd_param(param, direction, c), params + at, count);
+    formulas::StepValues<Vec<T>> x{load_first(array(kParamList) + at, count),
+                                   load_first(array(kGradList) + at, count),
+                                   {load_state(0, at, count), load_state(1, at, count), load_state(2, at, count)}};
+    formulas::step(method, own, x);
+    store_state(0, Method::kFlushesFirstState ? flushed(x.state[0]) : x.state[0], at, count);
+    store_state(1, x.state[1], at, count);
+    store_state(2, x.state[2], at, count);
+    store_first(x.param, array(kParamList) + at, count);
   }
-};
 
-template <class T>
-struct AdamUpdate {
-  using Element = T;
+  HWY_INLINE T* array(size_t list) const { return static_cast<T*>(data[list]); }
+  HWY_INLINE bool has_state(size_t i) const { return i < Method::kStates && array(kFirstStateList + i) != nullptr; }
 
-  AdamCoefficients c;
-  T* params;
-  const T* grads;
-  T* means;
-  T* mean_squares;
-  T* max_mean_squares;
+  HWY_INLINE Vec<T> load_state(size_t i, int64_t at, int64_t count) const {
+    return has_state(i) ? load_first(array(kFirstStateList + i) + at, count) : Vec<T>(0);
+  }
 
-  HWY_INLINE void operator()(int64_t at, int64_t count) const {
-    const Vec<T> param = load_first(params + at, count);
-    const Vec<T> grad = formulas::with_weight_decay(load_first(grads + at, count), param, c.weight_decay);
-    const Vec<T> mean = formulas::adam_mean(load_first(means + at, count), grad, c);
-    Vec<T> mean_square = formulas::adam_mean_square(load_first(mean_squares + at, count), grad, c);
-    store_first(flushed(mean), means + at, count);
-    // Subnormals are not flushed to zero here, since with an eps of 0 this value alone is the divisor.
-    store_first(mean_square, mean_squares + at, count);
-    if (max_mean_squares != nullptr) {
-      mean_square = maximum(load_first(max_mean_squares + at, count), mean_square);
-      store_first(mean_square, max_mean_squares + at, count);
-    }
-    store_first(formulas::adam_param(param, mean, mean_square, c), params + at, count);
+  HWY_INLINE void store_state(size_t i, Vec<T> value, int64_t at, int64_t count) const {
+    if (has_state(i)) store_first(value, array(kFirstStateList + i) + at, count);
   }
 };
 
@@ -89,27 +72,21 @@ void update_all(const Update& update, int64_t size) {
                [&](int64_t first, int64_t last) { update_range(update, first * kLine, std::min(last * kLine, size)); });
 }
 
-void sgd_kernel(const Tensor& param, const Tensor& grad, const Tensor& momentum_buffer, double lr, double momentum,
-                double dampening, double weight_decay, bool nesterov) {
-  const SgdCoefficients c{lr, momentum, 1 - dampening, weight_decay, nesterov};
-  const FlatOperands flat{&param, &grad, &momentum_buffer};
-  visit_widened(param.scalar_type(), [&]<class T> {
-    update_all(SgdUpdate<T>{c, flat.data<T>(0), flat.data<T>(1), flat.data<T>(2)}, param.numel());
-  });
-  flat.write_back();
-}
-
-void adam_kernel(const Tensor& param, const Tensor& grad, const Tensor& exp_avg, const Tensor& exp_avg_sq,
-                 const Tensor& max_exp_avg_sq, int64_t step, double lr, double beta1, double beta2, double eps,
-                 double weight_decay, bool decoupled) {
-  const AdamCoefficients c(step, lr, beta1, beta2, eps, weight_decay, decoupled);
-  const FlatOperands flat{&param, &grad, &exp_avg, &exp_avg_sq, &max_exp_avg_sq};
-  visit_widened(param.scalar_type(), [&]<class T> {
-    update_all(AdamUpdate<T>{c, flat.data<T>(0), flat.data<T>(1), flat.data<T>(2), flat.data<T>(3), flat.data<T>(4)},
-               param.numel());
-  });
-  flat.write_back();
-}
+struct Stepper {
+  template <class Method, class PerParameter>
+  static void run(const Method& method, const PerParameter& per_parameter, ArrayRef<TensorList> lists,
+                  const Tensor& skip) {
+    if (skip.defined() && *skip.data_ptr<bool>()) return;
+    for (size_t i = 0; i < lists[kParamList].size(); ++i) {
+      const Tensor& param = lists[kParamList][i];
+      const FlatOperands flat(lists, i, widened(param.scalar_type()));
+      visit_widened(param.scalar_type(), [&]<class T> {
+        update_all(StepUpdate<T, Method>{method, per_parameter(i), flat.data()}, param.numel());
+      });
+      flat.write_back();
+    }
+  }
+};
 
 }  // namespace
 }  // namespace wick::cpu::WICK_SIMD
@@ -118,8 +95,12 @@ HWY_AFTER_NAMESPACE();
 namespace wick::cpu::WICK_SIMD {
 
 void register_optimizer_kernels() {
-  ops::sgd_step.set_kernel(kCPU, sgd_kernel);
-  ops::adam_step.set_kernel(kCPU, adam_kernel);
+  using Kernels = StepKernels<Stepper>;
+  ops::sgd_step.set_kernel(kCPU, Kernels::sgd);
+  ops::adam_step.set_kernel(kCPU, Kernels::adam);
+  ops::adamw_step.set_kernel(kCPU, Kernels::adamw);
+  ops::rmsprop_step.set_kernel(kCPU, Kernels::rmsprop);
+  ops::adagrad_step.set_kernel(kCPU, Kernels::adagrad);
 }
 
 }  // namespace wick::cpu::WICK_SIMD

@@ -3,9 +3,10 @@
 #include <wick/dispatch/op.h>
 #include <wick/ops/optimizer.h>
 
+#include <algorithm>
 #include <cmath>
 
-// Batch normalisation, the losses and the optimizers' steps.
+// Batch normalisation, the losses, the optimizers' steps and the operators on lists of gradients.
 
 namespace wick::test {
 namespace {
@@ -208,40 +209,60 @@ Arrays stepped(Arrays in, FunctionRef<void(std::vector<Real>&)> step) {
   return in;
 }
 
-void add_optimizer_rows(Table& table) {
-  constexpr double kRate = 0.125;
-  const auto finish = [](Row& row) -> Row& {
-    return row.takes(kFloats)
-        .within(4)
-        .on_each({{2, 3}, {}, {3, 0}, {131}, {2, 3, 2, 3}, {131, 757}})
-        .refuses({{2, 3}, {3}});
-  };
-  const Forms sgd("sgd_step", [](const auto&... all) { return ops::sgd_step(all...), Tensors(); });
-  for (const auto& [momentum, dampening, decay, nesterov] :
-       {std::tuple{0.0, 0.0, 0.0, false}, {0.9, 0.3, 0.1, false}, {0.9, 0.0, 0.1, true}}) {
-    finish(table.add(sgd, kX.written(), kY.constant(), kZ.written().only_if(momentum != 0), kRate, momentum, dampening,
-                     decay, nesterov))
+constexpr double kRate = 0.125;
+constexpr int64_t kStep = 3;
+
+/// The list of one tensor, or of none if that is undefined.
+TensorList list_of(const Tensor& tensor) { return tensor.defined() ? TensorList(tensor) : TensorList(); }
+
+Row& finish_step(Row& row) {
+  return row.takes(kFloats)
+      .within(4)
+      .on_each({{2, 3}, {}, {3, 0}, {131}, {2, 3, 2, 3}, {131, 757}})
+      .refuses({{2, 3}, {3}});
+}
+
+Real decayed(const std::vector<Real>& state, double decay) {
+  return decay == 0 ? state[1] : state[1] + (decay * state[0]);
+}
+
+void add_sgd_rows(Table& table) {
+  const Forms sgd("sgd_step", [](const Tensor& param, const Tensor& grad, const Tensor& buffer, bool is_first,
+                                 const auto&... options) {
+    return ops::sgd_step(param, grad, list_of(buffer), Tensor(), {is_first ? 1 : 0}, options...), Tensors();
+  });
+  for (const auto& [momentum, dampening, decay, nesterov, is_first] : {std::tuple{0.0, 0.0, 0.0, false, false},
+                                                                       {0.9, 0.3, 0.1, false, false},
+                                                                       {0.9, 0.3, 0.0, false, true},
+                                                                       {0.9, 0.0, 0.1, true, false}}) {
+    finish_step(table.add(sgd, kX.written(), kY.constant(), kZ.written().only_if(momentum != 0), is_first, kRate,
+                          momentum, dampening, decay, nesterov))
         .expect_all([=](const Arrays& in) {
           return stepped(in, [&](std::vector<Real>& state) {
-            const Real grad = decay == 0 ? state[1] : state[1] + (decay * state[0]);
-            state[2] = (momentum * state[2]) + ((1 - dampening) * grad);
+            const Real grad = decayed(state, decay);
+            state[2] = (momentum * state[2]) + ((is_first ? 1 : 1 - dampening) * grad);
             state[0] -= kRate * (nesterov ? grad + (momentum * state[2]) : state[2]);
           });
         });
   }
+}
 
+void add_adam_rows(Table& table) {
   constexpr double kBeta1 = 0.8;
   constexpr double kBeta2 = 0.95;
-  constexpr int64_t kStep = 3;
-  const Forms adam("adam_step", [](const auto&... all) { return ops::adam_step(all...), Tensors(); });
+  const Forms adam("adam_step", [](const Tensor& param, const Tensor& grad, const Tensor& mean, const Tensor& square,
+                                   const Tensor& max_square, bool decoupled, const auto&... options) {
+    const ops::AdamStepOp& step = decoupled ? ops::adamw_step : ops::adam_step;
+    return step(param, grad, mean, square, list_of(max_square), Tensor(), {kStep}, options...), Tensors();
+  });
   for (const auto& [amsgrad, decay, decoupled] :
        {std::tuple{false, 0.0, false}, {true, 0.1, false}, {false, 0.1, true}}) {
-    finish(table.add(adam, kX.written(), kY.constant(), kZ.written(), Operand{3}.in(0.1, 2).written(),
-                     Operand{4}.in(0.1, 2).written().only_if(amsgrad), kStep, kRate, kBeta1, kBeta2, kEps, decay,
-                     decoupled))
+    finish_step(table.add(adam, kX.written(), kY.constant(), kZ.written(), Operand{3}.in(0.1, 2).written(),
+                          Operand{4}.in(0.1, 2).written().only_if(amsgrad), decoupled, kRate, kBeta1, kBeta2, kEps,
+                          decay))
         .expect_all([=](const Arrays& in) {
           return stepped(in, [&](std::vector<Real>& state) {
-            const Real grad = decoupled || decay == 0 ? state[1] : state[1] + (decay * state[0]);
+            const Real grad = decayed(state, decoupled ? 0 : decay);
             if (decoupled) state[0] *= 1 - (kRate * decay);
             state[2] = (kBeta1 * state[2]) + ((1 - kBeta1) * grad);
             state[3] = (kBeta2 * state[3]) + ((1 - kBeta2) * grad * grad);
@@ -253,12 +274,131 @@ void add_optimizer_rows(Table& table) {
   }
 }
 
+void add_rmsprop_rows(Table& table) {
+  const Forms rmsprop("rmsprop_step", [](const Tensor& param, const Tensor& grad, const Tensor& square,
+                                         const Tensor& mean, const Tensor& buffer, const auto&... options) {
+    return ops::rmsprop_step(param, grad, square, list_of(mean), list_of(buffer), Tensor(), options...), Tensors();
+  });
+  for (const auto& [alpha, centered, decay, momentum] :
+       {std::tuple{0.9, false, 0.0, 0.0}, {0.9, true, 0.1, 0.5}, {0.5, true, 0.0, 0.0}}) {
+    // The ranges keep the variance well above 0.
+    finish_step(table.add(rmsprop, kX.written(), kY.constant(), kZ.in(1, 2).written(),
+                          Operand{3}.in(-0.5, 0.5).written().only_if(centered),
+                          Operand{4}.written().only_if(momentum != 0), kRate, alpha, kEps, decay, momentum))
+        .is(Trait::NeedsOrdinaryValues)
+        .expect_all([=](const Arrays& in) {
+          return stepped(in, [&](std::vector<Real>& state) {
+            const Real grad = decayed(state, decay);
+            state[2] = (alpha * state[2]) + ((1 - alpha) * grad * grad);
+            state[3] = centered ? (alpha * state[3]) + ((1 - alpha) * grad) : 0;
+            state[4] = (momentum * state[4]) + (grad / (std::sqrt(state[2] - (state[3] * state[3])) + kEps));
+            state[0] -= kRate * state[4];
+          });
+        });
+  }
+}
+
+void add_adagrad_row(Table& table) {
+  constexpr double kRateDecay = 0.25;
+  constexpr double kDecay = 0.1;
+  const Forms adagrad("adagrad_step",
+                      [](const Tensor& param, const Tensor& grad, const Tensor& sum, const auto&... options) {
+                        return ops::adagrad_step(param, grad, sum, Tensor(), {kStep}, options...), Tensors();
+                      });
+  finish_step(table.add(adagrad, kX.written(), kY.constant(), kZ.in(0.1, 2).written(), kRate, kRateDecay, kEps, kDecay))
+      .expect_all([](const Arrays& in) {
+        return stepped(in, [](std::vector<Real>& state) {
+          const Real grad = decayed(state, kDecay);
+          state[2] += grad * grad;
+          state[0] -= kRate / (1 + ((kStep - 1) * kRateDecay)) * grad / (std::sqrt(state[2]) + kEps);
+        });
+      });
+}
+
+/// Operands 0 and 1, with `update` applied to each element.
+Arrays updated(const Arrays& in, FunctionRef<Real(Real)> update) {
+  Arrays both{in[0], in[1]};
+  for (Array& array : both) std::ranges::transform(array.values, array.values.begin(), update);
+  return both;
+}
+
+Array norm_of_each(const Arrays& in, double p) {
+  Array norms({std::ssize(in)});
+  for (size_t i = 0; i < in.size(); ++i) {
+    Real total = p == -kInf ? kInf : 0;
+    for (const Real x : in[i].values) {
+      if (!std::isinf(p)) {
+        total += p == 0 ? Real(x != 0) : std::pow(std::abs(x), p);
+      } else if (std::isnan(x) || (p > 0 ? std::abs(x) > total : std::abs(x) < total)) {
+        total = std::abs(x);
+      }
+    }
+    norms.values[i] = p == 0 || std::isinf(p) ? total : std::pow(total, 1 / p);
+  }
+  return norms;
+}
+
+void add_foreach_rows(Table& table) {
+  const Operands written{kX.written(), kY.written()};
+  const auto finish = [](Row& row) -> Row& {
+    return row.takes(kFloats).on({2, 3}, {5}).on({}, {3, 0}).on({131}, {2, 3, 2, 3}).on({7}, {131, 157});
+  };
+  const Forms fill("foreach_fill", [](const auto&... all) { return ops::foreach_fill(all...), Tensors(); });
+  finish(table.add(fill, written, 0.75)).expect_all([](const Arrays& in) {
+    return updated(in, [](Real /*x*/) -> Real { return 0.75; });
+  });
+  const Forms clamp("foreach_clamp", [](const auto&... all) { return ops::foreach_clamp(all...), Tensors(); });
+  finish(table.add(clamp, written, -0.5, 1.0)).expect_all([](const Arrays& in) {
+    return updated(in, [](Real x) { return std::clamp<Real>(x, -0.5, 1); });
+  });
+  const Forms mul("foreach_mul", [](const Tensors& tensors, double factor) {
+    return ops::foreach_mul(tensors, tensors[0].new_full({}, factor, kDouble)), Tensors();
+  });
+  finish(table.add(mul, written, 0.75)).within(1).expect_all([](const Arrays& in) {
+    return updated(in, [](Real x) { return x * 0.75; });
+  });
+  const Forms unscale("foreach_unscale", [](const Tensors& tensors, double inv_scale) {
+    Tensor found_inf = tensors[0].new_zeros({}, kBool);
+    ops::foreach_unscale(tensors, found_inf, inv_scale);
+    return found_inf;
+  });
+  finish(table.add(unscale, written, 0.25)).within(1).expect_all([](const Arrays& in) {
+    Arrays results = updated(in, [](Real x) { return x / 4; });
+    const auto is_finite = [](const Array& array) {
+      return std::ranges::all_of(array.values, [](Real x) { return std::isfinite(x); });
+    };
+    Array found_inf({}, kBool);
+    found_inf.values[0] = std::ranges::all_of(results, is_finite) ? 0 : 1;
+    results.insert(results.begin(), found_inf);
+    return results;
+  });
+  const Forms norm("foreach_norm", [](const Tensors& tensors, double p) {
+    return ops::foreach_norm(tensors, p).to(widened(tensors[0].scalar_type()));
+  });
+  for (const double p : {2.0, 1.0, 0.0, 3.0, kInf, -kInf}) {
+    table.add(norm, Operands{kX.constant(), kY.constant()}, p)
+        .takes(kFloats)
+        .gives(widened)
+        .within(kTrainingError)
+        .is(Trait::Detached)
+        .on({2, 3}, {5})
+        .on({}, {2, 3, 2, 3})
+        .on({7}, {131, 157})
+        .refuses({{2}, {3, 0}})
+        .expect([p](const Arrays& in) { return norm_of_each(in, p); });
+  }
+}
+
 }  // namespace
 
 void add_training_rows(Table& table) {
   add_normalization_rows(table);
   add_loss_rows(table);
-  add_optimizer_rows(table);
+  add_sgd_rows(table);
+  add_adam_rows(table);
+  add_rmsprop_rows(table);
+  add_adagrad_row(table);
+  add_foreach_rows(table);
 }
 
 }  // namespace wick::test
