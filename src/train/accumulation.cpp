@@ -1,46 +1,68 @@
 #include "src/train/accumulation.h"
 
-#include <wick/core/grad_mode.h>
-#include <wick/ops/operators.h>
+#include <wick/ops.h>
 
+#include "src/optim/gradients.h"
 #include "src/optim/parameters.h"
 
 namespace wick::train {
 namespace {
 
-void scale_gradients(const optim::Optimizer& optimizer, double factor) {
-  const NoGradGuard no_grad;
-  for (const Tensor& parameter : distinct_parameters(optimizer)) {
-    if (parameter.grad().defined()) parameter.grad().mul_(factor);
-  }
+/// A pointwise operator takes a 0-dim CPU tensor beside any other, but not one from another GPU.
+Tensor beside(const Tensor& other, const LazyNumber& number) {
+  return number.is_known() || other.is_cpu() ? number.tensor() : number.tensor().to(other.device());
+}
+
+/// The loss times its weight: 0 if it has none, and NaN if that is negative.
+Tensor weighted_loss(const BatchScores& batch) {
+  const Tensor loss = batch.loss.tensor();
+  const Tensor weight = beside(loss, batch.count.weight);
+  if (batch.count.weight.is_known()) return batch.count.weight.may_be_positive() ? loss * weight : weight.sqrt();
+  return where(weight > 0, loss * weight, weight.sqrt());
 }
 
 }  // namespace
 
 GradientAccumulation::GradientAccumulation(optim::Optimizer& optimizer, const GradScaler& scaler,
-                                           detail::DistributedContext& context, Totals zero)
-    : optimizer_(optimizer), scaler_(scaler), context_(context), totals_(std::move(zero)) {
+                                           detail::DistributedContext& context, GradientGate& gate)
+    : optimizer_(optimizer), scaler_(scaler), context_(context), gate_(gate) {
   optimizer_.zero_grad();
   context_.set_weight(0);
 }
 
-void GradientAccumulation::add(const Scorer::Outcome& batch, bool is_last) {
-  const double earlier = totals_.weight();
-  totals_ += batch.totals;
-  if (!batch.loss.defined()) return;
+void GradientAccumulation::add(Scorer::Outcome batch, bool is_last) {
+  batches_.push_back(std::move(batch.scores));
+  if (context_.world_size() > 1) LazyNumber::read_all(numbers());
+  const LazyNumber& weight = batches_.back().count.weight;
+  if (!weight.may_be_positive()) return;
+  const LazyNumber earlier = weight_;
+  weight_ += weight;
   Tensor loss = scaler_.scale(batch.loss);
-  if (earlier > 0) {
-    scale_gradients(optimizer_, earlier / totals_.weight());
-    loss = loss * (batch.totals.weight() / totals_.weight());
+  if (earlier.may_be_positive()) {
+    optim::scale_each(optim::gradients_of(distinct_parameters(optimizer_)), earlier.share_of(weight_).tensor());
+    const LazyNumber share = weight.share_of(weight_);
+    loss = share.is_known() ? loss * share.value() : loss * share.tensor().to(loss.device());
   }
-  context_.set_weight(totals_.weight());
+  // If a step's only batch has no weight, the whole step is skipped.
+  if (!weight.is_known() && (earlier.may_be_positive() || !is_last))
+    return gate_.backward(loss, distinct_parameters(optimizer_), weight.tensor() > 0);
+  if (weight_.is_known()) context_.set_weight(weight_.value());
   if (is_last) return loss.backward();
   context_.accumulate_locally([&loss] { loss.backward(); });
 }
 
-Totals GradientAccumulation::finish() {
-  context_.synchronize();
-  return totals_;
+void GradientAccumulation::finish() { context_.synchronize(); }
+
+std::vector<LazyNumber*> GradientAccumulation::numbers() {
+  std::vector<LazyNumber*> all;
+  for (BatchScores& batch : batches_) batch.list_numbers(all);
+  return all;
+}
+
+Tensor GradientAccumulation::mean_loss() const {
+  Tensor sum = weighted_loss(batches_[0]);
+  for (size_t i = 1; i < batches_.size(); ++i) sum = sum + weighted_loss(batches_[i]);
+  return sum / beside(sum, weight_);
 }
 
 }  // namespace wick::train

@@ -3,6 +3,7 @@
 #include <wick/optim/distributed_context.h>
 #include <wick/optim/grad_scaler.h>
 
+#include "src/train/gradient_gate.h"
 #include "src/train/scorer.h"
 
 namespace wick::train {
@@ -11,22 +12,33 @@ namespace wick::train {
 ///
 /// A batch's share is its weight over that of all, which is known only after the last. So the gradients are kept as a
 /// running mean. They then always have the magnitude of one batch's, which is what the loss scale is tuned to.
+///
+/// A single process reads nothing from its GPU here. One of several ranks reads each batch's scores, since the ranks
+/// exchange their weights on the host.
 class GradientAccumulation {
  public:
-  /// Clears the gradients. `zero` is the totals of no batch.
+  /// Clears the gradients.
   GradientAccumulation(optim::Optimizer& optimizer, const GradScaler& scaler, detail::DistributedContext& context,
-                       Totals zero);
+                       GradientGate& gate);
 
   /// If it is known to be the last, the ranks average their gradients during this batch's backward pass.
-  void add(const Scorer::Outcome& batch, bool is_last);
-  /// Every rank calls it, even one with no batches. Returns this rank's totals.
-  Totals finish();
+  void add(Scorer::Outcome batch, bool is_last);
+  /// Every rank calls it, even one with no batches.
+  void finish();
+
+  const std::vector<BatchScores>& batches() const { return batches_; }
+  /// All the numbers in `batches`.
+  std::vector<LazyNumber*> numbers();
+  /// The mean loss of this rank's batches, as a 0-dim float64. It is NaN if they have no weight, or an invalid one.
+  Tensor mean_loss() const;
 
  private:
   optim::Optimizer& optimizer_;
   const GradScaler& scaler_;
   detail::DistributedContext& context_;
-  Totals totals_;
+  GradientGate& gate_;
+  std::vector<BatchScores> batches_;
+  LazyNumber weight_;
 };
 
 }  // namespace wick::train

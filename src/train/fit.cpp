@@ -2,7 +2,6 @@
 
 #include <wick/core/grad_mode.h>
 #include <wick/core/warning.h>
-#include <wick/nn/clip_grad.h>
 
 #include "src/autocast/state.h"
 #include "src/core/arithmetic.h"
@@ -16,6 +15,7 @@
 #include "src/train/progress.h"
 #include "src/train/run_model.h"
 #include "src/train/structure.h"
+#include "src/train/weight_update.h"
 
 #include <fmt/format.h>
 
@@ -313,22 +313,17 @@ class Trainer final : public Training {
 
   /// The step takes `batch`, and then batches from `next`. A rank whose batches have run out has none.
   void take_step(optional<detail::Batch> batch, const Cursor& next) {
-    GradientAccumulation accumulation(optimizer_, scaler_, context_, scorer_.zero());
+    GradientAccumulation accumulation(optimizer_, scaler_, context_, gradient_gate_);
     for (int64_t taken = 1; batch; ++taken) {
       const bool is_last = taken == options_.accumulate();
       accumulation.add(scorer_.run(*batch), is_last);
       batch = is_last ? nullopt : next();
     }
-    Totals totals = accumulation.finish();
-    context_.all_reduce_sum(totals.sums);
+    accumulation.finish();
     ++position_.steps;
     ++position_.steps_in_epoch;
-    if (totals.weight() > 0) {
-      if (!std::isfinite(totals.mean())) reject_loss(totals.mean());
-      run_callbacks(&Callback::on_before_optimizer_step);
-      update_weights();
-      if (std::exchange(position_.has_old_weights, false)) position_.totals.reweight_like(totals);
-    }
+    const Totals totals = update_weights(accumulation);
+    if (totals.weight() > 0 && std::exchange(position_.has_old_weights, false)) position_.totals.reweight_like(totals);
     position_.totals += totals;
     count_time();
     scores_ = scorer_.means_of(position_.totals);
@@ -343,14 +338,32 @@ class Trainer final : public Training {
     diverge(symptom);
   }
 
-  void update_weights() {
-    const autocast::Override off;
-    if (options_.max_grad_norm()) {
-      scaler_.unscale_(optimizer_);
-      nn::utils::clip_grad_norm_(distinct_parameters(optimizer_), *options_.max_grad_norm());
+  /// The step's totals over all ranks, once its scores have been read. Throws if the step has diverged.
+  Totals checked_totals(const GradientAccumulation& accumulation) const {
+    Totals totals = scorer_.zero();
+    for (const BatchScores& batch : accumulation.batches()) totals += scorer_.totals_of(batch);
+    context_.all_reduce_sum(totals.sums);
+    if (totals.weight() > 0 && !std::isfinite(totals.mean())) reject_loss(totals.mean());
+    return totals;
+  }
+
+  /// A step that has no weight, or that has diverged, changes nothing. If its scores are still on a GPU, that decides,
+  /// and the host reads them only after it has queued the whole step.
+  Totals update_weights(GradientAccumulation& accumulation) {
+    const WeightUpdate update(optimizer_, scaler_, options_.max_grad_norm());
+    const std::vector<LazyNumber*> numbers = accumulation.numbers();
+    if (std::ranges::all_of(numbers, &LazyNumber::is_known)) {
+      Totals totals = checked_totals(accumulation);
+      if (totals.weight() == 0) return totals;
+      run_callbacks(&Callback::on_before_optimizer_step);
+      update.apply();
+      return totals;
     }
-    scaler_.step(optimizer_);
-    scaler_.update();
+    run_callbacks(&Callback::on_before_optimizer_step);
+    update.apply_if_finite(accumulation.mean_loss(), numbers);
+    Totals totals = checked_totals(accumulation);
+    if (totals.weight() == 0) optimizer_.zero_grad();
+    return totals;
   }
 
   void count_time() {
@@ -408,6 +421,7 @@ class Trainer final : public Training {
   const FitOptions& options_;
   Scorer scorer_;
   GradScaler scaler_;
+  GradientGate gradient_gate_;
   detail::DistributedContext single_process_;
   detail::DistributedContext& context_ = find_context();
   /// `mpirun` gives each rank a terminal, wherever its own output goes.

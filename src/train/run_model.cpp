@@ -1,10 +1,31 @@
 #include "src/train/run_model.h"
 
+#include <wick/ops/create.h>
+
 #include "src/core/check.h"
 
 #include <algorithm>
 
 namespace wick::train {
+namespace {
+
+/// Queues the copy without waiting for it. The backend stages up to 16 MiB of pageable memory in a pinned buffer, so a
+/// larger tensor goes in pieces. The GPU then also receives one piece while the host stages the next.
+Tensor uploaded(const Tensor& tensor, Device device) {
+  constexpr int64_t kPieceBytes = int64_t{8} << 20;
+  const int64_t piece = kPieceBytes / static_cast<int64_t>(tensor.element_size());
+  const int64_t size = tensor.numel();
+  if (size <= piece || tensor.requires_grad() || tensor.is_pinned()) return tensor.to(device, /*non_blocking=*/true);
+  const Tensor source = tensor.spec().is_dense() ? tensor : tensor.clone();
+  Tensor target = empty_like(source, source.options().device(device));
+  const Tensor from = source.as_strided({size}, {1});
+  const Tensor to = target.as_strided({size}, {1});
+  for (int64_t start = 0; start < size; start += piece)
+    to.slice(0, start, start + piece).copy_(from.slice(0, start, start + piece), /*non_blocking=*/true);
+  return target;
+}
+
+}  // namespace
 
 optional<Device> device_of(const nn::Module& model) {
   std::vector<Tensor> tensors = model.parameters();
@@ -20,7 +41,8 @@ double examples_in(const char* op, const detail::Batch& batch) {
 detail::Batch moved_to(const char* op, optional<Device> device, detail::Batch batch) {
   check(batch.data[0].defined(), op, "a batch's data is an undefined tensor; have the dataset fill it");
   const auto move = [device](Tensor& tensor) {
-    if (device && tensor.defined()) tensor = tensor.to(*device);
+    if (!device || !tensor.defined()) return;
+    tensor = tensor.is_cpu() && device->is_cuda() ? uploaded(tensor, *device) : tensor.to(*device);
   };
   std::ranges::for_each(batch.data, move);
   move(batch.target);

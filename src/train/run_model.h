@@ -13,7 +13,8 @@ optional<Device> device_of(const nn::Module& model);
 /// The number of examples in a batch, which is the size of its first input's first dimension.
 double examples_in(const char* op, const detail::Batch& batch);
 
-/// The batch, moved to `device` if one is given. Its inputs after the first may be undefined, as an absent mask is.
+/// The batch, moved to `device` if one is given. The host does not wait for a copy to a GPU. The inputs after the first
+/// may be undefined, as an absent mask is.
 detail::Batch moved_to(const char* op, optional<Device> device, detail::Batch batch);
 
 /// Switches a model to training or evaluation for a scope. If the model is in training mode already, any submodules in

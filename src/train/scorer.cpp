@@ -15,11 +15,11 @@
 namespace wick::train {
 namespace {
 
-double number_in(const char* op, const Tensor& mean, const std::string& name) {
+LazyNumber number_in(const char* op, const Tensor& mean, const std::string& name) {
   check(mean.defined(), op, "the {} is an undefined tensor; have it return one number for a batch", name);
   check(mean.numel() == 1, op, "the {} has sizes {}; have it return one number for a batch, such as the mean", name,
         mean.sizes());
-  return mean.item<double>();
+  return LazyNumber(mean);
 }
 
 /// The target, with `kIgnoredTarget` in the place of any other `ignore_index`.
@@ -46,10 +46,11 @@ std::vector<Classification> scored_calls(std::vector<Classification> calls, cons
 Tensor predictions_in(const Classification& call, const Tensor& output, const Tensor& target) {
   const bool may_be_transposed = output.dim() > 2 && output.size(1) == output.size(-1);
   if (may_be_transposed || !call.scores.spec().same_layout(output.spec())) return call.scores;
-  if (call.target.is_same(target)) return output;
-  const bool is_in_order = target.defined() && call.target.numel() == target.numel() &&
-                           call.target.flatten().equal(target.flatten().to(call.target.options()));
-  return is_in_order ? output : call.scores;
+  if (call.target.is_same(target) || call.scores.is_set_to(output)) return output;
+  if (!target.defined() || call.target.numel() != target.numel()) return call.scores;
+  const Tensor is_in_order = (call.target.flatten() == target.flatten().to(call.target.options())).all();
+  if (!is_in_order.is_cpu()) return where(is_in_order, output, call.scores);
+  return is_in_order.item<bool>() ? output : call.scores;
 }
 
 }  // namespace
@@ -69,6 +70,11 @@ void Totals::reweight_like(const Totals& later) {
     sums[1 + (2 * score)] *= weight_of_example;
     sums[2 + (2 * score)] *= weight_of_example;
   }
+}
+
+void BatchScores::list_numbers(std::vector<LazyNumber*>& numbers) {
+  numbers.insert(numbers.end(), {&count.targets, &count.weight, &loss});
+  for (Mean& mean : metrics) numbers.insert(numbers.end(), {&mean.weight, &mean.value});
 }
 
 Scorer::Scorer(const char* op, const detail::AnyModel& model, const Criterion& loss, const std::vector<Metric>& metrics)
@@ -91,14 +97,15 @@ Scores Scorer::means_of(const Totals& totals) const {
 
 Scorer::Outcome Scorer::run(const detail::Batch& batch) const {
   const double examples = examples_in(op_, batch);
-  Outcome outcome{Tensor(), zero()};
-  outcome.totals.sums[0] = examples;
+  Outcome outcome{Tensor(), {.examples = examples}};
   if (examples == 0) return outcome;
-  if (loss_.ignore_index && holds_indices(batch.target) && count_kept(batch.target, *loss_.ignore_index) == 0)
+  if (loss_.ignore_index && holds_indices(batch.target) && batch.target.is_cpu() &&
+      !count_kept(batch.target, *loss_.ignore_index).may_be_positive()) {
     return outcome;
+  }
 
   const auto [inputs, target] = moved_to(op_, device_, batch);
-  LossTerms terms(/*keeps_scores=*/std::ranges::any_of(metrics_, &Metric::follows_loss));
+  LossTerms terms(/*keeps_scores=*/std::ranges::any_of(metrics_, &Metric::follows_loss), target, batch.target);
   const Tensor output = model_(inputs);
   check(output.defined(), op_, "the model's output is an undefined tensor; have forward return one");
   // A model that returns one number has computed the loss itself. Any other's own losses are not what is scored.
@@ -107,34 +114,46 @@ Scorer::Outcome Scorer::run(const detail::Batch& batch) const {
 
   const NoGradGuard no_grad;
   const autocast::Override off;
-  LossTerms::Count count = terms.count(loss_, output, target, examples);
+  LossTerms::Count& count = outcome.scores.count;
   if (loss_.count) {
     count.targets = count.weight = number_in(op_, loss_.count(output.detach(), target), "loss's count");
+  } else {
+    count = terms.count(loss_, output, examples);
   }
-  check(count.weight >= 0 && std::isfinite(count.weight), op_,
-        "the loss is a mean over a weight of {}; make its count and its class weights finite, and 0 or more",
-        count.weight);
-  if (count.weight > 0) {
+  if (count.weight.may_be_positive()) {
     outcome.loss = loss;
-    outcome.totals.add(0, count.weight, number_in(op_, loss, "loss"));
+    outcome.scores.loss = number_in(op_, loss, "loss");
   }
-  if (count.targets > 0) add_metrics(outcome.totals, output.detach(), target, terms, count.targets);
+  if (count.targets.may_be_positive()) add_metrics(outcome.scores, output.detach(), target, terms);
   return outcome;
 }
 
-void Scorer::add_metrics(Totals& totals, const Tensor& output, const Tensor& target, const LossTerms& terms,
-                         double targets) const {
+Totals Scorer::totals_of(const BatchScores& scores) const {
+  const double weight = scores.count.weight.value();
+  check(weight >= 0 && std::isfinite(weight), op_,
+        "the loss is a mean over a weight of {}; make its count and its class weights finite, and 0 or more", weight);
+  Totals totals = zero();
+  totals.sums[0] = scores.examples;
+  totals.add(0, weight, scores.loss.value());
+  if (scores.count.targets.value() == 0) return totals;
+  for (const BatchScores::Mean& mean : scores.metrics)
+    totals.add(mean.metric + 1, mean.weight.value(), mean.value.value());
+  return totals;
+}
+
+void Scorer::add_metrics(BatchScores& batch, const Tensor& output, const Tensor& target, const LossTerms& terms) const {
+  const LazyNumber& targets = batch.count.targets;
   // This is a copy, since a metric may itself call a loss.
   const std::vector<Classification> calls = scored_calls(terms.classifications(), target);
   const optional<int64_t> ignore_index =
       loss_.ignore_index || calls.empty() ? loss_.ignore_index : calls[0].ignore_index;
   for (size_t i = 0; i < metrics_.size(); ++i) {
     const Metric& metric = metrics_[i];
-    const auto add = [&](const Tensor& scores, const Tensor& wanted, double weight) {
-      const bool counts = metric.count != nullptr;
+    const bool counts = metric.count != nullptr;
+    const auto add = [&](const Tensor& scores, const Tensor& wanted, const LazyNumber& weight) {
       const Tensor given = counts ? with_usual_marks(wanted, ignore_index) : wanted;
-      if (counts) weight = number_in(op_, metric.count(scores, given), metric.name);
-      totals.add(i + 1, weight, number_in(op_, metric.mean(scores, given), metric.name));
+      batch.metrics.push_back({i, counts ? number_in(op_, metric.count(scores, given), metric.name) : weight,
+                               number_in(op_, metric.mean(scores, given), metric.name)});
     };
     if (!metric.follows_loss || calls.empty()) {
       add(output, target, targets);
@@ -142,7 +161,7 @@ void Scorer::add_metrics(Totals& totals, const Tensor& output, const Tensor& tar
     }
     for (const Classification& call : calls) {
       add(predictions_in(call, output, target), call.target,
-          holds_indices(call.target) ? count_kept(call.target, call.ignore_index) : targets);
+          !counts && holds_indices(call.target) ? terms.count_kept_in(call.target, call.ignore_index) : targets);
     }
   }
 }
@@ -152,7 +171,13 @@ Totals Scorer::evaluate(const detail::AnyBatches& batches, FunctionRef<bool()> g
   const NoGradGuard no_grad;
   Totals totals = zero();
   const detail::AnyBatches::Cursor next = batches.start();
-  for (optional<detail::Batch> batch; goes_on() && (batch = next());) totals += run(*batch).totals;
+  for (optional<detail::Batch> batch; goes_on() && (batch = next());) {
+    BatchScores scores = run(*batch).scores;
+    std::vector<LazyNumber*> numbers;
+    scores.list_numbers(numbers);
+    LazyNumber::read_all(numbers);
+    totals += totals_of(scores);
+  }
   return totals;
 }
 

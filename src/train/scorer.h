@@ -23,6 +23,24 @@ class Totals {
   std::vector<double> sums;
 };
 
+/// The scores of one batch, which the host may not have read yet.
+struct BatchScores {
+  struct Mean {
+    size_t metric;
+    LazyNumber weight;
+    LazyNumber value;
+  };
+
+  /// Appends the address of each of its numbers.
+  void list_numbers(std::vector<LazyNumber*>& numbers);
+
+  double examples = 0;
+  LossTerms::Count count{};
+  LazyNumber loss{};
+  /// A metric that follows the loss has one for each of its calls.
+  std::vector<Mean> metrics{};
+};
+
 /// Applies a model, a loss and metrics to batches.
 class Scorer {
  public:
@@ -33,17 +51,19 @@ class Scorer {
   Scores means_of(const Totals& totals) const;
 
   struct Outcome {
-    /// Undefined for a batch with no examples, or whose targets are all ignored.
+    /// Undefined if the batch is known to have no weight: it has no examples, or its targets are all ignored.
     Tensor loss;
-    Totals totals;
+    BatchScores scores;
   };
+  /// It does not wait for a GPU.
   Outcome run(const detail::Batch& batch) const;
+  /// The scores must have been read. Throws if the batch's weight is invalid.
+  Totals totals_of(const BatchScores& scores) const;
   /// Runs the batches in evaluation mode, and stops early if `goes_on` returns false.
   Totals evaluate(const detail::AnyBatches& batches, FunctionRef<bool()> goes_on) const;
 
  private:
-  void add_metrics(Totals& totals, const Tensor& output, const Tensor& target, const LossTerms& terms,
-                   double targets) const;
+  void add_metrics(BatchScores& batch, const Tensor& output, const Tensor& target, const LossTerms& terms) const;
 
   const char* op_;
   const detail::AnyModel& model_;

@@ -56,7 +56,8 @@ class WICK_API Callback {
 
   virtual void on_fit_begin(Training& /*training*/) {}
   virtual void on_epoch_begin(Training& /*training*/) {}
-  /// Called when the gradients of a step are complete, before they are unscaled or clipped.
+  /// Called when the gradients of a step are complete, before they are unscaled or clipped. On a GPU the loss has not
+  /// been read yet, so the step may still turn out to have diverged, or to have no target that counts.
   virtual void on_before_optimizer_step(Training& /*training*/) {}
   virtual void on_step_end(Training& /*training*/) {}
   virtual void on_epoch_end(Training& /*training*/) {}
