@@ -30,13 +30,11 @@ struct Recurrence {
   Tensor projection{};
 };
 
-WICK_API std::tuple<Tensor, Tensor, Tensor> unrolled_recurrence(const Recurrence& cell, const Tensor& gates,
-                                                                bool records);
+std::tuple<Tensor, Tensor, Tensor> unrolled_recurrence(const Recurrence& cell, const Tensor& gates, bool records);
 
-WICK_API std::tuple<Tensor, Tensor, Tensor, Tensor> unrolled_recurrence_backward(const Tensor& grad_states,
-                                                                                 const Tensor& grad_last_memory,
-                                                                                 const Tensor& record,
-                                                                                 const Tensor& weight,
-                                                                                 ops::CellKind kind, bool reverses);
+std::tuple<Tensor, Tensor, Tensor, Tensor> unrolled_recurrence_backward(const Tensor& grad_states,
+                                                                        const Tensor& grad_last_memory,
+                                                                        const Tensor& record, const Tensor& weight,
+                                                                        ops::CellKind kind, bool reverses);
 
 }  // namespace wick

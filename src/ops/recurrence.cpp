@@ -73,7 +73,7 @@ std::tuple<Tensor, Tensor, Tensor, Tensor, Tensor> recurrence_gradients(const Re
 
 constinit decltype(ops::recurrence) ops::recurrence{
     "recurrence(gates, hidden, memory?, weight, bias?, kind, reverses, records) -> states, last_memory, record",
-    recurrence_rule, Tags::None,
+    recurrence_rule, Tags::AutocastLowOnGpu,
     gradient("gates, hidden, memory, weight, bias",
              "grad, grad_last_memory, gates, hidden, memory, weight, bias, kind, reverses, record",
              [](const Tensor& grad, const Tensor& grad_memory, const Tensor& gates, const Tensor& hidden,

@@ -2,6 +2,8 @@
 
 #include <wick/core/grad_mode.h>
 #include <wick/ops/copy.h>
+#include <wick/ops/create.h>
+#include <wick/ops/index.h>
 #include <wick/ops/matrix.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/random.h>
@@ -12,6 +14,8 @@
 #include "src/ops/composite.h"
 #include "src/ops/define.h"
 #include "src/ops/requirements.h"
+
+#include <limits>
 
 namespace wick {
 namespace {
@@ -57,20 +61,54 @@ void require_weights(CellKind kind, const Cell& cell, const Tensor& input, Tenso
   }
 }
 
-/// Takes `state`, whose parts are [N, ...], through the steps of `gates`, and returns each hidden state.
-Tensor run_steps(CellKind kind, const Cell& cell, const Tensor& gates, RecurrentState& state, bool reverses) {
+/// Takes `state` through the steps of `gates` with one call of the primitive, and returns each hidden state.
+Tensor run_fused(CellKind kind, const Tensor& weight, const Tensor& bias, const Tensor& gates, RecurrentState& state,
+                 bool reverses) {
   const Tensor memory = state.size() > 1 ? state[1] : Tensor();
   const auto requires_grad = [](const Tensor& operand) { return operand.defined() && operand.requires_grad(); };
   const bool records =
-      GradMode::is_enabled() &&
-      std::ranges::any_of(TensorList{gates, state[0], memory, cell.weight_hh, cell.bias_hh}, requires_grad);
+      GradMode::is_enabled() && std::ranges::any_of(TensorList{gates, state[0], memory, weight, bias}, requires_grad);
   const auto [states, last_memory, record] =
-      cell.weight_hr.defined() || autocast::is_on()
-          ? unrolled_recurrence({kind, reverses, state[0], memory, cell.weight_hh, cell.bias_hh, cell.weight_hr}, gates,
-                                false)
-          : ops::recurrence(gates, state[0], memory, cell.weight_hh, cell.bias_hh, kind, reverses, records);
-  state[0] = states[reverses ? 0 : -1];
+      ops::recurrence(gates, state[0], memory, weight, bias, kind, reverses, records);
   if (memory.defined()) state[1] = last_memory;
+  return states;
+}
+
+/// The same for an LSTM with a projection. A step sees the one before it only through `weight_hh` times `weight_hr`, so
+/// a plain LSTM runs with that product as its weight, and all its hidden states are projected at once.
+Tensor run_folded(const Cell& cell, const Tensor& gates, RecurrentState& state, bool reverses) {
+  // The first hidden state is already projected, so its part goes into the first gates.
+  const Tensor primed = gates.clone();
+  primed[reverses ? -1 : 0].add_(linear(state[0], cell.weight_hh));
+  state[0] = zeros_like(state[1]);
+  const Tensor weight = matmul(cell.weight_hh, cell.weight_hr);
+  return linear(run_fused(CellKind::Lstm, weight, cell.bias_hh, primed, state, reverses), cell.weight_hr);
+}
+
+/// Whether the larger products of `run_folded` take a GPU less time than the launches of unrolled steps.
+bool gains_by_folding(const Cell& cell, const Tensor& gates) {
+  // About 50 microseconds in float32, which is what a dozen launches take.
+  constexpr int64_t kMostMultiplyAdds = int64_t{1} << 30;
+  // With fewer samples, a product takes the time of reading its weight.
+  constexpr int64_t kLeastSamples = 16;
+  const int64_t rows = std::max(gates.size(1), kLeastSamples) + (cell.weight_hr.size(0) / gates.size(0));
+  return gates.size(2) * cell.weight_hr.size(1) <= kMostMultiplyAdds / rows;
+}
+
+/// Takes `state`, whose parts are [N, ...], through the steps of `gates`, and returns each hidden state.
+Tensor run_steps(CellKind kind, const Cell& cell, const Tensor& gates, RecurrentState& state, bool reverses) {
+  const bool projects = cell.weight_hr.defined();
+  Tensor states;
+  if (!projects && (gates.is_cuda() || !autocast::is_on())) {
+    states = run_fused(kind, cell.weight_hh, cell.bias_hh, gates, state, reverses);
+  } else if (gates.is_cuda() && gains_by_folding(cell, gates)) {
+    states = run_folded(cell, gates, state, reverses);
+  } else {
+    const Recurrence unrolled{kind,           reverses,     state[0],      state.size() > 1 ? state[1] : Tensor(),
+                              cell.weight_hh, cell.bias_hh, cell.weight_hr};
+    std::tie(states, state.back(), std::ignore) = unrolled_recurrence(unrolled, gates, false);
+  }
+  state[0] = states[reverses ? 0 : -1];
   return states;
 }
 
@@ -103,6 +141,46 @@ Tensor run_packed_steps(CellKind kind, const Cell& cell, const Tensor& gates, In
   return cat(runs);
 }
 
+/// The same in one run, with the sequences padded. Each starts at the first step, so in reverse each is flipped within
+/// its own length.
+Tensor run_padded_steps(CellKind kind, const Cell& cell, const Tensor& gates, IntArrayRef batch_sizes,
+                        RecurrentState& state, bool reverses) {
+  const int64_t steps = std::ssize(batch_sizes);
+  const int64_t samples = batch_sizes[0];
+  std::vector<int64_t> last_steps(samples);
+  for (int64_t step = 0; step < steps; ++step) std::fill_n(last_steps.begin(), batch_sizes[step], step);
+  // The padded row of each packed one, and then that of each sequence's last step.
+  std::vector<int64_t> rows;
+  for (int64_t step = 0; step < steps; ++step) {
+    for (int64_t sample = 0; sample < batch_sizes[step]; ++sample)
+      rows.push_back(((reverses ? last_steps[sample] - step : step) * samples) + sample);
+  }
+  const int64_t packed_count = std::ssize(rows);
+  for (int64_t sample = 0; sample < samples; ++sample) rows.push_back((last_steps[sample] * samples) + sample);
+  const Tensor index = tensor(rows).to(gates.device(), /*non_blocking=*/true);
+
+  // Saturated gates pass no gradient and keep the hidden state finite. With its forget gate open, an LSTM keeps its
+  // memory through the padding.
+  constexpr double kInfinity = std::numeric_limits<double>::infinity();
+  const Tensor padded = gates.new_full({steps * samples, gates.size(1)}, -kInfinity);
+  if (kind == CellKind::Lstm) padded.narrow(1, state[1].size(1), state[1].size(1)).fill_(kInfinity);
+  padded.index_copy_(0, index.narrow(0, 0, packed_count), gates);
+  const Tensor states = run_steps(kind, cell, padded.unflatten(0, {steps, samples}), state, /*reverses=*/false);
+  const std::vector<Tensor> chosen =
+      states.flatten(0, 1).index_select(0, index).split_with_sizes({packed_count, samples});
+  state[0] = chosen[1];
+  // A view from a split could not be changed in place.
+  return chosen[0].clone();
+}
+
+/// Whether packed sequences are better padded. On a GPU each run of steps costs more launches than several steps do,
+/// so they are unless the padding would take most of the memory.
+bool gains_by_padding(const Tensor& gates, IntArrayRef batch_sizes) {
+  constexpr int64_t kMostGrowth = 4;
+  return gates.is_cuda() && batch_sizes.front() > batch_sizes.back() &&
+         batch_sizes.front() <= kMostGrowth * gates.size(0) / std::ssize(batch_sizes);
+}
+
 /// Takes `state` through a sequence [L, ...], or through packed ones if there are `batch_sizes`, and returns each
 /// hidden state.
 Tensor run_direction(CellKind kind, const Cell& cell, const Tensor& sequence, IntArrayRef batch_sizes,
@@ -110,7 +188,14 @@ Tensor run_direction(CellKind kind, const Cell& cell, const Tensor& sequence, In
   require_weights(kind, cell, sequence, state);
   // What does not depend on the state is one large product.
   const Tensor gates = linear(sequence, cell.weight_ih, cell.bias_ih);
-  if (!batch_sizes.empty()) return run_packed_steps(kind, cell, gates, batch_sizes, state, reverses);
+  if (gates.is_cuda()) {
+    // Autocast has chosen the dtype of the gates, and on a GPU the state follows it.
+    for (Tensor& part : state) part = part.to(gates.scalar_type());
+  }
+  if (!batch_sizes.empty()) {
+    const auto run = gains_by_padding(gates, batch_sizes) ? run_padded_steps : run_packed_steps;
+    return run(kind, cell, gates, batch_sizes, state, reverses);
+  }
   if (gates.dim() == 3) return run_steps(kind, cell, gates, state, reverses);
   for (Tensor& part : state) part = part.unsqueeze(0);
   const Tensor states = run_steps(kind, cell, gates.unsqueeze(1), state, reverses);
@@ -196,6 +281,11 @@ std::vector<Tensor> run_packed(CellKind kind, const Network& network, const Tens
   const IntArrayRef counts(dense.const_data_ptr<int64_t>(), static_cast<size_t>(dense.numel()));
   require(!counts.empty() && std::ranges::is_sorted(counts, std::greater()),
           "batch_sizes {} must have some steps, and must not rise", counts);
+  int64_t rows = 0;
+  for (const int64_t count : counts) rows = checked_add(rows, count);
+  require(counts.back() >= 0 && rows == data.size(0),
+          "batch_sizes {} do not count the {} rows of the packed data; pass those that were packed with it", counts,
+          data.size(0));
   return run_network(kind, network, data, state, counts);
 }
 

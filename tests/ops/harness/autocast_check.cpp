@@ -49,7 +49,7 @@ void check_autocast(const Row& row, const TestDevice& where) {
   // tests/train has these: the first converts only if it sums products, and the second throws.
   if (row.name == (where.device.is_cpu() ? "einsum" : "binary_cross_entropy")) return;
   if (row.has(Trait::MixesPolicies)) return;
-  // A recurrent network has no policy of its own: only its matrix products convert.
+  // On the CPU only the products of a recurrent network convert. tests/cuda has the policy for a GPU.
   if (row.name.starts_with("lstm") || row.name.starts_with("gru")) return;
   for (const ScalarType dtype : {kFloat, kBFloat16}) {
     const Trial trial(row, where.device, dtype, row.samples.front());
