@@ -1,5 +1,6 @@
 #include "kernels/cuda/kernels.h"
 #include "kernels/cuda/nccl/communicator.h"
+#include "kernels/cuda/nvidia_libraries.h"
 #include "kernels/cuda/runtime/block_pool.h"
 #include "kernels/cuda/runtime/transfer.h"
 #include "src/dispatch/cuda_module.h"
@@ -77,6 +78,7 @@ int wick_cuda_version() { return wick::kModuleVersion; }
 void wick_cuda_register() {
   using namespace wick::gpu;
   device_count();
+  load_nvrtc_builtins();
   // The kernels are registered first, since another thread may call them as soon as the backend is registered.
   register_kernels();
   wick::register_backend(wick::kCUDA, std::make_unique<CudaBackend>());

@@ -94,3 +94,15 @@ target_compile_definitions(test_cuda_sim PRIVATE WICK_SIMULATED_MODULE="$<TARGET
                                                  WICK_LIBRARY="$<TARGET_FILE:wick>")
 add_dependencies(test_cuda_sim wick_cuda_sim cuda_other_version)
 wick_add_test(cuda_sim.itself cuda_sim *)
+
+# The simulation replaces the module's own lookups of cuFFT and NCCL, so this program has a copy of them.
+set(lookups nvidia_libraries.cpp cufft/library.cpp nccl/library.cpp)
+list(TRANSFORM lookups PREPEND ${PROJECT_SOURCE_DIR}/kernels/cuda/)
+add_executable(wheels_program wheels/program.cpp ${lookups})
+target_include_directories(wheels_program SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} ${WICK_CUDNN_INCLUDE_DIR})
+target_link_libraries(wheels_program PRIVATE test_support fmt::fmt ${WICK_CUDNN_LIBRARY} ${CUDA_nvrtc_LIBRARY}
+                                             ${CMAKE_DL_LIBS})
+add_test(NAME cuda_sim.wheels COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/wheels/run $<TARGET_FILE:wheels_program>
+                                      ${CUDA_nvrtc_LIBRARY} ${WICK_CUDNN_LIBRARY})
+set_tests_properties(cuda_sim.wheels PROPERTIES TIMEOUT 300 ENVIRONMENT
+  "WICK_CUDA_MODULE=$<TARGET_FILE:wick_cuda_sim>;WICK_SIM_COUNT=1;CUDA_VISIBLE_DEVICES=0")
