@@ -5,6 +5,8 @@
 
 #include "src/core/check.h"
 
+#include <algorithm>
+
 namespace wick::distributed {
 namespace {
 
@@ -38,8 +40,10 @@ std::string kind_of(const Tensor& tensor) {
 }
 
 void all_reduce_sum(ProcessGroup& group, const std::string& call, std::vector<double>& numbers) {
-  group.all_reduce(fmt::format("{} ({} numbers)", call, numbers.size()),
-                   from_blob(numbers.data(), {std::ssize(numbers)}, kDouble), ReduceKind::Sum);
+  // For the copy, see Note [Unfinished transfers].
+  const Tensor sums = from_blob(numbers.data(), {std::ssize(numbers)}, kDouble).clone();
+  group.all_reduce(fmt::format("{} ({} numbers)", call, numbers.size()), sums, ReduceKind::Sum);
+  std::copy_n(sums.const_data_ptr<double>(), numbers.size(), numbers.begin());
 }
 
 void broadcast_into(ProcessGroup& group, const std::string& call, const Tensor& tensor, int root) {
@@ -55,7 +59,10 @@ void broadcast_text(ProcessGroup& group, const std::string& call, std::string& t
   const Tensor length = full({}, std::ssize(text), TensorOptions(kLong).device(kCPU));
   group.broadcast(call, length, root);
   text.resize(length.item<int64_t>());
-  group.broadcast(call, bytes_of(text), root);
+  // For the copy, see Note [Unfinished transfers].
+  const Tensor bytes = bytes_of(text).clone();
+  group.broadcast(call, bytes, root);
+  std::copy_n(bytes.const_data_ptr<uint8_t>(), text.size(), text.begin());
 }
 
 std::vector<Tensor> gather_vectors(ProcessGroup& group, const std::string& call, const Tensor& own) {

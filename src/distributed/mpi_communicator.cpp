@@ -14,6 +14,12 @@ using namespace std::chrono_literals;
 constexpr const char* kShutdown = "the end of the program";
 /// MPI counts in `int`.
 constexpr int64_t kMaxCount = int64_t{1} << 30;
+/// Below this, a ring's many steps cost more than it saves.
+constexpr size_t kFewestRingBytes = size_t{64} << 10;
+/// The most elements that a step of a ring sends, which bounds the buffer that receives them.
+constexpr int64_t kMaxRingCount = int64_t{1} << 20;
+/// MPI moves data only while it is polled, so a transfer sleeps only once it seems to be stuck.
+constexpr std::chrono::seconds kTransferBusyTime{10};
 
 void require_success(int status) {
   if (status == MPI_SUCCESS) return;
@@ -25,12 +31,6 @@ void require_success(int status) {
 
 MPI_Datatype type_of(ScalarType dtype) {
   switch (dtype) {
-    case kByte:
-      return MPI_UINT8_T;
-    case kChar:
-      return MPI_INT8_T;
-    case kShort:
-      return MPI_INT16_T;
     case kInt:
       return MPI_INT32_T;
     case kLong:
@@ -44,13 +44,18 @@ MPI_Datatype type_of(ScalarType dtype) {
   }
 }
 
-/// Calls `send(address, count)` on pieces that MPI can count.
-template <class Send>
-void in_pieces(void* data, int64_t count, int64_t element_size, const Send& send) {
-  for (int64_t first = 0; first < count; first += kMaxCount) {
-    require_success(
-        send(static_cast<char*>(data) + (first * element_size), static_cast<int>(std::min(kMaxCount, count - first))));
-  }
+/// Calls `send(address, count)` on pieces of at most `most` elements.
+void in_pieces(const Tensor& data, int64_t element_size, int64_t most, FunctionRef<void(char*, int64_t)> send) {
+  auto* const bytes = static_cast<char*>(elements_to_write(data, "communicating"));
+  const int64_t count = static_cast<int64_t>(data.nbytes()) / element_size;
+  for (int64_t first = 0; first < count; first += most)
+    send(bytes + (first * element_size), std::min(most, count - first));
+}
+
+bool are_done(std::span<MPI_Request> requests) {
+  int answer = 0;
+  require_success(MPI_Testall(static_cast<int>(requests.size()), requests.data(), &answer, MPI_STATUSES_IGNORE));
+  return answer != 0;
 }
 
 }  // namespace
@@ -66,31 +71,32 @@ MpiCommunicator::MpiCommunicator() {
   announcements_.resize(size_);
 }
 
-void MpiCommunicator::wait_until(FunctionRef<bool()> is_done) {
+void MpiCommunicator::wait_until(FunctionRef<bool()> is_done, std::chrono::microseconds busy_time) {
   const auto start = std::chrono::steady_clock::now();
   while (!is_done()) {
     const auto waited = std::chrono::duration_cast<std::chrono::microseconds>(std::chrono::steady_clock::now() - start);
     if (std::chrono::floor<std::chrono::milliseconds>(waited) >= timeout_.load()) {
-      has_timed_out_ = true;
+      give_up();
       reject("rank {} has waited {} ms for the others; look for one that is stuck, or call set_timeout", rank_,
              timeout_.load().count());
     }
-    // Ranks that are in step answer within the first polls. Later, sleep adds a few percent to the wait.
-    if (waited > 100us) std::this_thread::sleep_for(std::min<std::chrono::microseconds>(waited / 16, 1ms));
+    // Sleep adds a few percent to the wait.
+    if (waited > busy_time) std::this_thread::sleep_for(std::min<std::chrono::microseconds>(waited / 16, 1ms));
   }
 }
 
 void MpiCommunicator::exchange(const std::string& call) {
-  require(!has_timed_out_, "an earlier call timed out; end the program, and resume from a checkpoint");
+  require(!has_given_up_, "an earlier call timed out or failed midway; end the program, and resume from a checkpoint");
   Announcement& own = announcements_[rank_] = {std::hash<std::string>()(call), {}};
   call.copy(own.text.data(), own.text.size() - 1);
+  std::array<MPI_Request, 1> request{};
   require_success(MPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, announcements_.data(), sizeof(Announcement), MPI_BYTE, all_,
-                                 &request_));
-  wait_until([this] {
-    int is_done = 0;
-    require_success(MPI_Test(&request_, &is_done, MPI_STATUS_IGNORE));
-    return is_done != 0;
-  });
+                                 request.data()));
+  wait_until([&] { return are_done(request); });
+}
+
+void MpiCommunicator::finish_transfer(std::span<MPI_Request> requests) {
+  wait_until([&] { return are_done(requests); }, kTransferBusyTime);
 }
 
 void MpiCommunicator::check_same_call(const std::string& call) {
@@ -120,36 +126,79 @@ bool MpiCommunicator::shut_down() {
   return true;
 }
 
-void MpiCommunicator::all_reduce(const Tensor& data, ReduceKind how) const {
+void MpiCommunicator::all_reduce(const Tensor& data, ReduceKind how) {
   // In the order of `ReduceKind`.
-  const std::array operations{MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX};
-  in_pieces(elements_to_write(data, "communicating"), data.numel(), data.element_size(), [&](void* piece, int count) {
-    return MPI_Allreduce(MPI_IN_PLACE, piece, count, type_of(data.scalar_type()), operations[static_cast<size_t>(how)],
-                         all_);
+  MPI_Op operation = std::array{MPI_SUM, MPI_PROD, MPI_MIN, MPI_MAX}[static_cast<size_t>(how)];
+  const ScalarType dtype = data.scalar_type();
+  in_transfer_ = {data};
+  in_pieces(data, data.element_size(), kMaxRingCount * size_, [&](char* piece, int64_t count) {
+    if (count * elementSize(dtype) >= kFewestRingBytes) return all_reduce_in_ring(piece, count, dtype, operation);
+    std::array<MPI_Request, 1> request{};
+    require_success(
+        MPI_Iallreduce(MPI_IN_PLACE, piece, static_cast<int>(count), type_of(dtype), operation, all_, request.data()));
+    finish_transfer(request);
   });
+  in_transfer_.clear();
 }
 
-void MpiCommunicator::broadcast(const Tensor& data, int root) const {
-  in_pieces(elements_to_write(data, "communicating"), data.nbytes(), 1,
-            [&](void* piece, int count) { return MPI_Bcast(piece, count, MPI_BYTE, root, all_); });
+/// Open MPI's `MPI_Iallreduce` sends the whole tensor up and down a tree, and takes twice as long as its blocking form.
+/// Here each rank's part goes round the ring twice: first to be reduced, and then to be copied to all.
+void MpiCommunicator::all_reduce_in_ring(char* data, int64_t count, ScalarType dtype, MPI_Op operation) {
+  const auto element_size = static_cast<int64_t>(elementSize(dtype));
+  const auto rank_before = [this](int steps) { return (rank_ + (2 * size_) - steps) % size_; };
+  const auto part_of = [&](int owner) {
+    const int64_t first = count * owner / size_;
+    return std::pair(data + (first * element_size), static_cast<int>((count * (owner + 1) / size_) - first));
+  };
+  MPI_Datatype type = type_of(dtype);
+  received_.resize(std::max<size_t>(received_.size(), ((count / size_) + 1) * element_size));
+  for (int step = 0; step < 2 * (size_ - 1); ++step) {
+    const bool reduces = step < size_ - 1;
+    const auto [outgoing, outgoing_count] = part_of(rank_before(step));
+    const auto [incoming, incoming_count] = part_of(rank_before(step + 1));
+    std::array<MPI_Request, 2> requests{};
+    require_success(MPI_Irecv(reduces ? received_.data() : incoming, incoming_count, type, rank_before(1), 0, all_,
+                              &requests.front()));
+    require_success(MPI_Isend(outgoing, outgoing_count, type, (rank_ + 1) % size_, 0, all_, &requests.back()));
+    finish_transfer(requests);
+    if (reduces) require_success(MPI_Reduce_local(received_.data(), incoming, incoming_count, type, operation));
+  }
 }
 
-void MpiCommunicator::all_gather(const Tensor& all, const Tensor& own) const {
+void MpiCommunicator::broadcast(const Tensor& data, int root) {
+  in_transfer_ = {data};
+  in_pieces(data, 1, kMaxCount, [&](char* piece, int64_t count) {
+    std::array<MPI_Request, 1> request{};
+    require_success(MPI_Ibcast(piece, static_cast<int>(count), MPI_BYTE, root, all_, request.data()));
+    finish_transfer(request);
+  });
+  in_transfer_.clear();
+}
+
+void MpiCommunicator::all_gather(const Tensor& all, const Tensor& own) {
   if (static_cast<int64_t>(all.nbytes()) > kMaxCount) {
     all[rank_].copy_(own);
     for (int root = 0; root < size_; ++root) broadcast(all[root], root);
     return;
   }
   const auto count = static_cast<int>(own.nbytes());
-  require_success(MPI_Allgather(own.data_ptr(), count, MPI_BYTE, all.data_ptr(), count, MPI_BYTE, all_));
+  in_transfer_ = {all, own};
+  std::array<MPI_Request, 1> request{};
+  require_success(
+      MPI_Iallgather(own.data_ptr(), count, MPI_BYTE, all.data_ptr(), count, MPI_BYTE, all_, request.data()));
+  finish_transfer(request);
+  in_transfer_.clear();
 }
 
-std::vector<std::string> MpiCommunicator::gather_on_machine(const std::string& own) const {
-  std::string all(own.size() * local_size_, '\0');
-  const auto count = static_cast<int>(own.size());
-  require_success(MPI_Allgather(own.data(), count, MPI_BYTE, all.data(), count, MPI_BYTE, machine_));
-  std::vector<std::string> each(local_size_);
-  for (size_t i = 0; i < each.size(); ++i) each[i] = all.substr(i * own.size(), own.size());
+std::vector<std::string> MpiCommunicator::gather(const std::string& own, MPI_Comm among, int rank, int size) {
+  received_.resize(std::max(received_.size(), own.size() * size));
+  own.copy(&received_[own.size() * rank], own.size());
+  std::array<MPI_Request, 1> request{};
+  require_success(MPI_Iallgather(MPI_IN_PLACE, 0, MPI_BYTE, received_.data(), static_cast<int>(own.size()), MPI_BYTE,
+                                 among, request.data()));
+  wait_until([&] { return are_done(request); });
+  std::vector<std::string> each(size);
+  for (size_t i = 0; i < each.size(); ++i) each[i].assign(&received_[i * own.size()], own.size());
   return each;
 }
 

@@ -7,6 +7,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <span>
 
 namespace wick::distributed {
 
@@ -17,6 +18,10 @@ using detail::ReduceKind;
 /// Note [Matching collectives]: MPI's collectives busy-wait, and they hang or corrupt data unless all ranks call the
 /// same one. So each rank first announces which call it is about to make, and sleeps until all have done so. A rank
 /// that is exiting announces that instead.
+///
+/// Note [Unfinished transfers]: a blocking call of MPI has no timeout, so each transfer is started and then polled. One
+/// that times out cannot be cancelled, and MPI may still use its buffers. So those must own their memory, and the
+/// communicator keeps them.
 class MpiCommunicator {
  public:
   MpiCommunicator();
@@ -34,15 +39,21 @@ class MpiCommunicator {
   /// have long work of its own left, so only a timeout from `set_timeout` applies.
   bool shut_down();
 
-  /// `data` may have any dtype but bool, float16 and bfloat16.
-  void all_reduce(const Tensor& data, ReduceKind how) const;
-  void broadcast(const Tensor& data, int root) const;
-  void all_gather(const Tensor& all, const Tensor& own) const;
-  /// Gathers a string from each rank of this machine. The strings must have the same length.
-  std::vector<std::string> gather_on_machine(const std::string& own) const;
+  /// `data` is int32, int64, float32 or float64.
+  void all_reduce(const Tensor& data, ReduceKind how);
+  void broadcast(const Tensor& data, int root);
+  void all_gather(const Tensor& all, const Tensor& own);
+  /// These gather a string from each rank, or from each of this machine. The strings must have the same length.
+  std::vector<std::string> gather_in_job(const std::string& own) { return gather(own, all_, rank_, size_); }
+  std::vector<std::string> gather_on_machine(const std::string& own) {
+    return gather(own, machine_, local_rank_, local_size_);
+  }
 
-  /// Polls, and sleeps in between. After the timeout it throws, and the communicator cannot be used again.
-  void wait_until(FunctionRef<bool()> is_done);
+  /// Polls, and sleeps in between once `busy_time` has passed. Ranks that are in step answer within the default. After
+  /// the timeout it gives up, and throws.
+  void wait_until(FunctionRef<bool()> is_done, std::chrono::microseconds busy_time = std::chrono::microseconds(100));
+  /// Makes every later call throw, for when this rank has left a collective that the others may still be in.
+  void give_up() { has_given_up_ = true; }
   void set_timeout(std::chrono::milliseconds timeout) {
     timeout_ = timeout;
     is_timeout_set_ = true;
@@ -55,6 +66,9 @@ class MpiCommunicator {
   };
 
   void exchange(const std::string& call);
+  void finish_transfer(std::span<MPI_Request> requests);
+  void all_reduce_in_ring(char* data, int64_t count, ScalarType dtype, MPI_Op operation);
+  std::vector<std::string> gather(const std::string& own, MPI_Comm among, int rank, int size);
 
   MPI_Comm all_ = MPI_COMM_NULL;
   MPI_Comm machine_ = MPI_COMM_NULL;
@@ -62,12 +76,13 @@ class MpiCommunicator {
   int size_ = 0;
   int local_rank_ = 0;
   int local_size_ = 0;
-  /// MPI may still write here after a timeout.
+  /// See Note [Unfinished transfers].
   std::vector<Announcement> announcements_;
-  MPI_Request request_ = MPI_REQUEST_NULL;
+  std::vector<Tensor> in_transfer_;
+  std::vector<char> received_;
   std::atomic<std::chrono::milliseconds> timeout_{std::chrono::minutes(30)};
   std::atomic<bool> is_timeout_set_ = false;
-  std::atomic<bool> has_timed_out_ = false;
+  std::atomic<bool> has_given_up_ = false;
 };
 
 }  // namespace wick::distributed

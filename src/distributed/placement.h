@@ -5,6 +5,6 @@
 namespace wick::distributed {
 
 /// Gives this rank its share of the machine's cores, and a GPU. All ranks call it.
-void assign_cores_and_gpu(const MpiCommunicator& communicator);
+void assign_cores_and_gpu(MpiCommunicator& communicator);
 
 }  // namespace wick::distributed

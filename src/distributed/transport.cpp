@@ -8,12 +8,16 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <cstring>
 
 namespace wick::distributed {
 namespace {
 
-/// A dtype that holds this one's values, and that MPI and NCCL both can reduce.
-ScalarType reducible(ScalarType dtype) { return dtype == kBool || dtype == kShort ? kInt : widened(dtype); }
+/// A dtype that holds this one's values, and that MPI and NCCL both reduce rightly. Open MPI 4.1 saturates some sums of
+/// 8 and 16 bits and wraps others. Narrowed from int32, they all wrap as they do in one process.
+ScalarType reducible(ScalarType dtype) {
+  return isIntegralType(dtype, /*include_bool=*/true) && dtype != kLong ? kInt : widened(dtype);
+}
 
 const detail::CollectiveLibrary* wanted_library() {
   const char* choice = std::getenv("WICK_NCCL");
@@ -33,52 +37,64 @@ void Transport::connect_gpus(Device device) {
   const Tensor all_can = full({}, library != nullptr && has_own_gpu, TensorOptions(kInt).device(kCPU));
   communicator_.all_reduce(all_can, ReduceKind::Min);
   if (all_can.item<bool>()) {
-    std::string unique_id = library->new_unique_id();
-    communicator_.broadcast(from_blob(unique_id.data(), {std::ssize(unique_id)}, kByte), 0);
-    gpu_communicator_ = library->join(unique_id, communicator_.rank(), communicator_.size());
+    // Making an id starts a thread and a socket that wait for the ranks, so only one rank does.
+    auto unique_id = communicator_.rank() == 0 ? library->new_unique_id() : detail::CollectiveLibrary::UniqueId();
+    const Tensor bytes = from_blob(unique_id.data(), {std::ssize(unique_id)}, kByte).clone();
+    communicator_.broadcast(bytes, 0);
+    std::memcpy(unique_id.data(), bytes.data_ptr(), unique_id.size());
+    run_on_gpus([&] { gpu_communicator_ = library->join(unique_id, communicator_.rank(), communicator_.size()); });
   }
   gpu_transport_ = gpu_communicator_ ? "nccl" : "mpi";
 }
 
-void Transport::run_collective(const Tensor& data, FunctionRef<void(const Tensor&, detail::DeviceCommunicator*)> send) {
-  if (data.numel() == 0) return;
-  if (data.is_cuda() && !stream_) connect_gpus(data.device());
-  detail::DeviceCommunicator* const gpu_communicator = data.is_cuda() ? gpu_communicator_.get() : nullptr;
-  // The collective runs on a side stream, so that it overlaps with backward.
-  optional<cuda::StreamGuard> on_side_stream;
-  if (data.is_cuda()) on_side_stream.emplace(*stream_);
-  const Tensor staged = data.to(gpu_communicator != nullptr ? stream_->device() : Device(kCPU));
-  send(staged, gpu_communicator);
-  if (gpu_communicator != nullptr) {
-    communicator_.wait_until([&] {
-      gpu_communicator->throw_if_failed();
-      return stream_->query();
-    });
+void Transport::run_on_gpus(FunctionRef<void()> call) {
+  try {
+    call();
+    communicator_.wait_until([this] { return gpu_communicator_->is_ready() && stream_->query(); });
+  } catch (...) {
+    // At once, since releasing a tensor may wait for the GPU.
+    gpu_communicator_.reset();
+    throw;
   }
-  if (staged.is_same(data)) return;
-  data.copy_(staged);
-  if (data.is_cuda()) cuda::current_stream(data.device().index()).synchronize();
+}
+
+void Transport::run_collective(const Tensor& data, FunctionRef<void(const Tensor&)> send) try {
+  if (data.numel() == 0) return;
+  if (data.is_cpu()) return send(data);
+  if (!stream_) connect_gpus(data.device());
+  // The collective runs on a side stream, so that it overlaps with backward.
+  const cuda::StreamGuard on_side_stream(*stream_);
+  const Tensor staged = data.to(gpu_communicator_ ? stream_->device() : Device(kCPU));
+  send(staged);
+  if (!staged.is_same(data)) data.copy_(staged);
+  cuda::current_stream(data.device().index()).synchronize();
+} catch (...) {
+  communicator_.give_up();
+  throw;
 }
 
 void Transport::all_reduce(const Tensor& data, ReduceKind how) {
   // MPI and NCCL sum complex numbers as pairs of reals.
-  run_collective(as_reals(data), [&](const Tensor& staged, detail::DeviceCommunicator* gpu_communicator) {
+  run_collective(as_reals(data), [&](const Tensor& staged) {
     const Tensor wide = staged.to(reducible(staged.scalar_type()));
-    gpu_communicator != nullptr ? gpu_communicator->all_reduce(wide, how) : communicator_.all_reduce(wide, how);
+    wide.is_cpu() ? communicator_.all_reduce(wide, how)
+                  : run_on_gpus([&] { gpu_communicator_->all_reduce(wide, how); });
     if (!wide.is_same(staged)) staged.copy_(wide);
   });
 }
 
 void Transport::broadcast(const Tensor& data, int root) {
-  run_collective(data, [&](const Tensor& staged, detail::DeviceCommunicator* gpu_communicator) {
-    gpu_communicator != nullptr ? gpu_communicator->broadcast(staged, root) : communicator_.broadcast(staged, root);
+  run_collective(data, [&](const Tensor& staged) {
+    staged.is_cpu() ? communicator_.broadcast(staged, root)
+                    : run_on_gpus([&] { gpu_communicator_->broadcast(staged, root); });
   });
 }
 
 void Transport::all_gather(const Tensor& all, const Tensor& own) {
-  run_collective(all, [&](const Tensor& staged, detail::DeviceCommunicator* gpu_communicator) {
+  run_collective(all, [&](const Tensor& staged) {
     const Tensor part = own.to(staged.device());
-    gpu_communicator != nullptr ? gpu_communicator->all_gather(staged, part) : communicator_.all_gather(staged, part);
+    staged.is_cpu() ? communicator_.all_gather(staged, part)
+                    : run_on_gpus([&] { gpu_communicator_->all_gather(staged, part); });
   });
 }
 

@@ -21,13 +21,16 @@ class Transport {
   const char* gpu_transport() const { return gpu_transport_; }
 
  private:
-  /// Moves `data` to the device from which it is sent, calls `send`, and copies the result back. For MPI, `send` gets a
-  /// null communicator.
-  void run_collective(const Tensor& data, FunctionRef<void(const Tensor&, detail::DeviceCommunicator*)> send);
+  /// Moves `data` to the device from which it is sent, calls `send`, and copies the result back. If that fails, the
+  /// ranks are out of step for good.
+  void run_collective(const Tensor& data, FunctionRef<void(const Tensor&)> send);
   void connect_gpus(Device device);
+  /// Makes a call of the GPUs' communicator and waits for its work. After an error or a timeout, aborts that work.
+  void run_on_gpus(FunctionRef<void()> call);
 
   MpiCommunicator& communicator_;
   std::atomic<const char*> gpu_transport_ = "";
+  /// Unless it fails, it lasts as long as the process.
   std::unique_ptr<detail::DeviceCommunicator> gpu_communicator_;
   optional<cuda::Stream> stream_;
 };

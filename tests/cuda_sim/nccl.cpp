@@ -1,5 +1,9 @@
 // Stand-ins for NCCL. The ranks are processes of one machine, which pass their data through files. They fault where
-// NCCL would hang or corrupt data: on calls that differ between ranks, and on two ranks with one GPU.
+// NCCL would hang or corrupt data: on calls that differ between ranks, on two ranks with one GPU, on a blocking
+// communicator, on a call before the last has finished, and on a failure that is never aborted.
+//
+// WICK_SIM_NCCL_MISHAP plants a failure in a rank's next call: it is "refused" at once, "fails" in the background,
+// "never-returns" from there, or queues a kernel that "hangs", or that hangs and "reports" an error.
 
 #include <nccl.h>
 
@@ -16,6 +20,7 @@
 #include <filesystem>
 #include <fstream>
 #include <map>
+#include <memory>
 #include <thread>
 
 using namespace wick;
@@ -25,6 +30,7 @@ namespace fs = std::filesystem;
 struct ncclComm {
   /// The last rank to end removes the folder.
   ~ncclComm() {
+    if (state != ncclSuccess && !is_aborted) fault("an NCCL communicator that failed or hung was never aborted");
     std::ofstream(file_of("end", rank)).close();
     std::error_code error;
     for (int each = 0; each < size; ++each) {
@@ -35,15 +41,24 @@ struct ncclComm {
 
   std::string file_of(const std::string& turn, int owner) const { return fmt::format("{}/{}.{}", folder, turn, owner); }
 
-  /// Each rank's bytes.
-  std::vector<std::string> exchange(const std::string& call, std::string_view bytes) {
-    const std::string turn = std::to_string(++turns);
+  void post(const std::string& call, std::string_view bytes) {
     std::ofstream(file_of("new", rank)) << call << '\n' << bytes;
-    fs::rename(file_of("new", rank), file_of(turn, rank));
+    fs::rename(file_of("new", rank), file_of(std::to_string(++turns), rank));
+  }
+
+  bool have_all_posted() const {
+    for (int each = 0; each < size; ++each) {
+      if (!fs::exists(file_of(std::to_string(turns), each))) return false;
+    }
+    return true;
+  }
+
+  /// Each rank's bytes.
+  std::vector<std::string> collect(const std::string& call) const {
+    while (!have_all_posted()) std::this_thread::sleep_for(std::chrono::microseconds(200));
     std::vector<std::string> all;
     for (int each = 0; each < size; ++each) {
-      while (!fs::exists(file_of(turn, each))) std::this_thread::sleep_for(std::chrono::microseconds(200));
-      std::ifstream file(file_of(turn, each));
+      std::ifstream file(file_of(std::to_string(turns), each));
       std::string theirs;
       std::getline(file, theirs);
       if (theirs != call) fault("rank {} calls {} and rank {} calls {}", rank, call, each, theirs);
@@ -59,6 +74,11 @@ struct ncclComm {
   int size;
   int device = current_device;
   int turns = 0;
+  ncclResult_t state = ncclSuccess;
+  /// While the state is ncclInProgress, each query of it calls this for the next one.
+  std::function<ncclResult_t()> advance{};
+  Queue* stalled_queue = nullptr;
+  bool is_aborted = false;
 };
 
 namespace {
@@ -79,37 +99,108 @@ T combined(T a, T b, ncclRedOp_t how) {
   return (b < a) == (how == ncclMin) ? b : a;
 }
 
+std::string planted_mishap() {
+  const char* mishap = std::getenv("WICK_SIM_NCCL_MISHAP");
+  return mishap == nullptr ? "" : mishap;
+}
+
+void check_not_aborted(ncclComm_t comm) {
+  if (comm->is_aborted) fault("an NCCL communicator is used after ncclCommAbort has freed it");
+}
+
+/// Starts a call of a non-blocking communicator. It gets nowhere until the state has been queried a few times, so a
+/// caller that does not wait for it finds its work missing.
+ncclResult_t start_call(ncclComm_t comm, std::function<ncclResult_t()> advance) {
+  constexpr int kIdleQueries = 3;
+  const std::string mishap = planted_mishap();
+  if (mishap == "refused") return comm->state = ncclSystemError;
+  comm->advance = [mishap, advance = std::move(advance), queries = 0]() mutable {
+    if (mishap == "never-returns" || ++queries <= kIdleQueries) return ncclInProgress;
+    return mishap == "fails" ? ncclSystemError : advance();
+  };
+  return comm->state = ncclInProgress;
+}
+
 /// Queues an exchange of the bytes at `from`, after which `finish` makes those at `to` of all ranks' bytes.
 template <class Finish>
 ncclResult_t queue_exchange(const std::string& call, ncclComm_t comm, cudaStream_t stream, const void* from,
                             size_t sent, void* to, size_t received, Finish finish) {
   const auto lock = lock_machine();
-  Queue& queue = queue_of(stream);
-  if (queue.device() != comm->device) fault("{} has a stream of another GPU than its communicator's", call);
+  check_not_aborted(comm);
+  if (comm->state != ncclSuccess) fault("{} follows a call that has failed or is still in progress", call);
+  Queue* const queue = &queue_of(stream);
+  if (queue->device() != comm->device) fault("{} has a stream of another GPU than its communicator's", call);
   const std::string_view bytes(static_cast<char*>(resolve(from, sent, comm->device, "NCCL")), sent);
   auto* const result = static_cast<char*>(resolve(to, received, comm->device, "NCCL"));
-  queue.submit([=] { finish(comm->exchange(call, bytes)).copy(result, received); });
-  return ncclSuccess;
+  return start_call(comm, [=, position = queue->end(), mishap = planted_mishap()] {
+    if (queue->end() != position) fault("work was queued on the stream while {} was still in progress", call);
+    queue->submit([=] {
+      if (comm->is_aborted) return;
+      comm->post(call, bytes);
+      finish(comm->collect(call)).copy(result, received);
+    });
+    if (mishap == "hangs" || mishap == "reports") {
+      comm->stalled_queue = queue;
+      queue->is_stalled = true;
+    }
+    return ncclSuccess;
+  });
 }
 
 const char* get_error_string(ncclResult_t /*result*/) { return "the simulation refused the call"; }
 
+/// The id that this process has made, if any.
+std::string& own_id() {
+  static std::string id;
+  return id;
+}
+
 ncclResult_t get_unique_id(ncclUniqueId* id) {
   *id = {};
   (fs::temp_directory_path() / "wick-nccl-XXXXXX").string().copy(id->internal, sizeof(id->internal) - 1);
-  return mkdtemp(id->internal) == nullptr ? ncclSystemError : ncclSuccess;
-}
-
-ncclResult_t init_rank(ncclComm_t* comm, int size, ncclUniqueId id, int rank) {
-  static ncclComm only{id.internal, rank, size};
-  if (only.turns > 0 || rank < 0 || rank >= size) return ncclInvalidUsage;
-  const std::string own = std::to_string(only.device);
-  if (std::ranges::count(only.exchange("ncclCommInitRank", own), own) > 1) fault("two ranks have GPU {}", own);
-  *comm = &only;
+  if (mkdtemp(id->internal) == nullptr) return ncclSystemError;
+  own_id() = id->internal;
   return ncclSuccess;
 }
 
-ncclResult_t get_async_error(ncclComm_t /*comm*/, ncclResult_t* state) { return *state = ncclSuccess; }
+ncclResult_t init_rank(ncclComm_t* comm, int size, ncclUniqueId id, int rank, ncclConfig_t* config) {
+  const auto lock = lock_machine();
+  constexpr ncclConfig_t kInitial = NCCL_CONFIG_INITIALIZER;
+  if (config != nullptr && config->magic != kInitial.magic) return ncclInvalidArgument;
+  if (config == nullptr || config->blocking != 0) fault("a blocking NCCL communicator can neither time out nor abort");
+  if (!own_id().empty() && own_id() != id.internal) fault("rank {} has made an id that no rank joins", rank);
+  static std::unique_ptr<ncclComm> only;
+  if (only || rank < 0 || rank >= size) return ncclInvalidUsage;
+  only.reset(new ncclComm{id.internal, rank, size});
+  *comm = only.get();
+  return start_call(*comm, [] {
+    const std::string own = std::to_string(only->device);
+    if (only->turns == 0) only->post("ncclCommInitRankConfig", own);
+    if (!only->have_all_posted()) return ncclInProgress;
+    if (std::ranges::count(only->collect("ncclCommInitRankConfig"), own) > 1) fault("two ranks have GPU {}", own);
+    return ncclSuccess;
+  });
+}
+
+ncclResult_t get_async_error(ncclComm_t comm, ncclResult_t* state) {
+  const auto lock = lock_machine();
+  check_not_aborted(comm);
+  if (comm->state == ncclInProgress) {
+    comm->state = comm->advance();
+  } else if (comm->stalled_queue != nullptr && planted_mishap() == "reports") {
+    comm->state = ncclRemoteError;
+  }
+  *state = comm->state;
+  return ncclSuccess;
+}
+
+ncclResult_t abort_communicator(ncclComm_t comm) {
+  const auto lock = lock_machine();
+  check_not_aborted(comm);
+  comm->is_aborted = true;
+  if (comm->stalled_queue != nullptr) comm->stalled_queue->is_stalled = false;
+  return ncclSuccess;
+}
 
 ncclResult_t all_reduce(const void* from, void* to, size_t count, ncclDataType_t type, ncclRedOp_t how, ncclComm_t comm,
                         cudaStream_t stream) {
@@ -159,7 +250,8 @@ extern "C" void* __wrap_wick_nccl_function(const char* name) {
   return std::map<std::string_view, void*>{
       {"ncclGetErrorString", address_of<decltype(ncclGetErrorString)>(get_error_string)},
       {"ncclGetUniqueId", address_of<decltype(ncclGetUniqueId)>(get_unique_id)},
-      {"ncclCommInitRank", address_of<decltype(ncclCommInitRank)>(init_rank)},
+      {"ncclCommInitRankConfig", address_of<decltype(ncclCommInitRankConfig)>(init_rank)},
+      {"ncclCommAbort", address_of<decltype(ncclCommAbort)>(abort_communicator)},
       {"ncclCommGetAsyncError", address_of<decltype(ncclCommGetAsyncError)>(get_async_error)},
       {"ncclAllReduce", address_of<decltype(ncclAllReduce)>(all_reduce)},
       {"ncclBroadcast", address_of<decltype(ncclBroadcast)>(broadcast)},

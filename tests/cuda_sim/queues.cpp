@@ -1,6 +1,7 @@
 #include "tests/cuda_sim/queues.h"
 
 #include "tests/cuda_sim/counting.h"
+#include "tests/cuda_sim/fault.h"
 #include "tests/cuda_sim/machine.h"
 
 namespace wick::sim {
@@ -39,6 +40,7 @@ void Queue::append(Work work) {
 
 void Queue::run_until(uint64_t position) {
   while (!has_reached(position)) {
+    if (is_stalled) fault("the host would wait for ever for a collective that was not aborted");
     waiting_.front()();
     waiting_.pop_front();
     ++done_;
@@ -47,7 +49,7 @@ void Queue::run_until(uint64_t position) {
 
 bool Queue::poll(uint64_t position) {
   constexpr int kPatience = 64;
-  if (!has_reached(position) && ++polls_ > kPatience) run_until(position);
+  if (!has_reached(position) && !is_stalled && ++polls_ > kPatience) run_until(position);
   return has_reached(position);
 }
 

@@ -34,6 +34,9 @@ class Queue {
   bool poll(uint64_t position);
   bool has_reached(uint64_t position) const { return done_ >= position; }
 
+  /// While this is set no work runs, as behind a collective whose peer never comes.
+  bool is_stalled = false;
+
   /// While this exists, submitted work goes here and does not run.
   struct Capture {
     bool is_relaxed;

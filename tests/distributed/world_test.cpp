@@ -53,6 +53,35 @@ TEST_F(InWorld, ReducesEveryDtypeInPlace) {
   EXPECT_EQ(world.all_reduce(here({})).numel(), 0);
 }
 
+TEST_F(InWorld, NarrowIntegersWrapAsInOneProcess) {
+  // Long enough for Open MPI's vector loops, and for the elements that they leave over.
+  constexpr int64_t kCount = 203;
+  for (const ScalarType dtype : {kByte, kChar, kShort}) {
+    const auto of_rank = [dtype](int64_t owner) { return ((arange(kCount) * 7919) + (owner * 30011)).to(dtype); };
+    Tensor sum = of_rank(0);
+    Tensor product = of_rank(0);
+    for (int owner = 1; owner < world.size(); ++owner) {
+      sum = sum + of_rank(owner);
+      product = product * of_rank(owner);
+    }
+    const auto reduced = [&](ReduceOp op) {
+      return world.all_reduce(of_rank(world.rank()).to(test_device()), op).cpu();
+    };
+    EXPECT_TRUE(matches(reduced(ReduceOp::Sum), sum)) << dtype;
+    EXPECT_TRUE(matches(reduced(ReduceOp::Product), product)) << dtype;
+  }
+}
+
+TEST_F(InWorld, ReducesLongTensorsThatTheRanksCannotShareEqually) {
+  // The second is sent in two pieces, of which the last is short.
+  for (const int64_t count : {int64_t{20011}, (int64_t{world.size()} << 20) + 5}) {
+    const Tensor steps = arange(count, TensorOptions(kInt).device(kCPU));
+    const auto reduced = [&](ReduceOp op) { return world.all_reduce(steps * (world.rank() + 1), op); };
+    EXPECT_TRUE(reduced(ReduceOp::Sum).equal(steps * (world.size() * (world.size() + 1) / 2))) << count;
+    EXPECT_TRUE(reduced(ReduceOp::Max).equal(steps * world.size())) << count;
+  }
+}
+
 TEST_F(InWorld, SumsAndAveragesComplexNumbers) {
   const auto reduced = [&](ReduceOp op) {
     return view_as_real(world.all_reduce(view_as_complex(here({rank, 2})), op));
