@@ -1,3 +1,5 @@
+#include "kernels/cuda/copy.h"
+
 #include <wick/dispatch/op.h>
 #include <wick/ops/copy.h>
 #include <wick/ops/create.h>
@@ -5,6 +7,8 @@
 #include "kernels/cuda/device/map.cuh"
 #include "kernels/cuda/kernels.h"
 #include "kernels/cuda/runtime/transfer.h"
+
+#include <optional>
 
 namespace wick::gpu {
 namespace {
@@ -104,20 +108,101 @@ void fill_kernel(const Tensor& out, const TensorSpec& /*spec*/, Device /*device*
   copy_elements(out, scalar_tensor(value, out.scalar_type()));
 }
 
+/// Several copies, each of which has a range of a kernel's blocks.
+class CopyBatch {
+ public:
+  /// Whether a copy suits a batch. One that transposes is quicker through tiles.
+  static bool suits(const TensorCopy& copy, const Iteration& loops) {
+    return Reals<float>::has(copy.to.scalar_type()) && Reals<float>::has(copy.from.scalar_type()) &&
+           loops.sizes.size() <= kMaxLoops && loops.operands[1].strides[0] <= 1;
+  }
+
+  void add(const TensorCopy& copy, const Iteration& loops) {
+    if (count_ == kCapacity) flush();
+    const Packs<2> packs(loops);
+    const unsigned first_block = total_blocks();
+    jobs_[count_++].emplace(Job{packs, Operand<Reals<float>>(copy.to), Operand<Reals<float>>(copy.from), first_block,
+                                blocks_for(ceil_div(packs.count(), kBlock))});
+  }
+
+  /// Launches the copies so far, and forgets them.
+  void flush();
+
+  __device__ void run_block() const {
+    int index = 0;
+    while (blockIdx.x >= jobs_[index]->first_block + jobs_[index]->blocks) ++index;
+    const Job& job = *jobs_[index];
+    const int64_t first = (int64_t{blockIdx.x - job.first_block} * kBlock) + threadIdx.x;
+    for (int64_t i = first; i < job.packs.count(); i += int64_t{job.blocks} * kBlock) {
+      const Pack<2> pack = job.packs.at(i);
+      const Lanes<float> values = job.from.load(pack[1]);
+      job.to.store(pack[0], [&values](int lane) { return values[lane]; });
+    }
+  }
+
+ private:
+  struct Job {
+    Packs<2> packs;
+    Operand<Reals<float>> to;
+    Operand<Reals<float>> from;
+    unsigned first_block;
+    unsigned blocks;
+  };
+
+  /// As many as fit in 4 KiB of arguments, beyond which a launch is slower.
+  static constexpr int kCapacity = 10;
+
+  unsigned total_blocks() const { return count_ == 0 ? 0 : jobs_[count_ - 1]->first_block + jobs_[count_ - 1]->blocks; }
+
+  std::array<std::optional<Job>, kCapacity> jobs_;
+  int count_ = 0;
+};
+
+__global__ void __launch_bounds__(kBlock) copy_batch_kernel(const __grid_constant__ CopyBatch batch) {
+  batch.run_block();
+}
+
+void CopyBatch::flush() {
+  if (count_ > 0) launch(copy_batch_kernel, total_blocks(), kBlock, *this);
+  count_ = 0;
+}
+
+void cast_together_kernel(const Tensor& first_cast, const Tensor& second_cast, const Tensor& third_cast,
+                          const Tensor& first, const Tensor& second, const Tensor& third, ScalarType /*dtype*/) {
+  const std::array<TensorCopy, 3> copies{{{first_cast, first}, {second_cast, second}, {third_cast, third}}};
+  copy_all({copies.data(), third.defined() ? size_t{3} : size_t{2}});
+}
+
 void cat_kernel(const Tensor& out, TensorList tensors, int64_t dim) {
+  std::vector<TensorCopy> copies;
   int64_t start = 0;
   for (const Tensor& tensor : tensors) {
-    if (tensor.numel() == 0) continue;
-    copy_elements(out.narrow(dim, start, tensor.size(dim)), tensor);
+    copies.push_back({out.narrow(dim, start, tensor.size(dim)), tensor});
     start += tensor.size(dim);
   }
+  copy_all(copies);
 }
 
 }  // namespace
 
+void copy_all(ArrayRef<TensorCopy> copies) {
+  CopyBatch batch;
+  for (const TensorCopy& copy : copies) {
+    if (copy.to.numel() == 0) continue;
+    const Iteration loops(copy.to, &copy.from);
+    if (CopyBatch::suits(copy, loops)) {
+      batch.add(copy, loops);
+    } else {
+      copy_elements(copy.to, copy.from);
+    }
+  }
+  batch.flush();
+}
+
 void register_copy_kernels() {
   set_kernel<copy_kernel>(ops::copy);
   set_kernel<fill_kernel>(ops::fill);
+  set_kernel<cast_together_kernel>(ops::cast_together);
   set_kernel<cat_kernel>(ops::cat);
 }
 

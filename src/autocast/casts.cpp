@@ -1,6 +1,9 @@
 #include "src/autocast/casts.h"
 
+#include <wick/core/grad_mode.h>
+
 #include "src/autocast/weight_cache.h"
+#include "src/core/new_tensor.h"
 #include "src/dispatch/modes.h"
 
 #include <algorithm>
@@ -36,12 +39,31 @@ void Casts::see(TensorList tensors) {
   }
 }
 
-Tensor Casts::operator()(const Tensor& tensor) const {
+optional<ScalarType> Casts::new_dtype(const Tensor& tensor) const {
   const optional<ScalarType> dtype =
       widest_ && is_eligible(state_, tensor) ? widest_ : dtype_in(state_, policy_, tensor);
-  if (!dtype || dtype == tensor.scalar_type()) return tensor;
+  return dtype && dtype != tensor.scalar_type() ? dtype : nullopt;
+}
+
+void Casts::expect(TensorList tensors) {
+  const WeightCache* const cache = WeightCache::outermost();
+  for (const Tensor& tensor : tensors) {
+    const optional<ScalarType> dtype = CastBatch::may_take(tensor) ? new_dtype(tensor) : nullopt;
+    if (dtype && (cache == nullptr || !cache->holds(tensor, *dtype))) batch_.offer(tensor, *dtype);
+  }
+}
+
+Tensor Casts::operator()(const Tensor& tensor) const {
+  const optional<ScalarType> dtype = new_dtype(tensor);
+  if (!dtype) return tensor;
+  Tensor copy = batch_.result_for(tensor);
   WeightCache* const cache = WeightCache::outermost();
-  return cache != nullptr && dtype != kFloat ? cache->convert(tensor, *dtype) : tensor.to(*dtype);
+  if (cache != nullptr && dtype != kFloat && WeightCache::may_keep(tensor)) copy = cache->convert(tensor, *dtype, copy);
+  if (!copy.defined()) return tensor.to(*dtype);
+  // Each use gets its own autograd edge to the tensor, so that the uses' gradients are summed in the tensor's dtype.
+  Tensor use = alias_of(copy, copy.spec());
+  if (GradMode::is_enabled() && tensor.requires_grad()) autograd::forward_gradient(use, tensor);
+  return use;
 }
 
 std::vector<Tensor> Casts::operator()(TensorList tensors) const {
@@ -64,6 +86,7 @@ std::vector<IValue> Casts::operator()(ArrayRef<IValue> arguments) const {
 void cast_call(const detail::Call& call, ArrayRef<IValue> arguments, FunctionRef<void(ArrayRef<IValue>)> proceed) {
   Casts casts(call.op.tags());
   for (const TensorList tensors : call.inputs) casts.see(tensors);
+  for (const TensorList tensors : call.inputs) casts.expect(tensors);
   proceed(casts(arguments));
 }
 

@@ -3,6 +3,7 @@
 #include <wick/dispatch/operator.h>
 
 #include "src/autocast/state.h"
+#include "src/common/cast_batch.h"
 
 // How a policy converts the operands of one call. A primitive has its policy among its tags. A composite function
 // whose policy is not that of its parts states it with WICK_AUTOCAST_COMPOSITE.
@@ -24,6 +25,8 @@ class Casts {
   explicit Casts(Tags policy) : policy_(policy) {}
 
   void see(TensorList tensors);
+  /// Notes operands that are about to be converted, so that a GPU can convert them together.
+  void expect(TensorList tensors);
 
   Tensor operator()(const Tensor& tensor) const;
   optional<Tensor> operator()(const optional<Tensor>& tensor) const { return tensor ? (*this)(*tensor) : tensor; }
@@ -31,10 +34,14 @@ class Casts {
   std::vector<IValue> operator()(ArrayRef<IValue> arguments) const;
 
  private:
+  /// Unless the tensor stays as it is.
+  optional<ScalarType> new_dtype(const Tensor& tensor) const;
+
   Tags policy_;
   State state_ = state();
   Override off_;
   optional<ScalarType> widest_;
+  mutable CastBatch batch_;
 };
 
 template <class T>
@@ -48,6 +55,10 @@ auto call(Tags policy, const Function& function, const Args&... arguments) {
   const auto see = [&casts]<class T>([[maybe_unused]] const T& argument) {
     if constexpr (std::same_as<T, Tensor>) casts.see(argument);
   };
+  const auto expect = [&casts]<class T>([[maybe_unused]] const T& argument) {
+    if constexpr (std::same_as<T, Tensor>) casts.expect(argument);
+    if constexpr (std::same_as<T, optional<Tensor>>) casts.expect(argument.value_or(Tensor()));
+  };
   const auto convert = [&casts]<class T>(const T& argument) -> decltype(auto) {
     if constexpr (HoldsTensors<T>) {
       return casts(argument);
@@ -56,6 +67,7 @@ auto call(Tags policy, const Function& function, const Args&... arguments) {
     }
   };
   (see(arguments), ...);
+  (expect(arguments), ...);
   return function(convert(arguments)...);
 }
 

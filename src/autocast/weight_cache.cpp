@@ -1,10 +1,5 @@
 #include "src/autocast/weight_cache.h"
 
-#include <wick/core/grad_mode.h>
-
-#include "src/core/new_tensor.h"
-#include "src/dispatch/modes.h"
-
 #include <utility>
 
 namespace wick::autocast {
@@ -44,19 +39,23 @@ void WeightCache::drop_abandoned(size_t new_bytes) {
   bytes_since_drop_ = 0;
 }
 
-Tensor WeightCache::convert(const Tensor& tensor, ScalarType dtype) {
+bool WeightCache::may_keep(const Tensor& tensor) {
   const bool hides_writes = tensor.storage().impl().exposure == detail::StorageImpl::Exposure::Write;
-  if (!tensor.requires_grad() || !tensor.is_leaf() || hides_writes) return tensor.to(dtype);
+  return tensor.requires_grad() && tensor.is_leaf() && !hides_writes;
+}
 
-  if (!entries_.contains(&tensor.impl())) drop_abandoned(tensor.nbytes());
-  Entry& entry = entries_.try_emplace(&tensor.impl(), Entry{.weight = tensor}).first->second;
+bool WeightCache::holds(const Tensor& weight, ScalarType dtype) const {
+  const auto found = entries_.find(&weight.impl());
+  return found != entries_.end() && found->second.is_current(dtype);
+}
+
+Tensor WeightCache::convert(const Tensor& weight, ScalarType dtype, const Tensor& made) {
+  if (!entries_.contains(&weight.impl())) drop_abandoned(weight.nbytes());
+  Entry& entry = entries_.try_emplace(&weight.impl(), Entry{.weight = weight}).first->second;
   if (!entry.is_current(dtype)) {
-    entry = {tensor, tensor.spec(), tensor.storage().impl().stamp(), tensor.detach().to(dtype)};
+    entry = {weight, weight.spec(), weight.storage().impl().stamp(), made.defined() ? made : weight.detach().to(dtype)};
   }
-  // Each use gets its own autograd edge to the weight, so that the uses' gradients are summed in the weight's dtype.
-  Tensor use = alias_of(entry.copy, entry.copy.spec());
-  if (GradMode::is_enabled()) autograd::forward_gradient(use, tensor);
-  return use;
+  return entry.copy;
 }
 
 }  // namespace wick::autocast

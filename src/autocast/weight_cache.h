@@ -19,8 +19,13 @@ class WeightCache {
   /// Null if the thread has none.
   static WeightCache* outermost();
 
-  /// `tensor.to(dtype)`. The result may share its elements with an earlier one, so nothing may write to it.
-  Tensor convert(const Tensor& tensor, ScalarType dtype);
+  /// Whether the tensor is a weight whose changes the cache would notice.
+  static bool may_keep(const Tensor& tensor);
+  bool holds(const Tensor& weight, ScalarType dtype) const;
+
+  /// `weight.detach().to(dtype)`, which the caller may pass as `made` if it has it. The result may be an earlier one,
+  /// so nothing may write to it.
+  Tensor convert(const Tensor& weight, ScalarType dtype, const Tensor& made);
   void clear() { entries_.clear(); }
 
  private:

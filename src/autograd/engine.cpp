@@ -6,6 +6,7 @@
 #include "src/autocast/state.h"
 #include "src/autograd/accumulator.h"
 #include "src/autograd/stream_order.h"
+#include "src/common/cast_batch.h"
 #include "src/core/check.h"
 #include "src/profiler/span.h"
 
@@ -16,14 +17,36 @@
 namespace wick::autograd {
 namespace {
 
-/// Gives a gradient the sizes, dtype and device of its tensor, which undoes any broadcasting, promotion or transfer in
-/// the forward pass.
-Tensor conform(Tensor gradient, const Port& port, const NodeImpl& sender) {
-  if (gradient.sizes() != port.spec.sizes) {
-    gradient = in_name_of(sender.name(), [&] { return gradient.sum_to_size(port.spec.sizes); });
-  }
-  if (gradient.scalar_type() == port.spec.dtype && gradient.device() == port.device) return gradient;
-  return gradient.to(port.device, port.spec.dtype);
+/// Gives each wanted gradient the sizes, dtype and device of its tensor, which undoes any broadcasting, promotion or
+/// transfer in the forward pass.
+void conform(std::span<PendingGradient> pending, const NodeImpl& sender) {
+  const auto for_each_gradient = [&](const auto& visit) {
+    for (size_t i = 0; i < pending.size(); ++i) {
+      const Edge& edge = sender.edges[i];
+      if (pending[i].wanted && pending[i].gradient.defined()) visit(pending[i].gradient, edge.node->ports[edge.port]);
+    }
+  };
+  const auto is_converted = [](const Tensor& gradient, const Port& port) {
+    return gradient.scalar_type() == port.spec.dtype && gradient.device() == port.device;
+  };
+  bool are_all_converted = true;
+  for_each_gradient([&](Tensor& gradient, const Port& port) {
+    if (gradient.sizes() != port.spec.sizes)
+      gradient = in_name_of(sender.name(), [&] { return gradient.sum_to_size(port.spec.sizes); });
+    are_all_converted &= is_converted(gradient, port);
+  });
+  if (are_all_converted) return;
+
+  CastBatch casts;
+  for_each_gradient([&](const Tensor& gradient, const Port& port) {
+    if (!GradMode::is_enabled() && gradient.device() == port.device) casts.offer(gradient, port.spec.dtype);
+  });
+  for_each_gradient([&](Tensor& gradient, const Port& port) {
+    if (is_converted(gradient, port)) return;
+    // Several edges may share one gradient, and want it in different dtypes.
+    Tensor cast = casts.result_for(gradient);
+    gradient = cast.defined() && is_converted(cast, port) ? std::move(cast) : gradient.to(port.device, port.spec.dtype);
+  });
 }
 
 bool can_overwrite(const Tensor& gradient) {
@@ -211,11 +234,10 @@ class GraphTask {
     state.gradients.clear();
     retain_graph_ ? node.release_recomputed() : node.release_saved();
 
+    conform(pending_, node);
     for (size_t i = 0; i < pending_.size(); ++i) {
       Tensor gradient = std::move(pending_[i].gradient);
-      if (!pending_[i].wanted) continue;
-      const Edge& edge = node.edges[i];
-      deliver(edge, gradient.defined() ? conform(std::move(gradient), edge.node->ports[edge.port], node) : Tensor());
+      if (pending_[i].wanted) deliver(node.edges[i], std::move(gradient));
     }
   }
 

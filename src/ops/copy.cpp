@@ -12,6 +12,7 @@
 #include "src/ops/define.h"
 #include "src/ops/factory.h"
 #include "src/ops/pointwise_rules.h"
+#include "src/ops/requirements.h"
 
 #include <algorithm>
 
@@ -23,6 +24,17 @@ TensorSpec copy_rule(const Tensor& source, const TensorSpec& spec) {
   require(source.sizes() == spec.sizes || broadcast_sizes(source.sizes(), spec.sizes) == spec.sizes,
           "sizes {} do not broadcast to {}; reshape the source", source.sizes(), spec.sizes);
   return {spec.sizes, spec.strides, spec.dtype};
+}
+
+std::array<TensorSpec, 3> cast_together_rule(const Tensor& first, const Tensor& second, const Tensor& third,
+                                             ScalarType dtype) {
+  require_floating("the result", dtype);
+  const auto cast = [dtype](const Tensor& tensor) {
+    if (!tensor.defined()) return TensorSpec();
+    require_floating("a tensor", tensor.scalar_type());
+    return tensor.spec().dense_like(dtype);
+  };
+  return {cast(first), cast(second), cast(third)};
 }
 
 TensorSpec transfer_rule(const Tensor& source, Device device, bool /*non_blocking*/) {
@@ -72,6 +84,10 @@ std::vector<Tensor> cat_gradients(const Tensor& grad, const std::vector<TensorSp
 }  // namespace
 
 constinit decltype(copy) copy{"copy(source, spec)", copy_rule, kAnalytic, same_gradient("source")};
+
+constinit decltype(cast_together) cast_together{
+    "cast_together(first, second, third?, dtype) -> first_cast, second_cast, third_cast", cast_together_rule,
+    Tags::None, kNotDifferentiable};
 
 constinit decltype(transfer) transfer{"transfer(source, device, non_blocking)", transfer_rule, Tags::CrossDevice,
                                       same_gradient("source")};

@@ -44,6 +44,11 @@ namespace wick::ops {
 /// The elements of `source`, broadcast to the sizes in `spec` and cast to its dtype.
 WICK_PRIMITIVE(copy, Op<Tensor(const Tensor& source, const TensorSpec& spec)>);
 
+/// Casts two or three floating tensors, each of which keeps the order of its dimensions. A GPU takes one launch for
+/// all.
+WICK_PRIMITIVE(cast_together, Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor& first, const Tensor& second,
+                                                                    const Tensor& third, ScalarType dtype)>);
+
 /// Copies a dense tensor's bytes to another device. `register_backend` gives it its kernel.
 WICK_PRIMITIVE(transfer, Op<Tensor(const Tensor& source, Device device, bool non_blocking)>);
 

@@ -35,6 +35,13 @@ void copy_elements(const Tensor& out, const Tensor& source) {
 
 void copy(const Tensor& out, const Tensor& source, const TensorSpec& /*spec*/) { copy_elements(out, source); }
 
+void cast_together(const Tensor& first_cast, const Tensor& second_cast, const Tensor& third_cast, const Tensor& first,
+                   const Tensor& second, const Tensor& third, ScalarType /*dtype*/) {
+  for (const auto& [out, source] : {std::pair{&first_cast, &first}, {&second_cast, &second}, {&third_cast, &third}}) {
+    if (source->defined() && source->numel() > 0) copy_elements(*out, *source);
+  }
+}
+
 void cat(const Tensor& out, TensorList tensors, int64_t dim) {
   TensorSpec part = out.spec();
   for (const Tensor& tensor : tensors) {
@@ -51,6 +58,7 @@ void flip(const Tensor& out, const Tensor& self, IntArrayRef dims) { copy_tiles(
 
 void register_copy_kernels() {
   ops::copy.set_kernel(kCPU, copy);
+  ops::cast_together.set_kernel(kCPU, cast_together);
   ops::cat.set_kernel(kCPU, cat);
   ops::flip.set_kernel(kCPU, flip);
 }

@@ -1,5 +1,7 @@
 #include "tests/ops/rows/rows.h"
 
+#include <wick/dispatch/op.h>
+
 #include <cmath>
 
 namespace wick::test {
@@ -281,6 +283,21 @@ void add_cast_rows(Table& table) {
     // Converting NaN, or a float that is out of range, to an integer has no defined result.
     if (kIntegers.has(dtype)) row.is(Trait::NeedsOrdinaryValues);
   }
+  const Forms together("cast_together", [](const Tensor& first, const Tensor& second, const Tensor& third) {
+    const auto [a, b, c] = ops::cast_together(first, second, third, kFloat);
+    return Tensors{a, b, c};
+  });
+  table.add(together, kX, kY, kZ.only_if(true))
+      .takes(kFloats)
+      .gives(kFloat)
+      .is(Trait::Detached)
+      .on({2, 3}, {5}, {})
+      .on({0, 3}, {2, 3, 4, 5}, {1})
+      .on({131, 757}, {67}, {40, 40})
+      .expect_all([](Arrays in) {
+        for (Array& array : in) array.dtype = kFloat;
+        return in;
+      });
 }
 
 }  // namespace
