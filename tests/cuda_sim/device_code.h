@@ -30,6 +30,7 @@ inline const dim3& blockDim = wick::sim::running.block_size;
 inline const dim3& gridDim = wick::sim::running.grid_size;
 
 inline void __syncthreads() { wick::sim::wait_for_block(); }
+inline void __threadfence() {}
 inline void __threadfence_system() {}
 
 inline unsigned __shfl_xor_sync(unsigned mask, unsigned value, int distance) {
@@ -41,5 +42,8 @@ inline unsigned long long atomicAdd(unsigned long long* address, unsigned long l
   return std::exchange(*address, *address + value);
 }
 inline unsigned atomicAdd(unsigned* address, unsigned value) { return std::exchange(*address, *address + value); }
+inline unsigned atomicInc(unsigned* address, unsigned last) {
+  return std::exchange(*address, *address >= last ? 0 : *address + 1);
+}
 
 inline uint64_t __umul64hi(uint64_t a, uint64_t b) { return static_cast<uint64_t>((__uint128_t{a} * b) >> 64); }

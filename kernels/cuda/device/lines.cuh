@@ -15,6 +15,9 @@ namespace wick::gpu {
 /// Whether a line may be split among several blocks, when there are too few lines to fill the GPU.
 enum class Parts : bool { One, Several };
 
+/// Lines that take more blocks than this are never split. So many fill a GPU anyway.
+inline constexpr int kMostSplitBlocks = 2048;
+
 /// The lines of `N` tensors, and how threads are grouped to work on them.
 template <size_t N>
 struct Lines {
@@ -22,6 +25,8 @@ struct Lines {
   Lines(const Tensor& lead, ArrayRef<const Tensor*> others, IntArrayRef reduced, Parts allowed)
       : Lines(Iteration(lead, others, reduced), Iteration(lead, others, inverted(reduced)), allowed) {}
 
+  /// The blocks that hold one part of every line.
+  int64_t blocks_across() const { return ceil_div(starts.count(), block / group.size); }
   __device__ int groups_per_block() const { return static_cast<int>(blockDim.x) / group.size; }
 
   Positions<N> starts;
@@ -45,13 +50,13 @@ struct Lines {
                         : power_of_two(std::min(packs, spare_threads), kBlock / power_of_two(starts.count(), kWarp));
     block = power_of_two(std::max<int64_t>(starts.count() * group.size, kWarp), kBlock);
     group.spacing = is_row ? 1 : block / group.size;
-    // Merging takes a block for each line, which pays only while lines are few.
-    if (allowed == Parts::One || spare_threads <= group.size) return;
+    if (allowed == Parts::One || spare_threads <= group.size || blocks_across() > kMostSplitBlocks) return;
     // Several waves of blocks, since how many are resident at once depends on the kernel, and the last wave is partial.
     constexpr int64_t kWaves = 4;
     const int64_t threads_per_line = std::min(kWaves * resident_threads() / starts.count(), packs / kPacksPerThread);
-    constexpr int64_t kTallestGrid = 65535;
-    parts = static_cast<int>(std::clamp<int64_t>(threads_per_line / group.size, 1, kTallestGrid));
+    // One group merges the parts' totals while the rest of the GPU idles, so each of its threads gets only so many.
+    constexpr int64_t kPartsPerThread = 128;
+    parts = static_cast<int>(std::clamp<int64_t>(threads_per_line / group.size, 1, kPartsPerThread * group.size));
   }
 
   /// The smallest power of two that is at least `wanted`, but no more than `limit`.
@@ -95,6 +100,16 @@ class Line {
     return lines_.group.all_reduce(total);
   }
 
+  /// Merges one total for each part of the line. Every thread of the group gets the result.
+  template <class Total>
+  __device__ Total fold_parts(const Total* totals) const {
+    Total total = Total::none();
+#pragma unroll 4
+    for (int part = lines_.group.rank(); exists() && part < lines_.parts; part += lines_.group.size)
+      total = merge(total, totals[(index_ * lines_.parts) + part]);
+    return lines_.group.all_reduce(total);
+  }
+
  private:
   const Lines<N>& lines_;
   int64_t index_;
@@ -113,8 +128,7 @@ static __global__ void __launch_bounds__(kBlock)
 /// Queues a kernel in which every thread of a line's group calls `body(line)`.
 template <size_t N, class Body>
 void for_each_line(const Lines<N>& lines, const Body& body) {
-  const unsigned blocks = blocks_for(ceil_div(lines.starts.count(), lines.block / lines.group.size));
-  launch(line_kernel<N, Body>, dim3(blocks, lines.parts), lines.block, lines, body);
+  launch(line_kernel<N, Body>, dim3(blocks_for(lines.blocks_across()), lines.parts), lines.block, lines, body);
 }
 
 }  // namespace wick::gpu
