@@ -17,11 +17,26 @@ struct AttentionCall {
   bool causal;
   double scale;
   double dropout;
+  /// Only `ops::flash_attention` has a choice.
+  bool deterministic = true;
 };
 
-/// It writes through `data()`, so that their version counters are not bumped a second time.
+/// The gradients of attention's operands, and that of its result.
+struct AttentionGradients {
+  Tensor query;
+  Tensor key;
+  Tensor value;
+  Tensor output;
+};
+
+// These write through `data()`, so that the outputs' version counters are not bumped a second time.
+
 inline void zero_outputs(TensorList outputs) {
   for (const Tensor& out : outputs) out.data().zero_();
 }
+
+/// The kernels of `ops::flash_attention` and its backward, in terms of those of `ops::attention`.
+void attend_without_record(const Tensor& out, const Tensor& record, const AttentionCall& call);
+void differentiate_without_record(const AttentionGradients& gradients, const AttentionCall& call);
 
 }  // namespace wick

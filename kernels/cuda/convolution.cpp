@@ -4,7 +4,7 @@
 #include <wick/ops/convolution.h>
 #include <wick/ops/create.h>
 
-#include "kernels/cuda/cudnn/plans.h"
+#include "kernels/cuda/cudnn/convolution_plans.h"
 #include "kernels/cuda/integer_products.h"
 #include "kernels/cuda/kernels.h"
 #include "src/core/visit_dtype.h"
@@ -53,8 +53,8 @@ bool try_as(const Convolution& convolution, MemoryFormat format, ScalarType dtyp
     dense[role] = convolution.tensors[role].to(dtype).contiguous(format);
     data[role] = dense[role].data_ptr();
     std::ranges::copy(dense[role].sizes(), problem.sizes[role].begin());
-    // No engine needs a larger alignment, and telling larger ones apart would only multiply the cached plans.
-    constexpr uintptr_t kEnough = 16;
+    // Telling larger alignments apart would only multiply the cached plans.
+    constexpr uintptr_t kEnough = OperationGraph::kFullAlignment;
     problem.alignments[role] = int64_t{1} << std::countr_zero(reinterpret_cast<uintptr_t>(data[role]) | kEnough);
   }
   if (!try_to_solve(problem, data)) return false;

@@ -13,15 +13,6 @@
 namespace wick::gpu {
 namespace {
 
-/// It may ignore a NaN, which reaches the results through the sum.
-template <class T>
-struct Largest {
-  static __device__ Largest none() { return {-std::numeric_limits<T>::infinity()}; }
-  friend __device__ Largest merge(Largest a, Largest b) { return {std::fmax(a.value, b.value)}; }
-
-  T value;
-};
-
 template <class T, class Term>
 __device__ T sum_over(const Line<1>& line, const Term& lanes_of) {
   const auto total_of = [&](const Pack<1>& pack) {
@@ -33,12 +24,7 @@ __device__ T sum_over(const Line<1>& line, const Term& lanes_of) {
 template <class T, bool kLog>
 struct Softmax {
   __device__ void operator()(const Line<1>& line) const {
-    const auto largest_of = [this](const Pack<1>& pack) {
-      const Lanes<T> values = x.load(pack[0]);
-      auto largest = Largest<T>::none();
-      for_each_lane(pack.count, [&](int lane) { largest = merge(largest, {values[lane]}); });
-      return largest;
-    };
+    const auto largest_of = [this](const Pack<1>& pack) { return largest_lane(x.load(pack[0]), pack.count); };
     const T top = line.fold<Largest<T>>(largest_of).value;
     const T sum = sum_over<T>(
         line, [&](Run run) { return [top, values = x.load(run)](int lane) { return std::exp(values[lane] - top); }; });

@@ -10,4 +10,9 @@ namespace wick {
 WICK_API Tensor attention_weights(const Tensor& query, const Tensor& key, const Tensor& mask,
                                   optional<int64_t> first_query);
 
+/// Sums a gradient [B, H, S, E] over the heads that share each head of a key or a value.
+inline Tensor summed_in_groups(const Tensor& of_each_head, const Tensor& shared) {
+  return of_each_head.size(1) == shared.size(1) ? of_each_head : of_each_head.unflatten(1, {shared.size(1), -1}).sum(2);
+}
+
 }  // namespace wick

@@ -1,8 +1,10 @@
 #include <wick/ops/attention.h>
 
 #include <wick/core/grad_mode.h>
+#include <wick/cuda.h>
 #include <wick/dispatch/op.h>
 #include <wick/dispatch/rules.h>
+#include <wick/ops/create.h>
 #include <wick/ops/matrix.h>
 #include <wick/ops/operators.h>
 #include <wick/ops/random.h>
@@ -39,10 +41,6 @@ bool has_grouped_heads(const Tensor& shared, const Tensor& query) {
 /// Repeats each head for the query heads that share it.
 Tensor for_each_query_head(const Tensor& shared, const Tensor& query) {
   return has_grouped_heads(shared, query) ? shared.repeat_interleave(query.size(-3) / shared.size(-3), -3) : shared;
-}
-
-Tensor summed_in_groups(const Tensor& of_each_head, const Tensor& shared) {
-  return of_each_head.size(1) == shared.size(1) ? of_each_head : of_each_head.unflatten(1, {shared.size(1), -1}).sum(2);
 }
 
 TensorSpec attention_rule(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
@@ -83,26 +81,80 @@ std::array<TensorSpec, 3> backward_rule(const Tensor& grad_output, const Tensor&
   return {laid_out_like(query), gradient_of(key), gradient_of(value)};
 }
 
-/// `attention_backward` in simple operators, which can be differentiated again. It holds all the weights at once.
+std::array<TensorSpec, 2> flash_rule(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
+                                     const Tensor& seed, bool causal, double scale, double dropout,
+                                     bool /*deterministic*/) {
+  const TensorSpec result = attention_rule(query, key, value, mask, seed, causal, scale, dropout);
+  return {result, TensorSpec::dense(query.sizes().slice(0, 3), kFloat)};
+}
+
+std::array<TensorSpec, 3> flash_backward_rule(const Tensor& grad_output, const Tensor& result, const Tensor& record,
+                                              const Tensor& query, const Tensor& key, const Tensor& value,
+                                              const Tensor& mask, const Tensor& seed, bool causal, double scale,
+                                              double dropout, bool deterministic) {
+  const auto [of_result, of_record] = flash_rule(query, key, value, mask, seed, causal, scale, dropout, deterministic);
+  for (const Tensor* like_result : {&grad_output, &result}) {
+    require_sizes("the result or its gradient", *like_result, of_result.sizes);
+    require_dtype("the result or its gradient", *like_result, of_result.dtype);
+  }
+  require_sizes("the record", record, of_record.sizes);
+  require_dtype("the record", record, kFloat);
+  return {laid_out_like(query), laid_out_like(key), laid_out_like(value)};
+}
+
+/// Which weights `ops::attention` keeps. As in its kernels, each row starts at a Philox counter of its own.
+Tensor kept_by_attention(const Tensor& query, const Tensor& key, const Tensor& seed, double dropout) {
+  constexpr int64_t kDrawsPerCounter = 4;
+  return ops::bernoulli(sizes_with(query, 3, round_up(key.size(2), kDrawsPerCounter)), query.device(), 1 - dropout,
+                        Generator(seed.item<int64_t>()))
+      .narrow(3, 0, key.size(2));
+}
+
+/// Which weights `ops::flash_attention` keeps. Only its kernel knows, so this runs it on equal scores, with values that
+/// pick out some columns of the weights each time.
+Tensor kept_by_flash_attention(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
+                               const Tensor& seed, bool causal, double dropout, bool deterministic) {
+  const NoGradGuard no_grad;
+  const Tensor kept = zeros(sizes_with(query, 3, key.size(2)), query.options().dtype(kBool));
+  const Tensor hides_nothing = mask.defined() ? mask.new_ones({}).expand(mask.sizes()) : mask;
+  const int64_t width = value.size(3);
+  for (int64_t first = 0; first < key.size(2) && width > 0; first += width) {
+    const Tensor picks = zeros_like(value);
+    picks.diagonal(-first, 2, 3).fill_(1);
+    const Tensor weights = std::get<0>(ops::flash_attention(zeros_like(query), zeros_like(key), picks, hides_nothing,
+                                                            seed, causal, 1, dropout, deterministic));
+    const Tensor columns = kept.slice(3, first, first + width);
+    columns.copy_(weights.narrow(3, 0, columns.size(3)));
+  }
+  return kept;
+}
+
+/// The backward pass in simple operators, which can be differentiated again. It holds all the weights at once. `kept`
+/// is undefined without dropout.
 std::tuple<Tensor, Tensor, Tensor> composite_attention_backward(const Tensor& grad, const Tensor& query,
                                                                 const Tensor& key, const Tensor& value,
-                                                                const Tensor& mask, const Tensor& seed, bool causal,
+                                                                const Tensor& mask, const Tensor& kept, bool causal,
                                                                 double scale, double dropout) {
-  const Tensor weights =
-      attention_weights(widen(query) * scale, widen(key), mask, causal ? optional<int64_t>(0) : nullopt);
-  Tensor kept = weights.new_ones({});
-  if (dropout > 0) {
-    // As in the kernel, each row starts at a Philox counter of its own.
-    constexpr int64_t kDrawsPerCounter = 4;
-    kept = ops::bernoulli(sizes_with(weights, 3, round_up(key.size(2), kDrawsPerCounter)), weights.device(),
-                          1 - dropout, Generator(seed.item<int64_t>()))
-               .narrow(3, 0, key.size(2))
-               .to(weights.scalar_type()) *
-           (dropout < 1 ? 1 / (1 - dropout) : 0);
-  }
-  const Tensor of_scores = ops::softmax_backward(matmul(widen(grad), widen(value).mT()) * kept, weights, -1) * scale;
-  return {matmul(of_scores, widen(key)), matmul(of_scores.mT(), widen(query)),
-          matmul((weights * kept).mT(), widen(grad))};
+  const Tensor keys = widen(for_each_query_head(key, query));
+  const Tensor values = widen(for_each_query_head(value, query));
+  const Tensor weights = attention_weights(widen(query) * scale, keys, mask, causal ? optional<int64_t>(0) : nullopt);
+  const auto dropped = [&](const Tensor& per_weight) {
+    return kept.defined() ? per_weight * kept * (dropout < 1 ? 1 / (1 - dropout) : 0) : per_weight;
+  };
+  const Tensor of_scores = ops::softmax_backward(dropped(matmul(widen(grad), values.mT())), weights, -1) * scale;
+  return {matmul(of_scores, keys), summed_in_groups(matmul(of_scores.mT(), widen(query)), key),
+          summed_in_groups(matmul(dropped(weights).mT(), widen(grad)), value)};
+}
+
+/// Whether the call is for `ops::flash_attention`, whose record only cuDNN's kernels use. Dropout decides as much as a
+/// gradient does, so that a call draws the same mask with autograd and without.
+bool takes_flash_attention(const Tensor& query, const Tensor& key, const Tensor& value, double dropout) {
+  constexpr int64_t kHeadSizeStep = 8;
+  if (!query.is_cuda() || !isReducedFloatingType(query.scalar_type())) return false;
+  const bool has_gradient =
+      GradMode::is_enabled() && (query.requires_grad() || key.requires_grad() || value.requires_grad());
+  return (has_gradient || dropout > 0) && query.size(3) % kHeadSizeStep == 0 && value.size(3) % kHeadSizeStep == 0 &&
+         cuda::cudnn_enabled();
 }
 
 IntArrayRef batch_of(const Tensor& matrices) { return matrices.sizes().slice(0, matrices.sizes().size() - 2); }
@@ -139,12 +191,12 @@ constinit decltype(ops::attention) ops::attention{
     gradient("query, key, value", "grad, query, key, value, mask, seed, causal, scale, dropout",
              [](const Tensor& grad, const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
                 const Tensor& seed, bool causal, double scale, double dropout) {
+               if (GradMode::is_enabled()) {
+                 const Tensor kept = dropout > 0 ? kept_by_attention(query, key, seed, dropout) : Tensor();
+                 return composite_attention_backward(grad, query, key, value, mask, kept, causal, scale, dropout);
+               }
                const auto [of_query, of_key, of_value] =
-                   GradMode::is_enabled()
-                       ? composite_attention_backward(grad, query, for_each_query_head(key, query),
-                                                      for_each_query_head(value, query), mask, seed, causal, scale,
-                                                      dropout)
-                       : ops::attention_backward(grad, query, key, value, mask, seed, causal, scale, dropout);
+                   ops::attention_backward(grad, query, key, value, mask, seed, causal, scale, dropout);
                return std::tuple{of_query, summed_in_groups(of_key, key), summed_in_groups(of_value, value)};
              })};
 
@@ -152,6 +204,29 @@ constinit decltype(ops::attention_backward) ops::attention_backward{
     "attention_backward(grad_output, query, key, value, mask?, seed?, causal, scale, dropout) -> grad_query, grad_key, "
     "grad_value",
     backward_rule, Tags::None, kNoDerivative};
+
+constinit decltype(ops::flash_attention) ops::flash_attention{
+    "flash_attention(query, key, value, mask?, seed?, causal, scale, dropout, deterministic) -> result, record",
+    flash_rule, Tags::None,
+    gradient("query, key, value",
+             "grad, result, record, query, key, value, mask, seed, causal, scale, dropout, deterministic",
+             [](const Tensor& grad, const Tensor& result, const Tensor& record, const Tensor& query, const Tensor& key,
+                const Tensor& value, const Tensor& mask, const Tensor& seed, bool causal, double scale, double dropout,
+                bool deterministic) {
+               if (!GradMode::is_enabled())
+                 return ops::flash_attention_backward(grad, result, record, query, key, value, mask, seed, causal,
+                                                      scale, dropout, deterministic);
+               const Tensor kept =
+                   dropout > 0 ? kept_by_flash_attention(query, key, value, mask, seed, causal, dropout, deterministic)
+                               : Tensor();
+               return composite_attention_backward(grad, query, key, value, mask, kept, causal, scale, dropout);
+             })};
+
+constinit decltype(ops::flash_attention_backward) ops::flash_attention_backward{
+    "flash_attention_backward(grad_output, result, record, query, key, value, mask?, seed?, causal, scale, dropout, "
+    "deterministic) -> "
+    "grad_query, grad_key, grad_value",
+    flash_backward_rule, Tags::None, kNoDerivative};
 
 WICK_AUTOCAST_COMPOSITE(scaled_dot_product_attention, Tags::AutocastLow,
                         (const Tensor& query, const Tensor& key, const Tensor& value, const optional<Tensor>& attn_mask,
@@ -197,7 +272,10 @@ WICK_AUTOCAST_COMPOSITE(scaled_dot_product_attention, Tags::AutocastLow,
     result = matmul(dropout(weights, dropout_p, /*train=*/true), widen(for_each_query_head(v, q))).to(q.scalar_type());
   } else {
     const Tensor seed = dropout_p > 0 ? randint(INT64_MAX, {}, q.device()) : Tensor();
-    result = ops::attention(q, k, v, mask, seed, is_causal, factor, dropout_p);
+    result = takes_flash_attention(q, k, v, dropout_p)
+                 ? std::get<0>(
+                       ops::flash_attention(q, k, v, mask, seed, is_causal, factor, dropout_p, cuda::deterministic()))
+                 : ops::attention(q, k, v, mask, seed, is_causal, factor, dropout_p);
   }
   return result.sizes() == sizes ? result : result.contiguous().view(sizes);
 }

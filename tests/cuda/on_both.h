@@ -17,6 +17,19 @@ testing::AssertionResult agrees(double tolerance, const Function& function, cons
   return matches(exact(result.cpu()), function(exact(operands)...), tolerance);
 }
 
+/// Changes one of the switches in <wick/cuda.h> for a scope.
+class Switch {
+ public:
+  Switch(void (*set)(bool), bool value) : set_(set), value_(value) { set_(value_); }
+  Switch(const Switch&) = delete;
+  Switch& operator=(const Switch&) = delete;
+  ~Switch() { set_(!value_); }
+
+ private:
+  void (*set_)(bool);
+  bool value_;
+};
+
 inline bool is_simulated() {
   const char* module = std::getenv("WICK_CUDA_MODULE");
   return module != nullptr && std::string_view(module).ends_with("_sim.so");

@@ -3,19 +3,6 @@
 namespace wick::test {
 namespace {
 
-/// Changes one of the switches in <wick/cuda.h> for a scope.
-class Switch {
- public:
-  Switch(void (*set)(bool), bool value) : set_(set), value_(value) { set_(value_); }
-  Switch(const Switch&) = delete;
-  Switch& operator=(const Switch&) = delete;
-  ~Switch() { set_(!value_); }
-
- private:
-  void (*set_)(bool);
-  bool value_;
-};
-
 /// The bytes that `compute` needs beyond those of its result.
 size_t extra_bytes(FunctionRef<Tensor()> compute) {
   cuda::reset_peak_memory_stats();

@@ -34,7 +34,8 @@ Counts counts_of(Work&& work) {
   const Counts before = total_counts();
   work();
   const Counts after = total_counts();
-  return {after.launches - before.launches, after.waits - before.waits, after.device_mallocs - before.device_mallocs};
+  return {after.launches - before.launches, after.waits - before.waits, after.device_mallocs - before.device_mallocs,
+          after.plan_compilations - before.plan_compilations};
 }
 
 }  // namespace wick::test

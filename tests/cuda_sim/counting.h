@@ -15,6 +15,8 @@ struct Counts {
   int64_t waits = 0;
   /// Allocations of device memory by the driver.
   int64_t device_mallocs = 0;
+  /// Plans of cuDNN for which it had to compile a kernel.
+  int64_t plan_compilations = 0;
 };
 
 /// Used under `lock_machine`.

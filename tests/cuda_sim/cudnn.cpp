@@ -1,6 +1,7 @@
 // Stand-ins for the calls of cuDNN that need a GPU. A plan is executed by plain loops in double, which imitate the
 // inaccuracies that its engine's numerical notes declare.
 
+#include "tests/cuda_sim/cudnn_fusion.h"
 #include "tests/cuda_sim/cudnn_records.h"
 #include "tests/cuda_sim/elements.h"
 #include "tests/cuda_sim/machine.h"
@@ -40,22 +41,6 @@ Names names_of(const Record& operation) {
     default:
       fault("only convolutions are simulated");
   }
-}
-
-ScalarType dtype_of(cudnnDataType_t type) {
-  if (type == CUDNN_DATA_HALF) return kHalf;
-  if (type == CUDNN_DATA_BFLOAT16) return kBFloat16;
-  if (type != CUDNN_DATA_FLOAT && type != CUDNN_DATA_DOUBLE) fault("only floating types are simulated");
-  return type == CUDNN_DATA_FLOAT ? kFloat : kDouble;
-}
-
-const void* address_of(const Record& tensor, const Record& pointers) {
-  const auto ids = pointers.list<int64_t>(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS);
-  const auto position = std::ranges::find(ids, tensor.one<int64_t>(CUDNN_ATTR_TENSOR_UNIQUE_ID)) - ids.begin();
-  const void* address = pointers.list<void*>(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS).at(position);
-  const auto alignment = tensor.one<int64_t>(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT);
-  if (reinterpret_cast<uintptr_t>(address) % alignment != 0) fault("cuDNN was promised an alignment of {}", alignment);
-  return address;
 }
 
 struct Array {
@@ -175,8 +160,11 @@ cudnnStatus_t __wrap_cudnnBackendExecute(cudnnHandle_t handle, cudnnBackendDescr
   if (const auto bytes = plan.one<int64_t>(CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE); bytes > 0) {
     resolve(pointers.one<void*>(CUDNN_ATTR_VARIANT_PACK_WORKSPACE), bytes, device, "cuDNN's workspace");
   }
+  const Record& configuration = plan.child(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG);
+  const Record& graph = configuration.child(CUDNN_ATTR_ENGINE_OPERATION_GRAPH);
+  const bool is_fusion = graph.children.at(CUDNN_ATTR_OPERATIONGRAPH_OPS).size() > 1;
   queue.submit(
-      needing_plan(plan_descriptor, Convolution(plan.child(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG), pointers)));
+      needing_plan(plan_descriptor, is_fusion ? fused_work(graph, pointers) : Convolution(configuration, pointers)));
   return CUDNN_STATUS_SUCCESS;
 }
 }

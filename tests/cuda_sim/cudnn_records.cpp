@@ -1,5 +1,6 @@
 #include "tests/cuda_sim/cudnn_records.h"
 
+#include "tests/cuda_sim/counting.h"
 #include "tests/cuda_sim/fault.h"
 #include "tests/cuda_sim/machine.h"
 
@@ -7,6 +8,7 @@
 #include <sanitizer/lsan_interface.h>
 
 #include <array>
+#include <span>
 
 // They are null in a program without LeakSanitizer.
 #pragma weak __lsan_disable
@@ -68,7 +70,7 @@ void keep(Record& record, cudnnBackendAttributeName_t name, cudnnBackendAttribut
   const bool is_wide =
       type == CUDNN_TYPE_INT64 || type == CUDNN_TYPE_DOUBLE || type == CUDNN_TYPE_VOID_PTR || type == CUDNN_TYPE_HANDLE;
   const auto* bytes = static_cast<const char*>(values);
-  record.values[name].assign(bytes, bytes + (count * (is_wide ? 8 : 4)));
+  record.values[name].assign(bytes, bytes + (count * (is_wide ? 8 : type == CUDNN_TYPE_BOOLEAN ? 1 : 4)));
 }
 
 void keep_notes(Record& record, cudnnBackendDescriptor_t configuration) {
@@ -85,9 +87,41 @@ void keep_notes(Record& record, cudnnBackendDescriptor_t configuration) {
   __real_cudnnBackendDestroyDescriptor(engine);
 }
 
+/// Whether a plan is for a fusion whose kernel is not in the plan's kernel cache.
+bool needs_compiling(const Record& plan) {
+  const Record& configuration = plan.child(CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG);
+  if (configuration.child(CUDNN_ATTR_ENGINE_OPERATION_GRAPH).children.at(CUDNN_ATTR_OPERATIONGRAPH_OPS).size() == 1)
+    return false;
+  if (!plan.children.contains(CUDNN_ATTR_EXECUTION_PLAN_KERNEL_CACHE)) return true;
+  cudnnBackendDescriptor_t wanted = configuration.descriptor;
+  int64_t found = 0;
+  expect_success(__real_cudnnBackendGetAttribute(
+      plan.child(CUDNN_ATTR_EXECUTION_PLAN_KERNEL_CACHE).descriptor, CUDNN_ATTR_KERNEL_CACHE_IS_ENGINECFG_KERNEL_CACHED,
+      CUDNN_TYPE_BACKEND_DESCRIPTOR, 1, &found, static_cast<void*>(&wanted)));
+  return found == 0;
+}
+
 }  // namespace
 
 const Record& record_of(cudnnBackendDescriptor_t descriptor) { return *records().at(descriptor); }
+
+ScalarType dtype_of(cudnnDataType_t type) {
+  const std::map<cudnnDataType_t, ScalarType> known{{CUDNN_DATA_HALF, kHalf},   {CUDNN_DATA_BFLOAT16, kBFloat16},
+                                                    {CUDNN_DATA_FLOAT, kFloat}, {CUDNN_DATA_DOUBLE, kDouble},
+                                                    {CUDNN_DATA_INT32, kInt},   {CUDNN_DATA_INT64, kLong},
+                                                    {CUDNN_DATA_BOOLEAN, kBool}};
+  if (!known.contains(type)) fault("cuDNN's data type {} is not simulated", static_cast<int>(type));
+  return known.at(type);
+}
+
+const void* address_of(const Record& tensor, const Record& pointers) {
+  const auto ids = pointers.list<int64_t>(CUDNN_ATTR_VARIANT_PACK_UNIQUE_IDS);
+  const auto position = std::ranges::find(ids, tensor.one<int64_t>(CUDNN_ATTR_TENSOR_UNIQUE_ID)) - ids.begin();
+  const void* address = pointers.list<void*>(CUDNN_ATTR_VARIANT_PACK_DATA_POINTERS).at(position);
+  const auto alignment = tensor.one<int64_t>(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT);
+  if (reinterpret_cast<uintptr_t>(address) % alignment != 0) fault("cuDNN was promised an alignment of {}", alignment);
+  return address;
+}
 
 Work needing_plan(cudnnBackendDescriptor_t plan, Work work) {
   return [record = std::weak_ptr(records().at(plan)), work = std::move(work)] {
@@ -104,7 +138,7 @@ cudnnStatus_t __wrap_cudnnBackendCreateDescriptor(cudnnBackendDescriptorType_t t
                                                   cudnnBackendDescriptor_t* descriptor) {
   const auto lock = lock_machine();
   const cudnnStatus_t status = __real_cudnnBackendCreateDescriptor(type, descriptor);
-  if (status == CUDNN_STATUS_SUCCESS) records()[*descriptor] = std::make_shared<Record>(Record{type});
+  if (status == CUDNN_STATUS_SUCCESS) records()[*descriptor] = std::make_shared<Record>(Record{type, *descriptor});
   return status;
 }
 
@@ -119,10 +153,10 @@ cudnnStatus_t __wrap_cudnnBackendSetAttribute(cudnnBackendDescriptor_t descripto
   const auto lock = lock_machine();
   Record& record = *records().at(descriptor);
   if (type == CUDNN_TYPE_BACKEND_DESCRIPTOR) {
-    if (count != 1) fault("only graphs of one operation are simulated");
-    auto* const child = *static_cast<const cudnnBackendDescriptor_t*>(values);
-    if (name == CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG) keep_notes(*records().at(child), child);
-    record.children[name] = records().at(child);
+    for (auto* const child : std::span(static_cast<const cudnnBackendDescriptor_t*>(values), count)) {
+      if (name == CUDNN_ATTR_EXECUTION_PLAN_ENGINE_CONFIG) keep_notes(*records().at(child), child);
+      record.children[name].push_back(records().at(child));
+    }
   } else {
     keep(record, name, type, count, values);
   }
@@ -147,6 +181,7 @@ cudnnStatus_t __wrap_cudnnBackendFinalize(cudnnBackendDescriptor_t descriptor) {
   const bool is_plan = record.type == CUDNN_BACKEND_EXECUTION_PLAN_DESCRIPTOR;
   if (is_plan) give_profile(descriptor, CUDNN_ATTR_EXECUTION_PLAN_DEVICEPROP);
   if (record.type == CUDNN_BACKEND_ENGINEHEUR_DESCRIPTOR) give_profile(descriptor, CUDNN_ATTR_ENGINEHEUR_DEVICEPROP);
+  const bool compiles = is_plan && needs_compiling(record);
   const cudnnStatus_t status = ignoring_leaks([&] { return __real_cudnnBackendFinalize(descriptor); });
   if (is_plan && status == CUDNN_STATUS_SUCCESS) {
     int64_t bytes = 0;
@@ -154,6 +189,7 @@ cudnnStatus_t __wrap_cudnnBackendFinalize(cudnnBackendDescriptor_t descriptor) {
     expect_success(__real_cudnnBackendGetAttribute(descriptor, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE,
                                                    CUDNN_TYPE_INT64, 1, &count, &bytes));
     keep(record, CUDNN_ATTR_EXECUTION_PLAN_WORKSPACE_SIZE, CUDNN_TYPE_INT64, 1, &bytes);
+    if (compiles) ++counts.plan_compilations;
   }
   return status;
 }

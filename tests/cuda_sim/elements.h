@@ -9,7 +9,7 @@
 
 namespace wick::sim {
 
-/// Floating elements on a device, which a library's stand-in reads and writes as doubles.
+/// Elements on a device, which a library's stand-in reads as doubles. It can write those that are floating.
 class Elements {
  public:
   /// Faults unless `count` elements at `address` lie in one allocation on `device`, and are aligned.
@@ -20,6 +20,8 @@ class Elements {
   }
 
   double operator[](int64_t i) const {
+    if (dtype_ == kInt) return static_cast<const int32_t*>(data_)[i];
+    if (dtype_ == kLong) return static_cast<double>(static_cast<const int64_t*>(data_)[i]);
     if (dtype_ == kDouble) return static_cast<const double*>(data_)[i];
     if (dtype_ == kFloat) return static_cast<const float*>(data_)[i];
     return dtype_ == kHalf ? float{static_cast<const Half*>(data_)[i]} : float{static_cast<const BFloat16*>(data_)[i]};

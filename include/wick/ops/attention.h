@@ -34,4 +34,19 @@ WICK_PRIMITIVE(attention_backward,
                                                      const Tensor& value, const Tensor& mask, const Tensor& seed,
                                                      bool causal, double scale, double dropout)>);
 
+/// `attention` for a device whose fused backward kernel needs the result and a float32 record [B, H, L], which only
+/// that kernel can read. The dropout mask is the device's own, but the other arguments still fix it. Unless
+/// `deterministic`, the gradients may be summed in any order.
+WICK_PRIMITIVE(
+    flash_attention,
+    Op<std::tuple<Tensor, Tensor>(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
+                                  const Tensor& seed, bool causal, double scale, double dropout, bool deterministic)>);
+
+/// The gradients of the query, the key and the value. Each has the sizes of its operand.
+WICK_PRIMITIVE(flash_attention_backward,
+               Op<std::tuple<Tensor, Tensor, Tensor>(const Tensor& grad_output, const Tensor& result,
+                                                     const Tensor& record, const Tensor& query, const Tensor& key,
+                                                     const Tensor& value, const Tensor& mask, const Tensor& seed,
+                                                     bool causal, double scale, double dropout, bool deterministic)>);
+
 }  // namespace wick::ops

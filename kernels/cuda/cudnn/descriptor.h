@@ -22,7 +22,7 @@ class Descriptor {
   Descriptor& set(cudnnBackendAttributeName_t name, cudnnBackendAttributeType_t type, ArrayRef<T> values) {
     require_success(cudnnBackendSetAttribute(get(), name, type, static_cast<int64_t>(values.size()),
                                              static_cast<const void*>(values.data())),
-                    "describe a convolution");
+                    "describe an operation");
     return *this;
   }
   template <class T>
@@ -34,7 +34,7 @@ class Descriptor {
     return set_one(name, CUDNN_TYPE_BACKEND_DESCRIPTOR, other.get());
   }
 
-  void finalise() const { require_success(cudnnBackendFinalize(get()), "describe a convolution"); }
+  void finalise() const { require_success(cudnnBackendFinalize(get()), "describe an operation"); }
   /// For what cuDNN may well not support.
   bool try_to_finalise() const { return cudnnBackendFinalize(get()) == CUDNN_STATUS_SUCCESS; }
 

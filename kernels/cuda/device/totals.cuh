@@ -2,6 +2,7 @@
 
 #include "kernels/cuda/device/operand.cuh"
 
+#include <cmath>
 #include <limits>
 
 // The accumulators of reductions. Each has an identity, `none()`, and a commutative `merge`.
@@ -28,6 +29,22 @@ __device__ __forceinline__ T sum_lanes(int count, const Term& term) {
   T sum = 0;
   for_each_lane(count, [&](int lane) { sum += term(lane); });
   return sum;
+}
+
+/// The maximum that a softmax subtracts. It may ignore a NaN, which reaches the results through their sum.
+template <class T>
+struct Largest {
+  static __device__ Largest none() { return {-std::numeric_limits<T>::infinity()}; }
+  friend __device__ Largest merge(Largest a, Largest b) { return {std::fmax(a.value, b.value)}; }
+
+  T value;
+};
+
+template <class T>
+__device__ __forceinline__ Largest<T> largest_lane(const Lanes<T>& values, int count) {
+  auto largest = Largest<T>::none();
+  for_each_lane(count, [&](int lane) { largest = merge(largest, {values[lane]}); });
+  return largest;
 }
 
 /// The largest or smallest value, or NaN if there is one, and the index at which it first occurs.

@@ -2,6 +2,8 @@
 
 #include "tests/ops/rows/rows.h"
 
+#include <wick/dispatch/op.h>
+
 #include <cmath>
 
 namespace wick::test {
@@ -97,9 +99,8 @@ Array attended(const Arrays& in, bool causal) {
 void add_attention_rows(Table& table) {
   const auto add = [&table](const Operand& mask, bool causal) -> Row& {
     Row& row = table.add(FORMS(scaled_dot_product_attention), kX, kY, kZ, mask, 0.0, causal);
-    row.takes(kFloats).within(4 * kSequenceError).is(Trait::NeedsOrdinaryValues).expect([causal](const Arrays& in) {
-      return attended(in, causal);
-    });
+    row.takes(kFloats).within(4 * kSequenceError).is(Trait::NeedsOrdinaryValues).is(Trait::RoundsBetweenStepsOnCuda);
+    row.expect([causal](const Arrays& in) { return attended(in, causal); });
     // The last sample is long enough for the CPU to split its queries into several blocks.
     row.samples = {{{2, 3, 2}, {2, 2, 2}, {2, 2, 3}, {3, 2}},
                    {{3, 19, 5}, {3, 17, 5}, {3, 17, 4}, {19, 17}},
@@ -111,6 +112,24 @@ void add_attention_rows(Table& table) {
   add(Operand{3}.only_if(false), true);
   add(Operand{3}.of(kBool).only_if(true), false);
   add(Operand{3}.only_if(true), false);
+
+  const Forms flash(
+      "flash_attention", [](const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask) {
+        const auto heads = [](const Tensor& operand) { return unsqueeze(operand, 0); };
+        const double scale = 1 / std::sqrt(8.0);
+        return std::get<0>(
+                   ops::flash_attention(heads(query), heads(key), heads(value), mask, Tensor(), true, scale, 0, true))
+            .squeeze(0);
+      });
+  table.add(flash, kX, kY, kZ, Operand{3}.only_if(false))
+      .takes(kFloats)
+      .within(4 * kSequenceError)
+      .is(Trait::NeedsOrdinaryValues)
+      .is(Trait::RoundsBetweenStepsOnCuda)
+      .on({1, 3, 8}, {1, 2, 8}, {1, 2, 8})
+      .on({2, 3, 8}, {2, 0, 8}, {2, 0, 8})
+      .refuses({{2, 3, 8}, {2, 2, 3}, {2, 2, 8}})
+      .expect([](const Arrays& in) { return attended(in, true); });
 }
 
 void add_further_product_rows(Table& table) {

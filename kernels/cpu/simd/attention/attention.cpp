@@ -67,18 +67,11 @@ class Forward {
   Buffer<T> sums_;
 };
 
-struct Gradients {
-  Tensor query;
-  Tensor key;
-  Tensor value;
-  Tensor output;
-};
-
 /// One thread's state for the backward pass.
 template <class T>
 class Backward {
  public:
-  Backward(const AttentionCall& call, const Gradients& gradients)
+  Backward(const AttentionCall& call, const AttentionGradients& gradients)
       : call_(call), gradients_(gradients), rows_(even_size(call.query.size(2), kBackwardRows)) {}
 
   void differentiate(Head head) {
@@ -131,7 +124,7 @@ class Backward {
   }
 
   const AttentionCall& call_;
-  const Gradients& gradients_;
+  const AttentionGradients& gradients_;
   int64_t rows_;
   int64_t key_count_ = call_.key.size(2);
   int64_t features_ = call_.key.size(3);
@@ -225,7 +218,7 @@ void differentiate(const Tensor& grad_query, const Tensor& grad_key, const Tenso
                    const Tensor& mask, const Tensor& seed, bool causal, double scale, double dropout) {
   const AttentionCall call{query, key, value, mask, seed, causal, scale, dropout};
   if (call.has_no_terms()) return zero_outputs({grad_query, grad_key, grad_value});
-  const Gradients gradients{grad_query, grad_key, grad_value, grad_output.to(query.scalar_type())};
+  const AttentionGradients gradients{grad_query, grad_key, grad_value, grad_output.to(query.scalar_type())};
   visit_widened(widened(query.scalar_type()), [&]<class T> {
     share_out(head_count(call), threads_of(call), [&](int64_t first, int64_t last) {
       Backward<T> backward(call, gradients);

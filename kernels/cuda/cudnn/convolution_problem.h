@@ -2,7 +2,7 @@
 
 #include <wick/core/tensor_options.h>
 
-#include "kernels/cuda/cudnn/descriptor.h"
+#include "kernels/cuda/cudnn/graph.h"
 
 #include <compare>
 
@@ -15,8 +15,8 @@ enum Role : int8_t { kInput, kWeight, kOutput };
 struct ConvolutionProblem {
   using Pair = std::array<int64_t, 2>;
 
-  /// The graph of one operation that states the problem. It refers to descriptors that it adds to `parts`.
-  Descriptor graph(cudnnHandle_t handle, std::vector<Descriptor>& parts) const;
+  /// Adds the one operation that states the problem to an empty graph.
+  void describe(OperationGraph& graph) const;
 
   friend auto operator<=>(const ConvolutionProblem&, const ConvolutionProblem&) = default;
 

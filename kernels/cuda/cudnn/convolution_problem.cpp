@@ -1,6 +1,4 @@
-#include "kernels/cuda/cudnn/problem.h"
-
-#include <wick/core/tensor_spec.h>
+#include "kernels/cuda/cudnn/convolution_problem.h"
 
 #include "src/core/visit_dtype.h"
 
@@ -38,60 +36,34 @@ constexpr std::array<Operation, 3> kOperations{{
      CUDNN_ATTR_OPERATION_CONVOLUTION_FORWARD_BETA},
 }};
 
-cudnnDataType_t data_type_of(ScalarType dtype) {
-  if (dtype == kHalf) return CUDNN_DATA_HALF;
-  if (dtype == kBFloat16) return CUDNN_DATA_BFLOAT16;
-  if (dtype == kFloat) return CUDNN_DATA_FLOAT;
-  if (dtype == kDouble) return CUDNN_DATA_DOUBLE;
-  reject_dtype(dtype);
-}
-
-Descriptor describe_tensor(const ConvolutionProblem& problem, Role role) {
-  // Not the tensor's own strides, which are arbitrary along a size of 1: cuDNN tells the layout from them.
-  const TensorSpec spec = TensorSpec::dense(problem.sizes[role], problem.dtype, problem.format);
-  Descriptor tensor(CUDNN_BACKEND_TENSOR_DESCRIPTOR);
-  tensor.set_one(CUDNN_ATTR_TENSOR_DATA_TYPE, CUDNN_TYPE_DATA_TYPE, data_type_of(problem.dtype))
-      .set(CUDNN_ATTR_TENSOR_DIMENSIONS, spec.sizes)
-      .set(CUDNN_ATTR_TENSOR_STRIDES, spec.strides)
-      .set(CUDNN_ATTR_TENSOR_UNIQUE_ID, int64_t{role})
-      .set(CUDNN_ATTR_TENSOR_BYTE_ALIGNMENT, problem.alignments[role])
-      .finalise();
-  return tensor;
-}
-
 Descriptor describe_steps(const ConvolutionProblem& problem) {
   Descriptor steps(CUDNN_BACKEND_CONVOLUTION_DESCRIPTOR);
-  steps.set_one(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, data_type_of(widened(problem.dtype)))
+  steps.set_one(CUDNN_ATTR_CONVOLUTION_COMP_TYPE, CUDNN_TYPE_DATA_TYPE, cudnn_type_of(widened(problem.dtype)))
       .set_one(CUDNN_ATTR_CONVOLUTION_CONV_MODE, CUDNN_TYPE_CONVOLUTION_MODE, CUDNN_CROSS_CORRELATION)
       .set(CUDNN_ATTR_CONVOLUTION_SPATIAL_DIMS, int64_t{2})
       .set(CUDNN_ATTR_CONVOLUTION_FILTER_STRIDES, problem.stride)
       .set(CUDNN_ATTR_CONVOLUTION_PRE_PADDINGS, problem.padding)
       .set(CUDNN_ATTR_CONVOLUTION_POST_PADDINGS, problem.padding)
-      .set(CUDNN_ATTR_CONVOLUTION_DILATIONS, problem.dilation)
-      .finalise();
+      .set(CUDNN_ATTR_CONVOLUTION_DILATIONS, problem.dilation);
   return steps;
 }
 
 }  // namespace
 
-Descriptor ConvolutionProblem::graph(cudnnHandle_t handle, std::vector<Descriptor>& parts) const {
+void ConvolutionProblem::describe(OperationGraph& graph) const {
   const Operation& names = kOperations[unknown];
   Descriptor operation(names.type);
   for (const Role role : {kInput, kWeight, kOutput}) {
-    operation.set(names.tensors[role], parts.emplace_back(describe_tensor(*this, role)));
+    // Not the tensor's own strides, which are arbitrary along a size of 1: cuDNN tells the layout from them.
+    const auto tensor = graph.tensor(role, TensorSpec::dense(sizes[role], dtype, format), alignments[role]);
+    operation.set_one(names.tensors[role], CUDNN_TYPE_BACKEND_DESCRIPTOR, tensor.descriptor);
   }
-  operation.set(names.convolution, parts.emplace_back(describe_steps(*this)));
+  operation.set(names.convolution, graph.keep(describe_steps(*this)));
   visit_widened(dtype, [&]<class T> {
     const auto type = std::is_same_v<T, float> ? CUDNN_TYPE_FLOAT : CUDNN_TYPE_DOUBLE;
     operation.set_one<T>(names.alpha, type, 1).set_one(names.beta, type, static_cast<T>(accumulates));
   });
-  operation.finalise();
-
-  Descriptor graph(CUDNN_BACKEND_OPERATIONGRAPH_DESCRIPTOR);
-  graph.set(CUDNN_ATTR_OPERATIONGRAPH_OPS, parts.emplace_back(std::move(operation)))
-      .set_one(CUDNN_ATTR_OPERATIONGRAPH_HANDLE, CUDNN_TYPE_HANDLE, handle)
-      .finalise();
-  return graph;
+  graph.add(std::move(operation));
 }
 
 }  // namespace wick::gpu

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/cuda/cudnn/problem.h"
+#include "kernels/cuda/cudnn/convolution_problem.h"
 
 namespace wick::gpu {
 
