@@ -1,5 +1,7 @@
 #include "tests/cuda/on_both.h"
 
+#include <random>
+
 namespace wick::test {
 namespace {
 
@@ -18,22 +20,77 @@ class CudaMemory : public testing::Test {
 };
 
 TEST_F(CudaMemory, IsCountedCachedAndReturned) {
-  Tensor first = bytes(kMebi);
+  Tensor first = bytes(4 * kMebi);
   const Tensor second = bytes(1);
   const void* address = first.data_ptr();
-  EXPECT_EQ(cuda::memory_allocated(), kMebi + 512U);
+  EXPECT_EQ(cuda::memory_allocated(), (4 * kMebi) + 512U);
   first.reset();
   EXPECT_EQ(cuda::memory_allocated(), 512U);
-  EXPECT_EQ(cuda::max_memory_allocated(), kMebi + 512U);
-  EXPECT_EQ(cuda::memory_reserved(), kMebi + 512U);
-  EXPECT_EQ(bytes(kMebi - 1000).data_ptr(), address);
+  EXPECT_EQ(cuda::max_memory_allocated(), (4 * kMebi) + 512U);
+  EXPECT_EQ(cuda::memory_reserved(), 6U * kMebi);
+  EXPECT_EQ(bytes((4 * kMebi) - 1000).data_ptr(), address);
   EXPECT_NE(bytes(1000).data_ptr(), address);
 
   cuda::empty_cache();
-  EXPECT_EQ(cuda::memory_reserved(), 512U);
-  EXPECT_GT(cuda::max_memory_reserved(), kMebi + 512U);
+  EXPECT_EQ(cuda::memory_reserved(), 2U * kMebi);
+  EXPECT_EQ(cuda::max_memory_reserved(), 6U * kMebi);
   cuda::reset_peak_memory_stats();
   EXPECT_EQ(cuda::max_memory_allocated(), 512U);
+}
+
+TEST_F(CudaMemory, BlocksAreSplitAndMerged) {
+  for (const int64_t part : {kMebi / 4, 32 * kMebi}) {
+    const void* address = bytes(3 * part).data_ptr();
+    const int64_t before = cuda::memory_stats().driver_allocations;
+    std::array parts{bytes(part), bytes(part), bytes(part)};
+    EXPECT_EQ(parts[2].data_ptr(), static_cast<const char*>(address) + (2 * part));
+    for (const size_t i : {0, 2, 1}) parts[i].reset();
+    EXPECT_EQ(bytes(3 * part).data_ptr(), address);
+    EXPECT_EQ(cuda::memory_stats().driver_allocations, before);
+  }
+}
+
+TEST_F(CudaMemory, BlocksNeverOverlapAndAllComeBack) {
+  std::mt19937 random(1);
+  std::array<Tensor, 32> tensors;
+  for (int round = 0; round < 1000; ++round) {
+    Tensor& tensor = tensors[random() % tensors.size()];
+    tensor.reset();
+    if (round % 100 == 0) cuda::empty_cache();
+    tensor = bytes(1 + static_cast<int64_t>(random() % (size_t{1} << (8 + (random() % 16)))));
+    const auto start = reinterpret_cast<uintptr_t>(tensor.data_ptr());
+    ASSERT_EQ(start % 256, 0U);
+    for (const Tensor& other : tensors) {
+      if (!other.defined() || other.is_same(tensor)) continue;
+      const auto other_start = reinterpret_cast<uintptr_t>(other.data_ptr());
+      ASSERT_TRUE(start + tensor.nbytes() <= other_start || other_start + other.nbytes() <= start) << round;
+    }
+    ASSERT_TRUE(holds(tensor[-1].fill_(7), {7}));
+  }
+  tensors = {};
+  EXPECT_EQ(cuda::memory_allocated(), 0U);
+  cuda::empty_cache();
+  EXPECT_EQ(cuda::memory_reserved(), 0U);
+}
+
+TEST_F(CudaMemory, ExpandsForATensorThatKeepsGrowing) {
+  for (int64_t size = 2 * kMebi; size <= 40 * kMebi; size += kMebi) bytes(size);
+  EXPECT_EQ(cuda::max_memory_reserved(), 40U * kMebi);
+  // A copy spans the segments.
+  const Tensor values = arange(3 * kMebi, kInt);
+  EXPECT_TRUE(equal(values.cuda().cpu(), values));
+}
+
+TEST_F(CudaMemory, ExpandsAgainAfterTheGapsAreReturned) {
+  Tensor first = bytes(64 * kMebi);
+  const Tensor second = bytes(2 * kMebi);
+  first[0].fill_(1);
+  second[0].fill_(2);
+  first.reset();
+  cuda::empty_cache();
+  EXPECT_EQ(cuda::memory_reserved(), 2U * kMebi);
+  first = bytes(64 * kMebi);
+  EXPECT_TRUE(holds(first[0].fill_(3) + second[0], {5}));
 }
 
 TEST_F(CudaMemory, ASteadyLoopAsksTheDriverForNothing) {
@@ -65,6 +122,8 @@ TEST_F(CudaMemory, RunningOutFirstEmptiesTheCache) {
   ASSERT_GE(all.size(), 4U);
   all.clear();
   const int64_t retries = cuda::memory_stats().retries;
+  // This stream cannot take the blocks that the other has cached.
+  const cuda::StreamGuard guard{cuda::Stream()};
   const Tensor large = bytes(1024 * kMebi);
   EXPECT_EQ(cuda::memory_stats().retries, retries + 1);
   EXPECT_EQ(cuda::memory_reserved(), 1024U * kMebi);
@@ -123,12 +182,7 @@ TEST_F(CudaMemory, AConvolutionMakesDoWithoutItsWorkspace) {
   EXPECT_EQ(largest(), 576);
   // Room for the results stays in the cache, and for nothing else.
   std::vector<Tensor> results{empty({4, 64, 10, 10}, images.options()), bytes(1), bytes(1)};
-  std::vector<Tensor> rest;
-  for (int64_t size = 1024 * kMebi; size >= kMebi / 16; size /= 4) {
-    EXPECT_TRUE(throws([&] {
-      for (;;) rest.push_back(bytes(size));
-    }));
-  }
+  const std::vector<Tensor> rest = fill_the_gpu();
   results.clear();
   EXPECT_EQ(largest(), 576);
 }

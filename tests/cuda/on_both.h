@@ -41,4 +41,15 @@ inline void keep_busy() {
   for (int round = 0; round < 200; ++round) x.sin_();
 }
 
+/// Tensors that leave no free block of 64 KiB on the GPU.
+inline std::vector<Tensor> fill_the_gpu() {
+  std::vector<Tensor> all;
+  for (int64_t size = int64_t{1} << 30; size >= int64_t{1} << 16; size /= 4) {
+    EXPECT_TRUE(throws([&] {
+      for (;;) all.push_back(empty({size}, dtype(kByte).device(kCUDA)));
+    }));
+  }
+  return all;
+}
+
 }  // namespace wick::test

@@ -76,6 +76,14 @@ TEST_F(TwoGpus, ACopyIsInOrderWithTheWorkOnBoth) {
   EXPECT_TRUE(holds(source.add_(7).to(kSecond), {7, 7, 7, 7}));
 }
 
+TEST_F(TwoGpus, CopiesReachExpandableSegments) {
+  const Tensor values = arange(1 << 19, kInt);
+  const Tensor older = values.to(kSecond);
+  const Tensor newer = values.cuda().to(kSecond);
+  EXPECT_TRUE(equal(newer.to(Device(kCUDA, 0)).cpu(), values));
+  EXPECT_TRUE(equal(older.copy_(values.flip(0).cuda()).cpu(), values.flip(0)));
+}
+
 TEST_F(TwoGpus, FromBlobFindsTheDeviceOfItsPointer) {
   const Tensor owner = full({2}, 3.0, kSecond);
   const Tensor borrowed = from_blob(owner.data_ptr(), {2}, kCUDA);

@@ -16,8 +16,8 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS generated_code.h)
 file(CONFIGURE OUTPUT generated_code.inc CONTENT [[R"header(@wick_generated_code@)header"]] @ONLY)
 
 # The stand-ins that need neither cuDNN nor NVRTC.
-add_library(cuda_stand_ins OBJECT cublas.cpp fiber.cpp graphs.cpp launch.cpp memory.cpp queues.cpp runtime.cpp
-                                  threads.cpp)
+add_library(cuda_stand_ins OBJECT cublas.cpp cufft.cpp fiber.cpp graphs.cpp launch.cpp memory.cpp queues.cpp runtime.cpp
+                                  threads.cpp virtual_memory.cpp)
 wick_cuda_settings(cuda_stand_ins)
 target_link_libraries(cuda_stand_ins PUBLIC Boost::context)
 target_sources(cuda_stand_ins PRIVATE cublas_lt.cpp gemm.cpp)
@@ -30,7 +30,7 @@ function(wick_simulate)
 endfunction()
 
 wick_simulate(${wick_cuda_device_sources})
-add_library(wick_cuda_sim MODULE ${wick_cuda_device_sources} counting.cpp cudnn.cpp cudnn_records.cpp cufft.cpp nvrtc.cpp)
+add_library(wick_cuda_sim MODULE ${wick_cuda_device_sources} counting.cpp cudnn.cpp cudnn_records.cpp nvrtc.cpp)
 wick_cuda_module(wick_cuda_sim)
 # driver.cpp says why the module takes the driver's name, and why that file is compiled alone.
 target_sources(wick_cuda_sim PRIVATE cudnn_fusion.cpp driver.cpp)
@@ -69,6 +69,7 @@ wick_add_simulated_test(oracle oracle Oracle.* WICK_CUDA_CACHE=0)
 wick_add_simulated_test(compile compile RandomFunctions.* WICK_CUDA_CACHE=0)
 wick_add_simulated_test(kernels cuda CudaKernels.*:CudaProducts.*:CudaTraining.* WICK_CUDA_CACHE=0
                         WICK_SIM_MULTIPROCESSORS=132)
+wick_add_simulated_test(fixed_segments cuda CudaMemory.*:CudaGraphs.*-*.Expands* WICK_CUDA_EXPANDABLE_SEGMENTS=0)
 wick_add_simulated_test(train train *)
 wick_add_simulated_test(backend cuda -CudaBillions.*)
 if(NOT CMAKE_BUILD_TYPE STREQUAL "Debug")

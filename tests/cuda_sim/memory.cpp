@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include <algorithm>
-
+#include <bit>
 #include <cerrno>
 #include <cstring>
 #include <map>
@@ -32,6 +32,7 @@ struct Allocation {
   unsigned char* bytes;
   size_t size;
   int place;
+  bool is_mapped = false;
 };
 
 struct Memory {
@@ -63,8 +64,25 @@ bool has_pages(int place) { return place == kPinned || !only_counts(); }
 
 size_t with_margins(size_t nbytes) { return (((nbytes + kMargin - 1) / kMargin) + 2) * kMargin; }
 
-void* map_pages(size_t nbytes) {
-  void* pages = mmap(nullptr, nbytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+/// The number of bytes from the start of an allocation to the end of the mappings that continue it.
+size_t reach_of(const Allocation& first, size_t wanted) {
+  size_t reach = first.size;
+  while (first.is_mapped && reach < wanted) {
+    const auto next = memory().allocations.find(reinterpret_cast<uintptr_t>(first.bytes + reach));
+    if (next == memory().allocations.end() || !next->second.is_mapped) break;
+    reach += next->second.size;
+  }
+  return reach;
+}
+
+unsigned char* bytes_at(uintptr_t address) { return std::bit_cast<unsigned char*>(address & ~kDeviceBit); }
+
+uintptr_t take_unbacked(size_t nbytes) {
+  return std::exchange(memory().next_unbacked, memory().next_unbacked + nbytes);
+}
+
+void* map_pages(size_t nbytes, int protection = PROT_READ | PROT_WRITE) {
+  void* pages = mmap(nullptr, nbytes, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (pages == MAP_FAILED) fault("the host cannot map {} bytes", nbytes);
   return pages;
 }
@@ -86,15 +104,13 @@ bool is_host_pointer(uint64_t word) {
 
 void* allocate(size_t nbytes, int place) {
   Memory& state = memory();
-  if (nbytes > device_bytes() - state.bytes_in_use[place]) return nullptr;
-  state.bytes_in_use[place] += nbytes;
+  if (!claim_bytes(nbytes, place)) return nullptr;
 
   const size_t total = with_margins(nbytes);
   if (!has_pages(place)) {
-    const uintptr_t address = std::exchange(state.next_unbacked, state.next_unbacked + total);
-    auto* const bytes = reinterpret_cast<unsigned char*>(address);  // NOLINT(performance-no-int-to-ptr)
-    state.allocations.emplace(address, Allocation{bytes, nbytes, place});
-    return bytes + kDeviceBit;
+    const uintptr_t address = take_unbacked(total);
+    state.allocations.emplace(address, Allocation{bytes_at(address), nbytes, place});
+    return bytes_at(address) + kDeviceBit;
   }
   const bool is_filled = nbytes <= kMostFilled;
   void* block = is_filled ? std::aligned_alloc(kMargin, total) : map_pages(total);
@@ -113,9 +129,10 @@ bool release(void* address, bool pinned) {
   Memory& state = memory();
   const auto found = state.allocations.find(reinterpret_cast<uintptr_t>(address) ^ (pinned ? 0 : kDeviceBit));
   if (found == state.allocations.end() || (found->second.place == kPinned) != pinned) return false;
-  const auto [bytes, size, place] = found->second;
+  const auto [bytes, size, place, is_mapped] = found->second;
+  if (is_mapped) return false;
   state.allocations.erase(found);
-  state.bytes_in_use[place] -= size;
+  return_bytes(size, place);
   if (!has_pages(place)) return true;
   ASAN_UNPOISON_MEMORY_REGION(bytes - kMargin, kMargin);
   ASAN_UNPOISON_MEMORY_REGION(bytes + size, kMargin);
@@ -129,6 +146,43 @@ bool release(void* address, bool pinned) {
 
 size_t bytes_in_use(int place) { return memory().bytes_in_use[place]; }
 
+bool claim_bytes(size_t nbytes, int place) {
+  size_t& in_use = memory().bytes_in_use[place];
+  if (nbytes > device_bytes() - in_use) return false;
+  in_use += nbytes;
+  return true;
+}
+
+void return_bytes(size_t nbytes, int place) { memory().bytes_in_use[place] -= nbytes; }
+
+uintptr_t reserve_range(size_t nbytes, size_t alignment) {
+  const size_t total = nbytes + alignment;
+  const uintptr_t start =
+      only_counts() ? take_unbacked(total) : reinterpret_cast<uintptr_t>(map_pages(total, PROT_NONE));
+  return ((start + alignment - 1) / alignment * alignment) | kDeviceBit;
+}
+
+void map_range(uintptr_t address, size_t nbytes, int device) {
+  // A large tensor is made of many large mappings, which stay untouched for the reason that `kMostFilled` gives.
+  constexpr size_t kMostFilledMapping = size_t{16} << 20;
+  unsigned char* const bytes = bytes_at(address);
+  memory().allocations.emplace(address ^ kDeviceBit, Allocation{bytes, nbytes, device, true});
+  if (only_counts()) return;
+  if (mprotect(bytes, nbytes, PROT_READ | PROT_WRITE) != 0) fault("the host cannot map {} bytes", nbytes);
+  if (nbytes <= kMostFilledMapping) std::memset(bytes, kFiller, nbytes);
+}
+
+void unmap_range(uintptr_t address) {
+  const auto entry = memory().allocations.extract(address ^ kDeviceBit);
+  if (entry.empty() || only_counts()) return;
+  madvise(entry.mapped().bytes, entry.mapped().size, MADV_DONTNEED);
+  mprotect(entry.mapped().bytes, entry.mapped().size, PROT_NONE);
+}
+
+void free_range(uintptr_t address, size_t nbytes) {
+  if (!only_counts()) munmap(bytes_at(address), nbytes);
+}
+
 bool is_device_address(const void* address) { return (reinterpret_cast<uintptr_t>(address) & kDeviceBit) != 0; }
 
 std::optional<int> place_of(const void* address) {
@@ -141,8 +195,10 @@ void* resolve(const void* address, size_t nbytes, int device, const char* user) 
   const uintptr_t real_address = reinterpret_cast<uintptr_t>(address) ^ kDeviceBit;
   const Allocation* allocation = find_around(real_address);
   if (allocation == nullptr) fault("{} was given {}, which is freed or was never allocated", user, address);
-  const auto [bytes, size, place] = *allocation;
+  unsigned char* const bytes = allocation->bytes;
+  const int place = allocation->place;
   const size_t offset = real_address - reinterpret_cast<uintptr_t>(bytes);
+  const size_t size = reach_of(*allocation, offset + nbytes);
   if (place != device) fault("{} on device {} was given memory of device {}", user, device, place);
   if (nbytes > size - offset)
     fault("{} overruns an allocation of {} bytes, with {} from byte {} on", user, size, nbytes, offset);
@@ -167,7 +223,7 @@ void resolve_arguments(std::span<uint64_t> words, int device) {
 void check_margins(std::span<const uint64_t> words) {
   for (const uint64_t word : words) {
     const Allocation* allocation = find_around(word);
-    if (allocation != nullptr &&
+    if (allocation != nullptr && !allocation->is_mapped &&
         !(is_filler(allocation->bytes - kMargin) && is_filler(allocation->bytes + allocation->size))) {
       fault("a kernel overran an allocation of {} bytes", allocation->size);
     }

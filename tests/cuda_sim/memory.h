@@ -25,6 +25,18 @@ void* allocate(size_t nbytes, int place);
 bool release(void* address, bool pinned);
 size_t bytes_in_use(int place);
 
+// For virtual_memory.cpp, which has checked the arguments.
+
+/// Counts memory as in use, unless the place is too full for it.
+bool claim_bytes(size_t nbytes, int place);
+void return_bytes(size_t nbytes, int place);
+/// Device addresses that fault until they are mapped.
+uintptr_t reserve_range(size_t nbytes, size_t alignment);
+/// Memory that has no margins, and that continues in the mapping after it.
+void map_range(uintptr_t address, size_t nbytes, int device);
+void unmap_range(uintptr_t address);
+void free_range(uintptr_t address, size_t nbytes);
+
 bool is_device_address(const void* address);
 /// Empty for an address that no allocation has.
 std::optional<int> place_of(const void* address);

@@ -1,8 +1,15 @@
+#include <cufftXt.h>
 #include <gtest/gtest.h>
 
+#include "kernels/cuda/runtime/driver.h"
+
+#include <bit>
 #include <functional>
 #include <numeric>
+#include <thread>
 #include <vector>
+
+extern "C" void* __wrap_wick_cufft_function(const char* name);
 
 // Plain CUDA programs, each right and then with a fault, to show that the simulation tells them apart.
 
@@ -199,6 +206,63 @@ TEST(PlantedFault, ACaptureThatWaitsOrAllocatesIsSpoilt) {
   EXPECT_EQ(array.read(side).front(), -1);
   cudaGraphExecDestroy(executable);
   cudaGraphDestroy(graph);
+}
+
+TEST(PlantedFault, AnotherThreadsWaitForTheDeviceSpoilsEvenARelaxedCapture) {
+  cudaStream_t side = nullptr;
+  cudaStreamCreateWithFlags(&side, cudaStreamNonBlocking);
+  cudaStreamBeginCapture(side, cudaStreamCaptureModeRelaxed);
+  std::jthread([] { EXPECT_EQ(cudaDeviceSynchronize(), cudaErrorStreamCaptureUnsupported); }).join();
+  cudaGraph_t graph = nullptr;
+  EXPECT_EQ(cudaStreamEndCapture(side, &graph), cudaErrorStreamCaptureInvalidated);
+}
+
+#define WICK_STAND_IN(name) reinterpret_cast<decltype(&(name))>(__wrap_wick_cufft_function(#name))
+
+TEST(PlantedFaultDeathTest, APlanThatIsDestroyedBeforeItsWorkHasRun) {
+  const DeviceArray signal({1, 0, 2, 0});
+  const auto transform = [&signal](bool waits) {
+    cufftHandle plan = 0;
+    long long length = 2;
+    size_t workspace = 0;
+    const DeviceArray spectrum({0, 0, 0, 0});
+    WICK_STAND_IN(cufftCreate)(&plan);
+    WICK_STAND_IN(cufftMakePlanMany64)(plan, 1, &length, nullptr, 1, 0, nullptr, 1, 0, CUFFT_C2C, 1, &workspace);
+    WICK_STAND_IN(cufftXtExec)(plan, signal.data, spectrum.data, CUFFT_FORWARD);
+    if (waits) cudaDeviceSynchronize();
+    WICK_STAND_IN(cufftDestroy)(plan);
+    return spectrum.read()[0];
+  };
+  EXPECT_EQ(transform(true), 3);
+  EXPECT_DEATH(transform(false), "a cuFFT plan was destroyed before");
+}
+
+TEST(PlantedFaultDeathTest, MemoryThatIsNotYetAccessibleOrNoLongerMapped) {
+  constexpr size_t kPage = size_t{2} << 20;
+  CUmemAllocationProp properties{};
+  properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+  const CUmemAccessDesc access{properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  CUdeviceptr address = 0;
+  CUmemGenericAllocationHandle memory = 0;
+  ASSERT_EQ(WICK_DRIVER_FUNCTION(cuMemAddressReserve)(&address, 2 * kPage, 0, 0, 0), CUDA_SUCCESS);
+  EXPECT_EQ(WICK_DRIVER_FUNCTION(cuMemCreate)(&memory, kPage / 2, &properties, 0), CUDA_ERROR_INVALID_VALUE);
+  ASSERT_EQ(WICK_DRIVER_FUNCTION(cuMemCreate)(&memory, kPage, &properties, 0), CUDA_SUCCESS);
+  ASSERT_EQ(WICK_DRIVER_FUNCTION(cuMemMap)(address, kPage, 0, memory, 0), CUDA_SUCCESS);
+  WICK_DRIVER_FUNCTION(cuMemRelease)(memory);
+  float* const last = std::bit_cast<float*>(address + kPage) - kCount;
+  EXPECT_DEATH(run(negate, kCount, last), "freed or was never allocated");
+  ASSERT_EQ(WICK_DRIVER_FUNCTION(cuMemSetAccess)(address, kPage, &access, 1), CUDA_SUCCESS);
+  run(negate, kCount, last);
+  EXPECT_DEATH(run(negate, kCount + 1, last), "");
+  const auto unmap_early = [&] {
+    start(negate, 1, kCount, last);
+    WICK_DRIVER_FUNCTION(cuMemUnmap)(address, kPage);
+    cudaDeviceSynchronize();
+  };
+  EXPECT_DEATH(unmap_early(), "");
+  EXPECT_EQ(WICK_DRIVER_FUNCTION(cuMemUnmap)(address, kPage), CUDA_SUCCESS);
+  EXPECT_EQ(WICK_DRIVER_FUNCTION(cuMemAddressFree)(address, 2 * kPage), CUDA_SUCCESS);
 }
 
 }  // namespace

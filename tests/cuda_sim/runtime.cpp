@@ -7,6 +7,7 @@
 #include "tests/cuda_sim/machine.h"
 #include "tests/cuda_sim/memory.h"
 #include "tests/cuda_sim/queues.h"
+#include "tests/cuda_sim/virtual_memory.h"
 
 #include <array>
 #include <atomic>
@@ -116,8 +117,9 @@ cudaError_t cudaSetDevice(int device) {
 cudaError_t cudaGetDriverEntryPointByVersion(const char* name, void** function, unsigned /*version*/,
                                              unsigned long long /*flags*/,
                                              cudaDriverEntryPointQueryResult* /*result*/) {
-  if (std::strcmp(name, "cuDevicePrimaryCtxGetState") != 0) fault("{} is not simulated", name);
-  *function = reinterpret_cast<void*>(get_context_state);
+  const bool is_about_context = std::strcmp(name, "cuDevicePrimaryCtxGetState") == 0;
+  *function = is_about_context ? reinterpret_cast<void*>(get_context_state) : virtual_memory_function(name);
+  if (*function == nullptr) fault("{} is not simulated", name);
   return cudaSuccess;
 }
 

@@ -1,5 +1,6 @@
 #include "kernels/cuda/runtime/block_pool.h"
 
+#include "kernels/cuda/runtime/capture_lock.h"
 #include "kernels/cuda/runtime/devices.h"
 #include "kernels/cuda/runtime/recording.h"
 #include "kernels/cuda/runtime/status.h"
@@ -15,29 +16,31 @@ namespace wick::gpu {
 namespace {
 
 constexpr StreamId kHost{-1, 0};
+/// The driver's own granularity.
+constexpr size_t kBlockStep = 512;
+constexpr size_t kLargestSmallBlock = size_t{1} << 20;
+/// The GPU's page.
+constexpr size_t kSmallSegment = size_t{2} << 20;
+
+bool is_switched_on(const char* variable) {
+  const char* setting = std::getenv(variable);
+  return setting == nullptr || std::string_view(setting) != "0";
+}
 
 /// WICK_CUDA_CACHE=0 gives each tensor an allocation of its exact size, so that memory checkers see its bounds.
 bool is_caching() {
-  static const bool caching = [] {
-    const char* setting = std::getenv("WICK_CUDA_CACHE");
-    return setting == nullptr || std::string_view(setting) != "0";
-  }();
+  static const bool caching = is_switched_on("WICK_CUDA_CACHE");
   return caching;
 }
 
-/// Sizes rise in steps of at most an eighth, so that tensors of similar sizes share blocks.
-size_t size_class(size_t nbytes) {
-  // The driver's own granularity, and the most that a large block may waste.
-  constexpr size_t kSmallestStep = 512;
-  constexpr size_t kLargestStep = size_t{32} << 20;
-  const size_t step = std::clamp(std::bit_floor(nbytes) / 8, kSmallestStep, kLargestStep);
-  return std::max(nbytes, (nbytes + step - 1) / step * step);
-}
+/// A size that would overflow stays as it is, and is refused later.
+size_t rounded_up(size_t nbytes, size_t step) { return std::max(nbytes, (nbytes + step - 1) / step * step); }
 
-/// Pinned memory needs no particular device, and uses whichever context the thread has.
-std::optional<DeviceScope> scope_of(Device place) {
-  if (place.is_cpu()) return std::nullopt;
-  return std::optional<DeviceScope>(std::in_place, place.index());
+/// The segment to allocate for a block. Sizes rise in steps of at most an eighth, so that a similar block fits later.
+size_t segment_size(size_t block_size) {
+  constexpr size_t kLargestStep = size_t{32} << 20;
+  if (block_size <= kLargestSmallBlock) return kSmallSegment;
+  return rounded_up(block_size, std::min(std::bit_floor(block_size) / 8, kLargestStep));
 }
 
 std::string in_mebibytes(size_t bytes) { return fmt::format("{:.1f} MiB", static_cast<double>(bytes) / (1 << 20)); }
@@ -45,33 +48,43 @@ std::string in_mebibytes(size_t bytes) { return fmt::format("{:.1f} MiB", static
 template <class Blocks>
 auto* block_around(Blocks& blocks, const void* address) {
   const auto found = blocks.lower_bound(address);
-  const bool is_inside = found != blocks.end() && std::less<>()(address, found->second.data + found->second.size);
+  const bool is_inside = found != blocks.end() && std::less<>()(address, found->second.extent.end());
   return is_inside ? &found->second : nullptr;
 }
 
 }  // namespace
 
 void* BlockPool::allocate(size_t nbytes) {
-  const StreamId owner = current_owner();
-  size_t size = is_caching() ? size_class(nbytes) : nbytes;
+  const size_t size = is_caching() ? rounded_up(nbytes, kBlockStep) : nbytes;
+  {
+    const std::scoped_lock lock(mutex_);
+    collect_finished();
+    if (void* data = try_to_allocate(size)) return data;
+  }
+  const WaitLock turn(place_);
   const std::scoped_lock lock(mutex_);
-  collect_finished();
-  char* data = take_cached(owner, size);
-  if (data == nullptr) data = take_from_driver(size);
-  in_use_.emplace(data, Block{data, size, owner, {}});
-  stats_.allocated += size;
-  stats_.max_allocated = std::max(stats_.max_allocated, stats_.allocated);
+  ++stats_.retries;
+  free_cached();
+  void* const data = try_to_allocate(size);
+  if (data == nullptr) reject_size(size);
   return data;
 }
 
 void BlockPool::release(void* data) noexcept {
   try {
-    if (keep_for_recording(data, place_.index())) return;
     const std::scoped_lock lock(mutex_);
-    Block block = std::move(in_use_.extract(data).mapped());
-    stats_.allocated -= block.size;
-    retire(std::move(block));
-    if (!is_caching()) free_cached();
+    const auto found = in_use_.find(data);
+    Block& block = found->second;
+    GraphMemory* const graph = capturing_memory();
+    // The graph may use the block at each launch, and no event can be recorded for it now.
+    if (graph != nullptr && (block.heap != nullptr || block.owner != graph->stream_ || !block.other_users.empty())) {
+      graph->kept_.emplace_back(this, data);
+      return;
+    }
+    if (block.heap != nullptr) stats_.allocated -= block.extent.size;
+    retire(std::move(in_use_.extract(found).mapped()));
+    if (is_caching()) return;
+    if (const WaitLock turn(place_, std::try_to_lock); turn) free_cached();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the context is gone, and its memory with it
   }
 }
@@ -85,10 +98,23 @@ void BlockPool::note_use(const void* address, StreamId stream) {
   const std::scoped_lock lock(mutex_);
   Block* block = block_around(in_use_, address);
   if (block == nullptr || block->owner == stream) return;
+  if (GraphMemory* const graph = capturing_memory()) graph->foreign_.insert(address);
   if (std::ranges::count(block->other_users, stream) == 0) block->other_users.push_back(stream);
 }
 
+void BlockPool::open_to(DeviceIndex peer) {
+  const std::scoped_lock lock(mutex_);
+  if (peers_.contains(peer)) return;
+  int is_possible = 0;
+  require_success(cudaDeviceCanAccessPeer(&is_possible, peer, place_.index()), "describe the GPU");
+  peers_[peer] = is_possible != 0;
+  for (const auto& arena : arenas_) {
+    if (arena && is_possible != 0) arena->large.open_to(peer);
+  }
+}
+
 void BlockPool::empty_cache() {
+  const WaitLock turn(place_);
   const std::scoped_lock lock(mutex_);
   free_cached();
 }
@@ -104,47 +130,60 @@ void BlockPool::reset_peaks() {
   stats_.max_reserved = stats_.reserved;
 }
 
-StreamId BlockPool::current_owner() const { return place_.is_cpu() ? kHost : current_stream(place_.index()); }
-
-/// The smallest block of at least `size` that wastes no more than a third of itself, or null. Updates `size`.
-char* BlockPool::take_cached(StreamId owner, size_t& size) {
-  const auto found = cached_.lower_bound({owner, size});
-  if (found == cached_.end() || found->first.first != owner || found->first.second - size > size / 2) return nullptr;
-  size = found->first.second;
-  return cached_.extract(found).mapped();
+BlockPool::Arena& BlockPool::arena_of(StreamId owner) {
+  std::unique_ptr<Arena>& arena = arenas_[owner.number];
+  if (arena) return *arena;
+  const bool expands = !place_.is_cpu() && is_caching() && is_switched_on("WICK_CUDA_EXPANDABLE_SEGMENTS");
+  arena = std::make_unique<Arena>(Arena{{place_, false}, {place_, expands}, {}});
+  for (const auto& [peer, can_reach] : peers_) {
+    if (can_reach) arena->large.open_to(peer);
+  }
+  return *arena;
 }
 
-char* BlockPool::take_from_driver(size_t size) {
-  char* data = try_driver(size);
-  if (data == nullptr) {
-    ++stats_.retries;
-    free_cached();
-    data = try_driver(size);
+/// Null if the driver has no room.
+void* BlockPool::try_to_allocate(size_t size) {
+  const StreamId owner = place_.is_cpu() ? kHost : current_stream(place_.index());
+  Arena& arena = arena_of(owner);
+  Heap& heap = size <= kLargestSmallBlock ? arena.small : arena.large;
+  GraphMemory* const graph = capturing_memory();
+  const bool is_for_graph = graph != nullptr && graph->stream_ == owner && is_caching();
+  std::optional<Extent> extent;
+  if (is_for_graph) {
+    const size_t borrowed = arena.graphs.borrowed();
+    extent = arena.graphs.take(size, heap.free_list(), graph->claims_);
+    if (!extent && grow(heap, size)) extent = arena.graphs.take(size, heap.free_list(), graph->claims_);
+    count_allocated(arena.graphs.borrowed() - borrowed);
+  } else {
+    if (is_caching()) extent = heap.free_list().take(size);
+    if (!extent && (extent = grow(heap, size))) heap.free_list().take_exactly(*extent);
+    if (extent) count_allocated(size);
   }
-  if (data == nullptr) reject_size(size);
+  if (!extent) return nullptr;
+  in_use_.emplace(extent->data, Block{*extent, owner, is_for_graph ? nullptr : &heap, {}});
+  return extent->data;
+}
+
+/// A free extent of `size` bytes that is at least partly new.
+std::optional<Extent> BlockPool::grow(Heap& heap, size_t size) {
+  const size_t reserved = heap.reserved();
+  std::optional<Extent> extent = heap.grow(size, is_caching() ? segment_size(size) : size);
+  if (!extent) return std::nullopt;
   ++stats_.driver_allocations;
-  stats_.reserved += size;
+  stats_.reserved += heap.reserved() - reserved;
   stats_.max_reserved = std::max(stats_.max_reserved, stats_.reserved);
-  return data;
+  return extent;
 }
 
-char* BlockPool::try_driver(size_t size) const {
-  const auto scope = scope_of(place_);
-  void* data = nullptr;
-  const cudaError_t status =
-      place_.is_cpu() ? cudaHostAlloc(&data, size, cudaHostAllocPortable) : cudaMalloc(&data, size);
-  if (status == cudaErrorMemoryAllocation) {
-    static_cast<void>(cudaGetLastError());
-    return nullptr;
-  }
-  require_success(status, "allocate memory");
-  return static_cast<char*>(data);
+void BlockPool::count_allocated(size_t nbytes) {
+  stats_.allocated += nbytes;
+  stats_.max_allocated = std::max(stats_.max_allocated, stats_.allocated);
 }
 
 void BlockPool::retire(Block block) {
   if (block.other_users.empty()) {
-    cached_.emplace(std::pair(block.owner, block.size), block.data);
-    return;
+    if (block.heap == nullptr) return arena_of(block.owner).graphs.give(block.extent);
+    return block.heap->free_list().give(block.extent);
   }
   std::list<Event> events;
   for (const StreamId user : std::exchange(block.other_users, {})) events.emplace_back(user);
@@ -163,19 +202,33 @@ void BlockPool::collect_finished() {
   }
 }
 
+void BlockPool::repay(Arena& arena, const GraphPool::Claims& claims) {
+  const size_t borrowed = arena.graphs.borrowed();
+  arena.graphs.repay(claims);
+  stats_.allocated -= borrowed - arena.graphs.borrowed();
+}
+
+/// The caller has a `WaitLock`.
 void BlockPool::free_cached() {
   for (; !waiting_.empty(); waiting_.pop_front()) {
     for (const Event& event : waiting_.front().events) event.wait();
     retire(std::move(waiting_.front().block));
   }
-  if (cached_.empty()) return;
-  const auto scope = scope_of(place_);
-  // cudaFree does not promise to wait for the work of a block's own stream.
-  if (!place_.is_cpu()) require_success(cudaDeviceSynchronize(), "finish the GPU's work");
-  while (!cached_.empty()) {
-    const auto block = cached_.extract(cached_.begin());
-    stats_.reserved -= block.key().second;
-    require_success(place_.is_cpu() ? cudaFreeHost(block.mapped()) : cudaFree(block.mapped()), "free memory");
+  bool is_idle = place_.is_cpu();
+  for (const auto& arena : arenas_) {
+    if (!arena) continue;
+    repay(*arena, {});
+    for (Heap* heap : {&arena->small, &arena->large}) {
+      if (heap->unused_segments().empty()) continue;
+      // The driver does not promise to wait for the work of a block's own stream.
+      if (!std::exchange(is_idle, true)) {
+        const DeviceScope scope(place_.index());
+        require_success(cudaDeviceSynchronize(), "finish the GPU's work");
+      }
+      const size_t reserved = heap->reserved();
+      heap->shrink();
+      stats_.reserved -= reserved - heap->reserved();
+    }
   }
 }
 
@@ -187,9 +240,23 @@ void BlockPool::reject_size(size_t size) const {
   size_t total = 0;
   require_success(cudaMemGetInfo(&free, &total), "measure the free memory");
   reject(
-      "out of memory on {}: cannot allocate {} with {} of {} free, while Wick's tensors hold {} and its cache is "
-      "empty; use a smaller batch, or release tensors",
-      place_, in_mebibytes(size), in_mebibytes(free), in_mebibytes(total), in_mebibytes(stats_.allocated));
+      "out of memory on {}: cannot allocate {} with {} of {} free, while Wick's tensors hold {} and the gaps between "
+      "them {}; use a smaller batch, or release tensors",
+      place_, in_mebibytes(size), in_mebibytes(free), in_mebibytes(total), in_mebibytes(stats_.allocated),
+      in_mebibytes(stats_.reserved - stats_.allocated));
+}
+
+GraphMemory::~GraphMemory() {
+  for (const auto& [pool, data] : kept_) pool->release(data);
+  if (claims_.empty()) return;
+  BlockPool& pool = device_pool(stream_.device);
+  const std::scoped_lock lock(pool.mutex_);
+  pool.repay(*pool.arenas_[stream_.number], claims_);
+}
+
+void GraphMemory::note_launch() const {
+  // The block at an address may be another than at the capture.
+  for (const void* address : foreign_) device_pool(stream_.device).note_use(address, stream_);
 }
 
 // The pools are never destroyed: tensors in static variables may outlive them, and the driver may be gone by then.

@@ -1,7 +1,6 @@
 #include "kernels/cuda/runtime/devices.h"
 
-#include <cuda.h>
-
+#include "kernels/cuda/runtime/driver.h"
 #include "kernels/cuda/runtime/status.h"
 
 #include <algorithm>
@@ -28,13 +27,7 @@ int64_t attribute_of(int device, cudaDeviceAttr attribute) {
 }
 
 bool has_context(DeviceIndex device) {
-  // Only the driver API can answer this, and linking the driver would keep the module from loading on a machine without
-  // one.
-  static const auto get_state = [] {
-    void* function = nullptr;
-    cudaGetDriverEntryPointByVersion("cuDevicePrimaryCtxGetState", &function, CUDA_VERSION, cudaEnableDefault, nullptr);
-    return reinterpret_cast<decltype(&cuDevicePrimaryCtxGetState)>(function);
-  }();
+  const auto get_state = WICK_DRIVER_FUNCTION(cuDevicePrimaryCtxGetState);
   unsigned flags = 0;
   int is_active = 1;
   return get_state == nullptr || get_state(device, &flags, &is_active) != CUDA_SUCCESS || is_active != 0;

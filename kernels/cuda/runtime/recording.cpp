@@ -20,17 +20,25 @@ struct CapturingStream {
 };
 
 struct Recording {
-  Recording(StreamId recorded, cudaStream_t capturing) : stream(recorded), handle(capturing) {}
+  Recording(StreamId recorded, cudaStream_t capturing) : stream(recorded), handle(capturing), memory(recorded) {}
   Recording(const Recording&) = delete;
   Recording& operator=(const Recording&) = delete;
   ~Recording() {
     if (graph != nullptr) static_cast<void>(cudaGraphExecDestroy(graph));
-    for (void* block : blocks) device_pool(stream.device).release(block);
+  }
+
+  void launch() const {
+    const DeviceScope scope(stream.device);
+    // It shares its memory with the other graphs of its stream, and so `compile` makes a plan for each stream.
+    require(current_stream(stream.device) == stream, "a CUDA graph of stream {} cannot be launched on another",
+            stream.number);
+    memory.note_launch();
+    require_success(cudaGraphLaunch(graph, handle_of(stream)), "launch a graph");
   }
 
   StreamId stream;
   cudaStream_t handle;
-  std::vector<void*> blocks;
+  GraphMemory memory;
   std::set<std::shared_ptr<const void>> objects;
   cudaGraphExec_t graph = nullptr;
 };
@@ -79,10 +87,7 @@ std::function<void()> record(DeviceIndex device, FunctionRef<void()> work) {
     static_cast<void>(cudaGetLastError());
     return {};
   }
-  return [made] {
-    const DeviceScope own(made->stream.device);
-    require_success(cudaGraphLaunch(made->graph, handle_of(current_stream())), "launch a graph");
-  };
+  return [made] { made->launch(); };
 }
 
 cudaStream_t capturing_handle(StreamId stream) {
@@ -93,10 +98,6 @@ void keep_for_recording(const std::shared_ptr<const void>& object) {
   if (recording != nullptr) recording->objects.insert(object);
 }
 
-bool keep_for_recording(void* block, DeviceIndex device) {
-  if (recording == nullptr || recording->stream.device != device) return false;
-  recording->blocks.push_back(block);
-  return true;
-}
+GraphMemory* capturing_memory() { return recording != nullptr ? &recording->memory : nullptr; }
 
 }  // namespace wick::gpu

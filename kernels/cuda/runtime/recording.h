@@ -11,17 +11,20 @@
 
 namespace wick::gpu {
 
+class GraphMemory;
+
 /// Runs the work, and says whether it made the host wait, or used an event or host memory.
 bool needs_host(FunctionRef<void()> work);
 void note_host_involvement();
 
-/// A function that launches the work as a graph, on the current stream. It is empty if CUDA refuses to capture it.
+/// A function that launches the work as a graph, on the stream that is current now. It is empty if CUDA refuses to
+/// capture it.
 std::function<void()> record(DeviceIndex device, FunctionRef<void()> work);
 
 /// The handle that takes the place of this stream's own, or null.
 cudaStream_t capturing_handle(StreamId stream);
 
-/// If this thread is recording, keeps a freed block for the graph, whose kernels will use it at each launch.
-bool keep_for_recording(void* block, DeviceIndex device);
+/// The memory of the graph that this thread is capturing, or null.
+GraphMemory* capturing_memory();
 
 }  // namespace wick::gpu

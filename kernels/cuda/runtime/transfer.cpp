@@ -33,7 +33,7 @@ void copy_with_host(void* to, const void* from, size_t nbytes, cudaMemcpyKind ki
 }
 
 void upload(void* to, const void* from, size_t nbytes, StreamId stream, bool non_blocking) {
-  // Pageable data up to this size passes through a pinned block, which pool the host the wait.
+  // Pageable data up to this size passes through a pinned block, which spares the host the wait.
   constexpr size_t kMostStaged = size_t{16} << 20;
   if (!non_blocking || nbytes > kMostStaged || pinned_pool().contains(from)) {
     return copy_with_host(to, from, nbytes, cudaMemcpyHostToDevice, stream, non_blocking);
@@ -49,6 +49,7 @@ void copy_between(void* to, StreamId target, const void* from, StreamId source, 
   Event(target).block(source);
   const DeviceScope scope(source.device);
   enable_peer_access(target.device);
+  device_pool(target.device).open_to(source.device);
   require_success(cudaMemcpyPeerAsync(to, target.device, from, source.device, nbytes, handle_of(source)),
                   "copy between GPUs");
   Event(source).block(target);
