@@ -30,6 +30,7 @@ Frame::Frame(Plan& plan)
       addresses_(slots_.size() + graph_.buffers.size()) {
   for (const MemoryPlan::Slot& slot : plan.memory.slots) slot_sizes_.push_back(slot.nbytes);
   if (plan.has_fixed_buffers && Recordings::are_possible(graph_)) recordings_.emplace(plan);
+  if (plan.memory.workspace_device) workspace_.emplace(*plan.memory.workspace_device, plan.memory.workspace_bytes);
 }
 
 bool Frame::fit_to(const Trace& trace, const Pattern& pattern) {
@@ -105,6 +106,14 @@ bool Frame::point_at_inputs(Trace& trace) {
   return has_moved;
 }
 
+void Frame::point_at_workspace(char* memory) {
+  if (std::exchange(workspace_memory_, memory) == memory) return;
+  for (size_t slot = 0; slot < slots_.size(); ++slot) {
+    if (const size_t offset = plan_.memory.slots[slot].offset; offset != kNone) addresses_[slot] = memory + offset;
+  }
+  if (recordings_) recordings_->discard();
+}
+
 /// Drops the memory of each fixed slot that an earlier call's autograd graph still holds, or that another stream may be
 /// using, so that new memory is allocated. Returns whether there was such a slot.
 bool Frame::renew_held_slots() {
@@ -138,6 +147,8 @@ std::vector<BufferId> Frame::run(Trace& trace) {
   if (!constants_ || !changed.empty()) update_constants(trace);
   // A recording contains addresses, so it is made again when they change.
   if (recordings_ && (has_moved || !changed.empty())) recordings_.emplace(plan_);
+  optional<Workspace::Lease> lease;
+  if (workspace_) point_at_workspace(lease.emplace(*workspace_).memory());
   try {
     run_nodes(trace);
   } catch (...) {
@@ -171,7 +182,7 @@ profiler::Event Frame::event_for(size_t position) const {
       profiler::add_operand(event.operands, graph_.spec(view));
   }
   for (const BufferId buffer : plan_.memory.first_used[position]) {
-    event.allocated += slots_[plan_.memory.slot_of[buffer]] ? 0 : graph_.buffers[buffer].nbytes;
+    event.allocated += addresses_[plan_.memory.slot_of[buffer]] != nullptr ? 0 : graph_.buffers[buffer].nbytes;
   }
   return event;
 }

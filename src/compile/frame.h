@@ -4,6 +4,7 @@
 
 #include "src/compile/plan.h"
 #include "src/compile/recordings.h"
+#include "src/compile/workspace.h"
 
 namespace wick::compiler {
 
@@ -35,6 +36,7 @@ class Frame {
   const Storage& memory_of(size_t slot);
   void free_slot(size_t slot);
   bool point_at_inputs(Trace& trace);
+  void point_at_workspace(char* memory);
   bool renew_held_slots();
   void update_constants(const Trace& trace);
   void run_nodes(Trace& trace);
@@ -59,6 +61,9 @@ class Frame {
   size_t position_ = 0;
   optional<Constants::Snapshot> constants_;
   optional<Recordings> recordings_;
+  optional<Workspace> workspace_;
+  /// Where the workspace was in the latest run.
+  char* workspace_memory_ = nullptr;
 };
 
 }  // namespace wick::compiler

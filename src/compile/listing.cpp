@@ -80,8 +80,8 @@ std::string heading_of(const Graph& graph) {
 
 std::string memory_of(const Plan& plan) {
   const std::vector<MemoryPlan::Slot>& slots = plan.memory.slots;
-  size_t fixed_bytes = 0;
-  for (const MemoryPlan::Slot& slot : slots) fixed_bytes += slot.is_fixed ? slot.nbytes : 0;
+  size_t fixed_bytes = plan.memory.workspace_bytes;
+  for (const MemoryPlan::Slot& slot : slots) fixed_bytes += slot.is_fixed && slot.offset == kNone ? slot.nbytes : 0;
   std::string text = fmt::format("{} temporaries in {} buffers", slots.size() + plan.memory.reuse_count, slots.size());
   if (plan.has_fixed_buffers) add_item(text, fmt::format("{} bytes fixed", fixed_bytes));
   if (plan.recordings > 0) add_item(text, fmt::format("{} CUDA graphs", plan.recordings.load()));

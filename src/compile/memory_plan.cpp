@@ -27,6 +27,7 @@ class Planner {
 
   void run() {
     find_live_ranges();
+    choose_workspace_device();
     for (size_t i = 0; i < graph_.nodes.size(); ++i) {
       std::vector<size_t> idle = std::move(idle_);
       for (const BufferId buffer : plan_.first_used[i]) place(buffer, i, idle);
@@ -46,6 +47,7 @@ class Planner {
     for (size_t slot = 0; slot < plan_.slots.size(); ++slot) {
       if (!plan_.slots[slot].is_fixed) plan_.transient.push_back(slot);
     }
+    lay_out_workspace();
   }
 
  private:
@@ -75,13 +77,61 @@ class Planner {
     const Buffer& buffer = graph_.buffers[id];
     if (buffer.is_dynamic) return false;
     if (uses_.escapes(id)) return fixes_ && is_saved_[id];
+    if (buffer.device.is_cuda() && buffer.nbytes > kLargestFixedTemporary) return false;
     // Allocating a small temporary takes about as long as its kernel, and a few such slots serve a whole model.
     return fixes_ || (reuses_ && buffer.device.is_cpu() && buffer.nbytes < kSmallestCachedBlock);
   }
 
+  bool may_lie_in_workspace(BufferId id) const {
+    const Buffer& buffer = graph_.buffers[id];
+    return is_planned(id) && live_ranges_[id].first != kNone && buffer.device.is_cuda() && buffer.nbytes > 0 &&
+           is_fixed(id) && !uses_.escapes(id);
+  }
+
+  void choose_workspace_device() {
+    for (BufferId id = 0; id < graph_.buffers.size() && !plan_.workspace_device; ++id) {
+      if (may_lie_in_workspace(id)) plan_.workspace_device = graph_.buffers[id].device;
+    }
+  }
+
+  bool is_in_workspace(BufferId id) const {
+    return may_lie_in_workspace(id) && graph_.buffers[id].device == plan_.workspace_device;
+  }
+
+  /// Gives the slots, the largest first, the lowest offset that is free for as long as each is live.
+  void lay_out_workspace() {
+    // As for a block of the allocator, so that kernels take the same vector loads.
+    constexpr size_t kAlignment = 512;
+    std::vector<LiveRange> lives(plan_.slots.size(), {reuses_ ? kNone : 0, 0});
+    std::vector<size_t> slots;
+    for (BufferId id = 0; id < graph_.buffers.size(); ++id) {
+      if (!is_in_workspace(id)) continue;
+      LiveRange& life = lives[plan_.slot_of[id]];
+      life = {std::min(life.first, live_ranges_[id].first), std::max(life.last, live_ranges_[id].last)};
+      if (occupants_[plan_.slot_of[id]] == id) slots.push_back(plan_.slot_of[id]);
+    }
+    std::ranges::stable_sort(slots, std::greater(), [this](size_t slot) { return plan_.slots[slot].nbytes; });
+    const auto offset_of = [this](size_t slot) { return plan_.slots[slot].offset; };
+    std::vector<size_t> by_offset;
+    for (const size_t slot : slots) {
+      const size_t nbytes = plan_.slots[slot].nbytes;
+      size_t offset = 0;
+      for (const size_t other : by_offset) {
+        if (offset + nbytes <= offset_of(other)) break;
+        if (lives[other].last < lives[slot].first || lives[slot].last < lives[other].first) continue;
+        const size_t end = offset_of(other) + plan_.slots[other].nbytes;
+        offset = std::max(offset, (end + kAlignment - 1) / kAlignment * kAlignment);
+      }
+      plan_.slots[slot].offset = offset;
+      by_offset.insert(std::ranges::upper_bound(by_offset, offset, {}, offset_of), slot);
+      plan_.workspace_bytes = std::max(plan_.workspace_bytes, offset + nbytes);
+    }
+  }
+
   size_t add_slot(BufferId buffer) {
     const Buffer& first = graph_.buffers[buffer];
-    plan_.slots.push_back({first.nbytes, first.device, is_fixed(buffer), first.is_dynamic});
+    plan_.slots.push_back(
+        {first.nbytes, first.device, is_fixed(buffer), first.is_dynamic, is_in_workspace(buffer) ? 0 : kNone});
     occupants_.push_back(kNone);
     return plan_.slots.size() - 1;
   }
@@ -97,6 +147,7 @@ class Planner {
     const MemoryPlan::Slot& offer = plan_.slots[slot];
     const size_t needed = graph_.buffers[buffer].nbytes;
     return offer.device == graph_.buffers[buffer].device && offer.is_fixed == is_fixed(buffer) &&
+           (offer.offset != kNone) == is_in_workspace(buffer) &&
            offer.is_dynamic == graph_.buffers[buffer].is_dynamic &&
            (offer.is_fixed ? offer.nbytes >= needed && offer.nbytes / 4 <= needed : offer.nbytes == needed);
   }
@@ -152,7 +203,8 @@ class Planner {
   void retire(BufferId buffer, size_t node) {
     const size_t slot = plan_.slot_of[buffer];
     if (slot == kNone || live_ranges_[buffer].last != node || occupants_[slot] != buffer) return;
-    if (uses_.escapes(buffer)) return;
+    // The workspace is reused by overlapping slots.
+    if (uses_.escapes(buffer) || is_in_workspace(buffer)) return;
     if (reuses_) {
       if (std::ranges::count(idle_, slot) == 0) idle_.push_back(slot);
     } else if (!plan_.slots[slot].is_fixed) {

@@ -60,8 +60,11 @@ std::vector<Recordings::Run> Recordings::record(FunctionRef<void(size_t)> run_no
 }
 
 void Recordings::run(FunctionRef<void(size_t)> run_node) {
-  if (!std::exchange(is_warm_, true)) return warm_up(run_node);
   if (!runs_) {
+    if (std::ranges::count(warm_threads_, std::this_thread::get_id()) == 0) {
+      warm_threads_.push_back(std::this_thread::get_id());
+      return warm_up(run_node);
+    }
     runs_ = record(run_node);
     plan_.recordings = std::ssize(*runs_);
   }

@@ -2,6 +2,8 @@
 
 #include "src/compile/plan.h"
 
+#include <thread>
+
 namespace wick::compiler {
 
 /// Records consecutive nodes of one frame, and launches them as one, which on a GPU is a CUDA graph. The first run
@@ -14,6 +16,8 @@ class Recordings {
 
   /// `run_node(position)` runs a node in the ordinary way.
   void run(FunctionRef<void(size_t)> run_node);
+  /// Makes the next run record again.
+  void discard() { runs_.reset(); }
 
  private:
   struct Run {
@@ -28,7 +32,8 @@ class Recordings {
 
   Plan& plan_;
   std::vector<bool> is_recordable_;
-  bool is_warm_ = false;
+  /// Each thread has its own handles and plans, which it must have made before it records.
+  std::vector<std::thread::id> warm_threads_;
   optional<std::vector<Run>> runs_;
 };
 

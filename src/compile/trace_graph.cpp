@@ -24,6 +24,15 @@ Role role_of_input(const Storage& storage, const Hints& hints) {
   return Role::External;
 }
 
+/// Whether a training graph's output is likely to be held by autograd alone. At a break the function has no results
+/// yet, and may just be using the tensor. To fix a very large one wrongly would hold its memory through the backward
+/// pass, while its kernels run so long that a CUDA graph saves them nothing.
+bool seems_saved(const Storage& output, const Hints& hints) {
+  constexpr size_t kTooLargeToGuess = size_t{64} << 20;
+  if (hints.results.empty()) return !output.device().is_cuda() || output.nbytes() < kTooLargeToGuess;
+  return !hints.is_result(output);
+}
+
 Graph::Dynamic dynamic_values_of(const Graph& graph) {
   Graph::Dynamic dynamic;
   for (ShapeId shape = 0; shape < graph.shapes.size(); ++shape) {
@@ -86,7 +95,7 @@ Buffer Trace::graph_buffer(BufferId buffer, const Hints& hints, const Pattern& p
     return {.device = traced.device,
             .nbytes = static_cast<size_t>(values_.byte_counts[buffer]),
             .is_dynamic = pattern.byte_counts.is_dynamic(buffer),
-            .is_saved = traced.is_output && trains_ && !hints.is_result(storages_[buffer])};
+            .is_saved = traced.is_output && trains_ && seems_saved(storages_[buffer], hints)};
   }
   const Storage& storage = storages_[buffer];
   return {.role = pattern.anchors.is_dynamic(buffer) ? Role::Input : role_of_input(storage, hints),
