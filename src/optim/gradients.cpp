@@ -41,8 +41,8 @@ std::vector<Tensor> gradients_of(TensorList parameters) {
 void zero_each(TensorList gradients) {
   std::vector<Tensor> reals;
   for (const Tensor& gradient : gradients) {
-    // A program may have stored any tensor as a gradient, even one whose elements share an address.
-    if (gradient.spec().is_dense() && (gradient.is_floating_point() || gradient.is_complex())) {
+    // The CPU gains nothing from a list. A program may have stored any tensor as a gradient, even an expanded one.
+    if (!gradient.is_cpu() && gradient.spec().is_dense() && (gradient.is_floating_point() || gradient.is_complex())) {
       reals.push_back(as_reals(gradient));
     } else {
       gradient.zero_();
@@ -86,6 +86,7 @@ Tensor total_norm(TensorList gradients, double p) {
 void clip_to_norm(TensorList gradients, const Tensor& norm, double max_norm) {
   // PyTorch adds the same margin, which also avoids a division by zero.
   constexpr double kMargin = 1e-6;
+  if (norm.is_cpu() && norm.item<double>() + kMargin <= max_norm) return;
   scale_each(gradients, (max_norm / (norm + kMargin)).clamp_max(1));
 }
 

@@ -157,5 +157,26 @@ TEST(CudaOptimizers, StepInsideCudaGraphsAsInEagerMode) {
   EXPECT_TRUE(matches(after_whole_steps<AdamW>(adam, compiled), after_whole_steps<AdamW>(adam, eager), 1e-6));
 }
 
+TEST(CudaOptimizers, ForgetAnOverflowBetweenCompiledCalls) {
+  const Tensor weight = zeros({2}, kCUDA).requires_grad_();
+  SGD optimizer({weight}, SGDOptions(1).momentum(0.5));
+  GradScaler scaler;
+  const auto step = compile(
+      [&](const Tensor& slope) {
+        optimizer.zero_grad();
+        scaler.scale(weight.dot(slope)).backward();
+        scaler.unscale_(optimizer);
+        nn::utils::clip_grad_norm_(weight, 1, kInf);
+        const bool has_stepped = scaler.step(optimizer);
+        scaler.update();
+        return has_stepped;
+      },
+      CompileOptions().mode("reduce-overhead"));
+  for (const double slope : {kInf, 2.0, 2.0, 2.0, kInf, kNan, 2.0, 2.0})
+    EXPECT_EQ(step(full({2}, slope, kCUDA)), slope == 2);
+  // The momentum is 1, 1.5, 1.75, 1.875 and 1.9375.
+  EXPECT_TRUE(holds(weight, {-8.0625, -8.0625}, 1e-5));
+}
+
 }  // namespace
 }  // namespace wick::test

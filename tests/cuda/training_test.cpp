@@ -72,5 +72,18 @@ TEST(CudaTraining, AModelMovesThereAndBackWithItsOptimizer) {
   EXPECT_TRUE(matches(model->weight, before - 0.5, 1e-6));
 }
 
+TEST(CudaTraining, ABatchThatIsCopiedInPiecesArrivesWhole) {
+  struct Echo : nn::Module {
+    Tensor forward(const Tensor& x) const {
+      EXPECT_EQ(x.device(), anchor.device());
+      return x;
+    }
+    Tensor anchor = register_buffer("anchor", zeros({}, kCUDA));
+  };
+  // It has a little over 8 MiB, is transposed, and does not start where its storage does.
+  const Tensor batch = arange(1030 * 1025, kLong).view({1030, 1025}).slice(0, 1).t();
+  EXPECT_TRUE(predict(Echo(), std::vector{batch}).equal(batch));
+}
+
 }  // namespace
 }  // namespace wick::test

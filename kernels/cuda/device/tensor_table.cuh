@@ -23,15 +23,16 @@ template <int kWidth>
 struct ElementsAt {
   template <class T>
   __device__ __forceinline__ Consecutive<T, kWidth> load(const void* array) const {
-    return *reinterpret_cast<const Consecutive<T, kWidth>*>(static_cast<const T*>(array) + offset);
+    return static_cast<const Consecutive<T, kWidth>*>(array)[index];
   }
 
   template <class T>
   __device__ __forceinline__ void store(void* array, const Consecutive<T, kWidth>& elements) const {
-    *reinterpret_cast<Consecutive<T, kWidth>*>(static_cast<T*>(array) + offset) = elements;
+    static_cast<Consecutive<T, kWidth>*>(array)[index] = elements;
   }
 
-  int64_t offset;
+  /// In units of `kWidth` elements.
+  int64_t index;
 };
 
 /// A batch of entries with `kLists` arrays each, and an `Extra` for each entry. See Note [Tensor tables].
@@ -46,11 +47,11 @@ class TensorTable {
     __device__ __forceinline__ void for_each_of_chunk(const Visit& visit) const {
       const int64_t begin = (blockIdx.x - first_chunk) * kChunk;
       const int length = static_cast<int>(size - begin < kChunk ? size - begin : kChunk);
-      const int in_vectors = is_aligned() ? length - (length % kLanes) : 0;
+      const int vectors = is_aligned() ? length / kLanes : 0;
       const auto thread = static_cast<int>(threadIdx.x);
-      for (int i = thread * kLanes; i < in_vectors; i += kBlock * kLanes) visit(ElementsAt<kLanes>{begin + i});
+      for (int i = thread; i < vectors; i += kBlock) visit(ElementsAt<kLanes>{(begin / kLanes) + i});
 #pragma unroll 1
-      for (int i = in_vectors + thread; i < length; i += kBlock) visit(ElementsAt<1>{begin + i});
+      for (int i = (vectors * kLanes) + thread; i < length; i += kBlock) visit(ElementsAt<1>{begin + i});
     }
 
     /// Allocations are aligned, but views need not be.
