@@ -28,6 +28,8 @@ using namespace wick::sim;
 namespace fs = std::filesystem;
 
 struct ncclComm {
+  ncclComm(const ncclUniqueId& id, int own_rank, int ranks) : folder(id.internal), rank(own_rank), size(ranks) {}
+
   /// The last rank to end removes the folder.
   ~ncclComm() {
     if (state != ncclSuccess && !is_aborted) fault("an NCCL communicator that failed or hung was never aborted");
@@ -76,7 +78,7 @@ struct ncclComm {
   int turns = 0;
   ncclResult_t state = ncclSuccess;
   /// While the state is ncclInProgress, each query of it calls this for the next one.
-  std::function<ncclResult_t()> advance{};
+  std::function<ncclResult_t()> advance;
   Queue* stalled_queue = nullptr;
   bool is_aborted = false;
 };
@@ -171,7 +173,7 @@ ncclResult_t init_rank(ncclComm_t* comm, int size, ncclUniqueId id, int rank, nc
   if (!own_id().empty() && own_id() != id.internal) fault("rank {} has made an id that no rank joins", rank);
   static std::unique_ptr<ncclComm> only;
   if (only || rank < 0 || rank >= size) return ncclInvalidUsage;
-  only.reset(new ncclComm{id.internal, rank, size});
+  only = std::make_unique<ncclComm>(id, rank, size);
   *comm = only.get();
   return start_call(*comm, [] {
     const std::string own = std::to_string(only->device);
