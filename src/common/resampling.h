@@ -14,27 +14,40 @@ struct ResizedAxis {
   using Filter = ops::ResizeFilter;
 
   /// The most pixels that one position reads.
-  int64_t most_taps() const {
-    const double reach = is_antialiased()           ? std::ceil(2 * radius()) + 1
-                         : filter == Filter::Cubic  ? 4
-                         : filter == Filter::Linear ? 2
-                                                    : 1;
-    return static_cast<int64_t>(std::min(reach, static_cast<double>(from)));
+  WICK_HOST_DEVICE int64_t most_taps() const {
+    const double taps = is_antialiased() ? std::ceil(2 * radius()) + 1 : is_interpolated() ? 2 * reach() : 1;
+    return static_cast<int64_t>(std::min(taps, static_cast<double>(from)));
   }
 
-  /// Writes the weights of consecutive pixels, and returns the first of those pixels and their number.
-  std::pair<int64_t, int64_t> taps(int64_t position, double* weights) const {
-    const auto at = static_cast<double>(position);
-    if (is_antialiased()) return averaged_taps((at + 0.5) * step, weights);
-    if (filter == Filter::Linear || filter == Filter::Cubic)
-      return interpolated_taps(align_corners ? at * step : ((at + 0.5) * step) - 0.5, weights);
-    weights[0] = 1;
-    return {nearest(position), 1};
+  /// The first of the consecutive pixels that a position reads, and their number. Neither end of this span moves back
+  /// from one position to the next.
+  WICK_HOST_DEVICE std::pair<int64_t, int64_t> span(int64_t position) const {
+    const double centre = centre_of(position);
+    if (is_antialiased()) {
+      const int64_t first = pixel_at(centre - radius() + 0.5);
+      return {first, std::clamp<int64_t>(pixel_at(centre + radius() - 0.5) - first + 1, 1, most_taps())};
+    }
+    if (!is_interpolated()) return {nearest(position), 1};
+    const int64_t first = pixel_at(std::floor(centre) + 1 - reach());
+    return {first, pixel_at(std::floor(centre) + reach()) - first + 1};
+  }
+
+  /// Writes the weights of the pixels in a position's span, and returns that span.
+  WICK_HOST_DEVICE std::pair<int64_t, int64_t> taps(int64_t position, double* weights) const {
+    const auto [first, count] = span(position);
+    if (is_antialiased()) {
+      average(centre_of(position), first, count, weights);
+    } else if (is_interpolated()) {
+      interpolate(centre_of(position), first, count, weights);
+    } else {
+      weights[0] = 1;
+    }
+    return {first, count};
   }
 
   /// PyTorch computes a position in float32, or for float64 elements rounds it to that, and so does this. The exception
   /// is an axis so long that float32 cannot tell the centres of neighbouring pixels apart.
-  int64_t nearest(int64_t position) const {
+  WICK_HOST_DEVICE int64_t nearest(int64_t position) const {
     const double at = static_cast<double>(position) + (filter == Filter::NearestExact ? 0.5 : 0);
     const bool fits_float = std::max(from, to) <= 1 << (std::numeric_limits<float>::digits - 1);
     const double exact =
@@ -51,32 +64,37 @@ struct ResizedAxis {
   bool is_double;
 
  private:
-  bool is_antialiased() const { return filter == Filter::AntialiasedLinear || filter == Filter::AntialiasedCubic; }
-  double radius() const { return std::max(step, 1.0) * (filter == Filter::AntialiasedCubic ? 2 : 1); }
-  int64_t pixel_at(double position) const {
+  WICK_HOST_DEVICE bool is_antialiased() const {
+    return filter == Filter::AntialiasedLinear || filter == Filter::AntialiasedCubic;
+  }
+  WICK_HOST_DEVICE bool is_interpolated() const { return filter == Filter::Linear || filter == Filter::Cubic; }
+  /// The number of pixels that an interpolation reads on each side.
+  WICK_HOST_DEVICE int reach() const { return filter == Filter::Cubic ? 2 : 1; }
+  WICK_HOST_DEVICE double radius() const { return std::max(step, 1.0) * (filter == Filter::AntialiasedCubic ? 2 : 1); }
+  WICK_HOST_DEVICE int64_t pixel_at(double position) const {
     return static_cast<int64_t>(std::clamp(position, 0.0, static_cast<double>(from - 1)));
   }
 
+  WICK_HOST_DEVICE double centre_of(int64_t position) const {
+    const auto at = static_cast<double>(position);
+    if (is_antialiased()) return (at + 0.5) * step;
+    const double centre = align_corners ? at * step : ((at + 0.5) * step) - 0.5;
+    return filter == Filter::Linear ? std::max(centre, 0.0) : centre;
+  }
+
   /// Taps beyond an edge read the pixel at that edge.
-  std::pair<int64_t, int64_t> interpolated_taps(double centre, double* weights) const {
-    const int reach = filter == Filter::Cubic ? 2 : 1;
-    if (filter == Filter::Linear) centre = std::max(centre, 0.0);
+  WICK_HOST_DEVICE void interpolate(double centre, int64_t first, int64_t count, double* weights) const {
     const double base = std::floor(centre);
-    const int64_t first = pixel_at(base + 1 - reach);
-    const int64_t count = pixel_at(base + reach) - first + 1;
-    std::fill_n(weights, count, 0);
-    for (int tap = 1 - reach; tap <= reach; ++tap) {
+    for (int64_t tap = 0; tap < count; ++tap) weights[tap] = 0;
+    for (int tap = 1 - reach(); tap <= reach(); ++tap) {
       const double distance = centre - base - tap;
       weights[pixel_at(base + tap) - first] +=
           filter == Filter::Cubic ? cubic_weight(distance, kSharpCubic) : 1 - std::abs(distance);
     }
-    return {first, count};
   }
 
   /// The filter widens with the factor by which the image shrinks, and is cut off at the edges.
-  std::pair<int64_t, int64_t> averaged_taps(double centre, double* weights) const {
-    const int64_t first = pixel_at(centre - radius() + 0.5);
-    const int64_t count = std::clamp<int64_t>(pixel_at(centre + radius() - 0.5) - first + 1, 1, most_taps());
+  WICK_HOST_DEVICE void average(double centre, int64_t first, int64_t count, double* weights) const {
     double total = 0;
     for (int64_t tap = 0; tap < count; ++tap) {
       const double distance = std::abs(static_cast<double>(first + tap) + 0.5 - centre) / std::max(step, 1.0);
@@ -85,7 +103,6 @@ struct ResizedAxis {
       total += weights[tap];
     }
     for (int64_t tap = 0; tap < count && total != 0; ++tap) weights[tap] /= total;
-    return {first, count};
   }
 };
 

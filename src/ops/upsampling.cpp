@@ -7,7 +7,6 @@
 #include <wick/ops/index.h>
 #include <wick/ops/operators.h>
 
-#include "src/common/resampling.h"
 #include "src/common/widen.h"
 #include "src/core/arithmetic.h"
 #include "src/ops/composite.h"
@@ -16,6 +15,7 @@
 #include "src/ops/upsampling.h"
 
 #include <cmath>
+#include <limits>
 
 // Each dimension is resized by itself. A position of the result is a weighted sum of a few taps on the input.
 
@@ -41,13 +41,15 @@ double step_between(int64_t from, int64_t to, optional<double> scale, bool align
 }
 
 /// Integers are picked and not weighted, so that they stay exact.
-Tensor nearest_integers(const Tensor& input, int64_t dim, const ResizedAxis& axis) {
-  const Tensor sources = empty(axis.to, TensorOptions(kLong).device(kCPU));
-  for (int64_t i = 0, *source = sources.data_ptr<int64_t>(); i < axis.to; ++i) source[i] = axis.nearest(i);
-  if (input.suggest_memory_format() == MemoryFormat::Contiguous)
-    return ops::index(input, dim, sources.to(input.device()), false);
+Tensor nearest_integers(const Tensor& input, int64_t dim, int64_t size, double step, Filter filter) {
+  // Resizing the pixels' numbers tells which to pick, on the input's own device. They are float32 wherever that holds
+  // them, so that integers are picked from the same pixels as floats are.
+  const bool fits_float = input.size(dim) <= 1 << std::numeric_limits<float>::digits;
+  const Tensor numbers = arange(input.size(dim), TensorOptions(fits_float ? kFloat : kDouble).device(input.device()));
+  const Tensor sources = ops::resample(numbers, 0, size, step, filter, false, false).to(kLong);
+  if (input.suggest_memory_format() == MemoryFormat::Contiguous) return ops::index(input, dim, sources, false);
   // The result is contiguous, so the channels go last to stay together.
-  return ops::index(input.movedim(1, -1), dim - 1, sources.to(input.device()), false).movedim(-1, 1);
+  return ops::index(input.movedim(1, -1), dim - 1, sources, false).movedim(-1, 1);
 }
 
 void require_axes(const Tensor& input, size_t axes, size_t given) {
@@ -71,7 +73,7 @@ Tensor resize_each_axis(const Tensor& input, Resampling how, IntArrayRef sizes, 
     if (size == input.size(dim) && (step == 1 || (how.blends() && how.filter != Filter::Cubic))) continue;
     result = result.is_floating_point() || how.blends()
                  ? ops::resample(result, dim, size, step, how.filter, how.align_corners, false)
-                 : nearest_integers(result, dim, {input.size(dim), size, step, how.filter, false, false});
+                 : nearest_integers(result, dim, size, step, how.filter);
   }
   if (result.is_floating_point() && !input.is_floating_point()) result.round_().clamp_(0, UINT8_MAX);
   return result.to(input.scalar_type(), false, /*copy=*/result.is_same(input))

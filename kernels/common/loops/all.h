@@ -8,7 +8,6 @@
 #include "kernels/common/loops/extremes.h"
 #include "kernels/common/loops/grid_sampler.h"
 #include "kernels/common/loops/quantize.h"
-#include "kernels/common/loops/resample.h"
 
 namespace wick::loops {
 
@@ -35,7 +34,6 @@ void register_all() {
   Loops::template set_kernel<grid_slopes_kernel<Loops>>(ops::grid_slopes);
   Loops::template set_kernel<quantize_kernel<Loops>>(ops::quantize_blocks);
   Loops::template set_kernel<dequantize_kernel<Loops>>(ops::dequantize_blocks);
-  Loops::template set_kernel<resample_kernel<Loops>>(ops::resample);
 }
 
 }  // namespace wick::loops

@@ -16,7 +16,6 @@
 //   run(count, cost, body)   calls `body(first, last)` on ranges that cover [0, count). `cost` is the number of
 //                            arithmetic steps for one index. A CPU thread gets a long range, and a GPU thread one
 //                            index.
-//   kTryResizing<T>          on the CPU only, a quicker way to resize most lines.
 //   kBlock                   the number of indices that a body should work on side by side.
 //   set_kernel<kernel>(op)   registers a kernel.
 //

@@ -3,6 +3,7 @@
 #include <wick/core/parallel.h>
 
 #include "kernels/common/loops/all.h"
+#include "kernels/cpu/resample.h"
 #include "kernels/cpu/simd/resize_lines.h"
 #include "kernels/cpu/simd/vec.h"
 
@@ -47,6 +48,9 @@ struct Loops {
 
 }  // namespace
 
-void register_loop_kernels() { loops::register_all<Loops>(); }
+void register_loop_kernels() {
+  loops::register_all<Loops>();
+  Loops::set_kernel<loops::resample_kernel<Loops>>(ops::resample);
+}
 
 }  // namespace wick::cpu::WICK_SIMD

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/common/loops/resample.h"
+#include "kernels/cpu/resample.h"
 
 namespace wick::cpu::WICK_SIMD {
 

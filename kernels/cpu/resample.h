@@ -59,7 +59,7 @@ struct ResampledShape {
   int64_t first;
 };
 
-/// A band where the kernel runs.
+/// A band as plain pointers.
 template <class T>
 struct BandView {
   const int64_t* spans;
@@ -73,37 +73,35 @@ struct BandView {
 /// Resizes an axis that has few elements inside it. Several lines go side by side, and share the reading of the band.
 template <class Loops, class T, class In>
 void resize_lines(T* out, const In* in, BandView<T> band, ResampledShape shape) {
-  constexpr int64_t kLines = std::min<int64_t>(Loops::kBlock, 4);
+  constexpr int64_t kLines = 4;
   const int64_t lines = shape.outer * shape.inner;
-  Loops::run(
-      ceil_div(lines, kLines) * band.rows, kLines * band.width, [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
-        for_each_row(first, last, band.rows, [&](int64_t group, int64_t begin, int64_t end) {
-          std::array<const In*, kLines> sources;
-          std::array<T*, kLines> targets;
-          for (int64_t i = 0; i < kLines; ++i) {
-            // The last group repeats its last line.
-            const int64_t line = std::min((group * kLines) + i, lines - 1);
-            sources[i] = in + (line / shape.inner * shape.in_length * shape.inner) + (line % shape.inner);
-            targets[i] =
-                out + (((line / shape.inner * shape.out_length) + shape.first) * shape.inner) + (line % shape.inner);
-          }
-          for (int64_t row = begin; row < end; ++row) {
-            std::array<T, kLines> sums;
-            for (T& sum : sums) sum = -T{0};
-            for (int64_t tap = 0; tap < band.spans[(2 * row) + 1]; ++tap) {
-              for (int64_t i = 0; i < kLines; ++i)
-                sums[i] +=
-                    band.weights[(row * band.width) + tap] * sources[i][(band.spans[2 * row] + tap) * shape.inner];
-            }
-            for (int64_t i = 0; i < kLines; ++i) targets[i][row * shape.inner] = sums[i];
-          }
-        });
-      });
+  Loops::run(ceil_div(lines, kLines) * band.rows, kLines * band.width, [=](int64_t first, int64_t last) {
+    for_each_row(first, last, band.rows, [&](int64_t group, int64_t begin, int64_t end) {
+      std::array<const In*, kLines> sources;
+      std::array<T*, kLines> targets;
+      for (int64_t i = 0; i < kLines; ++i) {
+        // The last group repeats its last line.
+        const int64_t line = std::min((group * kLines) + i, lines - 1);
+        sources[i] = in + (line / shape.inner * shape.in_length * shape.inner) + (line % shape.inner);
+        targets[i] =
+            out + (((line / shape.inner * shape.out_length) + shape.first) * shape.inner) + (line % shape.inner);
+      }
+      for (int64_t row = begin; row < end; ++row) {
+        std::array<T, kLines> sums;
+        for (T& sum : sums) sum = -T{0};
+        for (int64_t tap = 0; tap < band.spans[(2 * row) + 1]; ++tap) {
+          for (int64_t i = 0; i < kLines; ++i)
+            sums[i] += band.weights[(row * band.width) + tap] * sources[i][(band.spans[2 * row] + tap) * shape.inner];
+        }
+        for (int64_t i = 0; i < kLines; ++i) targets[i][row * shape.inner] = sums[i];
+      }
+    });
+  });
 }
 
 template <class Loops, class T, class In>
 void resize_across_lines(T* out, const In* in, BandView<T> band, ResampledShape shape) {
-  Loops::run(shape.outer * band.rows * shape.inner, band.width, [=] WICK_HOST_DEVICE(int64_t first, int64_t last) {
+  Loops::run(shape.outer * band.rows * shape.inner, band.width, [=](int64_t first, int64_t last) {
     for_each_row(first, last, band.rows * shape.inner, [&](int64_t outer, int64_t begin, int64_t end) {
       const In* __restrict source = in + (outer * shape.in_length * shape.inner);
       T* __restrict target = out + (((outer * shape.out_length) + shape.first) * shape.inner);
@@ -128,13 +126,13 @@ void resize_across_lines(T* out, const In* in, BandView<T> band, ResampledShape 
 }
 
 template <class Loops, class T, class In>
-void apply_band(T* out, const In* in, const Band<T>& band, ResampledShape shape, Device device) {
-  const Tensor spans = band.spans.to(device);
-  const Tensor weights = band.weights.to(device);
+void apply_band(T* out, const In* in, const Band<T>& band, ResampledShape shape) {
+  const Tensor& spans = band.spans;
+  const Tensor& weights = band.weights;
   const BandView<T> view{spans.data_ptr<int64_t>(), weights.data_ptr<T>(), spans.size(0), band.width};
   constexpr int64_t kFewInner = 4;
   if (shape.inner > kFewInner) return resize_across_lines<Loops>(out, in, view, shape);
-  if constexpr (Loops::kBlock > 1 && std::is_same_v<T, In>) {
+  if constexpr (std::is_same_v<T, In>) {
     if (Loops::template kTryResizing<T>(out, in, view, shape)) return;
   }
   resize_lines<Loops>(out, in, view, shape);
@@ -158,7 +156,7 @@ void resample_kernel(const Tensor& out, const Tensor& self, int64_t dim, int64_t
       apply_band<Loops>(result.data(), input.data(),
                         transposed ? Band<T>(axis, 0, length).transposed(size)
                                    : Band<T>(axis, shape.first, std::min(shape.first + stretch, size)),
-                        shape, out.device());
+                        shape);
     }
     result.commit();
   };
