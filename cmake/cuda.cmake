@@ -104,7 +104,8 @@ set_source_files_properties(kernels/cuda/nccl/library.cpp kernels/cuda/cufft/lib
 set(wick_embedded "")
 foreach(header include/wick/core/export.h include/wick/core/half.h kernels/common/cast.h kernels/common/formulas.h
                kernels/common/integer_math.h kernels/common/math_functions.h kernels/common/special_formulas.h
-               kernels/common/special_functions.h kernels/cuda/device/number.cuh
+               kernels/common/special_functions.h kernels/cuda/device/index_divisor.cuh
+               kernels/cuda/device/number.cuh kernels/cuda/device/packed.cuh
                kernels/cuda/fused/device/prelude.cuh kernels/cuda/fused/device/standard.cuh src/common/gelu.h)
   file(READ ${header} text)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})

@@ -1,6 +1,12 @@
 // Generated kernels and CUDA graphs.
 
 #include "tests/compile/models.h"
+#include "tests/cuda/on_both.h"
+
+#include <unistd.h>
+
+#include <filesystem>
+#include <fstream>
 
 namespace wick::test {
 namespace {
@@ -35,6 +41,64 @@ TEST(CudaCompile, FusesIntoSumsOverAnyDimensions) {
     EXPECT_TRUE(matches(replayed(fast, x), function(x), 1e-6));
     EXPECT_TRUE(mentions(fast.explain(), {"mean(_) + fused[square, add]"}));
   }
+}
+
+TEST(CudaCompile, OneKernelServesEveryAlignment) {
+  // A row of 37 ends in a partial pack, and the next one starts at an odd address.
+  const auto function = [](const Tensor& x, const Tensor& row, const Tensor& transposed) {
+    return (x * row + transposed).relu();
+  };
+  for (const auto& [type, mode] : {std::pair(kBFloat16, "default"), std::pair(kFloat, "reduce-overhead")}) {
+    const auto fast = compile(function, CompileOptions().mode(mode));
+    const Tensor memory = noise({200}, 1, type).cuda();
+    const Tensor transposed = noise({37, 5}, 2, type).cuda().t();
+    for (const int64_t shift : {0, 0, 0, 1, 2, 4, 8, 0}) {
+      const Tensor x = memory.narrow(0, shift, 185).view({5, 37});
+      const Tensor row = memory.narrow(0, shift / 2, 37);
+      EXPECT_TRUE(matches(fast(x, row, transposed).cpu(), function(x.cpu(), row.cpu(), transposed.cpu()))) << shift;
+    }
+  }
+}
+
+TEST(CudaCompile, SumsPacksAlongRowsAndColumns) {
+  // Small integers, whose sums are exact.
+  const Tensor x = (noise({3, 70, 46}) * 2).round().to(kHalf).cuda().slice(2, 1);
+  for (const Ints& dims : {Ints{1}, Ints{0, 2}}) {
+    const auto function = [&dims](const Tensor& input) { return (input.abs() - 1).sum(dims); };
+    const auto fast = compile(function);
+    EXPECT_TRUE(matches(replayed(fast, x).cpu(), function(x.cpu())));
+    EXPECT_TRUE(mentions(fast.explain(), {"sum(_) + fused["}));
+  }
+}
+
+TEST(CudaCompile, ReachesOffsetsPast32Bits) {
+  const Tensor values = noise({3, 20}, 0, kHalf);
+  const Tensor x = empty_strided({3, 20}, {(int64_t{1} << 31) + 4, 1}, dtype(kHalf).device(kCUDA)).copy_(values);
+  const auto function = [](const Tensor& input) { return input.square() + 1; };
+  const auto fast = compile(function);
+  EXPECT_TRUE(matches(replayed(fast, x).cpu(), function(values)));
+  EXPECT_TRUE(mentions(fast.explain(), {"fused["}));
+}
+
+TEST(CudaCompile, GeneratesVectorLoadsAndTheGpusConversions) {
+  if (!is_simulated()) GTEST_SKIP() << "only the simulation keeps the PTX";
+  const auto path = std::filesystem::temp_directory_path() / str("wick-", getpid(), ".ptx");
+  ASSERT_EQ(setenv("WICK_SIM_PTX", path.c_str(), 1), 0);
+  for (const auto& [type, conversion] :
+       {std::pair(kHalf, "cvt.rn.f16x2.f32"), std::pair(kBFloat16, "cvt.rn.bf16x2.f32")}) {
+    const auto fast = compile([](const Tensor& x, const Tensor& row) { return (x - row).neg().abs(); });
+    replayed(fast, noise({6, 64}, 0, type).cuda(), noise({64}, 1, type).cuda());
+    std::string ptx;
+    std::getline(std::ifstream(path), ptx, '\0');
+    EXPECT_EQ(count_of(ptx, "ld.global.v4."), 2);
+    EXPECT_EQ(count_of(ptx, "st.global.v4."), 1);
+    EXPECT_TRUE(mentions(ptx, {conversion}));
+    for (const char* slow : {"div.", "rem.", ".local"}) EXPECT_EQ(count_of(ptx, slow), 0) << slow;
+    // The only 64-bit product is the one that stands for the division by a row's length.
+    EXPECT_LE(count_of(ptx, "mul.lo.s64") + count_of(ptx, "mad.lo.s64"), 1);
+  }
+  unsetenv("WICK_SIM_PTX");
+  std::filesystem::remove(path);
 }
 
 TEST(CudaCompile, ReadsAHostScalarAtEachLaunch) {

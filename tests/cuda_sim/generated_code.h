@@ -8,6 +8,7 @@
 #define __device__
 #define __global__
 #define __grid_constant__
+#define __launch_bounds__(threads)
 #define __forceinline__ inline
 #define memcpy __builtin_memcpy
 

@@ -47,15 +47,25 @@ void write_file(const std::filesystem::path& path, const std::string& text) {
   std::ofstream(path) << text << '\n';
 }
 
+/// Writes a program's PTX to the file that WICK_SIM_PTX names, if any, so that a test can read the GPU's instructions.
+void save_ptx(nvrtcProgram program) {
+  const char* path = std::getenv("WICK_SIM_PTX");
+  size_t size = 0;
+  if (path == nullptr || nvrtcGetPTXSize(program, &size) != NVRTC_SUCCESS) return;
+  std::string ptx(size - 1, ' ');
+  if (nvrtcGetPTX(program, ptx.data()) == NVRTC_SUCCESS) write_file(path, ptx);
+}
+
 CUkern_st build_for_host() {
   std::string folder = std::filesystem::temp_directory_path() / "wick-kernel-XXXXXX";
   if (mkdtemp(folder.data()) == nullptr) fault("the folder {} cannot be made", folder);
   for (const auto& [name, text] : latest.headers) write_file(fmt::format("{}/{}", folder, name), text);
   write_file(folder + "/generated_code.h", kGeneratedCode);
   write_file(folder + "/fused.cpp", latest.source + "WICK_EXPORT_KERNEL(fused)");
+  // A GPU faults on a misaligned vector, which the host would load without complaint.
   const std::string command = fmt::format(
       "cd '{}' && {} -std=c++20 -w -nostdinc -nostdlib -ffp-contract=off -fPIC -shared -I. -include generated_code.h "
-      "fused.cpp -lm -o fused.so",
+      "-fsanitize=alignment -fsanitize-undefined-trap-on-error fused.cpp -lm -o fused.so",
       folder, WICK_HOST_COMPILER);
   if (std::system(command.c_str()) != 0) fault("the host cannot compile what NVRTC did: {}", command);
   void* const library = dlopen((folder + "/fused.so").c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -86,6 +96,7 @@ nvrtcResult __wrap_nvrtcGetCUBIN(nvrtcProgram program, char* cubin) {
   nvrtcResult result = nvrtcGetCUBINSize(program, &size);
   if (result == NVRTC_SUCCESS) result = __real_nvrtcGetCUBIN(program, cubin);
   if (result == NVRTC_SUCCESS) latest.cubin.assign(cubin, size);
+  save_ptx(program);
   return result;
 }
 }
