@@ -1,48 +1,38 @@
 #include <wick/dispatch/op.h>
 #include <wick/ops/normalization.h>
 
-#include "kernels/cuda/device/reduce.cuh"
+#include "kernels/cuda/device/channels.cuh"
 #include "kernels/cuda/kernels.h"
 
 #include <cmath>
 
-// A line is a channel. The tensors of the input's sizes are all made dense in one layout, so they share their offsets.
-
 namespace wick::gpu {
 namespace {
-
-Lines<1> channels_of(const Tensor& dense) {
-  Dims reduced(dense.sizes().size(), 1);
-  reduced[1] = 0;
-  return {dense, {}, reduced, Parts::Several};
-}
 
 /// Sums the differences from a channel's first element, and their squares, in double. That gives an accurate variance
 /// in one pass, however large the mean is compared with the standard deviation.
 template <class T>
 struct Statistics {
+  using Value = T;
   using Total = Sums<double, 2>;
+  static constexpr int kInputs = 1;
 
-  __device__ double origin_of(const Line<1>& line) const {
-    const T first = x.get(line.start()[0]);
+  /// The origin of the differences.
+  __device__ double constants_of(int64_t channel) const {
+    const T first = x.get(channel * channel_stride);
     return first * 0 == 0 ? first : 0;
   }
 
-  __device__ Total total_of(const Line<1>& line, const Pack<1>& pack) const {
-    const Lanes<T> values = x.load(pack[0]);
-    const double origin = origin_of(line);
-    Total total{};
-    for_each_lane(pack.count, [&](int lane) {
-      const double offset = values[lane] - origin;
+  __device__ static void add(Total& total, double origin, int count, const Lanes<T> (&inputs)[kInputs]) {
+    for_each_lane(count, [&](int lane) {
+      const double offset = inputs[0][lane] - origin;
       total = {{total.values[0] + offset, std::fma(offset, offset, total.values[1])}};
     });
-    return total;
   }
 
-  __device__ void finish(const Line<1>& line, Total total) const {
-    const int64_t channel = line.index();
+  __device__ void finish(int64_t channel, Total total) const {
     const double shift = total.values[0] / count;
-    const double mean = origin_of(line) + shift;
+    const double mean = constants_of(channel) + shift;
     const double variance = std::max((total.values[1] / count) - (shift * shift), 0.0);
     means[channel] = static_cast<T>(mean);
     // Without an eps, a constant channel normalises to zeros.
@@ -57,6 +47,7 @@ struct Statistics {
   }
 
   Operand<Reals<T>> x;
+  int64_t channel_stride;
   T* means;
   T* inverse_stds;
   Vector<Reals<T>> running_mean;
@@ -82,19 +73,23 @@ struct RunningStatistics {
 
 template <class T>
 struct Normalise {
-  __device__ void operator()(const Line<1>& line) const {
-    if (!line.exists()) return;
-    const T mean = means[line.index()];
-    const T scale = inverse_stds[line.index()] * weight[line.index()];
-    const T shift = bias[line.index()];
-    line.for_each_pack([&](const Pack<1>& pack) {
-      const Lanes<T> values = x.load(pack[0]);
-      y.store(pack[0], [&](int lane) { return std::fma(values[lane] - mean, scale, shift); });
-    });
+  using Value = T;
+  static constexpr int kInputs = 1;
+
+  struct Constants {
+    T mean;
+    T scale;
+    T shift;
+  };
+
+  __device__ Constants constants_of(int64_t channel) const {
+    return {means[channel], inverse_stds[channel] * weight[channel], bias[channel]};
   }
 
-  Operand<Reals<T>> y;
-  Operand<Reals<T>> x;
+  __device__ static T apply(const Constants& channel, const Values<T, kInputs>& x) {
+    return std::fma(x[0] - channel.mean, channel.scale, channel.shift);
+  }
+
   const T* means;
   const T* inverse_stds;
   Vector<Reals<T>> weight;
@@ -105,8 +100,8 @@ template <class T>
 void normalise(const Tensor& result, const Tensor& mean, const Tensor& inverse_std, const Tensor& dense_input,
                const Tensor& weight, const Tensor& bias) {
   using F = Reals<T>;
-  for_each_line(channels_of(result), Normalise<T>{Operand<F>(result), Operand<F>(dense_input), mean.data_ptr<T>(),
-                                                  inverse_std.data_ptr<T>(), Vector<F>(weight, 1), Vector<F>(bias)});
+  map_channels(result, {dense_input},
+               Normalise<T>{mean.data_ptr<T>(), inverse_std.data_ptr<T>(), Vector<F>(weight, 1), Vector<F>(bias)});
 }
 
 void training_kernel(const Tensor& result, const Tensor& mean, const Tensor& inverse_std, const Tensor& input,
@@ -121,9 +116,9 @@ void training_kernel(const Tensor& result, const Tensor& mean, const Tensor& inv
   const int64_t count = input.numel() / mean.numel();
   visit_widened(input.scalar_type(), [&]<class T> {
     using F = Reals<T>;
-    reduce(channels_of(result),
-           Statistics<T>{Operand<F>(dense), mean.data_ptr<T>(), inverse_std.data_ptr<T>(), Vector<F>(running_mean),
-                         Vector<F>(running_var), static_cast<double>(count), momentum, eps});
+    reduce_channels({dense}, Statistics<T>{Operand<F>(dense), dense.stride(1), mean.data_ptr<T>(),
+                                           inverse_std.data_ptr<T>(), Vector<F>(running_mean), Vector<F>(running_var),
+                                           static_cast<double>(count), momentum, eps});
     normalise<T>(result, mean, inverse_std, dense, weight, bias);
   });
 }
@@ -141,14 +136,14 @@ void inference_kernel(const Tensor& result, const Tensor& mean, const Tensor& in
   });
 }
 
-/// What both passes of the backward operator read and write.
+/// What both passes of the backward operator read and write. Their inputs are dy and x.
 template <class T>
 struct BatchNormBackward {
-  Operand<Reals<T>> dx;
+  using Value = T;
+  static constexpr int kInputs = 2;
+
   T* grad_weight;
   T* grad_bias;
-  Operand<Reals<T>> dy;
-  Operand<Reals<T>> x;
   Vector<Reals<T>> weight;
   Vector<Reals<T>> means;
   Vector<Reals<T>> inverse_stds;
@@ -158,17 +153,16 @@ template <class T>
 struct BatchNormParameterGradients : BatchNormBackward<T> {
   using Total = Sums<double, 2>;
 
-  __device__ Total total_of(const Line<1>& line, const Pack<1>& pack) const {
-    const Lanes<T> grads = this->dy.load(pack[0]);
-    const Lanes<T> values = this->x.load(pack[0]);
-    const T mean = this->means[line.index()];
-    return {{sum_lanes<T>(pack.count, [&](int lane) { return grads[lane]; }),
-             sum_lanes<T>(pack.count, [&](int lane) { return grads[lane] * (values[lane] - mean); })}};
+  __device__ T constants_of(int64_t channel) const { return this->means[channel]; }
+
+  __device__ static void add(Total& total, T mean, int count, const Lanes<T> (&inputs)[2]) {
+    total.values[0] += sum_lanes<T>(count, [&](int lane) { return inputs[0][lane]; });
+    total.values[1] += sum_lanes<T>(count, [&](int lane) { return inputs[0][lane] * (inputs[1][lane] - mean); });
   }
 
-  __device__ void finish(const Line<1>& line, Total total) const {
-    this->grad_bias[line.index()] = static_cast<T>(total.values[0]);
-    this->grad_weight[line.index()] = static_cast<T>(total.values[1] * this->inverse_stds[line.index()]);
+  __device__ void finish(int64_t channel, Total total) const {
+    this->grad_bias[channel] = static_cast<T>(total.values[0]);
+    this->grad_weight[channel] = static_cast<T>(total.values[1] * this->inverse_stds[channel]);
   }
 };
 
@@ -176,20 +170,22 @@ struct BatchNormParameterGradients : BatchNormBackward<T> {
 /// the batch's mean and variance.
 template <class T>
 struct BatchNormInputGradient : BatchNormBackward<T> {
-  __device__ void operator()(const Line<1>& line) const {
-    if (!line.exists()) return;
-    const int64_t channel = line.index();
-    const T mean = this->means[channel];
-    const T level = this->grad_bias[channel] / count;
-    const T slope = this->grad_weight[channel] * this->inverse_stds[channel] / count;
-    const T scale = this->inverse_stds[channel] * this->weight[channel];
-    line.for_each_pack([&](const Pack<1>& pack) {
-      const Lanes<T> grads = this->dy.load(pack[0]);
-      const Lanes<T> values = training ? this->x.load(pack[0]) : Lanes<T>{};
-      this->dx.store(pack[0], [&](int lane) {
-        return (training ? grads[lane] - std::fma(values[lane] - mean, slope, level) : grads[lane]) * scale;
-      });
-    });
+  struct Constants {
+    T mean;
+    T level;
+    T slope;
+    T scale;
+  };
+
+  __device__ Constants constants_of(int64_t channel) const {
+    const T inverse_std = this->inverse_stds[channel];
+    return {this->means[channel], this->grad_bias[channel] / count, this->grad_weight[channel] * inverse_std / count,
+            inverse_std * this->weight[channel]};
+  }
+
+  __device__ T apply(const Constants& channel, const Values<T, 2>& inputs) const {
+    const T dy = inputs[0];
+    return (training ? dy - std::fma(inputs[1] - channel.mean, channel.slope, channel.level) : dy) * channel.scale;
   }
 
   T count;
@@ -206,15 +202,15 @@ void batch_norm_backward_kernel(const Tensor& grad_input, const Tensor& grad_wei
   }
   const Tensor dy = grad_output.contiguous(input.suggest_memory_format());
   const Tensor x = input.contiguous(input.suggest_memory_format());
-  const Lines<1> channels = channels_of(grad_input);
   const int64_t count = input.numel() / mean.numel();
   visit_widened(input.scalar_type(), [&]<class T> {
     using F = Reals<T>;
-    const BatchNormBackward<T> operands{
-        Operand<F>(grad_input), grad_weight.data_ptr<T>(), grad_bias.data_ptr<T>(), Operand<F>(dy),
-        Operand<F>(x),          Vector<F>(weight, 1),      Vector<F>(mean),         Vector<F>(inverse_std)};
-    reduce(channels, BatchNormParameterGradients<T>{operands});
-    for_each_line(channels, BatchNormInputGradient<T>{operands, static_cast<T>(count), training});
+    const BatchNormBackward<T> operands{grad_weight.data_ptr<T>(), grad_bias.data_ptr<T>(), Vector<F>(weight, 1),
+                                        Vector<F>(mean), Vector<F>(inverse_std)};
+    reduce_channels({dy, x}, BatchNormParameterGradients<T>{operands});
+    // Outside training x is not used, and reading dy again in its place costs no memory traffic.
+    map_channels(grad_input, {dy, training ? x : dy},
+                 BatchNormInputGradient<T>{operands, static_cast<T>(count), training});
   });
 }
 

@@ -1,153 +1,234 @@
 #include <wick/dispatch/op.h>
 #include <wick/ops/pooling.h>
 
-#include "kernels/cuda/device/images.cuh"
+#include "kernels/cuda/device/channel_packs.cuh"
 #include "kernels/cuda/device/launch.cuh"
+#include "kernels/cuda/device/totals.cuh"
+#include "kernels/cuda/device/windows.cuh"
 #include "kernels/cuda/kernels.h"
-#include "src/common/pooling_axis.h"
 
-// A thread computes one element of the result. In a gradient it gathers from the windows that cover its pixel, which
-// needs no atomics and so gives the same bits in every run.
+// A thread computes a pack of channels at one pixel of the result. In a gradient it gathers from the windows that cover
+// its pixel, which needs no atomics and so gives the same bits in every run.
 
 namespace wick::gpu {
 namespace {
 
-using Choices = StorageTypes<int64_t, uint8_t, int64_t>;
+/// The types of a kernel that computes in those of `F`.
+template <class F, class IndexType>
+struct PoolingTypes {
+  using T = typename F::Value;
+  using Index = IndexType;
+  /// One vector of 16-bit floats, or of 64-bit elements. The rare kernels with 64-bit indices are kept small.
+  static constexpr int kWidth = sizeof(T) == 4 && sizeof(Index) == 4 ? 8 : 2;
+  using Pack = Values<T, kWidth>;
+  using Packs = ChannelPacks<Index, kWidth>;
+  using Images = PackedImages<F, Index, kWidth>;
+  using Choices = PackedImages<StorageTypes<Index, uint8_t, int64_t>, Index, kWidth>;
 
-template <class F>
-struct MaxPool {
-  /// The first of equal values wins, and the last NaN, as in PyTorch.
-  __device__ void operator()(int64_t offset) const {
-    const Pixel window = windows[offset];
-    const PoolingAxis::Taps rows = axes[0].taps(window.row);
-    const PoolingAxis::Taps columns = axes[1].taps(window.column);
-    typename F::Value best = 0;
-    int64_t choice = -1;
-    for (int64_t r = rows.first; r < rows.last; ++r) {
-      for (int64_t s = columns.first; s < columns.last; ++s) {
-        const auto value = x(window.image, window.channel, axes[0].start(window.row) + (r * axes[0].dilation),
-                             axes[1].start(window.column) + (s * axes[1].dilation));
-        if (choice < 0 || value > best || value != value) {  // NOLINT(misc-redundant-expression)
-          best = value;
-          choice = (r * axes[1].kernel) + s;
-        }
-      }
-    }
-    y.set(offset, best);
-    choices.set(offset, choice);
+  template <class Visit>
+  static __device__ __forceinline__ void for_each_channel(const Visit& visit) {
+#pragma unroll
+    for (int lane = 0; lane < kWidth; ++lane) visit(lane);
   }
-
-  Pixels windows;
-  Operand<F> y;
-  Operand<Choices> choices;
-  Images<F> x;
-  std::array<PoolingAxis, 2> axes;
 };
 
-template <class T>
-struct MaxUnpool {
-  __device__ void operator()(int64_t offset) const {
-    const Pixel pixel = pixels[offset];
-    const WindowRange rows = axes[0].windows_over(pixel.row, window_counts[0]);
-    const WindowRange columns = axes[1].windows_over(pixel.column, window_counts[1]);
-    T sum = 0;
-    for (int64_t i = rows.first; i < rows.last; ++i) {
-      for (int64_t j = columns.first; j < columns.last; ++j) {
-        int64_t r = choices(pixel.image, pixel.channel, i, j);
-        const int64_t s = taps_across.divmod(r);
-        const bool is_chosen = axes[0].start(i) + (r * axes[0].dilation) == pixel.row &&
-                               axes[1].start(j) + (s * axes[1].dilation) == pixel.column;
-        if (is_chosen) sum += dy(pixel.image, pixel.channel, i, j);
+/// Queues the body that `make.template operator()<Types>()` gives, with 32-bit indices if they reach all of `tensors`.
+template <class F, class Axis, class Make>
+void pool(TensorList tensors, const std::array<Axis, 2>& axes, const Make& make) {
+  const auto run = [&]<class Index> {
+    const auto body = make.template operator()<PoolingTypes<F, Index>>();
+    if (is_tracing())
+      trace_algorithm(str(8 * sizeof(Index), "-bit indices", body.in.is_vector() ? ", vectors of channels" : ""));
+    for_each_index(body.packs.count(), body);
+  };
+  const auto is_small = [](const Tensor& t) { return std::max(t.spec().extent(), t.numel()) <= INT32_MAX; };
+  if (std::ranges::all_of(tensors, is_small) && fits_32_bits(axes[0]) && fits_32_bits(axes[1]))
+    return run.template operator()<int32_t>();
+  run.template operator()<int64_t>();
+}
+
+/// What max pooling and its gradient read and write. `choices` has a value for each window.
+template <class Types>
+struct MaxPoolOperands {
+  using Index = typename Types::Index;
+
+  MaxPoolOperands(const Tensor& result, const Tensor& input, const Tensor& chosen,
+                  const std::array<PoolingAxis, 2>& axes)
+      : packs(result, {input, chosen}),
+        out(result),
+        in(input),
+        choices(chosen),
+        down(axes[0], chosen.size(2)),
+        across(axes[1], chosen.size(3)) {}
+
+  typename Types::Packs packs;
+  typename Types::Images out;
+  typename Types::Images in;
+  typename Types::Choices choices;
+  SlidingAxis<Index> down;
+  SlidingAxis<Index> across;
+};
+
+template <class Types>
+struct MaxPool : MaxPoolOperands<Types> {
+  using MaxPoolOperands<Types>::MaxPoolOperands;
+  using Index = typename Types::Index;
+
+  /// The first of equal values wins, and the last NaN, as in PyTorch.
+  __device__ void operator()(int64_t position) const {
+    const auto& [packs, out, in, choices, down, across] = *this;
+    const auto window = packs[position];
+    const IndexRange<Index> rows = down.taps(window.row);
+    const IndexRange<Index> columns = across.taps(window.column);
+    const Index first_tap = (rows.first * across.kernel) + columns.first;
+    auto best = Types::Pack::of([](int /*lane*/) { return ArgExtreme<typename Types::T, true>::none().value; });
+    auto chosen = Types::Choices::Pack::of([first_tap](int /*lane*/) { return first_tap; });
+#pragma unroll 1
+    for (Index r = rows.first; r < rows.last; ++r) {
+#pragma unroll 1
+      for (Index s = columns.first; s < columns.last; ++s) {
+        const auto values = in.load(window, down.start(window.row) + (r * down.dilation),
+                                    across.start(window.column) + (s * across.dilation));
+        const Index tap = (r * across.kernel) + s;
+        Types::for_each_channel([&](int lane) {
+          // NOLINTNEXTLINE(misc-redundant-expression): NaN alone differs from itself
+          const bool wins = values[lane] > best[lane] || values[lane] != values[lane];
+          best[lane] = wins ? values[lane] : best[lane];
+          chosen[lane] = wins ? tap : chosen[lane];
+        });
       }
     }
-    dx.set(offset, sum);
+    out.store(window, best);
+    choices.store(window, chosen);
   }
+};
 
-  Pixels pixels;
-  Operand<Reals<T>> dx;
-  Images<Reals<T>> dy;
-  Images<Choices> choices;
-  std::array<PoolingAxis, 2> axes;
-  std::array<int64_t, 2> window_counts;
-  Divisor taps_across;
+template <class Types>
+struct MaxUnpool : MaxPoolOperands<Types> {
+  using MaxPoolOperands<Types>::MaxPoolOperands;
+  using Index = typename Types::Index;
+
+  __device__ void operator()(int64_t position) const {
+    const auto& [packs, out, in, choices, down, across] = *this;
+    const auto pixel = packs[position];
+    const IndexRange<Index> rows = down.windows_over(pixel.row);
+    const IndexRange<Index> columns = across.windows_over(pixel.column);
+    typename Types::Pack sums{};
+#pragma unroll 1
+    for (Index i = rows.first; i < rows.last; ++i) {
+      const Index r = down.tap_at(i, pixel.row);
+#pragma unroll 1
+      for (Index j = columns.first; j < columns.last; ++j) {
+        const Index s = across.tap_at(j, pixel.column);
+        if (r < 0 || s < 0) continue;
+        const Index tap = (r * across.kernel) + s;
+        const auto chosen = choices.load(pixel, i, j);
+        const auto grads = in.load(pixel, i, j);
+        Types::for_each_channel([&](int lane) {
+          if (chosen[lane] == tap) sums[lane] += grads[lane];
+        });
+      }
+    }
+    out.store(pixel, sums);
+  }
 };
 
 void max_kernel(const Tensor& out, const Tensor& choices, const Tensor& self, IntArrayRef kernel_size,
                 IntArrayRef stride, IntArrayRef padding, IntArrayRef dilation, bool /*ceil_mode*/) {
+  const auto axes = pooling_axes(self.sizes(), kernel_size, stride, padding, dilation);
   visit_storage_types(self.scalar_type(), [&]<class F> {
-    for_each_index(out.numel(), MaxPool<F>{Pixels(out), Operand<F>(out), Operand<Choices>(choices), Images<F>(self),
-                                           pooling_axes(self.sizes(), kernel_size, stride, padding, dilation)});
+    pool<F>({out, self}, axes, [&]<class Types> { return MaxPool<Types>(out, self, choices, axes); });
   });
 }
 
 void max_backward_kernel(const Tensor& out, const Tensor& grad_output, const Tensor& choices, IntArrayRef sizes,
                          MemoryFormat /*format*/, IntArrayRef kernel_size, IntArrayRef stride, IntArrayRef padding,
                          IntArrayRef dilation, bool /*ceil_mode*/) {
+  const auto axes = pooling_axes(sizes, kernel_size, stride, padding, dilation);
   visit_widened(out.scalar_type(), [&]<class T> {
-    using F = Reals<T>;
-    for_each_index(out.numel(), MaxUnpool<T>{Pixels(out),
-                                             Operand<F>(out),
-                                             Images<F>(grad_output),
-                                             Images<Choices>(choices),
-                                             pooling_axes(sizes, kernel_size, stride, padding, dilation),
-                                             {choices.size(2), choices.size(3)},
-                                             Divisor(kernel_size[1])});
+    pool<Reals<T>>({out, grad_output, choices}, axes,
+                   [&]<class Types> { return MaxUnpool<Types>(out, grad_output, choices, axes); });
   });
 }
 
-template <class T>
-__device__ T area_of(Extent rows, Extent columns) {
-  return static_cast<T>(rows.divisor) * static_cast<T>(columns.divisor);
-}
+template <class Types>
+struct AverageOperands {
+  template <class Windows>
+  AverageOperands(const Tensor& result, const Tensor& input, const std::array<Windows, 2>& axes)
+      : packs(result, input), out(result), in(input), down(axes[0]), across(axes[1]) {}
 
-template <class T, class Windows>
-struct Average {
-  __device__ void operator()(int64_t offset) const {
-    const Pixel window = pixels[offset];
-    const Extent rows = axes[0][window.row];
-    const Extent columns = axes[1][window.column];
-    double sum = 0;
-    for (int64_t i = rows.first; i < rows.first + rows.count; ++i) {
-      // Row by row, so that the error of float64 grows with a window's side and not with its area.
-      double row = 0;
-      for (int64_t j = 0; j < columns.count; ++j) row += in(window.image, window.channel, i, columns.first + j);
-      sum += row;
-    }
-    out.set(offset, static_cast<T>(sum) / area_of<T>(rows, columns));
-  }
-
-  Pixels pixels;
-  Operand<Reals<T>> out;
-  Images<Reals<T>> in;
-  std::array<Windows, 2> axes;
+  typename Types::Packs packs;
+  typename Types::Images out;
+  typename Types::Images in;
+  AveragedAxis<typename Types::T, typename Types::Index> down;
+  AveragedAxis<typename Types::T, typename Types::Index> across;
 };
 
-template <class T, class Windows>
-struct AverageBackward {
-  __device__ void operator()(int64_t offset) const {
-    const Pixel pixel = pixels[offset];
-    const WindowRange rows = axes[0].over(pixel.row);
-    const WindowRange columns = axes[1].over(pixel.column);
-    T sum = 0;
-    for (int64_t i = rows.first; i < rows.last; ++i) {
-      for (int64_t j = columns.first; j < columns.last; ++j) {
-        sum += in(pixel.image, pixel.channel, i, j) / area_of<T>(axes[0][i], axes[1][j]);
+template <class Types>
+struct Average : AverageOperands<Types> {
+  using AverageOperands<Types>::AverageOperands;
+  using T = typename Types::T;
+
+  /// The most terms of a sum in `T`. Those of a larger window are added up in float64, at which most GPUs are slow.
+  static constexpr int kShortSum = std::is_same_v<T, float> ? 32 : 1024;
+
+  __device__ void operator()(int64_t position) const {
+    const auto& [packs, out, in, down, across] = *this;
+    const auto window = packs[position];
+    const auto rows = down[window.row];
+    const auto columns = across[window.column];
+    typename Types::Pack sums{};
+    Values<double, Types::kWidth> earlier{};
+    bool is_long = false;
+    int terms = 0;
+#pragma unroll 1
+    for (auto i = rows.first; i < rows.last; ++i) {
+#pragma unroll 1
+      for (auto j = columns.first; j < columns.last; ++j) {
+        const auto values = in.load(window, i, j);
+        Types::for_each_channel([&](int lane) { sums[lane] += values[lane]; });
+        if (++terms < kShortSum) continue;
+        Types::for_each_channel([&](int lane) { earlier[lane] += sums[lane]; });
+        sums = {};
+        terms = 0;
+        is_long = true;
       }
     }
-    out.set(offset, sum);
+    if (is_long) Types::for_each_channel([&](int lane) { sums[lane] = static_cast<T>(earlier[lane] + sums[lane]); });
+    const T area = rows.divisor * columns.divisor;
+    out.store(window, Types::Pack::of([&](int lane) { return sums[lane] / area; }));
   }
+};
 
-  Pixels pixels;
-  Operand<Reals<T>> out;
-  Images<Reals<T>> in;
-  std::array<Windows, 2> axes;
+template <class Types>
+struct AverageBackward : AverageOperands<Types> {
+  using AverageOperands<Types>::AverageOperands;
+
+  __device__ void operator()(int64_t position) const {
+    const auto& [packs, out, in, down, across] = *this;
+    const auto pixel = packs[position];
+    const auto rows = down.windows_over(pixel.row);
+    const auto columns = across.windows_over(pixel.column);
+    typename Types::Pack sums{};
+#pragma unroll 1
+    for (auto i = rows.first; i < rows.last; ++i) {
+      const auto height = down[i].divisor;
+#pragma unroll 1
+      for (auto j = columns.first; j < columns.last; ++j) {
+        const auto grads = in.load(pixel, i, j);
+        const auto share = 1 / (height * across[j].divisor);
+        Types::for_each_channel([&](int lane) { sums[lane] = std::fma(grads[lane], share, sums[lane]); });
+      }
+    }
+    out.store(pixel, sums);
+  }
 };
 
 /// `Body` is `Average` or `AverageBackward`.
-template <template <class, class> class Body, class Windows>
+template <template <class> class Body, class Windows>
 void run_windows(const Tensor& out, const Tensor& in, const std::array<Windows, 2>& axes) {
   visit_widened(out.scalar_type(), [&]<class T> {
-    for_each_index(out.numel(), Body<T, Windows>{Pixels(out), Operand<Reals<T>>(out), Images<Reals<T>>(in), axes});
+    pool<Reals<T>>({out, in}, axes, [&]<class Types> { return Body<Types>(out, in, axes); });
   });
 }
 

@@ -41,6 +41,7 @@ __device__ __forceinline__ Index merged_position(Index column, Index length, Ind
   const Index own = column & -width;
   const Index first = column & -(width * ways);
   Index position = first + (column - own);
+#pragma unroll 1
   for (int way = 0; way < ways - 1; ++way) {
     const bool is_earlier = first + (way * width) < own;
     const Index run = first + ((is_earlier ? way : way + 1) * width);

@@ -120,6 +120,7 @@ struct RowPart {
       const Tally before = merge(earlier, unpacked(sums.before));
       Count ties = before.values[1];
       SortEntry* next = selected + before.values[0] + std::min(ties, threshold.ties);
+#pragma unroll 1
       for (int64_t column = begin; own != 0 && column < end; ++column) {
         const uint64_t key = keys.key(row, column);
         if (key < threshold.key || (key == threshold.key && ties++ < threshold.ties)) *next++ = {key, column};

@@ -28,6 +28,7 @@ class SortKeys {
     Elements::with_pointer(data_, dtype_, [&]<class T>(const T* data) {
       data += row * length_;
       // A thread loads several elements before it uses any, so that it waits for memory once for all of them.
+#pragma unroll 1
       for (int64_t column = first; column < last; column += int64_t{kLanes} * step) {
         Lanes<T> values;
         for_each_lane(kLanes, [&](int lane) { values[lane] = data[std::min(column + (lane * step), last - 1)]; });
