@@ -2,6 +2,7 @@
 
 #include "kernels/cuda/device/launch.cuh"
 #include "kernels/cuda/device/operand.cuh"
+#include "kernels/cuda/device/packed.cuh"
 #include "kernels/cuda/tensor_batches.h"
 
 // Note [Tensor tables]: one launch works on many tensors, whose addresses are in a table among the kernel's arguments.
@@ -9,9 +10,6 @@
 // size, and a block takes one chunk, so the blocks have equal work however the tensors' sizes differ.
 
 namespace wick::gpu {
-
-/// The widest load.
-inline constexpr size_t kVectorBytes = 16;
 
 template <class T, int kWidth>
 struct alignas(kWidth * sizeof(T) < kVectorBytes ? kWidth * sizeof(T) : kVectorBytes) Consecutive {
