@@ -169,8 +169,8 @@ struct Average : AverageOperands<Types> {
   using AverageOperands<Types>::AverageOperands;
   using T = typename Types::T;
 
-  /// The most terms of a sum in `T`. Those of a larger window are added up in float64, at which most GPUs are slow.
-  static constexpr int kShortSum = std::is_same_v<T, float> ? 32 : 1024;
+  /// The most terms of a float32 sum. Such sums are added up in float64, at which most GPUs are slow.
+  static constexpr int kShortSum = 32;
 
   __device__ void operator()(int64_t position) const {
     const auto& [packs, out, in, down, across] = *this;
@@ -187,7 +187,8 @@ struct Average : AverageOperands<Types> {
       for (auto j = columns.first; j < columns.last; ++j) {
         const auto values = in.load(window, i, j);
         Types::for_each_channel([&](int lane) { sums[lane] += values[lane]; });
-        if (++terms < kShortSum) continue;
+        // float64 goes row by row, so that its error grows with a window's side and not with its area.
+        if (std::is_same_v<T, float> ? ++terms < kShortSum : j + 1 < columns.last) continue;
         Types::for_each_channel([&](int lane) { earlier[lane] += sums[lane]; });
         sums = {};
         terms = 0;
