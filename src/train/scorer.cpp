@@ -2,6 +2,7 @@
 
 #include <wick/core/grad_mode.h>
 #include <wick/ops/operators.h>
+#include <wick/ops/ternary.h>
 
 #include "src/autocast/state.h"
 #include "src/core/check.h"
