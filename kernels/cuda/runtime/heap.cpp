@@ -87,8 +87,7 @@ bool Heap::map_segments(size_t nbytes) {
   std::vector<size_t> sizes(nbytes / largest, largest);
   if (nbytes % largest != 0) sizes.push_back(nbytes % largest);
   char* start = free_tail().end();
-  if (!map_memory(place_.index(), start, sizes)) return false;
-  for (const DeviceIndex user : users_) grant_access(user, start, nbytes);
+  if (!map_memory(place_.index(), start, sizes, users_)) return false;
   for (const size_t size : sizes) add_segment({std::exchange(start, start + size), size, ranges_.back().region});
   return true;
 }

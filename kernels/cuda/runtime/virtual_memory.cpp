@@ -4,6 +4,7 @@
 #include "src/core/check.h"
 
 #include <bit>
+#include <utility>
 #include <vector>
 
 namespace wick::gpu {
@@ -28,6 +29,11 @@ CUmemAllocationProp memory_on(DeviceIndex device) {
   properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
   properties.location = location_of(device);
   return properties;
+}
+
+CUresult set_access(DeviceIndex user, char* start, size_t nbytes) {
+  const CUmemAccessDesc access{location_of(user), CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  return WICK_DRIVER_FUNCTION(cuMemSetAccess)(std::bit_cast<CUdeviceptr>(start), nbytes, &access, 1);
 }
 
 /// Memory lasts for as long as it has a handle or a mapping, so a handle is needed only until it is mapped.
@@ -65,26 +71,31 @@ void free_addresses(char* start, size_t nbytes) {
                          "free addresses");
 }
 
-bool map_memory(DeviceIndex device, char* start, std::span<const size_t> sizes) {
+bool map_memory(DeviceIndex device, char* start, std::span<const size_t> sizes, std::span<const DeviceIndex> users) {
   const CUmemAllocationProp properties = memory_on(device);
   MemoryHandles handles;
-  for (const size_t size : sizes) {
+  CUresult status = CUDA_SUCCESS;
+  for (size_t i = 0; i < sizes.size() && status == CUDA_SUCCESS; ++i) {
     CUmemGenericAllocationHandle handle = 0;
-    const CUresult status = WICK_DRIVER_FUNCTION(cuMemCreate)(&handle, size, &properties, 0);
-    if (status == CUDA_ERROR_OUT_OF_MEMORY) return false;
-    require_driver_success(status, "allocate memory");
-    handles.all.push_back(handle);
+    status = WICK_DRIVER_FUNCTION(cuMemCreate)(&handle, sizes[i], &properties, 0);
+    if (status == CUDA_SUCCESS) handles.all.push_back(handle);
   }
-  auto address = std::bit_cast<CUdeviceptr>(start);
-  for (size_t i = 0; i < sizes.size(); address += sizes[i++])
-    require_driver_success(WICK_DRIVER_FUNCTION(cuMemMap)(address, sizes[i], 0, handles.all[i], 0), "map memory");
-  return true;
+  // Page tables take memory too, so the later calls may also run out of it.
+  char* end = start;
+  size_t mapped = 0;
+  while (mapped < sizes.size() && status == CUDA_SUCCESS) {
+    status = WICK_DRIVER_FUNCTION(cuMemMap)(std::bit_cast<CUdeviceptr>(end), sizes[mapped], 0, handles.all[mapped], 0);
+    if (status == CUDA_SUCCESS) end += sizes[mapped++];
+  }
+  for (size_t i = 0; i < users.size() && status == CUDA_SUCCESS; ++i) status = set_access(users[i], start, end - start);
+  if (status == CUDA_SUCCESS) return true;
+  for (const size_t size : sizes.first(mapped)) unmap_memory(std::exchange(start, start + size), size);
+  if (status != CUDA_ERROR_OUT_OF_MEMORY) require_driver_success(status, "allocate memory");
+  return false;
 }
 
 void grant_access(DeviceIndex user, char* start, size_t nbytes) {
-  const CUmemAccessDesc access{location_of(user), CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-  require_driver_success(WICK_DRIVER_FUNCTION(cuMemSetAccess)(std::bit_cast<CUdeviceptr>(start), nbytes, &access, 1),
-                         "make memory accessible");
+  require_driver_success(set_access(user, start, nbytes), "make memory accessible");
 }
 
 void unmap_memory(char* start, size_t nbytes) {
