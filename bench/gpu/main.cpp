@@ -48,7 +48,8 @@ std::string measure(const Case& timed, bool is_small) {
   const Work work = timed.prepare();
   const double microseconds = is_small ? 1000 * time_calls(work, 3) / 3 : microseconds_per_call(work);
   const size_t peak = wick::cuda::max_memory_allocated();
-  WICK_CHECK(work.call().isfinite().all().item<bool>(), "the result is not finite");
+  const auto not_finite = work.call().isfinite().logical_not().sum().item<int64_t>();
+  WICK_CHECK(not_finite == 0, not_finite, " elements of the result are not finite");
   if (timed.target == Target::WholeStep) {
     // If a step misses its target, this says where the time went.
     wick::profiler::Profile profile;

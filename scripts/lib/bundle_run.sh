@@ -42,7 +42,7 @@ if [[ $mode == quick ]]; then
   steps=(side_by_side:70 alone:20 benchmarks:35 pytorch:35)
 else
   seconds=465
-  steps=(side_by_side:160 alone:35 benchmarks:75 pytorch:55 sanitizers:50 torch_compile:80)
+  steps=(side_by_side:160 alone:35 benchmarks:80 pytorch:70 sanitizers:45 torch_compile:70)
 fi
 # These measure or exhaust the GPU's memory, or need it to be still busy when the host looks.
 lonely_tests='Cuda*Memory*:Cuda*Alloc*:CudaDevices.*:CudaStreams.*:CudaEvents.*:CudaPinned.*:CudaCopies.*:TwoGpus.*'
