@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <array>
+#include <chrono>
 #include <iostream>
 #include <sstream>
 
@@ -34,7 +35,11 @@ double time_calls(const Work& work, int64_t calls) {
 double microseconds_per_call(const Work& work) {
   // A compiled function traces, compiles and records its CUDA graphs in its first calls.
   time_calls(work, 5);
-  const auto calls = static_cast<int64_t>(std::clamp(50 / (time_calls(work, 2) / 2), 2.0, 2000.0));
+  // A round's length is set by the host's clock, since the simulation's events leave out the host's time.
+  const auto began = std::chrono::steady_clock::now();
+  time_calls(work, 2);
+  const std::chrono::duration<double, std::milli> two_calls = std::chrono::steady_clock::now() - began;
+  const auto calls = static_cast<int64_t>(std::clamp(50 / (two_calls.count() / 2), 2.0, 2000.0));
   std::array<double, 5> rounds{};
   for (double& round : rounds) round = 1000 * time_calls(work, calls) / static_cast<double>(calls);
   std::ranges::sort(rounds);
