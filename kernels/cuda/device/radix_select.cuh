@@ -21,19 +21,17 @@ inline constexpr int kBinsPerThread = kBins / kBlock;
 /// What `atomicAdd` takes.
 using Count = unsigned long long;
 
-template <class T>
 struct PrefixSum {
-  T before;
-  T total;
+  Count before;
+  Count total;
 };
 
 /// The sums of the values of the earlier threads of the block, and of all. The whole block must call it.
-template <class T>
-__device__ PrefixSum<T> prefix_sum(T value) {
-  __shared__ T warp_totals[kBlock / kWarp];
-  PrefixSum<T> sums{0, 0};
+static __device__ PrefixSum prefix_sum(Count value) {
+  __shared__ Count warp_totals[kBlock / kWarp];
+  PrefixSum sums{0, 0};
   for (int distance = 1; distance < kWarp; distance *= 2) {
-    const T other = shuffle_xor(value, distance);
+    const Count other = shuffle_xor(value, distance);
     if ((threadIdx.x & distance) != 0) sums.before += other;
     value += other;
   }
@@ -106,17 +104,16 @@ struct RowPart {
   __device__ void list(Threshold threshold, Tally earlier, SortEntry* selected) const {
     // Each thread takes consecutive columns. A round's two counts share a word, so that one prefix sum serves both.
     constexpr int kColumns = 8;
-    constexpr unsigned kTie = 1U << 16;
-    static_assert(kColumns * kBlock < kTie);
-    const auto unpacked = [](unsigned counts) { return Tally{{counts % kTie, counts / kTie}}; };
+    constexpr Count kTie = Count{1} << 32;
+    const auto unpacked = [](Count counts) { return Tally{{counts % kTie, counts / kTie}}; };
     for (int64_t start = first; start < last; start += int64_t{kColumns} * kBlock) {
       const int64_t begin = start + (int64_t{threadIdx.x} * kColumns);
       const int64_t end = std::min(begin + kColumns, last);
-      unsigned own = 0;
+      Count own = 0;
       keys.for_each(row, begin, end, 1, [&](uint64_t key, int64_t /*column*/) {
         if (key <= threshold.key) own += key < threshold.key ? 1 : kTie;
       });
-      const PrefixSum<unsigned> sums = prefix_sum(own);
+      const PrefixSum sums = prefix_sum(own);
       const Tally before = merge(earlier, unpacked(sums.before));
       Count ties = before.values[1];
       SortEntry* next = selected + before.values[0] + std::min(ties, threshold.ties);
