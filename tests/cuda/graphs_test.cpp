@@ -3,7 +3,6 @@
 #include "tests/compile/models.h"
 #include "tests/cuda/on_both.h"
 
-#include <atomic>
 #include <thread>
 
 namespace wick::test {
@@ -80,8 +79,9 @@ TEST(CudaGraphs, LeaveALargeArgumentWhereItIs) {
 TEST(CudaGraphs, ServeThreadsThatShareAStream) {
   const Tensor x = noise({8, 8}).cuda();
   std::array<std::jthread, 3> threads;
-  for (size_t i = 0; i < threads.size(); ++i) {
-    threads[i] = std::jthread([&x, count = static_cast<int>(i) + 2] {
+  int products = 1;
+  for (std::jthread& thread : threads) {
+    thread = std::jthread([&x, count = ++products] {
       const Tensor input = x * count;
       const Tensor expected = strided_products(count)(input);
       const auto fast = compile(strided_products(count), CompileOptions().mode("reduce-overhead"));

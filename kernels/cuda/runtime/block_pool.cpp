@@ -156,7 +156,10 @@ void* BlockPool::try_to_allocate(size_t size) {
     count_allocated(arena.graphs.borrowed() - borrowed);
   } else {
     if (is_caching()) extent = heap.free_list().take(size);
-    if (!extent && (extent = grow(heap, size))) heap.free_list().take_exactly(*extent);
+    if (!extent) {
+      extent = grow(heap, size);
+      if (extent) heap.free_list().take_exactly(*extent);
+    }
     if (extent) count_allocated(size);
   }
   if (!extent) return nullptr;

@@ -45,7 +45,8 @@ std::optional<Extent> Heap::grow(size_t size, size_t segment_size) {
   const size_t missing = whole_pages(size - std::min(size, tail.size), page_size_);
   const size_t ample =
       std::min<size_t>(reserved_ / kGrowthDivisor / page_size_ * page_size_, ranges_.back().end() - tail.end());
-  if (!(ample > missing && map_segments(ample)) && !map_segments(missing)) return std::nullopt;
+  const bool has_grown = (ample > missing && map_segments(ample)) || map_segments(missing);
+  if (!has_grown) return std::nullopt;
   return Extent{tail.data, size, tail.region};
 }
 
