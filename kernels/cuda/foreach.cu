@@ -5,6 +5,7 @@
 #include "kernels/cuda/device/tensor_table.cuh"
 #include "kernels/cuda/device/thread_group.cuh"
 #include "kernels/cuda/kernels.h"
+#include "kernels/cuda/runtime/bad_index.h"
 #include "src/core/visit_dtype.h"
 
 #include <functional>
@@ -85,6 +86,17 @@ __global__ void __launch_bounds__(kBlock)
   if (*factor != 1) update_chunk<T>(table, MultiplyEach{*factor});
 }
 
+/// Gradients that follow from an index out of range are finite but wrong, and the host learns of that only after it has
+/// queued the optimizer's step. So a report that is pending counts as an overflow, for which that step is skipped. See
+/// Note [Bad indices].
+template <class T>
+__global__ void __launch_bounds__(kBlock) unscale_each_kernel(const __grid_constant__ ListTable<kUpdateChunk> table,
+                                                              const UnscaleEach unscale, const BadIndex* report) {
+  // The report is in host memory, so only one thread reads it.
+  if (blockIdx.x == 0 && threadIdx.x == 0 && report->use != IndexUse::None) *unscale.found_inf = true;
+  update_chunk<T>(table, unscale);
+}
+
 /// Calls `launch_on.operator()<T>(table)` for each batch, whose tensors are of type `T`.
 template <class LaunchOn>
 void for_each_update_table(TensorList tensors, const LaunchOn& launch_on) {
@@ -111,7 +123,11 @@ void foreach_mul_kernel(TensorList tensors, const Tensor& factor) {
 }
 
 void foreach_unscale_kernel(TensorList tensors, const Tensor& found_inf, double inv_scale) {
-  update_each(tensors, UnscaleEach{inv_scale, found_inf.data_ptr<bool>()});
+  const UnscaleEach unscale{inv_scale, found_inf.data_ptr<bool>()};
+  const BadIndex* const report = bad_index_report();
+  for_each_update_table(tensors, [&]<class T>(const ListTable<kUpdateChunk>& table) {
+    launch(unscale_each_kernel<T>, table.chunks(), kBlock, table, unscale, report);
+  });
 }
 
 // Norms. Each combines a term for every element, and finishes with a root.
@@ -178,9 +194,10 @@ __device__ double combine_over_block(double value) {
 /// in float32.
 constexpr int kNormChunk = 16 * kBlock * kLanes;
 
+/// A tensor that has only one chunk gets its norm here.
 template <class T, class Norm>
-__global__ void __launch_bounds__(kBlock)
-    chunk_norms_kernel(const __grid_constant__ ListTable<kNormChunk> table, const Norm norm, double* totals) {
+__global__ void __launch_bounds__(kBlock) chunk_norms_kernel(const __grid_constant__ ListTable<kNormChunk> table,
+                                                             const Norm norm, double* totals, double* norms) {
   using Wide = Widened<T>;
   const auto row = table.row_of_block();
   auto total = static_cast<Wide>(Norm::kIdentity);
@@ -190,7 +207,9 @@ __global__ void __launch_bounds__(kBlock)
     for (const T element : elements.values) total = Norm::combine(total, norm.term(convert<Wide>(element)));
   });
   const double of_chunk = combine_over_block<Norm>(total);
-  if (threadIdx.x == 0) totals[blockIdx.x] = of_chunk;
+  if (threadIdx.x != 0) return;
+  totals[blockIdx.x] = of_chunk;
+  if (row.chunks() == 1) norms[row.extra] = norm.root(of_chunk);
 }
 
 /// A block combines the totals of one tensor's chunks, always in the same order.
@@ -211,10 +230,12 @@ void norm_of_each(const Tensor& out, TensorList tensors, const Norm& norm) {
     const ListTable<kNormChunk> table(entries, std::identity());
     const Tensor scratch = out.new_empty({table.chunks()});
     auto* const totals = scratch.data_ptr<double>();
-    visit_floating(dtype,
-                   [&]<class T> { launch(chunk_norms_kernel<T, Norm>, table.chunks(), kBlock, table, norm, totals); });
-    launch(tensor_norms_kernel<Norm>, static_cast<unsigned>(entries.size()), kBlock, table, norm, totals,
-           out.data_ptr<double>());
+    auto* const norms = out.data_ptr<double>();
+    visit_floating(dtype, [&]<class T> {
+      launch(chunk_norms_kernel<T, Norm>, table.chunks(), kBlock, table, norm, totals, norms);
+    });
+    const auto count = static_cast<unsigned>(entries.size());
+    if (table.chunks() > count) launch(tensor_norms_kernel<Norm>, count, kBlock, table, norm, totals, norms);
   });
 }
 

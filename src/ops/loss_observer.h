@@ -29,6 +29,9 @@ class LossObserver {
   virtual void on_classification(Classification call) = 0;
   /// Any other loss has taken the mean of that many terms.
   virtual void on_mean(int64_t terms) = 0;
+  /// `binary_cross_entropy` leaves it to the observer to check that these are from 0 to 1, since that takes a wait.
+  /// They are not empty, and not on the CPU.
+  virtual void on_unchecked_probabilities(const Tensor& probabilities) = 0;
 
  private:
   static inline constinit thread_local LossObserver* innermost = nullptr;

@@ -60,6 +60,13 @@ Tensor weighted(const Tensor& losses, TensorList operands, optional<size_t> weig
   return weight ? losses * operands[*weight] : losses;
 }
 
+void require_probabilities(const Tensor& tensor) {
+  LossObserver* const observer = LossObserver::current();
+  if (observer != nullptr && !tensor.is_cpu() && tensor.numel() > 0)
+    return observer->on_unchecked_probabilities(tensor);
+  ops::check_range(tensor, ops::Range::Probability);
+}
+
 Tensor entropy_of_probabilities(const Tensor& self, const Tensor& target, const optional<Tensor>& weight,
                                 int64_t reduction) {
   const Tensor goal = target.sizes() == self.sizes() || target.squeeze().sizes() != self.squeeze().sizes()
@@ -67,8 +74,8 @@ Tensor entropy_of_probabilities(const Tensor& self, const Tensor& target, const 
                           : target.reshape(self.sizes());
   require_sizes("target", goal, self.sizes());
   require_dtype("target", goal, self.scalar_type());
-  ops::check_range(self, ops::Range::Probability);
-  ops::check_range(goal, ops::Range::Probability);
+  require_probabilities(self);
+  require_probabilities(goal);
   std::vector<Tensor> operands{self, goal};
   const optional<size_t> weight_at = add_weight(operands, "weight", weight);
   return reduced_losses(std::move(operands), reduction, [&](TensorList all) {

@@ -1,12 +1,15 @@
 #include "src/optim/gradients.h"
 
 #include <wick/core/grad_mode.h>
+#include <wick/dispatch/rules.h>
 #include <wick/ops/optimizer.h>
 
 #include "src/autograd/stored_grad.h"
 #include "src/ops/composite.h"
 
 #include <algorithm>
+#include <unordered_map>
+#include <utility>
 
 namespace wick::optim {
 namespace {
@@ -70,6 +73,33 @@ Tensor unscale_each(TensorList gradients, double inv_scale) {
   return found_any.defined() ? found_any : zeros({}, TensorOptions(kBool).device(kCPU));
 }
 
+void backward_unless(const Tensor& loss, TensorList parameters, const Tensor& skip) {
+  std::unordered_map<const void*, Tensor> set_aside;
+  for (const Tensor& parameter : parameters)
+    set_aside[parameter.unsafeGetTensorImpl()] = std::exchange(parameter.mutable_grad(), Tensor());
+  loss.backward();
+  const NoGradGuard no_grad;
+  for_each_device(parameters, [&](TensorList members) {
+    std::vector<Tensor> sums;
+    std::vector<Tensor> addends;
+    std::vector<Tensor> created;
+    for (const Tensor& parameter : members) {
+      Tensor& sum = parameter.mutable_grad();
+      const Tensor addend = std::exchange(sum, set_aside.at(parameter.unsafeGetTensorImpl()));
+      if (!addend.defined()) continue;
+      if (!sum.defined()) sum = created.emplace_back(empty_like(addend));
+      sums.push_back(as_reals(sum));
+      addends.push_back(as_reals(addend));
+    }
+    if (sums.empty()) return;
+    zero_each(created);
+    // At this rate, plain descent is an addition that the device can skip.
+    ops::sgd_step(sums, addends, TensorList(), skip.to(members[0].device()), IntArrayRef(), /*lr=*/-1.0,
+                  /*momentum=*/0.0, /*dampening=*/0.0,
+                  /*weight_decay=*/0.0, /*nesterov=*/false);
+  });
+}
+
 Tensor total_norm(TensorList gradients, double p) {
   const NoGradGuard no_grad;
   std::vector<Tensor> reals = gradients.vec();
@@ -87,7 +117,7 @@ void clip_to_norm(TensorList gradients, const Tensor& norm, double max_norm) {
   // PyTorch adds the same margin, which also avoids a division by zero.
   constexpr double kMargin = 1e-6;
   if (norm.is_cpu() && norm.item<double>() + kMargin <= max_norm) return;
-  scale_each(gradients, (max_norm / (norm + kMargin)).clamp_max(1));
+  scale_each(gradients, (wrap_number(max_norm) / (norm + kMargin)).clamp_max(1));
 }
 
 }  // namespace wick::optim

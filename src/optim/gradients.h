@@ -19,8 +19,13 @@ void zero_each(TensorList gradients);
 /// `factor` is a 0-dim float64 on any device.
 void scale_each(TensorList gradients, const Tensor& factor);
 
-/// Multiplies the gradients by `inv_scale`. Returns a 0-dim bool: whether any is now infinite or NaN.
+/// Multiplies the gradients by `inv_scale`. Returns a 0-dim bool: whether any is now infinite or NaN, or their GPU has
+/// met an index out of range that the next wait will report.
 Tensor unscale_each(TensorList gradients, double inv_scale);
+
+/// Runs a backward pass, whose gradients count as zeros for `parameters` if `skip`, a 0-dim bool, is true. They may
+/// then even be NaN.
+void backward_unless(const Tensor& loss, TensorList parameters, const Tensor& skip);
 
 /// The p-norm of the gradients' p-norms, as a 0-dim float64. None may be empty, and there must be at least one.
 Tensor total_norm(TensorList gradients, double p);

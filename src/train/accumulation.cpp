@@ -5,6 +5,8 @@
 #include "src/optim/gradients.h"
 #include "src/optim/parameters.h"
 
+#include <limits>
+
 namespace wick::train {
 namespace {
 
@@ -13,9 +15,13 @@ Tensor beside(const Tensor& other, const LazyNumber& number) {
   return number.is_known() || other.is_cpu() ? number.tensor() : number.tensor().to(other.device());
 }
 
-/// The loss times its weight: 0 if it has none, and NaN if that is negative.
+/// The loss times its weight: 0 if it has none, and NaN if that is negative or a probability is invalid.
 Tensor weighted_loss(const BatchScores& batch) {
-  const Tensor loss = batch.loss.tensor();
+  Tensor loss = batch.loss.tensor();
+  for (const LazyNumber& probability : batch.probabilities) {
+    const Tensor p = beside(loss, probability);
+    loss = where(p == p.clamp(0, 1), loss, std::numeric_limits<double>::quiet_NaN());
+  }
   const Tensor weight = beside(loss, batch.count.weight);
   if (batch.count.weight.is_known()) return batch.count.weight.may_be_positive() ? loss * weight : weight.sqrt();
   return where(weight > 0, loss * weight, weight.sqrt());
@@ -24,15 +30,17 @@ Tensor weighted_loss(const BatchScores& batch) {
 }  // namespace
 
 GradientAccumulation::GradientAccumulation(optim::Optimizer& optimizer, const GradScaler& scaler,
-                                           detail::DistributedContext& context, GradientGate& gate)
-    : optimizer_(optimizer), scaler_(scaler), context_(context), gate_(gate) {
+                                           detail::DistributedContext& context)
+    : optimizer_(optimizer), scaler_(scaler), context_(context) {
   optimizer_.zero_grad();
   context_.set_weight(0);
 }
 
 void GradientAccumulation::add(Scorer::Outcome batch, bool is_last) {
   batches_.push_back(std::move(batch.scores));
-  if (context_.world_size() > 1) LazyNumber::read_all(numbers());
+  // A loss may be a constant for a batch that has no weight. For any other, the backward pass must reject that.
+  if (context_.world_size() > 1 || (batch.loss.defined() && !batch.loss.requires_grad()))
+    LazyNumber::read_all(numbers());
   const LazyNumber& weight = batches_.back().count.weight;
   if (!weight.may_be_positive()) return;
   const LazyNumber earlier = weight_;
@@ -43,9 +51,10 @@ void GradientAccumulation::add(Scorer::Outcome batch, bool is_last) {
     const LazyNumber share = weight.share_of(weight_);
     loss = share.is_known() ? loss * share.value() : loss * share.tensor().to(loss.device());
   }
-  // If a step's only batch has no weight, the whole step is skipped.
+  // The loss of a batch that has no weight is 0 / 0, so its gradients may be NaN, and multiplying it by 0 would not do.
+  // If it is the step's only batch, the whole step is skipped.
   if (!weight.is_known() && (earlier.may_be_positive() || !is_last))
-    return gate_.backward(loss, distinct_parameters(optimizer_), weight.tensor() > 0);
+    return optim::backward_unless(loss, distinct_parameters(optimizer_), weight.tensor() <= 0);
   if (weight_.is_known()) context_.set_weight(weight_.value());
   if (is_last) return loss.backward();
   context_.accumulate_locally([&loss] { loss.backward(); });

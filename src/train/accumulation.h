@@ -3,7 +3,6 @@
 #include <wick/optim/distributed_context.h>
 #include <wick/optim/grad_scaler.h>
 
-#include "src/train/gradient_gate.h"
 #include "src/train/scorer.h"
 
 namespace wick::train {
@@ -18,8 +17,7 @@ namespace wick::train {
 class GradientAccumulation {
  public:
   /// Clears the gradients.
-  GradientAccumulation(optim::Optimizer& optimizer, const GradScaler& scaler, detail::DistributedContext& context,
-                       GradientGate& gate);
+  GradientAccumulation(optim::Optimizer& optimizer, const GradScaler& scaler, detail::DistributedContext& context);
 
   /// If it is known to be the last, the ranks average their gradients during this batch's backward pass.
   void add(Scorer::Outcome batch, bool is_last);
@@ -36,7 +34,6 @@ class GradientAccumulation {
   optim::Optimizer& optimizer_;
   const GradScaler& scaler_;
   detail::DistributedContext& context_;
-  GradientGate& gate_;
   std::vector<BatchScores> batches_;
   LazyNumber weight_;
 };

@@ -40,7 +40,10 @@ Tensor predict_batches(const detail::AnyModel& model, const detail::AnyBatches::
   const optional<Device> device = train::device_of(model.module());
   std::vector<Tensor> outputs;
   while (const optional<detail::Batch> batch = next()) {
-    const Tensor output = model(train::moved_to("predict", device, {batch->data, Tensor()}).data);
+    detail::Batch inputs{batch->data, Tensor()};
+    // Only an output that goes to the CPU is waited for.
+    if (inputs.data[0].defined() && !inputs.data[0].is_cpu()) inputs = train::with_own_pinned_memory(std::move(inputs));
+    const Tensor output = model(train::moved_to("predict", device, std::move(inputs)).data);
     check(output.defined() && output.dim() > 0, "predict",
           "the model's output has no dimension to join along; have it keep that of the batch");
     outputs.push_back(output.to(batch->data[0].device()));

@@ -313,10 +313,10 @@ class Trainer final : public Training {
 
   /// The step takes `batch`, and then batches from `next`. A rank whose batches have run out has none.
   void take_step(optional<detail::Batch> batch, const Cursor& next) {
-    GradientAccumulation accumulation(optimizer_, scaler_, context_, gradient_gate_);
+    GradientAccumulation accumulation(optimizer_, scaler_, context_);
     for (int64_t taken = 1; batch; ++taken) {
       const bool is_last = taken == options_.accumulate();
-      accumulation.add(scorer_.run(*batch), is_last);
+      accumulation.add(scorer_.run(*batch, /*is_read_next=*/is_last), is_last);
       batch = is_last ? nullopt : next();
     }
     accumulation.finish();
@@ -421,7 +421,6 @@ class Trainer final : public Training {
   const FitOptions& options_;
   Scorer scorer_;
   GradScaler scaler_;
-  GradientGate gradient_gate_;
   detail::DistributedContext single_process_;
   detail::DistributedContext& context_ = find_context();
   /// `mpirun` gives each rank a terminal, wherever its own output goes.

@@ -1,6 +1,7 @@
 #include "src/train/loss_terms.h"
 
 #include <wick/ops/operators.h>
+#include <wick/ops/ternary.h>
 
 #include <algorithm>
 
@@ -45,6 +46,12 @@ void LossTerms::on_classification(Classification call) {
   }
   call.scores = keeps_scores_ ? call.scores.detach() : Tensor();
   calls_.push_back(std::move(call));
+}
+
+void LossTerms::on_unchecked_probabilities(const Tensor& probabilities) {
+  const Tensor values = probabilities.detach();
+  const Tensor least = values.min();
+  probabilities_.emplace_back(where(least < 0, least, values.max()));
 }
 
 void LossTerms::clear() {

@@ -16,11 +16,14 @@ class LossTerms final : public LossObserver {
 
   void on_classification(Classification call) override;
   void on_mean(int64_t terms) override { mean_terms_ = mean_terms_.value_or(0) + terms; }
+  void on_unchecked_probabilities(const Tensor& probabilities) override;
   /// Forgets the losses so far.
   void clear();
 
   /// The calls of `cross_entropy` and `nll_loss`: those on class indices, or else those on probabilities.
   const std::vector<Classification>& classifications() const { return calls_; }
+  /// One element of each tensor of unchecked probabilities, which is out of range if any is. `clear` keeps them.
+  const std::vector<LazyNumber>& probabilities() const { return probabilities_; }
 
   struct Count {
     LazyNumber targets;
@@ -40,6 +43,7 @@ class LossTerms final : public LossObserver {
   int64_t target_version_;
   std::vector<Classification> calls_;
   optional<int64_t> mean_terms_;
+  std::vector<LazyNumber> probabilities_;
 };
 
 /// Whether the target is of a dtype in which an `ignore_index` has a meaning.

@@ -3,6 +3,7 @@
 #include <wick/ops/create.h>
 
 #include "src/core/check.h"
+#include "src/ops/factory.h"
 
 #include <algorithm>
 
@@ -25,6 +26,8 @@ Tensor uploaded(const Tensor& tensor, Device device) {
   return target;
 }
 
+bool is_pinned(const Tensor& tensor) { return tensor.defined() && tensor.is_pinned(); }
+
 }  // namespace
 
 optional<Device> device_of(const nn::Module& model) {
@@ -46,6 +49,19 @@ detail::Batch moved_to(const char* op, optional<Device> device, detail::Batch ba
   };
   std::ranges::for_each(batch.data, move);
   move(batch.target);
+  return batch;
+}
+
+bool has_pinned_memory(const detail::Batch& batch) {
+  return is_pinned(batch.target) || std::ranges::any_of(batch.data, is_pinned);
+}
+
+detail::Batch with_own_pinned_memory(detail::Batch batch) {
+  const auto copy = [](Tensor& tensor) {
+    if (is_pinned(tensor)) tensor = pinned_copy(tensor, /*non_blocking=*/false);
+  };
+  std::ranges::for_each(batch.data, copy);
+  copy(batch.target);
   return batch;
 }
 

@@ -17,6 +17,11 @@ double examples_in(const char* op, const detail::Batch& batch);
 /// may be undefined, as an absent mask is.
 detail::Batch moved_to(const char* op, optional<Device> device, detail::Batch batch);
 
+/// A GPU reads pinned memory only when it gets to the copy, and by then a loader may have refilled it.
+bool has_pinned_memory(const detail::Batch& batch);
+/// The batch, with a private pinned copy in the place of each pinned tensor.
+detail::Batch with_own_pinned_memory(detail::Batch batch);
+
 /// Switches a model to training or evaluation for a scope. If the model is in training mode already, any submodules in
 /// evaluation mode, such as frozen batch norms, stay so.
 class ModeGuard {

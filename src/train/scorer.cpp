@@ -1,17 +1,21 @@
 #include "src/train/scorer.h"
 
 #include <wick/core/grad_mode.h>
+#include <wick/cuda.h>
 #include <wick/ops/operators.h>
+#include <wick/ops/reduce.h>
 #include <wick/ops/ternary.h>
 
 #include "src/autocast/state.h"
 #include "src/core/check.h"
+#include "src/ops/composite.h"
 #include "src/train/run_model.h"
 
 #include <algorithm>
 #include <cmath>
 #include <functional>
 #include <set>
+#include <string_view>
 
 namespace wick::train {
 namespace {
@@ -54,6 +58,11 @@ Tensor predictions_in(const Classification& call, const Tensor& output, const Te
   return is_in_order.item<bool>() ? output : call.scores;
 }
 
+/// Whether it is a GPU's late report of an index out of range, which may be about another batch.
+bool is_late_report(const std::exception& error) {
+  return std::string_view(error.what()).find(": an earlier ") != std::string_view::npos;
+}
+
 }  // namespace
 
 void Totals::add(size_t score, double weight, double mean) {
@@ -76,6 +85,7 @@ void Totals::reweight_like(const Totals& later) {
 void BatchScores::list_numbers(std::vector<LazyNumber*>& numbers) {
   numbers.insert(numbers.end(), {&count.targets, &count.weight, &loss});
   for (Mean& mean : metrics) numbers.insert(numbers.end(), {&mean.weight, &mean.value});
+  for (LazyNumber& probability : probabilities) numbers.push_back(&probability);
 }
 
 Scorer::Scorer(const char* op, const detail::AnyModel& model, const Criterion& loss, const std::vector<Metric>& metrics)
@@ -96,7 +106,7 @@ Scores Scorer::means_of(const Totals& totals) const {
   return scores;
 }
 
-Scorer::Outcome Scorer::run(const detail::Batch& batch) const {
+Scorer::Outcome Scorer::run(const detail::Batch& batch, bool is_read_next) const {
   const double examples = examples_in(op_, batch);
   Outcome outcome{Tensor(), {.examples = examples}};
   if (examples == 0) return outcome;
@@ -105,6 +115,29 @@ Scorer::Outcome Scorer::run(const detail::Batch& batch) const {
     return outcome;
   }
 
+  const bool is_pinned = device_ && device_->is_cuda() && has_pinned_memory(batch);
+  try {
+    score(is_pinned && !is_read_next ? with_own_pinned_memory(batch) : batch, outcome);
+  } catch (const std::exception& error) {
+    // What has thrown would not have been called, had the host known that there are no targets.
+    if (is_late_report(error) || !lacks_targets(batch, outcome.scores.count.targets)) throw;
+    return {Tensor(), {.examples = examples}};
+  }
+  // Reading the scores would then not wait, although the GPU has yet to read the loader's memory.
+  if (is_pinned && is_read_next && outcome.scores.loss.is_known()) cuda::current_stream(device_->index()).synchronize();
+  return outcome;
+}
+
+bool Scorer::lacks_targets(const detail::Batch& batch, LazyNumber targets) const {
+  if (targets.is_known()) {
+    if (!loss_.ignore_index || !holds_indices(batch.target)) return false;
+    targets = count_kept(batch.target, *loss_.ignore_index);
+  }
+  LazyNumber::read_all({&targets});
+  return targets.value() == 0;
+}
+
+void Scorer::score(const detail::Batch& batch, Outcome& outcome) const {
   const auto [inputs, target] = moved_to(op_, device_, batch);
   LossTerms terms(/*keeps_scores=*/std::ranges::any_of(metrics_, &Metric::follows_loss), target, batch.target);
   const Tensor output = model_(inputs);
@@ -119,17 +152,19 @@ Scorer::Outcome Scorer::run(const detail::Batch& batch) const {
   if (loss_.count) {
     count.targets = count.weight = number_in(op_, loss_.count(output.detach(), target), "loss's count");
   } else {
-    count = terms.count(loss_, output, examples);
+    count = terms.count(loss_, output, outcome.scores.examples);
   }
   if (count.weight.may_be_positive()) {
     outcome.loss = loss;
     outcome.scores.loss = number_in(op_, loss, "loss");
   }
   if (count.targets.may_be_positive()) add_metrics(outcome.scores, output.detach(), target, terms);
-  return outcome;
+  outcome.scores.probabilities = terms.probabilities();
 }
 
 Totals Scorer::totals_of(const BatchScores& scores) const {
+  for (const LazyNumber& probability : scores.probabilities)
+    in_name_of("binary_cross_entropy", [&] { ops::check_range(probability.tensor(), ops::Range::Probability); });
   const double weight = scores.count.weight.value();
   check(weight >= 0 && std::isfinite(weight), op_,
         "the loss is a mean over a weight of {}; make its count and its class weights finite, and 0 or more", weight);
@@ -173,7 +208,7 @@ Totals Scorer::evaluate(const detail::AnyBatches& batches, FunctionRef<bool()> g
   Totals totals = zero();
   const detail::AnyBatches::Cursor next = batches.start();
   for (optional<detail::Batch> batch; goes_on() && (batch = next());) {
-    BatchScores scores = run(*batch).scores;
+    BatchScores scores = run(*batch, /*is_read_next=*/true).scores;
     std::vector<LazyNumber*> numbers;
     scores.list_numbers(numbers);
     LazyNumber::read_all(numbers);

@@ -39,6 +39,8 @@ struct BatchScores {
   LazyNumber loss{};
   /// A metric that follows the loss has one for each of its calls.
   std::vector<Mean> metrics{};
+  /// Each is yet to be checked for being from 0 to 1.
+  std::vector<LazyNumber> probabilities{};
 };
 
 /// Applies a model, a loss and metrics to batches.
@@ -55,14 +57,18 @@ class Scorer {
     Tensor loss;
     BatchScores scores;
   };
-  /// It does not wait for a GPU.
-  Outcome run(const detail::Batch& batch) const;
-  /// The scores must have been read. Throws if the batch's weight is invalid.
+  /// It does not wait for a GPU. `is_read_next` promises that the scores are read before the loader is asked for
+  /// another batch, which spares a pinned batch a copy on the host.
+  Outcome run(const detail::Batch& batch, bool is_read_next) const;
+  /// The scores must have been read. Throws if the batch's weight or one of its probabilities is invalid.
   Totals totals_of(const BatchScores& scores) const;
   /// Runs the batches in evaluation mode, and stops early if `goes_on` returns false.
   Totals evaluate(const detail::AnyBatches& batches, FunctionRef<bool()> goes_on) const;
 
  private:
+  void score(const detail::Batch& batch, Outcome& outcome) const;
+  /// Whether a batch turns out to have no targets that count, which may take a wait. `targets` is 0 if not yet counted.
+  bool lacks_targets(const detail::Batch& batch, LazyNumber targets) const;
   void add_metrics(BatchScores& batch, const Tensor& output, const Tensor& target, const LossTerms& terms) const;
 
   const char* op_;

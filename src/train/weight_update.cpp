@@ -28,8 +28,8 @@ void WeightUpdate::apply() const {
 void WeightUpdate::apply_if_finite(const Tensor& loss, std::vector<LazyNumber*> numbers) const {
   const autocast::Override off;
   prepare_gradients();
-  // Zero times an infinity or a NaN is NaN. This takes fewer launches than `isfinite`.
-  Tensor skip = loss * 0 != 0;
+  // This finds a loss that is not finite, and also an index that was out of range.
+  Tensor skip = optim::unscale_each(loss, 1);
   LazyNumber lazy_loss(loss);
   LazyNumber overflows;
   if (scaler_.is_enabled()) {

@@ -14,8 +14,8 @@ class WeightUpdate {
       : optimizer_(optimizer), scaler_(scaler), max_grad_norm_(max_grad_norm) {}
 
   void apply() const;
-  /// The same if `loss`, a 0-dim tensor, is finite. Otherwise the weights, the optimizer and the scale stay as they
-  /// are. The wait also reads `numbers`.
+  /// The same if `loss`, a 0-dim tensor, is finite and no index was out of range. Otherwise the weights, the
+  /// optimizer and the scale stay as they are. The wait also reads `numbers`.
   void apply_if_finite(const Tensor& loss, std::vector<LazyNumber*> numbers) const;
 
  private:

@@ -79,6 +79,37 @@ TEST(OptimizerBudgets, ClippingAndZeroingResNet50) {
   EXPECT_EQ(counts_of([&] { optimizer.zero_grad(/*set_to_none=*/false); }).launches, 1);
 }
 
+TEST(OptimizerBudgets, ClippingResNet50OfTwoDtypes) {
+  const std::vector<Tensor> parameters = resnet50_parameters(kBFloat16);
+  for (const Tensor& parameter : parameters) {
+    if (parameter.dim() > 1) continue;
+    parameter.mutable_grad().reset();
+    parameter.set_data(empty_like(parameter, kFloat));
+    parameter.mutable_grad() = empty_like(parameter);
+  }
+  EXPECT_LE(counts_of([&] { nn::utils::clip_grad_norm_(parameters, 1); }).launches, 10);
+}
+
+struct KeepsItsGradients : nn::LinearImpl {
+  using LinearImpl::LinearImpl;
+
+  void zero_grad(bool /*set_to_none*/) override { ++calls; }
+
+  int calls = 0;
+};
+
+TEST(OptimizerBudgets, ZeroingATreeOfModules) {
+  const auto own = std::make_shared<KeepsItsGradients>(2, 2);
+  nn::ModuleList model(nn::Linear(2, 2),
+                       nn::Sequential(nn::Linear(2, 2), nn::LayerNorm(nn::LayerNormOptions({2})), own));
+  model->to(kCUDA);
+  for (const Tensor& parameter : model->parameters()) parameter.mutable_grad() = empty_like(parameter);
+  EXPECT_EQ(counts_of([&] { model->zero_grad(/*set_to_none=*/false); }).launches, 1);
+  EXPECT_EQ(own->calls, 1);
+  for (const auto& parameter : model->named_parameters())
+    EXPECT_EQ(parameter->grad()._version(), parameter.key().starts_with("1.2.") ? 0 : 1) << parameter.key();
+}
+
 TEST(OptimizerBudgets, UnscalingResNet50) {
   optim::SGD optimizer(resnet50_parameters(), 0.1);
   GradScaler scaler;
@@ -157,6 +188,28 @@ TEST(FitBudgets, NeitherALossModuleNorAMarginAddsAWait) {
     return cross_entropy_loss(scores - 1, classes.clone());
   };
   expect_one_wait_a_step(with_margin, options, batch);
+}
+
+TEST(FitBudgets, NeitherProbabilitiesNorPinnedBatchesAddAWait) {
+  const Criterion loss = [](const Tensor& scores, const Tensor& wanted) {
+    return binary_cross_entropy(scores.sigmoid(), wanted);
+  };
+  expect_one_wait_a_step(loss, FitOptions(1), {ones({4, 3}), ones({4, 5})});
+  expect_one_wait_a_step(loss, FitOptions(1).accumulate(3), {ones({4, 3}).pin_memory(), ones({4, 5}).pin_memory()});
+}
+
+TEST(FitBudgets, TargetsOnTheGpuAddNoLaunchesForEachParameter) {
+  nn::Sequential model;
+  for (int i = 0; i < 50; ++i) model->push_back(nn::Linear(3, 3));
+  model->to(kCUDA);
+  optim::SGD optimizer(model->parameters(), 0.1);
+  const auto launches_with_targets_on = [&](Device device) {
+    const std::vector<data::Example<>> batches(4, {ones({4, 3}), ones({4}, kLong).to(device)});
+    const auto stop = callbacks::after_each_step([](Training& training) { training.stop(); });
+    const FitOptions options = FitOptions(1).accumulate(2).verbose(false).callbacks({stop});
+    return counts_of([&] { fit(model, nn::CrossEntropyLoss(), optimizer, batches, options); }).launches;
+  };
+  EXPECT_LE(launches_with_targets_on(kCUDA), launches_with_targets_on(kCPU));
 }
 
 TEST(FitBudgets, ALargeBatchIsCopiedWithoutAWait) {

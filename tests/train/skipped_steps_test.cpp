@@ -4,6 +4,8 @@
 #include "tests/support/mirror_device.h"
 #include "tests/train/sequences.h"
 
+#include <ranges>
+
 namespace wick::test {
 namespace {
 
@@ -174,6 +176,107 @@ TEST(SkippedSteps, IncludeOneWithAClassOutOfRange) {
   const Reals before = learner.everything();
   EXPECT_TRUE(throws([&] { fit(learner.model, cross_entropy, *learner.optimizer, batches, quietly(1)); }, {"7"}));
   EXPECT_EQ(learner.everything(), before);
+}
+
+/// On a GPU an index out of range reads as 0, so this stays finite.
+Tensor gathered_loss(const Tensor& output, const Tensor& target) {
+  return output.gather(1, target.unsqueeze(1)).mean();
+}
+
+TEST(SkippedSteps, IncludeOneWithAnIndexOutOfRange) {
+  const std::vector<data::Example<>> batches{{ones({2, 6}), arange(2) * 7}};
+  for (const MakeOptimizer& make_optimizer : every_optimizer()) {
+    const Learner learner(test_device(), make_optimizer);
+    for (const bool has_scale : {false, true}) {
+      optional<autocast::Scope> scope;
+      if (has_scale) scope.emplace(test_device(), kHalf);
+      const Reals before = learner.everything();
+      EXPECT_TRUE(throws([&] { fit(learner.model, gathered_loss, *learner.optimizer, batches, quietly(1)); }, {"7"}));
+      EXPECT_EQ(learner.everything(), before);
+      fit(learner.model, gathered_loss, *learner.optimizer, two_batches(), quietly(1));
+      EXPECT_TRUE(has_scale || learner.everything() != before);
+    }
+  }
+}
+
+TEST(SkippedSteps, IncludeOneWithAProbabilityOutOfRange) {
+  for (const Device device : devices_to_train_on()) {
+    const Learner learner(device, maker_of<AdamW>(AdamWOptions(0.1)));
+    const Criterion loss = [](const Tensor& output, const Tensor& target) {
+      return binary_cross_entropy(output.sum(1).sigmoid(), target);
+    };
+    const auto train_towards = [&](double target) {
+      const std::vector<data::Example<>> batches{{ones({2, 6}), arange(2.0) * target}};
+      fit(learner.model, loss, *learner.optimizer, batches, quietly(1));
+    };
+    const Reals before = learner.everything();
+    EXPECT_TRUE(throws([&] { train_towards(1.5); }, {"binary_cross_entropy", "1.5"}));
+    EXPECT_TRUE(throws([&] { train_towards(-2); }, {"binary_cross_entropy", "-2"}));
+    EXPECT_EQ(learner.everything(), before) << device;
+    train_towards(1);
+    EXPECT_NE(learner.everything(), before) << device;
+  }
+}
+
+/// It throws if every target is ignored.
+Tensor highest_kept_score(const Tensor& output, const Tensor& target) { return output.index({target >= 0}).max(); }
+
+TEST(SkippedSteps, SpareLossesAndMetricsThatNeedATarget) {
+  Criterion constant_if_empty = masked_mean();
+  constant_if_empty.function::operator=([](const Tensor & output, const Tensor & target) {
+    return (target >= 0).any().item<bool>() ? masked_mean()(output, target) : output.new_zeros({});
+  });
+  Criterion throws_if_empty = highest_kept_score;
+  throws_if_empty.ignore_index = kIgnoredTarget;
+  const FitOptions options = quietly(1).metrics({{"highest", highest_kept_score}});
+  const MakeOptimizer make_optimizer = maker_of<AdamW>(AdamWOptions(0.1));
+  for (const Device device : devices_to_train_on()) {
+    const data::Example<> real{two_batches()[0].data.to(device), two_batches()[0].target.to(device)};
+    const data::Example<> ignored{real.data, full_like(real.target, kIgnoredTarget)};
+    for (const Criterion& loss : {constant_if_empty, throws_if_empty, Criterion(cross_entropy)}) {
+      for (const FitOptions& each : {quietly(1), options}) {
+        const Learner actual(device, make_optimizer);
+        const Learner expected(device, make_optimizer);
+        const History history = fit(actual.model, loss, *actual.optimizer, std::vector{ignored, real}, each);
+        const History wanted = fit(expected.model, loss, *expected.optimizer, std::vector{real}, each);
+        EXPECT_EQ(actual.everything(), expected.everything()) << device;
+        const char* const score = each.metrics().empty() ? "loss" : "highest";
+        EXPECT_EQ(history[score], wanted[score]);
+      }
+    }
+  }
+}
+
+TEST(SkippedSteps, ReportAnIndexOutOfRangeBeforeABatchWithNoTargets) {
+  const Learner learner(test_device(), maker_of<AdamW>(AdamWOptions(0.1)));
+  const Tensor inputs = ones({1, 6}, test_device());
+  const std::vector<data::Example<>> batches{{inputs, inputs.new_full({1}, 7, kLong)},
+                                             {inputs, inputs.new_full({1}, kIgnoredTarget, kLong)}};
+  int calls = 0;
+  Criterion loss = [&calls](const Tensor& output, const Tensor& target) {
+    return ++calls == 1 ? gathered_loss(output, target) : highest_kept_score(output, target);
+  };
+  loss.ignore_index = kIgnoredTarget;
+  EXPECT_TRUE(throws([&] { fit(learner.model, loss, *learner.optimizer, batches, quietly(1).accumulate(2)); }, {"7"}));
+}
+
+TEST(PinnedBatches, MayShareOneBuffer) {
+  if (!is_testing_cuda()) GTEST_SKIP();
+  const std::vector<data::Example<>> batches = two_batches();
+  const data::Example<> buffer{batches[0].data.cpu().pin_memory(), batches[0].target.cpu().pin_memory()};
+  const auto refilled = batches | std::views::transform([&buffer](const data::Example<>& batch) {
+                          return data::Example<>{buffer.data.copy_(batch.data), buffer.target.copy_(batch.target)};
+                        });
+  const MakeOptimizer make_optimizer = maker_of<AdamW>(AdamWOptions(0.1));
+  for (const int accumulate : {1, 2, 3}) {
+    const Learner actual(kCUDA, make_optimizer);
+    const Learner expected(kCUDA, make_optimizer);
+    fit(actual.model, cross_entropy, *actual.optimizer, refilled, quietly(1).accumulate(accumulate));
+    fit(expected.model, cross_entropy, *expected.optimizer, batches, quietly(1).accumulate(accumulate));
+    EXPECT_EQ(actual.everything(), expected.everything()) << accumulate;
+    EXPECT_EQ(evaluate(actual.model, cross_entropy, refilled)["loss"],
+              evaluate(actual.model, cross_entropy, batches)["loss"]);
+  }
 }
 
 }  // namespace
