@@ -5,12 +5,15 @@
 
 #include "src/autocast/state.h"
 #include "src/autograd/accumulator.h"
+#include "src/autograd/slice_gradients.h"
 #include "src/autograd/stream_order.h"
 #include "src/common/cast_batch.h"
 #include "src/core/check.h"
+#include "src/core/modes.h"
 #include "src/profiler/span.h"
 
 #include <algorithm>
+#include <map>
 #include <memory_resource>
 #include <unordered_map>
 
@@ -126,6 +129,8 @@ class GraphTask {
     std::pmr::vector<Tensor> gradients;
     /// The positions of the targets that are ports of this node.
     std::vector<size_t> captures{};
+    /// Further gradients, by port.
+    std::map<size_t, SliceGradients> slices{};
 
     bool is_wanted() const { return applies || !captures.empty(); }
   };
@@ -196,13 +201,21 @@ class GraphTask {
 
   /// If the node is a `select` or a `slice` and its input already has a gradient, adds the incoming gradient to that
   /// region in place. Each piece of a tensor that was unbound or split then costs its own size, and not that of the
-  /// whole tensor.
+  /// whole tensor. On a GPU, the first pieces wait for the others instead.
   bool add_as_part(const NodeImpl& node, const Tensor& gradient) {
-    if (pending_.size() != 1 || !pending_[0].wanted) return false;
-    const Tensor& sum = state_of(*node.edges[0].node).gradients[node.edges[0].port];
-    const Tensor part = sum.defined() && can_overwrite(sum) ? node.part_of(sum) : Tensor();
-    if (part.defined()) part.add_(gradient);
-    return part.defined();
+    if (!node.is_part() || pending_.size() != 1 || !pending_[0].wanted) return false;
+    const auto& [whole, port] = node.edges[0];
+    NodeState& state = state_of(*whole);
+    const Tensor& sum = state.gradients[port];
+    if (sum.defined()) {
+      if (!can_overwrite(sum)) return false;
+      node.part_of(sum).add_(gradient);
+      return true;
+    }
+    if (!gradient.is_cuda() || GradMode::is_enabled() || is_active(modes::kDefer)) return false;
+    // Under autocast an edge may lead to a tensor of another dtype.
+    if (gradient.scalar_type() != whole->ports[port].spec.dtype) return false;
+    return state.slices.try_emplace(port, whole->ports[port]).first->second.try_to_add(node, gradient);
   }
 
   void execute_next(const GradientNotifier* notifier) {
@@ -215,6 +228,8 @@ class GraphTask {
 
   void execute(NodeImpl& node) {
     NodeState& state = state_of(node);
+    for (auto& [port, slices] : state.slices) add_to(state.gradients[port], slices.joined());
+    state.slices.clear();
     for (size_t i = 0; i < node.ports.size(); ++i) {
       const Port& port = node.ports[i];
       if (!state.gradients[i].defined()) continue;

@@ -56,8 +56,9 @@ class NodeImpl : public Node, public std::enable_shared_from_this<NodeImpl> {
 
   /// Computes the wanted gradient of each edge from the gradients at the ports. It may move from `gradients`.
   virtual void apply(std::span<Tensor> gradients, std::span<PendingGradient> pending) = 0;
-  /// For a `select` or a `slice`, the same region of `whole`, which has the sizes of the forward input. For any other
-  /// node it returns an undefined tensor.
+  /// Whether it is a `select`, a `slice` or the like.
+  virtual bool is_part() const { return false; }
+  /// For such a node, the same region of `whole`, which has the sizes of the forward input.
   virtual Tensor part_of(const Tensor& /*whole*/) const { return {}; }
   /// Frees the tensors that were saved for `apply`.
   virtual void release_saved() {}

@@ -251,7 +251,6 @@ void OperatorNode::apply(std::span<Tensor> gradients, std::span<PendingGradient>
 }
 
 Tensor OperatorNode::part_of(const Tensor& whole) const {
-  if (!op_.has(Tags::Part)) return {};
   std::vector<IValue> arguments{whole};
   // The first saved parameter is the tensor, which `whole` replaces.
   for (size_t i = 1; i < parameters_.size(); ++i) arguments.push_back(parameters_[i].plain);

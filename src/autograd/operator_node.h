@@ -21,6 +21,7 @@ class OperatorNode final : public NodeImpl {
 
   std::string name() const override;
   void apply(std::span<Tensor> gradients, std::span<PendingGradient> pending) override;
+  bool is_part() const override { return op_.has(Tags::Part); }
   Tensor part_of(const Tensor& whole) const override;
   void release_saved() override;
   void release_recomputed() override;

@@ -53,6 +53,33 @@ TEST(CudaCasts, ASecondDerivativePassesThroughThem) {
   EXPECT_TRUE(matches(curvature(true), curvature(false)));
 }
 
+TEST(CudaCasts, TheGradientsOfSlicesAreJoinedWhetherOrNotTheyTileTheTensor) {
+  using Cut = std::function<std::vector<Tensor>(const Tensor&)>;
+  const std::vector<std::pair<Cut, bool>> cuts{
+      {[](const Tensor& x) { return x.split_with_sizes({1, 0, 3, 2}, 1); }, true},
+      {[](const Tensor& x) { return std::vector{x.slice(0, 3), x.slice(0, 0, 3)}; }, true},
+      {[](const Tensor& x) { return std::vector{x.slice(1, 0, 3), x.slice(1, 2, 5)}; }, false},
+      {[](const Tensor& x) { return std::vector{x.slice(1, 0, 6, 2), x.slice(1, 1, 6, 2)}; }, false},
+      {[](const Tensor& x) { return std::vector{x.slice(0, 0, 2), x.slice(1, 3)}; }, false},
+      {[](const Tensor& x) { return std::vector{x, x.slice(1, 1), x.slice(0, 1), x.diagonal(), x[2]}; }, false},
+      {[](const Tensor& x) { return x.unbind(1); }, false},
+      {[](const Tensor& x) {
+         const Tensor none = x.slice(0, 0, 0) * 2;
+         return std::vector{x, none.slice(1, 1), none.slice(1, 0, 4)};
+       },
+       false}};
+  for (const auto& [cut, tiles] : cuts) {
+    const auto gradient = [&cut = cut](const Tensor& values) {
+      const Tensor leaf = values.detach().requires_grad_();
+      Tensor loss = values.new_zeros({});
+      for (const Tensor& part : cut(leaf.t() * 2)) loss = (loss * 0.5) + part.sin().sum();
+      return autograd::grad({loss}, {leaf})[0];
+    };
+    EXPECT_TRUE(agrees(1e-6, gradient, noise({6, 4})));
+    EXPECT_EQ(trace_of([&] { gradient(noise({6, 4}).cuda()); }).find("] cat(") != std::string::npos, tiles);
+  }
+}
+
 TEST(CudaCasts, CatJoinsMorePiecesThanOneLaunchHolds) {
   const auto join = [](const Tensor& x) {
     std::vector<Tensor> pieces;
