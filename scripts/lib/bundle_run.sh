@@ -69,9 +69,11 @@ cuda_home=${CUDA_HOME:-/usr/local/cuda}
 notes=()
 
 # Where NVIDIA's libraries may be, beyond the places that the loader knows. Those of pip come first, since they are the
-# ones that PyTorch is timed with.
+# ones that PyTorch is timed with. Wheels for another CUDA are passed over, as their cuDNN has the same name.
 nvidia_directories() {
-  timeout 30 "$python" -c 'import glob, sys; print(*(d for p in sys.path for d in glob.glob(p + "/nvidia/*/lib")), sep="\n")'
+  timeout 30 "$python" -c 'import glob, sys
+for wheels in (path + "/nvidia" for path in sys.path):
+    if glob.glob(wheels + "/cu13"): print(*glob.glob(wheels + "/*/lib"), sep="\n")'
   printf '%s\n' "$cuda_home"/lib{64,}
 } 2>/dev/null
 
@@ -129,11 +131,18 @@ has_pytorch() {
 # The first use of the GPU may load libraries from a cold disk, and have the driver compile PTX.
 step_start() {
   local ending
-  supervise "$results/start.log" "${wick[@]}" "${loader[@]}" "$here/bin/test_cuda" --gtest_filter='CudaDevices.*'
+  supervise "$results/start.log" "${wick[@]}" "${loader[@]}" "$here/bin/test_cuda" \
+    --gtest_filter='CudaDevices.*:CudaMemory.ExpandsForATensorThatKeepsGrowing'
   # A test program returns this if there is no GPU. Any other failure shows again when these tests have their turn.
-  [[ $ending == 'exited 77' ]] || return 0
-  notes+=("$(tail -n 1 "$results/start.log")")
-  return 1
+  if [[ $ending == 'exited 77' ]]; then
+    notes+=("$(tail -n 1 "$results/start.log")")
+    return 1
+  fi
+  # Nearly every test needs mapped memory. The error names the setting that does without it.
+  if grep -q WICK_CUDA_EXPANDABLE_SEGMENTS "$results/start.log"; then
+    notes+=("The driver could not map memory (see start.log), so this run has WICK_CUDA_EXPANDABLE_SEGMENTS=0.")
+    export WICK_CUDA_EXPANDABLE_SEGMENTS=0
+  fi
 }
 
 step_side_by_side() {
