@@ -3,7 +3,7 @@
 #include <wick/dispatch/op.h>
 #include <wick/ops/attention.h>
 
-#include "src/common/attention_weights.h"
+#include "src/common/unfused_attention.h"
 
 namespace wick {
 

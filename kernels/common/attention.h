@@ -17,7 +17,7 @@ struct AttentionCall {
   bool causal;
   double scale;
   double dropout;
-  /// Only `ops::flash_attention` has a choice.
+  /// Whether equal calls must give equal bits. Only cuDNN's kernels have a choice.
   bool deterministic = true;
 };
 

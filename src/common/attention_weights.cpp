@@ -9,14 +9,12 @@
 
 namespace wick {
 
-Tensor attention_weights(const Tensor& query, const Tensor& key, const Tensor& mask, optional<int64_t> first_query) {
+Tensor attention_weights(const Tensor& query, const Tensor& key, const Tensor& mask, bool causal) {
   constexpr double kMasked = -std::numeric_limits<double>::infinity();
   Tensor scores = matmul(query, key.transpose(-1, -2));
-  if (first_query) {
+  if (causal) {
     const TensorOptions positions = scores.options().dtype(kLong);
-    scores.masked_fill_(arange(scores.size(-1), positions) >
-                            arange(*first_query, *first_query + scores.size(-2), positions).unsqueeze(1),
-                        kMasked);
+    scores.masked_fill_(arange(scores.size(-1), positions) > arange(scores.size(-2), positions).unsqueeze(1), kMasked);
   }
   if (!mask.defined() || scores.numel() == 0) return scores.softmax(-1);
   scores = mask.scalar_type() == kBool ? where(mask, scores, kMasked) : scores.add_(mask);

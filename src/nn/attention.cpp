@@ -112,7 +112,7 @@ std::tuple<Tensor, Tensor> attend_in_heads(const Triple& inputs, const CallOptio
   Tensor weights;
   Tensor heads;
   if (options.need_weights()) {
-    const Tensor exact = attention_weights(widen(queries) / std::sqrt(features), widen(keys), mask, nullopt);
+    const Tensor exact = attention_weights(widen(queries) / std::sqrt(features), widen(keys), mask, /*causal=*/false);
     weights = dropout(exact, dropped, /*train=*/true).to(queries.scalar_type());
     heads = matmul(weights, values);
     if (options.average_attn_weights()) weights = weights.mean(1);

@@ -5,13 +5,9 @@
 #include <wick/dispatch/op.h>
 #include <wick/dispatch/rules.h>
 #include <wick/ops/create.h>
-#include <wick/ops/matrix.h>
-#include <wick/ops/operators.h>
 #include <wick/ops/random.h>
-#include <wick/ops/softmax.h>
 
-#include "src/common/attention_weights.h"
-#include "src/core/arithmetic.h"
+#include "src/common/unfused_attention.h"
 #include "src/ops/composite.h"
 #include "src/ops/define.h"
 #include "src/ops/requirements.h"
@@ -31,16 +27,6 @@ void require_mask_dtype(const Tensor& mask, const Tensor& query) {
 TensorSpec laid_out_like(const Tensor& heads) {
   return heads.stride(3) == 1 ? heads.spec().dense_like(heads.scalar_type())
                               : TensorSpec::dense(heads.sizes(), heads.scalar_type());
-}
-
-/// Whether several heads of the query share each head of a key or a value.
-bool has_grouped_heads(const Tensor& shared, const Tensor& query) {
-  return shared.size(-3) > 0 && shared.size(-3) < query.size(-3) && query.size(-3) % shared.size(-3) == 0;
-}
-
-/// Repeats each head for the query heads that share it.
-Tensor for_each_query_head(const Tensor& shared, const Tensor& query) {
-  return has_grouped_heads(shared, query) ? shared.repeat_interleave(query.size(-3) / shared.size(-3), -3) : shared;
 }
 
 TensorSpec attention_rule(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
@@ -102,18 +88,19 @@ std::array<TensorSpec, 3> flash_backward_rule(const Tensor& grad_output, const T
   return {laid_out_like(query), laid_out_like(key), laid_out_like(value)};
 }
 
-/// Which weights `ops::attention` keeps. As in its kernels, each row starts at a Philox counter of its own.
-Tensor kept_by_attention(const Tensor& query, const Tensor& key, const Tensor& seed, double dropout) {
-  constexpr int64_t kDrawsPerCounter = 4;
-  return ops::bernoulli(sizes_with(query, 3, round_up(key.size(2), kDrawsPerCounter)), query.device(), 1 - dropout,
-                        Generator(seed.item<int64_t>()))
-      .narrow(3, 0, key.size(2));
+TensorSpec mask_backward_rule(const Tensor& grad_output, const Tensor& query, const Tensor& key, const Tensor& value,
+                              const Tensor& mask, const Tensor& seed, bool causal, double scale, double dropout) {
+  require_sizes("grad_output", grad_output,
+                attention_rule(query, key, value, mask, seed, causal, scale, dropout).sizes);
+  require_floating("the mask", mask.scalar_type());
+  return TensorSpec::dense(mask.sizes(), mask.scalar_type());
 }
 
 /// Which weights `ops::flash_attention` keeps. Only its kernel knows, so this runs it on equal scores, with values that
 /// pick out some columns of the weights each time.
 Tensor kept_by_flash_attention(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
                                const Tensor& seed, bool causal, double dropout, bool deterministic) {
+  if (dropout == 0) return {};
   const NoGradGuard no_grad;
   const Tensor kept = zeros(sizes_with(query, 3, key.size(2)), query.options().dtype(kBool));
   const Tensor hides_nothing = mask.defined() ? mask.new_ones({}).expand(mask.sizes()) : mask;
@@ -129,32 +116,54 @@ Tensor kept_by_flash_attention(const Tensor& query, const Tensor& key, const Ten
   return kept;
 }
 
-/// The backward pass in simple operators, which can be differentiated again. It holds all the weights at once. `kept`
-/// is undefined without dropout.
-std::tuple<Tensor, Tensor, Tensor> composite_attention_backward(const Tensor& grad, const Tensor& query,
-                                                                const Tensor& key, const Tensor& value,
-                                                                const Tensor& mask, const Tensor& kept, bool causal,
-                                                                double scale, double dropout) {
-  const Tensor keys = widen(for_each_query_head(key, query));
-  const Tensor values = widen(for_each_query_head(value, query));
-  const Tensor weights = attention_weights(widen(query) * scale, keys, mask, causal ? optional<int64_t>(0) : nullopt);
-  const auto dropped = [&](const Tensor& per_weight) {
-    return kept.defined() ? per_weight * kept * (dropout < 1 ? 1 / (1 - dropout) : 0) : per_weight;
-  };
-  const Tensor of_scores = ops::softmax_backward(dropped(matmul(widen(grad), values.mT())), weights, -1) * scale;
-  return {matmul(of_scores, keys), summed_in_groups(matmul(of_scores.mT(), widen(query)), key),
-          summed_in_groups(matmul(dropped(weights).mT(), widen(grad)), value)};
-}
+constexpr auto attention_gradients = [](const Tensor& grad, const Tensor& query, const Tensor& key, const Tensor& value,
+                                        const Tensor& mask, const Tensor& seed, bool causal, double scale,
+                                        double dropout) {
+  if (GradMode::is_enabled()) {
+    const Tensor kept = kept_by_attention(query, key, seed, dropout);
+    return UnfusedAttention(query, key, value, mask, kept, causal, scale, dropout).operand_gradients(grad);
+  }
+  const auto [of_query, of_key, of_value] =
+      ops::attention_backward(grad, query, key, value, mask, seed, causal, scale, dropout);
+  return std::tuple{of_query, summed_in_groups(of_key, key), summed_in_groups(of_value, value)};
+};
+
+constexpr auto mask_gradient = [](const Tensor& grad, const Tensor& query, const Tensor& key, const Tensor& value,
+                                  const Tensor& mask, const Tensor& seed, bool causal, double scale, double dropout) {
+  if (!GradMode::is_enabled())
+    return ops::attention_mask_backward(grad, query, key, value, mask, seed, causal, scale, dropout);
+  const Tensor kept = kept_by_attention(query, key, seed, dropout);
+  return UnfusedAttention(query, key, value, mask, kept, causal, scale, dropout).score_gradient(grad);
+};
+
+constexpr auto flash_gradients = [](const Tensor& grad, const Tensor& result, const Tensor& record, const Tensor& query,
+                                    const Tensor& key, const Tensor& value, const Tensor& mask, const Tensor& seed,
+                                    bool causal, double scale, double dropout, bool deterministic) {
+  if (!GradMode::is_enabled())
+    return ops::flash_attention_backward(grad, result, record, query, key, value, mask, seed, causal, scale, dropout,
+                                         deterministic);
+  const Tensor kept = kept_by_flash_attention(query, key, value, mask, seed, causal, dropout, deterministic);
+  return UnfusedAttention(query, key, value, mask, kept, causal, scale, dropout).operand_gradients(grad);
+};
+
+constexpr auto flash_mask_gradient = [](const Tensor& grad, const Tensor& query, const Tensor& key, const Tensor& value,
+                                        const Tensor& mask, const Tensor& seed, bool causal, double scale,
+                                        double dropout, bool deterministic) {
+  if (dropout == 0) return mask_gradient(grad, query, key, value, mask, seed, causal, scale, dropout);
+  const Tensor kept = kept_by_flash_attention(query, key, value, mask, seed, causal, dropout, deterministic);
+  return UnfusedAttention(query, key, value, mask, kept, causal, scale, dropout).score_gradient(grad);
+};
 
 /// Whether the call is for `ops::flash_attention`, whose record only cuDNN's kernels use. Dropout decides as much as a
-/// gradient does, so that a call draws the same mask with autograd and without.
-bool takes_flash_attention(const Tensor& query, const Tensor& key, const Tensor& value, double dropout) {
+/// gradient does, so that a call draws the same weights to drop with autograd and without. The mask's gradient is not
+/// cuDNN's work, and so needs to know those.
+bool takes_flash_attention(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
+                           double dropout) {
   constexpr int64_t kHeadSizeStep = 8;
-  if (!query.is_cuda() || !isReducedFloatingType(query.scalar_type())) return false;
-  const bool has_gradient =
-      GradMode::is_enabled() && (query.requires_grad() || key.requires_grad() || value.requires_grad());
-  return (has_gradient || dropout > 0) && query.size(3) % kHeadSizeStep == 0 && value.size(3) % kHeadSizeStep == 0 &&
-         cuda::cudnn_enabled();
+  if (!query.is_cuda() || !isReducedFloatingType(query.scalar_type()) || !cuda::cudnn_enabled()) return false;
+  if (query.size(3) % kHeadSizeStep != 0 || value.size(3) % kHeadSizeStep != 0) return false;
+  if (dropout > 0) return !mask.requires_grad();
+  return GradMode::is_enabled() && (query.requires_grad() || key.requires_grad() || value.requires_grad());
 }
 
 IntArrayRef batch_of(const Tensor& matrices) { return matrices.sizes().slice(0, matrices.sizes().size() - 2); }
@@ -188,17 +197,12 @@ Tensor as_heads(const Tensor& matrices, Dims batch) {
 
 constinit decltype(ops::attention) ops::attention{
     "attention(query, key, value, mask?, seed?, causal, scale, dropout)", attention_rule, Tags::None,
-    gradient("query, key, value", "grad, query, key, value, mask, seed, causal, scale, dropout",
-             [](const Tensor& grad, const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask,
-                const Tensor& seed, bool causal, double scale, double dropout) {
-               if (GradMode::is_enabled()) {
-                 const Tensor kept = dropout > 0 ? kept_by_attention(query, key, seed, dropout) : Tensor();
-                 return composite_attention_backward(grad, query, key, value, mask, kept, causal, scale, dropout);
-               }
-               const auto [of_query, of_key, of_value] =
-                   ops::attention_backward(grad, query, key, value, mask, seed, causal, scale, dropout);
-               return std::tuple{of_query, summed_in_groups(of_key, key), summed_in_groups(of_value, value)};
-             })};
+    gradient("query, key, value", "grad, query, key, value, mask, seed, causal, scale, dropout", attention_gradients),
+    gradient("mask", "grad, query, key, value, mask, seed, causal, scale, dropout", mask_gradient)};
+
+constinit decltype(ops::attention_mask_backward) ops::attention_mask_backward{
+    "attention_mask_backward(grad_output, query, key, value, mask, seed?, causal, scale, dropout)", mask_backward_rule,
+    Tags::None, kNoDerivative};
 
 constinit decltype(ops::attention_backward) ops::attention_backward{
     "attention_backward(grad_output, query, key, value, mask?, seed?, causal, scale, dropout) -> grad_query, grad_key, "
@@ -210,17 +214,9 @@ constinit decltype(ops::flash_attention) ops::flash_attention{
     flash_rule, Tags::None,
     gradient("query, key, value",
              "grad, result, record, query, key, value, mask, seed, causal, scale, dropout, deterministic",
-             [](const Tensor& grad, const Tensor& result, const Tensor& record, const Tensor& query, const Tensor& key,
-                const Tensor& value, const Tensor& mask, const Tensor& seed, bool causal, double scale, double dropout,
-                bool deterministic) {
-               if (!GradMode::is_enabled())
-                 return ops::flash_attention_backward(grad, result, record, query, key, value, mask, seed, causal,
-                                                      scale, dropout, deterministic);
-               const Tensor kept =
-                   dropout > 0 ? kept_by_flash_attention(query, key, value, mask, seed, causal, dropout, deterministic)
-                               : Tensor();
-               return composite_attention_backward(grad, query, key, value, mask, kept, causal, scale, dropout);
-             })};
+             flash_gradients),
+    gradient("mask", "grad, query, key, value, mask, seed, causal, scale, dropout, deterministic",
+             flash_mask_gradient)};
 
 constinit decltype(ops::flash_attention_backward) ops::flash_attention_backward{
     "flash_attention_backward(grad_output, result, record, query, key, value, mask?, seed?, causal, scale, dropout, "
@@ -263,20 +259,11 @@ WICK_AUTOCAST_COMPOSITE(scaled_dot_product_attention, Tags::AutocastLow,
   const double factor = scale.value_or(1 / std::sqrt(static_cast<double>(query.size(-1))));
   sizes.append({query.size(-2), value.size(-1)});
 
-  Tensor result;
-  if (mask.requires_grad() && GradMode::is_enabled()) {
-    // The fused primitive has no gradient for the mask, which needs the whole matrix of attention weights.
-    attention_rule(q, k, v, mask, Tensor(), is_causal, factor, 0);
-    const Tensor weights = attention_weights(widen(q) * factor, widen(for_each_query_head(k, q)), mask,
-                                             is_causal ? optional<int64_t>(0) : nullopt);
-    result = matmul(dropout(weights, dropout_p, /*train=*/true), widen(for_each_query_head(v, q))).to(q.scalar_type());
-  } else {
-    const Tensor seed = dropout_p > 0 ? randint(INT64_MAX, {}, q.device()) : Tensor();
-    result = takes_flash_attention(q, k, v, dropout_p)
-                 ? std::get<0>(
-                       ops::flash_attention(q, k, v, mask, seed, is_causal, factor, dropout_p, cuda::deterministic()))
-                 : ops::attention(q, k, v, mask, seed, is_causal, factor, dropout_p);
-  }
+  const Tensor seed = dropout_p > 0 ? randint(INT64_MAX, {}, q.device()) : Tensor();
+  const Tensor result =
+      takes_flash_attention(q, k, v, mask, dropout_p)
+          ? std::get<0>(ops::flash_attention(q, k, v, mask, seed, is_causal, factor, dropout_p, cuda::deterministic()))
+          : ops::attention(q, k, v, mask, seed, is_causal, factor, dropout_p);
   return result.sizes() == sizes ? result : result.contiguous().view(sizes);
 }
 

@@ -18,13 +18,14 @@ struct HeadSizes {
   int64_t features = 16;
   int64_t shared_heads = 4;
   int64_t value_features = features;
+  int64_t samples = 2;
 };
 
-/// A query, a key and a value for two samples of four heads, as views of [B, L, H, E]. Any floating dtype holds them
+/// A query, a key and a value with four heads, as views of [B, L, H, E]. Any floating dtype holds them
 /// exactly.
 std::vector<Tensor> heads_of(const HeadSizes& sizes) {
-  const auto heads = [](int64_t length, int64_t count, int64_t features, uint64_t seed) {
-    return (noise({2, length, count, features}, seed) * 64).round().div(32).transpose(1, 2);
+  const auto heads = [&sizes](int64_t length, int64_t count, int64_t features, uint64_t seed) {
+    return (noise({sizes.samples, length, count, features}, seed) * 64).round().div(32).transpose(1, 2);
   };
   return {heads(sizes.queries, 4, sizes.features, 1), heads(sizes.keys, sizes.shared_heads, sizes.features, 2),
           heads(sizes.keys, sizes.shared_heads, sizes.value_features, 3)};
@@ -136,14 +137,36 @@ TEST_F(CudaAttention, LengthsThatKeepChangingShareAPlan) {
   }
 }
 
+TEST_F(CudaAttention, APaddedBatchHasTheSameResults) {
+  const Switch always_padded(cuda::set_deterministic, true);
+  const Tensor mask = noise({9, 1, 1, 7}, 4) > -0.8;
+  EXPECT_TRUE(runs_by(kFused, heads_of({.queries = 5, .keys = 7, .features = 8, .samples = 9}), kHalf,
+                      attention_with(mask, false)));
+}
+
+TEST_F(CudaAttention, ALearnedBiasGetsItsGradient) {
+  std::vector<Tensor> operands = heads_of({9, 14});
+  operands.push_back(noise({4, 9, 14}, 4, kBFloat16));
+  for (const double dropout : {0.0, 0.25}) {
+    const Attend attend = [dropout](TensorList x) { return attention_with(x[3], true, dropout)(x); };
+    std::vector<Tensor> actual;
+    const std::string trace =
+        trace_of([&] { actual = result_and_gradients(operands, TensorOptions(kHalf).device(kCUDA), attend); });
+    EXPECT_EQ(calls_by(trace, kFused), dropout == 0 ? 2 : 0);
+    EXPECT_EQ(trace.find("] matmul("), std::string::npos);
+    EXPECT_TRUE(are_close(actual, result_and_gradients(operands, kDouble, attend), kHalf));
+  }
+}
+
 TEST_F(CudaAttention, DecodingReadsOnlyThePartOfACacheThatIsInUse) {
-  const Tensor cache = full({2, 1, 2, 40, 16}, kNan, TensorOptions(kBFloat16).device(kCUDA));
-  const Tensor query = noise({1, 6, 1, 16}, 1, kBFloat16);
-  for (const int64_t length : {1, 2, 17, 33}) {
-    const Tensor used = cache.narrow(3, 0, length).copy_(noise({2, 1, 2, length, 16}, 2));
+  const Tensor cache = full({2, 1, 2, 40, 32}, kNan, TensorOptions(kBFloat16).device(kCUDA));
+  const Tensor query = noise({1, 6, 1, 32}, 1, kBFloat16);
+  // Lengths that keep coming get no plans.
+  for (const int64_t length : {1, 2, 17, 33, 34, 35}) {
+    const Tensor used = cache.narrow(3, 0, length).copy_(noise({2, 1, 2, length, 32}, 2));
     Tensor actual;
     const std::string trace = trace_of([&] { actual = attention_with({}, false)({query.cuda(), used[0], used[1]}); });
-    EXPECT_EQ(calls_by(trace, length == 1 ? kComposed : kFused), 1) << trace;
+    EXPECT_EQ(calls_by(trace, length == 1 || length > 33 ? kComposed : kFused), 1) << trace;
     const Tensor exact = used.to(kCPU, kDouble);
     EXPECT_TRUE(are_close(actual.to(kCPU, kDouble), attention_with({}, false)({query.to(kDouble), exact[0], exact[1]}),
                           kBFloat16));

@@ -74,15 +74,28 @@ TEST(TransformerBudget, VaryingLengthsCompileAFewPlans) {
   }
 }
 
-TEST(TransformerBudget, DecodingCompilesAFewKernelsAndTakesOneLaunchForEachToken) {
-  const Tensor cache = zeros({1, 4, 300, 64}, TensorOptions(kHalf).device(kCUDA));
-  const Counts counts = counts_of([&] {
-    for (int64_t length = 100; length < 300; ++length)
-      scaled_dot_product_attention(cache.narrow(2, 0, 1), cache.narrow(2, 0, length), cache.narrow(2, 0, length));
-  });
-  // cuDNN changes its choice of tiles as the cache grows.
-  EXPECT_LE(counts.plan_compilations, 3);
-  EXPECT_EQ(counts.launches, 200);
+TEST(TransformerBudget, BatchesOfAFixedNumberOfTokensCompileAFewPlans) {
+  const Switch any_order(cuda::set_deterministic, false);
+  Gpt2Step step({.vocabulary = 64, .layers = 1, .heads = 2, .width = 128});
+  int64_t compilations = 0;
+  for (int64_t length = 130; length < 250; length += 5)
+    compilations += step.count(8192 / length, length).plan_compilations;
+  // The batch sizes, from 33 to 63, fall in four buckets.
+  EXPECT_LE(compilations, 5);
+}
+
+TEST(TransformerBudget, DecodingCompilesAFewKernelsAndCopiesNoCache) {
+  const Tensor cache = zeros({2, 4, 300, 64}, TensorOptions(kHalf).device(kCUDA));
+  for (const bool deterministic : {false, true}) {
+    cuda::set_deterministic(deterministic);
+    const Counts counts = counts_of([&] {
+      for (int64_t length = 100; length < 300; ++length)
+        scaled_dot_product_attention(cache.narrow(2, 0, 1), cache.narrow(2, 0, length), cache.narrow(2, 0, length));
+    });
+    // cuDNN changes its choice of tiles as the cache grows. Without it, a token takes two products and a softmax.
+    EXPECT_LE(counts.plan_compilations, 3);
+    EXPECT_LE(counts.launches, 200 * (deterministic ? 1 : 3));
+  }
 }
 
 TEST(TransformerBudget, ComposedAttentionWithDropoutNeverWaits) {

@@ -34,6 +34,11 @@ WICK_PRIMITIVE(attention_backward,
                                                      const Tensor& value, const Tensor& mask, const Tensor& seed,
                                                      bool causal, double scale, double dropout)>);
 
+/// The gradient of a floating mask, in the mask's dtype. It has an element for every weight.
+WICK_PRIMITIVE(attention_mask_backward,
+               Op<Tensor(const Tensor& grad_output, const Tensor& query, const Tensor& key, const Tensor& value,
+                         const Tensor& mask, const Tensor& seed, bool causal, double scale, double dropout)>);
+
 /// `attention` for a device whose fused backward kernel needs the result and a float32 record [B, H, L], which only
 /// that kernel can read. The dropout mask is the device's own, but the other arguments still fix it. Unless
 /// `deterministic`, the gradients may be summed in any order.

@@ -44,12 +44,36 @@ struct MakeBias {
   bool is_causal;
 };
 
+struct ClearBlocked {
+  __device__ void operator()(int64_t query) const {
+    const Offsets<3> at = queries[query];
+    if (!is_blocked[at[2]]) return;
+    record[at[0]] = std::numeric_limits<float>::infinity();
+    for (int64_t i = 0; i < features; ++i) result.set(at[1] + (i * feature_stride), 0);
+  }
+
+  Positions<3> queries;
+  float* record;
+  Operand<Reals<float>> result;
+  const bool* is_blocked;
+  int64_t features;
+  int64_t feature_stride;
+};
+
 }  // namespace
 
 void make_bias(const Tensor& bias, const Tensor& is_blocked, const Tensor& mask, bool causal) {
   for_each_line(
       Lines<2>(bias, &mask, {0, 0, 0, 1}, Parts::One),
       MakeBias{Operand<Reals<float>>(bias), is_blocked.data_ptr<bool>(), MaskTerms<float>(mask), bias.size(2), causal});
+}
+
+void clear_blocked_queries(const Tensor& result, const Tensor& record, const Tensor& is_blocked) {
+  const Tensor first_features = result.select(3, 0);
+  const Tensor flags = is_blocked.select(3, 0);
+  const Positions<3> queries(Iteration(record, {&first_features, &flags}));
+  for_each_index(queries.count(), ClearBlocked{queries, record.data_ptr<float>(), Operand<Reals<float>>(result),
+                                               flags.data_ptr<bool>(), result.size(3), result.stride(3)});
 }
 
 }  // namespace wick::gpu

@@ -12,4 +12,8 @@ namespace wick::gpu {
 /// changes no softmax except those of blocked queries, whose results the caller must clear.
 void make_bias(const Tensor& bias, const Tensor& is_blocked, const Tensor& mask, bool causal);
 
+/// Zeroes the result [B, H, L, E] of each blocked query. Its logarithm of the softmax's denominator, in `record`
+/// [B, H, L], becomes infinity, so that the backward pass finds all its weights to be 0.
+void clear_blocked_queries(const Tensor& result, const Tensor& record, const Tensor& is_blocked);
+
 }  // namespace wick::gpu

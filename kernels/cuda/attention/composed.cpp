@@ -128,6 +128,18 @@ class HeadGroup {
     heads_.of(gradients.value).copy_(value_sums);
   }
 
+  void differentiate_mask(const Tensor& grad_mask, const Tensor& grad_output) const {
+    const Tensor grad = evenly_spaced(heads_.of(grad_output));
+    for (const QueryBlock& block : blocks_) {
+      const ScoreBlock scored = score(block);
+      const Tensor gradient = wide_product(block.rows_of(grad), block.visible(value_).mT());
+      attention_softmax_backward(scored.scores, gradient, gradient, call_, scored);
+      const Tensor rows = block.rows_of(heads_.of(grad_mask));
+      rows.slice(3, 0, block.keys).copy_(gradient);
+      rows.slice(3, block.keys).zero_();
+    }
+  }
+
  private:
   ScoreBlock score(const QueryBlock& block) const {
     return {wide_product(block.rows_of(query_), block.visible(key_).mT(), call_.scale),
@@ -170,6 +182,10 @@ void attend_by_products(const Tensor& out, const AttentionCall& call) {
 
 void differentiate_by_products(const AttentionGradients& gradients, const AttentionCall& call) {
   for_each_group(call, [&gradients](const HeadGroup& group) { group.differentiate(gradients); });
+}
+
+void differentiate_mask_by_products(const Tensor& grad_mask, const Tensor& grad_output, const AttentionCall& call) {
+  for_each_group(call, [&](const HeadGroup& group) { group.differentiate_mask(grad_mask, grad_output); });
 }
 
 }  // namespace wick::gpu

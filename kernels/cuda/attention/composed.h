@@ -12,4 +12,6 @@ void attend_by_products(const Tensor& out, const AttentionCall& call);
 /// Each gradient has as many heads as the query.
 void differentiate_by_products(const AttentionGradients& gradients, const AttentionCall& call);
 
+void differentiate_mask_by_products(const Tensor& grad_mask, const Tensor& grad_output, const AttentionCall& call);
+
 }  // namespace wick::gpu

@@ -8,15 +8,17 @@
 #include "src/core/arithmetic.h"
 
 #include <bit>
-#include <limits>
+#include <utility>
 
-// Note [Varying lengths]
+// Note [Varying sizes]
 //
-// cuDNN compiles a kernel when it builds a plan, which takes a second or so. Forward plans share their kernels, so a
-// new length costs little. Backward plans cannot. So once a model's lengths are seen to vary, the backward pass copies
-// its operands into tensors whose lengths are rounded up to a few buckets, and tells cuDNN the true lengths. A model
-// with fixed lengths pays for no copy. With dropout both passes always use the buckets, because cuDNN's mask depends on
-// the lengths in the plan. So does a deterministic backward pass, whose bits must not depend on earlier calls.
+// cuDNN compiles a kernel when it builds a plan, which takes about a second. Forward plans share their kernels, so a
+// new size costs them only milliseconds. Backward plans cannot. So once a model's sizes are seen to vary, the backward
+// pass copies its operands into tensors whose batch size and lengths are rounded up to a few buckets, and tells cuDNN
+// the true lengths. A model with fixed sizes pays for no copy.
+//
+// Two cases always use the buckets, since they must not depend on earlier calls: a deterministic backward pass, and
+// both passes with dropout, whose mask depends on the sizes in the plan.
 
 namespace wick::gpu {
 namespace {
@@ -29,12 +31,30 @@ constexpr int64_t kRowAlignment = 8;
 /// The keys that a kernel takes at a time.
 constexpr int64_t kKeyTile = 128;
 
-/// A power of two up to a tile, and then whole tiles, in steps of at most a quarter.
-int64_t bucket_of(int64_t length) {
-  const auto size = static_cast<uint64_t>(length);
-  if (length <= kKeyTile) return std::max<int64_t>(static_cast<int64_t>(std::bit_ceil(size)), 2 * kRowAlignment);
-  return round_up(length, std::max(kKeyTile, static_cast<int64_t>(std::bit_floor(size) / 4)));
+/// The next multiple of `least_step`, or of a quarter of the power of two below the size if that is more.
+int64_t rounded_by_quarters(int64_t size, int64_t least_step) {
+  return round_up(size, std::max(least_step, static_cast<int64_t>(std::bit_floor(static_cast<uint64_t>(size)) / 4)));
 }
+
+/// The batch size and the lengths for which a plan is built.
+struct PlannedSizes {
+  static PlannedSizes exact(const AttentionCall& call) {
+    return {call.query.size(0), call.query.size(2), call.key.size(2)};
+  }
+
+  static PlannedSizes bucketed(const AttentionCall& call) {
+    // A power of two up to a tile, and then whole tiles.
+    const auto bucket_of = [](int64_t length) {
+      if (length > kKeyTile) return rounded_by_quarters(length, kKeyTile);
+      return std::max(static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(length))), 2 * kRowAlignment);
+    };
+    return {rounded_by_quarters(call.query.size(0), 1), bucket_of(call.query.size(2)), bucket_of(call.key.size(2))};
+  }
+
+  int64_t samples;
+  int64_t queries;
+  int64_t keys;
+};
 
 bool is_aligned(const Tensor& tensor) {
   return reinterpret_cast<uintptr_t>(tensor.data_ptr()) % OperationGraph::kFullAlignment == 0;
@@ -57,10 +77,10 @@ AttentionProblem::Layout layout_of(const TensorSpec& spec) {
   return layout;
 }
 
-/// The operand's own layout if cuDNN can read it with that many rows, and otherwise that of a copy.
-AttentionProblem::Layout layout_with_rows(const Tensor& heads, int64_t rows) {
-  if (rows == heads.size(2) && has_usable_rows(heads)) return layout_of(heads.spec());
-  return layout_of(TensorSpec::dense({heads.size(0), heads.size(1), rows, heads.size(3)}, heads.scalar_type()));
+/// The operand's own layout if cuDNN can read it with those sizes, and otherwise that of a copy.
+AttentionProblem::Layout planned_layout(const Tensor& heads, int64_t samples, int64_t rows) {
+  if (samples == heads.size(0) && rows == heads.size(2) && has_usable_rows(heads)) return layout_of(heads.spec());
+  return layout_of(TensorSpec::dense({samples, heads.size(1), rows, heads.size(3)}, heads.scalar_type()));
 }
 
 /// The mask without the repeats along which it is broadcast. Under a causal mask each query sees other terms.
@@ -72,54 +92,51 @@ Tensor distinct_rows(const AttentionCall& call) {
   return mask;
 }
 
-AttentionProblem::Layout bias_layout(const Tensor& mask, int64_t queries, int64_t keys) {
-  const int64_t rows = mask.size(2) == 1 ? 1 : queries;
-  const int64_t pitch = round_up(keys, kRowAlignment);
-  return {{mask.size(0), mask.size(1), queries, keys},
-          {mask.size(1) * rows * pitch, rows * pitch, rows == queries ? pitch : 0, 1}};
+AttentionProblem::Layout bias_layout(const Tensor& mask, const PlannedSizes& sizes) {
+  const int64_t rows = mask.size(2) == 1 ? 1 : sizes.queries;
+  const int64_t pitch = round_up(sizes.keys, kRowAlignment);
+  return {{mask.size(0) == 1 ? 1 : sizes.samples, mask.size(1), sizes.queries, sizes.keys},
+          {mask.size(1) * rows * pitch, rows * pitch, rows == sizes.queries ? pitch : 0, 1}};
 }
 
-enum class Lengths : bool { Exact, Bucketed };
-
-AttentionProblem problem_of(const AttentionCall& call, Pass pass, Lengths lengths) {
-  const auto planned = [lengths](int64_t length) { return lengths == Lengths::Exact ? length : bucket_of(length); };
-  const int64_t queries = planned(call.query.size(2));
-  const int64_t keys = planned(call.key.size(2));
+AttentionProblem problem_of(const AttentionCall& call, Pass pass, const PlannedSizes& sizes) {
+  const auto [samples, queries, keys] = sizes;
   // Without the lengths, the backward kernels give NaN in a partial tile if all of a query's scores are very negative.
   const bool has_partial_tile = pass == Pass::Backward && (keys % kKeyTile != 0 || queries == 1);
-  AttentionProblem problem{.pass = pass,
-                           .dtype = call.query.scalar_type(),
-                           .operands = {layout_with_rows(call.query, queries), layout_with_rows(call.key, keys),
-                                        layout_with_rows(call.value, keys)},
-                           .bias_dtype = ScalarType::Undefined,
-                           .bias = {},
-                           .causal = call.causal,
-                           .dropout = call.dropout,
-                           .has_lengths = queries != call.query.size(2) || keys != call.key.size(2) || has_partial_tile,
-                           .is_deterministic = pass == Pass::Backward && call.deterministic};
+  AttentionProblem problem{
+      .pass = pass,
+      .dtype = call.query.scalar_type(),
+      .operands = {planned_layout(call.query, samples, queries), planned_layout(call.key, samples, keys),
+                   planned_layout(call.value, samples, keys)},
+      .bias_dtype = ScalarType::Undefined,
+      .bias = {},
+      .causal = call.causal,
+      .dropout = call.dropout,
+      .has_lengths = queries != call.query.size(2) || keys != call.key.size(2) || has_partial_tile,
+      .is_deterministic = pass == Pass::Backward && call.deterministic};
   if (call.mask.defined()) {
     problem.bias_dtype = call.mask.scalar_type() == kBool ? problem.dtype : call.mask.scalar_type();
-    problem.bias = bias_layout(distinct_rows(call), queries, keys);
+    problem.bias = bias_layout(distinct_rows(call), sizes);
   }
   return problem;
 }
 
-/// See Note [Varying lengths].
+/// See Note [Varying sizes].
 AttentionProblem choose_problem(const AttentionCall& call, Pass pass) {
   if (call.dropout == 0) {
-    const AttentionProblem exact = problem_of(call, pass, Lengths::Exact);
-    if (!exact.is_deterministic && deserves_own_plan(exact)) return exact;
+    const AttentionProblem exact = problem_of(call, pass, PlannedSizes::exact(call));
+    if (shares_kernels(exact) || (!call.deterministic && has_early_sizes(exact))) return exact;
   }
-  return problem_of(call, pass, Lengths::Bucketed);
+  return problem_of(call, pass, PlannedSizes::bucketed(call));
 }
 
 /// What cuDNN does not check for itself.
 bool suits_fused_kernels(const AttentionCall& call) {
   const int64_t features = std::max(call.query.size(3), call.value.size(3));
-  const int64_t rows = bucket_of(std::max(call.query.size(2), call.key.size(2)));
+  const auto [samples, queries, keys] = PlannedSizes::bucketed(call);
   return isReducedFloatingType(call.query.scalar_type()) && call.dropout < 1 && call.key.size(2) > 1 &&
          call.query.size(3) > 0 && call.query.size(3) % kRowAlignment == 0 && call.value.size(3) % kRowAlignment == 0 &&
-         std::in_range<int32_t>(call.query.size(0) * call.query.size(1) * rows * features);
+         std::in_range<int32_t>(samples * call.query.size(1) * std::max(queries, keys) * features);
 }
 
 /// One execution of a plan. Tensors that do not lie as the plan expects pass through copies.
@@ -146,11 +163,15 @@ class FusedCall {
   void read(TensorId id, const Tensor& tensor) {
     if (use_in_place(id, tensor)) return;
     const Tensor& padded = add_scratch(id);
-    copies_in_.push_back({padded.slice(2, 0, tensor.size(2)), tensor});
-    copies_in_.push_back({padded.slice(2, tensor.size(2)), scalar_tensor(0, kFloat)});
+    const Tensor zero = scalar_tensor(0, kFloat);
+    const Tensor samples = padded.slice(0, 0, tensor.size(0));
+    copies_in_.push_back({samples.slice(2, 0, tensor.size(2)), tensor});
+    copies_in_.push_back({samples.slice(2, tensor.size(2)), zero});
+    copies_in_.push_back({padded.slice(0, tensor.size(0)), zero});
   }
   void write(TensorId id, const Tensor& tensor) {
-    if (!use_in_place(id, tensor)) copies_out_.push_back({tensor, add_scratch(id).slice(2, 0, tensor.size(2))});
+    if (use_in_place(id, tensor)) return;
+    copies_out_.push_back({tensor, add_scratch(id).slice(0, 0, tensor.size(0)).slice(2, 0, tensor.size(2))});
   }
   const Tensor& add_scratch(TensorId id) { return tensors_[id] = allocate(id); }
 
@@ -204,11 +225,18 @@ bool try_to_attend_fused(const Tensor& out, const Tensor& record, const Attentio
   fused.write(TensorId::kResult, out);
   fused.write(TensorId::kLogSumExp, record.unsqueeze(3));
   fused.run();
-  if (!fused.is_blocked().defined()) return true;
-  out.masked_fill_(fused.is_blocked(), 0);
-  // The backward pass then finds that all weights of those queries are 0.
-  record.unsqueeze(3).masked_fill_(fused.is_blocked(), std::numeric_limits<double>::infinity());
+  if (fused.is_blocked().defined()) clear_blocked_queries(out, record, fused.is_blocked());
   return true;
+}
+
+bool try_to_attend_fused(const Tensor& out, const AttentionCall& call) {
+  // Decoding has a new length for each token, and a plan for it takes longer than a small model's whole step.
+  constexpr int64_t kFewQueries = 16;
+  if (!suits_fused_kernels(call)) return false;
+  if (call.query.size(2) <= kFewQueries && !call.deterministic &&
+      !has_early_sizes(problem_of(call, Pass::Forward, PlannedSizes::exact(call))))
+    return false;
+  return try_to_attend_fused(out, empty(out.sizes().slice(0, 3), out.options().dtype(kFloat)), call);
 }
 
 bool try_to_differentiate_fused(const AttentionGradients& gradients, const AttentionCall& call, const Tensor& result,

@@ -20,8 +20,9 @@ struct AttentionPlan {
 /// What the plans of one `AttentionProblem::family` share.
 struct PlanFamily {
   optional<Descriptor> kernel_cache;
-  /// The numbers of queries and keys that have been granted plans of their own.
+  /// The early numbers of queries and keys, and of samples.
   std::set<std::pair<int64_t, int64_t>> lengths;
+  std::set<int64_t> batch_sizes;
 };
 
 struct AttentionPlans {
@@ -29,12 +30,6 @@ struct AttentionPlans {
   std::map<AttentionProblem, std::shared_ptr<const AttentionPlan>> by_problem;
   std::map<AttentionProblem, PlanFamily> families;
 };
-
-/// Whether one compiled kernel can serve plans for many sizes.
-bool shares_kernels(const AttentionProblem& problem) {
-  constexpr size_t kFirstVersion = 91800;
-  return problem.pass == AttentionProblem::Pass::Forward && cudnnGetVersion() >= kFirstVersion;
-}
 
 /// cuDNN's numerical notes do not say which attention kernels sum in a fixed order. Up to Hopper, all do that write the
 /// query's gradient directly.
@@ -78,15 +73,23 @@ const std::shared_ptr<const AttentionPlan>& plan_for(const AttentionProblem& pro
 
 bool has_plan(const AttentionProblem& problem) { return plan_for(problem) != nullptr; }
 
-bool deserves_own_plan(const AttentionProblem& problem) {
-  // An encoder's self-attention, a decoder's, and that between the two.
+bool shares_kernels(const AttentionProblem& problem) {
+  constexpr size_t kFirstVersion = 91800;
+  return problem.pass == AttentionProblem::Pass::Forward && cudnnGetVersion() >= kFirstVersion;
+}
+
+bool has_early_sizes(const AttentionProblem& problem) {
+  // An encoder's self-attention, a decoder's, and that between the two, each also with an epoch's last batch.
   constexpr size_t kMostLengths = 3;
-  if (shares_kernels(problem)) return true;
-  auto& lengths = for_this_thread<AttentionPlans>().families[problem.family()].lengths;
-  const std::pair wanted(problem.operands[AttentionProblem::kQuery].sizes[2],
-                         problem.operands[AttentionProblem::kKey].sizes[2]);
-  if (lengths.size() < kMostLengths) lengths.insert(wanted);
-  return lengths.contains(wanted);
+  constexpr size_t kMostBatchSizes = 2;
+  const auto admits = [](auto& seen, const auto& wanted, size_t most) {
+    if (seen.size() < most) seen.insert(wanted);
+    return seen.contains(wanted);
+  };
+  PlanFamily& family = for_this_thread<AttentionPlans>().families[problem.family()];
+  const auto [samples, heads, queries, features] = problem.operands[AttentionProblem::kQuery].sizes;
+  return admits(family.lengths, std::pair(queries, problem.operands[AttentionProblem::kKey].sizes[2]), kMostLengths) &&
+         admits(family.batch_sizes, samples, kMostBatchSizes);
 }
 
 void execute_attention(const AttentionProblem& problem, const AttentionTensors& tensors, double scale) {
