@@ -160,12 +160,12 @@ WICK_API void set_cudnn_allow_tf32(bool allow);
 WICK_API bool cudnn_benchmark();
 WICK_API void set_cudnn_benchmark(bool benchmark);
 
-/// Whether convolutions use cuDNN, as they do at first. Otherwise they are matrix products, which is slower.
+/// Whether convolutions and attention use cuDNN, as at first. Otherwise they are matrix products, which is slower.
 WICK_API bool cudnn_enabled();
 WICK_API void set_cudnn_enabled(bool enabled);
 
-/// Whether convolutions keep to algorithms that give the same bits in every run, as all other operators do anyway.
-/// It is off at first.
+/// Whether convolutions and attention keep to algorithms that give the same bits in every run, as all other operators
+/// do anyway. It is off at first.
 WICK_API bool deterministic();
 WICK_API void set_deterministic(bool deterministic);
 

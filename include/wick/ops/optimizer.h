@@ -52,8 +52,8 @@ WICK_PRIMITIVE(foreach_fill, Op<void(TensorList tensors, double value)>);
 WICK_PRIMITIVE(foreach_clamp, Op<void(TensorList tensors, double min, double max)>);
 /// Multiplies every element by `factor`, a 0-dim float64.
 WICK_PRIMITIVE(foreach_mul, Op<void(TensorList tensors, const Tensor& factor)>);
-/// Multiplies every element by `inv_scale`. Sets `found_inf`, a 0-dim bool, if a result is infinite or NaN, and
-/// otherwise leaves it as it is.
+/// Multiplies every element by `inv_scale`. Sets `found_inf`, a 0-dim bool, if a result is infinite or NaN, or
+/// on a GPU if an index out of range is yet to be reported. Otherwise it leaves it as it is.
 WICK_PRIMITIVE(foreach_unscale, Op<void(TensorList tensors, const Tensor& found_inf, double inv_scale)>);
 /// The p-norm of each tensor, as a float64 vector that is accurate to at least float32. No tensor may be empty.
 WICK_PRIMITIVE(foreach_norm, Op<Tensor(TensorList tensors, double p)>);
