@@ -2,6 +2,7 @@
 
 #include "kernels/common/loops/ranges.h"
 #include "src/common/resampling.h"
+#include "src/core/arithmetic.h"
 
 namespace wick::loops {
 

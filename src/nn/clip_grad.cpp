@@ -4,8 +4,8 @@
 #include <wick/dispatch/op.h>
 #include <wick/ops/optimizer.h>
 
+#include "src/nn/gradients.h"
 #include "src/ops/define.h"
-#include "src/optim/gradients.h"
 
 #include <cmath>
 
@@ -13,23 +13,22 @@ namespace wick::nn::utils {
 
 WICK_COMPOSITE(clip_grad_norm_,
                (TensorList parameters, double max_norm, double norm_type, bool error_if_nonfinite) -> double) {
-  const std::vector<Tensor> gradients = optim::gradients_of(parameters);
+  const std::vector<Tensor> gradients = gradients_of(parameters);
   if (gradients.empty()) return 0.0;
-  Tensor norm = optim::total_norm(gradients, norm_type);
+  Tensor norm = total_norm(gradients, norm_type);
   if (error_if_nonfinite) {
     norm = norm.cpu();
     require(std::isfinite(norm.item<double>()),
             "the gradients' norm is {}; look for its cause, or pass error_if_nonfinite=false", norm.item<double>());
   }
-  optim::clip_to_norm(gradients, norm, max_norm);
+  clip_to_norm(gradients, norm, max_norm);
   return norm.item<double>();
 }
 
 WICK_COMPOSITE(clip_grad_value_, (TensorList parameters, double clip_value) -> void) {
   const NoGradGuard no_grad;
-  optim::for_each_device(optim::gradients_of(parameters), [clip_value](TensorList gradients) {
-    ops::foreach_clamp(gradients, -clip_value, clip_value);
-  });
+  for_each_device(gradients_of(parameters),
+                  [clip_value](TensorList gradients) { ops::foreach_clamp(gradients, -clip_value, clip_value); });
 }
 
 }  // namespace wick::nn::utils

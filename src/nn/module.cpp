@@ -8,7 +8,7 @@
 #include "src/core/new_tensor.h"
 #include "src/core/type_name.h"
 #include "src/nn/convert_in_place.h"
-#include "src/optim/gradients.h"
+#include "src/nn/gradients.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -219,23 +219,12 @@ void Module::train(bool on) {
 }
 
 void Module::zero_grad(bool set_to_none) {
+  for (const auto& child : children_) (*child)->zero_grad(set_to_none);
   std::vector<Tensor> kept;
-  const auto collect = [&](const Module& module, const auto& recurse) -> void {
-    for (const auto& child : module.children_) {
-      // None of Wick's classes overrides this function, so their gradients can all be filled at once.
-      Module& submodule = **child;
-      if (!set_to_none && type_name(typeid(submodule)).starts_with("torch::nn::")) {
-        recurse(submodule, recurse);
-      } else {
-        submodule.zero_grad(set_to_none);
-      }
-    }
-    for (const auto& parameter : module.parameters_) {
-      if (const Tensor* grad = autograd::prepare_to_clear_grad(*parameter, set_to_none)) kept.push_back(*grad);
-    }
-  };
-  collect(*this, collect);
-  optim::zero_each(kept);
+  for (const auto& parameter : parameters_) {
+    if (const Tensor* grad = autograd::prepare_to_clear_grad(*parameter, set_to_none)) kept.push_back(*grad);
+  }
+  zero_each(kept);
 }
 
 void Module::to(Device device, Dtype dtype, bool non_blocking) {

@@ -3,8 +3,8 @@
 #include <wick/ops/operators.h>
 #include <wick/optim/distributed_context.h>
 
+#include "src/nn/gradients.h"
 #include "src/ops/composite.h"
-#include "src/optim/gradients.h"
 #include "src/optim/parameters.h"
 #include "src/optim/step.h"
 
@@ -21,7 +21,7 @@ void require_usable(double scale) {
 }
 
 std::vector<Tensor> scaled_gradients(const optim::Optimizer& optimizer) {
-  std::vector<Tensor> gradients = optim::gradients_of(distinct_parameters(optimizer));
+  std::vector<Tensor> gradients = nn::gradients_of(distinct_parameters(optimizer));
   for (const Tensor& gradient : gradients) {
     require(gradient.scalar_type() != kHalf,
             "a parameter {} is float16, so its gradient would vanish again; keep it in float32 and use autocast",
@@ -58,8 +58,8 @@ void GradScaler::unscale_(optim::Optimizer& optimizer) {
       context->synchronize();
       context->note_loss_scale(scale_);
     }
-    per_optimizer_.emplace(
-        &optimizer, PerOptimizerState{.found_inf = optim::unscale_each(scaled_gradients(optimizer), 1 / scale_)});
+    per_optimizer_.emplace(&optimizer,
+                           PerOptimizerState{.found_inf = nn::unscale_each(scaled_gradients(optimizer), 1 / scale_)});
   });
 }
 

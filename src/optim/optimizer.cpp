@@ -3,7 +3,7 @@
 #include "src/autograd/clear_grad.h"
 #include "src/core/check.h"
 #include "src/core/type_name.h"
-#include "src/optim/gradients.h"
+#include "src/nn/gradients.h"
 
 #include <atomic>
 #include <unordered_set>
@@ -157,7 +157,7 @@ void Optimizer::zero_grad(bool set_to_none) {
       if (const Tensor* grad = autograd::prepare_to_clear_grad(parameter, set_to_none)) kept.push_back(*grad);
     }
   }
-  zero_each(kept);
+  nn::zero_each(kept);
 }
 
 }  // namespace wick::optim

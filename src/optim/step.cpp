@@ -7,8 +7,8 @@
 #include <wick/optim/rmsprop.h>
 #include <wick/optim/sgd.h>
 
+#include "src/nn/gradients.h"
 #include "src/ops/composite.h"
-#include "src/optim/gradients.h"
 
 namespace wick::optim {
 namespace {
@@ -74,7 +74,7 @@ void Step::run_group(const char* name, TensorList parameters, FunctionRef<void(S
     if (skip_.defined()) batch.skip_ = skip_.to(members[0].device());
     launch(batch);
   };
-  for_each_device(parameters, [&](TensorList members) {
+  nn::for_each_device(parameters, [&](TensorList members) {
     StepBatch batch(optimizer_, members.size());
     try {
       in_name_of(name, [&] { run_batch(batch, members); });

@@ -2,7 +2,7 @@
 
 #include <wick/ops.h>
 
-#include "src/optim/gradients.h"
+#include "src/nn/gradients.h"
 #include "src/optim/parameters.h"
 
 #include <limits>
@@ -47,14 +47,14 @@ void GradientAccumulation::add(Scorer::Outcome batch, bool is_last) {
   weight_ += weight;
   Tensor loss = scaler_.scale(batch.loss);
   if (earlier.may_be_positive()) {
-    optim::scale_each(optim::gradients_of(distinct_parameters(optimizer_)), earlier.share_of(weight_).tensor());
+    nn::scale_each(nn::gradients_of(distinct_parameters(optimizer_)), earlier.share_of(weight_).tensor());
     const LazyNumber share = weight.share_of(weight_);
     loss = share.is_known() ? loss * share.value() : loss * share.tensor().to(loss.device());
   }
   // The loss of a batch that has no weight is 0 / 0, so its gradients may be NaN, and multiplying it by 0 would not do.
   // If it is the step's only batch, the whole step is skipped.
   if (!weight.is_known() && (earlier.may_be_positive() || !is_last))
-    return optim::backward_unless(loss, distinct_parameters(optimizer_), weight.tensor() <= 0);
+    return nn::backward_unless(loss, distinct_parameters(optimizer_), weight.tensor() <= 0);
   if (weight_.is_known()) context_.set_weight(weight_.value());
   if (is_last) return loss.backward();
   context_.accumulate_locally([&loss] { loss.backward(); });

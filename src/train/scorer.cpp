@@ -8,6 +8,7 @@
 
 #include "src/autocast/state.h"
 #include "src/core/check.h"
+#include "src/cuda/late_error.h"
 #include "src/ops/composite.h"
 #include "src/train/run_model.h"
 
@@ -15,7 +16,6 @@
 #include <cmath>
 #include <functional>
 #include <set>
-#include <string_view>
 
 namespace wick::train {
 namespace {
@@ -56,11 +56,6 @@ Tensor predictions_in(const Classification& call, const Tensor& output, const Te
   const Tensor is_in_order = (call.target.flatten() == target.flatten().to(call.target.options())).all();
   if (!is_in_order.is_cpu()) return where(is_in_order, output, call.scores);
   return is_in_order.item<bool>() ? output : call.scores;
-}
-
-/// Whether it is a GPU's late report of an index out of range, which may be about another batch.
-bool is_late_report(const std::exception& error) {
-  return std::string_view(error.what()).find(": an earlier ") != std::string_view::npos;
 }
 
 }  // namespace
@@ -118,9 +113,12 @@ Scorer::Outcome Scorer::run(const detail::Batch& batch, bool is_read_next) const
   const bool is_pinned = device_ && device_->is_cuda() && has_pinned_memory(batch);
   try {
     score(is_pinned && !is_read_next ? with_own_pinned_memory(batch) : batch, outcome);
-  } catch (const std::exception& error) {
+  } catch (const detail::LateError&) {
+    // It may be about another batch.
+    throw;
+  } catch (const std::exception&) {
     // What has thrown would not have been called, had the host known that there are no targets.
-    if (is_late_report(error) || !lacks_targets(batch, outcome.scores.count.targets)) throw;
+    if (!lacks_targets(batch, outcome.scores.count.targets)) throw;
     return {Tensor(), {.examples = examples}};
   }
   // Reading the scores would then not wait, although the GPU has yet to read the loader's memory.

@@ -3,7 +3,7 @@
 #include <wick/ops.h>
 
 #include "src/autocast/state.h"
-#include "src/optim/gradients.h"
+#include "src/nn/gradients.h"
 #include "src/optim/parameters.h"
 #include "src/optim/step.h"
 
@@ -14,8 +14,8 @@ namespace wick::train {
 void WeightUpdate::prepare_gradients() const {
   scaler_.unscale_(optimizer_);
   if (!max_grad_norm_) return;
-  const std::vector<Tensor> gradients = optim::gradients_of(distinct_parameters(optimizer_));
-  if (!gradients.empty()) optim::clip_to_norm(gradients, optim::total_norm(gradients, 2), *max_grad_norm_);
+  const std::vector<Tensor> gradients = nn::gradients_of(distinct_parameters(optimizer_));
+  if (!gradients.empty()) nn::clip_to_norm(gradients, nn::total_norm(gradients, 2), *max_grad_norm_);
 }
 
 void WeightUpdate::apply() const {
@@ -29,7 +29,7 @@ void WeightUpdate::apply_if_finite(const Tensor& loss, std::vector<LazyNumber*> 
   const autocast::Override off;
   prepare_gradients();
   // This finds a loss that is not finite, and also an index that was out of range.
-  Tensor skip = optim::unscale_each(loss, 1);
+  Tensor skip = nn::unscale_each(loss, 1);
   LazyNumber lazy_loss(loss);
   LazyNumber overflows;
   if (scaler_.is_enabled()) {

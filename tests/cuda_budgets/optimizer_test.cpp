@@ -98,13 +98,13 @@ struct KeepsItsGradients : nn::LinearImpl {
   int calls = 0;
 };
 
-TEST(OptimizerBudgets, ZeroingATreeOfModules) {
+TEST(OptimizerBudgets, ZeroingTakesALaunchForEachModuleAndRespectsOverrides) {
   const auto own = std::make_shared<KeepsItsGradients>(2, 2);
   nn::ModuleList model(nn::Linear(2, 2),
                        nn::Sequential(nn::Linear(2, 2), nn::LayerNorm(nn::LayerNormOptions({2})), own));
   model->to(kCUDA);
   for (const Tensor& parameter : model->parameters()) parameter.mutable_grad() = empty_like(parameter);
-  EXPECT_EQ(counts_of([&] { model->zero_grad(/*set_to_none=*/false); }).launches, 1);
+  EXPECT_EQ(counts_of([&] { model->zero_grad(/*set_to_none=*/false); }).launches, 3);
   EXPECT_EQ(own->calls, 1);
   for (const auto& parameter : model->named_parameters())
     EXPECT_EQ(parameter->grad()._version(), parameter.key().starts_with("1.2.") ? 0 : 1) << parameter.key();

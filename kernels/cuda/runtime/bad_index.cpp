@@ -2,6 +2,7 @@
 
 #include "kernels/cuda/runtime/devices.h"
 #include "kernels/cuda/runtime/status.h"
+#include "src/cuda/late_error.h"
 
 #include <atomic>
 
@@ -32,12 +33,15 @@ void throw_bad_index(StreamId stream) {
   BadIndex& report = (*reports)[stream.device][stream.number];
   const IndexUse use = std::atomic_ref(report.use).exchange(IndexUse::None);
   if (use == IndexUse::None) return;
-  require(use != IndexUse::Position,
-          "an earlier indexing operator on {} met index {}, which is out of range for size {}; keep indices within it",
-          Device(kCUDA, stream.device), report.index, report.limit);
-  reject(
+  const std::string device = Device(kCUDA, stream.device).str();
+  if (use == IndexUse::Position) {
+    throw detail::LateError(fmt::format(
+        "an earlier indexing operator on {} met index {}, which is out of range for size {}; keep indices within it",
+        device, report.index, report.limit));
+  }
+  throw detail::LateError(fmt::format(
       "an earlier nll_loss on {} met target {}, which is not among the {} classes; count from 0, or use ignore_index",
-      Device(kCUDA, stream.device), report.index, report.limit);
+      device, report.index, report.limit));
 }
 
 }  // namespace wick::gpu

@@ -6,7 +6,7 @@
 // Work on many gradients at once, with few launches and no wait for a GPU. The tensors may be complex, and on several
 // devices.
 
-namespace wick::optim {
+namespace wick::nn {
 
 /// Calls `visit` once for each device, with the tensors that are on it, in their order.
 void for_each_device(TensorList tensors, FunctionRef<void(TensorList)> visit);
@@ -33,4 +33,4 @@ Tensor total_norm(TensorList gradients, double p);
 /// Scales gradients whose `total_norm` is `norm`, so that it is at most `max_norm`.
 void clip_to_norm(TensorList gradients, const Tensor& norm, double max_norm);
 
-}  // namespace wick::optim
+}  // namespace wick::nn

@@ -1,4 +1,4 @@
-#include "src/optim/gradients.h"
+#include "src/nn/gradients.h"
 
 #include <wick/core/grad_mode.h>
 #include <wick/dispatch/rules.h>
@@ -11,7 +11,7 @@
 #include <unordered_map>
 #include <utility>
 
-namespace wick::optim {
+namespace wick::nn {
 namespace {
 
 std::vector<Tensor> reals_of(TensorList tensors) {
@@ -120,4 +120,4 @@ void clip_to_norm(TensorList gradients, const Tensor& norm, double max_norm) {
   scale_each(gradients, (wrap_number(max_norm) / (norm + kMargin)).clamp_max(1));
 }
 
-}  // namespace wick::optim
+}  // namespace wick::nn
