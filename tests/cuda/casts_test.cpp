@@ -82,9 +82,9 @@ TEST(CudaCasts, TheGradientsOfSlicesAreJoinedWhetherOrNotTheyTileTheTensor) {
 
 TEST(CudaCasts, CatJoinsMorePiecesThanOneLaunchHolds) {
   const auto join = [](const Tensor& x) {
-    std::vector<Tensor> pieces;
-    for (int64_t i = 0; i < 25; ++i)
-      pieces.push_back((i % 3 == 0 ? x.t() : x).narrow(1, i, i % 7).to(i % 2 == 0 ? kHalf : kFloat));
+    std::vector<Tensor> pieces(25);
+    for (int64_t i = 0; i < std::ssize(pieces); ++i)
+      pieces[i] = (i % 3 == 0 ? x.t() : x).narrow(1, i, i % 7).to(i % 2 == 0 ? kHalf : kFloat);
     return cat(pieces, 1).to(x.scalar_type());
   };
   EXPECT_TRUE(agrees(0, join, noise({40, 40})));

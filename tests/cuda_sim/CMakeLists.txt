@@ -100,6 +100,12 @@ target_compile_definitions(test_cuda_sim PRIVATE WICK_SIMULATED_MODULE="$<TARGET
 add_dependencies(test_cuda_sim wick_cuda_sim cuda_other_version)
 wick_add_test(cuda_sim.itself cuda_sim *)
 
+# A sanitizer makes each dlopen its own, so cuDNN's RUNPATH no longer leads to cuDNN's other libraries.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+if("${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${build_type}}" MATCHES -fsanitize=)
+  return()
+endif()
+
 # The simulation replaces the module's own lookups of cuFFT and NCCL, so this program has a copy of them.
 set(lookups nvidia_libraries.cpp cufft/library.cpp nccl/library.cpp)
 list(TRANSFORM lookups PREPEND ${PROJECT_SOURCE_DIR}/kernels/cuda/)

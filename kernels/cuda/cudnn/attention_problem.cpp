@@ -70,6 +70,7 @@ class AttentionGraph {
 
   std::vector<Id> used() const {
     std::vector<Id> ids;
+    ids.reserve(used_.size());
     for (const auto& [id, value] : used_) ids.push_back(id);
     return ids;
   }
