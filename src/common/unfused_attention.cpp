@@ -31,6 +31,8 @@ UnfusedAttention::UnfusedAttention(const Tensor& query, const Tensor& key, const
       dropout_(dropout),
       weights_(attention_weights(query_ * scale, for_each_query_head(key_), mask, causal)) {}
 
+Tensor UnfusedAttention::result() const { return matmul(dropped(weights_), for_each_query_head(value_)); }
+
 Tensor UnfusedAttention::score_gradient(const Tensor& grad) const {
   return ops::softmax_backward(dropped(matmul(widen(grad), for_each_query_head(value_).mT())), weights_, -1);
 }

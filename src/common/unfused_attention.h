@@ -4,8 +4,8 @@
 
 #include <tuple>
 
-// Attention's gradients in simple operators, which can be differentiated again. They hold all the weights at once. The
-// operands are those of `ops::attention`.
+// Attention and its gradients in simple operators, which can be differentiated again. They hold all the weights at
+// once. The operands are those of `ops::attention`.
 
 namespace wick {
 
@@ -28,6 +28,8 @@ class UnfusedAttention {
   UnfusedAttention(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask, Tensor kept,
                    bool causal, double scale, double dropout);
 
+  /// In the dtype in which attention is computed.
+  Tensor result() const;
   /// The gradient of the scores, which is also that of the mask.
   Tensor score_gradient(const Tensor& grad) const;
   /// Those of the query, the key and the value.

@@ -166,6 +166,20 @@ bool takes_flash_attention(const Tensor& query, const Tensor& key, const Tensor&
   return GradMode::is_enabled() && (query.requires_grad() || key.requires_grad() || value.requires_grad());
 }
 
+Tensor attend_heads(const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask, bool causal,
+                    double scale, double dropout) {
+  const Tensor seed = dropout > 0 ? randint(INT64_MAX, {}, query.device()) : Tensor();
+  if (takes_flash_attention(query, key, value, mask, dropout))
+    return std::get<0>(
+        ops::flash_attention(query, key, value, mask, seed, causal, scale, dropout, cuda::deterministic()));
+  if (!query.is_cpu() || !mask.requires_grad() || !GradMode::is_enabled())
+    return ops::attention(query, key, value, mask, seed, causal, scale, dropout);
+  // The mask's gradient needs all the weights, and on a CPU keeping them is quicker than computing them twice more.
+  attention_rule(query, key, value, mask, seed, causal, scale, dropout);
+  const Tensor kept = kept_by_attention(query, key, seed, dropout);
+  return UnfusedAttention(query, key, value, mask, kept, causal, scale, dropout).result().to(query.scalar_type());
+}
+
 IntArrayRef batch_of(const Tensor& matrices) { return matrices.sizes().slice(0, matrices.sizes().size() - 2); }
 
 /// The batch dimensions of a key or a value, as the query's heads see them.
@@ -259,11 +273,7 @@ WICK_AUTOCAST_COMPOSITE(scaled_dot_product_attention, Tags::AutocastLow,
   const double factor = scale.value_or(1 / std::sqrt(static_cast<double>(query.size(-1))));
   sizes.append({query.size(-2), value.size(-1)});
 
-  const Tensor seed = dropout_p > 0 ? randint(INT64_MAX, {}, q.device()) : Tensor();
-  const Tensor result =
-      takes_flash_attention(q, k, v, mask, dropout_p)
-          ? std::get<0>(ops::flash_attention(q, k, v, mask, seed, is_causal, factor, dropout_p, cuda::deterministic()))
-          : ops::attention(q, k, v, mask, seed, is_causal, factor, dropout_p);
+  const Tensor result = attend_heads(q, k, v, mask, is_causal, factor, dropout_p);
   return result.sizes() == sizes ? result : result.contiguous().view(sizes);
 }
 

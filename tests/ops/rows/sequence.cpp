@@ -116,20 +116,16 @@ void add_attention_rows(Table& table) {
   const Forms flash(
       "flash_attention", [](const Tensor& query, const Tensor& key, const Tensor& value, const Tensor& mask) {
         const auto heads = [](const Tensor& operand) { return unsqueeze(operand, 0); };
+        const Tensor bias = mask.defined() ? mask.expand({1, heads(query).size(1), -1, -1}) : mask;
         const double scale = 1 / std::sqrt(8.0);
         return std::get<0>(
-                   ops::flash_attention(heads(query), heads(key), heads(value), mask, Tensor(), true, scale, 0, true))
+                   ops::flash_attention(heads(query), heads(key), heads(value), bias, Tensor(), true, scale, 0, true))
             .squeeze(0);
       });
-  table.add(flash, kX, kY, kZ, Operand{3}.only_if(false))
-      .takes(kFloats)
-      .within(4 * kSequenceError)
-      .is(Trait::NeedsOrdinaryValues)
-      .is(Trait::RoundsBetweenStepsOnCuda)
-      .on({1, 3, 8}, {1, 2, 8}, {1, 2, 8})
-      .on({2, 3, 8}, {2, 0, 8}, {2, 0, 8})
-      .refuses({{2, 3, 8}, {2, 2, 3}, {2, 2, 8}})
-      .expect([](const Arrays& in) { return attended(in, true); });
+  Row& row = table.add(flash, kX, kY, kZ, Operand{3}.only_if(true));
+  row.takes(kFloats).within(4 * kSequenceError).is(Trait::NeedsOrdinaryValues).is(Trait::RoundsBetweenStepsOnCuda);
+  row.samples = {{{1, 3, 8}, {1, 2, 8}, {1, 2, 8}, {3, 2}}, {{2, 3, 8}, {2, 0, 8}, {2, 0, 8}, {3, 0}}};
+  row.refuses({{2, 3, 8}, {2, 2, 3}, {2, 2, 8}, {3, 2}}).expect([](const Arrays& in) { return attended(in, true); });
 }
 
 void add_further_product_rows(Table& table) {
