@@ -19,9 +19,4 @@ inline const Tensor* prepare_to_clear_grad(const Tensor& parameter, bool set_to_
   return &grad;
 }
 
-/// `zero_grad` for one parameter.
-inline void clear_grad(const Tensor& parameter, bool set_to_none) {
-  if (const Tensor* grad = prepare_to_clear_grad(parameter, set_to_none)) grad->zero_();
-}
-
 }  // namespace wick::autograd

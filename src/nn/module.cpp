@@ -256,7 +256,7 @@ void Module::to_empty(Device device, bool recurse) {
   for (const Tensor& tensor : tensors) {
     const auto found = old_and_new.find(&tensor.storage().impl());
     if (found == old_and_new.end()) continue;  // It is both a parameter and a buffer.
-    autograd::clear_grad(tensor, /*set_to_none=*/true);
+    autograd::prepare_to_clear_grad(tensor, /*set_to_none=*/true);
     tensor.set_data(tensor_on(found->second.second, tensor.spec()));
   }
 }

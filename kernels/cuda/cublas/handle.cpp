@@ -1,20 +1,15 @@
 #include "kernels/cuda/cublas/handle.h"
 
+#include "kernels/cuda/runtime/architecture.h"
 #include "kernels/cuda/runtime/block_pool.h"
-#include "kernels/cuda/runtime/devices.h"
-#include "kernels/cuda/runtime/status.h"
 
 namespace wick::gpu {
 namespace {
 
 size_t recommended_workspace_bytes() {
-  constexpr int kHopper = 9;
   constexpr size_t kFromHopperOn = size_t{32} << 20;
   constexpr size_t kBeforeHopper = size_t{4} << 20;
-  int major = 0;
-  require_success(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, current_device()),
-                  "ask for the GPU's version");
-  return major >= kHopper ? kFromHopperOn : kBeforeHopper;
+  return current_architecture() >= kHopper ? kFromHopperOn : kBeforeHopper;
 }
 
 }  // namespace

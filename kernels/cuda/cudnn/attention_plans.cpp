@@ -1,9 +1,9 @@
 #include "kernels/cuda/cudnn/attention_plans.h"
 
 #include "kernels/cuda/cudnn/engines.h"
+#include "kernels/cuda/runtime/architecture.h"
 #include "kernels/cuda/runtime/keep_alive.h"
 #include "kernels/cuda/runtime/per_thread.h"
-#include "kernels/cuda/runtime/status.h"
 
 #include <limits>
 #include <map>
@@ -33,13 +33,7 @@ struct AttentionPlans {
 
 /// cuDNN's numerical notes do not say which attention kernels sum in a fixed order. Up to Hopper, all do that write the
 /// query's gradient directly.
-bool can_fix_order() {
-  constexpr int kHopper = 9;
-  int major = 0;
-  require_success(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, current_device()),
-                  "describe the GPU");
-  return major <= kHopper;
-}
+bool can_fix_order() { return current_architecture() < kBlackwell; }
 
 std::shared_ptr<const AttentionPlan> build_attention_plan(const AttentionProblem& problem, PlanFamily& family) {
   if (problem.is_deterministic && !can_fix_order()) return nullptr;

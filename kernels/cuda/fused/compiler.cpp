@@ -2,7 +2,7 @@
 
 #include <nvrtc.h>
 
-#include "kernels/cuda/runtime/devices.h"
+#include "kernels/cuda/runtime/architecture.h"
 #include "kernels/cuda/runtime/status.h"
 
 #include <map>
@@ -68,16 +68,6 @@ std::vector<char> cubin_of(const std::string& source, int architecture) {
   std::vector<char> cubin(size);
   require_compiled(nvrtcGetCUBIN(program.get(), cubin.data()));
   return cubin;
-}
-
-int current_architecture() {
-  int major = 0;
-  int minor = 0;
-  require_success(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, current_device()),
-                  "ask for the GPU's version");
-  require_success(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, current_device()),
-                  "ask for the GPU's version");
-  return (10 * major) + minor;
 }
 
 struct Loaded {
