@@ -45,9 +45,9 @@ void add_offsets(const Tensor& offsets, const Tensor& index, const IndexedAxis& 
       const Row<const int64_t> positions(tile.blocks[1], row);
       for (int64_t column = 0; column < tile.columns; ++column) {
         const int64_t position = positions[column];
-        require(position >= lowest && position < axis.size,
-                "index {} is out of range for dimension {} of size {}; use {} to {}", position, axis.dim, axis.size,
-                lowest, axis.size - 1);
+        require_as(Error::Kind::Index, position >= lowest && position < axis.size,
+                   "index {} is out of range for dimension {} of size {}; use {} to {}", position, axis.dim, axis.size,
+                   lowest, axis.size - 1);
         sums[column] += (position < 0 ? position + axis.size : position) * axis.stride;
       }
     }

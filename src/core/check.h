@@ -66,6 +66,24 @@ void require(bool condition, detail::Message<Args...> message, const Args&... ar
   if (!condition) reject(message, args...);
 }
 
+/// These three are for the errors that Python tells apart from the rest, such as an index that is out of range.
+template <class... Args>
+[[noreturn, gnu::cold, gnu::noinline]] void fail_as(Error::Kind kind, std::string_view op,
+                                                    detail::Message<Args...> message, const Args&... args) {
+  throw Error(op, detail::format_message(message, args...), kind);
+}
+
+template <class... Args>
+[[noreturn, gnu::cold, gnu::noinline]] void reject_as(Error::Kind kind, detail::Message<Args...> message,
+                                                      const Args&... args) {
+  throw Error(detail::format_message(message, args...), kind);
+}
+
+template <class... Args>
+void require_as(Error::Kind kind, bool condition, detail::Message<Args...> message, const Args&... args) {
+  if (!condition) reject_as(kind, message, args...);
+}
+
 /// Runs the body of a composite operator, and puts its name on any error, since that is the name the user knows.
 template <class Body>
 decltype(auto) in_name_of(std::string_view op, const Body& body) {

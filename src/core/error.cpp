@@ -4,9 +4,11 @@
 
 namespace wick {
 
-Error::Error(std::string message) : message_(std::move(message)) {}
+Error::Error(std::string message, Kind kind) : message_(std::move(message)), kind_(kind) {}
 
-Error::Error(std::string_view op, std::string message) : message_(std::move(message)) { attribute_to(op); }
+Error::Error(std::string_view op, std::string message, Kind kind) : Error(std::move(message), kind) {
+  attribute_to(op);
+}
 
 const char* Error::what() const noexcept { return message_.c_str(); }
 

@@ -269,8 +269,9 @@ void keep_message_reserve() {
 
 [[noreturn, gnu::noinline]] void reject_size(size_t nbytes) {
   std::free(message_reserve.exchange(nullptr));
-  reject("cannot allocate {} bytes on the CPU, where large tensors already use {}; use smaller tensors or free some",
-         nbytes, cpu::memory_allocated());
+  reject_as(Error::Kind::OutOfMemory,
+            "cannot allocate {} bytes on the CPU, where large tensors already use {}; use smaller tensors or free some",
+            nbytes, cpu::memory_allocated());
 }
 
 }  // namespace

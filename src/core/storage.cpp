@@ -49,7 +49,8 @@ void release_data(StorageImpl& storage) {
 
 }  // namespace
 
-void StorageImpl::destroy(StorageImpl* storage) {
+[[gnu::noinline]] void StorageImpl::release(StorageImpl* storage) noexcept {
+  if (!storage->drop_reference()) return;
   release_data(*storage);
   const bool is_small = storage->owner != Owner::Inline || storage->nbytes <= kTiny;
   storage->~StorageImpl();

@@ -14,7 +14,13 @@ TensorImpl::TensorImpl(Storage storage, const TensorSpec& spec) : storage_(std::
   summarise_spec();
 }
 
-[[gnu::flatten, gnu::noinline]] void TensorImpl::destroy(TensorImpl* impl) { delete impl; }
+void (*TensorImpl::release_wrapper)(void* wrapper) noexcept = nullptr;
+
+[[gnu::flatten, gnu::noinline]] void TensorImpl::release(TensorImpl* impl) noexcept {
+  if (!impl->drop_reference()) return;
+  if (impl->wrapper != nullptr) return release_wrapper(impl->wrapper);
+  delete impl;
+}
 
 void* TensorImpl::operator new(size_t /*size*/) {
   static_assert(sizeof(TensorImpl) <= kSmallBlock);
@@ -59,7 +65,7 @@ void Tensor::throw_undefined() {
 }
 
 void Tensor::throw_bad_dim(int64_t dim, const char* op) const {
-  fail(op, "a tensor of sizes {} has no dimension {}; check dim() first", sizes(), dim);
+  fail_as(Error::Kind::Index, op, "a tensor of sizes {} has no dimension {}; check dim() first", sizes(), dim);
 }
 
 void Tensor::throw_wrong_type(ScalarType wanted) const {

@@ -89,8 +89,8 @@ TensorSpec pointwise_spec(ArrayRef<const Tensor*> operands, ScalarType dtype) {
 
 int64_t wrap_dim(int64_t dim, int64_t rank) {
   const int64_t range = std::max<int64_t>(rank, 1);
-  require(dim >= -range && dim < range, "dimension {} is out of range for {} dimensions; use {} to {}", dim, rank,
-          -range, range - 1);
+  require_as(Error::Kind::Index, dim >= -range && dim < range,
+             "dimension {} is out of range for {} dimensions; use {} to {}", dim, rank, -range, range - 1);
   return dim < 0 ? dim + range : dim;
 }
 

@@ -22,8 +22,8 @@ struct Selection {
     for (const optional<Tensor>& entry : list) {
       const Tensor index = or_undefined(entry);
       const int64_t covered = index.defined() && is_mask(index) ? index.dim() : 1;
-      require(next + covered <= self.dim(), "there are too many indices for sizes {}; pass at most {}", self.sizes(),
-              self.dim());
+      require_as(Error::Kind::Index, next + covered <= self.dim(),
+                 "there are too many indices for sizes {}; pass at most {}", self.sizes(), self.dim());
       for (int64_t i = 0; index.defined() && i < covered; ++i) indexed.push_back(next + i);
       if (index.defined()) add(index, self.sizes().slice(next, covered));
       next += covered;
@@ -48,8 +48,8 @@ struct Selection {
       indices.push_back(apart_from(view, positions.is_cpu() ? positions.to(view.device()) : positions));
     };
     if (!is_mask(index)) return push(index);
-    require(index.sizes() == sizes, "the mask has sizes {} where the tensor has {}; make them equal", index.sizes(),
-            sizes);
+    require_as(Error::Kind::Index, index.sizes() == sizes,
+               "the mask has sizes {} where the tensor has {}; make them equal", index.sizes(), sizes);
     if (!sizes.empty()) std::ranges::for_each(where(index), push);
   }
 };

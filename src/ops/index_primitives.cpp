@@ -13,8 +13,8 @@ namespace {
 void require_indices(const Tensor& index, int64_t size, int64_t dim) {
   require(index.scalar_type() == kLong || index.scalar_type() == kInt || index.numel() == 0,
           "an index is {} but must be int64 or int32; convert it with .to(kLong)", index.scalar_type());
-  require(size > 0 || index.numel() == 0, "dimension {} is empty, so every index is out of range; pass no indices",
-          dim);
+  require_as(Error::Kind::Index, size > 0 || index.numel() == 0,
+             "dimension {} is empty, so every index is out of range; pass no indices", dim);
 }
 
 TensorSpec gather_rule(const Tensor& self, int64_t dim, const Tensor& index) {

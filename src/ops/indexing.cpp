@@ -42,7 +42,8 @@ class Subscript {
  public:
   Subscript(const Tensor& self, ArrayRef<TensorIndex> indices) : view(self), spare_dims_(self.dim()) {
     for (const TensorIndex& index : indices) spare_dims_ -= dims_taken(index);
-    require(spare_dims_ >= 0, "there are too many indices for sizes {}; pass at most {}", self.sizes(), self.dim());
+    require_as(Error::Kind::Index, spare_dims_ >= 0, "there are too many indices for sizes {}; pass at most {}",
+               self.sizes(), self.dim());
     for (const TensorIndex& index : indices) std::visit([this](const auto& each) { apply(each); }, index.variant());
   }
 

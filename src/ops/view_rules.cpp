@@ -198,8 +198,8 @@ TensorSpec slice(const TensorSpec& self, int64_t dim, int64_t start, int64_t end
 TensorSpec select(const TensorSpec& self, int64_t dim, int64_t index) {
   dim = existing_dim(self, dim);
   const int64_t size = self.sizes[dim];
-  require(index >= -size && index < size, "index {} is outside dimension {} of sizes {}; use one below {}", index, dim,
-          self.sizes, size);
+  require_as(Error::Kind::Index, index >= -size && index < size,
+             "index {} is outside dimension {} of sizes {}; use one below {}", index, dim, self.sizes, size);
   TensorSpec result = self;
   result.offset += (index < 0 ? index + size : index) * self.strides[dim];
   erase_dim(result, dim);

@@ -2,6 +2,7 @@
 
 #include <wick/core/export.h>
 
+#include <cstdint>
 #include <exception>
 #include <sstream>
 #include <string>
@@ -12,12 +13,16 @@ namespace wick {
 /// The exception that Wick throws. Its message reads "operator: what was wrong; what to do".
 class WICK_API Error : public std::exception {
  public:
-  explicit Error(std::string message);
-  Error(std::string_view op, std::string message);
+  /// The exception that it becomes in Python.
+  enum class Kind : uint8_t { Runtime, Index, Value, Type, NotImplemented, LinAlg, OutOfMemory };
+
+  explicit Error(std::string message, Kind kind = Kind::Runtime);
+  Error(std::string_view op, std::string message, Kind kind = Kind::Runtime);
 
   const char* what() const noexcept override;
   const char* what_without_backtrace() const noexcept { return what(); }
   const std::string& msg() const { return message_; }
+  Kind kind() const { return kind_; }
 
   /// Starts the message with the name of `op`, in place of any operator that it named.
   void attribute_to(std::string_view op);
@@ -25,6 +30,7 @@ class WICK_API Error : public std::exception {
  private:
   std::string message_;
   size_t name_length_ = 0;
+  Kind kind_;
 };
 
 /// Joins the arguments as `<<` prints them.

@@ -40,7 +40,7 @@ struct WICK_API StorageImpl : RefCounted {
   static constexpr uint32_t kDeferredUse = 1;
   static constexpr uint32_t kDeferredWrite = 1 << 16;
 
-  static void destroy(StorageImpl* storage);
+  static void release(StorageImpl* storage) noexcept;
 
   /// Whether the memory belongs to the user, as after `from_blob`.
   bool is_borrowed() const { return owner == Owner::User; }

@@ -21,7 +21,7 @@ class WICK_API TensorImpl : public RefCounted {
  public:
   /// `spec` must lie inside `storage`.
   TensorImpl(Storage storage, const TensorSpec& spec);
-  static void destroy(TensorImpl* impl);
+  static void release(TensorImpl* impl) noexcept;
   static void* operator new(size_t size);
   static void operator delete(void* block);
 
@@ -61,6 +61,13 @@ class WICK_API TensorImpl : public RefCounted {
   /// For a view, the tensor at the root of the chain of views.
   Ref<TensorImpl> base;
   std::unique_ptr<AutogradRecord> autograd;
+
+  /// Note [Wrappers]: the object that stands for this tensor in Python, if there is one. It owns the tensor, and clears
+  /// this field before it lets go. If Python has no more use for the object while C++ still holds the tensor, the
+  /// object can stay: it calls `weaken`, and the tensor owns it instead. When the last owner in C++ goes, on whichever
+  /// thread, the tensor is not destroyed but `release_wrapper` is called, which must give it back to the object.
+  void* wrapper = nullptr;
+  static void (*release_wrapper)(void* wrapper) noexcept;
 
  private:
   void summarise_spec();
