@@ -9,7 +9,7 @@
 namespace wick::nn {
 
 /// Calls `visit` once for each device, with the tensors that are on it, in their order.
-void for_each_device(TensorList tensors, FunctionRef<void(TensorList)> visit);
+WICK_API void for_each_device(TensorList tensors, FunctionRef<void(TensorList)> visit);
 
 /// The parameters' gradients that are defined and not empty.
 std::vector<Tensor> gradients_of(TensorList parameters);
@@ -21,7 +21,7 @@ void scale_each(TensorList gradients, const Tensor& factor);
 
 /// Multiplies the gradients by `inv_scale`. Returns a 0-dim bool: whether any is now infinite or NaN, or their GPU has
 /// met an index out of range that the next wait will report.
-Tensor unscale_each(TensorList gradients, double inv_scale);
+WICK_API Tensor unscale_each(TensorList gradients, double inv_scale);
 
 /// Runs a backward pass, whose gradients count as zeros for `parameters` if `skip`, a 0-dim bool, is true. They may
 /// then even be NaN.
