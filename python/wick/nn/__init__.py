@@ -1,0 +1,29 @@
+"""Layers, losses and containers, and `Module`, from which they all derive."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from wick.nn import attention as attention
+from wick.nn import functional as functional
+from wick.nn import init as init
+from wick.nn import modules as modules
+from wick.nn import parallel as parallel
+from wick.nn import utils as utils
+from wick.nn.modules import *  # noqa: F403
+from wick.nn.parallel import DataParallel as DataParallel
+from wick.nn.parameter import Buffer as Buffer
+from wick.nn.parameter import Parameter as Parameter
+from wick.nn.parameter import UninitializedBuffer as UninitializedBuffer
+from wick.nn.parameter import UninitializedParameter as UninitializedParameter
+
+
+def factory_kwargs(kwargs: dict[str, Any] | None) -> dict[str, Any]:
+    """Merges a constructor's `device`, `dtype` and `memory_format` with those in its `factory_kwargs`."""
+    given = dict(kwargs or {})
+    nested = given.pop("factory_kwargs", {})
+    if unknown := given.keys() - {"device", "dtype", "memory_format"}:
+        raise TypeError(f"factory_kwargs: {sorted(unknown)} are not options of a tensor; leave them out")
+    if repeated := given.keys() & nested.keys():
+        raise TypeError(f"factory_kwargs: {sorted(repeated)} are given twice; give each once")
+    return {**nested, **given}
