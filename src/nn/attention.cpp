@@ -5,6 +5,7 @@
 
 #include "src/common/attention_weights.h"
 #include "src/core/arithmetic.h"
+#include "src/nn/attend_in_heads.h"
 #include "src/ops/composite.h"
 #include "src/ops/define.h"
 #include "src/ops/requirements.h"
@@ -92,7 +93,10 @@ void require_sequences(const Triple& inputs, const CallOptions& options, int64_t
           "only one of bias_k and bias_v is defined; give both or neither");
 }
 
-std::tuple<Tensor, Tensor> attend_in_heads(const Triple& inputs, const CallOptions& options, int64_t batch_dim) {
+}  // namespace
+
+std::tuple<Tensor, Tensor> attend_in_heads(const Triple& inputs, const CallOptions& options, int64_t batch_dim,
+                                           bool is_causal) {
   require_sequences(inputs, options, batch_dim);
   const bool is_batch = inputs[0].dim() == 3;
   const int64_t features = options.embed_dim_to_check() / options.num_heads();
@@ -118,14 +122,12 @@ std::tuple<Tensor, Tensor> attend_in_heads(const Triple& inputs, const CallOptio
     if (options.average_attn_weights()) weights = weights.mean(1);
     if (!is_batch) weights = weights.squeeze(0);
   } else {
-    heads = scaled_dot_product_attention(queries, keys, values, mask, dropped);
+    heads = scaled_dot_product_attention(queries, keys, values, mask, dropped, is_causal);
   }
   const Tensor merged = heads.movedim(2, 1 - batch_dim).flatten(2);
   return {linear(is_batch ? merged : merged.squeeze(batch_dim), options.out_proj_weight(), options.out_proj_bias()),
           weights};
 }
-
-}  // namespace
 
 functional::MultiheadAttentionForwardFuncOptions::MultiheadAttentionForwardFuncOptions(
     int64_t embed_dim_to_check, int64_t num_heads, Tensor in_proj_weight, Tensor in_proj_bias, Tensor bias_k,
