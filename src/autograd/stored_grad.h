@@ -5,6 +5,6 @@
 namespace wick::autograd {
 
 /// `Tensor::grad` without its warning, for code that goes through tensors which need not be leaves.
-const Tensor& stored_grad(const Tensor& tensor);
+WICK_API const Tensor& stored_grad(const Tensor& tensor);
 
 }  // namespace wick::autograd
