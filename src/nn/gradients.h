@@ -12,7 +12,7 @@ namespace wick::nn {
 WICK_API void for_each_device(TensorList tensors, FunctionRef<void(TensorList)> visit);
 
 /// The parameters' gradients that are defined and not empty.
-std::vector<Tensor> gradients_of(TensorList parameters);
+WICK_API std::vector<Tensor> gradients_of(TensorList parameters);
 
 void zero_each(TensorList gradients);
 
@@ -28,9 +28,9 @@ WICK_API Tensor unscale_each(TensorList gradients, double inv_scale);
 void backward_unless(const Tensor& loss, TensorList parameters, const Tensor& skip);
 
 /// The p-norm of the gradients' p-norms, as a 0-dim float64. None may be empty, and there must be at least one.
-Tensor total_norm(TensorList gradients, double p);
+WICK_API Tensor total_norm(TensorList gradients, double p);
 
 /// Scales gradients whose `total_norm` is `norm`, so that it is at most `max_norm`.
-void clip_to_norm(TensorList gradients, const Tensor& norm, double max_norm);
+WICK_API void clip_to_norm(TensorList gradients, const Tensor& norm, double max_norm);
 
 }  // namespace wick::nn

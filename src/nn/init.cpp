@@ -6,6 +6,7 @@
 #include "src/common/widen.h"
 #include "src/core/check.h"
 #include "src/nn/default_init.h"
+#include "src/nn/seeded_init.h"
 
 #include <cmath>
 
@@ -25,25 +26,14 @@ Fans fans_of(const char* op, const Tensor& weight) {
   return {static_cast<double>(weight.size(1)) * window, static_cast<double>(weight.size(0)) * window};
 }
 
-// An empty weight has a fan of 0, so its standard deviation would not be finite.
-
-Tensor uniform_with_deviation(const Tensor& weight, double deviation) {
-  const double bound = std::sqrt(3.0) * deviation;
-  return weight.numel() == 0 ? weight : init::uniform_(weight, -bound, bound);
-}
-
-Tensor normal_with_deviation(const Tensor& weight, double deviation) {
-  return weight.numel() == 0 ? weight : init::normal_(weight, 0, deviation);
-}
-
-double xavier_deviation(const char* op, const Tensor& weight, double gain) {
+double xavier_fan(const char* op, const Tensor& weight) {
   const Fans fans = fans_of(op, weight);
-  return gain * std::sqrt(2 / (fans.in + fans.out));
+  return (fans.in + fans.out) / 2;
 }
 
-double kaiming_deviation(const char* op, const Tensor& weight, double gain, const init::FanModeType& mode) {
+double kaiming_fan(const char* op, const Tensor& weight, const init::FanModeType& mode) {
   const Fans fans = fans_of(op, weight);
-  return gain / std::sqrt(std::holds_alternative<enumtype::kFanIn>(mode) ? fans.in : fans.out);
+  return std::holds_alternative<enumtype::kFanIn>(mode) ? fans.in : fans.out;
 }
 
 }  // namespace
@@ -82,7 +72,25 @@ Tensor normal_(const Tensor& tensor, double mean, double std) {
   return tensor.normal_(mean, std);
 }
 
+// An empty weight has a fan of 0, so its standard deviation would not be finite.
+
+Tensor uniform_for_fan(const Tensor& tensor, double gain, double fan, const optional<Generator>& generator) {
+  const NoGradGuard no_grad;
+  const double bound = std::sqrt(3.0) * (gain / std::sqrt(fan));
+  return tensor.numel() == 0 ? tensor : tensor.uniform_(-bound, bound, generator);
+}
+
+Tensor normal_for_fan(const Tensor& tensor, double gain, double fan, const optional<Generator>& generator) {
+  const NoGradGuard no_grad;
+  return tensor.numel() == 0 ? tensor : tensor.normal_(0, gain / std::sqrt(fan), generator);
+}
+
 Tensor trunc_normal_(const Tensor& tensor, double mean, double std, double a, double b) {
+  return trunc_normal_(tensor, mean, std, a, b, nullopt);
+}
+
+Tensor trunc_normal_(const Tensor& tensor, double mean, double std, double a, double b,
+                     const optional<Generator>& generator) {
   check(std > 0 && a <= b, "trunc_normal_",
         "std is {} and the bounds are {} and {}; make it positive, and put the lower first", std, a, b);
   const NoGradGuard no_grad;
@@ -90,11 +98,9 @@ Tensor trunc_normal_(const Tensor& tensor, double mean, double std, double a, do
   const double scale = a + b > 2 * mean ? -std : std;
   const auto share_below = [&](double bound) { return std::erfc((mean - bound) / scale / std::sqrt(2.0)) / 2; };
   const auto [low, high] = std::minmax({share_below(a), share_below(b)});
+  const Tensor shares = empty_like(tensor, kDouble).uniform_(low, high, generator);
   return tensor.copy_(
-      special_ndtri(empty_like(tensor, kDouble).uniform_(low, high).clamp_min_(std::numeric_limits<double>::min()))
-          .mul_(scale)
-          .add_(mean)
-          .clamp_(a, b));
+      special_ndtri(shares.clamp_min_(std::numeric_limits<double>::min())).mul_(scale).add_(mean).clamp_(a, b));
 }
 
 Tensor eye_(const Tensor& tensor) {
@@ -112,10 +118,12 @@ Tensor dirac_(const Tensor& tensor, int64_t groups) {
   return tensor;
 }
 
-Tensor orthogonal_(const Tensor& tensor, double gain) {
+Tensor orthogonal_(const Tensor& tensor, double gain) { return orthogonal_(tensor, gain, nullopt); }
+
+Tensor orthogonal_(const Tensor& tensor, double gain, const optional<Generator>& generator) {
   fans_of("orthogonal_", tensor);
   const NoGradGuard no_grad;
-  const Tensor draws = randn_like(widen(tensor).flatten(1));
+  const Tensor draws = randn_like(widen(tensor).flatten(1), generator);
   const bool is_wide = draws.size(0) < draws.size(1);
   const auto [q, r] = linalg_qr(is_wide ? draws.t() : draws);
   // These signs make the distribution uniform.
@@ -123,12 +131,15 @@ Tensor orthogonal_(const Tensor& tensor, double gain) {
   return tensor.copy_((is_wide ? columns.t() : columns).reshape(tensor.sizes()));
 }
 
-Tensor sparse_(const Tensor& tensor, double sparsity, double std) {
+Tensor sparse_(const Tensor& tensor, double sparsity, double std) { return sparse_(tensor, sparsity, std, nullopt); }
+
+Tensor sparse_(const Tensor& tensor, double sparsity, double std, const optional<Generator>& generator) {
   check(tensor.dim() == 2 && sparsity >= 0 && sparsity <= 1, "sparse_",
         "the tensor has sizes {} and sparsity is {}; pass a matrix and a share", tensor.sizes(), sparsity);
   const NoGradGuard no_grad;
   const auto zeros = static_cast<int64_t>(std::ceil(sparsity * static_cast<double>(tensor.size(0))));
-  return tensor.normal_(0, std).scatter_(0, rand_like(tensor, kDouble).argsort(0).narrow(0, 0, zeros), 0);
+  return tensor.normal_(0, std, generator)
+      .scatter_(0, rand_like(tensor, generator, kDouble).argsort(0).narrow(0, 0, zeros), 0);
 }
 
 std::tuple<int64_t, int64_t> _calculate_fan_in_and_fan_out(const Tensor& tensor) {
@@ -137,11 +148,11 @@ std::tuple<int64_t, int64_t> _calculate_fan_in_and_fan_out(const Tensor& tensor)
 }
 
 Tensor xavier_uniform_(const Tensor& tensor, double gain) {
-  return uniform_with_deviation(tensor, xavier_deviation("xavier_uniform_", tensor, gain));
+  return uniform_for_fan(tensor, gain, xavier_fan("xavier_uniform_", tensor), nullopt);
 }
 
 Tensor xavier_normal_(const Tensor& tensor, double gain) {
-  return normal_with_deviation(tensor, xavier_deviation("xavier_normal_", tensor, gain));
+  return normal_for_fan(tensor, gain, xavier_fan("xavier_normal_", tensor), nullopt);
 }
 
 Tensor kaiming_uniform_(const Tensor& tensor, double slope) { return kaiming_uniform_(tensor, slope, kFanIn); }
@@ -153,7 +164,7 @@ Tensor kaiming_uniform_(const Tensor& tensor, double slope, const FanModeType& m
 Tensor kaiming_uniform_(const Tensor& tensor, double slope, const FanModeType& mode,
                         const NonlinearityType& nonlinearity) {
   const double gain = calculate_gain(nonlinearity, slope);
-  return uniform_with_deviation(tensor, kaiming_deviation("kaiming_uniform_", tensor, gain, mode));
+  return uniform_for_fan(tensor, gain, kaiming_fan("kaiming_uniform_", tensor, mode), nullopt);
 }
 
 Tensor kaiming_normal_(const Tensor& tensor, double slope) { return kaiming_normal_(tensor, slope, kFanIn); }
@@ -165,7 +176,7 @@ Tensor kaiming_normal_(const Tensor& tensor, double slope, const FanModeType& mo
 Tensor kaiming_normal_(const Tensor& tensor, double slope, const FanModeType& mode,
                        const NonlinearityType& nonlinearity) {
   const double gain = calculate_gain(nonlinearity, slope);
-  return normal_with_deviation(tensor, kaiming_deviation("kaiming_normal_", tensor, gain, mode));
+  return normal_for_fan(tensor, gain, kaiming_fan("kaiming_normal_", tensor, mode), nullopt);
 }
 
 }  // namespace init
