@@ -1,0 +1,62 @@
+#include "python/binding/gil.h"
+
+#include "python/binding/errors.h"
+
+#include <cxxabi.h>
+#include <unistd.h>
+
+#include <atomic>
+
+namespace wick::python {
+namespace {
+
+struct PendingJob {
+  std::function<void()> run;
+  PendingJob* next;
+};
+
+/// A stack without a lock, which a fork could leave held.
+std::atomic<PendingJob*> pending_jobs = nullptr;
+
+}  // namespace
+
+void run_with_gil(std::function<void()> job) noexcept {
+  // Once the interpreter has ended there is nothing left to free.
+  if (Py_IsInitialized() == 0) return;
+  if (PyGILState_Check() != 0) return job();
+  PendingJob* first = pending_jobs.load();
+  auto* const added = new PendingJob{std::move(job), first};  // NOLINT(bugprone-unhandled-exception-at-new)
+  while (!pending_jobs.compare_exchange_weak(first, added)) added->next = first;
+  if (first != nullptr) return;
+  constexpr auto run_all = [](void* /*unused*/) {
+    run_pending_jobs();
+    return 0;
+  };
+  Py_AddPendingCall(run_all, nullptr);
+}
+
+void run_pending_jobs() noexcept {
+  if (pending_jobs.load(std::memory_order_relaxed) == nullptr) return;
+  for (PendingJob* next = pending_jobs.exchange(nullptr); next != nullptr;) {
+    const std::unique_ptr<PendingJob> job(std::exchange(next, next->next));
+    job->run();
+  }
+}
+
+WithoutGil::WithoutGil() : state_(PyEval_SaveThread()) { route_warnings(); }
+
+WithoutGil::~WithoutGil() {
+  try {
+    PyEval_RestoreThread(state_);
+  } catch (abi::__forced_unwind&) {
+    // Python is ending, and stops a daemon thread by unwinding it. That would free objects without the GIL.
+    for (;;) pause();
+  }
+  run_pending_jobs();
+}
+
+SharedObject share(nb::object object) {
+  return {object.release().ptr(), [](PyObject* held) { run_with_gil([held] { Py_XDECREF(held); }); }};
+}
+
+}  // namespace wick::python

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "python/binding/values.h"
+
+namespace wick::python {
+
+/// The slots of `TensorBase` for Python's operators.
+std::vector<PyType_Slot> operator_slots();
+
+/// `tensor[key]`, and `tensor[key] = value`.
+PyObject* get_item(PyObject* self, PyObject* key);
+int set_item(PyObject* self, PyObject* key, PyObject* value);
+
+/// A tensor of the numbers in nested sequences.
+Tensor tensor_from_sequence(nb::handle data, optional<ScalarType> dtype, optional<Device> device);
+
+}  // namespace wick::python
