@@ -6,6 +6,8 @@ namespace wick::autocast {
 namespace {
 
 constinit thread_local WeightCache* oldest = nullptr;
+/// The cache of an `EmptyScope`. It is kept apart, since the oldest cache may end within that scope.
+constinit thread_local WeightCache* stand_in = nullptr;
 
 }  // namespace
 
@@ -17,13 +19,13 @@ WeightCache::~WeightCache() {
   if (oldest == this) oldest = nullptr;
 }
 
-WeightCache::EmptyScope::EmptyScope() : outer_(std::exchange(oldest, nullptr)) {
-  if (outer_ != nullptr) own_.emplace();
+WeightCache::EmptyScope::EmptyScope() : outer_(stand_in) {
+  if (outermost() != nullptr) stand_in = &own_.emplace();
 }
 
-WeightCache::EmptyScope::~EmptyScope() { oldest = outer_; }
+WeightCache::EmptyScope::~EmptyScope() { stand_in = outer_; }
 
-WeightCache* WeightCache::outermost() { return oldest; }
+WeightCache* WeightCache::outermost() { return stand_in != nullptr ? stand_in : oldest; }
 
 bool WeightCache::Entry::is_current(ScalarType dtype) const {
   const TensorSpec& now = weight.spec();

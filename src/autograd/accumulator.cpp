@@ -10,7 +10,7 @@
 
 namespace wick::autograd {
 
-Accumulator::Accumulator(const Tensor& owner) {
+Accumulator::Accumulator(const Tensor& owner) : owner_(&owner.impl()) {
   ports.emplace_back(owner);
   // It runs as soon as it is ready, which frees the incoming gradient early.
   priority = std::numeric_limits<uint64_t>::max();
@@ -28,7 +28,7 @@ void Accumulator::add(Tensor gradient) {
         gradient.sizes(), port.spec.sizes);
     return successor_->add(gradient.to(port.device, port.spec.dtype));
   }
-  if (abandoned_ || !gradient.defined()) return;
+  if (owner_ == nullptr || !gradient.defined()) return;
   if (grad.defined()) {
     if (GradMode::is_enabled()) {
       grad = grad.add(gradient);
@@ -46,9 +46,19 @@ void Accumulator::add(Tensor gradient) {
 void Accumulator::abandon(std::shared_ptr<Accumulator> successor) {
   Tensor dropped;
   const std::scoped_lock lock(mutex_);
-  abandoned_ = true;
+  owner_ = nullptr;
   successor_ = std::move(successor);
   std::swap(dropped, grad);
+}
+
+void* Accumulator::wrapper() {
+  const std::scoped_lock lock(mutex_);
+  return owner_ != nullptr ? owner_->wrapper : nullptr;
+}
+
+void* wrapper_of_leaf(NodeImpl& node) {
+  auto* accumulator = dynamic_cast<Accumulator*>(&node);
+  return accumulator != nullptr ? accumulator->wrapper() : nullptr;
 }
 
 }  // namespace wick::autograd

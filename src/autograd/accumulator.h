@@ -23,14 +23,21 @@ class Accumulator final : public NodeImpl {
   /// or device, later gradients go to its new accumulator, `successor`.
   void abandon(std::shared_ptr<Accumulator> successor = nullptr);
 
+  /// The object that stands for the leaf in Python, or null: see Note [Wrappers].
+  void* wrapper();
+
   Tensor grad;
   /// Set while the leaf does not require grad, so that graphs which were built earlier leave its `grad` alone.
   std::atomic<bool> frozen = false;
 
  private:
   std::mutex mutex_;
-  bool abandoned_ = false;
+  /// Null once it is abandoned.
+  const detail::TensorImpl* owner_;
   std::shared_ptr<Accumulator> successor_;
 };
+
+/// `Accumulator::wrapper`, or null for a node of any other kind.
+WICK_API void* wrapper_of_leaf(NodeImpl& node);
 
 }  // namespace wick::autograd

@@ -51,6 +51,12 @@ variable_list differentiate(std::string_view op, const variable_list& outputs, c
   return run_backward(std::move(roots), edges_of(inputs, op, "input"), retain_graph, notifier);
 }
 
+void accumulate(Accumulator& accumulator, Tensor& gradient) {
+  const auto add = [&] { accumulator.add(std::move(gradient)); };
+  const std::shared_ptr<NodeHook> hook = accumulator.hook;
+  hook&& gradient.defined() ? (*hook)({&gradient, 1}, {}, add) : add();
+}
+
 }  // namespace
 
 void backward(const variable_list& tensors, const variable_list& grad_tensors, optional<bool> retain_graph,
@@ -64,8 +70,7 @@ void backward(const variable_list& tensors, const variable_list& grad_tensors, o
   for (size_t i = 0; i < inputs.size(); ++i) {
     if (history_of(inputs[i]).retains_grad) continue;  // The pass itself has filled its grad.
     const auto repeats = [&](const Tensor& earlier) { return earlier.is_same(inputs[i]); };
-    if (std::ranges::none_of(std::span(inputs).first(i), repeats))
-      accumulator_of(inputs[i]).add(std::move(gradients[i]));
+    if (std::ranges::none_of(std::span(inputs).first(i), repeats)) accumulate(accumulator_of(inputs[i]), gradients[i]);
   }
   if (notifier.has_listeners() && !inputs.empty()) {
     std::vector<GradientListener::Leaf> leaves(inputs.size());

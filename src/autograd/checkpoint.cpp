@@ -24,7 +24,7 @@
 namespace wick::autograd {
 namespace {
 
-/// Replaces the thread's packer and observer for a scope.
+/// Replaces the thread's packer and observer for a scope, in which it has no pack hook.
 class HookScope {
  public:
   HookScope(SavedTensorPacker* packer, AccessObserver* observer)
@@ -34,11 +34,13 @@ class HookScope {
   ~HookScope() {
     saved_tensor_packer = packer_;
     access_observer = observer_;
+    exchange_pack_hook(hook_);
   }
 
  private:
   SavedTensorPacker* packer_;
   AccessObserver* observer_;
+  PackHook hook_ = exchange_pack_hook(nullptr);
 };
 
 std::string kind_of_saved(const TensorSpec& spec) { return describe(spec.dtype) + ' ' + describe(spec.sizes); }

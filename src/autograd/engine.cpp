@@ -13,12 +13,15 @@
 #include "src/profiler/span.h"
 
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <memory_resource>
 #include <unordered_map>
 
 namespace wick::autograd {
 namespace {
+
+constinit std::atomic<void (*)()> interrupt_poll = nullptr;
 
 /// Gives each wanted gradient the sizes, dtype and device of its tensor, which undoes any broadcasting, promotion or
 /// transfer in the forward pass.
@@ -203,7 +206,7 @@ class GraphTask {
   /// region in place. Each piece of a tensor that was unbound or split then costs its own size, and not that of the
   /// whole tensor. On a GPU, the first pieces wait for the others instead.
   bool add_as_part(const NodeImpl& node, const Tensor& gradient) {
-    if (!node.is_part() || pending_.size() != 1 || !pending_[0].wanted) return false;
+    if (!node.is_part() || node.hook || pending_.size() != 1 || !pending_[0].wanted) return false;
     const auto& [whole, port] = node.edges[0];
     NodeState& state = state_of(*whole);
     const Tensor& sum = state.gradients[port];
@@ -219,11 +222,21 @@ class GraphTask {
   }
 
   void execute_next(const GradientNotifier* notifier) {
+    if (const auto poll = interrupt_poll.load(std::memory_order_relaxed)) poll();
     std::ranges::pop_heap(ready_, {}, &NodeImpl::priority);
     NodeImpl& node = *ready_.back();
     ready_.pop_back();
     execute(node);
     if (notifier != nullptr && node.edges.empty()) notifier->receive(&node);
+  }
+
+  void apply(NodeImpl& node, std::span<Tensor> gradients) {
+    const std::shared_ptr<NodeHook> hook = node.hook;
+    if (!hook) return node.apply(gradients, pending_);
+    (*hook)(gradients, pending_, [&] {
+      node.apply(gradients, pending_);
+      conform(pending_, node);
+    });
   }
 
   void execute(NodeImpl& node) {
@@ -243,7 +256,7 @@ class GraphTask {
     pending_.clear();
     for (const Edge& edge : node.edges) pending_.push_back({edge.node && state_of(*edge.node).is_wanted(), Tensor()});
     if (std::ranges::any_of(state.gradients, &Tensor::defined) && !add_as_part(node, state.gradients[0])) {
-      node.apply(state.gradients, pending_);
+      apply(node, state.gradients);
       if (checks_nan_) check_no_nan(node, pending_);
     }
     state.gradients.clear();
@@ -274,5 +287,7 @@ std::vector<Tensor> run_backward(std::vector<Root> roots, std::span<const Edge> 
                                  const GradientNotifier* notifier) {
   return GraphTask(targets, retain_graph).run(roots, notifier);
 }
+
+void set_interrupt_poll(void (*poll)()) { interrupt_poll = poll; }
 
 }  // namespace wick::autograd

@@ -17,4 +17,7 @@ struct Root {
 std::vector<Tensor> run_backward(std::vector<Root> roots, std::span<const Edge> targets, bool retain_graph,
                                  const GradientNotifier* notifier = nullptr);
 
+/// Makes every backward pass call `poll` before each node. It may throw, to interrupt the pass.
+WICK_API void set_interrupt_poll(void (*poll)());
+
 }  // namespace wick::autograd

@@ -3,6 +3,7 @@
 #include <wick/core/grad_mode.h>
 #include <wick/ops/create.h>
 
+#include "src/autograd/custom_function.h"
 #include "src/autograd/history.h"
 #include "src/autograd/saved_tensor.h"
 #include "src/core/check.h"
@@ -27,24 +28,42 @@ Tensor unwritable_alias(const Tensor& tensor) {
   return alias;
 }
 
+/// A class that derives from `Function`.
+class CppFunction final : public CustomFunction {
+ public:
+  CppFunction(const std::type_info& type, detail::CustomBackward backward) : type_(type), backward_(backward) {}
+
+  const std::string& name() const override { return type_name(type_); }
+  variable_list backward(AutogradContext* context, variable_list& gradients) override {
+    return backward_(context, gradients);
+  }
+
+ private:
+  const std::type_info& type_;
+  detail::CustomBackward backward_;
+};
+
 }  // namespace
+
+CustomFunction::~CustomFunction() = default;
 
 /// The node of a custom function. It has a port for each output, and an edge for each tensor among the arguments.
 class FunctionNode final : public NodeImpl {
  public:
-  FunctionNode(const std::type_info& function, const detail::FunctionArguments& arguments,
-               detail::CustomBackward backward)
-      : function_(function), is_tensor_(arguments.is_tensor), backward_(backward) {
+  FunctionNode(std::unique_ptr<CustomFunction> function, const detail::FunctionArguments& arguments)
+      : function_(std::move(function)), is_tensor_(arguments.is_tensor) {
     for (const Tensor& input : arguments.tensors) {
       edges.push_back(GradMode::is_enabled() ? edge_of(input) : Edge());
       wanted_.push_back(edges.back().node != nullptr);
     }
   }
 
-  variable_list run(TensorList inputs, detail::CustomForward forward) {
+  CustomFunction& function() const { return *function_; }
+
+  variable_list run(TensorList inputs, ForwardPass forward) {
     variable_list outputs = [&] {
       const NoGradGuard no_grad;
-      return forward(&context_);
+      return forward({shared_from_this(), &context_});
     }();
     // The marked tensors are moved out of this node. They may be outputs, which are about to hold it, and that would be
     // a cycle.
@@ -71,7 +90,7 @@ class FunctionNode final : public NodeImpl {
     }
     for (size_t i = 0; i < pending.size(); ++i) wanted_[i] = pending[i].wanted;
 
-    variable_list results = backward_(&context_, given);
+    variable_list results = function_->backward(&context_, given);
     while (results.size() > is_tensor_.size() && !results.back().defined()) results.pop_back();
     check(results.size() == is_tensor_.size(), name(),
           "it returned {} gradients for {} arguments; return one for each, undefined where there is none",
@@ -111,7 +130,7 @@ class FunctionNode final : public NodeImpl {
     bool is_output;
   };
 
-  const std::string& function_name() const { return type_name(function_); }
+  const std::string& function_name() const { return function_->name(); }
 
   /// Gives an output its history. An input that is returned unchanged is replaced by an alias, so that it keeps its
   /// own.
@@ -154,15 +173,15 @@ class FunctionNode final : public NodeImpl {
     return tensors;
   }
 
-  const std::type_info& function_;
+  std::unique_ptr<CustomFunction> function_;
   std::vector<bool> is_tensor_;
-  detail::CustomBackward backward_;
   AutogradContext context_{*this};
   Marks marks_;
   bool materializes_ = true;
 
-  /// Guards the rest, since threads may run one graph at once.
-  std::mutex mutex_;
+  /// Guards the rest, since threads may run one graph at once. `backward` may itself differentiate a saved output,
+  /// which comes back to this node.
+  std::recursive_mutex mutex_;
   std::vector<bool> wanted_;
   std::vector<Saved> saved_;
   bool released_ = false;
@@ -182,10 +201,21 @@ bool AutogradContext::needs_input_grad(size_t position) const {
   return node_.wanted_[position];
 }
 
+variable_list apply_function(std::unique_ptr<CustomFunction> function, const detail::FunctionArguments& arguments,
+                             ForwardPass forward) {
+  return std::make_shared<FunctionNode>(std::move(function), arguments)->run(arguments.tensors, forward);
+}
+
+CustomFunction* custom_function_of(const NodeImpl& node) {
+  const auto* custom = dynamic_cast<const FunctionNode*>(&node);
+  return custom != nullptr ? &custom->function() : nullptr;
+}
+
 }  // namespace wick::autograd
 
 std::vector<wick::Tensor> wick::detail::apply_function(const std::type_info& function,
                                                        const FunctionArguments& arguments, CustomForward forward,
                                                        CustomBackward backward) {
-  return std::make_shared<autograd::FunctionNode>(function, arguments, backward)->run(arguments.tensors, forward);
+  return autograd::apply_function(std::make_unique<autograd::CppFunction>(function, backward), arguments,
+                                  [forward](const auto& context) { return forward(context.get()); });
 }

@@ -99,6 +99,7 @@ void rebind(const Tensor& tensor, const Tensor& like) {
   // Existing graphs send gradients of the old sizes, dtype or device, so they keep the old accumulator.
   const auto replacement = std::make_shared<Accumulator>(tensor);
   replacement->ports[0].hooks = std::move(port.hooks);
+  replacement->hook = std::move(history->accumulator->hook);
   replacement->grad = history->accumulator->grad;
   replacement->frozen = history->accumulator->frozen.load();
   std::exchange(history->accumulator, replacement)->abandon(replacement);

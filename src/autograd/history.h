@@ -25,7 +25,7 @@ struct History final : detail::AutogradRecord {
 };
 
 /// The tensor's history, or null.
-History* find_history(const Tensor& tensor);
+WICK_API History* find_history(const Tensor& tensor);
 History& history_of(const Tensor& tensor);
 Accumulator& accumulator_of(const Tensor& tensor);
 
@@ -33,7 +33,7 @@ Accumulator& accumulator_of(const Tensor& tensor);
 Tensor base_of(const Tensor& view);
 
 /// Where the tensor's gradient goes: nowhere, if it does not require grad.
-Edge edge_of(const Tensor& tensor);
+WICK_API Edge edge_of(const Tensor& tensor);
 
 /// Sets the tensor's gradient edge, after which it requires grad.
 void set_edge(const Tensor& tensor, Edge edge);

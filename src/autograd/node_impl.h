@@ -48,6 +48,11 @@ struct PendingGradient {
   Tensor gradient;
 };
 
+/// Is called in the place of a node, and must call `apply` once. It may replace the gradients at the ports before that,
+/// and the pending ones after it, with others of the same sizes, dtype and device.
+using NodeHook =
+    std::function<void(std::span<Tensor> gradients, std::span<PendingGradient> pending, FunctionRef<void()> apply)>;
+
 /// A node of the backward graph. It never holds a tensor that has a history, so a graph has no reference cycles.
 class NodeImpl : public Node, public std::enable_shared_from_this<NodeImpl> {
  public:
@@ -67,6 +72,7 @@ class NodeImpl : public Node, public std::enable_shared_from_this<NodeImpl> {
 
   std::vector<Port> ports;
   std::vector<Edge> edges;
+  std::shared_ptr<NodeHook> hook;
   /// Among the nodes that are ready, the one with the highest priority runs first. Each node that a thread creates gets
   /// a higher one than the last.
   uint64_t priority;

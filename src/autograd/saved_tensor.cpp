@@ -18,11 +18,40 @@ namespace {
        always_writes ? fmt::format("{}; call backward before that", writer) : fmt::format("{0}_; use {0}", writer));
 }
 
+[[gnu::tls_model("initial-exec")]] constinit thread_local PackHook pack_hook = nullptr;
+
+class HookedTensor final : public PackedTensor {
+ public:
+  explicit HookedTensor(const Tensor& tensor) : sizes_(tensor.sizes()) {
+    const NoGradGuard no_grad;
+    unpack_ = pack_hook(alias_of(tensor, tensor.spec()));
+  }
+
+  SavedTensor unpack() override {
+    const Tensor tensor = unpack_();
+    check(tensor.sizes() == sizes_, "backward",
+          "a tensor {} was saved, but its unpack hook returned one of {}; return what the pack hook was given", sizes_,
+          tensor.sizes());
+    return SavedTensor::kept(tensor);
+  }
+  void release_recomputed() override {}
+
+ private:
+  Dims sizes_;
+  std::function<Tensor()> unpack_;
+};
+
 }  // namespace
+
+PackHook exchange_pack_hook(PackHook hook) { return std::exchange(pack_hook, hook); }
 
 SavedTensor::SavedTensor(const Tensor& tensor) {
   if (!tensor.defined()) return;
-  if (saved_tensor_packer != nullptr) packed_ = saved_tensor_packer->pack(tensor);
+  if (pack_hook != nullptr && !tensor.impl().wrapped_number) {
+    packed_ = std::make_shared<HookedTensor>(tensor);
+  } else if (saved_tensor_packer != nullptr) {
+    packed_ = saved_tensor_packer->pack(tensor);
+  }
   if (packed_ == nullptr) keep(tensor);
 }
 

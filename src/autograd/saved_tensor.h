@@ -9,7 +9,7 @@ class PackedTensor;
 /// A tensor that is saved for the backward pass, with its version at that time and without its history.
 class SavedTensor {
  public:
-  /// Offers the tensor to the thread's `SavedTensorPacker`, if there is one.
+  /// Offers the tensor to the thread's `PackHook` or `SavedTensorPacker`, if there is one.
   explicit SavedTensor(const Tensor& tensor);
   /// Keeps the elements, whether or not there is a packer.
   static SavedTensor kept(const Tensor& tensor);
@@ -36,7 +36,7 @@ class PackedTensor {
   virtual void release_recomputed() = 0;
 };
 
-/// Sees each tensor that a thread saves for backward. PyTorch calls this the saved tensor hooks.
+/// Sees each tensor that a thread saves for backward.
 class SavedTensorPacker {
  public:
   virtual ~SavedTensorPacker() = default;
@@ -46,5 +46,11 @@ class SavedTensorPacker {
 
 /// Null if the thread has none.
 [[gnu::tls_model("initial-exec")]] inline constinit thread_local SavedTensorPacker* saved_tensor_packer = nullptr;
+
+/// Takes over a tensor that is being saved, and returns a function that gives it back.
+using PackHook = std::function<Tensor()> (*)(const Tensor& tensor);
+
+/// Sets the thread's hook, which comes before its packer, and returns the previous one. Null is none.
+WICK_API PackHook exchange_pack_hook(PackHook hook);
 
 }  // namespace wick::autograd

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "src/compile/waiting.h"
 #include "src/core/fork_safe_mutex.h"
 
 #include <unistd.h>
@@ -28,7 +29,10 @@ class PerProcess {
  public:
   class Locked {
    public:
-    explicit Locked(std::shared_ptr<Guarded> guarded) : guarded_(std::move(guarded)), lock_(guarded_->mutex) {}
+    explicit Locked(std::shared_ptr<Guarded> guarded)
+        : guarded_(std::move(guarded)), lock_(guarded_->mutex, std::try_to_lock) {
+      if (!lock_) wait_for_other_thread([this] { lock_.lock(); });
+    }
     State& operator*() const { return guarded_->state; }
     State* operator->() const { return &guarded_->state; }
 

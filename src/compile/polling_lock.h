@@ -1,5 +1,7 @@
 #pragma once
 
+#include "src/compile/waiting.h"
+
 #include <atomic>
 #include <chrono>
 #include <thread>
@@ -12,7 +14,7 @@ class PollingLock {
  public:
   void lock() {
     while (is_held_.exchange(true, std::memory_order_acquire)) [[unlikely]]
-      wait();
+      wait_for_other_thread([this] { wait(); });
   }
   void unlock() { is_held_.store(false, std::memory_order_release); }
 

@@ -200,6 +200,7 @@ class Recorder {
 /// The recorder of the call that this thread is in.
 [[gnu::tls_model("initial-exec")]] constinit thread_local Recorder* current = nullptr;
 constinit thread_local const char* reader_name = nullptr;
+constinit std::atomic<WaitHook> wait_hook = nullptr;
 
 Recorder& Recorder::claim() {
   static constinit thread_local Recorder* last = nullptr;
@@ -365,6 +366,13 @@ void Recorder::flush_for(const StorageImpl& storage, Access access, Cause cause)
 }
 
 }  // namespace
+
+void set_wait_hook(WaitHook hook) { wait_hook = hook; }
+
+void wait_for_other_thread(FunctionRef<void()> wait) {
+  const WaitHook hook = wait_hook;
+  hook != nullptr ? hook(wait) : wait();
+}
 
 bool record(Launcher& launcher, FunctionRef<void()> body) {
   load_builtins();

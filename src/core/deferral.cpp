@@ -1,5 +1,7 @@
 #include "src/core/deferral.h"
 
+#include "src/core/undeferred.h"
+
 namespace wick {
 namespace {
 
@@ -9,6 +11,12 @@ void prepare(const Storage& storage, Access access, std::string_view caller) {
 }
 
 }  // namespace
+
+void deferral::run_undeferred(FunctionRef<void()> body) {
+  flush({Cause::Kind::RunsAtOnce, "a function under compiler.disable"});
+  const ModeScope undeferred(modes::kDefer, false);
+  body();
+}
 
 void expose(const Storage& storage, Access access, std::string_view caller) {
   using Exposure = detail::StorageImpl::Exposure;
