@@ -1,0 +1,45 @@
+"""The machine's accelerator, for code that does not name its type. In Wick it is always CUDA."""
+
+from __future__ import annotations
+
+import wick
+from wick.cuda._devices import current_device as current_device_index
+from wick.cuda._devices import device as device_index
+from wick.cuda._devices import device_count, is_available, synchronize
+from wick.cuda._devices import set_device as set_device_index
+from wick.cuda.memory import (
+    empty_cache,
+    max_memory_allocated,
+    max_memory_reserved,
+    memory_allocated,
+    memory_reserved,
+    memory_stats,
+    reset_peak_memory_stats,
+)
+from wick.cuda.memory import mem_get_info as get_memory_info
+from wick.cuda.streams import current_stream, set_stream
+
+__all__ = [
+    "current_accelerator",
+    "current_device_index",
+    "current_stream",
+    "device_count",
+    "device_index",
+    "empty_cache",
+    "get_memory_info",
+    "is_available",
+    "max_memory_allocated",
+    "max_memory_reserved",
+    "memory_allocated",
+    "memory_reserved",
+    "memory_stats",
+    "reset_peak_memory_stats",
+    "set_device_index",
+    "set_stream",
+    "synchronize",
+]
+
+
+def current_accelerator(check_available: bool = False) -> wick.device | None:
+    """The device "cuda", or None if there is no GPU."""
+    return wick.device("cuda") if is_available() else None

@@ -1,0 +1,5 @@
+"""Intel's MKL, which Wick does not use."""
+
+from wick._absent import is_available
+
+__all__ = ["is_available"]
