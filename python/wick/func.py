@@ -64,16 +64,15 @@ def stack_module_state(models: Sequence[Module]) -> tuple[dict[str, Tensor], dic
     return parameters, buffers
 
 
-def _depends_on_others(results: list[Any], own: list[Tensor]) -> bool:
-    """Whether a gradient could flow from the results to any leaf but those in `own`."""
-    own_ids = set(map(id, own))
+def _needs_history(results: list[Any]) -> bool:
+    """Whether a gradient could flow from the results to a leaf other than the variables of finished transforms."""
     tensors = [result for result in results if isinstance(result, Tensor) and result.requires_grad]
     nodes = [wick.autograd.graph.get_gradient_edge(tensor).node for tensor in tensors]
     seen = set(nodes)
     while nodes:
         node = nodes.pop()
-        earlier = {node for node, _ in node.next_functions if node is not None}
-        if not earlier and id(getattr(node, "variable", None)) not in own_ids:
+        earlier = {each for each, _ in node.next_functions if each is not None}
+        if not earlier and not hasattr(getattr(node, "variable", None), "_is_finished_variable"):
             return True
         nodes += earlier - seen
         seen |= earlier
@@ -96,8 +95,10 @@ def vjp(func: Function, *primals: Any, has_aux: bool = False) -> Any:
         raise RuntimeError(f"func: the function returned a {type(result).__name__}; with has_aux, return (output, aux)")
     inputs, input_spec = tree_flatten(variables)
     outputs = tree_leaves(result[0] if has_aux else result)
+    for variable in inputs:
+        variable._is_finished_variable = True
     # Results have a history only if something outside, such as a weight or an outer transform, needs a gradient.
-    is_nested = _depends_on_others(tree_leaves(result), inputs)
+    is_nested = _needs_history(tree_leaves(result))
 
     def multiply(cotangents: Any, retain_graph: bool = True, create_graph: bool | None = None) -> Any:
         pairs = [pair for pair in zip(outputs, tree_leaves(cotangents), strict=True) if pair[0].requires_grad]
@@ -167,11 +168,14 @@ def jacrev(func: Function, argnums: Argnums = 0, *, has_aux: bool = False, chunk
         def block(index: int, output: Tensor) -> Any:
             def row(element: int) -> Any:
                 seeds = [each.new_zeros(each.shape) for each in outputs]
-                seeds[index].view(-1)[element] = 1
+                seeds[index].view(-1)[element : element + 1] = 1
                 return multiply(seeds)
 
-            rows = map(row, range(output.numel()))
-            return tree_map(lambda *parts: wick.stack(parts).reshape(output.shape + parts[0].shape), *rows)
+            def joined(*parts: Tensor) -> Tensor:
+                return wick.stack(parts)[: output.numel()].reshape((*output.shape, *parts[0].shape))
+
+            # An empty output needs one row too, for the shapes.
+            return tree_map(joined, *map(row, range(max(output.numel(), 1))))
 
         jacobian = tree_unflatten([block(*each) for each in enumerate(outputs)], spec)
         return (jacobian, *aux) if has_aux else jacobian

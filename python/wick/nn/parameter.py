@@ -43,9 +43,6 @@ class Parameter(Tensor, metaclass=_ParameterMeta):
         vars(parameter)["_is_param"] = True
         return parameter
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        pass
-
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
         return type(self)(self.detach().clone(), self.requires_grad)
 
@@ -104,6 +101,10 @@ class UninitializedTensorMixin:
         """Raises, as there is none yet."""
         raise RuntimeError(self._not_ready("shape"))
 
+    def numel(self) -> int:
+        """Raises, so that a count of a model's parameters cannot leave this one out."""
+        raise ValueError(self._not_ready("numel"))
+
     def share_memory_(self) -> Any:
         """Raises, as there is no memory yet."""
         raise RuntimeError(self._not_ready("share_memory_"))
@@ -121,9 +122,10 @@ class UninitializedTensorMixin:
     def __torch_function__(
         cls, func: Callable[..., Any], types: Any, args: Sequence[Any] = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
-        if func.__name__ not in _ALLOWED_WHILE_UNINITIALIZED:
+        is_property = not callable(getattr(Tensor, func.__name__, func))
+        if not is_property and func.__name__ not in _ALLOWED_WHILE_UNINITIALIZED:
             raise ValueError(cls._not_ready(func.__name__))
-        with wick._C.DisableTorchFunctionSubclass():
+        with wick.DisableTorchFunctionSubclass():
             return func(*args, **(kwargs or {}))
 
     @classmethod
@@ -156,6 +158,3 @@ class UninitializedBuffer(UninitializedTensorMixin, Tensor):  # type: ignore[mis
         buffer = Tensor._make_subclass(cls, wick.empty(0, device=device, dtype=dtype), requires_grad)
         vars(buffer).update(persistent=persistent, _is_buffer=True)
         return buffer
-
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        pass

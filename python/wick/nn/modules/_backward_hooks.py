@@ -92,7 +92,7 @@ class BackwardHooks:
             self.grad_output = grad_output
         elif any(grad is not None for grad in self._run(self.hooks, (None,) * self.input_count, grad_output)):
             raise RuntimeError(
-                f"{type(self.module).__name__}: a backward hook returned a gradient, but no input needs one; return None"
+                f"{type(self.module).__name__}: a backward hook gave a gradient, but no input needs one; return None"
             )
         return grad_output
 

@@ -15,9 +15,11 @@ M = TypeVar("M", bound="ConversionMethods")
 def _parse_to(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, wick.dtype | None, bool, Any]:
     """The device, dtype, `non_blocking` and memory format in the arguments of `Module.to`."""
     names = ["device", "dtype", "non_blocking"]
+    if "tensor" in kwargs:
+        args = (kwargs.pop("tensor"), *args)
     if args and isinstance(args[0], Tensor):
         args = (args[0].device, args[0].dtype, *args[1:])
-    elif args and isinstance(args[0], wick.dtype):
+    elif args and isinstance(args[0], wick.dtype | type):
         del names[0]
     positional = dict(zip(names, args, strict=False))
     if len(args) > len(names) or kwargs.keys() - ({"device", *names, "memory_format"} - positional.keys()):
@@ -26,7 +28,10 @@ def _parse_to(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, wick.
         )
     given = positional | kwargs
     device = None if given.get("device") is None else wick.device(given["device"])
-    return device, given.get("dtype"), given.get("non_blocking", False), given.get("memory_format")
+    dtype = given.get("dtype")
+    if isinstance(dtype, type):
+        dtype = wick.empty(0, dtype=dtype, device="meta").dtype
+    return device, dtype, given.get("non_blocking", False), given.get("memory_format")
 
 
 def _converted(parameter: Parameter, fn: Callable[[Tensor], Tensor]) -> Parameter:
@@ -43,6 +48,10 @@ def _converted(parameter: Parameter, fn: Callable[[Tensor], Tensor]) -> Paramete
     if grad is not None:
         parameter.grad = grad
     return parameter
+
+
+def _cast_floating(module: M, dtype: wick.dtype) -> M:
+    return module._apply(lambda tensor: tensor.to(dtype) if tensor.is_floating_point() else tensor)
 
 
 class ConversionMethods:
@@ -112,19 +121,16 @@ class ConversionMethods:
 
     def float(self: M) -> M:
         """Casts the floating tensors to float32."""
-        return self._cast_floating(wick.float32)
+        return _cast_floating(self, wick.float32)
 
     def double(self: M) -> M:
         """Casts the floating tensors to float64."""
-        return self._cast_floating(wick.float64)
+        return _cast_floating(self, wick.float64)
 
     def half(self: M) -> M:
         """Casts the floating tensors to float16."""
-        return self._cast_floating(wick.float16)
+        return _cast_floating(self, wick.float16)
 
     def bfloat16(self: M) -> M:
         """Casts the floating tensors to bfloat16."""
-        return self._cast_floating(wick.bfloat16)
-
-    def _cast_floating(self: M, dtype: wick.dtype) -> M:
-        return self._apply(lambda tensor: tensor.to(dtype) if tensor.is_floating_point() else tensor)
+        return _cast_floating(self, wick.bfloat16)

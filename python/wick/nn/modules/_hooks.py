@@ -73,6 +73,55 @@ def _has_any_global_hook() -> bool:
     )
 
 
+def _add_backward_hook(module: CallMethods, hook: Hook, prepend: bool, is_full: bool) -> RemovableHandle:
+    if module._is_full_backward_hook not in (None, is_full):
+        raise RuntimeError(
+            f"{type(module).__name__}: register_backward_hook and register_full_backward_hook were both called on "
+            "one module; use only one of them"
+        )
+    module._is_full_backward_hook = is_full
+    return _add_hook(module._backward_hooks, hook, prepend)
+
+
+def _run_forward_pre_hook(
+    module: CallMethods, key: int, hook: Hook, args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    with_kwargs = key in module._forward_pre_hooks_with_kwargs
+    result = hook(module, args, kwargs) if with_kwargs else hook(module, args)
+    if result is None:
+        return args, kwargs
+    if not with_kwargs:
+        return result if isinstance(result, tuple) else (result,), kwargs
+    if not (isinstance(result, tuple) and len(result) == 2):
+        raise RuntimeError(
+            f"{type(module).__name__}: a forward pre-hook returned a {type(result).__name__}; "
+            "return None or the pair (args, kwargs)"
+        )
+    return result
+
+
+def _run_forward_hook(
+    module: CallMethods, key: int, hook: Hook, args: tuple[Any, ...], kwargs: dict[str, Any], output: Any
+) -> Any:
+    with_kwargs = key in module._forward_hooks_with_kwargs or key in _global_forward_hooks_with_kwargs
+    result = hook(module, args, kwargs, output) if with_kwargs else hook(module, args, output)
+    return output if result is None else result
+
+
+def _backward_hooks_of_call(module: CallMethods) -> Any:
+    pre_hooks = [*_global_backward_pre_hooks.values(), *module._backward_pre_hooks.values()]
+    hooks: list[Hook] = []
+    legacy_hooks: list[Hook] = []
+    for key, hook in _global_backward_hooks.items():
+        (legacy_hooks if key in _global_legacy_backward_hooks else hooks).append(hook)
+    (hooks if module._is_full_backward_hook else legacy_hooks).extend(module._backward_hooks.values())
+    if not (pre_hooks or hooks or legacy_hooks):
+        return None
+    from wick.nn.modules._backward_hooks import BackwardHooks
+
+    return BackwardHooks(module, pre_hooks, hooks, legacy_hooks)
+
+
 class CallMethods:
     """The part of `Module` that calls `forward`, with the hooks around it."""
 
@@ -115,20 +164,11 @@ class CallMethods:
 
         It may return another `grad_input`. If no input needs a gradient, it runs when backward reaches the outputs.
         """
-        return self._add_backward_hook(hook, prepend, is_full=True)
+        return _add_backward_hook(self, hook, prepend, is_full=True)
 
     def register_backward_hook(self, hook: Hook) -> RemovableHandle:
         """Like `register_full_backward_hook`, but the gradients are those of the last operator in `forward`."""
-        return self._add_backward_hook(hook, prepend=False, is_full=False)
-
-    def _add_backward_hook(self, hook: Hook, prepend: bool, is_full: bool) -> RemovableHandle:
-        if self._is_full_backward_hook not in (None, is_full):
-            raise RuntimeError(
-                f"{type(self).__name__}: register_backward_hook and register_full_backward_hook were both called on "
-                "one module; use only one of them"
-            )
-        self._is_full_backward_hook = is_full
-        return _add_hook(self._backward_hooks, hook, prepend)
+        return _add_backward_hook(self, hook, prepend=False, is_full=False)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if self._compiled_call_impl is not None:
@@ -154,57 +194,21 @@ class CallMethods:
         called: set[int] = set()
         try:
             for key, hook in (*_global_forward_pre_hooks.items(), *self._forward_pre_hooks.items()):
-                args, kwargs = self._run_forward_pre_hook(key, hook, args, kwargs)
-            backward_hooks = self._backward_hooks_of_call()
+                args, kwargs = _run_forward_pre_hook(self, key, hook, args, kwargs)
+            backward_hooks = _backward_hooks_of_call(self)
             if backward_hooks is not None:
                 args = backward_hooks.watch_inputs(args)
             output = self.forward(*args, **kwargs)
             for key, hook in (*_global_forward_hooks.items(), *self._forward_hooks.items()):
                 called.add(key)
-                output = self._run_forward_hook(key, hook, args, kwargs, output)
+                output = _run_forward_hook(self, key, hook, args, kwargs, output)
             return output if backward_hooks is None else backward_hooks.watch_outputs(output)
         except Exception:
             for key, hook in (*_global_forward_hooks.items(), *self._forward_hooks.items()):
                 is_owed = key in _global_forward_hooks_always_called or key in self._forward_hooks_always_called
                 if is_owed and key not in called:
                     try:
-                        output = self._run_forward_hook(key, hook, args, kwargs, output)
+                        output = _run_forward_hook(self, key, hook, args, kwargs, output)
                     except Exception as error:
                         warnings.warn(f"a hook with always_call raised {error!r} after an earlier error", stacklevel=2)
             raise
-
-    def _run_forward_pre_hook(
-        self, key: int, hook: Hook, args: tuple[Any, ...], kwargs: dict[str, Any]
-    ) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        with_kwargs = key in self._forward_pre_hooks_with_kwargs
-        result = hook(self, args, kwargs) if with_kwargs else hook(self, args)
-        if result is None:
-            return args, kwargs
-        if not with_kwargs:
-            return result if isinstance(result, tuple) else (result,), kwargs
-        if not (isinstance(result, tuple) and len(result) == 2):
-            raise RuntimeError(
-                f"{type(self).__name__}: a forward pre-hook returned a {type(result).__name__}; "
-                "return None or the pair (args, kwargs)"
-            )
-        return result
-
-    def _run_forward_hook(
-        self, key: int, hook: Hook, args: tuple[Any, ...], kwargs: dict[str, Any], output: Any
-    ) -> Any:
-        with_kwargs = key in self._forward_hooks_with_kwargs or key in _global_forward_hooks_with_kwargs
-        result = hook(self, args, kwargs, output) if with_kwargs else hook(self, args, output)
-        return output if result is None else result
-
-    def _backward_hooks_of_call(self) -> Any:
-        pre_hooks = [*_global_backward_pre_hooks.values(), *self._backward_pre_hooks.values()]
-        hooks: list[Hook] = []
-        legacy_hooks: list[Hook] = []
-        for key, hook in _global_backward_hooks.items():
-            (legacy_hooks if key in _global_legacy_backward_hooks else hooks).append(hook)
-        (hooks if self._is_full_backward_hook else legacy_hooks).extend(self._backward_hooks.values())
-        if not (pre_hooks or hooks or legacy_hooks):
-            return None
-        from wick.nn.modules._backward_hooks import BackwardHooks
-
-        return BackwardHooks(self, pre_hooks, hooks, legacy_hooks)

@@ -52,6 +52,48 @@ class _WrappedHook:
             self.module = weakref.ref(state["module"])
 
 
+def _saved_tensors(module: StateDictMethods) -> dict[str, Tensor]:
+    return {
+        name: tensor
+        for name, tensor in (*module._parameters.items(), *module._buffers.items())
+        if tensor is not None and (name in module._parameters or name not in module._non_persistent_buffers_set)
+    }
+
+
+def _load_tensor(
+    module: StateDictMethods, key: str, name: str, target: Tensor, saved: object, assign: bool
+) -> str | None:
+    """Returns what went wrong, if anything did."""
+    if not isinstance(saved, Tensor):
+        return f"{key} has the type {type(saved).__name__} in the state dict, and must be a tensor"
+    if is_lazy(saved):
+        return None if is_lazy(target) else f"{key} is uninitialized in the state dict, but not in the model"
+    if not is_lazy(target):
+        # Old files hold a scalar as a vector of one element.
+        if target.dim() == 0 and saved.shape == (1,):
+            saved = saved[0]
+        if saved.shape != target.shape:
+            return f"size mismatch for {key}: it is {list(saved.shape)}, and {list(target.shape)} in the model"
+    if target.is_meta and not saved.is_meta and not assign:
+        warnings.warn(
+            f"load_state_dict: {key} is on the meta device, so nothing is copied into it; pass assign=True",
+            stacklevel=2,
+        )
+    try:
+        with wick.no_grad():
+            if not assign:
+                target.copy_(saved)
+            elif not isinstance(target, Parameter):
+                setattr(module, name, saved)
+            elif isinstance(saved, Parameter):
+                setattr(module, name, saved.requires_grad_(target.requires_grad))
+            else:
+                setattr(module, name, Parameter(saved, target.requires_grad))
+    except RuntimeError as error:
+        return f"{key} could not be loaded: {error}"
+    return None
+
+
 class StateDictMethods:
     """The part of `Module` that saves and loads."""
 
@@ -94,16 +136,9 @@ class StateDictMethods:
         """Calls `hook(module, incompatible_keys)` after the module and its children are loaded. It may edit those."""
         return _add_hook(self._load_state_dict_post_hooks, hook)
 
-    def _saved_tensors(self) -> dict[str, Tensor]:
-        return {
-            name: tensor
-            for name, tensor in (*self._parameters.items(), *self._buffers.items())
-            if tensor is not None and (name in self._parameters or name not in self._non_persistent_buffers_set)
-        }
-
     def _save_to_state_dict(self, destination: dict[str, Any], prefix: str, keep_vars: bool) -> None:
         """Saves this module's own state, and not its children's."""
-        for name, tensor in self._saved_tensors().items():
+        for name, tensor in _saved_tensors(self).items():
             destination[prefix + name] = tensor if keep_vars or is_lazy(tensor) else tensor.detach()
         if type(self).get_extra_state is not StateDictMethods.get_extra_state:
             destination[prefix + _EXTRA_STATE_KEY_SUFFIX] = self.get_extra_state()
@@ -143,7 +178,7 @@ class StateDictMethods:
         if problem := quantization_problem(self, state_dict, prefix):
             error_msgs.append(f"{prefix}weight {problem}")
             return
-        tensors = self._saved_tensors()
+        tensors = _saved_tensors(self)
         names = list(tensors)
         if type(self).set_extra_state is not StateDictMethods.set_extra_state:
             names.append(_EXTRA_STATE_KEY_SUFFIX)
@@ -155,7 +190,7 @@ class StateDictMethods:
                     missing_keys.append(key)
             elif name not in tensors:
                 self.set_extra_state(state_dict[key])
-            elif problem := self._load_tensor(key, name, tensors[name], state_dict[key], assign):
+            elif problem := _load_tensor(self, key, name, tensors[name], state_dict[key], assign):
                 error_msgs.append(problem)
         if strict:
             for key in state_dict:
@@ -163,37 +198,6 @@ class StateDictMethods:
                     name, dot, _ = key[len(prefix) :].partition(".")
                     if name not in (self._modules if dot else names):
                         unexpected_keys.append(key)
-
-    def _load_tensor(self, key: str, name: str, target: Tensor, saved: object, assign: bool) -> str | None:
-        """Returns what went wrong, if anything did."""
-        if not isinstance(saved, Tensor):
-            return f"{key} is a {type(saved).__name__} in the state dict, and must be a tensor"
-        if is_lazy(saved):
-            return None if is_lazy(target) else f"{key} is uninitialized in the state dict, but not in the model"
-        if not is_lazy(target):
-            # Old files hold a scalar as a vector of one element.
-            if target.dim() == 0 and saved.shape == (1,):
-                saved = saved[0]
-            if saved.shape != target.shape:
-                return f"size mismatch for {key}: the state dict has {list(saved.shape)} and the model {list(target.shape)}"
-        if target.is_meta and not saved.is_meta and not assign:
-            warnings.warn(
-                f"load_state_dict: {key} is on the meta device, so nothing is copied into it; pass assign=True",
-                stacklevel=2,
-            )
-        try:
-            with wick.no_grad():
-                if not assign:
-                    target.copy_(saved)
-                elif not isinstance(target, Parameter):
-                    setattr(self, name, saved)
-                elif isinstance(saved, Parameter):
-                    setattr(self, name, saved.requires_grad_(target.requires_grad))
-                else:
-                    setattr(self, name, Parameter(saved, target.requires_grad))
-        except RuntimeError as error:
-            return f"{key} could not be loaded: {error}"
-        return None
 
     def load_state_dict(
         self, state_dict: Mapping[str, Any], strict: bool = True, assign: bool = False

@@ -9,7 +9,7 @@ from collections.abc import ItemsView, Iterable, Iterator, KeysView, Mapping, Va
 from typing import Any, TypeVar, overload
 
 from wick import Tensor
-from wick.nn.modules.module import Module
+from wick.nn.modules.module import Module, _require_kind
 from wick.nn.parameter import Parameter
 
 __all__ = ["ModuleDict", "ModuleList", "ParameterDict", "ParameterList", "Sequential"]
@@ -87,7 +87,7 @@ class _ModuleSequence(Module):
 
     def insert(self: S, index: int, module: Module) -> S:
         """Adds a module before that position."""
-        self._require_kind(str(index), module, Module)
+        _require_kind(self, str(index), module, Module)
         modules = list(self)
         modules.insert(index if index == len(self) else _position(self, index), module)
         self._renumber(modules)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import wick
+from wick.nn.modules._state_dict import _saved_tensors
 from wick.nn.parameter import is_lazy
 
 __all__ = ["LazyModuleMixin"]
@@ -32,7 +33,7 @@ class LazyModuleMixin:
         return any(map(is_lazy, (*self._parameters.values(), *self._buffers.values())))
 
     def _lazy_load_hook(self: Any, state_dict: dict[str, Any], prefix: str, *unused: Any) -> None:
-        for name, tensor in self._saved_tensors().items():
+        for name, tensor in _saved_tensors(self).items():
             saved = state_dict.get(prefix + name)
             if is_lazy(tensor) and isinstance(saved, wick.Tensor) and not is_lazy(saved):
                 tensor.materialize(saved.shape)

@@ -97,6 +97,48 @@ def _forward_unimplemented(self: Any, *input: Any, **kwargs: Any) -> Any:
     raise NotImplementedError(f"{type(self).__name__}: the module has no forward method; define one")
 
 
+# These are not methods, whose names could clash with a subclass's attributes.
+
+
+def _require_initialized(module: Module, name: str) -> None:
+    if "_modules" not in module.__dict__:
+        raise AttributeError(f"{type(module).__name__}: cannot register '{name}' yet; call super().__init__() first")
+
+
+def _require_kind(module: Module, name: str, value: object, kind: type) -> None:
+    if value is not None and not isinstance(value, kind):
+        raise TypeError(
+            f"{type(module).__name__}: cannot assign a {type(value).__name__} to '{name}'; "
+            f"give it a {kind.__name__} or None"
+        )
+
+
+def _require_free_name(module: Module, name: str, registry: str) -> None:
+    _require_initialized(module, name)
+    if not isinstance(name, str):
+        raise TypeError(f"{type(module).__name__}: the name {name!r} is a {type(name).__name__}; pass a string")
+    if not name or "." in name:
+        raise KeyError(f"{type(module).__name__}: the name '{name}' is empty or has a dot; choose another")
+    if name not in module.__dict__[registry] and hasattr(module, name):
+        raise KeyError(f"{type(module).__name__}: it already has an attribute '{name}'; choose another name")
+
+
+def _release_name(module: Module, name: str, kept_registry: str | None = None) -> None:
+    _require_initialized(module, name)
+    module.__dict__.pop(name, None)
+    module._non_persistent_buffers_set.discard(name)
+    for registry in _REGISTRIES:
+        if registry != kept_registry:
+            module.__dict__[registry].pop(name, None)
+
+
+def _after_hooks(module: Module, hooks: Hooks, name: str, value: Any) -> Any:
+    for hook in hooks.values():
+        if (result := hook(module, name, value)) is not None:
+            value = result
+    return value
+
+
 class Module(CallMethods, StateDictMethods, ConversionMethods):
     """The base of all layers and models.
 
@@ -135,14 +177,14 @@ class Module(CallMethods, StateDictMethods, ConversionMethods):
         state = self.__dict__
         if isinstance(value, Parameter) or name in state.get("_parameters", ()):
             if isinstance(value, Parameter):
-                self._release_name(name, "_parameters")
+                _release_name(self, name, "_parameters")
             self.register_parameter(name, value)
         elif isinstance(value, Module) or name in state.get("_modules", ()):
-            self._require_kind(name, value, Module)
-            self._release_name(name, "_modules")
-            self._modules[name] = self._after_hooks(_global_module_registration_hooks, name, value)
+            _require_kind(self, name, value, Module)
+            _release_name(self, name, "_modules")
+            self._modules[name] = _after_hooks(self, _global_module_registration_hooks, name, value)
         elif isinstance(value, Buffer):
-            self._release_name(name, "_buffers")
+            _release_name(self, name, "_buffers")
             self.register_buffer(name, value, value.persistent)
         elif name in state.get("_buffers", ()):
             self.register_buffer(name, value, name not in self._non_persistent_buffers_set)
@@ -151,7 +193,7 @@ class Module(CallMethods, StateDictMethods, ConversionMethods):
 
     def __delattr__(self, name: str) -> None:
         if any(name in vars(self).get(registry, ()) for registry in _REGISTRIES):
-            self._release_name(name)
+            _release_name(self, name)
         else:
             super().__delattr__(name)
 
@@ -166,55 +208,21 @@ class Module(CallMethods, StateDictMethods, ConversionMethods):
         # A pickle from an older PyTorch lacks some of the attributes.
         vars(self).update(_initial_state() | state)
 
-    def _require_initialized(self, name: str) -> None:
-        if "_modules" not in self.__dict__:
-            raise AttributeError(f"{type(self).__name__}: cannot register '{name}' yet; call super().__init__() first")
-
-    def _require_kind(self, name: str, value: object, kind: type) -> None:
-        if value is not None and not isinstance(value, kind):
-            raise TypeError(
-                f"{type(self).__name__}: cannot assign a {type(value).__name__} to '{name}'; "
-                f"give it a {kind.__name__} or None"
-            )
-
-    def _require_free_name(self, name: str, registry: str) -> None:
-        self._require_initialized(name)
-        if not isinstance(name, str):
-            raise TypeError(f"{type(self).__name__}: the name {name!r} is a {type(name).__name__}; pass a string")
-        if not name or "." in name:
-            raise KeyError(f"{type(self).__name__}: the name '{name}' is empty or has a dot; choose another")
-        if name not in self.__dict__[registry] and hasattr(self, name):
-            raise KeyError(f"{type(self).__name__}: it already has an attribute '{name}'; choose another name")
-
-    def _release_name(self, name: str, kept_registry: str | None = None) -> None:
-        self._require_initialized(name)
-        self.__dict__.pop(name, None)
-        self._non_persistent_buffers_set.discard(name)
-        for registry in _REGISTRIES:
-            if registry != kept_registry:
-                self.__dict__[registry].pop(name, None)
-
-    def _after_hooks(self, hooks: Hooks, name: str, value: Any) -> Any:
-        for hook in hooks.values():
-            if (result := hook(self, name, value)) is not None:
-                value = result
-        return value
-
     def register_parameter(self, name: str, param: Parameter | None) -> None:
         """Adds a tensor to train. None reserves the name, and is not listed."""
-        self._require_free_name(name, "_parameters")
-        self._require_kind(name, param, Parameter)
+        _require_free_name(self, name, "_parameters")
+        _require_kind(self, name, param, Parameter)
         if param is not None:
             if not param.is_leaf:
                 raise ValueError(f"{type(self).__name__}: '{name}' has a history; wrap it in a new Parameter")
-            param = self._after_hooks(_global_parameter_registration_hooks, name, param)
+            param = _after_hooks(self, _global_parameter_registration_hooks, name, param)
         self._parameters[name] = param
 
     def register_buffer(self, name: str, tensor: Tensor | None, persistent: bool = True) -> None:
         """Adds a tensor that is state but is not trained. Unless `persistent`, it is not in the state dict."""
-        self._require_free_name(name, "_buffers")
-        self._require_kind(name, tensor, Tensor)
-        self._buffers[name] = self._after_hooks(_global_buffer_registration_hooks, name, tensor)
+        _require_free_name(self, name, "_buffers")
+        _require_kind(self, name, tensor, Tensor)
+        self._buffers[name] = _after_hooks(self, _global_buffer_registration_hooks, name, tensor)
         if persistent:
             self._non_persistent_buffers_set.discard(name)
         else:
@@ -222,9 +230,9 @@ class Module(CallMethods, StateDictMethods, ConversionMethods):
 
     def add_module(self, name: str, module: Module | None) -> None:
         """Adds a child."""
-        self._require_kind(name, module, Module)
-        self._require_free_name(name, "_modules")
-        self._modules[name] = self._after_hooks(_global_module_registration_hooks, name, module)
+        _require_kind(self, name, module, Module)
+        _require_free_name(self, name, "_modules")
+        self._modules[name] = _after_hooks(self, _global_module_registration_hooks, name, module)
 
     def register_module(self, name: str, module: Module | None) -> None:
         """Another name for `add_module`."""

@@ -25,7 +25,7 @@ def get_total_norm(
     norm = _C.total_norm(_listed(tensors), float(norm_type))
     if error_if_nonfinite and not norm.isfinite():
         raise RuntimeError(
-            f"get_total_norm: the norm is non-finite ({norm.item()}); look for its cause, or pass error_if_nonfinite=False"
+            f"get_total_norm: the norm is non-finite ({norm.item()}); find its cause, or pass error_if_nonfinite=False"
         )
     return norm
 

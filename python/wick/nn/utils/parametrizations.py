@@ -86,11 +86,11 @@ class _Orthogonal(Module):
             raise NotImplementedError(
                 f"orthogonal: the {self.orthogonal_map} map has no inverse without trivialization"
             )
-        original = wick.geqrf(tall)[0]
+        original, scales = wick.geqrf(tall)
         diagonal = original.diagonal(0, -2, -1)
         diagonal.sign_()
         # `geqrf` leaves out a reflection that would only change a sign, and `forward` does not.
-        diagonal.mul_(wick.where(wick.geqrf(tall)[1] == 0, -1, 1))
+        diagonal.mul_(wick.where(scales == 0, -1, 1))
         return original.mT if is_wide else original
 
 
