@@ -14,10 +14,10 @@ class _Placeholder(type):
     _path: str
 
     def __call__(cls, *args: object, **kwargs: object) -> NoReturn:
-        raise NotImplementedError(f"{cls._path}: Wick lacks this, and has the name only so that libraries import")
+        raise NotImplementedError(f"Wick lacks {cls._path}; the name exists only so that libraries can be imported")
 
     def __getattr__(cls, name: str) -> NoReturn:
-        raise AttributeError(f"{cls._path}.{name}: Wick lacks this name")
+        raise AttributeError(f"Wick lacks {cls._path}.{name}")
 
     def __getitem__(cls, parameters: object) -> type:
         return cls
@@ -28,6 +28,10 @@ def placeholder(path: str, **members: object) -> Any:
     module, _, name = path.rpartition(".")
     members |= {"_path": path, "__module__": module, "__doc__": "Wick lacks this. Calling it raises."}
     return _Placeholder(name, (), members)
+
+
+def _enumeration(path: str, members: str) -> Any:
+    return placeholder(path, **{member: f"{path}.{member}" for member in members.split()})
 
 
 def _returns(value: T) -> Callable[..., T]:
@@ -56,7 +60,7 @@ def _load_library(path: str) -> NoReturn:
 # For each module, the names that raise.
 _UNUSABLE = {
     "wick": "ScriptModule ScriptFunction SymBool SymFloat SymInt sparse_coo_tensor sparse_csr_tensor",
-    "wick._C": "DispatchKey DispatchKeySet Graph Value",
+    "wick._C": "Graph Value",
     "wick._custom_ops": "",
     "wick._dynamo._trace_wrapped_higher_order_op": "TransformGetItemToIndex",
     "wick._subclasses": "FakeTensor FakeTensorMode",
@@ -69,7 +73,7 @@ _UNUSABLE = {
     "wick.distributed.device_mesh": "DeviceMesh init_device_mesh",
     "wick.distributed.fsdp": "FSDPModule FullyShardedDataParallel fully_shard",
     "wick.distributed.tensor": "DTensor Replicate Shard",
-    "wick.export": "ExportedProgram export save",
+    "wick.export": "Dim export",
     "wick.fx": "Graph GraphModule Interpreter Node Proxy Tracer symbolic_trace",
     "wick.fx.graph_module": "GraphModule _CodeOnlyModule _USER_PRESERVED_ATTRIBUTES_KEY _copy_attr",
     "wick.fx.node": "Node Target",
@@ -86,11 +90,17 @@ _UNUSABLE = {
 
 # For each module, the names that work by doing nothing: they ask about or register with a part that never runs.
 _INERT: dict[str, dict[str, object]] = {
-    "wick._C": {"_get_tracing_state": _ignored, "_log_api_usage_once": _ignored},
+    "wick._C": {
+        "DispatchKey": _enumeration("wick._C.DispatchKey", "AutocastCPU AutocastCUDA AutocastXPU"),
+        "DispatchKeySet": lambda key: frozenset([key]),
+        "_get_privateuse1_backend_name": _returns("privateuseone"),
+        "_get_tracing_state": _ignored,
+        "_log_api_usage_once": _ignored,
+    },
     "wick._dynamo.utils": {"is_compile_supported": _false},
     "wick._subclasses.fake_tensor": {"is_fake": _false},
     "wick.distributed": {
-        "ReduceOp": placeholder("wick.distributed.ReduceOp", **{op: op for op in ("AVG", "MAX", "MIN", "SUM")}),
+        "ReduceOp": _enumeration("wick.distributed.ReduceOp", "AVG MAX MIN PRODUCT SUM"),
         "is_available": _false,
         "is_gloo_available": _false,
         "is_initialized": _false,
