@@ -18,6 +18,7 @@ import compiled
 import exported
 import footprint
 import language_model
+import python_package
 import ranks
 import report
 import runtimes
@@ -60,6 +61,7 @@ def parse_arguments() -> argparse.Namespace:
     what("--streaming", action="store_true", help="time products of a few rows beside a plain read instead")
     what("--distributed", action="store_true", help="measure two ranks beside two independent processes instead")
     what("--exported", nargs="+", type=Path, metavar="FILE", help="measure models from scripts/export-models instead")
+    what("--python-package", type=Path, metavar="PYTHON", help="measure the Wick in PYTHON beside PyTorch instead")
     modes = ("compiled", "max-autotune")
     what("--compile", nargs="?", choices=modes, const=modes[0], help="measure wick::compile beside eager mode instead")
     option = parser.add_argument
@@ -78,8 +80,9 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--chart draws ratios, so it needs --libtorch")
     if arguments.runtimes and not arguments.libtorch:
         parser.error("--runtimes uses the Python of the prefix, so it needs --libtorch")
-    if arguments.python and not shutil.which(arguments.python):
-        parser.error(f"--python {arguments.python} is not a program")
+    for python in (arguments.python, arguments.python_package):
+        if python and not shutil.which(python):
+            parser.error(f"{python} is not a program")
     return arguments
 
 
@@ -111,6 +114,11 @@ def main() -> None:
     if not peers:
         print("To compare with LibTorch, pass --libtorch PREFIX.", file=sys.stderr)
     print(f"{processor()}; rounds: {arguments.rounds}", file=sys.stderr)
+    if arguments.python_package:
+        peer = arguments.libtorch and arguments.libtorch / "bin/python"
+        turns = (arguments.threads[0], arguments.rounds, arguments.min_time)
+        python_package.compare(arguments.python_package, peer, *turns)
+        return
     if arguments.compile:
         prefix = arguments.libtorch and arguments.libtorch.resolve()
         compiled.compare(wick, prefix, arguments.compile, arguments.threads[0], arguments.rounds, arguments.min_time)

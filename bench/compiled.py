@@ -25,9 +25,8 @@ def program_runner(program: Path, mode: str, threads: int, min_time: float) -> R
 
 
 @contextlib.contextmanager
-def python_runner(prefix: Path, threads: int, min_time: float) -> Iterator[Runner]:
+def python_runner(command: list[str | Path], threads: int, min_time: float) -> Iterator[Runner]:
     """One process serves all rounds, since it takes a minute to compile a model."""
-    command = [prefix / "bin/python", ROOT / "bench/compiled_peer.py"]
     environment = os.environ | speed.thread_environment(threads)
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment) as peer:
 
@@ -65,7 +64,8 @@ def compare(wick: Wick, prefix: Path | None, mode: str, threads: int, rounds: in
         if prefix:
             runners["LibTorch"] = program_runner(LibTorch(prefix).build_cases(), "eager", threads, min_time)
         if prefix and (prefix / "bin/python").exists():
-            runners["torch.compile"] = stack.enter_context(python_runner(prefix, threads, min_time))
+            peer = python_runner([prefix / "bin/python", ROOT / "bench/compiled_peer.py"], threads, min_time)
+            runners["torch.compile"] = stack.enter_context(peer)
         table.print_columns(list(runners))
         os.environ["WICK_BENCH_MODE"] = mode
         for name in speed.list_cases(program):

@@ -94,16 +94,16 @@ def seconds_of(work: Work, calls: int) -> float:
 
 
 @functools.cache
-def warmed(name: str) -> tuple[Work, float]:
+def warmed(make_case: Callable[[str], Work], name: str) -> tuple[Work, float]:
     torch.compiler.reset()
-    work = CASES[name]()
+    work = make_case(name)
     return work, seconds_of(work, 2)
 
 
-def main() -> None:
+def serve(make_case: Callable[[str], Work]) -> None:
     for name, min_time in map(str.split, sys.stdin):
-        torch.set_grad_enabled(name.endswith("training"))
-        work, first_calls = warmed(name)
+        torch.set_grad_enabled(not name.endswith("inference"))
+        work, first_calls = warmed(make_case, name)
         calls = 1
         while (seconds := seconds_of(work, calls)) < float(min_time):
             calls *= 2
@@ -111,4 +111,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    serve(lambda name: CASES[name]())
