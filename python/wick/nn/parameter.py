@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeGuard
 
 import wick
 from wick import Tensor
@@ -46,8 +46,8 @@ class Parameter(Tensor, metaclass=_ParameterMeta):
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
         return type(self)(self.detach().clone(), self.requires_grad)
 
-    def __repr__(self) -> str:
-        return f"Parameter containing:\n{super().__repr__()}"
+    def __repr__(self, *, tensor_contents: str | None = None) -> str:
+        return f"Parameter containing:\n{super().__repr__(tensor_contents=tensor_contents)}"
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         from wick import _utils
@@ -133,7 +133,7 @@ class UninitializedTensorMixin:
         return f"{name}: the tensor is an {cls.__name__}; first call its module on an input, or load a state dict"
 
 
-def is_lazy(param: object) -> bool:
+def is_lazy(param: object) -> TypeGuard[UninitializedTensorMixin]:
     """Whether it is an uninitialized parameter or buffer."""
     return isinstance(param, UninitializedTensorMixin)
 

@@ -38,7 +38,9 @@ class RemovableHandle:
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         dicts = (state[0], *(state[2] if len(state) > 2 else ()))
-        references = [weakref.ref(OrderedDict() if hooks is None else hooks) for hooks in dicts]
+        references: list[Callable[[], Any]] = [
+            weakref.ref(OrderedDict() if hooks is None else hooks) for hooks in dicts
+        ]
         self.hooks_dict_ref, self.extra_dict_ref = references[0], tuple(references[1:])
         self.id: int = state[1]
         RemovableHandle.next_id = max(RemovableHandle.next_id, self.id + 1)

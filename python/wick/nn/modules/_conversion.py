@@ -28,9 +28,8 @@ def _parse_to(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, wick.
         )
     given = positional | kwargs
     device = None if given.get("device") is None else wick.device(given["device"])
-    dtype = given.get("dtype")
-    if isinstance(dtype, type):
-        dtype = wick.empty(0, dtype=dtype, device="meta").dtype
+    # A tensor gives Python's `float` its meaning as a dtype.
+    dtype = None if given.get("dtype") is None else wick.empty(0, dtype=given["dtype"], device="meta").dtype
     return device, dtype, given.get("non_blocking", False), given.get("memory_format")
 
 

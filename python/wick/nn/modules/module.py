@@ -175,15 +175,18 @@ class Module(CallMethods, StateDictMethods, ConversionMethods):
 
     def __setattr__(self, name: str, value: Any) -> None:
         state = self.__dict__
-        if isinstance(value, Parameter) or name in state.get("_parameters", ()):
-            if isinstance(value, Parameter):
-                _release_name(self, name, "_parameters")
+        # Asking whether anything else is a `Parameter` or a `Buffer` would run Python code.
+        is_tensor = isinstance(value, Tensor)
+        if is_tensor and isinstance(value, Parameter):
+            _release_name(self, name, "_parameters")
+            self.register_parameter(name, value)
+        elif name in state.get("_parameters", ()):
             self.register_parameter(name, value)
         elif isinstance(value, Module) or name in state.get("_modules", ()):
             _require_kind(self, name, value, Module)
             _release_name(self, name, "_modules")
             self._modules[name] = _after_hooks(self, _global_module_registration_hooks, name, value)
-        elif isinstance(value, Buffer):
+        elif is_tensor and isinstance(value, Buffer):
             _release_name(self, name, "_buffers")
             self.register_buffer(name, value, value.persistent)
         elif name in state.get("_buffers", ()):
@@ -317,7 +320,11 @@ class Module(CallMethods, StateDictMethods, ConversionMethods):
 
     def named_children(self) -> Iterator[tuple[str, Module]]:
         """The direct children with their names."""
-        return self._named_members(lambda module: module._modules.items(), recurse=False)
+        seen = {None}
+        for name, child in self._modules.items():
+            if child not in seen:
+                seen.add(child)
+                yield name, child
 
     def children(self) -> Iterator[Module]:
         """The direct children."""
