@@ -181,6 +181,15 @@ def test_a_subclass_gets_its_state_in_the_parameters_dtype():
     assert optimizer.state[param]["past"][0].dtype == wick.float16 and optimizer.state[param]["name"] == "x"
 
 
+def test_parallel_lists_are_grouped_by_the_first_ones_dtype():
+    tensors = [wick.ones(1), wick.ones(1).double(), wick.ones(1)]
+    groups = Optimizer._group_tensors_by_device_and_dtype([tensors, list("abc"), []], with_indices=True)
+    assert [(dtype, lists[1:], indices) for (_, dtype), (lists, indices) in groups.items()] == [
+        (wick.float32, [["a", "c"], []], [0, 2]),
+        (wick.float64, [["b"], []], [1]),
+    ]
+
+
 def test_lbfgs_lets_the_closures_error_through():
     with pytest.raises(ZeroDivisionError):
         optim.LBFGS([weights()]).step(lambda: 1 / 0)

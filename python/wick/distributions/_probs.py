@@ -89,7 +89,7 @@ class CountedTrials(BinaryProbsOrLogits):
         self.total_count, param = broadcast_all(
             wick.as_tensor(total_count, dtype=param.dtype, device=param.device), param
         )
-        super().__init__(*((None, param) if probs is None else (param, None)), validate_args)
+        super().__init__(None if probs is None else param, None if logits is None else param, validate_args)
 
 
 def times_log(count: Tensor | float, log_prob: Tensor) -> Tensor:

@@ -189,7 +189,7 @@ class ComposeTransform(Transform):
         return math.prod(part.sign for part in self.parts)
 
     @property
-    def inv(self) -> Any:
+    def inv(self) -> Transform:
         return ComposeTransform([part.inv for part in reversed(self.parts)])
 
     def with_cache(self, cache_size: int = 1) -> Transform:

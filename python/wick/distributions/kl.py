@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import wick
 from wick import Tensor
@@ -110,17 +110,6 @@ def _poisson(p: Poisson, q: Poisson) -> Tensor:
     return p.rate.xlogy(p.rate / q.rate) - p.rate + q.rate
 
 
-@register_kl(Uniform, Uniform)
-def _uniform(p: Uniform, q: Uniform) -> Tensor:
-    return wick.where((q.low > p.low) | (q.high < p.high), math.inf, q.entropy() - p.entropy())
-
-
-@register_kl(Exponential, Exponential)
-def _exponential(p: Exponential, q: Exponential) -> Tensor:
-    ratio = q.rate / p.rate
-    return ratio - 1 - ratio.log()
-
-
 @register_kl(Gamma, Gamma)
 def _gamma(p: Gamma, q: Gamma) -> Tensor:
     return (
@@ -159,22 +148,30 @@ def _gumbel(p: Gumbel, q: Gumbel) -> Tensor:
     return shift + euler_constant * (ratio - 1) - ratio.log() + ((1 + ratio).lgamma() - shift).exp() - 1
 
 
-@register_kl(Normal, Normal)
-@register_kl(Beta, Normal)
-@register_kl(Exponential, Normal)
-@register_kl(Gamma, Normal)
-@register_kl(Gumbel, Normal)
-@register_kl(Laplace, Normal)
-@register_kl(Uniform, Normal)
-def _from_moments(p: Distribution, q: Normal) -> Tensor:
+def _bounds(p: Distribution) -> tuple[Any, Any]:
+    return getattr(p.support, "lower_bound", -math.inf), getattr(p.support, "upper_bound", math.inf)
+
+
+def _to_normal(p: Distribution, q: Normal) -> Tensor:
     mean_square = (p.variance + (p.mean - q.loc).square()) / q.variance
     return (mean_square - 1) / 2 + (q.entropy() - p.entropy())
 
 
-@register_kl(Beta, Exponential)
-@register_kl(Gamma, Exponential)
-def _from_mean(p: Distribution, q: Exponential) -> Tensor:
-    return q.rate * p.mean - q.rate.log() - p.entropy()
+def _to_uniform(p: Distribution, q: Uniform) -> Tensor:
+    low, high = _bounds(p)
+    return wick.where((q.low > low) | (q.high < high), math.inf, q.entropy() - p.entropy())
+
+
+def _to_exponential(p: Distribution, q: Exponential) -> Tensor:
+    is_outside = wick.zeros_like(q.rate) > _bounds(p)[0]
+    return wick.where(is_outside, math.inf, q.rate * p.mean - q.rate.log() - p.entropy())
+
+
+# Those three need only the bounds, the moments and the entropy of `p`.
+for _family in (Beta, Exponential, Gamma, Gumbel, Laplace, Normal, Uniform):
+    register_kl(_family, Normal)(_to_normal)
+    register_kl(_family, Uniform)(_to_uniform)
+    register_kl(_family, Exponential)(_to_exponential)
 
 
 @register_kl(Normal, Laplace)
@@ -182,11 +179,6 @@ def _normal_laplace(p: Normal, q: Laplace) -> Tensor:
     offset = (p.loc - q.loc) / (math.sqrt(2) * p.scale)
     mean_distance = math.sqrt(2) * p.scale * ((-offset.square()).exp() / math.sqrt(math.pi) + offset * offset.erf())
     return mean_distance / q.scale + (2 * q.scale).log() - p.entropy()
-
-
-@register_kl(Beta, Uniform)
-def _beta_uniform(p: Beta, q: Uniform) -> Tensor:
-    return wick.where((q.low > 0) | (q.high < 1), math.inf, q.entropy() - p.entropy())
 
 
 @register_kl(MultivariateNormal, MultivariateNormal)

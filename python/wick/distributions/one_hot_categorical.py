@@ -28,7 +28,7 @@ class OneHotCategorical(OverCategories):
         return self.probs * (1 - self.probs)
 
     def sample(self, sample_shape: Shape = ()) -> Tensor:
-        return self._one_hot(self._categorical.sample(sample_shape)).to(self.probs)
+        return self._one_hot(self._categorical.sample(sample_shape))
 
     def log_prob(self, value: Tensor) -> Tensor:
         self._check_value(value)
@@ -41,7 +41,7 @@ class OneHotCategorical(OverCategories):
         return self._over_batch(self.probs.new_ones(self.event_shape).diag(), expand)
 
     def _one_hot(self, indices: Tensor) -> Tensor:
-        return wick.nn.functional.one_hot(indices, self.event_shape[0])
+        return wick.nn.functional.one_hot(indices, self.event_shape[0]).to(self.probs)
 
 
 class OneHotCategoricalStraightThrough(OneHotCategorical):

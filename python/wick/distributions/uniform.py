@@ -47,7 +47,7 @@ class Uniform(Distribution):
 
     def log_prob(self, value: Tensor) -> Tensor:
         self._check_value(value)
-        return wick.where((self.low <= value) & (value < self.high), -self.entropy(), -math.inf)
+        return wick.where((self.low <= value) & (value < self.high), (1 / (self.high - self.low)).log(), -math.inf)
 
     def cdf(self, value: Tensor) -> Tensor:
         self._check_value(value)

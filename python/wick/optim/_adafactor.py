@@ -6,13 +6,7 @@ import math
 
 import wick
 from wick import Tensor
-from wick.optim._builtin import (
-    Group,
-    PerParameterOptimizer,
-    State,
-    shrink,
-    zero_state,
-)
+from wick.optim._builtin import Group, PerParameterOptimizer, State, shrink, zero_state
 from wick.optim.optimizer import ParamsT
 
 

@@ -93,9 +93,9 @@ class BuiltinOptimizer(Optimizer):
                 kept.update({key: scalar(kept[key]) for key in _SCALARS if isinstance(kept.get(key), int | float)})
 
     def _fitted_tensor(self, tensor: Tensor, param: Tensor, key: Hashable) -> Tensor:
-        return tensor.cpu() if key in _SCALARS else tensor.to(param.device, self._state_dtype(tensor, param))
+        return tensor.cpu() if key in _SCALARS else tensor.to(param.device, self._state_dtype(param))
 
-    def _state_dtype(self, saved: Tensor, param: Tensor) -> wick.dtype:
+    def _state_dtype(self, param: Tensor) -> wick.dtype:
         return param.dtype
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
@@ -117,7 +117,7 @@ class FusedOptimizer(BuiltinOptimizer):
 
     _fused_step: ClassVar[Callable[[Group, Any], None]]
 
-    def _state_dtype(self, saved: Tensor, param: Tensor) -> wick.dtype:
+    def _state_dtype(self, param: Tensor) -> wick.dtype:
         return wick.promote_types(param.dtype, wick.float32)
 
     def _step_group(self, group: Group) -> None:

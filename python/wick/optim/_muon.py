@@ -7,12 +7,7 @@ from collections.abc import Callable
 
 import wick
 from wick import Tensor
-from wick.optim._builtin import (
-    Group,
-    PerParameterOptimizer,
-    State,
-    shrink,
-)
+from wick.optim._builtin import Group, PerParameterOptimizer, State, shrink
 from wick.optim.optimizer import ParamsT
 
 # For each `adjust_lr_fn`, what the rate is multiplied by, given the numbers of rows and columns.

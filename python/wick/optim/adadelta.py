@@ -3,13 +3,7 @@
 from __future__ import annotations
 
 from wick import Tensor
-from wick.optim._builtin import (
-    Group,
-    PerParameterOptimizer,
-    State,
-    with_decay,
-    zero_state,
-)
+from wick.optim._builtin import Group, PerParameterOptimizer, State, with_decay, zero_state
 from wick.optim.optimizer import ParamsT
 
 

@@ -4,11 +4,7 @@ from __future__ import annotations
 
 import wick
 from wick import _C, Tensor
-from wick.optim._builtin import (
-    FusedOptimizer,
-    as_reals,
-    scalar,
-)
+from wick.optim._builtin import FusedOptimizer, as_reals, scalar
 from wick.optim.optimizer import ParamsT
 
 
@@ -46,7 +42,7 @@ class Adagrad(FusedOptimizer):
         # The state exists from the start, so that it can be shared between processes.
         for group in self.param_groups:
             for param in group["params"]:
-                total = wick.empty_like(param, dtype=self._state_dtype(param, param))
+                total = wick.empty_like(param, dtype=self._state_dtype(param))
                 as_reals(total).fill_(group["initial_accumulator_value"])
                 self.state[param] = {"step": scalar(0), "sum": total}
 

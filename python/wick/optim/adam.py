@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from wick import _C, Tensor
-from wick.optim._builtin import (
-    FusedOptimizer,
-)
+from wick.optim._builtin import FusedOptimizer
 from wick.optim.optimizer import ParamsT
 
 
@@ -36,7 +34,7 @@ class Adam(FusedOptimizer):
         super().__init__(
             params,
             lr=lr,
-            betas=betas,
+            betas=tuple(betas),
             eps=eps,
             weight_decay=weight_decay,
             amsgrad=amsgrad,

@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 import wick
 from wick import _C, Tensor
-from wick.optim._builtin import (
-    BuiltinOptimizer,
-    Group,
-)
+from wick.optim._builtin import BuiltinOptimizer, Group
 from wick.optim.optimizer import ParamsT
 
 
@@ -52,9 +49,9 @@ class LBFGS(BuiltinOptimizer):
         self._require(len(self.param_groups) == 1, "the number of parameter groups", len(self.param_groups), "be 1")
         return self.param_groups[0]
 
-    def _state_dtype(self, saved: Tensor, param: Tensor) -> wick.dtype:
+    def _fitted_tensor(self, tensor: Tensor, param: Tensor, key: Hashable) -> Tensor:
         # The state spans all the parameters, and the library converts it to their common dtype.
-        return saved.dtype
+        return tensor.to(param.device)
 
     def step(self, closure: Callable[[], Any]) -> Any:  # type: ignore[override]
         """Calls the closure many times, for the loss and its gradients, and returns the first loss."""

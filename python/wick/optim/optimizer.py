@@ -295,6 +295,22 @@ class Optimizer:
             hook(self, args, kwargs)
         return result
 
+    @staticmethod
+    def _group_tensors_by_device_and_dtype(
+        tensorlistlist: list[list[Any]], with_indices: bool = False
+    ) -> dict[tuple[wick.device, wick.dtype], tuple[list[list[Any]], list[int]]]:
+        """Splits parallel lists by the device and the dtype of the first one's tensors. An empty list stays empty."""
+        positions = defaultdict(list)
+        for index, tensor in enumerate(tensorlistlist[0]):
+            positions[tensor.device, tensor.dtype].append(index)
+        return {
+            kind: (
+                [[each[index] for index in indices if each] for each in tensorlistlist],
+                indices if with_indices else [],
+            )
+            for kind, indices in positions.items()
+        }
+
     def _accelerator_graph_capture_health_check(self) -> None:
         """Other libraries call this to refuse a step while a CUDA graph is captured. Python captures none here."""
 

@@ -5,13 +5,7 @@ from __future__ import annotations
 import math
 
 from wick import Tensor
-from wick.optim._builtin import (
-    Group,
-    PerParameterOptimizer,
-    State,
-    with_decay,
-    zero_state,
-)
+from wick.optim._builtin import Group, PerParameterOptimizer, State, with_decay, zero_state
 from wick.optim.optimizer import ParamsT
 
 # The divisor has a finite variance above 4. PyTorch waits until 5.

@@ -4,13 +4,7 @@ from __future__ import annotations
 
 import wick
 from wick import Tensor
-from wick.optim._builtin import (
-    Group,
-    PerParameterOptimizer,
-    State,
-    as_reals,
-    zero_state,
-)
+from wick.optim._builtin import Group, PerParameterOptimizer, State, as_reals, zero_state
 from wick.optim.optimizer import ParamsT
 
 

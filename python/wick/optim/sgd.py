@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 from wick import _C, Tensor
-from wick.optim._builtin import (
-    FusedOptimizer,
-)
+from wick.optim._builtin import FusedOptimizer
 from wick.optim.optimizer import ParamsT
 
 

@@ -95,7 +95,7 @@ class AveragedModel(Module):
 
     def update_parameters(self, model: Module) -> None:
         """Adds the model's present weights to the average."""
-        parameters = list(zip(self.module.parameters(), model.parameters(), strict=True))
+        parameters: list[tuple[Tensor, Tensor]] = list(zip(self.module.parameters(), model.parameters(), strict=True))
         buffers = list(zip(self.module.buffers(), model.buffers(), strict=True))
         averaged, copied = (parameters + buffers, []) if self.use_buffers else (parameters, buffers)
         with wick.no_grad():

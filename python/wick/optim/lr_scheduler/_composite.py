@@ -47,11 +47,6 @@ class ChainedScheduler(_Composite):
             scheduler.step()
         self._last_lr = self._values_of("lr")
 
-    def _initial_step(self) -> None:
-        for scheduler in self._schedulers:
-            scheduler._initial_step()
-        self._last_lr = self._values_of("lr")
-
 
 class SequentialLR(_Composite):
     """Goes on to the next of its schedulers at each milestone."""
@@ -69,7 +64,9 @@ class SequentialLR(_Composite):
         # Each scheduler took its first step when it was made. Only that of the first one is to count.
         self._set_rates(self._values_of("initial_lr"))
         self.recursive_undo()
-        self._initial_step()
+        first = schedulers[bisect_right(milestones, 0)]
+        first._initial_step()
+        self._last_lr = first.get_last_lr()
 
     def recursive_undo(self, sched: LRScheduler | None = None) -> None:
         """Takes one epoch off the count of every scheduler inside this one, or inside `sched`."""
@@ -79,11 +76,6 @@ class SequentialLR(_Composite):
                 self.recursive_undo(inner)
         elif hasattr(sched, "last_epoch"):
             sched.last_epoch -= 1
-
-    def _initial_step(self) -> None:
-        first = self._schedulers[bisect_right(self._milestones, 0)]
-        first._initial_step()
-        self._last_lr = first.get_last_lr()
 
     def step(self) -> None:  # type: ignore[override]
         self.last_epoch += 1

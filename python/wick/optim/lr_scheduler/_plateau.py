@@ -16,6 +16,10 @@ class ReduceLROnPlateau(LRScheduler):
     It then waits `cooldown` epochs before it counts again. No rate goes below `min_lr`, or changes by under `eps`.
     """
 
+    best: float
+    cooldown_counter: int
+    num_bad_epochs: int
+
     def __init__(
         self,
         optimizer: Optimizer,
@@ -68,9 +72,9 @@ class ReduceLROnPlateau(LRScheduler):
         self._last_lr = self._values_of("lr")
 
     def _reset(self) -> None:
-        self.best: float = self.mode_worse
-        self.cooldown_counter: int = 0
-        self.num_bad_epochs: int = 0
+        self.best = self.mode_worse
+        self.cooldown_counter = 0
+        self.num_bad_epochs = 0
 
     def _is_better(self, value: float, best: float) -> bool:
         margin = -self.threshold if self.mode == "min" else self.threshold
