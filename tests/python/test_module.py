@@ -382,6 +382,20 @@ def test_a_lazy_module_takes_its_shape_from_a_state_dict():
     assert module(wick.ones(2)).tolist() == [7, 7]
 
 
+@pytest.mark.cuda
+def test_a_module_moves_to_a_gpu_with_its_gradients():
+    module = Scale()
+    factor = module.factor
+    module(wick.ones(2)).sum().backward()
+    result = nn.DataParallel(module, device_ids=[0])(wick.ones(2), shift=wick.ones(2))
+    assert result.is_cuda and result.tolist() == [3, 3]
+    assert module.factor is factor and factor.grad.is_cuda and module.count.is_cuda
+    assert nn.utils.clip_grad_norm_(factor, 1, norm_type=1).item() == 2
+    assert module.cpu().factor.grad.tolist() == pytest.approx([0.5, 0.5], rel=1e-5)
+    with pytest.raises(NotImplementedError, match="one GPU"):
+        nn.DataParallel(module, device_ids=[0, 1])
+
+
 @pytest.mark.parametrize("wrapper", [nn.DataParallel, nn.parallel.DistributedDataParallel])
 def test_parallel_wrappers_run_the_module(wrapper):
     wrapped = wrapper(Scale(), [0] if wick.cuda.is_available() and wrapper is nn.DataParallel else None)

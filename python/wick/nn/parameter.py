@@ -46,8 +46,8 @@ class Parameter(Tensor, metaclass=_ParameterMeta):
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
         return type(self)(self.detach().clone(), self.requires_grad)
 
-    def __repr__(self, *, tensor_contents: str | None = None) -> str:
-        return f"Parameter containing:\n{super().__repr__(tensor_contents=tensor_contents)}"
+    def __repr__(self) -> str:  # type: ignore[override]
+        return f"Parameter containing:\n{super().__repr__()}"
 
     def __reduce_ex__(self, protocol: Any) -> Any:
         from wick import _utils
@@ -133,7 +133,7 @@ class UninitializedTensorMixin:
         return f"{name}: the tensor is an {cls.__name__}; first call its module on an input, or load a state dict"
 
 
-def is_lazy(param: object) -> TypeGuard[UninitializedTensorMixin]:
+def is_lazy(param: object) -> TypeGuard[UninitializedParameter | UninitializedBuffer]:
     """Whether it is an uninitialized parameter or buffer."""
     return isinstance(param, UninitializedTensorMixin)
 

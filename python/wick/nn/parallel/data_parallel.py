@@ -28,6 +28,8 @@ def _gpu_index(device: Any) -> int:
 class _OneDevice(Module):
     """Calls `module`, with its inputs on the GPU in `device_ids` if there is one."""
 
+    output_device: int | None = None
+
     def __init__(self, module: Module, device_ids: Sequence[Any], output_device: Any, dim: int) -> None:
         super().__init__()
         if len(device_ids) > 1:
@@ -38,7 +40,8 @@ class _OneDevice(Module):
         self.module = module
         self.dim = dim
         self.device_ids = [_gpu_index(device) for device in device_ids]
-        self.output_device = _gpu_index(output_device) if device_ids and output_device is not None else None
+        if device_ids and output_device is not None:
+            self.output_device = _gpu_index(output_device)
 
     def forward(self, *inputs: Any, **kwargs: Any) -> Any:
         """The module's result."""

@@ -54,7 +54,7 @@ class PackedSequence(_PackedFields):
     @property
     def is_cuda(self) -> bool:
         """Whether the data is on a GPU."""
-        return self.data.is_cuda
+        return bool(self.data.is_cuda)
 
     def is_pinned(self) -> bool:
         """Whether the data is in pinned memory."""

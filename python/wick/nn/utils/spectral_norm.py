@@ -78,6 +78,16 @@ class SpectralNorm(_PowerIteration):
             delattr(module, f"{self.name}_{part}")
 
 
+class SpectralNormStateDictHook:
+    """A hook in modules that PyTorch pickled. It serves the state dicts from before PyTorch 1.0, so here it is idle."""
+
+    def __call__(self, *args: object) -> None:
+        pass
+
+
+SpectralNormLoadStateDictPreHook = SpectralNormStateDictHook
+
+
 def spectral_norm(
     module: M, name: str = "weight", n_power_iterations: int = 1, eps: float = 1e-12, dim: int | None = None
 ) -> M:

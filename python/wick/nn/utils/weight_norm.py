@@ -18,11 +18,11 @@ M = TypeVar("M", bound=Module)
 def norm_except_dim(v: Tensor, pow: int = 2, dim: int = 0) -> Tensor:
     """The norm of each slice along `dim`, with the other sizes 1. For -1 it is that of the whole tensor."""
     if dim == -1:
-        return v.norm(pow)
+        return wick.linalg.vector_norm(v, pow)
     sizes = [1] * v.dim()
     sizes[dim] = v.size(dim)
     others = [d for d in range(v.dim()) if d != dim % v.dim()]
-    return v.norm(pow, others).view(sizes) if others else v.abs()
+    return wick.linalg.vector_norm(v, pow, others).view(sizes) if others else v.abs()
 
 
 def _weight_norm(v: Tensor, g: Tensor, dim: int = 0) -> Tensor:
