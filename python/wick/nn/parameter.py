@@ -52,7 +52,7 @@ class Parameter(Tensor, metaclass=_ParameterMeta):
     def __reduce_ex__(self, protocol: Any) -> Any:
         from wick import _utils
 
-        arguments = (self.data, self.requires_grad, OrderedDict[int, Any]())
+        arguments: tuple[Any, ...] = (self.data, self.requires_grad, OrderedDict())
         if vars(self):
             return _utils._rebuild_parameter_with_state, (*arguments, vars(self))
         return _utils._rebuild_parameter, arguments
