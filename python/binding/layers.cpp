@@ -3,14 +3,13 @@
 #include <wick/nn/embedding.h>
 #include <wick/nn/instance_norm.h>
 #include <wick/nn/margin_loss.h>
-#include <wick/nn/special_pooling.h>
 
 #include "python/binding/gil.h"
 #include "python/binding/values.h"
 #include "src/core/check.h"
 #include "src/nn/attend_in_heads.h"
+#include "src/ops/composite.h"
 
-#include <nanobind/stl/function.h>
 #include <nanobind/stl/pair.h>
 
 // The arithmetic that is in `nn::functional` and not in the function table. python/wick/nn/functional/ gives it
@@ -21,29 +20,16 @@ namespace {
 
 namespace functional = nn::functional;
 using namespace nb::literals;
-using Distance = functional::TripletMarginWithDistanceLossFuncOptions::distance_function_t;
-using Sizes = std::vector<int64_t>;
-
-Tensor given(const optional<Tensor>& tensor) { return tensor.value_or(Tensor()); }
-
-/// A `bool` that takes any Python value by its truth, as the arguments of PyTorch's Python functions do.
-bool truth(nb::handle flag) { return static_cast<bool>(nb::bool_(flag)); }
-
-Tensor gumbel_softmax(const Tensor& logits, double tau, bool hard, int64_t dim) {
-  return functional::gumbel_softmax(logits, functional::GumbelSoftmaxFuncOptions().tau(tau).hard(hard).dim(dim));
-}
 
 Tensor normalize(const Tensor& input, double p, int64_t dim, double eps, const optional<Tensor>& out) {
   return functional::normalize(input, functional::NormalizeFuncOptions().p(p).dim(dim).eps(eps).out(out));
 }
 
-Tensor local_response_norm(const Tensor& input, int64_t size, double alpha, double beta, double k) {
-  return functional::local_response_norm(input, nn::LocalResponseNormOptions(size).alpha(alpha).beta(beta).k(k));
-}
-
-template <size_t D, auto kPool>
-Tensor lp_pool(const Tensor& input, double norm_type, const Sizes& kernel_size, const Sizes& stride, bool ceil_mode) {
-  return kPool(input, nn::LPPoolOptions<D>(norm_type, kernel_size).stride(stride).ceil_mode(ceil_mode));
+/// A `double` would also take a tensor, and lose its gradient.
+Tensor local_response_norm(const Tensor& input, int64_t size, const Scalar& alpha, const Scalar& beta,
+                           const Scalar& k) {
+  return functional::local_response_norm(
+      input, nn::LocalResponseNormOptions(size).alpha(alpha.toDouble()).beta(beta.toDouble()).k(k.toDouble()));
 }
 
 Tensor bounded_embedding(const Tensor& input, const Tensor& weight, optional<int64_t> padding_idx, double max_norm,
@@ -59,8 +45,8 @@ Tensor embedding_bag(const Tensor& input, const Tensor& weight, const optional<T
                      optional<int64_t> padding_idx) {
   functional::EmbeddingBagFuncOptions options;
   options.padding_idx(padding_idx).max_norm(max_norm).norm_type(norm_type).scale_grad_by_freq(scale_grad_by_freq);
-  options.offsets(given(offsets))
-      .per_sample_weights(given(per_sample_weights))
+  options.offsets(or_undefined(offsets))
+      .per_sample_weights(or_undefined(per_sample_weights))
       .include_last_offset(include_last_offset);
   options.mode(std::array<nn::EmbeddingBagMode, 3>{kMean, kSum, kMax}.at(mode));
   return functional::embedding_bag(input, weight, options);
@@ -68,21 +54,13 @@ Tensor embedding_bag(const Tensor& input, const Tensor& weight, const optional<T
 
 Tensor multilabel_soft_margin_losses(const Tensor& input, const Tensor& target, const optional<Tensor>& weight) {
   return functional::multilabel_soft_margin_loss(
-      input, target, nn::MultiLabelSoftMarginLossOptions().weight(given(weight)).reduction(kNone));
-}
-
-Tensor triplet_margin_losses(const Tensor& anchor, const Tensor& positive, const Tensor& negative,
-                             const optional<Distance>& distance, double margin, bool swap) {
-  return functional::triplet_margin_with_distance_loss(
-      anchor, positive, negative,
-      nn::TripletMarginWithDistanceLossOptions().distance_function(distance).margin(margin).swap(swap).reduction(
-          kNone));
+      input, target, nn::MultiLabelSoftMarginLossOptions().weight(or_undefined(weight)).reduction(kNone));
 }
 
 /// `options` are the other arguments of `multi_head_attention_forward`, and `batch_first`.
 std::pair<Tensor, optional<Tensor>> attend_in_heads(const Tensor& query, const Tensor& key, const Tensor& value,
                                                     const nb::kwargs& options) {
-  const auto flag = [&](const char* name) { return truth(options[name]); };
+  const auto flag = [&](const char* name) { return static_cast<bool>(nb::bool_(options[name])); };
   const auto tensor = [&](const char* name) {
     const nb::object object = options.get(name, nb::none());
     Tensor result;
@@ -118,15 +96,9 @@ void bind_layers(nb::module_& module) {
   };
   def("softsign", &functional::softsign, "input"_a, "x / (1 + |x|).");
   def("tanhshrink", &functional::tanhshrink, "input"_a, "x - tanh(x).");
-  def("gumbel_softmax", &gumbel_softmax, "logits"_a, "tau"_a, "hard"_a, "dim"_a, "A differentiable sample of classes.");
   def("normalize", &normalize, "input"_a, "p"_a, "dim"_a, "eps"_a, "out"_a, "Divides by the norm along a dimension.");
   def("local_response_norm", &local_response_norm, "input"_a, "size"_a, "alpha"_a, "beta"_a, "k"_a,
       "Normalises by the neighbouring channels.");
-  for (const auto& [name, pool] : {std::pair{"lp_pool1d", &lp_pool<1, functional::lp_pool1d>},
-                                   std::pair{"lp_pool2d", &lp_pool<2, functional::lp_pool2d>},
-                                   std::pair{"lp_pool3d", &lp_pool<3, functional::lp_pool3d>}}) {
-    def(name, pool, "input"_a, "norm_type"_a, "kernel_size"_a, "stride"_a, "ceil_mode"_a, "The norm of each window.");
-  }
   def("bounded_embedding", &bounded_embedding, "input"_a, "weight"_a, "padding_idx"_a, "max_norm"_a, "norm_type"_a,
       "scale_grad_by_freq"_a, "Looks rows up, after shrinking them in place to `max_norm`.");
   def("embedding_bag", &embedding_bag, "input"_a, "weight"_a, "offsets"_a, "max_norm"_a, "norm_type"_a,
@@ -134,8 +106,6 @@ void bind_layers(nb::module_& module) {
       "The mean (mode 0), sum (1) or maximum (2) of the rows in each bag.");
   def("multilabel_soft_margin_losses", &multilabel_soft_margin_losses, "input"_a, "target"_a, "weight"_a,
       "The terms of `multilabel_soft_margin_loss`.");
-  def("triplet_margin_losses", &triplet_margin_losses, "anchor"_a, "positive"_a, "negative"_a, "distance"_a, "margin"_a,
-      "swap"_a, "The terms of `triplet_margin_with_distance_loss`.");
   module.def("attend_in_heads", &attend_in_heads, "query"_a, "key"_a, "value"_a, "options"_a,
              "`multi_head_attention_forward`, with its other arguments and `batch_first` by name.");
 }

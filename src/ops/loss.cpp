@@ -51,8 +51,9 @@ Dims nll_sizes(IntArrayRef scores, ScalarType dtype, const Tensor& target, const
   Dims samples = scores;
   samples.erase(class_dim(scores));
   const bool one_in_a_list = samples.empty() && target.dim() == 1 && target.size(0) == 1;
-  require(samples == target.sizes() || one_in_a_list,
-          "target has sizes {} but input {} needs {}; give one class for each sample", target.sizes(), scores, samples);
+  require_as(Error::Kind::Value, samples == target.sizes() || one_in_a_list,
+             "target has sizes {} but input {} needs {}; give one class for each sample", target.sizes(), scores,
+             samples);
   require_class_weights(weight, scores);
   if (weight.defined()) require_dtype("weight", weight, dtype);
   return reduction == Reduction::None ? samples : Dims();

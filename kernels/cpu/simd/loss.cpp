@@ -69,9 +69,9 @@ class Samples {
     for (int64_t sample = first; sample < last; ++sample) {
       const int64_t target = targets[sample];
       if (target == ignore_index_) continue;
-      require(target >= 0 && target < classes_,
-              "target {} is not among the {} classes; use 0 to {}, or ignore_index {}", target, classes_, classes_ - 1,
-              ignore_index_);
+      require_as(Error::Kind::Index, target >= 0 && target < classes_,
+                 "target {} is not among the {} classes; use 0 to {}, or ignore_index {}", target, classes_,
+                 classes_ - 1, ignore_index_);
       const int64_t batch = inner_ == 1 ? sample : sample / inner_;
       visit(sample, sample + (((batch * (classes_ - 1)) + target) * inner_), weights == nullptr ? 1 : weights[target]);
     }

@@ -181,7 +181,12 @@ def softmin(input: Tensor, dim: int | None = None, _stacklevel: int = 3, dtype: 
     return aten.softmax(-input, _implicit_dim("softmin", input, _stacklevel) if dim is None else dim, dtype)
 
 
-@overridable
-def gumbel_softmax(logits: Tensor, tau: float = 1, hard: bool = False, eps: float = 1e-10, dim: int = -1) -> Tensor:
+def gumbel_softmax(
+    logits: Tensor, tau: float | Tensor = 1, hard: bool = False, eps: float = 1e-10, dim: int = -1
+) -> Tensor:
     """A differentiable sample of classes at temperature `tau`, one-hot if `hard`. As in PyTorch, `eps` is unused."""
-    return _C.gumbel_softmax(logits, tau, bool(hard), dim)
+    # The C++ function cannot take a temperature that is learnt.
+    soft = ((logits - wick.empty_like(logits).exponential_().log_()) / tau).softmax(dim)
+    if not hard:
+        return soft
+    return wick.zeros_like(soft).scatter_(dim, soft.argmax(dim, keepdim=True), 1) + (soft - soft.detach())

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import warnings
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from wick import _C, Tensor
 from wick._C import aten
@@ -269,7 +270,8 @@ def ctc_loss(
     zero_infinity: bool = False,
 ) -> Tensor:
     """Minus the log-likelihood of label sequences, over all their alignments with `log_probs` [T, N, C]."""
-    return aten.ctc_loss(log_probs, targets, input_lengths, target_lengths, blank, get_enum(reduction), zero_infinity)
+    lengths: tuple[Any, Any] = input_lengths, target_lengths  # Either may be a tensor, whichever the other is.
+    return aten.ctc_loss(log_probs, targets, *lengths, blank, get_enum(reduction), zero_infinity)
 
 
 def hinge_embedding_loss(
@@ -359,7 +361,7 @@ def multilabel_soft_margin_loss(
     return _reduced(_C.multilabel_soft_margin_losses(input, target, weight), _kind(size_average, reduce, reduction))
 
 
-def _check_margin(name: str, margin: float) -> None:
+def _check_margin(name: str, margin: float | Tensor) -> None:
     if margin <= 0:
         raise ValueError(f"{name}: the margin is {margin}; make it positive")
 
@@ -382,18 +384,21 @@ def triplet_margin_loss(
     return aten.triplet_margin_loss(anchor, positive, negative, margin, p, eps, swap, kind)
 
 
-@overridable
 def triplet_margin_with_distance_loss(
     anchor: Tensor,
     positive: Tensor,
     negative: Tensor,
     *,
     distance_function: Callable[[Tensor, Tensor], Tensor] | None = None,
-    margin: float = 1.0,
+    margin: float | Tensor = 1.0,
     swap: bool = False,
     reduction: str = "mean",
 ) -> Tensor:
     """`triplet_margin_loss` with any distance, by default `pairwise_distance`."""
     _check_margin("triplet_margin_with_distance_loss", margin)
-    losses = _C.triplet_margin_losses(anchor, positive, negative, distance_function, margin, bool(swap))
-    return _reduced(losses, get_enum(reduction))
+    # The C++ function cannot take a margin that is learnt.
+    distance = aten.pairwise_distance if distance_function is None else distance_function
+    apart = distance(anchor, negative)
+    if swap:
+        apart = apart.minimum(distance(positive, negative))
+    return _reduced((margin + distance(anchor, positive) - apart).clamp_min(0), get_enum(reduction))

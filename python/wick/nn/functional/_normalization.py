@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
 from wick import _C, Tensor
@@ -62,7 +63,7 @@ def instance_norm(
     eps: float = 1e-5,
 ) -> Tensor:
     """Standardises each channel of each sample."""
-    if use_input_stats and input.shape[2:].numel() == 1:
+    if use_input_stats and math.prod(input.shape[2:]) == 1:
         raise _no_variance("instance_norm", input, "sample and channel")
     return aten.instance_norm(input, weight, bias, running_mean, running_var, use_input_stats, momentum, eps, True)
 
@@ -107,8 +108,8 @@ def normalize(
     input: Tensor, p: float = 2.0, dim: _size_any_t | None = 1, eps: float = 1e-12, out: Tensor | None = None
 ) -> Tensor:
     """Divides by the `p`-norm along `dim`, or by `eps` if that is larger."""
-    if isinstance(dim, int) and not isinstance(p, str):
+    if isinstance(dim, int) and isinstance(p, int | float) and isinstance(eps, float):
         return _C.normalize(input, p, dim, eps, out)
-    # The C++ function takes one dimension and a number.
+    # The C++ function takes one dimension, and plain numbers.
     divisor = input.norm(p, dim, keepdim=True).clamp_min(eps)
     return input / divisor if out is None else aten.div(input, divisor, out=out)

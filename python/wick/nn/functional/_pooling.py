@@ -7,11 +7,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import wick
-from wick import _C, Tensor
+from wick import Tensor
 from wick._C import aten
 from wick.nn._sizes import expand, spatial_sizes
 from wick.nn.common_types import _ratio_any_t, _size_any_opt_t, _size_any_t
-from wick.nn.functional._overrides import overridable
 
 __all__ = [
     "adaptive_avg_pool1d",
@@ -90,7 +89,7 @@ def _max_pool(dims: int, always_indices: bool = False) -> Callable[..., Any]:
 def _adapted_sizes(name: str, input: Tensor, output_size: _size_any_opt_t, dims: int) -> Sequence[int]:
     if isinstance(output_size, int):
         return (output_size,) * dims
-    wanted = expand(output_size, dims)
+    wanted: Sequence[int | None] = expand(output_size, dims)
     if input.dim() <= len(wanted):
         raise ValueError(f"{name}: the input has sizes {list(input.shape)}; pass [N, C, ...] or [C, ...] for {wanted}")
     return [input.size(dim) if size is None else size for dim, size in enumerate(wanted, -len(wanted))]
@@ -147,12 +146,12 @@ def _fractional_max_pool(dims: int, always_indices: bool = False) -> Callable[..
 
 def _lp_pool(dims: int) -> Callable[..., Tensor]:
     name = f"lp_pool{dims}d"
-    pool: Callable[..., Tensor] = getattr(_C, name)
+    avg_pool = _avg_pool(dims)
     max_pool: Callable[..., Tensor] = _max_pool(dims)
 
     def lp_pool(
         input: Tensor,
-        norm_type: float,
+        norm_type: float | Tensor,
         kernel_size: _size_any_t,
         stride: _size_any_t | None = None,
         ceil_mode: bool = False,
@@ -160,12 +159,15 @@ def _lp_pool(dims: int) -> Callable[..., Tensor]:
         """The sum of each window's powers x ** p, to the power 1 / p, where p is `norm_type`."""
         if norm_type == 0:
             raise ValueError(f"{name}: norm_type is 0, which has no root; use another power")
-        if math.isinf(norm_type):
+        if not isinstance(norm_type, Tensor) and math.isinf(norm_type):
             sign = 1 if norm_type > 0 else -1
             return sign * max_pool(sign * input.abs(), kernel_size, stride, ceil_mode=ceil_mode)
-        return pool(input, norm_type, expand(kernel_size, dims), expand(stride or kernel_size, dims), bool(ceil_mode))
+        # The C++ function cannot take a power that is learnt, as in generalised-mean pooling.
+        means = avg_pool(input.pow(norm_type), kernel_size, stride, 0, ceil_mode)
+        # The product with the sign gives a window of zeros a gradient of 0, where the root's would be NaN.
+        return (means.sign() * means.abs().relu() * math.prod(expand(kernel_size, dims))).pow(1 / norm_type)
 
-    return overridable(_named(name, lp_pool))
+    return _named(name, lp_pool)
 
 
 def _max_unpool(dims: int) -> Callable[..., Tensor]:

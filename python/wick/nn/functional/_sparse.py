@@ -60,6 +60,11 @@ def embedding_bag(
         raise ValueError(
             f"embedding_bag: the input has sizes {list(input.shape)}; pass a matrix, or a vector with offsets"
         )
+    if per_sample_weights is not None and per_sample_weights.shape != input.shape:
+        raise ValueError(
+            f"embedding_bag: per_sample_weights has sizes {list(per_sample_weights.shape)}; "
+            f"give it the input's, {list(input.shape)}"
+        )
     if per_sample_weights is not None and mode != "sum":
         raise NotImplementedError(f"embedding_bag: per_sample_weights do not go with the mode {mode!r}; use 'sum'")
     return _C.embedding_bag(

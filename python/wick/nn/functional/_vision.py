@@ -51,9 +51,9 @@ _RESIZERS: dict[str, dict[int, Callable[..., Tensor]]] = {
     "bicubic": {2: aten.upsample_bicubic2d},
     "trilinear": {3: aten.upsample_trilinear3d},
 }
-_ANTIALIASED_RESIZERS: dict[str, Callable[..., Tensor]] = {
-    "bilinear": aten._upsample_bilinear2d_aa,
-    "bicubic": aten._upsample_bicubic2d_aa,
+_ANTIALIASED_RESIZERS: dict[str, dict[int, Callable[..., Tensor]]] = {
+    "bilinear": {2: aten._upsample_bilinear2d_aa},
+    "bicubic": {2: aten._upsample_bicubic2d_aa},
 }
 
 
@@ -120,17 +120,18 @@ def interpolate(
         raise ValueError("interpolate: recompute_scale_factor means nothing with size; leave it out")
     sizes, factors = _for_each_dim("size", size, input), _for_each_dim("scale_factor", scale_factor, input)
 
-    resize = _RESIZERS.get(mode, {}).get(input.dim() - 2)
+    resize = (_ANTIALIASED_RESIZERS if antialias else _RESIZERS).get(mode, {}).get(input.dim() - 2)
+    if resize is None and antialias:
+        raise ValueError(
+            f"interpolate: Wick cannot antialias an input {list(input.shape)} with the mode {mode!r}; "
+            "pass images, with 'bilinear' or 'bicubic'"
+        )
     if resize is None:
         fitting = [name for name, resizers in _RESIZERS.items() if input.dim() - 2 in resizers]
         raise NotImplementedError(
             f"interpolate: Wick has no mode {mode!r} for an input {list(input.shape)}; "
             + (f"use one of {fitting}" if fitting else "pass [N, C, ...] with 1 to 3 more dimensions")
         )
-    if antialias:
-        if mode not in _ANTIALIASED_RESIZERS:
-            raise ValueError(f"interpolate: antialias does not go with the mode {mode!r}; use 'bilinear' or 'bicubic'")
-        resize = _ANTIALIASED_RESIZERS[mode]
 
     if factors is not None and (recompute_scale_factor or mode == "area"):
         sizes = [math.floor(length * factor) for length, factor in zip(input.shape[2:], factors, strict=True)]

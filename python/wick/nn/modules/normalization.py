@@ -132,11 +132,11 @@ class LocalResponseNorm(Module):
 
 
 class CrossMapLRN2d(LocalResponseNorm):
-    """A `LocalResponseNorm` of images whose windows, if `size` is even, reach further up the channels than down."""
+    """A `LocalResponseNorm` that takes only [N, C, H, W]."""
 
     def __init__(self, size: int, alpha: float = 1e-4, beta: float = 0.75, k: float = 1) -> None:
         super().__init__(size, alpha, beta, k)
 
     def forward(self, input: Tensor) -> Tensor:
         check_rank(self, input, (4,))
-        return super().forward(input.flip(1)).flip(1)
+        return super().forward(input)

@@ -134,37 +134,58 @@ class RNNBase(Module):
         kept = {name: value for name, value in state.items() if name not in ("_flat_weights", "_flat_weight_refs")}
         super().__setstate__({"proj_size": 0} | kept)
 
-    def _run(self, input: _Sequences, state: Sequence[Tensor] | None) -> tuple[_Sequences, list[Tensor]]:
-        """The outputs and the last state, whose parts are an LSTM's two or the others' one."""
-        settings = self._flat_weights, self.bias, self.num_layers, self.dropout, self.training, self.bidirectional
-        if isinstance(input, PackedSequence):
-            data, batch_sizes, sorted_indices, unsorted_indices = input
-            parts = [_in_order(part, sorted_indices) for part in self._start(data, (int(batch_sizes[0]),), state)]
-            output, *last = _NETWORKS[self.mode](data, batch_sizes, self._as_argument(parts), *settings)
-            packed = PackedSequence(output, batch_sizes, sorted_indices, unsorted_indices)
-            return packed, [_in_order(part, unsorted_indices) for part in last]
-        check_rank(self, input, (2, 3))
-        parts = self._start(input, (input.size(0 if self.batch_first else 1),) if input.dim() == 3 else (), state)
-        output, *last = _NETWORKS[self.mode](input, self._as_argument(parts), *settings, self.batch_first)
-        return output, last
+    def _state_size(self, input: Tensor, batch_sizes: Tensor | None, features: int) -> tuple[int, ...]:
+        cells = len(self._all_weights)
+        if batch_sizes is not None:
+            return cells, int(batch_sizes[0]), features
+        return (cells, input.size(0 if self.batch_first else 1), features) if input.dim() == 3 else (cells, features)
 
-    def _as_argument(self, parts: list[Tensor]) -> Tensor | list[Tensor]:
-        return parts if self.mode == "LSTM" else parts[0]
+    def get_expected_hidden_size(self, input: Tensor, batch_sizes: Tensor | None) -> tuple[int, ...]:
+        """The sizes of the hidden state for this input, which is packed if there are `batch_sizes`."""
+        return self._state_size(input, batch_sizes, self.proj_size or self.hidden_size)
 
-    def _start(self, input: Tensor, batch: tuple[int, ...], state: Sequence[Tensor] | None) -> list[Tensor]:
-        """Checks the input and the first state, or makes that state."""
+    def check_input(self, input: Tensor, batch_sizes: Tensor | None) -> None:
+        """Raises unless the network can take this input."""
+        check_rank(self, input, (2, 3) if batch_sizes is None else (2,))
         name, dtype = type(self).__name__, self.weight_ih_l0.dtype
         if input.dtype != dtype and not wick.is_autocast_enabled(input.device.type):
             raise ValueError(f"{name}: the input is {input.dtype} and the weights are {dtype}; convert one with .to()")
         if input.size(-1) != self.input_size:
             raise RuntimeError(f"{name}: the input has sizes {list(input.shape)}; pass {self.input_size} features")
-        features = [self.proj_size or self.hidden_size, self.hidden_size] if self.mode == "LSTM" else [self.hidden_size]
-        shapes = [(len(self._all_weights), *batch, width) for width in features]
-        if state is None:
-            return [input.new_zeros(shape) for shape in shapes]
-        if (given := [tuple(part.shape) for part in state]) != shapes:
-            raise RuntimeError(f"{name}: the state has sizes {given}; for this input, give it {shapes}")
-        return list(state)
+
+    def check_hidden_size(
+        self, hx: Tensor, expected_hidden_size: Sequence[int], msg: str = "the state must have sizes {}, not {}"
+    ) -> None:
+        """Raises unless a part of the state has these sizes."""
+        if hx.shape != tuple(expected_hidden_size):
+            raise RuntimeError(f"{type(self).__name__}: {msg.format(list(expected_hidden_size), list(hx.shape))}")
+
+    # The state is a tensor, or in an LSTM a pair of them.
+
+    def check_forward_args(self, input: Tensor, hidden: Any, batch_sizes: Tensor | None) -> None:
+        """Raises unless the network can take this input and state."""
+        self.check_input(input, batch_sizes)
+        self.check_hidden_size(hidden, self.get_expected_hidden_size(input, batch_sizes))
+
+    def permute_hidden(self, hx: Any, permutation: Tensor | None) -> Any:
+        """The state with its samples in that order."""
+        return _in_order(hx, permutation)
+
+    def _zero_state(self, input: Tensor, batch_sizes: Tensor | None) -> Any:
+        return input.new_zeros(self.get_expected_hidden_size(input, batch_sizes))
+
+    def _run(self, input: _Sequences, hx: Any) -> tuple[_Sequences, list[Tensor]]:
+        data, batch_sizes = (input.data, input.batch_sizes) if isinstance(input, PackedSequence) else (input, None)
+        if hx is None:
+            hx = self._zero_state(data, batch_sizes)
+        self.check_forward_args(data, hx, batch_sizes)
+        network = _NETWORKS[self.mode]
+        settings = self._flat_weights, self.bias, self.num_layers, self.dropout, self.training, self.bidirectional
+        if isinstance(input, PackedSequence):
+            output, *last = network(data, batch_sizes, self.permute_hidden(hx, input.sorted_indices), *settings)
+            return input._replace(data=output), [_in_order(part, input.unsorted_indices) for part in last]
+        output, *last = network(data, hx, *settings, self.batch_first)
+        return output, last
 
     def extra_repr(self) -> str:
         settings = describe(
@@ -176,7 +197,7 @@ class RNNBase(Module):
 class _SingleStateNetwork(RNNBase):
     def forward(self, input: _Sequences, hx: Tensor | None = None) -> tuple[_Sequences, Tensor]:
         """The last layer's output at each step, and the last state."""
-        output, (hidden,) = self._run(input, None if hx is None else (hx,))
+        output, (hidden,) = self._run(input, hx)
         return output, hidden
 
 
@@ -249,6 +270,20 @@ class LSTM(RNNBase):
         """The last layer's output at each step, and the last hidden state and cell state."""
         output, (hidden, cell) = self._run(input, hx)
         return output, (hidden, cell)
+
+    def get_expected_cell_size(self, input: Tensor, batch_sizes: Tensor | None) -> tuple[int, ...]:
+        """The sizes of the cell state for this input."""
+        return self._state_size(input, batch_sizes, self.hidden_size)
+
+    def check_forward_args(self, input: Tensor, hidden: tuple[Tensor, Tensor], batch_sizes: Tensor | None) -> None:
+        super().check_forward_args(input, hidden[0], batch_sizes)
+        self.check_hidden_size(hidden[1], self.get_expected_cell_size(input, batch_sizes))
+
+    def permute_hidden(self, hx: tuple[Tensor, Tensor], permutation: Tensor | None) -> tuple[Tensor, Tensor]:
+        return _in_order(hx[0], permutation), _in_order(hx[1], permutation)
+
+    def _zero_state(self, input: Tensor, batch_sizes: Tensor | None) -> tuple[Tensor, Tensor]:
+        return super()._zero_state(input, batch_sizes), input.new_zeros(self.get_expected_cell_size(input, batch_sizes))
 
 
 class RNNCellBase(Module):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import wick
 from wick import Tensor
@@ -85,10 +85,10 @@ class _TransformerLayer(Module):
         attended, _ = self.self_attn(
             x, x, x, attn_mask=attn_mask, key_padding_mask=key_padding_mask, need_weights=False, is_causal=is_causal
         )
-        return self.dropout1(attended)
+        return cast(Tensor, self.dropout1(attended))
 
     def _feed_forward(self, x: Tensor) -> Tensor:
-        return self.linear2(self.dropout(self.activation(self.linear1(x))))
+        return cast(Tensor, self.linear2(self.dropout(self.activation(self.linear1(x)))))
 
 
 class TransformerEncoderLayer(_TransformerLayer):
@@ -108,7 +108,7 @@ class TransformerEncoderLayer(_TransformerLayer):
         return self._residual(x, self.norm2, self._ff_block)
 
     def _ff_block(self, x: Tensor) -> Tensor:
-        return self.dropout2(self._feed_forward(x))
+        return cast(Tensor, self.dropout2(self._feed_forward(x)))
 
 
 class TransformerDecoderLayer(_TransformerLayer):
@@ -140,10 +140,10 @@ class TransformerDecoderLayer(_TransformerLayer):
         attended, _ = self.multihead_attn(
             x, mem, mem, attn_mask=attn_mask, key_padding_mask=key_padding_mask, need_weights=False, is_causal=is_causal
         )
-        return self.dropout2(attended)
+        return cast(Tensor, self.dropout2(attended))
 
     def _ff_block(self, x: Tensor) -> Tensor:
-        return self.dropout3(self._feed_forward(x))
+        return cast(Tensor, self.dropout3(self._feed_forward(x)))
 
 
 class TransformerEncoder(Module):
@@ -282,7 +282,7 @@ class Transformer(Module):
                 f"give them as many samples, and {self.d_model} features"
             )
         memory = self.encoder(src, mask=src_mask, src_key_padding_mask=src_key_padding_mask, is_causal=src_is_causal)
-        return self.decoder(
+        output: Tensor = self.decoder(
             tgt,
             memory,
             tgt_mask=tgt_mask,
@@ -292,6 +292,7 @@ class Transformer(Module):
             tgt_is_causal=tgt_is_causal,
             memory_is_causal=memory_is_causal,
         )
+        return output
 
     @staticmethod
     def generate_square_subsequent_mask(sz: int, device: Device = None, dtype: wick.dtype | None = None) -> Tensor:
