@@ -20,6 +20,14 @@ if(NOT BUILD_SHARED_LIBS)
   wick_skip_cuda("a static library is CPU-only; pass -DBUILD_SHARED_LIBS=ON")
 endif()
 
+# The module is several times as large as the rest of a wheel, and takes minutes to compile.
+if(SKBUILD AND wick_cuda_choice STREQUAL "AUTO")
+  execute_process(COMMAND nvidia-smi --list-gpus RESULT_VARIABLE wick_lacks_gpu OUTPUT_QUIET ERROR_QUIET)
+  if(wick_lacks_gpu)
+    wick_skip_cuda("this machine has no GPU; set WICK_CUDA=ON to build the module all the same")
+  endif()
+endif()
+
 find_package(CUDAToolkit 13 QUIET)
 if(NOT CUDAToolkit_FOUND)
   wick_skip_cuda("the CUDA toolkit, 13 or later, was not found; put nvcc on PATH, or set CUDAToolkit_ROOT")

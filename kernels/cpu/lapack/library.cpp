@@ -5,7 +5,11 @@
 namespace wick::cpu::lapack {
 
 void* find_function(const std::string& name) {
-  static void* const library = dlopen("liblapacke.so.3", RTLD_LAZY | RTLD_LOCAL);
+  static void* const library = [] {
+    // The Python package has a LAPACK of its own.
+    void* const bundled = dlopen("libwick_lapack.so", RTLD_LAZY | RTLD_LOCAL);
+    return bundled != nullptr ? bundled : dlopen("liblapacke.so.3", RTLD_LAZY | RTLD_LOCAL);
+  }();
   require(library != nullptr,
           "LAPACK's liblapacke.so.3 could not be loaded; install it (on Debian: apt install liblapacke libopenblas0)");
   // OpenBLAS has threads of its own, which should be no more than the program allows Wick.

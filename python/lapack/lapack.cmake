@@ -1,0 +1,50 @@
+# libwick_lapack.so, which libwick loads in place of the system's LAPACK. It is linked from the static LAPACKE and
+# OpenBLAS, and exports only the routines that Wick calls, so it cannot clash with NumPy's BLAS.
+
+set(routines openblas_set_num_threads strsm_ dtrsm_ ctrsm_ ztrsm_)
+file(GLOB callers ${PROJECT_SOURCE_DIR}/kernels/cpu/lapack/*.cpp)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${callers})
+foreach(caller IN LISTS callers)
+  file(READ ${caller} text)
+  string(REGEX MATCHALL "WICK_LAPACK\\([^)]+\\)" uses "${text}")
+  list(TRANSFORM uses REPLACE ".*, (.+), (.+)\\)" "LAPACKE_s\\1;LAPACKE_d\\1;LAPACKE_c\\2;LAPACKE_z\\2")
+  list(APPEND routines ${uses})
+endforeach()
+set(exports ${CMAKE_CURRENT_BINARY_DIR}/lapack_exports.map)
+file(CONFIGURE OUTPUT ${exports} CONTENT "{ global: ${routines}; local: *; };\n")
+list(TRANSFORM routines PREPEND LINKER:--require-defined= OUTPUT_VARIABLE options)
+list(APPEND options LINKER:--version-script=${exports},--gc-sections,--no-undefined,--as-needed)
+
+# OpenBLAS has kernels for twenty x86 processors, which are two thirds of its size. One set for each instruction set stays.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  set(like_PRESCOTT ATOM BARCELONA BOBCAT CORE2 DUNNINGTON NANO NEHALEM OPTERON OPTERON_SSE3 PENRYN)
+  set(like_SANDYBRIDGE BULLDOZER EXCAVATOR PILEDRIVER STEAMROLLER)
+  set(like_HASWELL ZEN)
+  set(like_SKYLAKEX COOPERLAKE SAPPHIRERAPIDS)
+  foreach(kept PRESCOTT SANDYBRIDGE HASWELL SKYLAKEX)
+    foreach(dropped IN LISTS like_${kept})
+      list(APPEND options LINKER:--defsym=gotoblas_${dropped}=gotoblas_${kept})
+    endforeach()
+  endforeach()
+endif()
+
+find_library(WICK_STATIC_LAPACKE liblapacke.a)
+find_library(WICK_STATIC_OPENBLAS libopenblas.a)
+mark_as_advanced(WICK_STATIC_LAPACKE WICK_STATIC_OPENBLAS)
+set(libraries ${WICK_STATIC_LAPACKE} ${WICK_STATIC_OPENBLAS} Threads::Threads)
+set(runtime ${CMAKE_CURRENT_LIST_DIR}/fortran_runtime.cpp)
+if(WICK_STATIC_LAPACKE AND WICK_STATIC_OPENBLAS AND NOT WICK_BUNDLES_LAPACK)
+  try_compile(WICK_BUNDLES_LAPACK SOURCES ${runtime} COMPILE_DEFINITIONS -fPIC LINK_OPTIONS -shared ${options}
+              LINK_LIBRARIES ${libraries})
+endif()
+if(NOT WICK_BUNDLES_LAPACK)
+  message(WARNING "wick.linalg will need the system's liblapacke.so.3, because no static LAPACKE and OpenBLAS could be "
+                  "linked into the package. On Debian: apt install liblapacke-dev libopenblas-dev")
+  return()
+endif()
+
+add_library(wick_lapack MODULE ${runtime})
+target_link_libraries(wick_lapack PRIVATE ${libraries})
+target_link_options(wick_lapack PRIVATE ${options})
+set_target_properties(wick_lapack PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${package} LINK_DEPENDS ${exports})
+add_dependencies(wick_python wick_lapack)
