@@ -3,6 +3,8 @@
 
 root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/../.." && pwd -P)
 build_dir=${WICK_BUILD_DIR:-$root/build}
+# shellcheck disable=SC2034 # The scripts that source this one use it.
+cache_dir=${XDG_CACHE_HOME:-$HOME/.cache}/wick
 
 # shellcheck source=scripts/lib/packages.sh
 source "$root/scripts/lib/packages.sh"

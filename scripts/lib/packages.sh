@@ -6,11 +6,12 @@ declare -A packages=(
   [examples]="libcli11-dev libstb-dev libutf8proc-dev dataset-fashion-mnist"
   [download]="ca-certificates curl"
   [tests]="libgtest-dev libgmock-dev libboost-context-dev python3"
+  [python]="libopenblas-dev python3-dev python3-venv"
   [mpi]="libopenmpi-dev openmpi-bin"
   [bench]="libbenchmark-dev libopenblas-dev python3 time"
   [aarch64]="g++-aarch64-linux-gnu qemu-user"
   [fuzz]="ccache clang-19 libclang-rt-19-dev python3"
-  [ci]="ccache clang-19 clang-format-19 clang-tidy-19 dpkg-dev file git pkgconf python3-venv shellcheck"
+  [ci]="ccache clang-19 clang-format-19 clang-tidy-19 dpkg-dev file git pkgconf shellcheck"
 )
 
 is_installed() {
