@@ -119,7 +119,7 @@ int64_t Storage::use_count() const {
 void Storage::reserve(size_t nbytes) const {
   if (nbytes <= impl_->nbytes) return;
   require(!impl_->is_borrowed(),
-          "the {} bytes are pinned or come from from_blob, and cannot grow to {}; clone the tensor first",
+          "the {} bytes are pinned, shared or from from_blob, and cannot grow to {}; clone the tensor first",
           impl_->nbytes, nbytes);
   deferral::await(*this, Access::Write, {deferral::Cause::Kind::RunsAtOnce, "resize_"});
   Storage larger(nbytes, device());
