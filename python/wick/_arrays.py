@@ -27,7 +27,12 @@ _DTYPE_NAMES = {
     ("f", 8): "float64",
     ("c", 8): "complex64",
     ("c", 16): "complex128",
+    # Wick lacks these three, and reads them into signed dtypes as it does from files.
+    ("u", 2): "int32",
+    ("u", 4): "int64",
+    ("u", 8): "int64",
 }
+_LARGEST_INT64 = (1 << 63) - 1
 
 _DLPACK_VERSION = (1, 0)
 _DLPACK_CUDA = 2
@@ -35,6 +40,7 @@ _DLPACK_DEFAULT_STREAM = 1
 
 _READ_ONLY = "the memory is read-only, but a tensor is not; copy it first if you will write to the tensor"
 _MISALIGNED = "the elements are not aligned, so the tensor is a copy and does not share them"
+_UNSIGNED = "Wick has no unsigned dtype wider than a byte, so the tensor is a signed copy and shares nothing"
 _warned: set[str] = set()
 
 
@@ -49,10 +55,7 @@ def _warn_once(message: str) -> None:
 def _dtype_of(array: Any, caller: str) -> wick.dtype:
     name = _DTYPE_NAMES.get((array.dtype.kind, array.itemsize))
     if name is None:
-        raise TypeError(
-            f"{caller}: no dtype holds NumPy's {array.dtype}; "
-            f"convert the array with astype to one of {', '.join(_DTYPE_NAMES.values())}"
-        )
+        raise TypeError(f"{caller}: no dtype holds NumPy's {array.dtype}; convert the array to numbers with astype")
     dtype: wick.dtype = getattr(wick, name)
     return dtype
 
@@ -61,7 +64,13 @@ def _share(array: Any, dtype: wick.dtype) -> Tensor | None:
     return _C.from_memoryview(memoryview(array), dtype)
 
 
+def _is_wide_unsigned(array: Any) -> bool:
+    return bool(array.dtype.kind == "u" and array.itemsize > 1)
+
+
 def _copy(array: Any, dtype: wick.dtype) -> Tensor:
+    if _is_wide_unsigned(array) and (largest := int(array.max(initial=0))) > _LARGEST_INT64:
+        raise OverflowError(f"tensor: no dtype holds the uint64 {largest}; view the array as int64")
     tensor = wick.empty(array.shape, dtype=dtype, device="cpu")
     tensor.numpy()[...] = array
     return tensor
@@ -75,9 +84,10 @@ def from_numpy(ndarray: Any, /) -> Tensor:
     dtype = _dtype_of(ndarray, "from_numpy")
     if not ndarray.dtype.isnative:
         raise ValueError("from_numpy: the array's byte order is not this machine's; use wick.tensor, which copies")
-    tensor = _share(ndarray, dtype)
+    is_converted = _is_wide_unsigned(ndarray)
+    tensor = None if is_converted else _share(ndarray, dtype)
     if tensor is None:
-        _warn_once(f"from_numpy: {_MISALIGNED}")
+        _warn_once(f"from_numpy: {_UNSIGNED if is_converted else _MISALIGNED}")
         return _copy(ndarray, dtype)
     if not ndarray.flags.writeable:
         _warn_once(f"from_numpy: {_READ_ONLY}")
@@ -88,7 +98,7 @@ def read_array(array: Any) -> Tensor:
     """A tensor with an array's values. It shares the memory if a tensor can, and is otherwise a copy."""
     dtype = _dtype_of(array, "tensor")
     can_share = array.dtype.isnative and all(stride >= 0 and stride % array.itemsize == 0 for stride in array.strides)
-    tensor = _share(array, dtype) if can_share else None
+    tensor = _share(array, dtype) if can_share and not _is_wide_unsigned(array) else None
     return _copy(array, dtype) if tensor is None else tensor
 
 

@@ -160,7 +160,8 @@ class ExceptionWrapper:
     def __init__(self, exc_info: Any = None, where: str = "in background") -> None:
         import traceback
 
-        self.exc_type, error, trace = exc_info or sys.exc_info()
+        kind, error, trace = exc_info or sys.exc_info()
+        self.exc_type: Any = kind
         self.exc_msg = "".join(traceback.format_exception(self.exc_type, error, trace))
         self.where = where
 

@@ -21,7 +21,7 @@ def _new_elements(args: Sequence[Any], dtype: wick.dtype, device: Device) -> Ten
     """The elements for a storage's constructor, which takes nothing, a size or a sequence."""
     if len(args) > 1:
         raise TypeError(f"Storage: got {len(args)} positional arguments; pass a size or a sequence")
-    contents = args[0] if args else 0
+    contents: Any = args[0] if args else 0
     if hasattr(contents, "__len__"):
         return wick.tensor(list(contents), dtype=dtype, device=device or "cpu")
     return wick.empty(contents, dtype=dtype, device=device or "cpu")
@@ -144,7 +144,7 @@ class _StorageBase:
         return self.size()
 
     def __iter__(self) -> Iterator[Any]:
-        return iter(self.tolist())
+        yield from self.tolist()
 
     def __getitem__(self, index: int | slice) -> Any:
         if not isinstance(index, slice):

@@ -90,6 +90,14 @@ def test_tensor_copies_what_cannot_be_shared():
     assert wick.tensor(np.arange(3, dtype=">i4")[::-1]).tolist() == [2, 1, 0]
 
 
+def test_wide_unsigned_numbers_are_copied_to_signed_ones():
+    assert wick.tensor(np.array([2**32 - 1], "u4")).tolist() == [2**32 - 1]
+    with pytest.warns(UserWarning, match="signed copy"):
+        assert wick.from_numpy(np.array([65535], "u2")).tolist() == [65535]
+    with pytest.raises(OverflowError):
+        wick.tensor(np.array([2**63], "u8"))
+
+
 def test_misaligned_and_read_only_memory_give_warnings():
     data = bytearray(b"\0" + np.float32(2.5).tobytes())
     with pytest.warns(UserWarning, match="not aligned"):

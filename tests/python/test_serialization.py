@@ -77,7 +77,9 @@ def test_a_whole_model_loads_from_pytorch_only_if_it_is_trusted(kind):
 
 
 @pytest.mark.parametrize("name", ["zip.2", "zip.5", "stream.2", "stream.4"])
-def test_other_objects_load_from_pytorch(name):
+def test_other_objects_load_from_pytorch(name, monkeypatch):
+    # Python 3.13 wrote the files, and has `Path` in this module.
+    monkeypatch.setitem(sys.modules, "pathlib._local", sys.modules["pathlib"])
     pytest.importorskip("numpy")
     checkpoint = wick.load(FILES / f"training.{name}.pt", weights_only=False)
     assert checkpoint["arguments"].name == "déjà vu"
@@ -120,7 +122,9 @@ def test_a_file_names_everything_as_pytorch_does():
     noted.note = nn.functional.relu
     data = pickle_in(saved([nn.Linear(1, 1), noted, wick.float16, wick.Size([1]), wick.device("cpu")]))
     names = {argument for opcode, argument, _ in pickletools.genops(data) if opcode.name == "GLOBAL"}
-    assert {name for name in names if name.startswith(("torch", "wick"))} == {
+    assert names == {
+        "__builtin__ set",
+        "collections OrderedDict",
         "torch FloatStorage",
         "torch Size",
         "torch Tensor",

@@ -182,9 +182,7 @@ def load(
     if weights_only:
         raise RuntimeError("load: the file is TorchScript, which weights_only refuses; use wick.jit.load")
     warnings.warn("load: the file is TorchScript, and is passed on to wick.jit.load", stacklevel=2)
-    if not _formats.is_path(f):
-        f.seek(0)  # type: ignore[union-attr]
-    return wick.jit.load(f, map_location)
+    return wick.jit.load(f, map_location)  # type: ignore[arg-type]
 
 
 def get_unsafe_globals_in_checkpoint(f: FileLike) -> list[str]:

@@ -161,6 +161,7 @@ def open_checkpoint(f: Any, is_mapped: bool = False) -> Iterator[Checkpoint | No
         if signature == _ZIP_SIGNATURE:
             reader = _C.RecordReader(os.fsencode(f), is_mapped) if is_path(f) and can_seek else _reader_of(file, start)
             yield ZipCheckpoint(reader) if reader.is_zip else None
+            file.seek(start)
             return
         try:
             reader = _reader_of(file, start)

@@ -8,8 +8,6 @@ from typing import Any
 import wick
 
 _REBUILD_FROM_TYPE = "_rebuild_from_type_v2"
-# Where PyTorch's native functions claim to be.
-_NATIVE_MODULES = {"torch._C._nn": "wick.nn.functional", "torch._C": "wick"}
 
 
 def is_within(module: str, package: str) -> bool:
@@ -28,6 +26,8 @@ def torch_name(obj: Any) -> tuple[str, str] | None:
         return None
     if name == _REBUILD_FROM_TYPE:
         return "torch._tensor", name
+    if obj is wick.Generator:  # Its state means nothing to PyTorch's.
+        return None
     # PyTorch lacks the private modules that Wick's packages are split into.
     package, _, last = module.rpartition(".")
     if last.startswith("_") and not name.startswith("_") and getattr(sys.modules[package], name, None) is obj:
@@ -41,4 +41,8 @@ def wick_name(module: str, name: str) -> tuple[str, str]:
         return module, name
     if name == _REBUILD_FROM_TYPE:
         return "wick._utils", name
-    return _NATIVE_MODULES.get(module, "wick" + module.removeprefix("torch")), name.removeprefix("torch.")
+    if name.startswith("torch."):
+        return "wick", name.removeprefix("torch.")
+    if module == "torch._C._nn":
+        return "wick.nn.functional", name
+    return "wick" + module.removeprefix("torch"), name

@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import IO, Any, ClassVar
 
 import wick
-from wick.serialization._names import wick_name
+from wick.serialization._names import is_within, wick_name
 from wick.serialization._safe_globals import AllowList
 
 # What the unpickler lets through when its opcodes or their operands make no sense.
@@ -21,7 +21,8 @@ def trusting_unpickler(file: IO[bytes], pickle_module: Any, **options: Any) -> A
 
     class Unpickler(pickle_module.Unpickler):  # type: ignore[misc]
         def find_class(self, module: str, name: str) -> Any:
-            if (module, name) == ("torch._C", "_VariableFunctionsClass"):
+            # PyTorch pickles its functions and its memory formats as attributes of these.
+            if is_within(module, "torch") and name in ("_VariableFunctionsClass", "torch"):
                 return wick
             return super().find_class(*wick_name(module, name))
 
@@ -33,20 +34,22 @@ def _modern_name(module: str, name: str) -> tuple[str, str]:
     return _compat_pickle.NAME_MAPPING.get((module, name), (_compat_pickle.IMPORT_MAPPING.get(module, module), name))
 
 
-def _handlers(*opcodes: bytes) -> dict[int, Callable[[Any], None]]:
-    return {opcode[0]: pickle._Unpickler.dispatch[opcode[0]] for opcode in opcodes}
-
-
 class _WaryUnpickler(pickle._Unpickler):
     """An unpickler for a file that may be damaged, which does not reach the registry of extension codes."""
 
     stack: list[Any]
     metastack: list[list[Any]]
-    dispatch: ClassVar[dict[int, Callable[[Any], None]]] = {  # type: ignore[assignment]
+
+    def _load_bytearray(self) -> None:
+        # The usual handler fills a bytearray of the length that the file claims, before it reads any of it.
+        pickle._Unpickler.dispatch[pickle.BINBYTES8[0]](self)
+        self.stack[-1] = bytearray(self.stack[-1])
+
+    dispatch: ClassVar[dict[int, Callable[[Any], None]]] = {
         opcode: handler
         for opcode, handler in pickle._Unpickler.dispatch.items()
         if opcode not in pickle.EXT1 + pickle.EXT2 + pickle.EXT4
-    }
+    } | {pickle.BYTEARRAY8[0]: _load_bytearray}
 
     def load(self) -> Any:
         try:
@@ -72,7 +75,7 @@ def _guarded(check: Callable[[Any], None], *opcodes: bytes) -> dict[int, Callabl
 
         return run
 
-    return {opcode: guard(handler) for opcode, handler in _handlers(*opcodes).items()}
+    return {code: guard(_WaryUnpickler.dispatch[code]) for code in b"".join(opcodes)}
 
 
 class DataUnpickler(_WaryUnpickler):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import itertools
 import warnings
 from collections import deque
@@ -268,11 +269,22 @@ class _MultiProcessingDataLoaderIter(_BaseDataLoaderIter):
         self._is_broken |= bool(self._pending)
         self._pool.close()
 
+    @contextlib.contextmanager
+    def _stopping_on_failure(self) -> Iterator[None]:
+        """A failure here may lose a batch, and the epoch must not go on as if it were whole."""
+        try:
+            yield
+        except BaseException:
+            self._is_broken = True
+            self._pool.close()
+            raise
+
     def _start_epoch(self) -> None:
-        for worker in self._pool.workers:
-            worker.start_epoch()
-        for worker in self._pool.workers * self._depth:
-            self._ask(worker)
+        with self._stopping_on_failure():
+            for worker in self._pool.workers:
+                worker.start_epoch()
+            for worker in self._pool.workers * self._depth:
+                self._ask(worker)
 
     def _can_reset(self) -> bool:
         return self._pool.is_usable()
@@ -290,17 +302,12 @@ class _MultiProcessingDataLoaderIter(_BaseDataLoaderIter):
 
     def _receive(self, wants_more: bool = True) -> Any:
         worker = self._pool.first_ready([self._pending[0]] if self._in_order else self._pending, self._timeout)
-        try:
+        with self._stopping_on_failure():
             mailbox = worker.answer()
             self._pending.remove(worker)
             answer = mailbox.take(self._pin_memory) if wants_more else None
             if wants_more and not isinstance(answer, EndOfStream):
                 self._ask(worker)
-        except BaseException:
-            # A batch has been lost, so the epoch must not go on as if it were whole.
-            self._is_broken = True
-            self._pool.close()
-            raise
         return answer
 
     def _next_data(self) -> Any:

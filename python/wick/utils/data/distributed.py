@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import importlib
 import itertools
 from collections.abc import Iterator
 from typing import Any, TypeVar
@@ -28,8 +29,9 @@ class DistributedSampler(Sampler[_T_co]):
         seed: int = 0,
         drop_last: bool = False,
     ) -> None:
-        self.num_replicas: int = wick.distributed.get_world_size() if num_replicas is None else num_replicas
-        self.rank: int = wick.distributed.get_rank() if rank is None else rank
+        job = importlib.import_module("wick.distributed")
+        self.num_replicas: int = job.get_world_size() if num_replicas is None else num_replicas
+        self.rank: int = job.get_rank() if rank is None else rank
         if not 0 <= self.rank < self.num_replicas:
             raise ValueError(f"DistributedSampler: invalid rank {self.rank}; choose one below {self.num_replicas}")
         self.dataset = dataset

@@ -129,7 +129,7 @@ class WeightedRandomSampler(Sampler[int]):
 class BatchSampler(Sampler[list[int]]):
     """Another sampler's indices, in lists of `batch_size`. The last list may be shorter, unless it is dropped."""
 
-    def __init__(self, sampler: Sampler[int] | Iterable[int], batch_size: int, drop_last: bool) -> None:
+    def __init__(self, sampler: Iterable[Any], batch_size: int, drop_last: bool) -> None:
         _require_count("BatchSampler", "batch_size", batch_size)
         _require_flag("BatchSampler", "drop_last", drop_last)
         self.sampler = sampler

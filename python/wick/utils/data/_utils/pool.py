@@ -48,25 +48,22 @@ class Worker:
         self.id = assignment.info.id
         self._mailboxes = [Mailbox() for _ in range(depth)]
         self._asked = self._answered = 0
-        self._channel, far_end = socket.socketpair()
-        self._channel.setblocking(True)
-        _channels.add(self._channel)
+        self.channel, far_end = socket.socketpair()
+        self.channel.setblocking(True)
+        _channels.add(self.channel)
         argument = assignment if context.get_start_method() == "fork" else _ByMailbox(assignment)
         self.process = context.Process(target=serve, args=(argument, far_end, self._mailboxes), daemon=True)
         with far_end:
             try:
                 self.process.start()
             except BaseException:
-                self._channel.close()
+                self.channel.close()
                 raise
-
-    def fileno(self) -> int:
-        return self._channel.fileno()
 
     def _send(self, message: bytes) -> None:
         # A worker that has died is reported when its answer is due.
         with contextlib.suppress(ConnectionError):
-            self._channel.send(message, socket.MSG_NOSIGNAL)
+            self.channel.send(message, socket.MSG_NOSIGNAL)
 
     def start_epoch(self) -> None:
         self._send(NEW_EPOCH)
@@ -79,7 +76,7 @@ class Worker:
     def answer(self) -> Mailbox:
         """Waits for the next answer, and returns the mailbox that holds it until the next request."""
         with contextlib.suppress(ConnectionError):
-            if self._channel.recv(1):
+            if self.channel.recv(1):
                 self._answered += 1
                 return self._mailboxes[(self._answered - 1) % len(self._mailboxes)]
         join_or_kill([self.process])
@@ -93,8 +90,8 @@ class Worker:
         )
 
     def hang_up(self) -> None:
-        with self._channel:
-            self._channel.shutdown(socket.SHUT_RDWR)
+        with self.channel:
+            self.channel.shutdown(socket.SHUT_RDWR)
         for mailbox in self._mailboxes:
             mailbox.close()
 
@@ -137,9 +134,8 @@ class WorkerPool:
         """Waits until one of these has an answer, or has died. A timeout of 0 is no limit."""
         deadline = time.monotonic() + (timeout or math.inf)
         while (left := deadline - time.monotonic()) > 0:
-            ready = wait(set(candidates), min(left, _SECONDS_BETWEEN_CHECKS))  # type: ignore[type-var]
-            if ready:
-                return next(worker for worker in candidates if worker in ready)
+            if ready := wait({worker.channel for worker in candidates}, min(left, _SECONDS_BETWEEN_CHECKS)):
+                return next(worker for worker in candidates if worker.channel in ready)
             for worker in self.workers:
                 if worker.process.exitcode is not None:
                     raise worker.death()
