@@ -83,6 +83,20 @@ std::vector<std::string> names_of(const std::vector<jit::Named<T>>& listing) {
   return names;
 }
 
+/// Python may pass a tuple, such as a tensor's shape, for a list.
+void turn_tuples_into_lists(const jit::Schema& schema, jit::Stack& inputs, jit::Kwargs& keywords) {
+  // The first parameter is `self`.
+  for (size_t i = 1; i < schema.arguments().size(); ++i) {
+    const jit::Argument& parameter = schema.arguments()[i];
+    const auto named = keywords.find(parameter.name());
+    IValue* const value = i <= inputs.size() ? &inputs[i - 1] : named != keywords.end() ? &named->second : nullptr;
+    if (value == nullptr || !value->isTuple()) continue;
+    const std::string type = parameter.type()->str();
+    if (type.find("List[") != std::string::npos && type.find("Tuple[") == std::string::npos)
+      *value = value->toTupleRef().elements().vec();
+  }
+}
+
 nb::object run_method(const Module& module, const std::string& name, const nb::tuple& args, const nb::dict& kwargs,
                       bool with_hooks) {
   jit::Stack inputs;
@@ -92,7 +106,9 @@ nb::object run_method(const Module& module, const std::string& name, const nb::t
   IValue result;
   {
     const WithoutGil released;
-    result = with_hooks ? module(std::move(inputs)) : module.get_method(name)(std::move(inputs), keywords);
+    const jit::Method method = module.get_method(name);
+    turn_tuples_into_lists(method.getSchema(), inputs, keywords);
+    result = with_hooks ? module(std::move(inputs)) : method(std::move(inputs), keywords);
   }
   return to_python(result);
 }

@@ -100,6 +100,7 @@ if TYPE_CHECKING:
     from wick._compile import compile as compile
     from wick._limits import finfo as finfo
     from wick._limits import iinfo as iinfo
+    from wick._lowrank import pca_lowrank as pca_lowrank, svd_lowrank as svd_lowrank
     from wick._quantize import quantize as quantize
     from wick._symbolic import _assert as _assert
     from wick._symbolic import _check as _check
@@ -110,6 +111,7 @@ if TYPE_CHECKING:
     from wick._symbolic import sym_not as sym_not
     from wick._tensor_str import get_printoptions as get_printoptions
     from wick._tensor_str import set_printoptions as set_printoptions
+    from wick.accelerator import get_device_module as get_device_module
     from wick.amp.autocast_mode import autocast as autocast
     from wick.amp.autocast_mode import get_autocast_cpu_dtype as get_autocast_cpu_dtype
     from wick.amp.autocast_mode import get_autocast_dtype as get_autocast_dtype
@@ -159,10 +161,12 @@ _LAZY_NAMES = {
     "._alias": "install_as_torch",
     "._arrays": "from_dlpack from_numpy frombuffer to_dlpack",
     "._compile": "compile",
+    "._lowrank": "pca_lowrank svd_lowrank",
     "._quantize": "quantize",
     "._tensor_str": "get_printoptions set_printoptions",
     "._limits": "finfo iinfo",
     "._symbolic": "_assert _check sym_float sym_int sym_max sym_min sym_not",
+    ".accelerator": "get_device_module",
     ".amp.autocast_mode": """autocast get_autocast_cpu_dtype get_autocast_dtype get_autocast_gpu_dtype
         is_autocast_cache_enabled is_autocast_cpu_enabled is_autocast_enabled set_autocast_dtype set_autocast_enabled""",
     ".amp.grad_scaler": "GradScaler",

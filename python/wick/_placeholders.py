@@ -78,6 +78,7 @@ _UNUSABLE = {
     "wick.fx.graph_module": "GraphModule _CodeOnlyModule _USER_PRESERVED_ATTRIBUTES_KEY _copy_attr",
     "wick.fx.node": "Node Target",
     "wick.fx.proxy": "Proxy",
+    "wick.jit": "CompilationUnit ScriptFunction TopLevelTracedModule TracedModule",
     "wick.library": "Library",
     "wick.nn.attention.flex_attention": """
         AuxRequest BlockMask _DEFAULT_SPARSE_BLOCK_SIZE create_block_mask flex_attention""",

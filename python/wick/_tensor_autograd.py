@@ -47,5 +47,5 @@ class AutogradMethods:
         return wick.autograd.graph._add_leaf_hook(self, hook)
 
     def record_stream(self: Any, stream: wick.cuda.Stream) -> None:
-        """Keeps this tensor's memory from being reused until `stream` has done the work that it had when that is freed."""
+        """Keeps this tensor's memory, once it is freed, from being reused until `stream` has finished with it."""
         stream._handle.note_use(self)

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from types import ModuleType
+from typing import cast
+
 import wick
 from wick.cuda._devices import current_device as current_device_index
 from wick.cuda._devices import device as device_index
@@ -43,3 +46,11 @@ __all__ = [
 def current_accelerator(check_available: bool = False) -> wick.device | None:
     """The device "cuda", or None if there is no GPU."""
     return wick.device("cuda") if is_available() else None
+
+
+def get_device_module(device: wick.device | str | None = None) -> ModuleType:
+    """`wick.cuda` or `wick.cpu`, for a device. The default is the accelerator, if there is one."""
+    kind = wick.device(device or current_accelerator() or "cpu").type
+    if kind not in ("cpu", "cuda"):
+        raise RuntimeError(f"get_device_module: there is no module for {kind}; pass 'cpu' or 'cuda'")
+    return cast(ModuleType, getattr(wick, kind))

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from wick._compile import BACKENDS, Graphs, Runner, compile, compiling
-from wick.autograd.grad_mode import F, _DecoratorContextManager
+from wick.autograd.grad_mode import _Setting
 
 __all__ = [
     "allow_in_graph",
@@ -65,7 +65,7 @@ def list_backends(exclude_tags: object = ("debug", "experimental")) -> list[str]
     return sorted(BACKENDS)
 
 
-class set_stance(_DecoratorContextManager):
+class set_stance(_Setting):
     """With "force_eager", makes compiled functions run eagerly from now on, or within a context or a decorated call.
 
     Any other stance compiles as usual, since Wick itself runs a call eagerly when a new graph would not pay.
@@ -74,21 +74,11 @@ class set_stance(_DecoratorContextManager):
     def __init__(self, stance: str = "default", *, skip_guard_eval_unsafe: bool = False) -> None:
         if stance not in _STANCES:
             raise RuntimeError(f"set_stance: Wick has no stance {stance!r}; pass one of {', '.join(_STANCES)}")
-        self.stance, self.prev, Graphs.stance = stance, Graphs.stance, stance
+        super().__init__(stance)
 
-    def __enter__(self) -> None:
-        Graphs.stance = self.stance
-
-    def __exit__(self, *exception: Any) -> None:
-        Graphs.stance = self.prev
-
-    def clone(self) -> set_stance:
-        """Sets the stance again, and remembers the present one."""
-        return set_stance(self.stance)
-
-    def __call__(self, function: F) -> F:
-        self.__exit__()
-        return super().__call__(function)
+    def _exchange(self, mode: str) -> str:
+        previous, Graphs.stance = Graphs.stance, mode
+        return previous
 
 
 def allow_in_graph(fn: T) -> T:

@@ -7,10 +7,10 @@ import sys
 import threading
 
 import pytest
-from wick.testing import assert_close
 
 import wick
 from wick import nn
+from wick.testing import assert_close
 
 
 class Scaled(nn.Module):

@@ -6,10 +6,10 @@ import pickle
 from pathlib import Path
 
 import pytest
-from wick.testing import assert_close
 
 import wick
 from wick import Tensor, jit, nn
+from wick.testing import assert_close
 
 FILES = Path(__file__).parents[1] / "jit" / "files"
 
@@ -60,6 +60,11 @@ def test_methods_and_attributes_share_the_state_of_the_model():
     assert stream(wick.ones(1, 3))[2] == stream.calls == 11
     assert stream.reset(calls=2) == 11
     assert (stream.calls, stream.history) == (2, [])
+
+
+def test_a_tuple_serves_as_a_list():
+    loaded = jit.load(FILES / "restored.scripted.pt")
+    assert loaded(wick.zeros(1), (1, 2)).item() == loaded(wick.zeros(1), shift=wick.Size([3])).item() == 3
 
 
 def test_a_frozen_model_gives_the_same_results_without_gradients():

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 from wick._compile import compile
@@ -30,7 +29,7 @@ __all__ = [
 ]
 
 
-def optimize(backend: str = "inductor", *, nopython: bool = False, **settings: Any) -> Callable[[Any], Any]:
+def optimize(backend: str = "inductor", *, nopython: bool = False, **settings: Any) -> Any:
     """`compile` as a decorator, with `nopython` for `fullgraph`."""
     return compile(backend=backend, fullgraph=nopython, **settings)
 

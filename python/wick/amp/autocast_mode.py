@@ -40,8 +40,8 @@ def is_autocast_enabled(device_type: str = "cuda") -> bool:
 def set_autocast_enabled(device_type: str | bool, enabled: bool | None = None) -> None:
     """Turns this thread's autocast on or off for a type of device. A bool alone is for CUDA."""
     if isinstance(device_type, bool):
-        device_type, enabled = "cuda", device_type
-    if _has_policy("set_autocast_enabled", device_type):
+        set_autocast_enabled("cuda", device_type)
+    elif _has_policy("set_autocast_enabled", device_type):
         _C.set_autocast_enabled(wick.device(device_type), bool(enabled))
 
 

@@ -35,7 +35,7 @@ class FunctionCtx:
 
     def save_for_backward(self, *tensors: Tensor | None) -> None:
         """Keeps tensors for `saved_tensors`, which raises if one of them has been changed in place since."""
-        self.to_save = _tensors_or_none("save_for_backward", tensors)
+        self.to_save = tensors
 
     def save_for_forward(self, *tensors: Tensor | None) -> None:
         """Keeps nothing, since Wick has no forward mode that could ask for them."""
@@ -79,9 +79,11 @@ class BackwardCFunction(FunctionCtx):
             self._state = state
             result = forward()
             tensors = [each if isinstance(each, Tensor) else None for each in _as_tuple(result)]
+            self.to_save = _tensors_or_none("save_for_backward", self.to_save) if records else ()
             return tensors, self.to_save, self.dirty_tensors, self.non_differentiable, self.materialize_grads
 
         self.needs_input_grad = tuple([isinstance(arg, Tensor) and arg.requires_grad for arg in args])
+        records = _C.is_grad_enabled() and any(self.needs_input_grad)
         tensors = _C.apply_function(self._forward_cls.__name__, self, args, run_forward)
         self._is_tensor_output = [tensor is not None for tensor in tensors]
         self._saved_leaves = [
@@ -162,13 +164,18 @@ class Function:
         return ctx._run(args, forward)
 
 
+@functools.lru_cache
+def _signature(function: Callable[..., Any]) -> Any:
+    import inspect
+
+    return inspect.signature(function)
+
+
 def _bind(
     function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any], with_defaults: bool
 ) -> tuple[tuple[Any, ...], dict[str, Any]]:
     """The arguments by position, as far as they have one, since gradients go by position."""
-    import inspect
-
-    bound = inspect.signature(function).bind(*args, **kwargs)
+    bound = _signature(function).bind(*args, **kwargs)
     if with_defaults or bound.kwargs:
         bound.apply_defaults()
     for name, value in bound.kwargs.items():

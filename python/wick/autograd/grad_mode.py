@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Generator
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar, cast, overload
 
 from wick import _C
 
 __all__ = ["enable_grad", "inference_mode", "no_grad", "set_grad_enabled", "set_multithreading_enabled"]
 
 F = TypeVar("F", bound=Callable[..., Any])
+Mode = TypeVar("Mode")
 
 # `inspect.CO_GENERATOR`. That module is slow to import.
 _GENERATOR_FLAG = 0x20
@@ -62,6 +63,10 @@ class _DecoratorContextManager:
 class _GradMode(_DecoratorContextManager):
     mode: bool
 
+    @overload
+    def __new__(cls: type[Mode]) -> Mode: ...
+    @overload
+    def __new__(cls, orig_func: F) -> F: ...  # type: ignore[misc]
     def __new__(cls, orig_func: Any = None) -> Any:
         context = object.__new__(cls)
         return context if orig_func is None else context(orig_func)
@@ -85,33 +90,48 @@ class enable_grad(_GradMode):
     mode = True
 
 
-class set_grad_enabled(_GradMode):
-    """Turns recording on or off at once. As a context or a decorator it also restores the previous mode."""
+class _Setting(_DecoratorContextManager):
+    """Sets a mode as soon as it is made. As a context or a decorator it also restores the previous one."""
 
-    def __new__(cls, mode: bool) -> set_grad_enabled:
-        return object.__new__(cls)
-
-    def __init__(self, mode: bool) -> None:
-        if not isinstance(mode, bool):
-            raise TypeError(f"set_grad_enabled: mode is a {type(mode).__name__}; pass True or False")
+    def __init__(self, mode: Any) -> None:
         self.mode = mode
-        self.prev = _C.exchange_grad_mode(mode)
+        self.prev = self._exchange(mode)
+
+    def _exchange(self, mode: Any) -> Any:
+        """Sets the mode, and returns the previous one."""
 
     def __enter__(self) -> None:
-        _C.exchange_grad_mode(self.mode)
+        self._exchange(self.mode)
 
-    def clone(self) -> set_grad_enabled:
-        """Sets the mode again, and remembers the present one."""
-        return set_grad_enabled(self.mode)
+    def __exit__(self, *exception: Any) -> None:
+        self._exchange(self.prev)
+
+    def clone(self) -> _DecoratorContextManager:
+        copy = super().clone()
+        _Setting.__init__(cast(_Setting, copy), self.mode)
+        return copy
 
     def __call__(self, function: F) -> F:
         self.__exit__()
         return super().__call__(function)
 
 
+class set_grad_enabled(_Setting):
+    """Turns recording on or off at once. As a context or a decorator it also restores the previous mode."""
+
+    def _exchange(self, mode: bool) -> bool:
+        if not isinstance(mode, bool):
+            raise TypeError(f"set_grad_enabled: mode is a {type(mode).__name__}; pass True or False")
+        return _C.exchange_grad_mode(mode)
+
+
 class inference_mode(_DecoratorContextManager):
     """`no_grad`, in which new tensors also answer true to `is_inference`. Afterwards they are ordinary tensors."""
 
+    @overload
+    def __new__(cls, mode: bool = True) -> inference_mode: ...
+    @overload
+    def __new__(cls, mode: F) -> F: ...  # type: ignore[misc]
     def __new__(cls, mode: Any = True) -> Any:
         return cls()(mode) if callable(mode) else object.__new__(cls)
 
@@ -125,14 +145,5 @@ class inference_mode(_DecoratorContextManager):
         _C.leave_inference_mode()
 
 
-class set_multithreading_enabled(_DecoratorContextManager):
+class set_multithreading_enabled(_Setting):
     """Changes nothing, since a backward pass always runs on the thread that asks for it."""
-
-    def __init__(self, mode: bool) -> None:
-        self.mode = mode
-
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, *exception: Any) -> None:
-        pass

@@ -7,7 +7,7 @@ import threading
 import weakref
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import wick
 from wick import _C, Tensor
@@ -126,8 +126,7 @@ class Node:
         return _add_hook(self._hooks().hooks, fn)
 
     def _hooks(self) -> _NodeHooks:
-        hooks: _NodeHooks = self._handle.hooks(_NodeHooks())
-        return hooks
+        return cast(_NodeHooks, self._handle.hooks(_NodeHooks()))
 
 
 _nodes: weakref.WeakValueDictionary[int, Node] = weakref.WeakValueDictionary()
@@ -165,7 +164,7 @@ def get_gradient_edge(tensor: Tensor) -> GradientEdge:
 
 def _add_tensor_hook(tensor: Tensor, hook: Callable[[Tensor], Tensor | None]) -> RemovableHandle:
     handle, port = _edge_of("register_hook", tensor)
-    return _add_hook(handle.tensor_hooks(port, _TensorHooks()), hook)
+    return _add_hook(cast(_TensorHooks, handle.tensor_hooks(port, _TensorHooks())), hook)
 
 
 def _add_leaf_hook(leaf: Tensor, hook: Callable[[Tensor], None]) -> RemovableHandle:

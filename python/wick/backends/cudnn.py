@@ -9,7 +9,7 @@ from types import ModuleType
 from wick import _C
 from wick.backends._flags import changed, cudnn_deterministic, flag, precision_flag
 
-__all__ = ["conv", "flags", "is_available", "rnn"]
+__all__ = ["conv", "flags", "is_available", "rnn", "version"]
 
 #: Whether it is used at all. Otherwise those operators are matrix products.
 enabled: bool
@@ -39,6 +39,16 @@ rnn = _Recurrences()
 def is_available() -> bool:
     """Whether there is a GPU, since the CUDA backend does not load without cuDNN."""
     return _C.cuda_device_count() > 0
+
+
+def version() -> int | None:
+    """cuDNN's version as one number, such as 91002, or None if there is no GPU."""
+    if not is_available():
+        return None
+    import ctypes
+
+    # The backend has loaded it under this name.
+    return int(ctypes.CDLL("libcudnn.so.9").cudnnGetVersion())
 
 
 def flags(

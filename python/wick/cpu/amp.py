@@ -20,4 +20,4 @@ class autocast(amp.autocast):
 class GradScaler(amp.GradScaler):
     """`wick.amp.GradScaler("cpu")`."""
 
-    __init__ = functools.partialmethod(amp.GradScaler.__init__, "cpu")  # type: ignore[assignment]
+    __init__ = functools.partialmethod(amp.GradScaler.__init__, "cpu")

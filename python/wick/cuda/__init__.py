@@ -31,6 +31,7 @@ __all__ = [
     "get_device_properties",
     "graph",
     "init",
+    "ipc_collect",
     "is_available",
     "is_bf16_supported",
     "is_current_stream_capturing",
@@ -62,6 +63,10 @@ def init() -> None:
 def is_initialized() -> bool:
     """Whether the backend is ready. Asking loads it, so this is `is_available`."""
     return is_available()
+
+
+def ipc_collect() -> None:
+    """Does nothing, since Wick shares no GPU memory between processes."""
 
 
 def is_current_stream_capturing() -> bool:

@@ -20,7 +20,7 @@ class autocast(amp.autocast):
 class GradScaler(amp.GradScaler):
     """`wick.amp.GradScaler("cuda")`."""
 
-    __init__ = functools.partialmethod(amp.GradScaler.__init__, "cuda")  # type: ignore[assignment]
+    __init__ = functools.partialmethod(amp.GradScaler.__init__, "cuda")
 
 
 custom_fwd = functools.partial(amp.custom_fwd, device_type="cuda")

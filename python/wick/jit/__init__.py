@@ -1,7 +1,5 @@
 """TorchScript. Wick loads and runs saved models; code that is marked for scripting runs as the Python that it is."""
 
-from __future__ import annotations
-
 import builtins
 import functools
 import os
@@ -12,7 +10,7 @@ from typing import Any, Final, NoReturn, TypeVar
 
 import wick
 from wick import _C
-from wick.jit import annotations as annotations
+from wick.jit import annotations
 from wick.jit._script import File, RecursiveScriptModule, ScriptModule
 
 __all__ = [
@@ -22,7 +20,9 @@ __all__ = [
     "Future",
     "RecursiveScriptModule",
     "ScriptModule",
+    "TracerWarning",
     "annotate",
+    "annotations",
     "export",
     "fork",
     "freeze",
@@ -48,6 +48,10 @@ T = TypeVar("T")
 
 #: What a `raise` in a loaded model's code becomes.
 Error = RuntimeError
+
+
+class TracerWarning(Warning):
+    """A warning that programs filter. Wick never gives it."""
 
 
 def load(

@@ -6,7 +6,7 @@ import functools
 import os
 from collections.abc import Callable, Iterator, MutableMapping
 from types import MappingProxyType
-from typing import IO, Any, NoReturn
+from typing import IO, Any, NoReturn, cast
 
 from wick import _C, Tensor
 from wick.nn.modules.module import Module
@@ -33,8 +33,7 @@ class _Tensors(MutableMapping[str, Tensor]):
     def __getitem__(self, name: str) -> Tensor:
         if name not in self._names:
             raise KeyError(name)
-        tensor: Tensor = self._handle.getattr(name)
-        return tensor
+        return cast(Tensor, self._handle.getattr(name))
 
     def __setitem__(self, name: str, tensor: Tensor) -> None:
         self._handle.setattr(name, tensor)

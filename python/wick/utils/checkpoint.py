@@ -89,7 +89,7 @@ def checkpoint_sequential(
     use_reentrant: bool | None = None,
     **kwargs: Any,
 ) -> Any:
-    """Runs the layers of a `Sequential`, or a list of functions, in `segments` parts. All but the last are checkpoints."""
+    """Runs a `Sequential`, or a list of functions, in `segments` parts. All but the last are checkpoints."""
     if unknown := kwargs.keys() - {"preserve_rng_state"}:
         raise ValueError(f"checkpoint_sequential: it has no option {', '.join(unknown)}; leave that out")
     layers = list(functions)
