@@ -20,7 +20,8 @@ struct FunctionObject {
 /// By name, and by whether it is a method.
 std::map<std::pair<std::string_view, bool>, nb::handle> function_objects;
 
-/// Whether PyTorch has the function at its top level, and not just in `nn.functional`, in `linalg` and so on.
+/// Whether the function is at the package's top level as it is. Others are only in `nn.functional`, in `linalg` and so
+/// on, or are wrapped in python/wick/functional.py.
 bool is_top_level(std::string_view name) {
   constexpr std::array kElsewhere{"__",
                                   "_upsample",
@@ -62,8 +63,12 @@ bool is_top_level(std::string_view name) {
                                   "sym_",
                                   "upsample_"};
   constexpr std::array kOnlyMethods{"copy", "index", "pin_memory", "repeat", "size", "slice", "to", "view"};
+  constexpr std::array kInFunctional{
+      "atleast_1d", "atleast_2d",   "atleast_3d", "block_diag",        "broadcast_tensors", "cartesian_prod",
+      "cdist",      "chain_matmul", "einsum",     "meshgrid",          "nonzero",           "norm",
+      "split",      "stft",         "tensordot",  "unique_consecutive"};
   return std::ranges::none_of(kElsewhere, [name](const char* prefix) { return name.starts_with(prefix); }) &&
-         std::ranges::count(kOnlyMethods, name) == 0;
+         std::ranges::count(kOnlyMethods, name) == 0 && std::ranges::count(kInFunctional, name) == 0;
 }
 
 /// Where `pickle` finds the function. PyTorch has it under the same name.
@@ -154,7 +159,7 @@ nb::list describe_table() {
     fields["variadic"] = overload.variadic;
     fields["result"] = row.result;
     fields["is_function"] = row.is_function;
-    fields["is_method"] = row.is_method;
+    fields["is_method"] = row.is_method || row.name == "stride";  // C++ calls it `strides` when it has no argument.
     fields["doc"] = row.doc;
     rows.append(fields);
   }

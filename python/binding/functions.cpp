@@ -11,6 +11,18 @@ namespace {
 
 PyObject* unless_none(PyObject* argument) { return argument == Py_None ? nullptr : argument; }
 
+/// PyTorch raises IndexError for an index that is out of range, except from these few functions.
+IValue invoke(std::string_view function, const Arguments& arguments) {
+  try {
+    return arguments.invoke();
+  } catch (const Error& error) {
+    constexpr std::array kExceptions{"gather", "scatter", "index_add", "one_hot"};
+    const bool is_exception = std::ranges::any_of(kExceptions, [&](auto* name) { return function.starts_with(name); });
+    if (is_exception && error.msg().find(": index ") != std::string::npos) throw Error(error.msg());
+    throw;
+  }
+}
+
 /// Serves `out=` for a function that has no overload for it.
 nb::object copy_to_out(std::string_view function, const nb::object& result, PyObject* out) {
   PyObject* const only = result.ptr();
@@ -35,9 +47,11 @@ nb::object copy_to_out(std::string_view function, const nb::object& result, PyOb
 const std::vector<Overload>& Function::overloads() {
   if (!overloads_.empty()) return overloads_;
   std::vector<Overload> all;
-  for (const FunctionSchema* row : overloads_of(name_)) {
-    if (row->is_method || !is_method_) all.emplace_back(*row);
-  }
+  for (const FunctionSchema* row : overloads_of(name_)) all.emplace_back(*row);
+  // One integer may stand for a list, but not where another overload takes an integer, as in `hsplit(2)`.
+  std::ranges::stable_sort(all, {}, [](const Overload& each) {
+    return std::ranges::count(each.schema->parameters, FunctionSchema::Type::IntList, &FunctionSchema::Parameter::type);
+  });
   const nb::handle result_type = named_result_type(name_);
   // Making those may have run a finalizer, and so another thread.
   if (overloads_.empty()) std::tie(overloads_, result_type_) = std::tuple(std::move(all), result_type);
@@ -65,9 +79,9 @@ nb::object Function::call_first_that_fits(nb::handle self, const PythonCall& cal
       if (arguments.has_subclass()) {
         if (nb::object result = call_override(self, call); result.is_valid()) return result;
       }
-      IValue result = arguments.invoke();
+      IValue result = invoke(name_, arguments);
       PyObject* const tracks = overload.is_factory ? call.find(requires_grad_keyword()) : nullptr;
-      if (tracks != nullptr && nb::bool_(tracks)) result.toTensor().requires_grad_();
+      if (tracks != nullptr && nb::bool_(nb::handle(tracks))) result.toTensor().requires_grad_();
       return wrap_result(std::move(result));
     }
   }

@@ -58,8 +58,7 @@ class Subscript {
       fail_as(Error::Kind::Index, "index",
               "a {} is no index; use integers, slices, None, ... or tensors of integers or bools", class_name(item));
     }
-    if (!is_tuple_or_list(item))
-      return use(nb::cast<Tensor>(nb::module_::import_("wick").attr("tensor")(nb::handle(item))));
+    if (!is_tuple_or_list(item)) return use(nb::cast<Tensor>(tensor_from_data(item)));
     const Tensor listed = tensor_from_sequence(item, nullopt, kCPU);
     return use(listed.numel() == 0 ? listed.to(kLong) : listed);
   }

@@ -58,6 +58,7 @@ nb::handle named_result_type(std::string_view function) {
   PyStructSequence_Desc description{result.name.c_str(), "The results of a function, by position or by name.",
                                     result.descriptions.data(), static_cast<int>(result.fields.size())};
   result.type = checked(reinterpret_cast<PyObject*>(PyStructSequence_NewType(&description))).release();
+  result.type.attr("__repr__") = nb::module_::import_("wick.return_types").attr("_describe");
   return result.type;
 }
 

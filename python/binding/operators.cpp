@@ -51,7 +51,11 @@ PyObject* power(PyObject* base, PyObject* exponent, PyObject* modulus) {
 PyObject* compare(PyObject* self, PyObject* other, int comparison) {
   // In the order of Py_LT and the rest.
   constexpr std::array kComparisons{binary<"lt">, binary<"le">, binary<"eq">, binary<"ne">, binary<"gt">, binary<"ge">};
-  return kComparisons.at(comparison)(self, other);
+  nb::object result = nb::steal(kComparisons.at(comparison)(self, other));
+  // An array leaves comparisons to the tensor, and Python would then call the two unequal.
+  if (!result.is(nb::handle(Py_NotImplemented)) || !nb::hasattr(other, "__array_interface__"))
+    return result.release().ptr();
+  return guarded([=] { return checked(compare(self, tensor_from_data(other).ptr(), comparison)); });
 }
 
 /// A type that compares its objects inherits no hash.

@@ -12,6 +12,10 @@ using Names = std::initializer_list<std::string_view>;
 
 bool is_one_of(std::string_view name, Names names) { return std::ranges::find(names, name) != names.end(); }
 
+bool has_parameter(const FunctionSchema& row, std::string_view name) {
+  return std::ranges::count(row.parameters, name, &FunctionSchema::Parameter::name) > 0;
+}
+
 PyObject* intern(std::string_view name) {
   return checked(PyUnicode_InternFromString(std::string(name).c_str())).release().ptr();
 }
@@ -30,7 +34,9 @@ std::vector<std::string_view> keywords_for(std::string_view name) {
 bool is_keyword_only(const FunctionSchema& row, std::string_view name, bool is_factory) {
   if (is_factory && is_one_of(name, {"dtype", "layout", "device", "pin_memory"})) return true;
   if (row.name.starts_with("linalg_")) return is_one_of(name, {"atol", "rtol"});
-  return is_one_of(name, {"correction", "stable"});
+  // In `std(0, False)` the False is `unbiased`, which is another overload's.
+  if (has_parameter(row, "correction")) return is_one_of(name, {"correction", "keepdim"});
+  return name == "stable";
 }
 
 bool takes_numbers(std::string_view function) {
@@ -73,18 +79,14 @@ PyObject* requires_grad_keyword() {
   return name;
 }
 
-Overload::Overload(const FunctionSchema& row)
-    : schema(&row), is_factory(std::ranges::count(row.parameters, "pin_memory", &FunctionSchema::Parameter::name) > 0) {
+Overload::Overload(const FunctionSchema& row) : schema(&row), is_factory(has_parameter(row, "pin_memory")) {
   WICK_CHECK(row.parameters.size() <= Arguments::kMostParameters, row.name, " has too many parameters");
   for (const FunctionSchema::Parameter& each : row.parameters) {
     out_count += each.is_out ? 1 : 0;
     if (each.is_out) continue;
     Parameter& parameter = parameters.emplace_back(&each);
     for (const std::string_view name : keywords_for(each.name)) {
-      // `addmm` has no parameter called `a`, but `polar` and its like may have taken such a name.
-      if (parameter.names.empty() || name == each.name ||
-          std::ranges::count(row.parameters, name, &FunctionSchema::Parameter::name) == 0)
-        parameter.names.push_back(intern(name));
+      if (name == each.name || !has_parameter(row, name)) parameter.names.push_back(intern(name));
     }
     parameter.is_keyword_only = is_keyword_only(row, each.name, is_factory);
     parameter.takes_number = takes_numbers(row.name) && !(each.name == "self" && row.name.ends_with('_'));

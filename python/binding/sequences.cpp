@@ -14,10 +14,10 @@ namespace {
 /// Collects the numbers in row-major order, and finds their sizes and their dtype.
 class SequenceReader {
  public:
-  explicit SequenceReader(nb::handle data) { visit(data, 0, nullopt); }
+  SequenceReader(nb::handle data, optional<ScalarType> wanted) : wanted_(wanted) { visit(data, 0, nullopt); }
 
-  Tensor to_tensor(optional<ScalarType> wanted, Device device) const {
-    const ScalarType dtype = wanted.value_or(dtype_.value_or(get_default_dtype()));
+  Tensor to_tensor(Device device) const {
+    const ScalarType dtype = wanted_.value_or(dtype_.value_or(get_default_dtype()));
     if (isComplexType(dtype)) return convert(&Scalar::toComplexDouble, dtype, device);
     if (isFloatingType(dtype)) return convert(&Scalar::toDouble, dtype, device);
     if (dtype == kBool) return convert([](const Scalar& each) -> uint8_t { return each.toBool(); }, dtype, device);
@@ -52,6 +52,8 @@ class SequenceReader {
                  "a tensor of sizes {} is among the numbers; use stack() to join tensors", tensor.sizes());
       return add(tensor.item(), depth, tensor.scalar_type());
     }
+    // An integer that becomes a float may have more than 64 bits.
+    if (PyLong_Check(object) && wanted_ && isFloatingType(*wanted_)) return visit(nb::float_(item), depth, dtype);
     const bool is_builtin = PyFloat_CheckExact(object) || PyLong_Check(object);
     if (!is_builtin && nb::hasattr(item, "__array_interface__") && nb::hasattr(item, "tolist"))
       return visit(item.attr("tolist")(), depth, dtype_of_array(item));
@@ -99,6 +101,7 @@ class SequenceReader {
     return found == kDtypeInfos.end() ? nullopt : optional(found->dtype);
   }
 
+  optional<ScalarType> wanted_;
   std::vector<Scalar> numbers_;
   std::vector<int64_t> sizes_;
   /// Whether the walk has been to the bottom, after which `sizes_` is whole.
@@ -139,7 +142,7 @@ nb::object to_list(const Tensor& tensor) {
 
 Tensor tensor_from_sequence(nb::handle data, optional<ScalarType> dtype, optional<Device> device) {
   return in_name_of("tensor",
-                    [&] { return SequenceReader(data).to_tensor(dtype, device.value_or(get_default_device())); });
+                    [&] { return SequenceReader(data, dtype).to_tensor(device.value_or(get_default_device())); });
 }
 
 void bind_sequences(nb::module_& module) {

@@ -14,6 +14,9 @@ void bind_settings(nb::module_& module) {
   module.attr("version") = str(WICK_VERSION_MAJOR, '.', WICK_VERSION_MINOR, '.', WICK_VERSION_PATCH);
   module.def("get_num_threads", get_num_threads, "The number of threads that a kernel on the CPU may use.");
   module.def("set_num_threads", set_num_threads, arg("count"), "Sets the number of threads for kernels on the CPU.");
+  module.def("get_num_interop_threads", get_num_interop_threads,
+             "It is 1, as a call runs on the thread that makes it.");
+  module.def("set_num_interop_threads", set_num_interop_threads, arg("count"), "There is no such pool to resize.");
   module.def("get_default_dtype", get_default_dtype_as_scalartype, "The dtype of floats for which none is given.");
   module.def(
       "set_default_dtype", [](ScalarType dtype) { set_default_dtype(dtype); }, arg("d"),

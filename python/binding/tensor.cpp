@@ -49,6 +49,11 @@ void set_requires_grad(const Tensor& self, nb::handle value) {
   self.requires_grad_(value.ptr() == Py_True);
 }
 
+PyObject* get_data(PyObject* self, void* /*closure*/) {
+  static const nb::handle function = function_object("data");
+  return PyObject_CallOneArg(function.ptr(), self);
+}
+
 void set_data(const Tensor& self, nb::handle value) { self.set_data(assigned_tensor("data", value)); }
 
 nb::object shape_of(const Tensor& self) { return wrap_sizes(self.sizes()); }
@@ -100,8 +105,8 @@ void bind_tensor(nb::module_& module) {
           "requires_grad", "Whether autograd records what is computed from this tensor."),
       property<[](const Tensor& self) { return wrap_and_keep(self.grad()); }, set_grad>(
           "grad", "The gradient that `backward` has accumulated, or None."),
-      property<[](const Tensor& self) { return wrap(self.data()); }, set_data>(
-          "data", "The same elements, where autograd sees neither their use nor their change."),
+      PyGetSetDef{"data", get_data, set_property<set_data>,
+                  "The same elements, where autograd sees neither their use nor their change.", nullptr},
       property<base_of>("_base", "The tensor that this one is a view of, or None."),
       PyGetSetDef{"__dict__", PyObject_GenericGetDict, PyObject_GenericSetDict, nullptr, nullptr},
       PyGetSetDef{},

@@ -11,6 +11,9 @@ std::vector<PyType_Slot> operator_slots();
 PyObject* get_item(PyObject* self, PyObject* key);
 int set_item(PyObject* self, PyObject* key, PyObject* value);
 
+/// `wick.tensor(data)`.
+inline nb::object tensor_from_data(nb::handle data) { return nb::module_::import_("wick").attr("tensor")(data); }
+
 /// A tensor of the numbers in nested sequences.
 Tensor tensor_from_sequence(nb::handle data, optional<ScalarType> dtype, optional<Device> device);
 

@@ -92,7 +92,7 @@ struct type_caster<wick::ScalarType> : wick::python::Caster<wick::ScalarType> {
 };
 template <>
 struct type_caster<wick::Device> : wick::python::Caster<wick::Device, std::optional<wick::Device>> {
-  static constexpr auto Name = const_name("wick.device");
+  static constexpr auto Name = io_name("wick.device | str | int", "wick.device");
 };
 template <>
 struct type_caster<wick::MemoryFormat> : wick::python::Caster<wick::MemoryFormat> {

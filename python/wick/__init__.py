@@ -13,6 +13,7 @@ from wick._C import OutOfMemoryError as OutOfMemoryError
 from wick._C import clear_autocast_cache as clear_autocast_cache
 from wick._C import get_default_device as get_default_device
 from wick._C import get_default_dtype as get_default_dtype
+from wick._C import get_num_interop_threads as get_num_interop_threads
 from wick._C import get_num_threads as get_num_threads
 from wick._C import is_anomaly_check_nan_enabled as is_anomaly_check_nan_enabled
 from wick._C import is_anomaly_enabled as is_anomaly_enabled
@@ -21,6 +22,7 @@ from wick._C import is_inference_mode_enabled as is_inference_mode_enabled
 from wick._C import is_warn_always_enabled as is_warn_always_enabled
 from wick._C import set_anomaly_enabled as set_anomaly_enabled
 from wick._C import set_default_dtype as set_default_dtype
+from wick._C import set_num_interop_threads as set_num_interop_threads
 from wick._C import set_num_threads as set_num_threads
 from wick._C import set_warn_always as set_warn_always
 from wick._C.aten import *
@@ -100,7 +102,8 @@ if TYPE_CHECKING:
     from wick._compile import compile as compile
     from wick._limits import finfo as finfo
     from wick._limits import iinfo as iinfo
-    from wick._lowrank import pca_lowrank as pca_lowrank, svd_lowrank as svd_lowrank
+    from wick._lowrank import pca_lowrank as pca_lowrank
+    from wick._lowrank import svd_lowrank as svd_lowrank
     from wick._quantize import quantize as quantize
     from wick._symbolic import _assert as _assert
     from wick._symbolic import _check as _check

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeGuard
 
@@ -64,6 +65,9 @@ def asarray(
         pass
     elif wick.is_storage(obj):
         source = obj._elements(dtype or _C.get_default_dtype())
+        # safetensors views these bytes as wider elements, which Wick needs aligned and a file's need not be.
+        if copy is None and obj.data_ptr() % math.gcd(obj.nbytes(), 8):
+            source = source.clone()
     elif hasattr(obj, "__dlpack__") or type(obj).__name__ == "PyCapsule":
         source = wick._arrays.from_dlpack(obj)
     elif not isinstance(obj, (int, float, complex, list, tuple, range)):
@@ -105,7 +109,7 @@ def construct(args: Sequence[Any], dtype: _types.dtype | None, device: Device, s
     if isinstance(data, _types.Size):
         return aten.empty(data, dtype=dtype, device=device)
     if wick.is_storage(data):
-        return aten.empty(0, dtype=dtype, device=device).set_(data)
+        return asarray(data, dtype=dtype)
     if isinstance(data, Tensor) and data.dtype is not dtype:
         raise TypeError(f"Tensor: the data is of {data.dtype}, not {dtype}; convert it with .to()")
     if not hasattr(data, "__len__"):
@@ -156,7 +160,7 @@ def _make_type(dtype: _types.dtype, place: str) -> TensorType:
 _TYPES = {type_name(dtype, place): _make_type(dtype, place) for dtype in _TYPE_NAMES for place in ("cpu", "cuda")}
 
 
-def tensor_type(kind: TensorType | type[Tensor] | str) -> TensorType:
+def tensor_type(kind: object) -> TensorType:
     """The class such as `FloatTensor` that a name means. `Tensor` means that of the default dtype."""
     if isinstance(kind, TensorType):
         return kind

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import wick
 from wick import _C, _types
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from wick.types import Device, Number
 
 _Subclass = TypeVar("_Subclass", bound="Tensor")
+_Value = TypeVar("_Value")
 
 
 def _conversion(dtype: _types.dtype) -> Callable[..., Tensor]:
@@ -26,8 +27,13 @@ def _conversion(dtype: _types.dtype) -> Callable[..., Tensor]:
     return convert
 
 
-def _is_on(kind: str) -> Any:
-    return property(lambda self: self.device.type == kind, doc=f"Whether the elements are on a {kind} device.")
+def _property(function: Callable[[Tensor], _Value], doc: str, setter: Callable[..., object] | None = None) -> _Value:
+    """A property that a function of the table computes. To a type checker it is a plain attribute."""
+    return cast(_Value, property(function, setter, doc=doc))
+
+
+def _is_on(kind: str) -> bool:
+    return _property(lambda self: self.device.type == kind, f"Whether the elements are on a {kind} device.")
 
 
 def _function(name: str) -> Callable[..., Any]:
@@ -60,14 +66,13 @@ class Tensor(AutogradMethods, ExchangeMethods, _C.TensorBase):
     @staticmethod
     def _make_subclass(cls: builtins.type[_Subclass], data: Tensor, require_grad: builtins.bool = False) -> _Subclass:
         """A leaf of a subclass, on the elements of `data`."""
-        made: _Subclass = _C.alias_as(cls, data, detached=True)
+        made = cast(_Subclass, _C.alias_as(cls, data, detached=True))
         made.requires_grad = builtins.bool(require_grad)
         return made
 
     def as_subclass(self, cls: builtins.type[_Subclass]) -> _Subclass:
         """A view of this tensor that is of another class."""
-        made: _Subclass = _C.alias_as(cls, self, detached=False)
-        return made
+        return cast(_Subclass, _C.alias_as(cls, self, detached=False))
 
     @classmethod
     def __torch_function__(
@@ -83,20 +88,20 @@ class Tensor(AutogradMethods, ExchangeMethods, _C.TensorBase):
         with wick.overrides.DisableTorchFunctionSubclass():
             return wick.overrides._convert(func(*args, **(kwargs or {})), cls)
 
-    T = property(aten.numpy_T, doc="A view with the dimensions in reverse order.")
-    H = property(aten.matrix_H, doc="The conjugate transpose of a matrix.")
-    mT = property(aten.mT, doc="A view in which each matrix is transposed.")
-    mH = property(aten.mH, doc="The conjugate of `mT`.")
-    real = property(aten.real, lambda self, value: self.real.copy_(value), doc="A view of the real parts.")
-    imag = property(aten.imag, lambda self, value: self.imag.copy_(value), doc="A view of the imaginary parts.")
-    is_leaf = property(aten.is_leaf, doc="Whether autograd recorded no function that made this tensor.")
-    retains_grad = property(aten.retains_grad, doc="Whether `retain_grad` has been called.")
-    output_nr = property(aten.output_nr, doc="The position of this tensor among the results of its `grad_fn`.")
-    _version = property(aten._version, doc="The number of writes in place so far.")
-    itemsize = property(aten.element_size, doc="The bytes of one element.")
-    nbytes = property(lambda self: self.numel() * self.itemsize, doc="The bytes of all the elements.")
-    layout = property(lambda self: _types.strided, doc="Every tensor is strided.")
-    names = property(lambda self: (None,) * self.ndim, doc="No dimension has a name.")
+    T: Tensor = _property(aten.numpy_T, "A view with the dimensions in reverse order.")
+    H: Tensor = _property(aten.matrix_H, "The conjugate transpose of a matrix.")
+    mT: Tensor = _property(aten.mT, "A view in which each matrix is transposed.")
+    mH: Tensor = _property(aten.mH, "The conjugate of `mT`.")
+    real: Tensor = _property(aten.real, "A view of the real parts.", lambda self, value: self.real.copy_(value))
+    imag: Tensor = _property(aten.imag, "A view of the imaginary parts.", lambda self, value: self.imag.copy_(value))
+    is_leaf = _property(aten.is_leaf, "Whether autograd recorded no function that made this tensor.")
+    retains_grad = _property(aten.retains_grad, "Whether `retain_grad` has been called.")
+    output_nr = _property(aten.output_nr, "The position of this tensor among the results of its `grad_fn`.")
+    _version = _property(aten._version, "The number of writes in place so far.")
+    itemsize = _property(aten.element_size, "The bytes of one element.")
+    nbytes: builtins.int = _property(lambda self: self.numel() * self.itemsize, "The bytes of all the elements.")
+    layout = _property(lambda self: _types.strided, "Every tensor is strided.")
+    names: tuple[None, ...] = _property(lambda self: (None,) * self.ndim, "No dimension has a name.")
     is_cpu = _is_on("cpu")
     is_cuda = _is_on("cuda")
     is_meta = _is_on("meta")
@@ -127,6 +132,9 @@ class Tensor(AutogradMethods, ExchangeMethods, _C.TensorBase):
 
     def to(self, *args: Any, **kwargs: Any) -> Tensor:
         """This tensor on a device, in a dtype, or like another tensor. It is copied only if need be, or if `copy`."""
+        if _C.has_override(self):
+            made: Tensor = wick.overrides.handle_torch_function(Tensor.to, (self,), self, *args, **kwargs)
+            return made
         if args and not isinstance(args[0], (_types.dtype, Tensor, builtins.type)):
             return aten.to(self, **dict(zip(("device", "dtype", "non_blocking", "copy"), args, strict=False)), **kwargs)
         return aten.to(self, *args, **kwargs)

@@ -1,4 +1,4 @@
-"""`__torch_function__`, with which a subclass of `Tensor`, or any other class, takes over the functions it is given to."""
+"""`__torch_function__`, with which a class takes over the functions that its objects are passed to."""
 
 from __future__ import annotations
 

@@ -52,7 +52,7 @@ void transfer_kernel(const Tensor& out, const Tensor& source, Device /*device*/,
 }
 
 TensorSpec cat_rule(TensorList tensors, int64_t dim) {
-  require(!tensors.empty(), "the list is empty; pass at least one tensor");
+  require_as(Error::Kind::Value, !tensors.empty(), "the list is empty; pass at least one tensor");
   const Tensor& first = tensors.front();
   require(dim >= 0 && dim < first.dim(), "sizes {} have no dimension {} to join along; use stack", first.sizes(), dim);
   Dims sizes = first.sizes();
@@ -123,7 +123,7 @@ struct Join {
 };
 
 Join cat_arguments(TensorList tensors, int64_t dim) {
-  require(!tensors.empty(), "the list is empty; pass at least one tensor");
+  require_as(Error::Kind::Value, !tensors.empty(), "the list is empty; pass at least one tensor");
   // A tensor of sizes [0] joins any others, so that a loop can start from one.
   const auto is_placeholder = [](const Tensor& tensor) { return tensor.sizes().equals({0}); };
   const Tensor* model = std::ranges::find_if_not(tensors, is_placeholder);

@@ -41,8 +41,9 @@ TensorSpec truth_rule(const Tensor& self, IntArrayRef dims, bool keepdim) {
 }
 
 TensorSpec extreme_rule(const Tensor& self, IntArrayRef dims, bool keepdim) {
-  require(self.numel() > 0 || term_count(self.sizes(), dims) > 0,
-          "sizes {} leave no elements to choose from; reduce only dimensions that are not empty", self.sizes());
+  require_as(dims.empty() ? Error::Kind::Runtime : Error::Kind::Index,
+             self.numel() > 0 || term_count(self.sizes(), dims) > 0,
+             "sizes {} leave no elements to choose from; reduce only dimensions that are not empty", self.sizes());
   return sum_rule(self, dims, keepdim, self.scalar_type());
 }
 

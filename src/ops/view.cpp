@@ -92,9 +92,10 @@ WICK_COMPOSITE(broadcast_to, (const Tensor& self, IntArrayRef sizes) -> Tensor) 
 WICK_COMPOSITE(narrow, (const Tensor& self, int64_t dim, int64_t start, int64_t length) -> Tensor) {
   const int64_t size = length_of(self, dim);
   const int64_t first = start < 0 ? start + size : start;
-  require(first >= 0 && length >= 0 && first <= size - length,
-          "{} positions from {} do not lie in dimension {} of sizes {}; stay inside it, or use slice", length, start,
-          dim, self.sizes());
+  require_as(first < 0 || first > size ? Error::Kind::Index : Error::Kind::Runtime,
+             first >= 0 && length >= 0 && first <= size - length,
+             "{} positions from {} do not lie in dimension {} of sizes {}; stay inside it, or use slice", length, start,
+             dim, self.sizes());
   return ops::slice(self, dim, first, first + length, 1);
 }
 

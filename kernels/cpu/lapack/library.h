@@ -99,15 +99,15 @@ inline Tensor working_copy(const Tensor& tensor) { return tensor.mT().clone(Memo
 
 /// Iterative routines may never end, or may print, if they meet an infinity or NaN.
 inline void require_finite(const Tensor& tensor) {
-  require(tensor.isfinite().all().item<bool>(),
-          "the matrix of sizes {} has elements that are infinite or NaN; remove them", tensor.sizes());
+  require_as(Error::Kind::LinAlg, tensor.isfinite().all().item<bool>(),
+             "the matrix of sizes {} has elements that are infinite or NaN; remove them", tensor.sizes());
 }
 
 inline void require_converged(int info) {
-  require(info == 0,
-          "LAPACK ended with the code {}: the matrix is too ill-conditioned or too large for it; try float64, or a "
-          "smaller one",
-          info);
+  require_as(Error::Kind::LinAlg, info == 0,
+             "LAPACK ended with the code {}: the matrix is too ill-conditioned or too large for it; try float64, or a "
+             "smaller one",
+             info);
 }
 
 /// A kernel for GPU tensors that copies them to the host and back.

@@ -236,13 +236,15 @@ void BlockPool::free_cached() {
 }
 
 void BlockPool::reject_size(size_t size) const {
-  require(!place_.is_cpu(), "out of memory: cannot pin {} more, with {} pinned already; pin fewer or smaller tensors",
-          in_mebibytes(size), in_mebibytes(stats_.allocated));
+  require_as(Error::Kind::OutOfMemory, !place_.is_cpu(),
+             "out of memory: cannot pin {} more, with {} pinned already; pin fewer or smaller tensors",
+             in_mebibytes(size), in_mebibytes(stats_.allocated));
   const DeviceScope scope(place_.index());
   size_t free = 0;
   size_t total = 0;
   require_success(cudaMemGetInfo(&free, &total), "measure the free memory");
-  reject(
+  reject_as(
+      Error::Kind::OutOfMemory,
       "out of memory on {}: cannot allocate {} with {} of {} free, while Wick's tensors hold {} and the gaps between "
       "them {}; use a smaller batch, or release tensors",
       place_, in_mebibytes(size), in_mebibytes(free), in_mebibytes(total), in_mebibytes(stats_.allocated),

@@ -62,8 +62,9 @@ inline void require_no_fault(const Tensor& info, std::string_view fault) {
   const deferral::ReaderName name("checking a factorization");
   if (!info.any().item<bool>()) return;
   const auto first = (info.flatten() != 0).to(kByte).argmax().item<int64_t>();
-  reject("{}the pivot in row {} {}", info.dim() > 0 ? fmt::format("in matrix {} of the batch, ", first) : "",
-         info.flatten()[first].item<int64_t>() - 1, fault);
+  reject_as(Error::Kind::LinAlg, "{}the pivot in row {} {}",
+            info.dim() > 0 ? fmt::format("in matrix {} of the batch, ", first) : "",
+            info.flatten()[first].item<int64_t>() - 1, fault);
 }
 
 inline void require_regular(const Tensor& info) {
