@@ -60,7 +60,7 @@ Tensor multilabel_soft_margin_losses(const Tensor& input, const Tensor& target, 
 /// `options` are the other arguments of `multi_head_attention_forward`, and `batch_first`.
 std::pair<Tensor, optional<Tensor>> attend_in_heads(const Tensor& query, const Tensor& key, const Tensor& value,
                                                     const nb::kwargs& options) {
-  const auto flag = [&](const char* name) { return static_cast<bool>(nb::bool_(options[name])); };
+  const auto flag = [&](const char* name) { return static_cast<bool>(nb::bool_(nb::handle(options[name]))); };
   const auto tensor = [&](const char* name) {
     const nb::object object = options.get(name, nb::none());
     Tensor result;

@@ -68,6 +68,11 @@ def test_causal_attention_follows_its_formula(need_weights, padded):
     assert_close((result, weights), (expected, expected_weights if need_weights else None))
 
 
+def test_attention_takes_its_flags_by_their_truth():
+    layer, x = nn.MultiheadAttention(4, 2, batch_first=1, add_zero_attn=0), wick.randn(2, 3, 4)
+    assert_close(layer(x, x, x, average_attn_weights=1), attend(layer, x, wick.tensor(False)))
+
+
 def test_attention_takes_the_sequence_first_and_keys_of_another_width():
     layer = nn.MultiheadAttention(4, 2, kdim=3, vdim=5, add_bias_kv=True)
     q, k, v = wick.randn(2, 3, 4), wick.randn(6, 3, 3), wick.randn(6, 3, 5)

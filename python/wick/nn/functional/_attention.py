@@ -36,13 +36,13 @@ def _attend_in_heads(
             "multi_head_attention: is_causal only describes attn_mask, which is None; "
             "pass Transformer.generate_square_subsequent_mask(length)"
         )
-    skips_mask = bool(is_causal) and key_padding_mask is None and not need_weights
+    skips_mask = is_causal and key_padding_mask is None and not need_weights
     return _C.attend_in_heads(
         query,
         key,
         value,
         embed_dim_to_check=embed_dim_to_check,
-        need_weights=bool(need_weights),
+        need_weights=need_weights,
         attn_mask=None if skips_mask else attn_mask,
         key_padding_mask=key_padding_mask,
         is_causal=skips_mask,

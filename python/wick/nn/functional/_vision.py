@@ -121,9 +121,9 @@ def interpolate(
     sizes, factors = _for_each_dim("size", size, input), _for_each_dim("scale_factor", scale_factor, input)
 
     resize = (_ANTIALIASED_RESIZERS if antialias else _RESIZERS).get(mode, {}).get(input.dim() - 2)
-    if resize is None and antialias:
+    if resize is None and antialias and mode in _RESIZERS:
         raise ValueError(
-            f"interpolate: Wick cannot antialias an input {list(input.shape)} with the mode {mode!r}; "
+            f"interpolate: antialias does not go with the mode {mode!r} and an input {list(input.shape)}; "
             "pass images, with 'bilinear' or 'bicubic'"
         )
     if resize is None:

@@ -21,7 +21,8 @@ def describe(layer: Module, *always: str, **defaults: object) -> str:
 
 def new_parameter(sizes: Sequence[int], device: Device, dtype: wick.dtype | None) -> Parameter:
     """A parameter that is yet to be filled."""
-    return Parameter(wick.empty(sizes, device=device, dtype=dtype))
+    parameter: Parameter = Parameter(wick.empty(sizes, device=device, dtype=dtype))
+    return parameter
 
 
 def add_affine(
