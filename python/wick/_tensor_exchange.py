@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING, Any, SupportsIndex
+
 import wick
 from wick import _C
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, SupportsIndex
-
     from wick import Tensor
     from wick.storage import TypedStorage, UntypedStorage
     from wick.utils.dlpack import DLDeviceType

@@ -137,8 +137,8 @@ class _StorageBase:
         return self
 
     def is_shared(self) -> bool:
-        """Whether other processes can map it."""
-        return self.untyped()._is_empty_and_shared or _C.shared_descriptor(self._elements()) is not None
+        """Whether other processes can map it, which they never need to if it is empty."""
+        return _C.shared_descriptor(self._elements()) is not None
 
     def __len__(self) -> int:
         return self.size()
@@ -173,7 +173,6 @@ class UntypedStorage(_StorageBase):
     _dtype = wick.uint8
     # One object stands for a storage, so that the memos of pickle and deepcopy keep views together.
     _living: ClassVar[weakref.WeakValueDictionary[int, UntypedStorage]] = weakref.WeakValueDictionary()
-    _is_empty_and_shared = False
     filename: str | None = None
 
     def __init__(self, *args: Any, device: Device = None) -> None:
@@ -243,10 +242,7 @@ class UntypedStorage(_StorageBase):
 
         if self.is_cuda:
             raise NotImplementedError("share_memory_: processes cannot share a GPU's memory; move it to the CPU")
-        if self.device.type != "cpu" or self.is_shared():
-            return
-        if self.size() == 0:
-            self._is_empty_and_shared = True
+        if self.device.type != "cpu" or self.size() == 0 or self.is_shared():
             return
         with io.FileIO(os.memfd_create("wick"), "r+") as file:
             os.posix_fallocate(file.fileno(), 0, self.size())

@@ -107,3 +107,9 @@ def test_writes_reach_a_mapped_file_only_if_it_is_shared(tmp_path, shared, expec
     assert tensor.tolist() == [512]
     tensor.fill_(7)
     assert path.read_bytes() == expected
+
+
+def test_unaligned_bytes_of_a_file_can_be_viewed_as_wider_elements(tmp_path):
+    (tmp_path / "bytes").write_bytes(b"\0" + (258).to_bytes(8, "little"))
+    part = wick.UntypedStorage.from_file(tmp_path / "bytes", nbytes=9)[1:]
+    assert wick.asarray(part, dtype=wick.uint8).view(wick.int64).tolist() == [258]

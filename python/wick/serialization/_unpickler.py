@@ -42,7 +42,7 @@ class _WaryUnpickler(pickle._Unpickler):
 
     def _load_bytearray(self) -> None:
         # The usual handler fills a bytearray of the length that the file claims, before it reads any of it.
-        pickle._Unpickler.dispatch[pickle.BINBYTES8[0]](self)
+        self.dispatch[pickle.BINBYTES8[0]](self)
         self.stack[-1] = bytearray(self.stack[-1])
 
     dispatch: ClassVar[dict[int, Callable[[Any], None]]] = {

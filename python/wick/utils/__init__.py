@@ -1,8 +1,9 @@
 """Data loading, activation checkpoints and other tools. Each is imported when it is first used."""
 
+from typing import TYPE_CHECKING
+
 from wick._lazy import lazy_attributes
 
-TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wick.utils import checkpoint, data, dlpack, hooks, model_zoo
 
