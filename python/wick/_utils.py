@@ -125,10 +125,8 @@ def _rebuild_device_tensor_from_cpu_tensor(data: Tensor, dtype: wick.dtype, devi
     return Tensor.to(data, dtype).requires_grad_(requires_grad)
 
 
-def _rebuild_parameter(data: Tensor, requires_grad: bool, backward_hooks: object) -> Tensor:
-    from wick.nn.parameter import Parameter
-
-    return Parameter(data, requires_grad)
+def _rebuild_parameter(data: Tensor, requires_grad: bool, backward_hooks: object) -> Any:
+    return wick.nn.Parameter(data, requires_grad)
 
 
 def _rebuild_parameter_with_state(data: Tensor, requires_grad: bool, backward_hooks: object, state: Any) -> Any:
