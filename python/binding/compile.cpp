@@ -91,17 +91,17 @@ void bind_compile(nb::module_& module) {
   nb::class_<CompiledFunction>(module, "CompiledFunction", "The cached graphs of one compiled function.")
       .def(
           "__init__",
-          [](CompiledFunction* self, const std::string& mode, const std::string& backend, bool dynamic, bool fullgraph,
-             bool check, int64_t cache_size, optional<int64_t> max_constant_bytes,
+          [](CompiledFunction* self, const std::string& mode, const std::string& backend, bool dynamic, bool check,
+             int64_t cache_size, optional<int64_t> max_constant_bytes,
              const optional<std::vector<std::string>>& passes) {
             CompileOptions options;
-            options.mode(mode).backend(backend).dynamic(dynamic).fullgraph(fullgraph).check(check);
+            options.mode(mode).backend(backend).dynamic(dynamic).check(check);
             options.cache_size(cache_size).max_constant_bytes(max_constant_bytes).passes(passes);
             new (self) CompiledFunction(self, options);
           },
-          nb::arg("mode"), nb::arg("backend"), nb::arg("dynamic"), nb::arg("fullgraph"),
-          nb::arg("check") = defaults.check(), nb::arg("cache_size") = defaults.cache_size(),
-          nb::arg("max_constant_bytes") = nb::none(), nb::arg("passes") = nb::none())
+          nb::arg("mode"), nb::arg("backend"), nb::arg("dynamic"), nb::arg("check") = defaults.check(),
+          nb::arg("cache_size") = defaults.cache_size(), nb::arg("max_constant_bytes") = nb::none(),
+          nb::arg("passes") = nb::none())
       .def("call", call_compiled, nb::arg("function"), nb::arg("args"), nb::arg("kwargs"),
            "Calls the function with its kernels deferred, and then runs them as a graph.")
       .def("stats", &CompiledFunction::stats, "Counts the calls and the graphs.")

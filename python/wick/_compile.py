@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import functools
-import threading
 import weakref
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar, overload
 
 import wick
 from wick import _C
+from wick._compile_state import COMPILED, EAGER, FULLGRAPH, compiling
 
-T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 
 # PyTorch's names for modes and backends, and Wick's for them.
@@ -27,29 +26,13 @@ BACKENDS = {"inductor": "default", "cudagraphs": "default", "eager": "eager", "a
 _OWN_OPTIONS = ("check", "cache_size", "max_constant_bytes", "passes")
 
 
-class _Compiling(threading.local):
-    """Whether this thread is in a compiled call. It does not depend on whether that call's graph is cached."""
-
-    is_on = False
-
-    def run(self, is_on: bool, function: Callable[..., T], *args: Any) -> T:
-        outer, self.is_on = self.is_on, is_on
-        try:
-            return function(*args)
-        finally:
-            self.is_on = outer
-
-
-compiling = _Compiling()
-
-
 class Runner:
     """Calls functions with their kernels launched at once, even within a compiled call."""
 
     def run(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        if not compiling.is_on:
+        if compiling.level == EAGER:
             return function(*args, **kwargs)
-        return compiling.run(False, _C.call_undeferred, function, args, kwargs)
+        return compiling.run(EAGER, _C.call_undeferred, function, args, kwargs)
 
     def wrap(self, caller: str, target: Any) -> Any:
         """A module or a function that calls `target` through `run`. A class is changed so that its instances do."""
@@ -80,13 +63,13 @@ class Graphs(Runner):
     #: What `compiler.set_stance` was given.
     stance: ClassVar[str] = "default"
 
-    def __init__(self, settings: dict[str, Any]) -> None:
-        self.settings = settings
+    def __init__(self, settings: dict[str, Any], level: int) -> None:
+        self.settings, self.level = settings, level
         self.reset()
         Graphs.living.add(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Graphs, (self.settings,)
+        return Graphs, (self.settings, self.level)
 
     def reset(self) -> None:
         self.cache = _C.CompiledFunction(**self.settings)
@@ -94,7 +77,7 @@ class Graphs(Runner):
     def run(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if self.stance == "force_eager":
             return function(*args, **kwargs)
-        return compiling.run(True, self.cache.call, function, args, kwargs)
+        return compiling.run(max(compiling.level, self.level), self.cache.call, function, args, kwargs)
 
     def reports(self) -> dict[str, Callable[[], Any]]:
         return {"stats": lambda: self.cache.stats(), "explain": lambda: self.cache.explain()}
@@ -137,7 +120,7 @@ def compile(  # type: ignore[misc]
     The Python code runs in every call, so results and side effects are those of the eager call, up to rounding.
 
     Args:
-        fullgraph: Whether a call raises if it broke its graph by reading a tensor's elements.
+        fullgraph: Whether a branch on a tensor's value raises. `stats().breaks` counts every break of the graph.
         dynamic: Whether a size becomes an input of the graph at its first change. In the default mode it always does.
         backend: "inductor" optimises the graph; "eager" and "aot_eager" replay it as it is.
         mode: "default", "reduce-overhead" or "max-autotune".
@@ -145,11 +128,11 @@ def compile(  # type: ignore[misc]
         disable: Whether to return `model` as it is.
         recompile_limit: Another name for the option "cache_size".
     """
-    settings = {**_settings(backend, mode, options), "dynamic": bool(dynamic), "fullgraph": bool(fullgraph)}
+    settings = {**_settings(backend, mode, options), "dynamic": bool(dynamic)}
     if recompile_limit is not None:
         settings.setdefault("cache_size", recompile_limit)
 
     def decorate(target: Any) -> Any:
-        return target if disable else Graphs(settings).wrap("compile", target)
+        return target if disable else Graphs(settings, FULLGRAPH if fullgraph else COMPILED).wrap("compile", target)
 
     return decorate if model is None else decorate(model)

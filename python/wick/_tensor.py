@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 import wick
 from wick import _C, _types
 from wick._C import aten
+from wick._compile_state import FULLGRAPH, compiling, refuse_branch
 from wick._tensor_autograd import AutogradMethods
 from wick._tensor_exchange import ExchangeMethods
 
@@ -21,13 +22,15 @@ _Value = TypeVar("_Value")
 
 def _conversion(dtype: _types.dtype) -> Callable[..., Tensor]:
     def convert(self: Tensor, memory_format: _types.memory_format | None = None) -> Tensor:
+        if self.dtype is dtype and memory_format is None:
+            return self
         return aten.to(self, dtype, memory_format=memory_format)
 
     convert.__doc__ = f"This tensor if it is of {dtype}, and otherwise a copy that is."
     return convert
 
 
-def _property(function: Callable[[Tensor], _Value], doc: str, setter: Callable[..., object] | None = None) -> _Value:
+def _property(function: Callable[[Tensor], _Value], doc: str, setter: Callable[..., Any] | None = None) -> _Value:
     """A property that a function of the table computes. To a type checker it is a plain attribute."""
     return cast(_Value, property(function, setter, doc=doc))
 
@@ -135,9 +138,11 @@ class Tensor(AutogradMethods, ExchangeMethods, _C.TensorBase):
         if _C.has_override(self):
             made: Tensor = wick.overrides.handle_torch_function(Tensor.to, (self,), self, *args, **kwargs)
             return made
-        if args and not isinstance(args[0], (_types.dtype, Tensor, builtins.type)):
-            return aten.to(self, **dict(zip(("device", "dtype", "non_blocking", "copy"), args, strict=False)), **kwargs)
-        return aten.to(self, *args, **kwargs)
+        if not args or isinstance(args[0], (_types.dtype, Tensor, builtins.type)):
+            return aten.to(self, *args, **kwargs)
+        if len(args) == 1:
+            return aten.to(self, device=args[0], **kwargs)
+        return aten.to(self, *args[2:], device=args[0], dtype=args[1], **kwargs)
 
     def cpu(self, memory_format: _types.memory_format | None = None) -> Tensor:
         """This tensor if it is on the CPU, and otherwise a copy there."""
@@ -201,6 +206,8 @@ class Tensor(AutogradMethods, ExchangeMethods, _C.TensorBase):
         return self.copy_(self.new_tensor([callable(each) for each in self.flatten().tolist()]).view(self.shape))
 
     def __bool__(self) -> builtins.bool:
+        if compiling.level == FULLGRAPH:
+            refuse_branch()
         return self.is_nonzero()
 
     def __int__(self) -> builtins.int:

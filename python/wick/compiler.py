@@ -9,7 +9,8 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from wick._compile import BACKENDS, Graphs, Runner, compile, compiling
+from wick._compile import BACKENDS, Graphs, Runner, compile
+from wick._compile_state import EAGER, compiling
 from wick.autograd.grad_mode import _Setting
 
 __all__ = [
@@ -34,7 +35,7 @@ _STANCES = ("default", "force_eager", "eager_on_recompile", "eager_then_compile"
 
 def is_compiling() -> bool:
     """Whether this thread is in a call of a compiled function."""
-    return compiling.is_on
+    return compiling.level != EAGER
 
 
 is_dynamo_compiling = is_compiling

@@ -95,6 +95,13 @@ def test_reading_an_element_breaks_the_graph():
         wick.compile(function, fullgraph=True)(wick.ones(1))
 
 
+def test_fullgraph_allows_the_reads_that_pytorch_allows():
+    # As source, since pytest rewrites the `assert` statements of this file.
+    scope = {}
+    exec("def function(x):\n  assert x.sum() > 0\n  return x[x * 2 > 2] * x.sum().item()", scope)
+    assert wick.compile(scope["function"], fullgraph=True)(wick.tensor([1, 2])).tolist() == [6]
+
+
 def test_an_exception_passes_through_after_the_earlier_writes():
     @wick.compile
     def function(x):

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from wick import _C, Tensor
-from wick._compile import compiling
+from wick._compile_state import compiling
 
 __all__ = [
     "CheckpointError",
@@ -54,7 +54,7 @@ def checkpoint(
     if not _C.is_grad_enabled():
         return function(*args, **kwargs)
     first_context, second_context = context_fn()
-    was_compiling = compiling.is_on
+    level = compiling.level
     # The tensors are kept apart from the other arguments, as autograd saves any tensor.
     others: dict[int | str, Any] = {**dict(enumerate(args)), **kwargs}  # type: ignore[dict-item]
     keys = [key for key, value in others.items() if type(value) is Tensor]
@@ -70,7 +70,7 @@ def checkpoint(
         values = {**others, **dict(zip(keys, stand_ins, strict=True))}
         with second_context:
             again = functools.partial(function, *(values[i] for i in range(count)), **{n: values[n] for n in names})
-            compiling.run(was_compiling, again)
+            compiling.run(level, again)
 
     _C.run_checkpointed(inputs, first_run, second_run)
     return results.pop()
