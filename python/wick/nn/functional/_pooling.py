@@ -87,6 +87,8 @@ def _max_pool(dims: int, always_indices: bool = False) -> Callable[..., Any]:
 
 
 def _adapted_sizes(name: str, input: Tensor, output_size: _size_any_opt_t, dims: int) -> Sequence[int]:
+    if isinstance(output_size, int):
+        return (output_size,) * dims
     wanted = output_size if isinstance(output_size, Sequence) else (output_size,) * dims
     if input.dim() <= len(wanted):
         raise ValueError(f"{name}: the input has sizes {list(input.shape)}; pass [N, C, ...] or [C, ...] for {wanted}")
