@@ -15,6 +15,12 @@ class TensorBase:
     requires_grad: bool
     grad: Tensor | None
     data: Tensor
+    mT: Tensor
+    mH: Tensor
+    is_leaf: bool
+    retains_grad: bool
+    output_nr: int
+    _version: int
     @property
     def shape(self) -> wick.Size: ...
     @property

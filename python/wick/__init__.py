@@ -171,7 +171,8 @@ _LAZY_NAMES = {
     "._symbolic": "_assert _check sym_float sym_int sym_max sym_min sym_not",
     ".accelerator": "get_device_module",
     ".amp.autocast_mode": """autocast get_autocast_cpu_dtype get_autocast_dtype get_autocast_gpu_dtype
-        is_autocast_cache_enabled is_autocast_cpu_enabled is_autocast_enabled set_autocast_dtype set_autocast_enabled""",
+        is_autocast_cache_enabled is_autocast_cpu_enabled is_autocast_enabled set_autocast_dtype
+        set_autocast_enabled""",
     ".amp.grad_scaler": "GradScaler",
     ".autograd.grad_mode": "enable_grad inference_mode no_grad set_grad_enabled",
     ".backends._flags": "are_deterministic_algorithms_enabled get_float32_matmul_precision "

@@ -392,8 +392,8 @@ def test_a_module_moves_to_a_gpu_with_its_gradients():
     assert module.factor is factor and factor.grad.is_cuda and module.count.is_cuda
     assert nn.utils.clip_grad_norm_(factor, 1, norm_type=1).item() == 2
     assert module.cpu().factor.grad.tolist() == pytest.approx([0.5, 0.5], rel=1e-5)
-    with pytest.raises(NotImplementedError, match="one GPU"):
-        nn.DataParallel(module, device_ids=[0, 1])
+    with pytest.warns(UserWarning, match="only the first"):
+        assert nn.DataParallel(module, device_ids=[0, 1])(wick.ones(2)).device == wick.device("cuda:0")
 
 
 @pytest.mark.parametrize("wrapper", [nn.DataParallel, nn.parallel.DistributedDataParallel])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,9 +34,8 @@ class _OneDevice(Module):
     def __init__(self, module: Module, device_ids: Sequence[Any], output_device: Any, dim: int) -> None:
         super().__init__()
         if len(device_ids) > 1:
-            raise NotImplementedError(
-                f"{type(self).__name__}: Wick's Python modules run on one GPU, and not on {list(device_ids)}; "
-                "pass one in device_ids, or set CUDA_VISIBLE_DEVICES"
+            warnings.warn(
+                f"{type(self).__name__}: Wick uses only the first of the GPUs {list(device_ids)}", stacklevel=3
             )
         self.module = module
         self.dim = dim
@@ -50,7 +50,7 @@ class _OneDevice(Module):
 
 
 class DataParallel(_OneDevice):
-    """Runs `module` on the one GPU in `device_ids`, or where it is if there is no GPU. Several GPUs are an error."""
+    """Runs `module` on the whole batch on the first GPU in `device_ids`, or where it is if there is no GPU."""
 
     def __init__(
         self, module: Module, device_ids: Sequence[Any] | None = None, output_device: Any = None, dim: int = 0
