@@ -47,16 +47,6 @@ _false = _returns(False)
 _decorator = _returns(_unchanged)
 
 
-def _custom_op(name: str, fn: object = None, /, **options: object) -> Any:
-    """An operator can be declared, but not called."""
-    operator = placeholder(f"wick.ops.{name.replace('::', '.')}", register_fake=_unchanged, register_autograd=_ignored)
-    return operator if fn else _returns(operator)
-
-
-def _load_library(path: str) -> NoReturn:
-    raise OSError(f"ops.load_library: cannot load {path}, since Wick lacks support for PyTorch's binary extensions")
-
-
 # For each module, the names that raise.
 _UNUSABLE = {
     "wick": "ScriptModule ScriptFunction SymBool SymFloat SymInt sparse_coo_tensor sparse_csr_tensor",
@@ -109,10 +99,9 @@ _INERT: dict[str, dict[str, object]] = {
         "is_nccl_available": _false,
     },
     "wick.fx": {"wrap": _unchanged},
-    "wick.library": {"custom_op": _custom_op, "register_autograd": _ignored, "register_fake": _decorator},
+    "wick.library": {"register_fake": _decorator},
     "wick.onnx": {"is_in_onnx_export": _false, "register_custom_op_symbolic": _ignored},
     "wick.onnx.symbolic_helper": {"parse_args": _decorator},
-    "wick.ops": {"load_library": _load_library},
 }
 
 

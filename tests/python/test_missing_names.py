@@ -56,18 +56,6 @@ def test_names_with_nothing_to_do_do_nothing():
     assert wick.distributed.is_initialized() is False
 
 
-def test_a_custom_operator_can_be_declared_but_not_called():
-    operator = wick.library.custom_op("space::name", mutates_args=())(len)
-    assert operator.register_fake(abs) is abs
-    with pytest.raises(NotImplementedError, match=r"space\.name"):
-        operator([])
-
-
-def test_a_binary_extension_fails_as_a_missing_library_does():
-    with pytest.raises(OSError, match=r"extension\.so"):
-        wick.ops.load_library("extension.so")
-
-
 def test_versions_compare_by_their_numbers():
     version = TorchVersion("2.14.1")
     assert "2.9" < version < "10"
