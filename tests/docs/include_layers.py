@@ -10,7 +10,8 @@ from pathlib import Path
 
 PAGE = "docs/architecture.md"
 # A file may include files of its own tree and of the trees before it.
-TREES = ("include/wick", "src", "kernels")
+TREES = ("include/wick", "src", "kernels", "python")
+SUFFIXES = (".h", ".cpp", ".cuh", ".cu")
 INCLUDE_PATH = (".", "include", "include/wick/compat")
 INCLUDE = re.compile(r'^[ \t]*#[ \t]*include[ \t]*([<"])([^>"]+)', re.MULTILINE)
 
@@ -41,7 +42,7 @@ def folder_of(file: str) -> str:
 def read_includes(root: Path) -> Graph:
     """Maps each file to the files of this repository that it includes."""
     includes: Graph = {}
-    for path in sorted(path for tree in TREES for path in (root / tree).rglob("*") if path.is_file()):
+    for path in sorted(path for tree in TREES for path in (root / tree).rglob("*") if path.suffix in SUFFIXES):
         file = path.relative_to(root)
         includes[str(file)] = set()
         for bracket, name in INCLUDE.findall(path.read_text()):
