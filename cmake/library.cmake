@@ -58,6 +58,13 @@ add_library(wick::wick ALIAS wick)
 wick_library_settings(wick)
 target_link_libraries(wick PRIVATE ZLIB::ZLIB ${CMAKE_DL_LIBS} $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
+# Packed relocations save 400 kB of the library, and time to load it. glibc reads them from 2.36 on.
+include(CheckCXXSourceCompiles)
+block()
+  set(CMAKE_REQUIRED_LINK_OPTIONS LINKER:-z,pack-relative-relocs,--fatal-warnings)
+  check_cxx_source_compiles("#include <features.h>\nstatic_assert(__GLIBC_PREREQ(2, 36), \"\");\nint main() {}" WICK_PACKS_RELOCATIONS)
+endblock()
+
 # The settings for a library that programs link.
 function(wick_public_library target)
   # Before 1.0, each minor version may break the ABI.
@@ -68,6 +75,7 @@ function(wick_public_library target)
     # --as-needed leaves out libhwy, which only Highway's debug assertions call and which takes 5 ms to load.
     # nodelete keeps the code of Wick's threads and handlers in place after a plugin that links it is closed.
     target_link_options(${target} PRIVATE LINKER:-Bsymbolic-functions,--as-needed,-z,nodelete,--version-script=${exports})
+    target_link_options(${target} PRIVATE $<$<BOOL:${WICK_PACKS_RELOCATIONS}>:LINKER:-z,pack-relative-relocs>)
     set_target_properties(${target} PROPERTIES LINK_DEPENDS ${exports})
   endif()
 endfunction()
