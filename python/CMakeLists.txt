@@ -29,8 +29,8 @@ endforeach()
 file(GLOB sources CONFIGURE_DEPENDS binding/*.cpp)
 nanobind_add_module(wick_python NB_DOMAIN wick NB_SUPPRESS_WARNINGS NOMINSIZE NOSTRIP ${sources})
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-set_target_properties(wick_python PROPERTIES OUTPUT_NAME _C LIBRARY_OUTPUT_DIRECTORY ${package} BUILD_RPATH $ORIGIN
-                                             INSTALL_RPATH $ORIGIN VISIBILITY_INLINES_HIDDEN ON)
+set_target_properties(wick_python PROPERTIES OUTPUT_NAME _C LIBRARY_OUTPUT_DIRECTORY ${package} BUILD_RPATH $ORIGIN/lib
+                                             INSTALL_RPATH $ORIGIN/lib VISIBILITY_INLINES_HIDDEN ON)
 target_link_libraries(wick_python PRIVATE wick fmt::fmt)
 target_include_directories(wick_python PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(wick_python SYSTEM PRIVATE ${WICK_DLPACK_INCLUDE_DIR})

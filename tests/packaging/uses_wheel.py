@@ -28,7 +28,7 @@ assert importlib.metadata.version("wick-tensor") == wick._C.version
 assert not lapack_libraries(), "LAPACK should be loaded on first use"
 wick.manual_seed(0)
 factorize()
-assert lapack_libraries() == {Path(wick.__file__).with_name("libwick_lapack.so")}
+assert lapack_libraries() == {Path(wick.__file__).parent / "lib/libwick_lapack.so"}
 
 child = multiprocessing.get_context("fork").Process(target=factorize, daemon=True)
 child.start()

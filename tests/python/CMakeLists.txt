@@ -4,8 +4,7 @@
 function(wick_add_python_test name)
   cmake_parse_arguments(test "" "" "ARGUMENTS;ENVIRONMENT" ${ARGN})
   add_test(NAME python.${name} COMMAND Python::Interpreter -m pytest --quiet -p no:cacheprovider ${test_ARGUMENTS})
-  set_property(TEST python.${name} PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python
-               PYTHONPYCACHEPREFIX=${CMAKE_CURRENT_BINARY_DIR}/bytecode ${test_ENVIRONMENT})
+  set_property(TEST python.${name} PROPERTY ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/python ${test_ENVIRONMENT})
   set_property(TEST python.${name} PROPERTY TIMEOUT 900)
 endfunction()
 
