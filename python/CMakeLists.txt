@@ -48,7 +48,7 @@ wick_unity_build(wick_python)
 
 file(GLOB generator CONFIGURE_DEPENDS stubs/*.py stubs/*.pyi)
 add_custom_command(OUTPUT ${package}/_C/__init__.pyi ${package}/_C/aten.pyi DEPENDS wick_python ${generator}
-                   COMMAND ${CMAKE_COMMAND} -E env PYTHONPATH=${CMAKE_CURRENT_BINARY_DIR}
+                   COMMAND ${CMAKE_COMMAND} -E env --modify PYTHONPATH=path_list_prepend:${CMAKE_CURRENT_BINARY_DIR}
                            ${Python_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/stubs ${package}/_C VERBATIM)
 add_custom_target(wick_python_stubs ALL DEPENDS ${package}/_C/__init__.pyi)
 
