@@ -2,7 +2,6 @@
 
 #include <wick/dispatch/rules.h>
 
-#include "python/binding/errors.h"
 #include "src/call/binding.h"
 
 #include <algorithm>
@@ -115,7 +114,9 @@ bool Arguments::push_converted(const Overload::Parameter& parameter, PyObject* g
       return read_integer(given, integer, is_loose_) && push(integer);
     }
     case IntList:
-      if (is_tuple_or_list(given)) return push_integers(items_of(given));
+      if (is_tuple_or_list(given)) return push_integers(items_of(frozen(given).ptr()));
+      // Otherwise `randint(1, 3)`, which lacks its size, would give three zeros.
+      if (overload_.is_factory && !overload_.variadic) return false;
       return (is_loose_ || !is_tensor(given)) && push_integers({&given, 1});
     case String:
       return PyUnicode_Check(given) && push(nb::cast<std::string>(nb::handle(given)));
@@ -136,7 +137,7 @@ bool Arguments::push_converted(const Overload::Parameter& parameter, PyObject* g
       return given != Py_None && nb::try_cast(nb::handle(given), generator) && push(*generator);
     }
     default:
-      return is_tuple_or_list(given) && push_list(type, items_of(given));
+      return is_tuple_or_list(given) && push_list(type, items_of(frozen(given).ptr()));
   }
 }
 
@@ -184,7 +185,7 @@ bool Arguments::read_number(PyObject* object, Scalar& number, bool from_tensor) 
     // The number would have no gradient.
     const Tensor& tensor = tensor_of(object);
     if (tensor.dim() > 0 || tensor.requires_grad()) return false;
-    number = tensor.item();
+    number = item_of(tensor);
   }
   // It may be the end of a range, or a factor for a size.
   workload_.add(number.isComplex() ? 1 : number.toDouble());
@@ -196,7 +197,7 @@ bool Arguments::read_integer(PyObject* object, int64_t& integer, bool from_tenso
     if (!from_tensor || !is_tensor(object)) return false;
     const Tensor& tensor = tensor_of(object);
     if (tensor.numel() != 1 || !isIntegralType(tensor.scalar_type(), /*include_bool=*/false)) return false;
-    integer = tensor.item<int64_t>();
+    integer = item_of(tensor).toLong();
   }
   workload_.add(static_cast<double>(integer));
   return true;

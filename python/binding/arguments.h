@@ -2,7 +2,7 @@
 
 #include <wick/call.h>
 
-#include "python/binding/gil.h"
+#include "python/binding/errors.h"
 #include "python/binding/values.h"
 
 #include <span>
@@ -128,5 +128,9 @@ inline std::span<PyObject* const> items_of(PyObject* sequence) {
   return {PySequence_Fast_ITEMS(sequence), static_cast<size_t>(PySequence_Fast_GET_SIZE(sequence))};
 }
 inline bool is_tuple_or_list(PyObject* object) { return PyTuple_Check(object) || PyList_Check(object); }
+/// A tuple itself, or the elements that a list has now.
+inline nb::object frozen(PyObject* sequence) {
+  return PyList_Check(sequence) ? checked(PyList_AsTuple(sequence)) : nb::borrow(sequence);
+}
 
 }  // namespace wick::python

@@ -48,8 +48,11 @@ nb::object in_python(std::string message) {
 
 class PythonWarnings final : public WarningHandler {
   void process(const Warning& warning) override {
-    const nb::gil_scoped_acquire gil;
-    if (PyErr_WarnFormat(PyExc_UserWarning, 1, "%U", in_python(warning.msg()).ptr()) != 0) throw nb::python_error();
+    optional<nb::gil_scoped_acquire> gil;
+    sleep_if_python_ends([&gil] { gil.emplace(); });
+    const nb::object message = in_python(warning.msg());
+    const auto warn = [&message] { return PyErr_WarnFormat(PyExc_UserWarning, 1, "%U", message.ptr()); };
+    if (sleep_if_python_ends(warn) != 0) throw nb::python_error();
   }
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "python/binding/module.h"
+#include "python/binding/gil.h"
 
 #include <exception>
 
@@ -19,12 +19,13 @@ void route_warnings() noexcept;
 template <class Body>
 auto guarded(const Body& body) noexcept {
   constexpr bool kIsStatus = std::is_void_v<decltype(body())>;
+  route_warnings();
   try {
     if constexpr (kIsStatus) {
-      body();
+      sleep_if_python_ends(body);
       return 0;
     } else {
-      return body().release().ptr();
+      return sleep_if_python_ends(body).release().ptr();
     }
   } catch (const std::exception&) {
     set_python_error();
@@ -40,6 +41,12 @@ auto guarded(const Body& body) noexcept {
 inline nb::object checked(PyObject* result) {
   if (result == nullptr) throw nb::python_error();
   return nb::steal(result);
+}
+
+/// Calls a function of Python's C API that may run Python code and returns a new reference, or throws its error.
+template <class Function, class... Arguments>
+nb::object call_python(Function* function, Arguments... arguments) {
+  return checked(sleep_if_python_ends([=] { return function(arguments...); }));
 }
 
 /// The name of an object's class, for messages.

@@ -27,7 +27,8 @@ IValue invoke(std::string_view function, const Arguments& arguments) {
 nb::object copy_to_out(std::string_view function, const nb::object& result, PyObject* out) {
   PyObject* const only = result.ptr();
   const auto results = is_tuple_or_list(only) ? items_of(only) : std::span(&only, 1);
-  const auto outs = is_tuple_or_list(out) ? items_of(out) : std::span<PyObject* const>(&out, 1);
+  const nb::object listed = is_tuple_or_list(out) ? frozen(out) : nb::make_tuple(nb::handle(out));
+  const auto outs = items_of(listed.ptr());
   if (results.size() != outs.size() || !std::ranges::all_of(outs, is_tensor) ||
       !std::ranges::all_of(results, is_tensor))
     fail_as(Error::Kind::Type, function, "out does not match the results; pass a tensor for each tensor among them");
@@ -37,7 +38,10 @@ nb::object copy_to_out(std::string_view function, const nb::object& result, PyOb
     check(!from.requires_grad(), function, "a result in out has no gradient; leave out out, or use no_grad()");
     check(can_cast(from.scalar_type(), to.scalar_type()), function, "out is {}, but the result is {}; pass one of that",
           to.scalar_type(), from.scalar_type());
-    (to.is_same_size(from) ? to : to.resize_(from.sizes())).copy_(from);
+    Workload workload;
+    workload.add(from);
+    workload.add(to);
+    workload.run([&] { (to.is_same_size(from) ? to : to.resize_(from.sizes())).copy_(from); });
   }
   return nb::borrow(out);
 }
@@ -59,7 +63,6 @@ const std::vector<Overload>& Function::overloads() {
 }
 
 nb::object Function::try_call(nb::handle self, const PythonCall& call) {
-  route_warnings();
   PyObject* const out = call.keywords == nullptr ? nullptr : unless_none(call.find(out_keyword()));
   nb::object result = call_first_that_fits(self, call, out);
   if (!result.is_valid() && out != nullptr) {
@@ -67,7 +70,7 @@ nb::object Function::try_call(nb::handle self, const PythonCall& call) {
     if (result.is_valid()) result = copy_to_out(name_, result, out);
   }
   if (!result.is_valid()) result = call_override(self, call);
-  return result.is_valid() ? result : call_with_factor_first(self, call);
+  return result.is_valid() ? result : call_with_factors_first(self, call);
 }
 
 nb::object Function::call_first_that_fits(nb::handle self, const PythonCall& call, PyObject* out) {
@@ -88,14 +91,15 @@ nb::object Function::call_first_that_fits(nb::handle self, const PythonCall& cal
   return {};
 }
 
-/// PyTorch still takes `add_(alpha, other)` and `addcmul_(value, a, b)`, which many hand-written optimizers use.
-nb::object Function::call_with_factor_first(nb::handle self, const PythonCall& call) {
-  const bool has_value = name_.starts_with("addc");
-  const bool has_alpha = name_ == "add" || name_ == "add_" || name_ == "sub" || name_ == "sub_";
-  const size_t count = call.positional.size();
-  if (call.keywords != nullptr || !(has_value ? count == 4 : has_alpha && count == 3)) return {};
+/// PyTorch still takes `add_(alpha, other)`, `addcmul_(value, a, b)` and `addmm_(beta, alpha, a, b)`, which many
+/// hand-written optimizers and losses use.
+nb::object Function::call_with_factors_first(nb::handle self, const PythonCall& call) {
+  const bool has_one_operand = name_ == "add" || name_ == "add_" || name_ == "sub" || name_ == "sub_";
+  const int operands = has_one_operand ? 1 : 2;
+  if (!has_one_operand && !name_.starts_with("add") && !name_.starts_with("baddbmm")) return {};
+  if (call.keywords != nullptr || std::ssize(call.positional) <= 1 + operands) return {};
   std::vector<PyObject*> reordered(call.positional.begin(), call.positional.end());
-  std::rotate(reordered.begin() + 1, reordered.begin() + 2, reordered.end());
+  std::rotate(reordered.begin() + 1, reordered.end() - operands, reordered.end());
   return call_first_that_fits(self, {reordered}, nullptr);
 }
 

@@ -24,7 +24,7 @@ class Function {
   const std::vector<Overload>& overloads();
   /// Tries only the overloads that take `out`, if that is not null, and otherwise only the others.
   nb::object call_first_that_fits(nb::handle self, const PythonCall& call, PyObject* out);
-  nb::object call_with_factor_first(nb::handle self, const PythonCall& call);
+  nb::object call_with_factors_first(nb::handle self, const PythonCall& call);
   nb::object wrap_result(IValue result);
 
   std::string_view name_;

@@ -2,9 +2,6 @@
 
 #include "python/binding/errors.h"
 
-#include <cxxabi.h>
-#include <unistd.h>
-
 #include <atomic>
 
 namespace wick::python {
@@ -23,7 +20,7 @@ std::atomic<PendingJob*> pending_jobs = nullptr;
 void run_with_gil(std::function<void()> job) noexcept {
   // Once the interpreter has ended there is nothing left to free.
   if (Py_IsInitialized() == 0) return;
-  if (PyGILState_Check() != 0) return job();
+  if (PyGILState_Check() != 0) return sleep_if_python_ends(job);
   PendingJob* first = pending_jobs.load();
   auto* const added = new PendingJob{std::move(job), first};  // NOLINT(bugprone-unhandled-exception-at-new)
   while (!pending_jobs.compare_exchange_weak(first, added)) added->next = first;
@@ -39,20 +36,21 @@ void run_pending_jobs() noexcept {
   if (pending_jobs.load(std::memory_order_relaxed) == nullptr) return;
   for (PendingJob* next = pending_jobs.exchange(nullptr); next != nullptr;) {
     const std::unique_ptr<PendingJob> job(std::exchange(next, next->next));
-    job->run();
+    sleep_if_python_ends(job->run);
   }
 }
 
 WithoutGil::WithoutGil() : state_(PyEval_SaveThread()) { route_warnings(); }
 
 WithoutGil::~WithoutGil() {
-  try {
-    PyEval_RestoreThread(state_);
-  } catch (abi::__forced_unwind&) {
-    // Python is ending, and stops a daemon thread by unwinding it. That would free objects without the GIL.
-    for (;;) pause();
-  }
+  sleep_if_python_ends([this] { PyEval_RestoreThread(state_); });
   run_pending_jobs();
+}
+
+Scalar item_of(const Tensor& tensor) {
+  Workload workload;
+  workload.add(tensor);
+  return workload.run([&] { return tensor.item(); });
 }
 
 SharedObject share(nb::object object) {

@@ -4,6 +4,9 @@
 
 #include "python/binding/module.h"
 
+#include <cxxabi.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cmath>
 #include <functional>
@@ -16,6 +19,18 @@
 // deadlock, so such a reference is given up later, by a thread that has the GIL.
 
 namespace wick::python {
+
+/// Runs a body that may take the GIL, as any Python code may. Once Python is ending, it stops a daemon thread there by
+/// unwinding it, which would free objects without the GIL and abort at a `noexcept`. This makes the thread sleep
+/// instead. The body itself should own no Python object.
+template <class Body>
+decltype(auto) sleep_if_python_ends(const Body& body) {
+  try {
+    return body();
+  } catch (abi::__forced_unwind&) {
+    for (;;) pause();
+  }
+}
 
 /// Runs `job` with the GIL: at once if this thread has it, and otherwise soon. It never waits.
 void run_with_gil(std::function<void()> job) noexcept;
@@ -59,6 +74,9 @@ class Workload {
 
   double size_ = 1;
 };
+
+/// `tensor.item()`, which does not hold the GIL while it waits for a device or a compiled call.
+Scalar item_of(const Tensor& tensor);
 
 /// A reference to a Python object that may be copied and destroyed without the GIL.
 using SharedObject = std::shared_ptr<PyObject>;

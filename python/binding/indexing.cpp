@@ -6,6 +6,7 @@
 #include "src/core/check.h"
 
 #include <algorithm>
+#include <limits>
 
 namespace wick::python {
 namespace {
@@ -58,9 +59,10 @@ class Subscript {
       fail_as(Error::Kind::Index, "index",
               "a {} is no index; use integers, slices, None, ... or tensors of integers or bools", class_name(item));
     }
-    if (!is_tuple_or_list(item)) return use(nb::cast<Tensor>(tensor_from_data(item)));
-    const Tensor listed = tensor_from_sequence(item, nullopt, kCPU);
-    return use(listed.numel() == 0 ? listed.to(kLong) : listed);
+    const Tensor listed =
+        is_tuple_or_list(item) ? tensor_from_sequence(item, nullopt, kCPU) : nb::cast<Tensor>(tensor_from_data(item));
+    // PyTorch takes any other sequence for integers. An empty one has floats.
+    return use(listed.scalar_type() == kBool || listed.scalar_type() == kByte ? listed : listed.to(kLong));
   }
 
   static indexing::Slice slice_for(PyObject* item) {
@@ -80,6 +82,12 @@ class Subscript {
     return index;
   }
 };
+
+/// In an assignment, though not in `fill_`, a number that is too large for a floating dtype becomes infinite.
+Scalar rounded_to(ScalarType dtype, const Scalar& number) {
+  if (!isFloatingType(dtype) || number.isComplex() || number.fits(dtype)) return number;
+  return number.toDouble() * std::numeric_limits<double>::infinity();
+}
 
 /// The result of a subclass's `__torch_function__`, or null.
 nb::object overridden(const char* method, std::initializer_list<PyObject*> arguments) {
@@ -111,7 +119,7 @@ int set_item(PyObject* self, PyObject* key, PyObject* value) {
       subscript.workload.run([&] { tensor.index_put_(subscript.indices, values); });
     };
     if (Tensor values; read(value, values)) return put(values);
-    if (Scalar number; read(value, number)) return put(number);
+    if (Scalar number; read(value, number)) return put(rounded_to(tensor.scalar_type(), number));
     fail_as(Error::Kind::Type, "index_put_", "a {} cannot be assigned to elements; pass a tensor or a number",
             class_name(value));
   });

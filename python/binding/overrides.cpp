@@ -40,8 +40,9 @@ nb::object call_override(nb::handle function, const PythonCall& call) {
   for (PyObject* const argument : call.positional) positional.append(nb::handle(argument));
   for (size_t i = 0; i < call.keyword_count(); ++i)
     keywords[nb::handle(call.keyword(i))] = nb::handle(call.keyword_value(i));
-  return nb::module_::import_("wick.overrides")
-      .attr("_dispatch")(function, overriding, nb::tuple(positional), keywords);
+  const nb::object dispatch = nb::module_::import_("wick.overrides").attr("_dispatch");
+  const nb::tuple arguments = nb::make_tuple(function, overriding, nb::tuple(positional), keywords);
+  return call_python(PyObject_CallObject, dispatch.ptr(), arguments.ptr());
 }
 
 void bind_overrides(nb::module_& module) {
@@ -55,9 +56,12 @@ void bind_overrides(nb::module_& module) {
   module.def(
       "_disabled_torch_function_impl",
       [](nb::handle function, nb::handle /*types*/, nb::handle positional, nb::handle keywords) {
+        const nb::tuple arguments(positional);
         const bool before = std::exchange(overrides_enabled, false);
-        PyObject* const result = PyObject_Call(function.ptr(), nb::tuple(positional).ptr(),
-                                               PyDict_Check(keywords.ptr()) ? keywords.ptr() : nullptr);
+        PyObject* const result = sleep_if_python_ends([&] {
+          return PyObject_Call(function.ptr(), arguments.ptr(),
+                               PyDict_Check(keywords.ptr()) ? keywords.ptr() : nullptr);
+        });
         overrides_enabled = before;
         return checked(result);
       },

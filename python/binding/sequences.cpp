@@ -39,38 +39,51 @@ class SequenceReader {
     if (numbers_.empty()) return empty(sizes_, options);
     std::vector<T> elements(numbers_.size());
     std::ranges::transform(numbers_, elements.begin(), conversion);
-    return from_blob(elements.data(), sizes_, kScalarTypeOf<T>).to(options, /*non_blocking=*/false, /*copy=*/true);
+    const Tensor wide = from_blob(elements.data(), sizes_, kScalarTypeOf<T>);
+    Workload workload;
+    workload.add(wide);
+    workload.add(device);
+    return workload.run([&] { return wide.to(options, /*non_blocking=*/false, /*copy=*/true); });
   }
 
   /// `dtype` is that of the array that the item is a part of.
   void visit(nb::handle item, size_t depth, optional<ScalarType> dtype) {
+    const bool is_builtin = PyFloat_CheckExact(item.ptr()) || PyLong_Check(item.ptr()) || is_tuple_or_list(item.ptr());
+    if (is_builtin || is_tensor(item) || !nb::hasattr(item, "__array_interface__") || !nb::hasattr(item, "tolist"))
+      return visit_plain(item, depth, dtype);
+    visit_plain(item.attr("tolist")(), depth, dtype_of_array(item));
+  }
+
+  void visit_plain(nb::handle item, size_t depth, optional<ScalarType> dtype) {
     PyObject* const object = item.ptr();
-    if (is_tuple_or_list(object)) return visit_items(nb::tuple(item), depth, dtype);
+    if (is_tuple_or_list(object)) return visit_items(frozen(object), depth, dtype);
     if (is_tensor(item)) {
       const Tensor& tensor = tensor_of(item);
       require_as(Error::Kind::Value, tensor.numel() == 1,
                  "a tensor of sizes {} is among the numbers; use stack() to join tensors", tensor.sizes());
-      return add(tensor.item(), depth, tensor.scalar_type());
+      return add(item_of(tensor), depth, tensor.scalar_type());
     }
-    // An integer that becomes a float may have more than 64 bits.
-    if (PyLong_Check(object) && wanted_ && isFloatingType(*wanted_)) return visit(nb::float_(item), depth, dtype);
-    const bool is_builtin = PyFloat_CheckExact(object) || PyLong_Check(object);
-    if (!is_builtin && nb::hasattr(item, "__array_interface__") && nb::hasattr(item, "tolist"))
-      return visit(item.attr("tolist")(), depth, dtype_of_array(item));
+    const bool is_sequence = PySequence_Check(object) != 0 && !PyUnicode_Check(object);
+    // What becomes a float may be a decimal, a fraction, or an integer of more than 64 bits.
+    if (wanted_ && isFloatingType(*wanted_) && !is_sequence && PyNumber_Check(object) != 0)
+      return add(PyFloat_AS_DOUBLE(call_python(PyNumber_Float, object).ptr()), depth, *wanted_);
     if (Scalar number; read(item, number)) return add(number, depth, dtype.value_or(dtype_for(number)));
-    if (PySequence_Check(object) == 0 || PyUnicode_Check(object)) {
+    // Without a length, it may have no end.
+    if (!is_sequence || !nb::hasattr(item, "__len__")) {
       reject_as(PyUnicode_Check(object) && depth > 0 ? Error::Kind::Value : Error::Kind::Type,
                 "a {} is neither a number nor a sequence of numbers; convert it", class_name(item));
     }
-    visit_items(nb::tuple(item), depth, dtype);
+    visit_items(call_python(PySequence_Tuple, object), depth, dtype);
   }
 
-  void visit_items(const nb::tuple& items, size_t depth, optional<ScalarType> dtype) {
+  void visit_items(const nb::object& tuple, size_t depth, optional<ScalarType> dtype) {
+    const std::span items = items_of(tuple.ptr());
     const auto count = static_cast<int64_t>(items.size());
     if (depth == sizes_.size() && !has_rank_) {
       require_as(Error::Kind::Value, depth < kMostDimensions, "the lists are nested over {} deep; flatten them", depth);
       sizes_.push_back(count);
       has_rank_ = count == 0;
+      if (count == 0) dtype_ = dtype;
     }
     require_as(Error::Kind::Type, depth < sizes_.size(),
                "a sequence is among the numbers of dimension {}; nest all alike", static_cast<int64_t>(depth) - 1);
@@ -149,11 +162,12 @@ void bind_sequences(nb::module_& module) {
   using nb::arg;
   module.def(
       "tensor_from_sequence",
-      [](nb::handle data, nb::handle dtype, optional<Device> device) {
+      [](nb::handle data, nb::handle dtype, nb::handle device) {
         ScalarType wanted{};
         if (!dtype.is_none() && !read(dtype, wanted))
           fail_as(Error::Kind::Type, "tensor", "dtype is a {}; pass one such as wick.float32", class_name(dtype));
-        return tensor_from_sequence(data, dtype.is_none() ? nullopt : optional(wanted), device);
+        return tensor_from_sequence(data, dtype.is_none() ? nullopt : optional(wanted),
+                                    device.is_none() ? nullopt : optional(device_of(device)));
       },
       arg("data").none(), arg("dtype").none(), arg("device").none(), "A tensor of the numbers in nested sequences.");
   module.def("to_list", to_list, arg("tensor"), "The elements, in nested lists.");

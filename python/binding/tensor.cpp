@@ -70,9 +70,11 @@ PyObject* call_getter(PyObject* self, PyObject* /*unused*/) {
 /// `size(dim=None)`.
 PyObject* size_method(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* keywords) {
   return guarded([=] {
+    static const nb::handle dim_keyword = PyUnicode_InternFromString("dim");
     const PythonCall call{{arguments, static_cast<size_t>(count)}, keywords};
     const size_t given = count + call.keyword_count();
-    if (given == 0 || (given == 1 && arguments[0] == Py_None)) return shape_of(tensor_of(self));
+    if (given == 0 || (given == 1 && (count == 1 ? arguments[0] : call.find(dim_keyword.ptr())) == Py_None))
+      return shape_of(tensor_of(self));
     if (int64_t dim = 0; count == 1 && keywords == nullptr && read(arguments[0], dim))
       return nb::object(nb::int_(tensor_of(self).size(dim)));
     const nb::object method = checked(PyMethod_New(function_object("size", /*is_method=*/true).ptr(), self));

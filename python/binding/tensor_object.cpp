@@ -31,36 +31,91 @@ bool has_state(const TensorObject* object) {
          (object->attributes != nullptr && PyDict_GET_SIZE(object->attributes) > 0);
 }
 
-void deallocate(PyObject* self) {
-  TensorObject* const object = as_tensor_object(self);
-  if (has_state(object) && object->tensor.impl().weaken()) {
-    object->is_owned = true;
-    return Py_SET_REFCNT(self, 1);
-  }
-  PyTypeObject* const type = Py_TYPE(self);
-  PyObject_GC_UnTrack(self);
-  object->tensor.impl().wrapper = nullptr;
-  if (object->weak_references != nullptr) PyObject_ClearWeakRefs(self);
-  Py_CLEAR(object->attributes);
-  std::destroy_at(&object->tensor);
-  type->tp_free(self);
-  Py_DECREF(type);
-}
-
 /// While C++ holds the tensor too, whatever the object refers to must seem to the collector to be held from outside.
 bool is_sole_owner(const TensorObject* object) { return !object->is_owned && object->tensor.use_count() == 1; }
+
+int traverse(PyObject* self, visitproc visit, void* arg);
+
+/// Calls `visit` with each value in the `__slots__` of the adopted classes, until it returns other than 0.
+template <class Visit>
+int visit_slots(PyObject* self, const Visit& visit) {
+  for (const PyTypeObject* type = Py_TYPE(self); type != tensor_types.base; type = type->tp_base) {
+    if (type->tp_traverse != traverse) continue;
+    for (const PyMemberDef* member = type->tp_members; member != nullptr && member->name != nullptr; ++member) {
+      if (member->type != T_OBJECT_EX) continue;
+      if (const int status = visit(*reinterpret_cast<PyObject**>(reinterpret_cast<char*>(self) + member->offset)))
+        return status;
+    }
+  }
+  return 0;
+}
 
 int traverse(PyObject* self, visitproc visit, void* arg) {
   const TensorObject* const object = as_tensor_object(self);
   if (!is_sole_owner(object)) return 0;
   Py_VISIT(Py_TYPE(self));
   Py_VISIT(object->attributes);
-  return traverse_history(object->tensor, visit, arg);
+  const int status = visit_slots(self, [=](PyObject* value) { return value == nullptr ? 0 : visit(value, arg); });
+  return status != 0 ? status : traverse_history(object->tensor, visit, arg);
 }
 
-int clear_attributes(PyObject* self) {
-  if (is_sole_owner(as_tensor_object(self))) Py_CLEAR(as_tensor_object(self)->attributes);
+void clear_attributes(PyObject* self) {
+  Py_CLEAR(as_tensor_object(self)->attributes);
+  visit_slots(self, [](PyObject*& value) {
+    Py_CLEAR(value);
+    return 0;
+  });
+}
+
+int break_cycles(PyObject* self) {
+  if (is_sole_owner(as_tensor_object(self))) clear_attributes(self);
   return 0;
+}
+
+void destroy(PyObject* self) {
+  TensorObject* const object = as_tensor_object(self);
+  PyTypeObject* const type = Py_TYPE(self);
+  if (object->weak_references != nullptr) PyObject_ClearWeakRefs(self);
+  clear_attributes(self);
+  std::destroy_at(&object->tensor);
+  type->tp_free(self);
+  Py_DECREF(type);
+}
+
+/// Python has no more use for the object. Returns whether it stays, for C++ or because its `__del__` has stored it.
+bool survives(PyObject* self) {
+  TensorObject* const object = as_tensor_object(self);
+  if (has_state(object) && object->tensor.impl().weaken()) {
+    object->is_owned = true;
+    Py_SET_REFCNT(self, 1);
+    return true;
+  }
+  return Py_TYPE(self)->tp_finalize != nullptr && PyObject_CallFinalizerFromDealloc(self) != 0;
+}
+
+void deallocate(PyObject* self) {
+  sleep_if_python_ends([self] {
+    if (void*& wrapper = as_tensor_object(self)->tensor.impl().wrapper; wrapper == self) {
+      if (survives(self)) return;
+      wrapper = nullptr;
+    }
+    PyObject_GC_UnTrack(self);
+    if (Py_TYPE(self)->tp_basicsize == sizeof(TensorObject)) return destroy(self);
+    // A long chain through slots would overflow the stack. This puts off the deep objects, which then come here again.
+    Py_TRASHCAN_BEGIN(self, deallocate);
+    destroy(self);
+    Py_TRASHCAN_END;
+  });
+}
+
+/// Python's own way to free the object of a subclass calls `__del__` and empties `__slots__` before it asks the base,
+/// which may then keep the object. It is slower too. So the classes of tensors do without it.
+void adopt(PyTypeObject* type) {
+  for (; type->tp_dealloc != deallocate; type = type->tp_base) {
+    type->tp_dealloc = deallocate;
+    type->tp_traverse = traverse;
+    type->tp_clear = break_cycles;
+  }
 }
 
 }  // namespace
@@ -73,9 +128,12 @@ const Tensor& tensor_of(nb::handle object) {
 }
 
 nb::object wrap_as(PyTypeObject* type, Tensor tensor) {
+  adopt(type);
   nb::object result = checked(type->tp_alloc(type, 0));
-  tensor.impl().wrapper = result.ptr();
-  std::construct_at(&as_tensor_object(result.ptr())->tensor, std::move(tensor));
+  const Tensor& held = *std::construct_at(&as_tensor_object(result.ptr())->tensor, std::move(tensor));
+  // Allocating may have run the collector, and so a finalizer or another thread that has wrapped the tensor.
+  if (held.impl().wrapper != nullptr) return wrap(held);
+  held.impl().wrapper = result.ptr();
   return result;
 }
 
@@ -101,7 +159,7 @@ nb::object make_tensor_type(std::vector<PyType_Slot> slots) {
        {}}};
   slots.insert(slots.end(), {slot(Py_tp_dealloc, deallocate),
                              slot(Py_tp_traverse, traverse),
-                             slot(Py_tp_clear, clear_attributes),
+                             slot(Py_tp_clear, break_cycles),
                              {Py_tp_members, members.data()},
                              {}});
   PyType_Spec spec{"wick._C.TensorBase", sizeof(TensorObject), 0,
@@ -117,8 +175,6 @@ void set_tensor_type(nb::type_object type) {
   check(tensor_types.tensor == nullptr, "import",
         "Wick cannot be imported twice in one process; keep the first module");
   tensor_types.tensor = as_type(type.release());
-  // The class adds nothing to its instances, so they can skip the slower way in which Python frees those of a subclass.
-  tensor_types.tensor->tp_dealloc = deallocate;
 }
 
 }  // namespace wick::python

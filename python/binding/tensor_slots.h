@@ -1,5 +1,6 @@
 #pragma once
 
+#include "python/binding/errors.h"
 #include "python/binding/values.h"
 
 namespace wick::python {
@@ -12,7 +13,10 @@ PyObject* get_item(PyObject* self, PyObject* key);
 int set_item(PyObject* self, PyObject* key, PyObject* value);
 
 /// `wick.tensor(data)`.
-inline nb::object tensor_from_data(nb::handle data) { return nb::module_::import_("wick").attr("tensor")(data); }
+inline nb::object tensor_from_data(nb::handle data) {
+  const nb::object function = nb::module_::import_("wick").attr("tensor");
+  return call_python(PyObject_CallOneArg, function.ptr(), data.ptr());
+}
 
 /// A tensor of the numbers in nested sequences.
 Tensor tensor_from_sequence(nb::handle data, optional<ScalarType> dtype, optional<Device> device);

@@ -143,6 +143,13 @@ bool read(nb::handle object, Layout& layout) {
   return true;
 }
 
+Device device_of(nb::handle name) {
+  optional<Device> device;
+  if (!read(name, device))
+    fail_as(Error::Kind::Type, "device", "a {} names no device; pass a string such as 'cuda:0'", class_name(name));
+  return *device;
+}
+
 nb::object wrap(const Scalar& number) {
   if (number.isFloatingPoint()) return nb::float_(number.toDouble());
   if (number.isBoolean()) return nb::bool_(number.toBool());
@@ -191,16 +198,7 @@ void bind_values(nb::module_& module) {
   using nb::arg;
   module.attr("SizeBase") = make_size_base();
   module.def("set_value_types", set_value_types, arg("names"), "Looks up the classes and constants of `wick._types`.");
-  module.def(
-      "device_of",
-      [](nb::handle name) {
-        optional<Device> device;
-        if (!read(name, device))
-          fail_as(Error::Kind::Type, "device", "a {} names no device; pass a string such as 'cuda:0'",
-                  class_name(name));
-        return *device;
-      },
-      arg("name"), "The device that a string or the index of a GPU names.");
+  module.def("device_of", device_of, arg("name"), "The device that a string or the index of a GPU names.");
 
   nb::class_<Generator>(module, "Generator", "A stream of random numbers. It serves every device.")
       .def(

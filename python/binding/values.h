@@ -27,6 +27,9 @@ bool read(nb::handle object, Layout& layout);
 /// Any integer but a bool. It throws for one that needs more than 64 bits.
 bool read(nb::handle object, int64_t& integer);
 
+/// Unlike a parameter of the type `Device`, this says what is wrong with a name.
+Device device_of(nb::handle name);
+
 nb::object wrap(const Scalar& number);
 nb::object wrap(ScalarType dtype);
 nb::object wrap(Device device);

@@ -27,6 +27,16 @@ def test_sizes_may_be_spread_or_listed(x, sizes):
     assert x.view(*sizes).shape == (3, 2)
 
 
+def test_a_list_may_change_while_it_is_read():
+    class Clearing:
+        def __index__(self):
+            sizes.clear()
+            return 2
+
+    sizes = [Clearing(), 3, 4]
+    assert wick.ones(sizes).shape == (2, 3, 4)
+
+
 def test_only_a_lone_list_may_be_spread(x):
     with pytest.raises(TypeError, match="keepdim must be bool"):
         x.sum(0, 1)
@@ -66,6 +76,7 @@ def test_a_tensor_stands_for_a_number_unless_it_needs_a_gradient(x):
 def test_the_factor_may_come_first(x):
     assert x.clone().add_(2, x)[0].tolist() == [0, 3, 6]
     assert x.addcmul(2, x, x)[0].tolist() == [0, 3, 10]
+    assert wick.ones(2, 2).addmm_(3, -2, x, x.T).tolist() == [[-7, -25], [-25, -97]]
 
 
 def test_out(x):
@@ -129,6 +140,9 @@ def test_functions_do_not_bind_and_can_be_pickled():
         (lambda x: x.view(4, 2), RuntimeError),
         (lambda x: x.view(3.0, 2), TypeError),
         (lambda x: x.sum(dims=0), TypeError),
+        (lambda x: x.size(dims=None), TypeError),
+        (lambda x: wick.randint(1, 3), TypeError),
+        (lambda x: wick.tensor(1, device="gpu"), RuntimeError),
         (lambda x: wick.cat([]), ValueError),
         (lambda x: wick.cat([x, 1]), TypeError),
         (lambda x: wick.linalg.inv(wick.zeros(2, 2)), wick.linalg.LinAlgError),

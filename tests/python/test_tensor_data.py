@@ -1,6 +1,7 @@
 """Making tensors from Python's data, indexing them and converting them, beside NumPy."""
 
 import copy
+import fractions
 import pickle
 
 import numpy as np
@@ -12,7 +13,7 @@ _ = np.s_
 SUBSCRIPTS = [
     _[1], _[-1, 0], _[()], _[..., None], _[:, 1::2], _[5:], _[: 10**30], _[[1, 0]], _[[0, 1], [2, 0]], _[:, []],
     _[[True, False]], _[np.array([1, 0]), :, np.int64(1)], _[range(2), range(2)], _[None, ..., [0, 3]], _[True],
-    _[np.arange(24).reshape(2, 3, 4) % 5 == 0],
+    _[np.arange(24).reshape(2, 3, 4) % 5 == 0], _[:, range(0)], _[np.array([1, 0], np.int16)],
 ]  # fmt: skip
 
 
@@ -49,6 +50,8 @@ def test_bad_subscripts(subscript, exception):
         (1e40, wick.float32, float("inf")),
         ([np.float64(0.1)], wick.float64, [0.1]),
         ([np.ones(2, np.int16)], wick.int16, [[1, 1]]),
+        ([np.ones(0, np.int16)], wick.int16, [[]]),
+        ([np.longdouble(2)], wick.float32, [2]),
         (np.arange(3)[::-1], wick.int64, [2, 1, 0]),
         ([wick.tensor(1, dtype=wick.uint8)], wick.uint8, [1]),
     ],
@@ -57,13 +60,27 @@ def test_the_dtype_follows_the_data(data, dtype, values):
     assert (wick.tensor(data).dtype, wick.tensor(data).tolist()) == (dtype, values)
 
 
+def test_any_real_number_becomes_a_float():
+    assert wick.tensor([fractions.Fraction(1, 4), 2**70], dtype=wick.float64).tolist() == [0.25, 2.0**70]
+
+
+def test_an_assigned_number_may_overflow_a_float():
+    scores = wick.zeros(2, dtype=wick.float16)
+    scores[0], scores[scores == 0] = -1e9, 10**9
+    assert scores.tolist() == [-np.inf, np.inf]
+
+
 def test_bad_data():
+    class Unbounded:
+        def __getitem__(self, index):
+            return 1
+
     endless = []
     endless.append(endless)
     for data in [[1], [1, 2]], ["a"], endless, [wick.ones(2)]:
         with pytest.raises(ValueError, match=r"^tensor: "):
             wick.tensor(data)
-    for data in [1, [2]], [[1], 2], "a":
+    for data in [1, [2]], [[1], 2], "a", Unbounded():
         with pytest.raises(TypeError, match=r"^tensor: "):
             wick.tensor(data)
     with pytest.raises(RuntimeError, match="300 does not fit in uint8"):

@@ -1,6 +1,7 @@
 """A tensor has one Python object, which keeps its class and its attributes for as long as anything holds the tensor."""
 
 import gc
+import subprocess
 import sys
 import threading
 import time
@@ -13,6 +14,10 @@ import wick
 
 class Tagged(wick.Tensor):
     pass
+
+
+class Slotted(wick.Tensor):
+    __slots__ = ("note",)
 
 
 def test_a_gradient_has_one_object():
@@ -60,6 +65,79 @@ def test_a_cycle_through_an_attribute_is_collected_only_when_the_library_lets_go
     del view
     gc.collect()
     assert reference() is None
+
+
+def test_slots_stay_while_the_library_holds_the_tensor_and_their_cycles_go_after():
+    weight = wick.ones(2, requires_grad=True)
+    weight.grad = Slotted([1, 2])
+    weight.grad.note = [weight.grad, wick.ones(1)]
+    gc.collect()
+    assert weight.grad.note[0] is weight.grad
+    reference = weakref.ref(weight.grad.note[1])
+    weight.grad = None
+    gc.collect()
+    assert reference() is None
+
+
+def test_a_long_chain_through_slots_is_freed():
+    last = wick.ones(1)
+    reference = weakref.ref(last)
+    for _ in range(100_000):
+        link = wick.Tensor._make_subclass(Slotted, reference())
+        link.note, last = last, link
+    del link, last
+    assert reference() is None
+
+
+def test_an_object_may_change_its_class():
+    class Refined(Slotted):
+        __slots__ = ()
+
+    tensor = Slotted([1])
+    tensor.note = marker = wick.ones(1)
+    tensor.__class__ = Refined
+    marker.owner, reference = tensor, weakref.ref(marker)
+    del marker
+    gc.collect()
+    assert tensor.note.owner is tensor
+    del tensor
+    gc.collect()
+    assert reference() is None
+
+
+def test_a_finalizer_waits_for_the_library_and_may_keep_the_object():
+    finalized = []
+
+    class Watched(wick.Tensor):
+        def __del__(self):
+            finalized.append(self)
+
+    weight = wick.ones(2, requires_grad=True)
+    weight.grad = Watched([1, 2])
+    assert not finalized
+    weight.grad = None
+    reference = weakref.ref(finalized[0])
+    assert finalized.pop().tolist() == [1, 2]
+    assert reference() is None
+
+
+def test_a_finalizer_that_runs_as_a_tensor_is_wrapped_gets_the_same_object():
+    class Reader:
+        def __del__(self):
+            seen.append(weight.grad)
+
+    seen, weight = [], wick.ones(1, requires_grad=True)
+    weight.backward()
+    thresholds = gc.get_threshold()
+    gc.collect()
+    reader = Reader()
+    reader.itself = reader
+    del reader
+    gc.set_threshold(1)
+    gradient = weight.grad
+    gc.set_threshold(*thresholds)
+    gc.collect()
+    assert seen[0] is gradient
 
 
 def test_an_object_is_freed_when_backward_drops_its_tensor_without_the_gil():
@@ -111,6 +189,50 @@ def without_switching():
     sys.setswitchinterval(1000)
     yield
     sys.setswitchinterval(interval)
+
+
+DAEMONS = """
+import collections, sys, threading, time, warnings, wick
+
+def linger(*args):
+    entered.release()
+    while True:
+        time.sleep(0.001)
+
+class Overriding(wick.Tensor):
+    __torch_function__ = classmethod(linger)
+
+class Finalized(wick.Tensor):
+    __del__ = linger
+
+class Listed(collections.UserList):
+    __getitem__ = linger
+
+class Index:
+    __index__ = linger
+
+class Last:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.1)  # The threads wake up while Python is ending.
+
+x, entered, sys.last, warnings.showwarning = wick.ones(2, requires_grad=True), threading.Semaphore(0), Last(), linger
+x.register_hook(linger)
+for job in (
+    lambda: x + Overriding([1]),
+    lambda: Finalized([1]).ndim,
+    lambda: wick.tensor([Listed([1])]),
+    lambda: wick.ones([Index()]),
+    lambda: (x * 2).grad,
+    lambda: x.sum().backward(),
+):
+    threading.Thread(target=job, daemon=True).start()
+    assert entered.acquire(timeout=60)
+"""
+
+
+def test_python_ends_while_daemon_threads_are_called_back():
+    ended = subprocess.run([sys.executable, "-X", "dev", "-c", DAEMONS], capture_output=True, text=True, check=False)
+    assert (ended.returncode, ended.stderr) == (0, "")
 
 
 def test_results_have_the_class_of_a_subclass_but_not_that_of_a_parameter():
