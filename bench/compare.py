@@ -96,6 +96,11 @@ def main() -> None:
     if arguments.build_time:
         footprint.time_clean_build(arguments.threads[0])
         return
+    if arguments.python_package:
+        peer = arguments.libtorch and arguments.libtorch / "bin/python"
+        turns = (arguments.threads[0], arguments.rounds, arguments.min_time)
+        python_package.compare(arguments.python_package, peer, *turns)
+        return
 
     peers: list[Library] = [LibTorch(arguments.libtorch.resolve())] if arguments.libtorch else []
     wick = Wick(Path(os.environ.get("WICK_BUILD_DIR") or ROOT / "build").resolve())
@@ -114,11 +119,6 @@ def main() -> None:
     if not peers:
         print("To compare with LibTorch, pass --libtorch PREFIX.", file=sys.stderr)
     print(f"{processor()}; rounds: {arguments.rounds}", file=sys.stderr)
-    if arguments.python_package:
-        peer = arguments.libtorch and arguments.libtorch / "bin/python"
-        turns = (arguments.threads[0], arguments.rounds, arguments.min_time)
-        python_package.compare(arguments.python_package, peer, *turns)
-        return
     if arguments.compile:
         prefix = arguments.libtorch and arguments.libtorch.resolve()
         compiled.compare(wick, prefix, arguments.compile, arguments.threads[0], arguments.rounds, arguments.min_time)
