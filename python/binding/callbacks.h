@@ -3,9 +3,6 @@
 #include "python/binding/gil.h"
 #include "python/binding/values.h"
 
-#include <cxxabi.h>
-#include <unistd.h>
-
 // Calls from the core back into Python.
 
 namespace wick::python {
@@ -20,14 +17,11 @@ auto with_gil(const Body& body) {
     }
     optional<PyGILState_STATE> state;
   } gil;
-  try {
+  return sleep_if_python_ends([&] {
     gil.state = PyGILState_Ensure();
     run_pending_jobs();
     return body();
-  } catch (abi::__forced_unwind&) {
-    // Python is ending, and stops a daemon thread by unwinding it, which the core would take for an error.
-    for (;;) pause();
-  }
+  });
 }
 
 /// Python's list of tensors and Nones.

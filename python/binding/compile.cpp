@@ -64,8 +64,9 @@ nb::object call_undeferred(const nb::callable& function, const nb::tuple& args, 
 /// A call on small tensors keeps the GIL, and yet may have to wait for another thread's trace. This runs no pending
 /// jobs, unlike `WithoutGil`, since the thread may be in the middle of its own trace.
 void wait_without_gil(FunctionRef<void()> wait) {
-  optional<nb::gil_scoped_release> released;
-  if (Py_IsInitialized() != 0 && PyGILState_Check() != 0) released.emplace();
+  if (Py_IsInitialized() == 0 || PyGILState_Check() == 0) return wait();
+  const auto restore = [](PyThreadState* state) { sleep_if_python_ends([state] { PyEval_RestoreThread(state); }); };
+  const std::unique_ptr<PyThreadState, decltype(restore)> released(PyEval_SaveThread(), restore);
   wait();
 }
 

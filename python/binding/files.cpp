@@ -1,7 +1,6 @@
 #include <wick/io.h>
 
-#include "python/binding/gil.h"
-#include "python/binding/values.h"
+#include "python/binding/callbacks.h"
 #include "src/core/check.h"
 #include "src/io/torch_records.h"
 
@@ -26,15 +25,16 @@ std::string path_of(const nb::bytes& path) {
 /// Each function of the reader that reads is called without the GIL.
 io::Source::Read reader_calling(nb::callable read) {
   return [shared = share(std::move(read))](uint64_t offset, std::span<char> destination) {
-    const nb::gil_scoped_acquire gil;
-    for (size_t done = 0; done < destination.size();) {
-      const size_t wanted = std::min(kPiece, destination.size() - done);
-      const auto piece = nb::cast<nb::bytes>(nb::handle(shared.get())(offset + done, wanted));
-      require(piece.size() > 0 && piece.size() <= wanted, "it gave {} bytes for a read of {}; check that it is whole",
-              piece.size(), wanted);
-      std::copy_n(piece.c_str(), piece.size(), &destination[done]);
-      done += piece.size();
-    }
+    with_gil([&] {
+      for (size_t done = 0; done < destination.size();) {
+        const size_t wanted = std::min(kPiece, destination.size() - done);
+        const auto piece = nb::cast<nb::bytes>(nb::handle(shared.get())(offset + done, wanted));
+        require(piece.size() > 0 && piece.size() <= wanted, "it gave {} bytes for a read of {}; check that it is whole",
+                piece.size(), wanted);
+        std::copy_n(piece.c_str(), piece.size(), &destination[done]);
+        done += piece.size();
+      }
+    });
   };
 }
 
@@ -47,10 +47,11 @@ void write_to_path(const io::Records& records, bool as_zip, const nb::bytes& pat
 void write_by_calls(const io::Records& records, bool as_zip, const nb::callable& write) {
   const WithoutGil released;
   io::write_records(records, as_zip, [&write](std::string_view bytes) {
-    const nb::gil_scoped_acquire gil;
-    for (size_t done = 0; done < bytes.size(); done += kPiece) {
-      write(nb::bytes(&bytes[done], std::min(kPiece, bytes.size() - done)));
-    }
+    with_gil([&] {
+      for (size_t done = 0; done < bytes.size(); done += kPiece) {
+        write(nb::bytes(&bytes[done], std::min(kPiece, bytes.size() - done)));
+      }
+    });
   });
 }
 

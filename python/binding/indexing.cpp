@@ -59,8 +59,8 @@ class Subscript {
       fail_as(Error::Kind::Index, "index",
               "a {} is no index; use integers, slices, None, ... or tensors of integers or bools", class_name(item));
     }
-    const Tensor listed =
-        is_tuple_or_list(item) ? tensor_from_sequence(item, nullopt, kCPU) : nb::cast<Tensor>(tensor_from_data(item));
+    const Tensor listed = is_tuple_or_list(item) ? tensor_from_sequence(item, nullopt, kCPU)
+                                                 : nb::cast<Tensor>(tensor_from_data(item, kCPU));
     // PyTorch takes any other sequence for integers. An empty one has floats.
     return use(listed.scalar_type() == kBool || listed.scalar_type() == kByte ? listed : listed.to(kLong));
   }

@@ -55,7 +55,10 @@ PyObject* compare(PyObject* self, PyObject* other, int comparison) {
   // An array leaves comparisons to the tensor, and Python would then call the two unequal.
   if (!result.is(nb::handle(Py_NotImplemented)) || !nb::hasattr(other, "__array_interface__"))
     return result.release().ptr();
-  return guarded([=] { return checked(compare(self, tensor_from_data(other).ptr(), comparison)); });
+  return guarded([=] {
+    const nb::object converted = tensor_from_data(other, tensor_of(self).device());
+    return checked(compare(self, converted.ptr(), comparison));
+  });
 }
 
 /// A type that compares its objects inherits no hash.

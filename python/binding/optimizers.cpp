@@ -2,8 +2,7 @@
 #include <wick/ops/optimizer.h>
 #include <wick/optim/lbfgs.h>
 
-#include "python/binding/gil.h"
-#include "python/binding/values.h"
+#include "python/binding/callbacks.h"
 #include "src/autograd/stored_grad.h"
 #include "src/core/check.h"
 #include "src/nn/gradients.h"
@@ -240,8 +239,8 @@ void step_lbfgs(nb::handle group, nb::dict kept, const nb::callable& closure) {
   {
     const WithoutGil released;
     optimizer.step([&closure] {
-      const nb::gil_scoped_acquire gil;
-      return scalar_tensor(nb::cast<double>(closure()), TensorOptions(kDouble).device(kCPU));
+      const double loss = with_gil([&closure] { return nb::cast<double>(closure()); });
+      return scalar_tensor(loss, TensorOptions(kDouble).device(kCPU));
     });
   }
   write_lbfgs_state(state, kept);

@@ -12,10 +12,12 @@ std::vector<PyType_Slot> operator_slots();
 PyObject* get_item(PyObject* self, PyObject* key);
 int set_item(PyObject* self, PyObject* key, PyObject* value);
 
-/// `wick.tensor(data)`.
-inline nb::object tensor_from_data(nb::handle data) {
+/// `wick.tensor(data, device=device)`.
+inline nb::object tensor_from_data(nb::handle data, Device device) {
   const nb::object function = nb::module_::import_("wick").attr("tensor");
-  return call_python(PyObject_CallOneArg, function.ptr(), data.ptr());
+  nb::dict options;
+  options["device"] = wrap(device);
+  return call_python(PyObject_Call, function.ptr(), nb::make_tuple(data).ptr(), options.ptr());
 }
 
 /// A tensor of the numbers in nested sequences.

@@ -89,7 +89,7 @@ bool read(nb::handle object, Scalar& number) {
     number = PyFloat_AS_DOUBLE(given);
   } else if (int64_t integer = 0; read(object, integer)) {
     number = integer;
-  } else if (PyNumber_Check(given) == 0 || is_tensor(object)) {
+  } else if (PyNumber_Check(given) == 0 || is_tensor(object)) {  // NOLINT(bugprone-branch-clone): a shortcut.
     return false;
   } else if (PyBool_Check(given) || derives_from(object, "numpy.bool")) {
     number = PyObject_IsTrue(given) == 1;

@@ -14,6 +14,9 @@ from wick._tensor import Tensor
 if TYPE_CHECKING:
     from wick.types import Device
 
+# Where `Tensor(...)` makes tensors. It follows the default type, and not the default device.
+_constructor_place = "cpu"
+
 
 def _is_array(data: object) -> bool:
     return hasattr(data, "__array_interface__") and getattr(data, "ndim", 0) > 0
@@ -24,6 +27,12 @@ def _shared_with(data: Any) -> Tensor | None:
     if isinstance(data, Tensor):
         return data
     return wick._arrays.read_array(data) if _is_array(data) else None
+
+
+def _destination(device: Device) -> Device:
+    """Where existing elements go. They stay on their device unless one is named, or the default is not the CPU."""
+    default = _C.get_default_device()
+    return default if device is None and default.type != "cpu" else device
 
 
 def tensor(
@@ -39,8 +48,7 @@ def tensor(
     if source is None:
         made = _C.tensor_from_sequence(data, dtype, device)
     else:
-        place = _C.get_default_device() if device is None and source is not data else device
-        made = aten.to(Tensor._make_subclass(Tensor, source), dtype=dtype, device=place, copy=True)
+        made = aten.to(Tensor._make_subclass(Tensor, source), dtype=dtype, device=_destination(device), copy=True)
     made = made.pin_memory() if pin_memory else made
     return made.requires_grad_() if requires_grad else made
 
@@ -48,7 +56,9 @@ def tensor(
 def as_tensor(data: Any, dtype: _types.dtype | None = None, device: Device = None) -> Tensor:
     """Like `tensor`, but it shares the memory of an array or a tensor, and the latter's history, if it can."""
     source = _shared_with(data)
-    return tensor(data, dtype=dtype, device=device) if source is None else aten.to(source, dtype=dtype, device=device)
+    if source is None:
+        return tensor(data, dtype=dtype, device=device)
+    return aten.to(source, dtype=dtype, device=_destination(device))
 
 
 def asarray(
@@ -75,7 +85,7 @@ def asarray(
     if source is None:
         made = tensor(obj, dtype=dtype, device=device)
     else:
-        made = aten.to(source, dtype=dtype, device=device, copy=bool(copy))
+        made = aten.to(source, dtype=dtype, device=_destination(device), copy=bool(copy))
     if copy is False and made is not source:
         raise ValueError(f"asarray: the {type(obj).__name__} cannot be used without a copy; leave out copy=False")
     if requires_grad is None or made.requires_grad == requires_grad:
@@ -99,6 +109,7 @@ def typename(obj: object) -> str:
 def construct(args: Sequence[Any], dtype: _types.dtype | None, device: Device, size: Sequence[int] | None) -> Tensor:
     """What `Tensor(*args)` means: sizes if they are integers or a `Size`, and otherwise data."""
     dtype = dtype or _C.get_default_dtype()
+    device = _constructor_place if device is None else device
     if (
         len(args) != 1
         or isinstance(args[0], int)
@@ -109,7 +120,7 @@ def construct(args: Sequence[Any], dtype: _types.dtype | None, device: Device, s
     if isinstance(data, _types.Size):
         return aten.empty(data, dtype=dtype, device=device)
     if wick.is_storage(data):
-        return asarray(data, dtype=dtype)
+        return asarray(data, dtype=dtype, device=data.device)
     if isinstance(data, Tensor) and data.dtype is not dtype:
         raise TypeError(f"Tensor: the data is of {data.dtype}, not {dtype}; convert it with .to()")
     if not hasattr(data, "__len__"):
@@ -172,8 +183,10 @@ def tensor_type(kind: object) -> TensorType:
 
 def set_default_tensor_type(t: TensorType | type[Tensor] | str) -> None:
     """Sets the default dtype and the default device to those of a class such as `DoubleTensor`."""
+    global _constructor_place
     _C.set_default_dtype(tensor_type(t).dtype)
-    set_default_device(tensor_type(t).place)
+    _constructor_place = tensor_type(t).place
+    set_default_device(_constructor_place)
 
 
 def set_default_device(device: Device) -> None:

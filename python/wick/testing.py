@@ -32,7 +32,9 @@ def _pairs(actual: Any, expected: Any, place: str = "") -> list[tuple[Any, Any, 
 
 
 def _as_tensor(value: Any) -> Tensor:
-    return wick.as_tensor(value, wick.float64 if type(value) is float else None).detach()
+    if isinstance(value, wick.Tensor):
+        return value.detach()
+    return wick.as_tensor(value, wick.float64 if type(value) is float else None, "cpu")
 
 
 def _difference(actual: Tensor, expected: Tensor, rtol: float | None, atol: float | None, equal_nan: bool) -> str:

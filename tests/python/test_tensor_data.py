@@ -119,6 +119,14 @@ def test_a_device_is_the_default_within_its_block():
     assert wick.ones(1).is_cpu
 
 
+def test_converted_data_goes_to_the_default_device_but_indices_and_the_old_constructor_do_not():
+    x, array = wick.ones(2), np.array([1, 0])
+    with wick.device("meta"):
+        assert all(make(data).is_meta for make in (wick.tensor, wick.as_tensor, wick.asarray) for data in (x, array))
+        assert x[array].tolist() == wick.Tensor([1, 1]).tolist() == [1, 1]
+        assert (x == array).tolist() == [True, False]
+
+
 def test_values_print_compare_and_pickle():
     values = wick.float32, wick.device("cuda", 1), wick.Size([2, 3]), wick.channels_last
     assert repr(values) == "(torch.float32, device(type='cuda', index=1), torch.Size([2, 3]), torch.channels_last)"

@@ -211,6 +211,9 @@ class Listed(collections.UserList):
 class Index:
     __index__ = linger
 
+class File:
+    write = flush = linger
+
 class Last:
     def __del__(self, sleep=time.sleep):
         sleep(0.1)  # The threads wake up while Python is ending.
@@ -224,6 +227,8 @@ for job in (
     lambda: wick.ones([Index()]),
     lambda: (x * 2).grad,
     lambda: x.sum().backward(),
+    lambda: wick.save(x, File()),
+    lambda: wick.optim.LBFGS([x]).step(linger),
 ):
     threading.Thread(target=job, daemon=True).start()
     assert entered.acquire(timeout=60)
