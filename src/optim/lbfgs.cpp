@@ -205,10 +205,13 @@ Tensor LBFGS::step(LossClosure closure) {
     if (options->line_search_fn()) {
       here = search_line(try_length, here, state.t(), trials_left, 1e-9 / largest_in(state.d()));
       state.t(here.length);
-    } else if (iteration < options->max_iter()) {
-      here = try_length(state.t());
     }
-    flat.assign(origin.add(state.d(), state.t()));
+    // The next step starts from what the closure leaves, since it may project the parameters, as in style transfer.
+    if (!options->line_search_fn() && iteration < options->max_iter()) {
+      here = try_length(state.t());
+    } else {
+      flat.assign(origin.add(state.d(), state.t()));
+    }
     if (trials_left <= 0 || largest_in(state.d()) * state.t() <= options->tolerance_change() ||
         std::abs(here.loss - state.prev_loss()) < options->tolerance_change())
       break;

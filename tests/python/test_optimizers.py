@@ -195,6 +195,22 @@ def test_lbfgs_lets_the_closures_error_through():
         optim.LBFGS([weights()]).step(lambda: 1 / 0)
 
 
+def test_lbfgs_goes_on_from_where_its_closure_puts_the_parameters():
+    x = wick.tensor([0.5, 0.25], dtype=wick.float64, requires_grad=True)
+    optimizer = optim.LBFGS([x], max_iter=3)
+
+    def closure():
+        with wick.no_grad():
+            x.clamp_(0, 0.6)
+        optimizer.zero_grad()
+        loss = (x - x.new_tensor([2, 0])).pow(2).sum()
+        loss.backward()
+        return loss
+
+    optimizer.step(closure)
+    assert x.tolist() == pytest.approx([0.6, 0.6])
+
+
 def test_adamw_can_be_inspected():
     assert inspect.signature(optim.AdamW).parameters["fused"].default is None
 
