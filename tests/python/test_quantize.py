@@ -3,10 +3,10 @@ import json
 from pathlib import Path
 
 import pytest
-from wick.testing import assert_close
 
 import wick
 from wick import nn
+from wick.testing import assert_close
 
 SAMPLES = Path(__file__).parent.parent / "io" / "files"
 
@@ -100,3 +100,15 @@ def test_a_state_dict_with_other_bits_or_another_version_is_refused():
     ]:
         with pytest.raises(RuntimeError, match=message):
             model.load_state_dict(weights, strict=False)
+
+
+def test_a_layer_with_its_own_forward_is_left_as_it_is():
+    class Doubled(nn.Linear):
+        def forward(self, x):
+            return nn.functional.linear(x, self.weight * 2)
+
+    model, x = nn.Sequential(Doubled(32, 32), nn.Linear(32, 32)), wick.randn(4, 32)
+    expected = model(x)
+    with pytest.warns(UserWarning, match="Doubled"):
+        assert wick.quantize(model).quantized == ["1"]
+    assert relative_error(model(x), expected) < 0.015
