@@ -6,6 +6,7 @@ import io
 import os
 import weakref
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import wick
@@ -25,6 +26,11 @@ def _new_elements(args: Sequence[Any], dtype: wick.dtype, device: Device) -> Ten
     if hasattr(contents, "__len__"):
         return wick.tensor(list(contents), dtype=dtype, device=device or "cpu")
     return wick.empty(contents, dtype=dtype, device=device or "cpu")
+
+
+def _teach_multiprocessing() -> None:
+    """Python's own `multiprocessing` would copy shared memory, and the writes of other processes would be lost."""
+    import_module("wick.multiprocessing.reductions")
 
 
 class _StorageBase:
@@ -199,6 +205,7 @@ class UntypedStorage(_StorageBase):
         with open(filename, "r+b") as file:  # noqa: PTH123
             storage = UntypedStorage._of(_C.map_shared(file.fileno(), nbytes))
         storage.filename = os.fspath(filename)
+        _teach_multiprocessing()
         return storage
 
     @staticmethod
@@ -247,6 +254,7 @@ class UntypedStorage(_StorageBase):
         with io.FileIO(os.memfd_create("wick"), "r+") as file:
             os.posix_fallocate(file.fileno(), 0, self.size())
             _C.move_to_shared(self._holder, file.fileno())
+        _teach_multiprocessing()
 
     def __deepcopy__(self, memo: dict[int, Any]) -> UntypedStorage:
         return self.clone()

@@ -192,6 +192,16 @@ def test_processes_write_to_one_shared_tensor(method):
     assert tensor.tolist() == [0, 1, 2]
 
 
+def test_pythons_own_multiprocessing_keeps_a_tensor_shared():
+    program = (
+        "import multiprocessing, wick\n"
+        "tensor = wick.zeros(2).share_memory_()\n"
+        "with multiprocessing.get_context('spawn').Pool(1) as pool: pool.apply(exec, ('x += 1', {'x': tensor}))\n"
+        "print(tensor.tolist())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True, timeout=60) == "[1.0, 1.0]\n"
+
+
 def test_a_tensor_that_is_sent_is_shared():
     tensor, queue = wick.zeros(2), mp.SimpleQueue()
     queue.put(tensor)
