@@ -38,6 +38,15 @@ class AutogradMethods:
         """The node that computes the gradients of this tensor's inputs. A leaf has none."""
         return None if self.is_leaf else wick.autograd.graph.get_gradient_edge(self).node
 
+    @property
+    def _grad(self: Any) -> Any:
+        """Another name for `grad`, through which older programs hand gradients to a shared model."""
+        return self.grad
+
+    @_grad.setter
+    def _grad(self: Any, gradient: Tensor | None) -> None:
+        self.grad = gradient
+
     def register_hook(self: Any, hook: Callable[[Tensor], Tensor | None]) -> RemovableHandle:
         """Calls `hook` with this tensor's gradient in each backward pass. It may return another to use instead."""
         return wick.autograd.graph._add_tensor_hook(self, hook)

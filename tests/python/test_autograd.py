@@ -251,3 +251,9 @@ def test_a_signal_interrupts_backward():
     finally:
         signal.signal(signal.SIGALRM, previous)
     assert x.grad is None
+
+
+def test_the_older_name_of_grad_sets_it():
+    shared, gradient = wick.zeros(2, requires_grad=True), wick.ones(2)
+    shared._grad = gradient
+    assert shared.grad is shared._grad is gradient
