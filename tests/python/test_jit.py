@@ -99,12 +99,30 @@ def test_what_cannot_work_raises():
 
 
 def test_script_runs_its_argument_but_cannot_save_it():
-    model = Classifier()
-    assert jit.script(model) is jit.trace(model, wick.ones(2, 4)) is model
-    for save in (model.save, lambda file: jit.save(model, file)):
+    model, x = Classifier().eval(), wick.randn(2, 4)
+    scripted = jit.script(model)
+    assert isinstance(scripted, jit.ScriptModule)
+    assert scripted(x).equal(model(x))
+    assert copy.deepcopy(scripted)(x).equal(model(x))
+    for save in (scripted.save, lambda file: jit.save(scripted, file)):
         with pytest.raises(NotImplementedError, match="TorchScript"):
             save(io.BytesIO())
     assert b"wick.jit" not in pickle.dumps(model)
+
+
+def test_a_scripted_module_shares_tensors_but_not_the_mode():
+    model = Classifier()
+    scripted = jit.script(model).eval()
+    assert all(module.training for module in model.modules())
+    assert list(map(id, scripted.parameters())) == list(map(id, model.parameters()))
+
+
+@pytest.mark.parametrize("record", [jit.trace, lambda model, x: jit.freeze(model)])
+def test_a_trace_keeps_its_mode(record):
+    model, x = Classifier().eval(), wick.randn(8, 4)
+    traced, expected = record(model, x), model(x)
+    nn.Sequential(model, traced).train()
+    assert_close(traced(x), expected)
 
 
 def test_isinstance_looks_into_containers():

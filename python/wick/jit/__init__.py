@@ -6,12 +6,13 @@ import os
 import types
 import typing
 from collections.abc import Callable
-from typing import Any, Final, NoReturn, TypeVar
+from typing import Any, Final, TypeVar
 
 import wick
 from wick import _C
 from wick.jit import annotations
 from wick.jit._script import File, RecursiveScriptModule, ScriptModule
+from wick.jit._stand_in import Scripted, Traced, refuse_to_save, stand_in
 
 __all__ = [
     "Attribute",
@@ -74,16 +75,9 @@ def load(
     return RecursiveScriptModule(handle)
 
 
-def _refuse_to_save(*args: Any, **kwargs: Any) -> NoReturn:
-    raise NotImplementedError(
-        "jit.save: Wick lacks a compiler for TorchScript, so only a loaded model can be saved; "
-        "save the state_dict(), or script the model with PyTorch"
-    )
-
-
 def save(m: Any, f: File, _extra_files: dict[str, str | bytes] | None = None) -> None:
     """Writes a loaded model with its present weights, in the format that it came in."""
-    (m.save if builtins.isinstance(m, RecursiveScriptModule) else _refuse_to_save)(f, _extra_files)
+    (m.save if builtins.isinstance(m, RecursiveScriptModule) else refuse_to_save)(f, _extra_files)
 
 
 def missing_operators(module: RecursiveScriptModule) -> list[str]:
@@ -97,7 +91,7 @@ def freeze(mod: Any, preserved_attrs: list[str] | None = None, optimize_numerics
         raise RuntimeError("freeze: the module is in training mode; call eval() first")
     if builtins.isinstance(mod, RecursiveScriptModule):
         return RecursiveScriptModule(mod._c.freeze(preserved_attrs or []))
-    return wick.compile(mod)
+    return wick.compile(trace(mod))
 
 
 def optimize_for_inference(mod: Any, other_methods: list[str] | None = None) -> Any:
@@ -105,25 +99,22 @@ def optimize_for_inference(mod: Any, other_methods: list[str] | None = None) -> 
     return freeze(mod.eval(), other_methods)
 
 
-class _Save:
-    """The `save` of what `script` returns. It is left out of a pickle, which must load where Wick is not."""
-
-    __call__ = _refuse_to_save
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(None), ()
-
-
-def script(obj: T, *args: Any, **kwargs: Any) -> T:
-    """Returns its argument, which gives the same results as Python code. Saving it as TorchScript raises."""
-    if builtins.isinstance(obj, wick.nn.Module | types.FunctionType) and getattr(obj, "save", None) is None:
-        vars(obj)["save"] = _Save()
+def _compiled_like(obj: Any, base: type[ScriptModule]) -> Any:
+    if builtins.isinstance(obj, wick.nn.Module):
+        return stand_in(obj, base)
+    if builtins.isinstance(obj, types.FunctionType):
+        vars(obj).setdefault("save", refuse_to_save)
     return obj
 
 
+def script(obj: T, *args: Any, **kwargs: Any) -> T:
+    """Runs as the Python that it is, and cannot be saved. A module's result shares its tensors, but not its mode."""
+    return typing.cast(T, _compiled_like(obj, Scripted))
+
+
 def trace(func: T, *args: Any, **kwargs: Any) -> T:
-    """Returns its argument, as `script` does. So it goes on following its branches and its mode."""
-    return script(func)
+    """As `script`, but a module's result stays in the present mode. It goes on following its branches."""
+    return typing.cast(T, _compiled_like(func, Traced))
 
 
 trace_module = trace
