@@ -262,3 +262,11 @@ def test_a_pipe_is_read_to_its_end():
         wick.save(wick.arange(3), file)
     with os.fdopen(reading, "rb") as file:
         assert wick.load(file).tolist() == [0, 1, 2]
+
+
+def test_a_storage_longer_than_any_file_is_damage(tmp_path):
+    path = tmp_path / "old.pt"
+    wick.save(wick.ones(1), path, _use_new_zipfile_serialization=False)
+    path.write_bytes(path.read_bytes()[:-12] + (1 << 60).to_bytes(8, "little"))
+    with pytest.raises(RuntimeError, match="damaged"):
+        wick.load(path)

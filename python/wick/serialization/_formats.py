@@ -13,7 +13,7 @@ from typing import IO, Any
 import wick
 from wick import _C, Tensor
 from wick._arrays import bytes_view
-from wick.serialization._unpickler import Scanner
+from wick.serialization._unpickler import SIGNS_OF_DAMAGE, Scanner
 from wick.storage import STORAGE_CLASSES
 
 FileLike = str | os.PathLike[str] | IO[bytes]
@@ -103,7 +103,7 @@ class StreamCheckpoint:
         self.pickle = file.read(length)
         try:
             self._offsets = self._find_storages(file, start, scanner.persistent_ids)
-        except (AttributeError, LookupError, OverflowError, TypeError, ValueError, struct.error) as error:
+        except (*SIGNS_OF_DAMAGE, OSError) as error:
             raise RuntimeError(
                 "load: the file is truncated or damaged, or has a kind of storage that Wick lacks; write it again"
             ) from error

@@ -13,7 +13,7 @@ from wick.serialization._names import is_within, wick_name
 from wick.serialization._safe_globals import AllowList
 
 # What the unpickler lets through when its opcodes or their operands make no sense.
-_SIGNS_OF_DAMAGE = (AttributeError, LookupError, OverflowError, TypeError, ValueError, struct.error)
+SIGNS_OF_DAMAGE = (AttributeError, LookupError, OverflowError, TypeError, ValueError, struct.error)
 
 
 def trusting_unpickler(file: IO[bytes], pickle_module: Any, **options: Any) -> Any:
@@ -54,7 +54,7 @@ class _WaryUnpickler(pickle._Unpickler):
     def load(self) -> Any:
         try:
             return super().load()
-        except _SIGNS_OF_DAMAGE as error:
+        except SIGNS_OF_DAMAGE as error:
             raise pickle.UnpicklingError(f"load: the pickle is damaged ({error!r}); fetch or write it again") from error
 
 
