@@ -73,3 +73,8 @@ def test_the_device_context_restores_the_current_gpu():
         cuda.set_device(last + 1)
     with pytest.raises(ValueError):
         cuda.set_device("cpu")
+
+
+def test_the_older_amp_has_its_modules():
+    assert cuda.amp.grad_scaler.GradScaler(enabled=False).get_scale() == 1
+    assert cuda.amp.autocast_mode.autocast is cuda.amp.autocast
