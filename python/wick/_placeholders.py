@@ -49,20 +49,23 @@ _decorator = _returns(_unchanged)
 
 # For each module, the names that raise.
 _UNUSABLE = {
-    "wick": "ScriptModule ScriptFunction SymBool SymFloat SymInt sparse_coo_tensor sparse_csr_tensor",
-    "wick._C": "Graph Value",
+    "wick": """
+        PyTorchFileReader ScriptFunction ScriptModule Stream SymBool SymFloat SymInt sparse_coo_tensor
+        sparse_csr_tensor""",
+    "wick._C": "Graph Value _TensorMeta",
     "wick._custom_ops": "",
     "wick._dynamo._trace_wrapped_higher_order_op": "TransformGetItemToIndex",
     "wick._subclasses": "FakeTensor FakeTensorMode",
     "wick._subclasses.fake_tensor": "FakeTensor FakeTensorMode",
     "wick.ao.quantization": "DeQuantStub QuantStub convert fuse_modules fuse_modules_qat prepare quantize_dynamic",
     "wick.distributed": """
-        ProcessGroup all_gather all_gather_into_tensor all_gather_object all_reduce barrier broadcast
+        DeviceMesh ProcessGroup all_gather all_gather_into_tensor all_gather_object all_reduce barrier broadcast
         broadcast_object_list destroy_process_group gather get_backend get_rank get_world_size init_process_group
         new_group recv reduce reduce_scatter scatter send""",
     "wick.distributed.device_mesh": "DeviceMesh init_device_mesh",
-    "wick.distributed.fsdp": "FSDPModule FullyShardedDataParallel fully_shard",
+    "wick.distributed.fsdp": "CPUOffload FSDPModule FullyShardedDataParallel ShardingStrategy fully_shard",
     "wick.distributed.tensor": "DTensor Replicate Shard",
+    "wick.distributions.wishart": "Wishart",
     "wick.export": "Dim export",
     "wick.fx": "Graph GraphModule Interpreter Node Proxy Tracer symbolic_trace",
     "wick.fx.graph_module": "GraphModule _CodeOnlyModule _USER_PRESERVED_ATTRIBUTES_KEY _copy_attr",
@@ -74,22 +77,30 @@ _UNUSABLE = {
         AuxRequest BlockMask _DEFAULT_SPARSE_BLOCK_SIZE create_block_mask flex_attention""",
     "wick.onnx": "export",
     "wick.onnx.symbolic_opset11": "",
+    "wick.overrides": "TorchFunctionMode",
     "wick.quantization": "DeQuantStub QuantStub quantize_dynamic",
     "wick.sparse": "addmm mm sum",
-    "wick.utils.tensorboard": "SummaryWriter",
+    "wick.utils.checkpoint": "get_device_states set_device_states",
+    "wick.utils.cpp_extension": "BuildExtension CUDAExtension CppExtension load load_inline",
+    "wick.utils.flop_counter": "FlopCounterMode",
 }
 
 # For each module, the names that work by doing nothing: they ask about or register with a part that never runs.
 _INERT: dict[str, dict[str, object]] = {
+    # In PyTorch too, false says that the setting is not supported.
+    "wick": {"set_flush_denormal": _false},
     "wick._C": {
         "DispatchKey": _enumeration("wick._C.DispatchKey", "AutocastCPU AutocastCUDA AutocastXPU"),
         "DispatchKeySet": lambda key: frozenset([key]),
         "_get_privateuse1_backend_name": _returns("privateuseone"),
         "_get_tracing_state": _ignored,
+        "_jit_set_profiling_executor": _false,
+        "_jit_set_profiling_mode": _false,
         "_log_api_usage_once": _ignored,
     },
     "wick._dynamo.utils": {"is_compile_supported": _false},
     "wick._subclasses.fake_tensor": {"is_fake": _false},
+    "wick.backends.mha": {"get_fastpath_enabled": _false, "set_fastpath_enabled": _ignored},
     "wick.distributed": {
         "ReduceOp": _enumeration("wick.distributed.ReduceOp", "AVG MAX MIN PRODUCT SUM"),
         "is_available": _false,
@@ -102,6 +113,8 @@ _INERT: dict[str, dict[str, object]] = {
     "wick.library": {"register_fake": _decorator},
     "wick.onnx": {"is_in_onnx_export": _false, "register_custom_op_symbolic": _ignored},
     "wick.onnx.symbolic_helper": {"parse_args": _decorator},
+    "wick.profiler": {"kineto_available": _false},
+    "wick.utils._python_dispatch": {"is_traceable_wrapper_subclass": _false},
 }
 
 
