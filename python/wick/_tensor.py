@@ -12,6 +12,7 @@ from wick._C import aten
 from wick._compile_state import FULLGRAPH, compiling, refuse_branch
 from wick._tensor_autograd import AutogradMethods
 from wick._tensor_exchange import ExchangeMethods
+from wick._tensor_lacking import mark_lacking_methods
 
 if TYPE_CHECKING:
     from wick.types import Device, Number
@@ -253,4 +254,5 @@ class Tensor(AutogradMethods, ExchangeMethods, _C.TensorBase):
         return object.__format__(self, format_spec)
 
 
+mark_lacking_methods(Tensor)
 _C.set_tensor_type(Tensor)

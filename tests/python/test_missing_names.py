@@ -25,6 +25,11 @@ def test_importing_a_missing_name_says_that_wick_lacks_it(module):
         exec(f"from {module} import absent")
 
 
+def test_a_missing_method_says_that_wick_lacks_it():
+    with pytest.raises(AttributeError, match=r"Wick lacks Tensor\.to_sparse"):
+        wick.eye(2).to_sparse()
+
+
 def test_a_missing_module_is_not_found():
     assert importlib.util.find_spec("wick.fx.absent") is None
     with pytest.raises(ModuleNotFoundError, match="Wick lacks") as caught:
