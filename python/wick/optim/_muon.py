@@ -21,7 +21,7 @@ _RATE_FACTORS: dict[str | None, Callable[..., float]] = {
 def _orthogonalized(matrix: Tensor, group: Group) -> Tensor:
     """Moves the singular values toward 1, by Newton-Schulz iterations in bfloat16."""
     if matrix.size(0) > matrix.size(1):
-        return _orthogonalized(matrix.T, group).T
+        return _orthogonalized(matrix.t(), group).t()
     linear, cubic, quintic = group["ns_coefficients"]
     matrix = matrix.bfloat16()
     matrix = matrix / matrix.norm().clamp_min(group["eps"])

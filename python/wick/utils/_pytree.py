@@ -66,7 +66,7 @@ def register_pytree_node(cls: type, flatten_fn: Flatten, unflatten_fn: Unflatten
 _register_pytree_node = register_pytree_node
 
 
-def _node_type(tree: PyTree) -> Any:
+def _get_node_type(tree: PyTree) -> Any:
     """The key of a container in `SUPPORTED_NODES`, or None for a leaf."""
     kind = type(tree)
     if kind in SUPPORTED_NODES:
@@ -116,9 +116,9 @@ class TreeSpec:
         """The subtrees of `tree` that lie where this nesting has leaves. Dictionaries match by key, in any order."""
         if self.is_leaf():
             return [tree]
-        kind = _node_type(tree)
+        kind = _get_node_type(tree)
         children, context = SUPPORTED_NODES[kind].flatten_fn(tree) if kind else ([], None)
-        if {kind, self.type} <= {dict, OrderedDict} and set(context) == set(self.context):
+        if {kind, self.type} <= {dict, OrderedDict} and set(context or ()) == set(self.context):
             children = [tree[key] for key in self.context]
         elif (kind, context, len(children)) != (self.type, self.context, self.num_children):
             raise ValueError(f"flatten_up_to: {tree!r} is not nested as {self} is")
@@ -126,8 +126,13 @@ class TreeSpec:
         return [subtree for spec, child in pairs for subtree in spec.flatten_up_to(child)]
 
 
+def LeafSpec() -> TreeSpec:
+    """The nesting of a leaf."""
+    return TreeSpec()
+
+
 def _flatten(tree: PyTree, is_leaf: IsLeaf, leaves: list[Any]) -> TreeSpec:
-    kind = _node_type(tree)
+    kind = _get_node_type(tree)
     if kind is None or (is_leaf and is_leaf(tree)):
         leaves.append(tree)
         return TreeSpec()
