@@ -21,10 +21,10 @@ _RATE_FACTORS: dict[str | None, Callable[..., float]] = {
 def _orthogonalized(matrix: Tensor, group: Group) -> Tensor:
     """Moves the singular values toward 1, by Newton-Schulz iterations in bfloat16."""
     if matrix.size(0) > matrix.size(1):
-        return _orthogonalized(matrix.t(), group).t()
+        return _orthogonalized(matrix.T, group).T
     linear, cubic, quintic = group["ns_coefficients"]
     matrix = matrix.bfloat16()
-    matrix = matrix / matrix.norm().clamp_min(group["eps"])
+    matrix = matrix.div(matrix.norm().clamp_min(group["eps"]))
     for _ in range(group["ns_steps"]):
         gram = matrix @ matrix.T
         matrix = matrix.addmm(gram.addmm(gram, gram, beta=cubic, alpha=quintic), matrix, beta=linear)
