@@ -58,6 +58,7 @@ _UNUSABLE = {
     "wick._subclasses": "FakeTensor FakeTensorMode",
     "wick._subclasses.fake_tensor": "FakeTensor FakeTensorMode",
     "wick.ao.quantization": "DeQuantStub QuantStub convert fuse_modules fuse_modules_qat prepare quantize_dynamic",
+    "wick.autograd.profiler": "emit_nvtx",
     "wick.distributed": """
         DeviceMesh ProcessGroup all_gather all_gather_into_tensor all_gather_object all_reduce barrier broadcast
         broadcast_object_list destroy_process_group gather get_backend get_rank get_world_size init_process_group

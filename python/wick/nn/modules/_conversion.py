@@ -12,7 +12,7 @@ from wick.nn.parameter import Parameter, is_lazy
 M = TypeVar("M", bound="ConversionMethods")
 
 
-def _parse_to(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, wick.dtype | None, bool, Any]:
+def _parse_to(*args: Any, **kwargs: Any) -> tuple[Any, wick.dtype | None, bool, Any]:
     """The device, dtype, `non_blocking` and memory format in the arguments of `Module.to`."""
     names = ["device", "dtype", "non_blocking"]
     if "tensor" in kwargs:
@@ -31,6 +31,10 @@ def _parse_to(args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, wick.
     # A tensor gives Python's `float` its meaning as a dtype.
     dtype = None if given.get("dtype") is None else wick.empty(0, dtype=given["dtype"], device="meta").dtype
     return device, dtype, given.get("non_blocking", False), given.get("memory_format")
+
+
+# Libraries that override `Module.to` look for it in `_C._nn`, which is this module.
+vars(wick._C.aten)["_parse_to"] = _parse_to
 
 
 def _converted(parameter: Parameter, fn: Callable[[Tensor], Tensor]) -> Parameter:
@@ -78,7 +82,7 @@ class ConversionMethods:
 
     def to(self: M, *args: Any, **kwargs: Any) -> M:
         """Takes the arguments of `Tensor.to`. A dtype applies to floating and complex tensors only."""
-        device, dtype, non_blocking, memory_format = _parse_to(args, kwargs)
+        device, dtype, non_blocking, memory_format = _parse_to(*args, **kwargs)
         if dtype is not None and not (dtype.is_floating_point or dtype.is_complex):
             raise TypeError(f"Module.to: parameters cannot be {dtype}; pass a floating or complex dtype")
 
