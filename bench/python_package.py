@@ -22,7 +22,8 @@ STARTS = {
 
 def start_time(python: Path, package: str, work: str, threads: int) -> float:
     code = f"from time import perf_counter as now; start = now(); import {package} as torch; {work}print(now() - start)"
-    return float(subprocess.check_output([python, "-c", code], env=os.environ | speed.thread_environment(threads)))
+    environment = os.environ | speed.thread_environment(threads) | {"PYTHONDONTWRITEBYTECODE": ""}
+    return float(subprocess.check_output([python, "-c", code], env=environment))
 
 
 def compare(python: Path, peer: Path | None, threads: int, rounds: int, min_time: float) -> None:
