@@ -16,7 +16,7 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
-import numpy  # type: ignore[import-not-found]
+import numpy
 import runtime_peer
 from libraries import CACHE
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-import numpy  # type: ignore[import-not-found]
+import numpy
 
 Arrays = dict[str, Any]
 

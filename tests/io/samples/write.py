@@ -240,7 +240,7 @@ def write_objects() -> None:
 
     unsigned = {f"fit.uint{bits}": np.array([0, 258, min(2**bits, 2**63) - 1], f"uint{bits}") for bits in (16, 32, 64)}
     unsigned["large"] = np.array([2**63], np.uint64)
-    np.savez("unsigned.npz", **{key: x.astype(x.dtype.newbyteorder(">")) for key, x in unsigned.items()})
+    np.savez("unsigned.npz", **{key: x.astype(x.dtype.newbyteorder(">")) for key, x in unsigned.items()})  # type: ignore[arg-type]
     tensors = {key: torch.from_numpy(x) for key, x in unsigned.items()}
     safetensors.torch.save_file(tensors, "unsigned.safetensors")
     for name, is_zip in FORMATS.items():
