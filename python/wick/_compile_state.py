@@ -34,7 +34,9 @@ def _is_branch(code: CodeType, offset: int) -> bool:
 
     first, *following = [each.opname for each in get_instructions(code) if each.offset >= offset][:4]
     is_assert = "LOAD_ASSERTION_ERROR" in following or "LOAD_COMMON_CONSTANT" in following
-    return ("JUMP" in first or first == "TO_BOOL") and not is_assert
+    # From Python 3.13, the truth is taken before the jump, by an instruction of its own or by a comparison.
+    takes_truth = first == "TO_BOOL" or (first == "COMPARE_OP" and "JUMP" in following[0])
+    return ("JUMP" in first or takes_truth) and not is_assert
 
 
 def refuse_branch() -> None:
