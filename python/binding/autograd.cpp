@@ -28,15 +28,15 @@ void run_checkpointed(const std::vector<Tensor>& inputs, const nb::callable& for
   const auto run_again = [again = share(std::move(again)), count = inputs.size()](detail::TensorMap next_input) {
     std::vector<Tensor> stand_ins(count);
     for (Tensor& each : stand_ins) each = next_input(each);
-    with_gil([&] { nb::handle(again.get())(std::move(stand_ins)); });
+    with_gil([&] { call_back(again.get(), std::move(stand_ins)); });
   };
-  detail::run_checkpointed(inputs, [&forward] { with_gil([&forward] { forward(); }); }, run_again);
+  detail::run_checkpointed(inputs, [&forward] { with_gil([&forward] { call_back(forward); }); }, run_again);
 }
 
 std::function<Tensor()> pack_in_python(const Tensor& tensor) {
   const SharedObject unpack =
-      with_gil([&] { return share(nb::module_::import_("wick.autograd.graph").attr("_pack")(tensor)); });
-  return [unpack] { return with_gil([&] { return nb::cast<Tensor>(nb::handle(unpack.get())()); }); };
+      with_gil([&] { return share(call_back(nb::module_::import_("wick.autograd.graph").attr("_pack"), tensor)); });
+  return [unpack] { return with_gil([&] { return nb::cast<Tensor>(call_back(unpack.get())); }); };
 }
 
 }  // namespace

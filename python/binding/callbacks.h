@@ -1,6 +1,6 @@
 #pragma once
 
-#include "python/binding/gil.h"
+#include "python/binding/errors.h"
 #include "python/binding/values.h"
 
 // Calls from the core back into Python.
@@ -8,7 +8,7 @@
 namespace wick::python {
 
 /// Calls `body` with the GIL, whether or not this thread has it. A backward pass may run long, so this first frees what
-/// that has let go of so far.
+/// that has let go of so far. The body calls Python with `call_back`.
 template <class Body>
 auto with_gil(const Body& body) {
   struct Held {

@@ -27,9 +27,7 @@ void visit_tensors_in(nb::handle value, TensorVisitor visit, int levels = 4) {
 }
 
 nb::object call(const nb::callable& function, const nb::tuple& args, const nb::dict& kwargs) {
-  PyObject* const result = PyObject_Call(function.ptr(), args.ptr(), kwargs.ptr());
-  if (result == nullptr) throw nb::python_error();
-  return nb::steal(result);
+  return call_python(PyObject_Call, function.ptr(), args.ptr(), kwargs.ptr());
 }
 
 nb::object call_compiled(const CompiledFunction& compiled, const nb::callable& function, const nb::tuple& args,

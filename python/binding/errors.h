@@ -49,6 +49,12 @@ nb::object call_python(Function* function, Arguments... arguments) {
   return checked(sleep_if_python_ends([=] { return function(arguments...); }));
 }
 
+/// `function(arguments...)`.
+template <class... Arguments>
+nb::object call_back(nb::handle function, Arguments&&... arguments) {
+  return call_python(PyObject_CallObject, function.ptr(), nb::make_tuple(std::forward<Arguments>(arguments)...).ptr());
+}
+
 /// The name of an object's class, for messages.
 inline const char* class_name(nb::handle object) { return Py_TYPE(object.ptr())->tp_name; }
 

@@ -28,7 +28,7 @@ io::Source::Read reader_calling(nb::callable read) {
     with_gil([&] {
       for (size_t done = 0; done < destination.size();) {
         const size_t wanted = std::min(kPiece, destination.size() - done);
-        const auto piece = nb::cast<nb::bytes>(nb::handle(shared.get())(offset + done, wanted));
+        const auto piece = nb::cast<nb::bytes>(call_back(shared.get(), offset + done, wanted));
         require(piece.size() > 0 && piece.size() <= wanted, "it gave {} bytes for a read of {}; check that it is whole",
                 piece.size(), wanted);
         std::copy_n(piece.c_str(), piece.size(), &destination[done]);
@@ -49,7 +49,7 @@ void write_by_calls(const io::Records& records, bool as_zip, const nb::callable&
   io::write_records(records, as_zip, [&write](std::string_view bytes) {
     with_gil([&] {
       for (size_t done = 0; done < bytes.size(); done += kPiece) {
-        write(nb::bytes(&bytes[done], std::min(kPiece, bytes.size() - done)));
+        call_back(write, nb::bytes(&bytes[done], std::min(kPiece, bytes.size() - done)));
       }
     });
   });

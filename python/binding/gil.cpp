@@ -20,7 +20,7 @@ std::atomic<PendingJob*> pending_jobs = nullptr;
 void run_with_gil(std::function<void()> job) noexcept {
   // Once the interpreter has ended there is nothing left to free.
   if (Py_IsInitialized() == 0) return;
-  if (PyGILState_Check() != 0) return sleep_if_python_ends(job);
+  if (PyGILState_Check() != 0) return run_shallowly(std::move(job));
   PendingJob* first = pending_jobs.load();
   auto* const added = new PendingJob{std::move(job), first};  // NOLINT(bugprone-unhandled-exception-at-new)
   while (!pending_jobs.compare_exchange_weak(first, added)) added->next = first;
@@ -30,6 +30,23 @@ void run_with_gil(std::function<void()> job) noexcept {
     return 0;
   };
   Py_AddPendingCall(run_all, nullptr);
+}
+
+void run_shallowly(std::function<void()> job) noexcept {
+  constexpr int kDeepest = 32;
+  static constinit thread_local int depth = 0;
+  static constinit thread_local PendingJob* too_deep = nullptr;
+  if (depth == kDeepest) {
+    too_deep = new PendingJob{std::move(job), too_deep};  // NOLINT(bugprone-unhandled-exception-at-new)
+    return;
+  }
+  ++depth;
+  sleep_if_python_ends(job);
+  while (too_deep != nullptr) {
+    const std::unique_ptr<PendingJob> next(std::exchange(too_deep, too_deep->next));
+    sleep_if_python_ends(next->run);
+  }
+  --depth;
 }
 
 void run_pending_jobs() noexcept {

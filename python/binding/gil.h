@@ -34,6 +34,9 @@ decltype(auto) sleep_if_python_ends(const Body& body) {
 
 /// Runs `job` with the GIL: at once if this thread has it, and otherwise soon. It never waits.
 void run_with_gil(std::function<void()> job) noexcept;
+/// Runs a job that frees objects, which may start another, along a chain of any length. So that the stack cannot
+/// overflow, one that is nested too deeply runs after the job that started it. The caller has the GIL.
+void run_shallowly(std::function<void()> job) noexcept;
 /// Runs the jobs that were put off. The caller has the GIL.
 void run_pending_jobs() noexcept;
 

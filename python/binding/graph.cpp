@@ -33,7 +33,7 @@ SharedObject share_with_graph(nb::object object) {
 /// Calls all of a tensor's hooks, which are one callable object.
 struct TensorHooks {
   Tensor operator()(const Tensor& gradient) const {
-    return with_gil([&] { return nb::cast<Tensor>(nb::handle(object.get())(gradient)); });
+    return with_gil([&] { return nb::cast<Tensor>(call_back(object.get(), gradient)); });
   }
 
   SharedObject object;
@@ -45,13 +45,14 @@ struct NodeHooks {
   void operator()(std::span<Tensor> gradients, std::span<PendingGradient> pending, FunctionRef<void()> apply) const {
     const nb::handle hooks = object.get();
     std::vector<Tensor> incoming;
-    with_gil([&] { replace(incoming, hooks.attr("before")(std::vector(gradients.begin(), gradients.end()))); });
+    with_gil(
+        [&] { replace(incoming, call_back(hooks.attr("before"), std::vector(gradients.begin(), gradients.end()))); });
     std::copy_n(incoming.begin(), std::min(incoming.size(), gradients.size()), gradients.begin());
     if (std::ranges::any_of(gradients, &Tensor::defined)) apply();
 
     std::vector<Tensor> outgoing(pending.size());
     std::ranges::transform(pending, outgoing.begin(), &PendingGradient::gradient);
-    with_gil([&] { replace(outgoing, hooks.attr("after")(outgoing, incoming)); });
+    with_gil([&] { replace(outgoing, call_back(hooks.attr("after"), outgoing, incoming)); });
     for (size_t i = 0; i < std::min(outgoing.size(), pending.size()); ++i) pending[i].gradient = outgoing[i];
   }
 
@@ -72,7 +73,8 @@ class PythonFunction final : public autograd::CustomFunction {
   const std::string& name() const override { return name_; }
 
   std::vector<Tensor> backward(AutogradContext* /*context*/, std::vector<Tensor>& gradients) override {
-    return with_gil([&] { return tensors_in(nb::handle(context()).attr("_run_backward")(std::move(gradients))); });
+    return with_gil(
+        [&] { return tensors_in(call_back(nb::handle(context()).attr("_run_backward"), std::move(gradients))); });
   }
 
  private:
@@ -224,7 +226,7 @@ std::vector<Tensor> apply_function(std::string name, nb::object context, const n
   detail::FunctionArguments listed;
   for (const nb::handle argument : arguments) is_tensor(argument) ? listed.add(tensor_of(argument)) : listed.add(0);
   const auto run = [&forward](const std::shared_ptr<AutogradContext>& marks) {
-    const nb::object results = with_gil([&] { return forward(FunctionState(marks)); });
+    const nb::object results = with_gil([&] { return call_back(forward, FunctionState(marks)); });
     marks->save_for_backward(tensors_in(results[1]));
     marks->mark_dirty(tensors_in(results[2]));
     marks->mark_non_differentiable(tensors_in(results[3]));

@@ -239,7 +239,7 @@ void step_lbfgs(nb::handle group, nb::dict kept, const nb::callable& closure) {
   {
     const WithoutGil released;
     optimizer.step([&closure] {
-      const double loss = with_gil([&closure] { return nb::cast<double>(closure()); });
+      const double loss = with_gil([&closure] { return nb::cast<double>(call_back(closure)); });
       return scalar_tensor(loss, TensorOptions(kDouble).device(kCPU));
     });
   }

@@ -41,8 +41,7 @@ nb::object call_override(nb::handle function, const PythonCall& call) {
   for (size_t i = 0; i < call.keyword_count(); ++i)
     keywords[nb::handle(call.keyword(i))] = nb::handle(call.keyword_value(i));
   const nb::object dispatch = nb::module_::import_("wick.overrides").attr("_dispatch");
-  const nb::tuple arguments = nb::make_tuple(function, overriding, nb::tuple(positional), keywords);
-  return call_python(PyObject_CallObject, dispatch.ptr(), arguments.ptr());
+  return call_back(dispatch, function, overriding, nb::tuple(positional), keywords);
 }
 
 void bind_overrides(nb::module_& module) {

@@ -100,11 +100,9 @@ void deallocate(PyObject* self) {
       wrapper = nullptr;
     }
     PyObject_GC_UnTrack(self);
-    if (Py_TYPE(self)->tp_basicsize == sizeof(TensorObject)) return destroy(self);
-    // A long chain through slots would overflow the stack. This puts off the deep objects, which then come here again.
-    Py_TRASHCAN_BEGIN(self, deallocate);
-    destroy(self);
-    Py_TRASHCAN_END;
+    const bool has_slots = Py_TYPE(self)->tp_basicsize != sizeof(TensorObject);
+    if (!has_slots && as_tensor_object(self)->attributes == nullptr) return destroy(self);
+    run_shallowly([self] { destroy(self); });
   });
 }
 

@@ -77,7 +77,7 @@ bool read(nb::handle object, int64_t& integer) {
                                     derives_from(object, "numpy.bool") || derives_from(object, "numpy.ndarray")))
     return false;
   int overflow = 0;
-  integer = PyLong_AsLongLongAndOverflow(given, &overflow);
+  integer = sleep_if_python_ends([&] { return PyLong_AsLongLongAndOverflow(given, &overflow); });
   if (overflow != 0) reject("{} does not fit in 64 bits; pass a smaller integer, or a float", nb::repr(object).c_str());
   if (integer == -1 && PyErr_Occurred() != nullptr) throw nb::python_error();
   return true;

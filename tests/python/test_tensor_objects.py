@@ -79,12 +79,15 @@ def test_slots_stay_while_the_library_holds_the_tensor_and_their_cycles_go_after
     assert reference() is None
 
 
-def test_a_long_chain_through_slots_is_freed():
+@pytest.mark.parametrize("kind", [Slotted, Tagged])
+@pytest.mark.parametrize("through_views", [False, True])
+def test_a_long_chain_of_objects_is_freed(kind, through_views):
     last = wick.ones(1)
     reference = weakref.ref(last)
-    for _ in range(100_000):
-        link = wick.Tensor._make_subclass(Slotted, reference())
-        link.note, last = last, link
+    for _ in range(30_000):
+        link = wick.Tensor._make_subclass(kind, reference())
+        with wick.DisableTorchFunctionSubclass():
+            link.note, last = last, link[:] if through_views else link
     del link, last
     assert reference() is None
 
