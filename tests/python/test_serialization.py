@@ -270,3 +270,29 @@ def test_a_storage_longer_than_any_file_is_damage(tmp_path):
     path.write_bytes(path.read_bytes()[:-12] + (1 << 60).to_bytes(8, "little"))
     with pytest.raises(RuntimeError, match="damaged"):
         wick.load(path)
+
+
+def test_numpys_numbers_load_by_default(tmp_path):
+    np = pytest.importorskip("numpy")
+    saved = [np.arange(6.0).reshape(2, 3).T, np.ones(2, ">i2"), np.empty((0, 2), bool), np.float64(0.5), np.uint16(7)]
+    wick.save(saved, tmp_path / "arrays.pt")
+    for loaded, expected in zip(wick.load(tmp_path / "arrays.pt"), saved, strict=True):
+        assert (type(loaded), loaded.dtype.name, loaded.shape) == (type(expected), expected.dtype.name, expected.shape)
+        assert loaded.tolist() == expected.tolist()
+
+
+def test_numpys_other_arrays_are_refused_by_default(tmp_path):
+    np = pytest.importorskip("numpy")
+
+    class FlaggedAsObjects:
+        def __reduce__(self):
+            return np.dtype, ("i8", False, True), (3, "<", None, None, None, -1, -1, 63)
+
+    class Uninitialised:
+        def __reduce__(self):
+            return np.ndarray, ((4,),)
+
+    for saved in np.array([None]), np.zeros(1, "i4,f4"), FlaggedAsObjects(), Uninitialised():
+        wick.save(saved, tmp_path / "array.pt")
+        with pytest.raises(pickle.UnpicklingError, match="Weights only load failed"):
+            wick.load(tmp_path / "array.pt")

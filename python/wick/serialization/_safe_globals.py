@@ -8,6 +8,7 @@ from typing import Any
 
 import wick
 from wick import _utils
+from wick.serialization import _numpy
 from wick.serialization._names import is_within, torch_name, wick_name
 from wick.serialization._pickler import _get_layout
 from wick.storage import STORAGE_CLASSES, UntypedStorage
@@ -106,11 +107,12 @@ class AllowList:
             "_codecs.encode": _encode,
             "builtins.bytes": _bytes,
             "builtins.bytearray": _bytearray,
+            **_numpy.CALLABLES,
             **added,
         }
         # Calling one of these would give uninitialised memory, of any size.
         markers = dict(map(_entry, (wick.Tensor, UntypedStorage, *STORAGE_CLASSES.values())))
-        self._globals = markers | callables
+        self._globals = markers | _numpy.MARKERS | callables
         self._callable_ids = set(map(id, callables.values()))
         stateful = (collections.OrderedDict, collections.Counter, wick.Tensor, wick.nn.Parameter, *added.values())
         self._stateful_ids = set(map(id, stateful))

@@ -10,6 +10,7 @@ from typing import IO, Any, ClassVar
 
 import wick
 from wick.serialization._names import is_within, wick_name
+from wick.serialization._numpy import NotNumbersError, is_plain_state
 from wick.serialization._safe_globals import AllowList
 
 # What the unpickler lets through when its opcodes or their operands make no sense.
@@ -85,6 +86,12 @@ class DataUnpickler(_WaryUnpickler):
         super().__init__(file, **options)
         self._allowed = AllowList()
 
+    def load(self) -> Any:
+        try:
+            return super().load()
+        except NotNumbersError as error:
+            raise _refuse(str(error)) from None
+
     def find_class(self, module: str, name: str) -> Any:
         module, name = _modern_name(module, name)
         found = self._allowed.find(module, name)
@@ -103,7 +110,7 @@ class DataUnpickler(_WaryUnpickler):
 
     def _check_build(self) -> None:
         target, state = self.stack[-2:]
-        if not self._allowed.may_change(target):
+        if not self._allowed.may_change(target) and not is_plain_state(target, state):
             raise _refuse(f"the file sets the attributes of a {type(target)}")
         # An attribute of a dict could stand in for a method that the unpickler or a constructor calls.
         if isinstance(target, dict) and not hasattr(type(target), "__setstate__"):
