@@ -6,20 +6,24 @@ from types import ModuleType
 from typing import cast
 
 import wick
-from wick.cuda._devices import current_device as current_device_index
-from wick.cuda._devices import device as device_index
-from wick.cuda._devices import device_count, is_available, synchronize
-from wick.cuda._devices import set_device as set_device_index
+from wick.cuda._devices import (
+    current_device as current_device_index,
+    device as device_index,
+    device_count,
+    is_available,
+    set_device as set_device_index,
+    synchronize,
+)
 from wick.cuda.memory import (
     empty_cache,
     max_memory_allocated,
     max_memory_reserved,
+    mem_get_info as get_memory_info,
     memory_allocated,
     memory_reserved,
     memory_stats,
     reset_peak_memory_stats,
 )
-from wick.cuda.memory import mem_get_info as get_memory_info
 from wick.cuda.streams import current_stream, set_stream
 
 __all__ = [

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from wick._C import cpu_empty_cache as empty_cache
-from wick._C import cpu_memory_allocated as memory_allocated
-from wick._C import cpu_memory_cached as memory_cached
+from wick._C import (
+    cpu_empty_cache as empty_cache,
+    cpu_memory_allocated as memory_allocated,
+    cpu_memory_cached as memory_cached,
+)
 from wick.cpu import amp
 
 __all__ = [

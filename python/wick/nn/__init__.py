@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from typing import Any
 
-from wick.nn import attention as attention
-from wick.nn import functional as functional
-from wick.nn import init as init
-from wick.nn import modules as modules
-from wick.nn import parallel as parallel
-from wick.nn import utils as utils
+from wick.nn import (
+    attention as attention,
+    functional as functional,
+    init as init,
+    modules as modules,
+    parallel as parallel,
+    utils as utils,
+)
 from wick.nn.modules import *  # noqa: F403
 from wick.nn.parallel import DataParallel as DataParallel
-from wick.nn.parameter import Buffer as Buffer
-from wick.nn.parameter import Parameter as Parameter
-from wick.nn.parameter import UninitializedBuffer as UninitializedBuffer
-from wick.nn.parameter import UninitializedParameter as UninitializedParameter
+from wick.nn.parameter import (
+    Buffer as Buffer,
+    Parameter as Parameter,
+    UninitializedBuffer as UninitializedBuffer,
+    UninitializedParameter as UninitializedParameter,
+)
 
 
 def factory_kwargs(kwargs: dict[str, Any] | None) -> dict[str, Any]:

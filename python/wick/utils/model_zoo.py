@@ -1,6 +1,5 @@
 """Older names for parts of `wick.hub`."""
 
-from wick.hub import load_state_dict_from_url as load_url
-from wick.hub import tqdm
+from wick.hub import load_state_dict_from_url as load_url, tqdm
 
 __all__ = ["load_url", "tqdm"]

@@ -5,8 +5,7 @@ from __future__ import annotations
 import wick
 from wick import Tensor
 from wick._C import aten
-from wick.nn import functional as F
-from wick.nn import init
+from wick.nn import functional as F, init
 from wick.nn.modules._attention import MultiheadAttention
 from wick.nn.modules._layer import check_rank, describe, new_parameter
 from wick.nn.modules.module import Module

@@ -7,8 +7,7 @@ from typing import Any
 
 import wick
 from wick import Tensor
-from wick.nn import functional as F
-from wick.nn import init
+from wick.nn import functional as F, init
 from wick.nn.modules._layer import describe, new_parameter, reset_uniform
 from wick.nn.modules.lazy import LazyModuleMixin
 from wick.nn.modules.module import Module, _describe_bits

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import wick
 from wick import Tensor
-from wick.nn import functional as F
-from wick.nn import init
+from wick.nn import functional as F, init
 from wick.nn.functional._sparse import _padding_row
 from wick.nn.modules._layer import describe
 from wick.nn.modules._quantized import VERSION_NAME

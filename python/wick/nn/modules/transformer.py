@@ -9,8 +9,7 @@ from typing import Any, ClassVar, cast
 
 import wick
 from wick import Tensor
-from wick.nn import functional as F
-from wick.nn import init
+from wick.nn import functional as F, init
 from wick.nn.modules.activation import MultiheadAttention
 from wick.nn.modules.container import ModuleList
 from wick.nn.modules.dropout import Dropout

@@ -2,8 +2,7 @@
 
 from wick.utils.data._utils.collate import default_collate, default_convert
 from wick.utils.data._utils.worker import get_worker_info
-from wick.utils.data.dataloader import DataLoader
-from wick.utils.data.dataloader import _DatasetKind as _DatasetKind
+from wick.utils.data.dataloader import DataLoader, _DatasetKind as _DatasetKind
 from wick.utils.data.dataset import (
     ChainDataset,
     ConcatDataset,
