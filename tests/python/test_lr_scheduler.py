@@ -4,7 +4,8 @@ import pickle
 import pytest
 
 import wick
-from wick.optim import SGD, Adam, lr_scheduler as lrs
+from wick.optim import SGD, Adam
+from wick.optim import lr_scheduler as lrs
 from wick.optim.swa_utils import SWALR
 
 # Each scheduler, and its first rates for an optimizer whose own is 1.

@@ -7,7 +7,8 @@ from typing import NamedTuple, Optional
 import torch
 from sample import BATCH, LENGTH, Sample
 from torch import Tensor, nn
-from torch._higher_order_ops import map as map_rows, scan, while_loop
+from torch._higher_order_ops import map as map_rows
+from torch._higher_order_ops import scan, while_loop
 from torch.nn import functional
 
 SCRIPTED = ["scripted.pt", "frozen.pt"]
