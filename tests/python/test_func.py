@@ -1,8 +1,8 @@
 import pytest
-from wick.testing import assert_close
 
 import wick
 from wick import func, nn
+from wick.testing import assert_close
 
 X = [0.5, -1.0, 2.0]
 

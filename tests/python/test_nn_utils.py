@@ -2,12 +2,12 @@ import copy
 import math
 
 import pytest
-from wick.testing import assert_close
 
 import wick
 from wick import nn
 from wick.nn import init
 from wick.nn.utils import parametrizations, parametrize, prune, rnn
+from wick.testing import assert_close
 
 
 def linear(rows):
