@@ -37,13 +37,14 @@ bool Arguments::bind(const PythonCall& call, PyObject* out) {
   const size_t variadic = overload_.variadic.value_or(call.positional.size());
   const bool is_spread = call.positional.size() > variadic + 1 && !is_tuple_or_list(call.positional[variadic]);
   const size_t count = is_spread ? variadic + 1 : call.positional.size();
-  Given given{};
+  Given given;
+  std::fill_n(given.begin(), parameters.size(), nullptr);
   size_t placed = 0;
   for (size_t i = 0; i < parameters.size() && placed < count; ++i) {
     if (!parameters[i].is_keyword_only) given[i] = call.positional[placed++];
   }
   if (placed < count) return refuse("it takes at most ", placed, " arguments by position, not ", count);
-  if (!place_keywords(call, given) || !push_outs(out)) return false;
+  if (call.keywords != nullptr && !(place_keywords(call, given) && push_outs(out))) return false;
   for (size_t i = 0; i < parameters.size(); ++i) {
     if (!is_spread || i != variadic) {
       if (!push_argument(parameters[i], given[i])) return false;

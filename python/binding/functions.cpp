@@ -54,7 +54,7 @@ const std::vector<Overload>& Function::overloads() {
   for (const FunctionSchema* row : overloads_of(name_)) all.emplace_back(*row);
   // One integer may stand for a list, but not where another overload takes an integer, as in `hsplit(2)`.
   std::ranges::stable_sort(all, {}, [](const Overload& each) {
-    return std::ranges::count(each.schema->parameters, FunctionSchema::Type::IntList, &FunctionSchema::Parameter::type);
+    return -std::ranges::count(each.schema->parameters, FunctionSchema::Type::Int, &FunctionSchema::Parameter::type);
   });
   const nb::handle result_type = named_result_type(name_);
   // Making those may have run a finalizer, and so another thread.

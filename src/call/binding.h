@@ -31,7 +31,7 @@ inline constexpr size_t kOptionCount = 4;
 struct Binding {
   ArrayRef<ParameterType> parameters;
   const char* result;
-  /// `arguments` have the parameters' types exactly, and are in C++'s order.
+  /// `arguments` have the parameters' types exactly, and are in C++'s order. Lists of integers are unboxed.
   IValue (*invoke)(ErasedFunction function, const IValue* arguments);
 };
 
@@ -49,12 +49,11 @@ struct UnboxAs {
 
 // clang-format off
 using SchemaType = FunctionSchema::Type;
-template <> struct Unboxer<Tensor> : UnboxAs<SchemaType::Tensor, Tensor> {};
 template <> struct Unboxer<TensorList> : UnboxAs<SchemaType::TensorList, std::vector<Tensor>> {};
 template <> struct Unboxer<List<optional<Tensor>>> : UnboxAs<SchemaType::OptionalTensorList, List<optional<Tensor>>> {};
 template <> struct Unboxer<Scalar> : UnboxAs<SchemaType::Scalar, Scalar> {};
 template <> struct Unboxer<int64_t> : UnboxAs<SchemaType::Int, int64_t> {};
-template <> struct Unboxer<IntArrayRef> : UnboxAs<SchemaType::IntList, std::vector<int64_t>> {};
+template <> struct Unboxer<IntArrayRef> : UnboxAs<SchemaType::IntList, IntArrayRef> {};
 template <> struct Unboxer<double> : UnboxAs<SchemaType::Float, double> {};
 template <> struct Unboxer<ArrayRef<double>> : UnboxAs<SchemaType::FloatList, std::vector<double>> {};
 template <> struct Unboxer<bool> : UnboxAs<SchemaType::Bool, bool> {};
@@ -64,6 +63,12 @@ template <> struct Unboxer<Device> : UnboxAs<SchemaType::Device, Device> {};
 template <> struct Unboxer<MemoryFormat> : UnboxAs<SchemaType::MemoryFormat, MemoryFormat> {};
 template <> struct Unboxer<Generator> : UnboxAs<SchemaType::Generator, Generator> {};
 // clang-format on
+
+template <>
+struct Unboxer<Tensor> {
+  static constexpr ParameterType kType{SchemaType::Tensor};
+  static const Tensor& unbox(const IValue* argument) { return argument->toTensor(); }
+};
 
 template <>
 struct Unboxer<ArrayRef<Scalar>> {
@@ -99,7 +104,6 @@ struct Unboxer<optional<T>> {
 template <>
 struct Unboxer<OptionalIntArrayRef> {
   static constexpr ParameterType kType{.type = SchemaType::IntList, .is_optional = true};
-  /// `call` stores every list of integers unboxed, so this can view it.
   static OptionalIntArrayRef unbox(const IValue* argument) { return argument->toOptional<IntArrayRef>(); }
 };
 
