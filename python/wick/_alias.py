@@ -13,13 +13,10 @@ from typing import TYPE_CHECKING, Any
 import wick
 from wick import torch_version
 from wick._finders import find_with_callback, missing_module
+from wick._lazy import is_within
 
 if TYPE_CHECKING:
     from importlib.metadata import Distribution, DistributionFinder
-
-
-def _is_within(name: str, package: str) -> bool:
-    return f"{name}.".startswith(f"{package}.")
 
 
 def _own_name(alias: str) -> str:
@@ -32,7 +29,7 @@ def _publish(package: str) -> None:
     Importing an inner one later would bind it in its package, which may have a function of that name.
     """
     for name, module in sys.modules.copy().items():
-        if _is_within(name, package):
+        if is_within(name, package):
             sys.modules["torch" + name.removeprefix("wick")] = module
 
 
@@ -63,7 +60,7 @@ class _AliasFinder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> ModuleSpec | None:
         if name == "multiprocessing.spawn":
             return find_with_callback(name, path, _pass_to_children)
-        if _is_within(name, "torch"):
+        if is_within(name, "torch"):
             if own := find_spec(_own_name(name)):
                 spec = ModuleSpec(name, self, origin=own.origin)  # type: ignore[arg-type]
                 spec.submodule_search_locations = own.submodule_search_locations

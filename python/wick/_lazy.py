@@ -9,6 +9,11 @@ from types import FrameType
 from typing import Any
 
 
+def is_within(module: str, package: str) -> bool:
+    """Whether the module is the package or lies in it."""
+    return f"{module}.".startswith(f"{package}.")
+
+
 def _is_from_import(frame: FrameType) -> bool:
     from opcode import opname
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
+from wick._lazy import is_within
+
 T = TypeVar("T")
 
 
@@ -121,7 +123,7 @@ _INERT: dict[str, dict[str, object]] = {
 
 def has_module(name: str) -> bool:
     """Whether the lists name this module or one inside it."""
-    return any(f"{module}.".startswith(f"{name}.") for module in (*_UNUSABLE, *_INERT))
+    return any(is_within(module, name) for module in (*_UNUSABLE, *_INERT))
 
 
 def find(module: str, name: str) -> object | None:

@@ -36,6 +36,11 @@ __all__ = [
 ]
 
 
+def _as_reals(tensor: Tensor) -> Tensor:
+    """A view of a complex tensor as pairs of reals, or a real tensor itself."""
+    return aten.view_as_real(tensor) if tensor.is_complex() else tensor
+
+
 def _listed(operands: tuple[Any, ...]) -> Sequence[Tensor]:
     """The tensors, which were passed either one by one or as one sequence."""
     return operands[0] if len(operands) == 1 and isinstance(operands[0], (list, tuple)) else operands

@@ -14,6 +14,7 @@ import wick
 from wick import Tensor
 from wick.autograd.functional import _pull_back
 from wick.autograd.grad_mode import enable_grad
+from wick.functional import _as_reals
 
 __all__ = ["GradcheckError", "gradcheck", "gradgradcheck"]
 
@@ -44,16 +45,12 @@ def _requires_grad(value: object) -> bool:
     return isinstance(value, Tensor) and value.requires_grad
 
 
-def _reals(tensor: Tensor) -> Tensor:
-    return wick.view_as_real(tensor) if tensor.is_complex() else tensor
-
-
 def _flat(tensor: Tensor) -> Tensor:
-    return _reals(tensor).reshape(-1).to("cpu", wick.float64, copy=True)
+    return _as_reals(tensor).reshape(-1).to("cpu", wick.float64, copy=True)
 
 
 def _finite_differences(evaluate: Callable[[], Tensor], x: Tensor, rows: int, eps: float) -> Tensor:
-    elements = _reals(x.data)
+    elements = _as_reals(x.data)
     if any(stride == 0 and size > 1 for stride, size in zip(elements.stride(), elements.shape, strict=True)):
         raise RuntimeError(f"gradcheck: an input has the strides {x.stride()}, so its elements overlap; clone it")
     original = elements.clone(memory_format=wick.contiguous_format)
@@ -74,7 +71,7 @@ def _finite_differences(evaluate: Callable[[], Tensor], x: Tensor, rows: int, ep
 
 
 def _derivatives(output: Tensor, variables: tuple[Tensor, ...]) -> list[Tensor]:
-    jacobians = [wick.zeros(len(output), _reals(x).numel(), dtype=wick.float64, device="cpu") for x in variables]
+    jacobians = [wick.zeros(len(output), _as_reals(x).numel(), dtype=wick.float64, device="cpu") for x in variables]
     for row, seed in enumerate(wick.eye(len(output), dtype=wick.float64, device="cpu")):
         for jacobian, gradient in zip(jacobians, _pull_back((output,), variables, [seed], False), strict=True):
             if gradient is not None:
@@ -107,13 +104,13 @@ def gradcheck(
     if not variables:
         raise ValueError("gradcheck: no input requires grad; call requires_grad_() on one")
     for position, x in variables.items():
-        if _reals(x).dtype != wick.float64:
+        if _as_reals(x).dtype != wick.float64:
             warnings.warn(f"gradcheck: input {position} is {x.dtype}, which is coarse; use float64", stacklevel=3)
 
     def evaluate() -> Tensor:
         outputs = [y for y in _as_tuple(func(*arguments)) if isinstance(y, Tensor)]
         # Outputs that are marked as having no gradient are left out, unless there are no others.
-        checked = [y for y in outputs if y.requires_grad] or [y for y in outputs if _reals(y).is_floating_point()]
+        checked = [y for y in outputs if y.requires_grad] or [y for y in outputs if _as_reals(y).is_floating_point()]
         return wick.cat([_flat(y) for y in checked]) if checked else wick.zeros(0)
 
     output = evaluate()

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, TypeAlias
 
 import wick
 from wick import Tensor
+from wick.functional import _as_reals
 from wick.optim.optimizer import Optimizer, ParamsT
 
 Group: TypeAlias = dict[str, Any]
@@ -31,11 +32,6 @@ def scalar(value: float) -> Tensor:
     """A number as a state holds it."""
     is_double = wick.get_default_dtype() == wick.float64
     return wick.tensor(value, dtype=wick.float64 if is_double else wick.float32, device="cpu")
-
-
-def as_reals(tensor: Tensor) -> Tensor:
-    """A view of a complex tensor as pairs of reals, or a real tensor itself."""
-    return wick.view_as_real(tensor) if tensor.is_complex() else tensor
 
 
 def with_decay(grad: Tensor, param: Tensor, group: Group) -> Tensor:
@@ -145,8 +141,8 @@ class PerParameterOptimizer(BuiltinOptimizer):
                 if "step" in state:
                     state["step"] += 1
                 if param.is_complex():
-                    param, grad = as_reals(param), as_reals(grad.resolve_conj())
-                    state = {key: as_reals(value) for key, value in state.items()}
+                    param, grad = _as_reals(param), _as_reals(grad.resolve_conj())
+                    state = {key: _as_reals(value) for key, value in state.items()}
                 self._update(param, -grad if group.get("maximize") else grad, state, group)
 
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import wick
 from wick import _C, Tensor
-from wick.optim._builtin import FusedOptimizer, as_reals, scalar
+from wick.functional import _as_reals
+from wick.optim._builtin import FusedOptimizer, scalar
 from wick.optim.optimizer import ParamsT
 
 
@@ -43,7 +44,7 @@ class Adagrad(FusedOptimizer):
         for group in self.param_groups:
             for param in group["params"]:
                 total = wick.empty_like(param, dtype=self._state_dtype(param))
-                as_reals(total).fill_(group["initial_accumulator_value"])
+                _as_reals(total).fill_(group["initial_accumulator_value"])
                 self.state[param] = {"step": scalar(0), "sum": total}
 
     def share_memory(self) -> None:

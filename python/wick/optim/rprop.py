@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import wick
 from wick import Tensor
-from wick.optim._builtin import Group, PerParameterOptimizer, State, as_reals, zero_state
+from wick.functional import _as_reals
+from wick.optim._builtin import Group, PerParameterOptimizer, State, zero_state
 from wick.optim.optimizer import ParamsT
 
 
@@ -37,7 +38,7 @@ class Rprop(PerParameterOptimizer):
 
     def _new_state(self, param: Tensor, group: Group) -> State:
         state = zero_state(param, "prev", "step_size")
-        as_reals(state["step_size"]).fill_(float(group["lr"]))
+        _as_reals(state["step_size"]).fill_(float(group["lr"]))
         return state
 
     def _update(self, param: Tensor, grad: Tensor, state: State, group: Group) -> None:

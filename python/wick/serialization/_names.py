@@ -6,13 +6,9 @@ import sys
 from typing import Any
 
 import wick
+from wick._lazy import is_within
 
 _REBUILD_FROM_TYPE = "_rebuild_from_type_v2"
-
-
-def is_within(module: str, package: str) -> bool:
-    """Whether the module is the package or lies in it."""
-    return module.partition(".")[0] == package
 
 
 def torch_name(obj: Any) -> tuple[str, str] | None:

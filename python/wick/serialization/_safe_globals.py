@@ -8,8 +8,9 @@ from typing import Any
 
 import wick
 from wick import _utils
+from wick._lazy import is_within
 from wick.serialization import _numpy
-from wick.serialization._names import is_within, torch_name, wick_name
+from wick.serialization._names import torch_name, wick_name
 from wick.serialization._pickler import _get_layout
 from wick.storage import STORAGE_CLASSES, UntypedStorage
 

@@ -9,7 +9,8 @@ from collections.abc import Callable
 from typing import IO, Any, ClassVar
 
 import wick
-from wick.serialization._names import is_within, wick_name
+from wick._lazy import is_within
+from wick.serialization._names import wick_name
 from wick.serialization._numpy import NotNumbersError, is_plain_state
 from wick.serialization._safe_globals import AllowList
 
